@@ -1,0 +1,80 @@
+// Package catalog describes schemas, tables and views, and what is known of a
+// table's rows without opening a file.
+//
+// Everything here is an immutable value: a change makes a new one. That is what
+// lets a snapshot be shared between statements, and a plan carry its tables to other nodes.
+package catalog
+
+import (
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// ID identifies a schema, relation or partition. It is never reused.
+type ID uint32
+
+// ColumnID identifies a column within its table, across renames. It is never reused.
+type ColumnID int32
+
+// Name is a relation's name and its schema's.
+type Name struct {
+	Schema string
+	Name   string
+}
+
+func (n Name) String() string { return n.Schema + "." + n.Name }
+
+// Catalog is the database as one statement sees it.
+type Catalog interface {
+	HasSchema(name string) bool
+	// Relation returns nil if the schema has none by that name.
+	Relation(name Name) Relation
+	// Contents returns the rows that a table has in this snapshot.
+	Contents(table ID) *Contents
+}
+
+// Relation is a *Table, a *View or a *Virtual.
+type Relation interface{ Describe() *Header }
+
+// Header is what all relations have.
+type Header struct {
+	ID      ID
+	Name    Name
+	Columns []Column
+}
+
+// Describe returns h.
+func (h *Header) Describe() *Header { return h }
+
+// Column is a column of a relation.
+type Column struct {
+	ID      ColumnID
+	Name    string
+	Type    types.Type
+	NotNull bool
+	// Default is the SQL text of the default expression, or empty.
+	Default string
+}
+
+// Table is a stored table.
+type Table struct {
+	Header
+	RowsPerBlock     int
+	BlocksPerSegment int
+}
+
+// View is a stored query.
+type View struct {
+	Header
+	// Query is the SQL text, with stars expanded and relations qualified by their schemas.
+	Query string
+	// Reads lists the relations that Query names.
+	Reads []ID
+}
+
+// Virtual is a relation that the coordinator computes when it is read, such as system.nodes.
+type Virtual struct {
+	Header
+	// Fill appends the rows to a table of the relation's columns.
+	Fill func(rows *vector.Table) error
+}

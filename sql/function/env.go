@@ -1,0 +1,41 @@
+package function
+
+import (
+	"context"
+	"time"
+
+	"github.com/shoaldb/shoal/settings"
+)
+
+// Env is what a function may know beside its arguments. It is fixed for a
+// statement and shared by its workers.
+type Env struct {
+	Facts
+	// Context ends when the statement is canceled.
+	Context context.Context
+	// Session is nil except on the coordinator.
+	Session Session
+}
+
+// Facts is the part of an Env that travels with a fragment.
+type Facts struct {
+	Settings         settings.Values
+	TransactionStart time.Time
+	StatementStart   time.Time
+}
+
+// NewEnv returns an Env with default settings and no session, as of now.
+func NewEnv(ctx context.Context) *Env {
+	now := time.Now()
+	return &Env{Context: ctx, Facts: Facts{Settings: settings.Defaults(), TransactionStart: now, StatementStart: now}}
+}
+
+// Session is the connection, as functions such as current_setting see it.
+type Session interface {
+	User() string
+	Database() string
+	// Schemas returns the schemas of search_path that exist.
+	Schemas() []string
+	Setting(name string) (string, error)
+	LastQueryID() string
+}

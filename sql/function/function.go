@@ -1,0 +1,129 @@
+// Package function declares what a SQL function is, and keeps the registry of them.
+//
+// A function is declared once, with its signature and a vectorized body, by one of
+// the sub-packages; importing builtin registers them all. Operators are functions
+// named by their symbol. Comparisons are not: package vector has the one order.
+// Constant folding and execution run the same body.
+package function
+
+import (
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Signature is what overload resolution sees of a function.
+type Signature struct {
+	Name string
+	// Args may hold types.Any, AnyElement, AnyCompatible, and arrays of the last two.
+	Args []types.Type
+	// Variadic lets the last argument be given one or more times.
+	Variadic bool
+	// Result is resolved against the arguments if it is polymorphic.
+	Result types.Type
+	// Internal hides the function from SQL; only the planner calls it.
+	Internal bool
+}
+
+// Volatility says how long a function's answer to the same arguments holds.
+type Volatility uint8
+
+// The volatilities, in increasing order.
+const (
+	Immutable Volatility = iota
+	Stable               // for one statement
+	Volatile             // not at all
+)
+
+// Scalar gives one value for each row.
+type Scalar struct {
+	Signature
+	Volatility Volatility
+	// CalledOnNull passes null arguments to the body. Otherwise they give null,
+	// and the body sees no nulls.
+	CalledOnNull bool
+	// OnCoordinator marks a function that needs Env.Session.
+	OnCoordinator bool
+	New           Kernel
+}
+
+// Kernel makes a body for one call site on one worker, so the body may keep
+// scratch space or a compiled pattern without locking.
+type Kernel func() Body
+
+// Body appends one result for each row to call.Out, which is empty and has the
+// result type. It must not keep the arguments.
+//
+// Unless it is volatile it must have no effect but its result: it may be run on
+// values that no row needs, and is run again on the real ones if that fails.
+type Body func(call *Call) error
+
+// Call is one batch of calls.
+type Call struct {
+	Env  *Env
+	Len  int
+	Args []*vector.Vector
+	Out  *vector.Builder
+}
+
+// Stateless is the Kernel of a body that keeps nothing between batches.
+func Stateless(body Body) Kernel { return func() Body { return body } }
+
+// Aggregate gives one value for each group. It has either New or Parts.
+type Aggregate struct {
+	Signature
+	// DirectArgs is how many leading Args an ordered-set aggregate takes before
+	// WITHIN GROUP. The rest are the sort keys.
+	DirectArgs int
+	OrderedSet bool
+	// OrderSensitive marks an aggregate whose answer depends on the order of its rows.
+	OrderSensitive bool
+
+	// New returns the state of no groups.
+	New func(env *Env, args []types.Type, account *memory.Account) Accumulator
+	// Merge, unless nil, aggregates this aggregate's results over parts of a group
+	// into its result for the whole: count merges by summing. It merges by itself.
+	// Without it, all rows of a group must meet in one accumulator.
+	Merge *Aggregate
+
+	// Parts are aggregates over the same arguments from whose results Finish
+	// computes this one's: avg is made of sum and count. The planner substitutes them.
+	Parts  []*Aggregate
+	Finish *Scalar
+}
+
+// Accumulator holds the states of groups that are numbered densely from 0.
+// It is not safe for concurrent use.
+type Accumulator interface {
+	// Resize sets the number of groups. New ones have seen no rows; Resize(0) forgets all.
+	Resize(groups int)
+	// Add feeds row i of args, nulls included, to group groups[i].
+	Add(groups []int32, args []*vector.Vector) error
+	// Emit appends the results of groups [from, to) to out, which is empty.
+	// It leaves their states as they are.
+	Emit(from, to int, out *vector.Builder) error
+}
+
+// Set gives any number of rows for each row.
+type Set struct {
+	Signature
+	// Columns names and types the output if there are several columns; otherwise it is Result.
+	Columns      []Column
+	Volatility   Volatility
+	CalledOnNull bool // otherwise a null argument gives no rows
+	New          func() Generator
+}
+
+// Column is one output of a Set.
+type Column struct {
+	Name string
+	Type types.Type
+}
+
+// Generator produces the rows of one call at a time.
+type Generator interface {
+	// Start begins the call whose arguments are the given row. They last until it is exhausted.
+	Start(env *Env, args []*vector.Vector, row int) error
+	// Next appends up to limit rows and returns how many; fewer than limit ends the call.
+	Next(out []*vector.Builder, limit int) (int, error)
+}

@@ -1,0 +1,96 @@
+package function
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// The registries. They are filled while packages initialize, and only read afterwards.
+var (
+	Scalars    Registry[*Scalar]
+	Aggregates Registry[*Aggregate]
+	Sets       Registry[*Set]
+)
+
+// Declared is any kind of function.
+type Declared interface{ Declaration() *Signature }
+
+// Declaration returns s.
+func (s *Signature) Declaration() *Signature { return s }
+
+// ID identifies an overload, as in "substr(text,integer)".
+func (s *Signature) ID() string {
+	args := make([]string, len(s.Args))
+	for i, arg := range s.Args {
+		args[i] = arg.String()
+	}
+	return s.Name + "(" + strings.Join(args, ",") + ")"
+}
+
+// Registry holds the functions of one kind.
+type Registry[F Declared] struct {
+	byName map[string][]F
+	byID   map[string]F
+}
+
+// Register adds f and returns it.
+func (r *Registry[F]) Register(f F) F {
+	if r.byID == nil {
+		r.byName, r.byID = map[string][]F{}, map[string]F{}
+	}
+	signature := f.Declaration()
+	if _, taken := r.byID[signature.ID()]; taken {
+		panic("function: " + signature.ID() + " is declared twice")
+	}
+	r.byID[signature.ID()] = f
+	r.byName[signature.Name] = append(r.byName[signature.Name], f)
+	return f
+}
+
+// Named returns the overloads of name.
+func (r *Registry[F]) Named(name string) []F { return r.byName[name] }
+
+// Must returns the overload declared with exactly these arguments. It is for
+// the planner's own calls, where a miss is a bug.
+func (r *Registry[F]) Must(name string, args ...types.Type) F {
+	id := (&Signature{Name: name, Args: args}).ID()
+	f, ok := r.byID[id]
+	if !ok {
+		panic("function: " + id + " is not declared")
+	}
+	return f
+}
+
+// All returns every function, ordered by ID.
+func (r *Registry[F]) All() []F {
+	all := make([]F, 0, len(r.byID))
+	for _, id := range slices.Sorted(maps.Keys(r.byID)) {
+		all = append(all, r.byID[id])
+	}
+	return all
+}
+
+// GobEncode sends a function to another node by its ID.
+func (s *Signature) GobEncode() ([]byte, error) { return []byte(s.ID()), nil }
+
+// GobDecode finds the function that GobEncode named.
+func (f *Scalar) GobDecode(id []byte) error { return decode(Scalars.byID, id, f) }
+
+// GobDecode finds the function that GobEncode named.
+func (f *Aggregate) GobDecode(id []byte) error { return decode(Aggregates.byID, id, f) }
+
+// GobDecode finds the function that GobEncode named.
+func (f *Set) GobDecode(id []byte) error { return decode(Sets.byID, id, f) }
+
+func decode[F Scalar | Aggregate | Set](byID map[string]*F, id []byte, into *F) error {
+	f, ok := byID[string(id)]
+	if !ok {
+		return fmt.Errorf("function %s is unknown to this node", id)
+	}
+	*into = *f
+	return nil
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package memory
+
+// Other systems take slabs from the Go heap. They are pooled and counted all the same.
+func mapSlab(size int) []byte { return make([]byte, size) }
+
+func unmapSlab([]byte) {}

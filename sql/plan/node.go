@@ -1,0 +1,121 @@
+// Package plan is the tree of relational operators that binding makes, optimizing
+// and distributing rewrite, and execution runs.
+//
+// Columns are named by id. One node defines each id, and nodes above it that pass
+// the column along keep the id. The planner owns a tree and edits it in place; once
+// it is cut into fragments it is immutable and can be sent to other nodes with gob.
+// No run state lives here.
+package plan
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Node is one operator.
+type Node interface {
+	// Columns returns the output, in order. The caller must not modify it.
+	Columns() []expr.Column
+	// Inputs returns the places that hold the node's inputs.
+	Inputs() []*Node
+	// Exprs returns the places that hold the node's expressions; none holds nil.
+	Exprs() []**expr.Expr
+	// Info returns the annotations that all nodes have.
+	Info() *Annotations
+}
+
+// Annotations are what the planner has to say of a node.
+type Annotations struct {
+	// ID numbers the operators of a finished plan from 1, for its profile.
+	ID int
+	// Rows estimates the output over all nodes.
+	Rows float64
+	// Notes are the reasons for choices, as lines of EXPLAIN.
+	Notes []string
+}
+
+// Info returns a.
+func (a *Annotations) Info() *Annotations { return a }
+
+// Query is a statement's plan.
+type Query struct {
+	// Root's columns are the result, in order. Its rows are in order if a Sort
+	// reaches it through Filter, Project, Unnest and Limit alone.
+	Root Node
+	// Names labels the result's columns.
+	Names []string
+	IDs   *IDs
+}
+
+// IDs hands out the identifiers of one statement.
+type IDs struct {
+	lastColumn expr.ColumnID
+	lastShared SharedID
+	lastFilter FilterID
+}
+
+// Column returns a column with a new id.
+func (ids *IDs) Column(name string, t types.Type) expr.Column {
+	ids.lastColumn++
+	return expr.Column{ID: ids.lastColumn, Type: t, Name: name}
+}
+
+// Shared returns a new id for a With or a Recursive.
+func (ids *IDs) Shared() SharedID { ids.lastShared++; return ids.lastShared }
+
+// Filter returns a new id for a dynamic filter.
+func (ids *IDs) Filter() FilterID { ids.lastFilter++; return ids.lastFilter }
+
+// Walk calls visit on node and all beneath it, parents first.
+func Walk(node Node, visit func(Node)) {
+	visit(node)
+	for _, input := range node.Inputs() {
+		Walk(*input, visit)
+	}
+}
+
+// Types returns the types of the columns.
+func Types(columns []expr.Column) []types.Type {
+	list := make([]types.Type, len(columns))
+	for i, column := range columns {
+		list[i] = column.Type
+	}
+	return list
+}
+
+// Position returns where the column is among columns, or -1.
+func Position(columns []expr.Column, id expr.ColumnID) int {
+	return slices.IndexFunc(columns, func(column expr.Column) bool { return column.ID == id })
+}
+
+// Unary is embedded in the nodes that have one input.
+type Unary struct {
+	Annotations
+	Input Node
+}
+
+// Over returns the Unary of a node above input.
+func Over(input Node) Unary { return Unary{Input: input} }
+
+// Inputs returns the one input.
+func (u *Unary) Inputs() []*Node { return []*Node{&u.Input} }
+
+// places returns the address of each expression in the lists, leaving out nil ones.
+func places(lists ...[]*expr.Expr) []**expr.Expr {
+	var all []**expr.Expr
+	for _, list := range lists {
+		for i := range list {
+			all = appendPlace(all, &list[i])
+		}
+	}
+	return all
+}
+
+func appendPlace(all []**expr.Expr, place **expr.Expr) []**expr.Expr {
+	if *place == nil {
+		return all
+	}
+	return append(all, place)
+}

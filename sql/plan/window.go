@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+)
+
+// Window extends each row with functions of the rows in its partition. It sorts its input itself.
+type Window struct {
+	Unary
+	Partition []expr.Column
+	Order     []SortKey
+	Calls     []WindowCall
+}
+
+// WindowFunc names a function that exists only over windows, as SQL does.
+type WindowFunc string
+
+// The window functions. Lag and Lead always have three arguments.
+const (
+	RowNumber   WindowFunc = "row_number"
+	Rank        WindowFunc = "rank"
+	DenseRank   WindowFunc = "dense_rank"
+	PercentRank WindowFunc = "percent_rank"
+	CumeDist    WindowFunc = "cume_dist"
+	Ntile       WindowFunc = "ntile"
+	Lag         WindowFunc = "lag"
+	Lead        WindowFunc = "lead"
+	FirstValue  WindowFunc = "first_value"
+	LastValue   WindowFunc = "last_value"
+	NthValue    WindowFunc = "nth_value"
+)
+
+// WindowCall is a call of Func, or if that is empty of Aggregate. The optimizer
+// leaves no Aggregate that has Parts.
+type WindowCall struct {
+	Output    expr.Column
+	Func      WindowFunc
+	Aggregate *function.Aggregate
+	Args      []*expr.Expr
+	Filter    *expr.Expr
+	Frame     Frame
+}
+
+// Frame is the rows of its partition that a call sees.
+type Frame struct {
+	Unit       FrameUnit
+	Start, End FrameBound
+	Exclude    FrameExclusion
+}
+
+// FrameUnit is what a frame's offsets count.
+type FrameUnit uint8
+
+// The units.
+const (
+	FrameRange FrameUnit = iota
+	FrameRows
+	FrameGroups
+)
+
+// FrameBound is one end of a frame.
+type FrameBound struct {
+	Kind BoundKind
+	// Offset goes with Preceding and Following, and reads no column of the input.
+	// It is a bigint, or in a FrameRange a distance along the one Order key.
+	Offset *expr.Expr
+}
+
+// BoundKind says where a frame starts or ends.
+type BoundKind uint8
+
+// The kinds of bound.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// FrameExclusion is the rows around the current one that a frame leaves out.
+type FrameExclusion uint8
+
+// The exclusions.
+const (
+	ExcludeNothing FrameExclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
+
+func (w *Window) Columns() []expr.Column {
+	columns := slices.Clone(w.Input.Columns())
+	for _, call := range w.Calls {
+		columns = append(columns, call.Output)
+	}
+	return columns
+}
+
+func (w *Window) Exprs() (all []**expr.Expr) {
+	for i := range w.Calls {
+		call := &w.Calls[i]
+		all = appendPlace(append(all, places(call.Args)...), &call.Filter)
+		all = appendPlace(appendPlace(all, &call.Frame.Start.Offset), &call.Frame.End.Offset)
+	}
+	return all
+}

@@ -1,0 +1,98 @@
+// Package sqlerr is the error that reaches a client: a SQLSTATE, a message in
+// PostgreSQL's wording, and optionally where in the statement it arose.
+//
+// An Error holds only plain fields, so it crosses between nodes unchanged.
+package sqlerr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+// Error is a failure that a user can be told about.
+type Error struct {
+	Code    Code
+	Message string
+	Detail  string
+	Hint    string
+	// Where is the CONTEXT line, such as the line of a COPY.
+	Where string
+	// Offset is one more than the byte offset in the query text; 0 is unknown.
+	Offset int
+	// Stack is set for a panic. It goes to the log, never to the client.
+	Stack string
+}
+
+// New returns an error with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unsupported names a feature that Shoal does not have.
+func Unsupported(format string, args ...any) *Error {
+	return New(FeatureNotSupported, format+" is not supported", args...)
+}
+
+// Internal reports a broken invariant: a bug in Shoal, not in the statement.
+func Internal(format string, args ...any) *Error {
+	return New(InternalError, format, args...)
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// SQLState returns the five-character code.
+func (e *Error) SQLState() string { return string(e.Code) }
+
+// WithDetail returns a copy with a DETAIL line.
+func (e Error) WithDetail(format string, args ...any) *Error {
+	e.Detail = fmt.Sprintf(format, args...)
+	return &e
+}
+
+// WithHint returns a copy with a HINT line.
+func (e Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return &e
+}
+
+// At returns a copy that points at a byte offset of the query text, unless the
+// error has a position already or the offset is negative.
+func (e Error) At(offset int32) *Error {
+	if e.Offset == 0 && offset >= 0 {
+		e.Offset = int(offset) + 1
+	}
+	return &e
+}
+
+// From finds the Error in err's chain, or describes err as one. It returns nil for nil.
+func From(err error) *Error {
+	var known *Error
+	var coded interface{ SQLState() string }
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &known):
+		return known
+	case errors.As(err, &coded):
+		return New(Code(coded.SQLState()), "%s", err)
+	case errors.Is(err, context.Canceled):
+		return New(QueryCanceled, "canceling statement due to user request")
+	default:
+		return Internal("%s", err)
+	}
+}
+
+// Is reports whether err carries the code.
+func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
+
+// Recover turns a panic into *err. Every goroutine that works for a query defers
+// it, so that a bug fails the query and not the node.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		failure := Internal("internal error: %v", cause)
+		failure.Stack = string(debug.Stack())
+		*err = failure
+	}
+}

@@ -1,0 +1,111 @@
+package types
+
+import (
+	"encoding/binary"
+	"math/big"
+	"strings"
+)
+
+// Decimal is a numeric of any size: Coef × 10^-Scale, shown with Scale digits
+// after the point. Scale is never negative, and Coef is never modified.
+type Decimal struct {
+	Class DecimalClass
+	Coef  *big.Int // nil unless Class is Finite
+	Scale int
+}
+
+// DecimalClass separates ordinary numerics from the special ones.
+type DecimalClass int8
+
+// The classes, in their SQL order.
+const (
+	NegativeInfinity DecimalClass = iota - 1
+	Finite
+	PositiveInfinity
+	NaN
+)
+
+// NewDecimal returns coef × 10^-scale.
+func NewDecimal(coef int64, scale int) Decimal { return Decimal{Coef: big.NewInt(coef), Scale: scale} }
+
+// BigPow10 returns a new 10^n.
+func BigPow10(n int) *big.Int {
+	if n <= MaxScale {
+		return Pow10[n].Big()
+	}
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
+}
+
+// AppendEncoded appends the pointer-free form of d, which is also stored: a byte
+// for the class, and for a finite value a sign byte, the scale in two bytes and
+// the magnitude, both big-endian.
+func (d Decimal) AppendEncoded(dst []byte) []byte {
+	dst = append(dst, byte(d.Class))
+	if d.Class != Finite {
+		return dst
+	}
+	dst = append(dst, byte(d.Coef.Sign()))
+	dst = binary.BigEndian.AppendUint16(dst, uint16(d.Scale))
+	return append(dst, d.Coef.Bytes()...)
+}
+
+// Value returns d as a Value.
+func (d Decimal) Value() Value { return Value{Bytes: string(d.AppendEncoded(nil))} }
+
+// DecodeDecimal reverses AppendEncoded. The empty string, which a null's slot
+// may hold, is zero.
+func DecodeDecimal(encoded string) Decimal {
+	if encoded == "" {
+		return NewDecimal(0, 0)
+	}
+	if class := DecimalClass(encoded[0]); class != Finite {
+		return Decimal{Class: class}
+	}
+	coef := new(big.Int).SetBytes([]byte(encoded[4:]))
+	if int8(encoded[1]) < 0 {
+		coef.Neg(coef)
+	}
+	return Decimal{Coef: coef, Scale: int(encoded[2])<<8 | int(encoded[3])}
+}
+
+// String returns PostgreSQL's text form.
+func (d Decimal) String() string {
+	switch d.Class {
+	case NaN:
+		return "NaN"
+	case PositiveInfinity:
+		return "Infinity"
+	case NegativeInfinity:
+		return "-Infinity"
+	}
+	digits, negative := strings.CutPrefix(d.Coef.Text(10), "-")
+	if d.Scale > 0 {
+		digits = strings.Repeat("0", max(0, d.Scale+1-len(digits))) + digits
+		point := len(digits) - d.Scale
+		digits = digits[:point] + "." + digits[point:]
+	}
+	if negative {
+		return "-" + digits
+	}
+	return digits
+}
+
+// appendKey appends the class, the sign, the decimal exponent and the significant digits.
+func (d Decimal) appendKey(dst []byte) []byte {
+	dst = append(dst, byte(d.Class-NegativeInfinity))
+	if d.Class != Finite {
+		return dst
+	}
+	dst = append(dst, byte(d.Coef.Sign()+1))
+	if d.Coef.Sign() == 0 {
+		return dst
+	}
+	digits, negative := strings.CutPrefix(d.Coef.Text(10), "-")
+	start := len(dst)
+	dst = binary.BigEndian.AppendUint32(dst, uint32(len(digits)-d.Scale)^1<<31)
+	dst = append(append(dst, strings.TrimRight(digits, "0")...), 0)
+	if negative {
+		Invert(dst[start:])
+	}
+	return dst
+}

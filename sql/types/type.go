@@ -1,0 +1,229 @@
+// Package types describes SQL types and single values of them.
+//
+// Every type maps to one of a few physical layouts, so that operators are written
+// once per layout and not once per type. AppendKey defines the order and equality
+// of each type; whatever compares or hashes faster must agree with it.
+package types
+
+import "fmt"
+
+// Kind is a type without its modifier. Its number is never stored; its OID is.
+type Kind uint8
+
+// The kinds. Those from Any onwards appear only in function signatures.
+const (
+	KindUnknown Kind = iota // a literal or parameter whose context has not typed it yet
+	KindBool
+	KindInt2
+	KindInt4
+	KindInt8
+	KindFloat4
+	KindFloat8
+	KindNumeric
+	KindText
+	KindVarchar
+	KindChar
+	KindName
+	KindBytea
+	KindDate
+	KindTime
+	KindTimestamp
+	KindTimestampTZ
+	KindInterval
+	KindOID
+	KindVoid
+
+	KindAny           // each argument may have a type of its own
+	KindAnyElement    // all such arguments have one type
+	KindAnyCompatible // all such arguments are coerced to their common type
+)
+
+// Category groups kinds for overload resolution, as pg_type.typcategory does.
+type Category byte
+
+// The categories.
+const (
+	CategoryArray    Category = 'A'
+	CategoryBoolean  Category = 'B'
+	CategoryDatetime Category = 'D'
+	CategoryNumeric  Category = 'N'
+	CategoryPseudo   Category = 'P'
+	CategoryString   Category = 'S'
+	CategoryTimespan Category = 'T'
+	CategoryUser     Category = 'U'
+	CategoryUnknown  Category = 'X'
+)
+
+// Info is what pg_type says of a kind, and its layout.
+type Info struct {
+	Name      string // as in pg_type: int4
+	SQLName   string // as in messages: integer
+	OID       uint32
+	ArrayOID  uint32
+	Size      int16 // bytes in PostgreSQL; negative when it varies
+	Category  Category
+	Preferred bool
+	Layout    Layout
+}
+
+var kinds = [...]Info{
+	KindUnknown:       {"unknown", "unknown", 705, 0, -2, CategoryUnknown, false, LayoutBytes},
+	KindBool:          {"bool", "boolean", 16, 1000, 1, CategoryBoolean, true, LayoutBool},
+	KindInt2:          {"int2", "smallint", 21, 1005, 2, CategoryNumeric, false, LayoutInt32},
+	KindInt4:          {"int4", "integer", 23, 1007, 4, CategoryNumeric, false, LayoutInt32},
+	KindInt8:          {"int8", "bigint", 20, 1016, 8, CategoryNumeric, false, LayoutInt64},
+	KindFloat4:        {"float4", "real", 700, 1021, 4, CategoryNumeric, false, LayoutFloat64},
+	KindFloat8:        {"float8", "double precision", 701, 1022, 8, CategoryNumeric, true, LayoutFloat64},
+	KindNumeric:       {"numeric", "numeric", 1700, 1231, -1, CategoryNumeric, false, LayoutBytes},
+	KindText:          {"text", "text", 25, 1009, -1, CategoryString, true, LayoutBytes},
+	KindVarchar:       {"varchar", "character varying", 1043, 1015, -1, CategoryString, false, LayoutBytes},
+	KindChar:          {"bpchar", "character", 1042, 1014, -1, CategoryString, false, LayoutBytes},
+	KindName:          {"name", "name", 19, 1003, 64, CategoryString, false, LayoutBytes},
+	KindBytea:         {"bytea", "bytea", 17, 1001, -1, CategoryUser, false, LayoutBytes},
+	KindDate:          {"date", "date", 1082, 1182, 4, CategoryDatetime, false, LayoutInt32},
+	KindTime:          {"time", "time without time zone", 1083, 1183, 8, CategoryDatetime, false, LayoutInt64},
+	KindTimestamp:     {"timestamp", "timestamp without time zone", 1114, 1115, 8, CategoryDatetime, false, LayoutInt64},
+	KindTimestampTZ:   {"timestamptz", "timestamp with time zone", 1184, 1185, 8, CategoryDatetime, true, LayoutInt64},
+	KindInterval:      {"interval", "interval", 1186, 1187, 16, CategoryTimespan, true, LayoutInterval},
+	KindOID:           {"oid", "oid", 26, 1028, 4, CategoryNumeric, true, LayoutInt64},
+	KindVoid:          {"void", "void", 2278, 0, 4, CategoryPseudo, false, LayoutBytes},
+	KindAny:           {"any", `"any"`, 2276, 0, 4, CategoryPseudo, false, LayoutBytes},
+	KindAnyElement:    {"anyelement", "anyelement", 2283, 2277, 4, CategoryPseudo, false, LayoutBytes},
+	KindAnyCompatible: {"anycompatible", "anycompatible", 5077, 5078, 4, CategoryPseudo, false, LayoutBytes},
+}
+
+// Info describes the kind.
+func (k Kind) Info() *Info { return &kinds[k] }
+
+// Type is a SQL type. Types are comparable with ==.
+type Type struct {
+	Kind  Kind
+	Array bool // an array of Kind; Mod then applies to its elements
+	Mod   Modifier
+}
+
+// Modifier is the parenthesized part of a type name. The zero value is none.
+type Modifier struct {
+	Set   bool
+	Size  int32 // the length of a string, or the precision of a number or time
+	Scale int16 // the scale of a numeric, or the field mask of an interval
+}
+
+// The types without modifiers.
+var (
+	Unknown     = Type{Kind: KindUnknown}
+	Bool        = Type{Kind: KindBool}
+	Int2        = Type{Kind: KindInt2}
+	Int4        = Type{Kind: KindInt4}
+	Int8        = Type{Kind: KindInt8}
+	Float4      = Type{Kind: KindFloat4}
+	Float8      = Type{Kind: KindFloat8}
+	Numeric     = Type{Kind: KindNumeric}
+	Text        = Type{Kind: KindText}
+	Varchar     = Type{Kind: KindVarchar}
+	Char        = Type{Kind: KindChar}
+	Name        = Type{Kind: KindName}
+	Bytea       = Type{Kind: KindBytea}
+	Date        = Type{Kind: KindDate}
+	Time        = Type{Kind: KindTime}
+	Timestamp   = Type{Kind: KindTimestamp}
+	TimestampTZ = Type{Kind: KindTimestampTZ}
+	Interval    = Type{Kind: KindInterval}
+	OID         = Type{Kind: KindOID}
+	Void        = Type{Kind: KindVoid}
+
+	Any           = Type{Kind: KindAny}
+	AnyElement    = Type{Kind: KindAnyElement}
+	AnyCompatible = Type{Kind: KindAnyCompatible}
+)
+
+// ArrayOf returns the type of arrays of element.
+func ArrayOf(element Type) Type { element.Array = true; return element }
+
+// Element returns the type of an array's elements.
+func (t Type) Element() Type { t.Array = false; return t }
+
+// Base returns t without its modifier.
+func (t Type) Base() Type { t.Mod = Modifier{}; return t }
+
+// Is reports whether t is a scalar of the kind.
+func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
+
+// IsInteger reports whether t is int2, int4 or int8.
+func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind <= KindInt8 }
+
+// Layout is how a Value of t is held. A numeric vector may choose a narrower one.
+func (t Type) Layout() Layout {
+	if t.Array {
+		return LayoutBytes
+	}
+	return kinds[t.Kind].Layout
+}
+
+// Category returns t's category.
+func (t Type) Category() Category {
+	if t.Array {
+		return CategoryArray
+	}
+	return kinds[t.Kind].Category
+}
+
+// OID returns PostgreSQL's identifier of t.
+func (t Type) OID() uint32 {
+	if t.Array {
+		return kinds[t.Kind].ArrayOID
+	}
+	return kinds[t.Kind].OID
+}
+
+// ByOID returns the type that PostgreSQL identifies by oid.
+func ByOID(oid uint32) (Type, bool) {
+	for kind := range kinds {
+		if info := &kinds[kind]; oid != 0 && (oid == info.OID || oid == info.ArrayOID) {
+			return Type{Kind: Kind(kind), Array: oid == info.ArrayOID}, true
+		}
+	}
+	return Type{}, false
+}
+
+// ByName returns the scalar type that pg_type calls name.
+func ByName(name string) (Type, bool) {
+	for kind := range kinds {
+		if kinds[kind].Name == name {
+			return Type{Kind: Kind(kind)}, true
+		}
+	}
+	return Type{}, false
+}
+
+// TypMod encodes the modifier as the wire protocol and pg_attribute do.
+func (t Type) TypMod() int32 {
+	const header = 4
+	switch {
+	case !t.Mod.Set:
+		return -1
+	case t.Kind == KindNumeric:
+		return (t.Mod.Size<<16 | int32(t.Mod.Scale)&0x7ff) + header
+	case t.Kind == KindVarchar || t.Kind == KindChar:
+		return t.Mod.Size + header
+	case t.Kind == KindInterval:
+		return int32(t.Mod.Scale)<<16 | t.Mod.Size&0xffff
+	default:
+		return t.Mod.Size
+	}
+}
+
+// String names t as PostgreSQL's messages do.
+func (t Type) String() string {
+	name := kinds[t.Kind].SQLName
+	switch {
+	case t.Mod.Set && t.Kind == KindNumeric:
+		name += fmt.Sprintf("(%d,%d)", t.Mod.Size, t.Mod.Scale)
+	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar):
+		name += fmt.Sprintf("(%d)", t.Mod.Size)
+	}
+	if t.Array {
+		name += "[]"
+	}
+	return name
+}
