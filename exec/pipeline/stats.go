@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Stats is one operator's part of a node's profile. It is safe for concurrent use.
+type Stats struct {
+	rowsOut atomic.Int64
+	nanos   atomic.Int64
+
+	mu    sync.Mutex
+	named map[string]int64
+}
+
+// Add adds to a metric, which system.query_profile shows under that name.
+func (s *Stats) Add(metric string, n int64) {
+	s.update(metric, func(old int64) int64 { return old + n })
+}
+
+// Max raises a metric to at least n.
+func (s *Stats) Max(metric string, n int64) {
+	s.update(metric, func(old int64) int64 { return max(old, n) })
+}
+
+func (s *Stats) update(metric string, f func(int64) int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.named == nil {
+		s.named = map[string]int64{}
+	}
+	s.named[metric] = f(s.named[metric])
+}
+
+// Metrics returns every metric's value.
+func (s *Stats) Metrics() map[string]int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	metrics := map[string]int64{"rows_out": s.rowsOut.Load(), "time_ns": s.nanos.Load()}
+	maps.Copy(metrics, s.named)
+	return metrics
+}
+
+// Worker is one goroutine's run of a pipeline.
+type Worker struct {
+	// Morsel numbers the part of the source that the worker is pushing. A source
+	// that has an order numbers its morsels in that order.
+	Morsel int
+
+	running *Stats
+	since   time.Duration
+}
+
+var epoch = time.Now()
+
+// enter charges the time since the last call to the operator that was running, and returns it.
+func (w *Worker) enter(next *Stats) *Stats {
+	now, previous := time.Since(epoch), w.running
+	if previous != nil {
+		previous.nanos.Add(int64(now - w.since))
+	}
+	w.running, w.since = next, now
+	return previous
+}
+
+// Metered returns out as the edge from one operator to the next: it counts the
+// producer's rows, charges the time beyond it to the consumer, and stops a canceled query.
+func Metered(producer *Task, consumer *Stats, out Sink) Sink {
+	return func(w *Worker) Lane { return &meter{w, producer, consumer, out(w)} }
+}
+
+type meter struct {
+	worker   *Worker
+	producer *Task
+	consumer *Stats
+	next     Lane
+}
+
+func (m *meter) Push(b *vector.Batch) error {
+	if err := m.producer.Err(); err != nil {
+		return err
+	}
+	m.producer.Stats.rowsOut.Add(int64(b.Len))
+	defer m.worker.enter(m.worker.enter(m.consumer))
+	return m.next.Push(b)
+}
+
+func (m *meter) Close() error {
+	defer m.worker.enter(m.worker.enter(m.consumer))
+	return m.next.Close()
+}

@@ -1,0 +1,49 @@
+package vector
+
+import (
+	"bytes"
+	"unsafe"
+)
+
+// FalseRows returns, in scratch, the rows at which marks is false.
+func FalseRows(marks []bool, scratch []int32) []int32 {
+	rows, n := Sized(scratch, len(marks)), 0
+	for i, mark := range marks {
+		rows[n] = int32(i)
+		n += 1 - Bit(mark)
+	}
+	return rows[:n]
+}
+
+// Truth returns which rows of a boolean are true and not null, using scratch if it has nulls.
+func Truth(v *Vector, scratch *[]bool) []bool {
+	values := Values[bool](v)
+	if v.Nulls == nil {
+		return values
+	}
+	truth := Sized(*scratch, v.Len)
+	for i, null := range v.Nulls {
+		truth[i] = Bit(values[i])&^Bit(null) != 0
+	}
+	*scratch = truth
+	return truth
+}
+
+// AndMarks clears the marks of dst that are not set in src.
+func AndMarks(dst, src []bool) {
+	src = src[:len(dst)]
+	to, from := view[int64](bytesOf(dst)), view[int64](bytesOf(src))
+	for i, word := range from {
+		to[i] &= word
+	}
+	for i := 8 * len(from); i < len(dst); i++ {
+		dst[i] = dst[i] && src[i]
+	}
+}
+
+// CountMarks returns how many marks are set.
+func CountMarks(marks []bool) int { return bytes.Count(bytesOf(marks), []byte{1}) }
+
+func bytesOf(marks []bool) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(marks))), len(marks))
+}
