@@ -1,0 +1,213 @@
+package bind
+
+import (
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Statement is a pointer to one of the structs of this file.
+type Statement interface{ statement() }
+
+// Select returns the rows of a query.
+type Select struct{ Query *plan.Query }
+
+// Insert adds rows to a table. Query's root is a *plan.Write.
+type Insert struct {
+	Table *catalog.Table
+	Query *plan.Query
+}
+
+// CopyFrom adds the rows that the client sends.
+type CopyFrom struct {
+	Insert
+	// Input is the leaf of Query that gives the fields sent. The session sets its Open.
+	Input *plan.External
+	// Columns are the table's columns that Input's stand for.
+	Columns []catalog.Column
+	Options []Option
+}
+
+// CopyTo sends the rows of a query to the client.
+type CopyTo struct {
+	Query   *plan.Query
+	Options []Option
+}
+
+// Option is one option of COPY. The older syntax gives the same names: CSV is format=csv.
+type Option struct {
+	Name string
+	// Value is "true" if none was written, and "*" for a star.
+	Value string
+	// Columns is set instead for a list of names.
+	Columns []string
+}
+
+// CreateSchema makes a schema that does not exist.
+type CreateSchema struct{ Name string }
+
+// CreateTable makes a table whose name is free.
+type CreateTable struct {
+	// Table has no ID yet; its columns' count from 1. A temporary one is in TempSchema.
+	Table *catalog.Table
+	// Rows, unless nil, has the table's columns and fills it: see Into.
+	Rows *plan.Query
+}
+
+// CreateView makes a view whose name is free, or replaces one that has its leading columns.
+type CreateView struct {
+	// View has the ID of the one that it replaces, or none.
+	View    *catalog.View
+	Replace bool
+}
+
+// DropSchemas removes schemas that exist.
+type DropSchemas struct {
+	Names   []string
+	Cascade bool
+}
+
+// DropRelations removes tables, or views. What depends on them has not been checked.
+type DropRelations struct {
+	Tag       string // DROP TABLE or DROP VIEW
+	Relations []catalog.Relation
+	Cascade   bool
+}
+
+// Truncate empties tables.
+type Truncate struct{ Tables []*catalog.Table }
+
+// Nothing is a valid statement that has nothing to do, such as ANALYZE or an IF NOT EXISTS of what exists.
+type Nothing struct{ Tag string }
+
+// Set is SET or RESET. SET TRANSACTION and SET SESSION CHARACTERISTICS assign to
+// transaction_isolation, default_transaction_read_only and the like.
+type Set struct {
+	Tag         string // SET or RESET
+	Assignments []Assignment
+	Local       bool
+}
+
+// Assignment gives a setting a value, as set_config would take it, or its default.
+type Assignment struct {
+	Name    string
+	Value   string
+	Default bool
+}
+
+// ResetAll restores every setting's default.
+type ResetAll struct{}
+
+// Show returns a setting, or all of them if Name is "all".
+type Show struct{ Name string }
+
+// Begin starts a transaction block.
+type Begin struct {
+	Tag string // BEGIN or START TRANSACTION
+	// Modes assign to transaction_isolation, transaction_read_only and transaction_deferrable.
+	Modes []Assignment
+}
+
+// Commit ends a transaction block, and with Chain starts another like it.
+type Commit struct{ Chain bool }
+
+// Rollback abandons a transaction block, and with Chain starts another like it.
+type Rollback struct{ Chain bool }
+
+// Savepoint marks a point in a transaction block.
+type Savepoint struct{ Name string }
+
+// Release forgets a savepoint and the later ones.
+type Release struct{ Name string }
+
+// RollbackTo undoes what followed a savepoint.
+type RollbackTo struct{ Name string }
+
+// Explain shows the plan of a *Select, an *Insert, an *Execute or a *CreateTable with Rows.
+type Explain struct {
+	Statement Statement
+	Analyze   bool
+	Verbose   bool
+	JSON      bool
+	// Costs and Timing are on unless turned off.
+	Costs, Timing bool
+}
+
+// Prepare names a statement that has been checked, with the types of all its parameters.
+type Prepare struct {
+	Name       string
+	Statement  parse.Statement
+	ParamTypes []types.Type
+}
+
+// Execute runs a prepared statement. Args read no columns, and have its parameters' types.
+type Execute struct {
+	Name string
+	Args []*expr.Expr
+}
+
+// Deallocate forgets a prepared statement, or all of them if Name is empty.
+type Deallocate struct{ Name string }
+
+// DeclareCursor opens a cursor that only moves forward.
+type DeclareCursor struct {
+	Name   string
+	Query  *plan.Query
+	Binary bool
+	Hold   bool
+}
+
+// Fetch advances a cursor by Count rows, and returns them unless it is a Move.
+type Fetch struct {
+	Name  string
+	Count int64 // positive; math.MaxInt64 for ALL
+	Move  bool
+}
+
+// CloseCursor closes a cursor, or all of them if Name is empty.
+type CloseCursor struct{ Name string }
+
+// Discard drops the session's state.
+type Discard struct {
+	What string // ALL, PLANS, SEQUENCES or TEMP
+}
+
+func (*Select) statement()        {}
+func (*Insert) statement()        {}
+func (*CopyTo) statement()        {}
+func (*CreateSchema) statement()  {}
+func (*CreateTable) statement()   {}
+func (*CreateView) statement()    {}
+func (*DropSchemas) statement()   {}
+func (*DropRelations) statement() {}
+func (*Truncate) statement()      {}
+func (*Nothing) statement()       {}
+func (*Set) statement()           {}
+func (*ResetAll) statement()      {}
+func (*Show) statement()          {}
+func (*Begin) statement()         {}
+func (*Commit) statement()        {}
+func (*Rollback) statement()      {}
+func (*Savepoint) statement()     {}
+func (*Release) statement()       {}
+func (*RollbackTo) statement()    {}
+func (*Explain) statement()       {}
+func (*Prepare) statement()       {}
+func (*Execute) statement()       {}
+func (*Deallocate) statement()    {}
+func (*DeclareCursor) statement() {}
+func (*Fetch) statement()         {}
+func (*CloseCursor) statement()   {}
+func (*Discard) statement()       {}
+
+// Into returns the statement that stores Rows in the table, once it has been created.
+func (c *CreateTable) Into(table *catalog.Table) *Insert {
+	return insertInto(table, c.Rows.Root, c.Rows.IDs)
+}
+
+func insertInto(table *catalog.Table, rows plan.Node, ids *plan.IDs) *Insert {
+	write := &plan.Write{Unary: plan.Over(rows), Table: table, Receipt: ids.Column("receipt", types.Bytea)}
+	return &Insert{Table: table, Query: &plan.Query{Root: write, Names: []string{"receipt"}, IDs: ids}}
+}

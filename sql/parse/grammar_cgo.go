@@ -1,0 +1,22 @@
+//go:build cgo
+
+package parse
+
+import (
+	"errors"
+
+	"github.com/pganalyze/pg_query_go/v6/parser"
+)
+
+var (
+	scanToProtobuf      = parser.ScanToProtobuf
+	parseToProtobuf     = parser.ParseToProtobuf
+	deparseFromProtobuf = parser.DeparseFromProtobuf
+)
+
+func grammarError(err error) (message string, position int, ok bool) {
+	if failure, ok := errors.AsType[*parser.Error](err); ok {
+		return failure.Message, failure.Cursorpos, true
+	}
+	return "", 0, false
+}

@@ -1,0 +1,156 @@
+// Package parse turns SQL text into PostgreSQL 17's own syntax tree.
+//
+// The grammar is PostgreSQL's C code: linked in under cgo, and run as WebAssembly
+// without it. Only package bind looks inside a tree, and nothing modifies one, so
+// a Statement may be kept and bound many times, concurrently.
+package parse
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// Statement is one parsed statement.
+type Statement struct {
+	// Text is the statement's own part of the input.
+	Text string
+	// Tree locates its nodes by byte offsets into the whole input.
+	Tree *pg.Node
+}
+
+// Split parses statements separated by semicolons. Empty ones are left out.
+func Split(sql string) ([]Statement, error) {
+	if err := checkEncoding(sql); err != nil {
+		return nil, err
+	}
+	if err := checkDepth(sql); err != nil {
+		return nil, err
+	}
+	var result pg.ParseResult
+	if err := run(parseToProtobuf, sql, &result); err != nil {
+		return nil, err
+	}
+	statements := make([]Statement, len(result.Stmts))
+	for i, raw := range result.Stmts {
+		text := sql[raw.StmtLocation:]
+		if raw.StmtLen > 0 {
+			text = text[:raw.StmtLen]
+		}
+		statements[i] = Statement{Text: strings.TrimSpace(text), Tree: raw.Stmt}
+	}
+	return statements, nil
+}
+
+// Format writes a statement's tree back as SQL.
+func Format(tree *pg.Node) (string, error) {
+	const grammarVersion = 170004
+	encoded, err := proto.Marshal(&pg.ParseResult{Version: grammarVersion, Stmts: []*pg.RawStmt{{Stmt: tree}}})
+	if err != nil {
+		return "", err
+	}
+	return guarded(deparseFromProtobuf, encoded)
+}
+
+// run passes sql through the scanner or the parser, and decodes what it returns.
+func run(stage func(string) ([]byte, error), sql string, into proto.Message) error {
+	encoded, err := guarded(stage, sql)
+	if message, position, ok := grammarError(err); ok {
+		return describe(message).At(byteOffset(sql, position))
+	} else if err != nil {
+		return err
+	}
+	const messagesPerLevel = 8
+	return proto.UnmarshalOptions{RecursionLimit: messagesPerLevel * maxDepth}.Unmarshal(encoded, into)
+}
+
+// guarded calls the grammar, whose WebAssembly build panics when its stack runs out.
+func guarded[In, Out any](stage func(In) (Out, error), input In) (output Out, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errTooDeep
+		}
+	}()
+	return stage(input)
+}
+
+// grammarCodes gives the SQLSTATEs, which the library drops, of the grammar's errors other than 42601.
+var grammarCodes = []struct {
+	words string
+	code  sqlerr.Code
+}{
+	{"not implemented", sqlerr.FeatureNotSupported},
+	{"not yet implemented", sqlerr.FeatureNotSupported},
+	{"no longer supported", sqlerr.FeatureNotSupported},
+	{"not supported on recursive views", sqlerr.FeatureNotSupported},
+	{"cannot include schema elements", sqlerr.FeatureNotSupported},
+	{"constraints cannot be marked", sqlerr.FeatureNotSupported},
+	{"frame start", sqlerr.WindowingError},
+	{"frame end", sqlerr.WindowingError},
+	{"precision for type float", sqlerr.InvalidParameterValue},
+	{"unrecognized partitioning strategy", sqlerr.InvalidParameterValue},
+	{"invalid byte sequence", sqlerr.CharacterNotInRepertoire},
+	{"role name", sqlerr.ReservedName},
+}
+
+func describe(message string) *sqlerr.Error {
+	complaint, _, _ := strings.Cut(message, " at or near ")
+	if strings.HasPrefix(complaint, "memory exhausted") {
+		return errTooDeep
+	}
+	for _, known := range grammarCodes {
+		if strings.Contains(complaint, known.words) {
+			return sqlerr.New(known.code, "%s", message)
+		}
+	}
+	return sqlerr.New(sqlerr.SyntaxError, "%s", message)
+}
+
+// byteOffset converts a position that counts characters from 1. Position 0 is unknown, and gives -1.
+func byteOffset(sql string, position int) int32 {
+	if position <= 0 {
+		return -1
+	}
+	for offset := range sql {
+		if position--; position == 0 {
+			return int32(offset)
+		}
+	}
+	return int32(len(sql))
+}
+
+func checkEncoding(sql string) error {
+	if utf8.ValidString(sql) && strings.IndexByte(sql, 0) < 0 {
+		return nil
+	}
+	for {
+		r, size := utf8.DecodeRuneInString(sql)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			break
+		}
+		sql = sql[size:]
+	}
+	shown := make([]string, min(claimedLength(sql[0]), len(sql)))
+	for i := range shown {
+		shown[i] = fmt.Sprintf("0x%02x", sql[i])
+	}
+	return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": %s`, strings.Join(shown, " "))
+}
+
+// claimedLength returns the length of the UTF-8 sequence that a byte says it starts.
+func claimedLength(first byte) int {
+	switch {
+	case first&0xe0 == 0xc0:
+		return 2
+	case first&0xf0 == 0xe0:
+		return 3
+	case first&0xf8 == 0xf0:
+		return 4
+	}
+	return 1
+}
