@@ -1,0 +1,125 @@
+// Package arrowio turns batches into Arrow IPC messages and back, for the network
+// and for spill files. Encoding copies each buffer once; decoding copies none.
+//
+// A message is one encapsulated RecordBatch, a multiple of 8 bytes long. Each column
+// is an array of its layout: uint8, int32, int64, float64, 16 fixed bytes, or large
+// binary. A numeric's form can change from batch to batch, so it is not part of a
+// schema: the message's custom metadata has three bytes for each column, giving its
+// layout, its scale, and whether a uint8 array of display scales follows it.
+package arrowio
+
+import (
+	"encoding/binary"
+
+	flatbuffers "github.com/google/flatbuffers/go"
+)
+
+// Constants of Arrow's Message.fbs.
+const (
+	continuation      = 0xFFFFFFFF
+	prefixSize        = 8
+	versionV5         = 4
+	headerRecordBatch = 3
+
+	messageVersion, messageKind, messageHeader, messageBodySize, messageMetadata = 0, 1, 2, 3, 4
+	batchLength, batchArrays, batchBuffers                                       = 0, 1, 2
+	entryKey, entryValue                                                         = 0, 1
+)
+
+const (
+	formsKey = "shoal.forms"
+	formSize = 3
+)
+
+// pair is both of Arrow's small structs: an array's length and null count, or a buffer's offset and size.
+type pair struct{ first, second int64 }
+
+const pairSize = 16
+
+// header is what a message says of its body.
+type header struct {
+	rows     int64
+	bodySize int64
+	arrays   []pair
+	buffers  []pair
+	forms    []byte
+}
+
+func padded(size int) int { return (size + 7) &^ 7 }
+
+func pad(dst []byte, size int) []byte { return append(dst, make([]byte, padded(size)-size)...) }
+
+// appendTo writes the part of a message that precedes its body.
+func (h *header) appendTo(dst []byte, b *flatbuffers.Builder) []byte {
+	b.Reset()
+	key, forms := b.CreateString(formsKey), b.CreateByteString(h.forms)
+	b.StartObject(entryValue + 1)
+	b.PrependUOffsetTSlot(entryKey, key, 0)
+	b.PrependUOffsetTSlot(entryValue, forms, 0)
+	entry := b.EndObject()
+	b.StartVector(flatbuffers.SizeUOffsetT, 1, flatbuffers.SizeUOffsetT)
+	b.PrependUOffsetT(entry)
+	metadata := b.EndVector(1)
+
+	arrays, buffers := buildPairs(b, h.arrays), buildPairs(b, h.buffers)
+	b.StartObject(batchBuffers + 1)
+	b.PrependInt64Slot(batchLength, h.rows, 0)
+	b.PrependUOffsetTSlot(batchArrays, arrays, 0)
+	b.PrependUOffsetTSlot(batchBuffers, buffers, 0)
+	batch := b.EndObject()
+
+	b.StartObject(messageMetadata + 1)
+	b.PrependInt16Slot(messageVersion, versionV5, 0)
+	b.PrependByteSlot(messageKind, headerRecordBatch, 0)
+	b.PrependUOffsetTSlot(messageHeader, batch, 0)
+	b.PrependInt64Slot(messageBodySize, h.bodySize, 0)
+	b.PrependUOffsetTSlot(messageMetadata, metadata, 0)
+	b.Finish(b.EndObject())
+
+	built := b.FinishedBytes()
+	dst = binary.LittleEndian.AppendUint32(dst, continuation)
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(padded(len(built))))
+	return pad(append(dst, built...), len(built))
+}
+
+func buildPairs(b *flatbuffers.Builder, pairs []pair) flatbuffers.UOffsetT {
+	b.StartVector(pairSize, len(pairs), flatbuffers.SizeInt64)
+	for i := len(pairs) - 1; i >= 0; i-- {
+		b.PlaceInt64(pairs[i].second)
+		b.PlaceInt64(pairs[i].first)
+	}
+	return b.EndVector(len(pairs))
+}
+
+// parse reads a flatbuffer, and like the library panics if it is damaged.
+func (h *header) parse(data []byte) {
+	message := table{flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}}
+	batch := message.follow(message.Pos + message.field(messageHeader))
+	entry := message.follow(message.Vector(message.field(messageMetadata)))
+	h.rows = batch.GetInt64Slot(slot(batchLength), 0)
+	h.bodySize = message.GetInt64Slot(slot(messageBodySize), 0)
+	h.arrays = batch.appendPairs(h.arrays[:0], batchArrays)
+	h.buffers = batch.appendPairs(h.buffers[:0], batchBuffers)
+	h.forms = entry.ByteVector(entry.Pos + entry.field(entryValue))
+}
+
+type table struct{ flatbuffers.Table }
+
+func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
+
+func (t table) field(field int) flatbuffers.UOffsetT {
+	return flatbuffers.UOffsetT(t.Offset(slot(field)))
+}
+
+func (t table) follow(at flatbuffers.UOffsetT) table {
+	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}}
+}
+
+func (t table) appendPairs(pairs []pair, field int) []pair {
+	at := t.Vector(t.field(field))
+	for range t.VectorLen(t.field(field)) {
+		pairs = append(pairs, pair{t.GetInt64(at), t.GetInt64(at + pairSize/2)})
+		at += pairSize
+	}
+	return pairs
+}
