@@ -7,7 +7,7 @@ package settings
 
 import "time"
 
-// Values holds one value for each setting.
+// Values holds the settings that some code acts on.
 type Values struct {
 	PipelineDOP               int
 	LocalExecutionMaxBlocks   int
@@ -28,13 +28,24 @@ type Values struct {
 	SpillableOperatorMask int
 	QueryMemoryLimit      int64
 
-	StatementTimeout time.Duration
-	SearchPath       string
-	TimeZone         string
-	DateStyle        string
-	IntervalStyle    string
-	ByteaOutput      string
-	ExtraFloatDigits int
+	StatementTimeout         time.Duration
+	TransactionTimeout       time.Duration
+	IdleInTransactionTimeout time.Duration
+	IdleSessionTimeout       time.Duration
+
+	Isolation        Isolation
+	ReadOnly         bool
+	DefaultIsolation Isolation
+	DefaultReadOnly  bool
+
+	ApplicationName   string
+	ClientMinMessages string
+	SearchPath        string
+	TimeZone          string
+	DateStyle         string
+	IntervalStyle     string
+	ByteaOutput       string
+	ExtraFloatDigits  int
 }
 
 // FilterStyle says how a partitioned join's filters are applied to rows.
@@ -56,14 +67,16 @@ const (
 	SpillForce SpillMode = "force"
 )
 
+// Isolation is a transaction's isolation level.
+type Isolation string
+
+// The isolation levels.
+const (
+	ReadUncommitted Isolation = "read uncommitted"
+	ReadCommitted   Isolation = "read committed"
+	RepeatableRead  Isolation = "repeatable read"
+	Serializable    Isolation = "serializable"
+)
+
 // Defaults returns the values that a new session starts from.
-func Defaults() Values {
-	return Values{
-		LocalExecutionMaxBlocks: 2, AutoBlockShuffleThreshold: 5, EnableColocatePlan: true,
-		EnableBucketShuffleJoin: true, BroadcastJoinThreshold: 32 << 20, MinTabletsForShuffle: 64,
-		EnableBlockPruning: true, EnableBlockCache: true, EnableDynamicFilters: true,
-		DynamicFilterStyle: FilterAuto, DynamicFilterWaitTimeout: time.Second, EnableSpill: true,
-		SpillMode: SpillAuto, SpillableOperatorMask: -1, SearchPath: `"$user", public`, TimeZone: "UTC",
-		DateStyle: "ISO, MDY", IntervalStyle: "postgres", ByteaOutput: "hex", ExtraFloatDigits: 1,
-	}
-}
+func Defaults() Values { return defaults }

@@ -1,0 +1,152 @@
+package settings
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+)
+
+const timeZoneName = "TimeZone"
+
+// State is the settings of one connection. A copy is a snapshot: assigning it
+// back rolls every later change back.
+type State struct {
+	start   layer // what RESET returns to
+	session layer // what outlasts the transaction
+	current layer
+	zones   Zones
+}
+
+// Zones returns the canonical name of a time zone, if there is such a zone.
+type Zones func(name string) (canonical string, ok bool)
+
+// layer is a value for every setting. Its map is never modified, only replaced.
+type layer struct {
+	values Values
+	// shown holds the text of what has been set, custom settings included, by lower-case name.
+	shown map[string]string
+}
+
+// Scope says how long a change lasts.
+type Scope uint8
+
+// The scopes.
+const (
+	ForTransaction Scope = iota // SET LOCAL
+	ForSession                  // SET
+	AsDefault                   // a start-up option, which RESET returns to
+)
+
+// NewState returns the defaults.
+func NewState(zones Zones) State {
+	initial := layer{values: defaults}
+	return State{start: initial, session: initial, current: initial, zones: zones}
+}
+
+// Values returns the values in force. The caller must not modify them.
+func (s *State) Values() *Values { return &s.current.values }
+
+// Show returns a setting's value as text.
+func (s *State) Show(name string) (string, error) {
+	if text, ok := s.current.show(name); ok {
+		return text, nil
+	}
+	return "", unrecognized(name)
+}
+
+func (l *layer) show(name string) (string, bool) {
+	key := strings.ToLower(name)
+	if text, ok := l.shown[key]; ok {
+		return text, true
+	}
+	if setting := byName[key]; setting != nil {
+		return setting.Default, true
+	}
+	return "", false
+}
+
+// Set changes a setting. A name with a dot is the user's own, and takes any text.
+func (s *State) Set(name, text string, scope Scope) error {
+	setting, err := changeable(name)
+	if err != nil {
+		return err
+	}
+	if text, err = s.canonical(setting, text); err != nil {
+		return err
+	}
+	if setting.Flags&PerTransaction != 0 {
+		scope = ForTransaction
+	}
+	for _, changed := range []*layer{&s.current, &s.session, &s.start}[:scope+1] {
+		changed.put(setting, text)
+	}
+	return nil
+}
+
+var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
+
+func changeable(name string) (*Setting, error) {
+	switch setting := Lookup(name); {
+	case setting != nil && setting.Group == Preset:
+		return nil, refuse(cannotChange, `parameter "%s" cannot be changed`, setting.Name)
+	case setting != nil:
+		return setting, nil
+	case !strings.Contains(name, "."):
+		return nil, unrecognized(name)
+	case !customName.MatchString(name):
+		return nil, refuse(invalidName, `invalid configuration parameter name "%s"`, name)
+	default:
+		return &Setting{Name: name, Domain: anyText(nil)}, nil
+	}
+}
+
+func (s *State) canonical(setting *Setting, text string) (string, error) {
+	if setting.Name == timeZoneName {
+		if zone, ok := s.zones(text); ok {
+			return zone, nil
+		}
+		return "", invalid(setting.Name, text, "a zone's name or an offset")
+	}
+	trial := s.current.values
+	return setting.assign(&trial, setting.Name, text)
+}
+
+// put stores a value in its canonical text, which every domain accepts.
+func (l *layer) put(setting *Setting, text string) {
+	_, _ = setting.assign(&l.values, setting.Name, text)
+	shown := make(map[string]string, len(l.shown)+1)
+	maps.Copy(shown, l.shown)
+	shown[strings.ToLower(setting.Name)] = text
+	l.shown = shown
+}
+
+// Reset gives a setting the value that the connection started with.
+func (s *State) Reset(name string, scope Scope) error {
+	text, _ := s.start.show(name)
+	return s.Set(name, text, scope)
+}
+
+// ResetAll resets every setting but those of the transaction itself.
+func (s *State) ResetAll() {
+	for name := range s.current.shown {
+		if setting := byName[name]; setting == nil || setting.Flags&PerTransaction == 0 {
+			_ = s.Reset(name, ForSession) // it was set, so it can be
+		}
+	}
+}
+
+// BeginTransaction gives the transaction's own settings their defaults.
+func (s *State) BeginTransaction() {
+	for _, name := range [...][2]string{
+		{"transaction_isolation", "default_transaction_isolation"},
+		{"transaction_read_only", "default_transaction_read_only"},
+		{"transaction_deferrable", "default_transaction_deferrable"},
+	} {
+		if text, changed := s.current.shown[name[1]]; changed {
+			s.current.put(byName[name[0]], text)
+		}
+	}
+}
+
+// EndTransaction forgets the changes that were made for the transaction alone.
+func (s *State) EndTransaction() { s.current = s.session }
