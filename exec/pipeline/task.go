@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -15,6 +16,7 @@ import (
 type Task struct {
 	Env  *function.Env
 	Pool *Pool
+	Disk *temp.Disk
 	// Account is closed when the operator returns, which frees all that it holds.
 	Account *memory.Account
 	Stats   *Stats

@@ -22,6 +22,7 @@ import (
 type Budget struct {
 	Account
 	pool    pool
+	cache   atomic.Pointer[Account]
 	reclaim atomic.Pointer[func(bytes int64)]
 }
 
@@ -32,8 +33,14 @@ func NewBudget(limit int64) *Budget {
 	return b
 }
 
-// OnPressure registers the cache, which is asked to free bytes before any query is refused them.
-func (b *Budget) OnPressure(reclaim func(bytes int64)) { b.reclaim.Store(&reclaim) }
+// OnPressure registers the cache and its account. It is asked to free bytes before any query is refused them.
+func (b *Budget) OnPressure(cache *Account, reclaim func(bytes int64)) {
+	b.cache.Store(cache)
+	b.reclaim.Store(&reclaim)
+}
+
+// Limit returns the size of the budget.
+func (b *Budget) Limit() int64 { return b.limit }
 
 // Trim returns idle slabs to the operating system.
 func (b *Budget) Trim() { b.pool.trim(0) }
@@ -89,15 +96,15 @@ func (a *Account) Used() int64 {
 // Peak returns the most that was ever charged.
 func (a *Account) Peak() int64 { return a.peak.Load() }
 
-// Limit returns the tightest limit on a and the accounts above it.
-func (a *Account) Limit() int64 {
-	limit := a.budget.limit
-	for ; a != nil; a = a.parent {
+// Room returns how many more bytes would fit if the cache gave up all of its own.
+func (a *Account) Room() int64 {
+	room := a.budget.limit - a.budget.Used() + a.budget.cache.Load().Used()
+	for ; a.parent != nil; a = a.parent {
 		if a.limit > 0 {
-			limit = min(limit, a.limit)
+			room = min(room, a.limit-a.Used())
 		}
 	}
-	return limit
+	return room
 }
 
 // Fits reports whether bytes more would stay within every limit, after

@@ -47,3 +47,13 @@ func CountMarks(marks []bool) int { return bytes.Count(bytesOf(marks), []byte{1}
 func bytesOf(marks []bool) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(marks))), len(marks))
 }
+
+// SetMarks sets every mark.
+func SetMarks(marks []bool) {
+	if len(marks) > 0 {
+		marks[0] = true
+	}
+	for n := 1; n < len(marks); n *= 2 {
+		copy(marks[n:], marks[:n])
+	}
+}
