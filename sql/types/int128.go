@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"math"
 	"math/big"
 	"math/bits"
 )
@@ -39,16 +40,16 @@ func (a Int128) Sub(b Int128) Int128 {
 // Neg returns -a, wrapping.
 func (a Int128) Neg() Int128 { return Int128{}.Sub(a) }
 
-// AddChecked returns a+b and whether it fits.
+// AddChecked returns a+b and whether its magnitude is below 2^127.
 func (a Int128) AddChecked(b Int128) (Int128, bool) {
 	sum := a.Add(b)
-	return sum, (a.Hi^sum.Hi)&(b.Hi^sum.Hi) >= 0
+	return sum, (a.Hi^sum.Hi)&(b.Hi^sum.Hi) >= 0 && sum != Int128{Hi: math.MinInt64}
 }
 
 // MulChecked returns a*b and whether its magnitude is below 2^127.
 func (a Int128) MulChecked(b Int128) (Int128, bool) {
 	negative := a.Hi^b.Hi < 0
-	a, b = a.magnitude(), b.magnitude()
+	a, b = a.Abs(), b.Abs()
 	if b.Hi != 0 {
 		a, b = b, a
 	}
@@ -63,7 +64,58 @@ func (a Int128) MulChecked(b Int128) (Int128, bool) {
 	return product, fits
 }
 
-func (a Int128) magnitude() Int128 {
+// Sign returns -1, 0 or 1 as a is below, equal to or above zero.
+func (a Int128) Sign() int { return a.Compare(Int128{}) }
+
+// Quo returns a/b. Neither may be -2^127, and b must not be zero.
+func (a Int128) Quo(b Int128, rounding Rounding) Int128 {
+	negative := a.Hi^b.Hi < 0
+	b = b.Abs()
+	quotient, rest := a.Abs().divide(b)
+	sign := rest.Sign()
+	if negative {
+		quotient, sign = quotient.Neg(), -sign
+	}
+	return quotient.Add(Int128From(rounding.step(sign, rest.Compare(b.Sub(rest)) >= 0)))
+}
+
+// divide is long division of magnitudes.
+func (a Int128) divide(b Int128) (quotient, rest Int128) {
+	if b.Hi == 0 {
+		high := uint64(a.Hi)
+		if high >= b.Lo {
+			quotient.Hi, high = int64(high/b.Lo), high%b.Lo
+		}
+		quotient.Lo, rest.Lo = bits.Div64(high, a.Lo, b.Lo)
+		return quotient, rest
+	}
+	// Dividing by the top 64 bits of b gives the quotient or one more.
+	dropped := uint(bits.Len64(uint64(b.Hi)))
+	guess, _ := bits.Div64(uint64(a.Hi), a.Lo, uint64(b.Hi)<<(64-dropped)|b.Lo>>dropped)
+	quotient.Lo = max(guess>>dropped, 1) - 1
+	product, _ := quotient.MulChecked(b)
+	if rest = a.Sub(product); rest.Compare(b) >= 0 {
+		quotient.Lo, rest = quotient.Lo+1, rest.Sub(b)
+	}
+	return quotient, rest
+}
+
+// Exponent returns the power of ten of the first digit of a, which is not zero.
+func (a Int128) Exponent() int {
+	a = a.Abs()
+	length := bits.Len64(a.Lo)
+	if a.Hi != 0 {
+		length = 64 + bits.Len64(uint64(a.Hi))
+	}
+	exponent := length * 1233 >> 12 // 1233/4096 is about log10(2)
+	if a.Compare(Pow10[exponent]) < 0 {
+		exponent--
+	}
+	return exponent
+}
+
+// Abs returns the magnitude of a, wrapping.
+func (a Int128) Abs() Int128 {
 	if a.Hi < 0 {
 		return a.Neg()
 	}

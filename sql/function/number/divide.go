@@ -1,0 +1,122 @@
+package number
+
+import "github.com/shoaldb/shoal/sql/types"
+
+func init() {
+	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).kernel, "/")
+	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).kernel, "%", "mod")
+	declareBinary(types.Numeric, binaryTiers(nil, wholeQuotient).kernel, "div")
+}
+
+// An inexact result has at least minSignificant digits, and at most maxResultScale after the point.
+const (
+	minSignificant = 16
+	maxResultScale = 1000
+)
+
+// groupDigits is the size of the groups in which PostgreSQL holds digits. Result scales depend on it.
+const groupDigits = 4
+
+// leadingGroup is the first group of digits that is not zero, and its place: value × 10000^weight.
+type leadingGroup struct {
+	weight int
+	value  uint64
+}
+
+func (x scaled) leadingGroup() leadingGroup {
+	if x.coef == (types.Int128{}) {
+		return leadingGroup{}
+	}
+	weight, value := (x.coef.Exponent()-x.scale)>>2, x.coef.Abs()
+	if after := weight*groupDigits + x.scale; after > 0 {
+		value = value.Quo(types.Pow10[after], types.TowardZero)
+	} else {
+		value.Lo *= types.Pow10[-after].Lo
+	}
+	return leadingGroup{weight, value.Lo}
+}
+
+func leadingGroupOf(d types.Decimal) leadingGroup {
+	if d.Sign() == 0 {
+		return leadingGroup{}
+	}
+	weight := d.Exponent() >> 2
+	return leadingGroup{weight, shiftPoint(d.Abs(), -weight*groupDigits).Round(0, types.TowardZero).Coef.Uint64()}
+}
+
+// shiftPoint returns d × 10^digits for a finite d.
+func shiftPoint(d types.Decimal, digits int) types.Decimal {
+	d.Scale -= digits
+	return d.Round(max(d.Scale, 0), types.TowardZero)
+}
+
+// quotientScale is the scale of a/b, given the larger of their scales.
+func quotientScale(a, b leadingGroup, scale int) int {
+	weight := a.weight - b.weight
+	if a.value <= b.value {
+		weight--
+	}
+	return min(max(minSignificant-weight*groupDigits, scale), maxResultScale)
+}
+
+func divideScaled(a, b scaled) (scaled, bool) {
+	if b.coef == (types.Int128{}) {
+		return a, false
+	}
+	scale := quotientScale(a.leadingGroup(), b.leadingGroup(), max(a.scale, b.scale))
+	dividend, fits := shifted(a.coef, scale+b.scale-a.scale)
+	if !fits {
+		return a, false
+	}
+	return scaled{dividend.Quo(b.coef, types.Nearest), scale}, true
+}
+
+// Divide returns a/b as the SQL operator does.
+func Divide(a, b types.Decimal) (types.Decimal, error) {
+	if a.Class != types.Finite || b.Class != types.Finite || b.Sign() == 0 {
+		return specialQuotient(a, b)
+	}
+	return a.Quo(b, quotientScale(leadingGroupOf(a), leadingGroupOf(b), max(a.Scale, b.Scale)), types.Nearest), nil
+}
+
+func wholeQuotient(a, b types.Decimal) (types.Decimal, error) {
+	if a.Class != types.Finite || b.Class != types.Finite || b.Sign() == 0 {
+		return specialQuotient(a, b)
+	}
+	return a.Quo(b, 0, types.TowardZero), nil
+}
+
+var notANumber = types.Decimal{Class: types.NaN}
+
+func specialQuotient(a, b types.Decimal) (types.Decimal, error) {
+	switch {
+	case a.Class == types.NaN || b.Class == types.NaN || a.Class != types.Finite && b.Class != types.Finite:
+		return notANumber, nil
+	case b.Sign() == 0:
+		return a, errDivisionByZero
+	case a.Class == types.Finite:
+		return types.NewDecimal(0, 0), nil
+	}
+	return a.Mul(b), nil
+}
+
+func modScaled(a, b scaled) (scaled, bool) {
+	x, y, scale, fits := aligned(a, b)
+	if !fits || y == (types.Int128{}) {
+		return a, false
+	}
+	multiple, _ := x.Quo(y, types.TowardZero).MulChecked(y)
+	return scaled{x.Sub(multiple), scale}, true
+}
+
+func modDecimals(a, b types.Decimal) (types.Decimal, error) {
+	switch {
+	case a.Class != types.NaN && b.Sign() == 0:
+		return a, errDivisionByZero
+	case a.Class != types.Finite || b.Class == types.NaN:
+		return notANumber, nil
+	case b.Class != types.Finite:
+		return a, nil
+	}
+	return a.Sub(a.Quo(b, 0, types.TowardZero).Mul(b)), nil
+}
