@@ -21,6 +21,8 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return binary.BigEndian.AppendUint64(dst, length.Lo)
 	}
 	switch {
+	case t.Array:
+		return DecodeArray(v.Bytes, t.Element()).appendKey(dst, t.Element())
 	case t.Is(KindNumeric):
 		return DecodeDecimal(v.Bytes).appendKey(dst)
 	case t.Is(KindChar):

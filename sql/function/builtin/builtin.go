@@ -1,0 +1,7 @@
+// Package builtin registers every function of Shoal. Import it for that effect.
+package builtin
+
+import (
+	// Each family registers itself.
+	_ "github.com/shoaldb/shoal/sql/function/number"
+)

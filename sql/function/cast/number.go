@@ -1,0 +1,45 @@
+package cast
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/number"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	widening := []types.Kind{types.KindInt2, types.KindInt4, types.KindInt8, types.KindNumeric, types.KindFloat4, types.KindFloat8}
+	convert := func(from, to types.Type, _ bool) function.Kernel { return number.Conversion(from, to) }
+	for i, from := range widening {
+		for j, to := range widening {
+			switch {
+			case j < i:
+				direct[[2]types.Kind{from, to}] = conversion{context: Assignment, kernel: convert}
+			case j > i || to == types.KindNumeric:
+				direct[[2]types.Kind{from, to}] = conversion{context: Implicit, kernel: convert}
+			}
+		}
+	}
+	declare(types.Bool, types.Int4, Explicit, total(func(b bool) int32 { return int32(vector.Bit(b)) }))
+	declare(types.Int4, types.Bool, Explicit, total(func(n int32) bool { return n != 0 }))
+
+	wrap := total(func(n int32) int64 { return int64(uint32(n)) })
+	declare(types.Int2, types.OID, Implicit, wrap)
+	declare(types.Int4, types.OID, Implicit, wrap)
+	declare(types.Int8, types.OID, Implicit, function.Unary(func(_ *function.Env, n int64) (int64, error) {
+		if n < 0 || n > math.MaxUint32 {
+			return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, "OID out of range")
+		}
+		return n, nil
+	}))
+	declare(types.OID, types.Int4, Assignment, total(func(n int64) int32 { return int32(n) }))
+	declare(types.OID, types.Int8, Assignment, relabel(types.OID, types.Int8, false))
+}
+
+// total lifts a conversion that cannot fail.
+func total[A, R function.Native](f func(A) R) function.Kernel {
+	return function.Unary(func(_ *function.Env, a A) (R, error) { return f(a), nil })
+}

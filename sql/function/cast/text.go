@@ -1,0 +1,115 @@
+package cast
+
+import (
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	kinds := []types.Kind{types.KindText, types.KindVarchar, types.KindChar, types.KindName}
+	for _, to := range kinds {
+		for _, from := range append(kinds, types.KindUnknown) {
+			in := Implicit
+			if from == types.KindName && (to == types.KindVarchar || to == types.KindChar) {
+				in = Assignment
+			}
+			direct[[2]types.Kind{from, to}] = conversion{context: in, kernel: restring}
+		}
+		if to != types.KindName {
+			direct[[2]types.Kind{types.KindBool, to}] = conversion{context: Assignment, kernel: spellBool}
+		}
+	}
+}
+
+func textVolatility(t types.Type) function.Volatility {
+	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan {
+		return function.Stable
+	}
+	return function.Immutable
+}
+
+func restring(from, to types.Type, explicit bool) function.Kernel {
+	trim := from.Kind == types.KindChar && to.Kind != types.KindChar
+	if !trim && !to.Mod.Set && to.Kind != types.KindName {
+		return relabel(from, to, explicit)
+	}
+	return function.Stateless(func(call *function.Call) error {
+		for row := range call.Len {
+			text := call.Args[0].String(row)
+			if trim {
+				text = strings.TrimRight(text, " ")
+			}
+			if err := codec.AppendFitted(call.Out, text, to, explicit); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func spellBool(_, to types.Type, explicit bool) function.Kernel {
+	return function.Stateless(func(call *function.Call) error {
+		for _, b := range vector.Values[bool](call.Args[0]) {
+			if err := codec.AppendFitted(call.Out, strconv.FormatBool(b), to, explicit); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// format converts anything to a string through its text format.
+func format(from, to types.Type, explicit bool) function.Kernel {
+	return func() function.Body {
+		var text []byte
+		return func(call *function.Call) error {
+			printer := codec.NewPrinter(call.Env, from)
+			for row := range call.Len {
+				text = printer.Append(text[:0], call.Args[0], row)
+				if err := codec.AppendFitted(call.Out, unsafe.String(unsafe.SliceData(text), len(text)), to, explicit); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+}
+
+// parse converts a string to anything through its text format.
+func parse(from, to types.Type, explicit bool) function.Kernel {
+	if to.Array && to.Mod.Set && explicit {
+		return chain(parse(from, to.Base(), explicit), to.Base(), elementWise(to.Base(), to, explicit))
+	}
+	return func() function.Body {
+		var texts []string
+		return func(call *function.Call) error {
+			texts = vector.Sized(texts, call.Len)
+			defer clear(texts)
+			for row := range texts {
+				texts[row] = call.Args[0].String(row)
+			}
+			_, err := codec.NewParser(call.Env, to).ParseColumn(texts, nil, call.Out)
+			return err
+		}
+	}
+}
+
+// chain feeds the results of first, which have the type between, to second.
+func chain(first function.Kernel, between types.Type, second function.Kernel) function.Kernel {
+	return func() function.Body {
+		start, finish, middle := first(), second(), vector.NewBuilder(between, nil)
+		return func(call *function.Call) error {
+			middle.Reset()
+			if err := start(&function.Call{Env: call.Env, Len: call.Len, Args: call.Args, Out: middle}); err != nil {
+				return err
+			}
+			return finish(&function.Call{Env: call.Env, Len: call.Len, Args: []*vector.Vector{middle.Vector()}, Out: call.Out})
+		}
+	}
+}
