@@ -16,6 +16,12 @@ type ID uint32
 // ColumnID identifies a column within its table, across renames. It is never reused.
 type ColumnID int32
 
+// Schema is a namespace of relations.
+type Schema struct {
+	ID   ID
+	Name string
+}
+
 // Name is a relation's name and its schema's.
 type Name struct {
 	Schema string
@@ -55,6 +61,12 @@ type Column struct {
 	// Default is the SQL text of the default expression, or empty.
 	Default string
 }
+
+// The options of a table that does not give its own.
+const (
+	DefaultRowsPerBlock     = 122880
+	DefaultBlocksPerSegment = 1000
+)
 
 // Table is a stored table.
 type Table struct {

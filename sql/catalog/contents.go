@@ -27,6 +27,10 @@ type Segment struct {
 	FirstBlock int64
 	Blocks     int
 	Rows       int64
-	// Path names the object that lists the blocks.
+	Bytes      int64 // as stored
+	// Path names the object that lists the blocks. It is empty if Inline is not.
 	Path string
+	// Inline is the rows of small writes, which the commit log holds in place of files.
+	// They make one block, which later snapshots may have with more rows at its end.
+	Inline []byte
 }
