@@ -1,0 +1,120 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/number"
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+var (
+	sumBigints  = mergesItself(internal(declare("sum_bigints", types.Int8, newExactSum, types.Int8)))
+	sumNumerics = mergesItself(declare("sum", types.Numeric, newExactSum, types.Numeric))
+	exactSums   = []*function.Aggregate{
+		mergedBy(sumBigints, declare("sum", types.Int8, newExactSum, types.Int2)),
+		mergedBy(sumBigints, declare("sum", types.Int8, newExactSum, types.Int4)),
+		mergedBy(sumNumerics, declare("sum", types.Numeric, newExactSum, types.Int8)),
+		sumNumerics,
+	}
+
+	errOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")
+)
+
+func init() {
+	for _, sum := range exactSums {
+		declareAverage(sum, types.Numeric, types.Numeric)
+	}
+	mergesItself(declare("sum", types.Float4, floatSumOf(types.Float4), types.Float4))
+	doubles := mergesItself(declare("sum", types.Float8, floatSumOf(types.Float8), types.Float8))
+	widened := mergedBy(doubles, internal(declare("sum_widened", types.Float8, floatSumOf(types.Float8), types.Float4)))
+	declareAverage(doubles, types.Float8, types.Float8)
+	declareAverage(widened, types.Float8, types.Float8)
+	intervals := mergesItself(declare("sum", types.Interval, foldOf(addIntervals), types.Interval))
+	declareAverage(intervals, types.Interval, types.Float8)
+}
+
+// declareAverage declares avg as the operator / on a sum and a count, converted to these types.
+func declareAverage(sum *function.Aggregate, dividend, divisor types.Type) {
+	finish := func() function.Body {
+		divide := function.Scalars.Must("/", dividend, divisor).New()
+		return converted(divide, []types.Type{sum.Result, types.Int8}, dividend, divisor)
+	}
+	compose("avg", dividend, sum.Args, finish, sum, countValues)
+}
+
+// converted runs body after converting each argument from one type of number to another.
+func converted(body function.Body, from []types.Type, to ...types.Type) function.Body {
+	sites := make([]*site, len(to))
+	for i := range to {
+		if from[i] != to[i] {
+			sites[i] = newSite(number.Conversion(from[i], to[i]), to[i])
+		}
+	}
+	var inner function.Call
+	return func(call *function.Call) (err error) {
+		inner = function.Call{Env: call.Env, Len: call.Len, Out: call.Out, Args: append(inner.Args[:0], call.Args...)}
+		for i, conversion := range sites {
+			if conversion == nil {
+				continue
+			}
+			if inner.Args[i], err = conversion.run(call.Env, call.Args[i]); err != nil {
+				return err
+			}
+		}
+		return body(&inner)
+	}
+}
+
+// floatSum adds in the order of the rows, as PostgreSQL does.
+type floatSum struct {
+	cells[float64]
+	single bool
+}
+
+func floatSumOf(t types.Type) constructor {
+	return func(_ *function.Env, _ []types.Type, account *memory.Account) function.Accumulator {
+		// Adding to -0 changes nothing, not even the sign of a zero.
+		return &floatSum{cells[float64]{account: account, initial: math.Copysign(0, -1)}, t == types.Float4}
+	}
+}
+
+func (s *floatSum) Add(groups []int32, args []*vector.Vector) error {
+	sums, values := s.values, vector.Values[float64](args[0])[:len(groups)]
+	for i, g := range groups {
+		sum := sums[g] + values[i]
+		if s.single {
+			sum = float64(float32(sum))
+		}
+		if math.Abs(sum) > math.MaxFloat64 && !math.IsInf(sums[g], 0) && !math.IsInf(values[i], 0) {
+			return errOverflow
+		}
+		sums[g] = sum
+	}
+	s.see(groups)
+	return nil
+}
+
+var (
+	endlessPast   = types.Span{Months: math.MinInt32, Days: math.MinInt32, Micros: math.MinInt64}
+	endlessFuture = types.Span{Months: math.MaxInt32, Days: math.MaxInt32, Micros: math.MaxInt64}
+)
+
+func addIntervals(a, b types.Span) (types.Span, error) {
+	endless := func(s types.Span) bool { return s == endlessPast || s == endlessFuture }
+	months, days := int64(a.Months)+int64(b.Months), int64(a.Days)+int64(b.Days)
+	micros := types.Int128From(a.Micros).Add(types.Int128From(b.Micros))
+	sum := types.Span{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
+	switch {
+	case endless(a) && (a == b || !endless(b)):
+		return a, nil
+	case endless(b) && !endless(a):
+		return b, nil
+	case endless(a) || endless(sum) || months != int64(sum.Months) || days != int64(sum.Days) || !micros.IsInt64():
+		return sum, sqlerr.New(sqlerr.DatetimeFieldOverflow, "interval out of range")
+	}
+	return sum, nil
+}
