@@ -1,0 +1,45 @@
+package distribute
+
+import (
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+func (p *planner) placeAggregate(a *plan.Aggregate) placed {
+	input := p.placeInput(a, a.Input)
+	verdict := p.colocation(input, a.Keys)
+	// Every peer that aggregates gives the seeds' groups, wherever their keys belong.
+	seeded := len(a.Seeds) > 0
+	switch {
+	case verdict == onOneNode || verdict == colocated && !seeded:
+		note(a, verdict)
+		return above(a, input)
+	case a.Partial:
+		return placed{above(a, input).node, distribution{form: arbitrary}}
+	case a.Mergeable():
+		input = placed{p.splitPartial(a, input.node), distribution{form: arbitrary}}
+	case seeded:
+		note(a, "colocate: false (a grouping set is empty)")
+		return above(a, p.gather(input))
+	}
+	if verdict == colocationOff {
+		note(a, verdict)
+		return above(a, p.shuffle(input, refs(a.Keys), p.everyone))
+	}
+	return above(a, p.bringTogether(a, input, a.Keys))
+}
+
+// splitPartial returns an aggregate of each peer's part of the input, and makes a merge its results.
+func (p *planner) splitPartial(a *plan.Aggregate, input plan.Node) *plan.Aggregate {
+	partial := &plan.Aggregate{Unary: plan.Over(input), Keys: a.Keys, Seeds: a.Seeds, Role: a.Role, Partial: true}
+	partial.Rows = min(a.Rows*float64(len(p.everyone)), max(input.Info().Rows, a.Rows))
+	var merges []plan.AggregateCall
+	for _, call := range a.Calls {
+		part := p.ids.Column(call.Output.Name, call.Output.Type)
+		merges = append(merges, plan.AggregateCall{Output: call.Output, Func: call.Func.Merge, Args: []*expr.Expr{part.Ref()}})
+		call.Output = part
+		partial.Calls = append(partial.Calls, call)
+	}
+	a.Calls, a.Seeds = merges, nil
+	return partial
+}

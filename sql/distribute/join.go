@@ -1,0 +1,184 @@
+package distribute
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// side is one input of a join.
+type side struct {
+	placed
+	// on is its half of the equalities that rows can be routed by.
+	on []*expr.Expr
+	// copyable means that no row of it comes out on its own, so that it may be on every peer.
+	copyable bool
+	// kept means that rows of it come out without a match; nullable, that the other side's do beside nulls.
+	kept, nullable bool
+}
+
+// joinSides is a join while the way to bring its rows together is being chosen.
+type joinSides struct {
+	left, right side
+	nullsEqual  []bool
+}
+
+// strategy is one way to do that.
+type strategy struct {
+	// cost is about the bytes that the busiest peer receives, times the number of peers.
+	cost    float64
+	verdict string
+	move    func()
+}
+
+func (p *planner) placeJoin(join *plan.Join) placed {
+	j := newJoinSides(join, p.placeInput(join, join.Left), p.placeInput(join, join.Right))
+	if j.left.form == single && j.right.form == single {
+		note(join, onOneNode)
+	} else {
+		best := slices.MinFunc(p.strategies(j), func(a, b strategy) int { return cmp.Compare(a.cost, b.cost) })
+		note(join, best.verdict)
+		best.move()
+	}
+	join.Left, join.Right = j.left.node, j.right.node
+	return placed{join, j.output()}
+}
+
+func newJoinSides(join *plan.Join, left, right placed) *joinSides {
+	is := func(kinds ...plan.JoinKind) bool { return slices.Contains(kinds, join.Kind) }
+	j := &joinSides{
+		left: side{
+			placed:   left,
+			copyable: is(plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin),
+			kept:     is(plan.LeftJoin, plan.FullJoin, plan.AntiJoin, plan.MarkJoin),
+			nullable: is(plan.RightJoin, plan.FullJoin),
+		},
+		right: side{
+			placed:   right,
+			copyable: is(plan.InnerJoin, plan.LeftJoin, plan.SemiJoin, plan.AntiJoin, plan.MarkJoin),
+			kept:     is(plan.RightJoin, plan.FullJoin, plan.RightAntiJoin),
+			nullable: is(plan.LeftJoin, plan.FullJoin),
+		},
+	}
+	// A MarkJoin's Test is no key, so a row meets all the nulls that could make its mark null.
+	for _, key := range join.Keys {
+		if !key.Left.IsVolatile() && !key.Right.IsVolatile() {
+			j.left.on, j.right.on = append(j.left.on, key.Left), append(j.right.on, key.Right)
+			j.nullsEqual = append(j.nullsEqual, key.NullsEqual)
+		}
+	}
+	return j
+}
+
+// strategies returns the ways that give the right answer and that the settings
+// allow. There is at least one, and among equals the first is preferred.
+func (p *planner) strategies(j *joinSides) (all []strategy) {
+	left, right := &j.left, &j.right
+	keyed, peers := len(j.nullsEqual) > 0, float64(len(p.everyone))
+	small := func(bytes float64) bool { return !keyed || bytes <= float64(p.settings.BroadcastJoinThreshold) }
+	partitioned := "colocate: false (neither side is distributed by the join keys)"
+	if !p.settings.EnableColocatePlan {
+		partitioned = colocationOff
+	} else if j.aligned() {
+		return []strategy{{0, colocated, func() {}}}
+	}
+	for _, pair := range []struct {
+		name         string
+		moves, stays *side
+	}{{"build", right, left}, {"probe", left, right}} {
+		moves, stays := pair.moves, pair.stays
+		if keys := j.keysInto(stays, moves); keys != nil && p.settings.EnableColocatePlan {
+			all = append(all, strategy{moves.size(), "colocate: false (only the " + pair.name + " side has to move)", func() {
+				moves.placed = p.shuffle(moves.placed, keys, stays.route)
+			}})
+		}
+		if moves.copyable && stays.form != single && small(moves.size()) {
+			all = append(all, strategy{moves.size() * peers, "colocate: false (the " + pair.name + " side is broadcast)", func() {
+				moves.placed = p.broadcast(moves.placed)
+			}})
+		}
+		if stays.form == single && small(moves.size()) {
+			all = append(all, strategy{moves.size() * peers, "colocate: false (one side is on one node)", func() {
+				moves.placed = p.gather(moves.placed)
+			}})
+		}
+	}
+	if !keyed {
+		return append(all, strategy{(left.size() + right.size()) * peers, noKeys, func() {
+			left.placed, right.placed = p.gather(left.placed), p.gather(right.placed)
+		}})
+	}
+	return append(all, strategy{left.size() + right.size(), partitioned, func() {
+		left.placed, right.placed = p.shuffle(left.placed, left.on, p.everyone), p.shuffle(right.placed, right.on, p.everyone)
+	}})
+}
+
+// findKey returns the first equality that satisfies test, or -1.
+func (j *joinSides) findKey(test func(k int, withNulls bool) bool) int {
+	for k, withNulls := range j.nullsEqual {
+		if test(k, withNulls) {
+			return k
+		}
+	}
+	return -1
+}
+
+// aligned reports whether rows that match are on one peer already.
+func (j *joinSides) aligned() bool {
+	if !j.left.alike(j.right.distribution) {
+		return false
+	}
+	for i, left := range j.left.keys {
+		right := j.right.keys[i]
+		if j.findKey(func(k int, withNulls bool) bool {
+			return left.locates(j.left.on[k], withNulls) && right.locates(j.right.on[k], withNulls)
+		}) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// keysInto returns the expressions by which rows of moves find their matches in stays, or nil.
+func (j *joinSides) keysInto(stays, moves *side) (keys []*expr.Expr) {
+	for _, key := range stays.keys {
+		k := j.findKey(func(k int, withNulls bool) bool { return key.locates(stays.on[k], withNulls) })
+		if k < 0 {
+			return nil
+		}
+		keys = append(keys, moves.on[k])
+	}
+	return keys
+}
+
+// output returns the distribution of the joined rows, once the sides have been moved.
+func (j *joinSides) output() distribution {
+	base := j.left.distribution
+	if base.form == replicated {
+		base = j.right.distribution
+	}
+	return base.mapKeys(func(i int, _ class) class {
+		return slices.Concat(j.left.members(i, &j.right), j.right.members(i, &j.left))
+	})
+}
+
+// members returns the expressions of s that equal key i in the join's output.
+func (s *side) members(i int, other *side) (all class) {
+	if s.form == hashed {
+		all = slices.Clip(s.keys[i])
+	}
+	// The equalities hold only of matched rows.
+	if other.form == hashed && !s.kept {
+		for k, key := range s.on {
+			if m, found := other.keys[i].find(other.on[k]); found {
+				all = append(all, member{uncast(key), m.scattered})
+			}
+		}
+	}
+	if s.nullable {
+		return all.nullExtended()
+	}
+	return all
+}

@@ -1,0 +1,67 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+func (doc *document) lines() (lines []string) {
+	for _, f := range doc.Fragments {
+		where := "the coordinator"
+		if f.Nodes > 1 {
+			where = fmt.Sprintf("%d nodes", f.Nodes)
+		}
+		lines = f.Root.appendLines(append(lines, fmt.Sprintf("Fragment %d on %s", f.ID, where)), "  ", true)
+	}
+	if doc.Millis > 0 {
+		lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", doc.Millis))
+	}
+	return lines
+}
+
+func (o *operator) appendLines(lines []string, indent string, figures bool) []string {
+	heading := indent + strings.TrimSpace(o.Name+" "+o.Detail)
+	properties := o.Properties
+	if figures {
+		heading += fmt.Sprintf("  (rows=%.0f)", o.Rows)
+	}
+	if len(o.Metrics) > 0 {
+		actual, more := o.measured()
+		heading, properties = heading+actual, slices.Concat(properties, more)
+	}
+	lines = append(lines, heading)
+	for _, property := range properties {
+		lines = append(lines, indent+"    "+property)
+	}
+	for _, input := range o.Inputs {
+		lines = input.appendLines(lines, indent+"  ", figures)
+	}
+	return lines
+}
+
+// measured totals the nodes' metrics: peaks by their maximum, and the rest by their sum.
+func (o *operator) measured() (heading string, lines properties) {
+	totals := map[string]int64{}
+	for _, metrics := range o.Metrics {
+		for name, value := range metrics {
+			if strings.HasPrefix(name, "peak_") {
+				totals[name] = max(totals[name], value)
+			} else {
+				totals[name] += value
+			}
+		}
+	}
+	heading = fmt.Sprintf(" (actual rows=%d time=%.3f ms)", totals["rows_out"], milliseconds(totals["time_ns"]))
+	if len(o.Metrics) > 1 {
+		lines.add("rows by node", list(slices.Sorted(maps.Keys(o.Metrics)), func(node string) string {
+			return fmt.Sprintf("%s=%d", node, o.Metrics[node]["rows_out"])
+		}))
+	}
+	maps.DeleteFunc(totals, func(name string, total int64) bool { return total == 0 || name == "rows_out" || name == "time_ns" })
+	lines.add("metrics", list(slices.Sorted(maps.Keys(totals)), func(name string) string {
+		return fmt.Sprintf("%s=%d", name, totals[name])
+	}))
+	return heading, lines
+}
