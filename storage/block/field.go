@@ -1,0 +1,46 @@
+// Package block writes a table's rows to the store and reads them back.
+//
+// A block is one row group of a Parquet file. A segment is an index of some of one
+// write's blocks: their bounds, and where each column's chunk is and its checksum.
+// Reading needs only the index, never a footer, and checks a chunk before decoding it.
+// A small write has no files: its rows go inline, into the commit log.
+//
+// An Encoder makes blocks, a Writer stores them and gives a Receipt for a
+// transaction to commit, and a node's one Reader serves scans. The bytes are
+// specified in docs/storage-format.md.
+package block
+
+import (
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Field is a column as it is stored: by id, and with its type's OID.
+type Field struct {
+	ID  catalog.ColumnID `json:"id"`
+	OID uint32           `json:"type"`
+	// Modifier is empty, or the size and the scale.
+	Modifier []int32 `json:"modifier,omitempty"`
+}
+
+// FieldOf returns the stored form of a column.
+func FieldOf(c catalog.Column) Field {
+	f := Field{ID: c.ID, OID: c.Type.OID()}
+	if mod := c.Type.Mod; mod.Set {
+		f.Modifier = []int32{mod.Size, int32(mod.Scale)}
+	}
+	return f
+}
+
+// Type returns the field's type, which a newer version may know and this one not.
+func (f Field) Type() (types.Type, error) {
+	t, known := types.ByOID(f.OID)
+	if !known {
+		return t, sqlerr.Unsupported("a stored column of the type with OID %d", f.OID)
+	}
+	if len(f.Modifier) == 2 {
+		t.Mod = types.Modifier{Set: true, Size: f.Modifier[0], Scale: int16(f.Modifier[1])}
+	}
+	return t, nil
+}

@@ -1,0 +1,112 @@
+package block
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// maxInlineWrite is the most bytes of vectors that a write may have and go inline.
+const maxInlineWrite = 32 << 10
+
+// Inline is rows that are kept in the commit log: a length-prefixed header that
+// gives their tablet and fields, and then their values, row by row. So rows are
+// added to a block by appending their bytes, and none of its ordinals change.
+type Inline []byte
+
+// FitsInline reports whether a batch that is the whole of a write is too small to be worth files.
+func FitsInline(table *catalog.Table, b *vector.Batch) bool {
+	return b.Len < table.RowsPerBlock && b.Size() <= maxInlineWrite
+}
+
+// InlineReceipt returns the receipt of a write that keeps its rows inline.
+func InlineReceipt(table *catalog.Table, b *vector.Batch) *Receipt {
+	header := []byte{0, 0} // the partition and the bucket
+	for _, column := range table.Columns {
+		f := FieldOf(column)
+		header = binary.AppendUvarint(header, uint64(f.ID))
+		header = binary.AppendUvarint(header, uint64(f.OID))
+		header = append(header, byte(len(f.Modifier)))
+		for _, part := range f.Modifier {
+			header = binary.AppendVarint(header, int64(part))
+		}
+	}
+	rows := append(binary.AppendUvarint(nil, uint64(len(header))), header...)
+	for row := range b.Len {
+		for i, column := range b.Columns {
+			rows = appendValue(rows, table.Columns[i].Type, column.Peek(row))
+		}
+	}
+	return &Receipt{Table: table.ID, Segments: []Written{{Blocks: 1, Rows: int64(b.Len), Inline: rows}}}
+}
+
+func (in Inline) split() (header, values []byte) {
+	c := cursor{rest: in}
+	header = c.take(c.unsigned())
+	return header, c.rest
+}
+
+// Values returns the rows without their header.
+func (in Inline) Values() []byte {
+	_, values := in.split()
+	return values
+}
+
+// Accepts reports whether the Values of more can be appended to in.
+func (in Inline) Accepts(more Inline) bool {
+	mine, _ := in.split()
+	theirs, _ := more.split()
+	return bytes.Equal(mine, theirs)
+}
+
+// inlineBlock is an Inline, decoded on the Go heap.
+type inlineBlock struct {
+	partition catalog.ID
+	bucket    int
+	columns   []catalog.Column
+	vectors   []*vector.Vector
+}
+
+func (in Inline) decode() (*inlineBlock, error) {
+	header, values := in.split()
+	c := cursor{rest: header}
+	b := &inlineBlock{partition: catalog.ID(c.unsigned()), bucket: int(c.unsigned())}
+	var columnTypes []types.Type
+	for len(c.rest) > 0 {
+		f := Field{ID: catalog.ColumnID(c.unsigned()), OID: uint32(c.unsigned())}
+		for range min(c.unsigned(), 2) {
+			f.Modifier = append(f.Modifier, int32(c.signed()))
+		}
+		t, err := f.Type()
+		if err != nil {
+			return nil, err
+		}
+		b.columns, columnTypes = append(b.columns, catalog.Column{ID: f.ID, Type: t}), append(columnTypes, t)
+	}
+	rows := vector.NewTable(columnTypes, nil)
+	for c.rest = values; len(c.rest) > 0 && len(columnTypes) > 0; {
+		for i, column := range rows.Columns {
+			column.AppendValue(c.value(columnTypes[i]))
+		}
+	}
+	b.vectors = rows.Batch().Columns
+	return b, c.err
+}
+
+// Summary describes the rows. The log does not hold it, since it would be larger than they are.
+func (in Inline) Summary() (Summary, error) {
+	b, err := in.decode()
+	if err != nil {
+		return nil, err
+	}
+	var d describer
+	summary := make(Summary, len(b.columns))
+	for i, column := range b.columns {
+		values := present(b.vectors[i], vector.NewBuilder(column.Type, nil), &d.rows)
+		summary[i] = d.describe(column, b.vectors[i].Len, values, values).summary()
+	}
+	return summary, nil
+}

@@ -1,0 +1,135 @@
+package block
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+// Reader reads blocks for all of a node's scans. It is safe for concurrent use.
+// A file that is damaged or missing gives XX001, with its name.
+type Reader struct {
+	store   object.Store
+	indexes *cache.Map[indexKey, *Index]
+	columns *cache.Map[columnKey, *vector.Vector]
+}
+
+// indexKey has the first block's number because that may change when a transaction commits.
+type indexKey struct {
+	source           xxh3.Uint128
+	firstBlock, rows int64
+}
+
+type columnKey struct {
+	source xxh3.Uint128
+	block  int32
+	column catalog.ColumnID
+}
+
+// NewReader returns a reader that keeps what it decodes in c.
+func NewReader(store object.Store, c *cache.Cache) *Reader {
+	return &Reader{store, cache.NewMap[indexKey, *Index](c), cache.NewMap[columnKey, *vector.Vector](c)}
+}
+
+// Index returns the index of a segment.
+func (r *Reader) Index(ctx context.Context, segment *catalog.Segment) (*Index, error) {
+	key := indexKey{xxh3.HashString128(segment.Path), segment.FirstBlock, segment.Rows}
+	if segment.Path == "" {
+		key.source = xxh3.Hash128(segment.Inline)
+	}
+	index, pin, err := r.indexes.Get(ctx, key, func(account *memory.Account) (*Index, error) {
+		index := &Index{source: key.source, columns: map[catalog.ColumnID]*indexedColumn{}}
+		err := r.fillIndex(ctx, index, segment)
+		account.Charge(index.size())
+		return index, err
+	})
+	pin.Release()
+	return index, err
+}
+
+func (r *Reader) fillIndex(ctx context.Context, index *Index, segment *catalog.Segment) error {
+	if segment.Path == "" {
+		return index.addInline(segment)
+	}
+	sealed, err := r.store.Get(ctx, segment.Path)
+	if err != nil {
+		return explain(segment.Path, err)
+	}
+	stored, err := envelope.Open[storedIndex](envelope.Segment, segment.Path, sealed)
+	if err != nil {
+		return err
+	}
+	if len(stored.Blocks) != segment.Blocks {
+		return envelope.Damaged(segment.Path, "It lists %d blocks, and the log says %d.", len(stored.Blocks), segment.Blocks)
+	}
+	return explain(segment.Path, index.addStored(stored, segment.FirstBlock))
+}
+
+// explain turns the errors that mean a file is not as it was written into XX001.
+func explain(path string, err error) error {
+	switch {
+	case errors.Is(err, object.ErrNotFound):
+		return envelope.Missing(path)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return envelope.Damaged(path, "It is too short.")
+	case errors.Is(err, errMalformed):
+		return envelope.Damaged(path, "Its contents are malformed.")
+	default:
+		return err
+	}
+}
+
+// Pinned is a decoded column. Vector is shared, and must not be touched after Release.
+type Pinned struct {
+	Vector *vector.Vector
+	cache.Pin
+}
+
+// Column returns the whole of one column of index.Blocks[block]. Unless cached, it is read and decoded anew.
+func (r *Reader) Column(ctx context.Context, index *Index, block int, column catalog.Column, cached bool) (p Pinned, err error) {
+	stored, info := index.columns[column.ID], &index.Blocks[block]
+	switch {
+	case stored == nil:
+		return Pinned{Vector: allNull(column.Type, info.Rows)}, nil
+	case stored.typ.Base() != column.Type.Base():
+		return p, sqlerr.Internal("column %q is stored as %s and read as %s", column.Name, stored.typ, column.Type)
+	case stored.inline != nil:
+		return Pinned{Vector: stored.inline}, nil
+	}
+	load := func(account *memory.Account) (*vector.Vector, error) {
+		return r.load(ctx, info, &stored.chunks[block], column, account)
+	}
+	if cached {
+		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, int32(block), column.ID}, load)
+	} else {
+		p.Vector, p.Pin, err = r.columns.Bypass(load)
+	}
+	return p, err
+}
+
+func (r *Reader) load(ctx context.Context, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
+	scratch := account.Child("a block being decoded", 0)
+	defer scratch.Close()
+	data := memory.Make[byte](scratch, int(c.size))
+	if err := r.store.ReadAt(ctx, info.Path, data, c.offset); err != nil {
+		return nil, explain(info.Path, err)
+	}
+	if xxh3.Hash(data) != c.checksum {
+		return nil, envelope.Damaged(info.Path, "The checksum of column %q at offset %d does not match.", column.Name, c.offset)
+	}
+	v, err := decodeChunk(data, column.Type, c.form, info.Rows, account, scratch)
+	if err != nil {
+		return nil, envelope.Damaged(info.Path, "Column %q at offset %d cannot be decoded: %s.", column.Name, c.offset, err)
+	}
+	return v, nil
+}

@@ -1,0 +1,51 @@
+package block
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+// Receipt is what one write on one node stored. Nothing reads its rows until a transaction appends it.
+type Receipt struct {
+	Table    catalog.ID `json:"table"`
+	Segments []Written  `json:"segments"`
+	// Objects names every file and index.
+	Objects []string `json:"objects,omitempty"`
+}
+
+// Written is a segment before it has its numbers, as the commit log holds it.
+type Written struct {
+	Blocks int   `json:"blocks"`
+	Rows   int64 `json:"rows"`
+	// A segment has either these three or Inline.
+	Path    string  `json:"path,omitempty"`
+	Bytes   int64   `json:"bytes,omitempty"`
+	Summary Summary `json:"summary,omitempty"`
+	Inline  Inline  `json:"inline,omitempty"`
+}
+
+// Encode returns the receipt as it travels to the coordinator.
+func (r *Receipt) Encode() ([]byte, error) { return json.Marshal(r) }
+
+// DecodeReceipt reverses Encode.
+func DecodeReceipt(encoded []byte) (*Receipt, error) {
+	r := &Receipt{}
+	return r, json.Unmarshal(encoded, r)
+}
+
+// Discard deletes objects that will never be committed. That only saves space, so
+// it gives up quietly; and it has its own deadline, since the statement's may have passed.
+func Discard(store object.Store, objects []string) {
+	if len(objects) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	for _, name := range objects {
+		_ = store.Delete(ctx, name)
+	}
+}

@@ -1,0 +1,81 @@
+package block
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Summary describes some rows, column by column, for the planner's estimates. It is immutable.
+type Summary []ColumnSummary
+
+// ColumnSummary describes one column of some rows.
+type ColumnSummary struct {
+	Field
+	// Range is the least and the greatest value, each of which is null if unknown.
+	Range  []byte `json:"range"`
+	Values int64  `json:"values"` // those that are not null
+	Bytes  int64  `json:"bytes"`  // that the values take when decoded
+	Sketch []byte `json:"sketch"`
+}
+
+func (c *ColumnSummary) bounds(t types.Type) (least, greatest types.Value) {
+	in := cursor{rest: c.Range}
+	return in.value(t), in.value(t)
+}
+
+func (s Summary) find(id catalog.ColumnID) int {
+	return slices.IndexFunc(s, func(c ColumnSummary) bool { return c.ID == id })
+}
+
+// Merge returns the summary of the rows of both.
+func (s Summary) Merge(other Summary) Summary {
+	merged := slices.Clone(s)
+	for _, theirs := range other {
+		i := s.find(theirs.ID)
+		t, err := theirs.Type()
+		if i < 0 {
+			merged = append(merged, theirs)
+			continue
+		}
+		if mine := &s[i]; err == nil && mine.OID == theirs.OID {
+			myLeast, myGreatest := mine.bounds(t)
+			least, greatest := theirs.bounds(t)
+			theirs.Range = appendValue(appendValue(nil, t, outer(t, myLeast, least, -1)), t, outer(t, myGreatest, greatest, 1))
+			theirs.Values += mine.Values
+			theirs.Bytes += mine.Bytes
+			theirs.Sketch = union(mine.Sketch, theirs.Sketch)
+		}
+		merged[i] = theirs
+	}
+	return merged
+}
+
+// outer returns whichever known value lies further in the direction, -1 or 1.
+func outer(t types.Type, a, b types.Value, direction int) types.Value {
+	if a.Null || !b.Null && types.Compare(t, b, a) == direction {
+		return b
+	}
+	return a
+}
+
+// Stats returns the statistics of a table that has so many rows in all.
+func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
+	all := make(map[catalog.ColumnID]catalog.ColumnStats, len(s))
+	for _, c := range s {
+		t, err := c.Type()
+		if err != nil {
+			continue
+		}
+		stats := catalog.ColumnStats{Nulls: rows - c.Values, Width: float64(c.Bytes) / float64(max(c.Values, 1))}
+		stats.Min, stats.Max = c.bounds(t)
+		stats.Distinct = min(math.Round(estimateDistinct(c.Sketch)), float64(c.Values))
+		if (t.IsInteger() || t.Is(types.KindDate)) && c.Values > 0 {
+			stats.Distinct = min(stats.Distinct, float64(uint64(stats.Max.Int-stats.Min.Int))+1)
+		}
+		all[c.ID] = stats
+	}
+	return all
+}
