@@ -1,8 +1,6 @@
 package csv
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -95,7 +94,7 @@ func (c *charset) check(data []byte) (int, error) {
 	}
 	for i, b := range data {
 		if b == 0 {
-			return i, invalidBytes(c.name, data[i:i+1])
+			return i, sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": 0x00`, c.name)
 		}
 		if b >= utf8.RuneSelf && c.decodeByte(b) == utf8.RuneError {
 			return i, untranslatable(data[i:i+1], c.name, "UTF8")
@@ -133,39 +132,18 @@ func (c *charset) encode(text []byte) ([]byte, error) {
 }
 
 func checkUTF8(data []byte) (int, error) {
-	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
-		return 0, nil
-	}
-	for at := 0; ; {
+	err := codec.CheckEncoding(view(data))
+	for at := 0; err != nil; {
 		r, size := utf8.DecodeRune(data[at:])
 		if r == 0 || r == utf8.RuneError && size == 1 {
-			return at, invalidBytes("UTF8", data[at:min(at+claimedLength(data[at]), len(data))])
+			return at, err
 		}
 		at += size
 	}
-}
-
-// claimedLength is the length of the UTF-8 sequence that a byte would start.
-func claimedLength(first byte) int {
-	switch {
-	case first&0xe0 == 0xc0:
-		return 2
-	case first&0xf0 == 0xe0:
-		return 3
-	case first&0xf8 == 0xf0:
-		return 4
-	default:
-		return 1
-	}
-}
-
-func invalidBytes(encoding string, sequence []byte) error {
-	return sqlerr.New(sqlerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": %s`, encoding, spell(sequence))
+	return 0, nil
 }
 
 func untranslatable(sequence []byte, from, to string) error {
 	return sqlerr.New(sqlerr.UntranslatableCharacter,
-		`character with byte sequence %s in encoding "%s" has no equivalent in encoding "%s"`, spell(sequence), from, to)
+		`character with byte sequence % #x in encoding "%s" has no equivalent in encoding "%s"`, sequence, from, to)
 }
-
-func spell(sequence []byte) string { return fmt.Sprintf("% #x", sequence) }

@@ -1,4 +1,4 @@
-// Package csv reads and writes the text and CSV formats of COPY, as PostgreSQL 17
+// Package csv reads and writes the text, CSV and binary formats of COPY, as PostgreSQL 17
 // defines them. The one difference is that a leading byte order mark is dropped.
 //
 // Reading has two stages. A Feed makes one pass over the input to find where rows
@@ -39,6 +39,7 @@ type Column struct {
 type Format struct {
 	columns []Column
 	csv     bool
+	binary  bool
 	header  headerMode
 	charset *charset // nil is UTF-8
 
@@ -81,7 +82,9 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 	switch name := given.text("format", "text"); name {
 	case "text", "csv":
 		f.csv = name == "csv"
-	case "binary", "parquet":
+	case "binary":
+		f.binary = true
+	case "parquet":
 		return sqlerr.Unsupported("COPY format %q", name)
 	default:
 		return invalid(`COPY format "%s" not recognized`, name)
@@ -91,6 +94,11 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 	}
 	if f.charset, err = charsetNamed(given.text("encoding", "UTF8")); err != nil {
 		return err
+	}
+	if f.binary {
+		if err := given.refuseInBinary(f.header); err != nil {
+			return err
+		}
 	}
 	return given.checkHandling(direction)
 }

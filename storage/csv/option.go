@@ -109,6 +109,18 @@ func (s optionSet) refuseOutsideCSV(names ...string) error {
 	return nil
 }
 
+func (s optionSet) refuseInBinary(header headerMode) error {
+	for _, name := range []string{"delimiter", "null", "default"} {
+		if _, present := s[name]; present {
+			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name))
+		}
+	}
+	if header != headerAbsent {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot specify HEADER in BINARY mode")
+	}
+	return nil
+}
+
 func invalid(format string, args ...any) error {
 	return sqlerr.New(sqlerr.InvalidParameterValue, format, args...)
 }

@@ -1,0 +1,236 @@
+package csv
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/memory"
+)
+
+// splitter cuts a run of a chunk's rows into fields.
+type splitter struct {
+	*Format
+	account *memory.Account
+	// text is the rows in UTF-8, and after them the fields that had to be rewritten.
+	// Being a copy, it stays in the processor's cache while columns are converted.
+	text []byte
+	rows []span
+	// stops marks the delimiters, the quotes or backslashes, and each row's end.
+	stops marks
+	// Field c of row r is fields[c*stride+r].
+	fields []span
+	stride int
+	// forcing is false for a header, which the FORCE options leave alone.
+	forcing bool
+}
+
+func newSplitter(c *chunk, stride int) *splitter {
+	return &splitter{
+		Format: c.Format, account: c.account, stride: stride, forcing: true,
+		rows:   memory.Make[span](c.account, stride),
+		fields: memory.Make[span](c.account, stride*len(c.columns)),
+	}
+}
+
+// load takes rows of data, as far as their encoding is sound. The error belongs to the next row.
+func (s *splitter) load(data []byte, rows []span) error {
+	base := rows[0].start
+	bad, err := s.charset.check(data[base:rows[len(rows)-1].end])
+	if err != nil {
+		// Once more with all that follows, so that the message shows the whole sequence.
+		_, err = s.charset.check(data[int(base)+bad:])
+		for len(rows) > 0 && rows[len(rows)-1].end > base+uint32(bad) {
+			rows = rows[:len(rows)-1]
+		}
+	}
+	if s.rows = s.rows[:len(rows)]; len(rows) == 0 {
+		return err
+	}
+	s.copyRows(data, rows)
+	special := byte('\\')
+	if s.csv {
+		special = s.quote
+	}
+	s.stops = memory.Resize(s.account, s.stops, len(s.text)/64+1)
+	s.stops.find(s.text, s.delimiter, special)
+	for _, row := range s.rows {
+		s.stops.set(row.end)
+	}
+	return err
+}
+
+// copyRows fills text and rows, leaving room to rewrite every field.
+func (s *splitter) copyRows(data []byte, rows []span) {
+	base := rows[0].start
+	data = data[base:rows[len(rows)-1].end]
+	if s.charset == nil {
+		s.text = append(memory.Resize(s.account, s.text[:0], 2*len(data))[:0], data...)
+		for i, row := range rows {
+			s.rows[i] = span{row.start - base, row.end - base}
+		}
+		return
+	}
+	const longestRune = 3
+	s.text = memory.Resize(s.account, s.text[:0], 2*(longestRune*len(data)+1))[:0]
+	for i, row := range rows {
+		start := len(s.text)
+		s.text = s.charset.decode(s.text, data[row.start-base:row.end-base])
+		s.rows[i] = span{uint32(start), uint32(len(s.text))}
+		s.text = append(s.text, '\n')
+	}
+}
+
+// split finds the fields of a row, and returns how many it has. Any beyond the
+// columns are only counted.
+func (s *splitter) split(row int) (int, error) {
+	at, end := s.rows[row].start, s.rows[row].end
+	columns := len(s.columns)
+	if columns == 0 && at == end {
+		return 0, nil
+	}
+	text, stops, delimiter := s.text, s.stops, s.delimiter
+	for column := 0; ; column++ {
+		stop := stops.next(at)
+		field := span{at, stop}
+		if stop != end && text[stop] != delimiter {
+			var err error
+			if field, stop, err = s.escapedField(column, at, end); err != nil {
+				return 0, err
+			}
+		} else if int(stop-at) == len(s.null) || s.hasDefault {
+			field = s.bareField(column, field)
+		}
+		if column < columns {
+			s.fields[column*s.stride+row] = field
+		}
+		if stop == end {
+			for absent := column + 1; absent < columns; absent++ {
+				s.fields[absent*s.stride+row] = span{start: fieldMissing}
+			}
+			return column + 1, nil
+		}
+		at = stop + 1
+	}
+}
+
+func (s *splitter) textOf(field span) string { return view(s.text[field.start:field.end]) }
+
+func (s *splitter) isForced(columns []bool, column int) bool {
+	return s.forcing && column < len(columns) && columns[column]
+}
+
+// bareField recognizes the markers.
+func (s *splitter) bareField(column int, field span) span {
+	switch text := s.textOf(field); {
+	case text == s.null && !s.isForced(s.forceNotNull, column):
+		return span{start: fieldNull}
+	case s.hasDefault && text == s.defaultMarker:
+		return span{start: fieldDefault}
+	}
+	return field
+}
+
+// escapedField reads a field that has quotes or backslashes, and also returns where it stops.
+func (s *splitter) escapedField(column int, at, end uint32) (field span, stop uint32, err error) {
+	if !s.csv {
+		return s.backslashedField(column, at, end)
+	}
+	field, stop, err = s.quotedField(at, end)
+	if s.isForced(s.forceNull, column) && s.textOf(field) == s.null {
+		field = span{start: fieldNull}
+	}
+	return field, stop, err
+}
+
+func (s *splitter) quotedField(at, end uint32) (field span, stop uint32, err error) {
+	text := s.text[:end]
+	if text[at] == s.quote {
+		// Most quoted fields are one run with nothing escaped, and need no rewriting.
+		inner := text[at+1:]
+		length := bytes.IndexByte(inner, s.quote)
+		stop = at + uint32(length) + 2
+		if length >= 0 && (stop == end || text[stop] == s.delimiter) &&
+			(s.escape == s.quote || bytes.IndexByte(inner[:length], s.escape) < 0) {
+			return span{at + 1, stop - 1}, stop, nil
+		}
+	}
+	out, quoted := s.text, false
+	for ; at < end && (quoted || text[at] != s.delimiter); at++ {
+		switch c := text[at]; {
+		case quoted && c == s.escape && at+1 < end && (text[at+1] == s.quote || text[at+1] == s.escape):
+			at++
+			out = append(out, text[at])
+		case c == s.quote:
+			quoted = !quoted
+		default:
+			out = append(out, c)
+		}
+	}
+	if quoted {
+		return span{}, 0, malformed("unterminated CSV quoted field")
+	}
+	return s.rewritten(out), at, nil
+}
+
+// rewritten returns the field that out, an extension of text, ends with.
+func (s *splitter) rewritten(out []byte) span {
+	field := span{uint32(len(s.text)), uint32(len(out))}
+	s.text = out
+	return field
+}
+
+func (s *splitter) backslashedField(column int, at, end uint32) (field span, stop uint32, err error) {
+	rawEnd := end
+	for stop = s.stops.next(at); stop < end && s.text[stop] == '\\'; stop = s.stops.next(min(stop+2, end)) {
+		if stop+1 == end {
+			rawEnd = stop // a backslash that ends the input is dropped
+		}
+	}
+	raw := span{at, min(stop, rawEnd)}
+	if field = s.bareField(column, raw); !field.hasText() {
+		return field, stop, nil
+	}
+	field = s.rewritten(unescape(s.text, s.textOf(raw)))
+	_, err = checkUTF8(s.text[field.start:])
+	return field, stop, err
+}
+
+// The letters that follow a backslash, and the controls that they stand for.
+const (
+	controlLetters = "bfnrtv"
+	controlBytes   = "\b\f\n\r\t\v"
+)
+
+func unescape(dst []byte, raw string) []byte {
+	for {
+		plain, rest, found := strings.Cut(raw, `\`)
+		if dst = append(dst, plain...); !found {
+			return dst
+		}
+		c, size := rest[0], 1
+		if octal, digits := leadingDigits(rest, 8, 3); digits > 0 {
+			c, size = octal, digits
+		} else if hex, digits := leadingDigits(rest[1:], 16, 2); c == 'x' && digits > 0 {
+			c, size = hex, 1+digits
+		} else if i := strings.IndexByte(controlLetters, c); i >= 0 {
+			c = controlBytes[i]
+		}
+		dst, raw = append(dst, c), rest[size:]
+	}
+}
+
+// leadingDigits reads up to limit digits, keeping the low byte of their value.
+func leadingDigits(text string, base, limit int) (value byte, count int) {
+	for ; count < min(limit, len(text)); count++ {
+		c := text[count]
+		if c >= 'A' && c <= 'F' {
+			c += 'a' - 'A'
+		}
+		digit := strings.IndexByte("0123456789abcdef"[:base], c)
+		if digit < 0 {
+			break
+		}
+		value = value*byte(base) + byte(digit)
+	}
+	return value, count
+}

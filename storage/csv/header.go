@@ -1,0 +1,47 @@
+package csv
+
+// checkHeader judges a chunk that holds the header, or nothing if the input is empty.
+func (c *chunk) checkHeader() error {
+	if c.fault != nil {
+		return c.fault
+	}
+	rows := c.rows
+	if len(rows) == 0 {
+		rows = []span{{}}
+	}
+	s := newSplitter(c, 1)
+	s.forcing = false
+	if err := s.load(c.data, rows); err != nil {
+		return c.place(0).wrap(err)
+	}
+	if c.header != headerMatched {
+		return nil
+	}
+	if err := s.matchNames(); err != nil {
+		return c.rowError(0, err)
+	}
+	return nil
+}
+
+func (s *splitter) matchNames() error {
+	count, err := s.split(0)
+	if err != nil {
+		return err
+	}
+	if count != len(s.columns) {
+		return malformed("wrong number of fields in header line: got %d, expected %d", count, len(s.columns))
+	}
+	for i, column := range s.columns {
+		const mismatch = `column name mismatch in header line field %d: got %s, expected "%s"`
+		name := s.defaultMarker
+		if field := s.fields[i]; field.start == fieldNull {
+			return malformed(mismatch, i+1, `null value ("`+s.null+`")`, column.Name)
+		} else if field.hasText() {
+			name = s.textOf(field)
+		}
+		if name != column.Name {
+			return malformed(mismatch, i+1, `"`+name+`"`, column.Name)
+		}
+	}
+	return nil
+}
