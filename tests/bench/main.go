@@ -1,0 +1,122 @@
+// Command bench checks Shoal's answers against DuckDB's and times the two side by side.
+//
+// It generates a workload with embedded DuckDB, starts real `shoal serve` processes,
+// loads the same CSV files into both engines, and runs each query on both in turn.
+// It exits with 1 if any answer is wrong or any query fails. It is a module of its
+// own so that DuckDB never becomes a dependency of the product.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type config struct {
+	workload string
+	scale    float64
+	dataDir  string
+	queries  string
+
+	nodeCount   int
+	nodeCores   int
+	binary      string
+	store       string
+	url         string
+	load        bool
+	memoryLimit string
+	settings    []string
+	timeout     time.Duration
+
+	generateOnly, printOnly, checkOnly bool
+	precise, parquet, work, explain    bool
+	hold                               bool
+}
+
+func parseFlags() config {
+	var c config
+	flag.StringVar(&c.workload, "workload", "tpch", "one of: "+workloadNames())
+	flag.Float64Var(&c.scale, "sf", 1, "scale factor")
+	flag.StringVar(&c.dataDir, "data", defaultDataDir(), "`directory` that caches generated data (or $SHOAL_BENCH_DATA); runs may share it")
+	flag.StringVar(&c.queries, "q", "", "`numbers` of the queries to run, such as 1,6,18-22, or none (default all)")
+	flag.IntVar(&c.nodeCount, "nodes", 1, "processes to start; the first loads and the last is queried")
+	flag.IntVar(&c.nodeCores, "node-cores", 0, "cores for each process (default all)")
+	flag.StringVar(&c.binary, "shoal", "", "`binary` to run (default built from the enclosing checkout)")
+	flag.StringVar(&c.store, "store", "", "`store` to use and keep (default a temporary one)")
+	flag.StringVar(&c.url, "url", "", "use the server at this `URL` and start none")
+	flag.BoolVar(&c.load, "load", true, "drop, create and load the tables; false uses those in -url or -store")
+	flag.StringVar(&c.memoryLimit, "memory", "", "memory `limit` of DuckDB and of each process, such as 2GB")
+	flag.Func("set", "`name=value` to SET before the queries; may be repeated", func(s string) error {
+		if !strings.Contains(s, "=") {
+			return errors.New("want name=value")
+		}
+		c.settings = append(c.settings, s)
+		return nil
+	})
+	flag.DurationVar(&c.timeout, "timeout", 2*time.Minute, "limit on one run of a query")
+	flag.BoolVar(&c.generateOnly, "generate", false, "generate the data, print its directory and stop")
+	flag.BoolVar(&c.printOnly, "print", false, "print the queries and stop")
+	flag.BoolVar(&c.checkOnly, "check", false, "check the answers and time nothing")
+	flag.BoolVar(&c.precise, "precise", false, "medians of 30 interleaved runs, with Shoal against itself to show the noise")
+	flag.BoolVar(&c.parquet, "parquet", false, "have DuckDB read Parquet files, not its own format")
+	flag.BoolVar(&c.work, "work", false, "report the rows that each node scanned, and fail if one was idle")
+	flag.BoolVar(&c.explain, "explain", false, "print EXPLAIN ANALYZE after each query")
+	flag.BoolVar(&c.hold, "hold", false, "keep the processes running at the end, until interrupted")
+	flag.Parse()
+	return c
+}
+
+func defaultDataDir() string {
+	if dir := os.Getenv("SHOAL_BENCH_DATA"); dir != "" {
+		return dir
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
+	return filepath.Join(cache, "shoal-bench")
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	err := run(ctx, parseFlags())
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, c config) error {
+	data, err := openDataset(ctx, c.dataDir, c.workload, c.scale)
+	if err != nil {
+		return err
+	}
+	if c.generateOnly {
+		fmt.Println(data.dir)
+		return nil
+	}
+	duck, err := data.openDuck(ctx, c.memoryLimit, c.parquet)
+	if err != nil {
+		return err
+	}
+	defer duck.Close()
+	queries, err := data.workload.chooseQueries(ctx, duck, c.queries)
+	if err != nil {
+		return err
+	}
+	if c.printOnly {
+		for _, q := range queries {
+			fmt.Printf("-- %d\n%s;\n", q.number, q.text)
+		}
+		return nil
+	}
+	return (&contest{config: c, data: data, duck: duck}).run(ctx, queries)
+}

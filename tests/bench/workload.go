@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// workload is a schema with its data and queries.
+type workload struct {
+	// generate returns the statements that create and fill the tables in DuckDB.
+	generate func(scale float64) string
+	queries  func(ctx context.Context, duck *duckDB) ([]query, error)
+	// patches turn, by query number, what only DuckDB accepts into what PostgreSQL does too.
+	// Both engines run the patched text.
+	patches map[int][]patch
+}
+
+type patch struct{ from, to string }
+
+type query struct {
+	number int
+	text   string
+}
+
+var workloads = map[string]workload{
+	"tpch": {
+		generate: func(scale float64) string { return fmt.Sprintf("CALL dbgen(sf = %g)", scale) },
+		queries:  builtInQueries("tpch_queries"),
+	},
+	"tpcds": {
+		generate: func(scale float64) string { return fmt.Sprintf("CALL dsdgen(sf = %g)", scale) },
+		queries:  builtInQueries("tpcds_queries"),
+	},
+}
+
+func workloadNames() string { return strings.Join(slices.Sorted(maps.Keys(workloads)), ", ") }
+
+func builtInQueries(function string) func(context.Context, *duckDB) ([]query, error) {
+	return func(ctx context.Context, duck *duckDB) ([]query, error) {
+		rows, err := duck.rows(ctx, "SELECT query FROM "+function+"() ORDER BY query_nr")
+		var queries []query
+		for i, r := range rows {
+			queries = append(queries, query{i + 1, r[0].text})
+		}
+		return queries, err
+	}
+}
+
+// chooseQueries returns the queries that a list such as 1,6,18-22 names, patched.
+func (w workload) chooseQueries(ctx context.Context, duck *duckDB, list string) ([]query, error) {
+	all, err := w.queries(ctx, duck)
+	if err != nil || list == "none" {
+		return nil, err
+	}
+	for i := range all {
+		q := &all[i]
+		q.text = strings.Trim(q.text, "; \t\r\n")
+		for _, p := range w.patches[q.number] {
+			if !strings.Contains(q.text, p.from) {
+				return nil, fmt.Errorf("query %d has no %q to patch", q.number, p.from)
+			}
+			q.text = strings.ReplaceAll(q.text, p.from, p.to)
+		}
+	}
+	if list == "" {
+		return all, nil
+	}
+	var chosen []query
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(to)
+		if first < 1 || last < first || last > len(all) {
+			return nil, fmt.Errorf("-q: %q is not within 1-%d", item, len(all))
+		}
+		chosen = append(chosen, all[first-1:last]...)
+	}
+	return chosen, nil
+}
