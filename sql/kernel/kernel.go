@@ -1,3 +1,46 @@
 // Package kernel holds the innermost loops over plain arrays, free of branches
 // that depend on the data.
+//
+// Each loop is written twice: in Go, and in AVX2 assembly that ./generate emits.
+// The assembly takes whole blocks of 32 elements; its Go twin takes the rest, and
+// everything on other processors. Inputs must be at least as long as the output.
 package kernel
+
+//go:generate go run ./generate -out avx2_amd64.s -stubs avx2_amd64.go -pkg kernel
+
+// loops is one implementation of every kernel. A flip of 1 negates the marks that are read or written.
+type loops struct {
+	add, subtract func(a, b, out []int64) (overflow int64)
+	multiply      func(a, b, out []int64) (left, right int64)
+	affine        func(x []int64, factor, offset int64, out []int64) (magnitudes int64)
+	magnitudes    func(values []int64) int64
+
+	int32s comparisons[int32]
+	int64s comparisons[int64]
+
+	and      func(dst, src []bool)
+	rows     func(marks []bool, flip uint8, out []int32) int
+	prefetch func(table, hashes []uint64, shift uint)
+}
+
+var portable = loops{
+	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
+	int32s: comparisons[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32]},
+	int64s: comparisons[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64]},
+	and:    andGo, rows: rowsGo, prefetch: prefetchGo,
+}
+
+// fastest is the best implementation that this processor runs.
+var fastest = portable
+
+const blockSize = 32
+
+// inBlocks returns how many of n elements make whole blocks.
+func inBlocks(n int) int { return n &^ (blockSize - 1) }
+
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,13 +1,16 @@
 package kernel
 
 // Prefetch asks the processor to load table[hash>>shift] for each hash.
-func Prefetch(table []uint64, hashes []uint64, shift uint) {
-	var touched uint64
+func Prefetch(table []uint64, hashes []uint64, shift uint) { fastest.prefetch(table, hashes, shift) }
+
+// prefetchGo has only real loads, but they do not depend on each other, so their misses overlap.
+func prefetchGo(table, hashes []uint64, shift uint) {
+	var loaded uint64
 	for _, hash := range hashes {
-		touched |= table[hash>>shift]
+		loaded |= table[hash>>shift]
 	}
-	keep(touched)
+	use(loaded)
 }
 
 //go:noinline
-func keep(uint64) {}
+func use(uint64) {}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/kernel"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -52,10 +53,20 @@ func CompareRows(a *Vector, i int, b *Vector, j int) int {
 	case types.LayoutInterval:
 		return Values[types.Span](a)[i].Length().Compare(Values[types.Span](b)[j].Length())
 	}
-	if a.Type.Bytewise() {
+	switch {
+	case a.Type.Bytewise():
 		return strings.Compare(a.String(i), b.String(j))
+	case a.Type.Is(types.KindChar):
+		return strings.Compare(unpadded(a.String(i)), unpadded(b.String(j)))
 	}
 	return types.Compare(a.Type, a.Peek(i), b.Peek(j))
+}
+
+func unpadded(s string) string {
+	for len(s) > 0 && s[len(s)-1] == ' ' {
+		s = s[:len(s)-1]
+	}
+	return s
 }
 
 func compareNumerics(a *Vector, i int, b *Vector, j int) int {
@@ -70,22 +81,9 @@ func compareNumerics(a *Vector, i int, b *Vector, j int) int {
 	return types.Compare(a.Type, a.Peek(i), b.Peek(j))
 }
 
-// Compare sets out[i] to whether r holds between row i of a and of b.
-// Where either is null, out[i] is undefined.
-func Compare(r Relation, a, b *Vector, out []bool) {
-	for i := range out {
-		out[i] = !a.IsNull(i) && !b.IsNull(i) && r.Holds(CompareRows(a, i, b, i))
-	}
-}
-
 // TrueRows returns, in scratch, the rows at which marks is true.
 func TrueRows(marks []bool, scratch []int32) []int32 {
-	rows, n := Sized(scratch, len(marks)), 0
-	for i, mark := range marks {
-		rows[n] = int32(i)
-		n += Bit(mark)
-	}
-	return rows[:n]
+	return kernel.Rows(marks, true, Sized(scratch, len(marks)))
 }
 
 // Bit returns 1 for true and 0 for false, without a branch.

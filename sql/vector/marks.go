@@ -3,16 +3,13 @@ package vector
 import (
 	"bytes"
 	"unsafe"
+
+	"github.com/shoaldb/shoal/sql/kernel"
 )
 
 // FalseRows returns, in scratch, the rows at which marks is false.
 func FalseRows(marks []bool, scratch []int32) []int32 {
-	rows, n := Sized(scratch, len(marks)), 0
-	for i, mark := range marks {
-		rows[n] = int32(i)
-		n += 1 - Bit(mark)
-	}
-	return rows[:n]
+	return kernel.Rows(marks, false, Sized(scratch, len(marks)))
 }
 
 // Truth returns which rows of a boolean are true and not null, using scratch if it has nulls.
@@ -30,16 +27,7 @@ func Truth(v *Vector, scratch *[]bool) []bool {
 }
 
 // AndMarks clears the marks of dst that are not set in src.
-func AndMarks(dst, src []bool) {
-	src = src[:len(dst)]
-	to, from := view[int64](bytesOf(dst)), view[int64](bytesOf(src))
-	for i, word := range from {
-		to[i] &= word
-	}
-	for i := 8 * len(from); i < len(dst); i++ {
-		dst[i] = dst[i] && src[i]
-	}
-}
+func AndMarks(dst, src []bool) { kernel.And(dst, src) }
 
 // CountMarks returns how many marks are set.
 func CountMarks(marks []bool) int { return bytes.Count(bytesOf(marks), []byte{1}) }

@@ -1,0 +1,30 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func init() {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasPOPCNT {
+		return
+	}
+	places := placesOfBits()
+	fastest = loops{
+		add: addAVX2, subtract: subtractAVX2, multiply: multiplyAVX2, affine: affineAVX2, magnitudes: magnitudesAVX2,
+		int32s: comparisons[int32]{outside32AVX2, greater32AVX2, equal32AVX2},
+		int64s: comparisons[int64]{outside64AVX2, greater64AVX2, equal64AVX2},
+		and:    andAVX2, prefetch: prefetchAMD64,
+		rows: func(marks []bool, flip uint8, out []int32) int { return rowsAVX2(marks, flip, out, places) },
+	}
+}
+
+// placesOfBits lists, for each byte, the places of its set bits, one to a byte.
+func placesOfBits() *[256]uint64 {
+	var places [256]uint64
+	for mask := range places {
+		for place := 7; place >= 0; place-- {
+			if mask>>place&1 != 0 {
+				places[mask] = places[mask]<<8 | uint64(place)
+			}
+		}
+	}
+	return &places
+}

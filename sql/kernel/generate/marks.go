@@ -1,0 +1,54 @@
+package main
+
+import (
+	asm "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func and() {
+	function("andAVX2", "func(dst, src []bool)")
+	i := newCounter()
+	dst, src := i.element("dst", 1), i.element("src", 1)
+	i.loop("dst", vectorBytes, func() { asm.VMOVDQU(apply(asm.VPAND, load(dst), src), dst) })
+	finish()
+}
+
+// rows stores eight rows for every eight marks, the wanted ones first, and advances past those.
+func rows() {
+	function("rowsAVX2", "func(marks []bool, flip uint8, out []int32, places *[256]uint64) (found int)")
+	i, found := newCounter(), newCounter()
+	marks, out, places := i.element("marks", 1), found.element("out", 4), asm.Load(asm.Param("places"), asm.GP64())
+	flip, first, eight := broadcast("flip", 1), zero(), constant(8, 4)
+	i.loop("marks", vectorBytes, func() {
+		wanted := asm.GP32()
+		asm.VPMOVMSKB(apply(fixed(asm.VPSLLW), apply(asm.VPXOR, flip, marks), operand.U8(7)), wanted)
+		for range vectorBytes / 8 {
+			mask, list := asm.GP64(), asm.YMM()
+			asm.MOVBQZX(wanted.As8(), mask)
+			asm.VPMOVZXBD(operand.Mem{Base: places, Index: mask, Scale: 8}, list)
+			asm.VMOVDQU(apply(fixed(asm.VPADDD), list, first), out)
+			asm.POPCNTQ(mask, mask)
+			asm.ADDQ(mask, found.index)
+			asm.VPADDD(eight, first, first)
+			asm.SHRL(operand.U8(8), wanted)
+		}
+	})
+	asm.Store(found.index, asm.Return("found"))
+	finish()
+}
+
+// prefetch takes any number of hashes.
+func prefetch() {
+	function("prefetchAMD64", "func(table, hashes []uint64, shift uint)")
+	asm.Load(asm.Param("shift"), reg.RCX)
+	i := newCounter()
+	hashes, table := i.element("hashes", 8), asm.Load(asm.Param("table").Base(), asm.GP64())
+	i.loop("hashes", 1, func() {
+		slot := asm.GP64()
+		asm.MOVQ(hashes, slot)
+		asm.SHRQ(reg.CL, slot)
+		asm.PREFETCHT0(operand.Mem{Base: table, Index: slot, Scale: 8})
+	})
+	asm.RET()
+}

@@ -1,0 +1,145 @@
+package kernel
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// eachImplementation checks a property of the assembly, where there is any, and of its Go twins.
+func eachImplementation(t *testing.T, property func(*rapid.T)) {
+	t.Run("fastest", rapid.MakeCheck(property))
+	defer func(chosen loops) { fastest = chosen }(fastest)
+	fastest = portable
+	t.Run("portable", rapid.MakeCheck(property))
+}
+
+// pair draws two slices that span some blocks, of values below a common width.
+func pair[T Integer](t *rapid.T, bits int) (a, b []T) {
+	n, shift := rapid.IntRange(1, 100).Draw(t, "n"), rapid.IntRange(64-bits, 63).Draw(t, "shift")
+	edges := rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64, 0, -1})
+	spread := rapid.Map(rapid.Int64(), func(v int64) int64 { return v * -0x61c8864680b583eb })
+	values := rapid.SliceOfN(rapid.Map(rapid.OneOf(edges, spread), func(v int64) T { return T(v >> shift) }), n, n)
+	return values.Draw(t, "a"), values.Draw(t, "b")
+}
+
+func checkComparisons[T Integer](t *rapid.T, bits int) {
+	a, b := pair[T](t, bits)
+	wanted, out := rapid.Bool().Draw(t, "wanted"), make([]bool, len(a))
+	expect := func(name string, holds func(i int) bool) {
+		for i, got := range out {
+			if got != (holds(i) == wanted) {
+				t.Fatalf("%s is %v at %d", name, got, i)
+			}
+		}
+	}
+	low, high := b[0], b[len(b)-1]
+	Within(a, low, high, wanted, out)
+	expect("Within", func(i int) bool { return low <= a[i] && a[i] <= high })
+	Greater(a, b, wanted, out)
+	expect("Greater", func(i int) bool { return a[i] > b[i] })
+	Equal(a, b, wanted, out)
+	expect("Equal", func(i int) bool { return a[i] == b[i] })
+}
+
+func TestComparisons(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		checkComparisons[int32](t, 32)
+		checkComparisons[int64](t, 64)
+	})
+}
+
+func TestArithmetic(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		a, b := pair[int64](t, 64)
+		out := make([]int64, len(a))
+		// check returns whether every exact result fits, and fails if that was claimed in vain.
+		check := func(name string, claimed bool, exact func(x, y *big.Int) *big.Int) bool {
+			for i := range out {
+				want := exact(big.NewInt(a[i]), big.NewInt(b[i]))
+				if !want.IsInt64() && !claimed {
+					return false
+				}
+				if want.Cmp(big.NewInt(out[i])) != 0 {
+					t.Fatalf("%s gave %d at %d, want %d", name, out[i], i, want)
+				}
+			}
+			return true
+		}
+		if fits := Add(a, b, out); check("Add", fits, new(big.Int).Add) != fits {
+			t.Fatal("Add reported an overflow that did not happen")
+		}
+		if fits := Subtract(a, b, out); check("Subtract", fits, new(big.Int).Sub) != fits {
+			t.Fatal("Subtract reported an overflow that did not happen")
+		}
+		check("Multiply", Multiply(a, b, out), new(big.Int).Mul)
+		factor, offset := b[0], b[len(b)-1]
+		check("Affine", Affine(a, factor, offset, out), func(x, _ *big.Int) *big.Int {
+			return x.Add(x.Mul(x, big.NewInt(factor)), big.NewInt(offset))
+		})
+		if got, want := Width(a), width(max(slices.Max(a), ^slices.Min(a))); got != want {
+			t.Fatalf("Width is %d, want %d", got, want)
+		}
+	})
+}
+
+func TestMarks(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		n := rapid.IntRange(0, 100).Draw(t, "n")
+		a, b := rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "a"), rapid.SliceOfN(rapid.Bool(), n, n).Draw(t, "b")
+		wanted, want := rapid.Bool().Draw(t, "wanted"), []int32{}
+		for i := range a {
+			if (a[i] && b[i]) == wanted {
+				want = append(want, int32(i))
+			}
+		}
+		And(a, b)
+		out := make([]int32, n+1)
+		if got := Rows(a, wanted, out); !slices.Equal(got, want) || out[n] != 0 {
+			t.Fatalf("got rows %v and %d past the end, want %v", got, out[n], want)
+		}
+	})
+}
+
+func TestPrefetchChangesNothing(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		table := []uint64{1, 2, 3, 4}
+		Prefetch(table, rapid.SliceOf(rapid.Uint64()).Draw(t, "hashes"), 62)
+		if !slices.Equal(table, []uint64{1, 2, 3, 4}) {
+			t.Fatalf("the table became %v", table)
+		}
+	})
+}
+
+func BenchmarkKernels(b *testing.B) {
+	const n = 2048
+	x, y, out := make([]int64, n), make([]int64, n), make([]int64, n)
+	narrow, rows, marks := make([]int32, n), make([]int32, n), make([]bool, n)
+	for i := range x {
+		x[i], y[i], narrow[i] = int64(i*7919%1000), int64(i%100), int32(i*7919%1000)
+	}
+	defer func(chosen loops) { fastest = chosen }(fastest)
+	for _, implementation := range []struct {
+		name string
+		loops
+	}{{"fastest", fastest}, {"portable", portable}} {
+		fastest = implementation.loops
+		run := func(name string, kernel func()) {
+			b.Run(name+"/"+implementation.name, func(b *testing.B) {
+				for b.Loop() {
+					kernel()
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/value")
+			})
+		}
+		run("Add", func() { Add(x, y, out) })
+		run("Multiply", func() { Multiply(x, y, out) })
+		run("Affine", func() { Affine(x, -1, 100, out) })
+		run("Within32", func() { Within(narrow, 0, 500, true, marks) })
+		run("Within64", func() { Within(x, 0, 500, true, marks) })
+		run("Rows", func() { Rows(marks, true, rows) })
+	}
+}
