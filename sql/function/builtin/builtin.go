@@ -3,5 +3,6 @@ package builtin
 
 import (
 	// Each family registers itself.
+	_ "github.com/shoaldb/shoal/sql/function/aggregate"
 	_ "github.com/shoaldb/shoal/sql/function/number"
 )
