@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -38,6 +39,28 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 		return wireParser(func(w *wire) (float64, error) { return math.Float64frombits(w.uint(8)), nil })
 	case types.KindNumeric:
 		return binaryNumericParser(t)
+	case types.KindDate:
+		return wireParser(readDate)
+	case types.KindTime:
+		return wireParser(func(w *wire) (int64, error) { return readTime(w, t.Mod) })
+	case types.KindTimeTZ:
+		return wireParser(func(w *wire) (int64, error) { return readTimeTZ(w, t.Mod) })
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return wireParser(func(w *wire) (int64, error) { return readTimestamp(w, t.Mod) })
+	case types.KindInterval:
+		return wireParser(func(w *wire) (types.Span, error) { return readInterval(w, t.Mod) })
+	case types.KindUUID:
+		return bytesParser(func(dst []byte, data string) ([]byte, error) {
+			w := wire{rest: data}
+			return append(dst, w.take(uuidSize)...), w.finish()
+		})
+	case types.KindByte:
+		return bytesParser(func(dst []byte, data string) ([]byte, error) {
+			w := wire{rest: data}
+			return append(dst, strings.Trim(w.take(1), "\x00")...), w.finish()
+		})
+	case types.KindRecord:
+		return NewParser(env, t)
 	case types.KindBytea:
 		return stringParser(t)
 	}
@@ -70,6 +93,18 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 		return fixedPrinter(func(dst []byte, f float64) []byte { return appendInt32(dst, int32(math.Float32bits(float32(f)))) })
 	case types.KindFloat8:
 		return fixedPrinter(func(dst []byte, f float64) []byte { return appendInt64(dst, int64(math.Float64bits(f))) })
+	case types.KindDate:
+		return fixedPrinter(appendBinaryDate)
+	case types.KindTimeTZ:
+		return fixedPrinter(appendBinaryTimeTZ)
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return fixedPrinter(appendBinaryTimestamp)
+	case types.KindInterval:
+		return fixedPrinter(appendBinaryInterval)
+	case types.KindByte:
+		return bytesPrinter(func(dst []byte, value string) []byte { return append(dst, byteAt(value, 0)) })
+	case types.KindRecord:
+		return binaryRecordPrinter(env)
 	case types.KindNumeric:
 		return binaryNumericPrinter()
 	}

@@ -78,3 +78,21 @@ func EncodeEscapes(dst []byte, value string, octal func(byte) bool) []byte {
 	}
 	return dst
 }
+
+// appendParsedByte reads a "char": its first byte, or an octal escape. Zero is held as no bytes.
+func appendParsedByte(dst []byte, text string) ([]byte, error) {
+	if len(text) == 4 && text[0] == '\\' && skip(text, 1, "01234567") == 4 {
+		text = string([]byte{(text[1]-'0')<<6 | (text[2]-'0')<<3 | (text[3] - '0')})
+	}
+	if byteAt(text, 0) == 0 {
+		return dst, nil
+	}
+	return append(dst, text[0]), nil
+}
+
+func appendByte(dst []byte, value string) []byte {
+	if byteAt(value, 0) >= utf8.RuneSelf {
+		return appendEscapedBytea(dst, value)
+	}
+	return append(dst, value...)
+}

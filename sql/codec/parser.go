@@ -48,6 +48,20 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return stringParser(t)
 	case types.KindBytea:
 		return bytesParser(appendParsedBytea)
+	case types.KindDate:
+		return fixedParser(newDatetimeReader(env, t).date)
+	case types.KindTime:
+		return fixedParser(newDatetimeReader(env, t).time)
+	case types.KindTimeTZ:
+		return fixedParser(newDatetimeReader(env, t).timeTZ)
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return fixedParser(newDatetimeReader(env, t).timestamp)
+	case types.KindInterval:
+		return intervalParser(env, t)
+	case types.KindUUID:
+		return bytesParser(appendParsedUUID)
+	case types.KindByte:
+		return bytesParser(appendParsedByte)
 	case types.KindVoid:
 		return bytesParser(func(dst []byte, _ string) ([]byte, error) { return dst, nil })
 	}

@@ -31,6 +31,22 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 		return fixedPrinter(floatFormat{bits: 64, digits: 15, extra: env.Settings.ExtraFloatDigits}.append)
 	case types.KindNumeric:
 		return &Printer{appendNumeric}
+	case types.KindDate:
+		return fixedPrinter(newDateStyle(env, false).appendDate)
+	case types.KindTime:
+		return fixedPrinter(appendClock)
+	case types.KindTimeTZ:
+		return fixedPrinter(appendTimeTZ)
+	case types.KindTimestamp, types.KindTimestampTZ:
+		return fixedPrinter(newDateStyle(env, t.Kind == types.KindTimestampTZ).appendTimestamp)
+	case types.KindInterval:
+		return intervalPrinter(env.Settings.IntervalStyle)
+	case types.KindUUID:
+		return bytesPrinter(appendUUID)
+	case types.KindByte:
+		return bytesPrinter(appendByte)
+	case types.KindRecord:
+		return recordPrinter(env)
 	case types.KindBytea:
 		if env.Settings.ByteaOutput == "escape" {
 			return bytesPrinter(appendEscapedBytea)

@@ -25,6 +25,8 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return DecodeArray(v.Bytes, t.Element()).appendKey(dst, t.Element())
 	case t.Is(KindNumeric):
 		return DecodeDecimal(v.Bytes).appendKey(dst)
+	case t.Is(KindRecord):
+		return appendRecordKey(dst, v.Bytes)
 	case t.Is(KindChar):
 		return AppendBytesKey(dst, strings.TrimRight(v.Bytes, " "))
 	default:
@@ -34,7 +36,7 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 
 // Bytewise reports whether values of t, a type of LayoutBytes, compare as their bytes do.
 func (t Type) Bytewise() bool {
-	return !t.Array && t.Kind != KindNumeric && t.Kind != KindChar
+	return !t.Array && t.Kind != KindNumeric && t.Kind != KindChar && t.Kind != KindRecord && t.Kind != KindJSONB
 }
 
 // AppendBytesKey appends s with its zero bytes escaped, and a terminator.

@@ -32,6 +32,12 @@ const (
 	KindInterval
 	KindOID
 	KindVoid
+	KindTimeTZ
+	KindUUID
+	KindByte // "char": one byte, or none
+	KindJSON
+	KindJSONB // held as its canonical text
+	KindRecord
 
 	KindAny           // each argument may have a type of its own
 	KindAnyElement    // all such arguments have one type
@@ -52,6 +58,7 @@ const (
 	CategoryTimespan Category = 'T'
 	CategoryUser     Category = 'U'
 	CategoryUnknown  Category = 'X'
+	CategoryInternal Category = 'Z'
 )
 
 // Info is what pg_type says of a kind, and its layout.
@@ -87,6 +94,12 @@ var kinds = [...]Info{
 	KindInterval:      {"interval", "interval", 1186, 1187, 16, CategoryTimespan, true, LayoutInterval},
 	KindOID:           {"oid", "oid", 26, 1028, 4, CategoryNumeric, true, LayoutInt64},
 	KindVoid:          {"void", "void", 2278, 0, 4, CategoryPseudo, false, LayoutBytes},
+	KindTimeTZ:        {"timetz", "time with time zone", 1266, 1270, 12, CategoryDatetime, false, LayoutInt64},
+	KindUUID:          {"uuid", "uuid", 2950, 2951, 16, CategoryUser, false, LayoutBytes},
+	KindByte:          {"char", `"char"`, 18, 1002, 1, CategoryInternal, false, LayoutBytes},
+	KindJSON:          {"json", "json", 114, 199, -1, CategoryUser, false, LayoutBytes},
+	KindJSONB:         {"jsonb", "jsonb", 3802, 3807, -1, CategoryUser, false, LayoutBytes},
+	KindRecord:        {"record", "record", 2249, 2287, -1, CategoryPseudo, false, LayoutBytes},
 	KindAny:           {"any", `"any"`, 2276, 0, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyElement:    {"anyelement", "anyelement", 2283, 2277, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyCompatible: {"anycompatible", "anycompatible", 5077, 5078, 4, CategoryPseudo, false, LayoutBytes},
@@ -131,6 +144,12 @@ var (
 	Interval    = Type{Kind: KindInterval}
 	OID         = Type{Kind: KindOID}
 	Void        = Type{Kind: KindVoid}
+	TimeTZ      = Type{Kind: KindTimeTZ}
+	UUID        = Type{Kind: KindUUID}
+	Byte        = Type{Kind: KindByte}
+	JSON        = Type{Kind: KindJSON}
+	JSONB       = Type{Kind: KindJSONB}
+	Record      = Type{Kind: KindRecord}
 
 	Any           = Type{Kind: KindAny}
 	AnyElement    = Type{Kind: KindAnyElement}
@@ -151,6 +170,9 @@ func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
 
 // IsInteger reports whether t is int2, int4 or int8.
 func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind <= KindInt8 }
+
+// Ordered reports whether SQL may compare, sort and group values of t.
+func (t Type) Ordered() bool { return t.Kind != KindJSON && t.Kind != KindVoid }
 
 // Layout is how a Value of t is held. A numeric vector may choose a narrower one.
 func (t Type) Layout() Layout {

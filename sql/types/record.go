@@ -1,0 +1,43 @@
+package types
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// Field is one field of a record. A record describes itself, so that every record has one Type.
+type Field struct {
+	Name  string // empty if it has none
+	Type  Type
+	Value Value
+}
+
+// AppendField extends an encoded record, which is its fields one after another: the
+// type's OID in four little-endian bytes, the name after its length in one, and
+// the value as AppendElement writes it.
+func AppendField(dst []byte, f Field) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, f.Type.OID())
+	dst = append(append(dst, byte(len(f.Name))), f.Name...)
+	return AppendElement(dst, f.Type, f.Value)
+}
+
+// Fields yields the fields of an encoded record with their positions from 0. They share its memory.
+func Fields(encoded string) iter.Seq2[int, Field] {
+	return func(yield func(int, Field) bool) {
+		for i, rest := 0, encoded; rest != ""; i++ {
+			end := 5 + int(rest[4])
+			f := Field{Name: rest[5:end]}
+			f.Type, _ = ByOID(word32(rest))
+			if f.Value, rest = cutElement(rest[end:], f.Type); !yield(i, f) {
+				return
+			}
+		}
+	}
+}
+
+func appendRecordKey(dst []byte, encoded string) []byte {
+	for _, f := range Fields(encoded) {
+		dst = appendMemberKey(dst, f.Type, f.Value)
+	}
+	return append(dst, 0)
+}
