@@ -1,0 +1,136 @@
+package member
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func start(t *testing.T, dir, name string, join ...string) *Cluster {
+	t.Helper()
+	store, err := object.OpenDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := Start(t.Context(), Config{Store: store, Name: name, Join: join})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func await(t *testing.T, nodes int, clusters ...*Cluster) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	for _, c := range clusters {
+		if err := c.Await(ctx, nodes); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func wantStates(t *testing.T, c *Cluster, want ...string) {
+	t.Helper()
+	var got []string
+	for _, m := range c.All() {
+		got = append(got, m.Name+" "+string(m.State))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s sees %q, want %q", c.Self().Name, got, want)
+	}
+}
+
+func TestJoinConnectAndLeave(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	c, a, b := start(t, dir, "c"), start(t, dir, "a"), start(t, dir, "b")
+	await(t, 3, a, b, c)
+	wantStates(t, c, "a alive", "b alive", "c alive")
+
+	dialed, err := a.Dial(t.Context(), b.Self())
+	if err != nil {
+		t.Fatal(err)
+	}
+	accepted, err := b.Listener().Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = dialed.Write([]byte("hello"))
+	_ = dialed.Close()
+	if got, _ := io.ReadAll(accepted); string(got) != "hello" {
+		t.Errorf("read %q", got)
+	}
+	moved := c.Self()
+	moved.PeerAddress = b.Self().PeerAddress
+	if _, err := a.Dial(t.Context(), moved); err == nil {
+		t.Error("b was taken for c")
+	}
+
+	if err := b.Close(); err != nil {
+		t.Fatal(err)
+	}
+	await(t, 2, a, c)
+	wantStates(t, a, "a alive", "c alive")
+}
+
+func TestOtherStoresCannotJoin(t *testing.T) {
+	t.Parallel()
+	dir, copied := t.TempDir(), t.TempDir()
+	production := start(t, dir, "production")
+	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	restored := start(t, copied, "restored")
+	stranger := start(t, t.TempDir(), "stranger", production.Self().GossipAddress)
+	for _, outsider := range []*Cluster{restored, stranger} {
+		if _, err := outsider.Dial(t.Context(), production.Self()); err == nil {
+			t.Errorf("%s connected to production", outsider.Self().Name)
+		}
+	}
+	wantStates(t, production, "production alive")
+	wantStates(t, restored, "production unreachable", "restored alive")
+	wantStates(t, stranger, "stranger alive")
+}
+
+func TestRegistrationsExpire(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	store, err := object.OpenDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := newRegistry(store, "OLD").renew(t.Context(), Member{ID: "OLD", Name: "old"}); err != nil {
+		t.Fatal(err)
+	}
+	file, past := filepath.Join(dir, registrationName("OLD")), time.Now().Add(-2*lifetime)
+	if err := os.Chtimes(file, past, past); err != nil {
+		t.Fatal(err)
+	}
+	wantStates(t, start(t, dir, "new"), "new alive")
+	if _, err := os.Stat(file); !os.IsNotExist(err) {
+		t.Errorf("the expired registration is still there: %v", err)
+	}
+}
+
+func TestWildcardNeedsAdvertise(t *testing.T) {
+	store, err := object.OpenDir(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c, err := Start(t.Context(), Config{Store: store, PeerListen: "0.0.0.0:0"}); err == nil {
+		_ = c.Close()
+		t.Error("started with no address that a peer could dial")
+	}
+}
