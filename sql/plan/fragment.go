@@ -13,7 +13,7 @@ type FragmentID int
 
 // Fragment is a part of a plan that runs without crossing the network.
 type Fragment struct {
-	// Root is an Exchange, except in fragment 0.
+	// Root is an Exchange or a With, except in fragment 0.
 	Root Node
 	// Peers are the nodes that each run it once.
 	Peers []Peer

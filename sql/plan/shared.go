@@ -6,6 +6,7 @@ import "github.com/shoaldb/shoal/sql/expr"
 type SharedID int32
 
 // With computes Producer once, for every SharedScan of its ID within Body, and gives Body's rows.
+// At the root of a fragment it has no Body, and its readers are in other fragments on the same peers.
 type With struct {
 	Annotations
 	Shared   SharedID
@@ -16,9 +17,21 @@ type With struct {
 	Materialized bool
 }
 
-func (w *With) Columns() []expr.Column { return w.Body.Columns() }
-func (w *With) Inputs() []*Node        { return []*Node{&w.Producer, &w.Body} }
-func (w *With) Exprs() []**expr.Expr   { return nil }
+func (w *With) Exprs() []**expr.Expr { return nil }
+
+func (w *With) Columns() []expr.Column {
+	if w.Body == nil {
+		return w.Producer.Columns()
+	}
+	return w.Body.Columns()
+}
+
+func (w *With) Inputs() []*Node {
+	if w.Body == nil {
+		return []*Node{&w.Producer}
+	}
+	return []*Node{&w.Producer, &w.Body}
+}
 
 // SharedScan reads the rows of a With, or the previous round of a Recursive.
 type SharedScan struct {

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"math/bits"
 	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/kernel"
@@ -44,4 +45,10 @@ func SetMarks(marks []bool) {
 	for n := 1; n < len(marks); n *= 2 {
 		copy(marks[n:], marks[:n])
 	}
+}
+
+// Clamp is min(x, limit) without a branch. The compiler keeps min's branch when the result is an index.
+func Clamp(x, limit uint64) uint64 {
+	excess, below := bits.Sub64(x, limit, 0)
+	return limit + excess&-below
 }

@@ -1,0 +1,147 @@
+// Package sieve is dynamic filters: what a join has learned of its keys, carried
+// to the scans that feed it so that they can drop blocks and rows early.
+//
+// Each node that runs the join publishes one Part. A Filter exists only once every
+// part has arrived, and passes whatever any of them passes. A filter may pass a
+// row that will not match, and never drops one that would.
+package sieve
+
+import (
+	"math/bits"
+
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Part summarizes the keys that one node's build side has. It is immutable once made.
+type Part struct {
+	// Abandoned passes everything: the build spilled, or never ran.
+	Abandoned bool
+	// Null passes null keys.
+	Null bool
+	// Least and Greatest are null if there is no key.
+	Least, Greatest types.Value
+	// At most one of these narrows the bounds. Bitmap has a bit for each integer
+	// from Least on. Bloom keeps each key's bits in one word, so a test reads one.
+	Bitmap []uint64
+	Bloom  []uint64
+}
+
+const (
+	// A bitmap is exact and needs no hash, so it is worth more room than a Bloom filter.
+	freeBitmapBits   = 1 << 23
+	bitmapBitsPerKey = 256
+	maxBitmapBits    = 1 << 27
+	keysPerBloomWord = 4
+	maxBloomKeys     = 4 << 20
+)
+
+// Summarize returns the Part of some keys. Their nulls count only if nullsEqual.
+func Summarize(keys *vector.Vector, nullsEqual bool) *Part {
+	nulls := vector.CountMarks(keys.Nulls)
+	p := &Part{Null: nullsEqual && nulls > 0, Least: types.Null, Greatest: types.Null}
+	if nulls == keys.Len {
+		return p
+	}
+	if isInteger(keys) {
+		least, greatest := vector.IntegerBounds(keys)
+		p.Least, p.Greatest = types.Value{Int: least}, types.Value{Int: greatest}
+		if p.span() < uint64(min(maxBitmapBits, freeBitmapBits+bitmapBitsPerKey*keys.Len)) {
+			p.fillBitmap(keys)
+			return p
+		}
+	} else {
+		p.findBounds(keys)
+	}
+	if keys.Len <= maxBloomKeys {
+		p.fillBloom(keys)
+	}
+	return p
+}
+
+func isInteger(v *vector.Vector) bool { return v.IsIntegral() && !v.IsScaled() }
+
+func (p *Part) span() uint64 { return uint64(p.Greatest.Int - p.Least.Int) }
+
+func (p *Part) isEmpty() bool { return p.Least.Null }
+
+func (p *Part) size() int64 { return 8 * int64(len(p.Bitmap)+len(p.Bloom)) }
+
+func (p *Part) findBounds(keys *vector.Vector) {
+	least, greatest := -1, -1
+	for row := range keys.Len {
+		switch {
+		case keys.IsNull(row):
+		case least < 0:
+			least, greatest = row, row
+		case vector.CompareRows(keys, row, keys, least) < 0:
+			least = row
+		case vector.CompareRows(keys, row, keys, greatest) > 0:
+			greatest = row
+		}
+	}
+	p.Least, p.Greatest = keys.Value(least), keys.Value(greatest)
+}
+
+// newBitmap leaves a clear bit after the last key, where keys out of range are sent.
+func (p *Part) newBitmap() { p.Bitmap = make([]uint64, (p.span()+1)/64+1) }
+
+func (p *Part) fillBitmap(keys *vector.Vector) {
+	p.newBitmap()
+	if keys.Layout == types.LayoutInt32 {
+		setBits(p.Bitmap, p.Least.Int, vector.Values[int32](keys), keys.Nulls)
+	} else {
+		setBits(p.Bitmap, p.Least.Int, vector.Values[int64](keys), keys.Nulls)
+	}
+}
+
+func setBits[T int32 | int64](bitmap []uint64, least int64, keys []T, nulls []bool) {
+	for i, key := range keys {
+		if bit := uint64(int64(key) - least); nulls == nil || !nulls[i] {
+			bitmap[bit/64] |= 1 << (bit % 64)
+		}
+	}
+}
+
+func (p *Part) fillBloom(keys *vector.Vector) {
+	p.Bloom = make([]uint64, 1<<bits.Len(uint(keys.Len/keysPerBloomWord)))
+	var hasher vector.Hasher
+	for from := 0; from < keys.Len; from += vector.BatchSize {
+		some := keys.Slice(from, min(from+vector.BatchSize, keys.Len))
+		for _, hash := range hasher.Hash([]*vector.Vector{&some}, some.Len) {
+			*bloomWord(p.Bloom, hash) |= bloomBits(hash)
+		}
+	}
+}
+
+func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[hash>>40&uint64(len(bloom)-1)] }
+
+// bloomBits avoids the lowest bits of the hash, which all of one node's keys may share.
+func bloomBits(hash uint64) uint64 {
+	return 1<<(hash>>16&63) | 1<<(hash>>22&63) | 1<<(hash>>28&63) | 1<<(hash>>34&63)
+}
+
+// overlaps reports whether the part may have a key in [least, greatest].
+func (p *Part) overlaps(t types.Type, least, greatest types.Value) bool {
+	if p.isEmpty() || types.Compare(t, greatest, p.Least) < 0 || types.Compare(t, least, p.Greatest) > 0 {
+		return false
+	}
+	if p.Bitmap == nil {
+		return true
+	}
+	first := uint64(max(least.Int, p.Least.Int) - p.Least.Int)
+	last := uint64(min(greatest.Int, p.Greatest.Int) - p.Least.Int)
+	for at := first / 64; at <= last/64; at++ {
+		word := p.Bitmap[at]
+		if at == first/64 {
+			word &= ^uint64(0) << (first % 64)
+		}
+		if at == last/64 {
+			word &= ^uint64(0) >> (63 - last%64)
+		}
+		if word != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,222 @@
+package sort
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Key is a plan.SortKey whose column has been found in a batch.
+type Key struct {
+	Position   int
+	Descending bool
+	NullsFirst bool
+}
+
+// Keys finds the keys among the columns.
+func Keys(keys []plan.SortKey, columns []expr.Column) []Key {
+	found := make([]Key, len(keys))
+	for i, key := range keys {
+		found[i] = Key{plan.Position(columns, key.Column.ID), key.Descending, key.NullsFirst}
+	}
+	return found
+}
+
+// Compare orders row i of a and row j of b.
+func Compare(keys []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
+	for _, key := range keys {
+		left, right := a.Columns[key.Position], b.Columns[key.Position]
+		order, reversed := vector.Bit(left.IsNull(i))-vector.Bit(right.IsNull(j)), key.NullsFirst
+		if order == 0 && !left.IsNull(i) {
+			order, reversed = vector.CompareRows(left, i, right, j), key.Descending
+		}
+		if order != 0 {
+			return order * (1 - 2*vector.Bit(reversed))
+		}
+	}
+	return 0
+}
+
+// Order returns the rows of b in sorted order; ties keep theirs. The list is charged to account.
+//
+// It sorts by eight bytes of the first key, then sorts each run of ties by the
+// next eight, or the next key. Most rows are settled by the first pass, and no
+// whole key is ever built.
+func Order(keys []Key, b *vector.Batch, account *memory.Account) []int32 {
+	entries := memory.Make[entry](account, 2*b.Len)
+	defer memory.Free(account, entries)
+	s := sorter{keys: keys, columns: make([]*vector.Vector, len(keys)), scratch: entries[b.Len:]}
+	for i, key := range keys {
+		s.columns[i] = b.Columns[key.Position]
+		if needsKeyBytes(s.columns[i]) {
+			encoded := keyBytes(s.columns[i], account)
+			defer encoded.Free()
+			s.columns[i] = encoded.Vector()
+		}
+	}
+	for row := range b.Len {
+		entries[row].row = int32(row)
+	}
+	s.sortByKey(entries[:b.Len], 0)
+	rows := memory.Make[int32](account, b.Len)
+	for i := range rows {
+		rows[i] = entries[i].row
+	}
+	return rows
+}
+
+func needsKeyBytes(v *vector.Vector) bool {
+	return v.Layout == types.LayoutInterval || v.Layout == types.LayoutBytes && !v.Type.Bytewise()
+}
+
+func keyBytes(v *vector.Vector, account *memory.Account) *vector.Builder {
+	encoded := vector.NewBuilder(types.Bytea, account)
+	var key []byte
+	for row := range v.Len {
+		if v.IsNull(row) {
+			encoded.AppendNull()
+			continue
+		}
+		key = types.AppendKey(key[:0], v.Type, v.Peek(row))
+		encoded.AppendBytes(key)
+	}
+	return encoded
+}
+
+type entry struct {
+	word uint64
+	row  int32
+}
+
+type sorter struct {
+	keys    []Key
+	columns []*vector.Vector
+	scratch []entry
+}
+
+func (s *sorter) sortByKey(entries []entry, key int) {
+	if key == len(s.keys) || len(entries) < 2 {
+		return
+	}
+	if nulls := s.columns[key].Nulls; nulls != nil {
+		first, n := s.keys[key].NullsFirst, 0
+		for i := range entries {
+			entries[i].word = uint64(vector.Bit(nulls[entries[i].row] != first))
+			n += vector.Bit(nulls[entries[i].row])
+		}
+		s.sortWords(entries)
+		if first {
+			s.sortByKey(entries[:n], key+1)
+			entries = entries[n:]
+		} else {
+			s.sortByKey(entries[len(entries)-n:], key+1)
+			entries = entries[:len(entries)-n]
+		}
+	}
+	s.sortByWord(entries, key, 0)
+}
+
+func (s *sorter) sortByWord(entries []entry, key, depth int) {
+	column := s.columns[key]
+	flip := -uint64(vector.Bit(s.keys[key].Descending))
+	loadWords(entries, column, depth, flip)
+	s.sortWords(entries)
+	for start := 0; start < len(entries); {
+		word, end := entries[start].word, start+1
+		for end < len(entries) && entries[end].word == word {
+			end++
+		}
+		switch {
+		case end-start == 1:
+		case column.Layout == types.LayoutInt128 && depth == 0,
+			column.Layout == types.LayoutBytes && uint8(word^flip) > stringBytesPerWord:
+			s.sortByWord(entries[start:end], key, depth+1)
+		default:
+			s.sortByKey(entries[start:end], key+1)
+		}
+		start = end
+	}
+}
+
+// A string's word has seven of its bytes, and then how many it had left, up to eight.
+const stringBytesPerWord = 7
+
+func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
+	const signBit = 1 << 63
+	for i := range entries {
+		var word uint64
+		switch row := int(entries[i].row); v.Layout {
+		case types.LayoutBool:
+			word = uint64(v.Data[row])
+		case types.LayoutInt32:
+			word = uint64(vector.Values[int32](v)[row]) ^ signBit
+		case types.LayoutInt64:
+			word = uint64(vector.Values[int64](v)[row]) ^ signBit
+		case types.LayoutFloat64:
+			word = uint64(types.FloatKey(vector.Values[float64](v)[row])) ^ signBit
+		case types.LayoutInt128:
+			if word = v.Scaled(row).Lo; depth == 0 {
+				word = uint64(v.Scaled(row).Hi) ^ signBit
+			}
+		default:
+			var padded [8]byte
+			left := copy(padded[:], v.String(row)[depth*stringBytesPerWord:])
+			padded[stringBytesPerWord] = byte(left)
+			word = binary.BigEndian.Uint64(padded[:])
+		}
+		entries[i].word = word ^ flip
+	}
+}
+
+// sortWords is a stable radix sort from the highest bits in which the words differ.
+func (s *sorter) sortWords(entries []entry) {
+	const fewEntries = 32
+	if len(entries) <= fewEntries {
+		insertionSort(entries)
+		return
+	}
+	least, greatest := entries[0].word, entries[0].word
+	for _, e := range entries {
+		least, greatest = min(least, e.word), max(greatest, e.word)
+	}
+	if least == greatest {
+		return
+	}
+	shift := max(0, bits.Len64(greatest-least)-8)
+	var ends [256]int32
+	for _, e := range entries {
+		ends[uint8((e.word-least)>>shift)]++
+	}
+	start := int32(0)
+	for digit, count := range &ends {
+		ends[digit], start = start, start+count
+	}
+	for _, e := range entries {
+		end := &ends[uint8((e.word-least)>>shift)]
+		s.scratch[*end] = e
+		*end++
+	}
+	copy(entries, s.scratch)
+	start = 0
+	for _, end := range &ends {
+		if shift > 0 && end-start > 1 {
+			s.sortWords(entries[start:end])
+		}
+		start = end
+	}
+}
+
+func insertionSort(entries []entry) {
+	for i := 1; i < len(entries); i++ {
+		moving, j := entries[i], i
+		for ; j > 0 && entries[j-1].word > moving.word; j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = moving
+	}
+}
