@@ -24,8 +24,8 @@ func (p *Pool) Block(wait func() error) error {
 	return wait()
 }
 
-// yield lets those who are waiting for a slot go first.
-func (p *Pool) yield() {
+// Yield lets those who are waiting for a slot go first.
+func (p *Pool) Yield() {
 	p.release()
 	p.slots <- struct{}{}
 }

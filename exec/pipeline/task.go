@@ -151,7 +151,7 @@ func (t *Task) Supply(workers int, out Sink, open func(next Lane) func() (int, f
 			}
 			w.Morsel = morsel
 			failure.record(morsel, t.runMorsel(work))
-			t.Pool.yield()
+			t.Pool.Yield()
 		}
 		return nil
 	})

@@ -33,7 +33,7 @@ func (b *Buffer) AppendRows(columns []*vector.Vector, rows []int32) {
 func (b *Buffer) room() *vector.Table {
 	// The margin keeps the last append from doubling a slab that was nearly right.
 	if b.tail != nil && b.tail.Size()+b.tail.Len > chunkSize*7/8 {
-		b.seal()
+		b.Seal()
 	}
 	if b.tail == nil {
 		b.tail = b.spiller.NewTable(b.columns)
@@ -41,7 +41,8 @@ func (b *Buffer) room() *vector.Table {
 	return b.tail
 }
 
-func (b *Buffer) seal() {
+// Seal ends the last chunk. Until the next append, b may then be read by several goroutines.
+func (b *Buffer) Seal() {
 	if b.tail != nil {
 		b.chunks, b.tail = append(b.chunks, b.spiller.NewChunk(b.columns, b.tail)), nil
 	}
@@ -55,7 +56,7 @@ func (b *Buffer) Take(other *Buffer) {
 
 // Chunks returns all the rows.
 func (b *Buffer) Chunks() []*Chunk {
-	b.seal()
+	b.Seal()
 	return b.chunks
 }
 
@@ -69,7 +70,7 @@ func (b *Buffer) Extent() (rows int, size int64) {
 
 // Spill moves every row to disk.
 func (b *Buffer) Spill() error {
-	for b.seal(); b.spilled < len(b.chunks); b.spilled++ {
+	for b.Seal(); b.spilled < len(b.chunks); b.spilled++ {
 		if err := b.chunks[b.spilled].Spill(); err != nil {
 			return err
 		}

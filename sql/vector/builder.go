@@ -67,6 +67,11 @@ func (b *Builder) Reserve(rows, bytes int) {
 	} else {
 		bytes = rows * b.layout.Width()
 	}
+	b.ReserveBytes(bytes)
+}
+
+// ReserveBytes makes room for so many more bytes of values.
+func (b *Builder) ReserveBytes(bytes int) {
 	b.data = memory.Resize(b.account, b.data, len(b.data)+bytes)[:len(b.data)]
 }
 

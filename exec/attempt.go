@@ -1,0 +1,217 @@
+// Package exec runs the fragments of a plan on one node.
+//
+// Execution is pulled. The coordinator starts an Attempt on every peer and asks
+// its own for the Result. A fragment starts when a receiver first asks for its
+// rows, so a join's probe side does no work before its build is done and its
+// filters are out, and none at all if the build is empty.
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/shoaldb/shoal/exec/exchange"
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/exec/temp"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+// Node is what all the queries on one node share.
+type Node struct {
+	Pool   *pipeline.Pool
+	Budget *memory.Budget
+	Disk   *temp.Disk
+	Store  object.Store
+	Blocks *block.Reader
+}
+
+// Spec is one node's part in one attempt at a query.
+type Spec struct {
+	Fragments []plan.Fragment
+	Self      plan.Peer
+	Facts     function.Facts
+	// Session is set on the coordinator alone.
+	Session function.Session
+	// Shares holds what this node scans, by the scan's operator id. A scan without
+	// an entry reads all of its Contents, or nothing if it has none.
+	Shares map[int][]plan.Share
+	// Peers may be nil if every fragment runs here alone.
+	Peers Peers
+}
+
+// Peers reaches the same attempt on the other nodes.
+type Peers interface {
+	// Pull calls Serve on a peer, and gives receive each batch, borrowed. It returns
+	// nil only if they all came. Ending ctx stops it, and the peer sends no more.
+	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, receive func(*vector.Batch) error) error
+	// Decline calls Decline on a peer.
+	Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error
+	// Publish calls Deliver on a peer.
+	Publish(ctx context.Context, to plan.Peer, report []byte) error
+}
+
+// Profile holds each operator's metrics, by operator id and then by name.
+type Profile map[int]map[string]int64
+
+// Attempt is a running Spec. Its methods are safe for concurrent use, and are called from outside the pool.
+type Attempt struct {
+	node    *Node
+	spec    Spec
+	env     *function.Env
+	cancel  context.CancelCauseFunc
+	account *memory.Account
+	board   *sieve.Board
+	stats   map[int]*pipeline.Stats
+	// outputs has the fragments that run here and send to receivers.
+	outputs map[plan.FragmentID]*producer
+	scope   *scope
+
+	mu      sync.Mutex
+	closed  bool
+	running sync.WaitGroup
+}
+
+// Start readies an attempt, which ends with ctx. The caller must close it.
+func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
+	ctx, cancel := context.WithCancelCause(ctx)
+	a := &Attempt{
+		node: n, spec: spec, cancel: cancel,
+		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session},
+		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
+		stats:   map[int]*pipeline.Stats{}, outputs: map[plan.FragmentID]*producer{},
+	}
+	a.board = sieve.NewBoard(spec.Fragments, spec.Self, a.account, a.publish)
+	var roots []plan.Node
+	for _, fragment := range spec.Fragments {
+		if slices.Contains(fragment.Peers, spec.Self) {
+			roots = append(roots, fragment.Root)
+			plan.Walk(fragment.Root, func(node plan.Node) { a.stats[node.Info().ID] = &pipeline.Stats{} })
+		}
+	}
+	a.scope = a.newScope(nil, roots...)
+	for id, fragment := range spec.Fragments {
+		if root, sends := fragment.Root.(*plan.Exchange); sends && slices.Contains(roots, fragment.Root) {
+			p := a.scope.newProducer(root, root.Input, spill.Exchange, len(root.Receivers))
+			p.sink, a.outputs[plan.FragmentID(id)] = p.queue.Sink(root), p
+		}
+	}
+	return a
+}
+
+// Result runs fragment 0. It calls emit for one batch at a time, which is borrowed; emit may block.
+func (a *Attempt) Result(emit func(*vector.Batch) error) error {
+	var turn sync.Mutex
+	pool := a.node.Pool
+	lane := pipeline.Push(func(b *vector.Batch) error {
+		return pool.Block(func() error {
+			turn.Lock()
+			defer turn.Unlock()
+			return emit(b)
+		})
+	})
+	return a.guard(func() error {
+		return pool.Do(func() error {
+			return a.scope.input(a.spec.Fragments[0].Root, nil)(func(*pipeline.Worker) pipeline.Lane { return lane })
+		})
+	})
+}
+
+// Serve gives send the rows that a fragment has for a receiver, starting it if need be.
+// A batch may be of any length, and is borrowed. If ctx ends, the rest are dropped.
+func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) error) error {
+	return a.guard(func() error {
+		p, reader := a.readerOf(fragment, to)
+		return p.source(reader)(ctx, func(loan exchange.Loan) error {
+			defer loan.Return()
+			p.task.Stats.Add("rows_sent", int64(loan.Rows.Len))
+			p.task.Stats.Add("bytes_sent", int64(loan.Rows.Size()))
+			return send(loan.Rows)
+		})
+	})
+}
+
+// Decline says that a receiver will never ask for a fragment's rows.
+func (a *Attempt) Decline(fragment plan.FragmentID, to plan.Peer) error {
+	return a.guard(func() error {
+		p, reader := a.readerOf(fragment, to)
+		p.decline(reader)
+		return nil
+	})
+}
+
+// Deliver takes a report on a dynamic filter from another node.
+func (a *Attempt) Deliver(report []byte) error {
+	return a.guard(func() error { return a.board.Deliver(report) })
+}
+
+// Close stops whatever still runs, frees everything, and returns the node's profile.
+func (a *Attempt) Close() Profile {
+	a.mu.Lock()
+	a.closed = true
+	a.mu.Unlock()
+	a.cancel(errEnded)
+	a.running.Wait()
+	a.scope.close()
+	a.account.Close()
+	profile := make(Profile, len(a.stats))
+	for id, stats := range a.stats {
+		profile[id] = stats.Metrics()
+	}
+	return profile
+}
+
+// PeakMemory returns the most bytes that the attempt has held at once.
+func (a *Attempt) PeakMemory() int64 { return a.account.Peak() }
+
+var errEnded = sqlerr.New(sqlerr.QueryCanceled, "the query has ended")
+
+func (a *Attempt) readerOf(fragment plan.FragmentID, to plan.Peer) (*producer, int) {
+	receivers := a.spec.Fragments[fragment].Root.(*plan.Exchange).Receivers
+	return a.outputs[fragment], slices.Index(receivers, to)
+}
+
+// guard runs work unless the attempt is closed, and keeps it open until work returns.
+func (a *Attempt) guard(work func() error) (err error) {
+	if !a.enter() {
+		return errEnded
+	}
+	defer a.running.Done()
+	defer sqlerr.Recover(&err)
+	return work()
+}
+
+func (a *Attempt) enter() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.closed {
+		a.running.Add(1)
+	}
+	return !a.closed
+}
+
+// background runs work on a goroutine of its own. Its failure fails the attempt.
+func (a *Attempt) background(work func() error) {
+	if !a.enter() {
+		return
+	}
+	go func() {
+		defer a.running.Done()
+		if err := a.guard(work); err != nil && !errors.Is(err, errEnded) {
+			a.cancel(err)
+		}
+	}()
+}
+
+func (a *Attempt) publish(to plan.Peer, report []byte) {
+	a.background(func() error { return a.spec.Peers.Publish(a.env.Context, to, report) })
+}

@@ -1,0 +1,267 @@
+// Package exchange moves rows between fragments, and to the readers of a shared CTE.
+//
+// Both go through a Queue at the sender, which has a backlog for each reader.
+// A reader that is consuming paces the producers. One that is not, because it is
+// waiting for something else or has not started, must not: what it waits for may
+// be another reader of the same queue. Its backlog grows, and goes to disk oldest
+// first. Producers stop for it only while no other reader wants more.
+package exchange
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/spill"
+)
+
+// ErrUnwanted stops a producer whose readers have all left.
+var ErrUnwanted = errors.New("every reader has left")
+
+const (
+	// window is how far, in bytes, producers run ahead of a reader that is consuming.
+	window = 4 << 20
+	// A reader that has taken nothing for this long is not consuming.
+	patience = 50 * time.Millisecond
+)
+
+// Queue carries chunks from many producers to a fixed set of readers. It is safe for concurrent use.
+type Queue struct {
+	task    *pipeline.Task
+	spiller *spill.Spiller
+
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at every change, if anyone has asked for it
+	readers []*Reader
+	// resident lists the parcels that are in memory, oldest first.
+	resident []*parcel
+	bytes    int // of those
+	rows     int // of all the parcels that someone has yet to finish
+	peakRows int
+	ended    bool
+	failure  error
+}
+
+// parcel is a chunk, and how many readers have yet to finish with it.
+type parcel struct {
+	*spill.Chunk
+	readers int
+}
+
+// Reader is one destination of a queue. Several workers may take from it at once.
+type Reader struct {
+	queue    *Queue
+	backlog  []*parcel
+	bytes    int
+	starving int // workers waiting for a chunk
+	lastTook time.Time
+	left     bool
+}
+
+// NewQueue returns a queue whose memory and spilling are accounted to task. The caller must close it.
+func NewQueue(task *pipeline.Task, class spill.Class, readers int) *Queue {
+	q := &Queue{task: task, spiller: spill.NewSpiller(task, class)}
+	for range readers {
+		q.readers = append(q.readers, &Reader{queue: q})
+	}
+	return q
+}
+
+// Reader returns one of the readers.
+func (q *Queue) Reader(i int) *Reader { return q.readers[i] }
+
+// PeakRows returns the most rows that were ever waiting, in memory or on disk.
+func (q *Queue) PeakRows() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.peakRows
+}
+
+// Close frees the spill file, once nobody uses the queue.
+func (q *Queue) Close() { q.spiller.Close() }
+
+// End says that no more is coming: because that was all, or because of failure.
+func (q *Queue) End(failure error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.ended, q.failure = true, failure
+	q.announce()
+}
+
+func (q *Queue) announce() {
+	if q.changed != nil {
+		close(q.changed)
+		q.changed = nil
+	}
+}
+
+// awaitChange releases the lock until something changes, the timeout fires, or stop is closed.
+func (q *Queue) awaitChange(timeout <-chan time.Time, stop <-chan struct{}) {
+	if q.changed == nil {
+		q.changed = make(chan struct{})
+	}
+	changed := q.changed
+	q.mu.Unlock()
+	defer q.mu.Lock()
+	select {
+	case <-changed:
+	case <-timeout:
+	case <-stop:
+	case <-q.task.Env.Context.Done():
+	}
+}
+
+// put gives a chunk to some readers, and then holds the producer back for as long as it should be.
+func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
+	wait, err := q.enqueue(&parcel{Chunk: chunk, readers: 1}, to)
+	if err == nil {
+		err = q.relieve()
+	}
+	if err != nil || !wait {
+		return err
+	}
+	return q.task.Pool.Block(func() error {
+		recheck := time.NewTicker(patience / 2)
+		defer recheck.Stop()
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		for q.mustWait() && q.task.Err() == nil {
+			q.awaitChange(recheck.C, nil)
+		}
+		return q.task.Err()
+	})
+}
+
+func (q *Queue) enqueue(p *parcel, to []*Reader) (wait bool, _ error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, r := range to {
+		if !r.left {
+			r.backlog, r.bytes = append(r.backlog, p), r.bytes+p.Size
+			p.readers++
+		}
+	}
+	q.resident, q.bytes, q.rows = append(q.resident, p), q.bytes+p.Size, q.rows+p.Rows
+	q.peakRows = max(q.peakRows, q.rows)
+	q.release(p)
+	q.announce()
+	if q.deserted() {
+		return false, ErrUnwanted
+	}
+	return q.mustWait(), nil
+}
+
+// mustWait is never true for long while a reader starves, which is what rules out deadlock.
+func (q *Queue) mustWait() bool {
+	behind, wanted := false, false
+	for _, r := range q.readers {
+		consuming := !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
+		if consuming && r.bytes > window {
+			return true
+		}
+		behind, wanted = behind || r.bytes > window, wanted || consuming
+	}
+	return behind && !wanted
+}
+
+// relieve writes out the oldest parcels while memory is wanted back. It keeps
+// those that the readers who are consuming are about to take.
+func (q *Queue) relieve() error {
+	for {
+		if wanted, err := q.spiller.Wanted(); !wanted {
+			return err
+		}
+		oldest := q.claimOldest()
+		if oldest == nil {
+			return nil
+		}
+		if err := oldest.Spill(); err != nil {
+			return err
+		}
+	}
+}
+
+func (q *Queue) claimOldest() *parcel {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.bytes <= 2*window {
+		return nil
+	}
+	oldest := q.resident[0]
+	q.resident, q.bytes = q.resident[1:], q.bytes-oldest.Size
+	return oldest
+}
+
+func (q *Queue) release(p *parcel) {
+	if p.readers--; p.readers > 0 {
+		return
+	}
+	if at := slices.Index(q.resident, p); at == 0 {
+		q.resident, q.bytes = q.resident[1:], q.bytes-p.Size
+	} else if at > 0 {
+		q.resident, q.bytes = slices.Delete(q.resident, at, at+1), q.bytes-p.Size
+	}
+	q.rows -= p.Rows
+	p.Free()
+}
+
+// take waits for the next parcel, which the caller must finish. It returns nil
+// at the end, and when the reader has left or stop is closed.
+func (r *Reader) take(stop <-chan struct{}) (*parcel, error) {
+	q := r.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if r.starving++; len(r.backlog) == 0 {
+		q.announce()
+	}
+	for len(r.backlog) == 0 && !q.ended && !r.left && !isClosed(stop) && q.task.Err() == nil {
+		q.awaitChange(nil, stop)
+	}
+	r.starving--
+	if err := q.task.Err(); err != nil || q.failure != nil {
+		return nil, cmp.Or(q.failure, err)
+	}
+	if len(r.backlog) == 0 {
+		return nil, nil
+	}
+	p := r.backlog[0]
+	r.backlog, r.bytes, r.lastTook = r.backlog[1:], r.bytes-p.Size, time.Now()
+	q.announce()
+	return p, nil
+}
+
+func (r *Reader) finish(p *parcel) {
+	r.queue.mu.Lock()
+	defer r.queue.mu.Unlock()
+	r.queue.release(p)
+}
+
+// Leave drops the reader's backlog and all that would follow, and reports whether
+// every reader has now left. Leaving twice is harmless.
+func (r *Reader) Leave() (last bool) {
+	q := r.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, p := range r.backlog {
+		q.release(p)
+	}
+	r.backlog, r.bytes, r.left = nil, 0, true
+	q.announce()
+	return q.deserted()
+}
+
+func (q *Queue) deserted() bool {
+	return !slices.ContainsFunc(q.readers, func(r *Reader) bool { return !r.left })
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,177 @@
+// Package join is the Join operator, of every kind, with or without keys.
+//
+// Workers gather the right input, which becomes one columnar table with an index,
+// and the left input streams past it. If the right input outgrows its memory both
+// are partitioned by hash, on disk, and each partition is joined by the same code.
+package join
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Run is the operator. It finishes right, and publishes its filters, before it
+// starts left; it never starts left if no row could come of it.
+func Run(task *pipeline.Task, node *plan.Join, board *sieve.Board, left, right pipeline.Input, out pipeline.Sink) error {
+	class := spill.HashJoin
+	if len(node.Keys) == 0 {
+		class = spill.NestedLoop
+	}
+	j := &joining{task: task, shape: newShape(node), spiller: spill.NewSpiller(task, class), out: out}
+	defer j.spiller.Close()
+	if err := right(j.openBuild); err != nil {
+		return err
+	}
+	var t *table
+	if !j.spilled.Load() {
+		rows, err := j.collect()
+		if err != nil {
+			return err
+		}
+		t = newTable(j.shape, rows, task.Account)
+	}
+	if err := j.publish(node, t, board); err != nil {
+		return err
+	}
+	if t == nil {
+		return j.runPartitioned(left)
+	}
+	return j.runInMemory(t, left)
+}
+
+type joining struct {
+	*shape
+	task    *pipeline.Task
+	spiller *spill.Spiller
+	out     pipeline.Sink
+
+	rows    atomic.Int64 // of the build
+	spilled atomic.Bool
+	mu      sync.Mutex
+	lanes   []*lane
+}
+
+// lane is the rows that one worker has gathered of one side.
+type lane struct {
+	rows       *vector.Table
+	partitions *spill.Partitions
+}
+
+func (j *joining) newLane(s *side) *lane {
+	l := &lane{rows: j.spiller.NewTable(s.types()), partitions: j.newPartitions(s)}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.lanes = append(j.lanes, l)
+	return l
+}
+
+func (j *joining) newPartitions(s *side) *spill.Partitions {
+	return j.spiller.NewPartitions(s.types(), s.keys[:j.plainKeys])
+}
+
+// shaped returns a lane that gives push the rows of an input as its side holds them.
+func (j *joining) shaped(s *side, push pipeline.Push) pipeline.Push {
+	program := expr.Compile(j.task.Env, s.values, s.input)
+	var shaped vector.Batch
+	return func(b *vector.Batch) (err error) {
+		if shaped.Columns, err = program.Eval(b); err != nil {
+			return err
+		}
+		shaped.Len = b.Len
+		return push(&shaped)
+	}
+}
+
+func (j *joining) openBuild(*pipeline.Worker) pipeline.Lane {
+	l := j.newLane(&j.build)
+	return j.shaped(&j.build, func(b *vector.Batch) error {
+		l.rows.Append(b)
+		rows := j.rows.Add(int64(b.Len))
+		wanted, err := j.spiller.WantedWith(rows * indexBytesPerRow)
+		if wanted || rows > maxTableRows {
+			j.spilled.Store(true)
+		}
+		if err != nil || !j.spilled.Load() {
+			return err
+		}
+		return l.partition()
+	})
+}
+
+// indexBytesPerRow is about what an index and its filters will add to the rows.
+const indexBytesPerRow = 16
+
+// partition moves the lane's table to its partitions.
+func (l *lane) partition() error {
+	var slicer pipeline.Slicer
+	err := slicer.Push(pipeline.Push(l.scatter), l.rows.Batch())
+	if l.rows.Len > vector.BatchSize {
+		l.rows.Free()
+	}
+	l.rows.Reset()
+	return err
+}
+
+func (l *lane) scatter(b *vector.Batch) error {
+	l.partitions.Add(b)
+	return l.partitions.Relieve()
+}
+
+// collect appends the other lanes' rows to the longest's, a column to a worker.
+func (j *joining) collect() (*vector.Table, error) {
+	if len(j.lanes) == 0 {
+		return j.spiller.NewTable(j.build.types()), nil
+	}
+	slices.SortFunc(j.lanes, func(a, b *lane) int { return cmp.Compare(b.rows.Len, a.rows.Len) })
+	all := j.lanes[0].rows
+	all.Len = int(j.rows.Load())
+	return all, j.task.Each(j.task.WorkersFor(all.Len/4), len(all.Columns), func() func(int) error {
+		return func(column int) error {
+			for _, l := range j.lanes[1:] {
+				all.Columns[column].AppendVector(l.rows.Columns[column].Vector())
+				l.rows.Columns[column].Free()
+			}
+			return nil
+		}
+	})
+}
+
+func (j *joining) publish(node *plan.Join, t *table, board *sieve.Board) error {
+	for _, filter := range node.Filters {
+		part := &sieve.Part{Abandoned: true}
+		if t != nil {
+			part = sieve.Summarize(t.keys[filter.Key], j.nullsEqual[filter.Key])
+		}
+		if err := board.Publish(filter.ID, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *joining) runInMemory(t *table, left pipeline.Input) error {
+	if t.rows == 0 && !j.keepsLoneProbe() {
+		return nil
+	}
+	err := left(pipeline.Through(j.out, func(next pipeline.Lane) pipeline.Push {
+		p := newProber(j.task, j.shape, next)
+		return j.shaped(&j.probe, func(b *vector.Batch) error { return p.probeWhole(t, b) })
+	}))
+	if err != nil || !j.tracksBuild() {
+		return err
+	}
+	const morselRows = 8 * vector.BatchSize
+	return j.task.Morsels(j.task.WorkersFor(t.rows), t.rows/morselRows+1, j.out, func(next pipeline.Lane) func(int) error {
+		p := newProber(j.task, j.shape, next)
+		return func(i int) error { return p.pushBuild(t, i*morselRows, min((i+1)*morselRows, t.rows)) }
+	})
+}

@@ -1,0 +1,155 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// shape is a join's plan in terms of positions.
+type shape struct {
+	kind         plan.JoinKind
+	probe, build side
+	nullsEqual   []bool
+	// plainKeys counts the keys of the plan. One more follows them if a mark
+	// join's test is an equality, and then test is nil.
+	plainKeys int
+	condition *expr.Expr
+	test      *expr.Expr
+	// compared is the columns that condition and test read, and output the join's own.
+	compared, output layout
+}
+
+// side is the rows of one input as the join holds them: the columns that it
+// needs, and then its computed keys.
+type side struct {
+	input   []expr.Column
+	values  []*expr.Expr
+	columns []expr.Column
+	keys    []int
+}
+
+// layout says where each of some columns comes from.
+type layout struct {
+	columns []expr.Column
+	sources []source
+}
+
+// source is a position in one side, or if both are negative the mark.
+type source struct{ probe, build int }
+
+func newShape(node *plan.Join) *shape {
+	s := &shape{kind: node.Kind, plainKeys: len(node.Keys), condition: node.Condition, test: node.Test}
+	keys := slices.Clone(node.Keys)
+	if key, ok := equality(node); ok {
+		keys, s.test = append(keys, key), nil
+	}
+	var compared expr.ColumnSet
+	for _, e := range []*expr.Expr{s.condition, s.test} {
+		if e != nil {
+			compared = compared.Union(e.Columns())
+		}
+	}
+	needed := compared.Union(expr.SetOf(node.Columns()))
+	s.probe, s.build = newSide(node.Left.Columns(), needed), newSide(node.Right.Columns(), needed)
+	for _, key := range keys {
+		s.probe.addKey(key.Left)
+		s.build.addKey(key.Right)
+		s.nullsEqual = append(s.nullsEqual, key.NullsEqual)
+	}
+	all := slices.Concat(s.probe.input, s.build.input)
+	s.compared = s.layOut(slices.DeleteFunc(all, func(c expr.Column) bool { return !compared.Has(c.ID) }))
+	s.output = s.layOut(node.Columns())
+	return s
+}
+
+// equality returns a mark join's test as a key, if it can be one.
+func equality(node *plan.Join) (key plan.JoinKey, ok bool) {
+	test := node.Test
+	if test == nil || test.Op != expr.OpCompare || test.Relation != vector.Equal {
+		return key, false
+	}
+	left, right := expr.SetOf(node.Left.Columns()), expr.SetOf(node.Right.Columns())
+	for _, key := range []plan.JoinKey{{Left: test.Args[0], Right: test.Args[1]}, {Left: test.Args[1], Right: test.Args[0]}} {
+		if key.Left.Columns().SubsetOf(left) && key.Right.Columns().SubsetOf(right) {
+			return key, true
+		}
+	}
+	return key, false
+}
+
+func newSide(input []expr.Column, needed expr.ColumnSet) side {
+	s := side{input: input}
+	for _, column := range input {
+		if needed.Has(column.ID) {
+			s.columns, s.values = append(s.columns, column), append(s.values, column.Ref())
+		}
+	}
+	return s
+}
+
+func (s *side) addKey(key *expr.Expr) {
+	position := slices.IndexFunc(s.values, key.Equal)
+	if position < 0 {
+		position = len(s.values)
+		s.columns, s.values = append(s.columns, expr.Column{Type: key.Type}), append(s.values, key)
+	}
+	s.keys = append(s.keys, position)
+}
+
+func (s *side) types() []types.Type { return plan.Types(s.columns) }
+
+func (s *shape) layOut(columns []expr.Column) layout {
+	l := layout{columns: columns}
+	for _, column := range columns {
+		l.sources = append(l.sources, source{plan.Position(s.probe.columns, column.ID), plan.Position(s.build.columns, column.ID)})
+	}
+	return l
+}
+
+func (s *shape) testsByKey() bool { return len(s.nullsEqual) > s.plainKeys }
+
+// givesPairs reports whether a match is a row of the output.
+func (s *shape) givesPairs() bool { return s.kind <= plan.FullJoin }
+
+// padsProbe reports whether a probe row without a match comes out beside nulls.
+func (s *shape) padsProbe() bool { return s.kind == plan.LeftJoin || s.kind == plan.FullJoin }
+
+// judgesProbe reports whether all that matters of a probe row is whether it has a match.
+func (s *shape) judgesProbe() bool {
+	return s.kind == plan.SemiJoin || s.kind == plan.AntiJoin || s.kind == plan.MarkJoin
+}
+
+// judgesBuild is judgesProbe for the other side.
+func (s *shape) judgesBuild() bool {
+	return s.kind == plan.RightSemiJoin || s.kind == plan.RightAntiJoin
+}
+
+// tracksBuild reports whether build rows come out after the probe, according to whether they matched.
+func (s *shape) tracksBuild() bool {
+	return s.judgesBuild() || s.kind == plan.RightJoin || s.kind == plan.FullJoin
+}
+
+// keepsLoneProbe reports whether a probe row without a match comes out at all.
+func (s *shape) keepsLoneProbe() bool {
+	return s.padsProbe() || s.kind == plan.AntiJoin || s.kind == plan.MarkJoin
+}
+
+// nullKeys marks the rows that one of the first n keys keeps from matching. It returns nil if no key has nulls.
+func (s *shape) nullKeys(keys []*vector.Vector, n int, scratch []bool) (marks []bool) {
+	for k, key := range keys[:n] {
+		switch {
+		case key.Nulls == nil || s.nullsEqual[k]:
+		case marks == nil:
+			marks = append(scratch[:0], key.Nulls...)
+		default:
+			for row, null := range key.Nulls {
+				marks[row] = vector.Bit(marks[row])|vector.Bit(null) != 0
+			}
+		}
+	}
+	return marks
+}

@@ -1,0 +1,68 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/shoaldb/shoal/exec/exchange"
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// producer is a subplan that runs on its own, into a queue: a fragment, or a shared CTE.
+type producer struct {
+	scope   *scope
+	task    *pipeline.Task
+	subplan plan.Node
+	queue   *exchange.Queue
+	sink    pipeline.Sink
+
+	// fate is settled by the first reader to ask for rows, or the last to decline them.
+	fate sync.Once
+}
+
+func (s *scope) newProducer(owner, subplan plan.Node, class spill.Class, readers int) *producer {
+	p := &producer{scope: s, task: s.newTask(owner), subplan: subplan}
+	p.queue = exchange.NewQueue(p.task, class, readers)
+	if class == spill.Exchange {
+		p.task.Stats.Add("rows_sent", 0)
+		p.task.Stats.Add("bytes_sent", 0)
+	}
+	s.producers = append(s.producers, p)
+	return p
+}
+
+// source returns one reader's rows. The first to be run starts the producer.
+func (p *producer) source(reader int) exchange.Source {
+	return func(ctx context.Context, lend func(exchange.Loan) error) error {
+		p.fate.Do(func() { p.scope.spawn(func() { p.queue.End(p.run()) }) })
+		return p.queue.Reader(reader).Lend(ctx, lend)
+	}
+}
+
+func (p *producer) run() (err error) {
+	defer sqlerr.Recover(&err)
+	err = p.task.Pool.Do(func() error {
+		return p.scope.input(p.subplan, p.task.Stats)(pipeline.Metered(p.task, p.task.Stats, p.sink))
+	})
+	if errors.Is(err, exchange.ErrUnwanted) {
+		return nil
+	}
+	return err
+}
+
+// decline drops a reader. If they all go before any has asked for rows, the producer declines its own inputs.
+func (p *producer) decline(reader int) {
+	if last := p.queue.Reader(reader).Leave(); last {
+		p.fate.Do(func() { p.scope.forgo(p.subplan) })
+	}
+}
+
+func (p *producer) close() {
+	p.queue.Close()
+	p.task.Stats.Max("peak_buffered_rows", int64(p.queue.PeakRows()))
+	closeTask(p.task)
+}

@@ -1,0 +1,72 @@
+package scan
+
+import (
+	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// dynamicTest is one worker's use of a dynamic filter, and its record of whether that pays.
+type dynamicTest struct {
+	notice *sieve.Notice
+	expr   *expr.Expr
+	key    *expr.Program
+	tester sieve.Tester
+
+	seen, passed int // in the current trial
+	passRate     float64
+	rest         int // batches to sit out
+	nextRest     int
+}
+
+const (
+	trialRows = 2 * vector.BatchSize
+	// Above this rate, testing and selecting cost more than the join would spend on the rows dropped.
+	maxPassRate = 0.7
+	firstRest   = 16
+	longestRest = 512
+)
+
+// mayMatch reports whether the block's bounds leave room for a key that passes.
+func (d *dynamicTest) mayMatch(p pruner, place int) bool {
+	filter := d.notice.Filter()
+	if filter == nil {
+		return true
+	}
+	x, known := p.extentOf(d.expr, place)
+	return !known || filter.MayMatch(d.expr.Type, x.least, x.greatest, x.hasNulls, x.hasValues)
+}
+
+// narrow returns those of rows that pass, or all of them while the filter is missing or resting.
+func (d *dynamicTest) narrow(b *vector.Batch, rows []int32) []int32 {
+	filter := d.notice.Filter()
+	if d.rest--; d.rest >= 0 || filter == nil || !filter.TestsRows() {
+		return rows
+	}
+	selection := rows
+	if len(rows) == b.Len {
+		selection = nil
+	}
+	keys, err := d.key.EvalRows(b, selection)
+	if err != nil {
+		// The row that failed may never reach the join. If it does, the join raises the error.
+		d.rest = longestRest
+		return rows
+	}
+	passed := d.tester.Keep(filter, keys[0], rows)
+	d.record(len(rows), len(passed))
+	return passed
+}
+
+func (d *dynamicTest) record(seen, passed int) {
+	if d.seen, d.passed = d.seen+seen, d.passed+passed; d.seen < trialRows {
+		return
+	}
+	d.passRate, d.seen, d.passed = float64(d.passed)/float64(d.seen), 0, 0
+	if d.passRate > maxPassRate {
+		d.nextRest = min(longestRest, max(firstRest, 2*d.nextRest))
+	} else {
+		d.nextRest = 0
+	}
+	d.rest = d.nextRest
+}

@@ -1,0 +1,174 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// reader is one worker of a scan.
+type reader struct {
+	*scanning
+	next pipeline.Lane
+
+	// Rows are tested by early, then by the dynamic filters, then by late.
+	early, late *expr.Filter
+	dynamic     []*dynamicTest
+	// tested and output are the columns that the tests read, and those that go on.
+	tested, output columns
+
+	current morsel
+	pinned  []block.Pinned // for each of the scan's Read
+	// waiting holds rows of the block that have passed, until there are enough for a batch.
+	waiting []int32
+	dropped int // by dynamic filters
+}
+
+// columns is some of the scan's Read.
+type columns struct {
+	positions []int
+	whole     []*vector.Vector // nil until the block's are loaded
+	picker    vector.BatchPicker
+}
+
+func newReader(s *scanning, next pipeline.Lane) *reader {
+	r := &reader{scanning: s, next: next, pinned: make([]block.Pinned, len(s.node.Read))}
+	terms := s.node.Filter.Conjuncts()
+	needed := expr.And(terms...).Columns()
+	for _, target := range s.node.Dynamic {
+		needed = needed.Union(target.Key.Columns())
+	}
+	var read, tested []expr.Column
+	for position, column := range s.node.Read {
+		if read = append(read, column.Column); needed.Has(column.ID) {
+			tested, r.tested.positions = append(tested, column.Column), append(r.tested.positions, position)
+		}
+	}
+	for _, column := range s.node.Output {
+		r.output.positions = append(r.output.positions, plan.Position(read, column.ID))
+	}
+	trivial := 0
+	for trivial < len(terms) && terms[trivial].IsTrivial() {
+		trivial++
+	}
+	env := s.task.Env
+	r.early, r.late = expr.NewFilter(env, expr.And(terms[:trivial]...), tested), expr.NewFilter(env, expr.And(terms[trivial:]...), tested)
+	for _, target := range s.node.Dynamic {
+		key := expr.Compile(env, []*expr.Expr{target.Key}, tested)
+		r.dynamic = append(r.dynamic, &dynamicTest{notice: s.board.Notice(target.ID), expr: target.Key, key: key})
+	}
+	return r
+}
+
+func (r *reader) read(m morsel) error {
+	// A block is counted by the worker that has its first rows.
+	first := int64(vector.Bit(m.from == 0))
+	if r.prunes(m) {
+		r.task.Stats.Add("dynamic_filter_blocks_pruned", first)
+		return nil
+	}
+	r.task.Stats.Add("blocks_read", first)
+	r.current = m
+	defer r.release()
+	if err := r.load(&r.tested); err != nil {
+		return err
+	}
+	for from := m.from; from < m.to; from += vector.BatchSize {
+		if err := r.readBatch(from, min(from+vector.BatchSize, m.to)); err != nil {
+			return err
+		}
+		// The most selective filter goes first, as soon as there is some evidence and again for each morsel.
+		if from == m.from+2*trialRows {
+			slices.SortStableFunc(r.dynamic, func(a, b *dynamicTest) int { return cmp.Compare(a.passRate, b.passRate) })
+		}
+	}
+	return r.flush()
+}
+
+func (r *reader) prunes(m morsel) bool {
+	return r.task.Env.Settings.EnableBlockPruning &&
+		slices.ContainsFunc(r.dynamic, func(d *dynamicTest) bool { return !d.mayMatch(pruner{r.node, m.index}, m.place) })
+}
+
+func (r *reader) readBatch(from, to int) error {
+	rows, err := r.test(r.tested.picker.Slice(r.tested.whole, from, to))
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	if len(r.waiting)+len(rows) > vector.BatchSize {
+		if err := r.flush(); err != nil {
+			return err
+		}
+	}
+	if len(rows) == to-from && len(r.waiting) == 0 {
+		if err := r.load(&r.output); err != nil {
+			return err
+		}
+		return r.next.Push(r.output.picker.Slice(r.output.whole, from, to))
+	}
+	before := len(r.waiting)
+	r.waiting = slices.Grow(r.waiting, len(rows))[:before+len(rows)]
+	for i, waiting := 0, r.waiting[before:][:len(rows)]; i < len(rows); i++ {
+		waiting[i] = rows[i] + int32(from)
+	}
+	return nil
+}
+
+func (r *reader) test(b *vector.Batch) ([]int32, error) {
+	rows, err := r.early.Rows(b)
+	if err != nil {
+		return nil, err
+	}
+	before := len(rows)
+	for i := 0; i < len(r.dynamic) && len(rows) > 0; i++ {
+		rows = r.dynamic[i].narrow(b, rows)
+	}
+	r.dropped += before - len(rows)
+	return r.late.Narrow(b, rows)
+}
+
+func (r *reader) flush() error {
+	if len(r.waiting) == 0 {
+		return nil
+	}
+	if err := r.load(&r.output); err != nil {
+		return err
+	}
+	rows := r.waiting
+	r.waiting = r.waiting[:0]
+	return r.next.Push(r.output.picker.Pick(r.output.whole, rows))
+}
+
+func (r *reader) load(c *columns) (err error) {
+	env := r.task.Env
+	for _, position := range c.positions[len(c.whole):] {
+		pinned := &r.pinned[position]
+		if pinned.Vector == nil {
+			*pinned, err = r.blocks.Column(env.Context, r.current.index, r.current.place, r.node.Read[position].Stored, env.Settings.EnableBlockCache)
+			if err != nil {
+				return err
+			}
+		}
+		c.whole = append(c.whole, pinned.Vector)
+	}
+	return nil
+}
+
+func (r *reader) release() {
+	for i := range r.pinned {
+		if r.pinned[i].Vector != nil {
+			r.pinned[i].Release()
+		}
+	}
+	clear(r.pinned)
+	r.tested.whole, r.output.whole = r.tested.whole[:0], r.output.whole[:0]
+	if len(r.dynamic) > 0 {
+		r.task.Stats.Add("dynamic_filter_rows_pruned", int64(r.dropped))
+		r.dropped = 0
+	}
+}

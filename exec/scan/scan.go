@@ -1,0 +1,115 @@
+// Package scan is the Scan operator.
+//
+// It prunes blocks by their bounds and deals the rest to workers. A worker narrows
+// each batch of a block by the cheapest tests first, and touches the columns that
+// no test needs only for the rows that are left, or not at all.
+package scan
+
+import (
+	"context"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// Run is the operator. It reads this node's shares of the table; its morsels are in their order.
+func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *sieve.Board, out pipeline.Sink) error {
+	s := &scanning{task: task, node: node, blocks: blocks, board: board}
+	assigned, err := s.assigned(shares)
+	if err != nil || len(assigned) == 0 {
+		return err
+	}
+	if err := s.awaitFilters(); err != nil {
+		return err
+	}
+	morsels, rows := s.cut(assigned)
+	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.Lane) func(int) error {
+		r := newReader(s, next)
+		return func(i int) error { return r.read(morsels[i]) }
+	})
+}
+
+type scanning struct {
+	task   *pipeline.Task
+	node   *plan.Scan
+	blocks *block.Reader
+	board  *sieve.Board
+}
+
+// morsel is rows [from, to) of a block.
+type morsel struct {
+	index    *block.Index
+	place    int
+	from, to int
+}
+
+// assigned returns the blocks that are left after static pruning.
+func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
+	pruned := 0
+	for _, share := range shares {
+		index, err := s.blocks.Index(s.task.Env.Context, share.Segment)
+		if err != nil {
+			return nil, err
+		}
+		places := share.Blocks
+		if share.Whole {
+			if places = vector.AllRows(len(index.Blocks)); s.task.Env.Settings.EnableBlockPruning {
+				places = Prune(s.node, index)
+			}
+			pruned += len(index.Blocks) - len(places)
+		}
+		for _, place := range places {
+			blocks = append(blocks, morsel{index, int(place), 0, int(index.Blocks[place].Rows)})
+		}
+	}
+	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
+	s.task.Stats.Add("blocks_pruned", int64(pruned))
+	s.task.Stats.Add("blocks_read", 0)
+	return blocks, nil
+}
+
+// awaitFilters waits a while for the filters that other nodes have a part in.
+// Those that come later are picked up when they do.
+func (s *scanning) awaitFilters() error {
+	for _, target := range s.node.Dynamic {
+		if !s.board.Notice(target.ID).Awaited() {
+			continue
+		}
+		patience, stop := context.WithTimeout(s.task.Env.Context, s.task.Env.Settings.DynamicFilterWaitTimeout)
+		defer stop()
+		return s.task.Pool.Block(func() error {
+			for _, target := range s.node.Dynamic {
+				if notice := s.board.Notice(target.ID); notice.Awaited() {
+					select {
+					case <-notice.Ready:
+					case <-patience.Done():
+					}
+				}
+			}
+			return s.task.Err()
+		})
+	}
+	return nil
+}
+
+// cut splits blocks when there are too few to keep every worker busy to the end.
+// Without the cache each piece would decode its whole block, so then it does not.
+func (s *scanning) cut(blocks []morsel) (morsels []morsel, rows int) {
+	const morselsPerWorker, leastRows = 8, 4 * vector.BatchSize
+	for _, b := range blocks {
+		rows += b.to
+	}
+	if s.task.Workers() == 1 || !s.task.Env.Settings.EnableBlockCache {
+		return blocks, rows
+	}
+	size := max(leastRows, rows/(morselsPerWorker*s.task.Workers())/vector.BatchSize*vector.BatchSize)
+	for _, b := range blocks {
+		for from := 0; from < b.to; from += size {
+			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to)})
+		}
+	}
+	return morsels, rows
+}

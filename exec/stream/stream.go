@@ -1,0 +1,58 @@
+// Package stream has the operators that keep no rows: each batch is dealt with before the next.
+package stream
+
+import (
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Filter is the operator.
+func Filter(task *pipeline.Task, node *plan.Filter, input pipeline.Input, out pipeline.Sink) error {
+	columns := node.Columns()
+	return input(pipeline.Through(out, func(next pipeline.Lane) pipeline.Push {
+		filter := expr.NewFilter(task.Env, node.Condition, columns)
+		var picker vector.BatchPicker
+		return func(b *vector.Batch) error {
+			rows, err := filter.Rows(b)
+			if err != nil || len(rows) == 0 {
+				return err
+			}
+			if len(rows) < b.Len {
+				b = picker.Pick(b.Columns, rows)
+			}
+			return next.Push(b)
+		}
+	}))
+}
+
+// Project gives each batch once for every projection. It is both the Project and the Expand operator.
+func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Column, input pipeline.Input, out pipeline.Sink) error {
+	return input(pipeline.Through(out, func(next pipeline.Lane) pipeline.Push {
+		programs := make([]*expr.Program, len(projections))
+		for i, projection := range projections {
+			programs[i] = expr.Compile(task.Env, projection, columns)
+		}
+		var projected vector.Batch
+		return func(b *vector.Batch) (err error) {
+			projected.Len = b.Len
+			for i := 0; i < len(programs) && err == nil; i++ {
+				if projected.Columns, err = programs[i].Eval(b); err == nil {
+					err = next.Push(&projected)
+				}
+			}
+			return err
+		}
+	}))
+}
+
+// Union is the operator. It runs its inputs in turn.
+func Union(inputs []pipeline.Input, out pipeline.Sink) error {
+	for _, input := range inputs {
+		if err := input(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
