@@ -14,12 +14,7 @@ type workload struct {
 	// generate returns the statements that create and fill the tables in DuckDB.
 	generate func(scale float64) string
 	queries  func(ctx context.Context, duck *duckDB) ([]query, error)
-	// patches turn, by query number, what only DuckDB accepts into what PostgreSQL does too.
-	// Both engines run the patched text.
-	patches map[int][]patch
 }
-
-type patch struct{ from, to string }
 
 type query struct {
 	number int
@@ -50,21 +45,14 @@ func builtInQueries(function string) func(context.Context, *duckDB) ([]query, er
 	}
 }
 
-// chooseQueries returns the queries that a list such as 1,6,18-22 names, patched.
+// chooseQueries returns the queries that a list such as 1,6,18-22 names.
 func (w workload) chooseQueries(ctx context.Context, duck *duckDB, list string) ([]query, error) {
 	all, err := w.queries(ctx, duck)
 	if err != nil || list == "none" {
 		return nil, err
 	}
 	for i := range all {
-		q := &all[i]
-		q.text = strings.Trim(q.text, "; \t\r\n")
-		for _, p := range w.patches[q.number] {
-			if !strings.Contains(q.text, p.from) {
-				return nil, fmt.Errorf("query %d has no %q to patch", q.number, p.from)
-			}
-			q.text = strings.ReplaceAll(q.text, p.from, p.to)
-		}
+		all[i].text = strings.Trim(all[i].text, "; \t\r\n")
 	}
 	if list == "" {
 		return all, nil
