@@ -1,0 +1,112 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// splitIntoParts replaces each aggregate that is declared in terms of others by
+// those, and computes equal calls once: sum(x), avg(x) and count(x) need two.
+func (o *optimizer) splitIntoParts(node plan.Node) plan.Node {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		o.computeVolatileArguments(n)
+		p, calls := plan.Keep(n, n.Keys), n.Calls
+		n.Calls = nil
+		for _, call := range calls {
+			p.Add(call.Output, o.fromParts(call.Func, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
+				call.Func, call.Output = f, output
+				return addAggregateCall(n, call)
+			}))
+		}
+		return dropIdentity(p)
+	case *plan.Window:
+		o.computeVolatileArguments(n)
+		p, calls := plan.Keep(n, n.Input.Columns()), n.Calls
+		n.Calls = nil
+		for _, call := range calls {
+			p.Add(call.Output, o.fromParts(call.Aggregate, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
+				call.Aggregate, call.Output = f, output
+				return addWindowCall(n, call)
+			}))
+		}
+		return dropIdentity(p)
+	}
+	return node
+}
+
+// fromParts returns f's result in terms of calls that it makes with add.
+func (o *optimizer) fromParts(f *function.Aggregate, args []*expr.Expr, output expr.Column,
+	add func(*function.Aggregate, expr.Column) *expr.Expr,
+) *expr.Expr {
+	if f == nil || len(f.Parts) == 0 {
+		return add(f, output)
+	}
+	parts := make([]*expr.Expr, len(f.Parts))
+	for i, part := range f.Parts {
+		result := part.Result
+		if result.Kind >= types.KindAny {
+			result = args[0].Type
+		}
+		parts[i] = o.fromParts(part, args, o.ids.Column(part.Name, result), add)
+	}
+	return expr.Call(f.Finish, output.Type, parts...)
+}
+
+func addAggregateCall(a *plan.Aggregate, call plan.AggregateCall) *expr.Expr {
+	if call.Func.Name == "min" || call.Func.Name == "max" {
+		call.Distinct = false
+	}
+	if call.Func.Name == "count" && len(call.Args) == 1 && !call.Distinct && neverNull(a.Input, call.Args[0]) {
+		call.Func, call.Args = function.Aggregates.Must("count"), nil
+	}
+	for _, other := range a.Calls {
+		if other.Func == call.Func && other.Distinct == call.Distinct && slices.Equal(other.Order, call.Order) &&
+			slices.EqualFunc(other.Args, call.Args, sameValue) && sameValue(other.Filter, call.Filter) {
+			return other.Output.Ref()
+		}
+	}
+	call.Args, call.Order = slices.Clone(call.Args), slices.Clone(call.Order)
+	a.Calls = append(a.Calls, call)
+	return call.Output.Ref()
+}
+
+func addWindowCall(w *plan.Window, call plan.WindowCall) *expr.Expr {
+	for _, other := range w.Calls {
+		if other.Func == call.Func && other.Aggregate == call.Aggregate && other.Frame == call.Frame &&
+			slices.EqualFunc(other.Args, call.Args, sameValue) && sameValue(other.Filter, call.Filter) {
+			return other.Output.Ref()
+		}
+	}
+	call.Args = slices.Clone(call.Args)
+	w.Calls = append(w.Calls, call)
+	return call.Output.Ref()
+}
+
+// sameValue reports whether two expressions, either of which may be nil, are sure to agree.
+func sameValue(a, b *expr.Expr) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Equal(b) && !a.IsVolatile()
+}
+
+// computeVolatileArguments has the volatile arguments and filters of a node
+// computed beneath it, so that the parts of a call see the same values.
+func (o *optimizer) computeVolatileArguments(node plan.Node) {
+	if !callsVolatile(node) {
+		return
+	}
+	input := node.Inputs()[0]
+	p := extend(*input)
+	for _, place := range node.Exprs() {
+		if (*place).IsVolatile() {
+			*place = o.compute(p, "argument", *place).Ref()
+		}
+	}
+	*input = p
+}

@@ -1,0 +1,130 @@
+package optimize
+
+import (
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// addDynamicFilters lets a join that drops its unmatched left rows tell the scans
+// beneath them which keys it has. Joins above it must have had their turn.
+func (o *optimizer) addDynamicFilters(node plan.Node) {
+	j, ok := node.(*plan.Join)
+	if !ok || keepsUnmatchedLeft(j.Kind) {
+		return
+	}
+	for i, key := range j.Keys {
+		if key.NullsEqual {
+			continue
+		}
+		var id plan.FilterID
+		traceToScans(j.Left, key.Left, func(scan *plan.Scan, value *expr.Expr) {
+			if rejectsNothing(j.Right, key.Right, scan, value) {
+				return
+			}
+			if id == 0 {
+				id = o.ids.Filter()
+				j.Filters = append(j.Filters, plan.FilterSource{ID: id, Key: i})
+			}
+			scan.Dynamic = append(scan.Dynamic, plan.FilterTarget{ID: id, Key: value})
+		})
+	}
+}
+
+func keepsUnmatchedLeft(kind plan.JoinKind) bool {
+	return kind == plan.LeftJoin || kind == plan.FullJoin || kind == plan.AntiJoin || kind == plan.MarkJoin
+}
+
+func reachesScan(node plan.Node, key *expr.Expr) (found bool) {
+	traceToScans(node, key, func(*plan.Scan, *expr.Expr) { found = true })
+	return found
+}
+
+// traceToScans finds the scans at which rows can be dropped, given that node's rows
+// matter only if key is in some set without null. Dropping them may change other
+// rows of node, but only ones whose key is not in the set either.
+func traceToScans(node plan.Node, key *expr.Expr, visit func(*plan.Scan, *expr.Expr)) {
+	if key.Columns().IsEmpty() || canFail(key) {
+		return
+	}
+	through := func(input plan.Node, columns []expr.Column, values []*expr.Expr) {
+		if within(key, expr.SetOf(columns)) {
+			if changed := key.Substitute(pairing(columns, values)); !outgrows(changed, key) {
+				traceToScans(input, changed, visit)
+			}
+		}
+	}
+	switch n := node.(type) {
+	case *plan.Scan:
+		visit(n, key)
+	case *plan.Filter:
+		traceToScans(n.Input, key, visit)
+	case *plan.With:
+		traceToScans(n.Body, key, visit)
+	case *plan.Project:
+		through(n.Input, n.Output, n.Values)
+	case *plan.Union:
+		for _, branch := range n.Branches {
+			through(branch, n.Output, refs(branch.Columns()))
+		}
+	case *plan.Expand:
+		columns, values := commonProjections(n)
+		through(n.Input, columns, values)
+	case *plan.Aggregate:
+		through(n.Input, n.Keys, refs(n.Keys))
+	case *plan.Window:
+		through(n.Input, n.Partition, refs(n.Partition))
+	case *plan.Unnest:
+		through(n.Input, n.Input.Columns(), refs(n.Input.Columns()))
+	case *plan.Join:
+		traceThroughJoin(n, key, visit)
+	}
+}
+
+func traceThroughJoin(j *plan.Join, key *expr.Expr, visit func(*plan.Scan, *expr.Expr)) {
+	side, other, extended := j.Left, j.Right, j.Kind == plan.RightJoin
+	onLeft := within(key, outputs(j.Left))
+	if !onLeft {
+		if side, other, extended = j.Right, j.Left, j.Kind == plan.LeftJoin; !within(key, outputs(side)) {
+			return
+		}
+	}
+	// A row dropped from a null-extended side leaves nulls behind, which must not pass for a key.
+	if (extended || j.Kind == plan.FullJoin) && !propagatesNulls(key, key.Columns()) {
+		return
+	}
+	traceToScans(side, key, visit)
+	for _, pair := range j.Keys {
+		near, far := pair.Left, pair.Right
+		if !onLeft {
+			near, far = far, near
+		}
+		if near.Equal(key) {
+			traceToScans(other, far, visit)
+		}
+	}
+}
+
+// rejectsNothing reports whether the build side is a whole table with about as many keys as the target has.
+func rejectsNothing(build plan.Node, key *expr.Expr, target *plan.Scan, value *expr.Expr) bool {
+	switch n := build.(type) {
+	case *plan.Project:
+		return rejectsNothing(n.Input, key.Substitute(pairing(n.Output, n.Values)), target, value)
+	case *plan.Scan:
+		wanted := storedDistinct(target, value)
+		return n.Filter == nil && len(n.Dynamic) == 0 && wanted > 0 && storedDistinct(n, key) >= 0.9*wanted
+	}
+	return false
+}
+
+// storedDistinct returns how many values a column has in its table, or 0 if that is not known.
+func storedDistinct(scan *plan.Scan, value *expr.Expr) float64 {
+	if operand, ok := beforeWidening(value); ok {
+		value = operand
+	}
+	for _, column := range scan.Read {
+		if column.ID == value.Column && scan.Contents != nil {
+			return scan.Contents.Stats[column.Stored.ID].Distinct
+		}
+	}
+	return 0
+}

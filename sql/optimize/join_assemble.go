@@ -1,0 +1,85 @@
+package optimize
+
+import (
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// assemble makes the nodes of a tree, with each condition at the lowest join that has its columns.
+func (g *joinGraph) assemble(t *joinTree) plan.Node {
+	if t.probe == nil {
+		return g.relations[t.set.first()].node
+	}
+	probe, build := g.assemble(t.probe), g.assemble(t.build)
+	var terms []*expr.Expr
+	for i := range g.predicates {
+		if p := &g.predicates[i]; p.appliesAt(t.probe, t.build) {
+			terms = append(terms, p.term)
+		}
+	}
+	terms = g.orderTerms(terms, t.rows)
+	j := &plan.Join{Left: probe, Right: build}
+	switch {
+	case t.build.pending != nil:
+		j = t.build.pending.join
+		j.Left, j.Right = probe, build
+	case t.probe.pending != nil:
+		j = t.probe.pending.join
+		j.Left, j.Right = build, probe
+		mirror(j)
+	default:
+		j.Condition, terms = conjunction(append(g.equalities(t.probe.set, t.build.set), terms...)), nil
+	}
+	splitKeys(j)
+	node := filtered(j, terms)
+	j.Rows, node.Info().Rows = t.rows, t.rows
+	if len(terms) > 0 {
+		j.Rows = clampRows(t.rows / max(g.selectivity(expr.And(terms...), t.rows), 1e-6))
+	}
+	return node
+}
+
+// equalities returns what the classes demand of a join. The members within a side
+// that is itself a join are equal already, so one stands for them all.
+func (g *joinGraph) equalities(left, right relations) (terms []*expr.Expr) {
+	for _, c := range g.classes {
+		if c.spans&left == 0 || c.spans&right == 0 {
+			continue
+		}
+		a, b := c.in(left), c.in(right)
+		terms = append(terms, expr.Compare(vector.Equal, a.value, b.value))
+		for i := range c.members {
+			switch m := &c.members[i]; {
+			case m != a && m.relation&left != 0 && (c.spans & left).isSingle():
+				terms = append(terms, expr.Compare(vector.Equal, m.value, b.value))
+			case m != b && m.relation&right != 0 && (c.spans & right).isSingle():
+				terms = append(terms, expr.Compare(vector.Equal, a.value, m.value))
+			}
+		}
+	}
+	return terms
+}
+
+// splitKeys moves the equalities between a join's sides from its condition to its keys.
+func splitKeys(j *plan.Join) {
+	left, right := outputs(j.Left), outputs(j.Right)
+	var rest []*expr.Expr
+	for _, term := range j.Condition.Conjuncts() {
+		if key, ok := asKey(term, left, right); ok {
+			j.Keys = append(j.Keys, key)
+		} else {
+			rest = append(rest, term)
+		}
+	}
+	j.Condition = conjunction(rest)
+}
+
+var mirroredKinds = map[plan.JoinKind]plan.JoinKind{
+	plan.InnerJoin: plan.InnerJoin, plan.FullJoin: plan.FullJoin,
+	plan.LeftJoin: plan.RightJoin, plan.RightJoin: plan.LeftJoin,
+	plan.SemiJoin: plan.RightSemiJoin, plan.AntiJoin: plan.RightAntiJoin,
+}
+
+// mirror exchanges the sides of a join that has no keys yet.
+func mirror(j *plan.Join) { j.Kind, j.Left, j.Right = mirroredKinds[j.Kind], j.Right, j.Left }

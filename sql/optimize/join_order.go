@@ -1,0 +1,169 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// planner makes the choices that go by estimates.
+type planner struct {
+	*optimizer
+	estimator
+}
+
+// orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
+func (o *optimizer) orderJoins(root plan.Node) plan.Node {
+	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}}}
+	return p.plan(root)
+}
+
+func (p *planner) plan(node plan.Node) plan.Node {
+	if _, isProject := node.(*plan.Project); !isProject && isReorderable(node) {
+		return p.reorder(node)
+	}
+	switch n := node.(type) {
+	case *plan.Join:
+		rewriteInputs(n, p.plan)
+		p.planInPlace(n)
+		return n
+	case *plan.With:
+		n.Producer = p.plan(n.Producer)
+		p.producers[n.Shared] = n.Producer
+		n.Body = p.plan(n.Body)
+	case *plan.Recursive:
+		n.Start = p.plan(n.Start)
+		p.producers[n.Shared] = n.Start
+		n.Step = p.plan(n.Step)
+	default:
+		rewriteInputs(node, p.plan)
+	}
+	p.estimate(node)
+	return node
+}
+
+// planInPlace handles a join that cannot move: a full one, or one with a volatile condition.
+func (p *planner) planInPlace(j *plan.Join) {
+	left, right := j.Left.Info().Rows, j.Right.Info().Rows
+	if right > left && j.Kind != plan.MarkJoin {
+		mirror(j)
+	}
+	if splitKeys(j); len(j.Keys) > 0 {
+		j.Rows = max(left, right)
+	} else {
+		j.Rows = clampRows(left * right)
+	}
+}
+
+func (p *planner) reorder(node plan.Node) plan.Node {
+	g := &joinGraph{planner: p, owners: map[expr.ColumnID]int{}, computed: substitution{}, sizes: map[relations]float64{}}
+	g.gather(node, 0)
+	var result *plan.Project
+	if len(g.computed) > 0 {
+		result = extend(node)
+	}
+	g.classify()
+	for _, r := range g.relations {
+		r.node = p.plan(r.node)
+	}
+	g.measure()
+	joined := g.assemble(g.search())
+	g.narrowMembers()
+	if result == nil {
+		return joined
+	}
+	result.Input = joined
+	rename(result, g.computed)
+	p.estimate(result)
+	return result
+}
+
+// The limits of the exhaustive search: how many trees it starts from, and the cost below which it would not repay its time.
+const (
+	maxExhaustive = 11
+	worthSearch   = 100_000
+)
+
+// search joins greedily, smallest result first. Then, if the query is worth it, it
+// tries every way to finish from the point at which few enough trees were left.
+func (g *joinGraph) search() *joinTree {
+	trees := make([]*joinTree, len(g.relations))
+	for i := range trees {
+		trees[i] = g.leaf(i)
+	}
+	var few []*joinTree
+	for len(trees) > 1 {
+		if few == nil && len(trees) <= maxExhaustive {
+			few = slices.Clone(trees)
+		}
+		i, j := g.smallestJoin(trees)
+		// A product that cannot be avoided becomes an edge, so that the graph is connected.
+		if trees[i].neighbours&trees[j].set == 0 {
+			connectTrees(few, trees[i].set, trees[j].set)
+		}
+		trees[i] = new(g.join(trees[i], trees[j]))
+		trees = slices.Delete(trees, j, j+1)
+	}
+	if len(few) > 2 && trees[0].cost() > worthSearch {
+		if best := g.cheapestTree(few); best != nil && best.cost() < trees[0].cost() {
+			return best
+		}
+	}
+	return trees[0]
+}
+
+func connectTrees(trees []*joinTree, a, b relations) {
+	for _, t := range trees {
+		if t.set&a != 0 {
+			t.neighbours |= b
+		} else if t.set&b != 0 {
+			t.neighbours |= a
+		}
+	}
+}
+
+// smallestJoin returns the pair with the fewest rows, among those that a condition connects if there are any.
+func (g *joinGraph) smallestJoin(trees []*joinTree) (first, second int) {
+	fewest := math.Inf(1)
+	for _, products := range []bool{false, true} {
+		for i, a := range trees {
+			for j := i + 1; j < len(trees); j++ {
+				if b := trees[j]; (products || a.neighbours&b.set != 0) && canJoin(a, b) {
+					if rows := g.size(a.set | b.set); second == 0 || rows < fewest {
+						first, second, fewest = i, j, rows
+					}
+				}
+			}
+		}
+		if second != 0 {
+			break
+		}
+	}
+	return first, second
+}
+
+// cheapestTree finds by dynamic programming the best join of each connected subset of the trees.
+func (g *joinGraph) cheapestTree(trees []*joinTree) *joinTree {
+	best := make([]*joinTree, 1<<len(trees))
+	for i, t := range trees {
+		best[1<<i] = t
+	}
+	for subset := 3; subset < len(best); subset++ {
+		// Leaving the lowest tree out of part meets each pair once.
+		rest := subset & (subset - 1)
+		for part := rest; part != 0; part = (part - 1) & rest {
+			a, b := best[subset^part], best[part]
+			if a == nil || b == nil || a.neighbours&b.set == 0 || !canJoin(a, b) {
+				continue
+			}
+			if t := g.join(a, b); best[subset] == nil {
+				best[subset] = new(t)
+			} else if t.cost() < best[subset].cost() {
+				*best[subset] = t
+			}
+		}
+	}
+	return best[len(best)-1]
+}

@@ -1,0 +1,71 @@
+// Package optimize turns the tree that binding made into the tree that runs.
+//
+// Query applies a fixed sequence of rewrites, one to a file, each of which says
+// why it is valid. All but join ordering always help; that one goes by estimates,
+// on which no answer depends. A plan is made for one execution, so parameters and
+// stable functions count as constants.
+//
+// A rewrite takes a node and returns its replacement, and may edit it in place.
+// The replacement may have more columns, or the same in another order: whatever
+// reads columns by position has a Project beneath it until the last pass.
+package optimize
+
+import (
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// optimizer is what the rewrites of one statement share.
+type optimizer struct {
+	env *function.Env
+	ids *plan.IDs
+	// err is the first fault found. Rewrites carry on with a tree that is still well formed.
+	err error
+}
+
+func (o *optimizer) fail(err error) {
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+// Query rewrites q in place. Afterwards no join is lateral, equalities between a
+// join's sides are its Keys, every node has an estimate of its rows, and the
+// root has the columns that it had.
+func Query(env *function.Env, q *plan.Query) error {
+	o := &optimizer{env: env, ids: q.IDs}
+	result := q.Root.Columns()
+
+	root := o.inlineShared(q.Root)
+	root = pruneColumns(root, result)
+	root = o.foldConstants(root)
+	if o.err != nil {
+		return o.err
+	}
+	root = dropSorts(root, true)
+
+	root = o.pushFilters(root, nil)
+	root = o.decorrelate(root)
+	if o.err != nil {
+		return o.err
+	}
+	root = reduceOuterJoins(root, nil)
+	root = o.pushFilters(root, nil)
+	o.inferFilters(root)
+	root = o.pushFilters(root, nil)
+	o.filterProducers(root)
+
+	root = bottomUp(root, o.splitIntoParts)
+	root = bottomUp(root, o.splitDistinct)
+	root = pruneColumns(root, result)
+
+	root = o.orderJoins(root)
+	root = bottomUp(root, sinkWith)
+	root = finishColumns(root, result)
+	plan.Walk(root, boundSort)
+	if env.Settings.EnableDynamicFilters {
+		plan.Walk(root, o.addDynamicFilters)
+	}
+	q.Root = root
+	return o.err
+}

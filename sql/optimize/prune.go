@@ -1,0 +1,187 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// pruneColumns returns root with exactly the given columns, and nothing computed
+// or carried that they do not need. Volatile values are kept, for their effects.
+func pruneColumns(root plan.Node, columns []expr.Column) plan.Node {
+	return (&pruner{shared: map[plan.SharedID]expr.ColumnSet{}}).exactly(root, columns)
+}
+
+// finishColumns is the last pruning. It also narrows joins and the inputs of what
+// holds rows, and leaves out the Projects that change nothing.
+func finishColumns(root plan.Node, columns []expr.Column) plan.Node {
+	return (&pruner{shared: map[plan.SharedID]expr.ColumnSet{}, final: true}).exactly(root, columns)
+}
+
+type pruner struct {
+	final bool
+	// shared collects the columns that the readers of each With need.
+	shared map[plan.SharedID]expr.ColumnSet
+}
+
+func (p *pruner) exactly(node plan.Node, columns []expr.Column) plan.Node {
+	return p.project(p.prune(node, expr.SetOf(columns)), columns)
+}
+
+func (p *pruner) project(node plan.Node, columns []expr.Column) plan.Node {
+	kept := plan.Keep(node, columns)
+	kept.Rows = node.Info().Rows
+	return p.tidy(kept)
+}
+
+func (p *pruner) tidy(project *plan.Project) plan.Node {
+	mergeProjects(project)
+	if p.final {
+		return dropIdentity(project)
+	}
+	return project
+}
+
+// narrow prunes the input of a node that holds or moves whole rows.
+func (p *pruner) narrow(node plan.Node, need expr.ColumnSet) plan.Node {
+	if node = p.prune(node, need); p.final && !outputs(node).SubsetOf(need) {
+		return p.project(node, needed(node.Columns(), need))
+	}
+	return node
+}
+
+// prune returns node with at least those of its columns that are in need.
+func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
+	switch n := node.(type) {
+	case *plan.Scan:
+		need, n.Output = need.Union(reads(n)), needed(n.Output, need)
+		n.Read, _ = partition(n.Read, func(column plan.ScanColumn) bool { return need.Has(column.ID) })
+	case *plan.Values:
+		pruneRows(&n.Output, n.Tuples, need)
+	case *plan.SharedScan:
+		p.pruneReader(n, need)
+	case *plan.Project:
+		rows := [][]*expr.Expr{n.Values}
+		pruneRows(&n.Output, rows, need)
+		n.Values = rows[0]
+		n.Input = p.prune(n.Input, reads(n))
+		return p.tidy(n)
+	case *plan.Expand:
+		pruneRows(&n.Output, n.Projections, need)
+		n.Input = p.prune(n.Input, reads(n))
+	case *plan.Aggregate:
+		n.Calls, _ = partition(n.Calls, func(call plan.AggregateCall) bool { return need.Has(call.Output.ID) })
+		if len(n.Calls)+len(n.Keys) == 0 {
+			return unit()
+		}
+		n.Input = p.prune(n.Input, reads(n))
+	case *plan.Window:
+		if n.Calls, _ = partition(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) }); len(n.Calls) == 0 {
+			return p.prune(n.Input, need)
+		}
+		n.Input = p.narrow(n.Input, need.Union(reads(n)))
+	case *plan.Sort, *plan.Unnest:
+		*n.Inputs()[0] = p.narrow(*n.Inputs()[0], need.Union(reads(n)))
+	case *plan.Filter, *plan.Limit:
+		*n.Inputs()[0] = p.prune(*n.Inputs()[0], need.Union(reads(n)))
+	case *plan.Join:
+		return p.pruneJoin(n, need)
+	case *plan.Union:
+		keep := flags(n.Output, need)
+		n.Output = chosen(n.Output, keep)
+		rewriteInputs(n, func(branch plan.Node) plan.Node { return p.exactly(branch, chosen(branch.Columns(), keep)) })
+	case *plan.With:
+		delete(p.shared, n.Shared)
+		n.Body = p.prune(n.Body, need)
+		read, ok := p.shared[n.Shared]
+		if !ok {
+			return n.Body
+		}
+		n.Producer = p.narrow(n.Producer, read)
+	default:
+		rewriteInputs(n, func(input plan.Node) plan.Node { return p.exactly(input, input.Columns()) })
+	}
+	return node
+}
+
+func (p *pruner) pruneReader(reader *plan.SharedScan, need expr.ColumnSet) {
+	keep := flags(reader.Output, need)
+	reader.Output, reader.From = chosen(reader.Output, keep), chosen(reader.From, keep)
+	read := p.shared[reader.Shared]
+	for _, id := range reader.From {
+		read.Add(id)
+	}
+	p.shared[reader.Shared] = read
+}
+
+func (p *pruner) pruneJoin(j *plan.Join, need expr.ColumnSet) plan.Node {
+	if isNeedless(j, need) {
+		return p.prune(j.Left, need)
+	}
+	below := need.Union(reads(j))
+	j.Right = p.narrow(j.Right, below)
+	if j.Lateral {
+		below = below.Union(readsWithin(j.Right))
+	}
+	j.Left = p.narrow(j.Left, below)
+	if p.final {
+		j.Output, j.Pruned = needed(j.Columns(), need), true
+	}
+	return j
+}
+
+// isNeedless reports whether a join gives each left row once, and adds nothing that is needed.
+func isNeedless(j *plan.Join, need expr.ColumnSet) bool {
+	if j.Kind == plan.MarkJoin {
+		return !need.Has(j.Mark.ID)
+	}
+	if j.Kind != plan.LeftJoin || outputs(j.Right).Intersects(need) {
+		return false
+	}
+	var equated expr.ColumnSet
+	left, right := outputs(j.Left), outputs(j.Right)
+	for _, term := range j.Condition.Conjuncts() {
+		if key, ok := asKey(term, left, right); ok && key.Right.Op == expr.OpColumn {
+			equated.Add(key.Right.Column)
+		}
+	}
+	return uniqueOn(j.Right, equated)
+}
+
+// pruneRows drops from columns, and from each row of their values, those that are not needed.
+func pruneRows(columns *[]expr.Column, rows [][]*expr.Expr, need expr.ColumnSet) {
+	keep := flags(*columns, need)
+	for i := range keep {
+		keep[i] = keep[i] || slices.ContainsFunc(rows, func(row []*expr.Expr) bool { return row[i].IsVolatile() })
+	}
+	*columns = chosen(*columns, keep)
+	for i, row := range rows {
+		rows[i] = chosen(row, keep)
+	}
+}
+
+func needed(columns []expr.Column, need expr.ColumnSet) []expr.Column {
+	return chosen(columns, flags(columns, need))
+}
+
+func flags(columns []expr.Column, need expr.ColumnSet) []bool {
+	keep := make([]bool, len(columns))
+	for i, column := range columns {
+		keep[i] = need.Has(column.ID)
+	}
+	return keep
+}
+
+func chosen[T any](items []T, keep []bool) []T {
+	if !slices.Contains(keep, false) {
+		return slices.Clip(items)
+	}
+	var kept []T
+	for i, item := range items {
+		if keep[i] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,95 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// dropSorts removes each Sort whose order nothing can see; ordered says whether
+// node's can be. Aggregates and windows that would see it are told the order
+// instead, since they take their rows in parallel.
+func dropSorts(node plan.Node, ordered bool) plan.Node {
+	switch n := node.(type) {
+	case *plan.Sort:
+		if n.Input = dropSorts(n.Input, false); !ordered {
+			return n.Input
+		}
+		return n
+	case *plan.Limit, *plan.Write:
+		ordered = true
+	case *plan.Aggregate:
+		for i := range n.Calls {
+			if call := &n.Calls[i]; call.Func.OrderSensitive && !call.Distinct && len(call.Order) == 0 {
+				call.Order = exposeOrder(n.Input)
+			}
+		}
+		ordered = false
+	case *plan.Window:
+		if len(n.Order) == 0 && every(n.Calls, ignoresPeers) {
+			n.Order = exposeOrder(n.Input)
+		}
+		ordered = len(n.Order) == 0
+	case *plan.Join, *plan.Expand:
+		ordered = false
+	}
+	return rewriteInputs(node, func(input plan.Node) plan.Node { return dropSorts(input, ordered) })
+}
+
+// ignoresPeers reports whether a call on rows that arrive in order means the same with that order declared.
+func ignoresPeers(call plan.WindowCall) bool {
+	switch call.Func {
+	case plan.RowNumber, plan.Ntile, plan.Lag, plan.Lead:
+		return true
+	case plan.Rank, plan.DenseRank, plan.PercentRank, plan.CumeDist:
+		return false
+	}
+	return call.Frame.Unit == plan.FrameRows && call.Frame.Exclude <= plan.ExcludeCurrentRow
+}
+
+// exposeOrder returns the keys by which node's rows are sorted, if any, having made them columns of node.
+func exposeOrder(node plan.Node) []plan.SortKey {
+	switch n := node.(type) {
+	case *plan.Sort:
+		return slices.Clone(n.Keys)
+	case *plan.Filter, *plan.Limit, *plan.Unnest:
+		return exposeOrder(*n.Inputs()[0])
+	case *plan.With:
+		return exposeOrder(n.Body)
+	case *plan.Project:
+		keys := exposeOrder(n.Input)
+		for _, key := range keys {
+			passAlong(n, key.Column)
+		}
+		return keys
+	}
+	return nil
+}
+
+// boundSort tells the Sort beneath a Limit how many rows are wanted. Only Projects, which drop none, may lie between.
+func boundSort(node plan.Node) {
+	limit, ok := node.(*plan.Limit)
+	if !ok || len(limit.Ties) > 0 {
+		return
+	}
+	count, counted := constantInt(limit.Count)
+	offset, _ := constantInt(limit.Offset)
+	if !counted || limit.Offset != nil && limit.Offset.Op != expr.OpConst || count <= 0 || offset < 0 || count+offset < 0 {
+		return
+	}
+	boundBeneath(limit.Input, count+offset)
+}
+
+func boundBeneath(node plan.Node, rows int64) (found bool) {
+	switch n := node.(type) {
+	case *plan.Sort:
+		n.Top, found = rows, true
+	case *plan.Project:
+		found = boundBeneath(n.Input, rows)
+	}
+	if found {
+		node.Info().Rows = min(node.Info().Rows, float64(rows))
+	}
+	return found
+}
