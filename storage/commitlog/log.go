@@ -1,0 +1,186 @@
+// Package commitlog orders a store's commits, without knowing what they say.
+//
+// The log is the objects log/1, log/2 and so on, with no gaps. To commit is to
+// create the next one, which the store lets exactly one writer do. A checkpoint
+// holds the state as of some record, so that a reader need not start from the first.
+// A Log holds no position of its own, and is safe for concurrent use.
+package commitlog
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+const (
+	recordFolder     = "log/"
+	checkpointFolder = "checkpoints/"
+	// appendAttempts is how often a record is put before its fate is given up as unknown.
+	appendAttempts = 6
+	firstBackoff   = 2 * time.Millisecond
+	// maxReadAhead is the most records that are fetched at once.
+	maxReadAhead = 32
+)
+
+// ErrTaken says that another writer has the number. Nothing was committed.
+var ErrTaken = errors.New("the log has a record of that number")
+
+// Record is one object of the log: transactions of type T that commit together, in order.
+type Record[T any] struct {
+	Number uint64 `json:"number"`
+	// ID is unique. It lets a writer recognize its record when the store's reply was lost.
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	Transactions []T       `json:"transactions"`
+}
+
+// Log is a store's log of transactions of type T, with checkpoints of type S.
+type Log[T, S any] struct {
+	store object.Store
+	// StoreID tells this store from every other.
+	StoreID string
+}
+
+func numbered(folder string, number uint64) string { return fmt.Sprintf("%s%020d", folder, number) }
+
+// Name returns the name of a record's object.
+func Name(number uint64) string { return numbered(recordFolder, number) }
+
+// Read returns a record, or nil if the log is not yet that long. It makes one request.
+func (l *Log[T, S]) Read(ctx context.Context, number uint64) (*Record[T], error) {
+	name := Name(number)
+	sealed, err := l.store.Get(ctx, name)
+	if errors.Is(err, object.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	record, err := envelope.Open[Record[T]](envelope.Commit, name, sealed)
+	if err == nil && record.Number != number {
+		return nil, envelope.Damaged(name, "It holds record %d.", record.Number)
+	}
+	return record, err
+}
+
+// Scan visits the records from first to last in order, or as many of them as there are.
+// The more it finds, the further it reads ahead.
+func (l *Log[T, S]) Scan(ctx context.Context, first, last uint64, visit func(*Record[T]) error) error {
+	for next := first; next <= last; {
+		window := min(1+(next-first)/2, maxReadAhead, last-next+1)
+		records, errs := make([]*Record[T], window), make([]error, window)
+		var reads sync.WaitGroup
+		for i := uint64(1); i < window; i++ {
+			reads.Go(func() { records[i], errs[i] = l.Read(ctx, next+i) })
+		}
+		records[0], errs[0] = l.Read(ctx, next)
+		reads.Wait()
+		for i, record := range records {
+			if record == nil {
+				return errs[i]
+			}
+			if err := visit(record); err != nil {
+				return err
+			}
+		}
+		next += window
+	}
+	return nil
+}
+
+// Last returns the highest number in the log, if that is above after, and otherwise after.
+// Unlike reading on to the first absent record, it is not fooled by one that was lost.
+func (l *Log[T, S]) Last(ctx context.Context, after uint64) (uint64, error) {
+	found, err := l.list(ctx, recordFolder, after)
+	if len(found) == 0 {
+		return after, err
+	}
+	return found[len(found)-1].Number, err
+}
+
+// Entry is a record or checkpoint that a listing found.
+type Entry struct {
+	Number uint64
+	Size   int64
+}
+
+func (l *Log[T, S]) list(ctx context.Context, folder string, after uint64) ([]Entry, error) {
+	objects, err := l.store.List(ctx, folder, numbered(folder, after))
+	var entries []Entry
+	for _, o := range objects {
+		// Whatever else a person or a tool has left in the folder is no concern of the log's.
+		if number, err := strconv.ParseUint(strings.TrimPrefix(o.Name, folder), 10, 64); err == nil {
+			entries = append(entries, Entry{number, o.Size})
+		}
+	}
+	return entries, err
+}
+
+// Append commits a record, giving it an ID. The error 08007 means that it may or may
+// not be committed, now or later. Any other means that it is not.
+func (l *Log[T, S]) Append(ctx context.Context, record *Record[T]) error {
+	record.ID = rand.Text()
+	sealed, err := envelope.Seal(envelope.Commit, record)
+	if err != nil {
+		return err
+	}
+	name, inDoubt := Name(record.Number), false
+	for attempt := 0; attempt < appendAttempts && ctx.Err() == nil; attempt++ {
+		switch err = l.store.PutIfAbsent(ctx, name, sealed); {
+		case err == nil:
+			return nil
+		case errors.Is(err, object.ErrExists):
+			// It may be this record: an earlier attempt's, or that of a retry inside the store's client.
+			var winner []byte
+			if winner, err = l.store.Get(ctx, name); err == nil && bytes.Equal(winner, sealed) {
+				return nil
+			} else if err == nil {
+				return ErrTaken
+			}
+		case errors.Is(err, object.ErrNotWritten) && !inDoubt:
+			return err
+		}
+		inDoubt = true
+		time.Sleep(firstBackoff << attempt)
+	}
+	if !inDoubt {
+		return context.Cause(ctx)
+	}
+	return sqlerr.New(sqlerr.TransactionResolutionUnknown, "the outcome of the commit is unknown").
+		WithDetail("%s", err).WithHint("Check whether its changes are there before repeating it.")
+}
+
+// Checkpoints lists those after a record, oldest first.
+func (l *Log[T, S]) Checkpoints(ctx context.Context, after uint64) ([]Entry, error) {
+	return l.list(ctx, checkpointFolder, after)
+}
+
+// ReadCheckpoint returns the state as of a record.
+func (l *Log[T, S]) ReadCheckpoint(ctx context.Context, number uint64) (*S, error) {
+	name := numbered(checkpointFolder, number)
+	sealed, err := l.store.Get(ctx, name)
+	if errors.Is(err, object.ErrNotFound) {
+		return nil, envelope.Missing(name)
+	} else if err != nil {
+		return nil, err
+	}
+	return envelope.Open[S](envelope.Checkpoint, name, sealed)
+}
+
+// WriteCheckpoint stores the state as of a record, which must be durable.
+func (l *Log[T, S]) WriteCheckpoint(ctx context.Context, number uint64, state *S) (Entry, error) {
+	sealed, err := envelope.Seal(envelope.Checkpoint, state)
+	if err == nil {
+		err = l.store.Put(ctx, numbered(checkpointFolder, number), sealed)
+	}
+	return Entry{number, int64(len(sealed))}, err
+}

@@ -1,0 +1,171 @@
+package txn
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// idsPerReservation is how many ids a node takes from the log at a time.
+const idsPerReservation = 256
+
+// transaction is a transaction as the log holds it.
+type transaction struct {
+	Database catalog.ID `json:"database,omitempty"`
+	User     string     `json:"user,omitempty"`
+	Summary  string     `json:"summary"`
+	Changes  []change   `json:"changes"`
+}
+
+// change is one step from a snapshot to the next. Exactly one field is set. The same code
+// applies it to its transaction's overlay, validates it at commit, and replays it on every node.
+type change struct {
+	// ReserveBelow gives the writer the ids that were still free, up to this one.
+	ReserveBelow catalog.ID `json:"reserve_below,omitempty"`
+	// Define creates something, or replaces the definition that has its id.
+	Define   *definition  `json:"define,omitempty"`
+	Drop     []catalog.ID `json:"drop,omitempty"`
+	Truncate catalog.ID   `json:"truncate,omitempty"`
+	Append   *appendRows  `json:"append,omitempty"`
+}
+
+// appendRows adds a segment, or if it has the numbers of the table's open block, adds rows to that.
+type appendRows struct {
+	Table catalog.ID `json:"table"`
+	storedSegment
+}
+
+// numbered returns c with the numbers that it gets if it comes next after s. The log holds
+// them, so that the rules for choosing them can change without changing what old records mean.
+func (c change) numbered(s *snapshot) (change, error) {
+	switch {
+	case c.ReserveBelow != 0 && s.nextID > math.MaxUint32-idsPerReservation:
+		return c, sqlerr.New(sqlerr.ProgramLimitExceeded, "the store has run out of object ids")
+	case c.ReserveBelow != 0:
+		c.ReserveBelow = s.nextID + idsPerReservation
+	case c.Append != nil:
+		table, err := s.table(c.Append.Table)
+		if err != nil {
+			return c, err
+		}
+		numbered := *c.Append
+		numbered.Segment, numbered.FirstBlock = table.rows.numbersFor(&numbered.Written, table.RowsPerBlock)
+		c.Append = &numbered
+	}
+	return c, nil
+}
+
+// perform numbers a change and applies it.
+func (s *snapshot) perform(c change) (change, error) {
+	c, err := c.numbered(s)
+	if err != nil {
+		return c, err
+	}
+	return c, s.apply(c)
+}
+
+// apply changes a draft. After an error the draft is of no use.
+func (s *snapshot) apply(c change) error {
+	switch {
+	case c.ReserveBelow != 0:
+		s.nextID = c.ReserveBelow
+		return nil
+	case c.Define != nil:
+		return s.define(c.Define)
+	case c.Drop != nil:
+		return s.drop(c.Drop)
+	case c.Truncate != 0:
+		return s.write(c.Truncate, func(r *rows) (*rows, error) { return r.emptied(), nil })
+	case c.Append != nil:
+		return s.write(c.Append.Table, func(r *rows) (*rows, error) { return r.appended(c.Append) })
+	default:
+		return sqlerr.Internal("a change is empty")
+	}
+}
+
+func errGone(id catalog.ID) error {
+	return sqlerr.New(sqlerr.UndefinedObject, "the object with OID %d does not exist", id)
+}
+
+func (s *snapshot) table(id catalog.ID) (*entry, error) {
+	if e := s.get(id); e != nil && e.rows != nil {
+		return e, nil
+	}
+	return nil, errGone(id)
+}
+
+func (s *snapshot) write(id catalog.ID, next func(*rows) (*rows, error)) error {
+	table, err := s.table(id)
+	if err != nil {
+		return err
+	}
+	written := *table
+	written.written = s.number
+	written.rows, err = next(table.rows)
+	s.update(&written)
+	return err
+}
+
+func (s *snapshot) define(d *definition) error {
+	if taken := s.child(d.Parent, d.Name); taken != nil && taken.ID != d.ID {
+		return errDuplicate(taken)
+	}
+	for _, read := range d.Reads {
+		if s.get(read) == nil {
+			return errGone(read)
+		}
+	}
+	e, err := s.newEntry(d)
+	if err != nil {
+		return err
+	}
+	if old := s.get(d.ID); old != nil {
+		e.rows, e.written = old.rows, old.written
+		s.remove(old)
+	}
+	s.add(e)
+	return nil
+}
+
+func (s *snapshot) newEntry(d *definition) (_ *entry, err error) {
+	e, parentName := &entry{definition: d, defined: s.number}, ""
+	if parent := s.get(d.Parent); parent != nil {
+		parentName = parent.Name
+	} else if d.Kind != kindDatabase {
+		return nil, errGone(d.Parent)
+	}
+	if d.Kind == kindTable {
+		e.rows = rows{}.finished()
+	}
+	e.relation, err = d.describe(parentName)
+	return e, err
+}
+
+func errDuplicate(taken *entry) error {
+	switch taken.Kind {
+	case kindDatabase:
+		return sqlerr.New(sqlerr.DuplicateDatabase, `database "%s" already exists`, taken.Name)
+	case kindSchema:
+		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, taken.Name)
+	default:
+		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, taken.Name)
+	}
+}
+
+// drop removes the entries together, since views may read each other in a circle.
+func (s *snapshot) drop(ids []catalog.ID) error {
+	for _, id := range ids {
+		e := s.get(id)
+		if e == nil {
+			return errGone(id)
+		}
+		s.remove(e)
+	}
+	for _, id := range ids {
+		if left := s.dependents(id); len(left) > 0 {
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, "%s depends on what is being dropped", left[0].label())
+		}
+	}
+	return nil
+}

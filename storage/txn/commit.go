@@ -1,0 +1,148 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/commitlog"
+)
+
+// request is a transaction that is waiting to commit. Once it has, its changes have their numbers.
+type request struct {
+	transaction
+	// seen is the last record that the transaction saw.
+	seen uint64
+	// blind is set if it does not matter to the transaction what rows it drops or truncates.
+	blind bool
+
+	done chan struct{}
+	err  error
+}
+
+// commit makes r part of the next record that this node writes. While one record is being
+// synced, requests gather; the first of them to get the turn writes them all as the next.
+// A request cannot be canceled once it waits, since it may be in another's record by then.
+func (m *Manager) commit(ctx context.Context, r *request) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	r.done = make(chan struct{})
+	m.mu.Lock()
+	m.waiting = append(m.waiting, r)
+	m.mu.Unlock()
+	select {
+	case <-r.done:
+	case m.writing <- struct{}{}:
+		m.commitWaiting(r)
+		m.writing.release()
+	}
+	return r.err
+}
+
+func (m *Manager) commitWaiting(own *request) {
+	select {
+	case <-own.done:
+		return
+	default:
+	}
+	m.mu.Lock()
+	group := m.waiting
+	m.waiting = nil
+	m.mu.Unlock()
+	err := m.commitGroup(group)
+	for _, r := range group {
+		if r.err == nil {
+			r.err = err
+		}
+		close(r.done)
+	}
+}
+
+// commitGroup sets the error of each request that conflicts, and returns the outcome for the others.
+func (m *Manager) commitGroup(group []*request) (err error) {
+	defer sqlerr.Recover(&err)
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	for head := m.head.Load(); ; {
+		next := head.draft()
+		next.number, next.time = head.number+1, timeAfter(head.time)
+		written := &record{Number: next.number, Time: next.time}
+		for _, r := range group {
+			var with *snapshot
+			if with, r.err = r.rebase(next); r.err == nil {
+				next, written.Transactions = with, append(written.Transactions, r.transaction)
+			}
+		}
+		if len(written.Transactions) == 0 {
+			return nil
+		}
+		if err = m.log.Append(ctx, written); err == nil {
+			m.publish(next)
+			m.considerCheckpoint(next)
+		}
+		if !errors.Is(err, commitlog.ErrTaken) {
+			return err
+		}
+		if head, err = m.latest(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// timeAfter keeps commit times rising, whatever the clocks of the nodes say.
+func timeAfter(previous time.Time) time.Time {
+	if now := time.Now().UTC().Truncate(time.Microsecond); now.After(previous) {
+		return now
+	}
+	return previous.Add(time.Microsecond)
+}
+
+// rebase returns s with the request's changes, or 40001 if what was committed since it looked forbids them.
+func (r *request) rebase(s *snapshot) (*snapshot, error) {
+	with := s.draft()
+	for i, c := range r.Changes {
+		if err := r.check(s, c); err != nil {
+			return nil, err
+		}
+		numbered, err := with.perform(c)
+		if err != nil && c.ReserveBelow == 0 {
+			return nil, errConflict("After it, %s.", err)
+		} else if err != nil {
+			return nil, err
+		}
+		r.Changes[i] = numbered
+	}
+	return with, nil
+}
+
+// check finds the conflicts that would not keep a change from being applied.
+func (r *request) check(s *snapshot, c change) error {
+	relied, destroys := c.Drop, !r.blind
+	switch {
+	case c.Truncate != 0:
+		relied = []catalog.ID{c.Truncate}
+	case c.Append != nil:
+		relied, destroys = []catalog.ID{c.Append.Table}, false
+	case c.Define != nil:
+		relied, destroys = append([]catalog.ID{c.Define.ID}, c.Define.Reads...), false
+	}
+	for _, id := range relied {
+		switch e := s.get(id); {
+		case e == nil:
+		case e.defined > r.seen:
+			return errConflict("It changed the definition of %s.", e.label())
+		case destroys && e.written > r.seen:
+			return errConflict("It wrote to %s.", e.label())
+		}
+	}
+	return nil
+}
+
+func errConflict(detail string, args ...any) error {
+	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
+		WithDetail("Another transaction committed first. "+detail, args...).
+		WithHint("The transaction might succeed if retried.")
+}

@@ -1,0 +1,153 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// CreateSchema adds an empty schema.
+func (t *Txn) CreateSchema(ctx context.Context, name string) error {
+	return t.define(ctx, &definition{Kind: kindSchema, Parent: t.database, Name: name})
+}
+
+// CreateTable adds an empty table, and returns it with its ids and with defaults for the options that were 0.
+func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.Table, error) {
+	d, err := t.relationDefinition(kindTable, &table.Header)
+	if err != nil {
+		return nil, err
+	}
+	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
+	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
+	if err := t.define(ctx, d); err != nil {
+		return nil, err
+	}
+	return t.view.get(d.ID).relation.(*catalog.Table), nil
+}
+
+// CreateView adds a view, or if allowed to, replaces one whose columns it starts with.
+func (t *Txn) CreateView(ctx context.Context, view *catalog.View, replace bool) error {
+	d, err := t.relationDefinition(kindView, &view.Header)
+	if err != nil {
+		return err
+	}
+	d.Query = view.Query
+	for _, read := range view.Reads {
+		// System relations are not stored, and never go away.
+		if e := t.view.get(read); e != nil && e.relation != nil {
+			d.Reads = append(d.Reads, read)
+		}
+	}
+	if old := t.view.child(d.Parent, d.Name); old != nil && replace {
+		if err := checkReplacement(old, view.Columns); err != nil {
+			return err
+		}
+		d.ID = old.ID
+	}
+	return t.define(ctx, d)
+}
+
+func checkReplacement(old *entry, columns []catalog.Column) error {
+	if old.Kind != kindView {
+		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, old.Name)
+	}
+	if len(columns) < len(old.Columns) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.relation.Describe().Columns {
+		if is := columns[i]; is.Name != was.Name {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
+		} else if is.Type != was.Type {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
+		}
+	}
+	return nil
+}
+
+func (t *Txn) schema(name string) (*entry, error) {
+	if schema := t.read().child(t.database, name); schema != nil {
+		return schema, nil
+	}
+	return nil, sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+func (t *Txn) relationDefinition(k kind, header *catalog.Header) (*definition, error) {
+	schema, err := t.schema(header.Name.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return &definition{Kind: k, Parent: schema.ID, Name: header.Name.Name, Columns: storedColumns(header.Columns)}, nil
+}
+
+// define gives d an id, unless it has that of what it replaces.
+func (t *Txn) define(ctx context.Context, d *definition) (err error) {
+	verb := "replace "
+	if d.ID == 0 {
+		verb = "create "
+		if d.ID, err = t.manager.newID(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.take(step{change: change{Define: d}}); err != nil {
+		return err
+	}
+	t.steps[len(t.steps)-1].action = verb + t.view.get(d.ID).label()
+	return nil
+}
+
+// DropSchemas is Drop for schemas, on which their relations depend.
+func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []catalog.Relation, err error) {
+	var ids []catalog.ID
+	for _, name := range names {
+		schema, err := t.schema(name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, schema.ID)
+	}
+	return t.Drop(ids, cascade)
+}
+
+// Drop removes relations. With cascade it also removes, and returns, all that
+// depends on them; without, that gives 2BP01.
+func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation, err error) {
+	view, doomed := t.read(), map[catalog.ID]bool{}
+	var all []catalog.ID
+	var labels, reasons []string
+	for _, id := range ids {
+		if e := view.get(id); e == nil {
+			return nil, errGone(id)
+		} else if !doomed[id] {
+			doomed[id], all, labels = true, append(all, id), append(labels, e.label())
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		dependents := view.dependents(all[i])
+		slices.SortFunc(dependents, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
+		for _, e := range dependents {
+			if !doomed[e.ID] {
+				doomed[e.ID], all, cascaded = true, append(all, e.ID), append(cascaded, e.relation)
+				reasons = append(reasons, e.label()+" depends on "+view.get(all[i]).label())
+			}
+		}
+	}
+	if len(cascaded) > 0 && !cascade {
+		return nil, errDependents(labels, reasons)
+	}
+	if len(all) == 0 {
+		return nil, nil
+	}
+	return cascaded, t.take(step{change: change{Drop: all}, action: "drop " + strings.Join(labels, ", ")})
+}
+
+func errDependents(labels, reasons []string) error {
+	err := sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", labels[0])
+	if len(labels) > 1 {
+		err.Message = "cannot drop desired object(s) because other objects depend on them"
+	}
+	return err.WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+}
