@@ -36,6 +36,10 @@ var engineSettings = []*Setting{
 		Description: "A write that targets fewer tablets skips the tablet shuffle.",
 		Domain:      integer(0, math.MaxInt32, func(v *Values) *int { return &v.MinTabletsForShuffle }),
 	}, {
+		Name: "query_retries", Default: "2", Group: Distribution,
+		Description: "New attempts after losing a node.",
+		Domain:      integer(0, 10, func(v *Values) *int { return &v.QueryRetries }),
+	}, {
 		Name: "enable_block_pruning", Default: "on", Group: Scanning,
 		Description: "Skip stored rows by their metadata.",
 		Domain:      boolean(func(v *Values) *bool { return &v.EnableBlockPruning }),

@@ -18,6 +18,7 @@ type Values struct {
 	MinTabletsForShuffle      int
 	EnableBlockPruning        bool
 	EnableBlockCache          bool
+	QueryRetries              int
 
 	EnableDynamicFilters     bool
 	DynamicFilterStyle       FilterStyle
