@@ -1,0 +1,68 @@
+package sieve
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/vector/vectortest"
+)
+
+func TestAFilterNeverDropsAMatch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		typ, nullsEqual := vectortest.Type().Draw(t, "type"), rapid.Bool().Draw(t, "nulls equal")
+		var parts []*Part
+		built := map[string]bool{}
+		for range rapid.IntRange(1, 3).Draw(t, "nodes") {
+			keys := vectortest.Values(typ, 4).Draw(t, "build")
+			parts = append(parts, Summarize(vector.FromValues(typ, keys...), nullsEqual))
+			for _, key := range keys {
+				built[vectortest.Key(typ, key)] = nullsEqual || !key.Null
+			}
+		}
+		filter, probe := merge(parts), vectortest.Column(typ, 12).Draw(t, "probe")
+		passed := new(Tester).Keep(filter, vectortest.Coded(typ, probe), vector.AllRows(len(probe)))
+		exact := !slices.ContainsFunc(filter.parts, func(p *Part) bool { return p.Bitmap == nil })
+		for row, key := range probe {
+			matches, passes := built[vectortest.Key(typ, key)], slices.Contains(passed, int32(row))
+			if blockPasses := filter.MayMatch(typ, key, key, key.Null, !key.Null); matches && !(passes && blockPasses) || exact && passes != matches {
+				t.Fatalf("%v: matches %v, its row passes %v and its block %v", key, matches, passes, blockPasses)
+			}
+		}
+	})
+}
+
+func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
+	const id = 1
+	peers := []plan.Peer{0, 1}
+	fragments := []plan.Fragment{
+		{Root: &plan.Join{Left: &plan.Receive{}, Right: &plan.Receive{}, Filters: []plan.FilterSource{{ID: id, Global: true}}}, Peers: peers},
+		{Root: &plan.Scan{Dynamic: []plan.FilterTarget{{ID: id}}}, Peers: peers},
+	}
+	boards := make([]*Board, len(peers))
+	for _, peer := range peers {
+		boards[peer] = NewBoard(fragments, peer, nil, func(to plan.Peer, report []byte) {
+			if err := boards[to].Deliver(report); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+	if err := boards[0].Publish(id, Summarize(vector.Of(types.Int4, []int32{5}), false)); err != nil || !boards[0].Notice(id).Awaited() {
+		t.Fatalf("a filter exists with one part of two (%v)", err)
+	}
+	for _, board := range boards {
+		if err := board.Abandon(id); err != nil {
+			t.Fatal(err)
+		}
+	}
+	nine := types.Value{Int: 9}
+	for peer, board := range boards {
+		if filter := board.Notice(id).Filter(); filter.TestsRows() || !filter.MayMatch(types.Int4, nine, nine, false, true) {
+			t.Errorf("on peer %d a filter with an abandoned part drops rows", peer)
+		}
+	}
+}

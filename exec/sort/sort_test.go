@@ -1,0 +1,65 @@
+package sort
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/shoaldb/shoal/exec/exectest"
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/vector/vectortest"
+)
+
+func TestSortAgreesWithTheOrderOfKeys(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		input := exectest.DrawRelation(t, &plan.IDs{}, 200, vectortest.Type().Draw(t, "first"), vectortest.Type().Draw(t, "second"))
+		node := &plan.Sort{Unary: plan.Over(input.Values)}
+		for _, column := range input.Output {
+			node.Keys = append(node.Keys, plan.SortKey{Column: column, Descending: rapid.Bool().Draw(t, "desc"), NullsFirst: rapid.Bool().Draw(t, "nulls first")})
+		}
+		task := exectest.DrawTask(t)
+		got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, input.Input(task, 3), out) })
+		exectest.SameRows(t, input.Output, got, input.Tuples)
+		if !slices.IsSortedFunc(got, func(a, b exectest.Row) int { return compareRows(node.Keys, a, b) }) {
+			t.Fatalf("out of order: %v", got)
+		}
+	})
+}
+
+func compareRows(keys []plan.SortKey, a, b exectest.Row) int {
+	for i, key := range keys {
+		order := strings.Compare(vectortest.Key(key.Column.Type, a[i]), vectortest.Key(key.Column.Type, b[i]))
+		if null := a[i].Null || b[i].Null; null && key.NullsFirst || !null && key.Descending {
+			order = -order
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func TestTopKeepsTiesInItsFirstKey(t *testing.T) {
+	var ids plan.IDs
+	columns := []expr.Column{ids.Column("group", types.Int4), ids.Column("serial", types.Int8)}
+	node := &plan.Sort{Unary: plan.Over(&plan.Values{Output: columns}), Top: 3, Keys: []plan.SortKey{{Column: columns[0]}, {Column: columns[1], Descending: true}}}
+	task := exectest.NewTask(t, 1<<30)
+	input := exectest.Generated(task, 2, 10, func(batch int) *vector.Batch {
+		groups, serials := make([]int32, 2000), make([]int64, 2000)
+		for i := range groups {
+			groups[i], serials[i] = int32(i%10), int64(batch*2000+i)
+		}
+		return &vector.Batch{Len: 2000, Columns: []*vector.Vector{vector.Of(types.Int4, groups), vector.Of(types.Int8, serials)}}
+	})
+	got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, input, out) })
+	want := []exectest.Row{{{Int: 0}, {Int: 19990}}, {{Int: 0}, {Int: 19980}}, {{Int: 0}, {Int: 19970}}}
+	if len(got) > 6 || !slices.EqualFunc(got[:3], want, slices.Equal) {
+		t.Errorf("got %v", got)
+	}
+}
