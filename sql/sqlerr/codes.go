@@ -113,6 +113,7 @@ const (
 	AdminShutdown                 Code = "57P01"
 	CannotConnectNow              Code = "57P03"
 	IdleSessionTimeout            Code = "57P05"
+	SystemError                   Code = "58000"
 	IOError                       Code = "58030"
 	UndefinedFile                 Code = "58P01"
 	SnapshotTooOld                Code = "72000"

@@ -1,0 +1,74 @@
+package transport
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// outcome says how a call has gone.
+type outcome struct {
+	Error *sqlerr.Error `json:"error,omitempty"`
+	// Messages counts what a stream has sent.
+	Messages int64  `json:"messages,omitempty"`
+	Answer   []byte `json:"answer,omitempty"`
+}
+
+// attempt runs part of a Handler, and returns its outcome for the wire.
+func attempt(run func(o *outcome) error) []byte {
+	var o outcome
+	o.Error = sqlerr.From(func() (err error) {
+		defer sqlerr.Recover(&err)
+		return run(&o)
+	}())
+	encoded, _ := json.Marshal(&o) // strings and integers cannot fail
+	return encoded
+}
+
+// service is the called side of a Transport.
+type service struct {
+	flight.UnimplementedFlightServiceServer
+	handler Handler
+}
+
+func (s *service) DoExchange(call flight.FlightService_DoExchangeServer) error {
+	request, err := call.Recv()
+	if err != nil {
+		return err
+	}
+	var release func() []byte
+	err = call.Send(&flight.FlightData{AppMetadata: attempt(func(*outcome) (err error) {
+		release, err = s.handler.Hold(call.Context(), request.DataBody)
+		return err
+	})})
+	if release == nil {
+		return err
+	}
+	_, _ = call.Recv() // returns when the caller closes its side, cancels, or is lost
+	return call.Send(&flight.FlightData{AppMetadata: attempt(func(o *outcome) error {
+		o.Answer = release()
+		return nil
+	})})
+}
+
+func (s *service) DoGet(ticket *flight.Ticket, call flight.FlightService_DoGetServer) error {
+	return call.Send(&flight.FlightData{AppMetadata: attempt(func(o *outcome) error {
+		return s.handler.Stream(call.Context(), ticket.Ticket, func(message []byte) error {
+			o.Messages++
+			if call.Send(&flight.FlightData{DataBody: message}) != nil {
+				return context.Canceled // the receiver has stopped listening
+			}
+			return nil
+		})
+	})})
+}
+
+func (s *service) DoAction(action *flight.Action, call flight.FlightService_DoActionServer) error {
+	return call.Send(&flight.Result{Body: attempt(func(o *outcome) (err error) {
+		o.Answer, err = s.handler.Answer(call.Context(), action.Type, action.Body)
+		return err
+	})})
+}
