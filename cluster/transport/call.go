@@ -99,32 +99,29 @@ func (t *Transport) Hold(ctx context.Context, peer member.Member, request []byte
 	}, nil
 }
 
-// Stream passes to receive each message that a peer's Handler sends for a ticket.
-// It returns nil only if all of them have arrived. A message is receive's to keep.
-func (t *Transport) Stream(ctx context.Context, peer member.Member, ticket []byte, receive func(message []byte) error) error {
+// Stream passes to receive each message that a peer's Handler sends for a ticket, and
+// returns the rows that the peer counted in them. A message is receive's to keep.
+func (t *Transport) Stream(ctx context.Context, peer member.Member, ticket []byte, receive func(message []byte) error) (rows int64, err error) {
 	c, err := t.begin(ctx, peer)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer c.end()
 	stream, err := c.DoGet(c.ctx, &flight.Ticket{Ticket: ticket})
 	if err != nil {
-		return c.broken(err)
+		return 0, c.broken(err)
 	}
-	for received := int64(0); ; received++ {
+	for {
 		data, err := stream.Recv()
 		if err != nil {
-			return c.broken(err)
+			return 0, c.broken(err)
 		}
 		if len(data.AppMetadata) > 0 {
 			o, err := parseOutcome(data.AppMetadata)
-			if err == nil && o.Messages != received {
-				return sqlerr.Internal("node %q sent %d batches, and %d arrived", peer.Name, o.Messages, received)
-			}
-			return err
+			return o.Rows, err
 		}
 		if err := receive(data.DataBody); err != nil {
-			return err
+			return 0, err
 		}
 	}
 }

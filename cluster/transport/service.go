@@ -11,14 +11,13 @@ import (
 
 // outcome says how a call has gone.
 type outcome struct {
-	Error *sqlerr.Error `json:"error,omitempty"`
-	// Messages counts what a stream has sent.
-	Messages int64  `json:"messages,omitempty"`
-	Answer   []byte `json:"answer,omitempty"`
+	Error  *sqlerr.Error `json:"error,omitempty"`
+	Rows   int64         `json:"rows,omitempty"`
+	Answer []byte        `json:"answer,omitempty"`
 }
 
-// attempt runs part of a Handler, and returns its outcome for the wire.
-func attempt(run func(o *outcome) error) []byte {
+// outcomeOf runs part of a Handler, and returns its outcome for the wire.
+func outcomeOf(run func(o *outcome) error) []byte {
 	var o outcome
 	o.Error = sqlerr.From(func() (err error) {
 		defer sqlerr.Recover(&err)
@@ -40,7 +39,7 @@ func (s *service) DoExchange(call flight.FlightService_DoExchangeServer) error {
 		return err
 	}
 	var release func() []byte
-	err = call.Send(&flight.FlightData{AppMetadata: attempt(func(*outcome) (err error) {
+	err = call.Send(&flight.FlightData{AppMetadata: outcomeOf(func(*outcome) (err error) {
 		release, err = s.handler.Hold(call.Context(), request.DataBody)
 		return err
 	})})
@@ -48,26 +47,26 @@ func (s *service) DoExchange(call flight.FlightService_DoExchangeServer) error {
 		return err
 	}
 	_, _ = call.Recv() // returns when the caller closes its side, cancels, or is lost
-	return call.Send(&flight.FlightData{AppMetadata: attempt(func(o *outcome) error {
+	return call.Send(&flight.FlightData{AppMetadata: outcomeOf(func(o *outcome) error {
 		o.Answer = release()
 		return nil
 	})})
 }
 
 func (s *service) DoGet(ticket *flight.Ticket, call flight.FlightService_DoGetServer) error {
-	return call.Send(&flight.FlightData{AppMetadata: attempt(func(o *outcome) error {
-		return s.handler.Stream(call.Context(), ticket.Ticket, func(message []byte) error {
-			o.Messages++
+	return call.Send(&flight.FlightData{AppMetadata: outcomeOf(func(o *outcome) (err error) {
+		o.Rows, err = s.handler.Stream(call.Context(), ticket.Ticket, func(message []byte) error {
 			if call.Send(&flight.FlightData{DataBody: message}) != nil {
 				return context.Canceled // the receiver has stopped listening
 			}
 			return nil
 		})
+		return err
 	})})
 }
 
 func (s *service) DoAction(action *flight.Action, call flight.FlightService_DoActionServer) error {
-	return call.Send(&flight.Result{Body: attempt(func(o *outcome) (err error) {
+	return call.Send(&flight.Result{Body: outcomeOf(func(o *outcome) (err error) {
 		o.Answer, err = s.handler.Answer(call.Context(), action.Type, action.Body)
 		return err
 	})})

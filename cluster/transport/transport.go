@@ -28,8 +28,8 @@ import (
 type Handler interface {
 	// Hold starts an attempt that lasts no longer than ctx. Unless it fails, release is called once, to end it.
 	Hold(ctx context.Context, request []byte) (release func() (report []byte), err error)
-	// Stream sends the messages that a ticket asks for. Each may be reused when send returns.
-	Stream(ctx context.Context, ticket []byte, send func(message []byte) error) error
+	// Stream sends the messages that a ticket asks for, and counts their rows. Each may be reused when send returns.
+	Stream(ctx context.Context, ticket []byte, send func(message []byte) error) (rows int64, err error)
 	// Answer answers a request of some kind.
 	Answer(ctx context.Context, kind string, request []byte) ([]byte, error)
 }

@@ -27,7 +27,7 @@ func (s speller) Hold(_ context.Context, request []byte) (func() []byte, error) 
 	return func() []byte { s.released <- struct{}{}; return request }, nil
 }
 
-func (speller) Stream(ctx context.Context, ticket []byte, send func([]byte) error) (err error) {
+func (speller) Stream(ctx context.Context, ticket []byte, send func([]byte) error) (rows int64, err error) {
 	for i := 0; i < len(ticket) && err == nil; i++ {
 		switch ticket[i] {
 		case '!':
@@ -38,7 +38,7 @@ func (speller) Stream(ctx context.Context, ticket []byte, send func([]byte) erro
 			err = send(ticket[i : i+1])
 		}
 	}
-	return err
+	return int64(len(ticket)), err
 }
 
 func (speller) Answer(_ context.Context, kind string, request []byte) ([]byte, error) {
@@ -70,15 +70,17 @@ func isRefusal(err error) bool { return err != nil && *sqlerr.From(err) == *errR
 func TestStream(t *testing.T) {
 	caller, called, _ := pair(t)
 	var got []byte
-	spell := func(ticket string, then func()) error {
+	var rows int64
+	spell := func(ticket string, then func()) (err error) {
 		got = nil
-		return caller.Stream(t.Context(), called.members.Self(), []byte(ticket), func(message []byte) error {
+		rows, err = caller.Stream(t.Context(), called.members.Self(), []byte(ticket), func(message []byte) error {
 			got = append(got, message...)
 			then()
 			return nil
 		})
+		return err
 	}
-	if err := spell("cod", func() {}); err != nil || string(got) != "cod" {
+	if err := spell("cod", func() {}); err != nil || string(got) != "cod" || rows != 3 {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if err := spell("c!d", func() {}); !isRefusal(err) || string(got) != "c" {

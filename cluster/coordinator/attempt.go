@@ -1,0 +1,130 @@
+package coordinator
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"sync"
+
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/sql/explain"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// attempt is one try at running a layout, as its coordinator sees it.
+type attempt struct {
+	*Coordinator
+	*layout
+	peers []peerState
+}
+
+// peerState is what an attempt knows of one node. One goroutine at a time writes it.
+type peerState struct {
+	// release ends the attempt there. It is nil for this node, and where it did not start.
+	release func() ([]byte, error)
+	report  report
+	lost    bool
+}
+
+func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.Batch) error) error {
+	a.peers = make([]peerState, len(a.nodes))
+	spec := exec.Spec{Fragments: a.fragments, Self: a.self, Facts: env.Facts, Session: env.Session, Shares: a.shares[a.self]}
+	if len(a.nodes) == 1 {
+		alone := a.config.Node.Start(ctx, spec)
+		defer func() { a.peers[a.self].report = closeAndReport(alone) }()
+		return alone.Result(emit)
+	}
+	// The peers are held under ctx, so that a failure still leaves a way to ask for their profiles.
+	running, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	own := a.startPart(running, attemptID(rand.Text()), a.nodes, spec)
+	defer a.finish(own)
+	if a.enlist(ctx, own.id, env.Facts, fail); running.Err() != nil {
+		return context.Cause(running)
+	}
+	err := own.Result(emit)
+	if err != nil && running.Err() != nil {
+		return context.Cause(running)
+	}
+	return err
+}
+
+// enlist starts the attempt on every other node. Whatever goes wrong, then or later, is passed to fail.
+func (a *attempt) enlist(ctx context.Context, id attemptID, facts function.Facts, fail func(error)) {
+	encoded, err := encodePlan(a.fragments, facts)
+	if err != nil {
+		fail(err)
+		return
+	}
+	a.eachOther(func(peer plan.Peer, state *peerState) {
+		request, err := json.Marshal(&order{Attempt: id, Nodes: a.nodes, Self: peer, Shares: a.shares[peer], Plan: encoded})
+		if err == nil {
+			state.release, err = a.transport.Hold(ctx, a.nodes[peer], request, fail)
+		}
+		if err != nil {
+			state.lost = transport.IsLost(err)
+			fail(err)
+		}
+	}).Wait()
+}
+
+// finish ends the attempt on all nodes at once, since each may be blocked sending to another.
+func (a *attempt) finish(own *part) {
+	others := a.eachOther(func(_ plan.Peer, state *peerState) {
+		if state.release != nil {
+			encoded, err := state.release()
+			if state.lost = transport.IsLost(err); err == nil {
+				_ = json.Unmarshal(encoded, &state.report) // the rows are right without a profile
+			}
+		}
+	})
+	a.peers[a.self].report = a.endPart(own)
+	others.Wait()
+}
+
+func (a *attempt) eachOther(work func(plan.Peer, *peerState)) *sync.WaitGroup {
+	var working sync.WaitGroup
+	for peer := range plan.Peer(len(a.nodes)) {
+		if peer != a.self {
+			working.Go(func() { work(peer, &a.peers[peer]) })
+		}
+	}
+	return &working
+}
+
+func (a *attempt) lostNodes() (lost []member.ID) {
+	for peer, state := range a.peers {
+		if state.lost {
+			lost = append(lost, a.nodes[peer].ID)
+		}
+	}
+	return lost
+}
+
+func (a *attempt) outcome(attempts int) Outcome {
+	o := Outcome{Plan: explain.Plan{Fragments: a.fragments}, Attempts: attempts}
+	for id, pruned := range a.pruned {
+		if metrics := a.peers[a.self].report.Profile[id]; metrics != nil {
+			metrics["blocks_pruned"] += int64(pruned)
+		}
+	}
+	for id, fragment := range a.fragments {
+		plan.Walk(fragment.Root, func(node plan.Node) {
+			m := explain.Measurement{Fragment: plan.FragmentID(id), OperatorID: node.Info().ID}
+			m.Operator, m.Detail = explain.Operator(node)
+			for _, peer := range fragment.Peers {
+				if m.Node, m.Metrics = a.nodes[peer].Name, a.peers[peer].report.Profile[m.OperatorID]; m.Metrics != nil {
+					o.Profile = append(o.Profile, m)
+				}
+			}
+		})
+	}
+	for _, state := range a.peers {
+		o.PeakMemory = max(o.PeakMemory, state.report.PeakMemory)
+	}
+	return o
+}

@@ -1,0 +1,129 @@
+package coordinator
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"math"
+
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+)
+
+// attemptID identifies an attempt throughout the cluster.
+type attemptID string
+
+// order asks a node to take part in an attempt. Like the other small messages it travels as JSON.
+type order struct {
+	Attempt attemptID
+	Nodes   []member.Member
+	Self    plan.Peer
+	Shares  map[int][]plan.Share
+	// Plan is a shippedPlan, encoded once for all nodes.
+	Plan []byte
+}
+
+// ticket names the rows that a fragment has for one receiver.
+type ticket struct {
+	Attempt  attemptID
+	Fragment plan.FragmentID
+	Receiver plan.Peer
+}
+
+// filterReport is a node's part of a dynamic filter.
+type filterReport struct {
+	Attempt attemptID
+	Report  []byte
+}
+
+// report is what a node tells of an attempt that has ended.
+type report struct {
+	Profile    exec.Profile
+	PeakMemory int64
+}
+
+// The kinds of single request, and what each carries.
+const (
+	askDecline  = "decline"  // a ticket
+	askFilter   = "filter"   // a filterReport
+	askQuestion = "question" // AskAll's text
+)
+
+// shippedPlan is all that a node knows of a query: it never consults its own catalog.
+type shippedPlan struct {
+	Fragments []plan.Fragment
+	Facts     function.Facts
+	// NegativeZeros gives the places of -0 among the constants, since gob takes it for 0.
+	NegativeZeros map[int]bool
+}
+
+func init() {
+	for _, node := range []plan.Node{
+		&plan.Scan{}, &plan.Values{}, &plan.External{}, &plan.Filter{}, &plan.Project{}, &plan.Expand{}, &plan.Unnest{},
+		&plan.Union{}, &plan.Join{}, &plan.Aggregate{}, &plan.Window{}, &plan.Sort{}, &plan.Limit{}, &plan.With{},
+		&plan.SharedScan{}, &plan.Recursive{}, &plan.Write{}, &plan.Exchange{}, &plan.Receive{},
+	} {
+		gob.RegisterName(fmt.Sprintf("%T", node), node)
+	}
+}
+
+func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error) {
+	shipped := shippedPlan{Facts: facts, NegativeZeros: map[int]bool{}}
+	for _, fragment := range fragments {
+		fragment.Root = plan.CopyTree(fragment.Root)
+		plan.Walk(fragment.Root, dropCoordinatorData)
+		shipped.Fragments = append(shipped.Fragments, fragment)
+	}
+	shipped.eachConstant(func(place int, constant *expr.Expr) {
+		if f := constant.Value.Float; f == 0 && math.Signbit(f) {
+			shipped.NegativeZeros[place] = true
+		}
+	})
+	var encoded bytes.Buffer
+	err := gob.NewEncoder(&encoded).Encode(&shipped)
+	return encoded.Bytes(), err
+}
+
+func dropCoordinatorData(node plan.Node) {
+	node.Info().Notes = nil
+	switch node := node.(type) {
+	case *plan.Scan:
+		node.Contents = nil
+	case *plan.Values:
+		node.Tuples = nil
+	}
+}
+
+func decodePlan(encoded []byte) (*shippedPlan, error) {
+	var shipped shippedPlan
+	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&shipped); err != nil {
+		return nil, err
+	}
+	shipped.eachConstant(func(place int, constant *expr.Expr) {
+		if shipped.NegativeZeros[place] {
+			constant.Value.Float = math.Copysign(0, -1)
+		}
+	})
+	return &shipped, nil
+}
+
+func (p *shippedPlan) eachConstant(visit func(place int, constant *expr.Expr)) {
+	place := 0
+	visitConstant := func(e *expr.Expr) bool {
+		if e.Op == expr.OpConst {
+			visit(place, e)
+			place++
+		}
+		return false
+	}
+	for _, fragment := range p.Fragments {
+		plan.Walk(fragment.Root, func(node plan.Node) {
+			for _, e := range node.Exprs() {
+				(*e).Any(visitConstant)
+			}
+		})
+	}
+}
