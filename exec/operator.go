@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/exec/stream"
+	"github.com/shoaldb/shoal/exec/write"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -83,6 +84,8 @@ func (s *scope) operate(task *pipeline.Task, node plan.Node, inputs []pipeline.I
 		return aggregate.Run(task, node, inputs[0], out)
 	case *plan.Sort:
 		return sort.Run(task, node, inputs[0], out)
+	case *plan.Write:
+		return write.Run(task, node, s.node.Store, inputs[0], out)
 	}
 	return sqlerr.Unsupported("the operator %T", node)
 }
