@@ -5,4 +5,5 @@ import (
 	// Each family registers itself.
 	_ "github.com/shoaldb/shoal/sql/function/aggregate"
 	_ "github.com/shoaldb/shoal/sql/function/number"
+	_ "github.com/shoaldb/shoal/sql/function/system"
 )
