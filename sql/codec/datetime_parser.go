@@ -158,3 +158,9 @@ func isoTimestamp(text string) (w wallClock, ok bool) {
 	}
 	return w, ok
 }
+
+// ParseOffset reads a zone's offset such as +5, -0330 or +05:30:15, in seconds east.
+func ParseOffset(text string) (int, bool) {
+	offset, err := parseOffset(text)
+	return offset, err == nil
+}

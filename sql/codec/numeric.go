@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function/number"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -53,7 +54,7 @@ func (r *numericReader) parse(text string, out *vector.Builder) error {
 }
 
 func appendFitted(out *vector.Builder, d types.Decimal, mod types.Modifier) error {
-	d, err := fitDecimal(d, mod)
+	d, err := number.Constrain(d, mod)
 	if err == nil {
 		out.AppendDecimal(d)
 	}
@@ -161,32 +162,6 @@ func decimalDigits(text string) (digits string, scale int, ok bool) {
 		scale -= int(power)
 	}
 	return digits, scale, wholeOK && fractionOK && digits != ""
-}
-
-func fitDecimal(d types.Decimal, mod types.Modifier) (types.Decimal, error) {
-	if !mod.Set || d.Class == types.NaN {
-		return d, nil
-	}
-	overflow := sqlerr.New(sqlerr.NumericValueOutOfRange, "numeric field overflow")
-	if d.Class != types.Finite {
-		return d, overflow
-	}
-	scale := int(mod.Scale)
-	coef := new(big.Int).Abs(d.Coef)
-	if scale >= d.Scale {
-		coef.Mul(coef, types.BigPow10(scale-d.Scale))
-	} else {
-		unit := types.BigPow10(d.Scale - scale)
-		coef.Quo(coef.Add(coef, new(big.Int).Rsh(unit, 1)), unit)
-	}
-	if coef.Cmp(types.BigPow10(int(mod.Size))) >= 0 {
-		return d, overflow
-	}
-	coef.Mul(coef, types.BigPow10(max(0, -scale)))
-	if d.Coef.Sign() < 0 {
-		coef.Neg(coef)
-	}
-	return types.Decimal{Coef: coef, Scale: max(0, scale)}, nil
 }
 
 func appendNumeric(dst []byte, v *vector.Vector, row int) []byte {

@@ -23,10 +23,10 @@ func init() {
 			}
 		}
 	}
-	declare(types.Bool, types.Int4, Explicit, total(func(b bool) int32 { return int32(vector.Bit(b)) }))
-	declare(types.Int4, types.Bool, Explicit, total(func(n int32) bool { return n != 0 }))
+	declare(types.Bool, types.Int4, Explicit, function.Pure1(func(b bool) int32 { return int32(vector.Bit(b)) }))
+	declare(types.Int4, types.Bool, Explicit, function.Pure1(func(n int32) bool { return n != 0 }))
 
-	wrap := total(func(n int32) int64 { return int64(uint32(n)) })
+	wrap := function.Pure1(func(n int32) int64 { return int64(uint32(n)) })
 	declare(types.Int2, types.OID, Implicit, wrap)
 	declare(types.Int4, types.OID, Implicit, wrap)
 	declare(types.Int8, types.OID, Implicit, function.Unary(func(_ *function.Env, n int64) (int64, error) {
@@ -35,11 +35,6 @@ func init() {
 		}
 		return n, nil
 	}))
-	declare(types.OID, types.Int4, Assignment, total(func(n int64) int32 { return int32(n) }))
+	declare(types.OID, types.Int4, Assignment, function.Pure1(func(n int64) int32 { return int32(n) }))
 	declare(types.OID, types.Int8, Assignment, relabel(types.OID, types.Int8, false))
-}
-
-// total lifts a conversion that cannot fail.
-func total[A, R function.Native](f func(A) R) function.Kernel {
-	return function.Unary(func(_ *function.Env, a A) (R, error) { return f(a), nil })
 }

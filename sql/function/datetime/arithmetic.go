@@ -1,0 +1,165 @@
+package datetime
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/calendar"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	commutative("+", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, int64(days)) })
+	operator("-", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, -int64(days)) })
+	operator("-", int4, date, date, subtractDates)
+	commutative("+", timestamp, date, clockTime, func(_ *function.Env, d int32, clock int64) (int64, error) { return dateAt(d, clock) })
+	commutative("+", timestampTZ, date, timeTZ, func(_ *function.Env, d int32, packed int64) (int64, error) {
+		clock, offset := calendar.UnpackTimeTZ(packed)
+		return dateAt(d, clock-int64(offset)*calendar.Second)
+	})
+	shifts(timestamp, date, func(_ *function.Env, d int32, s types.Span) (int64, error) {
+		midnight, err := calendar.Midnight(d)
+		if err != nil {
+			return 0, err
+		}
+		return calendar.Add(midnight, s, calendar.UTC)
+	})
+	for _, t := range []types.Type{timestamp, timestampTZ} {
+		shifts(t, t, func(env *function.Env, at int64, s types.Span) (int64, error) {
+			return calendar.Add(at, s, zoneFor(env, t))
+		})
+		operator("-", interval, t, t, subtractTimestamps)
+	}
+	shifts(clockTime, clockTime, func(_ *function.Env, clock int64, s types.Span) (int64, error) { return turnClock(clock, s) })
+	shifts(timeTZ, timeTZ, func(_ *function.Env, packed int64, s types.Span) (int64, error) {
+		clock, offset := calendar.UnpackTimeTZ(packed)
+		clock, err := turnClock(clock, s)
+		return calendar.PackTimeTZ(clock, offset), err
+	})
+	operator("-", interval, clockTime, clockTime, func(_ *function.Env, a, b int64) (types.Span, error) { return types.Span{Micros: a - b}, nil })
+
+	operator("+", interval, interval, interval, func(_ *function.Env, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, 1) })
+	operator("-", interval, interval, interval, func(_ *function.Env, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, -1) })
+	function.Declare("-", interval, function.Try1(calendar.Negate), interval)
+	commutative("*", interval, interval, float8, multiplySpan)
+	operator("/", interval, interval, float8, divideSpan)
+
+	for name, sign := range map[string]int{"date_add": 1, "date_subtract": -1} {
+		function.Declare(name, timestampTZ, shiftInZone(sign), timestampTZ, interval).Volatility = function.Stable
+		function.Declare(name, timestampTZ, shiftInZone(sign), timestampTZ, interval, text)
+	}
+}
+
+func operator[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*function.Env, A, B) (R, error)) {
+	declared := function.Declare(name, result, function.Stateless(func(call *function.Call) (err error) {
+		a, b, out := vector.Values[A](call.Args[0]), vector.Values[B](call.Args[1]), vector.Extend[R](call.Out, call.Len)
+		for i := 0; i < len(out) && err == nil; i++ {
+			out[i], err = f(call.Env, a[i], b[i])
+		}
+		return err
+	}), left, right)
+	if left == interval || right == interval {
+		declared.Volatility = volatilityFor(result)
+	}
+}
+
+func commutative[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*function.Env, A, B) (R, error)) {
+	operator(name, result, left, right, f)
+	operator(name, result, right, left, func(env *function.Env, b B, a A) (R, error) { return f(env, a, b) })
+}
+
+// shifts declares the addition and subtraction of an interval.
+func shifts[A vector.Fixed](result, t types.Type, add func(*function.Env, A, types.Span) (int64, error)) {
+	commutative("+", result, t, interval, add)
+	operator("-", result, t, interval, func(env *function.Env, a A, s types.Span) (int64, error) {
+		s, err := calendar.Negate(s)
+		if err != nil {
+			return 0, err
+		}
+		return add(env, a, s)
+	})
+}
+
+func shiftInZone(sign int) function.Kernel {
+	return function.RowWise(func(call *function.Call, row int) (int64, error) {
+		zone, err := zoneArgument(call, 2, row)
+		if err != nil {
+			return 0, err
+		}
+		s, err := calendar.AddSpans(types.Span{}, call.Args[1].Peek(row).Span, sign)
+		if err != nil {
+			return 0, err
+		}
+		return calendar.Add(call.Args[0].Peek(row).Int, s, zone)
+	})
+}
+
+func addDays(d int32, days int64) (int32, error) {
+	if !calendar.FiniteDate(d) {
+		return d, nil
+	}
+	if !calendar.ValidDate(int64(d) + days) {
+		return 0, calendar.ErrDateRange
+	}
+	return d + int32(days), nil
+}
+
+func subtractDates(_ *function.Env, a, b int32) (int32, error) {
+	if !calendar.FiniteDate(a) || !calendar.FiniteDate(b) {
+		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "cannot subtract infinite dates")
+	}
+	return a - b, nil
+}
+
+func dateAt(d int32, micros int64) (int64, error) {
+	if midnight, err := calendar.Midnight(d); err != nil || !calendar.Finite(midnight) {
+		return midnight, err
+	}
+	return calendar.Join(int64(d), micros)
+}
+
+func turnClock(clock int64, s types.Span) (int64, error) {
+	if calendar.InfiniteSign(s) != 0 {
+		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "cannot add infinite interval to time")
+	}
+	return calendar.Mod(clock+s.Micros%calendar.Day, calendar.Day), nil
+}
+
+// infiniteDifference returns a-b where either is infinite.
+func infiniteDifference(a, b int64) (types.Span, error) {
+	if a == b {
+		return types.Span{}, calendar.ErrIntervalRange
+	}
+	return calendar.InfiniteSpan(infiniteSign(a) - infiniteSign(b)), nil
+}
+
+func subtractTimestamps(_ *function.Env, a, b int64) (types.Span, error) {
+	if !calendar.Finite(a) || !calendar.Finite(b) {
+		return infiniteDifference(a, b)
+	}
+	s, err := calendar.NewSpan(0, 0, types.Int128From(a).Sub(types.Int128From(b)))
+	return types.Span{Days: int32(s.Micros / calendar.Day), Micros: s.Micros % calendar.Day}, err
+}
+
+func multiplySpan(_ *function.Env, s types.Span, factor float64) (types.Span, error) {
+	if calendar.InfiniteSign(s) != 0 || math.IsInf(factor, 0) {
+		sign := float64(s.Length().Compare(types.Int128{})) * factor
+		if sign == 0 || math.IsNaN(sign) {
+			return s, calendar.ErrIntervalRange
+		}
+		return calendar.InfiniteSpan(int(math.Copysign(1, sign))), nil
+	}
+	return calendar.ScaleSpan(s, func(field float64) float64 { return field * factor })
+}
+
+func divideSpan(env *function.Env, s types.Span, divisor float64) (types.Span, error) {
+	switch {
+	case divisor == 0:
+		return s, sqlerr.New(sqlerr.DivisionByZero, "division by zero")
+	case calendar.InfiniteSign(s) != 0:
+		return multiplySpan(env, s, 1/divisor)
+	}
+	return calendar.ScaleSpan(s, func(field float64) float64 { return field / divisor })
+}

@@ -1,0 +1,61 @@
+package datetime
+
+import (
+	"github.com/shoaldb/shoal/sql/calendar"
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	atTimeZone(timestamp, timestampTZ, func(_ *function.Env, zone *calendar.Zone, t int64) (int64, error) { return zone.Local(t) })
+	atTimeZone(timestampTZ, timestamp, func(_ *function.Env, zone *calendar.Zone, t int64) (int64, error) { return zone.Universal(t) })
+	atTimeZone(timeTZ, timeTZ, func(env *function.Env, zone *calendar.Zone, packed int64) (int64, error) {
+		clock, from := calendar.UnpackTimeTZ(packed)
+		to := zone.RuleAt(env.TransactionStart.UnixMicro()).Offset
+		if max(to, -to) > calendar.MaxOffset {
+			return 0, sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, "time zone displacement out of range")
+		}
+		return calendar.PackTimeTZ(calendar.Mod(clock+int64(to-from)*calendar.Second, calendar.Day), to), nil
+	})
+	function.Scalars.Must("timezone", text, timeTZ).Volatility = function.Stable
+}
+
+// atTimeZone declares a conversion to a named zone, to an offset, and to the session's zone.
+func atTimeZone(result, t types.Type, convert func(*function.Env, *calendar.Zone, int64) (int64, error)) {
+	kernel := function.Stateless(func(call *function.Call) (err error) {
+		zone, last := sessionZone(call.Env), len(call.Args)-1
+		values, out := vector.Values[int64](call.Args[last]), vector.Extend[int64](call.Out, call.Len)
+		for row := 0; row < len(out) && err == nil; row++ {
+			if last > 0 && (row == 0 || !call.Args[0].Constant) {
+				if zone, err = zoneArgument(call, 0, row); err != nil {
+					return err
+				}
+			}
+			out[row], err = convert(call.Env, zone, values[row])
+		}
+		return err
+	})
+	function.Declare("timezone", result, kernel, text, t)
+	function.Declare("timezone", result, kernel, interval, t)
+	function.Declare("timezone", result, kernel, t).Volatility = function.Stable
+}
+
+// zoneArgument returns the zone that a name or an interval gives, or the session's if there is no such argument.
+func zoneArgument(call *function.Call, arg, row int) (*calendar.Zone, error) {
+	if arg >= len(call.Args) {
+		return sessionZone(call.Env), nil
+	}
+	value, fault := call.Args[arg].Peek(row), "must not include months or days"
+	switch {
+	case call.Args[arg].Type.Kind != types.KindInterval:
+		return calendar.FindZone(value.Bytes)
+	case calendar.InfiniteSign(value.Span) != 0:
+		fault = "must be finite"
+	case value.Span.Months == 0 && value.Span.Days == 0:
+		return calendar.FixedZone(int(value.Span.Micros / calendar.Second)), nil
+	}
+	return nil, sqlerr.New(sqlerr.InvalidParameterValue, `interval time zone "%s" %s`, codec.FormatValue(call.Env, interval, value), fault)
+}

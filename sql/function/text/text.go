@@ -1,0 +1,189 @@
+// Package text declares the functions of strings and byte strings, under the rules
+// of the C.UTF-8 locale. Positions and lengths count characters in text and bytes in bytea.
+package text
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+var (
+	text  = types.Text
+	bytea = types.Bytea
+	int4  = types.Int4
+)
+
+// maxBytes is the size of PostgreSQL's largest string.
+const maxBytes = 1<<30 - 5
+
+var errTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
+
+func init() {
+	for _, t := range []types.Type{text, bytea} {
+		function.Declare("||", t, function.Stateless(concatenate), t, t)
+		function.Declare("octet_length", int4, function.Pure1(octets), t)
+		function.Declare("bit_length", int4, function.Pure1(func(s string) int32 { return 8 * octets(s) }), t)
+	}
+	function.Declare("length", int4, function.Pure1(octets), bytea)
+	function.Declare("octet_length", int4, function.Pure1(octets), types.Char)
+	for _, name := range []string{"length", "char_length", "character_length"} {
+		function.Declare(name, int4, function.Stateless(lengths), text)
+		function.Declare(name, int4, function.Pure1(func(s string) int32 { return length(strings.TrimRight(s, " ")) }), types.Char)
+	}
+	function.Declare("lower", text, recase(unicode.ToLower), text)
+	function.Declare("upper", text, recase(unicode.ToUpper), text)
+	function.Declare("initcap", text, function.Pure1(initcap), text)
+	function.Declare("reverse", text, function.Pure1(reverse), text)
+	function.Declare("repeat", text, function.Try2(repeat), text, int4)
+	function.Declare("replace", text, function.Try3(replace), text, text, text)
+	function.Declare("translate", text, function.Pure3(translate), text, text, text)
+	function.Declare("chr", text, function.Try1(chr), int4)
+	function.Declare("ascii", int4, function.Pure1(firstCodePoint), text)
+	function.Declare("starts_with", types.Bool, function.Pure2(strings.HasPrefix), text, text)
+	function.Declare("^@", types.Bool, function.Pure2(strings.HasPrefix), text, text)
+}
+
+func octets(s string) int32 { return int32(len(s)) }
+func length(s string) int32 { return int32(utf8.RuneCountInString(s)) }
+
+// contents returns the bytes of v's rows if they lie together, and otherwise reports false.
+func contents(v *vector.Vector) ([]byte, bool) {
+	if v.Codes != nil {
+		return nil, false
+	}
+	return v.Data[v.Offsets[0]:v.Offsets[v.Len]], true
+}
+
+func isASCII(data []byte) bool {
+	var seen uint64
+	for ; len(data) >= 8; data = data[8:] {
+		seen |= word(data)
+	}
+	for _, c := range data {
+		seen |= uint64(c)
+	}
+	return seen&highBits == 0
+}
+
+func lengths(call *function.Call) error {
+	v, out := call.Args[0], vector.Extend[int32](call.Out, call.Len)
+	if data, together := contents(v); together && isASCII(data) {
+		for row := range out {
+			out[row] = int32(v.Offsets[row+1] - v.Offsets[row])
+		}
+		return nil
+	}
+	for row := range out {
+		out[row] = length(v.String(row))
+	}
+	return nil
+}
+
+func concatenate(call *function.Call) error {
+	for row := range call.Len {
+		a, b := call.Args[0].String(row), call.Args[1].String(row)
+		if len(a)+len(b) > maxBytes {
+			return errTooLarge
+		}
+		joined := call.Out.ExtendString(len(a) + len(b))
+		copy(joined[copy(joined, a):], b)
+	}
+	return nil
+}
+
+func recase(convert func(rune) rune) function.Kernel {
+	var ascii [utf8.RuneSelf]byte
+	for c := range ascii {
+		ascii[c] = byte(convert(rune(c)))
+	}
+	return function.EachRow(func(scratch *[]byte, call *function.Call, row int) error {
+		out := (*scratch)[:0]
+		for _, r := range call.Args[0].String(row) {
+			if r < utf8.RuneSelf {
+				out = append(out, ascii[r])
+			} else {
+				out = utf8.AppendRune(out, convert(r))
+			}
+		}
+		*scratch = out
+		call.Out.AppendBytes(out)
+		return nil
+	})
+}
+
+func initcap(s string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		if inWord {
+			r = unicode.ToLower(r)
+		} else {
+			r = unicode.ToUpper(r)
+		}
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
+		return r
+	}, s)
+}
+
+func reverse(s string) string {
+	runes := []rune(s)
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+func repeat(s string, count int32) (string, error) {
+	if len(s)*int(count) > maxBytes {
+		return "", errTooLarge
+	}
+	return strings.Repeat(s, max(0, int(count))), nil
+}
+
+func replace(s, from, to string) (string, error) {
+	if from == "" {
+		return s, nil
+	}
+	if len(s)*len(to) > maxBytes && len(s)+strings.Count(s, from)*(len(to)-len(from)) > maxBytes {
+		return "", errTooLarge
+	}
+	return strings.ReplaceAll(s, from, to), nil
+}
+
+func translate(s, from, to string) string {
+	sources, targets := []rune(from), []rune(to)
+	return strings.Map(func(r rune) rune {
+		switch i := slices.Index(sources, r); {
+		case i < 0:
+			return r
+		case i < len(targets):
+			return targets[i]
+		}
+		return -1
+	}, s)
+}
+
+func chr(code int32) (string, error) {
+	switch {
+	case code < 0:
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, "character number must be positive")
+	case code == 0:
+		return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "null character not permitted")
+	case code > unicode.MaxRune:
+		return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code)
+	case !utf8.ValidRune(code):
+		return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code)
+	}
+	return string(code), nil
+}
+
+func firstCodePoint(s string) int32 {
+	for _, r := range s {
+		return r
+	}
+	return 0
+}
