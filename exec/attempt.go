@@ -90,7 +90,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, outputs: map[plan.FragmentID]*producer{},
 	}
-	a.board = sieve.NewBoard(spec.Fragments, spec.Self, a.account, a.publish)
+	a.board = sieve.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
 	for _, fragment := range spec.Fragments {
 		if slices.Contains(fragment.Peers, spec.Self) {

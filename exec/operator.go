@@ -83,7 +83,7 @@ func (s *scope) operate(task *pipeline.Task, node plan.Node, inputs []pipeline.I
 	case *plan.Aggregate:
 		return aggregate.Run(task, node, inputs[0], out)
 	case *plan.Sort:
-		return sort.Run(task, node, inputs[0], out)
+		return sort.Run(task, node, s.board, inputs[0], out)
 	case *plan.Write:
 		return write.Run(task, node, s.node.Store, inputs[0], out)
 	}

@@ -147,11 +147,13 @@ func (j *joining) collect() (*vector.Table, error) {
 
 func (j *joining) publish(node *plan.Join, t *table, board *sieve.Board) error {
 	for _, filter := range node.Filters {
-		part := &sieve.Part{Abandoned: true}
-		if t != nil {
-			part = sieve.Summarize(t.keys[filter.Key], j.nullsEqual[filter.Key])
+		var err error
+		if t == nil {
+			err = board.Publish(filter.ID, sieve.Everything)
+		} else {
+			err = board.PublishKeys(filter.ID, t.keys[filter.Key], j.nullsEqual[filter.Key])
 		}
-		if err := board.Publish(filter.ID, part); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -7,15 +7,17 @@ package scan
 
 import (
 	"context"
+	"slices"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Run is the operator. It reads this node's shares of the table; its morsels are in their order.
+// Run is the operator. It reads this node's shares of the table.
 func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *sieve.Board, out pipeline.Sink) error {
 	s := &scanning{task: task, node: node, blocks: blocks, board: board}
 	assigned, err := s.assigned(shares)
@@ -25,6 +27,7 @@ func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *bloc
 	if err := s.awaitFilters(); err != nil {
 		return err
 	}
+	s.bestFirst(assigned)
 	morsels, rows := s.cut(assigned)
 	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.Lane) func(int) error {
 		r := newReader(s, next)
@@ -93,6 +96,33 @@ func (s *scanning) awaitFilters() error {
 		})
 	}
 	return nil
+}
+
+// bestFirst puts first the blocks that a top-N above wants most, so that its cutoff prunes the others.
+func (s *scanning) bestFirst(blocks []morsel) {
+	for _, target := range s.node.Dynamic {
+		key := s.board.Notice(target.ID).Cutoff
+		if key == nil {
+			continue
+		}
+		best := func(b morsel) types.Value {
+			x, known := pruner{s.node, b.index}.extentOf(target.Key, b.place)
+			if !known {
+				return types.Null
+			} else if key.Descending {
+				return x.greatest
+			}
+			return x.least
+		}
+		slices.SortStableFunc(blocks, func(a, b morsel) int {
+			left, right := best(a), best(b)
+			if left.Null || right.Null {
+				return vector.Bit(left.Null) - vector.Bit(right.Null)
+			}
+			return types.Compare(target.Key.Type, left, right) * (1 - 2*vector.Bit(key.Descending))
+		})
+		return
+	}
 }
 
 // cut splits blocks when there are too few to keep every worker busy to the end.

@@ -8,13 +8,16 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // Board is where one node's joins and scans meet for one attempt. It is safe for concurrent use.
 type Board struct {
 	self    plan.Peer
+	style   settings.FilterStyle
 	account *memory.Account
 	send    func(to plan.Peer, report []byte)
 	notices map[plan.FilterID]*Notice
@@ -25,6 +28,9 @@ type Notice struct {
 	// Ready is closed when the filter first exists.
 	Ready  chan struct{}
 	filter atomic.Pointer[Filter]
+
+	// Cutoff is set if the filter comes from a sort by this key.
+	Cutoff *plan.SortKey
 
 	global  bool
 	sources int
@@ -42,8 +48,8 @@ func (n *Notice) Filter() *Filter { return n.filter.Load() }
 func (n *Notice) Awaited() bool { return n.global && n.Filter() == nil }
 
 // NewBoard returns the board for a plan. send must not wait for the report to arrive.
-func NewBoard(fragments []plan.Fragment, self plan.Peer, account *memory.Account, send func(plan.Peer, []byte)) *Board {
-	b := &Board{self: self, account: account, send: send, notices: map[plan.FilterID]*Notice{}}
+func NewBoard(fragments []plan.Fragment, self plan.Peer, style settings.FilterStyle, account *memory.Account, send func(plan.Peer, []byte)) *Board {
+	b := &Board{self: self, style: style, account: account, send: send, notices: map[plan.FilterID]*Notice{}}
 	for _, fragment := range fragments {
 		plan.Walk(fragment.Root, func(node plan.Node) { b.register(node, fragment.Peers) })
 	}
@@ -64,6 +70,10 @@ func (b *Board) register(node plan.Node, peers []plan.Peer) {
 				n.global, n.sources = true, len(peers)
 			}
 		}
+	case *plan.Sort:
+		if node.Cutoff != 0 {
+			notice(node.Cutoff).Cutoff = &node.Keys[0]
+		}
 	case *plan.Scan:
 		for _, target := range node.Dynamic {
 			n := notice(target.ID)
@@ -79,6 +89,16 @@ type report struct {
 	ID   plan.FilterID
 	From plan.Peer
 	Part *Part
+}
+
+// PublishKeys gives out the part of a filter that passes these keys. Their nulls count only if nullsEqual.
+func (b *Board) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bool) error {
+	part, sources := summarize(keys, nullsEqual), b.notices[id].sources
+	// Bitmaps merge into one, which beats routing. Bloom filters of different sizes do not.
+	if sources > 1 && (b.style == settings.FilterCase || b.style == settings.FilterAuto && part.Bloom != nil) {
+		part.findResidues(keys, sources)
+	}
+	return b.Publish(id, part)
 }
 
 // Publish gives out this node's part of a filter.
@@ -112,7 +132,7 @@ func (b *Board) Abandon(id plan.FilterID) error {
 	if needless {
 		return nil
 	}
-	return b.Publish(id, &Part{Abandoned: true})
+	return b.Publish(id, Everything)
 }
 
 // Deliver takes what another node's board sent.
@@ -125,7 +145,7 @@ func (b *Board) Deliver(encoded []byte) error {
 	return nil
 }
 
-// post replaces the sender's earlier part, which only a join in a recursive query has.
+// post replaces the sender's earlier part, as a sort does, and a join in a recursive query.
 func (b *Board) post(r report) {
 	n := b.notices[r.ID]
 	n.mu.Lock()
@@ -135,7 +155,11 @@ func (b *Board) post(r report) {
 	}
 	b.account.Charge(r.Part.size())
 	n.parts[r.From] = r.Part
-	if len(n.parts) == n.sources && n.filter.Swap(merge(slices.Collect(maps.Values(n.parts)))) == nil {
+	style := b.style
+	if n.Cutoff != nil {
+		style = settings.FilterAuto
+	}
+	if len(n.parts) == n.sources && n.filter.Swap(merge(slices.Collect(maps.Values(n.parts)), style)) == nil {
 		close(n.Ready)
 	}
 }

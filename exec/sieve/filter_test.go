@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -16,15 +17,20 @@ func TestAFilterNeverDropsAMatch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		typ, nullsEqual := vectortest.Type().Draw(t, "type"), rapid.Bool().Draw(t, "nulls equal")
 		var parts []*Part
+		nodes := rapid.IntRange(1, 3).Draw(t, "nodes")
+		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterGlobalOr, settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
 		built := map[string]bool{}
-		for range rapid.IntRange(1, 3).Draw(t, "nodes") {
+		for range nodes {
 			keys := vectortest.Values(typ, 4).Draw(t, "build")
-			parts = append(parts, Summarize(vector.FromValues(typ, keys...), nullsEqual))
+			part := summarize(vector.FromValues(typ, keys...), nullsEqual)
+			if parts = append(parts, part); style != settings.FilterGlobalOr {
+				part.findResidues(vector.FromValues(typ, keys...), nodes)
+			}
 			for _, key := range keys {
 				built[vectortest.Key(typ, key)] = nullsEqual || !key.Null
 			}
 		}
-		filter, probe := merge(parts), vectortest.Column(typ, 12).Draw(t, "probe")
+		filter, probe := merge(parts, style), vectortest.Column(typ, 12).Draw(t, "probe")
 		passed := new(Tester).Keep(filter, vectortest.Coded(typ, probe), vector.AllRows(len(probe)))
 		exact := !slices.ContainsFunc(filter.parts, func(p *Part) bool { return p.Bitmap == nil })
 		for row, key := range probe {
@@ -45,13 +51,13 @@ func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
 	}
 	boards := make([]*Board, len(peers))
 	for _, peer := range peers {
-		boards[peer] = NewBoard(fragments, peer, nil, func(to plan.Peer, report []byte) {
+		boards[peer] = NewBoard(fragments, peer, settings.FilterAuto, nil, func(to plan.Peer, report []byte) {
 			if err := boards[to].Deliver(report); err != nil {
 				t.Fatal(err)
 			}
 		})
 	}
-	if err := boards[0].Publish(id, Summarize(vector.Of(types.Int4, []int32{5}), false)); err != nil || !boards[0].Notice(id).Awaited() {
+	if err := boards[0].PublishKeys(id, vector.Of(types.Int4, []int32{5}), false); err != nil || !boards[0].Notice(id).Awaited() {
 		t.Fatalf("a filter exists with one part of two (%v)", err)
 	}
 	for _, board := range boards {

@@ -25,6 +25,22 @@ type Part struct {
 	// from Least on. Bloom keeps each key's bits in one word, so a test reads one.
 	Bitmap []uint64
 	Bloom  []uint64
+	// Residues says, for each remainder of a hash by the number of parts, whether
+	// a key here has it. In a partitioned join just one does. Nil is all of them.
+	Residues []bool
+	// Cutoff, unless 0, replaces the keys by every value that is so related to Least.
+	Cutoff vector.Relation
+}
+
+// Everything is the Part of a source that knows nothing.
+var Everything = &Part{Abandoned: true}
+
+// CutoffAt returns the Part that passes the values which sort no later than last.
+func CutoffAt(last types.Value, descending, nullsFirst bool) *Part {
+	if descending {
+		return &Part{Least: last, Cutoff: vector.GreaterOrEqual, Null: nullsFirst}
+	}
+	return &Part{Least: last, Cutoff: vector.LessOrEqual, Null: nullsFirst}
 }
 
 const (
@@ -36,8 +52,8 @@ const (
 	maxBloomKeys     = 4 << 20
 )
 
-// Summarize returns the Part of some keys. Their nulls count only if nullsEqual.
-func Summarize(keys *vector.Vector, nullsEqual bool) *Part {
+// summarize returns the Part of some keys. Their nulls count only if nullsEqual.
+func summarize(keys *vector.Vector, nullsEqual bool) *Part {
 	nulls := vector.CountMarks(keys.Nulls)
 	p := &Part{Null: nullsEqual && nulls > 0, Least: types.Null, Greatest: types.Null}
 	if nulls == keys.Len {
@@ -105,12 +121,27 @@ func setBits[T int32 | int64](bitmap []uint64, least int64, keys []T, nulls []bo
 
 func (p *Part) fillBloom(keys *vector.Vector) {
 	p.Bloom = make([]uint64, 1<<bits.Len(uint(keys.Len/keysPerBloomWord)))
+	eachHash(keys, func(hashes []uint64) {
+		for _, hash := range hashes {
+			*bloomWord(p.Bloom, hash) |= bloomBits(hash)
+		}
+	})
+}
+
+func (p *Part) findResidues(keys *vector.Vector, parts int) {
+	p.Residues = make([]bool, parts)
+	eachHash(keys, func(hashes []uint64) {
+		for _, hash := range hashes {
+			p.Residues[hash%uint64(parts)] = true
+		}
+	})
+}
+
+func eachHash(keys *vector.Vector, use func(hashes []uint64)) {
 	var hasher vector.Hasher
 	for from := 0; from < keys.Len; from += vector.BatchSize {
 		some := keys.Slice(from, min(from+vector.BatchSize, keys.Len))
-		for _, hash := range hasher.Hash([]*vector.Vector{&some}, some.Len) {
-			*bloomWord(p.Bloom, hash) |= bloomBits(hash)
-		}
+		use(hasher.Hash([]*vector.Vector{&some}, some.Len))
 	}
 }
 
@@ -123,6 +154,9 @@ func bloomBits(hash uint64) uint64 {
 
 // overlaps reports whether the part may have a key in [least, greatest].
 func (p *Part) overlaps(t types.Type, least, greatest types.Value) bool {
+	if p.Cutoff != 0 {
+		return p.Cutoff.Holds(types.Compare(t, least, p.Least)) || p.Cutoff.Holds(types.Compare(t, greatest, p.Least))
+	}
 	if p.isEmpty() || types.Compare(t, greatest, p.Least) < 0 || types.Compare(t, least, p.Greatest) > 0 {
 		return false
 	}

@@ -6,8 +6,10 @@ package sort
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -16,12 +18,17 @@ import (
 )
 
 // Run is the Sort operator. It opens one lane of out.
-func Run(task *pipeline.Task, node *plan.Sort, input pipeline.Input, out pipeline.Sink) error {
+func Run(task *pipeline.Task, node *plan.Sort, board *sieve.Board, input pipeline.Input, out pipeline.Sink) error {
 	s := &sorting{
 		task: task, spiller: spill.NewSpiller(task, spill.Sort),
 		keys: Keys(node.Keys, node.Columns()), columns: plan.Types(node.Columns()), top: int(node.Top),
+		board: board, filter: node.Cutoff,
 	}
 	defer s.spiller.Close()
+	// In a recursive query the last round's cutoff is still there.
+	if err := s.publish(sieve.Everything); err != nil {
+		return err
+	}
 	if err := input(s.open); err != nil {
 		return err
 	}
@@ -39,8 +46,40 @@ type sorting struct {
 	columns []types.Type
 	top     int
 
+	board  *sieve.Board
+	filter plan.FilterID
+	// cutoff repeats, for a whole batch, the first key of the last row that is still among some worker's top.
+	cutoff atomic.Pointer[vector.Vector]
+
 	mu   sync.Mutex
 	runs []*spill.Buffer
+}
+
+func (s *sorting) publish(part *sieve.Part) error {
+	if s.filter == 0 {
+		return nil
+	}
+	return s.board.Publish(s.filter, part)
+}
+
+// tighten moves the cutoff to a value, if that is an improvement, and tells the scans.
+func (s *sorting) tighten(last types.Value) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := s.keys[0]
+	t := s.columns[key.Position]
+	if old := s.cutoff.Load(); last.Null || old != nil && !key.notAfter().Holds(types.Compare(t, last, old.Peek(0))) {
+		return nil
+	}
+	s.cutoff.Store(new(vector.Picker).Repeat(vector.FromValues(t, last), 0, vector.BatchSize))
+	return s.publish(sieve.CutoffAt(last, key.Descending, key.NullsFirst))
+}
+
+func (k Key) notAfter() vector.Relation {
+	if k.Descending {
+		return vector.GreaterOrEqual
+	}
+	return vector.LessOrEqual
 }
 
 func (s *sorting) open(*pipeline.Worker) pipeline.Lane {
@@ -51,21 +90,20 @@ type lane struct {
 	*sorting
 	rows *vector.Table
 
-	// cutoff is the first key of the last row that is still among the top, once that is known.
-	cutoff *vector.Vector
-	repeat vector.Picker
-	marks  []bool
-	kept   []int32
+	marks []bool
+	kept  []int32
 }
 
 func (l *lane) Push(b *vector.Batch) error {
-	if l.cutoff == nil {
+	if cutoff := l.cutoff.Load(); cutoff == nil {
 		l.rows.Append(b)
 	} else {
-		l.rows.AppendRows(b.Columns, l.contenders(b))
+		l.rows.AppendRows(b.Columns, l.contenders(b, cutoff.Slice(0, b.Len)))
 	}
 	if l.top > 0 && l.rows.Len/2 >= max(l.top, vector.BatchSize/2) {
-		l.keepTop()
+		if err := l.keepTop(); err != nil {
+			return err
+		}
 	}
 	// A run's rows are numbered in 32 bits.
 	const maxRunRows = 1 << 30
@@ -79,14 +117,11 @@ func (l *lane) Push(b *vector.Batch) error {
 func (l *lane) Close() error { return l.endRun(false) }
 
 // contenders returns the rows whose first key is not beyond the cutoff.
-func (l *lane) contenders(b *vector.Batch) []int32 {
-	key, relation := l.keys[0], vector.LessOrEqual
-	if key.Descending {
-		relation = relation.Mirrored()
-	}
-	column, cutoff := b.Columns[key.Position], l.cutoff.Slice(0, b.Len)
+func (l *lane) contenders(b *vector.Batch, cutoff vector.Vector) []int32 {
+	key := l.keys[0]
+	column := b.Columns[key.Position]
 	l.marks = vector.Sized(l.marks, b.Len)
-	vector.Compare(relation, column, &cutoff, l.marks)
+	vector.Compare(key.notAfter(), column, &cutoff, l.marks)
 	for i, null := range column.Nulls {
 		if null {
 			l.marks[i] = key.NullsFirst
@@ -96,19 +131,16 @@ func (l *lane) contenders(b *vector.Batch) []int32 {
 	return l.kept
 }
 
-func (l *lane) keepTop() {
+func (l *lane) keepTop() error {
 	batch, top := l.rows.Batch(), l.spiller.NewTable(l.columns)
 	order := Order(l.keys, batch, l.task.Account)
 	top.AppendRows(batch.Columns, order[:l.top])
-	if len(l.keys) > 0 {
-		column := batch.Columns[l.keys[0].Position]
-		if last := column.Value(int(order[l.top-1])); !last.Null {
-			l.cutoff = l.repeat.Repeat(vector.FromValues(column.Type, last), 0, vector.BatchSize)
-		}
-	}
 	memory.Free(l.task.Account, order)
 	l.rows.Free()
-	l.rows = top
+	if l.rows = top; len(l.keys) == 0 {
+		return nil
+	}
+	return l.tighten(top.Batch().Columns[l.keys[0].Position].Value(l.top - 1))
 }
 
 func (l *lane) endRun(toDisk bool) error {

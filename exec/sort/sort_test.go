@@ -24,7 +24,7 @@ func TestSortAgreesWithTheOrderOfKeys(t *testing.T) {
 			node.Keys = append(node.Keys, plan.SortKey{Column: column, Descending: rapid.Bool().Draw(t, "desc"), NullsFirst: rapid.Bool().Draw(t, "nulls first")})
 		}
 		task := exectest.DrawTask(t)
-		got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, input.Input(task, 3), out) })
+		got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, nil, input.Input(task, 3), out) })
 		exectest.SameRows(t, input.Output, got, input.Tuples)
 		if !slices.IsSortedFunc(got, func(a, b exectest.Row) int { return compareRows(node.Keys, a, b) }) {
 			t.Fatalf("out of order: %v", got)
@@ -57,7 +57,7 @@ func TestTopKeepsTiesInItsFirstKey(t *testing.T) {
 		}
 		return &vector.Batch{Len: 2000, Columns: []*vector.Vector{vector.Of(types.Int4, groups), vector.Of(types.Int8, serials)}}
 	})
-	got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, input, out) })
+	got := exectest.Collect(t, task, func(out pipeline.Sink) error { return Run(task, node, nil, input, out) })
 	want := []exectest.Row{{{Int: 0}, {Int: 19990}}, {{Int: 0}, {Int: 19980}}, {{Int: 0}, {Int: 19970}}}
 	if len(got) > 6 || !slices.EqualFunc(got[:3], want, slices.Equal) {
 		t.Errorf("got %v", got)

@@ -15,6 +15,8 @@ type Sort struct {
 	Keys []SortKey
 	// Top, unless zero, promises that only so many leading rows are wanted.
 	Top int64
+	// Cutoff, unless zero, is a dynamic filter on the first key that passes only what could still be among those.
+	Cutoff FilterID
 }
 
 func (s *Sort) Columns() []expr.Column { return s.Input.Columns() }

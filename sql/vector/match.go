@@ -54,6 +54,14 @@ func (v *Vector) IsIntegral() bool {
 	return v.Layout == types.LayoutInt32 || v.Layout == types.LayoutInt64
 }
 
+// Integer returns a row of an integral vector.
+func (v *Vector) Integer(row int) int64 {
+	if v.Layout == types.LayoutInt32 {
+		return int64(Values[int32](v)[row])
+	}
+	return Values[int64](v)[row]
+}
+
 // IntegerBounds returns the least and greatest non-null value of an integral
 // vector. If there is none, the least is above the greatest.
 func IntegerBounds(v *Vector) (least, greatest int64) {
