@@ -1,0 +1,103 @@
+package window
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/exec/sort"
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// locateByValue is locate for a RANGE offset. It computes the limit of each row's
+// frame as a value, and finds where that would sort. A null's limit is null.
+func (s *sheet) locateByValue(b bound, out []int32) error {
+	order := s.order[0]
+	key, offset := measurable(s.input[order.Position].Ref(), b)
+	limit, err := limitOf(s.task.Env, key, offset, (b.Kind == plan.Preceding) != order.Descending, b.isEnd != order.Descending)
+	if err != nil {
+		return err
+	}
+	table, err := s.evaluate(key, limit)
+	defer table.Free()
+	if err != nil {
+		return err
+	}
+	order.Position = 0
+	by, keys, limits := []sort.Key{order}, table.Batch(), &vector.Batch{Columns: table.Batch().Columns[1:]}
+	for rows := range s.partitions() {
+		at := rows.from
+		for row := rows.from; row < rows.to; row++ {
+			for at < rows.to && sort.Compare(by, keys, int(at), limits, int(row)) < vector.Bit(b.isEnd) {
+				at++
+			}
+			out[row] = at
+		}
+	}
+	return nil
+}
+
+// measurable converts a key and an offset to types in which adding them neither overflows nor wraps.
+func measurable(key *expr.Expr, b bound) (_, offset *expr.Expr) {
+	offset = expr.Const(b.Offset.Type, b.offset)
+	switch key.Type.Kind {
+	case types.KindInt2, types.KindInt4, types.KindInt8, types.KindNumeric:
+		return expr.Cast(key, types.Numeric), expr.Cast(offset, types.Numeric)
+	case types.KindFloat4, types.KindFloat8:
+		return expr.Cast(key, types.Float8), expr.Cast(offset, types.Float8)
+	case types.KindDate:
+		return expr.Cast(key, types.Timestamp), offset
+	case types.KindTime:
+		// Months and days of the offset mean nothing to a time, and a day reaches every other.
+		micros := min(b.offset.Span.Micros, types.MicrosPerDay+1)
+		return expr.Cast(key, types.Interval), expr.Const(types.Interval, types.Value{Span: types.Span{Micros: micros}})
+	}
+	return expr.Cast(key, key.Type.Base()), offset
+}
+
+// limitOf returns key plus or minus a constant offset, for use as an upper or a lower limit.
+func limitOf(env *function.Env, key, offset *expr.Expr, subtract, upper bool) (*expr.Expr, error) {
+	distance, err := expr.EvalConstant(env, offset)
+	if err != nil {
+		return nil, err
+	}
+	versus := func(text string) int {
+		return types.Compare(offset.Type, distance, literal(env, offset.Type, text).Value)
+	}
+	if versus("0") < 0 || versus("infinity") > 0 {
+		return nil, sqlerr.New(sqlerr.InvalidFrameSize, "invalid preceding or following size in window function")
+	}
+	limit := expr.Call(operator(key.Type, offset.Type.Base(), subtract), key.Type, key, offset)
+	if versus("infinity") < 0 {
+		return limit, nil
+	}
+	// From the opposite infinity, an infinite offset reaches everything.
+	infinity := map[bool]*expr.Expr{true: literal(env, key.Type, "infinity"), false: literal(env, key.Type, "-infinity")}
+	return expr.Case(key.Type, expr.Compare(vector.Equal, key, infinity[subtract]), infinity[upper], limit), nil
+}
+
+// literal parses text that every measurable type accepts.
+func literal(env *function.Env, t types.Type, text string) *expr.Expr {
+	value, err := codec.ParseValue(env, t.Base(), text)
+	if err != nil {
+		panic(err)
+	}
+	return expr.Const(t, value)
+}
+
+func operator(key, offset types.Type, subtract bool) *function.Scalar {
+	name, sign := "+", 1.0
+	if subtract {
+		name, sign = "-", -1
+	}
+	f := *function.Scalars.Must(name, key, offset)
+	if key == types.Float8 {
+		// Here overflowing to infinity is no error.
+		f.New = function.Binary(func(_ *function.Env, a, b float64) (float64, error) { return a + math.Copysign(b, sign), nil })
+	}
+	return &f
+}
