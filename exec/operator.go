@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/exec/stream"
+	"github.com/shoaldb/shoal/exec/window"
 	"github.com/shoaldb/shoal/exec/write"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -86,6 +87,8 @@ func (s *scope) operate(task *pipeline.Task, node plan.Node, inputs []pipeline.I
 		return sort.Run(task, node, s.board, inputs[0], out)
 	case *plan.Write:
 		return write.Run(task, node, s.node.Store, inputs[0], out)
+	case *plan.Window:
+		return window.Run(task, node, inputs[0], out)
 	}
 	return sqlerr.Unsupported("the operator %T", node)
 }

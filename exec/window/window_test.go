@@ -61,7 +61,7 @@ func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bo
 		}
 		return nil
 	})
-	err := task.Pool.Run(func() error {
+	err := task.Pool.Do(func() error {
 		return window.Run(task, node, input, func(*pipeline.Worker) pipeline.Lane { return collect })
 	})
 	if err != nil {

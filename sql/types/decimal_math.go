@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"math/big"
+	"strings"
 )
 
 // Sign returns -1, 0 or 1 as d is below, equal to or above zero. NaN is above.
@@ -131,4 +132,16 @@ func (d Decimal) Exponent() int {
 		exponent--
 	}
 	return exponent - d.Scale
+}
+
+// Trim returns d at the least scale that holds it.
+func (d Decimal) Trim() Decimal {
+	if d.Class != Finite {
+		return d
+	}
+	if d.Coef.Sign() == 0 {
+		return Decimal{Coef: d.Coef}
+	}
+	digits := d.Coef.Text(10)
+	return d.Round(max(d.Scale-len(digits)+len(strings.TrimRight(digits, "0")), 0), TowardZero)
 }

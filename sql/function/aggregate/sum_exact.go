@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math/big"
 	"math/bits"
 	"slices"
 
@@ -158,17 +157,9 @@ func (s *exactSum) addScaled(g int32, coef types.Int128, scale uint8) {
 	if total, totalFits := s.total(int(g)).AddChecked(value); fits && totalFits {
 		s.setTotal(int(g), total)
 	} else {
-		s.addRest(g, trimmed(types.Decimal{Coef: coef.Big(), Scale: int(scale)}))
+		// Trailing zeros would pass for a scale that the group has seen.
+		s.addRest(g, types.Decimal{Coef: coef.Big(), Scale: int(scale)}.Trim())
 	}
-}
-
-// trimmed drops trailing zeros, which would pass for a scale that the group has seen.
-func trimmed(d types.Decimal) types.Decimal {
-	ten, digit := big.NewInt(10), new(big.Int)
-	for d.Scale > 0 && digit.Rem(d.Coef, ten).Sign() == 0 {
-		d = d.Round(d.Scale-1, types.TowardZero)
-	}
-	return d
 }
 
 func (s *exactSum) addDecimal(g int32, d types.Decimal) {

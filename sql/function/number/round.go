@@ -1,0 +1,90 @@
+package number
+
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	declareUnary(types.Float8, total(math.RoundToEven), "round")
+	declareUnary(types.Float8, total(math.Trunc), "trunc")
+	declareUnary(types.Float8, total(math.Floor), "floor")
+	declareUnary(types.Float8, total(math.Ceil), "ceil", "ceiling")
+	declareUnary(types.Float8, total(func(x float64) float64 { return float64(vector.Bit(x > 0) - vector.Bit(x < 0)) }), "sign")
+
+	for name, rounding := range map[string]types.Rounding{"round": types.Nearest, "trunc": types.TowardZero} {
+		declareUnary(types.Numeric, roundTiers(rounding).kernel, name)
+		function.Declare(name, types.Numeric, roundTiers(rounding).kernel, types.Numeric, types.Int4)
+	}
+	declareUnary(types.Numeric, roundTiers(types.Floor).kernel, "floor")
+	declareUnary(types.Numeric, roundTiers(types.Ceiling).kernel, "ceil", "ceiling")
+	declareUnary(types.Numeric, unaryTiers(
+		func(x scaled) (scaled, bool) { return scaled{coef: types.Int128From(int64(x.coef.Sign()))}, true },
+		func(d types.Decimal) (types.Decimal, error) {
+			if d.Class == types.NaN {
+				return d, nil
+			}
+			return types.NewDecimal(int64(d.Sign()), 0), nil
+		},
+	).kernel, "sign")
+
+	declareUnary(types.Numeric, unaryTiers(nil, func(d types.Decimal) (types.Decimal, error) { return d.Trim(), nil }).kernel, "trim_scale")
+	function.Declare("scale", types.Int4, function.Unary(scaleOf), types.Numeric)
+	function.Declare("min_scale", types.Int4, function.Unary(func(env *function.Env, d types.Decimal) (types.Value, error) {
+		return scaleOf(env, d.Trim())
+	}), types.Numeric)
+}
+
+func scaleOf(_ *function.Env, d types.Decimal) (types.Value, error) {
+	return types.Value{Null: d.Class != types.Finite, Int: int64(d.Scale)}, nil
+}
+
+// roundTiers rounds to the scale that a second argument gives, or to a whole number.
+func roundTiers(rounding types.Rounding) tiers {
+	scaleAt := func(args []*vector.Vector, row int) int {
+		if len(args) == 1 {
+			return 0
+		}
+		return min(max(int(vector.Values[int32](args[1])[row]), -maxWholeDigits-1), maxScale)
+	}
+	return tiers{
+		batch: func(call *function.Call, _ *[]int64) bool {
+			return (len(call.Args) == 1 || call.Args[1].Constant) && roundBatch(call, scaleAt(call.Args, 0), rounding)
+		},
+		row: func(args []*vector.Vector, row int) (scaled, bool) {
+			return scaledAt(args[0], row).round(scaleAt(args, row), rounding)
+		},
+		exact: func(args []*vector.Vector, row int) (types.Decimal, error) {
+			return args[0].Decimal(row).Round(scaleAt(args, row), rounding), nil
+		},
+	}
+}
+
+// roundBatch drops digits after the point from a numeric in int64.
+func roundBatch(call *function.Call, scale int, rounding types.Rounding) bool {
+	a := call.Args[0]
+	dropped := int(a.Scale) - scale
+	if scale < 0 || dropped < 0 || dropped > maxNarrowDigits {
+		return false
+	}
+	// A remainder beyond one of these limits moves the quotient.
+	divisor := narrowPow10(uint8(dropped))
+	below, above := -divisor, divisor
+	switch rounding {
+	case types.Nearest:
+		below, above = -(divisor-1)/2, (divisor-1)/2
+	case types.Floor:
+		below = 0
+	case types.Ceiling:
+		above = 0
+	}
+	out := narrowResults(call, uint8(scale))
+	for i, x := range vector.Values[int64](a)[:len(out)] {
+		rest := x % divisor
+		out[i] = x/divisor + int64(vector.Bit(rest > above)-vector.Bit(rest < below))
+	}
+	return true
+}

@@ -1,0 +1,132 @@
+package number
+
+import (
+	"math"
+	"math/big"
+	"sync"
+)
+
+// twofold is a number of about 106 bits, held as a sum. Package math is often one unit
+// off in the last place, which shows in output; computing in twofolds and rounding once gives
+// the nearest float nearly always, as PostgreSQL's C library does, and the same on every processor.
+type twofold struct{ hi, lo float64 }
+
+func exactSum(a, b float64) twofold {
+	sum := a + b
+	fromB := sum - a
+	return twofold{sum, (a - (sum - fromB)) + (b - fromB)}
+}
+
+func exactProduct(a, b float64) twofold {
+	product := float64(a * b)
+	return twofold{product, math.FMA(a, b, -product)}
+}
+
+// normalized takes a correction that is small beside hi.
+func normalized(hi, correction float64) twofold {
+	sum := hi + correction
+	return twofold{sum, correction - (sum - hi)}
+}
+
+func (a twofold) neg() twofold { return twofold{-a.hi, -a.lo} }
+
+func (a twofold) add(b twofold) twofold {
+	sum := exactSum(a.hi, b.hi)
+	return normalized(sum.hi, sum.lo+a.lo+b.lo)
+}
+
+func (a twofold) mul(b twofold) twofold {
+	product := exactProduct(a.hi, b.hi)
+	return normalized(product.hi, math.FMA(a.hi, b.lo, math.FMA(a.lo, b.hi, product.lo)))
+}
+
+func (a twofold) div(b twofold) twofold {
+	guess := a.hi / b.hi
+	return normalized(guess, a.add(b.mul(twofold{hi: -guess})).hi/b.hi)
+}
+
+func (a twofold) sqrt() twofold {
+	guess := math.Sqrt(a.hi)
+	if guess == 0 {
+		return twofold{}
+	}
+	return normalized(guess, a.add(exactProduct(guess, -guess)).hi/(2*guess))
+}
+
+// The constant arithmetic of the language is exact, which gives the parts that a float64 leaves out.
+const (
+	ln2High    = 0x1.62e42fefa39efp-1
+	halfPiHigh = 0x1.921fb54442d18p0
+	halfPiLow  = 0x1.1a62633145c07p-54
+)
+
+const expSteps = 64
+
+// expTable holds 2^(i/expSteps).
+var expTable = sync.OnceValue(func() *[expSteps]twofold {
+	var table [expSteps]twofold
+	ln2 := bigLog(big.NewFloat(2).SetPrec(160))
+	for i := range table {
+		power := bigExp(new(big.Float).Mul(ln2, big.NewFloat(float64(i)/expSteps)))
+		table[i].hi, _ = power.Float64()
+		table[i].lo, _ = power.Sub(power, big.NewFloat(table[i].hi)).Float64()
+	}
+	return &table
+})
+
+// exp returns e^a as a fraction and a power of two, for |a| below a few thousand.
+func (a twofold) exp() (fraction twofold, exponent int) {
+	steps := math.RoundToEven(a.hi * (expSteps / math.Ln2))
+	r := a.add(twofold{ln2High, math.Ln2 - ln2High}.mul(twofold{hi: -steps / expSteps}))
+	x := r.hi
+	tail := x * x * (1.0/2 + x*(1.0/6+x*(1.0/24+x*(1.0/120+x*(1.0/720+x/5040)))))
+	base := expTable()[int(steps)&(expSteps-1)]
+	return base.add(base.mul(r.add(twofold{hi: tail + x*r.lo}))), int(steps) >> 6
+}
+
+// twofoldLog takes a positive finite x, and corrects the logarithm of package math by a step of Newton's method.
+func twofoldLog(x float64) twofold {
+	if f := x - 1; math.Abs(f) < 0x1p-20 {
+		return normalized(f, f*f*(-1.0/2+f*(1.0/3-f/4)))
+	}
+	mantissa, twos := math.Frexp(x)
+	guess := math.Log(mantissa) + float64(twos)*math.Ln2
+	fraction, exponent := twofold{hi: -guess}.exp()
+	return exactSum(guess, fraction.mul(twofold{hi: math.Ldexp(mantissa, twos+exponent)}).add(twofold{hi: -1}).hi)
+}
+
+// maxReducible bounds the angles from which three floats' worth of pi takes whole turns well.
+const maxReducible = 1 << 40
+
+// twofoldSincos takes an angle below maxReducible.
+func twofoldSincos(angle float64) (sin, cos twofold) {
+	quarters := math.RoundToEven(angle / (math.Pi / 2))
+	r := twofold{hi: angle}.add(exactProduct(-quarters, halfPiHigh)).add(exactProduct(-quarters, halfPiLow)).
+		add(twofold{hi: -quarters * (math.Pi/2 - halfPiHigh - halfPiLow)})
+	// Only the first terms of Taylor's series need the full precision.
+	square, tail := r.mul(r).neg(), 1.0
+	for n := 20.0; n > 8; n -= 2 {
+		tail = 1 + square.hi*tail/(n*(n+1))
+	}
+	series := twofold{hi: tail}
+	for n := 8.0; n > 0; n -= 2 {
+		series = twofold{hi: 1}.add(square.mul(series).div(twofold{hi: n * (n + 1)}))
+	}
+	sin = r.mul(series)
+	cos = twofold{hi: 1}.add(sin.mul(sin).neg()).sqrt()
+	for range int64(quarters) & 3 {
+		sin, cos = cos, sin.neg()
+	}
+	return sin, cos
+}
+
+// twofoldAtan2 corrects the angle of package math by the tangent of its error.
+func twofoldAtan2(y, x twofold) float64 {
+	guess := math.Atan2(y.hi, x.hi)
+	sin, cos := twofoldSincos(guess)
+	correction := y.mul(cos).add(x.mul(sin).neg()).hi / (x.hi*cos.hi + y.hi*sin.hi)
+	if size := math.Abs(x.hi) + math.Abs(y.hi); math.IsNaN(correction) || guess == 0 || size < 0x1p-900 {
+		return guess
+	}
+	return guess + correction
+}
