@@ -133,7 +133,7 @@ func isCopy(number expr.Column, n int) *expr.Expr {
 // takeFromBelow makes call the merge of part's results, or if the rows were expanded the result of copy 0.
 func (o *optimizer) takeFromBelow(call, part *plan.AggregateCall, lower *plan.Aggregate) {
 	part.Output = o.ids.Column(part.Output.Name, part.Output.Type)
-	*call = plan.AggregateCall{Output: call.Output, Func: part.Func.Merge, Args: []*expr.Expr{part.Output.Ref()}}
+	*call = mergeOf(*call, part.Output)
 	if _, expanded := lower.Input.(*plan.Expand); expanded {
 		call.Func, call.Filter = function.Aggregates.Must("first_row", types.AnyElement), isCopy(lower.Keys[len(lower.Keys)-1], 0)
 	}

@@ -13,11 +13,9 @@ func (o *optimizer) addDynamicFilters(node plan.Node) {
 		return
 	}
 	for i, key := range j.Keys {
-		if key.NullsEqual {
-			continue
-		}
 		var id plan.FilterID
-		traceToScans(j.Left, key.Left, func(scan *plan.Scan, value *expr.Expr) {
+		t := tracer{nullsPass: key.NullsEqual}
+		t.visit = func(scan *plan.Scan, value *expr.Expr) {
 			if rejectsNothing(j.Right, key.Right, scan, value) {
 				return
 			}
@@ -26,7 +24,8 @@ func (o *optimizer) addDynamicFilters(node plan.Node) {
 				j.Filters = append(j.Filters, plan.FilterSource{ID: id, Key: i})
 			}
 			scan.Dynamic = append(scan.Dynamic, plan.FilterTarget{ID: id, Key: value})
-		})
+		}
+		t.trace(j.Left, key.Left)
 	}
 }
 
@@ -35,31 +34,37 @@ func keepsUnmatchedLeft(kind plan.JoinKind) bool {
 }
 
 func reachesScan(node plan.Node, key *expr.Expr) (found bool) {
-	traceToScans(node, key, func(*plan.Scan, *expr.Expr) { found = true })
+	tracer{visit: func(*plan.Scan, *expr.Expr) { found = true }}.trace(node, key)
 	return found
 }
 
-// traceToScans finds the scans at which rows can be dropped, given that node's rows
-// matter only if key is in some set without null. Dropping them may change other
-// rows of node, but only ones whose key is not in the set either.
-func traceToScans(node plan.Node, key *expr.Expr, visit func(*plan.Scan, *expr.Expr)) {
-	if key.Columns().IsEmpty() || canFail(key) {
+// tracer finds the scans that a filter can be applied at.
+type tracer struct {
+	nullsPass bool
+	visit     func(scan *plan.Scan, key *expr.Expr)
+}
+
+// trace visits the scans at which rows can be dropped, given that node's rows
+// matter only if key is in some set. Dropping them may change other rows of
+// node, but only ones whose key is not in the set either.
+func (t tracer) trace(node plan.Node, key *expr.Expr) {
+	if key.Columns().IsEmpty() || key.IsVolatile() || needsCoordinator(key) {
 		return
 	}
 	through := func(input plan.Node, columns []expr.Column, values []*expr.Expr) {
 		if within(key, expr.SetOf(columns)) {
 			if changed := key.Substitute(pairing(columns, values)); !outgrows(changed, key) {
-				traceToScans(input, changed, visit)
+				t.trace(input, changed)
 			}
 		}
 	}
 	switch n := node.(type) {
 	case *plan.Scan:
-		visit(n, key)
+		t.visit(n, key)
 	case *plan.Filter:
-		traceToScans(n.Input, key, visit)
+		t.trace(n.Input, key)
 	case *plan.With:
-		traceToScans(n.Body, key, visit)
+		t.trace(n.Body, key)
 	case *plan.Project:
 		through(n.Input, n.Output, n.Values)
 	case *plan.Union:
@@ -76,11 +81,11 @@ func traceToScans(node plan.Node, key *expr.Expr, visit func(*plan.Scan, *expr.E
 	case *plan.Unnest:
 		through(n.Input, n.Input.Columns(), refs(n.Input.Columns()))
 	case *plan.Join:
-		traceThroughJoin(n, key, visit)
+		t.traceThroughJoin(n, key)
 	}
 }
 
-func traceThroughJoin(j *plan.Join, key *expr.Expr, visit func(*plan.Scan, *expr.Expr)) {
+func (t tracer) traceThroughJoin(j *plan.Join, key *expr.Expr) {
 	side, other, extended := j.Left, j.Right, j.Kind == plan.RightJoin
 	onLeft := within(key, outputs(j.Left))
 	if !onLeft {
@@ -89,17 +94,17 @@ func traceThroughJoin(j *plan.Join, key *expr.Expr, visit func(*plan.Scan, *expr
 		}
 	}
 	// A row dropped from a null-extended side leaves nulls behind, which must not pass for a key.
-	if (extended || j.Kind == plan.FullJoin) && !propagatesNulls(key, key.Columns()) {
+	if (extended || j.Kind == plan.FullJoin) && (t.nullsPass || !propagatesNulls(key, key.Columns())) {
 		return
 	}
-	traceToScans(side, key, visit)
+	t.trace(side, key)
 	for _, pair := range j.Keys {
 		near, far := pair.Left, pair.Right
 		if !onLeft {
 			near, far = far, near
 		}
 		if near.Equal(key) {
-			traceToScans(other, far, visit)
+			t.trace(other, far)
 		}
 	}
 }
@@ -127,4 +132,8 @@ func storedDistinct(scan *plan.Scan, value *expr.Expr) float64 {
 		}
 	}
 	return 0
+}
+
+func needsCoordinator(e *expr.Expr) bool {
+	return e.Any(func(n *expr.Expr) bool { return n.Op == expr.OpCall && n.Func.OnCoordinator })
 }

@@ -29,6 +29,9 @@ func (p *planner) plan(node plan.Node) plan.Node {
 		rewriteInputs(n, p.plan)
 		p.planInPlace(n)
 		return n
+	case *plan.Aggregate:
+		n.Input = p.plan(n.Input)
+		p.aggregateBeforeJoins(n)
 	case *plan.With:
 		n.Producer = p.plan(n.Producer)
 		p.producers[n.Shared] = n.Producer

@@ -56,6 +56,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	o.filterProducers(root)
 
 	root = bottomUp(root, o.splitIntoParts)
+	root = bottomUp(root, o.aggregateBeforeExpand)
 	root = bottomUp(root, o.splitDistinct)
 	root = pruneColumns(root, result)
 

@@ -172,6 +172,8 @@ func isTotal(call *expr.Expr) bool {
 	switch call.Func.Name {
 	case "lower", "upper":
 		return true
+	case "+", "-", "*":
+		return call.Type.Is(types.KindNumeric)
 	case "||":
 		return !call.Type.Array
 	}

@@ -86,7 +86,8 @@ func (p puller) separate(condition *expr.Expr) (correlated, local []*expr.Expr) 
 }
 
 func (p puller) pullFromInput(node plan.Node) (terms []*expr.Expr, ok bool) {
-	if reads(node).Intersects(p.outer) {
+	// Without the filters, node would compute on rows that no outer row selects.
+	if reads(node).Intersects(p.outer) || mayFail(node) {
 		return nil, false
 	}
 	input := node.Inputs()[0]

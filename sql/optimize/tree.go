@@ -244,6 +244,11 @@ func isUnit(node plan.Node) bool {
 	return ok && len(values.Tuples) == 1 && len(values.Output) == 0
 }
 
+// mayFail reports whether one of node's own expressions can fail.
+func mayFail(node plan.Node) bool {
+	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return canFail(*place) })
+}
+
 // callsVolatile reports whether node itself calls a volatile function.
 func callsVolatile(node plan.Node) bool {
 	if unnest, ok := node.(*plan.Unnest); ok {
