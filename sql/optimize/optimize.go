@@ -60,6 +60,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	root = bottomUp(root, o.splitDistinct)
 	root = pruneColumns(root, result)
 
+	root = o.shareRepeats(root)
 	root = o.orderJoins(root)
 	root = bottomUp(root, sinkWith)
 	root = finishColumns(root, result)
