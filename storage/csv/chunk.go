@@ -47,16 +47,26 @@ func (c *chunk) extend(input []byte) error {
 	return nil
 }
 
-// place finds the line on which a row ends. Only errors need it, so it scans again.
-func (c *chunk) place(row int) place {
+// place finds the line on which a row ends.
+func (c *chunk) place(row int) place { return c.placeWithin(row, len(c.data)) }
+
+// placeWithin finds the last line that a row has in data[:end]. Only errors need it, so it scans again.
+func (c *chunk) placeWithin(row, end int) place {
 	scanner := c.start
 	if len(c.rows) == 0 {
 		scanner.line++
 	}
 	for _, r := range c.rows[:min(row+1, len(c.rows))] {
-		_, _ = scanner.next(c.data[r.start:], true) // the feed found no fault in these rows
+		_, _ = scanner.next(c.data[r.start:end], true) // the feed found no fault in these rows
 	}
 	return place{c.table, scanner.line}
+}
+
+// encodingError describes the first bad character of a row that has one.
+func (c *chunk) encodingError(row int) error {
+	start := int(c.rows[row].start)
+	bad, err := c.charset.check(c.data[start:])
+	return c.placeWithin(row, start+bad+1).wrap(err)
 }
 
 // rowError gives err the row's line and text.

@@ -91,8 +91,8 @@ func (v *converter) splitRows() {
 		v.batch.Len = len(rows)
 		return
 	}
-	if err := s.load(c.data, rows); err != nil {
-		v.fault = c.place(v.first + len(s.rows)).wrap(err)
+	if !s.load(c.data, rows) {
+		v.fault = c.encodingError(v.first + len(s.rows))
 	}
 	v.batch.Len = len(s.rows)
 	for row := range s.rows {

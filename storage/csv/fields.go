@@ -32,19 +32,15 @@ func newSplitter(c *chunk, stride int) *splitter {
 	}
 }
 
-// load takes rows of data, as far as their encoding is sound. The error belongs to the next row.
-func (s *splitter) load(data []byte, rows []span) error {
+// load takes rows of data as far as their encoding is sound, and reports whether that is all of them.
+func (s *splitter) load(data []byte, rows []span) bool {
 	base := rows[0].start
 	bad, err := s.charset.check(data[base:rows[len(rows)-1].end])
-	if err != nil {
-		// Once more with all that follows, so that the message shows the whole sequence.
-		_, err = s.charset.check(data[int(base)+bad:])
-		for len(rows) > 0 && rows[len(rows)-1].end > base+uint32(bad) {
-			rows = rows[:len(rows)-1]
-		}
+	for err != nil && len(rows) > 0 && rows[len(rows)-1].end > base+uint32(bad) {
+		rows = rows[:len(rows)-1]
 	}
 	if s.rows = s.rows[:len(rows)]; len(rows) == 0 {
-		return err
+		return false
 	}
 	s.copyRows(data, rows)
 	special := byte('\\')
@@ -56,7 +52,7 @@ func (s *splitter) load(data []byte, rows []span) error {
 	for _, row := range s.rows {
 		s.stops.set(row.end)
 	}
-	return err
+	return err == nil
 }
 
 // copyRows fills text and rows, leaving room to rewrite every field.

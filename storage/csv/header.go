@@ -11,8 +11,8 @@ func (c *chunk) checkHeader() error {
 	}
 	s := newSplitter(c, 1)
 	s.forcing = false
-	if err := s.load(c.data, rows); err != nil {
-		return c.place(0).wrap(err)
+	if !s.load(c.data, rows) {
+		return c.encodingError(0)
 	}
 	if c.header != headerMatched {
 		return nil

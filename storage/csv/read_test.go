@@ -105,6 +105,7 @@ var readTests = []struct{ options, input, want string }{
 	{"format=csv", "1,a\n2,\"b\nc\"\nx,d\n", `22P02 invalid input syntax for type integer: "x"; COPY t, line 4, column n: "x"`},
 	{"format=csv", "1,a\n2\nx,b\n", `22P04 missing data for column "s"; COPY t, line 2: "2"`},
 	{"format=csv", "x,a\n2,b,c\n", `22P02 invalid input syntax for type integer: "x"; COPY t, line 1, column n: "x"`},
+	{"format=csv", "1,a\n2,\"\n\x00\n\"\n", `22021 invalid byte sequence for encoding "UTF8": 0x00; COPY t, line 3`},
 	{"format=csv", "1,a,\n", `22P04 extra data after last expected column; COPY t, line 1: "1,a,"`},
 	{"format=csv", "1,\"a", `22P04 unterminated CSV quoted field; COPY t, line 1: "1,"a"`},
 	{"format=csv", ",a\nx,b\n", `23502 null value in column "n" of relation "t" violates not-null constraint; COPY t, line 1: ",a"`},
