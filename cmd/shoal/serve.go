@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shoaldb/shoal/server"
+)
+
+type serveOptions struct {
+	server.Config
+	passwordFile      string
+	certFile, keyFile string
+	drainTimeout      time.Duration
+}
+
+func newServeCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Run one node",
+		Long:    "Run one node. Nodes on the same store form one cluster.\nEach flag can also be given as a variable: SHOAL_STORE for --store, and so on.",
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return o.serve(cmd.Context())
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&o.Store, "store", "./shoal-data", "a directory, or s3://bucket/prefix")
+	f.StringVar(&o.S3Endpoint, "s3-endpoint", "", "the URL of a store that is compatible with S3")
+	f.StringVar(&o.Listen, "listen", loopback(usualSQLPort), "the address for PostgreSQL clients")
+	f.StringVar(&o.HTTPListen, "http-listen", "", "the address of /metrics, /healthz and /readyz (default "+loopback(usualHTTPPort)+", or a free port)")
+	f.StringVar(&o.GossipListen, "gossip-listen", "", "the address for gossip (default a free port of --listen's host)")
+	f.StringVar(&o.PeerListen, "peer-listen", "", "the address for other nodes' queries (default a free port of --listen's host)")
+	f.StringVar(&o.Advertise, "advertise", "", "the host that other nodes dial (default --listen's)")
+	f.StringSliceVar(&o.Join, "join", nil, "gossip addresses, beside those found in the store")
+	f.StringVar(&o.NodeName, "node-name", "", "the node's name (default a generated one)")
+	f.Var((*byteSize)(&o.MemoryLimit), "memory-limit", "the memory of the process, such as 8GB (default 75% of the machine or cgroup)")
+	f.StringVar(&o.TempDir, "temp-dir", "", "the folder for spill files (default the system's)")
+	f.Var((*byteSize)(&o.TempLimit), "temp-limit", "the total size of spill files (default 80% of the free space)")
+	f.IntVar(&o.MaxConnections, "max-connections", server.DefaultMaxConnections, "how many clients may be connected at once")
+	f.StringVar(&o.passwordFile, "password-file", "", "a file with the password to give the user shoal if it has none (or SHOAL_PASSWORD)")
+	f.StringVar(&o.certFile, "tls-cert", "", "the certificate for clients and HTTP, as PEM")
+	f.StringVar(&o.keyFile, "tls-key", "", "the certificate's key, as PEM")
+	f.BoolVar(&o.AllowPlaintext, "allow-plaintext", false, "admit clients from other hosts without TLS")
+	f.DurationVar(&o.drainTimeout, "drain-timeout", 25*time.Second, "how long running work may go on after SIGTERM")
+	f.BoolVar(&o.Profiling, "pprof", false, "serve Go's profiler at /debug/pprof/")
+	return cmd
+}
+
+func (o *serveOptions) serve(ctx context.Context) error {
+	if err := o.readSecrets(); err != nil {
+		return err
+	}
+	if o.HTTPListen == "" {
+		o.HTTPListen = loopbackIfFree(usualHTTPPort)
+	}
+	process := cmp.Or(o.MemoryLimit, server.DefaultMemoryLimit())
+	if process < minMemoryLimit {
+		return fmt.Errorf("--memory-limit must be at least %dMB", minMemoryLimit>>20)
+	}
+	o.MemoryLimit = limitMemory(process)
+
+	node, err := server.Start(o.Config)
+	if err != nil {
+		return err
+	}
+	<-ctx.Done()
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drainTimeout)
+	defer cancel()
+	return node.Shutdown(deadline)
+}
+
+const minMemoryLimit = 64 << 20
+
+// limitMemory divides a process's memory, and returns the share of queries and caches.
+// Their large buffers are outside Go's heap, which has the rest.
+func limitMemory(process int64) int64 {
+	heap := process / 4
+	debug.SetMemoryLimit(heap)
+	return process - heap
+}
+
+func (o *serveOptions) readSecrets() error {
+	o.Password = os.Getenv("SHOAL_PASSWORD")
+	if o.passwordFile != "" {
+		text, err := os.ReadFile(o.passwordFile)
+		if err != nil {
+			return fmt.Errorf("--password-file: %w", err)
+		}
+		if o.Password = strings.TrimRight(string(text), "\r\n"); o.Password == "" {
+			return fmt.Errorf("--password-file: %s is empty", o.passwordFile)
+		}
+	}
+	if o.certFile == "" && o.keyFile == "" {
+		return nil
+	}
+	certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+	if err != nil {
+		return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	o.Certificate = &certificate
+	return nil
+}

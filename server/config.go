@@ -1,0 +1,118 @@
+package server
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// Config describes a node. Only Store is required.
+type Config struct {
+	// Store is a directory or s3://bucket/prefix. Nodes on one store form one cluster.
+	Store      string
+	S3Endpoint string
+	// NodeName is generated if empty.
+	NodeName string
+
+	// Listen is for clients; by default it is a free port of 127.0.0.1, and so is HTTPListen.
+	Listen     string
+	HTTPListen string
+	// GossipListen and PeerListen are between nodes; by default they are free ports of Listen's host.
+	GossipListen string
+	PeerListen   string
+	// Advertise is the host that peers dial; by default it is Listen's.
+	Advertise string
+	// Join lists gossip addresses, beside those found in the store.
+	Join []string
+
+	// MemoryLimit bounds queries and caches; by default it is DefaultMemoryLimit.
+	MemoryLimit int64
+	// TempDir holds up to TempLimit bytes of spill files; by default 80% of what is free in the system's.
+	TempDir   string
+	TempLimit int64
+	// Workers is how many goroutines compute at once; by default, one for each core.
+	Workers int
+	// MaxConnections is DefaultMaxConnections unless set.
+	MaxConnections int
+
+	// Password, unless empty, becomes that of the user shoal if it has none.
+	Password string
+	// Certificate, unless nil, is offered to clients and makes HTTP use TLS.
+	Certificate *tls.Certificate
+	// AllowPlaintext admits clients from other hosts without TLS.
+	AllowPlaintext bool
+
+	// Profiling serves Go's profiler over HTTP.
+	Profiling bool
+	// Logger is silent if nil.
+	Logger *slog.Logger
+}
+
+// DefaultMaxConnections is how many clients may be logged in to a node at once.
+const DefaultMaxConnections = 1000
+
+const freeLoopbackPort = "127.0.0.1:0"
+
+func (c Config) withDefaults() (Config, error) {
+	c.Listen, c.HTTPListen = cmp.Or(c.Listen, freeLoopbackPort), cmp.Or(c.HTTPListen, freeLoopbackPort)
+	host, _, err := net.SplitHostPort(c.Listen)
+	if err != nil {
+		return c, fmt.Errorf("--listen: %w", err)
+	}
+	c.GossipListen = cmp.Or(c.GossipListen, net.JoinHostPort(host, "0"))
+	c.PeerListen = cmp.Or(c.PeerListen, net.JoinHostPort(host, "0"))
+	if c.Advertise = cmp.Or(c.Advertise, host); c.Advertise == "" || net.ParseIP(c.Advertise).IsUnspecified() {
+		return c, fmt.Errorf("other nodes cannot dial %s: name this host with --advertise", c.Listen)
+	}
+	if c.Store == "" {
+		return c, fmt.Errorf("a store is required")
+	}
+	c.NodeName = cmp.Or(c.NodeName, "node-"+strings.ToLower(rand.Text()[:6]))
+	c.MemoryLimit = cmp.Or(c.MemoryLimit, DefaultMemoryLimit())
+	c.TempDir = cmp.Or(c.TempDir, os.TempDir())
+	if err := os.MkdirAll(c.TempDir, 0o700); err != nil {
+		return c, fmt.Errorf("--temp-dir: %w", err)
+	}
+	c.TempLimit = cmp.Or(c.TempLimit, freeSpace(c.TempDir)/10*8)
+	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
+	c.MaxConnections = cmp.Or(c.MaxConnections, DefaultMaxConnections)
+	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler)).With("node", c.NodeName)
+	return c, nil
+}
+
+// checkExposure refuses to listen beyond loopback without the means to keep strangers out.
+func (c Config) checkExposure(hasPassword bool) error {
+	for _, address := range []string{c.Listen, c.HTTPListen, c.GossipListen, c.PeerListen} {
+		if !hasPassword && !isLoopback(address) {
+			return fmt.Errorf("cannot listen on %s while the user shoal has no password: set one with --password-file or SHOAL_PASSWORD", address)
+		}
+	}
+	if !isLoopback(c.Listen) && c.Certificate == nil && !c.AllowPlaintext {
+		return fmt.Errorf("cannot listen on %s without TLS: give --tls-cert and --tls-key, or --allow-plaintext", c.Listen)
+	}
+	if c.Profiling && !isLoopback(c.HTTPListen) {
+		return fmt.Errorf("--pprof needs no login, so --http-listen must be a loopback address")
+	}
+	return nil
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+func (c Config) tlsConfig() *tls.Config {
+	if c.Certificate == nil {
+		return nil
+	}
+	return &tls.Config{Certificates: []tls.Certificate{*c.Certificate}, MinVersion: tls.VersionTLS12}
+}
+
+// DefaultMemoryLimit is 75% of the machine's memory, or of the cgroup's if that is less.
+func DefaultMemoryLimit() int64 { return machineMemory() / 4 * 3 }

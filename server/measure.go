@@ -1,0 +1,20 @@
+package server
+
+// measure publishes what the node's parts count for themselves.
+func (n *Node) measure() {
+	m, budget, disk := n.metrics, n.exec.Budget, n.exec.Disk
+	m.Gauge("connections", "Clients that are logged in.", func() int64 { return int64(n.engine.Sessions()) })
+	m.Gauge("queries_running", "Statements that have started and not ended.", func() int64 { return int64(n.engine.Log.Running()) })
+	m.Gauge("cluster_live_nodes", "Nodes that this one takes to be alive, itself included.", func() int64 { return int64(len(n.members.Live())) })
+	m.Gauge("cluster_known_nodes", "Live nodes and unreachable ones.", func() int64 { return int64(len(n.members.All())) })
+
+	m.Gauge("memory_limit_bytes", "The budget of queries and caches.", budget.Limit)
+	m.Gauge("memory_reserved_bytes", "Memory that statements hold.", n.engine.System.ReservedBytes)
+	m.Gauge("cache_bytes", "Memory that holds decoded columns.", func() int64 { return n.cache.Stats().Bytes })
+	m.Counter("cache_hits_total", "Reads that the cache answered.", func() int64 { return n.cache.Stats().Hits })
+	m.Counter("cache_misses_total", "Reads that went to the store.", func() int64 { return n.cache.Stats().Misses })
+
+	m.Gauge("temp_bytes", "The size of the spill files.", disk.Used)
+	m.Counter("spill_written_bytes_total", "Bytes written to spill files.", func() int64 { written, _ := disk.Traffic(); return written })
+	m.Counter("spill_read_bytes_total", "Bytes read from spill files.", func() int64 { _, read := disk.Traffic(); return read })
+}

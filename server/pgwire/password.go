@@ -1,0 +1,54 @@
+package pgwire
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/shoaldb/shoal/server/auth"
+)
+
+// authenticate carries a SCRAM exchange, if the user needs one.
+func (c *conn) authenticate(ctx context.Context, user string) error {
+	exchange, err := c.server.Logins.Challenge(ctx, user, c.local())
+	if exchange == nil {
+		return err
+	}
+	var first pgproto3.SASLInitialResponse
+	if err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{auth.Mechanism}}, &first); err != nil {
+		return err
+	}
+	if first.AuthMechanism != auth.Mechanism {
+		return violation("client selected an invalid SASL authentication mechanism")
+	}
+	challenge, err := exchange.Step(first.Data)
+	if err != nil {
+		return err
+	}
+	var proof pgproto3.SASLResponse
+	if err := c.ask(&pgproto3.AuthenticationSASLContinue{Data: challenge}, &proof); err != nil {
+		return err
+	}
+	signature, err := exchange.Step(proof.Data)
+	if err != nil {
+		c.server.Logger.Warn("login refused", "user", user, "client", c.socket.RemoteAddr())
+		return err
+	}
+	c.send(&pgproto3.AuthenticationSASLFinal{Data: signature})
+	return nil
+}
+
+func (c *conn) ask(question pgproto3.BackendMessage, answer pgproto3.FrontendMessage) error {
+	c.send(question)
+	if err := c.flush(); err != nil {
+		return err
+	}
+	kind, err := c.in.header()
+	if err != nil {
+		return err
+	}
+	if kind != 'p' {
+		return violation("expected SASL response, got message type %d", kind)
+	}
+	return c.in.decode(answer, maxOtherMessage)
+}

@@ -1,0 +1,151 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/server/syscat"
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// bindContext returns what stmt is bound against, taking a snapshot if it needs one.
+func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
+	ctx := bind.Context{Env: p.env, ParamTypes: stmt.parameters, Prepared: s.parametersOf, Notify: s.notify}
+	if !bind.ReadsCatalog(stmt.statement) {
+		return ctx, nil
+	}
+	if s.Status() == Failed {
+		return ctx, errAborted
+	}
+	if err := s.refresh(p.env.Context); err != nil {
+		return ctx, err
+	}
+	scope := syscat.Scope{Context: p.env.Context, Settings: s.settings.Load(), Txn: s.tx.store}
+	ctx.Catalog = &snapshot{Catalog: s.tx.store, system: s.engine.System, scope: scope}
+	for _, schema := range p.env.Settings.Schemas(s.login.User) {
+		if ctx.Catalog.HasSchema(schema) && !slices.Contains(ctx.SearchPath, schema) {
+			ctx.SearchPath = append(ctx.SearchPath, schema)
+		}
+	}
+	p.env.Session = &view{Session: s, schemas: ctx.SearchPath, previous: s.lastQueryID}
+	return ctx, nil
+}
+
+func (s *Session) parametersOf(name string) ([]types.Type, bool) {
+	if stmt := s.statements[name]; stmt != nil {
+		return stmt.parameters, true
+	}
+	return nil, false
+}
+
+// bind gives a portal its meaning as of now.
+func (s *Session) bind(p *portal) (err error) {
+	if p.bound, err = s.bindStatement(p, p.prepared, p.arguments, 0); err != nil {
+		return err
+	}
+	p.columns = s.columnsOf(p.bound)
+	return s.checkAborted(p.bound)
+}
+
+// maxExecuteDepth stops a prepared EXECUTE that leads back to itself.
+const maxExecuteDepth = 16
+
+// bindStatement returns a statement in which any EXECUTE has been replaced by what it names.
+func (s *Session) bindStatement(p *portal, stmt *prepared, arguments []types.Value, depth int) (bind.Statement, error) {
+	if stmt.statement.Tree == nil {
+		return &bind.Nothing{}, nil
+	}
+	ctx, err := s.bindContext(p, stmt)
+	if err != nil {
+		return nil, err
+	}
+	ctx.ParamValues = arguments
+	bound, err := bind.Bind(stmt.statement, ctx)
+	if err != nil {
+		return nil, err
+	}
+	place := &bound
+	if explain, ok := bound.(*bind.Explain); ok {
+		place = &explain.Statement
+	}
+	if execute, ok := (*place).(*bind.Execute); ok {
+		if *place, err = s.bindExecute(p, execute, depth); err != nil {
+			return nil, err
+		}
+	}
+	sameType := func(a, b Column) bool { return a.Type == b.Type }
+	if now := s.columnsOf(bound); stmt.columns != nil && now != nil && !slices.EqualFunc(stmt.columns, now, sameType) {
+		return nil, ErrStalePlan
+	}
+	return bound, nil
+}
+
+func (s *Session) bindExecute(p *portal, execute *bind.Execute, depth int) (bind.Statement, error) {
+	stmt, err := s.statement(execute.Name)
+	if err != nil {
+		return nil, err
+	}
+	if depth == maxExecuteDepth {
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "stack depth limit exceeded")
+	}
+	arguments := make([]types.Value, len(execute.Args))
+	for i, argument := range execute.Args {
+		if arguments[i], err = expr.EvalConstant(p.env, argument); err != nil {
+			return nil, err
+		}
+	}
+	bound, err := s.bindStatement(p, stmt, arguments, depth+1)
+	if failure := sqlerr.From(err); failure != nil && failure.Offset != 0 {
+		unplaced := *failure
+		unplaced.Offset = 0 // it points into another text
+		return nil, &unplaced
+	}
+	return bound, err
+}
+
+// columnsOf returns the columns of a statement's result, in a slice that the caller may change.
+func (s *Session) columnsOf(bound bind.Statement) []Column {
+	switch stmt := bound.(type) {
+	case *bind.Select:
+		return queryColumns(stmt.Query)
+	case *bind.Explain:
+		return textColumns("QUERY PLAN")
+	case *bind.Show:
+		if stmt.Name == "all" {
+			return textColumns("name", "setting", "description")
+		}
+		if setting := settings.Lookup(stmt.Name); setting != nil {
+			return textColumns(setting.Name)
+		}
+		return textColumns(stmt.Name)
+	case *bind.Execute:
+		if named := s.statements[stmt.Name]; named != nil {
+			return slices.Clone(named.columns)
+		}
+	case *bind.Fetch:
+		if cursor := s.portals[stmt.Name]; cursor != nil && !stmt.Move {
+			return slices.Clone(cursor.columns)
+		}
+	}
+	return nil
+}
+
+func queryColumns(query *plan.Query) []Column {
+	columns := make([]Column, len(query.Names))
+	for i, column := range query.Root.Columns() {
+		columns[i] = Column{Name: query.Names[i], Type: column.Type}
+	}
+	return columns
+}
+
+func textColumns(names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i] = Column{Name: name, Type: types.Text}
+	}
+	return columns
+}

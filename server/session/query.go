@@ -1,0 +1,99 @@
+package session
+
+import (
+	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/explain"
+	"github.com/shoaldb/shoal/sql/optimize"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// query optimizes a plan and runs it on the cluster.
+func (s *Session) query(p *portal, query *plan.Query, emit sink) (*explain.Plan, error) {
+	if err := optimize.Query(p.env, query); err != nil {
+		return nil, err
+	}
+	outcome, err := s.engine.Coordinator.Run(p.env.Context, p.env, query, emit)
+	p.entry.SetUsage(querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile})
+	return &outcome.Plan, err
+}
+
+// insert runs a write, and adds what it stored to the transaction.
+func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, ran *explain.Plan, err error) {
+	store := s.tx.store
+	ran, err = s.query(p, stmt.Query, func(receipts *vector.Batch) error {
+		for i := range receipts.Len {
+			added, err := store.Append([]byte(receipts.Columns[0].String(i)))
+			if err != nil {
+				return err
+			}
+			rows += added
+		}
+		return nil
+	})
+	if err == nil {
+		p.entry.AddRows(rows)
+	}
+	return rows, ran, err
+}
+
+// explain returns the rows of EXPLAIN.
+func (s *Session) explain(p *portal, stmt *bind.Explain) ([]string, error) {
+	describe := s.planOf
+	if stmt.Analyze {
+		describe = s.analyze
+	}
+	described, err := describe(p, stmt.Statement)
+	if err != nil {
+		return nil, err
+	}
+	if !stmt.JSON {
+		return described.Text(p.env), nil
+	}
+	document, err := described.JSON(p.env)
+	return []string{document}, err
+}
+
+var errNoPlan = sqlerr.Unsupported("EXPLAIN of a statement that has no plan")
+
+func (s *Session) planOf(p *portal, bound bind.Statement) (*explain.Plan, error) {
+	var query *plan.Query
+	switch stmt := bound.(type) {
+	case *bind.Select:
+		query = stmt.Query
+	case *bind.Insert:
+		query = stmt.Query
+	case *bind.CreateTable:
+		query = stmt.Rows
+	}
+	if query == nil {
+		return nil, errNoPlan
+	}
+	if err := optimize.Query(p.env, query); err != nil {
+		return nil, err
+	}
+	return s.engine.Coordinator.Explain(p.env.Context, p.env, query)
+}
+
+// analyze runs a statement, with all its effects, and returns its plan in place of its rows.
+func (s *Session) analyze(p *portal, bound bind.Statement) (*explain.Plan, error) {
+	switch stmt := bound.(type) {
+	case *bind.Select:
+		return s.query(p, stmt.Query, discard)
+	case *bind.Insert:
+		_, ran, err := s.insert(p, stmt)
+		return ran, err
+	case *bind.CreateTable:
+		if stmt.Rows == nil {
+			break
+		}
+		table, err := s.defineTable(p.env.Context, stmt)
+		if err != nil {
+			return nil, err
+		}
+		return s.analyze(p, stmt.Into(table))
+	}
+	return nil, errNoPlan
+}

@@ -1,0 +1,131 @@
+package session
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+// Session is one connection's state.
+type Session struct {
+	engine    *Engine
+	client    Client
+	login     Login
+	key       Key
+	ctx       context.Context
+	terminate context.CancelCauseFunc
+
+	// settings is replaced, never modified, because workers read it through current_setting.
+	settings   atomic.Pointer[settings.State]
+	settingsMu sync.Mutex
+
+	tx         *transaction // nil between transactions
+	statements map[string]*prepared
+	portals    map[string]*portal
+	// opened counts the portals so far.
+	opened int64
+	// running is what a cancel request stops.
+	running     atomic.Pointer[portal]
+	lastQueryID string
+	// source is the text that the offset of an error refers to.
+	source string
+}
+
+// Connect opens a session for a user who has been authenticated.
+func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Session, error) {
+	probe, err := e.Transactions.Begin(ctx, txn.Options{Database: login.Database, User: login.User})
+	if err != nil {
+		return nil, sqlerr.From(err)
+	}
+	probe.Rollback()
+
+	state := settings.NewState(canonicalZone)
+	for _, option := range login.Options {
+		if err := state.Set(option.Name, option.Value, settings.AsDefault); err != nil {
+			return nil, sqlerr.From(err)
+		}
+	}
+	s := &Session{engine: e, client: client, login: login, statements: map[string]*prepared{}, portals: map[string]*portal{}}
+	s.settings.Store(&state)
+	s.ctx, s.terminate = context.WithCancelCause(context.Background())
+	if err := e.admit(s); err != nil {
+		s.terminate(err)
+		return nil, err
+	}
+	return s, nil
+}
+
+// Key identifies the session in a cancel request.
+func (s *Session) Key() Key { return s.key }
+
+// Context ends when the session must. Its cause is what to tell the client.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Terminate stops the session's work, and has its connection closed.
+func (s *Session) Terminate(cause error) { s.terminate(cause) }
+
+// Close rolls back the transaction and frees everything.
+func (s *Session) Close() {
+	defer s.engine.dismiss(s)
+	s.terminate(errDisconnected)
+	s.closePortals(everyPortal)
+	s.rollback()
+}
+
+// Query runs the statements of a simple query, as one transaction unless they say otherwise.
+func (s *Session) Query(text string) error {
+	delete(s.statements, "")
+	s.ClosePortal("")
+	statements, err := s.split(text)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		s.client.Complete("")
+		return s.Sync()
+	}
+	for i, statement := range statements {
+		s.begin().batch = len(statements) > 1
+		p := s.newPortal(&prepared{source: text, statement: statement})
+		if err := s.open("", p, func() error { return s.bind(p) }); err != nil {
+			return err
+		}
+		if p.columns != nil {
+			s.client.Describe(p.columns)
+		}
+		if err := s.execute(p, 0, i == len(statements)-1); err != nil {
+			return err
+		}
+		s.ClosePortal("")
+	}
+	return nil
+}
+
+func (s *Session) split(text string) ([]parse.Statement, error) {
+	s.source = text
+	statements, err := parse.Split(text)
+	if err != nil {
+		s.finishEntry(s.beginEntry(text), err)
+	}
+	return statements, err
+}
+
+// Fail aborts the transaction. It returns the error for the client, and which character
+// of the statement that points at, counting from 1.
+func (s *Session) Fail(err error) (failure *sqlerr.Error, position int) {
+	failure = sqlerr.From(err)
+	if failure.Code == sqlerr.InternalError || failure.Code == sqlerr.DataCorrupted {
+		s.engine.Logger.Error("statement failed", "query_id", s.lastQueryID, "error", failure, "stack", failure.Stack)
+	}
+	s.abort()
+	if offset := failure.Offset - 1; offset >= 0 && offset <= len(s.source) {
+		position = utf8.RuneCountInString(s.source[:offset]) + 1
+	}
+	return failure, position
+}

@@ -1,0 +1,49 @@
+package session
+
+import (
+	"github.com/shoaldb/shoal/server/syscat"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function/system"
+)
+
+// view is the session as one statement's functions see it, from any goroutine.
+type view struct {
+	*Session
+	schemas  []string
+	previous string
+}
+
+var _ system.Session = (*view)(nil)
+
+func (v *view) User() string        { return v.login.User }
+func (v *view) Database() string    { return v.login.Database }
+func (v *view) PID() int32          { return int32(v.key.PID) }
+func (v *view) Schemas() []string   { return v.schemas }
+func (v *view) LastQueryID() string { return v.previous }
+
+func (v *view) Configure(name string, value *string, local bool) error {
+	assignment := bind.Assignment{Name: name, Default: value == nil}
+	if value != nil {
+		assignment.Value = *value
+	}
+	return v.assign([]bind.Assignment{assignment}, local, true)
+}
+
+// snapshot is the stored catalog with the system schema laid over it.
+type snapshot struct {
+	catalog.Catalog
+	system *syscat.Schema
+	scope  syscat.Scope
+}
+
+func (c *snapshot) HasSchema(name string) bool {
+	return name == syscat.Name || c.Catalog.HasSchema(name)
+}
+
+func (c *snapshot) Relation(name catalog.Name) catalog.Relation {
+	if name.Schema == syscat.Name {
+		return c.system.Relation(name.Name, c.scope)
+	}
+	return c.Catalog.Relation(name)
+}

@@ -1,0 +1,69 @@
+package session
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// The reasons for which work is stopped from outside.
+var (
+	errCanceled           = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to user request")
+	errStatementTimeout   = sqlerr.New(sqlerr.QueryCanceled, "canceling statement due to statement timeout")
+	errDisconnected       = sqlerr.New(sqlerr.ConnectionFailure, "connection to client lost")
+	errTransactionTimeout = sqlerr.New(sqlerr.TransactionTimeout, "terminating connection due to transaction timeout")
+	errIdleInTransaction  = sqlerr.New(sqlerr.IdleInTransactionTimeout, "terminating connection due to idle-in-transaction timeout")
+	errIdleSession        = sqlerr.New(sqlerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+)
+
+// hangUpInterval is how often a working session looks whether its client is still there.
+const hangUpInterval = 50 * time.Millisecond
+
+// watch does some of a portal's work, which a cancel request, statement_timeout
+// or the client's hanging up will stop. A panic becomes the error.
+func (s *Session) watch(p *portal, work func() error) (err error) {
+	defer s.running.Store(s.running.Swap(p))
+	defer after(s.values().StatementTimeout, p.cancel, errStatementTimeout)()
+	var finished atomic.Bool
+	defer finished.Store(true)
+	defer s.watchClient(&finished).Stop()
+
+	defer func() {
+		if cause := context.Cause(p.env.Context); cause != nil && sqlerr.Is(err, sqlerr.QueryCanceled) {
+			err = cause
+		}
+	}()
+	defer sqlerr.Recover(&err)
+	return work()
+}
+
+func (s *Session) watchClient(finished *atomic.Bool) *time.Timer {
+	return time.AfterFunc(hangUpInterval, func() {
+		switch {
+		case finished.Load():
+		case s.client.Gone():
+			s.terminate(errDisconnected)
+		default:
+			s.watchClient(finished)
+		}
+	})
+}
+
+// WatchIdle starts the timeout of a session that waits for its client, and returns what stops it.
+func (s *Session) WatchIdle() (stop func()) {
+	if s.Status() == Idle {
+		return after(s.values().IdleSessionTimeout, s.terminate, errIdleSession)
+	}
+	return after(s.values().IdleInTransactionTimeout, s.terminate, errIdleInTransaction)
+}
+
+// after cancels with the cause once the timeout has passed, unless that is 0.
+func after(timeout time.Duration, cancel context.CancelCauseFunc, cause error) (stop func()) {
+	if timeout == 0 {
+		return func() {}
+	}
+	timer := time.AfterFunc(timeout, func() { cancel(cause) })
+	return func() { timer.Stop() }
+}

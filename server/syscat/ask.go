@@ -1,0 +1,67 @@
+package syscat
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"slices"
+
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// The questions that nodes ask each other.
+const (
+	askUsage    = "usage"
+	askLog      = "log"
+	askProfiles = "profiles"
+)
+
+// report is a node's answer. The question decides which parts are filled.
+type report struct {
+	MemoryReserved, CacheBytes, TempBytes int64
+	Statements                            []querylog.Record
+}
+
+// Answer gives this node's part of a table to the node that reads it.
+func (s *Schema) Answer(question string) ([]byte, error) {
+	var answer report
+	switch question {
+	case askUsage:
+		answer.MemoryReserved, answer.CacheBytes, answer.TempBytes = s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used()
+	case askLog:
+		answer.Statements = s.Log.Records()
+		for i := range answer.Statements {
+			answer.Statements[i].Profile = nil
+		}
+	case askProfiles:
+		answer.Statements = slices.DeleteFunc(s.Log.Records(), func(r querylog.Record) bool { return r.Profile == nil })
+		for i := range answer.Statements {
+			answer.Statements[i].Text = ""
+		}
+	default:
+		return nil, sqlerr.Internal("a peer asked for %q, which this node does not know", question)
+	}
+	var encoded bytes.Buffer
+	err := gob.NewEncoder(&encoded).Encode(&answer)
+	return encoded.Bytes(), err
+}
+
+// ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.
+func (s *Schema) ReservedBytes() int64 { return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes, 0) }
+
+// askAll shows visit the report of each node that answers.
+func (s *Schema) askAll(ctx context.Context, question string, visit func(member.ID, *report)) error {
+	for _, reply := range s.Coordinator.AskAll(ctx, question) {
+		if reply.Err != nil {
+			continue
+		}
+		var answer report
+		if err := gob.NewDecoder(bytes.NewReader(reply.Answer)).Decode(&answer); err != nil {
+			return err
+		}
+		visit(reply.Member.ID, &answer)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,56 @@
+package syscat
+
+import (
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+type blockRow struct {
+	table   catalog.Name
+	segment int64
+	block.Info
+}
+
+func (r blockRow) partitioned() bool { return r.Partition != 0 }
+
+// inFile is false for the rows of small writes, which the commit log holds.
+func (r blockRow) inFile() bool { return r.Path != "" }
+
+var blockColumns = []column[blockRow]{
+	text("table_schema", func(r blockRow) string { return r.table.Schema }),
+	text("table_name", func(r blockRow) string { return r.table.Name }),
+	text("partition_name", func(r blockRow) string { return r.table.Name }).when(blockRow.partitioned),
+	integer("bucket", func(r blockRow) int { return r.Bucket }),
+	bigint("segment", func(r blockRow) int64 { return r.segment }),
+	bigint("block", func(r blockRow) int64 { return r.Number }),
+	bigint("row_count", func(r blockRow) int64 { return int64(r.Rows) }),
+	bigint("byte_count", func(r blockRow) int64 { return r.Bytes }),
+	text("path", func(r blockRow) string { return r.Path }).when(blockRow.inFile),
+}
+
+func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
+	type stored struct {
+		name     catalog.Name
+		segments []*catalog.Segment
+	}
+	var all []stored
+	for _, relation := range scope.Txn.Relations() {
+		if t, ok := relation.(*catalog.Table); ok {
+			all = append(all, stored{t.Name, scope.Txn.Contents(t.ID).Segments})
+		}
+	}
+	return virtual(blockColumns, func(add func(blockRow)) error {
+		for _, t := range all {
+			for _, segment := range t.segments {
+				index, err := s.Node.Blocks.Index(scope.Context, segment)
+				if err != nil {
+					return err
+				}
+				for _, info := range index.Blocks {
+					add(blockRow{t.name, segment.Number, info})
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,118 @@
+// Package syscat is the schema named system: tables that describe the cluster.
+//
+// A table is computed when it is read. One whose rows are spread over the nodes asks
+// each live node for its part; a node that does not answer is left out, so that the
+// tables stay readable when they are needed most.
+package syscat
+
+import (
+	"context"
+	"time"
+
+	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+// Name is the schema's name.
+const Name = "system"
+
+// Schema is the system schema of one node. It is safe for concurrent use once its fields are set.
+type Schema struct {
+	Members     *member.Cluster
+	Coordinator *coordinator.Coordinator
+	Node        *exec.Node
+	Cache       *cache.Cache
+	Log         *querylog.Log
+}
+
+// Scope is the statement that reads a table.
+type Scope struct {
+	Context  context.Context
+	Settings *settings.State
+	Txn      *txn.Txn
+}
+
+// table makes the relation that one statement reads. It may use the scope's Txn, which Fill may not.
+type table func(s *Schema, scope Scope) *catalog.Virtual
+
+var tables = map[string]table{
+	"settings":      settingsTable,
+	"nodes":         nodesTable,
+	"blocks":        blocksTable,
+	"query_log":     queryLogTable,
+	"query_profile": queryProfileTable,
+}
+
+// Relation returns a table, or nil if there is none by that name.
+func (s *Schema) Relation(name string, scope Scope) catalog.Relation {
+	build := tables[name]
+	if build == nil {
+		return nil
+	}
+	relation := build(s, scope)
+	relation.Name = catalog.Name{Schema: Name, Name: name}
+	return relation
+}
+
+// column is a column of a table whose rows are R.
+type column[R any] struct {
+	name  string
+	typ   types.Type
+	value func(R) types.Value
+}
+
+// virtual returns the relation of the rows that list passes to add.
+func virtual[R any](columns []column[R], list func(add func(R)) error) *catalog.Virtual {
+	relation := &catalog.Virtual{Fill: func(rows *vector.Table) error {
+		return list(func(row R) {
+			for i, c := range columns {
+				rows.Columns[i].AppendValue(c.value(row))
+			}
+			rows.Len++
+		})
+	}}
+	for i, c := range columns {
+		relation.Columns = append(relation.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: c.name, Type: c.typ})
+	}
+	return relation
+}
+
+func text[R any, T ~string](name string, get func(R) T) column[R] {
+	return column[R]{name, types.Text, func(row R) types.Value { return types.Value{Bytes: string(get(row))} }}
+}
+
+func integer[R any](name string, get func(R) int) column[R] {
+	return column[R]{name, types.Int4, func(row R) types.Value { return types.Value{Int: int64(get(row))} }}
+}
+
+func bigint[R any](name string, get func(R) int64) column[R] {
+	return column[R]{name, types.Int8, func(row R) types.Value { return types.Value{Int: get(row)} }}
+}
+
+func instant[R any](name string, get func(R) time.Time) column[R] {
+	return column[R]{name, types.TimestampTZ, func(row R) types.Value { return types.Value{Int: get(row).UnixMicro()} }}
+}
+
+func milliseconds[R any](name string, get func(R) time.Duration) column[R] {
+	return column[R]{name, types.Float8, func(row R) types.Value { return types.Value{Float: float64(get(row).Microseconds()) / 1000} }}
+}
+
+// when makes the column null in the rows for which known is false.
+func (c column[R]) when(known func(R) bool) column[R] {
+	value := c.value
+	c.value = func(row R) types.Value {
+		if !known(row) {
+			return types.Null
+		}
+		return value(row)
+	}
+	return c
+}
