@@ -125,7 +125,7 @@ func (a *aggregation) finishPartitions(workers int) error {
 		t := newTable(a.task, a.last)
 		return func(partition int) error {
 			return all.Visit(partition, func(rows *spill.Buffer) error {
-				if err := t.addWhole(a.last, rows); err != nil {
+				if err := t.addWhole(a.task, a.last, rows); err != nil {
 					return err
 				}
 				return t.flush(pushTo(next))
@@ -160,7 +160,7 @@ func (a *aggregation) runUnmerged(input pipeline.Input) error {
 	}
 	return a.task.Single(a.out, func(next pipeline.Lane) error {
 		t := newTable(a.task, a.last)
-		if err := t.addWhole(a.last, rows); err != nil {
+		if err := t.addWhole(a.task, a.last, rows); err != nil {
 			return err
 		}
 		t.seed(a.node.Keys, a.node.Seeds)

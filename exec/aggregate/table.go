@@ -134,7 +134,10 @@ func (t *table) filtered(c *call, b *vector.Batch, ids []int32) ([]int32, []*vec
 	t.chosen = vector.Sized(t.chosen, len(rows))
 	vector.Gather(t.chosen, ids, rows)
 	args, err := c.args.EvalRows(b, rows)
-	return t.chosen, args, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return t.chosen, args, nil
 }
 
 // seed makes groups that exist even without rows.
