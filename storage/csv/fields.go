@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"math/bits"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/memory"
@@ -84,29 +85,62 @@ func (s *splitter) split(row int) (int, error) {
 	if columns == 0 && at == end {
 		return 0, nil
 	}
-	text, stops, delimiter := s.text, s.stops, s.delimiter
-	for column := 0; ; column++ {
-		stop := stops.next(at)
-		field := span{at, stop}
-		if stop != end && text[stop] != delimiter {
-			var err error
-			if field, stop, err = s.escapedField(column, at, end); err != nil {
-				return 0, err
-			}
-		} else if int(stop-at) == len(s.null) || s.hasDefault {
-			field = s.bareField(column, field)
+	column := 0
+	for ; at <= end; column++ {
+		if column, at = s.splitPlain(row, column, at); at > end {
+			break
 		}
-		if column < columns {
+		field, stop, err := s.anyField(column, at, end)
+		if err != nil {
+			return 0, err
+		}
+		if at = stop + 1; column < columns {
 			s.fields[column*s.stride+row] = field
 		}
-		if stop == end {
-			for absent := column + 1; absent < columns; absent++ {
-				s.fields[absent*s.stride+row] = span{start: fieldMissing}
-			}
-			return column + 1, nil
-		}
-		at = stop + 1
 	}
+	for absent := column; absent < columns; absent++ {
+		s.fields[absent*s.stride+row] = span{start: fieldMissing}
+	}
+	return column, nil
+}
+
+// splitPlain takes fields for as long as they can only be their own text, and returns
+// the next one's column and start. It calls nothing, so that it runs in registers.
+func (s *splitter) splitPlain(row, column int, at uint32) (int, uint32) {
+	if s.hasDefault {
+		return column, at
+	}
+	end, nullLength := s.rows[row].end, uint32(len(s.null))
+	base := at &^ 63
+	word := s.stops[base/64] >> (at % 64) << (at % 64)
+	for slot := column*s.stride + row; slot < len(s.fields) && at <= end; slot += s.stride {
+		for word == 0 {
+			base += 64
+			word = s.stops[base/64]
+		}
+		stop := base + uint32(bits.TrailingZeros64(word))
+		if stop != end && s.text[stop] != s.delimiter || stop-at == nullLength {
+			break
+		}
+		s.fields[slot] = span{at, stop}
+		column, at, word = column+1, stop+1, word&(word-1)
+	}
+	return column, at
+}
+
+// anyField reads the field that starts at at, and also returns where it stops.
+func (s *splitter) anyField(column int, at, end uint32) (field span, stop uint32, err error) {
+	switch stop = s.stops.next(at); {
+	case stop == end || s.text[stop] == s.delimiter:
+		return s.bareField(column, span{at, stop}), stop, nil
+	case !s.csv:
+		return s.backslashedField(column, at, end)
+	}
+	field, stop, err = s.quotedField(at, end)
+	if s.isForced(s.forceNull, column) && s.textOf(field) == s.null {
+		field = span{start: fieldNull}
+	}
+	return field, stop, err
 }
 
 func (s *splitter) textOf(field span) string { return view(s.text[field.start:field.end]) }
@@ -124,18 +158,6 @@ func (s *splitter) bareField(column int, field span) span {
 		return span{start: fieldDefault}
 	}
 	return field
-}
-
-// escapedField reads a field that has quotes or backslashes, and also returns where it stops.
-func (s *splitter) escapedField(column int, at, end uint32) (field span, stop uint32, err error) {
-	if !s.csv {
-		return s.backslashedField(column, at, end)
-	}
-	field, stop, err = s.quotedField(at, end)
-	if s.isForced(s.forceNull, column) && s.textOf(field) == s.null {
-		field = span{start: fieldNull}
-	}
-	return field, stop, err
 }
 
 func (s *splitter) quotedField(at, end uint32) (field span, stop uint32, err error) {
