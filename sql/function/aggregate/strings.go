@@ -36,4 +36,3 @@ func (j *joiner) Add(groups []int32, args []*vector.Vector) error {
 	}
 	return nil
 }
-

@@ -7,6 +7,7 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/datetime"
 	_ "github.com/shoaldb/shoal/sql/function/generic"
 	_ "github.com/shoaldb/shoal/sql/function/number"
+	_ "github.com/shoaldb/shoal/sql/function/picture"
 	_ "github.com/shoaldb/shoal/sql/function/series"
 	_ "github.com/shoaldb/shoal/sql/function/system"
 	_ "github.com/shoaldb/shoal/sql/function/text"

@@ -35,7 +35,9 @@ func (p *picture) fixedDigits(v *vector.Vector, row int) (text string, fraction 
 }
 
 // overflow is what stands for a number that does not fit.
-func overflow(whole, fraction int) string { return strings.Repeat("#", whole) + "." + strings.Repeat("#", fraction) }
+func overflow(whole, fraction int) string {
+	return strings.Repeat("#", whole) + "." + strings.Repeat("#", fraction)
+}
 
 func (p *picture) scientificDigits(v *vector.Vector, row int) string {
 	text := " " + overflow(p.whole, p.fraction+len("e+00"))
