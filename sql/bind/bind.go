@@ -7,11 +7,16 @@
 package bind
 
 import (
+	"slices"
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -46,13 +51,23 @@ const (
 
 // Bind returns a statement that is ready to run, with its parameters' values as constants.
 func Bind(stmt parse.Statement, ctx Context) (Statement, error) {
-	return nil, sqlerr.Unsupported("binding")
+	return newBinder(stmt, ctx).statement(stmt.Tree)
 }
 
 // Describe returns the types of all parameters, and a statement that shows the
 // result's columns but must not be run. It gives no notices.
 func Describe(stmt parse.Statement, ctx Context) (Statement, []types.Type, error) {
-	return nil, nil, sqlerr.Unsupported("binding")
+	ctx.ParamTypes, ctx.Notify = slices.Clone(ctx.ParamTypes), nil
+	b := newBinder(stmt, ctx)
+	b.untypedParams = map[*expr.Expr]int{}
+	bound, err := b.statement(stmt.Tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	if i := slices.Index(b.ParamTypes, types.Unknown); i >= 0 {
+		return nil, nil, sqlerr.New(sqlerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+	}
+	return bound, b.ParamTypes, nil
 }
 
 // ReadsCatalog reports whether binding the statement needs a snapshot.
@@ -63,4 +78,110 @@ func ReadsCatalog(stmt parse.Statement) bool {
 		return false
 	}
 	return true
+}
+
+// binder is what all the scopes of one statement share.
+type binder struct {
+	Context
+	stmt parse.Statement
+	// tokens is nil until they are needed.
+	tokens []*pg.ScanToken
+	ids    *plan.IDs
+	// at says where each expression was written.
+	at map[*expr.Expr]int32
+	// owners gives the query that each nameable column, and each aggregate, belongs to.
+	owners   map[expr.ColumnID]*scope
+	deferred map[expr.ColumnID]*deferred
+	// untypedParams, nil unless describing, gives the index of each parameter that was met before its type was known.
+	untypedParams map[*expr.Expr]int
+	// subqueryLabels names the one column of each scalar subquery.
+	subqueryLabels map[*pg.SubLink]string
+	// scopes counts the scopes made so far.
+	scopes int
+	// barriers names the enclosing constructs from which a recursive query cannot read itself.
+	barriers []string
+	// definition, unless nil, collects what the view being defined must remember.
+	definition *viewDefinition
+	// views are those being expanded, outermost first.
+	views []catalog.ID
+}
+
+func newBinder(stmt parse.Statement, ctx Context) *binder {
+	return &binder{
+		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
+		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{}, subqueryLabels: map[*pg.SubLink]string{},
+	}
+}
+
+func (b *binder) notify(severity Severity, code sqlerr.Code, format string, args ...any) {
+	if b.Notify != nil {
+		b.Notify(severity, sqlerr.New(code, format, args...))
+	}
+}
+
+func (b *binder) statement(tree *pg.Node) (Statement, error) {
+	switch n := tree.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return b.selectStatement(n.SelectStmt)
+	case *pg.Node_InsertStmt:
+		return b.insert(n.InsertStmt)
+	case *pg.Node_CopyStmt:
+		return b.copy(n.CopyStmt)
+	case *pg.Node_CreateSchemaStmt:
+		return b.createSchema(n.CreateSchemaStmt)
+	case *pg.Node_CreateStmt:
+		return b.createTable(n.CreateStmt)
+	case *pg.Node_CreateTableAsStmt:
+		return b.createTableAs(n.CreateTableAsStmt)
+	case *pg.Node_ViewStmt:
+		return b.createView(n.ViewStmt)
+	case *pg.Node_IndexStmt:
+		return b.createIndex(n.IndexStmt)
+	case *pg.Node_DropStmt:
+		return b.drop(n.DropStmt)
+	case *pg.Node_TruncateStmt:
+		return b.truncate(n.TruncateStmt)
+	case *pg.Node_VacuumStmt:
+		return b.analyze(n.VacuumStmt)
+	case *pg.Node_VariableSetStmt:
+		return set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return &Show{Name: n.VariableShowStmt.Name}, nil
+	case *pg.Node_TransactionStmt:
+		return transaction(n.TransactionStmt)
+	case *pg.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt)
+	case *pg.Node_PrepareStmt:
+		return b.prepare(n.PrepareStmt)
+	case *pg.Node_ExecuteStmt:
+		return b.execute(n.ExecuteStmt)
+	case *pg.Node_DeallocateStmt:
+		return &Deallocate{Name: n.DeallocateStmt.Name}, nil
+	case *pg.Node_DeclareCursorStmt:
+		return b.declareCursor(n.DeclareCursorStmt)
+	case *pg.Node_FetchStmt:
+		return fetch(n.FetchStmt)
+	case *pg.Node_ClosePortalStmt:
+		return &CloseCursor{Name: n.ClosePortalStmt.Portalname}, nil
+	case *pg.Node_DiscardStmt:
+		return &Discard{What: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}, nil
+	}
+	return nil, sqlerr.Unsupported("%s", b.commandName(tree))
+}
+
+func (b *binder) selectStatement(stmt *pg.SelectStmt) (Statement, error) {
+	if into, query := splitInto(stmt); into != nil {
+		return b.tableFromQuery(into, query, false)
+	}
+	query, err := b.plan(stmt)
+	return &Select{Query: query}, err
+}
+
+// plan binds a statement's outermost query.
+func (b *binder) plan(stmt *pg.SelectStmt) (*plan.Query, error) {
+	rel, err := b.newScope(nil).query(stmt)
+	if err != nil {
+		return nil, err
+	}
+	return &plan.Query{Root: rel.node, Names: rel.names, IDs: b.ids}, nil
 }

@@ -18,16 +18,13 @@ func checkDepth(sql string) error {
 	if len(sql) <= maxDepth { // every level takes at least a byte
 		return nil
 	}
-	var scan pg.ScanResult
-	if err := run(scanToProtobuf, sql, &scan); err != nil {
+	tokens, err := scan(sql)
+	if err != nil {
 		return err
 	}
 	gauge := depthGauge{open: make([]nesting, 1)}
 	previous := pg.Token_NUL
-	for _, token := range scan.Tokens {
-		if token.Token == pg.Token_C_COMMENT || token.Token == pg.Token_SQL_COMMENT {
-			continue
-		}
+	for _, token := range tokens {
 		if previous != pg.Token_ASCII_46 { // after a dot, a keyword is a name
 			gauge.see(token.Token)
 		}

@@ -9,9 +9,8 @@ import (
 )
 
 var (
-	scanToProtobuf      = parser.ScanToProtobuf
-	parseToProtobuf     = parser.ParseToProtobuf
-	deparseFromProtobuf = parser.DeparseFromProtobuf
+	scanToProtobuf  = parser.ScanToProtobuf
+	parseToProtobuf = parser.ParseToProtobuf
 )
 
 func grammarError(err error) (message string, position int, ok bool) {

@@ -9,9 +9,8 @@ import (
 )
 
 var (
-	scanToProtobuf      = parser.ScanToProtobuf
-	parseToProtobuf     = parser.ParseToProtobuf
-	deparseFromProtobuf = parser.DeparseFromProtobuf
+	scanToProtobuf  = parser.ScanToProtobuf
+	parseToProtobuf = parser.ParseToProtobuf
 )
 
 // Compiling the WebAssembly takes seconds, which the first client should not wait for.

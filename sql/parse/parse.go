@@ -7,6 +7,7 @@ package parse
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +23,9 @@ type Statement struct {
 	Text string
 	// Tree locates its nodes by byte offsets into the whole input.
 	Tree *pg.Node
+
+	input      string
+	start, end int32
 }
 
 // Split parses statements separated by semicolons. Empty ones are left out.
@@ -38,23 +42,34 @@ func Split(sql string) ([]Statement, error) {
 	}
 	statements := make([]Statement, len(result.Stmts))
 	for i, raw := range result.Stmts {
-		text := sql[raw.StmtLocation:]
+		start, end := raw.StmtLocation, int32(len(sql))
 		if raw.StmtLen > 0 {
-			text = text[:raw.StmtLen]
+			end = start + raw.StmtLen
 		}
-		statements[i] = Statement{Text: strings.TrimSpace(text), Tree: raw.Stmt}
+		statements[i] = Statement{Text: strings.TrimSpace(sql[start:end]), Tree: raw.Stmt, input: sql, start: start, end: end}
 	}
 	return statements, nil
 }
 
-// Format writes a statement's tree back as SQL.
-func Format(tree *pg.Node) (string, error) {
-	const grammarVersion = 170004
-	encoded, err := proto.Marshal(&pg.ParseResult{Version: grammarVersion, Stmts: []*pg.RawStmt{{Stmt: tree}}})
-	if err != nil {
-		return "", err
+// Tokens returns the statement's tokens, without comments. They are located as its nodes are.
+func (s Statement) Tokens() ([]*pg.ScanToken, error) {
+	tokens, err := scan(s.input[s.start:s.end])
+	for _, token := range tokens {
+		token.Start += s.start
+		token.End += s.start
 	}
-	return guarded(deparseFromProtobuf, encoded)
+	return tokens, err
+}
+
+// Between returns the text from one location up to another.
+func (s Statement) Between(start, end int32) string { return s.input[start:end] }
+
+func scan(sql string) ([]*pg.ScanToken, error) {
+	var result pg.ScanResult
+	err := run(scanToProtobuf, sql, &result)
+	return slices.DeleteFunc(result.Tokens, func(token *pg.ScanToken) bool {
+		return token.Token == pg.Token_C_COMMENT || token.Token == pg.Token_SQL_COMMENT
+	}), err
 }
 
 // run passes sql through the scanner or the parser, and decodes what it returns.
@@ -70,13 +85,13 @@ func run(stage func(string) ([]byte, error), sql string, into proto.Message) err
 }
 
 // guarded calls the grammar, whose WebAssembly build panics when its stack runs out.
-func guarded[In, Out any](stage func(In) (Out, error), input In) (output Out, err error) {
+func guarded(stage func(string) ([]byte, error), sql string) (encoded []byte, err error) {
 	defer func() {
 		if recover() != nil {
 			err = errTooDeep
 		}
 	}()
-	return stage(input)
+	return stage(sql)
 }
 
 // grammarCodes gives the SQLSTATEs, which the library drops, of the grammar's errors other than 42601.

@@ -1,0 +1,194 @@
+package bind
+
+import (
+	"math"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+const (
+	arrayConstructor = "array_construct"
+	maxDimensions    = 6
+)
+
+// arrayExpr binds ARRAY[...]. Unless t is Unknown, a cast has said what type it has.
+func (s *scope) arrayExpr(n *pg.A_ArrayExpr, t types.Type) (*expr.Expr, error) {
+	elements, err := mapAll(n.Elements, func(node *pg.Node) (*expr.Expr, error) {
+		if inner := node.GetAArrayExpr(); inner != nil {
+			return s.arrayExpr(inner, t)
+		}
+		return s.expr(node)
+	})
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case t != types.Unknown:
+		element := t
+		element.Array = slices.ContainsFunc(elements, func(e *expr.Expr) bool { return e.Type.Array })
+		elements, err = mapAll(elements, func(e *expr.Expr) (*expr.Expr, error) { return s.castTo(e, element, s.locate(e)) })
+	case len(elements) == 0:
+		err = errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
+			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
+	default:
+		if t, err = s.unify("ARRAY", elements); err == nil {
+			t, err = arrayOf(t, n.Location)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	values := make([]types.Value, len(elements))
+	for i, element := range elements {
+		if element.Op != expr.OpConst || element.Type.Array {
+			return internalCall(arrayConstructor, t, elements...), nil
+		}
+		values[i] = element.Value
+	}
+	return expr.Const(t, types.List(values).Value(t.Element())), nil
+}
+
+// constantElements returns the elements of a constant array that is not null.
+func constantElements(array *expr.Expr) (elements []*expr.Expr) {
+	t := array.Type.Element()
+	for _, value := range types.DecodeArray(array.Value.Bytes, t).Elements {
+		elements = append(elements, expr.Const(t, value))
+	}
+	return elements
+}
+
+// indirection binds the subscripts and field names that follow a value.
+func (s *scope) indirection(n *pg.A_Indirection) (*expr.Expr, error) {
+	e, err := s.expr(n.Arg)
+	for steps := n.Indirection; err == nil && len(steps) > 0; {
+		if steps[0].GetAStar() != nil {
+			return nil, errorAt(location(n.Arg), sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+		}
+		if name := steps[0].GetString_(); name != nil {
+			e, err = s.selectField(e, name.Sval, location(n.Arg))
+			steps = steps[1:]
+			continue
+		}
+		var subscripts []*pg.A_Indices
+		for ; len(steps) > 0 && steps[0].GetAIndices() != nil; steps = steps[1:] {
+			subscripts = append(subscripts, steps[0].GetAIndices())
+		}
+		e, err = s.subscript(e, subscripts, location(n.Arg))
+	}
+	return e, err
+}
+
+func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*expr.Expr, error) {
+	if !e.Type.Array {
+		return nil, errorAt(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
+	}
+	bounds, sliced, err := s.arrayBounds(subscripts)
+	if err != nil {
+		return nil, err
+	}
+	args := append([]*expr.Expr{e}, bounds...)
+	if sliced {
+		return internalCall("array_slice", e.Type, args...), nil
+	}
+	return internalCall("array_element", e.Type.Element(), args...), nil
+}
+
+// arrayBounds binds subscripts: one for each dimension, or two if any of them is a slice.
+func (s *scope) arrayBounds(subscripts []*pg.A_Indices) (bounds []*expr.Expr, sliced bool, err error) {
+	if len(subscripts) > maxDimensions {
+		return nil, false, sqlerr.New(sqlerr.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(subscripts), maxDimensions)
+	}
+	sliced = slices.ContainsFunc(subscripts, (*pg.A_Indices).GetIsSlice)
+	for _, subscript := range subscripts {
+		lower := expr.Int(types.Int4, 1)
+		if subscript.IsSlice {
+			if lower, err = s.arrayBound(subscript.Lidx, math.MinInt32); err != nil {
+				return nil, false, err
+			}
+		}
+		upper, err := s.arrayBound(subscript.Uidx, math.MaxInt32)
+		if err != nil {
+			return nil, false, err
+		}
+		if sliced {
+			bounds = append(bounds, lower)
+		}
+		bounds = append(bounds, upper)
+	}
+	return bounds, sliced, nil
+}
+
+func (s *scope) arrayBound(node *pg.Node, omitted int64) (*expr.Expr, error) {
+	if node == nil {
+		return expr.Int(types.Int4, omitted), nil
+	}
+	e, err := s.expr(node)
+	if err != nil {
+		return nil, err
+	}
+	if !coercible(e.Type, types.Int4, cast.Assignment) {
+		return nil, errorAt(location(node), sqlerr.DatatypeMismatch, "array subscript must have type integer")
+	}
+	return s.convert(e, types.Int4)
+}
+
+// quantifiedArray binds "x op ANY (array)" and "x op ALL (array)".
+func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
+	args, err := s.exprs([]*pg.Node{n.Lexpr, n.Rexpr})
+	if err != nil {
+		return nil, err
+	}
+	if !args[1].Type.Array && args[1].Type != types.Unknown {
+		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	}
+	// Binding the operator against one element tells the types that it wants.
+	test, err := s.operator(name, n.Location, args[0], expr.Null(args[1].Type.Element()))
+	if err != nil {
+		return nil, err
+	} else if test.Type != types.Bool {
+		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
+	}
+	if test.Op == expr.OpNot {
+		test = test.Args[0]
+	}
+	left, element := test.Args[0], test.Args[1].Type
+	if element.Array {
+		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
+	}
+	array, err := s.convert(args[1], types.ArrayOf(element))
+	if err != nil {
+		return nil, err
+	}
+	all, quantifier, membership := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, "any", vector.Equal
+	if all {
+		quantifier, membership = "all", vector.NotEqual
+	}
+	switch {
+	case test.Op == expr.OpCompare:
+		if lookup := s.arrayLookup(left, array); lookup != nil && test.Relation == membership {
+			return negatedIf(all, lookup), nil
+		}
+		return internalCall("array_"+quantifier, types.Bool, left, array, expr.Int(types.Int4, int64(test.Relation))), nil
+	case slices.Contains([]string{"~~", "~~*", "~", "~*"}, test.Func.Name) && element.Category() == types.CategoryString:
+		return internalCall("array_like_"+quantifier, types.Bool, left, array, textConst(name)), nil
+	}
+	return nil, sqlerr.Unsupported("operator %s with ANY or ALL of an array", name).At(n.Location)
+}
+
+// arrayLookup returns "e IN (the elements)" if the array is a constant with some, and otherwise nil.
+func (b *binder) arrayLookup(e, array *expr.Expr) *expr.Expr {
+	if constant := b.folded(array); constant != nil && !constant.Value.Null {
+		if elements := constantElements(constant); len(elements) > 0 {
+			return expr.In(e, elements...)
+		}
+	}
+	return nil
+}

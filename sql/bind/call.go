@@ -1,0 +1,186 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+const maxArguments = 100
+
+// funcCall binds a call of any kind of function where one value is wanted.
+func (s *scope) funcCall(n *pg.FuncCall) (*expr.Expr, error) {
+	e, err := s.anyCall(n)
+	if err != nil {
+		return nil, err
+	}
+	if d := s.setCallOf(e); d != nil && len(d.columns) > 1 {
+		return s.record(refs(d.columns), columnNames(d.columns), n.Location)
+	}
+	return e, nil
+}
+
+// anyCall is funcCall, but gives the first column of a set-returning function that has several.
+func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
+	name, err := s.builtinName(n.Funcname, n.Location)
+	if err != nil {
+		return nil, err
+	}
+	args, err := s.arguments(name, n)
+	if err != nil {
+		return nil, err
+	}
+	if n.AggWithinGroup {
+		return s.orderedSetCall(name, n, args)
+	}
+	if e, err := s.typeFunction(name, n.Location, args); e != nil || err != nil {
+		if err == nil {
+			err = refuseAggregateSyntax(name, n)
+		}
+		return e, err
+	}
+	call, err := s.resolveCall(name, n.Location, args)
+	if err != nil {
+		return nil, err
+	}
+	switch f := call.Declared.(type) {
+	case *function.Scalar:
+		return expr.Call(f, call.result, call.args...), refuseAggregateSyntax(name, n)
+	case *function.Aggregate:
+		return s.aggregateCall(n, f, call)
+	case *function.Set:
+		if err := refuseAggregateSyntax(name, n); err != nil {
+			return nil, err
+		}
+		return s.setCall(f, call, n.Location)
+	}
+	return s.windowFunction(n, call)
+}
+
+func (s *scope) arguments(name string, n *pg.FuncCall) ([]*expr.Expr, error) {
+	switch {
+	case len(n.Args) > maxArguments:
+		return nil, errorAt(n.Location, sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
+	case slices.ContainsFunc(n.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }):
+		return s.namedArguments(name, n)
+	}
+	args, err := s.exprs(n.Args)
+	if err != nil || !n.FuncVariadic {
+		return args, err
+	}
+	return s.spreadVariadic(name, args)
+}
+
+// typeFunction binds the calls that concern a type, such as date(x). It returns nil for others.
+func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.Expr, error) {
+	if len(args) != 1 {
+		return nil, nil
+	}
+	if name == "pg_typeof" {
+		regtype, ok := types.ByName("regtype")
+		if !ok {
+			return nil, sqlerr.Unsupported("type regtype").At(at)
+		}
+		return expr.Int(regtype, int64(args[0].Type.OID())), nil
+	}
+	t, ok := types.ByName(name)
+	if !ok || t.Kind >= types.KindAny || t == types.Unknown || !coercible(args[0].Type, t, cast.Explicit) {
+		return nil, nil
+	}
+	return b.castTo(args[0], t, at)
+}
+
+func (b *binder) resolveCall(name string, at int32, args []*expr.Expr) (resolvedCall, error) {
+	list := appendCandidates(nil, function.Scalars.Named(name), len(args))
+	list = appendCandidates(list, function.Aggregates.Named(name), len(args))
+	list = appendCandidates(list, function.Sets.Named(name), len(args))
+	list = appendCandidates(list, windowFunctions[name], len(args))
+	switch best := bestCandidates(list, baseTypes(args)); len(best) {
+	case 0:
+		return resolvedCall{}, undefinedFunction(name, at, args)
+	case 1:
+		return b.apply(best[0], args)
+	}
+	return resolvedCall{}, errorAt(at, sqlerr.AmbiguousFunction, "function %s is not unique", callSyntax(name, args)).
+		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
+}
+
+func undefinedFunction(name string, at int32, args []*expr.Expr) error {
+	return errorAt(at, sqlerr.UndefinedFunction, "function %s does not exist", callSyntax(name, args)).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+// call binds the scalar function that some syntax stands for.
+func (b *binder) call(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
+	call, err := b.resolveCall(name, at, args)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Call(call.Declared.(*function.Scalar), call.result, call.args...), nil
+}
+
+// internalCall calls a function that SQL cannot name, and that has no overloads.
+func internalCall(name string, result types.Type, args ...*expr.Expr) *expr.Expr {
+	return expr.Call(function.Scalars.Named(name)[0], result, args...)
+}
+
+func refuseAggregateSyntax(name string, n *pg.FuncCall) error {
+	var used string
+	switch {
+	case n.AggStar:
+		used = name + "(*)"
+	case n.AggDistinct:
+		used = "DISTINCT"
+	case n.AggWithinGroup:
+		used = "WITHIN GROUP"
+	case len(n.AggOrder) > 0:
+		used = "ORDER BY"
+	case n.AggFilter != nil:
+		used = "FILTER"
+	case n.Over != nil:
+		return errorAt(n.Location, sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
+	default:
+		return nil
+	}
+	return errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used, name)
+}
+
+func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Expr, error) {
+	if !s.clause.sets {
+		return nil, errorAt(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
+	}
+	outputs := f.Columns
+	if len(outputs) == 0 {
+		outputs = []function.Column{{Name: f.Name, Type: f.Result}}
+	}
+	columns, err := mapAll(outputs, func(output function.Column) (expr.Column, error) {
+		t, err := call.resolve(output.Type)
+		return s.ids.Column(output.Name, t), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.postpone(&deferred{kind: deferredSet, at: at, set: f, operands: call.args}, columns...), nil
+}
+
+// setCallOf returns the set-returning call that e is, or nil.
+func (b *binder) setCallOf(e *expr.Expr) *deferred {
+	if d := b.deferred[e.Column]; d != nil && d.kind == deferredSet {
+		return d
+	}
+	return nil
+}
+
+func columnNames(columns []expr.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}

@@ -1,0 +1,93 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
+	if n.IsProgram || n.Filename != "" {
+		return nil, sqlerr.Unsupported("COPY with a file or a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	}
+	options, err := readOptions(n.Options)
+	if err != nil {
+		return nil, err
+	}
+	var targets []*pg.ResTarget
+	for _, name := range words(n.Attlist) {
+		targets = append(targets, &pg.ResTarget{Name: name, Location: nowhere})
+	}
+	if n.IsFrom {
+		return b.copyFrom(n, targets, options)
+	}
+	out := &CopyTo{Options: options}
+	switch stmt := n.Query.GetSelectStmt(); {
+	case n.Query == nil:
+		out.Query, err = b.tableColumns(n.Relation, targets)
+	case stmt == nil:
+		err = sqlerr.Unsupported("COPY of a data-modifying statement")
+	default:
+		out.Query, err = b.plan(stmt)
+	}
+	return out, err
+}
+
+func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Query, error) {
+	stored, err := b.lookupRelation(rv)
+	if err != nil {
+		return nil, unlocated(err)
+	} else if _, isView := stored.(*catalog.View); isView {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy from view "%s"`, rv.Relname).WithHint("Try the COPY (SELECT ...) TO variant.")
+	}
+	places, err := targetPlaces(stored.Describe(), targets)
+	if err != nil {
+		return nil, err
+	}
+	rel, err := b.read(stored)
+	if err != nil {
+		return nil, err
+	}
+	return &plan.Query{Root: plan.Keep(rel.node, pick(rel.columns, places)), Names: pick(rel.names, places), IDs: b.ids}, nil
+}
+
+func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Option) (Statement, error) {
+	if _, err := b.lookupTable(n.Relation); err != nil {
+		return nil, unlocated(err)
+	}
+	in, err := b.newInserter(n.Relation, targets)
+	if err != nil {
+		return nil, err
+	}
+	columns := pick(in.table.Columns, in.places)
+	input := &plan.External{Name: "STDIN", Output: b.newColumns(columns)}
+	values, err := in.complete(refs(input.Output))
+	if err != nil {
+		return nil, err
+	}
+	rows := in.reshape(&relation{node: input, columns: input.Output, names: storedNames(in.table.Columns)}, values)
+	if n.WhereClause != nil {
+		if rows, err = in.copyWhere(rows, n.WhereClause); err != nil {
+			return nil, err
+		}
+	}
+	return &CopyFrom{Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}, nil
+}
+
+func (in *inserter) copyWhere(rows plan.Node, syntax *pg.Node) (plan.Node, error) {
+	columns := slices.Clone(rows.Columns())
+	src, err := in.newSource(in.table.Name.Name, nil, storedNames(in.table.Columns), columns)
+	if err != nil {
+		return nil, err
+	}
+	in.visible = []*source{src}
+	condition, err := in.condition(inCopyWhere, "WHERE", syntax)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Keep(in.filter(rows, condition), columns), nil
+}

@@ -1,0 +1,160 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// cte is one query of a WITH clause.
+type cte struct {
+	*pg.CommonTableExpr
+	clause *withClause
+	// home sees the names that the query can.
+	home *scope
+	// rows is nil until the query is bound.
+	rows   *relation
+	shared plan.SharedID
+	read   bool
+	// recursion is set while a query of WITH RECURSIVE is being bound.
+	recursion *recursion
+}
+
+// withClause is what the queries of one WITH share.
+type withClause struct {
+	recursive bool
+	// bound lists its queries so that each reads only earlier ones.
+	bound []*cte
+	// binding is the innermost one being bound.
+	binding *cte
+}
+
+// with binds a body that can read the queries of a WITH clause, which may be nil.
+func (s *scope) with(n *pg.WithClause, body func(*scope) (*relation, error)) (*relation, error) {
+	if n == nil {
+		return body(s)
+	}
+	clause := &withClause{recursive: n.Recursive}
+	var ctes []*cte
+	for _, node := range n.Ctes {
+		c := &cte{CommonTableExpr: node.GetCommonTableExpr(), clause: clause, home: s.newScope(s), shared: s.ids.Shared()}
+		if slices.ContainsFunc(ctes, func(other *cte) bool { return other.Ctename == c.Ctename }) {
+			return nil, errorAt(c.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, c.Ctename)
+		}
+		c.home.ctes, ctes = ctes, append(ctes, c)
+	}
+	inner := s.newScope(s)
+	inner.ctes = ctes
+	for _, c := range ctes {
+		if n.Recursive {
+			c.home.ctes = ctes
+		}
+	}
+	for _, c := range ctes {
+		if err := c.define(); err != nil {
+			return nil, err
+		}
+	}
+	rel, err := body(inner)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range slices.Backward(clause.bound) {
+		if c.read {
+			materialized := c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways
+			rel.node = &plan.With{Shared: c.shared, Name: c.Ctename, Producer: c.rows.node, Body: rel.node, Materialized: materialized}
+		}
+	}
+	rel.union = nil
+	return rel, nil
+}
+
+// define binds the query, unless one that reads it has done so.
+func (c *cte) define() (err error) {
+	if c.rows != nil {
+		return nil
+	}
+	if c.rows, err = c.bind(); err == nil {
+		c.clause.bound = append(c.clause.bound, c)
+	}
+	return err
+}
+
+func (c *cte) bind() (rel *relation, err error) {
+	stmt := c.Ctequery.GetSelectStmt()
+	if stmt == nil {
+		return nil, sqlerr.Unsupported("a data-modifying statement in WITH").At(c.Location)
+	}
+	outer := c.clause.binding
+	c.clause.binding = c
+	defer func() { c.clause.binding = outer }()
+	if c.clause.recursive {
+		return c.bindRecursive(stmt)
+	}
+	if rel, err = c.home.query(stmt); err != nil {
+		return nil, err
+	}
+	return rel, c.finishPlain(rel)
+}
+
+// finishPlain names the columns of a query that does not read itself.
+func (c *cte) finishPlain(rel *relation) (err error) {
+	if c.SearchClause != nil || c.CycleClause != nil {
+		return errorAt(c.Location, sqlerr.SyntaxError, "WITH query is not recursive")
+	}
+	rel.names, err = c.columnNames(rel.names)
+	return err
+}
+
+func (c *cte) columnNames(labels []string) ([]string, error) {
+	if len(c.Aliascolnames) > len(labels) {
+		return nil, errorAt(c.Location, sqlerr.InvalidColumnReference,
+			`WITH query "%s" has %d columns available but %d columns specified`, c.Ctename, len(labels), len(c.Aliascolnames))
+	}
+	return append(words(c.Aliascolnames), labels[len(c.Aliascolnames):]...), nil
+}
+
+func (s *scope) findCTE(name string) *cte {
+	for level := s; level != nil; level = level.parent {
+		for _, c := range level.ctes {
+			if c.Ctename == name {
+				return c
+			}
+		}
+	}
+	return nil
+}
+
+// readCTE binds one mention of a WITH query in FROM.
+func (s *scope) readCTE(c *cte, at int32) (*relation, error) {
+	if c.recursion != nil {
+		return s.readWorkingTable(c, at)
+	}
+	if err := c.define(); err != nil {
+		return nil, err
+	}
+	if c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && !isVolatile(c.rows.node) {
+		return c.bind()
+	}
+	c.read = true
+	return s.sharedScan(c.shared, c.Ctename, c.rows.columns, c.rows.names), nil
+}
+
+func (b *binder) sharedScan(shared plan.SharedID, name string, from []expr.Column, names []string) *relation {
+	scan := &plan.SharedScan{Shared: shared, Name: name}
+	for i, column := range from {
+		scan.Output, scan.From = append(scan.Output, b.ids.Column(names[i], column.Type)), append(scan.From, column.ID)
+	}
+	return &relation{node: scan, columns: slices.Clone(scan.Output), names: names}
+}
+
+func isVolatile(root plan.Node) (volatile bool) {
+	plan.Walk(root, func(node plan.Node) {
+		volatile = volatile || slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return (*place).IsVolatile() })
+	})
+	return volatile
+}

@@ -1,0 +1,229 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// inserter turns the values that a statement gives into whole rows of a table.
+type inserter struct {
+	*scope
+	table *catalog.Table
+	// targets is the list of columns, if the statement has one.
+	targets []*pg.ResTarget
+	// places says which of the table's columns each value goes to.
+	places []int
+	// defaults holds those that have been bound.
+	defaults []*expr.Expr
+}
+
+func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserter, error) {
+	stored, err := b.lookupRelation(rv)
+	if err != nil {
+		return nil, err
+	}
+	table, ok := stored.(*catalog.Table)
+	if !ok {
+		return nil, sqlerr.Unsupported(`writing to the view "%s"`, rv.Relname)
+	}
+	in := &inserter{scope: b.newScope(nil), table: table, targets: targets, defaults: make([]*expr.Expr, len(table.Columns))}
+	in.places, err = targetPlaces(&table.Header, targets)
+	return in, err
+}
+
+// targetPlaces finds the listed columns. An empty list means all of them.
+func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int, err error) {
+	for i, target := range targets {
+		place := columnPosition(table.Columns, target.Name)
+		if place < 0 {
+			return nil, undefinedColumnOf(table, target.Name).At(target.Location)
+		}
+		if earlier := slices.Index(places, place); earlier >= 0 && (targets[earlier].Indirection == nil || targets[i].Indirection == nil) {
+			return nil, repeatedColumn(target.Name).At(target.Location)
+		}
+		places = append(places, place)
+	}
+	for place := 0; len(targets) == 0 && place < len(table.Columns); place++ {
+		places = append(places, place)
+	}
+	return places, nil
+}
+
+func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
+	switch {
+	case n.OnConflictClause != nil:
+		return nil, sqlerr.Unsupported("ON CONFLICT").At(n.OnConflictClause.Location)
+	case len(n.ReturningList) > 0:
+		return nil, sqlerr.Unsupported("RETURNING").At(location(n.ReturningList[0]))
+	}
+	var targets []*pg.ResTarget
+	for _, node := range n.Cols {
+		targets = append(targets, node.GetResTarget())
+	}
+	in, err := b.newInserter(n.Relation, targets)
+	if err != nil {
+		return nil, err
+	}
+	rel, err := in.with(n.WithClause, func(s *scope) (*relation, error) {
+		in.scope = s
+		return in.rows(n.SelectStmt.GetSelectStmt())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return insertInto(in.table, rel.node, b.ids), nil
+}
+
+// rows binds the source of an INSERT, which is nil for DEFAULT VALUES.
+func (in *inserter) rows(stmt *pg.SelectStmt) (*relation, error) {
+	if stmt == nil {
+		return in.listedRows([]*pg.Node{pg.MakeListNode(nil)})
+	}
+	if len(stmt.ValuesLists) > 0 && stmt.WithClause == nil && stmt.SortClause == nil && stmt.LockingClause == nil &&
+		stmt.LimitCount == nil && stmt.LimitOffset == nil {
+		return in.listedRows(stmt.ValuesLists)
+	}
+	rel, err := in.branch(stmt)
+	if err != nil {
+		return nil, err
+	}
+	values := rel.values()
+	for i, value := range values {
+		in.at[value] = firstTarget(stmt, i)
+	}
+	if values, err = in.complete(values); err != nil {
+		return nil, err
+	}
+	rel.names = storedNames(in.table.Columns)
+	return &relation{node: in.reshape(rel, values)}, nil
+}
+
+// listedRows binds VALUES whose cells are each assigned to their column, and may be DEFAULT.
+func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
+	if in.clause = inValues; len(lists) == 1 {
+		in.clause = inInsertedRow
+	}
+	rows, err := mapAll(lists, func(list *pg.Node) ([]*expr.Expr, error) {
+		cells := list.GetList().Items
+		if len(cells) != len(lists[0].GetList().Items) {
+			return nil, raggedValues(list)
+		}
+		values, err := mapAll(cells, func(cell *pg.Node) (*expr.Expr, error) {
+			if cell.GetSetToDefault() != nil {
+				return nil, nil
+			}
+			return in.expr(cell)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return in.complete(values)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return in.tuples(rows, storedNames(in.table.Columns)), nil
+}
+
+// complete returns a value for each of the table's columns. A nil value stands for the default.
+func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) {
+	if extra := len(in.places); len(values) > extra {
+		return nil, errorAt(in.at[values[extra]], sqlerr.SyntaxError, "INSERT has more expressions than target columns")
+	} else if len(values) < len(in.targets) {
+		return nil, errorAt(in.targets[len(values)].Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
+	}
+	row = make([]*expr.Expr, len(in.table.Columns))
+	for i, value := range values {
+		place := in.places[i]
+		if len(in.targets) > 0 && in.targets[i].Indirection != nil {
+			row[place], err = in.assignPart(row[place], in.table.Columns[place], in.targets[i], value)
+		} else if value != nil {
+			row[place], err = in.assign(value, in.table.Columns[place], "expression")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for place, value := range row {
+		if value == nil {
+			if row[place], err = in.defaultOf(place); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return row, nil
+}
+
+func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
+	if !coercible(value.Type, column.Type, cast.Assignment) {
+		return nil, errorAt(b.locate(value), sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`,
+			column.Name, column.Type.Base(), what, value.Type.Base()).WithHint("You will need to rewrite or cast the expression.")
+	}
+	return b.convert(value, column.Type)
+}
+
+// assignPart stores a value at a subscript of an array, which is nil if nothing has been stored yet.
+func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.ResTarget, value *expr.Expr) (*expr.Expr, error) {
+	var subscripts []*pg.A_Indices
+	for _, step := range target.Indirection {
+		subscripts = append(subscripts, step.GetAIndices())
+	}
+	switch {
+	case value == nil:
+		return nil, errorAt(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
+	case !column.Type.Array || slices.Contains(subscripts, nil):
+		return nil, errorAt(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
+	case array == nil:
+		array = expr.Null(column.Type)
+	}
+	bounds, sliced, err := s.arrayBounds(subscripts)
+	if err != nil {
+		return nil, err
+	}
+	name, part := "array_assign_slice", column
+	if !sliced {
+		name, part.Type = "array_assign", column.Type.Element()
+	}
+	if value, err = s.assign(value, part, "expression"); err != nil {
+		return nil, err
+	}
+	return internalCall(name, column.Type, append([]*expr.Expr{array, value}, bounds...)...), nil
+}
+
+func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {
+	if in.defaults[place] == nil {
+		in.defaults[place], err = in.storedDefault(in.table.Columns[place])
+	}
+	return in.defaults[place], unlocated(err)
+}
+
+func (b *binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
+	if column.Default == "" {
+		return expr.Null(column.Type), nil
+	}
+	parsed, err := parse.Split("SELECT " + column.Default)
+	if err != nil {
+		return nil, err
+	}
+	return b.columnDefault(column, parsed[0].Tree.GetSelectStmt().TargetList[0].GetResTarget().Val)
+}
+
+func (b *binder) columnDefault(column catalog.Column, syntax *pg.Node) (*expr.Expr, error) {
+	value, err := b.newScope(nil).exprIn(inDefault, syntax)
+	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
+		return nil, errorAt(location(syntax), sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
+	} else if err != nil {
+		return nil, err
+	}
+	if len(b.schedule([]*expr.Expr{value})) > 0 { // it would be evaluated once for many rows
+		return nil, sqlerr.Unsupported("a DEFAULT that tests a volatile value repeatedly").At(location(syntax))
+	}
+	return b.assign(value, column, "default expression")
+}

@@ -1,0 +1,137 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// builtinSchema holds every type, function and operator.
+const builtinSchema = "pg_catalog"
+
+// splitName reads [[database.]schema.]name.
+func (b *binder) splitName(path []string, at int32) (catalog.Name, error) {
+	switch {
+	case len(path) == 1:
+		return catalog.Name{Name: path[0]}, nil
+	case len(path) > 3:
+		return catalog.Name{}, errorAt(at, sqlerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(path, "."))
+	case len(path) == 3 && (b.Env.Session == nil || path[0] != b.Env.Session.Database()):
+		return catalog.Name{}, errorAt(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", strings.Join(path, "."))
+	}
+	return catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}, nil
+}
+
+// builtinName reads the name of a type, function or operator. If it is in another
+// schema it keeps its qualifier, and so matches nothing.
+func (b *binder) builtinName(path []*pg.Node, at int32) (string, error) {
+	name, err := b.splitName(words(path), at)
+	switch {
+	case err != nil || name.Schema == "" || name.Schema == builtinSchema:
+		return name.Name, err
+	case !b.Catalog.HasSchema(name.Schema):
+		return "", undefinedSchema(name.Schema).At(at)
+	}
+	return name.String(), nil
+}
+
+func undefinedSchema(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+func (b *binder) relationName(rv *pg.RangeVar) (catalog.Name, error) {
+	path := slices.DeleteFunc([]string{rv.Catalogname, rv.Schemaname, rv.Relname}, func(part string) bool { return part == "" })
+	return b.splitName(path, rv.Location)
+}
+
+// written returns a name as messages show it: qualified only if it was.
+func written(name catalog.Name) string {
+	if name.Schema == "" {
+		return name.Name
+	}
+	return name.String()
+}
+
+// findRelation searches the path for a name without a schema. It returns nil if there is no such relation.
+func (b *binder) findRelation(name catalog.Name) catalog.Relation {
+	if name.Schema != "" {
+		return b.Catalog.Relation(name)
+	}
+	implied := slices.DeleteFunc([]string{TempSchema, builtinSchema}, func(schema string) bool {
+		return slices.Contains(b.SearchPath, schema)
+	})
+	for _, name.Schema = range append(implied, b.SearchPath...) {
+		if relation := b.Catalog.Relation(name); relation != nil {
+			return relation
+		}
+	}
+	return nil
+}
+
+func (b *binder) lookupRelation(rv *pg.RangeVar) (catalog.Relation, error) {
+	name, err := b.relationName(rv)
+	if err != nil {
+		return nil, err
+	}
+	if relation := b.findRelation(name); relation != nil {
+		return relation, nil
+	}
+	return nil, errorAt(rv.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written(name))
+}
+
+func (b *binder) lookupTable(rv *pg.RangeVar) (*catalog.Table, error) {
+	relation, err := b.lookupRelation(rv)
+	if err != nil {
+		return nil, err
+	}
+	table, ok := relation.(*catalog.Table)
+	if !ok {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, rv.Relname)
+	}
+	return table, nil
+}
+
+// creationName says where a new relation goes.
+func (b *binder) creationName(rv *pg.RangeVar) (catalog.Name, error) {
+	name, err := b.relationName(rv)
+	switch temporary := rv.Relpersistence == "t"; {
+	case err != nil || name.Schema == TempSchema:
+		return name, err
+	case name.Schema != "" && !b.Catalog.HasSchema(name.Schema):
+		return name, undefinedSchema(name.Schema).At(rv.Location)
+	case temporary && name.Schema != "":
+		return name, errorAt(rv.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+	case temporary:
+		name.Schema = TempSchema
+	case name.Schema == "" && len(b.SearchPath) == 0:
+		return name, errorAt(rv.Location, sqlerr.InvalidSchemaName, "no schema has been selected to create in")
+	case name.Schema == "":
+		name.Schema = b.SearchPath[0]
+	}
+	return name, nil
+}
+
+// columnPosition returns where the named column is, or -1.
+func columnPosition(columns []catalog.Column, name string) int {
+	return slices.IndexFunc(columns, func(column catalog.Column) bool { return column.Name == name })
+}
+
+func undefinedColumnOf(table *catalog.Header, column string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, table.Name.Name)
+}
+
+func repeatedColumn(name string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
+}
+
+func storedNames(columns []catalog.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}

@@ -1,0 +1,215 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+var relations = map[string]vector.Relation{
+	"=": vector.Equal, "<>": vector.NotEqual, "<": vector.Less, "<=": vector.LessOrEqual,
+	">": vector.Greater, ">=": vector.GreaterOrEqual,
+}
+
+// comparisons stands in for PostgreSQL's comparison operators, so that they are
+// chosen as any other is. Each one's Result is the type in which it compares.
+var comparisons = func() (all []*function.Signature) {
+	add := func(a, b, as types.Type) {
+		all = append(all, &function.Signature{Args: []types.Type{a, b}, Result: as})
+	}
+	for kind := types.KindBool; kind < types.KindAny; kind++ {
+		if t := (types.Type{Kind: kind}); isOrdered(t) && t != types.Varchar {
+			add(t, t, t)
+		}
+	}
+	for _, widening := range [][]types.Type{
+		{types.Int2, types.Int4, types.Int8}, {types.Float4, types.Float8},
+		{types.Date, types.Timestamp, types.TimestampTZ}, {types.Name, types.Text},
+	} {
+		for i, wide := range widening {
+			for _, narrow := range widening[:i] {
+				add(narrow, wide, wide)
+				add(wide, narrow, wide)
+			}
+		}
+	}
+	anyArray := types.ArrayOf(types.AnyElement)
+	add(anyArray, anyArray, anyArray)
+	return all
+}()
+
+// isOrdered reports whether values of t can be compared, sorted and grouped.
+func isOrdered(t types.Type) bool {
+	name := t.Kind.Info().Name
+	return name != "void" && name != "json" && name != "jsonpath"
+}
+
+func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
+	switch n.Kind {
+	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN,
+		pg.A_Expr_Kind_AEXPR_BETWEEN_SYM, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
+		return s.between(n)
+	case pg.A_Expr_Kind_AEXPR_IN:
+		return s.inList(n)
+	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
+		return s.distinctFrom(n)
+	case pg.A_Expr_Kind_AEXPR_NULLIF:
+		return s.nullIf(n)
+	}
+	name, err := s.builtinName(n.Name, n.Location)
+	switch {
+	case err != nil:
+		return nil, err
+	case n.Kind == pg.A_Expr_Kind_AEXPR_OP_ANY || n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL:
+		return s.quantifiedArray(name, n)
+	case n.Lexpr == nil:
+		operand, err := s.expr(n.Rexpr)
+		if err != nil {
+			return nil, err
+		}
+		return s.operator(name, n.Location, operand)
+	}
+	left, err := s.operand(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	var right operand
+	if left.isRow && n.Rexpr.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
+		right, err = s.rowSubquery(n.Rexpr, len(left.items))
+	} else {
+		right, err = s.operand(n.Rexpr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.binary(name, n.Location, left, right)
+}
+
+// operator binds a prefix or infix operator over single values.
+func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
+	if relation, ok := relations[name]; ok && len(args) == 2 {
+		left, right, err := b.comparable(name, at, args[0], args[1])
+		return expr.Compare(relation, left, right), err
+	}
+	symbol, negated := name, strings.HasPrefix(name, "!~")
+	if negated {
+		symbol = name[1:]
+	}
+	operands, err := b.mixOperands(name, args)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := chooseOperator(name, at, appendCandidates(nil, function.Scalars.Named(symbol), len(args)), operands)
+	if err != nil {
+		return nil, err
+	}
+	call, err := b.apply(chosen, operands)
+	if err != nil {
+		return nil, err
+	}
+	e := expr.Call(call.Declared.(*function.Scalar), call.result, call.args...)
+	if negated {
+		e = expr.Not(e)
+	}
+	return e, nil
+}
+
+// mixOperands does by casts what PostgreSQL does by operators of mixed types: a real
+// meets any other number in double precision, and text can be joined to any scalar.
+func (b *binder) mixOperands(name string, args []*expr.Expr) ([]*expr.Expr, error) {
+	if len(args) != 2 || args[0].Type.Array || args[1].Type.Array {
+		return args, nil
+	}
+	for i, arg := range args {
+		other := args[1-i].Type
+		switch name {
+		case "+", "-", "*", "/":
+			if arg.Type == types.Float4 && other != types.Float4 && other.Category() == types.CategoryNumeric {
+				args = slices.Clone(args)
+				args[i] = expr.Cast(arg, types.Float8)
+				return args, nil
+			}
+		case "||":
+			joinsItself := slices.ContainsFunc(function.Scalars.Named(name), func(f *function.Scalar) bool { return f.Args[0] == other })
+			if arg.Type.Category() == types.CategoryString || arg.Type == types.Unknown && !joinsItself {
+				return mapAll(args, func(e *expr.Expr) (*expr.Expr, error) { return b.pass(e, types.Text) })
+			}
+		}
+	}
+	return args, nil
+}
+
+func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) (candidate, error) {
+	given := baseTypes(args)
+	if i := slices.Index(given, types.Unknown); i >= 0 && len(given) == 2 {
+		if exact := exactCandidate(list, []types.Type{given[1-i], given[1-i]}); exact >= 0 {
+			return list[exact], nil
+		}
+	}
+	best := bestCandidates(list, given)
+	if len(best) == 1 {
+		return best[0], nil
+	}
+	syntax := name + " " + given[len(given)-1].String()
+	if len(given) == 2 {
+		syntax = given[0].String() + " " + syntax
+	}
+	if len(best) == 0 {
+		return candidate{}, errorAt(at, sqlerr.UndefinedFunction, "operator does not exist: %s", syntax).
+			WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
+	}
+	return candidate{}, errorAt(at, sqlerr.AmbiguousFunction, "operator is not unique: %s", syntax).
+		WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
+}
+
+// comparable coerces two values to the one type in which PostgreSQL compares them.
+func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _ *expr.Expr, err error) {
+	if left.Type.Base() == right.Type.Base() && left.Type != types.Unknown && isOrdered(left.Type) {
+		return left, right, nil
+	}
+	args := []*expr.Expr{left, right}
+	chosen, err := chooseOperator(name, at, appendCandidates(nil, comparisons, len(args)), args)
+	if err != nil {
+		return nil, nil, err
+	}
+	call, err := b.apply(chosen, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := checkOrdered(call.result, "an equality", at); err != nil {
+		return nil, nil, err
+	}
+	if left, err = b.pass(call.args[0], call.result); err != nil {
+		return nil, nil, err
+	}
+	right, err = b.pass(call.args[1], call.result)
+	return left, right, err
+}
+
+// checkOrdered refuses a type that lacks "an equality" or "an ordering" operator.
+func checkOrdered(t types.Type, needed string, at int32) error {
+	if isOrdered(t) {
+		return nil
+	}
+	return errorAt(at, sqlerr.UndefinedFunction, "could not identify %s operator for type %s", needed, t.Base())
+}
+
+// negate returns NOT e, keeping a comparison a comparison.
+func negate(e *expr.Expr) *expr.Expr {
+	switch e.Op {
+	case expr.OpCompare:
+		return expr.Compare(e.Relation.Negated(), e.Args[0], e.Args[1])
+	case expr.OpNot:
+		return e.Args[0]
+	case expr.OpOr:
+		return expr.And(e.MapArgs(negate).Args...)
+	}
+	return expr.Not(e)
+}

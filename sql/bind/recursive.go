@@ -1,0 +1,126 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// recursion is the state of a WITH RECURSIVE query while it is being bound.
+type recursion struct {
+	isUnion bool
+	// barriers counts those that enclosed the query itself.
+	barriers int
+	// node is nil until the non-recursive term is bound.
+	node  *plan.Recursive
+	names []string
+	// reader is the scope that reads the previous round, once one has.
+	reader *scope
+}
+
+// barrier enters a construct from which no enclosing query may read itself, and returns the way back.
+func (b *binder) barrier(construct string) (leave func()) {
+	b.barriers = append(b.barriers, construct)
+	return func() { b.barriers = b.barriers[:len(b.barriers)-1] }
+}
+
+// bindRecursive binds a query that may read itself. Whether it does is known only afterwards.
+func (c *cte) bindRecursive(stmt *pg.SelectStmt) (rel *relation, err error) {
+	r := &recursion{isUnion: stmt.Op == pg.SetOperation_SETOP_UNION && len(stmt.LockingClause) == 0, barriers: len(c.home.barriers)}
+	c.recursion = r
+	defer func() { c.recursion = nil }()
+	if r.isUnion {
+		rel, err = c.home.with(stmt.WithClause, func(s *scope) (*relation, error) { return s.recursiveUnion(c, stmt) })
+	} else {
+		rel, err = c.home.query(stmt)
+	}
+	if err != nil || r.reader != nil {
+		return rel, err
+	}
+	return rel, c.finishPlain(rel)
+}
+
+func (s *scope) recursiveUnion(c *cte, stmt *pg.SelectStmt) (*relation, error) {
+	start, err := s.branch(stmt.Larg)
+	if err != nil {
+		return nil, err
+	}
+	r := c.recursion
+	if r.names, err = c.columnNames(start.names); err != nil {
+		return nil, err
+	}
+	r.node = &plan.Recursive{Shared: s.ids.Shared(), Name: c.Ctename, Distinct: !stmt.All}
+	for i, column := range start.columns {
+		r.node.Output = append(r.node.Output, s.ids.Column(r.names[i], column.Type))
+	}
+	step, err := s.branch(stmt.Rarg)
+	if err != nil {
+		return nil, err
+	}
+	if r.reader == nil {
+		rel, err := s.combine(stmt, start, step)
+		if err != nil {
+			return nil, err
+		}
+		return s.newScope(s).orderResult(stmt, rel)
+	}
+	if err := s.joinTerms(c, stmt, start, step); err != nil {
+		return nil, err
+	}
+	return &relation{node: r.node, columns: slices.Clone(r.node.Output), names: r.names}, nil
+}
+
+// joinTerms checks that the recursive term gives what the other one does, and sets the node's inputs.
+func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) error {
+	switch {
+	case len(stmt.SortClause) > 0:
+		return errorAt(location(stmt.SortClause[0]), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
+	case stmt.LimitOffset != nil:
+		return errorAt(location(stmt.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
+	case stmt.LimitCount != nil:
+		return errorAt(location(stmt.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
+	case c.SearchClause != nil || c.CycleClause != nil:
+		return sqlerr.Unsupported("SEARCH or CYCLE").At(c.Location)
+	}
+	node := c.recursion.node
+	var overall []expr.Column
+	var err error
+	if node.Start, node.Step, overall, err = s.align(stmt, start, step); err != nil {
+		return err
+	}
+	for i, column := range node.Output {
+		if column.Type != overall[i].Type {
+			return errorAt(firstTarget(stmt, i), sqlerr.DatatypeMismatch,
+				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, c.Ctename, i+1, column.Type, overall[i].Type).
+				WithHint("Cast the output of the non-recursive term to the correct type.")
+		}
+	}
+	return nil
+}
+
+// readWorkingTable binds a recursive query's mention of itself.
+func (s *scope) readWorkingTable(c *cte, at int32) (*relation, error) {
+	r := c.recursion
+	refuse := func(where string) error {
+		return errorAt(at, sqlerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Ctename, where)
+	}
+	switch {
+	case c.clause.binding != c:
+		return nil, errorAt(c.Location, sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
+	case !r.isUnion:
+		return nil, errorAt(c.Location, sqlerr.InvalidRecursion,
+			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.Ctename)
+	case r.node == nil:
+		return nil, refuse("within its non-recursive term")
+	case len(s.barriers) > r.barriers:
+		return nil, refuse("within " + s.barriers[len(s.barriers)-1])
+	case r.reader != nil:
+		return nil, refuse("more than once")
+	}
+	r.reader, s.recurses = s, true
+	return s.sharedScan(r.node.Shared, c.Ctename, r.node.Output, r.names), nil
+}

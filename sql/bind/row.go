@@ -1,0 +1,118 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// operand is one side of a comparison: a value, or a row constructor that is
+// kept apart, since two of those compare item by item.
+type operand struct {
+	items []*expr.Expr
+	isRow bool
+	at    int32
+}
+
+func (s *scope) operand(node *pg.Node) (operand, error) {
+	if row := node.GetRowExpr(); row != nil {
+		items, _, err := s.expandedExprs(row.Args)
+		return operand{items: items, isRow: true, at: row.Location}, err
+	}
+	e, err := s.expr(node)
+	return operand{items: []*expr.Expr{e}}, err
+}
+
+// repeatable readies an operand to be mentioned more than once.
+func (b *binder) repeatable(o operand) operand {
+	o.items = slices.Clone(o.items)
+	for i, item := range o.items {
+		o.items[i] = b.once(item)
+	}
+	return o
+}
+
+// value returns the operand as a single value.
+func (b *binder) value(o operand) (*expr.Expr, error) {
+	if !o.isRow {
+		return o.items[0], nil
+	}
+	return b.record(o.items, positionalNames("f", len(o.items)), o.at)
+}
+
+// positionalNames returns prefix1, prefix2 and so on.
+func positionalNames(prefix string, n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = fmt.Sprint(prefix, i+1)
+	}
+	return names
+}
+
+// pairs lines up two operands: by item if both are rows, and otherwise as one pair of values.
+func (b *binder) pairs(at int32, left, right operand) (_, _ []*expr.Expr, err error) {
+	if left.isRow && right.isRow {
+		if len(left.items) != len(right.items) {
+			return nil, nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
+		}
+		return left.items, right.items, nil
+	}
+	values, err := mapAll([]operand{left, right}, b.value)
+	if err != nil {
+		return nil, nil, err
+	}
+	return values[:1], values[1:], nil
+}
+
+// binary binds an infix operator whose operands may be rows.
+func (b *binder) binary(name string, at int32, left, right operand) (*expr.Expr, error) {
+	relation, compares := relations[name]
+	ordering := compares && relation != vector.Equal && relation != vector.NotEqual
+	if ordering && len(left.items) > 1 {
+		left, right = b.repeatable(left), b.repeatable(right)
+	}
+	lefts, rights, err := b.pairs(at, left, right)
+	if err != nil {
+		return nil, err
+	}
+	terms := make([]*expr.Expr, len(lefts))
+	for i := range terms {
+		if terms[i], err = b.operator(name, at, lefts[i], rights[i]); err != nil {
+			return nil, err
+		}
+		if left.isRow && right.isRow && terms[i].Type != types.Bool {
+			return nil, errorAt(at, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", terms[i].Type)
+		}
+	}
+	switch {
+	case len(terms) == 0:
+		return nil, errorAt(at, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
+	case len(terms) == 1:
+		return terms[0], nil
+	case !compares:
+		return nil, errorAt(at, sqlerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", name)
+	case ordering:
+		return lexicographic(terms), nil
+	case relation == vector.Equal:
+		return expr.And(terms...), nil
+	}
+	return expr.Or(terms...), nil
+}
+
+// lexicographic combines the comparisons of rows' items: the first pair that is not equal decides.
+func lexicographic(terms []*expr.Expr) *expr.Expr {
+	var branches []*expr.Expr
+	for _, term := range terms[:len(terms)-1] {
+		equal := expr.Compare(vector.Equal, term.Args[0], term.Args[1])
+		branches = append(branches, expr.Not(isTrue(equal)), term)
+	}
+	return expr.Case(types.Bool, append(branches, terms[len(terms)-1])...)
+}
+
+func isTrue(e *expr.Expr) *expr.Expr { return expr.Coalesce(types.Bool, e, expr.False) }

@@ -1,0 +1,273 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// scope is one level of a query: the names that it adds, and what it has gathered so far.
+type scope struct {
+	*binder
+	parent *scope
+	// number is greater than that of every enclosing scope.
+	number int
+	ctes   []*cte
+	// visible is what a column reference can name now, and declared all that FROM has named.
+	visible, declared []*source
+	// lateral is what stands to the left of the FROM item being bound.
+	lateral    []*source
+	clause     clause
+	aggregates []*deferred
+	// directArgs are those of ordered-set aggregates, which must not vary within a group.
+	directArgs []*expr.Expr
+	windows    map[string]*window
+	// recurses is set when FROM reads the recursive query that this scope is a step of.
+	recurses bool
+}
+
+// source is an item of FROM, as names see it.
+type source struct {
+	// schema is set for a relation without an alias; name is empty for a join without one.
+	schema, name string
+	fields       []field
+	// scalar marks a function of one plain column, for which the source's name also stands.
+	scalar bool
+	// merged hides the fields from unqualified names, because a join's source has taken them over.
+	merged bool
+	// outOfReach is set while binding the right side of a RIGHT or FULL join, of which this is the left.
+	outOfReach bool
+}
+
+// field is a column of a source.
+type field struct {
+	// table names the source that first gave it.
+	table, name string
+	value       *expr.Expr
+}
+
+// clause is a place where expressions stand, and what it admits.
+type clause struct {
+	name                      string
+	aggregates, windows, sets bool
+	noSubqueries              bool
+}
+
+var (
+	inSelectList       = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
+	inHaving           = clause{name: "HAVING", aggregates: true}
+	inWindowDefinition = clause{name: "window definitions", aggregates: true, sets: true}
+	inGroupBy          = clause{name: "GROUP BY", sets: true}
+	inFromFunction     = clause{name: "functions in FROM", sets: true}
+	inFrom             = clause{name: "FROM clause of their own query level"}
+	inJoinCondition    = clause{name: "JOIN conditions"}
+	inWhere            = clause{name: "WHERE"}
+	inFilter           = clause{name: "FILTER"}
+	inValues           = clause{name: "VALUES"}
+	inInsertedRow      = clause{name: "VALUES", sets: true}
+	inDefault          = clause{name: "DEFAULT expressions", noSubqueries: true}
+	inExecute          = clause{name: "EXECUTE parameters", noSubqueries: true}
+	inCopyWhere        = clause{name: "COPY FROM WHERE conditions", noSubqueries: true}
+)
+
+func (b *binder) newScope(parent *scope) *scope {
+	b.scopes++
+	return &scope{binder: b, parent: parent, number: b.scopes}
+}
+
+// enter moves to another clause, and returns the way back.
+func (s *scope) enter(c clause) (leave func()) {
+	previous := s.clause
+	s.clause = c
+	return func() { s.clause = previous }
+}
+
+// isOuter reports whether a column belongs to an enclosing query.
+func (s *scope) isOuter(id expr.ColumnID) bool {
+	owner := s.owners[id]
+	return owner != nil && owner.number < s.number
+}
+
+// newSource gives names to columns, the first of them by the alias if there is one.
+func (s *scope) newSource(name string, alias *pg.Alias, names []string, columns []expr.Column) (*source, error) {
+	src := &source{name: name, fields: make([]field, len(names))}
+	for i, name := range names {
+		s.owners[columns[i].ID] = s
+		src.fields[i] = field{table: src.name, name: name, value: columns[i].Ref()}
+	}
+	s.declared = append(s.declared, src)
+	return src, src.rename(alias, "table")
+}
+
+func (src *source) rename(alias *pg.Alias, what string) error {
+	if alias == nil {
+		return nil
+	}
+	if len(alias.Colnames) > len(src.fields) {
+		return sqlerr.New(sqlerr.InvalidColumnReference, `%s "%s" has %d columns available but %d columns specified`,
+			what, alias.Aliasname, len(src.fields), len(alias.Colnames))
+	}
+	src.name = alias.Aliasname
+	for i := range src.fields {
+		src.fields[i].table = src.name
+	}
+	for i, name := range words(alias.Colnames) {
+		src.fields[i].name = name
+	}
+	return nil
+}
+
+// checkDistinctNames refuses two sources that no qualified name could tell apart.
+func checkDistinctNames(left, right []*source) error {
+	for _, b := range right {
+		for _, a := range left {
+			if a.name == b.name && a.name != "" && (a.schema == b.schema || a.schema == "" || b.schema == "") {
+				return sqlerr.New(sqlerr.DuplicateAlias, `table name "%s" specified more than once`, a.name)
+			}
+		}
+	}
+	return nil
+}
+
+// findField returns the one field of the sources that has the name, or nil.
+func findField(sources []*source, name string, qualified bool, at int32) (found *field, err error) {
+	for _, src := range sources {
+		if src.merged && !qualified {
+			continue
+		}
+		for i := range src.fields {
+			switch {
+			case src.fields[i].name != name:
+			case found != nil:
+				return nil, errorAt(at, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+			case src.outOfReach:
+				return nil, outOfReach(src, at)
+			default:
+				found = &src.fields[i]
+			}
+		}
+	}
+	return found, nil
+}
+
+func outOfReach(src *source, at int32) error {
+	return errorAt(at, sqlerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, src.name).
+		WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
+}
+
+// lookupField finds an unqualified name in the innermost scope that has it.
+func (s *scope) lookupField(name string, at int32) (*field, error) {
+	for level := s; level != nil; level = level.parent {
+		if found, err := findField(level.visible, name, false, at); found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+// lookupSource finds the source that [[database.]schema.]table names.
+func (s *scope) lookupSource(path []string, at int32) (*source, error) {
+	name, err := s.splitName(path, at)
+	if err != nil {
+		return nil, err
+	}
+	for level := s; level != nil; level = level.parent {
+		var found *source
+		for _, src := range level.visible {
+			switch {
+			case src.name != name.Name || name.Schema != "" && src.schema != name.Schema:
+			case found != nil:
+				return nil, errorAt(at, sqlerr.AmbiguousAlias, `table reference "%s" is ambiguous`, name.Name)
+			case src.outOfReach:
+				return nil, outOfReach(src, at)
+			default:
+				found = src
+			}
+		}
+		if found != nil {
+			return found, nil
+		}
+	}
+	return nil, s.missingSource(name.Name, at)
+}
+
+func (s *scope) missingSource(name string, at int32) error {
+	for level := s; level != nil; level = level.parent {
+		if slices.ContainsFunc(level.declared, func(src *source) bool { return src.name == name }) {
+			return errorAt(at, sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
+				WithDetail(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
+		}
+	}
+	return errorAt(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
+}
+
+func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
+	path, at := words(ref.Fields), ref.Location
+	qualifier, name := path[:len(path)-1], path[len(path)-1]
+	if len(qualifier) == 0 {
+		return s.bareName(name, at)
+	}
+	src, err := s.lookupSource(qualifier, at)
+	if err != nil {
+		return nil, err
+	}
+	if isStar(ref) {
+		return s.wholeRow(src, at)
+	}
+	found, err := findField([]*source{src}, name, true, at)
+	if err != nil {
+		return nil, err
+	} else if found == nil {
+		return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
+	}
+	return found.use(), nil
+}
+
+// bareName binds a column or, failing that, a source's whole row.
+func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
+	found, err := s.lookupField(name, at)
+	if err != nil {
+		return nil, err
+	} else if found != nil {
+		return found.use(), nil
+	}
+	if src, err := s.lookupSource([]string{name}, at); err == nil {
+		return s.wholeRow(src, at)
+	}
+	return nil, errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+}
+
+// use returns a copy of the value, so that each mention has its own location.
+func (f *field) use() *expr.Expr { return f.value.WithArgs(f.value.Args...) }
+
+func isStar(ref *pg.ColumnRef) bool {
+	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
+}
+
+// starFields returns what * or table.* stands for.
+func (s *scope) starFields(ref *pg.ColumnRef) ([]field, error) {
+	if qualifier := words(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
+		src, err := s.lookupSource(qualifier, ref.Location)
+		if err != nil {
+			return nil, err
+		}
+		return src.fields, nil
+	}
+	if len(s.visible) == 0 {
+		return nil, errorAt(ref.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
+	}
+	return unqualifiedFields(s.visible), nil
+}
+
+func unqualifiedFields(sources []*source) (fields []field) {
+	for _, src := range sources {
+		if !src.merged {
+			fields = append(fields, src.fields...)
+		}
+	}
+	return fields
+}

@@ -1,0 +1,209 @@
+package bind
+
+import (
+	"regexp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func set(n *pg.VariableSetStmt) (Statement, error) {
+	stmt := &Set{Tag: "SET", Local: n.IsLocal}
+	switch n.Kind {
+	case pg.VariableSetKind_VAR_RESET_ALL:
+		return &ResetAll{}, nil
+	case pg.VariableSetKind_VAR_SET_CURRENT:
+		return nil, sqlerr.Unsupported("SET FROM CURRENT")
+	case pg.VariableSetKind_VAR_RESET:
+		stmt.Tag = "RESET"
+		fallthrough
+	case pg.VariableSetKind_VAR_SET_DEFAULT:
+		stmt.Assignments = []Assignment{{Name: n.Name, Default: true}}
+	case pg.VariableSetKind_VAR_SET_VALUE:
+		value, err := settingValue(n.Name, n.Args)
+		stmt.Assignments = []Assignment{{Name: n.Name, Value: value}}
+		return stmt, err
+	case pg.VariableSetKind_VAR_SET_MULTI:
+		switch n.Name {
+		case "TRANSACTION":
+			stmt.Assignments, stmt.Local = transactionModes("", n.Args), true
+		case "SESSION CHARACTERISTICS":
+			stmt.Assignments = transactionModes("default_", n.Args)
+		default:
+			return nil, sqlerr.Unsupported("SET %s", n.Name)
+		}
+	}
+	return stmt, nil
+}
+
+var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+
+// settingValue writes the arguments of SET as one string.
+func settingValue(name string, args []*pg.Node) (string, error) {
+	namesSchemas := strings.EqualFold(name, "search_path")
+	if len(args) > 1 && !namesSchemas && !strings.EqualFold(name, "datestyle") {
+		return "", sqlerr.New(sqlerr.InvalidParameterValue, "SET %s takes only one argument", name)
+	}
+	parts := make([]string, len(args))
+	for i, arg := range args {
+		if zone := arg.GetTypeCast(); zone != nil { // SET TIME ZONE INTERVAL '...'
+			parts[i] = "INTERVAL '" + zone.Arg.GetAConst().GetSval().GetSval() + "'"
+		} else if parts[i], _ = constantText(arg.GetAConst()); namesSchemas && !plainName.MatchString(parts[i]) {
+			parts[i] = quoteName(parts[i])
+		}
+	}
+	return strings.Join(parts, ", "), nil
+}
+
+func transactionModes(prefix string, options []*pg.Node) (modes []Assignment) {
+	for _, node := range options {
+		option := node.GetDefElem()
+		value, _ := constantText(option.Arg.GetAConst())
+		if flag := option.Arg.GetAConst().GetIval(); flag != nil {
+			value = [...]string{"off", "on"}[flag.Ival]
+		}
+		modes = append(modes, Assignment{Name: prefix + option.Defname, Value: value})
+	}
+	return modes
+}
+
+func transaction(n *pg.TransactionStmt) (Statement, error) {
+	switch n.Kind {
+	case pg.TransactionStmtKind_TRANS_STMT_BEGIN:
+		return &Begin{Tag: "BEGIN", Modes: transactionModes("", n.Options)}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_START:
+		return &Begin{Tag: "START TRANSACTION", Modes: transactionModes("", n.Options)}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_COMMIT:
+		return &Commit{Chain: n.Chain}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
+		return &Rollback{Chain: n.Chain}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:
+		return &Savepoint{Name: n.SavepointName}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_RELEASE:
+		return &Release{Name: n.SavepointName}, nil
+	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
+		return &RollbackTo{Name: n.SavepointName}, nil
+	}
+	return nil, sqlerr.Unsupported("two-phase commit")
+}
+
+func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
+	options, err := readOptions(n.Options)
+	if err != nil {
+		return nil, err
+	}
+	explain := &Explain{Costs: true, Timing: true}
+	for i, option := range options {
+		if err := explain.set(option); err != nil {
+			return nil, sqlerr.From(err).At(location(n.Options[i]))
+		}
+	}
+	if explain.Statement, err = b.statement(n.Query); err != nil {
+		return nil, err
+	}
+	switch inner := explain.Statement.(type) {
+	case *Select, *Insert, *Execute:
+		return explain, nil
+	case *CreateTable:
+		if inner.Rows != nil {
+			return explain, nil
+		}
+	}
+	return nil, sqlerr.Unsupported("EXPLAIN of a statement that runs no query")
+}
+
+func (e *Explain) set(option Option) (err error) {
+	switch option.Name {
+	case "analyze":
+		e.Analyze, err = option.boolean()
+	case "verbose":
+		e.Verbose, err = option.boolean()
+	case "costs":
+		e.Costs, err = option.boolean()
+	case "timing":
+		e.Timing, err = option.boolean()
+	case "buffers", "wal", "settings", "summary", "memory": // they ask for detail that Shoal's plans always or never have
+		_, err = option.boolean()
+	case "generic_plan", "serialize":
+		err = sqlerr.Unsupported("EXPLAIN (%s)", strings.ToUpper(option.Name))
+	case "format":
+		switch e.JSON = option.Value == "json"; option.Value {
+		case "text", "json":
+		case "xml", "yaml":
+			err = sqlerr.Unsupported("EXPLAIN (FORMAT %s)", strings.ToUpper(option.Value))
+		default:
+			err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, option.Value)
+		}
+	default:
+		err = sqlerr.New(sqlerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, option.Name)
+	}
+	return err
+}
+
+func (b *binder) prepare(n *pg.PrepareStmt) (Statement, error) {
+	ctx := b.Context
+	var err error
+	ctx.ParamTypes, err = mapAll(n.Argtypes, func(node *pg.Node) (types.Type, error) {
+		t, err := b.typeName(node.GetTypeName())
+		return t.Base(), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	prepare := &Prepare{Name: n.Name, Statement: b.stmt}
+	prepare.Statement.Tree = n.Query
+	_, prepare.ParamTypes, err = Describe(prepare.Statement, ctx)
+	return prepare, err
+}
+
+func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
+	var params []types.Type
+	var exists bool
+	if b.Prepared != nil {
+		params, exists = b.Prepared(n.Name)
+	}
+	if !exists {
+		return nil, sqlerr.New(sqlerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, n.Name)
+	} else if len(n.Params) != len(params) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, n.Name).
+			WithDetail("Expected %d parameters but got %d.", len(params), len(n.Params))
+	}
+	s := b.newScope(nil)
+	s.clause = inExecute
+	args, err := s.exprs(n.Params)
+	if err != nil {
+		return nil, err
+	} else if len(s.schedule(args)) > 0 {
+		return nil, sqlerr.Unsupported("a parameter that tests a volatile value repeatedly")
+	}
+	for i, arg := range args {
+		if !coercible(arg.Type, params[i], cast.Assignment) {
+			return nil, errorAt(b.locate(arg), sqlerr.DatatypeMismatch,
+				"parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type.Base(), params[i])
+		}
+		if args[i], err = b.convert(arg, params[i]); err != nil {
+			return nil, err
+		}
+	}
+	return &Execute{Name: n.Name, Args: args}, nil
+}
+
+func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
+	const binary, scroll, hold = 0x1, 0x2, 0x20
+	if n.Options&scroll != 0 {
+		return nil, sqlerr.Unsupported("a SCROLL cursor")
+	}
+	query, err := b.plan(n.Query.GetSelectStmt())
+	return &DeclareCursor{Name: n.Portalname, Query: query, Binary: n.Options&binary != 0, Hold: n.Options&hold != 0}, err
+}
+
+func fetch(n *pg.FetchStmt) (Statement, error) {
+	if n.Direction != pg.FetchDirection_FETCH_FORWARD || n.HowMany <= 0 {
+		return nil, sqlerr.Unsupported("moving a cursor other than forward")
+	}
+	return &Fetch{Name: n.Portalname, Count: n.HowMany, Move: n.Ismove}, nil
+}

@@ -1,0 +1,199 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+const (
+	maxTableColumns     = 1600
+	maxRowsPerBlock     = 1 << 20
+	maxBlocksPerSegment = 100_000
+)
+
+func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
+	switch {
+	case n.Partspec != nil || n.Partbound != nil:
+		return nil, sqlerr.Unsupported("partitioning")
+	case len(n.InhRelations) > 0:
+		return nil, sqlerr.Unsupported("table inheritance")
+	case n.OfTypename != nil:
+		return nil, sqlerr.Unsupported("CREATE TABLE OF a type")
+	}
+	into := &pg.IntoClause{Rel: n.Relation, Options: n.Options, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename, AccessMethod: n.AccessMethod}
+	table, err := b.newTable(into, n.IfNotExists)
+	if err != nil || table == nil {
+		return &Nothing{Tag: "CREATE TABLE"}, err
+	}
+	var constraints []*pg.Constraint
+	for _, element := range n.TableElts {
+		switch element := element.Node.(type) {
+		case *pg.Node_ColumnDef:
+			err = b.addColumn(table, element.ColumnDef, &constraints)
+		case *pg.Node_TableLikeClause:
+			err = b.addColumnsLike(table, element.TableLikeClause)
+		case *pg.Node_Constraint:
+			constraints = append(constraints, element.Constraint)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := numberColumns(table.Columns); err != nil {
+		return nil, err
+	}
+	return &CreateTable{Table: table}, b.constrain(table, constraints)
+}
+
+// newTable returns a table without columns, or nil if it exists and that is tolerated.
+func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table, error) {
+	name, err := b.creationName(into.Rel)
+	switch exists := err == nil && b.Catalog.Relation(name) != nil; {
+	case err != nil:
+		return nil, err
+	case exists && ifNotExists:
+		b.notify(Notice, sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name)
+		return nil, nil
+	case exists:
+		return nil, duplicateRelation(name)
+	case into.OnCommit == pg.OnCommitAction_ONCOMMIT_DELETE_ROWS || into.OnCommit == pg.OnCommitAction_ONCOMMIT_DROP:
+		return nil, sqlerr.Unsupported("ON COMMIT")
+	case into.TableSpaceName != "" && into.TableSpaceName != "pg_default":
+		return nil, sqlerr.Unsupported("TABLESPACE")
+	case into.AccessMethod != "" && into.AccessMethod != "heap":
+		return nil, sqlerr.Unsupported(`access method "%s"`, into.AccessMethod)
+	}
+	table := &catalog.Table{
+		Header:       catalog.Header{Name: name},
+		RowsPerBlock: catalog.DefaultRowsPerBlock, BlocksPerSegment: catalog.DefaultBlocksPerSegment,
+	}
+	return table, b.setTableOptions(table, into.Options)
+}
+
+func duplicateRelation(name catalog.Name) error {
+	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
+}
+
+// heapOptionPrefixes begin the options that tune PostgreSQL's own storage.
+var heapOptionPrefixes = []string{"fillfactor", "autovacuum_", "toast", "parallel_workers", "vacuum_", "log_autovacuum_"}
+
+func (b *binder) setTableOptions(table *catalog.Table, list []*pg.Node) error {
+	options, err := readOptions(list)
+	if err != nil {
+		return err
+	}
+	for i, option := range options {
+		switch {
+		case slices.ContainsFunc(options[:i], func(earlier Option) bool { return earlier.Name == option.Name }):
+			err = sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.Name)
+		case option.Name == "rows_per_block":
+			table.RowsPerBlock, err = option.count(maxRowsPerBlock)
+		case option.Name == "blocks_per_segment":
+			table.BlocksPerSegment, err = option.count(maxBlocksPerSegment)
+		case slices.ContainsFunc(heapOptionPrefixes, func(prefix string) bool { return strings.HasPrefix(option.Name, prefix) }):
+			b.notify(Notice, sqlerr.SuccessfulCompletion, `parameter "%s" does not apply to Shoal's storage, skipping`, option.Name)
+		default:
+			err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, option.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numberColumns gives a new relation's columns their ids, having checked them.
+func numberColumns(columns []catalog.Column) error {
+	if len(columns) > maxTableColumns {
+		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
+	}
+	for i, column := range columns {
+		if columnPosition(columns, column.Name) < i {
+			return repeatedColumn(column.Name)
+		}
+		if category := column.Type.Element().Category(); category == types.CategoryPseudo || category == types.CategoryUnknown {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
+		}
+		columns[i].ID = catalog.ColumnID(i + 1)
+	}
+	return nil
+}
+
+func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) error {
+	const includingDefaults = 1 << 3
+	model, err := b.lookupRelation(n.Relation)
+	if err != nil {
+		return err
+	}
+	for _, column := range model.Describe().Columns {
+		if n.Options&includingDefaults == 0 {
+			column.Default = ""
+		}
+		table.Columns = append(table.Columns, column)
+	}
+	return nil
+}
+
+func (b *binder) createTableAs(n *pg.CreateTableAsStmt) (Statement, error) {
+	switch {
+	case n.Objtype == pg.ObjectType_OBJECT_MATVIEW:
+		return nil, sqlerr.Unsupported("CREATE MATERIALIZED VIEW")
+	case n.Query.GetSelectStmt() == nil:
+		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
+	}
+	return b.tableFromQuery(n.Into, n.Query.GetSelectStmt(), n.IfNotExists)
+}
+
+// splitInto returns the INTO of a query's first SELECT, if it has one, and the query without it.
+func splitInto(stmt *pg.SelectStmt) (*pg.IntoClause, *pg.SelectStmt) {
+	if firstSelect(stmt).IntoClause == nil {
+		return nil, stmt
+	}
+	stmt = proto.CloneOf(stmt)
+	into := firstSelect(stmt).IntoClause
+	firstSelect(stmt).IntoClause = nil
+	return into, stmt
+}
+
+func firstSelect(stmt *pg.SelectStmt) *pg.SelectStmt {
+	for stmt.Larg != nil {
+		stmt = stmt.Larg
+	}
+	return stmt
+}
+
+func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotExists bool) (Statement, error) {
+	rows, err := b.plan(stmt)
+	if err != nil {
+		return nil, err
+	}
+	table, err := b.newTable(into, ifNotExists)
+	if err != nil || table == nil {
+		return &Nothing{Tag: "CREATE TABLE AS"}, err
+	}
+	if len(into.ColNames) > len(rows.Names) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
+	}
+	if table.Columns, err = resultColumns(rows, into.ColNames); into.SkipData {
+		rows = nil
+	}
+	return &CreateTable{Table: table, Rows: rows}, err
+}
+
+// resultColumns returns the columns of a relation that is made from a query. Aliases name the first ones.
+func resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, error) {
+	names := append(words(aliases), query.Names[len(aliases):]...)
+	columns := make([]catalog.Column, len(names))
+	for i, column := range query.Root.Columns() {
+		columns[i] = catalog.Column{Name: names[i], Type: column.Type}
+	}
+	return columns, numberColumns(columns)
+}
