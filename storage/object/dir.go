@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,24 +30,31 @@ const (
 // and linked to its real one, and then its folder is synced.
 type dir struct {
 	root string
+	sync func(*os.File) error
 	// durable holds the folders whose own entries this process has synced.
 	durable sync.Map
 	sweep   sync.Once
 }
 
 // OpenDir returns the store in a directory, which it creates if need be.
-func OpenDir(root string) (Store, error) {
+func OpenDir(root string) (Store, error) { return openDir(root, nil) }
+
+func openDir(root string, sync func(*os.File) error) (Store, error) {
+	if sync == nil {
+		sync = (*os.File).Sync
+	}
 	root, err := filepath.Abs(root)
+	d := &dir{root: root, sync: sync}
 	if err == nil {
-		err = makeRoot(root)
+		err = d.makeRoot(root)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("could not open the store: %w", err)
 	}
-	return &dir{root: root}, nil
+	return d, nil
 }
 
-func makeRoot(root string) error {
+func (d *dir) makeRoot(root string) error {
 	info, err := os.Stat(root)
 	if err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is not a directory", root)
@@ -56,26 +62,26 @@ func makeRoot(root string) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := makeRoot(filepath.Dir(root)); err != nil {
+	if err := d.makeRoot(filepath.Dir(root)); err != nil {
 		return err
 	}
-	return makeDurableFolder(root, 0o777)
+	return d.makeFolder(root, 0o777)
 }
 
-func makeDurableFolder(folder string, mode fs.FileMode) error {
+func (d *dir) makeFolder(folder string, mode fs.FileMode) error {
 	if err := os.Mkdir(folder, mode); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return syncFolder(filepath.Dir(folder))
+	return d.syncFolder(filepath.Dir(folder))
 }
 
-func syncFolder(folder string) error {
+func (d *dir) syncFolder(folder string) error {
 	f, err := os.Open(folder)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return f.Sync()
+	return d.sync(f)
 }
 
 // locate refuses a name that would leave the store.
@@ -96,7 +102,7 @@ func (d *dir) ensureFolder(folder string) error {
 	if folder == secretsFolder || folder == stagingFolder {
 		mode = 0o700
 	}
-	if err := makeDurableFolder(filepath.Join(d.root, folder), mode); err != nil {
+	if err := d.makeFolder(filepath.Join(d.root, folder), mode); err != nil {
 		return err
 	}
 	d.durable.Store(folder, struct{}{})
@@ -181,7 +187,7 @@ func (d *dir) stage(name string, publish func(from, to string) error) (*stagedFi
 	if err != nil {
 		return nil, notWritten(name, err)
 	}
-	return &stagedFile{name: name, target: target, file: f, publish: publish}, nil
+	return &stagedFile{dir: d, name: name, target: target, file: f, publish: publish}, nil
 }
 
 // removeAbandoned only saves space, so it ignores its failures.
@@ -200,6 +206,7 @@ func notWritten(name string, cause error) error {
 }
 
 type stagedFile struct {
+	dir           *dir
 	name, target  string
 	file          *os.File // nil once committed or aborted
 	publish       func(from, to string) error
@@ -219,7 +226,7 @@ func (s *stagedFile) Write(data []byte) (int, error) {
 }
 
 func (s *stagedFile) Commit() error {
-	if err := s.file.Sync(); err != nil {
+	if err := s.dir.sync(s.file); err != nil {
 		s.Abort()
 		return notWritten(s.name, err)
 	}
@@ -229,7 +236,7 @@ func (s *stagedFile) Commit() error {
 		return fail("write", s.name, err)
 	}
 	// The loser syncs too: the winner may be its own earlier attempt, whose sync failed.
-	if err := syncFolder(filepath.Dir(s.target)); err != nil {
+	if err := s.dir.syncFolder(filepath.Dir(s.target)); err != nil {
 		return fail("write", s.name, err)
 	}
 	if err != nil {
@@ -248,8 +255,7 @@ func (s *stagedFile) Abort() {
 
 func (d *dir) List(_ context.Context, folder, after string) ([]Info, error) {
 	found, err := d.appendFolder(nil, folder, after)
-	slices.SortFunc(found, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
-	return found, fail("list", folder, err)
+	return sortByName(found), fail("list", folder, err)
 }
 
 func (d *dir) appendFolder(found []Info, folder, after string) ([]Info, error) {

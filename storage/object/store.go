@@ -3,14 +3,16 @@
 //
 // A name is a path with "/" between its parts. An object appears whole or not at
 // all, and is durable by the time that its write returns. A write that returns an
-// error may still have happened, or happen later, unless the error is ErrExists
-// or ErrNotWritten. Stores are safe for concurrent use, by any number of processes.
+// error may still have happened, or happen later, unless the error is
+// ErrNotWritten. Stores are safe for concurrent use, by any number of processes.
 package object
 
 import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -35,7 +37,8 @@ type Store interface {
 	Create(ctx context.Context, name string) (Writer, error)
 	// Put writes an object, replacing any of that name.
 	Put(ctx context.Context, name string, data []byte) error
-	// PutIfAbsent writes an object unless there is one. Of several callers, exactly one succeeds.
+	// PutIfAbsent writes an object unless there is one. Of several callers, exactly one does.
+	// That one too may get ErrExists, from a retry; to be sure who won, read the object.
 	PutIfAbsent(ctx context.Context, name string, data []byte) error
 	// List returns, in order, the objects beneath a folder (a prefix that ends in "/",
 	// or is empty) whose names sort after the given one.
@@ -60,18 +63,27 @@ type Info struct {
 	Modified time.Time
 }
 
+func sortByName(objects []Info) []Info {
+	slices.SortFunc(objects, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
+	return objects
+}
+
 // Options is what some kinds of store need beside their location.
 type Options struct {
 	// S3Endpoint is the URL of a store that is compatible with S3.
 	S3Endpoint string
+	// Sync, unless nil, stands in for fsync on a directory's files and folders. Tests simulate power cuts with it.
+	Sync func(*os.File) error
 }
 
-// Open returns the store at a location.
-func Open(_ context.Context, location string, _ Options) (Store, error) {
-	if scheme, _, isURL := strings.Cut(location, "://"); isURL {
+// Open returns the store at a location: a directory, or s3://bucket/prefix.
+func Open(ctx context.Context, location string, options Options) (Store, error) {
+	if scheme, path, isURL := strings.Cut(location, "://"); isURL && scheme == "s3" {
+		return openBucket(ctx, path, options.S3Endpoint)
+	} else if isURL {
 		return nil, sqlerr.Unsupported("a store at %s://", scheme)
 	}
-	return OpenDir(location)
+	return openDir(location, options.Sync)
 }
 
 // failure is an operation that a store could not do.

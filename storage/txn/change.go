@@ -22,16 +22,19 @@ type transaction struct {
 // applies it to its transaction's overlay, validates it at commit, and replays it on every node.
 type change struct {
 	// ReserveBelow gives the writer the ids that were still free, up to this one.
-	ReserveBelow catalog.ID `json:"reserve_below,omitempty"`
-	// Define creates something, or replaces the definition that has its id.
-	Define   *definition  `json:"define,omitempty"`
+	ReserveBelow catalog.ID  `json:"reserve_below,omitempty"`
+	Create       *definition `json:"create,omitempty"`
+	// Replace takes the place of the definition that has its id.
+	Replace  *definition  `json:"replace,omitempty"`
 	Drop     []catalog.ID `json:"drop,omitempty"`
 	Truncate catalog.ID   `json:"truncate,omitempty"`
-	Append   *appendRows  `json:"append,omitempty"`
+	// Append adds a segment, or if it has the numbers of the table's open block, adds rows to that.
+	Append *tableSegment `json:"append,omitempty"`
+	// Flush says that a closed inline segment is now in a file. No row or number changes.
+	Flush *tableSegment `json:"flush,omitempty"`
 }
 
-// appendRows adds a segment, or if it has the numbers of the table's open block, adds rows to that.
-type appendRows struct {
+type tableSegment struct {
 	Table catalog.ID `json:"table"`
 	storedSegment
 }
@@ -71,14 +74,20 @@ func (s *snapshot) apply(c change) error {
 	case c.ReserveBelow != 0:
 		s.nextID = c.ReserveBelow
 		return nil
-	case c.Define != nil:
-		return s.define(c.Define)
+	case c.Create != nil:
+		return s.define(c.Create)
+	case c.Replace != nil && s.get(c.Replace.ID) == nil:
+		return errGone(c.Replace.ID)
+	case c.Replace != nil:
+		return s.define(c.Replace)
 	case c.Drop != nil:
 		return s.drop(c.Drop)
 	case c.Truncate != 0:
 		return s.write(c.Truncate, func(r *rows) (*rows, error) { return r.emptied(), nil })
 	case c.Append != nil:
 		return s.write(c.Append.Table, func(r *rows) (*rows, error) { return r.appended(c.Append) })
+	case c.Flush != nil:
+		return s.flush(c.Flush)
 	default:
 		return sqlerr.Internal("a change is empty")
 	}

@@ -82,6 +82,7 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		if err = m.log.Append(ctx, written); err == nil {
 			m.publish(next)
 			m.considerCheckpoint(next)
+			m.considerFlush(next, written)
 		}
 		if !errors.Is(err, commitlog.ErrTaken) {
 			return err
@@ -90,6 +91,11 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 			return err
 		}
 	}
+}
+
+// surelyFailed reports whether a commit that returned err is not in the log, so that its files can go.
+func surelyFailed(err error) bool {
+	return err != nil && !sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) && !sqlerr.Is(err, sqlerr.InternalError)
 }
 
 // timeAfter keeps commit times rising, whatever the clocks of the nodes say.
@@ -126,8 +132,10 @@ func (r *request) check(s *snapshot, c change) error {
 		relied = []catalog.ID{c.Truncate}
 	case c.Append != nil:
 		relied, destroys = []catalog.ID{c.Append.Table}, false
-	case c.Define != nil:
-		relied, destroys = append([]catalog.ID{c.Define.ID}, c.Define.Reads...), false
+	case c.Create != nil:
+		relied, destroys = c.Create.Reads, false
+	case c.Replace != nil:
+		relied, destroys = append([]catalog.ID{c.Replace.ID}, c.Replace.Reads...), false
 	}
 	for _, id := range relied {
 		switch e := s.get(id); {

@@ -85,14 +85,14 @@ func (t *Txn) relationDefinition(k kind, header *catalog.Header) (*definition, e
 
 // define gives d an id, unless it has that of what it replaces.
 func (t *Txn) define(ctx context.Context, d *definition) (err error) {
-	verb := "replace "
+	verb, c := "replace ", change{Replace: d}
 	if d.ID == 0 {
-		verb = "create "
+		verb, c = "create ", change{Create: d}
 		if d.ID, err = t.manager.newID(ctx); err != nil {
 			return err
 		}
 	}
-	if err := t.take(step{change: change{Define: d}}); err != nil {
+	if err := t.take(step{change: c}); err != nil {
 		return err
 	}
 	t.steps[len(t.steps)-1].action = verb + t.view.get(d.ID).label()

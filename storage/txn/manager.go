@@ -44,6 +44,9 @@ type Manager struct {
 	log   *commitlog.Log[transaction, checkpoint]
 	// head is the newest snapshot that this node knows of.
 	head atomic.Pointer[snapshot]
+	// recalled is the past snapshot that was last asked for. A session tends to ask again.
+	recalled atomic.Pointer[snapshot]
+	flushing atomic.Bool
 
 	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
 	reading, writing, reserving turn
@@ -98,8 +101,8 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 
 func (m *Manager) initialize(ctx context.Context) error {
 	first := transaction{Summary: "create the store", Changes: []change{
-		{Define: &definition{ID: defaultDatabaseID, Kind: kindDatabase, Name: DefaultDatabase}},
-		{Define: &definition{ID: defaultSchemaID, Kind: kindSchema, Parent: defaultDatabaseID, Name: defaultSchema}},
+		{Create: &definition{ID: defaultDatabaseID, Kind: kindDatabase, Name: DefaultDatabase}},
+		{Create: &definition{ID: defaultSchemaID, Kind: kindSchema, Parent: defaultDatabaseID, Name: defaultSchema}},
 	}}
 	err := m.log.Append(ctx, &record{Number: 1, Time: timeAfter(time.Time{}), Transactions: []transaction{first}})
 	if errors.Is(err, commitlog.ErrTaken) {

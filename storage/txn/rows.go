@@ -99,7 +99,7 @@ func (r *rows) extends(w *block.Written) bool {
 	return r.open != nil && w.Inline != nil && block.Inline(r.open.segment.Inline).Accepts(w.Inline)
 }
 
-func (r *rows) appended(a *appendRows) (*rows, error) {
+func (r *rows) appended(a *tableSegment) (*rows, error) {
 	next := *r
 	if r.extends(&a.Written) && a.Segment == r.open.segment.Number {
 		values := a.Inline.Values()

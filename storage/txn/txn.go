@@ -36,6 +36,8 @@ type Txn struct {
 	isolation Isolation
 	// settled is set once the snapshot is one that REPEATABLE READ has to keep.
 	settled atomic.Bool
+	// past is set if the transaction reads an old snapshot, and only reads.
+	past bool
 
 	// view is base with steps applied.
 	base, view *snapshot
@@ -73,7 +75,7 @@ func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
 // Refresh starts a statement. Unless the level forbids it, it moves to the newest
 // snapshot, which fails with 40001 if the transaction could no longer commit.
 func (t *Txn) Refresh(ctx context.Context) error {
-	if t.isolation == RepeatableRead && t.settled.Swap(true) {
+	if t.past || t.isolation == RepeatableRead && t.settled.Swap(true) {
 		return nil
 	}
 	s, err := t.manager.latest(ctx)
@@ -107,6 +109,9 @@ func (t *Txn) read() *snapshot {
 
 // take adds steps, all or none.
 func (t *Txn) take(steps ...step) error {
+	if t.past {
+		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot write while snapshot_at is set")
+	}
 	view := t.read().draft()
 	for _, s := range steps {
 		if _, err := view.perform(s.change); err != nil {
@@ -163,14 +168,18 @@ func (t *Txn) Append(encoded []byte) (rows int64, err error) {
 	if err != nil || len(receipt.Segments) == 0 {
 		return 0, err
 	}
+	defer func() {
+		if err != nil {
+			block.Discard(t.manager.store, receipt.Objects)
+		}
+	}()
 	table, err := t.read().table(receipt.Table)
 	if err != nil {
-		block.Discard(t.manager.store, receipt.Objects)
 		return 0, err
 	}
 	steps := make([]step, len(receipt.Segments))
 	for i, written := range receipt.Segments {
-		steps[i].Append = &appendRows{receipt.Table, storedSegment{Written: written}}
+		steps[i].Append = &tableSegment{receipt.Table, storedSegment{Written: written}}
 		steps[i].action = "insert into " + table.label()
 		rows += written.Rows
 	}
@@ -225,7 +234,7 @@ func (t *Txn) commit(ctx context.Context, blind bool) error {
 	r := t.request()
 	r.blind, r.Summary = blind, summarize(t.steps)
 	err := t.manager.commit(ctx, r)
-	if err != nil && !sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
+	if surelyFailed(err) {
 		t.Rollback()
 	}
 	t.steps = nil

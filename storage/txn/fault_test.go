@@ -1,0 +1,149 @@
+package txn
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/object/objecttest"
+)
+
+var faultSeed = flag.Uint64("seed", 1, "chooses the transactions and power cuts of the fault test")
+
+// mishap is what befalls a node at one operation, and at those after it.
+type mishap struct {
+	name      string
+	at, after objecttest.Fault
+}
+
+var mishaps = []mishap{
+	{"fails", objecttest.Fail, objecttest.None},
+	{"loses the reply", objecttest.LoseReply, objecttest.None},
+	{"is killed before", objecttest.Fail, objecttest.Fail},
+	{"is killed after", objecttest.LoseReply, objecttest.Fail},
+}
+
+// outcome is what a client was told of a transaction.
+type outcome string
+
+const (
+	acknowledged outcome = "acknowledged"
+	refused      outcome = "refused"
+	unknown      outcome = "of unknown outcome"
+)
+
+// trial is a run of transactions, each of which creates a table and puts rows in it and in a shared one.
+type trial struct {
+	sizes    [][2]int
+	outcomes []outcome
+}
+
+func newTrial(luck *rand.Rand) *trial {
+	// Sizes below 4 go inline, and the others to files.
+	sizes := [][2]int{{1 + luck.IntN(3), 1 + luck.IntN(3)}, {1 + luck.IntN(3), 4}, {1 + luck.IntN(4), 1}}
+	luck.Shuffle(len(sizes), func(i, j int) { sizes[i], sizes[j] = sizes[j], sizes[i] })
+	return &trial{sizes: sizes, outcomes: slices.Repeat([]outcome{refused}, len(sizes))}
+}
+
+func (r *trial) run(store object.Store) {
+	m, err := Open(ctx, store)
+	if err != nil {
+		return
+	}
+	defer m.Close()
+	for i, size := range r.sizes {
+		own := fmt.Sprint("t", i)
+		err := commit(m, ensureShared, create(own),
+			insert(own, slices.Repeat([]int64{int64(i)}, size[0])...), insert("shared", slices.Repeat([]int64{int64(i)}, size[1])...))
+		if err == nil {
+			r.outcomes[i] = acknowledged
+		} else if sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
+			r.outcomes[i] = unknown
+		}
+	}
+}
+
+func ensureShared(tx *Txn) error {
+	if tx.Relation(public("shared")) != nil {
+		return nil
+	}
+	return create("shared")(tx)
+}
+
+func (r *trial) verify(store object.Store) (err error) {
+	defer sqlerr.Recover(&err)
+	m := must(Open(ctx, store))
+	defer m.Close()
+	check(commit(m, ensureShared, insert("shared", -1)))
+	tx := begin(m)
+	for i, size := range r.sizes {
+		var found [2]int
+		own := fmt.Sprint("t", i)
+		created := tx.Relation(public(own)) != nil
+		if created {
+			found[0] = len(valuesIn(tx, own))
+		}
+		found[1] = len(slices.DeleteFunc(valuesIn(tx, "shared"), func(value int64) bool { return value != int64(i) }))
+		whole, absent := found == size, !created && found[1] == 0
+		if told := r.outcomes[i]; (!whole || told == refused) && (!absent || told == acknowledged) {
+			return fmt.Errorf("transaction %d was %s and has %v rows of %v", i, told, found, size)
+		}
+	}
+	return nil
+}
+
+func healthy(objecttest.Verb, string) objecttest.Fault { return objecttest.None }
+
+// try reports whether the run had as many operations as that.
+func try(t *testing.T, what mishap, operation int) (reached bool) {
+	disk, r := objecttest.NewDisk(t), newTrial(rand.New(rand.NewPCG(*faultSeed, 0)))
+	count, victim := 0, "none"
+	store := disk.Open(func(verb objecttest.Verb, name string) objecttest.Fault {
+		switch count++; {
+		case count < operation:
+			return objecttest.None
+		case count == operation:
+			victim = fmt.Sprint(verb, " ", name)
+			return what.at
+		default:
+			return what.after
+		}
+	})
+	r.run(store)
+	if what.after == objecttest.None && slices.Contains(r.outcomes, unknown) {
+		t.Errorf("seed %d: one fault, at operation %d (%s), left a commit in doubt", *faultSeed, operation, victim)
+	}
+	if count < operation && slices.ContainsFunc(r.outcomes, func(o outcome) bool { return o != acknowledged }) {
+		t.Errorf("seed %d: with no fault the outcomes are %v", *faultSeed, r.outcomes)
+	}
+	var luck *rand.Rand
+	if (uint64(operation)+*faultSeed)%2 == 0 {
+		luck = rand.New(rand.NewPCG(*faultSeed, uint64(operation)))
+	}
+	disk.CutPower(luck)
+	if err := r.verify(disk.Open(healthy)); err != nil {
+		t.Errorf("seed %d: a node %s at operation %d (%s): %v", *faultSeed, what.name, operation, victim, err)
+	}
+	return count >= operation
+}
+
+func TestEveryFaultLeavesTransactionsWholeOrAbsent(t *testing.T) {
+	// Runs spend most of their time backing off, so several go at once.
+	const stride = 4
+	var runs sync.WaitGroup
+	for _, what := range mishaps {
+		for first := range stride {
+			runs.Go(func() {
+				for operation := first + 1; try(t, what, operation) && !t.Failed(); {
+					operation += stride
+				}
+			})
+		}
+	}
+	runs.Wait()
+}
