@@ -32,12 +32,13 @@ func (o *optimizer) splitDistinct(node plan.Node) plan.Node {
 		}
 	}
 	upper.Input = lower
+	result := node
 	if len(lists) == 1 && lower.Mergeable() {
 		lower.Keys = append(lower.Keys, needed(lists[0].columns, expr.SetOf(lists[0].columns).Without(expr.SetOf(lower.Keys)))...)
 	} else {
 		o.expandLists(lower, lists)
+		result = o.restoreEmptyResults(upper, plain)
 	}
-	result := o.restoreEmptyResults(upper, plain)
 	for i, call := range plain {
 		o.takeFromBelow(call, &lower.Calls[i], lower)
 	}

@@ -19,22 +19,24 @@ func (o *optimizer) splitIntoParts(node plan.Node) plan.Node {
 		n.Calls = nil
 		for _, call := range calls {
 			p.Add(call.Output, o.fromParts(call.Func, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
-				call.Func, call.Output = f, output
-				return addAggregateCall(n, call)
+				part := call
+				part.Func, part.Output = f, output
+				return addAggregateCall(n, part)
 			}))
 		}
-		return dropIdentity(p)
+		return withoutPassing(p)
 	case *plan.Window:
 		o.computeVolatileArguments(n)
 		p, calls := plan.Keep(n, n.Input.Columns()), n.Calls
 		n.Calls = nil
 		for _, call := range calls {
 			p.Add(call.Output, o.fromParts(call.Aggregate, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
-				call.Aggregate, call.Output = f, output
-				return addWindowCall(n, call)
+				part := call
+				part.Aggregate, part.Output = f, output
+				return addWindowCall(n, part)
 			}))
 		}
-		return dropIdentity(p)
+		return withoutPassing(p)
 	}
 	return node
 }

@@ -20,7 +20,7 @@ func negate(e *expr.Expr) *expr.Expr {
 	case expr.OpCompare:
 		return expr.Compare(e.Relation.Negated(), e.Args[0], e.Args[1])
 	case expr.OpAnd:
-		return expr.Or(e.MapArgs(negate).Args...)
+		return factorDisjunction(expr.Or(e.MapArgs(negate).Args...))
 	case expr.OpOr:
 		return expr.And(e.MapArgs(negate).Args...)
 	}

@@ -29,6 +29,23 @@ func (o *optimizer) addDynamicFilters(node plan.Node) {
 	}
 }
 
+// addCutoff lets a Sort that wants only its leading rows tell the scans that stream into it which keys can still lead.
+func (o *optimizer) addCutoff(node plan.Node) {
+	sort, ok := node.(*plan.Sort)
+	if !ok || sort.Top == 0 || len(sort.Keys) == 0 {
+		return
+	}
+	tracer{nullsPass: true, streaming: true, visit: func(scan *plan.Scan, value *expr.Expr) {
+		if value.Op != expr.OpColumn {
+			return // computing it twice would cost what the Sort saves
+		}
+		if sort.Cutoff == 0 {
+			sort.Cutoff = o.ids.Filter()
+		}
+		scan.Dynamic = append(scan.Dynamic, plan.FilterTarget{ID: sort.Cutoff, Key: value})
+	}}.trace(sort.Input, sort.Keys[0].Column.Ref())
+}
+
 func keepsUnmatchedLeft(kind plan.JoinKind) bool {
 	return kind == plan.LeftJoin || kind == plan.FullJoin || kind == plan.AntiJoin || kind == plan.MarkJoin
 }
@@ -41,6 +58,8 @@ func reachesScan(node plan.Node, key *expr.Expr) (found bool) {
 // tracer finds the scans that a filter can be applied at.
 type tracer struct {
 	nullsPass bool
+	// streaming leaves out the scans that end before the traced node gives a row.
+	streaming bool
 	visit     func(scan *plan.Scan, key *expr.Expr)
 }
 
@@ -75,9 +94,13 @@ func (t tracer) trace(node plan.Node, key *expr.Expr) {
 		columns, values := commonProjections(n)
 		through(n.Input, columns, values)
 	case *plan.Aggregate:
-		through(n.Input, n.Keys, refs(n.Keys))
+		if !t.streaming {
+			through(n.Input, n.Keys, refs(n.Keys))
+		}
 	case *plan.Window:
-		through(n.Input, n.Partition, refs(n.Partition))
+		if !t.streaming {
+			through(n.Input, n.Partition, refs(n.Partition))
+		}
 	case *plan.Unnest:
 		through(n.Input, n.Input.Columns(), refs(n.Input.Columns()))
 	case *plan.Join:
@@ -95,6 +118,12 @@ func (t tracer) traceThroughJoin(j *plan.Join, key *expr.Expr) {
 	}
 	// A row dropped from a null-extended side leaves nulls behind, which must not pass for a key.
 	if (extended || j.Kind == plan.FullJoin) && (t.nullsPass || !propagatesNulls(key, key.Columns())) {
+		return
+	}
+	if t.streaming {
+		if onLeft {
+			t.trace(side, key)
+		}
 		return
 	}
 	t.trace(side, key)

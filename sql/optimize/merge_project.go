@@ -33,15 +33,14 @@ func mergeProjects(p *plan.Project) {
 	p.Input, p.Values = inner.Input, values
 }
 
-// dropIdentity removes a Project that only passes columns along, if its input can give just those.
-func dropIdentity(p *plan.Project) plan.Node {
-	for i, value := range p.Values {
-		if value.Column != p.Output[i].ID {
-			return p
-		}
-	}
-	if slices.Equal(p.Output, p.Input.Columns()) {
+// withoutPassing returns p, or its input if it computes and renames nothing.
+func withoutPassing(p *plan.Project) plan.Node {
+	if onlyPasses(p) {
 		return p.Input
 	}
 	return p
+}
+
+func onlyPasses(p *plan.Project) bool {
+	return slices.EqualFunc(p.Output, p.Values, func(column expr.Column, value *expr.Expr) bool { return value.Column == column.ID })
 }

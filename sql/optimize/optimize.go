@@ -67,6 +67,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	plan.Walk(root, boundSort)
 	if env.Settings.EnableDynamicFilters {
 		plan.Walk(root, o.addDynamicFilters)
+		plan.Walk(root, o.addCutoff)
 	}
 	q.Root = root
 	return o.err

@@ -32,15 +32,11 @@ func (p *pruner) exactly(node plan.Node, columns []expr.Column) plan.Node {
 func (p *pruner) project(node plan.Node, columns []expr.Column) plan.Node {
 	kept := plan.Keep(node, columns)
 	kept.Rows = node.Info().Rows
-	return p.tidy(kept)
-}
-
-func (p *pruner) tidy(project *plan.Project) plan.Node {
-	mergeProjects(project)
-	if p.final {
-		return dropIdentity(project)
+	mergeProjects(kept)
+	if p.final && onlyPasses(kept) && slices.Equal(kept.Input.Columns(), columns) {
+		return kept.Input
 	}
-	return project
+	return kept
 }
 
 // narrow prunes the input of a node that holds or moves whole rows.
@@ -66,7 +62,8 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		pruneRows(&n.Output, rows, need)
 		n.Values = rows[0]
 		n.Input = p.prune(n.Input, reads(n))
-		return p.tidy(n)
+		mergeProjects(n)
+		return withoutPassing(n)
 	case *plan.Expand:
 		pruneRows(&n.Output, n.Projections, need)
 		n.Input = p.prune(n.Input, reads(n))
