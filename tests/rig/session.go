@@ -39,7 +39,10 @@ func connect(t testing.TB, url string, variant *Variant) *Session {
 	schema := "test_" + strings.ToLower(rand.Text())
 	maps.Copy(config.RuntimeParams, map[string]string{"search_path": schema, "TimeZone": "UTC", "DateStyle": "ISO, MDY"})
 	if variant != nil {
-		maps.Copy(config.RuntimeParams, variant.Settings)
+		for setting := range strings.FieldsSeq(variant.Settings) {
+			name, value, _ := strings.Cut(setting, "=")
+			config.RuntimeParams[name] = value
+		}
 	}
 	s := &Session{variant: variant}
 	if s.conn, err = pgconn.ConnectConfig(t.Context(), config); err != nil {
@@ -54,6 +57,14 @@ func connect(t testing.TB, url string, variant *Variant) *Session {
 	})
 	s.Must(t, "CREATE SCHEMA "+schema)
 	return s
+}
+
+// Name says what the session runs on.
+func (s *Session) Name() string {
+	if s.variant == nil {
+		return "PostgreSQL"
+	}
+	return s.variant.Name
 }
 
 // Lost reports whether the connection has broken.

@@ -120,12 +120,14 @@ func (s *step) admits(got rig.Result) bool {
 }
 
 // check runs a step, and fails the test if the result is not the expected one.
+// It ends the test if later steps could only fail in consequence.
 func (s script) check(t *testing.T, session *rig.Session, step *step) {
 	got := session.Run(step.statement, step.input)
-	if !step.admits(got) {
-		t.Errorf("\n%s:%d: %s\ngot:\n%vwant:\n%s", s.path, step.line, step.statement, got, step.expectation)
+	if step.admits(got) {
+		return
 	}
-	if session.Lost() {
+	t.Errorf("\n%s:%d: %s\ngot:\n%vwant:\n%s", s.path, step.line, step.statement, got, step.expectation)
+	if isSetup := step.expectation == "" && !strings.HasPrefix(step.statement, "SELECT"); isSetup || session.Lost() {
 		t.FailNow()
 	}
 }

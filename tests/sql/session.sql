@@ -23,7 +23,7 @@ SET no_such_setting = 1;
 SET statement_timeout = 'soon';
 ! 22023 invalid value for parameter "statement_timeout": "soon"
 
--- Other variants run at the same time, so the schema is never committed.
+-- The schema is never committed, since variants share a store.
 CREATE TABLE t AS SELECT 'home' AS place;
 CREATE VIEW v AS SELECT * FROM t;
 BEGIN;
