@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,16 +9,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
+	"syscall"
 	"time"
 )
 
 // node is a `shoal serve` process.
 type node struct {
+	name             string
 	url, httpAddress string
 	logPath          string
 	stop             context.CancelFunc
 	exited           chan struct{}
+	peakResident     int64 // bytes, known once it has exited
 }
 
 // cluster is the processes that this run started.
@@ -36,13 +42,13 @@ func startCluster(ctx context.Context, c config, dir string) (cluster, error) {
 	}
 	var nodes cluster
 	for i := range c.nodeCount {
-		n, err := startNode(ctx, c, dir, "node"+strconv.Itoa(i+1))
+		n, err := startNode(ctx, c, dir, i)
 		if err == nil {
 			nodes = append(nodes, n)
 			err = nodes.awaitMembers(ctx)
 		}
 		if err != nil {
-			nodes.printLogs()
+			nodes.printTrouble()
 			nodes.Close()
 			return nil, err
 		}
@@ -66,13 +72,14 @@ func build(ctx context.Context, binary string) error {
 	return errors.New("no cmd/shoal above the working directory; give -shoal or -url")
 }
 
-func startNode(ctx context.Context, c config, dir, name string) (*node, error) {
+func startNode(ctx context.Context, c config, dir string, index int) (*node, error) {
+	name := "node" + strconv.Itoa(index+1)
 	addresses, err := freeAddresses(2)
 	if err != nil {
 		return nil, err
 	}
 	n := &node{
-		url: "postgres://shoal@" + addresses[0] + "/shoal", httpAddress: addresses[1],
+		name: name, url: "postgres://shoal@" + addresses[0] + "/shoal", httpAddress: addresses[1],
 		logPath: filepath.Join(dir, name+".log"), exited: make(chan struct{}),
 	}
 	log, err := os.Create(n.logPath)
@@ -81,14 +88,20 @@ func startNode(ctx context.Context, c config, dir, name string) (*node, error) {
 	}
 	defer log.Close()
 	ctx, n.stop = context.WithCancel(ctx)
-	command := exec.CommandContext(ctx, c.binary, "serve", "--store", c.store, "--node-name", name,
-		"--listen", addresses[0], "--http-listen", addresses[1], "--temp-dir", dir)
+	words := []string{
+		c.binary, "serve", "--store", c.store, "--node-name", name,
+		"--listen", addresses[0], "--http-listen", addresses[1], "--temp-dir", dir,
+	}
 	if c.memoryLimit != "" {
-		command.Args = append(command.Args, "--memory-limit", c.memoryLimit)
+		words = append(words, "--memory-limit", c.memoryLimit)
 	}
-	if c.nodeCores > 0 {
-		command.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(c.nodeCores))
+	if c.hold {
+		words = append(words, "--pprof")
 	}
+	if c.pin {
+		words = slices.Insert(words, 0, "taskset", "--cpu-list", strconv.Itoa(index%runtime.NumCPU()))
+	}
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Stdout, command.Stderr = log, log
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = 10 * time.Second
@@ -98,6 +111,9 @@ func startNode(ctx context.Context, c config, dir, name string) (*node, error) {
 	go func() {
 		defer close(n.exited)
 		_ = command.Wait() // a crash shows as failed queries, and in the log
+		if n.peakResident = command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; runtime.GOOS != "darwin" {
+			n.peakResident *= 1024
+		}
 	}()
 	return n, nil
 }
@@ -149,11 +165,14 @@ func (n *node) sees(ctx context.Context, members int) error {
 	return err
 }
 
-func (nodes cluster) printLogs() {
-	const shownBytes = 4000
+// printTrouble shows the start of what the logs have beside routine lines: errors and stacks.
+func (nodes cluster) printTrouble() {
+	const shownLines = 40
 	for _, n := range nodes {
-		if log, err := os.ReadFile(n.logPath); err == nil {
-			fmt.Fprintf(os.Stderr, "--- %s\n%s\n", filepath.Base(n.logPath), log[:min(len(log), shownBytes)])
+		log, _ := os.ReadFile(n.logPath)
+		lines := slices.DeleteFunc(slices.Collect(bytes.Lines(log)), func(line []byte) bool { return bytes.Contains(line, []byte("INFO")) })
+		for _, line := range lines[:min(len(lines), shownLines)] {
+			fmt.Fprintf(os.Stderr, "%s: %s", n.name, line)
 		}
 	}
 }

@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 )
 
 // contest is one run of a dataset's queries on both engines.
@@ -19,15 +16,21 @@ type contest struct {
 	nodes cluster
 	shoal *client
 
-	scanned map[string]int64 // rows by node
+	queryURL string
+	profiles profile // of all the queries
 }
 
-func (c *contest) run(ctx context.Context, queries []query) (err error) {
+func (c *contest) run(ctx context.Context, queries []query) error {
+	study, err := c.chosenStudy()
+	if err != nil {
+		return err
+	}
 	if c.dir, err = os.MkdirTemp("", "shoal-bench-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(c.dir)
-	loadURL, queryURL := c.url, c.url
+	loadURL := c.url
+	c.queryURL = c.url
 	if c.url == "" {
 		if c.store == "" {
 			c.store = filepath.Join(c.dir, "store")
@@ -35,28 +38,32 @@ func (c *contest) run(ctx context.Context, queries []query) (err error) {
 		if c.nodes, err = startCluster(ctx, c.config, c.dir); err != nil {
 			return err
 		}
-		defer c.finish(ctx, &err)
-		loadURL, queryURL = c.nodes[0].url, c.nodes[len(c.nodes)-1].url
+		defer c.finish(ctx)
+		loadURL, c.queryURL = c.nodes[0].url, c.nodes[len(c.nodes)-1].url
 	}
 	if c.load {
 		if err := c.loadBoth(ctx, loadURL); err != nil {
 			return err
 		}
 	}
-	if c.shoal, err = connect(ctx, queryURL, c.settings); err != nil {
+	if c.shoal, err = connect(ctx, c.queryURL, c.settings); err != nil {
 		return err
 	}
 	defer c.shoal.Close()
+	switch {
+	case study != nil:
+		return c.runStudy(ctx, study, queries)
+	case c.clients > 1:
+		return c.runCrowd(ctx, queries)
+	}
 	if err := c.runQueries(ctx, queries); err != nil || !c.work {
 		return err
 	}
-	return c.reportWork(ctx)
+	return c.profiles.reportWork(c.nodeCount)
 }
 
-func (c *contest) finish(ctx context.Context, failure *error) {
-	if *failure != nil {
-		c.nodes.printLogs()
-	}
+func (c *contest) finish(ctx context.Context) {
+	c.nodes.printTrouble()
 	if c.hold {
 		for _, n := range c.nodes {
 			fmt.Printf("serving %s and http://%s\n", n.url, n.httpAddress)
@@ -64,11 +71,13 @@ func (c *contest) finish(ctx context.Context, failure *error) {
 		<-ctx.Done()
 	}
 	c.nodes.Close()
+	for _, n := range c.nodes {
+		fmt.Printf("memory: %s peaked at %.0f MB resident\n", n.name, inMegabytes(n.peakResident))
+	}
 }
 
 func (c *contest) runQueries(ctx context.Context, queries []query) error {
 	board, passed := scoreboard{precise: c.precise}, 0
-	c.scanned = map[string]int64{}
 	for _, q := range queries {
 		if err := c.runQuery(ctx, q, &board); err != nil {
 			fmt.Printf("%5d  FAILED: %v\n", q.number, err)
@@ -92,24 +101,24 @@ func (c *contest) runQuery(ctx context.Context, q query, board *scoreboard) erro
 	if err != nil {
 		return fmt.Errorf("in DuckDB: %w", err)
 	}
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	got, err := c.shoal.rows(limited, q.text)
-	if err != nil {
+	if err := c.verify(ctx, c.shoal, q, want); err != nil {
 		return err
-	}
-	if err := want.check(got); err != nil {
-		return fmt.Errorf("wrong answer: %w", err)
 	}
 	if c.work {
-		if err := c.countWork(ctx); err != nil {
+		p, err := c.shoal.lastProfile(ctx)
+		if err != nil {
 			return err
 		}
+		c.profiles = append(c.profiles, p...)
 	}
 	if c.checkOnly {
-		fmt.Printf("%5d  right, %d rows\n", q.number, len(got))
-	} else if err := board.race(ctx, q, c.timeout, c.shoal, c.duck); err != nil {
-		return err
+		fmt.Printf("%5d  right, %d rows\n", q.number, want.count)
+	} else {
+		times, err := c.interleave(c.timed(ctx, c.shoal, q.text), c.timed(ctx, c.duck, q.text))
+		if err != nil {
+			return err
+		}
+		board.add(q, times)
 	}
 	if !c.explain {
 		return nil
@@ -121,29 +130,16 @@ func (c *contest) runQuery(ctx context.Context, q query, board *scoreboard) erro
 	return err
 }
 
-// countWork adds the last query's profile to scanned.
-func (c *contest) countWork(ctx context.Context) error {
-	rows, err := c.shoal.rows(ctx, `SELECT node, value FROM system.query_profile
-		WHERE query_id = last_query_id() AND operator = 'Scan' AND metric = 'rows_out'`)
-	for _, r := range rows {
-		count, err := strconv.ParseInt(r[1].text, 10, 64)
-		if err != nil {
-			return err
-		}
-		if count > 0 {
-			c.scanned[r[0].text] += count
-		}
+// verify runs a query and checks its answer.
+func (c *config) verify(ctx context.Context, shoal *client, q query, want answer) error {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	got, err := shoal.rows(ctx, q.text)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (c *contest) reportWork(ctx context.Context) error {
-	for _, name := range slices.Sorted(maps.Keys(c.scanned)) {
-		fmt.Printf("work: %s scanned %d rows\n", name, c.scanned[name])
+	if err := want.check(got); err != nil {
+		return fmt.Errorf("wrong answer: %w", err)
 	}
-	alive, err := c.shoal.rows(ctx, "SELECT name FROM system.nodes WHERE state = 'alive'")
-	if members := max(len(alive), len(c.nodes)); err == nil && len(c.scanned) < members {
-		err = fmt.Errorf("only %d of %d nodes worked", len(c.scanned), members)
-	}
-	return err
+	return nil
 }

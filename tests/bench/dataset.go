@@ -21,7 +21,7 @@ const databaseFile = "data.duckdb"
 func openDataset(ctx context.Context, cache, name string, scale float64) (*dataset, error) {
 	w, known := workloads[name]
 	if !known {
-		return nil, fmt.Errorf("unknown workload %q; there are %s", name, workloadNames())
+		return nil, fmt.Errorf("unknown workload %q; there are %s", name, names(workloads))
 	}
 	dir, err := filepath.Abs(filepath.Join(cache, fmt.Sprintf("%s-sf%g", name, scale)))
 	if err != nil {

@@ -24,7 +24,7 @@ func (c *contest) loadBoth(ctx context.Context, url string) error {
 		return err
 	}
 	fmt.Printf("load: Shoal %.2f s, DuckDB %.2f s, ratio %.2f\n", ours.Seconds(), theirs.Seconds(), ours.Seconds()/theirs.Seconds())
-	if stored, peer := megabytes(c.store), megabytes(duckFile); stored > 0 {
+	if stored, peer := storedMegabytes(c.store), storedMegabytes(duckFile); stored > 0 {
 		fmt.Printf("size: Shoal %.1f MB, DuckDB %.1f MB, ratio %.2f\n", stored, peer, stored/peer)
 	}
 	return nil
@@ -71,8 +71,8 @@ func (c *contest) loadDuck(ctx context.Context, file string, tables []table) (ti
 	return time.Since(start), err
 }
 
-// megabytes returns the size of a file or directory, or 0 if it is not on this machine.
-func megabytes(path string) float64 {
+// storedMegabytes returns the size of a file or directory, or 0 if it is not on this machine.
+func storedMegabytes(path string) float64 {
 	var bytes int64
 	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
@@ -80,5 +80,5 @@ func megabytes(path string) float64 {
 		}
 		return nil
 	})
-	return float64(bytes) / (1 << 20)
+	return inMegabytes(bytes)
 }

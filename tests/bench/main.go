@@ -26,7 +26,7 @@ type config struct {
 	queries  string
 
 	nodeCount   int
-	nodeCores   int
+	pin         bool
 	binary      string
 	store       string
 	url         string
@@ -37,17 +37,19 @@ type config struct {
 
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
+	study, versus                      string
+	clients                            int
 	hold                               bool
 }
 
 func parseFlags() config {
 	var c config
-	flag.StringVar(&c.workload, "workload", "tpch", "one of: "+workloadNames())
+	flag.StringVar(&c.workload, "workload", "tpch", "one of: "+names(workloads))
 	flag.Float64Var(&c.scale, "sf", 1, "scale factor")
 	flag.StringVar(&c.dataDir, "data", defaultDataDir(), "`directory` that caches generated data (or $SHOAL_BENCH_DATA); runs may share it")
 	flag.StringVar(&c.queries, "q", "", "`numbers` of the queries to run, such as 1,6,18-22, or none (default all)")
 	flag.IntVar(&c.nodeCount, "nodes", 1, "processes to start; the first loads and the last is queried")
-	flag.IntVar(&c.nodeCores, "node-cores", 0, "cores for each process (default all)")
+	flag.BoolVar(&c.pin, "pin", false, "pin each process to one core, with taskset")
 	flag.StringVar(&c.binary, "shoal", "", "`binary` to run (default built from the enclosing checkout)")
 	flag.StringVar(&c.store, "store", "", "`store` to use and keep (default a temporary one)")
 	flag.StringVar(&c.url, "url", "", "use the server at this `URL` and start none")
@@ -68,7 +70,10 @@ func parseFlags() config {
 	flag.BoolVar(&c.parquet, "parquet", false, "have DuckDB read Parquet files, not its own format")
 	flag.BoolVar(&c.work, "work", false, "report the rows that each node scanned, and fail if one was idle")
 	flag.BoolVar(&c.explain, "explain", false, "print EXPLAIN ANALYZE after each query")
-	flag.BoolVar(&c.hold, "hold", false, "keep the processes running at the end, until interrupted")
+	flag.BoolVar(&c.hold, "hold", false, "keep the processes running at the end, with profiling on, until interrupted")
+	flag.StringVar(&c.study, "study", "", "time one feature on against off, on TPC-H's tables: "+names(studies))
+	flag.StringVar(&c.versus, "versus", "", "time Shoal against itself with these `settings`: name=value, separated by spaces")
+	flag.IntVar(&c.clients, "clients", 1, "check every query from so many connections at once")
 	flag.Parse()
 	return c
 }

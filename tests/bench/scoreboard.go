@@ -1,21 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"slices"
-	"time"
 )
-
-const (
-	quickRuns   = 3
-	preciseRuns = 30
-)
-
-type engine interface {
-	drain(ctx context.Context, text string) error
-}
 
 // score is a query's milliseconds. Control is Shoal's again, from runs of its own.
 type score struct {
@@ -25,51 +13,20 @@ type score struct {
 
 func (s score) ratio() float64 { return s.shoal / s.duck }
 
-// scoreboard times queries that checking has already warmed, and prints a line for each.
+// scoreboard prints a line for each query, and their summary.
 type scoreboard struct {
 	precise bool
 	scores  []score
 }
 
-func (b *scoreboard) race(ctx context.Context, q query, timeout time.Duration, shoal, duck engine) error {
-	engines, runs, rank := []engine{shoal, duck}, quickRuns, 0
-	if b.precise {
-		engines, runs, rank = append(engines, shoal), preciseRuns, preciseRuns/2
-	}
-	times := make([][]float64, len(engines))
-	for run := range runs {
-		for turn := range engines {
-			// Reversing every other run gives Shoal and its control the same predecessors.
-			if b.precise && run%2 == 1 {
-				turn = len(engines) - 1 - turn
-			}
-			elapsed, err := timeQuery(ctx, engines[turn], q.text, timeout)
-			if err != nil {
-				return err
-			}
-			times[turn] = append(times[turn], elapsed)
-		}
-	}
-	var chosen [3]float64
-	for i := range times {
-		slices.Sort(times[i])
-		chosen[i] = times[i][rank]
-	}
+// add takes the times of Shoal, DuckDB and, if precise, the control.
+func (b *scoreboard) add(q query, times []float64) {
 	if len(b.scores) == 0 {
 		b.printHeading()
 	}
-	s := score{fmt.Sprint(q.number), chosen[0], chosen[1], chosen[2]}
+	s := score{fmt.Sprint(q.number), times[0], times[1], times[len(times)-1]}
 	b.scores = append(b.scores, s)
 	b.print(s)
-	return nil
-}
-
-func timeQuery(ctx context.Context, e engine, text string, timeout time.Duration) (milliseconds float64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	start := time.Now()
-	err = e.drain(ctx, text)
-	return time.Since(start).Seconds() * 1000, err
 }
 
 func (b *scoreboard) printHeading() {

@@ -33,7 +33,9 @@ var workloads = map[string]workload{
 	},
 }
 
-func workloadNames() string { return strings.Join(slices.Sorted(maps.Keys(workloads)), ", ") }
+func names[T any](named map[string]T) string {
+	return strings.Join(slices.Sorted(maps.Keys(named)), ", ")
+}
 
 func builtInQueries(function string) func(context.Context, *duckDB) ([]query, error) {
 	return func(ctx context.Context, duck *duckDB) ([]query, error) {
