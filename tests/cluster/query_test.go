@@ -1,0 +1,137 @@
+// Package cluster_test checks what only several nodes can show: who does the work, and what happens when one is lost.
+package cluster_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/shoaldb/shoal/server"
+)
+
+// startNodes starts a cluster in this process, and returns a client of each node.
+func startNodes(t *testing.T, size int) (clients []*client) {
+	t.Parallel()
+	store := t.TempDir()
+	for i := range size {
+		node, err := server.Start(nodeConfig(store, t.TempDir(), fmt.Sprint("n", i)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = node.Close() })
+		clients = append(clients, connect(t, node.URL()))
+	}
+	awaitNodes(clients)
+	return clients
+}
+
+func nodeConfig(store, temp, name string) server.Config {
+	return server.Config{Store: store, TempDir: temp, NodeName: name, MemoryLimit: 256 << 20, Workers: 2}
+}
+
+func awaitNodes(clients []*client) {
+	for _, c := range clients {
+		c.await("SELECT count(*) FROM system.nodes WHERE state = 'alive'", fmt.Sprint(len(clients)))
+	}
+}
+
+// createNumbers makes the table of 1 to 6000, in six blocks.
+const createNumbers = "CREATE TABLE numbers WITH (rows_per_block = 1000) AS SELECT n FROM generate_series(1, 6000) n"
+
+func TestBlocksOfEachNode(t *testing.T) {
+	clients := startNodes(t, 4)
+	for i, c := range []struct {
+		segments, blocks   int
+		filter             string
+		bySegment, byBlock string
+	}{
+		{3, 100, "true", "100; 100; 100; 0", "75; 75; 75; 75"},
+		{10, 100, "true", "300; 300; 200; 200", "250; 250; 250; 250"},
+		{3, 1, "true", "1; 1; 1; 0", "1; 1; 1; 0"},
+		{2, 16, "fourth = 0", "4; 4; 0; 0", "2; 2; 2; 2"},
+		{19, 4, "true", "20; 20; 20; 16", "19; 19; 19; 19"},
+		{20, 2, "n < 8", "2; 0; 0; 0", "2; 0; 0; 0"},
+	} {
+		client := clients[i%len(clients)]
+		client.run(fmt.Sprintf(`CREATE TABLE t%d WITH (rows_per_block = 4, blocks_per_segment = %d) AS
+			SELECT n, n / 4 %% 4 AS fourth FROM generate_series(0, %d) n`, i, c.blocks, 4*c.segments*c.blocks-1))
+		for threshold, want := range map[int]string{0: c.bySegment, 5: c.byBlock} {
+			client.run(fmt.Sprint("SET auto_block_shuffle_threshold = ", threshold))
+			query := fmt.Sprintf("SELECT sum(n) FROM t%d WHERE %s", i, c.filter)
+			client.run(query)
+			client.want(byNode("blocks_assigned"), want)
+			assignment := "assignment: segment"
+			if c.segments < 4*threshold {
+				assignment = "assignment: block"
+			}
+			if plan := client.run("EXPLAIN " + query); !strings.Contains(plan, assignment) {
+				t.Errorf("%d segments at threshold %d: no %q in %s", c.segments, threshold, assignment, plan)
+			}
+		}
+	}
+}
+
+func TestEveryNodeWorks(t *testing.T) {
+	clients := startNodes(t, 3)
+	clients[0].run(createNumbers)
+	c := clients[1]
+	c.run("SET broadcast_join_threshold = 0")
+	c.want("SELECT count(*), sum(a.n) FROM numbers a JOIN numbers b ON a.n = b.n + 1", "5999|18002999")
+	c.want(`SELECT operator, count(DISTINCT node) FROM system.query_profile
+		WHERE query_id = last_query_id() AND metric = 'rows_out' AND value > 0 AND operator IN ('Scan', 'HashJoin')
+		GROUP BY 1 ORDER BY 1`, "HashJoin|3; Scan|3")
+
+	c.run("SELECT n FROM numbers")
+	c.want(byNode("rows_sent"), "2000; 0; 2000")
+
+	c.run("CREATE TABLE doubled AS SELECT 2 * n AS n FROM numbers")
+	c.want(byNode("rows_sent"), "1; 0; 1") // receipts
+	clients[2].want("SELECT count(*), max(n) FROM doubled", "6000|12000")
+}
+
+func TestSmallQueriesStayOnOneNode(t *testing.T) {
+	c := startNodes(t, 2)[0]
+	c.run(createNumbers + "; SET local_execution_max_blocks = 2")
+	c.want("SELECT count(*) FROM numbers WHERE n <= 2000", "2000")
+	c.want(byNode("blocks_assigned"), "2")
+	c.want("SELECT count(*) FROM numbers WHERE n <= 4000", "4000")
+	c.want(byNode("blocks_assigned"), "2; 2")
+}
+
+func TestPeersSeeWhatTheCoordinatorDoes(t *testing.T) {
+	c := startNodes(t, 3)[0]
+	c.run(createNumbers)
+	c.want("SELECT DISTINCT (n * '-0'::float8)::text FROM numbers", "-0")
+	c.want("SET TimeZone = 'Asia/Tokyo'; SELECT DISTINCT to_timestamp(n / 10000)::text FROM numbers", "1970-01-01 09:00:00+09")
+	c.want("SELECT DISTINCT current_setting(CASE WHEN n > 0 THEN 'TimeZone' END) FROM numbers", "Asia/Tokyo")
+	c.want("BEGIN; INSERT INTO numbers VALUES (0); INSERT INTO numbers SELECT -n FROM numbers; SELECT count(*), sum(n) FROM numbers", "12002|0")
+	c.want("ROLLBACK; SELECT count(*) FROM numbers", "6000")
+}
+
+// endless keeps every node computing, with memory reserved, until it is stopped.
+const endless = "SELECT max(a.n + b.n * c.n) FROM numbers a, numbers b, numbers c"
+
+func TestEndingEarlyFreesEveryNode(t *testing.T) {
+	clients := startNodes(t, 3)
+	c, observer := clients[0], clients[1]
+	c.run(createNumbers)
+
+	// The sixth block is on another node than the coordinator.
+	if _, err := c.try("SELECT n / (n - 6000), count(*) FROM numbers GROUP BY 1"); code(err) != "22012" {
+		t.Errorf("an error on a peer gave %v", err)
+	}
+	observer.awaitIdle()
+
+	c.want("SELECT count(*) FROM (SELECT a.n + b.n * c.n FROM numbers a, numbers b, numbers c LIMIT 10) s", "10")
+	observer.awaitIdle()
+
+	wait := c.start(endless)
+	observer.await("SELECT count(*) FROM system.nodes WHERE memory_reserved_bytes > 0", "3")
+	if err := c.CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := wait(); code(err) != "57014" {
+		t.Errorf("a cancel gave %v", err)
+	}
+	observer.awaitIdle()
+}
