@@ -66,13 +66,18 @@ type Column struct {
 const (
 	DefaultRowsPerBlock     = 122880
 	DefaultBlocksPerSegment = 1000
+	DefaultBuckets          = 16
 )
 
-// Table is a stored table.
+// Table is a stored table, or one partition of one.
 type Table struct {
 	Header
 	RowsPerBlock     int
 	BlocksPerSegment int
+	Distribution     Distribution
+	Partitioning     Partitioning
+	// Parent is the table that this is a partition of, or nil. They have the same columns.
+	Parent *Table
 }
 
 // View is a stored query.

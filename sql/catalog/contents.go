@@ -1,6 +1,11 @@
 package catalog
 
-import "github.com/shoaldb/shoal/sql/types"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/types"
+)
 
 // Contents is a table's rows in one snapshot.
 type Contents struct {
@@ -22,15 +27,84 @@ type ColumnStats struct {
 
 // Segment locates the blocks of one write. It is all that a node needs to read them.
 type Segment struct {
-	// Number counts the table's segments, and FirstBlock its blocks, from 0.
+	// Number counts the table's segments, and FirstBlock its blocks, from 0. A block
+	// keeps its number when others go, so only the segment's index gives each one's.
 	Number     int64
 	FirstBlock int64
-	Blocks     int
-	Rows       int64
-	Bytes      int64 // as stored
+	// Tablets says which of the blocks that were written are in the segment, and whose
+	// they are now. Blocks, Rows and Bytes count those alone.
+	Tablets []Tablet
+	Blocks  int
+	Rows    int64
+	Bytes   int64 // as stored
 	// Path names the object that lists the blocks. It is empty if Inline is not.
 	Path string
 	// Inline is the rows of small writes, which the commit log holds in place of files.
 	// They make one block, which later snapshots may have with more rows at its end.
 	Inline []byte
+}
+
+// Tablet is what one bucket of one partition has in a segment, or in a whole table.
+type Tablet struct {
+	// Slot is what the segment's index calls the partition. The index never changes, and partitions do.
+	Slot      int32
+	Partition ID // 0 in a table that has none
+	Bucket    int32
+	Blocks    int32
+	Rows      int64
+}
+
+// Keeping returns the part of s that is in some tablets, or nil if that is nothing.
+func (s *Segment) Keeping(keep func(Tablet) bool) *Segment {
+	if !slices.ContainsFunc(s.Tablets, func(t Tablet) bool { return !keep(t) }) {
+		return s
+	}
+	kept := *s
+	kept.Tablets, kept.Blocks, kept.Rows = nil, 0, 0
+	for _, t := range s.Tablets {
+		if keep(t) {
+			kept.Tablets, kept.Blocks, kept.Rows = append(kept.Tablets, t), kept.Blocks+int(t.Blocks), kept.Rows+t.Rows
+		}
+	}
+	if kept.Rows == 0 {
+		return nil
+	}
+	kept.Bytes = int64(float64(s.Bytes) * float64(kept.Rows) / float64(s.Rows))
+	return &kept
+}
+
+// Keeping returns the part of c that is in some tablets, with the statistics of the whole cut down to its size.
+func (c *Contents) Keeping(keep func(Tablet) bool) *Contents {
+	kept := &Contents{Stats: make(map[ColumnID]ColumnStats, len(c.Stats))}
+	for _, segment := range c.Segments {
+		if part := segment.Keeping(keep); part != nil {
+			kept.Segments, kept.Blocks, kept.Rows = append(kept.Segments, part), kept.Blocks+part.Blocks, kept.Rows+part.Rows
+		}
+	}
+	for id, stats := range c.Stats {
+		stats.Nulls = int64(float64(stats.Nulls) * float64(kept.Rows) / float64(max(c.Rows, 1)))
+		stats.Distinct = min(stats.Distinct, float64(kept.Rows-stats.Nulls))
+		kept.Stats[id] = stats
+	}
+	return kept
+}
+
+// Tablets totals the tablets that have rows, in order of partition and bucket.
+func (c *Contents) Tablets() (totals []Tablet) {
+	places := map[Tablet]int{}
+	for _, segment := range c.Segments {
+		for _, t := range segment.Tablets {
+			identity := Tablet{Partition: t.Partition, Bucket: t.Bucket}
+			place, seen := places[identity]
+			if !seen {
+				place, places[identity], totals = len(totals), len(totals), append(totals, identity)
+			}
+			totals[place].Blocks += t.Blocks
+			totals[place].Rows += t.Rows
+		}
+	}
+	slices.SortFunc(totals, func(a, b Tablet) int {
+		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Bucket, b.Bucket))
+	})
+	return totals
 }

@@ -10,8 +10,11 @@ import (
 // describe the files written, which the coordinator adds to its transaction.
 type Write struct {
 	Unary
-	Table   *catalog.Table
-	Receipt expr.Column
+	// Table may be a partition. A row that belongs in another is then an error.
+	Table *catalog.Table
+	// Partitions, unless empty, are the only ones of Table that rows may go to.
+	Partitions []catalog.ID
+	Receipt    expr.Column
 }
 
 func (w *Write) Columns() []expr.Column { return []expr.Column{w.Receipt} }
