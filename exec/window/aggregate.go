@@ -5,170 +5,188 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// aggregation computes one aggregate over the frames of a sheet, many frames at
-// a time, each as a group of an accumulator.
+// aggregation computes one aggregate over frames, many at a time, each as a group of an accumulator.
 type aggregation struct {
 	*sheet
 	call   *call
-	frames *frames
-	// args holds the rows that pass the filter. Unless that is all of them,
-	// passed gives how many do before each row of the sheet.
-	args   *vector.Table
-	passed []int32
+	framer *framer
+	// args has the arguments of every row and then, with a filter, whether it passes.
+	args *tape
 
-	// heads lists the rows whose frame differs from the one before.
-	heads []int32
-	// A chain is a span of heads in which each frame is the one before and more, so one state serves them all.
-	chains []span
+	direct *feeder
+	// carrier holds the state of the frame carried, for later pages to extend.
+	carrier *feeder
+	carried frame
+	tree    *tree
+	// treeless is set if there can be no tree.
+	treeless bool
 
+	// The rest is for one page. heads lists the rows whose frame differs from the one before.
+	frames []frame
+	heads  []int32
+	// A chain is a span of heads in which each frame extends the one before, so one state serves them all.
+	chains  []span
 	results *vector.Builder
 	picks   []int32
+	picker  vector.Picker
 }
 
-// treeThreshold is the mean number of rows fed for each row above which a tree is cheaper.
-const treeThreshold = 24
+const (
+	// treeThreshold is the mean size of a frame, fed row by row, above which a tree is cheaper.
+	treeThreshold = 24
+	// worthCarrying is the size of a frame that the next page should not feed again.
+	worthCarrying = pageRows / 2
+)
 
-func (s *sheet) aggregate(c *call, frames *frames) (column, error) {
-	scratch := s.account.Child("a window aggregate", 0)
-	defer scratch.Close()
+func (s *sheet) newAggregation(c *call, framer *framer) *aggregation {
 	a := &aggregation{
-		sheet: s, call: c, frames: frames,
-		results: vector.NewBuilder(c.Output.Type, s.account), picks: memory.Make[int32](s.account, s.rows.Len),
+		sheet: s, call: c, framer: framer, results: vector.NewBuilder(c.Output.Type, s.account),
+		treeless: c.Aggregate.Merge == nil || c.Aggregate.OrderSensitive,
 	}
-	if err := a.evaluateArgs(scratch); err != nil {
-		return column{}, err
+	var columns []types.Type
+	for _, arg := range c.Args {
+		columns = append(columns, arg.Type)
 	}
-	fed := a.findChains(scratch)
-	direct := a.newFeeder(c.Aggregate, a.args.Batch().Columns, scratch)
-	var merged *tree
-	if c.Aggregate.Merge != nil && fed > treeThreshold*int64(s.rows.Len) {
-		// Nodes combine rows that may share no frame, so an error among them proves nothing.
-		merged, _ = a.newTree(direct, scratch)
+	if c.Filter != nil {
+		columns = append(columns, types.Bool)
 	}
-	var err error
-	if merged != nil {
-		err = a.runTree(merged)
-	} else {
-		err = a.runChains(direct)
-	}
-	a.spreadPicks()
-	return column{a.results.Vector(), a.picks}, err
+	a.args = s.newTape(columns...)
+	s.observers = append(s.observers, a.recordArgs())
+	a.direct, a.carrier = a.newFeeder(c.Aggregate, a.args, len(c.Args)), a.newFeeder(c.Aggregate, a.args, len(c.Args))
+	return a
 }
 
-func (a *aggregation) evaluateArgs(account *memory.Account) error {
-	env := a.task.Env
-	a.args = vector.NewTable(typesOf(a.call.Args), account)
-	filter, program := expr.NewFilter(env, a.call.Filter, a.input), expr.Compile(env, a.call.Args, a.input)
-	if a.call.Filter != nil {
-		a.passed = memory.Zeroed[int32](account, a.rows.Len+1)
-	}
-	err := a.eachBatch(func(from int, b *vector.Batch) error {
+// recordArgs evaluates the arguments of the rows that pass. The others repeat any of those.
+func (a *aggregation) recordArgs() func(b *vector.Batch) error {
+	filter, program := expr.NewFilter(a.task.Env, a.call.Filter, a.input), a.compile(a.call.Args...)
+	var spread vector.BatchPicker
+	return func(b *vector.Batch) error {
 		rows, err := filter.Rows(b)
-		if err != nil || len(rows) == 0 {
+		if err != nil {
 			return err
 		}
-		for i := 0; a.passed != nil && i < len(rows); i++ {
-			a.passed[from+int(rows[i])+1] = 1
-		}
-		values, err := program.EvalRows(b, rows)
-		if err == nil {
-			a.args.Append(&vector.Batch{Len: len(rows), Columns: values})
-		}
-		return err
-	})
-	for row := 1; row < len(a.passed); row++ {
-		a.passed[row] += a.passed[row-1]
-	}
-	return err
-}
-
-// frameOf returns the frame of a row, as rows of args.
-func (a *aggregation) frameOf(row int32) frame {
-	f := a.frames.of(row)
-	for i := 0; a.passed != nil && i < len(f); i++ {
-		f[i] = span{a.passed[f[i].from], a.passed[f[i].to]}
-	}
-	return f
-}
-
-// findChains returns how many rows the chains would be fed.
-func (a *aggregation) findChains(account *memory.Account) (fed int64) {
-	a.heads, a.chains = memory.Make[int32](account, a.rows.Len)[:0], memory.Make[span](account, a.rows.Len)[:0]
-	var last frame
-	for row := range int32(a.rows.Len) {
-		f := a.frameOf(row)
-		if row > 0 && f == last {
-			continue
-		}
-		head := int32(len(a.heads))
-		if row > 0 && last.len() == last[0].len() && f[0].from == last[0].from && f[0].to >= last[0].to {
-			a.chains[len(a.chains)-1].to++
-			fed -= int64(last.len())
-		} else {
-			a.chains = append(a.chains, span{head, head + 1})
-		}
-		a.heads, last, fed = append(a.heads, row), f, fed+int64(f.len())
-	}
-	return fed
-}
-
-// runChains advances many chains in step, one frame at a time.
-func (a *aggregation) runChains(feeder *feeder) error {
-	for chains := range slices.Chunk(a.chains, vector.BatchSize) {
-		// With the longest first, those that go on are always the first groups.
-		slices.SortFunc(chains, func(x, y span) int { return cmp.Compare(y.len(), x.len()) })
-		feeder.begin(len(chains))
-		for step := int32(0); len(chains) > 0; step++ {
-			for group, chain := range chains {
-				row := a.heads[chain.from+step]
-				news := a.frameOf(row)
-				if step > 0 {
-					news[0].from += a.frameOf(a.heads[chain.from+step-1]).len()
-				}
-				for _, part := range news {
-					feeder.feed(group, part)
-				}
-				a.picks[row] = int32(a.results.Len() + group)
+		var values []*vector.Vector
+		if len(rows) == 0 {
+			for _, arg := range a.call.Args {
+				values = append(values, vector.FromValues(arg.Type, types.Null))
 			}
-			if err := feeder.emit(len(chains), a.results); err != nil {
-				return err
-			}
-			for len(chains) > 0 && chains[len(chains)-1].len() == step+1 {
-				chains = chains[:len(chains)-1]
-			}
-		}
-	}
-	return nil
-}
-
-func (a *aggregation) runTree(t *tree) error {
-	for heads := range slices.Chunk(a.heads, vector.BatchSize) {
-		t.feeder.begin(len(heads))
-		for group, row := range heads {
-			for _, part := range a.frameOf(row) {
-				t.feed(group, 0, part)
-			}
-			a.picks[row] = int32(a.results.Len() + group)
-		}
-		if err := t.feeder.emit(len(heads), a.results); err != nil {
+		} else if values, err = program.EvalRows(b, rows); err != nil {
 			return err
 		}
+		if a.call.Filter != nil {
+			places, passes := make([]int32, b.Len), make([]bool, b.Len)
+			for i, row := range rows {
+				places[row], passes[row] = int32(i), true
+			}
+			values = append(spread.Pick(values, places).Columns, vector.Of(types.Bool, passes))
+		}
+		return a.args.append(b.Len, values...)
 	}
-	return nil
 }
 
-// spreadPicks gives the result of each head to the rows up to the next.
-func (a *aggregation) spreadPicks() {
-	heads := a.heads
-	for row := range a.picks {
+func (a *aggregation) evaluate(p *page) (_ *vector.Vector, err error) {
+	if a.frames, err = a.framer.of(p); err != nil {
+		return nil, err
+	}
+	a.results.Reset()
+	a.picks = vector.Sized(a.picks, p.Len)
+	if a.findChains() > treeThreshold*pageRows && a.hasTree() {
+		err = a.runTree()
+	} else {
+		err = a.runChains()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for row, heads := 0, a.heads; row < p.Len; row++ {
 		if len(heads) > 0 && int(heads[0]) == row {
 			heads = heads[1:]
 		} else {
 			a.picks[row] = a.picks[row-1]
 		}
 	}
+	return a.picker.Pick(a.results.Vector(), a.picks), nil
+}
+
+// extends reports whether f is the rows of earlier and then, perhaps, more.
+func (f frame) extends(earlier frame) bool {
+	return earlier.len() == earlier[0].len() && f[0].from == earlier[0].from && f[0].to >= earlier[0].to
+}
+
+// findChains returns how many rows would be fed to the chains that begin and end in this page.
+func (a *aggregation) findChains() (fed int64) {
+	a.heads, a.chains = append(a.heads[:0], 0), append(a.chains[:0], span{0, 1})
+	for row := 1; row < len(a.frames); row++ {
+		f, last := a.frames[row], a.frames[row-1]
+		if f == last {
+			continue
+		}
+		head := int32(len(a.heads))
+		if a.heads = append(a.heads, int32(row)); f.extends(last) {
+			a.chains[len(a.chains)-1].to++
+			continue
+		}
+		if len(a.chains) > 1 {
+			fed += int64(last.len())
+		}
+		a.chains = append(a.chains, span{head, head + 1})
+	}
+	return fed
+}
+
+func (a *aggregation) runChains() error {
+	chains, last := a.chains, a.frames[len(a.frames)-1]
+	if a.carried.len() > 0 && a.frames[0].extends(a.carried) {
+		if err := a.carry(chains[:1]); err != nil {
+			return err
+		}
+		chains = chains[1:]
+	}
+	if len(chains) > 0 && last.len() >= worthCarrying {
+		a.carrier.begin(1)
+		a.carried = frame{}
+		if err := a.carry(chains[len(chains)-1:]); err != nil {
+			return err
+		}
+		chains = chains[:len(chains)-1]
+	}
+	a.direct.begin(len(chains))
+	return a.advance(a.direct, chains, 0)
+}
+
+func (a *aggregation) carry(chain []span) error {
+	fed := a.carried.len()
+	a.carried = a.frames[a.heads[chain[0].to-1]]
+	return a.advance(a.carrier, chain, fed)
+}
+
+// advance takes chains through their frames in step, each as a group whose state already has fed rows.
+func (a *aggregation) advance(feeder *feeder, chains []span, fed int32) error {
+	// With the longest first, those that go on are always the first groups.
+	slices.SortStableFunc(chains, func(x, y span) int { return cmp.Compare(y.len(), x.len()) })
+	for step := int32(0); len(chains) > 0; step++ {
+		for group, chain := range chains {
+			row := a.heads[chain.from+step]
+			if step > 0 {
+				fed = a.frames[row-1].len()
+			}
+			news := a.frames[row]
+			news[0].from += fed
+			for _, part := range news {
+				feeder.feed(group, part)
+			}
+			a.picks[row] = int32(a.results.Len() + group)
+		}
+		if err := feeder.emit(len(chains), a.results); err != nil {
+			return err
+		}
+		for len(chains) > 0 && chains[len(chains)-1].len() == step+1 {
+			chains = chains[:len(chains)-1]
+		}
+	}
+	return nil
 }

@@ -1,29 +1,36 @@
 package window
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// feeder passes spans of rows to the groups of an accumulator, in full batches.
+// feeder passes spans of a tape to the groups of an accumulator, in batches.
 type feeder struct {
-	sheet        *sheet
-	state        function.Accumulator
-	args         []*vector.Vector
+	sheet *sheet
+	state function.Accumulator
+	// The first args columns of the source are the arguments. Any other says which rows count.
+	source *reader
+	args   int
+
+	// These rows of one page have yet to be added.
+	page         int32
 	groups, rows []int32
+	passes       []bool
 	picker       vector.BatchPicker
-	emitted      *vector.Builder
-	sinceCheck   int
-	err          error // the first since begin, kept for emit
+
+	emitted    *vector.Builder
+	sinceCheck int
+	err        error // the first since begin, kept for emit
 }
 
-func (a *aggregation) newFeeder(f *function.Aggregate, args []*vector.Vector, account *memory.Account) *feeder {
-	argTypes := typesOf(a.call.Args)
-	if f != a.call.Aggregate {
-		argTypes = append(argTypes[:0], a.call.Output.Type)
+func (a *aggregation) newFeeder(f *function.Aggregate, source *tape, args int) *feeder {
+	return &feeder{
+		sheet: a.sheet, state: f.New(a.task.Env, source.columns[:args], a.account), source: a.newReader(source), args: args,
+		emitted: vector.NewBuilder(a.call.Output.Type, a.account),
 	}
-	return &feeder{sheet: a.sheet, state: f.New(a.task.Env, argTypes, account), args: args, emitted: vector.NewBuilder(a.call.Output.Type, account)}
 }
 
 // begin starts so many new groups.
@@ -33,23 +40,45 @@ func (f *feeder) begin(groups int) {
 	f.err = nil
 }
 
+// readFrom changes to another tape of the same columns.
+func (f *feeder) readFrom(source *reader) {
+	f.flush()
+	f.source = source
+}
+
 func (f *feeder) feed(group int, rows span) {
 	for row := rows.from; row < rows.to && f.err == nil; row++ {
-		f.groups, f.rows = append(f.groups, int32(group)), append(f.rows, row)
-		if len(f.rows) == vector.BatchSize {
+		if row/pageRows != f.page || len(f.rows) == vector.BatchSize {
 			f.flush()
+			f.page = row / pageRows
 		}
+		f.groups, f.rows = append(f.groups, int32(group)), append(f.rows, row%pageRows)
 	}
 }
 
 func (f *feeder) flush() {
 	if f.err == nil && len(f.rows) > 0 {
-		f.err = f.state.Add(f.groups, f.picker.Pick(f.args, f.rows).Columns)
+		f.err = f.add(f.groups, f.rows)
 	}
 	if f.sinceCheck += len(f.rows); f.err == nil && f.sinceCheck >= vector.BatchSize {
-		f.sinceCheck, f.err = 0, f.sheet.check()
+		f.sinceCheck, f.err = 0, cmp.Or(f.sheet.task.Err(), f.sheet.account.Require(0))
 	}
 	f.groups, f.rows = f.groups[:0], f.rows[:0]
+}
+
+func (f *feeder) add(groups, rows []int32) error {
+	page, err := f.source.pageOf(f.page * pageRows)
+	if err != nil {
+		return err
+	}
+	if len(page.Columns) > f.args {
+		f.passes = vector.Sized(f.passes, len(rows))
+		vector.Gather(f.passes, vector.Values[bool](page.Columns[f.args]), rows)
+		if groups, rows = vector.Keep(groups, f.passes, true), vector.Keep(rows, f.passes, true); len(rows) == 0 {
+			return nil
+		}
+	}
+	return f.state.Add(groups, f.picker.Pick(page.Columns[:f.args], rows).Columns)
 }
 
 // emit appends the results so far of the first groups to out.

@@ -1,9 +1,10 @@
 package window
 
 import (
+	"math"
+
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -51,50 +52,59 @@ type frame [3]span
 
 func (f frame) len() int32 { return f[0].len() + f[1].len() + f[2].len() }
 
-// frames is the frame of one call for every row of a sheet.
-type frames struct {
-	sheet        *sheet
-	starts, ends []int32
-	exclude      plan.FrameExclusion
+// framer finds the frames of one call.
+type framer struct {
+	exclude    plan.FrameExclusion
+	start, end locator
+	edges      [2][]int32
+	frames     []frame
 }
 
-func (s *sheet) newFrames(c *call) (*frames, error) {
-	n := s.rows.Len
-	f := &frames{s, memory.Make[int32](s.account, n), memory.Make[int32](s.account, n), c.Frame.Exclude}
-	if err := s.locate(c.start, c.Frame.Unit, f.starts); err != nil {
-		return f, err
+// locator sets, for each row of a page, the first row of its frame, or the one after the last.
+type locator func(p *page, out []int32) error
+
+func (s *sheet) newFramer(c *call) (f *framer, err error) {
+	f = &framer{exclude: c.Frame.Exclude}
+	if f.start, err = s.newLocator(c.start, c.Frame.Unit); err == nil {
+		f.end, err = s.newLocator(c.end, c.Frame.Unit)
 	}
-	return f, s.locate(c.end, c.Frame.Unit, f.ends)
+	return f, err
 }
 
-func (f *frames) free() {
-	memory.Free(f.sheet.account, f.starts)
-	memory.Free(f.sheet.account, f.ends)
+// of returns the frames of the rows of the next page, until it is called again.
+func (f *framer) of(p *page) ([]frame, error) {
+	for i, locate := range []locator{f.start, f.end} {
+		f.edges[i] = vector.Sized(f.edges[i], p.Len)
+		if err := locate(p, f.edges[i]); err != nil {
+			return nil, err
+		}
+	}
+	f.frames = vector.Sized(f.frames, p.Len)
+	for i, from := range f.edges[0] {
+		row, to := p.first+int32(i), max(from, f.edges[1][i])
+		if f.exclude == plan.ExcludeNothing {
+			f.frames[i] = frame{{from, to}}
+			continue
+		}
+		self, hole := span{}, span{row, row + 1}
+		if f.exclude == plan.ExcludeTies && from <= row && row < to {
+			self = hole
+		}
+		if f.exclude != plan.ExcludeCurrentRow {
+			hole = p.places[i].peers
+		}
+		f.frames[i] = frame{{from, min(to, hole.from)}, self, {max(from, hole.to), to}}
+	}
+	return f.frames, nil
 }
 
-func (f *frames) of(row int32) frame {
-	from, to := f.starts[row], max(f.starts[row], f.ends[row])
-	if f.exclude == plan.ExcludeNothing {
-		return frame{{from, to}}
-	}
-	self, hole := span{}, span{row, row + 1}
-	if f.exclude != plan.ExcludeCurrentRow {
-		hole = f.sheet.peersOf(row)
-	}
-	if f.exclude == plan.ExcludeTies && from <= row && row < to {
-		self = span{row, row + 1}
-	}
-	return frame{{from, min(to, hole.from)}, self, {max(from, hole.to), to}}
-}
-
-// locate sets, for each row, the first row of its frame, or the one after the last.
-func (s *sheet) locate(b bound, unit plan.FrameUnit, out []int32) error {
+func (s *sheet) newLocator(b bound, unit plan.FrameUnit) (locator, error) {
 	if unit == plan.FrameRange && b.Offset != nil {
-		return s.locateByValue(b, out)
+		return s.newValueLocator(b)
 	}
-	distance := min(b.offset.Int, int64(s.rows.Len))
+	distance := min(b.offset.Int, math.MaxInt32)
 	if b.Kind == plan.UnboundedPreceding || b.Kind == plan.UnboundedFollowing {
-		distance = int64(s.rows.Len) + 1
+		distance, unit = math.MaxInt32, plan.FrameRows
 	}
 	if b.Kind < plan.CurrentRow {
 		distance = -distance
@@ -103,14 +113,20 @@ func (s *sheet) locate(b bound, unit plan.FrameUnit, out []int32) error {
 	move := func(at int32, within span) int32 {
 		return int32(min(max(int64(at)+distance, int64(within.from)), int64(within.to)))
 	}
-	for rows, groups := range s.partitions() {
-		for row := rows.from; row < rows.to; row++ {
-			if unit == plan.FrameRows {
-				out[row] = move(row, rows)
-			} else {
-				out[row] = s.groupStarts[move(s.groupOf[row], groups)]
+	groupStarts := s.newReader(s.groupStarts)
+	return func(p *page, out []int32) (err error) {
+		for i := 0; i < len(out) && err == nil; i++ {
+			switch at := &p.places[i]; {
+			case unit == plan.FrameRows:
+				out[i] = move(p.first+int32(i), at.partition)
+			case distance == 0:
+				out[i] = at.peers.from
+			case distance == 1:
+				out[i] = at.peers.to
+			default:
+				out[i], err = groupStarts.number(move(at.group, at.groups), 0)
 			}
 		}
-	}
-	return nil
+		return err
+	}, nil
 }

@@ -1,77 +1,106 @@
 package window
 
 import (
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// candidates returns the values of the vectors, one after another, and then a null.
-func (s *sheet) candidates(c *call, vectors ...*vector.Builder) (values *vector.Vector, null int32) {
-	all := vector.NewBuilder(c.Output.Type, s.account)
-	for _, v := range vectors {
-		all.AppendVector(v.Vector())
-	}
-	all.AppendNull()
-	return all.Vector(), int32(all.Len() - 1)
+// fetcher assembles a result from null, from defaults, and from the first argument at other rows.
+type fetcher struct {
+	values *reader
+	// candidates holds a null, any defaults, and then the values at the wanted rows.
+	candidates    *vector.Builder
+	wanted, picks []int32
+	picker        vector.Picker
 }
 
-// shift computes lag and lead.
-func (s *sheet) shift(c *call) (column, error) {
-	args, err := s.evaluate(c.Args...)
-	defer args.Free()
-	if err != nil {
-		return column{}, err
+func (s *sheet) newFetcher(c *call) *fetcher {
+	return &fetcher{values: s.newReader(s.record(c.Args[0])), candidates: vector.NewBuilder(c.Output.Type, s.account)}
+}
+
+// begin starts a result of n nulls.
+func (f *fetcher) begin(n int) {
+	f.candidates.Reset()
+	f.candidates.AppendNull()
+	f.wanted, f.picks = f.wanted[:0], vector.Sized(f.picks, n)
+	clear(f.picks)
+}
+
+// fetch makes result i the value at a row of the sheet.
+func (f *fetcher) fetch(i int, row int32) {
+	f.picks[i], f.wanted = int32(f.candidates.Len()+len(f.wanted)), append(f.wanted, row)
+}
+
+func (f *fetcher) result() (*vector.Vector, error) {
+	if err := f.values.gather(f.wanted, f.candidates); err != nil {
+		return nil, err
 	}
-	values, null := s.candidates(c, args.Columns[0], args.Columns[2])
-	distances, picks := args.Columns[1].Vector(), memory.Make[int32](s.account, s.rows.Len)
-	steps, direction := vector.Values[int32](distances), int64(1-2*vector.Bit(c.Func == plan.Lag))
-	for rows := range s.partitions() {
-		for row := rows.from; row < rows.to; row++ {
-			switch target := int64(row) + direction*int64(steps[row]); {
-			case distances.IsNull(int(row)):
-				picks[row] = null
-			case target < int64(rows.from) || target >= int64(rows.to):
-				picks[row] = int32(s.rows.Len) + row
+	return f.picker.Pick(f.candidates.Vector(), f.picks), nil
+}
+
+// newShift serves lag and lead.
+func (s *sheet) newShift(c *call) evaluator {
+	f, program, direction := s.newFetcher(c), s.compile(c.Args[1:]...), int64(1-2*vector.Bit(c.Func == plan.Lag))
+	return func(p *page) (*vector.Vector, error) {
+		args, err := program.Eval(p.Batch)
+		if err != nil {
+			return nil, err
+		}
+		f.begin(p.Len)
+		f.candidates.AppendVector(args[1])
+		for i, distance := range vector.Values[int32](args[0]) {
+			switch target, within := int64(p.first)+int64(i)+direction*int64(distance), p.places[i].partition; {
+			case args[0].IsNull(i):
+			case target < int64(within.from) || target >= int64(within.to):
+				f.picks[i] = int32(1 + i)
 			default:
-				picks[row] = int32(target)
+				f.fetch(i, int32(target))
 			}
 		}
+		return f.result()
 	}
-	return column{values, picks}, nil
 }
 
-// nthValue computes first_value, last_value and nth_value.
-func (s *sheet) nthValue(c *call, frames *frames) (column, error) {
-	args, err := s.evaluate(c.Args...)
-	defer args.Free()
-	if err != nil {
-		return column{}, err
-	}
-	values, null := s.candidates(c, args.Columns[0])
-	places, picks := args.Columns[len(args.Columns)-1].Vector(), memory.Make[int32](s.account, s.rows.Len)
-	for row := range picks {
-		picks[row] = null
-		frame, nth := frames.of(int32(row)), int32(1)
-		switch {
-		case c.Func == plan.LastValue:
-			nth = frame.len()
-		case c.Func == plan.FirstValue:
-		case places.IsNull(row):
-			continue
-		default:
-			if nth = vector.Values[int32](places)[row]; nth <= 0 {
-				return column{}, sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
+// newNthValue serves first_value, last_value and nth_value.
+func (s *sheet) newNthValue(c *call, framer *framer) evaluator {
+	f, program := s.newFetcher(c), s.compile(c.Args[1:]...)
+	return func(p *page) (*vector.Vector, error) {
+		args, err := program.Eval(p.Batch)
+		if err != nil {
+			return nil, err
+		}
+		frames, err := framer.of(p)
+		if err != nil {
+			return nil, err
+		}
+		f.begin(p.Len)
+		for i, frame := range frames {
+			nth := int32(1)
+			if c.Func == plan.LastValue {
+				nth = frame.len()
+			} else if len(args) > 0 && args[0].IsNull(i) {
+				continue
+			} else if len(args) > 0 {
+				if nth = vector.Values[int32](args[0])[i]; nth <= 0 {
+					return nil, sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
+				}
+			}
+			if row, found := frame.nth(nth); found {
+				f.fetch(i, row)
 			}
 		}
-		for _, part := range frame {
-			if nth >= 1 && nth <= part.len() {
-				picks[row] = part.from + nth - 1
-				break
-			}
-			nth -= part.len()
-		}
+		return f.result()
 	}
-	return column{values, picks}, nil
+}
+
+// nth counts from 1.
+func (f frame) nth(n int32) (row int32, found bool) {
+	for _, part := range f {
+		if n >= 1 && n <= part.len() {
+			return part.from + n - 1, true
+		}
+		n -= part.len()
+	}
+	return 0, false
 }

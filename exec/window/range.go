@@ -13,32 +13,39 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// locateByValue is locate for a RANGE offset. It computes the limit of each row's
+// newValueLocator serves a RANGE offset. It computes the limit of each row's
 // frame as a value, and finds where that would sort. A null's limit is null.
-func (s *sheet) locateByValue(b bound, out []int32) error {
+func (s *sheet) newValueLocator(b bound) (locator, error) {
 	order := s.order[0]
 	key, offset := measurable(s.input[order.Position].Ref(), b)
 	limit, err := limitOf(s.task.Env, key, offset, (b.Kind == plan.Preceding) != order.Descending, b.isEnd != order.Descending)
 	if err != nil {
-		return err
-	}
-	table, err := s.evaluate(key, limit)
-	defer table.Free()
-	if err != nil {
-		return err
+		return nil, err
 	}
 	order.Position = 0
-	by, keys, limits := []sort.Key{order}, table.Batch(), &vector.Batch{Columns: table.Batch().Columns[1:]}
-	for rows := range s.partitions() {
-		at := rows.from
-		for row := rows.from; row < rows.to; row++ {
-			for at < rows.to && sort.Compare(by, keys, int(at), limits, int(row)) < vector.Bit(b.isEnd) {
-				at++
-			}
-			out[row] = at
+	by, keys, program := []sort.Key{order}, s.newReader(s.record(key)), s.compile(limit)
+	var at int32
+	return func(p *page, out []int32) error {
+		values, err := program.Eval(p.Batch)
+		if err != nil {
+			return err
 		}
-	}
-	return nil
+		limits := &vector.Batch{Len: p.Len, Columns: values}
+		for i := range out {
+			partition := p.places[i].partition
+			for at = max(at, partition.from); at < partition.to; at++ {
+				candidates, err := keys.pageOf(at)
+				if err != nil {
+					return err
+				}
+				if sort.Compare(by, candidates, int(at%pageRows), limits, i) >= vector.Bit(b.isEnd) {
+					break
+				}
+			}
+			out[i] = at
+		}
+		return nil
+	}, nil
 }
 
 // measurable converts a key and an offset to types in which adding them neither overflows nor wraps.

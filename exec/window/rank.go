@@ -6,69 +6,65 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// rank computes the functions of a row's place in its partition.
-func (s *sheet) rank(c *call) column {
+// newRank serves the functions of a row's place in its partition.
+func (s *sheet) newRank(c *call) evaluator {
+	switch c.Func {
+	case plan.RowNumber:
+		return ofPlace(s, c, func(row int32, at *place) int64 { return int64(row - at.partition.from + 1) })
+	case plan.Rank:
+		return ofPlace(s, c, func(_ int32, at *place) int64 { return int64(at.peers.from - at.partition.from + 1) })
+	case plan.DenseRank:
+		return ofPlace(s, c, func(_ int32, at *place) int64 { return int64(at.group - at.groups.from + 1) })
+	case plan.PercentRank:
+		return ofPlace(s, c, func(_ int32, at *place) float64 {
+			return float64(at.peers.from-at.partition.from) / float64(max(at.partition.len()-1, 1))
+		})
+	}
+	return ofPlace(s, c, func(_ int32, at *place) float64 {
+		return float64(at.peers.to-at.partition.from) / float64(at.partition.len())
+	})
+}
+
+func ofPlace[T int64 | float64](s *sheet, c *call, f func(row int32, at *place) T) evaluator {
 	out := vector.NewBuilder(c.Output.Type, s.account)
-	for rows, groups := range s.partitions() {
-		n := int(rows.len())
-		switch c.Func {
-		case plan.RowNumber:
-			for i, numbers := 0, vector.Extend[int64](out, n); i < n; i++ {
-				numbers[i] = int64(i + 1)
-			}
-		case plan.Rank:
-			for i, ranks := 0, vector.Extend[int64](out, n); i < n; i++ {
-				ranks[i] = int64(s.peersOf(rows.from+int32(i)).from - rows.from + 1)
-			}
-		case plan.DenseRank:
-			for i, ranks := 0, vector.Extend[int64](out, n); i < n; i++ {
-				ranks[i] = int64(s.groupOf[int(rows.from)+i] - groups.from + 1)
-			}
-		case plan.PercentRank:
-			for i, shares := 0, vector.Extend[float64](out, n); i < n; i++ {
-				shares[i] = float64(s.peersOf(rows.from+int32(i)).from-rows.from) / float64(max(n-1, 1))
-			}
-		default:
-			for i, shares := 0, vector.Extend[float64](out, n); i < n; i++ {
-				shares[i] = float64(s.peersOf(rows.from+int32(i)).to-rows.from) / float64(n)
-			}
+	return func(p *page) (*vector.Vector, error) {
+		out.Reset()
+		for i, results := 0, vector.Extend[T](out, p.Len); i < len(results); i++ {
+			results[i] = f(p.first+int32(i), &p.places[i])
 		}
+		return out.Vector(), nil
 	}
-	return column{values: out.Vector()}
 }
 
-// ntile takes the number of buckets from the first row of the partition at which that is not null.
-func (s *sheet) ntile(c *call) (column, error) {
-	args, err := s.evaluate(c.Args...)
-	defer args.Free()
-	if err != nil {
-		return column{}, err
-	}
-	counts, out := args.Columns[0].Vector(), vector.NewBuilder(c.Output.Type, s.account)
-	for rows := range s.partitions() {
-		n := rows.len()
-		for ; rows.from < rows.to && counts.IsNull(int(rows.from)); rows.from++ {
-			out.AppendNull()
+// newNtile takes the number of buckets from the first row of a partition at which that is not null.
+func (s *sheet) newNtile(c *call) evaluator {
+	program, out := s.compile(c.Args...), vector.NewBuilder(c.Output.Type, s.account)
+	var buckets, bucket, left int32
+	return func(p *page) (*vector.Vector, error) {
+		args, err := program.Eval(p.Batch)
+		if err != nil {
+			return nil, err
 		}
-		if rows.len() == 0 {
-			continue
+		out.Reset()
+		for i, at := range p.places {
+			if p.first+int32(i) == at.partition.from {
+				buckets, bucket, left = 0, 0, 0
+			}
+			if buckets == 0 && args[0].IsNull(i) {
+				out.AppendNull()
+				continue
+			}
+			if buckets == 0 {
+				if buckets = vector.Values[int32](args[0])[i]; buckets <= 0 {
+					return nil, sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
+				}
+			}
+			if n := at.partition.len(); left == 0 {
+				bucket, left = bucket+1, n/buckets+int32(vector.Bit(bucket < n%buckets))
+			}
+			left--
+			vector.Append(out, bucket)
 		}
-		buckets := int32(counts.Peek(int(rows.from)).Int)
-		if buckets <= 0 {
-			return column{}, sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
-		}
-		fillBuckets(vector.Extend[int32](out, int(rows.len())), n/buckets, n%buckets)
-	}
-	return column{values: out.Vector()}, nil
-}
-
-// fillBuckets gives each bucket size rows, and the first larger ones one more.
-func fillBuckets(out []int32, size, larger int32) {
-	bucket, left := int32(0), int32(0)
-	for i := range out {
-		if left == 0 {
-			bucket, left = bucket+1, size+int32(vector.Bit(bucket < larger))
-		}
-		out[i], left = bucket, left-1
+		return out.Vector(), nil
 	}
 }

@@ -1,16 +1,13 @@
 package window
 
 import (
-	"iter"
-	"math"
-	"slices"
+	"cmp"
 
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sort"
-	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -19,11 +16,36 @@ import (
 type sheet struct {
 	*window
 	account *memory.Account
-	rows    *vector.Batch
-	// A group is a run of peers. These list the first row of each group and the
-	// first group of each partition, and end with the total.
-	groupStarts, partitionStarts []int32
-	groupOf                      []int32
+	rows    *tape
+	// A group is a run of peers. These list the first row of each group, and the
+	// first row and group of each partition. Both end with the totals.
+	groupStarts, partitionStarts *tape
+	// observers see the rows as they are appended, and evaluators when all are there.
+	observers  []func(b *vector.Batch) error
+	evaluators []evaluator
+
+	tapes   []*tape
+	readers []*reader
+
+	lastRow                  *vector.Table
+	samePartition, samePeers []bool
+	starts                   [3][]int32
+}
+
+// evaluator computes one call for each page in turn. A result lasts until the next.
+type evaluator func(p *page) (*vector.Vector, error)
+
+// page is consecutive rows of a sheet, and where they stand.
+type page struct {
+	*vector.Batch
+	first  int32
+	places []place
+}
+
+type place struct {
+	partition, peers span // rows
+	groups           span // of the partition
+	group            int32
 }
 
 // span is the rows, or groups, in [from, to).
@@ -31,126 +53,168 @@ type span struct{ from, to int32 }
 
 func (s span) len() int32 { return max(s.to-s.from, 0) }
 
-func (w *window) newSheet(rows *spill.Buffer, account *memory.Account) (*sheet, error) {
-	// Rows are numbered in 32 bits, and lag picks among twice as many values.
-	const maxRows, sortBytesPerRow = math.MaxInt32 / 2, 36
-	n, size := rows.Extent()
-	if n > maxRows {
-		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a window partition cannot have more than %d rows", maxRows)
-	}
-	if err := account.Require(size + int64(n)*sortBytesPerRow); err != nil {
-		return nil, err
-	}
-	table := vector.NewTable(plan.Types(w.input), account)
-	if err := rows.Drain(func(b *vector.Batch) error { table.Append(b); return nil }); err != nil {
-		return nil, err
-	}
-	if keys := slices.Concat(w.partition, w.order); len(keys) > 0 {
-		order := sort.Order(keys, table.Batch(), account)
-		for i, unsorted := range table.Columns {
-			table.Columns[i] = vector.NewBuilder(unsorted.Type(), account)
-			table.Columns[i].AppendRows(unsorted.Vector(), order)
-			unsorted.Free()
-		}
-		memory.Free(account, order)
-	}
-	s := &sheet{window: w, account: account, rows: table.Batch()}
-	s.findGroups()
-	return s, s.check()
+func (w *window) newSheet() *sheet {
+	s := &sheet{window: w, account: w.task.Account.Child("a window partition", 0)}
+	s.rows, s.lastRow = s.newTape(plan.Types(w.input)...), vector.NewTable(plan.Types(w.input), s.account)
+	s.groupStarts, s.partitionStarts = s.newTape(types.Int4), s.newTape(types.Int4, types.Int4)
+	return s
 }
 
-// check fails if the query has been stopped or has run out of memory.
-func (s *sheet) check() error {
-	if err := s.task.Err(); err != nil {
+func (s *sheet) newEvaluator(c *call) (evaluator, error) {
+	switch c.Func {
+	case plan.RowNumber, plan.Rank, plan.DenseRank, plan.PercentRank, plan.CumeDist:
+		return s.newRank(c), nil
+	case plan.Ntile:
+		return s.newNtile(c), nil
+	case plan.Lag, plan.Lead:
+		return s.newShift(c), nil
+	}
+	frames, err := s.newFramer(c)
+	if c.Func == "" {
+		return s.newAggregation(c, frames).evaluate, err
+	}
+	return s.newNthValue(c, frames), err
+}
+
+func (s *sheet) newTape(columns ...types.Type) *tape {
+	t := &tape{spiller: s.spiller, columns: columns, tail: s.spiller.NewTable(columns)}
+	s.tapes = append(s.tapes, t)
+	return t
+}
+
+func (s *sheet) newReader(t *tape) *reader {
+	r := &reader{tape: t}
+	s.readers = append(s.readers, r)
+	return r
+}
+
+func (s *sheet) close() {
+	for _, r := range s.readers {
+		for _, page := range r.open {
+			page.close()
+		}
+	}
+	for _, t := range s.tapes {
+		t.free()
+	}
+	s.account.Close()
+}
+
+func (s *sheet) compile(exprs ...*expr.Expr) *expr.Program {
+	return expr.Compile(s.task.Env, exprs, s.input)
+}
+
+// record returns a tape that will have the value of e for every row.
+func (s *sheet) record(e *expr.Expr) *tape {
+	t, program := s.newTape(e.Type), s.compile(e)
+	s.observers = append(s.observers, func(b *vector.Batch) error {
+		values, err := program.Eval(b)
+		if err != nil {
+			return err
+		}
+		return t.append(b.Len, values...)
+	})
+	return t
+}
+
+// append adds the next rows in sorted order.
+func (s *sheet) append(b *vector.Batch) error {
+	for _, observe := range s.observers {
+		if err := observe(b); err != nil {
+			return err
+		}
+	}
+	s.samePartition, s.samePeers = s.likePrevious(s.partition, b, s.samePartition), s.likePrevious(s.order, b, s.samePeers)
+	vector.AndMarks(s.samePeers, s.samePartition)
+	groups, partitionRows, partitionGroups := vector.FalseRows(s.samePeers, s.starts[0]), s.starts[1][:0], s.starts[2][:0]
+	firstRow, firstGroup := s.rows.len(), s.groupStarts.len()
+	for i, row := range groups {
+		if groups[i] += firstRow; !s.samePartition[row] {
+			partitionRows, partitionGroups = append(partitionRows, groups[i]), append(partitionGroups, firstGroup+int32(i))
+		}
+	}
+	s.starts = [...][]int32{groups, partitionRows, partitionGroups}
+	if err := s.noteStarts(groups, partitionRows, partitionGroups); err != nil {
 		return err
 	}
-	return s.account.Require(0)
-}
-
-func (s *sheet) findGroups() {
-	samePartition, samePeers := s.likePrevious(s.partition), s.likePrevious(s.order)
-	defer memory.Free(s.account, samePartition)
-	defer memory.Free(s.account, samePeers)
-	vector.AndMarks(samePeers, samePartition)
-	n := s.rows.Len
-	s.groupOf = memory.Make[int32](s.account, n)
-	s.groupStarts = memory.Make[int32](s.account, n+1-vector.CountMarks(samePeers))[:0]
-	s.partitionStarts = memory.Make[int32](s.account, n+1-vector.CountMarks(samePartition))[:0]
-	for row := range n {
-		if !samePartition[row] {
-			s.partitionStarts = append(s.partitionStarts, int32(len(s.groupStarts)))
-		}
-		if !samePeers[row] {
-			s.groupStarts = append(s.groupStarts, int32(row))
-		}
-		s.groupOf[row] = int32(len(s.groupStarts) - 1)
+	s.lastRow.Reset()
+	s.lastRow.AppendRows(b.Columns, []int32{int32(b.Len - 1)})
+	if err := s.rows.append(b.Len, b.Columns...); err != nil {
+		return err
 	}
-	s.partitionStarts = append(s.partitionStarts, int32(len(s.groupStarts)))
-	s.groupStarts = append(s.groupStarts, int32(n))
+	return s.task.Err()
 }
 
-// likePrevious marks the rows that equal the one before them in the keys.
-func (s *sheet) likePrevious(keys []sort.Key) []bool {
-	n := s.rows.Len
-	same := memory.Make[bool](s.account, n)
+func (s *sheet) noteStarts(groups, partitionRows, partitionGroups []int32) error {
+	if err := s.groupStarts.append(len(groups), vector.Of(types.Int4, groups)); err != nil {
+		return err
+	}
+	return s.partitionStarts.append(len(partitionRows), vector.Of(types.Int4, partitionRows), vector.Of(types.Int4, partitionGroups))
+}
+
+// likePrevious marks, in scratch, the rows that equal the one before them in the keys.
+func (s *sheet) likePrevious(keys []sort.Key, b *vector.Batch, scratch []bool) []bool {
+	same, rows := vector.Sized(scratch, b.Len), vector.AllRows(b.Len)
 	vector.SetMarks(same)
-	same[0] = false
+	same[0] = s.lastRow.Len > 0 && sort.Compare(keys, s.lastRow.Batch(), 0, b, 0) == 0
 	for _, key := range keys {
-		for from := 1; from < n; from += vector.BatchSize {
-			to, v := min(from+vector.BatchSize, n), s.rows.Columns[key.Position]
-			these, previous, rows := v.Slice(from, to), v.Slice(from-1, to-1), vector.AllRows(to-from)
-			vector.Match(&these, rows, &previous, rows, same[from:to])
-		}
+		v := b.Columns[key.Position]
+		vector.Match(v, rows[1:], v, rows, same[1:])
 	}
 	return same
 }
 
-// partitions yields the rows and the groups of each partition.
-func (s *sheet) partitions() iter.Seq2[span, span] {
-	return func(yield func(rows, groups span) bool) {
-		for i, end := range s.partitionStarts[1:] {
-			first := s.partitionStarts[i]
-			if !yield(span{s.groupStarts[first], s.groupStarts[end]}, span{first, end}) {
-				return
+// emit pushes every row, extended with the calls.
+func (s *sheet) emit(next pipeline.Lane) (err error) {
+	total := []int32{s.rows.len()}
+	if err := s.noteStarts(total, total, []int32{s.groupStarts.len()}); err != nil {
+		return err
+	}
+	rows, at := s.newReader(s.rows), surveyor{groupStarts: s.newReader(s.groupStarts), partitionStarts: s.newReader(s.partitionStarts)}
+	var out vector.Batch
+	for p := (&page{}); p.first < total[0] && err == nil; p.first += pageRows {
+		if p.Batch, err = rows.pageOf(p.first); err != nil {
+			return err
+		}
+		err = at.survey(p)
+		out = vector.Batch{Len: p.Len, Columns: append(out.Columns[:0], p.Columns...)}
+		for i := 0; i < len(s.evaluators) && err == nil; i++ {
+			var result *vector.Vector
+			result, err = s.evaluators[i](p)
+			out.Columns = append(out.Columns, result)
+		}
+		if err == nil {
+			err = cmp.Or(next.Push(&out), s.task.Err())
+		}
+	}
+	return err
+}
+
+// surveyor follows the lists of starts, to give the rows of each page in turn their places.
+type surveyor struct {
+	groupStarts, partitionStarts *reader
+	partitions, groups           int32 // entered so far
+	at                           place
+}
+
+func (s *surveyor) survey(p *page) (err error) {
+	p.places = vector.Sized(p.places, p.Len)
+	at := &s.at
+	for i := 0; i < p.Len && err == nil; i++ {
+		row := p.first + int32(i)
+		if row == at.partition.to {
+			s.partitions++
+			at.partition.from, at.groups.from = row, s.groups
+			if at.partition.to, err = s.partitionStarts.number(s.partitions, 0); err == nil {
+				at.groups.to, err = s.partitionStarts.number(s.partitions, 1)
 			}
 		}
-	}
-}
-
-func (s *sheet) peersOf(row int32) span {
-	group := s.groupOf[row]
-	return span{s.groupStarts[group], s.groupStarts[group+1]}
-}
-
-func (s *sheet) eachBatch(use func(from int, b *vector.Batch) error) error {
-	var slicer vector.BatchPicker
-	for from := 0; from < s.rows.Len; from += vector.BatchSize {
-		if err := s.task.Err(); err != nil {
-			return err
+		if row == at.peers.to && err == nil {
+			at.group, at.peers.from = s.groups, row
+			s.groups++
+			at.peers.to, err = s.groupStarts.number(s.groups, 0)
 		}
-		if err := use(from, slicer.Slice(s.rows.Columns, from, min(from+vector.BatchSize, s.rows.Len))); err != nil {
-			return err
-		}
+		p.places[i] = *at
 	}
-	return nil
-}
-
-func typesOf(exprs []*expr.Expr) []types.Type {
-	list := make([]types.Type, len(exprs))
-	for i, e := range exprs {
-		list[i] = e.Type
-	}
-	return list
-}
-
-// evaluate computes exprs for every row.
-func (s *sheet) evaluate(exprs ...*expr.Expr) (*vector.Table, error) {
-	table, program := vector.NewTable(typesOf(exprs), s.account), expr.Compile(s.task.Env, exprs, s.input)
-	return table, s.eachBatch(func(_ int, b *vector.Batch) error {
-		values, err := program.Eval(b)
-		if err == nil {
-			table.Append(&vector.Batch{Len: b.Len, Columns: values})
-		}
-		return err
-	})
+	return err
 }

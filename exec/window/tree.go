@@ -1,65 +1,95 @@
 package window
 
 import (
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // tree is a segment tree of an aggregate's results: for each row alone, for each
 // treeFanout of those, and so on up. Any span is a few nodes of each level, merged.
 type tree struct {
-	feeder *feeder // merges nodes
-	levels []int32 // where each starts among the nodes
+	merger *feeder
+	levels []*reader
+	spans  []span
 }
 
 const treeFanout = 4
 
-func (a *aggregation) newTree(direct *feeder, account *memory.Account) (*tree, error) {
-	nodes := vector.NewBuilder(a.call.Output.Type, account)
-	if err := reduce(direct, span{0, int32(a.args.Len)}, 1, nodes); err != nil {
-		return nil, err
+// hasTree builds the tree when it is first wanted.
+func (a *aggregation) hasTree() bool {
+	if a.tree == nil && !a.treeless {
+		// Nodes combine rows that may share no frame, so an error among them proves
+		// nothing. One that is real comes up again without the tree.
+		var err error
+		a.tree, err = a.buildTree()
+		a.treeless = err != nil
 	}
-	t := &tree{feeder: a.newFeeder(a.call.Aggregate.Merge, nil, account), levels: []int32{0}}
-	level := vector.NewBuilder(nodes.Type(), account)
-	defer level.Free()
-	for {
-		t.feeder.args = []*vector.Vector{nodes.Vector()}
-		top := span{t.levels[len(t.levels)-1], int32(nodes.Len())}
-		if top.len() < treeFanout {
-			return t, nil
-		}
-		level.Reset()
-		if err := reduce(t.feeder, top, treeFanout, level); err != nil {
-			return nil, err
-		}
-		t.levels = append(t.levels, top.to)
-		nodes.AppendVector(level.Vector())
-	}
+	return !a.treeless
 }
 
-// reduce appends a result for each full run of width rows.
-func reduce(f *feeder, rows span, width int32, out *vector.Builder) error {
-	for rows.len() >= width {
+func (a *aggregation) buildTree() (*tree, error) {
+	level, err := a.reduce(a.direct, 1)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{merger: a.newFeeder(a.call.Aggregate.Merge, level, 1)}
+	for err == nil && level.len() > 0 {
+		t.levels = append(t.levels, a.newReader(level))
+		t.merger.readFrom(t.levels[len(t.levels)-1])
+		level, err = a.reduce(t.merger, treeFanout)
+	}
+	return t, err
+}
+
+// reduce returns a result for each full run of width rows that f can read.
+func (a *aggregation) reduce(f *feeder, width int32) (*tape, error) {
+	level, nodes := a.newTape(a.call.Output.Type), vector.NewBuilder(a.call.Output.Type, a.account)
+	defer nodes.Free()
+	for rows := (span{0, f.source.tape.len()}); rows.len() >= width; nodes.Reset() {
 		groups := min(int(rows.len()/width), vector.BatchSize)
 		f.begin(groups)
 		for group := range groups {
 			f.feed(group, span{rows.from, rows.from + width})
 			rows.from += width
 		}
-		if err := f.emit(groups, out); err != nil {
-			return err
+		if err := f.emit(groups, nodes); err != nil {
+			return nil, err
+		}
+		if err := level.append(groups, nodes.Vector()); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return level, nil
 }
 
-// feed passes on a span of one level as the fewest nodes, from left to right.
-func (t *tree) feed(group, level int, nodes span) {
-	base, parents := t.levels[level], span{(nodes.from + treeFanout - 1) / treeFanout, nodes.to / treeFanout}
-	if parents.len() > 0 {
-		t.feeder.feed(group, span{base + nodes.from, base + parents.from*treeFanout})
-		t.feed(group, level+1, parents)
-		nodes.from = parents.to * treeFanout
+func (a *aggregation) runTree() error {
+	t := a.tree
+	t.merger.begin(len(a.heads))
+	for part := range len(frame{}) {
+		t.spans = t.spans[:0]
+		for group, row := range a.heads {
+			t.spans, a.picks[row] = append(t.spans, a.frames[row][part]), int32(group)
+		}
+		t.climb()
 	}
-	t.feeder.feed(group, span{base + nodes.from, base + nodes.to})
+	return t.merger.emit(len(a.heads), a.results)
+}
+
+// climb feeds each group its span. It takes one edge of one level at a time, which reads the tapes in order.
+func (t *tree) climb() {
+	for _, level := range t.levels {
+		t.merger.readFrom(level)
+		left := int32(0)
+		for group, s := range t.spans {
+			edge := span{s.from, min(s.to, (s.from+treeFanout-1)/treeFanout*treeFanout)}
+			t.merger.feed(group, edge)
+			t.spans[group].from, left = s.from+edge.len(), left|s.len()
+		}
+		if left == 0 {
+			return
+		}
+		for group, s := range t.spans {
+			t.merger.feed(group, span{max(s.from, s.to/treeFanout*treeFanout), s.to})
+			t.spans[group] = span{s.from / treeFanout, s.to / treeFanout}
+		}
+	}
 }

@@ -1,24 +1,29 @@
 // Package window is the Window operator.
 //
 // Rows are scattered by the hash of their partition keys, and spill if they must.
-// A worker then loads one share at a time, sorts it into a sheet, and computes each
-// call for the whole sheet. So one partition of the window must fit in memory.
+// A worker sorts one share at a time onto a sheet, noting where partitions and peers
+// begin, and then goes through it again to compute the calls. Everything that grows
+// with the sheet is on a tape, whose pages spill, so a partition need not fit in memory.
 package window
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // Run is the operator.
 func Run(task *pipeline.Task, node *plan.Window, input pipeline.Input, out pipeline.Sink) error {
-	w := &window{task: task, input: node.Input.Columns(), spiller: spill.NewSpiller(task, spill.Window)}
+	w := &window{task: task, node: node, input: node.Input.Columns(), spiller: spill.NewSpiller(task, spill.Window)}
 	defer w.spiller.Close()
 	for _, column := range node.Partition {
 		w.partition = append(w.partition, sort.Key{Position: plan.Position(w.input, column.ID)})
@@ -39,6 +44,7 @@ func Run(task *pipeline.Task, node *plan.Window, input pipeline.Input, out pipel
 
 type window struct {
 	task             *pipeline.Task
+	node             *plan.Window
 	spiller          *spill.Spiller
 	input            []expr.Column
 	partition, order []sort.Key
@@ -96,60 +102,68 @@ func (w *window) finish(out pipeline.Sink) error {
 
 const smallInput = 8 * vector.BatchSize
 
-// column is the result of a call: row i has values[picks[i]], or values[i] if picks is nil.
-type column struct {
-	values *vector.Vector
-	picks  []int32
-}
-
 // process computes the calls over whole partitions, and pushes their rows.
 func (w *window) process(rows *spill.Buffer, next pipeline.Lane) error {
-	account := w.task.Account.Child("a window partition", 0)
-	defer account.Close()
-	s, err := w.newSheet(rows, account)
-	if err != nil {
+	// Rows are numbered in 32 bits.
+	const maxRows = math.MaxInt32 - vector.BatchSize
+	if n, _ := rows.Extent(); n > maxRows {
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a window partition cannot have more than %d rows", maxRows)
+	}
+	s := w.newSheet()
+	defer s.close()
+	for _, c := range w.calls {
+		e, err := s.newEvaluator(c)
+		if err != nil {
+			return err
+		}
+		s.evaluators = append(s.evaluators, e)
+	}
+	if err := w.sorted(rows, s.append); err != nil {
 		return err
 	}
-	results := make([]column, len(w.calls))
-	for i, c := range w.calls {
-		if results[i], err = s.compute(c); err != nil {
-			return err
-		}
-		if err := s.check(); err != nil {
-			return err
-		}
-	}
-	var out vector.Batch
-	pickers := make([]vector.Picker, len(results))
-	return s.eachBatch(func(from int, b *vector.Batch) error {
-		out = vector.Batch{Len: b.Len, Columns: append(out.Columns[:0], b.Columns...)}
-		for i, result := range results {
-			if result.picks == nil {
-				out.Columns = append(out.Columns, new(result.values.Slice(from, from+b.Len)))
-			} else {
-				out.Columns = append(out.Columns, pickers[i].Pick(result.values, result.picks[from:from+b.Len]))
-			}
-		}
-		return next.Push(&out)
-	})
+	return s.emit(next)
 }
 
-func (s *sheet) compute(c *call) (column, error) {
-	switch c.Func {
-	case plan.RowNumber, plan.Rank, plan.DenseRank, plan.PercentRank, plan.CumeDist:
-		return s.rank(c), nil
-	case plan.Ntile:
-		return s.ntile(c)
-	case plan.Lag, plan.Lead:
-		return s.shift(c)
+// sorted empties rows into use, in the order of the window.
+func (w *window) sorted(rows *spill.Buffer, use pipeline.Push) error {
+	keys, account := slices.Concat(w.partition, w.order), w.task.Account
+	if len(keys) == 0 {
+		return rows.Drain(use)
 	}
-	frames, err := s.newFrames(c)
-	defer frames.free()
-	if err != nil {
-		return column{}, err
+	const sortBytesPerRow = 36
+	n, size := rows.Extent()
+	if tooLarge, err := w.spiller.WantedWith(size + int64(n)*sortBytesPerRow); err != nil {
+		return err
+	} else if tooLarge {
+		return w.sortedOnDisk(rows, use)
 	}
-	if c.Func == "" {
-		return s.aggregate(c, frames)
+	table := vector.NewTable(plan.Types(w.input), account)
+	defer table.Free()
+	if err := rows.Drain(func(b *vector.Batch) error { table.Append(b); return nil }); err != nil {
+		return err
 	}
-	return s.nthValue(c, frames)
+	order := sort.Order(keys, table.Batch(), account)
+	defer memory.Free(account, order)
+	var picker vector.BatchPicker
+	for some := range slices.Chunk(order, vector.BatchSize) {
+		if err := use(picker.Pick(table.Batch().Columns, some)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *window) sortedOnDisk(rows *spill.Buffer, use pipeline.Push) error {
+	node := &plan.Sort{Unary: w.node.Unary}
+	for _, column := range w.node.Partition {
+		node.Keys = append(node.Keys, plan.SortKey{Column: column})
+	}
+	node.Keys = append(node.Keys, w.node.Order...)
+	// This sort spills on the window's behalf, whatever is set for others.
+	task, env := *w.task, *w.task.Env
+	task.Env, env.Settings.SpillableOperatorMask = &env, int(spill.Sort)
+	input := func(out pipeline.Sink) error {
+		return task.Single(out, func(next pipeline.Lane) error { return rows.Drain(next.Push) })
+	}
+	return sort.Run(&task, node, nil, input, func(*pipeline.Worker) pipeline.Lane { return use })
 }

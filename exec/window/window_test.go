@@ -31,6 +31,8 @@ var (
 	key       = expr.Column{ID: 3, Type: types.Int4}
 )
 
+const memoryLimit = 6 << 20
+
 // run returns the result of a call for each row, by id.
 func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bool, mode settings.SpillMode) []types.Value {
 	source := &plan.Values{Output: []expr.Column{id, partition, key}}
@@ -44,7 +46,7 @@ func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bo
 	}
 	task := &pipeline.Task{
 		Env: function.NewEnv(context.Background()), Pool: pipeline.NewPool(2), Disk: temp.NewDisk(dir, 1<<30),
-		Account: memory.NewBudget(1<<30).Child("test", 0), Stats: &pipeline.Stats{},
+		Account: memory.NewBudget(memoryLimit).Child("test", 0), Stats: &pipeline.Stats{},
 	}
 	task.Env.Settings.SpillMode = mode
 	defer task.Account.Close()
@@ -66,6 +68,9 @@ func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bo
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+	if held := task.Account.Used(); held != 0 {
+		t.Fatalf("%d bytes are still held", held)
 	}
 	return results
 }
@@ -100,7 +105,7 @@ func drawFrame(t *rapid.T, pick func(int) int) plan.Frame {
 		if kind != plan.Preceding && kind != plan.Following {
 			return plan.FrameBound{Kind: kind}
 		}
-		return plan.FrameBound{Kind: kind, Offset: expr.Int(types.Int8, rapid.Int64Range(0, 70).Draw(t, "offset"))}
+		return plan.FrameBound{Kind: kind, Offset: expr.Int(types.Int8, rapid.Int64Range(0, 2500).Draw(t, "offset"))}
 	}
 	return plan.Frame{
 		Unit: plan.FrameUnit(pick(3)), Exclude: plan.FrameExclusion(pick(4)),
@@ -112,20 +117,24 @@ func TestFramesFollowTheirDefinition(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		rows := make([]row, 1+random.IntN(250))
+		rows := make([]row, 1+random.IntN([]int{20, 300, 7000}[random.IntN(3)]))
+		partitions, keys := []int64{1, 2, 200}[random.IntN(3)], []int64{3, 90, 9000}[random.IntN(3)]
+		mode := []settings.SpillMode{settings.SpillAuto, settings.SpillForce}[random.IntN(2)]
 		for i := range rows {
-			rows[i] = row{int64(i), random.Int64N(3) / 2, random.Int64N(90)}
+			rows[i] = row{int64(i), random.Int64N(partitions), random.Int64N(keys)}
 		}
 		frame, sign := drawFrame(t, random.IntN), 1-2*random.Int64N(2)
 		results := func(call plan.WindowCall, result types.Type) []types.Value {
 			call.Output, call.Args, call.Frame = expr.Column{ID: 4, Type: result}, []*expr.Expr{id.Ref()}, frame
-			return run(t, dir, rows, call, sign < 0, settings.SpillAuto)
+			return run(t, dir, rows, call, sign < 0, mode)
 		}
 		sum, filter := function.Aggregates.Must("sum", types.Int4), expr.Compare(vector.Greater, id.Ref(), expr.Int(types.Int4, 20))
 		sums := results(plan.WindowCall{Aggregate: sum, Filter: filter}, types.Int8)
 		firsts, lasts := results(plan.WindowCall{Func: plan.FirstValue}, types.Int4), results(plan.WindowCall{Func: plan.LastValue}, types.Int4)
 		slices.SortStableFunc(rows, func(a, b row) int { return int(cmp.Or(a.partition-b.partition, sign*(a.key-b.key))) })
-		for at, r := range rows {
+		for range 40 {
+			at := random.IntN(len(rows))
+			r := rows[at]
 			want := [3]types.Value{types.Null, types.Null, types.Null}
 			for i, member := range framed(rows, at, frame, sign) {
 				if member > 20 {
@@ -155,6 +164,27 @@ func TestRunningCountOfManySpilledPartitions(t *testing.T) {
 	for i, got := range run(t, t.TempDir(), rows, call, false, settings.SpillForce) {
 		if want := int64(i/partitions + 1); got.Int != want {
 			t.Fatalf("row %d counts %d, want %d", i, got.Int, want)
+		}
+	}
+}
+
+func TestOnePartitionLargerThanMemory(t *testing.T) {
+	const n, reach = 600_000, 200_000
+	rows := make([]row, n)
+	for i := range rows {
+		rows[i] = row{id: int64(i), key: int64(i)}
+	}
+	call := plan.WindowCall{
+		Output: expr.Column{ID: 4, Type: types.Int8}, Aggregate: function.Aggregates.Must("sum", types.Int4), Args: []*expr.Expr{id.Ref()},
+		Frame: plan.Frame{
+			Unit: plan.FrameRows, Start: plan.FrameBound{Kind: plan.CurrentRow},
+			End: plan.FrameBound{Kind: plan.Following, Offset: expr.Int(types.Int8, reach)},
+		},
+	}
+	for i, got := range run(t, t.TempDir(), rows, call, true, settings.SpillAuto) {
+		least := int64(max(i-reach, 0))
+		if want := (least + int64(i)) * (int64(i) - least + 1) / 2; got.Int != want {
+			t.Fatalf("row %d sums to %d, want %d", i, got.Int, want)
 		}
 	}
 }
