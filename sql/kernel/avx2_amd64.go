@@ -42,4 +42,7 @@ func andAVX2(dst []bool, src []bool)
 func rowsAVX2(marks []bool, flip uint8, out []int32, places *[256]uint64) (found int)
 
 //go:noescape
+func matchBytesAVX2(text []byte, a byte, b byte, out []uint64)
+
+//go:noescape
 func prefetchAMD64(table []uint64, hashes []uint64, shift uint)

@@ -624,6 +624,37 @@ check:
 	VZEROUPPER
 	RET
 
+// func matchBytesAVX2(text []byte, a byte, b byte, out []uint64)
+// Requires: AVX, AVX2
+TEXT ·matchBytesAVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         text_base+0(FP), CX
+	MOVQ         out_base+32(FP), DX
+	MOVBQZX      a+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVBQZX      b+25(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         text_len+8(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU   (CX)(AX*1), Y2
+	VPCMPEQB  Y0, Y2, Y3
+	VPCMPEQB  Y1, Y2, Y2
+	VPOR      Y2, Y3, Y2
+	VPMOVMSKB Y2, SI
+	MOVL      SI, (DX)
+	ADDQ      $0x04, DX
+	ADDQ      $0x20, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
 // func prefetchAMD64(table []uint64, hashes []uint64, shift uint)
 // Requires: MMX+
 TEXT ·prefetchAMD64(SB), NOSPLIT, $0-56

@@ -18,16 +18,17 @@ type loops struct {
 	int32s comparisons[int32]
 	int64s comparisons[int64]
 
-	and      func(dst, src []bool)
-	rows     func(marks []bool, flip uint8, out []int32) int
-	prefetch func(table, hashes []uint64, shift uint)
+	and        func(dst, src []bool)
+	rows       func(marks []bool, flip uint8, out []int32) int
+	matchBytes func(text []byte, a, b byte, out []uint64)
+	prefetch   func(table, hashes []uint64, shift uint)
 }
 
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
 	int32s: comparisons[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32]},
 	int64s: comparisons[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64]},
-	and:    andGo, rows: rowsGo, prefetch: prefetchGo,
+	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, prefetch: prefetchGo,
 }
 
 // fastest is the best implementation that this processor runs.

@@ -104,6 +104,20 @@ func TestMarks(t *testing.T) {
 	})
 }
 
+func TestMatchBytes(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		bytes := rapid.SampledFrom([]byte{0, ',', '"', 0x7f, 0x80, 0xac, 0xff})
+		text, a, b := rapid.SliceOfN(bytes, 128, 128).Draw(t, "text"), bytes.Draw(t, "a"), bytes.Draw(t, "b")
+		out := make([]uint64, 2)
+		MatchBytes(text, a, b, out)
+		for i, c := range text {
+			if marked := out[i/64]>>(i%64)&1 != 0; marked != (c == a || c == b) {
+				t.Fatalf("byte %d is marked %v", i, marked)
+			}
+		}
+	})
+}
+
 func TestPrefetchChangesNothing(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
 		table := []uint64{1, 2, 3, 4}

@@ -27,6 +27,7 @@ func main() {
 	}
 	and()
 	rows()
+	matchBytes()
 	prefetch()
 	asm.Generate()
 }

@@ -38,6 +38,20 @@ func rows() {
 	finish()
 }
 
+func matchBytes() {
+	function("matchBytesAVX2", "func(text []byte, a, b byte, out []uint64)")
+	i := newCounter()
+	text, out := i.element("text", 1), operand.Mem{Base: asm.Load(asm.Param("out").Base(), asm.GP64())}
+	a, b := broadcast("a", 1), broadcast("b", 1)
+	i.loop("text", vectorBytes, func() {
+		bytes, found := load(text), asm.GP32()
+		asm.VPMOVMSKB(apply(asm.VPOR, apply(fixed(asm.VPCMPEQB), bytes, a), apply(fixed(asm.VPCMPEQB), bytes, b)), found)
+		asm.MOVL(found, out)
+		asm.ADDQ(operand.U8(vectorBytes/8), out.Base)
+	})
+	finish()
+}
+
 // prefetch takes any number of hashes.
 func prefetch() {
 	function("prefetchAMD64", "func(table, hashes []uint64, shift uint)")
