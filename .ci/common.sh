@@ -1,0 +1,36 @@
+# Shared by run and full. Whatever they start or write goes when they exit.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export AWS_EC2_METADATA_DISABLED=true
+
+scratch=$(mktemp -d)
+servers=()
+clean_up() {
+	if [ ${#servers[@]} -gt 0 ]; then
+		kill "${servers[@]}" || true
+		wait
+	fi
+	rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
+build_tools() {
+	go build -o "$scratch/shoal" ./cmd/shoal
+	go -C tests/bench build -o "$scratch/bench" .
+}
+
+bench() { "$scratch/bench" -shoal "$scratch/shoal" -data "$scratch/data" "$@"; }
+
+# serve N starts an empty cluster of N processes, and sets url to one of them.
+serve() {
+	local log="$scratch/serve.log"
+	: >"$log"
+	"$scratch/bench" -shoal "$scratch/shoal" -data "$scratch/data" -sf 0.01 -load=false -q none -nodes "$1" -hold >>"$log" &
+	servers+=($!)
+	until url=$(grep -m 1 -o 'postgres://[^ ]*' "$log"); do
+		kill -0 $!
+		sleep 0.2
+	done
+}
