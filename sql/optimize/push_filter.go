@@ -25,11 +25,11 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 	case *plan.Scan:
 		n.Filter = conjunction(append(n.Filter.Conjuncts(), terms...))
 	case *plan.Project:
-		terms, stay = o.translate(terms, pairing(n.Output, n.Values))
+		terms, stay = o.translate(terms, pairing(n.Output, n.Values), n.Input)
 		n.Input = o.pushFilters(n.Input, terms)
 	case *plan.Union:
 		for i, branch := range n.Branches {
-			translated, _ := o.translate(terms, pairing(n.Output, refs(branch.Columns())))
+			translated, _ := o.translate(terms, pairing(n.Output, refs(branch.Columns())), branch)
 			n.Branches[i] = o.pushFilters(branch, translated)
 		}
 	case *plan.With:
@@ -48,7 +48,7 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 	case *plan.Expand:
 		columns, values := commonProjections(n)
 		terms, stay = partition(terms, func(term *expr.Expr) bool { return within(term, expr.SetOf(columns)) })
-		terms, _ = o.translate(terms, pairing(columns, values))
+		terms, _ = o.translate(terms, pairing(columns, values), n.Input)
 		n.Input = o.pushFilters(n.Input, terms)
 	default:
 		rewriteInputs(node, func(input plan.Node) plan.Node { return o.pushFilters(input, nil) })
@@ -72,13 +72,13 @@ func (o *optimizer) pushThose(input *plan.Node, terms []*expr.Expr, columns expr
 	return stay
 }
 
-// translate restates terms by a substitution, except those that it would make volatile or enormous.
-func (o *optimizer) translate(terms []*expr.Expr, with substitution) (translated, stay []*expr.Expr) {
+// translate restates terms over input's columns, except those that would become volatile, correlated or enormous.
+func (o *optimizer) translate(terms []*expr.Expr, with substitution, input plan.Node) (translated, stay []*expr.Expr) {
 	for _, term := range terms {
 		switch changed := term.Substitute(with); {
 		case changed == term:
 			translated = append(translated, term)
-		case outgrows(changed, term) || changed.IsVolatile():
+		case outgrows(changed, term) || changed.IsVolatile() || !within(changed, outputs(input)):
 			stay = append(stay, term)
 		default:
 			translated = append(translated, o.simplify(changed).Conjuncts()...)
