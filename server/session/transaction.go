@@ -25,6 +25,8 @@ type transaction struct {
 	// marks are the start of the transaction, and then its savepoints.
 	marks     []mark
 	stopTimer func()
+	// modes are those of a failed block, whose settings have been undone already.
+	modes []bind.Assignment
 }
 
 // mark is a point to which a transaction can return.
@@ -149,6 +151,7 @@ func (s *Session) abort() {
 		s.rollback()
 		return
 	}
+	s.tx.modes = s.modes()
 	s.tx.status = Failed
 	s.returnTo(s.tx.marks[len(s.tx.marks)-1])
 }
@@ -197,6 +200,9 @@ func (s *Session) endBlock(command string, chain bool) (string, error) {
 
 // modes returns what makes another transaction like this one.
 func (s *Session) modes() []bind.Assignment {
+	if s.tx.status == Failed {
+		return s.tx.modes
+	}
 	modes := []bind.Assignment{{Name: "transaction_isolation"}, {Name: "transaction_read_only"}, {Name: "transaction_deferrable"}}
 	for i := range modes {
 		modes[i].Value, _ = s.Setting(modes[i].Name) // it is declared, so it has one
