@@ -32,8 +32,8 @@ func (u *unpacker) unpack(encoded string) *vector.Vector {
 	return u.elements.Vector()
 }
 
-// AppendArray appends the encoded array that has these dimensions and elements.
-func AppendArray(dst []byte, dims []types.Dimension, elements *vector.Vector) []byte {
+// appendArray appends the encoded array that has these dimensions and elements.
+func appendArray(dst []byte, dims []types.Dimension, elements *vector.Vector) []byte {
 	if elements.Len == 0 {
 		dims = nil
 	}
@@ -52,7 +52,7 @@ func arrayPrinter(env *function.Env, t types.Type) *Printer {
 		if slices.ContainsFunc(array.Dims, func(d types.Dimension) bool { return d.Lower != 1 }) {
 			dst = append(AppendBounds(dst, array.Dims), '=')
 		}
-		return AppendNested(dst, array.Dims, "{,}", func(dst []byte, row int) []byte {
+		return appendNested(dst, array.Dims, "{,}", func(dst []byte, row int) []byte {
 			if elements.IsNull(row) {
 				return append(dst, "NULL"...)
 			}
@@ -70,9 +70,9 @@ func AppendBounds(dst []byte, dims []types.Dimension) []byte {
 	return dst
 }
 
-// AppendNested appends an array's elements in nested lists. The punctuation is an
+// appendNested appends an array's elements in nested lists. The punctuation is an
 // opening bracket, the separator and a closing bracket.
-func AppendNested(dst []byte, dims []types.Dimension, punctuation string, element func(dst []byte, index int) []byte) []byte {
+func appendNested(dst []byte, dims []types.Dimension, punctuation string, element func(dst []byte, index int) []byte) []byte {
 	last, index := len(punctuation)-1, 0
 	var list func(dims []types.Dimension)
 	list = func(dims []types.Dimension) {
@@ -151,7 +151,7 @@ func binaryArrayParser(env *function.Env, t types.Type) *Parser {
 		if err != nil {
 			return dst, err
 		}
-		return AppendArray(dst, dims, elements.Vector()), w.finish()
+		return appendArray(dst, dims, elements.Vector()), w.finish()
 	})
 }
 

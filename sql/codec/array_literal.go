@@ -54,7 +54,7 @@ func (a *arrayLiteral) parse(dst []byte, text string) ([]byte, error) {
 	if !slices.EqualFunc(dims, a.lengths[:a.rank], func(d types.Dimension, n int32) bool { return d.Length == n }) {
 		return dst, a.malformed("Specified array dimensions do not match array contents.")
 	}
-	return AppendArray(dst, dims, a.elements.Vector()), nil
+	return appendArray(dst, dims, a.elements.Vector()), nil
 }
 
 func (a *arrayLiteral) malformed(detail string) error {

@@ -66,6 +66,12 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 	}
 	text := NewParser(env, t)
 	return &Parser{one: func(data string, out *vector.Builder) error {
+		if t.Kind == types.KindJSONB {
+			var known bool
+			if data, known = strings.CutPrefix(data, jsonbVersion); !known {
+				return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number")
+			}
+		}
 		if err := CheckEncoding(data); err != nil {
 			return err
 		}
@@ -103,6 +109,8 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 		return fixedPrinter(appendBinaryInterval)
 	case types.KindByte:
 		return bytesPrinter(func(dst []byte, value string) []byte { return append(dst, byteAt(value, 0)) })
+	case types.KindJSONB:
+		return bytesPrinter(func(dst []byte, value string) []byte { return append(append(dst, jsonbVersion...), value...) })
 	case types.KindRecord:
 		return binaryRecordPrinter(env)
 	case types.KindNumeric:

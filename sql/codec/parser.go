@@ -62,6 +62,10 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return bytesParser(appendParsedUUID)
 	case types.KindByte:
 		return bytesParser(appendParsedByte)
+	case types.KindJSON:
+		return bytesParser(appendParsedJSON)
+	case types.KindJSONB:
+		return bytesParser(AppendJSONB)
 	case types.KindVoid:
 		return bytesParser(func(dst []byte, _ string) ([]byte, error) { return dst, nil })
 	}

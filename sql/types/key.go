@@ -25,6 +25,8 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return DecodeArray(v.Bytes, t.Element()).appendKey(dst, t.Element())
 	case t.Is(KindNumeric):
 		return DecodeDecimal(v.Bytes).appendKey(dst)
+	case t.Is(KindJSONB):
+		return appendJSONBKey(dst, v.Bytes)
 	case t.Is(KindRecord):
 		return appendRecordKey(dst, v.Bytes)
 	case t.Is(KindChar):

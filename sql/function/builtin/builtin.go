@@ -4,10 +4,13 @@ package builtin
 import (
 	// Each family registers itself.
 	_ "github.com/shoaldb/shoal/sql/function/aggregate"
+	_ "github.com/shoaldb/shoal/sql/function/array"
 	_ "github.com/shoaldb/shoal/sql/function/datetime"
 	_ "github.com/shoaldb/shoal/sql/function/generic"
+	_ "github.com/shoaldb/shoal/sql/function/json"
 	_ "github.com/shoaldb/shoal/sql/function/number"
 	_ "github.com/shoaldb/shoal/sql/function/picture"
+	_ "github.com/shoaldb/shoal/sql/function/regex"
 	_ "github.com/shoaldb/shoal/sql/function/series"
 	_ "github.com/shoaldb/shoal/sql/function/system"
 	_ "github.com/shoaldb/shoal/sql/function/text"

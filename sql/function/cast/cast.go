@@ -47,7 +47,7 @@ func find(from, to types.Type) (conversion, bool) {
 		return conversion{Implicit, textVolatility(to), parse}, true
 	case to.Category() == types.CategoryString:
 		return conversion{Assignment, textVolatility(from), format}, true
-	case from.Category() == types.CategoryString && to.Category() != types.CategoryPseudo:
+	case from.Category() == types.CategoryString && to.Kind < types.KindAny:
 		return conversion{Explicit, textVolatility(to), parse}, true
 	}
 	return conversion{}, false

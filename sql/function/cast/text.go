@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -25,6 +26,17 @@ func init() {
 			direct[[2]types.Kind{types.KindBool, to}] = conversion{context: Assignment, kernel: spellBool}
 		}
 	}
+	for _, from := range kinds[:3] {
+		direct[[2]types.Kind{from, types.KindByte}] = conversion{context: Assignment, kernel: parse}
+	}
+	direct[[2]types.Kind{types.KindByte, types.KindText}] = conversion{context: Implicit, kernel: format}
+	declare(types.Byte, types.Int4, Explicit, function.Pure1(func(s string) int32 { return int32(int8((s + "\x00")[0])) }))
+	declare(types.Int4, types.Byte, Explicit, function.Try1(func(n int32) (string, error) {
+		if n != int32(int8(n)) {
+			return "", sqlerr.New(sqlerr.NumericValueOutOfRange, `"char" out of range`)
+		}
+		return strings.Trim(string([]byte{byte(n)}), "\x00"), nil
+	}))
 }
 
 func textVolatility(t types.Type) function.Volatility {

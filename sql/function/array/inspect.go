@@ -1,0 +1,83 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	declare("cardinality", int4, func(s *site) (types.Value, error) { return integer(len(s.array(0).Elements)) }, anyArray)
+	declare("array_ndims", int4, ofShape(func(dims []types.Dimension) types.Value { return types.Value{Int: int64(len(dims))} }), anyArray)
+	declare("array_dims", types.Text, ofShape(func(dims []types.Dimension) types.Value {
+		return types.Value{Bytes: string(codec.AppendBounds(nil, dims))}
+	}), anyArray)
+	declare("array_length", int4, ofDimension(func(d types.Dimension) int32 { return d.Length }), anyArray, int4)
+	declare("array_lower", int4, ofDimension(func(d types.Dimension) int32 { return d.Lower }), anyArray, int4)
+	declare("array_upper", int4, ofDimension(types.Dimension.Upper), anyArray, int4)
+	for _, args := range [][]types.Type{{anyArray, types.Text}, {anyArray, types.Text, types.Text}} {
+		f := declare("array_to_string", types.Text, join, args...)
+		f.CalledOnNull, f.Volatility = true, function.Stable
+	}
+	function.DeclareSet("unnest", types.AnyElement, function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
+		return types.DecodeArray(args[0].String(row), args[0].Type.Element()).Elements, nil
+	}), anyArray)
+	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4)
+	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4, types.Bool)
+}
+
+func ofShape(describe func([]types.Dimension) types.Value) func(*site) (types.Value, error) {
+	return func(s *site) (types.Value, error) {
+		if dims := s.array(0).Dims; len(dims) > 0 {
+			return describe(dims), nil
+		}
+		return types.Null, nil
+	}
+}
+
+func ofDimension(measure func(types.Dimension) int32) func(*site) (types.Value, error) {
+	return func(s *site) (types.Value, error) {
+		if dims, n := s.array(0).Dims, s.int(1); n >= 1 && n <= len(dims) {
+			return integer(measure(dims[n-1]))
+		}
+		return types.Null, nil
+	}
+}
+
+func join(s *site) (types.Value, error) {
+	if s.null(0) || s.null(1) {
+		return types.Null, nil
+	}
+	t, separator := s.Args[0].Type.Element(), ""
+	elements, printer := vector.FromValues(t, s.array(0).Elements...), codec.NewPrinter(s.Env, t)
+	var text []byte
+	for i := range elements.Len {
+		switch {
+		case !elements.IsNull(i):
+			text = printer.Append(append(text, separator...), elements, i)
+		case len(s.Args) > 2 && !s.null(2):
+			text = append(append(text, separator...), s.value(2).Bytes...)
+		default:
+			continue
+		}
+		separator = s.value(1).Bytes
+	}
+	return types.Value{Bytes: string(text)}, nil
+}
+
+func subscripts(_ *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {
+	dims, n := types.DecodeArray(args[0].String(row), args[0].Type.Element()).Dims, int(args[1].Peek(row).Int)
+	if n < 1 || n > len(dims) {
+		return nil, nil
+	}
+	for i := range dims[n-1].Length {
+		list = append(list, types.Value{Int: int64(dims[n-1].Lower + i)})
+	}
+	if len(args) > 2 && args[2].Peek(row).Int != 0 {
+		slices.Reverse(list)
+	}
+	return list, nil
+}

@@ -1,0 +1,75 @@
+package json
+
+import (
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/aggregate"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	for prefix, t := range flavors {
+		for suffix, strict := range map[string]bool{"": false, "_strict": true} {
+			aggregate.DeclareCollector(prefix+"_agg"+suffix, t, gathering{result: t, strict: strict}.array, types.AnyElement)
+			aggregate.DeclareCollector(prefix+"_object_agg"+suffix, t, gathering{result: t, strict: strict}.object, types.Any, types.Any)
+			aggregate.DeclareCollector(prefix+"_object_agg_unique"+suffix, t, gathering{t, strict, true}.object, types.Any, types.Any)
+		}
+	}
+}
+
+// gathering collects items, each after a separator.
+type gathering struct {
+	result types.Type
+	strict bool // leave out nulls
+	unique bool // refuse a repeated key
+}
+
+func (g gathering) array(env *function.Env, args []types.Type) aggregate.Collector {
+	printer, onOwnLine := codec.NewJSONPrinter(env, args[0]), args[0].Array || args[0] == types.Record
+	return aggregate.Collector{
+		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			null := args[0].IsNull(row)
+			if g.strict && null {
+				return dst, nil
+			}
+			if dst = append(dst, ", "...); onOwnLine && !null {
+				dst = append(dst, "\n "...)
+			}
+			return printer.Append(dst, args[0], row), nil
+		},
+		Finish: func(dst []byte, items string) ([]byte, error) {
+			return appendAs(dst, "["+strings.TrimPrefix(strings.TrimPrefix(items, ", "), "\n ")+"]", g.result)
+		},
+	}
+}
+
+func (g gathering) object(env *function.Env, args []types.Type) aggregate.Collector {
+	keys, values := codec.NewJSONPrinter(env, args[0]), codec.NewJSONPrinter(env, args[1])
+	return aggregate.Collector{
+		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
+			key, err := asKey(string(keys.Append(nil, args[0], row)), args[0].Type, args[0].IsNull(row), g.result)
+			if err != nil || g.strict && args[1].IsNull(row) {
+				return dst, err
+			}
+			return values.Append(append(append(append(dst, ", "...), key...), " : "...), args[1], row), nil
+		},
+		Finish: func(dst []byte, members string) ([]byte, error) {
+			object := "{ " + strings.TrimPrefix(members, ", ") + " }"
+			if g.unique {
+				seen := map[string]bool{}
+				for key := range jsontext.Members(object) {
+					if seen[key] {
+						return dst, sqlerr.New(sqlerr.DuplicateJSONKey, "duplicate JSON object key value: %s", key)
+					}
+					seen[key] = true
+				}
+			}
+			return appendAs(dst, object, g.result)
+		},
+	}
+}

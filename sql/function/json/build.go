@@ -1,0 +1,162 @@
+package json
+
+import (
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	for prefix, t := range flavors {
+		declareWriter("to_"+prefix, t, func(s *site) (string, error) { return s.converted(0), nil }, types.AnyElement).Volatility = function.Stable
+		for name, build := range map[string]func(*site) (string, error){"_build_array": buildArray, "_build_object": buildObject} {
+			declareWriter(prefix+name, t, build)
+			f := declareWriter(prefix+name, t, build, types.Any)
+			f.Variadic, f.CalledOnNull, f.Volatility = true, true, function.Stable
+		}
+		declareWriter(prefix+"_object", t, objectOfTexts, textArray)
+		declareWriter(prefix+"_object", t, objectOfTexts, textArray, textArray)
+		declareWriter(prefix+"_strip_nulls", t, func(s *site) (string, error) { return stripNulls(s.document(0)), nil }, t)
+	}
+	for name, t := range map[string]types.Type{"array_to_json": types.ArrayOf(types.AnyElement), "row_to_json": types.Record} {
+		declareWriter(name, types.JSON, convertInLines, t).Volatility = function.Stable
+		declareWriter(name, types.JSON, convertInLines, t, types.Bool).Volatility = function.Stable
+	}
+	function.Declare("jsonb_pretty", text, function.Pure1(func(json string) string { return pretty(json, "\n") }), jsonb)
+}
+
+func buildArray(s *site) (string, error) {
+	items := make([]string, len(s.Args))
+	for arg := range items {
+		items[arg] = s.converted(arg)
+	}
+	return arrayOf(items), nil
+}
+
+func buildObject(s *site) (string, error) {
+	if len(s.Args)%2 != 0 {
+		return absent, invalid("argument list must have even number of elements")
+	}
+	var members []string
+	for arg := 0; arg < len(s.Args); arg += 2 {
+		key, err := asKey(s.converted(arg), s.Args[arg].Type, s.null(arg), s.Out.Type())
+		if err != nil {
+			return absent, err
+		}
+		members = append(members, key+" : "+s.converted(arg+1))
+	}
+	return objectOf(members), nil
+}
+
+func objectOf(members []string) string { return "{" + strings.Join(members, ", ") + "}" }
+
+// asKey quotes the JSON of a value of t, to be a key in result.
+func asKey(json string, t types.Type, null bool, result types.Type) (string, error) {
+	switch {
+	case null && result == jsonb:
+		return absent, invalid("key must not be null")
+	case null:
+		return absent, errNullKey
+	case t.Array || t == types.Record || t == types.JSON || t == jsonb:
+		return absent, invalid("key value must be scalar, not array, composite, or json")
+	case json[0] != '"':
+		return quote(json), nil
+	}
+	return json, nil
+}
+
+var errNullKey = sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
+
+// objectOfTexts takes keys and values in turn, in two columns, or in two arrays.
+func objectOfTexts(s *site) (string, error) {
+	first := s.texts(0)
+	items, fault := first.Elements, ""
+	switch {
+	case len(s.Args) == 2:
+		second := s.texts(1)
+		if items = nil; len(first.Dims) > 1 || len(second.Dims) > 1 || len(first.Elements) != len(second.Elements) {
+			fault = "mismatched array dimensions"
+			break
+		}
+		for i, key := range first.Elements {
+			items = append(items, key, second.Elements[i])
+		}
+	case len(first.Dims) > 2:
+		fault = "wrong number of array subscripts"
+	case len(first.Dims) == 2 && first.Dims[1].Length != 2:
+		fault = "array must have two columns"
+	case len(items)%2 != 0:
+		fault = "array must have even number of elements"
+	}
+	if fault != "" {
+		return absent, sqlerr.New(sqlerr.ArraySubscriptError, "%s", fault)
+	}
+	var members []string
+	for ; len(items) > 0; items = items[2:] {
+		value := "null"
+		if items[0].Null {
+			return absent, errNullKey
+		} else if !items[1].Null {
+			value = quote(items[1].Bytes)
+		}
+		members = append(members, quote(items[0].Bytes)+" : "+value)
+	}
+	return objectOf(members), nil
+}
+
+// rejoin writes a container again, with each item as rewrite gives it; absent leaves one out.
+// An array's items have no key.
+func rejoin(container, separator string, rewrite func(key, value string) string) string {
+	var items []string
+	add := func(key, value string) {
+		if item := rewrite(key, value); item != absent {
+			items = append(items, item)
+		}
+	}
+	if jsontext.KindOf(container) == jsontext.Array {
+		for element := range jsontext.Elements(container) {
+			add("", element)
+		}
+	} else {
+		for key, value := range jsontext.Members(container) {
+			add(key+":", value)
+		}
+	}
+	return container[:1] + strings.Join(items, separator) + container[len(container)-1:]
+}
+
+func convertInLines(s *site) (string, error) {
+	if !function.Optional(s.Call, 1, s.row, false) {
+		return s.converted(0), nil
+	}
+	return rejoin(s.converted(0), ",\n ", func(key, value string) string { return key + value }), nil
+}
+
+func stripNulls(json string) string {
+	if jsontext.KindOf(json) < jsontext.Array {
+		return json
+	}
+	return rejoin(json, ",", func(key, value string) string {
+		if key != "" && value == "null" {
+			return absent
+		}
+		return key + stripNulls(value)
+	})
+}
+
+func pretty(json, margin string) string {
+	if jsontext.KindOf(json) < jsontext.Array {
+		return json
+	}
+	inner := margin + "    "
+	lines := rejoin(json, ",", func(key, value string) string {
+		if key != "" {
+			key += " "
+		}
+		return inner + key + pretty(value, inner)
+	})
+	return lines[:len(lines)-1] + margin + lines[len(lines)-1:]
+}

@@ -1,0 +1,181 @@
+package json
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	both := func(operator, name string, write func(*site) (string, error), right types.Type) {
+		declareWriter(operator, jsonb, write, jsonb, right)
+		declareWriter(name, jsonb, write, jsonb, right)
+	}
+	both("||", "jsonb_concat", concatenate, jsonb)
+	both("-", "jsonb_delete", func(s *site) (string, error) { return deleteKeys(s.text(0), []types.Value{{Bytes: s.text(1)}}) }, text)
+	both("-", "jsonb_delete", func(s *site) (string, error) { return deleteKeys(s.text(0), s.texts(1).Elements) }, textArray)
+	both("-", "jsonb_delete", deleteIndex, types.Int4)
+	both("#-", "jsonb_delete_path", func(s *site) (string, error) { return s.edit(edit{}) }, textArray)
+	args := []types.Type{jsonb, textArray, jsonb, types.Bool, text}
+	for count := 3; count <= len(args); count++ {
+		declareWriter("jsonb_set_lax", jsonb, setLax, args[:count]...).CalledOnNull = true
+	}
+	for count := 3; count <= 4; count++ {
+		declareWriter("jsonb_set", jsonb, func(s *site) (string, error) { return s.set(s.text(2)) }, args[:count]...)
+		declareWriter("jsonb_insert", jsonb, func(s *site) (string, error) {
+			return s.edit(edit{value: s.text(2), create: true, insert: true, after: function.Optional(s.Call, 3, s.row, false)})
+		}, args[:count]...)
+	}
+}
+
+func concatenate(s *site) (string, error) {
+	a, b := s.text(0), s.text(1)
+	if jsontext.KindOf(a) == jsontext.Object && jsontext.KindOf(b) == jsontext.Object {
+		return objectOf(slices.DeleteFunc([]string{a[1 : len(a)-1], b[1 : len(b)-1]}, func(members string) bool { return members == "" })), nil
+	}
+	var items []string
+	for _, json := range []string{a, b} {
+		if jsontext.KindOf(json) == jsontext.Array {
+			items = append(items, elements(json)...)
+		} else {
+			items = append(items, json)
+		}
+	}
+	return arrayOf(items), nil
+}
+
+var errDeleteFromScalar = invalid("cannot delete from scalar")
+
+// deleteKeys removes an object's members, or an array's strings.
+func deleteKeys(json string, keys []types.Value) (string, error) {
+	if jsontext.KindOf(json) < jsontext.Array {
+		return absent, errDeleteFromScalar
+	}
+	return rejoin(json, ",", func(key, value string) string {
+		named := value
+		if key != "" {
+			named = key[:len(key)-1]
+		}
+		if named[0] == '"' && slices.ContainsFunc(keys, func(k types.Value) bool { return !k.Null && keyIs(named, k.Bytes) }) {
+			return absent
+		}
+		return key + value
+	}), nil
+}
+
+func deleteIndex(s *site) (string, error) {
+	switch jsontext.KindOf(s.text(0)) {
+	case jsontext.Array:
+		return edit{}.inArray(s.text(0), int(s.Args[1].Peek(s.row).Int), 0)
+	case jsontext.Object:
+		return absent, invalid("cannot delete from object using integer index")
+	}
+	return absent, errDeleteFromScalar
+}
+
+// edit is a change at the end of a path.
+type edit struct {
+	path   []types.Value
+	value  string // absent deletes
+	create bool   // add the value if the last step finds nothing
+	insert bool   // keep what the last step finds
+	after  bool
+}
+
+func (s *site) set(value string) (string, error) {
+	return s.edit(edit{value: value, create: function.Optional(s.Call, 3, s.row, true)})
+}
+
+func (s *site) edit(e edit) (string, error) {
+	json, path := s.text(0), s.texts(1)
+	switch e.path = path.Elements; {
+	case len(path.Dims) > 1:
+		return absent, sqlerr.New(sqlerr.ArraySubscriptError, "wrong number of array subscripts")
+	case jsontext.KindOf(json) < jsontext.Array:
+		return absent, invalid("cannot set path in scalar")
+	case len(e.path) == 0 || len(json) == len("[]") && !e.create:
+		return json, nil
+	}
+	return e.apply(json, 0)
+}
+
+// apply edits json, to which depth steps of the path have led.
+func (e edit) apply(json string, depth int) (_ string, err error) {
+	if depth == len(e.path) {
+		return e.value, nil
+	}
+	step, last := e.path[depth], depth == len(e.path)-1
+	switch kind := jsontext.KindOf(json); {
+	case step.Null:
+		return absent, sqlerr.New(sqlerr.NullValueNotAllowed, "path element at position %d is null", depth+1)
+	case kind < jsontext.Array:
+		return json, nil
+	case kind == jsontext.Array:
+		index, ok := indexIn(step.Bytes)
+		if !ok {
+			return absent, sqlerr.New(sqlerr.InvalidTextRepresentation, `path element at position %d is not an integer: "%s"`, depth+1, step.Bytes)
+		}
+		return e.inArray(json, index, depth)
+	}
+	value := member(json, step.Bytes)
+	switch {
+	case value == absent && (!last || !e.create):
+		return json, nil
+	case value != absent && last && e.insert:
+		return absent, invalid("cannot replace existing key")
+	}
+	if value, err = e.apply(value, depth+1); err != nil {
+		return absent, err
+	}
+	if json, err = deleteKeys(json, e.path[depth:depth+1]); value == absent {
+		return json, err
+	}
+	added := quote(step.Bytes) + ":" + value
+	if json == "{}" {
+		return "{" + added + "}", err
+	}
+	return "{" + added + "," + json[1:], err
+}
+
+func (e edit) inArray(array string, index, depth int) (_ string, err error) {
+	items, last := elements(array), depth >= len(e.path)-1
+	if index < 0 {
+		index += len(items)
+	}
+	switch found := index >= 0 && index < len(items); {
+	case found && !last:
+		items[index], err = e.apply(items[index], depth+1)
+	case found && e.value == absent:
+		items = slices.Delete(items, index, index+1)
+	case found && !e.insert:
+		items[index] = e.value
+	case found && e.after:
+		items = slices.Insert(items, index+1, e.value)
+	case last && e.create:
+		items = slices.Insert(items, min(max(index, 0), len(items)), e.value)
+	}
+	return arrayOf(items), err
+}
+
+func setLax(s *site) (string, error) {
+	treatment := function.Optional(s.Call, 4, s.row, types.Value{Bytes: "use_json_null"})
+	switch {
+	case s.null(0) || s.null(1) || len(s.Args) > 3 && s.null(3):
+		return absent, nil
+	case treatment.Null:
+	case !s.null(2):
+		return s.set(s.text(2))
+	case treatment.Bytes == "use_json_null":
+		return s.set("null")
+	case treatment.Bytes == "delete_key":
+		return s.edit(edit{})
+	case treatment.Bytes == "return_target":
+		return s.text(0), nil
+	case treatment.Bytes == "raise_exception":
+		return absent, sqlerr.New(sqlerr.NullValueNotAllowed, "JSON value must not be null")
+	}
+	return absent, invalid(`null_value_treatment must be "delete_key", "return_target", "use_json_null", or "raise_exception"`)
+}

@@ -1,0 +1,166 @@
+package json
+
+import (
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	for prefix, t := range flavors {
+		declareReaders(prefix, t, t, "", "")
+		declareReaders(prefix, t, text, ">", "_text")
+		function.DeclareSet(prefix+"_object_keys", text, function.Listed(listMembers(prefix+"_object_keys", nil)), t)
+		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t)
+		function.Declare(prefix+"_array_length", types.Int4, function.Try1(arrayLength), t)
+		function.Declare("json_column", types.AnyElement, function.RowWise(column), t, text).Internal = true
+	}
+}
+
+// declareReaders declares what reads parts of t as result, whose operators and names have these suffixes.
+func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
+	declareReader("->"+arrow, result, func(s *site) string { return member(s.document(0), s.text(1)) }, t, text)
+	declareReader("->"+arrow, result, func(s *site) string {
+		value := s.document(0)
+		if t == jsonb && jsontext.KindOf(value) < jsontext.Array {
+			value = "[" + value + "]" // as PostgreSQL holds a scalar
+		}
+		return elementAt(value, int(s.Args[1].Peek(s.row).Int))
+	}, t, types.Int4)
+	declareReader("#>"+arrow, result, func(s *site) string {
+		value := s.document(0)
+		for _, step := range s.texts(1).Elements {
+			if value = descend(value, step.Bytes); step.Null {
+				return absent
+			}
+		}
+		return value
+	}, t, textArray)
+	declareReader(prefix+"_extract_path"+suffix, result, func(s *site) string {
+		value := s.document(0)
+		for arg := 1; arg < len(s.Args); arg++ {
+			value = descend(value, s.text(arg))
+		}
+		return value
+	}, t, text).Variadic = true
+
+	each := prefix + "_each" + suffix
+	function.DeclareSet(each, types.Record, function.Listed(listMembers(each, &result)), t).Columns = []function.Column{{Name: "key", Type: text}, {Name: "value", Type: result}}
+	function.DeclareSet(prefix+"_array_elements"+suffix, result, function.Listed(listElements(result)), t).Columns = []function.Column{{Name: "value", Type: result}}
+}
+
+func descend(value, step string) string {
+	if jsontext.KindOf(value) != jsontext.Array {
+		return member(value, step)
+	}
+	if index, ok := indexIn(step); ok {
+		return elementAt(value, index)
+	}
+	return absent
+}
+
+func arrayLength(json string) (int32, error) {
+	switch json = jsontext.Trim(json); jsontext.KindOf(json) {
+	case jsontext.Array:
+		return int32(jsontext.Count(json)), nil
+	case jsontext.Object:
+		return 0, invalid("cannot get array length of a non-array")
+	}
+	return 0, invalid("cannot get array length of a scalar")
+}
+
+type lister = func(*function.Env, []*vector.Vector, int) ([]types.Value, error)
+
+func listElements(result types.Type) lister {
+	return func(_ *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {
+		array := jsontext.Trim(args[0].String(row))
+		switch kind := jsontext.KindOf(array); {
+		case kind == jsontext.Object:
+			return nil, invalid("cannot extract elements from an object")
+		case kind != jsontext.Array:
+			return nil, invalid("cannot extract elements from a scalar")
+		}
+		for element := range jsontext.Elements(array) {
+			value, err := valueOf(element, result)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, value)
+		}
+		return list, nil
+	}
+}
+
+// listMembers lists an object's keys, each followed by its value unless result is nil.
+func listMembers(name string, result *types.Type) lister {
+	return func(_ *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {
+		object := jsontext.Trim(args[0].String(row))
+		if jsontext.KindOf(object) != jsontext.Object {
+			return nil, invalid("cannot call %s on a non-object", name)
+		}
+		for quoted, item := range jsontext.Members(object) {
+			value, err := valueOf(quoted, text)
+			if list = append(list, value); err == nil && result != nil {
+				value, err = valueOf(item, *result)
+				list = append(list, value)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	}
+}
+
+// column reads a member as the call's result type, for json_to_record.
+func column(call *function.Call, row int) (types.Value, error) {
+	object := jsontext.Trim(call.Args[0].String(row))
+	if jsontext.KindOf(object) != jsontext.Object {
+		return types.Null, invalid("cannot call populate_composite on a non-object")
+	}
+	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type())
+}
+
+func convert(env *function.Env, json string, t types.Type) (_ types.Value, err error) {
+	switch kind := jsontext.KindOf(json); {
+	case kind == jsontext.Null:
+		return types.Null, nil
+	case t.Array && kind == jsontext.Array:
+		json, err = arrayLiteral(json, t.Element())
+	case t.Array && kind != jsontext.String:
+		err = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
+	case t != types.JSON && t != jsonb:
+		json, err = jsontext.Text(json)
+	}
+	if err != nil {
+		return types.Null, err
+	}
+	return codec.ParseValue(env, t, json)
+}
+
+var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// arrayLiteral respells a JSON array in the text format of arrays.
+func arrayLiteral(json string, element types.Type) (_ string, err error) {
+	items := elements(json)
+	for i, item := range items {
+		switch kind := jsontext.KindOf(item); {
+		case kind == jsontext.Array:
+			items[i], err = arrayLiteral(item, element)
+		case kind != jsontext.Null:
+			if element != types.JSON && element != jsonb {
+				item, err = jsontext.Text(item)
+			}
+			items[i] = `"` + literalEscaper.Replace(item) + `"`
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "{" + strings.Join(items, ",") + "}", nil
+}

@@ -1,0 +1,252 @@
+// Package regex declares the operators and functions of regular expressions, and SIMILAR TO.
+//
+// A pattern is translated for Go's linear-time engine, which is asked for the longest
+// or shortest match as POSIX is. Back-references, look-around and word boundaries go to
+// a backtracking engine under a time limit; that one takes the first alternative that matches.
+package regex
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+var (
+	text      = types.Text
+	textArray = types.ArrayOf(types.Text)
+)
+
+// search is one row of a call. Its first two arguments are the subject and the pattern.
+type search struct {
+	*matcher
+	subject, replacement string
+	start, occurrence    int // from 1; an occurrence of 0 is all, and -1 not given
+	end, group           int
+}
+
+// A layout has a letter for each further argument: Replacement, Start, occurrence (N), End option, Flags and Group.
+type layout string
+
+func (l layout) args(subject types.Type) []types.Type {
+	args := []types.Type{subject, text}
+	for _, letter := range l {
+		if letter == 'R' || letter == 'F' {
+			args = append(args, text)
+		} else {
+			args = append(args, types.Int4)
+		}
+	}
+	return args
+}
+
+// load reads a row's arguments, keeping the compiled pattern if it can.
+func (s *search) load(name string, l layout, args []*vector.Vector, row int) (err error) {
+	*s = search{matcher: s.matcher, subject: args[0].String(row), start: 1, occurrence: -1}
+	flags, replacing := "", strings.HasPrefix(string(l), "R")
+	if name == "~*" {
+		flags = "i"
+	}
+	for i, letter := range l {
+		value := args[2+i].Peek(row)
+		number := func(field *int, parameter string, least, most int64) {
+			if *field = int(value.Int); err == nil && (value.Int < least || value.Int > most) {
+				err = sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for parameter "%s": %d`, parameter, value.Int)
+			}
+		}
+		switch letter {
+		case 'R':
+			s.replacement = value.Bytes
+		case 'F':
+			flags = value.Bytes
+		case 'S':
+			number(&s.start, "start", 1, math.MaxInt32)
+		case 'N':
+			number(&s.occurrence, "n", int64(vector.Bit(!replacing)), math.MaxInt32)
+		case 'E':
+			number(&s.end, "endoption", 0, 1)
+		case 'G':
+			number(&s.group, "subexpr", 0, math.MaxInt32)
+		}
+	}
+	if pattern := args[1].String(row); err == nil && (s.matcher == nil || s.pattern != pattern || s.flags != flags) {
+		compiled, err := compile(pattern, flags)
+		if err != nil {
+			return err
+		}
+		s.matcher = compiled
+	}
+	if err == nil && s.global && !replacing && name != "regexp_matches" {
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
+	}
+	return err
+}
+
+// declare registers an overload for each prefix of the layout that has at least so many letters.
+func declare(name string, result, subject types.Type, full layout, required int, body func(*search) (types.Value, error)) {
+	for count := required; count <= len(full); count++ {
+		function.Declare(name, result, function.EachRow(func(s *search, call *function.Call, row int) error {
+			if err := s.load(name, full[:count], call.Args, row); err != nil {
+				return err
+			}
+			value, err := body(s)
+			call.Out.AppendValue(value)
+			return err
+		}), full[:count].args(subject)...)
+	}
+}
+
+func declareSet(name string, result types.Type, body func(*search) ([]types.Value, error)) {
+	for _, l := range []layout{"", "F"} {
+		function.DeclareSet(name, result, func() function.Generator {
+			var s search
+			return function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
+				if err := s.load(name, l, args, row); err != nil {
+					return nil, err
+				}
+				return body(&s)
+			})()
+		}, l.args(text)...)
+	}
+}
+
+func init() {
+	for _, subject := range []types.Type{text, types.Char} {
+		declare("~", types.Bool, subject, "", 0, (*search).test)
+		declare("~*", types.Bool, subject, "", 0, (*search).test)
+	}
+	declare("regexp_like", types.Bool, text, "F", 0, (*search).test)
+	declare("regexp_count", types.Int4, text, "SF", 0, func(s *search) (types.Value, error) {
+		all, err := s.all(math.MaxInt)
+		return types.Value{Int: int64(len(all))}, err
+	})
+	declare("regexp_instr", types.Int4, text, "SNEFG", 0, func(s *search) (types.Value, error) {
+		span, err := s.chosen()
+		if span == nil {
+			return types.Value{}, err
+		}
+		return types.Value{Int: int64(utf8.RuneCountInString(s.subject[:span[s.end]])) + 1}, nil
+	})
+	declare("regexp_substr", text, text, "SNFG", 0, (*search).substring)
+	declare("substring", text, text, "", 0, func(s *search) (types.Value, error) {
+		s.group = 1
+		return s.substring()
+	})
+	declare("regexp_replace", text, text, "RF", 1, (*search).replace)
+	declare("regexp_replace", text, text, "RSNF", 2, (*search).replace)
+	declare("regexp_match", textArray, text, "F", 0, func(s *search) (types.Value, error) {
+		arrays, err := s.captures()
+		return append(arrays, types.Null)[0], err
+	})
+	declare("regexp_split_to_array", textArray, text, "F", 0, func(s *search) (types.Value, error) {
+		fields, err := s.split()
+		return types.List(fields).Value(text), err
+	})
+	declareSet("regexp_matches", textArray, (*search).captures)
+	declareSet("regexp_split_to_table", text, (*search).split)
+}
+
+func (s *search) test() (types.Value, error) {
+	found, err := s.matches(s.subject)
+	return types.BoolValue(found), err
+}
+
+func (s *search) all(limit int) ([][]int, error) {
+	from := 0
+	for i := 1; i < s.start && from <= len(s.subject); i++ {
+		_, size := utf8.DecodeRuneInString(s.subject[from:])
+		from += max(size, 1)
+	}
+	return s.findAll(s.subject, from, limit)
+}
+
+// chosen returns where the wanted group of the wanted occurrence lies, or nil.
+// In a pattern without groups, the first is the whole.
+func (s *search) chosen() ([]int, error) {
+	n := max(s.occurrence, 1)
+	all, err := s.all(n)
+	if len(all) < n || s.group > max(s.groups, 1) {
+		return nil, err
+	}
+	if span := all[n-1][2*min(s.group, s.groups):]; span[0] >= 0 {
+		return span, nil
+	}
+	return nil, nil
+}
+
+func (s *search) piece(span []int) types.Value {
+	if len(span) == 0 || span[0] < 0 {
+		return types.Null
+	}
+	return types.Value{Bytes: s.subject[span[0]:span[1]]}
+}
+
+func (s *search) substring() (types.Value, error) {
+	span, err := s.chosen()
+	return s.piece(span), err
+}
+
+func (s *search) limit() int {
+	if s.occurrence == 0 || s.occurrence < 0 && s.global {
+		return math.MaxInt
+	}
+	return max(s.occurrence, 1)
+}
+
+func (s *search) captures() (arrays []types.Value, _ error) {
+	all, err := s.all(s.limit())
+	for _, match := range all {
+		var groups []types.Value
+		for group := min(1, s.groups); group <= s.groups; group++ {
+			groups = append(groups, s.piece(match[2*group:]))
+		}
+		arrays = append(arrays, types.List(groups).Value(text))
+	}
+	return arrays, err
+}
+
+// split ignores an empty match at either end or just after another match.
+func (s *search) split() (fields []types.Value, _ error) {
+	all, err := s.all(math.MaxInt)
+	done := 0
+	for _, match := range all {
+		if match[0] < len(s.subject) && match[1] > done {
+			fields, done = append(fields, types.Value{Bytes: s.subject[done:match[0]]}), match[1]
+		}
+	}
+	return append(fields, types.Value{Bytes: s.subject[done:]}), err
+}
+
+func (s *search) replace() (types.Value, error) {
+	const maxBytes = 1 << 30
+	all, err := s.all(s.limit())
+	var out []byte
+	done := 0
+	for _, match := range all[min(max(s.occurrence-1, 0), len(all)):] {
+		if out, done = s.expand(append(out, s.subject[done:match[0]]...), match), match[1]; len(out) > maxBytes {
+			return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
+		}
+	}
+	return types.Value{Bytes: string(append(out, s.subject[done:]...))}, err
+}
+
+// expand appends the replacement, in which \1 to \9 are groups and \& the whole match.
+func (s *search) expand(dst []byte, match []int) []byte {
+	for rest := s.replacement; rest != ""; rest = rest[1:] {
+		if rest[0] == '\\' && len(rest) > 1 {
+			if group := strings.IndexByte("&123456789", rest[1]); group >= 0 {
+				dst, rest = append(dst, s.piece(match[min(2*group, len(match)):]).Bytes...), rest[1:]
+				continue
+			}
+			if rest[1] == '\\' {
+				rest = rest[1:]
+			}
+		}
+		dst = append(dst, rest[0])
+	}
+	return dst
+}
