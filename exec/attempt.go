@@ -40,8 +40,9 @@ type Spec struct {
 	Fragments []plan.Fragment
 	Self      plan.Peer
 	Facts     function.Facts
-	// Session is set on the coordinator alone.
+	// Session and Objects are set on the coordinator alone.
 	Session function.Session
+	Objects function.Objects
 	// Shares holds what this node scans, by the scan's operator id. A scan without
 	// an entry reads all of its Contents, or nothing if it has none.
 	Shares map[int][]plan.Share
@@ -86,7 +87,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 	ctx, cancel := context.WithCancelCause(ctx)
 	a := &Attempt{
 		node: n, spec: spec, cancel: cancel,
-		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session},
+		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, outputs: map[plan.FragmentID]*producer{},
 	}

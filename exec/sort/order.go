@@ -88,6 +88,9 @@ func keyBytes(v *vector.Vector, account *memory.Account) *vector.Builder {
 	return encoded
 }
 
+// orderBytesPerRow is what Order needs: two entries and a row number.
+const orderBytesPerRow = 36
+
 type entry struct {
 	word uint64
 	row  int32

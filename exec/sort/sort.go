@@ -107,7 +107,7 @@ func (l *lane) Push(b *vector.Batch) error {
 	}
 	// A run's rows are numbered in 32 bits.
 	const maxRunRows = 1 << 30
-	wanted, err := l.spiller.Wanted()
+	wanted, err := l.spiller.WantedWith(int64(l.rows.Len) * orderBytesPerRow)
 	if !wanted && l.rows.Len < maxRunRows {
 		return err
 	}

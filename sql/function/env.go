@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // Env is what a function may know beside its arguments. It is fixed for a
@@ -15,6 +16,16 @@ type Env struct {
 	Context context.Context
 	// Session is nil except on the coordinator.
 	Session Session
+	// Objects is nil except on the coordinator, in a statement that has a snapshot.
+	Objects Objects
+}
+
+// Objects names what the catalog holds, for the types such as regclass that print an OID as a name.
+type Objects interface {
+	// Name returns the text of a value of the kind.
+	Name(kind types.Kind, oid uint32) string
+	// Find reverses Name for text that is not a number.
+	Find(kind types.Kind, text string) (uint32, error)
 }
 
 // Facts is the part of an Env that travels with a fragment.
