@@ -1,7 +1,9 @@
 package codec
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 	"unicode/utf8"
@@ -36,17 +38,22 @@ func CheckEncoding(text string) error {
 func stringParser(t types.Type) *Parser {
 	p := &Parser{one: func(text string, out *vector.Builder) error { return AppendFitted(out, text, t, false) }}
 	p.column = func(texts []string, nulls []bool, out *vector.Builder) (int, error) {
-		size := 0
-		for _, text := range texts {
-			size += len(text)
+		limit := math.MaxInt
+		if t.Mod.Set {
+			limit = int(t.Mod.Size)
+		} else if t.Kind == types.KindName {
+			limit = maxNameBytes
 		}
-		out.Reserve(len(texts), size)
-		for i, text := range texts {
-			if nulls != nil && nulls[i] {
-				out.AppendString("")
-			} else if err := AppendFitted(out, text, t, false); err != nil {
-				return i, err
+		padded := t.Kind == types.KindChar && t.Mod.Set
+		for _, text := range texts {
+			if len(text) > limit || padded && !isASCII(text) {
+				return p.rowByRow(texts, nulls, out)
 			}
+		}
+		if padded {
+			out.AppendPadded(texts, limit)
+		} else {
+			out.AppendStrings(texts)
 		}
 		markNulls(out, nulls, len(texts))
 		return len(texts), nil
@@ -69,7 +76,7 @@ func AppendFitted(out *vector.Builder, text string, t types.Type, truncate bool)
 		out.AppendString(text)
 		return nil
 	}
-	end, length := len(text), characters(text)
+	end, length := len(text), utf8.RuneCountInString(text)
 	for ; length > limit; length-- {
 		_, size := utf8.DecodeLastRuneInString(text[:end])
 		end -= size
@@ -88,14 +95,13 @@ func AppendFitted(out *vector.Builder, text string, t types.Type, truncate bool)
 	return nil
 }
 
-// characters counts the characters of valid UTF-8.
-func characters(text string) int {
-	var seen byte
+func isASCII(text string) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64([]byte(text[:8]))
+	}
 	for i := range len(text) {
-		seen |= text[i]
+		seen |= uint64(text[i])
 	}
-	if seen < utf8.RuneSelf {
-		return len(text)
-	}
-	return utf8.RuneCountInString(text)
+	return seen&0x8080808080808080 == 0
 }

@@ -13,5 +13,6 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/regex"
 	_ "github.com/shoaldb/shoal/sql/function/series"
 	_ "github.com/shoaldb/shoal/sql/function/system"
+	_ "github.com/shoaldb/shoal/sql/function/template"
 	_ "github.com/shoaldb/shoal/sql/function/text"
 )
