@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -74,14 +74,7 @@ func build(ctx context.Context, binary string) error {
 
 func startNode(ctx context.Context, c config, dir string, index int) (*node, error) {
 	name := "node" + strconv.Itoa(index+1)
-	addresses, err := freeAddresses(2)
-	if err != nil {
-		return nil, err
-	}
-	n := &node{
-		name: name, url: "postgres://shoal@" + addresses[0] + "/shoal", httpAddress: addresses[1],
-		logPath: filepath.Join(dir, name+".log"), exited: make(chan struct{}),
-	}
+	n := &node{name: name, logPath: filepath.Join(dir, name+".log"), exited: make(chan struct{})}
 	log, err := os.Create(n.logPath)
 	if err != nil {
 		return nil, err
@@ -90,7 +83,7 @@ func startNode(ctx context.Context, c config, dir string, index int) (*node, err
 	ctx, n.stop = context.WithCancel(ctx)
 	words := []string{
 		c.binary, "serve", "--store", c.store, "--node-name", name,
-		"--listen", addresses[0], "--http-listen", addresses[1], "--temp-dir", dir,
+		"--listen", "127.0.0.1:0", "--http-listen", "127.0.0.1:0", "--temp-dir", dir,
 	}
 	if c.memoryLimit != "" {
 		words = append(words, "--memory-limit", c.memoryLimit)
@@ -118,17 +111,21 @@ func startNode(ctx context.Context, c config, dir string, index int) (*node, err
 	return n, nil
 }
 
-func freeAddresses(count int) ([]string, error) {
-	var addresses []string
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
+var readyLine = regexp.MustCompile(`msg=ready .*sql=(\S+) http=(\S+) `)
+
+// learnAddresses reads the ports that the process chose. Choosing them for it would
+// leave a moment in which another server could take one, and be loaded in its place.
+func (n *node) learnAddresses() error {
+	log, err := os.ReadFile(n.logPath)
+	if err != nil {
+		return err
 	}
-	return addresses, nil
+	found := readyLine.FindSubmatch(log)
+	if found == nil {
+		return errors.New("it is not ready")
+	}
+	n.url, n.httpAddress = fmt.Sprintf("postgres://shoal@%s/shoal", found[1]), string(found[2])
+	return nil
 }
 
 // awaitMembers waits until every node answers and sees all the others.
@@ -139,9 +136,9 @@ func (nodes cluster) awaitMembers(ctx context.Context) error {
 		for err := n.sees(ctx, len(nodes)); err != nil; err = n.sees(ctx, len(nodes)) {
 			select {
 			case <-n.exited:
-				return fmt.Errorf("%s exited", n.url)
+				return fmt.Errorf("%s exited", n.name)
 			case <-ctx.Done():
-				return fmt.Errorf("waiting for %s: %w", n.url, err)
+				return fmt.Errorf("waiting for %s: %w", n.name, err)
 			case <-time.After(50 * time.Millisecond):
 			}
 		}
@@ -150,6 +147,9 @@ func (nodes cluster) awaitMembers(ctx context.Context) error {
 }
 
 func (n *node) sees(ctx context.Context, members int) error {
+	if err := n.learnAddresses(); err != nil {
+		return err
+	}
 	c, err := connect(ctx, n.url, nil)
 	if err != nil {
 		return err
