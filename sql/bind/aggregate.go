@@ -77,7 +77,7 @@ func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args 
 			}
 		}
 	}
-	return owner.adopt(d, s.ids.Column(call.f.Name, result)), nil
+	return owner.adopt(d, s.derivedColumn(call.f.Name, result, args...)), nil
 }
 
 func (s *scope) adopt(d *deferred, column expr.Column) *expr.Expr {
@@ -154,7 +154,7 @@ func (s *scope) planCall(input plan.Node, d *deferred) (plan.Node, plan.Aggregat
 
 // internalAggregate calls an aggregate that the binder knows to exist.
 func (b *binder) internalAggregate(f *function.Aggregate, result types.Type, args ...*expr.Expr) plan.AggregateCall {
-	return plan.AggregateCall{Output: b.ids.Column(f.Name, result), Func: f, Args: args}
+	return plan.AggregateCall{Output: b.derivedColumn(f.Name, result, args...), Func: f, Args: args}
 }
 
 func (b *binder) countRows() plan.AggregateCall {

@@ -79,21 +79,24 @@ func (s *scope) labelledArguments(nodes []*pg.Node) (labels []string, args []*ex
 	return labels, args, err
 }
 
-// spreadVariadic replaces the array of f(VARIADIC array) by its elements, which must be known now.
-func (b *binder) spreadVariadic(name string, args []*expr.Expr) ([]*expr.Expr, error) {
+// spreadVariadic turns f(VARIADIC array) into a plain call: of f with the array's
+// elements if they are known now, or else of a function that does the same to an array.
+func (b *binder) spreadVariadic(name string, args []*expr.Expr) (string, []*expr.Expr, error) {
 	fixed, array := args[:len(args)-1], args[len(args)-1]
-	at := b.locate(array)
-	switch constant := b.folded(array); {
+	at, constant := b.locate(array), b.folded(array)
+	switch {
 	case !slices.ContainsFunc(function.Scalars.Named(name), func(f *function.Scalar) bool { return f.Variadic }):
-		return args, nil
+		return name, args, nil
 	case !array.Type.Array:
-		return nil, errorAt(at, sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
+		return "", nil, errorAt(at, sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
+	case name == "concat" && len(fixed) == 0:
+		return "array_to_string", []*expr.Expr{array, textConst("")}, nil
+	case name == "concat_ws" && len(fixed) == 1:
+		return "array_to_string", []*expr.Expr{array, fixed[0]}, nil
 	case constant != nil && !constant.Value.Null:
-		if elements := constantElements(constant); len(elements) > 0 {
-			return append(fixed, elements...), nil
-		}
-	case array.Op == expr.OpCall && array.Func.Name == arrayConstructor && len(array.Args) > 0 && !array.Args[0].Type.Array:
-		return append(fixed, array.Args...), nil
+		return name, append(fixed, constantElements(constant)...), nil
+	case array.Op == expr.OpCall && array.Func.Name == arrayConstructor && !array.Args[0].Type.Array:
+		return name, append(fixed, array.Args...), nil
 	}
-	return nil, sqlerr.Unsupported("VARIADIC with an array that is computed, empty or null").At(at)
+	return "", nil, sqlerr.Unsupported("VARIADIC with an array that is computed or null").At(at)
 }

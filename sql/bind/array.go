@@ -86,7 +86,9 @@ func (s *scope) indirection(n *pg.A_Indirection) (*expr.Expr, error) {
 }
 
 func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*expr.Expr, error) {
-	if !e.Type.Array {
+	if e.Type == types.JSONB {
+		return s.jsonSubscript(e, subscripts, at)
+	} else if !e.Type.Array {
 		return nil, errorAt(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
 	}
 	bounds, sliced, err := s.arrayBounds(subscripts)
@@ -98,6 +100,26 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 		return internalCall("array_slice", e.Type, args...), nil
 	}
 	return internalCall("array_element", e.Type.Element(), args...), nil
+}
+
+// jsonSubscript follows a path of keys and positions.
+func (s *scope) jsonSubscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*expr.Expr, error) {
+	path, err := mapAll(subscripts, func(subscript *pg.A_Indices) (*expr.Expr, error) {
+		if subscript.IsSlice {
+			return nil, errorAt(at, sqlerr.DatatypeMismatch, "jsonb subscript does not support slices")
+		}
+		step, err := s.expr(subscript.Uidx)
+		if err != nil {
+			return nil, err
+		} else if !coercible(step.Type, types.Int4, cast.Implicit) && !coercible(step.Type, types.Text, cast.Implicit) {
+			return nil, errorAt(s.locate(step), sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Base())
+		}
+		return s.convert(step, types.Text)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.operator("#>", at, e, internalCall(arrayConstructor, types.ArrayOf(types.Text), path...))
 }
 
 // arrayBounds binds subscripts: one for each dimension, or two if any of them is a slice.

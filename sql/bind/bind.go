@@ -94,6 +94,8 @@ type binder struct {
 	deferred map[expr.ColumnID]*deferred
 	// untypedParams, nil unless describing, gives the index of each parameter that was met before its type was known.
 	untypedParams map[*expr.Expr]int
+	// models gives the constructor of the records that a column holds.
+	models map[expr.ColumnID]*expr.Expr
 	// subqueryLabels names the one column of each scalar subquery.
 	subqueryLabels map[*pg.SubLink]string
 	// scopes counts the scopes made so far.
@@ -109,9 +111,12 @@ type binder struct {
 func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
 		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
-		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{}, subqueryLabels: map[*pg.SubLink]string{},
+		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
+		models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
 	}
 }
+
+func (b *binder) describing() bool { return b.untypedParams != nil }
 
 func (b *binder) notify(severity Severity, code sqlerr.Code, format string, args ...any) {
 	if b.Notify != nil {

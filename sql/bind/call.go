@@ -21,7 +21,7 @@ func (s *scope) funcCall(n *pg.FuncCall) (*expr.Expr, error) {
 		return nil, err
 	}
 	if d := s.setCallOf(e); d != nil && len(d.columns) > 1 {
-		return s.record(refs(d.columns), columnNames(d.columns), n.Location)
+		return namedRow(refs(d.columns), columnNames(d.columns)), nil
 	}
 	return e, nil
 }
@@ -35,6 +35,11 @@ func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 	args, err := s.arguments(name, n)
 	if err != nil {
 		return nil, err
+	}
+	if n.FuncVariadic {
+		if name, args, err = s.spreadVariadic(name, args); err != nil {
+			return nil, err
+		}
 	}
 	if n.AggWithinGroup {
 		return s.orderedSetCall(name, n, args)
@@ -70,11 +75,7 @@ func (s *scope) arguments(name string, n *pg.FuncCall) ([]*expr.Expr, error) {
 	case slices.ContainsFunc(n.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }):
 		return s.namedArguments(name, n)
 	}
-	args, err := s.exprs(n.Args)
-	if err != nil || !n.FuncVariadic {
-		return args, err
-	}
-	return s.spreadVariadic(name, args)
+	return s.exprs(n.Args)
 }
 
 // typeFunction binds the calls that concern a type, such as date(x). It returns nil for others.
@@ -90,7 +91,7 @@ func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 		return expr.Int(regtype, int64(args[0].Type.OID())), nil
 	}
 	t, ok := types.ByName(name)
-	if !ok || t.Kind >= types.KindAny || t == types.Unknown || !coercible(args[0].Type, t, cast.Explicit) {
+	if !ok || t.Kind >= types.KindAny || t == types.Unknown || args[0].Type == types.Record || !coercible(args[0].Type, t, cast.Explicit) {
 		return nil, nil
 	}
 	return b.castTo(args[0], t, at)
@@ -161,7 +162,7 @@ func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Exp
 	}
 	columns, err := mapAll(outputs, func(output function.Column) (expr.Column, error) {
 		t, err := call.resolve(output.Type)
-		return s.ids.Column(output.Name, t), err
+		return s.derivedColumn(output.Name, t, call.args...), err
 	})
 	if err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ func (b *binder) once(e *expr.Expr) *expr.Expr {
 	if !e.Any(func(*expr.Expr) bool { size++; return size > repeatableSize }) && !e.IsVolatile() {
 		return e
 	}
-	ref := b.postpone(&deferred{kind: deferredValue, operands: []*expr.Expr{e}}, b.ids.Column("operand", e.Type))
+	ref := b.postpone(&deferred{kind: deferredValue, operands: []*expr.Expr{e}}, b.derivedColumn("operand", e.Type, e))
 	b.at[ref] = b.locate(e)
 	return ref
 }
@@ -218,7 +218,7 @@ func (s *scope) columnFor(e *expr.Expr) expr.Column {
 	if column, exists := s.asColumn(e); exists {
 		return column
 	}
-	return s.ids.Column("key", e.Type)
+	return s.derivedColumn("key", e.Type, e)
 }
 
 // extend returns a column for each expression, adding to input those that it lacks.
@@ -258,7 +258,7 @@ func (s *scope) project(input plan.Node, exprs []*expr.Expr, names []string) *pl
 			if i < len(names) {
 				name = names[i]
 			}
-			column = s.ids.Column(name, e.Type)
+			column = s.derivedColumn(name, e.Type, e)
 		}
 		passed.Add(column.ID)
 		project.Add(column, e)

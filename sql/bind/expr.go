@@ -91,6 +91,22 @@ func (s *scope) condition(c clause, construct string, node *pg.Node) (*expr.Expr
 	return s.require(e, types.Bool, construct)
 }
 
+// evaluate computes, after coercing it, an expression whose value is needed for binding.
+func (b *binder) evaluate(node *pg.Node, construct string, coerce func(*expr.Expr) (*expr.Expr, error)) (types.Value, error) {
+	e, err := b.newScope(nil).exprIn(clause{name: construct, noSubqueries: true}, node)
+	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
+		return types.Null, errorAt(location(node), sqlerr.FeatureNotSupported, "cannot use column reference in %s", construct)
+	} else if err != nil {
+		return types.Null, err
+	}
+	if e, err = coerce(e); err != nil {
+		return types.Null, err
+	} else if !e.Columns().IsEmpty() {
+		return types.Null, sqlerr.Unsupported("testing a volatile value repeatedly in %s", construct).At(location(node))
+	}
+	return expr.EvalConstant(b.Env, e)
+}
+
 // locate returns where e, or else its first operand, was written.
 func (b *binder) locate(e *expr.Expr) int32 {
 	if at, ok := b.at[e]; ok {
@@ -140,12 +156,11 @@ func (b *binder) number(text string, at int32) (*expr.Expr, error) {
 
 func (b *binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 	const maxParams = math.MaxUint16 // the protocol counts them in 16 bits
-	describing := b.untypedParams != nil
 	i := int(n.Number) - 1
-	if i < 0 || i >= maxParams || b.definition != nil || !describing && i >= len(b.ParamValues) {
+	if i < 0 || i >= maxParams || b.definition != nil || !b.describing() && i >= len(b.ParamValues) {
 		return nil, errorAt(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", n.Number)
 	}
-	if !describing {
+	if !b.describing() {
 		return expr.Const(b.ParamTypes[i], b.ParamValues[i]), nil
 	}
 	for len(b.ParamTypes) <= i {

@@ -1,11 +1,13 @@
 package bind
 
 import (
+	"regexp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -14,8 +16,8 @@ import (
 // tableFunctions is the calls of one item of FROM. Several of them advance in step.
 type tableFunctions struct {
 	sets []*deferred
-	// scalars are the calls that give one row.
-	scalars []*expr.Expr
+	// scalars are the places of the values that come from calls that give one row.
+	scalars []int
 	// values and names are the item's columns.
 	values []*expr.Expr
 	names  []string
@@ -28,12 +30,15 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 	defer s.enter(inFromFunction)()
 	var calls tableFunctions
 	for _, entry := range n.Functions {
-		syntax, definitions := entry.GetList().Items[0], entry.GetList().Items[1]
-		if len(n.Coldeflist) > 0 || definitions.GetNode() != nil {
-			return nil, s.refuseColumnDefinitions(syntax)
+		syntax, definitions := entry.GetList().Items[0], entry.GetList().Items[1].GetList().GetItems()
+		if len(n.Coldeflist) > 0 {
+			if len(definitions) > 0 || len(n.Functions) > 1 || n.Ordinality {
+				return nil, errorAt(location(n.Coldeflist[0]), sqlerr.SyntaxError, "this column definition list must go inside ROWS FROM()")
+			}
+			definitions = n.Coldeflist
 		}
 		for _, call := range splitUnnest(syntax) {
-			if err := s.addTableFunction(&calls, call); err != nil {
+			if err := s.addTableFunction(&calls, call, definitions); err != nil {
 				return nil, err
 			}
 		}
@@ -49,16 +54,6 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 	return item, err
 }
 
-func (s *scope) refuseColumnDefinitions(syntax *pg.Node) error {
-	e, err := s.expr(syntax)
-	if err != nil {
-		return err
-	} else if e.Type.Category() == types.CategoryPseudo {
-		return sqlerr.Unsupported("a column definition list").At(location(syntax))
-	}
-	return errorAt(location(syntax), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
-}
-
 // splitUnnest turns unnest(a, b) into unnest(a) and unnest(b).
 func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 	n := syntax.GetFuncCall()
@@ -71,29 +66,80 @@ func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 	return calls
 }
 
-func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node) (err error) {
-	var e *expr.Expr
-	if n := syntax.GetFuncCall(); n != nil {
-		e, err = s.anyCall(n)
-	} else {
+// jsonToRecord matches the functions whose columns only a definition list can give.
+var jsonToRecord = regexp.MustCompile(`^(jsonb?)_to_record(set)?$`)
+
+// tableCall binds a call in FROM. If fromJSON, its columns are the members of the objects that it gives.
+func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err error) {
+	n := syntax.GetFuncCall()
+	if n == nil {
 		e, err = s.expr(syntax)
+		return e, false, err
 	}
+	match := jsonToRecord.FindStringSubmatch(lastWord(n.Funcname))
+	if match == nil || len(n.Args) != 1 {
+		e, err = s.anyCall(n)
+		return e, false, err
+	}
+	name := match[1] // a cast
+	if match[2] != "" {
+		name += "_array_elements"
+	}
+	e, err = s.anyCall(&pg.FuncCall{Funcname: []*pg.Node{pg.MakeStrNode(name)}, Args: n.Args, Location: n.Location})
+	return e, true, err
+}
+
+func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definitions []*pg.Node) error {
+	e, fromJSON, err := s.tableCall(syntax)
 	if err != nil {
 		return err
 	}
 	values, names, operands := []*expr.Expr{e}, []string{s.label(syntax)}, []*expr.Expr{e}
 	calls.unnamed = true
-	if d := s.setCallOf(e); d != nil {
+	d := s.setCallOf(e)
+	if d != nil {
 		calls.sets, calls.unnamed = append(calls.sets, d), len(d.set.Columns) == 0
 		values, names, operands = refs(d.columns), columnNames(d.columns), d.operands
-	} else {
-		calls.scalars = append(calls.scalars, e)
 	}
 	if nested := s.findDeferred(deferredSet, operands...); nested != nil {
 		return errorAt(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}
+	switch givesRecords := fromJSON || len(values) == 1 && e.Type == types.Record; {
+	case givesRecords && len(definitions) > 0:
+		calls.unnamed = false
+		values, names, err = s.definedColumns(e, definitions)
+	case givesRecords && !fromJSON && s.modelOf(e) != nil:
+		calls.unnamed = false
+		values, names, err = s.fieldsOf(e, location(syntax))
+	case givesRecords:
+		err = errorAt(location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+	case len(definitions) > 0:
+		err = errorAt(location(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+	}
+	for i := 0; d == nil && i < len(values); i++ {
+		calls.scalars = append(calls.scalars, len(calls.values)+i)
+	}
 	calls.values, calls.names = append(calls.values, values...), append(calls.names, names...)
-	return nil
+	return err
+}
+
+// definedColumns reads from a record, or from a JSON object, the columns that a definition list declares.
+func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (values []*expr.Expr, names []string, err error) {
+	declared, err := mapAll(definitions, func(node *pg.Node) (types.Type, error) {
+		name := node.GetColumnDef().Colname
+		if slices.Contains(names, name) {
+			return types.Type{}, repeatedColumn(name)
+		}
+		names = append(names, name)
+		return b.typeName(node.GetColumnDef().TypeName)
+	})
+	if e = b.once(e); err != nil || e.Type == types.Record {
+		return recordFields(e, declared), names, err
+	}
+	for i, t := range declared {
+		values = append(values, expr.Call(function.Scalars.Must("json_column", e.Type, types.Text), t, e, textConst(names[i])))
+	}
+	return values, names, nil
 }
 
 // planTableFunctions returns the item's columns, and a function that adds them to the rows of an input.
@@ -102,10 +148,9 @@ func (s *scope) planTableFunctions(calls *tableFunctions, ordinality bool) (func
 	if len(calls.scalars) > 0 { // each is a set of one row, which the others may outlast
 		one := s.repeat(nil, expr.Int(types.Int8, 1)).Calls[0]
 		calls.sets = append(calls.sets, &deferred{set: one.Func, operands: one.Args, columns: one.Output})
-		for i, e := range calls.values {
-			if slices.Contains(calls.scalars, e) {
-				calls.values[i] = expr.Case(e.Type, expr.IsNull(one.Output[0].Ref()), expr.Null(e.Type), e)
-			}
+		for _, place := range calls.scalars {
+			e := calls.values[place]
+			calls.values[place] = expr.Case(e.Type, expr.IsNull(one.Output[0].Ref()), expr.Null(e.Type), e)
 		}
 	}
 	if ordinality {
@@ -114,6 +159,9 @@ func (s *scope) planTableFunctions(calls *tableFunctions, ordinality bool) (func
 	columns := make([]expr.Column, len(calls.values))
 	for i, e := range calls.values {
 		columns[i] = s.columnFor(e)
+	}
+	for _, d := range calls.sets {
+		s.settle(d)
 	}
 	return func(input plan.Node) plan.Node {
 		for _, d := range calls.sets {

@@ -104,6 +104,9 @@ func (r *groupByReader) set(item *pg.Node) (groupingSet, error) {
 		return nil, err
 	}
 	place := r.indexOf(r.keys, key)
+	if listed := slices.Index(r.list.values, key); listed > r.indexOf(r.list.values, key) && listed >= 0 {
+		place = slices.Index(r.keys, key) // a repeated column of the select list is a key of its own
+	}
 	if place < 0 {
 		place, r.keys = len(r.keys), append(r.keys, key)
 	}

@@ -47,9 +47,12 @@ func (s *scope) group(input plan.Node, by groupBy, later ...[]*expr.Expr) (plan.
 func (g *grouper) nameKeys() (keyed []expr.Column) {
 	for _, key := range g.keys {
 		column := g.columnFor(key)
+		if plan.Position(keyed, column.ID) >= 0 {
+			column = g.derivedColumn(column.Name, column.Type, key)
+		}
 		keyed = append(keyed, column)
 		if len(g.sets) > 1 {
-			column = g.ids.Column(column.Name, column.Type)
+			column = g.derivedColumn(column.Name, column.Type, key)
 		}
 		g.columns = append(g.columns, column)
 	}

@@ -33,7 +33,7 @@ func (s *scope) joinItem(n *pg.JoinExpr) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if item.node, err = s.planJoin(kind, left.alone(), right, condition); err != nil || n.Alias == nil {
+	if item.node, err = s.planJoin(kind, left, right, condition); err != nil || n.Alias == nil {
 		return item, err
 	}
 	whole := &source{fields: unqualifiedFields(item.sources)}
@@ -141,29 +141,39 @@ func (b *binder) mergeValues(kind plan.JoinKind, left, right *expr.Expr) (merged
 	return merged, equal, err
 }
 
-func (s *scope) planJoin(kind plan.JoinKind, left plan.Node, right *fromItem, condition *expr.Expr) (plan.Node, error) {
-	lateral := readsAny(right.reads, left)
+func (s *scope) planJoin(kind plan.JoinKind, left, right *fromItem, condition *expr.Expr) (plan.Node, error) {
+	lateral := readsAny(right.reads, left.alone())
 	waits := condition != nil && len(s.schedule([]*expr.Expr{condition})) > 0
 	if kind == plan.InnerJoin && (waits || lateral) {
-		return s.filter(crossJoin(left, right), condition), nil
+		return s.filter(crossJoin(left.node, right), condition), nil
 	}
-	join := &plan.Join{Kind: kind, Left: left, Right: right.alone(), Condition: condition, Lateral: lateral}
-	if !waits || s.supplySides(join) {
-		return join, nil
+	join := &plan.Join{Kind: kind, Left: left.node, Right: right.alone(), Condition: condition, Lateral: lateral}
+	if waits && !s.supplySides(join) {
+		// What remains reads both sides, so the condition filters one side for each row of the other.
+		switch kind {
+		case plan.FullJoin:
+			return nil, sqlerr.Unsupported("a subquery that reads both sides of a FULL JOIN").At(s.locate(condition))
+		case plan.RightJoin:
+			join.Left, join.Right, left, right = join.Right, join.Left, right, left
+		}
+		join = &plan.Join{Kind: plan.LeftJoin, Left: join.Left, Right: s.filter(join.Right, condition), Lateral: true}
 	}
-	// What is left reads both sides, so the condition filters one side for each row of the other.
-	switch kind {
-	case plan.FullJoin:
-		return nil, sqlerr.Unsupported("a subquery that reads both sides of a FULL JOIN").At(s.locate(condition))
-	case plan.RightJoin:
-		join.Left, join.Right = join.Right, join.Left
+	if join.Kind == plan.LeftJoin || join.Kind == plan.FullJoin {
+		s.pad(right, &join.Right)
 	}
-	for _, d := range s.schedule([]*expr.Expr{condition})[0].scalars {
-		if d.subquery != nil && !readsAny(d.subquery.outer, join.Right) {
-			d.subquery.outer = nil // none of them is to the join's own input
+	if join.Kind == plan.RightJoin || join.Kind == plan.FullJoin {
+		s.pad(left, &join.Left)
+	}
+	return join, nil
+}
+
+func (s *scope) pad(item *fromItem, side *plan.Node) {
+	p := &padding{scope: s, side: side}
+	for _, src := range item.sources {
+		if src.padding == nil {
+			src.padding = p
 		}
 	}
-	return &plan.Join{Kind: plan.LeftJoin, Left: join.Left, Right: s.filter(join.Right, condition), Lateral: true}, nil
 }
 
 // supplySides stacks each subquery of an outer join's condition on the one side

@@ -16,6 +16,7 @@ import (
 var relations = map[string]vector.Relation{
 	"=": vector.Equal, "<>": vector.NotEqual, "<": vector.Less, "<=": vector.LessOrEqual,
 	">": vector.Greater, ">=": vector.GreaterOrEqual,
+	"~<~": vector.Less, "~<=~": vector.LessOrEqual, "~>~": vector.Greater, "~>=~": vector.GreaterOrEqual,
 }
 
 // comparisons stands in for PostgreSQL's comparison operators, so that they are
@@ -25,7 +26,7 @@ var comparisons = func() (all []*function.Signature) {
 		all = append(all, &function.Signature{Args: []types.Type{a, b}, Result: as})
 	}
 	for kind := types.KindBool; kind < types.KindAny; kind++ {
-		if t := (types.Type{Kind: kind}); isOrdered(t) && t != types.Varchar {
+		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar {
 			add(t, t, t)
 		}
 	}
@@ -44,12 +45,6 @@ var comparisons = func() (all []*function.Signature) {
 	add(anyArray, anyArray, anyArray)
 	return all
 }()
-
-// isOrdered reports whether values of t can be compared, sorted and grouped.
-func isOrdered(t types.Type) bool {
-	name := t.Kind.Info().Name
-	return name != "void" && name != "json" && name != "jsonpath"
-}
 
 func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
 	switch n.Kind {
@@ -171,8 +166,8 @@ func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) 
 
 // comparable coerces two values to the one type in which PostgreSQL compares them.
 func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _ *expr.Expr, err error) {
-	if left.Type.Base() == right.Type.Base() && left.Type != types.Unknown && isOrdered(left.Type) {
-		return left, right, nil
+	if left.Type.Base() == right.Type.Base() && left.Type != types.Unknown && left.Type.Ordered() {
+		return left, right, b.checkComparableRecords(left, right)
 	}
 	args := []*expr.Expr{left, right}
 	chosen, err := chooseOperator(name, at, appendCandidates(nil, comparisons, len(args)), args)
@@ -195,7 +190,7 @@ func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 
 // checkOrdered refuses a type that lacks "an equality" or "an ordering" operator.
 func checkOrdered(t types.Type, needed string, at int32) error {
-	if isOrdered(t) {
+	if t.Ordered() {
 		return nil
 	}
 	return errorAt(at, sqlerr.UndefinedFunction, "could not identify %s operator for type %s", needed, t.Base())

@@ -32,6 +32,11 @@ func (s *scope) nullTest(n *pg.NullTest) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e := tested.items; !tested.isRow && e[0].Type == types.Record && s.modelOf(e[0]) != nil {
+		if tested.items, _, err = s.fieldsOf(e[0], location(n.Arg)); err != nil {
+			return nil, err
+		}
+	}
 	terms := make([]*expr.Expr, len(tested.items))
 	for i, item := range tested.items {
 		terms[i] = negatedIf(n.Nulltesttype == pg.NullTestType_IS_NOT_NULL, expr.IsNull(untyped(item)))
@@ -78,7 +83,7 @@ func (s *scope) distinctFrom(n *pg.A_Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	lefts, rights, err := s.pairs(n.Location, sides[0], sides[1])
+	lefts, rights, err := pairs(n.Location, sides[0], sides[1])
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +164,7 @@ func (b *binder) inConstants(name string, at int32, tested *expr.Expr, items []o
 	var fixed []*expr.Expr
 	var rest []operand
 	for _, item := range items {
-		if item.isRow || !item.items[0].Columns().IsEmpty() {
+		if item.isRow || item.items[0].Type == types.Record || !item.items[0].Columns().IsEmpty() {
 			rest = append(rest, item)
 		} else {
 			fixed = append(fixed, item.items[0])

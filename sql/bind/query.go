@@ -19,6 +19,8 @@ type relation struct {
 	// literals holds, by place, the untyped literals that a set operation or an INSERT
 	// may still give a type. Until then their columns are text.
 	literals map[int]*expr.Expr
+	// hidden counts the last columns that a star leaves out.
+	hidden int
 	// single promises at most one row.
 	single bool
 	// union is set if the node is that Union, or the distinct rows of it.
@@ -92,6 +94,9 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.recursion != nil && s.recursion.step == stmt {
+		s.recursion.carry(list)
+	}
 	where, err := s.condition(inWhere, "WHERE", stmt.WhereClause)
 	if err != nil {
 		return nil, err
@@ -108,6 +113,9 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, column := range s.matched {
+		passUp(node, column)
+	}
 	node = s.filter(node, where)
 	single := len(stmt.FromClause) == 0
 	returnsSets := s.findDeferred(deferredSet, slices.Concat(list.values, by.keys)...) != nil
@@ -121,7 +129,7 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 }
 
 func (s *scope) groupAndFilter(input plan.Node, by groupBy, list *selectList, having *expr.Expr) (plan.Node, error) {
-	if s.recurses && len(s.aggregates) > 0 {
+	if s.recursion != nil && len(s.aggregates) > 0 {
 		return nil, errorAt(s.aggregates[0].at, sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
 	}
 	conditions := having.Conjuncts()

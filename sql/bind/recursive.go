@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -18,8 +17,19 @@ type recursion struct {
 	// node is nil until the non-recursive term is bound.
 	node  *plan.Recursive
 	names []string
-	// reader is the scope that reads the previous round, once one has.
-	reader *scope
+	// step is the recursive term.
+	step      *pg.SelectStmt
+	traversal *traversal
+	// previous is the mention of the previous round, once there is one.
+	previous *relation
+	// carried is set once the step gives the previous round's added columns after its own.
+	carried bool
+}
+
+// carry adds to the step's select list the columns that SEARCH and CYCLE have added to the previous round.
+func (r *recursion) carry(list *selectList) {
+	added := r.previous.columns[len(r.previous.columns)-len(r.traversal.names):]
+	list.values, list.names, r.carried = append(list.values, refs(added)...), append(list.names, r.traversal.names...), true
 }
 
 // barrier enters a construct from which no enclosing query may read itself, and returns the way back.
@@ -38,7 +48,7 @@ func (c *cte) bindRecursive(stmt *pg.SelectStmt) (rel *relation, err error) {
 	} else {
 		rel, err = c.home.query(stmt)
 	}
-	if err != nil || r.reader != nil {
+	if err != nil || r.previous != nil {
 		return rel, err
 	}
 	return rel, c.finishPlain(rel)
@@ -53,15 +63,19 @@ func (s *scope) recursiveUnion(c *cte, stmt *pg.SelectStmt) (*relation, error) {
 	if r.names, err = c.columnNames(start.names); err != nil {
 		return nil, err
 	}
+	if r.traversal, err = s.traversal(c, r.names); err != nil {
+		return nil, err
+	}
+	r.names, r.step = append(r.names, r.traversal.names...), stmt.Rarg
 	r.node = &plan.Recursive{Shared: s.ids.Shared(), Name: c.Ctename, Distinct: !stmt.All}
-	for i, column := range start.columns {
-		r.node.Output = append(r.node.Output, s.ids.Column(r.names[i], column.Type))
+	for i, value := range append(refs(start.columns), r.traversal.first(refs(start.columns))...) {
+		r.node.Output = append(r.node.Output, s.derivedColumn(r.names[i], value.Type, value))
 	}
 	step, err := s.branch(stmt.Rarg)
 	if err != nil {
 		return nil, err
 	}
-	if r.reader == nil {
+	if r.previous == nil {
 		rel, err := s.combine(stmt, start, step)
 		if err != nil {
 			return nil, err
@@ -83,22 +97,30 @@ func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) er
 		return errorAt(location(stmt.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
 	case stmt.LimitCount != nil:
 		return errorAt(location(stmt.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
-	case c.SearchClause != nil || c.CycleClause != nil:
-		return sqlerr.Unsupported("SEARCH or CYCLE").At(c.Location)
 	}
-	node := c.recursion.node
-	var overall []expr.Column
-	var err error
-	if node.Start, node.Step, overall, err = s.align(stmt, start, step); err != nil {
+	r := c.recursion
+	added := len(r.traversal.names)
+	if added > 0 && stmt.Larg.Op != pg.SetOperation_SETOP_NONE {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "with a SEARCH or CYCLE clause, the left side of the UNION must be a SELECT")
+	} else if added > 0 && !r.carried {
+		return sqlerr.New(sqlerr.SyntaxError, "with a SEARCH or CYCLE clause, the right side of the UNION must be a SELECT that reads the query itself")
+	}
+	own := len(step.columns) - added
+	parent := refs(step.columns[own:])
+	step.columns = step.columns[:own]
+	starts, steps, overall, err := s.align(stmt, start, step)
+	if err != nil {
 		return err
 	}
-	for i, column := range node.Output {
-		if column.Type != overall[i].Type {
+	for i, column := range overall {
+		if first := r.node.Output[i].Type; first != column.Type {
 			return errorAt(firstTarget(stmt, i), sqlerr.DatatypeMismatch,
-				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, c.Ctename, i+1, column.Type, overall[i].Type).
+				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, c.Ctename, i+1, first, column.Type).
 				WithHint("Cast the output of the non-recursive term to the correct type.")
 		}
 	}
+	r.node.Start = s.reshape(start, append(starts, r.traversal.first(starts)...))
+	r.node.Step = s.reshape(step, append(steps, r.traversal.next(steps, parent)...))
 	return nil
 }
 
@@ -118,9 +140,11 @@ func (s *scope) readWorkingTable(c *cte, at int32) (*relation, error) {
 		return nil, refuse("within its non-recursive term")
 	case len(s.barriers) > r.barriers:
 		return nil, refuse("within " + s.barriers[len(s.barriers)-1])
-	case r.reader != nil:
+	case r.previous != nil:
 		return nil, refuse("more than once")
 	}
-	r.reader, s.recurses = s, true
-	return s.sharedScan(r.node.Shared, c.Ctename, r.node.Output, r.names), nil
+	r.previous, s.recursion = s.sharedScan(r.node.Shared, c.Ctename, r.node.Output, r.names), r
+	r.previous.hidden = len(r.traversal.names)
+	r.traversal.stopAtCycles(r.previous)
+	return r.previous, nil
 }

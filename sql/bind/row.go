@@ -17,13 +17,12 @@ import (
 type operand struct {
 	items []*expr.Expr
 	isRow bool
-	at    int32
 }
 
 func (s *scope) operand(node *pg.Node) (operand, error) {
-	if row := node.GetRowExpr(); row != nil {
-		items, _, err := s.expandedExprs(row.Args)
-		return operand{items: items, isRow: true, at: row.Location}, err
+	if n := node.GetRowExpr(); n != nil {
+		items, _, err := s.expandedExprs(n.Args)
+		return operand{items: items, isRow: true}, err
 	}
 	e, err := s.expr(node)
 	return operand{items: []*expr.Expr{e}}, err
@@ -39,11 +38,11 @@ func (b *binder) repeatable(o operand) operand {
 }
 
 // value returns the operand as a single value.
-func (b *binder) value(o operand) (*expr.Expr, error) {
-	if !o.isRow {
-		return o.items[0], nil
+func (o operand) value() *expr.Expr {
+	if o.isRow {
+		return row(o.items)
 	}
-	return b.record(o.items, positionalNames("f", len(o.items)), o.at)
+	return o.items[0]
 }
 
 // positionalNames returns prefix1, prefix2 and so on.
@@ -56,18 +55,14 @@ func positionalNames(prefix string, n int) []string {
 }
 
 // pairs lines up two operands: by item if both are rows, and otherwise as one pair of values.
-func (b *binder) pairs(at int32, left, right operand) (_, _ []*expr.Expr, err error) {
+func pairs(at int32, left, right operand) (_, _ []*expr.Expr, err error) {
 	if left.isRow && right.isRow {
 		if len(left.items) != len(right.items) {
 			return nil, nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
 		}
 		return left.items, right.items, nil
 	}
-	values, err := mapAll([]operand{left, right}, b.value)
-	if err != nil {
-		return nil, nil, err
-	}
-	return values[:1], values[1:], nil
+	return []*expr.Expr{left.value()}, []*expr.Expr{right.value()}, nil
 }
 
 // binary binds an infix operator whose operands may be rows.
@@ -77,7 +72,7 @@ func (b *binder) binary(name string, at int32, left, right operand) (*expr.Expr,
 	if ordering && len(left.items) > 1 {
 		left, right = b.repeatable(left), b.repeatable(right)
 	}
-	lefts, rights, err := b.pairs(at, left, right)
+	lefts, rights, err := pairs(at, left, right)
 	if err != nil {
 		return nil, err
 	}

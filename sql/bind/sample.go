@@ -3,9 +3,50 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
 )
 
+// sampledItem binds TABLESAMPLE. Both methods keep each row by its own chance.
 func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
-	return nil, sqlerr.Unsupported("TABLESAMPLE").At(n.Location)
+	item, err := s.fromItem(n.Relation)
+	if err != nil {
+		return nil, err
+	}
+	switch _, isTable := item.node.(*plan.Scan); {
+	case !isTable:
+		return nil, errorAt(location(n.Relation), sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables")
+	case lastWord(n.Method) != "bernoulli" && lastWord(n.Method) != "system":
+		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", lastWord(n.Method))
+	case len(n.Args) != 1:
+		return nil, errorAt(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", lastWord(n.Method), len(n.Args))
+	case n.Repeatable != nil:
+		return nil, sqlerr.Unsupported("TABLESAMPLE with REPEATABLE").At(location(n.Repeatable))
+	}
+	percent, err := s.samplePercentage(n.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	draw, err := s.call("random", n.Location)
+	if err != nil {
+		return nil, err
+	}
+	item.node = s.filter(item.node, expr.Compare(vector.Less, draw, expr.Const(types.Float8, types.Value{Float: percent / 100})))
+	return item, nil
+}
+
+func (s *scope) samplePercentage(syntax *pg.Node) (float64, error) {
+	value, err := s.evaluate(syntax, "TABLESAMPLE", func(e *expr.Expr) (*expr.Expr, error) { return s.require(e, types.Float4, "TABLESAMPLE") })
+	switch {
+	case err != nil || s.describing():
+		return 0, err
+	case value.Null:
+		return 0, sqlerr.New(sqlerr.InvalidTablesampleArgument, "TABLESAMPLE parameter cannot be null")
+	case value.Float >= 0 && value.Float <= 100:
+		return value.Float, nil
+	}
+	return 0, sqlerr.New(sqlerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
 }

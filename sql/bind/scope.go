@@ -26,8 +26,10 @@ type scope struct {
 	// directArgs are those of ordered-set aggregates, which must not vary within a group.
 	directArgs []*expr.Expr
 	windows    map[string]*window
-	// recurses is set when FROM reads the recursive query that this scope is a step of.
-	recurses bool
+	// matched lists the columns that whole-row references have added to outer joins.
+	matched []expr.Column
+	// recursion is set when FROM reads the previous round of a recursive query.
+	recursion *recursion
 }
 
 // source is an item of FROM, as names see it.
@@ -37,6 +39,8 @@ type source struct {
 	fields       []field
 	// scalar marks a function of one plain column, for which the source's name also stands.
 	scalar bool
+	// padding is the innermost outer join that may fill it with nulls, if there is one.
+	padding *padding
 	// merged hides the fields from unqualified names, because a join's source has taken them over.
 	merged bool
 	// outOfReach is set while binding the right side of a RIGHT or FULL join, of which this is the left.
@@ -48,6 +52,8 @@ type field struct {
 	// table names the source that first gave it.
 	table, name string
 	value       *expr.Expr
+	// hidden keeps it out of a star.
+	hidden bool
 }
 
 // clause is a place where expressions stand, and what it admits.
@@ -216,7 +222,7 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 		return nil, err
 	}
 	if isStar(ref) {
-		return s.wholeRow(src, at)
+		return s.wholeRow(src, at), nil
 	}
 	found, err := findField([]*source{src}, name, true, at)
 	if err != nil {
@@ -236,7 +242,7 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 		return found.use(), nil
 	}
 	if src, err := s.lookupSource([]string{name}, at); err == nil {
-		return s.wholeRow(src, at)
+		return s.wholeRow(src, at), nil
 	}
 	return nil, errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
 }
@@ -255,12 +261,16 @@ func (s *scope) starFields(ref *pg.ColumnRef) ([]field, error) {
 		if err != nil {
 			return nil, err
 		}
-		return src.fields, nil
+		return shown(src.fields), nil
 	}
 	if len(s.visible) == 0 {
 		return nil, errorAt(ref.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
 	}
-	return unqualifiedFields(s.visible), nil
+	return shown(unqualifiedFields(s.visible)), nil
+}
+
+func shown(fields []field) []field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.hidden })
 }
 
 func unqualifiedFields(sources []*source) (fields []field) {

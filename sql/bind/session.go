@@ -1,11 +1,11 @@
 package bind
 
 import (
-	"regexp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -40,23 +40,16 @@ func set(n *pg.VariableSetStmt) (Statement, error) {
 	return stmt, nil
 }
 
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-
 // settingValue writes the arguments of SET as one string.
 func settingValue(name string, args []*pg.Node) (string, error) {
-	namesSchemas := strings.EqualFold(name, "search_path")
-	if len(args) > 1 && !namesSchemas && !strings.EqualFold(name, "datestyle") {
-		return "", sqlerr.New(sqlerr.InvalidParameterValue, "SET %s takes only one argument", name)
-	}
 	parts := make([]string, len(args))
 	for i, arg := range args {
+		parts[i], _ = constantText(arg.GetAConst())
 		if zone := arg.GetTypeCast(); zone != nil { // SET TIME ZONE INTERVAL '...'
 			parts[i] = "INTERVAL '" + zone.Arg.GetAConst().GetSval().GetSval() + "'"
-		} else if parts[i], _ = constantText(arg.GetAConst()); namesSchemas && !plainName.MatchString(parts[i]) {
-			parts[i] = quoteName(parts[i])
 		}
 	}
-	return strings.Join(parts, ", "), nil
+	return settings.Join(name, parts)
 }
 
 func transactionModes(prefix string, options []*pg.Node) (modes []Assignment) {

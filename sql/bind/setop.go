@@ -39,13 +39,13 @@ func (s *scope) setOperand(stmt, side *pg.SelectStmt, barsRecursion bool) (*rela
 	return s.branch(side)
 }
 
-// align gives the columns of both sides their common types.
-func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (_, _ plan.Node, columns []expr.Column, err error) {
+// align coerces the values of both sides to their common types, and makes columns of those.
+func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights []*expr.Expr, columns []expr.Column, err error) {
 	name := setOperationName(stmt)
 	if len(left.columns) != len(right.columns) {
 		return nil, nil, nil, errorAt(firstTarget(stmt.Rarg, 0), sqlerr.SyntaxError, "each %s query must have the same number of columns", name)
 	}
-	lefts, rights := left.values(), right.values()
+	lefts, rights = left.values(), right.values()
 	for i := range lefts {
 		pair := []*expr.Expr{lefts[i], rights[i]}
 		t, err := s.unify(name, pair)
@@ -56,9 +56,9 @@ func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (_, _ plan.Nod
 			return nil, nil, nil, sqlerr.From(err).At(firstTarget(stmt.Rarg, i))
 		}
 		lefts[i], rights[i] = pair[0], pair[1]
-		columns = append(columns, s.ids.Column(left.names[i], t))
+		columns = append(columns, s.derivedColumn(left.names[i], t, pair...))
 	}
-	return s.reshape(left, lefts), s.reshape(right, rights), columns, nil
+	return lefts, rights, columns, nil
 }
 
 // firstTarget locates a column of the first SELECT within a query.
@@ -78,10 +78,11 @@ func (s *scope) reshape(rel *relation, values []*expr.Expr) plan.Node {
 }
 
 func (s *scope) combine(stmt *pg.SelectStmt, left, right *relation) (*relation, error) {
-	first, second, columns, err := s.align(stmt, left, right)
+	lefts, rights, columns, err := s.align(stmt, left, right)
 	if err != nil {
 		return nil, err
 	}
+	first, second := s.reshape(left, lefts), s.reshape(right, rights)
 	rel := &relation{columns: columns, names: left.names}
 	if stmt.Op != pg.SetOperation_SETOP_UNION {
 		rel.node = s.compareCounts(stmt, first, second, columns)

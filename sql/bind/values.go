@@ -48,7 +48,7 @@ func raggedValues(list *pg.Node) error {
 func (s *scope) tuples(rows [][]*expr.Expr, names []string) *relation {
 	columns := make([]expr.Column, len(names))
 	for i, name := range names {
-		columns[i] = s.ids.Column(name, rows[0][i].Type)
+		columns[i] = s.derivedColumn(name, rows[0][i].Type, rows[0][i])
 	}
 	rel := &relation{columns: slices.Clone(columns), names: names, single: len(rows) == 1}
 	if cells := slices.Concat(rows...); len(s.schedule(cells)) > 0 {

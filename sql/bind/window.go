@@ -167,7 +167,7 @@ func (s *scope) windowFunction(n *pg.FuncCall, call resolvedCall) (*expr.Expr, e
 	if d.operands = slices.Concat(w.partition, termValues(w.order), call.args); filter != nil {
 		d.operands = append(d.operands, filter)
 	}
-	return s.postpone(d, s.ids.Column(name, call.result)), nil
+	return s.postpone(d, s.derivedColumn(name, call.result, call.args...)), nil
 }
 
 func (s *scope) checkWindowCall(n *pg.FuncCall, name string, isAggregate bool, args []*expr.Expr) error {
