@@ -32,6 +32,9 @@ func ConnectPostgres(t testing.TB, url string) *Session { return connect(t, url,
 
 func connect(t testing.TB, url string, variant *Variant) *Session {
 	t.Helper()
+	if url == "" {
+		t.Fatal("no URL; pgx would fall back on whatever server this machine has")
+	}
 	config, err := pgconn.ParseConfig(url)
 	if err != nil {
 		t.Fatal(err)
