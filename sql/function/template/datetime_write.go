@@ -32,7 +32,7 @@ var halves = map[string][]string{
 
 var datetimePrefixes, datetimeSuffixes = []string{"FM", "TM"}, []string{"TH", "SP"}
 
-func compileDatetime(source string) (nodes []node, _ error) {
+func compile(source string) (nodes []node) {
 	for source != "" {
 		var prefix, n, suffix node
 		prefix, source = cutPattern(source, datetimePrefixes)
@@ -46,7 +46,7 @@ func compileDatetime(source string) (nodes []node, _ error) {
 		n.fill, n.local = prefix.pattern == "FM", prefix.pattern == "TM"
 		nodes = append(nodes, n)
 	}
-	return nodes, nil
+	return nodes
 }
 
 // fields is a timestamp or an interval, taken apart.
@@ -233,7 +233,7 @@ func (f *fields) word(n node) (string, int) {
 		if f.month == 0 && f.year < 0 {
 			return "I", 4
 		}
-		return roman(cmp.Or(f.month+13*vector.Bit(f.month < 0), 12)), 4
+		return romanMonths[cmp.Or(f.month+13*vector.Bit(f.month < 0), 12)-1], 4
 	case "TZ":
 		return f.rule.Abbreviation, 0
 	case "TZH", "TZM", "OF":

@@ -1,5 +1,5 @@
-// Package template declares to_char, to_date, to_timestamp and to_number, which write
-// and read values by a template such as 'YYYY-MM-DD' or '999D99', in the C locale.
+// Package template declares to_char, to_date and to_timestamp, which write and read
+// dates and times by a template such as 'YYYY-MM-DD', in the C locale.
 package template
 
 import (
@@ -15,32 +15,24 @@ func init() {
 		function.Declare(name, result, kernel, arg, types.Text).Volatility = function.Stable
 	}
 	for _, t := range []types.Type{types.Timestamp, types.TimestampTZ, types.Interval} {
-		declare("to_char", types.Text, t, compiled(compileDatetime, writeDatetime))
+		declare("to_char", types.Text, t, compiled(writeDatetime))
 	}
-	for _, t := range []types.Type{types.Int4, types.Int8, types.Numeric, types.Float4, types.Float8} {
-		declare("to_char", types.Text, t, compiled(compileNumber, writeNumber))
-	}
-	declare("to_date", types.Date, types.Text, compiled(compileDatetime, readDatetime))
-	declare("to_timestamp", types.TimestampTZ, types.Text, compiled(compileDatetime, readDatetime))
-	declare("to_number", types.Numeric, types.Text, compiled(compileNumber, readNumber))
+	declare("to_date", types.Date, types.Text, compiled(readDatetime))
+	declare("to_timestamp", types.TimestampTZ, types.Text, compiled(readDatetime))
 }
 
 // compiled applies the template in the second argument, compiling it only when it changes.
-func compiled[T any](compile func(string) (T, error), apply func(T, *function.Call, int) (types.Value, error)) function.Kernel {
+func compiled(apply func([]node, *function.Call, int) (types.Value, error)) function.Kernel {
 	type cache struct {
-		valid    bool
-		source   string
-		template T
+		source string
+		nodes  []node
 	}
-	return function.EachRow(func(c *cache, call *function.Call, row int) (err error) {
-		if source := call.Args[1].String(row); !c.valid || source != c.source {
+	return function.EachRow(func(c *cache, call *function.Call, row int) error {
+		if source := call.Args[1].String(row); source != c.source {
 			c.source = strings.Clone(source)
-			c.template, err = compile(c.source)
-			if c.valid = err == nil; err != nil {
-				return err
-			}
+			c.nodes = compile(c.source)
 		}
-		value, err := apply(c.template, call, row)
+		value, err := apply(c.nodes, call, row)
 		if err == nil {
 			call.Out.AppendValue(value)
 		}
@@ -107,16 +99,6 @@ func ordinalSuffix(digits string) string {
 		last = 0
 	}
 	return [...]string{"th", "st", "nd", "rd"}[last]
-}
-
-func roman(n int) string {
-	var out strings.Builder
-	for i, symbol := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
-		for value := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}[i]; n >= value; n -= value {
-			out.WriteString(symbol)
-		}
-	}
-	return out.String()
 }
 
 func isDigit(c byte) bool { return c-'0' < 10 }
