@@ -22,6 +22,9 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 	if t.Array {
 		return binaryArrayParser(env, t)
 	}
+	if t.IsOID() {
+		return wireParser(func(w *wire) (int64, error) { return int64(w.uint(4)), nil })
+	}
 	switch t.Kind {
 	case types.KindBool:
 		return wireParser(func(w *wire) (bool, error) { return w.uint(1) != 0, nil })
@@ -31,8 +34,6 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 		return wireParser(func(w *wire) (int32, error) { return w.int32(), nil })
 	case types.KindInt8:
 		return wireParser(func(w *wire) (int64, error) { return w.int64(), nil })
-	case types.KindOID:
-		return wireParser(func(w *wire) (int64, error) { return int64(w.uint(4)), nil })
 	case types.KindFloat4:
 		return wireParser(func(w *wire) (float64, error) { return float64(math.Float32frombits(uint32(w.uint(4)))), nil })
 	case types.KindFloat8:
@@ -84,6 +85,9 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 	if t.Array {
 		return binaryArrayPrinter(env, t)
 	}
+	if t.IsOID() {
+		return fixedPrinter(func(dst []byte, n int64) []byte { return appendInt32(dst, int32(n)) })
+	}
 	switch t.Kind {
 	case types.KindBool:
 		return fixedPrinter(func(dst []byte, b bool) []byte { return append(dst, byte(vector.Bit(b))) })
@@ -93,8 +97,6 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 		return fixedPrinter(appendInt32)
 	case types.KindInt8, types.KindTime:
 		return fixedPrinter(appendInt64)
-	case types.KindOID:
-		return fixedPrinter(func(dst []byte, n int64) []byte { return appendInt32(dst, int32(n)) })
 	case types.KindFloat4:
 		return fixedPrinter(func(dst []byte, f float64) []byte { return appendInt32(dst, int32(math.Float32bits(float32(f)))) })
 	case types.KindFloat8:

@@ -105,7 +105,7 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 	}
 	iso := *env
 	iso.Settings.DateStyle = xmlStyle
-	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && t.Kind != types.KindOID
+	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && !t.IsOID()
 	var text []byte
 	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
 		if text = printer.Append(text[:0], v, row); numeric && isDigit(text[len(text)-1]) {

@@ -26,8 +26,13 @@ type Parser struct {
 
 // NewParser returns a parser of t's text format.
 func NewParser(env *function.Env, t types.Type) *Parser {
-	if t.Array {
+	switch {
+	case t.Mod.Vector:
+		return vectorParser(env, t)
+	case t.Array:
 		return arrayParser(env, t)
+	case t.NamesObject():
+		return objectParser(env, t)
 	}
 	switch t.Kind {
 	case types.KindBool:
@@ -38,13 +43,13 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return fixedParser(parseInt4)
 	case types.KindInt8:
 		return fixedParser(parseInt8)
-	case types.KindOID:
+	case types.KindOID, types.KindXID:
 		return fixedParser(parseOID)
 	case types.KindFloat4, types.KindFloat8:
 		return fixedParser(func(text string) (float64, error) { return parseFloat(text, t) })
 	case types.KindNumeric:
 		return numericParser(t)
-	case types.KindText, types.KindVarchar, types.KindChar, types.KindName, types.KindUnknown:
+	case types.KindText, types.KindVarchar, types.KindChar, types.KindName, types.KindUnknown, types.KindACLItem, types.KindNodeTree:
 		return stringParser(t)
 	case types.KindBytea:
 		return bytesParser(appendParsedBytea)

@@ -5,8 +5,6 @@
 // of each type; whatever compares or hashes faster must agree with it.
 package types
 
-import "fmt"
-
 // Kind is a type without its modifier. Its number is never stored; its OID is.
 type Kind uint8
 
@@ -38,6 +36,18 @@ const (
 	KindJSON
 	KindJSONB // held as its canonical text
 	KindRecord
+	KindRegClass
+	KindRegType
+	KindRegProc
+	KindRegProcedure
+	KindRegNamespace
+	KindRegRole
+	KindRegOper
+	KindRegOperator
+	KindRegCollation
+	KindXID
+	KindACLItem
+	KindNodeTree
 
 	KindAny           // each argument may have a type of its own
 	KindAnyElement    // all such arguments have one type
@@ -100,9 +110,30 @@ var kinds = [...]Info{
 	KindJSON:          {"json", "json", 114, 199, -1, CategoryUser, false, LayoutBytes},
 	KindJSONB:         {"jsonb", "jsonb", 3802, 3807, -1, CategoryUser, false, LayoutBytes},
 	KindRecord:        {"record", "record", 2249, 2287, -1, CategoryPseudo, false, LayoutBytes},
+	KindRegClass:      {"regclass", "regclass", 2205, 2210, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegType:       {"regtype", "regtype", 2206, 2211, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegProc:       {"regproc", "regproc", 24, 1008, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegProcedure:  {"regprocedure", "regprocedure", 2202, 2207, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegNamespace:  {"regnamespace", "regnamespace", 4089, 4090, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegRole:       {"regrole", "regrole", 4096, 4097, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegOper:       {"regoper", "regoper", 2203, 2208, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegOperator:   {"regoperator", "regoperator", 2204, 2209, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegCollation:  {"regcollation", "regcollation", 4191, 4192, 4, CategoryNumeric, false, LayoutInt64},
+	KindXID:           {"xid", "xid", 28, 1011, 4, CategoryUser, false, LayoutInt64},
+	KindACLItem:       {"aclitem", "aclitem", 1033, 1034, 16, CategoryUser, false, LayoutBytes},
+	KindNodeTree:      {"pg_node_tree", "pg_node_tree", 194, 0, -1, CategoryInternal, false, LayoutBytes},
 	KindAny:           {"any", `"any"`, 2276, 0, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyElement:    {"anyelement", "anyelement", 2283, 2277, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyCompatible: {"anycompatible", "anycompatible", 5077, 5078, 4, CategoryPseudo, false, LayoutBytes},
+}
+
+// Kinds returns every kind.
+func Kinds() []Kind {
+	all := make([]Kind, len(kinds))
+	for i := range all {
+		all[i] = Kind(i)
+	}
+	return all
 }
 
 // Info describes the kind.
@@ -120,6 +151,8 @@ type Modifier struct {
 	Set   bool
 	Size  int32 // the length of a string, or the precision of a number or time
 	Scale int16 // the scale of a numeric, or the field mask of an interval
+	// Vector marks int2vector and oidvector, which are arrays in all but their names and text.
+	Vector bool
 }
 
 // The types without modifiers.
@@ -151,6 +184,21 @@ var (
 	JSONB       = Type{Kind: KindJSONB}
 	Record      = Type{Kind: KindRecord}
 
+	RegClass     = Type{Kind: KindRegClass}
+	RegType      = Type{Kind: KindRegType}
+	RegProc      = Type{Kind: KindRegProc}
+	RegProcedure = Type{Kind: KindRegProcedure}
+	RegNamespace = Type{Kind: KindRegNamespace}
+	RegRole      = Type{Kind: KindRegRole}
+	RegOper      = Type{Kind: KindRegOper}
+	RegOperator  = Type{Kind: KindRegOperator}
+	RegCollation = Type{Kind: KindRegCollation}
+	XID          = Type{Kind: KindXID}
+	ACLItem      = Type{Kind: KindACLItem}
+	NodeTree     = Type{Kind: KindNodeTree}
+	Int2Vector   = Type{Kind: KindInt2, Array: true, Mod: Modifier{Vector: true}}
+	OIDVector    = Type{Kind: KindOID, Array: true, Mod: Modifier{Vector: true}}
+
 	Any           = Type{Kind: KindAny}
 	AnyElement    = Type{Kind: KindAnyElement}
 	AnyCompatible = Type{Kind: KindAnyCompatible}
@@ -160,7 +208,7 @@ var (
 func ArrayOf(element Type) Type { element.Array = true; return element }
 
 // Element returns the type of an array's elements.
-func (t Type) Element() Type { t.Array = false; return t }
+func (t Type) Element() Type { t.Array, t.Mod.Vector = false, false; return t }
 
 // Base returns t without its modifier.
 func (t Type) Base() Type { t.Mod = Modifier{}; return t }
@@ -173,6 +221,14 @@ func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind
 
 // Ordered reports whether SQL may compare, sort and group values of t.
 func (t Type) Ordered() bool { return t.Kind != KindJSON && t.Kind != KindVoid }
+
+// NamesObject reports whether t, or its element, is an OID that prints as the name of something in the catalog.
+func (t Type) NamesObject() bool { return t.Kind >= KindRegClass && t.Kind <= KindRegCollation }
+
+// IsOID reports whether t is a scalar that is held and sent as an oid is.
+func (t Type) IsOID() bool {
+	return !t.Array && (t.Kind == KindOID || t.Kind == KindXID || t.NamesObject())
+}
 
 // Layout is how a Value of t is held. A numeric vector may choose a narrower one.
 func (t Type) Layout() Layout {
@@ -188,64 +244,4 @@ func (t Type) Category() Category {
 		return CategoryArray
 	}
 	return kinds[t.Kind].Category
-}
-
-// OID returns PostgreSQL's identifier of t.
-func (t Type) OID() uint32 {
-	if t.Array {
-		return kinds[t.Kind].ArrayOID
-	}
-	return kinds[t.Kind].OID
-}
-
-// ByOID returns the type that PostgreSQL identifies by oid.
-func ByOID(oid uint32) (Type, bool) {
-	for kind := range kinds {
-		if info := &kinds[kind]; oid != 0 && (oid == info.OID || oid == info.ArrayOID) {
-			return Type{Kind: Kind(kind), Array: oid == info.ArrayOID}, true
-		}
-	}
-	return Type{}, false
-}
-
-// ByName returns the scalar type that pg_type calls name.
-func ByName(name string) (Type, bool) {
-	for kind := range kinds {
-		if kinds[kind].Name == name {
-			return Type{Kind: Kind(kind)}, true
-		}
-	}
-	return Type{}, false
-}
-
-// TypMod encodes the modifier as the wire protocol and pg_attribute do.
-func (t Type) TypMod() int32 {
-	const header = 4
-	switch {
-	case !t.Mod.Set:
-		return -1
-	case t.Kind == KindNumeric:
-		return (t.Mod.Size<<16 | int32(t.Mod.Scale)&0x7ff) + header
-	case t.Kind == KindVarchar || t.Kind == KindChar:
-		return t.Mod.Size + header
-	case t.Kind == KindInterval:
-		return int32(t.Mod.Scale)<<16 | t.Mod.Size&0xffff
-	default:
-		return t.Mod.Size
-	}
-}
-
-// String names t as PostgreSQL's messages do.
-func (t Type) String() string {
-	name := kinds[t.Kind].SQLName
-	switch {
-	case t.Mod.Set && t.Kind == KindNumeric:
-		name += fmt.Sprintf("(%d,%d)", t.Mod.Size, t.Mod.Scale)
-	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar):
-		name += fmt.Sprintf("(%d)", t.Mod.Size)
-	}
-	if t.Array {
-		name += "[]"
-	}
-	return name
 }

@@ -59,6 +59,17 @@ func Allowed(from, to types.Type, in Context) bool {
 	return ok && c.context <= in
 }
 
+// Each visits the conversions that pg_cast lists: those that go neither through text nor element by element.
+func Each(visit func(from, to types.Type, in Context)) {
+	for _, from := range types.Kinds()[types.KindUnknown+1:] {
+		for _, to := range types.Kinds() {
+			if c, ok := direct[[2]types.Kind{from, to}]; ok {
+				visit(types.Type{Kind: from}, types.Type{Kind: to}, c.context)
+			}
+		}
+	}
+}
+
 // Volatility says whether a conversion depends on the session's settings.
 func Volatility(from, to types.Type) function.Volatility {
 	c, _ := find(from, to)

@@ -1,11 +1,8 @@
 package cast
 
 import (
-	"math"
-
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/number"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -25,16 +22,4 @@ func init() {
 	}
 	declare(types.Bool, types.Int4, Explicit, function.Pure1(func(b bool) int32 { return int32(vector.Bit(b)) }))
 	declare(types.Int4, types.Bool, Explicit, function.Pure1(func(n int32) bool { return n != 0 }))
-
-	wrap := function.Pure1(func(n int32) int64 { return int64(uint32(n)) })
-	declare(types.Int2, types.OID, Implicit, wrap)
-	declare(types.Int4, types.OID, Implicit, wrap)
-	declare(types.Int8, types.OID, Implicit, function.Unary(func(_ *function.Env, n int64) (int64, error) {
-		if n < 0 || n > math.MaxUint32 {
-			return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, "OID out of range")
-		}
-		return n, nil
-	}))
-	declare(types.OID, types.Int4, Assignment, function.Pure1(func(n int64) int32 { return int32(n) }))
-	declare(types.OID, types.Int8, Assignment, relabel(types.OID, types.Int8, false))
 }

@@ -40,7 +40,7 @@ func init() {
 }
 
 func textVolatility(t types.Type) function.Volatility {
-	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan {
+	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan || t.NamesObject() {
 		return function.Stable
 	}
 	return function.Immutable
