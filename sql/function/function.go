@@ -111,7 +111,9 @@ type Set struct {
 	Columns      []Column
 	Volatility   Volatility
 	CalledOnNull bool // otherwise a null argument gives no rows
-	New          func() Generator
+	// OnCoordinator marks a function that needs Env.Session or Env.Objects.
+	OnCoordinator bool
+	New           func() Generator
 }
 
 // Column is one output of a Set.
