@@ -107,3 +107,13 @@ func TestRoutes(t *testing.T) {
 		}
 	}
 }
+
+func TestReadingThePast(t *testing.T) {
+	c := connect(t, start(t, server.Config{}).URL())
+	c.expect("CREATE TABLE t AS SELECT 7 AS n", "")
+	before := c.ask("SELECT max(number) FROM system.commits")
+	c.expect("DROP TABLE t", "")
+	c.expect("SET snapshot_at = "+before+"; SELECT n FROM t", "7")
+	c.expect("INSERT INTO t VALUES (8)", "25006")
+	c.expect("RESET snapshot_at; SELECT n FROM t", "42P01")
+}

@@ -57,21 +57,6 @@ func TestPanicFailsOneStatement(t *testing.T) {
 	c.expect("ROLLBACK; SELECT memory_reserved_bytes FROM system.nodes", "0")
 }
 
-func TestPausedQueriesHoldNoWorker(t *testing.T) {
-	url := start(t, server.Config{Workers: 1}).URL()
-	const endless = "SELECT i FROM generate_series(1, 1000000000000) AS g(i)"
-	connect(t, url).expect("BEGIN; DECLARE c CURSOR FOR "+endless+"; FETCH 2 c", "1; 2")
-	unread := must(connect(t, url).Query(t.Context(), endless))
-	if !unread.Next() {
-		t.Fatal(unread.Err())
-	}
-	copying := connect(t, url)
-	copying.expect("CREATE TABLE t (n int)", "")
-	copying.PgConn().Exec(t.Context(), "COPY t FROM STDIN")
-	connect(t, url).PgConn().Exec(t.Context(), "SELECT pg_sleep(1000)")
-	connect(t, url).await("SELECT count(*) FROM system.query_log WHERE state = 'running'", "5")
-}
-
 func TestDroppedConnectionStopsItsQuery(t *testing.T) {
 	url := start(t, server.Config{}).URL()
 	watcher, leaver := connect(t, url), connect(t, url)

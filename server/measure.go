@@ -5,6 +5,7 @@ func (n *Node) measure() {
 	m, budget, disk := n.metrics, n.exec.Budget, n.exec.Disk
 	m.Gauge("connections", "Clients that are logged in.", func() int64 { return int64(n.engine.Sessions()) })
 	m.Gauge("queries_running", "Statements that have started and not ended.", func() int64 { return int64(n.engine.Log.Running()) })
+	m.Gauge("queries_queued", "Statements that are waiting to be admitted.", func() int64 { return int64(n.engine.Gate.Waiting()) })
 	m.Gauge("cluster_live_nodes", "Nodes that this one takes to be alive, itself included.", func() int64 { return int64(len(n.members.Live())) })
 	m.Gauge("cluster_known_nodes", "Live nodes and unreachable ones.", func() int64 { return int64(len(n.members.All())) })
 

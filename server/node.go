@@ -21,6 +21,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/temp"
+	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/metrics"
 	"github.com/shoaldb/shoal/server/pgwire"
@@ -146,7 +147,8 @@ func (n *Node) join(ctx context.Context) (err error) {
 	e := &n.engine
 	e.Log = querylog.New(c.NodeName, n.metrics.Observe)
 	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log}
-	e.Memory, e.Logger, e.MaxSessions = &n.exec.Budget.Account, c.Logger, c.MaxConnections
+	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
+	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
 	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: e.Answer})
 	e.System.Coordinator = e.Coordinator
 	n.onStop(e.Coordinator.Close)

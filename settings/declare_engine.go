@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// engineSettings are Shoal's own. None of them changes an answer.
+// engineSettings are Shoal's own.
 var engineSettings = []*Setting{
 	{
 		Name: "pipeline_dop", Default: "0", Group: Distribution,
@@ -76,5 +76,9 @@ var engineSettings = []*Setting{
 		Description: "The operators that may spill: 1 hash join, 2 aggregate, 4 distinct and set operations, " +
 			"8 sort, 16 nested loop, 32 multicast, 64 window, 128 exchange.",
 		Domain: integer(-1, 255, func(v *Values) *int { return &v.SpillableOperatorMask }),
+	}, {
+		Name: "snapshot_at", Group: Connection,
+		Description: "Read, and only read, as of this commit number or time; empty is the present.",
+		Domain:      anyText(func(v *Values) *string { return &v.SnapshotAt }),
 	},
 }

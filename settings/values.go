@@ -39,6 +39,8 @@ type Values struct {
 	DefaultIsolation Isolation
 	DefaultReadOnly  bool
 
+	SnapshotAt string
+
 	ApplicationName   string
 	ClientMinMessages string
 	SearchPath        string

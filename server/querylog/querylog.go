@@ -24,6 +24,7 @@ type State string
 
 // The states.
 const (
+	Queued   State = "queued"
 	Running  State = "running"
 	Finished State = "finished"
 	Failed   State = "failed"
@@ -37,7 +38,8 @@ type Record struct {
 	Text              string
 	State             State
 	Started           time.Time
-	Duration          time.Duration
+	// Duration includes Queued, the wait to be admitted.
+	Duration, Queued time.Duration
 	// Rows were returned or written.
 	Rows         int64
 	ErrorCode    sqlerr.Code
@@ -51,9 +53,7 @@ type Usage struct {
 	// PeakMemory is that of the node that needed the most.
 	PeakMemory int64
 	Spilled    int64
-	// Queued is how long it waited to be admitted.
-	Queued  time.Duration
-	Profile []explain.Measurement
+	Profile    []explain.Measurement
 }
 
 // Total adds a metric up over all operators and nodes.
@@ -83,8 +83,9 @@ func New(node string, finished func(*Record)) *Log {
 
 // Entry is a statement's place in the log. A nil Entry records nothing.
 type Entry struct {
-	log    *Log
-	record Record
+	log      *Log
+	record   Record
+	enqueued time.Time
 }
 
 // Begin logs a statement as running, under an id that is unique in the cluster.
@@ -110,6 +111,18 @@ func (e *Entry) update(change func(*Record)) {
 		defer e.log.mu.Unlock()
 		change(&e.record)
 	}
+}
+
+// Enqueue records that the statement has to wait for its turn.
+func (e *Entry) Enqueue() { e.update(func(r *Record) { r.State, e.enqueued = Queued, time.Now() }) }
+
+// Dequeue ends the wait, if there was one.
+func (e *Entry) Dequeue() {
+	e.update(func(r *Record) {
+		if r.State == Queued {
+			r.State, r.Queued = Running, r.Queued+time.Since(e.enqueued)
+		}
+	})
 }
 
 // AddRows counts rows that were returned or written.
@@ -158,6 +171,9 @@ func (l *Log) Records() []Record {
 	for e := range l.running {
 		record := e.record
 		record.Duration = time.Since(record.Started)
+		if record.State == Queued {
+			record.Queued += time.Since(e.enqueued)
+		}
 		records = append(records, record)
 	}
 	l.mu.Unlock()

@@ -25,7 +25,14 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 		return ctx, err
 	}
 	scope := syscat.Scope{Context: p.env.Context, Settings: s.settings.Load(), Txn: s.tx.store}
-	ctx.Catalog = &snapshot{Catalog: s.tx.store, system: s.engine.System, scope: scope}
+	if moment := p.env.Settings.SnapshotAt; moment != "" {
+		past, err := s.tx.store.At(p.env, moment)
+		if err != nil {
+			return ctx, err
+		}
+		scope.Txn = past
+	}
+	ctx.Catalog = &snapshot{Catalog: scope.Txn, system: s.engine.System, scope: scope}
 	for _, schema := range p.env.Settings.Schemas(s.login.User) {
 		if ctx.Catalog.HasSchema(schema) && !slices.Contains(ctx.SearchPath, schema) {
 			ctx.SearchPath = append(ctx.SearchPath, schema)

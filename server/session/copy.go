@@ -29,7 +29,7 @@ func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	account := s.engine.Memory.Child("COPY", 0)
+	account := s.engine.Node.Budget.Child("COPY", 0)
 	defer account.Close()
 	input, err := s.client.CopyIn(p.env.Context, len(columns), format.IsBinary())
 	if err != nil {

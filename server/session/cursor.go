@@ -2,12 +2,9 @@ package session
 
 import (
 	"context"
-	"math"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
 )
 
 func (s *Session) declare(p *portal, stmt *bind.DeclareCursor) error {
@@ -59,36 +56,4 @@ func (s *Session) closeCursor(name string) (tag string, err error) {
 	_, err = s.portal("cursor", name)
 	s.ClosePortal(name)
 	return "CLOSE CURSOR", err
-}
-
-// holdCursors runs to their end the queries of the cursors that outlive the transaction's snapshot.
-func (s *Session) holdCursors() error {
-	for _, cursor := range s.portals {
-		if cursor.hold && cursor.held == nil && !cursor.spent {
-			if err := s.watch(cursor, func() error { return s.holdRows(cursor) }); err != nil {
-				s.finish(cursor, err)
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *Session) holdRows(cursor *portal) error {
-	columns := make([]types.Type, len(cursor.columns))
-	for i, column := range cursor.columns {
-		columns[i] = column.Type
-	}
-	cursor.held = s.engine.Memory.Child("a held cursor", cursor.env.Settings.QueryMemoryLimit)
-	rest := vector.NewTable(columns, cursor.held)
-	_, err := s.take(cursor, math.MaxInt64, func(batch *vector.Batch) error {
-		rest.Append(batch)
-		return cursor.held.Require(0)
-	})
-	if err != nil {
-		return err
-	}
-	s.finish(cursor, nil)
-	cursor.rows = &stream{source: func(emit sink) error { return emit(rest.Batch()) }}
-	return nil
 }

@@ -17,10 +17,11 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/server/syscat"
 	_ "github.com/shoaldb/shoal/sql/function/builtin" // every function
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -31,7 +32,8 @@ type Engine struct {
 	Coordinator  *coordinator.Coordinator
 	System       *syscat.Schema
 	Log          *querylog.Log
-	Memory       *memory.Account
+	Node         *exec.Node
+	Gate         *admission.Gate
 	Logger       *slog.Logger
 	// MaxSessions bounds the connections that are logged in at once.
 	MaxSessions int

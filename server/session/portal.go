@@ -8,7 +8,6 @@ import (
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -33,9 +32,9 @@ type portal struct {
 	// executing defers the end of the entry, so that a failed commit is logged with its statement.
 	executing bool
 
-	// hold marks a cursor that outlives its transaction. At commit its rows move to held.
-	hold bool
-	held *memory.Account
+	// hold marks a cursor that outlives its transaction. Once its rows have been set aside, freeHeld drops them.
+	hold     bool
+	freeHeld func()
 }
 
 func (s *Session) newPortal(stmt *prepared) *portal {
@@ -144,7 +143,9 @@ func (s *Session) ClosePortal(name string) {
 	if p.rows != nil {
 		p.rows.close()
 	}
-	p.held.Close()
+	if p.freeHeld != nil {
+		p.freeHeld()
+	}
 	if !p.executing {
 		s.finish(p, nil)
 	}

@@ -15,9 +15,33 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) (*explain.Plan,
 	if err := optimize.Query(p.env, query); err != nil {
 		return nil, err
 	}
-	outcome, err := s.engine.Coordinator.Run(p.env.Context, p.env, query, emit)
+	leave, err := s.awaitTurn(p, query)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	outcome, err := s.engine.Coordinator.Run(p.env.Context, p.env, query, func(batch *vector.Batch) error {
+		leave() // the client sets the pace from here, and may pause for ever
+		return emit(batch)
+	})
 	p.entry.SetUsage(querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile})
 	return &outcome.Plan, err
+}
+
+// awaitTurn queues a plan that reads stored tables. Any other runs at once, so
+// that the system tables answer when the node is busiest.
+func (s *Session) awaitTurn(p *portal, query *plan.Query) (leave func(), err error) {
+	scans := false
+	plan.Walk(query.Root, func(node plan.Node) {
+		if _, ok := node.(*plan.Scan); ok {
+			scans = true
+		}
+	})
+	if !scans {
+		return func() {}, nil
+	}
+	defer p.entry.Dequeue()
+	return s.engine.Gate.Enter(p.env.Context, p.entry.Enqueue)
 }
 
 // insert runs a write, and adds what it stored to the transaction.

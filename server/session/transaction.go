@@ -92,7 +92,7 @@ func (s *Session) refresh(ctx context.Context) error {
 // serializable for a reader, but not for a writer.
 func (s *Session) checkWritable(command string) error {
 	switch values := s.values(); {
-	case values.ReadOnly:
+	case values.ReadOnly || values.SnapshotAt != "":
 		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
 	case values.Isolation == settings.Serializable:
 		return sqlerr.Unsupported("writing in a SERIALIZABLE transaction").WithHint("Use REPEATABLE READ.")

@@ -6,20 +6,21 @@ import (
 )
 
 type blockRow struct {
-	table   catalog.Name
+	table   *catalog.Table
 	segment int64
 	block.Info
 }
 
-func (r blockRow) partitioned() bool { return r.Partition != 0 }
+func (r blockRow) partition() *catalog.Partition { return r.table.Partitioning.Partition(r.Partition) }
+func (r blockRow) partitioned() bool             { return r.partition() != nil }
 
 // inFile is false for the rows of small writes, which the commit log holds.
 func (r blockRow) inFile() bool { return r.Path != "" }
 
 var blockColumns = []column[blockRow]{
-	text("table_schema", func(r blockRow) string { return r.table.Schema }),
-	text("table_name", func(r blockRow) string { return r.table.Name }),
-	text("partition_name", func(r blockRow) string { return r.table.Name }).when(blockRow.partitioned),
+	text("table_schema", func(r blockRow) string { return r.table.Name.Schema }),
+	text("table_name", func(r blockRow) string { return r.table.Name.Name }),
+	text("partition_name", func(r blockRow) string { return r.partition().Name.Name }).when(blockRow.partitioned),
 	integer("bucket", func(r blockRow) int { return r.Bucket }),
 	bigint("segment", func(r blockRow) int64 { return r.segment }),
 	bigint("block", func(r blockRow) int64 { return r.Number }),
@@ -30,13 +31,13 @@ var blockColumns = []column[blockRow]{
 
 func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 	type stored struct {
-		name     catalog.Name
+		table    *catalog.Table
 		segments []*catalog.Segment
 	}
 	var all []stored
 	for _, relation := range scope.Txn.Relations() {
-		if t, ok := relation.(*catalog.Table); ok {
-			all = append(all, stored{t.Name, scope.Txn.Contents(t.ID).Segments})
+		if t, ok := relation.(*catalog.Table); ok && t.Parent == nil {
+			all = append(all, stored{t, scope.Txn.Contents(t.ID).Segments})
 		}
 	}
 	return virtual(blockColumns, func(add func(blockRow)) error {
@@ -47,7 +48,7 @@ func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 					return err
 				}
 				for _, info := range index.Blocks {
-					add(blockRow{t.name, segment.Number, info})
+					add(blockRow{t.table, segment.Number, info})
 				}
 			}
 		}

@@ -47,6 +47,7 @@ var tables = map[string]table{
 	"settings":      settingsTable,
 	"nodes":         nodesTable,
 	"blocks":        blocksTable,
+	"commits":       commitsTable,
 	"query_log":     queryLogTable,
 	"query_profile": queryProfileTable,
 }

@@ -1,0 +1,52 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/shoaldb/shoal/server"
+)
+
+func TestPausedQueriesHoldNoWorker(t *testing.T) {
+	url := start(t, server.Config{Workers: 1}).URL()
+	const endless = "SELECT i FROM generate_series(1, 1000000000000) AS g(i)"
+	connect(t, url).expect("BEGIN; DECLARE c CURSOR FOR "+endless+"; FETCH 2 c", "1; 2")
+	unread := must(connect(t, url).Query(t.Context(), endless))
+	if !unread.Next() {
+		t.Fatal(unread.Err())
+	}
+	copying := connect(t, url)
+	copying.expect("CREATE TABLE t (n int)", "")
+	copying.PgConn().Exec(t.Context(), "COPY t FROM STDIN")
+	connect(t, url).await("SELECT count(*) FROM system.query_log WHERE state = 'running'", "4")
+}
+
+func TestQueriesQueueBeyondTheNodesMemory(t *testing.T) {
+	url := start(t, server.Config{Workers: 2, MemoryLimit: 64 << 20}).URL()
+	watcher, hog, patient, hasty := connect(t, url), connect(t, url), connect(t, url), connect(t, url)
+	watcher.expect("CREATE TABLE t AS SELECT 1000 AS n", "")
+	watcher.expect("BEGIN; DECLARE c CURSOR FOR SELECT n FROM t; FETCH c", "1000")
+	const states = "SELECT state, queued_ms > 0 FROM system.query_log WHERE query LIKE 'SELECT % FROM t' ORDER BY started_at"
+
+	slept := hog.later("SELECT pg_sleep(n) FROM t")
+	watcher.await(states, "running|f")
+	hasty.await("SET statement_timeout = 50; TABLE t", "57014")
+	answer := patient.later("SELECT n FROM t")
+	watcher.await(states, "running|f; queued|t")
+	if err := hog.PgConn().CancelRequest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if got := <-slept + " " + <-answer; got != "57014 1000" {
+		t.Errorf("got %s, want 57014 1000", got)
+	}
+	watcher.expect(states, "canceled|f; finished|t")
+}
+
+func TestHeldCursorLargerThanMemory(t *testing.T) {
+	c := connect(t, start(t, server.Config{MemoryLimit: 16 << 20}).URL())
+	c.expect("DECLARE c CURSOR WITH HOLD FOR SELECT i, repeat('x', 100) FROM generate_series(1, 300000) AS g(i)", "")
+	c.expect("SELECT temp_bytes > 0, memory_reserved_bytes < 8000000 FROM system.nodes", "t|t")
+	if got := c.ask("MOVE 299998 c; FETCH c"); len(got) != 107 || got[:8] != "299999|x" {
+		t.Errorf("got %s, want row 299999", got)
+	}
+	c.expect("CLOSE c; SELECT temp_bytes, memory_reserved_bytes FROM system.nodes", "0|0")
+}

@@ -1,0 +1,26 @@
+package syscat
+
+import (
+	"time"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+var commitColumns = []column[txn.Commit]{
+	bigint("number", func(c txn.Commit) int64 { return int64(c.Number) }),
+	instant("committed_at", func(c txn.Commit) time.Time { return c.Time }),
+	text("user_name", func(c txn.Commit) string { return c.User }),
+	text("summary", func(c txn.Commit) string { return c.Summary }),
+}
+
+func commitsTable(_ *Schema, scope Scope) *catalog.Virtual {
+	var commits []txn.Commit
+	err := scope.Txn.Commits(scope.Context, func(c txn.Commit) { commits = append(commits, c) })
+	return virtual(commitColumns, func(add func(txn.Commit)) error {
+		for _, c := range commits {
+			add(c)
+		}
+		return err
+	})
+}
