@@ -9,21 +9,43 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// finished is the morsel that a closed lane is at.
-const finished = math.MaxInt
+const (
+	// finished is the morsel that a closed lane is at.
+	finished = math.MaxInt
+	// A block is cut short at some size in this range, so that wide rows do not exhaust memory.
+	minBlockBytes = 1 << 20
+	maxBlockBytes = 128 << 20
+	// blocksPerWorker is about how many blocks' worth of memory a worker needs: the
+	// piece that it fills, those that wait their turn, and what it encodes and encodes into.
+	blocksPerWorker = 8
+	// pendingShare is the fraction of a write's room that rows may fill while they wait for more of their tablets'.
+	pendingShare = 4
+	// runBytes is what the bookkeeping of a run takes.
+	runBytes = 48
+)
 
-// piece is some consecutive rows of one morsel. It is freed when its last holder releases it.
+// piece is some rows of one morsel. It is only read, and is freed when its last holder releases it.
 type piece struct {
 	morsel  int
 	table   *vector.Table
+	rows    *vector.Batch
+	runs    []run
+	bytes   int
 	holders atomic.Int32
-	// These are set when the piece is sealed, after which it is only read.
-	rows  *vector.Batch
-	bytes int
+	// pending counts its parts that are in blocks not yet cut. It belongs to the sequencer.
+	pending int
 }
 
-func (p *piece) seal() *piece {
-	p.rows, p.bytes = p.table.Batch(), p.table.Size()
+// run is the rows [from, to) of a piece, which are all of one tablet.
+type run struct {
+	tablet   int32
+	from, to int
+}
+
+// newPiece returns a piece that the caller holds.
+func newPiece(morsel int, table *vector.Table, runs []run) *piece {
+	p := &piece{morsel: morsel, table: table, rows: table.Batch(), runs: runs, bytes: table.Size() + runBytes*len(runs)}
+	p.holders.Store(1)
 	return p
 }
 
@@ -39,16 +61,15 @@ type part struct {
 	from, to int
 }
 
-func (p *piece) part(from, to int) part {
-	p.holders.Add(1)
-	return part{p, from, to}
-}
+// amount is how much some rows come to.
+type amount struct{ rows, bytes int }
 
 // cut is the rows of one block.
 type cut struct {
-	position    int
-	parts       []part
-	rows, bytes int
+	position int
+	tablet   int32
+	parts    []part
+	amount
 }
 
 func (c *cut) release() {
@@ -67,19 +88,28 @@ type progress struct{ morsel int }
 // come when no lane is at an earlier one. Nobody waits for that. If a lane lags until
 // too much has piled up, the order gives way, since only pruning depends on it.
 type sequencer struct {
-	blockRows, blockBytes, maxEarlyBytes int
+	blockRows, blockBytes, maxEarlyBytes, maxPendingBytes int
 
 	mu    sync.Mutex
 	lanes []*progress
 	// early holds the pieces whose turn has not come, in order.
 	early      []*piece
 	earlyBytes int
-	filling    cut
-	ready      []*cut
+	// filling has each tablet's next block, or nil if it has had no rows. pendingBytes is the size of the pieces that those hold.
+	filling      []*cut
+	pendingBytes int
+	ready        []*cut
+
+	total                  amount
+	blocks, tabletsWritten int
 }
 
-func newSequencer(blockRows, blockBytes, workers int) *sequencer {
-	return &sequencer{blockRows: blockRows, blockBytes: blockBytes, maxEarlyBytes: 2 * workers * blockBytes}
+func newSequencer(blockRows, room, workers int) *sequencer {
+	blockBytes := min(max(room/(blocksPerWorker*workers), minBlockBytes), maxBlockBytes)
+	return &sequencer{
+		blockRows: blockRows, blockBytes: blockBytes,
+		maxEarlyBytes: 2 * workers * blockBytes, maxPendingBytes: max(room/pendingShare, 2*blockBytes),
+	}
 }
 
 // join adds a lane. Until it says otherwise, it may have claimed any morsel.
@@ -99,7 +129,7 @@ func (s *sequencer) advance(lane *progress, p *piece, morsel int) {
 		for at > 0 && s.early[at-1].morsel > p.morsel {
 			at--
 		}
-		s.early = slices.Insert(s.early, at, p.seal())
+		s.early = slices.Insert(s.early, at, p)
 		s.earlyBytes += p.bytes
 	}
 	lane.morsel = morsel
@@ -114,37 +144,85 @@ func (s *sequencer) admit() {
 	}
 	for len(s.early) > 0 && (s.early[0].morsel <= earliest || s.earlyBytes > s.maxEarlyBytes) {
 		p := s.early[0]
-		s.early, s.earlyBytes = s.early[1:], s.earlyBytes-p.bytes
+		s.early[0], s.early, s.earlyBytes = nil, s.early[1:], s.earlyBytes-p.bytes
 		s.pour(p)
 	}
 }
 
 func (s *sequencer) pour(p *piece) {
-	for from, c := 0, &s.filling; from < p.rows.Len; {
-		n := min(p.rows.Len-from, s.blockRows-c.rows)
-		c.parts = append(c.parts, p.part(from, from+n))
-		from, c.rows, c.bytes = from+n, c.rows+n, c.bytes+p.bytes*n/p.rows.Len
-		if c.rows == s.blockRows || c.bytes >= s.blockBytes {
-			s.cutBlock()
+	s.total = amount{s.total.rows + p.rows.Len, s.total.bytes + p.bytes}
+	for _, r := range p.runs {
+		for from, c := r.from, s.fillingOf(r.tablet); from < r.to; {
+			n := min(r.to-from, s.blockRows-c.rows)
+			s.addPart(c, part{p, from, from + n})
+			if from += n; c.rows == s.blockRows || c.bytes >= s.blockBytes {
+				s.cutBlock(c)
+			}
 		}
 	}
-	p.release()
+	p.runs = nil
+	if p.release(); s.pendingBytes > s.maxPendingBytes {
+		s.cutAll()
+	}
 }
 
-func (s *sequencer) cutBlock() {
-	full := s.filling
-	s.ready, s.filling = append(s.ready, &full), cut{position: full.position + 1}
+func (s *sequencer) fillingOf(tablet int32) *cut {
+	for len(s.filling) <= int(tablet) {
+		s.filling = append(s.filling, nil)
+	}
+	if s.filling[tablet] == nil {
+		s.filling[tablet] = &cut{tablet: tablet}
+		s.tabletsWritten++
+	}
+	return s.filling[tablet]
 }
 
-// end cuts what is left when the input has ended, and returns the number of blocks in all.
-func (s *sequencer) end() int {
+func (s *sequencer) addPart(c *cut, added part) {
+	p, n := added.piece, added.to-added.from
+	p.holders.Add(1)
+	if p.pending++; p.pending == 1 {
+		s.pendingBytes += p.bytes
+	}
+	c.parts, c.rows, c.bytes = append(c.parts, added), c.rows+n, c.bytes+p.bytes*n/p.rows.Len
+}
+
+func (s *sequencer) cutBlock(c *cut) {
+	for _, each := range c.parts {
+		if each.piece.pending--; each.piece.pending == 0 {
+			s.pendingBytes -= each.piece.bytes
+		}
+	}
+	full := *c
+	full.position, *c = s.blocks, cut{tablet: c.tablet}
+	s.ready, s.blocks = append(s.ready, &full), s.blocks+1
+}
+
+func (s *sequencer) cutAll() {
+	for _, c := range s.filling {
+		if c != nil && c.rows > 0 {
+			s.cutBlock(c)
+		}
+	}
+}
+
+// relieve cuts every tablet's block early, because others need the memory that the write planned on.
+func (s *sequencer) relieve() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pendingBytes >= minBlockBytes {
+		s.cutAll()
+	}
+}
+
+// end cuts what is left when the input has ended. untouched is set if no block was cut before.
+func (s *sequencer) end() (total amount, untouched bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lanes = nil
-	if s.admit(); s.filling.rows > 0 {
-		s.cutBlock()
-	}
-	return s.filling.position
+	s.admit()
+	untouched = s.blocks == 0
+	s.cutAll()
+	return s.total, untouched
 }
 
 // take returns a block to store, or nil.
@@ -155,6 +233,6 @@ func (s *sequencer) take() *cut {
 		return nil
 	}
 	c := s.ready[0]
-	s.ready = s.ready[1:]
+	s.ready[0], s.ready = nil, s.ready[1:]
 	return c
 }

@@ -1,39 +1,30 @@
 // Package write runs plan.Write: it cuts its input into blocks, stores them, and
 // gives a receipt. It commits nothing.
 //
-// Each worker copies its morsel's rows into pieces. A sequencer puts the pieces in
-// the order of the input and cuts them into blocks, which whichever worker comes
-// by then encodes. So blocks are full, consecutive and in order, whatever the morsels were.
+// Each worker copies its morsel's rows into pieces, grouped by tablet. A sequencer puts
+// the pieces in the order of the input and cuts each tablet's rows into blocks, which
+// whichever worker comes by then encodes. So blocks are full and in order, whatever the
+// morsels were. Memory does not grow with the tablets: if it runs short, blocks are cut early.
 package write
 
 import (
-	"strings"
+	"math"
 	"sync"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
-// A block is cut short at some size in this range, so that wide rows do not exhaust memory.
-const (
-	minBlockBytes = 1 << 20
-	maxBlockBytes = 128 << 20
-	// blocksPerWorker is about how many blocks' worth of memory a worker needs: the
-	// piece that it fills, those that wait their turn, and what it encodes and encodes into.
-	blocksPerWorker = 6
-)
-
 type writer struct {
 	task     *pipeline.Task
 	table    *catalog.Table
 	types    []types.Type
+	routes   *routes
 	files    *block.Writer
 	sequence *sequencer
 
@@ -44,11 +35,12 @@ type writer struct {
 // Run stores the rows of input and pushes one receipt, or none if there were no rows.
 // If it fails, it deletes what it stored.
 func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) error {
-	w := &writer{task: task, table: node.Table, files: block.NewWriter(task.Env.Context, store, node.Table)}
+	routes := newRoutes(task.Env, node)
+	w := &writer{task: task, table: routes.table, routes: routes, files: block.NewWriter(task.Env.Context, store, routes.table)}
 	for _, column := range node.Table.Columns {
 		w.types = append(w.types, column.Type)
 	}
-	w.sequence = newSequencer(node.Table.RowsPerBlock, blockBytes(task), task.Workers())
+	w.sequence = newSequencer(w.table.RowsPerBlock, w.room(), task.Workers())
 	delivered := false
 	defer func() {
 		if !delivered {
@@ -62,7 +54,8 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 	if receipt == nil {
 		return err
 	}
-	task.Stats.Add("tablets_written", 1)
+	receipt.NewPartitions = routes.created
+	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))
 	encoded, err := receipt.Encode()
 	if err != nil {
@@ -75,30 +68,28 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 	})
 }
 
-func blockBytes(task *pipeline.Task) int {
-	if task.Account == nil {
-		return maxBlockBytes
+// room returns the memory that the write may plan on.
+func (w *writer) room() int {
+	if w.task.Account == nil {
+		return math.MaxInt32
 	}
-	return int(min(max(task.Account.Room()/int64(blocksPerWorker*task.Workers()), minBlockBytes), maxBlockBytes))
+	return int(w.task.Account.Room())
 }
 
 // finish stores the last blocks, and returns nil if there were no rows.
 func (w *writer) finish() (receipt *block.Receipt, err error) {
-	switch blocks := w.sequence.end(); blocks {
-	case 0:
+	total, untouched := w.sequence.end()
+	if total.rows == 0 {
 		return nil, nil
-	case 1:
-		if only := w.sequence.take(); only != nil {
-			rows := w.assemble(only)
-			if block.FitsInline(w.table, rows) {
-				return block.InlineReceipt(w.table, rows), nil
-			}
-			err = w.store(only.position, rows)
-		}
-	default:
-		err = w.task.Parallel(w.task.Workers(), func(*pipeline.Worker) error { return w.storeReady() })
 	}
-	if err != nil {
+	if untouched && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
+		receipt = &block.Receipt{Table: w.table.ID}
+		for c := w.sequence.take(); c != nil; c = w.sequence.take() {
+			receipt.Segments = append(receipt.Segments, block.WriteInline(w.table, w.routes.tablet(c.tablet), w.assemble(c)))
+		}
+		return receipt, nil
+	}
+	if err := w.task.Parallel(w.task.WorkersFor(total.rows), func(*pipeline.Worker) error { return w.storeReady() }); err != nil {
 		return nil, err
 	}
 	err = w.task.Pool.Block(func() (err error) {
@@ -114,7 +105,7 @@ func (w *writer) storeReady() error {
 		if err := w.task.Err(); err != nil {
 			return err
 		}
-		if err := w.store(c.position, w.assemble(c)); err != nil {
+		if err := w.store(c); err != nil {
 			return err
 		}
 		c.release()
@@ -126,29 +117,28 @@ func (w *writer) storeReady() error {
 func (w *writer) assemble(c *cut) *vector.Batch {
 	var picker vector.BatchPicker
 	if len(c.parts) > 1 {
-		whole := w.newPiece(0)
+		whole := w.newTable()
 		for _, p := range c.parts {
-			whole.table.Append(picker.Slice(p.piece.rows.Columns, p.from, p.to))
+			whole.Append(picker.Slice(p.piece.rows.Columns, p.from, p.to))
 		}
 		c.release()
-		c.parts = []part{whole.seal().part(0, whole.table.Len)}
-		whole.release()
+		c.parts = []part{{newPiece(0, whole, nil), 0, whole.Len}}
 	}
 	only := c.parts[0]
 	return picker.Slice(only.piece.rows.Columns, only.from, only.to)
 }
 
-func (w *writer) store(position int, rows *vector.Batch) error {
+func (w *writer) store(c *cut) error {
 	encoder := w.borrowEncoder()
 	defer w.returnEncoder(encoder)
-	encoded, err := encoder.Encode(rows)
+	encoded, err := encoder.Encode(w.assemble(c))
 	if err == nil {
 		err = w.task.Account.Require(0)
 	}
 	if err != nil {
 		return err
 	}
-	return w.task.Pool.Block(func() error { return w.files.Add(position, encoded) })
+	return w.task.Pool.Block(func() error { return w.files.Add(c.position, w.routes.tablet(c.tablet), encoded) })
 }
 
 func (w *writer) borrowEncoder() *block.Encoder {
@@ -168,86 +158,4 @@ func (w *writer) returnEncoder(encoder *block.Encoder) {
 	w.encoders = append(w.encoders, encoder)
 }
 
-func (w *writer) newPiece(morsel int) *piece {
-	p := &piece{morsel: morsel, table: vector.NewTable(w.types, w.task.Account)}
-	p.holders.Store(1)
-	return p
-}
-
-// lane gathers one worker's rows into pieces, each from one morsel and at most a block long.
-type lane struct {
-	*writer
-	worker *pipeline.Worker
-	place  *progress
-	piece  *piece
-	picker vector.BatchPicker
-}
-
-func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
-	return &lane{writer: w, worker: worker, place: w.sequence.join()}
-}
-
-func (l *lane) Push(b *vector.Batch) error {
-	if err := l.checkNotNull(b); err != nil {
-		return err
-	}
-	morsel := l.worker.Morsel
-	if l.piece == nil || l.piece.morsel != morsel {
-		if err := l.handOver(morsel); err != nil {
-			return err
-		}
-	}
-	for from := 0; from < b.Len; {
-		if l.piece == nil {
-			l.piece = l.newPiece(morsel)
-		}
-		table := l.piece.table
-		to := min(b.Len, from+l.table.RowsPerBlock-table.Len)
-		table.Append(l.picker.Slice(b.Columns, from, to))
-		if from = to; table.Len == l.table.RowsPerBlock || table.Size() >= l.sequence.blockBytes {
-			if err := l.handOver(morsel); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (l *lane) Close() error { return l.handOver(finished) }
-
-// handOver gives the sequencer the lane's piece, if it has one, and its word that it will push no morsel before next.
-func (l *lane) handOver(next int) error {
-	l.sequence.advance(l.place, l.piece, next)
-	l.piece = nil
-	return l.storeReady()
-}
-
-func (w *writer) checkNotNull(b *vector.Batch) error {
-	row, column := b.Len, -1
-	for i, v := range b.Columns {
-		if w.table.Columns[i].NotNull && vector.CountMarks(v.Nulls) > 0 {
-			if first := int(vector.TrueRows(v.Nulls, nil)[0]); first < row {
-				row, column = first, i
-			}
-		}
-	}
-	if column < 0 {
-		return nil
-	}
-	return sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
-		w.table.Columns[column].Name, w.table.Name.Name).WithDetail("Failing row contains (%s).", w.describeRow(b, row))
-}
-
-func (w *writer) describeRow(b *vector.Batch, row int) string {
-	const maxShown = 64
-	values := make([]string, len(b.Columns))
-	for i, v := range b.Columns {
-		if values[i] = "null"; !v.IsNull(row) {
-			values[i] = string(codec.NewPrinter(w.task.Env, w.types[i]).Append(nil, v, row))
-		}
-		if len(values[i]) > maxShown {
-			values[i] = strings.ToValidUTF8(values[i][:maxShown], "") + "..."
-		}
-	}
-	return strings.Join(values, ", ")
-}
+func (w *writer) newTable() *vector.Table { return vector.NewTable(w.types, w.task.Account) }

@@ -49,7 +49,7 @@ func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, ran *explain
 	store := s.tx.store
 	ran, err = s.query(p, stmt.Query, func(receipts *vector.Batch) error {
 		for i := range receipts.Len {
-			added, err := store.Append([]byte(receipts.Columns[0].String(i)))
+			added, err := store.Append(p.env.Context, []byte(receipts.Columns[0].String(i)))
 			if err != nil {
 				return err
 			}

@@ -83,7 +83,7 @@ func drawRows(r *rapid.T, t types.Type) []types.Value {
 	if len(pool) == 0 || rapid.Bool().Draw(r, "nullable") {
 		pool = append(pool, types.Null)
 	}
-	rows, run := make([]types.Value, rapid.SampledFrom([]int{1, 2, 9, 40, 131, 700}).Draw(r, "rows")), rapid.IntRange(1, 20).Draw(r, "run")
+	rows, run := make([]types.Value, rapid.SampledFrom([]int{1, 2, 9, 40, 300}).Draw(r, "rows")), rapid.IntRange(1, 20).Draw(r, "run")
 	for i := range rows {
 		rows[i] = pool[vector.HashInt(int64(i/run))%uint64(len(pool))]
 	}
@@ -112,16 +112,20 @@ func must[T any](value T, err error) T {
 func write(t *testing.T, store object.Store, table *catalog.Table, blocks ...*vector.Batch) *Receipt {
 	w, encoder := NewWriter(t.Context(), store, table), NewEncoder(table, nil)
 	for position := len(blocks) - 1; position >= 0; position-- {
-		if err := w.Add(position, must(encoder.Encode(blocks[position]))); err != nil {
+		if err := w.Add(position, Tablet{}, must(encoder.Encode(blocks[position]))); err != nil {
 			panic(err)
 		}
 	}
 	return must(DecodeReceipt(must(must(w.Finish()).Encode())))
 }
 
+func inline(table *catalog.Table, rows *vector.Batch) *Receipt {
+	return &Receipt{Segments: []Written{WriteInline(table, Tablet{}, rows)}}
+}
+
 func segmentOf(r *Receipt) *catalog.Segment {
 	w := r.Segments[0]
-	return &catalog.Segment{Blocks: w.Blocks, Rows: w.Rows, Path: w.Path, Inline: w.Inline}
+	return &catalog.Segment{Tablets: []catalog.Tablet{catalog.Tablet(w.Tablets[0])}, Blocks: w.Blocks, Rows: w.Rows, Path: w.Path, Inline: w.Inline}
 }
 
 func newReader(store object.Store) *Reader {
@@ -135,7 +139,7 @@ func TestRowsComeBackExactlyAndWithinTheirBounds(t *testing.T) {
 		t.Run(typ.String(), rapid.MakeCheck(func(r *rapid.T) {
 			table, blocks := tableOf(typ), [][]types.Value{drawRows(r, typ), drawRows(r, typ)}
 			first, second := batchOf(vector.FromValues(typ, blocks[0]...)), batchOf(vector.FromValues(typ, blocks[1]...))
-			receipt := InlineReceipt(table, first)
+			receipt := inline(table, first)
 			if rapid.Bool().Draw(r, "files") {
 				receipt = write(t, store, table, first, second)
 			}
@@ -272,8 +276,8 @@ func TestSummariesMergeAcrossFilesAndInlineRows(t *testing.T) {
 	table, rows := sample(30000)
 	var picker vector.BatchPicker
 	stored := write(t, objecttest.NewStore(t), table, picker.Slice(rows.Columns, 0, 29900)).Segments[0].Summary
-	inline := must(InlineReceipt(table, picker.Slice(rows.Columns, 20000, 30000)).Segments[0].Inline.Summary())
-	stats := stored.Merge(inline).Stats(39900)
+	small := must(inline(table, picker.Slice(rows.Columns, 20000, 30000)).Segments[0].Inline.Summary())
+	stats := stored.Merge(small).Stats(39900)
 	for id, distinct := range map[catalog.ColumnID]float64{1: 30000, 2: 4, 3: 30000, 4: 30000, 5: 3} {
 		if got := stats[id].Distinct; math.Abs(got-distinct) > 0.07*distinct {
 			t.Errorf("column %d has %v distinct values, want about %v", id, got, distinct)

@@ -25,7 +25,7 @@ func (d *description) summary() ColumnSummary {
 	t := d.column.Type
 	return ColumnSummary{
 		Field: FieldOf(d.column), Range: appendValue(appendValue(nil, t, d.least), t, d.greatest),
-		Values: int64(d.values), Bytes: d.bytes, Sketch: d.sketch[:],
+		Rows: int64(d.rows), Values: int64(d.values), Bytes: d.bytes, Sketch: d.sketch[:],
 	}
 }
 

@@ -30,7 +30,14 @@ type Info struct {
 	Bytes     int64 // as stored
 	// Path names the Parquet file. It is empty for an inline block.
 	Path string
+
+	// place is the block's among all that the segment was written with.
+	place int32
+	slot  int32
 }
+
+// tabletLabel is what a segment's index says of the tablet of a block.
+type tabletLabel struct{ slot, bucket int32 }
 
 // Bounds describes one column of a segment, with a row for each block.
 type Bounds struct {
@@ -43,7 +50,7 @@ type Bounds struct {
 type indexedColumn struct {
 	typ    types.Type
 	bounds Bounds
-	// A column has chunks, or is inline.
+	// A column has chunks, by their blocks' places, or is inline.
 	chunks []placedChunk
 	inline *vector.Vector
 }
@@ -67,7 +74,7 @@ func allNull(t types.Type, rows int) *vector.Vector {
 	return b.Vector()
 }
 
-// size returns about the bytes that x takes.
+// size returns about the bytes that x keeps alive.
 func (x *Index) size() int64 {
 	const columnOverhead = 1024
 	size := len(x.Blocks) * int(unsafe.Sizeof(Info{}))
@@ -80,12 +87,45 @@ func (x *Index) size() int64 {
 	return int64(size)
 }
 
-func (x *Index) addStored(stored *storedIndex, firstBlock int64) error {
+// selected returns the blocks of x, an index as it was written, that are in a segment now, with their numbers and partitions.
+func (x *Index) selected(segment *catalog.Segment) *Index {
+	partitions := make(map[tabletLabel]catalog.ID, len(segment.Tablets))
+	for _, t := range segment.Tablets {
+		partitions[tabletLabel{t.Slot, t.Bucket}] = t.Partition
+	}
+	now := &Index{source: x.source, columns: make(map[catalog.ColumnID]*indexedColumn, len(x.columns))}
+	var places []int32
+	for _, b := range x.Blocks {
+		if b.Path == "" {
+			b.slot, b.Bucket = segment.Tablets[0].Slot, int(segment.Tablets[0].Bucket)
+		}
+		if partition, kept := partitions[tabletLabel{b.slot, int32(b.Bucket)}]; kept {
+			b.Number, b.Partition = segment.FirstBlock+int64(b.place), partition
+			now.Blocks, places = append(now.Blocks, b), append(places, b.place)
+		}
+	}
+	for id, c := range x.columns {
+		if now.columns[id] = c; len(places) < len(x.Blocks) {
+			now.columns[id] = &indexedColumn{typ: c.typ, bounds: c.bounds.at(places), chunks: c.chunks}
+		}
+	}
+	return now
+}
+
+func (b *Bounds) at(places []int32) Bounds {
+	least, greatest, nulls := vector.NewBuilder(b.Min.Type, nil), vector.NewBuilder(b.Max.Type, nil), make([]int64, len(places))
+	least.AppendRows(b.Min, places)
+	greatest.AppendRows(b.Max, places)
+	vector.Gather(nulls, b.Nulls, places)
+	return Bounds{least.Vector(), greatest.Vector(), nulls}
+}
+
+func (x *Index) addStored(stored *storedIndex) error {
 	for i, b := range stored.Blocks {
 		if b.File < 0 || b.File >= len(stored.Files) {
 			return errMalformed
 		}
-		x.Blocks = append(x.Blocks, Info{firstBlock + int64(i), b.Rows, b.Partition, b.Bucket, b.Bytes, stored.Files[b.File]})
+		x.Blocks = append(x.Blocks, Info{Rows: b.Rows, Bucket: int(b.Bucket), Bytes: b.Bytes, Path: stored.Files[b.File], place: int32(i), slot: b.Slot})
 	}
 	for _, column := range stored.Columns {
 		t, err := column.Type()
@@ -113,7 +153,7 @@ func (x *Index) addInline(segment *catalog.Segment) error {
 	if err != nil {
 		return err
 	}
-	x.Blocks = []Info{{segment.FirstBlock, int(segment.Rows), b.partition, b.bucket, int64(len(segment.Inline)), ""}}
+	x.Blocks = []Info{{Rows: int(segment.Rows), Bytes: int64(len(segment.Inline))}}
 	var rows []int32
 	for i, column := range b.columns {
 		t, v := column.Type, b.vectors[i]

@@ -12,22 +12,25 @@ import (
 	"github.com/shoaldb/shoal/storage/object"
 )
 
-// maxInlineWrite is the most bytes of vectors that a write may have and go inline.
-const maxInlineWrite = 32 << 10
+// A write goes inline if it has no more than so many bytes of vectors, and tablets.
+const (
+	maxInlineBytes   = 32 << 10
+	maxInlineTablets = 64
+)
 
-// Inline is rows that are kept in the commit log: a length-prefixed header that
-// gives their tablet and fields, and then their values, row by row. So rows are
+// Inline is rows of one tablet that are kept in the commit log: a length-prefixed
+// header that gives their fields, and then their values, row by row. So rows are
 // added to a block by appending their bytes, and none of its ordinals change.
 type Inline []byte
 
-// FitsInline reports whether a batch that is the whole of a write is too small to be worth files.
-func FitsInline(table *catalog.Table, b *vector.Batch) bool {
-	return b.Len < table.RowsPerBlock && b.Size() <= maxInlineWrite
+// FitsInline reports whether a whole write is too small to be worth files.
+func FitsInline(table *catalog.Table, rows, bytes, tablets int) bool {
+	return rows < table.RowsPerBlock && bytes <= maxInlineBytes && tablets <= maxInlineTablets
 }
 
-// InlineReceipt returns the receipt of a write that keeps its rows inline.
-func InlineReceipt(table *catalog.Table, b *vector.Batch) *Receipt {
-	header := []byte{0, 0} // the partition and the bucket
+// WriteInline returns a segment that keeps one tablet's rows inline.
+func WriteInline(table *catalog.Table, tablet Tablet, b *vector.Batch) Written {
+	var header []byte
 	for _, column := range table.Columns {
 		f := FieldOf(column)
 		header = binary.AppendUvarint(header, uint64(f.ID))
@@ -43,7 +46,8 @@ func InlineReceipt(table *catalog.Table, b *vector.Batch) *Receipt {
 			rows = appendValue(rows, table.Columns[i].Type, column.Peek(row))
 		}
 	}
-	return &Receipt{Table: table.ID, Segments: []Written{{Blocks: 1, Rows: int64(b.Len), Inline: rows}}}
+	tablet.Blocks, tablet.Rows = 1, int64(b.Len)
+	return Written{Blocks: 1, Rows: tablet.Rows, Bytes: int64(len(rows)), Tablets: []Tablet{tablet}, Inline: rows}
 }
 
 func (in Inline) split() (header, values []byte) {
@@ -67,16 +71,14 @@ func (in Inline) Accepts(more Inline) bool {
 
 // inlineBlock is an Inline, decoded on the Go heap.
 type inlineBlock struct {
-	partition catalog.ID
-	bucket    int
-	columns   []catalog.Column
-	vectors   []*vector.Vector
+	columns []catalog.Column
+	vectors []*vector.Vector
 }
 
 func (in Inline) decode() (*inlineBlock, error) {
 	header, values := in.split()
 	c := cursor{rest: header}
-	b := &inlineBlock{partition: catalog.ID(c.unsigned()), bucket: int(c.unsigned())}
+	b := &inlineBlock{}
 	var columnTypes []types.Type
 	for len(c.rest) > 0 {
 		f := Field{ID: catalog.ColumnID(c.unsigned()), OID: uint32(c.unsigned())}
@@ -100,7 +102,7 @@ func (in Inline) decode() (*inlineBlock, error) {
 }
 
 // Store writes the rows to a file as one block, in the same order.
-func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.Table) (receipt *Receipt, err error) {
+func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.Table, tablet Tablet) (receipt *Receipt, err error) {
 	b, err := in.decode()
 	if err != nil {
 		return nil, err
@@ -120,7 +122,7 @@ func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.T
 		return nil, err
 	}
 	w := NewWriter(ctx, store, &written)
-	if err = w.Add(0, encoded); err == nil {
+	if err = w.Add(0, tablet, encoded); err == nil {
 		receipt, err = w.Finish()
 	}
 	if err != nil {

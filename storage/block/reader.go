@@ -24,15 +24,15 @@ type Reader struct {
 	columns *cache.Map[columnKey, *vector.Vector]
 }
 
-// indexKey has the first block's number because that may change when a transaction commits.
+// indexKey names a segment's index as a snapshot has it, or with only its source, as it was written.
 type indexKey struct {
-	source           xxh3.Uint128
-	firstBlock, rows int64
+	source, tablets xxh3.Uint128
+	firstBlock      int64
 }
 
 type columnKey struct {
 	source xxh3.Uint128
-	block  int32
+	place  int32
 	column catalog.ColumnID
 }
 
@@ -41,38 +41,53 @@ func NewReader(store object.Store, c *cache.Cache) *Reader {
 	return &Reader{store, cache.NewMap[indexKey, *Index](c), cache.NewMap[columnKey, *vector.Vector](c)}
 }
 
-// Index returns the index of a segment.
+// Index returns the index of a segment. It lists the blocks of the segment's Tablets, and no others.
 func (r *Reader) Index(ctx context.Context, segment *catalog.Segment) (*Index, error) {
-	key := indexKey{xxh3.HashString128(segment.Path), segment.FirstBlock, segment.Rows}
+	source := xxh3.HashString128(segment.Path)
 	if segment.Path == "" {
-		key.source = xxh3.Hash128(segment.Inline)
+		source = xxh3.Hash128(segment.Inline)
 	}
+	return r.cachedIndex(ctx, indexKey{source, xxh3.Hash128(recast[byte](segment.Tablets)), segment.FirstBlock}, func() (*Index, error) {
+		written, err := r.writtenIndex(ctx, source, segment)
+		if err != nil {
+			return nil, err
+		}
+		index := written.selected(segment)
+		if len(index.Blocks) != segment.Blocks {
+			return nil, envelope.Damaged(segment.Path, "It lists %d blocks, and the log says %d.", len(index.Blocks), segment.Blocks)
+		}
+		return index, nil
+	})
+}
+
+func (r *Reader) cachedIndex(ctx context.Context, key indexKey, load func() (*Index, error)) (*Index, error) {
 	index, pin, err := r.indexes.Get(ctx, key, func(account *memory.Account) (*Index, error) {
-		index := &Index{source: key.source, columns: map[catalog.ColumnID]*indexedColumn{}}
-		err := r.fillIndex(ctx, index, segment)
-		account.Charge(index.size())
+		index, err := load()
+		if err == nil {
+			account.Charge(index.size())
+		}
 		return index, err
 	})
 	pin.Release()
 	return index, err
 }
 
-func (r *Reader) fillIndex(ctx context.Context, index *Index, segment *catalog.Segment) error {
+func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment *catalog.Segment) (*Index, error) {
+	index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
 	if segment.Path == "" {
-		return index.addInline(segment)
+		return index, index.addInline(segment)
 	}
-	sealed, err := r.store.Get(ctx, segment.Path)
-	if err != nil {
-		return explain(segment.Path, err)
-	}
-	stored, err := envelope.Open[storedIndex](envelope.Segment, segment.Path, sealed)
-	if err != nil {
-		return err
-	}
-	if len(stored.Blocks) != segment.Blocks {
-		return envelope.Damaged(segment.Path, "It lists %d blocks, and the log says %d.", len(stored.Blocks), segment.Blocks)
-	}
-	return explain(segment.Path, index.addStored(stored, segment.FirstBlock))
+	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) {
+		sealed, err := r.store.Get(ctx, segment.Path)
+		if err != nil {
+			return nil, explain(segment.Path, err)
+		}
+		stored, err := envelope.Open[storedIndex](envelope.Segment, segment.Path, sealed)
+		if err != nil {
+			return nil, err
+		}
+		return index, explain(segment.Path, index.addStored(stored))
+	})
 }
 
 // explain turns the errors that mean a file is not as it was written into XX001.
@@ -107,10 +122,10 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 		return Pinned{Vector: stored.inline}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
-		return r.load(ctx, info, &stored.chunks[block], column, account)
+		return r.load(ctx, info, &stored.chunks[info.place], column, account)
 	}
 	if cached {
-		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, int32(block), column.ID}, load)
+		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, load)
 	} else {
 		p.Vector, p.Pin, err = r.columns.Bypass(load)
 	}

@@ -13,17 +13,36 @@ import (
 type Receipt struct {
 	Table    catalog.ID `json:"table"`
 	Segments []Written  `json:"segments"`
+	// NewPartitions are the automatic partitions that the write did not find. Their tablets have only a slot.
+	NewPartitions []NewPartition `json:"new_partitions,omitempty"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }
 
+// NewPartition is a list partition that has yet to be created.
+type NewPartition struct {
+	Slot int32 `json:"slot"`
+	// Key is from EncodeValues.
+	Key []byte `json:"key"`
+}
+
+// Tablet is the stored form of a catalog.Tablet.
+type Tablet struct {
+	Slot      int32      `json:"slot,omitempty"`
+	Partition catalog.ID `json:"partition,omitempty"`
+	Bucket    int32      `json:"bucket,omitempty"`
+	Blocks    int32      `json:"blocks"`
+	Rows      int64      `json:"rows"`
+}
+
 // Written is a segment before it has its numbers, as the commit log holds it.
 type Written struct {
-	Blocks int   `json:"blocks"`
-	Rows   int64 `json:"rows"`
-	// A segment has either these three or Inline.
+	Blocks  int      `json:"blocks"`
+	Rows    int64    `json:"rows"`
+	Bytes   int64    `json:"bytes"`
+	Tablets []Tablet `json:"tablets"`
+	// A segment has either these two or Inline.
 	Path    string  `json:"path,omitempty"`
-	Bytes   int64   `json:"bytes,omitempty"`
 	Summary Summary `json:"summary,omitempty"`
 	Inline  Inline  `json:"inline,omitempty"`
 }

@@ -16,11 +16,11 @@ type storedIndex struct {
 }
 
 type storedBlock struct {
-	File      int        `json:"file"`
-	Rows      int        `json:"rows"`
-	Bytes     int64      `json:"bytes"`
-	Partition catalog.ID `json:"partition,omitempty"`
-	Bucket    int        `json:"bucket,omitempty"`
+	File   int   `json:"file"`
+	Rows   int   `json:"rows"`
+	Bytes  int64 `json:"bytes"`
+	Slot   int32 `json:"slot,omitempty"`
+	Bucket int32 `json:"bucket,omitempty"`
 }
 
 type storedColumn struct {
@@ -31,8 +31,9 @@ type storedColumn struct {
 
 // placedBlock is a block that is in a file.
 type placedBlock struct {
-	path   string
-	rows   int
+	path string
+	// tablet counts just this block.
+	tablet Tablet
 	chunks []placedChunk
 }
 
@@ -67,7 +68,7 @@ func newStoredIndex(columns []catalog.Column, blocks []placedBlock) *storedIndex
 		index.Columns[i].Field = FieldOf(column)
 	}
 	for _, b := range blocks {
-		stored := storedBlock{File: slices.Index(index.Files, b.path), Rows: b.rows}
+		stored := storedBlock{File: slices.Index(index.Files, b.path), Rows: int(b.tablet.Rows), Slot: b.tablet.Slot, Bucket: b.tablet.Bucket}
 		if stored.File < 0 {
 			stored.File, index.Files = len(index.Files), append(index.Files, b.path)
 		}

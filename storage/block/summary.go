@@ -16,7 +16,8 @@ type ColumnSummary struct {
 	Field
 	// Range is the least and the greatest value, each of which is null if unknown.
 	Range  []byte `json:"range"`
-	Values int64  `json:"values"` // those that are not null
+	Rows   int64  `json:"rows"`
+	Values int64  `json:"values"` // the rows that are not null
 	Bytes  int64  `json:"bytes"`  // that the values take when decoded
 	Sketch []byte `json:"sketch"`
 }
@@ -44,6 +45,7 @@ func (s Summary) Merge(other Summary) Summary {
 			myLeast, myGreatest := mine.bounds(t)
 			least, greatest := theirs.bounds(t)
 			theirs.Range = appendValue(appendValue(nil, t, outer(t, myLeast, least, -1)), t, outer(t, myGreatest, greatest, 1))
+			theirs.Rows += mine.Rows
 			theirs.Values += mine.Values
 			theirs.Bytes += mine.Bytes
 			theirs.Sketch = union(mine.Sketch, theirs.Sketch)
@@ -61,7 +63,7 @@ func outer(t types.Type, a, b types.Value, direction int) types.Value {
 	return a
 }
 
-// Stats returns the statistics of a table that has so many rows in all.
+// Stats returns the statistics of a table that has so many rows now. Some of those that s describes may be gone.
 func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
 	all := make(map[catalog.ColumnID]catalog.ColumnStats, len(s))
 	for _, c := range s {
@@ -69,9 +71,10 @@ func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
 		if err != nil {
 			continue
 		}
-		stats := catalog.ColumnStats{Nulls: rows - c.Values, Width: float64(c.Bytes) / float64(max(c.Values, 1))}
+		nulls := math.Round(float64(c.Rows-c.Values) * float64(rows) / float64(max(c.Rows, 1)))
+		stats := catalog.ColumnStats{Nulls: int64(nulls), Width: float64(c.Bytes) / float64(max(c.Values, 1))}
 		stats.Min, stats.Max = c.bounds(t)
-		stats.Distinct = min(math.Round(estimateDistinct(c.Sketch)), float64(c.Values))
+		stats.Distinct = min(math.Round(estimateDistinct(c.Sketch)), float64(rows)-nulls)
 		if (t.IsInteger() || t.Is(types.KindDate)) && c.Values > 0 {
 			stats.Distinct = min(stats.Distinct, float64(uint64(stats.Max.Int-stats.Min.Int))+1)
 		}

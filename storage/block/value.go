@@ -34,6 +34,23 @@ func appendValue(dst []byte, t types.Type, v types.Value) []byte {
 	return append(append(dst, byte(len(body)+1)), body...)
 }
 
+// EncodeValues returns the stored form of values, which have the types in turn, over and over.
+func EncodeValues(valueTypes []types.Type, values ...types.Value) (encoded []byte) {
+	for i, value := range values {
+		encoded = appendValue(encoded, valueTypes[i%len(valueTypes)], value)
+	}
+	return encoded
+}
+
+// DecodeValues reverses EncodeValues.
+func DecodeValues(valueTypes []types.Type, encoded []byte) (values []types.Value, err error) {
+	in := cursor{rest: encoded}
+	for len(in.rest) > 0 || len(values)%len(valueTypes) != 0 {
+		values = append(values, in.value(valueTypes[len(values)%len(valueTypes)]))
+	}
+	return values, in.err
+}
+
 // cursor reads varints and values. After a failure it is empty and gives zeros.
 type cursor struct {
 	rest []byte

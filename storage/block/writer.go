@@ -32,8 +32,9 @@ type Writer struct {
 
 // draft is a segment that is being written.
 type draft struct {
-	blocks  []placedBlock
-	summary Summary
+	Written
+	// blocks is dropped once the index is stored.
+	blocks []placedBlock
 }
 
 // NewWriter returns a writer that has stored nothing yet.
@@ -41,8 +42,8 @@ func NewWriter(ctx context.Context, store object.Store, table *catalog.Table) *W
 	return &Writer{ctx: ctx, store: store, table: table}
 }
 
-// Add stores a block. Positions count a write's blocks from 0, and may be added in any order.
-func (w *Writer) Add(position int, b *Encoded) error {
+// Add stores a block of a tablet. Positions count a write's blocks from 0, and may be added in any order.
+func (w *Writer) Add(position int, tablet Tablet, b *Encoded) error {
 	f, err := w.borrow(b)
 	if err != nil {
 		return err
@@ -52,11 +53,14 @@ func (w *Writer) Add(position int, b *Encoded) error {
 		f.out.Abort()
 		return err
 	}
-	w.note(position, b, f.path, start)
 	if ended := w.giveBack(f); ended != nil {
-		return ended.finish()
+		err = ended.finish()
 	}
-	return nil
+	tablet.Blocks, tablet.Rows = 1, int64(b.rows)
+	if d := w.note(position, tablet, b, f.path, start); err == nil && d != nil {
+		err = w.storeIndex(d)
+	}
+	return err
 }
 
 func (w *Writer) borrow(b *Encoded) (*file, error) {
@@ -93,8 +97,9 @@ func (w *Writer) newObject(extension string) string {
 	return name
 }
 
-func (w *Writer) note(position int, b *Encoded, path string, start int64) {
-	placed, summary := placedBlock{path: path, rows: b.rows}, make(Summary, len(b.chunks))
+// note returns the block's segment if that is now full.
+func (w *Writer) note(position int, tablet Tablet, b *Encoded, path string, start int64) *draft {
+	placed, summary := placedBlock{path: path, tablet: tablet}, make(Summary, len(b.chunks))
 	for i, c := range b.chunks {
 		summary[i] = c.summary()
 		placed.chunks = append(placed.chunks, placedChunk{
@@ -106,13 +111,36 @@ func (w *Writer) note(position int, b *Encoded, path string, start int64) {
 	defer w.mu.Unlock()
 	segment, within := position/w.table.BlocksPerSegment, position%w.table.BlocksPerSegment
 	for len(w.segments) <= segment {
-		w.segments = append(w.segments, &draft{})
+		w.segments = append(w.segments, &draft{Written: Written{Path: w.newObject("segment")}})
 	}
 	d := w.segments[segment]
 	for len(d.blocks) <= within {
 		d.blocks = append(d.blocks, placedBlock{})
 	}
-	d.blocks[within], d.summary = placed, d.summary.Merge(summary)
+	d.blocks[within], d.Summary = placed, d.Summary.Merge(summary)
+	d.Blocks, d.Rows, d.Bytes = d.Blocks+1, d.Rows+tablet.Rows, d.Bytes+int64(len(b.data))
+	if d.Blocks < w.table.BlocksPerSegment {
+		return nil
+	}
+	return d
+}
+
+func (w *Writer) storeIndex(d *draft) error {
+	places := map[tabletLabel]int{}
+	for _, b := range d.blocks {
+		label := tabletLabel{b.tablet.Slot, b.tablet.Bucket}
+		if at, seen := places[label]; seen {
+			d.Tablets[at].Blocks++
+			d.Tablets[at].Rows += b.tablet.Rows
+		} else {
+			places[label], d.Tablets = len(d.Tablets), append(d.Tablets, b.tablet)
+		}
+	}
+	sealed, err := envelope.Seal(envelope.Segment, newStoredIndex(w.table.Columns, d.blocks))
+	if d.blocks = nil; err != nil {
+		return err
+	}
+	return w.store.Put(w.ctx, d.Path, sealed)
 }
 
 // Files returns how many Parquet files have been started.
@@ -132,21 +160,12 @@ func (w *Writer) Finish() (*Receipt, error) {
 	w.idle = nil
 	receipt := &Receipt{Table: w.table.ID}
 	for _, d := range w.segments {
-		written := Written{Blocks: len(d.blocks), Path: w.newObject("segment"), Summary: d.summary}
-		for _, b := range d.blocks {
-			written.Rows += int64(b.rows)
-			for _, c := range b.chunks {
-				written.Bytes += c.size
+		if d.blocks != nil {
+			if err := w.storeIndex(d); err != nil {
+				return nil, err
 			}
 		}
-		sealed, err := envelope.Seal(envelope.Segment, newStoredIndex(w.table.Columns, d.blocks))
-		if err == nil {
-			err = w.store.Put(w.ctx, written.Path, sealed)
-		}
-		if err != nil {
-			return nil, err
-		}
-		receipt.Segments = append(receipt.Segments, written)
+		receipt.Segments = append(receipt.Segments, d.Written)
 	}
 	receipt.Objects = w.objects
 	return receipt, nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // idsPerReservation is how many ids a node takes from the log at a time.
@@ -24,14 +25,19 @@ type change struct {
 	// ReserveBelow gives the writer the ids that were still free, up to this one.
 	ReserveBelow catalog.ID  `json:"reserve_below,omitempty"`
 	Create       *definition `json:"create,omitempty"`
-	// Replace takes the place of the definition that has its id.
+	// Replace takes the place of the definition that has its id. That is also how partitions are attached and detached.
 	Replace  *definition  `json:"replace,omitempty"`
 	Drop     []catalog.ID `json:"drop,omitempty"`
 	Truncate catalog.ID   `json:"truncate,omitempty"`
-	// Append adds a segment, or if it has the numbers of the table's open block, adds rows to that.
+	// Append adds a segment, or if it has the numbers of an inline one, adds rows to that.
 	Append *tableSegment `json:"append,omitempty"`
 	// Flush says that a closed inline segment is now in a file. No row or number changes.
 	Flush *tableSegment `json:"flush,omitempty"`
+
+	// These are not stored, and do not count as the one field. automatic is the key of a partition that
+	// a write creates, and inspected is set if a replacement holds only for the rows that were there.
+	automatic []types.Value
+	inspected bool
 }
 
 type tableSegment struct {
@@ -83,9 +89,9 @@ func (s *snapshot) apply(c change) error {
 	case c.Drop != nil:
 		return s.drop(c.Drop)
 	case c.Truncate != 0:
-		return s.write(c.Truncate, func(r *rows) (*rows, error) { return r.emptied(), nil })
+		return s.truncate(c.Truncate)
 	case c.Append != nil:
-		return s.write(c.Append.Table, func(r *rows) (*rows, error) { return r.appended(c.Append) })
+		return s.append(c.Append)
 	case c.Flush != nil:
 		return s.flush(c.Flush)
 	default:
@@ -104,15 +110,43 @@ func (s *snapshot) table(id catalog.ID) (*entry, error) {
 	return nil, errGone(id)
 }
 
-func (s *snapshot) write(id catalog.ID, next func(*rows) (*rows, error)) error {
-	table, err := s.table(id)
+// write gives an entry that exists its next rows.
+func (s *snapshot) write(id catalog.ID, next *rows) {
+	s.edit(id, func(e *entry) { e.rows, e.Written = next, s.number })
+}
+
+func (s *snapshot) truncate(id catalog.ID) error {
+	e, err := s.table(id)
 	if err != nil {
 		return err
 	}
-	written := *table
-	written.written = s.number
-	written.rows, err = next(table.rows)
-	s.update(&written)
+	if s.write(id, e.rows.emptied().finished()); e.partition != nil {
+		s.emptyPartition(e)
+	}
+	return nil
+}
+
+func (s *snapshot) append(added *tableSegment) error {
+	table, err := s.table(added.Table)
+	if err != nil {
+		return err
+	}
+	for _, t := range added.Tablets {
+		holder := table
+		if table.Strategy != "" {
+			holder = s.get(t.Partition)
+		}
+		if holder == nil || table.partition != nil || holder != table && holder.PartitionOf != table.ID || int(t.Bucket) >= holder.Buckets {
+			return sqlerr.New(sqlerr.UndefinedObject, "%s has no bucket %d of partition %d", table.label(), t.Bucket, t.Partition)
+		}
+		if holder != table && holder.Written != s.number {
+			s.write(holder.ID, holder.rows)
+		}
+	}
+	next, err := table.rows.appended(added.storedSegment)
+	if err == nil {
+		s.write(table.ID, next)
+	}
 	return err
 }
 
@@ -129,26 +163,27 @@ func (s *snapshot) define(d *definition) error {
 	if err != nil {
 		return err
 	}
-	if old := s.get(d.ID); old != nil {
-		e.rows, e.written = old.rows, old.written
+	old := s.get(d.ID)
+	if old != nil {
 		s.remove(old)
+		e.rows, e.Written, e.Repartitioned = old.rows, old.Written, old.Repartitioned
+		if d.Strategy != "" {
+			e.table().Partitioning.Partitions = old.table().Partitioning.Partitions
+		}
 	}
-	s.add(e)
+	if e.partition != nil {
+		err = s.checkPartition(e)
+		s.edit(d.PartitionOf, func(parent *entry) { parent.Repartitioned = s.number })
+	} else if d.ColocateWith != "" {
+		err = s.checkGroup(e)
+	}
+	if err != nil {
+		return err
+	}
+	if s.add(e); old != nil {
+		s.moveRows(old, e)
+	}
 	return nil
-}
-
-func (s *snapshot) newEntry(d *definition) (_ *entry, err error) {
-	e, parentName := &entry{definition: d, defined: s.number}, ""
-	if parent := s.get(d.Parent); parent != nil {
-		parentName = parent.Name
-	} else if d.Kind != kindDatabase {
-		return nil, errGone(d.Parent)
-	}
-	if d.Kind == kindTable {
-		e.rows = rows{}.finished()
-	}
-	e.relation, err = d.describe(parentName)
-	return e, err
 }
 
 func errDuplicate(taken *entry) error {
@@ -169,7 +204,9 @@ func (s *snapshot) drop(ids []catalog.ID) error {
 		if e == nil {
 			return errGone(id)
 		}
-		s.remove(e)
+		if s.remove(e); e.partition != nil && s.get(e.PartitionOf) != nil {
+			s.emptyPartition(e)
+		}
 	}
 	for _, id := range ids {
 		if left := s.dependents(id); len(left) > 0 {

@@ -19,7 +19,7 @@ const (
 	recordWeight = 4 << 10
 )
 
-// checkpoint is the stored form of a snapshot. Parents come before their children.
+// checkpoint is the stored form of a snapshot. An entry comes after its parent, and a partition after its table.
 type checkpoint struct {
 	Number  uint64        `json:"number"`
 	Time    time.Time     `json:"time"`
@@ -29,56 +29,35 @@ type checkpoint struct {
 
 type storedEntry struct {
 	Definition *definition `json:"definition"`
-	Defined    uint64      `json:"defined"`
-	Written    uint64      `json:"written,omitempty"`
-	Rows       *storedRows `json:"rows,omitempty"`
-}
-
-type storedRows struct {
-	Closed      []storedSegment `json:"closed,omitempty"`
+	stamps
+	Segments    []storedSegment `json:"segments,omitempty"`
 	Summary     block.Summary   `json:"summary,omitempty"`
-	Open        *storedSegment  `json:"open,omitempty"`
-	NextSegment int64           `json:"next_segment"`
-	NextBlock   int64           `json:"next_block"`
-}
-
-type storedSegment struct {
-	Segment    int64 `json:"segment"`
-	FirstBlock int64 `json:"first_block"`
-	block.Written
-}
-
-func storedSegmentOf(s *catalog.Segment) *storedSegment {
-	return &storedSegment{s.Number, s.FirstBlock, block.Written{Blocks: s.Blocks, Rows: s.Rows, Bytes: s.Bytes, Path: s.Path, Inline: s.Inline}}
-}
-
-func (s *storedSegment) segment() *catalog.Segment {
-	return &catalog.Segment{
-		Number: s.Segment, FirstBlock: s.FirstBlock, Blocks: s.Blocks, Rows: s.Rows,
-		Bytes: max(s.Bytes, int64(len(s.Inline))), Path: s.Path, Inline: s.Inline,
-	}
+	NextSegment int64           `json:"next_segment,omitempty"`
+	NextBlock   int64           `json:"next_block,omitempty"`
 }
 
 func (s *snapshot) checkpoint() *checkpoint {
 	c := &checkpoint{Number: s.number, Time: s.time, NextID: s.nextID}
+	var partitions []storedEntry
 	for queue := s.children(0); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
-		c.Entries = append(c.Entries, storedEntry{e.definition, e.defined, e.written, e.rows.stored()})
-		queue = append(queue, s.children(e.ID)...)
+		if queue = append(queue, s.children(e.ID)...); e.partition != nil {
+			partitions = append(partitions, e.stored())
+		} else {
+			c.Entries = append(c.Entries, e.stored())
+		}
 	}
+	c.Entries = append(c.Entries, partitions...)
 	return c
 }
 
-func (r *rows) stored() *storedRows {
-	if r == nil {
-		return nil
-	}
-	stored := &storedRows{Summary: r.summary, NextSegment: r.nextSegment, NextBlock: r.nextBlock}
-	for _, segment := range r.closed.oldestFirst() {
-		stored.Closed = append(stored.Closed, *storedSegmentOf(segment))
-	}
-	if r.open != nil {
-		stored.Open = storedSegmentOf(r.open.whole())
+func (e *entry) stored() storedEntry {
+	stored := storedEntry{Definition: e.definition, stamps: e.stamps}
+	if r := e.rows; r != nil {
+		stored.Summary, stored.NextSegment, stored.NextBlock = r.wholeSummary(), r.nextSegment, r.nextBlock
+		for _, h := range valuesOf(r.segments) {
+			stored.Segments = append(stored.Segments, h.whole())
+		}
 	}
 	return stored
 }
@@ -91,23 +70,17 @@ func (c *checkpoint) snapshot() (*snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.defined, e.written = stored.Defined, stored.Written; stored.Rows != nil {
-			e.rows = stored.Rows.rows()
+		if e.stamps = stored.stamps; e.rows != nil {
+			r := e.rows.emptied()
+			r.summary, r.nextSegment, r.nextBlock = stored.Summary, stored.NextSegment, stored.NextBlock
+			for _, segment := range stored.Segments {
+				r.add(segment)
+			}
+			e.rows = r.finished()
 		}
 		s.add(e)
 	}
 	return s, nil
-}
-
-func (s *storedRows) rows() *rows {
-	r := rows{summary: s.Summary, nextSegment: s.NextSegment, nextBlock: s.NextBlock}
-	for _, stored := range s.Closed {
-		r.closed = r.closed.with(stored.segment())
-	}
-	if s.Open != nil {
-		r.open = &openBlock{segment: *s.Open.segment()}
-	}
-	return r.finished()
 }
 
 // skipAhead returns the newest checkpoint between s and the record last, or else s.

@@ -5,17 +5,16 @@ import (
 	"errors"
 	"time"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/commitlog"
 )
 
-// request is a transaction that is waiting to commit. Once it has, its changes have their numbers.
+// request is a transaction that is waiting to commit. Once it has, its Changes are as the log holds them.
 type request struct {
 	transaction
-	// seen is the last record that the transaction saw.
-	seen uint64
-	// blind is set if it does not matter to the transaction what rows it drops or truncates.
+	wanted []change
+	// These are for the rebase.
+	seen  uint64
 	blind bool
 
 	done chan struct{}
@@ -72,7 +71,7 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		written := &record{Number: next.number, Time: next.time}
 		for _, r := range group {
 			var with *snapshot
-			if with, r.err = r.rebase(next); r.err == nil {
+			if with, r.Changes, r.err = r.onto(next); r.err == nil {
 				next, written.Transactions = with, append(written.Transactions, r.transaction)
 			}
 		}
@@ -104,53 +103,4 @@ func timeAfter(previous time.Time) time.Time {
 		return now
 	}
 	return previous.Add(time.Microsecond)
-}
-
-// rebase returns s with the request's changes, or 40001 if what was committed since it looked forbids them.
-func (r *request) rebase(s *snapshot) (*snapshot, error) {
-	with := s.draft()
-	for i, c := range r.Changes {
-		if err := r.check(s, c); err != nil {
-			return nil, err
-		}
-		numbered, err := with.perform(c)
-		if err != nil && c.ReserveBelow == 0 {
-			return nil, errConflict("After it, %s.", err)
-		} else if err != nil {
-			return nil, err
-		}
-		r.Changes[i] = numbered
-	}
-	return with, nil
-}
-
-// check finds the conflicts that would not keep a change from being applied.
-func (r *request) check(s *snapshot, c change) error {
-	relied, destroys := c.Drop, !r.blind
-	switch {
-	case c.Truncate != 0:
-		relied = []catalog.ID{c.Truncate}
-	case c.Append != nil:
-		relied, destroys = []catalog.ID{c.Append.Table}, false
-	case c.Create != nil:
-		relied, destroys = c.Create.Reads, false
-	case c.Replace != nil:
-		relied, destroys = append([]catalog.ID{c.Replace.ID}, c.Replace.Reads...), false
-	}
-	for _, id := range relied {
-		switch e := s.get(id); {
-		case e == nil:
-		case e.defined > r.seen:
-			return errConflict("It changed the definition of %s.", e.label())
-		case destroys && e.written > r.seen:
-			return errConflict("It wrote to %s.", e.label())
-		}
-	}
-	return nil
-}
-
-func errConflict(detail string, args ...any) error {
-	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
-		WithDetail("Another transaction committed first. "+detail, args...).
-		WithHint("The transaction might succeed if retried.")
 }

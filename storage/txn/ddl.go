@@ -23,10 +23,13 @@ func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.T
 	}
 	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
 	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
+	if err := d.setLayout(table); err != nil {
+		return nil, err
+	}
 	if err := t.define(ctx, d); err != nil {
 		return nil, err
 	}
-	return t.view.get(d.ID).relation.(*catalog.Table), nil
+	return t.view.get(d.ID).table(), nil
 }
 
 // CreateView adds a view, or if allowed to, replaces one whose columns it starts with.
@@ -112,7 +115,7 @@ func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []catalog.Rela
 	return t.Drop(ids, cascade)
 }
 
-// Drop removes relations. With cascade it also removes, and returns, all that
+// Drop removes relations, and their partitions. With cascade it also removes, and returns, all that
 // depends on them; without, that gives 2BP01.
 func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation, err error) {
 	view, doomed := t.read(), map[catalog.ID]bool{}
@@ -129,8 +132,11 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation,
 		dependents := view.dependents(all[i])
 		slices.SortFunc(dependents, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
 		for _, e := range dependents {
-			if !doomed[e.ID] {
-				doomed[e.ID], all, cascaded = true, append(all, e.ID), append(cascaded, e.relation)
+			if doomed[e.ID] {
+				continue
+			}
+			if doomed[e.ID], all = true, append(all, e.ID); e.partition == nil || !doomed[e.PartitionOf] {
+				cascaded = append(cascaded, view.relationOf(e))
 				reasons = append(reasons, e.label()+" depends on "+view.get(all[i]).label())
 			}
 		}

@@ -2,22 +2,14 @@ package txn
 
 import (
 	"context"
-	"slices"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Inline rows are in every node's memory and in every checkpoint. So once a block of
-// them is closed, and is large enough to be worth a file, it is flushed to one.
-const (
-	minFlushBytes = maxInlineBlock / 4
-	// flushLookback is how many of a table's newest segments a commit checks for such a block.
-	flushLookback = 8
-)
-
-func worthFlushing(segment *catalog.Segment) bool { return len(segment.Inline) >= minFlushBytes }
+// Inline rows are in every node's memory and in every checkpoint. So once a
+// block of them is closed, it is flushed to a file if it has at least this size.
+const minFlushBytes = maxInlineBlock / 4
 
 // considerFlush is given each record that this node commits, and the snapshot after it.
 func (m *Manager) considerFlush(s *snapshot, r *record) {
@@ -26,7 +18,7 @@ func (m *Manager) considerFlush(s *snapshot, r *record) {
 			if c.Append == nil {
 				continue
 			}
-			if table := s.get(c.Append.Table); table != nil && table.rows.wantsFlush() && m.flushing.CompareAndSwap(false, true) {
+			if table := s.get(c.Append.Table); table != nil && table.rows.unflushed.Len() > 0 && m.flushing.CompareAndSwap(false, true) {
 				m.inBackground("flushing inline rows", func(ctx context.Context) error {
 					defer m.flushing.Store(false)
 					return m.flushTable(ctx, table)
@@ -36,28 +28,17 @@ func (m *Manager) considerFlush(s *snapshot, r *record) {
 	}
 }
 
-func (r *rows) wantsFlush() bool {
-	for i, l := 0, r.closed; i < flushLookback && l != nil; i, l = i+1, l.earlier {
-		if worthFlushing(l.value) {
-			return true
-		}
-	}
-	return false
-}
-
 func (m *Manager) flushTable(ctx context.Context, table *entry) error {
-	for _, segment := range table.rows.closed.oldestFirst() {
-		if !worthFlushing(segment) {
-			continue
-		}
-		receipt, err := block.Inline(segment.Inline).Store(ctx, m.store, table.relation.(*catalog.Table))
+	for _, number := range valuesOf(table.rows.unflushed) {
+		flushed := table.rows.get(number).whole()
+		receipt, err := flushed.Inline.Store(ctx, m.store, table.table(), flushed.Tablets[0])
 		if err != nil {
 			return err
 		}
-		flushed := &tableSegment{table.ID, storedSegment{segment.Number, segment.FirstBlock, receipt.Segments[0]}}
+		flushed.Written = receipt.Segments[0]
 		flushed.Summary = nil // the table's has these rows already
-		err = m.commit(ctx, &request{transaction: transaction{Summary: "flush inline rows", Changes: []change{{Flush: flushed}}}})
-		if surelyFailed(err) {
+		changes := []change{{Flush: &tableSegment{table.ID, flushed}}}
+		if err = m.commit(ctx, &request{transaction: transaction{Summary: "flush inline rows"}, wanted: changes}); surelyFailed(err) {
 			block.Discard(m.store, receipt.Objects)
 		}
 		// A conflict means that another node was first, or that the rows are gone.
@@ -76,20 +57,12 @@ func (s *snapshot) flush(flushed *tableSegment) error {
 	if err != nil {
 		return err
 	}
-	var newer []*catalog.Segment
-	l := table.rows.closed
-	for ; l != nil && l.value.Number != flushed.Segment; l = l.earlier {
-		newer = append(newer, l.value)
-	}
-	if l == nil || l.value.Inline == nil || l.value.Rows != flushed.Rows {
+	next := *table.rows
+	if h := next.get(flushed.Segment); h == nil || h.Inline == nil || h.Rows != flushed.Rows {
 		return sqlerr.Internal("%s has no inline segment %d of %d rows", table.label(), flushed.Segment, flushed.Rows)
 	}
-	updated, next := *table, *table.rows
-	next.closed = l.earlier.with(flushed.segment())
-	for _, segment := range slices.Backward(newer) {
-		next.closed = next.closed.with(segment)
-	}
-	updated.rows = next.finished()
-	s.update(&updated)
+	next.set(hold(flushed.storedSegment, nil))
+	next.unflushed, _, _ = next.unflushed.Delete(numberKey(flushed.Segment))
+	s.edit(table.ID, func(e *entry) { e.rows = next.finished() })
 	return nil
 }

@@ -216,7 +216,7 @@ func (m *Manager) newID(ctx context.Context) (catalog.ID, error) {
 	}
 	defer m.reserving.release()
 	if m.nextID == m.endID {
-		r := &request{transaction: transaction{Summary: "reserve object ids", Changes: []change{{ReserveBelow: math.MaxUint32}}}}
+		r := &request{transaction: transaction{Summary: "reserve object ids"}, wanted: []change{{ReserveBelow: math.MaxUint32}}}
 		if err := m.commit(ctx, r); sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
 			// The caller's own outcome is in no doubt.
 			return 0, sqlerr.New(sqlerr.IOError, "could not reserve object ids").WithDetail("%s", sqlerr.From(err).Detail)

@@ -1,8 +1,11 @@
 package txn
 
 import (
+	"encoding/binary"
 	"slices"
 	"sync"
+
+	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -12,49 +15,43 @@ import (
 // maxInlineBlock is the size at which an inline block takes no more rows.
 const maxInlineBlock = 256 << 10
 
-// list is a persistent list, newest first. Nil is empty.
-type list[T any] struct {
-	value   T
-	earlier *list[T]
-}
-
-func (l *list[T]) with(value T) *list[T] { return &list[T]{value, l} }
-
-func (l *list[T]) oldestFirst() (values []T) {
-	for ; l != nil; l = l.earlier {
-		values = append(values, l.value)
-	}
-	slices.Reverse(values)
-	return values
-}
-
-// rows is one version of a table's rows. An append makes the next version in
-// constant time; what takes longer waits until a version is read.
+// rows is one version of a table's rows. An append makes the next version in about
+// constant time; what takes longer waits until a version is read. The methods with
+// pointer receivers that change a version are only for a copy that is not yet finished.
 type rows struct {
-	closed *list[*catalog.Segment]
-	// summary is that of the closed segments.
-	summary block.Summary
-	open    *openBlock
+	segments *iradix.Tree[*held] // by number
+	// open has, by tablet, the inline segment that small writes go on adding to. A write to files closes them all.
+	open *iradix.Tree[int64]
+	// unflushed has the numbers of the closed inline segments that are worth a file.
+	unflushed *iradix.Tree[int64]
 	// These number what comes next. Not even TRUNCATE sets them back.
 	nextSegment, nextBlock int64
+
+	// summary leaves out recent, which are inline writes: summarizing costs too much to do for each.
+	summary     block.Summary
+	recent      *list[block.Inline]
+	recentBytes int
 
 	contents func() *catalog.Contents
 }
 
-// openBlock is a last segment that is inline, so that small writes can go on adding to it.
-type openBlock struct {
-	// segment has the rows of the first write in Inline, but counts them all.
-	segment catalog.Segment
-	more    *list[[]byte]
+func numberKey(number int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
+
+func tabletKey(t block.Tablet) []byte {
+	return binary.BigEndian.AppendUint32(key(t.Partition, ""), uint32(t.Bucket))
 }
 
-func (o *openBlock) whole() *catalog.Segment {
-	whole := o.segment
-	whole.Inline = append(make([]byte, 0, whole.Bytes), whole.Inline...)
-	for _, values := range o.more.oldestFirst() {
-		whole.Inline = append(whole.Inline, values...)
-	}
-	return &whole
+func valuesOf[T any](tree *iradix.Tree[T]) (values []T) {
+	tree.Root().Walk(func(_ []byte, value T) bool {
+		values = append(values, value)
+		return false
+	})
+	return values
+}
+
+// emptied returns a version, yet to be finished, that has no rows.
+func (r rows) emptied() rows {
+	return rows{segments: iradix.New[*held](), open: iradix.New[int64](), unflushed: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
 }
 
 // finished returns r as a version of its own.
@@ -64,71 +61,128 @@ func (r rows) finished() *rows {
 }
 
 func (r *rows) gather() *catalog.Contents {
-	contents, summary := &catalog.Contents{Segments: r.closed.oldestFirst()}, r.summary
-	if r.open != nil {
-		last := r.open.whole()
-		contents.Segments = append(contents.Segments, last)
-		// Rows that cannot be read are for the scan to report.
-		if lastSummary, err := block.Inline(last.Inline).Summary(); err == nil {
-			summary = summary.Merge(lastSummary)
-		}
-	}
-	for _, segment := range contents.Segments {
+	contents := &catalog.Contents{}
+	for _, h := range valuesOf(r.segments) {
+		segment := h.segment()
+		contents.Segments = append(contents.Segments, segment)
 		contents.Rows += segment.Rows
 		contents.Blocks += segment.Blocks
 	}
-	contents.Stats = summary.Stats(contents.Rows)
+	contents.Stats = r.wholeSummary().Stats(contents.Rows)
 	return contents
 }
 
-func (r *rows) emptied() *rows {
-	return rows{nextSegment: r.nextSegment, nextBlock: r.nextBlock}.finished()
+func (r *rows) wholeSummary() block.Summary {
+	summary := r.summary
+	for writes := r.recent.oldestFirst(); len(writes) > 0; {
+		run := slices.Clone(writes[0])
+		for writes = writes[1:]; len(writes) > 0 && run.Accepts(writes[0]); writes = writes[1:] {
+			run = append(run, writes[0].Values()...)
+		}
+		// Rows that cannot be read are for a scan to report.
+		if more, err := run.Summary(); err == nil {
+			summary = summary.Merge(more)
+		}
+	}
+	return summary
 }
 
-// numbersFor returns where a write's rows should go: the open block's numbers, or the next ones.
+// get returns nil if no segment has the number.
+func (r *rows) get(number int64) *held {
+	h, _ := r.segments.Get(numberKey(number))
+	return h
+}
+
+func (r *rows) set(h *held) { r.segments, _, _ = r.segments.Insert(numberKey(h.Segment), h) }
+
+// add puts a segment after the others.
+func (r *rows) add(stored storedSegment) {
+	r.set(hold(stored, nil))
+	r.nextSegment, r.nextBlock = max(r.nextSegment, stored.Segment+1), max(r.nextBlock, stored.FirstBlock+int64(stored.Blocks))
+	var closed []int64
+	if stored.Inline == nil {
+		closed, r.open = valuesOf(r.open), iradix.New[int64]()
+	} else if open, previous, replaced := r.open.Insert(tabletKey(stored.Tablets[0]), stored.Segment); replaced {
+		closed, r.open = []int64{previous}, open
+	} else {
+		r.open = open
+	}
+	for _, number := range closed {
+		if h := r.get(number); h != nil && h.Inline != nil && h.Bytes >= minFlushBytes {
+			r.unflushed, _, _ = r.unflushed.Insert(numberKey(number), number)
+		}
+	}
+}
+
+// numbersFor returns where a write's rows should go: an open block's numbers, or the next ones.
 func (r *rows) numbersFor(w *block.Written, rowsPerBlock int) (segment, firstBlock int64) {
-	if r.extends(w) {
-		if open := &r.open.segment; open.Rows+w.Rows <= int64(rowsPerBlock) && open.Bytes+int64(len(w.Inline)) <= maxInlineBlock {
-			return open.Number, open.FirstBlock
+	if number, found := r.open.Get(tabletKey(w.Tablets[0])); found {
+		if h := r.get(number); h.accepts(w) && h.Rows+w.Rows <= int64(rowsPerBlock) && h.Bytes+w.Bytes <= maxInlineBlock {
+			return h.Segment, h.FirstBlock
 		}
 	}
 	return r.nextSegment, r.nextBlock
 }
 
-func (r *rows) extends(w *block.Written) bool {
-	return r.open != nil && w.Inline != nil && block.Inline(r.open.segment.Inline).Accepts(w.Inline)
+func (r rows) appended(added storedSegment) (*rows, error) {
+	if added.Inline == nil {
+		r.summary, added.Summary = r.summary.Merge(added.Summary), nil
+	} else if r.recent, r.recentBytes = r.recent.with(added.Inline), r.recentBytes+len(added.Inline); r.recentBytes > maxInlineBlock {
+		r.summary, r.recent, r.recentBytes = r.wholeSummary(), nil, 0
+	}
+	switch h := r.get(added.Segment); {
+	case h.accepts(&added.Written):
+		r.set(h.extended(&added.Written))
+	case added.Segment < r.nextSegment || added.FirstBlock < r.nextBlock:
+		return nil, sqlerr.Internal("segment %d reuses a number", added.Segment)
+	default:
+		r.add(added)
+	}
+	return r.finished(), nil
 }
 
-func (r *rows) appended(a *tableSegment) (*rows, error) {
-	next := *r
-	if r.extends(&a.Written) && a.Segment == r.open.segment.Number {
-		values := a.Inline.Values()
-		next.open = &openBlock{r.open.segment, r.open.more.with(values)}
-		next.open.segment.Rows += a.Rows
-		next.open.segment.Bytes += int64(len(values))
-		return next.finished(), nil
+// without returns r less a partition's blocks. The summary cannot forget them, which only blurs estimates.
+func (r rows) without(partition catalog.ID) *rows {
+	inside := func(t block.Tablet) bool { return t.Partition == partition }
+	for _, h := range valuesOf(r.segments) {
+		if !slices.ContainsFunc(h.Tablets, inside) {
+			continue
+		}
+		rest := h.storedSegment
+		if rest.Tablets = slices.DeleteFunc(slices.Clone(h.Tablets), inside); len(rest.Tablets) > 0 {
+			r.set(hold(rest, nil))
+			continue
+		}
+		r.segments, _, _ = r.segments.Delete(numberKey(h.Segment))
+		r.unflushed, _, _ = r.unflushed.Delete(numberKey(h.Segment))
+		r.open, _, _ = r.open.Delete(tabletKey(h.Tablets[0]))
 	}
-	if a.Segment < r.nextSegment || a.FirstBlock < r.nextBlock {
-		return nil, sqlerr.Internal("segment %d of table %d reuses a number", a.Segment, a.Table)
+	if r.segments.Len() == 0 {
+		return r.emptied().finished()
 	}
-	if err := next.closeOpenBlock(); err != nil {
-		return nil, err
-	}
-	if a.Inline != nil {
-		next.open = &openBlock{segment: *a.segment()}
-	} else {
-		next.closed, next.summary = next.closed.with(a.segment()), next.summary.Merge(a.Summary)
-	}
-	next.nextSegment, next.nextBlock = a.Segment+1, a.FirstBlock+int64(a.Blocks)
-	return next.finished(), nil
+	return r.finished()
 }
 
-func (r *rows) closeOpenBlock() error {
-	if r.open == nil {
-		return nil
+// adopting returns r with the blocks of one partition of another table, which become
+// those of a partition of this one and take its next numbers. Either partition may be 0.
+func (r rows) adopting(other *rows, from, to catalog.ID) *rows {
+	before := r.segments.Len()
+	for _, h := range valuesOf(other.segments) {
+		var tablets []block.Tablet
+		for _, t := range h.Tablets {
+			if t.Partition == from {
+				t.Partition = to
+				tablets = append(tablets, t)
+			}
+		}
+		if len(tablets) > 0 {
+			moved := h.whole()
+			moved.Segment, moved.FirstBlock, moved.Tablets = r.nextSegment, r.nextBlock, tablets
+			r.add(moved)
+		}
 	}
-	last := r.open.whole()
-	summary, err := block.Inline(last.Inline).Summary()
-	r.closed, r.summary, r.open = r.closed.with(last), r.summary.Merge(summary), nil
-	return err
+	if r.segments.Len() > before {
+		r.summary = r.summary.Merge(other.wholeSummary())
+	}
+	return r.finished()
 }

@@ -20,42 +20,60 @@ type snapshot struct {
 	// nextID is the first that no node has reserved.
 	nextID catalog.ID
 
-	entries *iradix.Tree[*entry]     // by id
-	names   *iradix.Tree[catalog.ID] // by parent and name
-	readers *iradix.Tree[catalog.ID] // views, by what they read and their own id
+	entries *iradix.Tree[*entry]
+	// index finds entries by their keys.
+	index *iradix.Tree[catalog.ID]
 }
 
 // entry is something that has a name. It is immutable.
 type entry struct {
 	*definition
-	relation catalog.Relation // nil for a database or schema
-	rows     *rows            // nil but for a table
-	// These are the records that last changed the definition, and the rows.
-	defined, written uint64
+	// relation is nil for a database or schema. A partition's has only its id and name.
+	relation  catalog.Relation
+	partition *catalog.Partition
+	// rows is a table's. A partition's are among its table's, and it keeps this only for its numbering.
+	rows *rows
+	keys [][]byte
+	stamps
 }
+
+// stamps are the records that last changed an entry. They tell a transaction whether it was overtaken.
+type stamps struct {
+	Defined uint64 `json:"defined"`
+	Written uint64 `json:"written,omitempty"`
+	// Repartitioned is when a table last gained a partition.
+	Repartitioned uint64 `json:"repartitioned,omitempty"`
+}
+
+func (e *entry) table() *catalog.Table { return e.relation.(*catalog.Table) }
 
 // label returns the entry as messages name it.
 func (e *entry) label() string {
-	if e.relation == nil {
-		return string(e.Kind) + " " + e.Name
+	word := string(e.Kind)
+	if e.Kind == kindPartition {
+		word = string(kindTable)
 	}
-	if name := e.relation.Describe().Name; name.Schema != defaultSchema {
-		return string(e.Kind) + " " + name.String()
+	if e.relation != nil && e.relation.Describe().Name.Schema != defaultSchema {
+		return word + " " + e.relation.Describe().Name.String()
 	}
-	return string(e.Kind) + " " + e.Name
+	return word + " " + e.Name
 }
 
 func emptySnapshot() *snapshot {
-	return &snapshot{nextID: firstUserID, entries: iradix.New[*entry](), names: iradix.New[catalog.ID](), readers: iradix.New[catalog.ID]()}
+	return &snapshot{nextID: firstUserID, entries: iradix.New[*entry](), index: iradix.New[catalog.ID]()}
 }
 
 func key(id catalog.ID, suffix string) []byte {
 	return append(binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(suffix)), uint32(id)), suffix...)
 }
 
-func readerKey(read, view catalog.ID) []byte {
-	return binary.BigEndian.AppendUint32(key(read, ""), uint32(view))
-}
+// The keys of the index are an id, one of these, and more.
+const (
+	byName       = "n" // a parent, and a child's name
+	byDependency = "d" // a relation, and the id of a view or partition that cannot outlive it
+	byListKey    = "k" // a table, and a key of one of its list partitions
+	byGroup      = "g" // a database, the name of a colocation group, a zero byte and a member's id
+)
 
 // draft returns a copy to change.
 func (s *snapshot) draft() *snapshot {
@@ -69,45 +87,70 @@ func (s *snapshot) get(id catalog.ID) *entry {
 	return e
 }
 
-// child returns nil if parent has nothing by that name.
-func (s *snapshot) child(parent catalog.ID, name string) *entry {
-	if id, found := s.names.Get(key(parent, name)); found {
+// find returns nil if nothing has the key.
+func (s *snapshot) find(key []byte) *entry {
+	if id, found := s.index.Get(key); found {
 		return s.get(id)
 	}
 	return nil
 }
 
-// children are in the order of their names.
-func (s *snapshot) children(parent catalog.ID) []*entry { return s.beneath(s.names, parent) }
-
-// dependents returns what cannot outlive id: its children, and the views that read it.
-func (s *snapshot) dependents(id catalog.ID) []*entry {
-	return append(s.children(id), s.beneath(s.readers, id)...)
-}
-
-func (s *snapshot) beneath(index *iradix.Tree[catalog.ID], id catalog.ID) (found []*entry) {
-	index.Root().WalkPrefix(key(id, ""), func(_ []byte, id catalog.ID) bool {
+func (s *snapshot) findAll(prefix []byte) (found []*entry) {
+	s.index.Root().WalkPrefix(prefix, func(_ []byte, id catalog.ID) bool {
 		found = append(found, s.get(id))
 		return false
 	})
 	return found
 }
 
-// update replaces an entry with one of the same definition.
-func (s *snapshot) update(e *entry) { s.entries, _, _ = s.entries.Insert(key(e.ID, ""), e) }
+// child returns nil if parent has nothing by that name.
+func (s *snapshot) child(parent catalog.ID, name string) *entry {
+	return s.find(key(parent, byName+name))
+}
+
+// children are in the order of their names.
+func (s *snapshot) children(parent catalog.ID) []*entry { return s.findAll(key(parent, byName)) }
+
+// dependents returns what cannot outlive id: its children, its partitions and the views that read it.
+func (s *snapshot) dependents(id catalog.ID) []*entry {
+	return append(s.children(id), s.findAll(key(id, byDependency))...)
+}
+
+// edit replaces an entry that exists with an altered copy that has the same keys.
+func (s *snapshot) edit(id catalog.ID, alter func(e *entry)) {
+	e := *s.get(id)
+	alter(&e)
+	s.entries, _, _ = s.entries.Insert(key(id, ""), &e)
+}
 
 func (s *snapshot) add(e *entry) {
-	s.update(e)
-	s.names, _, _ = s.names.Insert(key(e.Parent, e.Name), e.ID)
-	for _, read := range e.Reads {
-		s.readers, _, _ = s.readers.Insert(readerKey(read, e.ID), e.ID)
+	s.entries, _, _ = s.entries.Insert(key(e.ID, ""), e)
+	for _, k := range e.keys {
+		s.index, _, _ = s.index.Insert(k, e.ID)
+	}
+	if e.partition != nil {
+		s.listPartition(e)
 	}
 }
 
 func (s *snapshot) remove(e *entry) {
 	s.entries, _, _ = s.entries.Delete(key(e.ID, ""))
-	s.names, _, _ = s.names.Delete(key(e.Parent, e.Name))
-	for _, read := range e.Reads {
-		s.readers, _, _ = s.readers.Delete(readerKey(read, e.ID))
+	for _, k := range e.keys {
+		s.index, _, _ = s.index.Delete(k)
 	}
+	if e.partition != nil && s.get(e.PartitionOf) != nil {
+		s.unlistPartition(e)
+	}
+}
+
+// relationOf returns e's relation, completed if it is a partition's.
+func (s *snapshot) relationOf(e *entry) catalog.Relation {
+	if e.partition == nil {
+		return e.relation
+	}
+	parent := s.get(e.PartitionOf).table()
+	table := *parent
+	table.ID, table.Name, table.Parent = e.ID, e.partition.Name, parent
+	table.Distribution.Buckets, table.Partitioning = e.Buckets, catalog.Partitioning{}
+	return &table
 }

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -86,7 +87,7 @@ func (t *Txn) Refresh(ctx context.Context) error {
 }
 
 func (t *Txn) moveTo(base *snapshot) error {
-	view, err := t.request().rebase(base)
+	view, _, err := t.request().onto(base)
 	if err == nil {
 		t.base, t.view = base, view
 	}
@@ -96,7 +97,7 @@ func (t *Txn) moveTo(base *snapshot) error {
 func (t *Txn) request() *request {
 	r := &request{transaction: transaction{Database: t.database, User: t.user}, seen: t.base.number}
 	for _, s := range t.steps {
-		r.Changes = append(r.Changes, s.change)
+		r.wanted = append(r.wanted, s.change)
 	}
 	return r
 }
@@ -129,7 +130,7 @@ func (t *Txn) HasSchema(name string) bool { return t.read().child(t.database, na
 func (t *Txn) Relation(name catalog.Name) catalog.Relation {
 	if schema := t.read().child(t.database, name.Schema); schema != nil {
 		if e := t.view.child(schema.ID, name.Name); e != nil {
-			return e.relation
+			return t.view.relationOf(e)
 		}
 	}
 	return nil
@@ -137,10 +138,14 @@ func (t *Txn) Relation(name catalog.Name) catalog.Relation {
 
 // Contents returns a table's rows. A table that does not exist has none.
 func (t *Txn) Contents(table catalog.ID) *catalog.Contents {
-	if e, err := t.read().table(table); err == nil {
+	switch e, err := t.read().table(table); {
+	case err != nil:
+		return &catalog.Contents{}
+	case e.partition != nil:
+		return t.view.partitionContents(e)
+	default:
 		return e.rows.contents()
 	}
-	return &catalog.Contents{}
 }
 
 // Schemas lists the database's schemas by name.
@@ -151,11 +156,11 @@ func (t *Txn) Schemas() (schemas []catalog.Schema) {
 	return schemas
 }
 
-// Relations lists the database's tables and views by schema and name.
+// Relations lists the database's tables, partitions and views by schema and name.
 func (t *Txn) Relations() (relations []catalog.Relation) {
 	for _, schema := range t.Schemas() {
 		for _, e := range t.view.children(schema.ID) {
-			relations = append(relations, e.relation)
+			relations = append(relations, t.view.relationOf(e))
 		}
 	}
 	return relations
@@ -163,7 +168,7 @@ func (t *Txn) Relations() (relations []catalog.Relation) {
 
 // Append adds the rows of a write to its table, given an encoded block.Receipt, and
 // returns their number. The write's files are then the transaction's to keep or delete.
-func (t *Txn) Append(encoded []byte) (rows int64, err error) {
+func (t *Txn) Append(ctx context.Context, encoded []byte) (rows int64, err error) {
 	receipt, err := block.DecodeReceipt(encoded)
 	if err != nil || len(receipt.Segments) == 0 {
 		return 0, err
@@ -177,8 +182,16 @@ func (t *Txn) Append(encoded []byte) (rows int64, err error) {
 	if err != nil {
 		return 0, err
 	}
+	defer t.undoOnError(t.Savepoint(), &err)
+	created, err := t.createAutomatic(ctx, table, receipt.NewPartitions)
+	if err != nil {
+		return 0, err
+	}
 	steps := make([]step, len(receipt.Segments))
 	for i, written := range receipt.Segments {
+		for j, tablet := range written.Tablets {
+			written.Tablets[j].Partition = cmp.Or(tablet.Partition, created[tablet.Slot])
+		}
 		steps[i].Append = &tableSegment{receipt.Table, storedSegment{Written: written}}
 		steps[i].action = "insert into " + table.label()
 		rows += written.Rows
@@ -187,7 +200,7 @@ func (t *Txn) Append(encoded []byte) (rows int64, err error) {
 	return rows, t.take(steps...)
 }
 
-// Truncate removes all of a table's rows.
+// Truncate removes all the rows of a table or partition.
 func (t *Txn) Truncate(id catalog.ID) error {
 	table, err := t.read().table(id)
 	if err != nil {
@@ -213,6 +226,12 @@ func (t *Txn) RollbackTo(moment Savepoint) {
 	t.steps = slices.Clip(t.steps[:moment.steps])
 	if err := t.moveTo(t.base); err != nil {
 		panic(sqlerr.Internal("changes that held no longer do: %s", err))
+	}
+}
+
+func (t *Txn) undoOnError(moment Savepoint, err *error) {
+	if *err != nil {
+		t.RollbackTo(moment)
 	}
 }
 

@@ -86,10 +86,10 @@ func insert(name string, values ...int64) action {
 }
 
 func insertRows(tx *Txn, table *catalog.Table, rows *vector.Batch) (err error) {
-	receipt := block.InlineReceipt(table, rows)
-	if !block.FitsInline(table, rows) {
+	receipt := &block.Receipt{Table: table.ID, Segments: []block.Written{block.WriteInline(table, block.Tablet{}, rows)}}
+	if !block.FitsInline(table, rows.Len, rows.Size(), 1) {
 		w := block.NewWriter(ctx, tx.manager.store, table)
-		if err = w.Add(0, must(block.NewEncoder(table, nil).Encode(rows))); err == nil {
+		if err = w.Add(0, block.Tablet{}, must(block.NewEncoder(table, nil).Encode(rows))); err == nil {
 			receipt, err = w.Finish()
 		}
 		if err != nil {
@@ -97,7 +97,7 @@ func insertRows(tx *Txn, table *catalog.Table, rows *vector.Batch) (err error) {
 			return err
 		}
 	}
-	_, err = tx.Append(must(receipt.Encode()))
+	_, err = tx.Append(ctx, must(receipt.Encode()))
 	return err
 }
 

@@ -1,0 +1,157 @@
+package write
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// minPieceRows keeps pieces from being as small as a table's blocks may be.
+const minPieceRows = 8 * vector.BatchSize
+
+// lane gathers one worker's rows into pieces, each from one morsel.
+type lane struct {
+	*writer
+	worker  *pipeline.Worker
+	place   *progress
+	courier *courier // nil if there is only one tablet
+
+	// gathered is the rows of the next piece, and tablets where each is going.
+	gathered *vector.Table
+	tablets  []int32
+	morsel   int
+
+	picker       vector.BatchPicker
+	order, sizes []int32
+}
+
+func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
+	l := &lane{writer: w, worker: worker, place: w.sequence.join(), gathered: w.newTable()}
+	if !w.routes.single() {
+		l.courier = w.routes.newCourier()
+	}
+	return l
+}
+
+func (l *lane) Push(b *vector.Batch) error {
+	if err := l.checkNotNull(b); err != nil {
+		return err
+	}
+	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel {
+		if err := l.handOver(l.worker.Morsel); err != nil {
+			return err
+		}
+	}
+	pieceRows := max(l.table.RowsPerBlock, minPieceRows)
+	for from := 0; from < b.Len; {
+		to := min(b.Len, from+pieceRows-l.gathered.Len)
+		if err := l.gather(l.picker.Slice(b.Columns, from, to)); err != nil {
+			return err
+		}
+		if from = to; l.gathered.Len == pieceRows || l.gathered.Size() >= l.sequence.blockBytes {
+			if err := l.handOver(l.morsel); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *lane) gather(b *vector.Batch) error {
+	l.gathered.Append(b)
+	if l.courier == nil {
+		return nil
+	}
+	l.tablets = slices.Grow(l.tablets, b.Len)[:l.gathered.Len]
+	return l.courier.route(b, l.tablets[l.gathered.Len-b.Len:])
+}
+
+func (l *lane) Close() error {
+	defer func() { l.gathered.Free() }()
+	return l.handOver(finished)
+}
+
+// handOver gives the sequencer the rows gathered, if any, and the lane's word that it will push no morsel before next.
+func (l *lane) handOver(next int) error {
+	var p *piece
+	if l.gathered.Len > 0 {
+		p = l.makePiece()
+	}
+	l.sequence.advance(l.place, p, next)
+	if l.morsel = next; p != nil && !l.task.Account.Fits(int64(2*p.bytes)) {
+		l.sequence.relieve()
+	}
+	return l.storeReady()
+}
+
+// makePiece takes the rows gathered, and brings those of each tablet together in their order.
+func (l *lane) makePiece() *piece {
+	runs := []run{{to: l.gathered.Len}}
+	if l.courier != nil {
+		runs = l.sortByTablet()
+		l.tablets = l.tablets[:0]
+	}
+	rows := l.newTable()
+	if len(runs) == 1 {
+		rows, l.gathered = l.gathered, rows
+	} else {
+		rows.AppendRows(l.gathered.Batch().Columns, l.order)
+		l.gathered.Reset()
+	}
+	return newPiece(l.morsel, rows, runs)
+}
+
+// sortByTablet is a counting sort. It leaves the rows in l.order.
+func (l *lane) sortByTablet() (runs []run) {
+	l.sizes, l.order = vector.Sized(l.sizes, int(slices.Max(l.tablets))+1), vector.Sized(l.order, len(l.tablets))
+	clear(l.sizes)
+	for _, tablet := range l.tablets {
+		l.sizes[tablet]++
+	}
+	next, end := l.sizes, int32(0)
+	for tablet, size := range l.sizes {
+		if next[tablet] = end; size > 0 {
+			runs, end = append(runs, run{int32(tablet), int(end), int(end + size)}), end+size
+		}
+	}
+	for row, tablet := range l.tablets {
+		l.order[next[tablet]] = int32(row)
+		next[tablet]++
+	}
+	return runs
+}
+
+func (l *lane) checkNotNull(b *vector.Batch) error {
+	row, column := b.Len, -1
+	for i, v := range b.Columns {
+		if l.table.Columns[i].NotNull && vector.CountMarks(v.Nulls) > 0 {
+			if first := slices.Index(v.Nulls, true); first < row {
+				row, column = first, i
+			}
+		}
+	}
+	if column < 0 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
+		l.table.Columns[column].Name, l.routes.node.Table.Name.Name).WithDetail("Failing row contains (%s).", describeRow(l.task.Env, b.Columns, row))
+}
+
+func describeRow(env *function.Env, columns []*vector.Vector, row int) string {
+	const maxShown = 64
+	values := make([]string, len(columns))
+	for i, v := range columns {
+		if values[i] = "null"; !v.IsNull(row) {
+			values[i] = codec.FormatValue(env, v.Type, v.Peek(row))
+		}
+		if len(values[i]) > maxShown {
+			values[i] = strings.ToValidUTF8(values[i][:maxShown], "") + "..."
+		}
+	}
+	return strings.Join(values, ", ")
+}

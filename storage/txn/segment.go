@@ -1,0 +1,83 @@
+package txn
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// list is a persistent list, newest first. Nil is empty.
+type list[T any] struct {
+	value   T
+	earlier *list[T]
+}
+
+func (l *list[T]) with(value T) *list[T] { return &list[T]{value, l} }
+
+func (l *list[T]) oldestFirst() (values []T) {
+	for ; l != nil; l = l.earlier {
+		values = append(values, l.value)
+	}
+	slices.Reverse(values)
+	return values
+}
+
+// storedSegment is a segment with its numbers. Its Tablets lose those that leave
+// the table, while its other counts stay as they were written.
+type storedSegment struct {
+	Segment    int64 `json:"segment"`
+	FirstBlock int64 `json:"first_block"`
+	block.Written
+}
+
+// held is a segment of a table. It is immutable.
+type held struct {
+	// Inline has only the first write's rows, though the counts have them all.
+	storedSegment
+	more *list[[]byte]
+
+	segment func() *catalog.Segment
+}
+
+func hold(stored storedSegment, more *list[[]byte]) *held {
+	h := &held{storedSegment: stored, more: more}
+	h.segment = sync.OnceValue(h.describe)
+	return h
+}
+
+// whole returns the segment with all its inline rows in one piece.
+func (h *held) whole() storedSegment {
+	whole := h.storedSegment
+	if h.more != nil {
+		whole.Inline = append(make([]byte, 0, h.Bytes), h.Inline...)
+		for _, values := range h.more.oldestFirst() {
+			whole.Inline = append(whole.Inline, values...)
+		}
+	}
+	return whole
+}
+
+func (h *held) describe() *catalog.Segment {
+	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Inline: h.whole().Inline}
+	for _, t := range h.Tablets {
+		s.Tablets, s.Blocks, s.Rows = append(s.Tablets, catalog.Tablet(t)), s.Blocks+int(t.Blocks), s.Rows+t.Rows
+	}
+	s.Bytes = int64(float64(h.Bytes) * (float64(s.Rows) / float64(h.Rows)))
+	return s
+}
+
+// accepts reports whether a write's rows could be added to h, which may be nil.
+func (h *held) accepts(w *block.Written) bool {
+	return h != nil && h.Inline != nil && w.Inline != nil &&
+		bytes.Equal(tabletKey(h.Tablets[0]), tabletKey(w.Tablets[0])) && h.Inline.Accepts(w.Inline)
+}
+
+func (h *held) extended(w *block.Written) *held {
+	stored, tablet, values := h.storedSegment, h.Tablets[0], w.Inline.Values()
+	tablet.Rows += w.Rows
+	stored.Rows, stored.Bytes, stored.Tablets = tablet.Rows, stored.Bytes+int64(len(values)), []block.Tablet{tablet}
+	return hold(stored, h.more.with(values))
+}
