@@ -50,15 +50,15 @@ func expDecimal(d types.Decimal) (types.Decimal, error) {
 	return decimalOf(bigExp(bigFloatOf(d, bitsFor(exponent+scale))), scale), nil
 }
 
-func checkLogarithm(args ...types.Decimal) (err error) {
+func checkLogarithm(args ...types.Decimal) error {
 	for _, d := range args {
 		if d.Sign() < 0 {
 			return errLogOfNegative
 		} else if d.Sign() == 0 {
-			err = errLogOfZero
+			return errLogOfZero
 		}
 	}
-	return err
+	return nil
 }
 
 // logExponent estimates the power of ten of the first digit of ln d.
