@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/exec/sort"
+	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
@@ -58,13 +59,19 @@ func measurable(key *expr.Expr, b bound) (_, offset *expr.Expr) {
 		return expr.Cast(key, types.Float8), expr.Cast(offset, types.Float8)
 	case types.KindDate:
 		return expr.Cast(key, types.Timestamp), offset
-	case types.KindTime:
-		// Months and days of the offset mean nothing to a time, and a day reaches every other.
-		micros := min(b.offset.Span.Micros, types.MicrosPerDay+1)
-		return expr.Cast(key, types.Interval), expr.Const(types.Interval, types.Value{Span: types.Span{Micros: micros}})
+	case types.KindTime, types.KindTimeTZ:
+		// Months and days of the offset mean nothing to a time, and no two are three days apart.
+		distance := min(max(b.offset.Span.Micros, -1), 3*types.MicrosPerDay)
+		if key.Type.Kind == types.KindTimeTZ {
+			distance = calendar.PackTimeTZ(distance, 0) - calendar.PackTimeTZ(0, 0)
+		}
+		return expr.Cast(expr.Call(heldInteger, types.Int8, key), types.Numeric), expr.Const(types.Numeric, types.NewDecimal(distance, 0).Value())
 	}
 	return expr.Cast(key, key.Type.Base()), offset
 }
+
+// heldInteger gives the bigint in which a time is held.
+var heldInteger = &function.Scalar{New: function.Unary(func(_ *function.Env, held int64) (int64, error) { return held, nil })}
 
 // limitOf returns key plus or minus a constant offset, for use as an upper or a lower limit.
 func limitOf(env *function.Env, key, offset *expr.Expr, subtract, upper bool) (*expr.Expr, error) {

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/number"
 	"github.com/shoaldb/shoal/sql/memory"
@@ -98,23 +99,4 @@ func (s *floatSum) Add(groups []int32, args []*vector.Vector) error {
 	return nil
 }
 
-var (
-	endlessPast   = types.Span{Months: math.MinInt32, Days: math.MinInt32, Micros: math.MinInt64}
-	endlessFuture = types.Span{Months: math.MaxInt32, Days: math.MaxInt32, Micros: math.MaxInt64}
-)
-
-func addIntervals(a, b types.Span) (types.Span, error) {
-	endless := func(s types.Span) bool { return s == endlessPast || s == endlessFuture }
-	months, days := int64(a.Months)+int64(b.Months), int64(a.Days)+int64(b.Days)
-	micros := types.Int128From(a.Micros).Add(types.Int128From(b.Micros))
-	sum := types.Span{Months: int32(months), Days: int32(days), Micros: int64(micros.Lo)}
-	switch {
-	case endless(a) && (a == b || !endless(b)):
-		return a, nil
-	case endless(b) && !endless(a):
-		return b, nil
-	case endless(a) || endless(sum) || months != int64(sum.Months) || days != int64(sum.Days) || !micros.IsInt64():
-		return sum, sqlerr.New(sqlerr.DatetimeFieldOverflow, "interval out of range")
-	}
-	return sum, nil
-}
+func addIntervals(a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, 1) }

@@ -76,6 +76,14 @@ func newSquareSum(env *function.Env, args []types.Type, account *memory.Account)
 }
 
 func (s *squareSum) Add(groups []int32, args []*vector.Vector) error {
+	if args[0].Layout == types.LayoutBytes {
+		// A square may have more digits than the operator would allow.
+		for row, g := range groups {
+			d := args[0].Decimal(row)
+			s.addDecimal(g, d.Mul(d))
+		}
+		return nil
+	}
 	squares, err := s.square.run(s.env, args[0], args[0])
 	if err != nil {
 		return err
