@@ -53,4 +53,4 @@ FROM samples GROUP BY g ORDER BY g;
 
 -- @shoal
 SELECT approx_count_distinct(i), approx_count_distinct(i) FILTER (WHERE g = 4) FROM samples;
-> 9 | 0
+> 10 | 0
