@@ -13,7 +13,7 @@ import (
 // checkStorable refuses the schemas whose relations are not in the store.
 func checkStorable(schema string) error {
 	switch schema {
-	case bind.TempSchema:
+	case catalog.TempSchema:
 		return sqlerr.Unsupported("a temporary table or view")
 	case syscat.Name:
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", schema)

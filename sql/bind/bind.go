@@ -21,9 +21,6 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-// TempSchema holds a session's temporary relations. It is searched first, if the catalog has it.
-const TempSchema = "pg_temp"
-
 // Context is what a statement's meaning depends on.
 type Context struct {
 	// Catalog may be nil unless ReadsCatalog.
@@ -70,6 +67,18 @@ func Describe(stmt parse.Statement, ctx Context) (Statement, []types.Type, error
 	return bound, b.ParamTypes, nil
 }
 
+// ParseType reads a type's name as SQL writes it.
+func ParseType(ctx Context, text string) (types.Type, error) {
+	parsed, err := parse.Split("PREPARE p (" + text + ") AS SELECT")
+	if err != nil {
+		return types.Type{}, unlocated(err)
+	} else if len(parsed) != 1 || len(parsed[0].Tree.GetPrepareStmt().Argtypes) != 1 {
+		return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
+	}
+	t, err := newBinder(parsed[0], ctx).typeName(parsed[0].Tree.GetPrepareStmt().Argtypes[0].GetTypeName())
+	return t, unlocated(err)
+}
+
 // ReadsCatalog reports whether binding the statement needs a snapshot.
 func ReadsCatalog(stmt parse.Statement) bool {
 	switch stmt.Tree.Node.(type) {
@@ -94,6 +103,7 @@ type binder struct {
 	deferred map[expr.ColumnID]*deferred
 	// untypedParams, nil unless describing, gives the index of each parameter that was met before its type was known.
 	untypedParams map[*expr.Expr]int
+	origins       map[expr.ColumnID]Origin
 	// models gives the constructor of the records that a column holds.
 	models map[expr.ColumnID]*expr.Expr
 	// subqueryLabels names the one column of each scalar subquery.
@@ -112,7 +122,7 @@ func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
 		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
-		models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
+		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
 	}
 }
 
@@ -140,6 +150,16 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.createTableAs(n.CreateTableAsStmt)
 	case *pg.Node_ViewStmt:
 		return b.createView(n.ViewStmt)
+	case *pg.Node_AlterTableStmt:
+		return b.alterTable(n.AlterTableStmt)
+	case *pg.Node_AlterOwnerStmt:
+		return b.alterOwner(n.AlterOwnerStmt)
+	case *pg.Node_CommentStmt:
+		return b.comment(n.CommentStmt)
+	case *pg.Node_LockStmt:
+		return b.lock(n.LockStmt)
+	case *pg.Node_UnlistenStmt: // nothing can have listened
+		return &Nothing{Tag: "UNLISTEN"}, nil
 	case *pg.Node_IndexStmt:
 		return b.createIndex(n.IndexStmt)
 	case *pg.Node_DropStmt:
@@ -179,7 +199,14 @@ func (b *binder) selectStatement(stmt *pg.SelectStmt) (Statement, error) {
 		return b.tableFromQuery(into, query, false)
 	}
 	query, err := b.plan(stmt)
-	return &Select{Query: query}, err
+	if err != nil {
+		return nil, err
+	}
+	result := &Select{Query: query}
+	for _, column := range query.Root.Columns() {
+		result.Origins = append(result.Origins, b.origins[column.ID])
+	}
+	return result, nil
 }
 
 // plan binds a statement's outermost query.

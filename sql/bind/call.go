@@ -84,11 +84,7 @@ func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 		return nil, nil
 	}
 	if name == "pg_typeof" {
-		regtype, ok := types.ByName("regtype")
-		if !ok {
-			return nil, sqlerr.Unsupported("type regtype").At(at)
-		}
-		return expr.Int(regtype, int64(args[0].Type.OID())), nil
+		return expr.Int(types.RegType, int64(args[0].Type.OID())), nil
 	}
 	t, ok := types.ByName(name)
 	if !ok || t.Kind >= types.KindAny || t == types.Unknown || args[0].Type == types.Record || !coercible(args[0].Type, t, cast.Explicit) {

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -64,7 +65,7 @@ func (b *binder) defaultText(column catalog.Column, n *pg.ColumnDef, c *pg.Const
 		return "", err
 	}
 	last := outermostIndex(tokens, func(token *pg.ScanToken) bool {
-		return token.Token == comma || token.Token == closeParenthesis || slices.Contains(ends, token.Start)
+		return token.Token == parse.Comma || token.Token == parse.CloseParenthesis || slices.Contains(ends, token.Start)
 	}) - 1
 	return b.stmt.Between(tokens[0].Start, tokens[last].End), nil
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -75,7 +76,16 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 			return nil, err
 		}
 	}
-	return &CopyFrom{Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}, nil
+	stmt := &CopyFrom{Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}
+	if slices.ContainsFunc(options, func(option Option) bool { return option.Name == "default" }) {
+		stmt.Defaults, err = mapAll(in.places, func(place int) (*expr.Expr, error) {
+			if in.table.Columns[place].Default == "" {
+				return nil, nil
+			}
+			return in.defaultOf(place)
+		})
+	}
+	return stmt, err
 }
 
 func (in *inserter) copyWhere(rows plan.Node, syntax *pg.Node) (plan.Node, error) {

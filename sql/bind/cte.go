@@ -148,6 +148,7 @@ func (b *binder) sharedScan(shared plan.SharedID, name string, from []expr.Colum
 	scan := &plan.SharedScan{Shared: shared, Name: name}
 	for i, column := range from {
 		scan.Output, scan.From = append(scan.Output, b.derivedColumn(names[i], column.Type, column.Ref())), append(scan.From, column.ID)
+		b.origins[scan.Output[i].ID] = b.origins[column.ID]
 	}
 	return &relation{node: scan, columns: slices.Clone(scan.Output), names: names}
 }

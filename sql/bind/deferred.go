@@ -259,6 +259,7 @@ func (s *scope) project(input plan.Node, exprs []*expr.Expr, names []string) *pl
 				name = names[i]
 			}
 			column = s.derivedColumn(name, e.Type, e)
+			s.origins[column.ID] = s.origins[e.Column]
 		}
 		passed.Add(column.ID)
 		project.Add(column, e)

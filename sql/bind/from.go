@@ -140,9 +140,16 @@ func (s *scope) namedItem(rv *pg.RangeVar) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
+	header := stored.Describe()
+	for i, column := range rel.columns {
+		s.origins[column.ID] = Origin{header.ID, header.Columns[i].ID}
+	}
+	if table, ok := stored.(*catalog.Table); ok && !rv.Inh && table.Partitioning.Strategy != catalog.Unpartitioned {
+		rel.node = s.filter(rel.node, expr.False) // ONLY: all the rows are its partitions'
+	}
 	item, err := s.itemOf(rel, rv.Relname, rv.Alias)
-	if rv.Alias == nil {
-		item.sources[0].schema = stored.Describe().Name.Schema
+	if item.sources[0].stored = stored; rv.Alias == nil {
+		item.sources[0].schema = header.Name.Schema
 	}
 	return item, err
 }

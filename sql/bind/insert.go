@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -78,7 +79,9 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return insertInto(in.table, rel.node, b.ids), nil
+	insert := insertInto(in.table, rel.node, b.ids)
+	insert.Query.Root.(*plan.Write).Partitions, err = b.namedPartitions(in.table)
+	return insert, err
 }
 
 // rows binds the source of an INSERT, which is nil for DEFAULT VALUES.

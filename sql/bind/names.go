@@ -61,7 +61,7 @@ func (b *binder) findRelation(name catalog.Name) catalog.Relation {
 	if name.Schema != "" {
 		return b.Catalog.Relation(name)
 	}
-	implied := slices.DeleteFunc([]string{TempSchema, builtinSchema}, func(schema string) bool {
+	implied := slices.DeleteFunc([]string{catalog.TempSchema, builtinSchema}, func(schema string) bool {
 		return slices.Contains(b.SearchPath, schema)
 	})
 	for _, name.Schema = range append(implied, b.SearchPath...) {
@@ -99,14 +99,14 @@ func (b *binder) lookupTable(rv *pg.RangeVar) (*catalog.Table, error) {
 func (b *binder) creationName(rv *pg.RangeVar) (catalog.Name, error) {
 	name, err := b.relationName(rv)
 	switch temporary := rv.Relpersistence == "t"; {
-	case err != nil || name.Schema == TempSchema:
+	case err != nil || name.Schema == catalog.TempSchema:
 		return name, err
 	case name.Schema != "" && !b.Catalog.HasSchema(name.Schema):
 		return name, undefinedSchema(name.Schema).At(rv.Location)
 	case temporary && name.Schema != "":
 		return name, errorAt(rv.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	case temporary:
-		name.Schema = TempSchema
+		name.Schema = catalog.TempSchema
 	case name.Schema == "" && len(b.SearchPath) == 0:
 		return name, errorAt(rv.Location, sqlerr.InvalidSchemaName, "no schema has been selected to create in")
 	case name.Schema == "":

@@ -26,7 +26,7 @@ var comparisons = func() (all []*function.Signature) {
 		all = append(all, &function.Signature{Args: []types.Type{a, b}, Result: as})
 	}
 	for kind := types.KindBool; kind < types.KindAny; kind++ {
-		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar {
+		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar && t != types.NodeTree && !t.NamesObject() {
 			add(t, t, t)
 		}
 	}
@@ -170,6 +170,13 @@ func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 		return left, right, b.checkComparableRecords(left, right)
 	}
 	args := []*expr.Expr{left, right}
+	for i, arg := range args {
+		if other := args[1-i].Type; arg.Type == types.Unknown && other.NamesObject() { // it is a name, though they compare as numbers
+			if args[i], err = b.convert(arg, other); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
 	chosen, err := chooseOperator(name, at, appendCandidates(nil, comparisons, len(args)), args)
 	if err != nil {
 		return nil, nil, err
@@ -207,4 +214,9 @@ func negate(e *expr.Expr) *expr.Expr {
 		return expr.And(e.MapArgs(negate).Args...)
 	}
 	return expr.Not(e)
+}
+
+// plus adds two integers of one type.
+func plus(a, b *expr.Expr) *expr.Expr {
+	return expr.Call(function.Scalars.Must("+", a.Type, b.Type), a.Type, a, b)
 }

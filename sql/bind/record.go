@@ -166,9 +166,14 @@ func (b *binder) wholeRow(src *source, at int32) *expr.Expr {
 	if src.scalar {
 		return values[0]
 	}
-	record, p := namedRow(values, names), src.padding
+	return b.unlessPadded(src, namedRow(values, names))
+}
+
+// unlessPadded returns e, or null for the rows in which an outer join has made up the source's.
+func (b *binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
+	p := src.padding
 	if p == nil {
-		return record
+		return e
 	}
 	if p.matched.ID == 0 {
 		p.matched = b.ids.Column("matched", types.Bool)
@@ -176,7 +181,7 @@ func (b *binder) wholeRow(src *source, at int32) *expr.Expr {
 		marked.Add(p.matched, expr.True)
 		*p.side, b.owners[p.matched.ID], p.scope.matched = marked, p.scope, append(p.scope.matched, p.matched)
 	}
-	return expr.Case(types.Record, p.matched.Ref(), record, expr.Null(types.Record))
+	return expr.Case(e.Type, p.matched.Ref(), e, expr.Null(e.Type))
 }
 
 // passUp carries a column that was added late through the projections above it.

@@ -12,8 +12,10 @@ import (
 
 func (b *binder) createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
 	switch exists := b.Catalog.HasSchema(n.Schemaname); {
-	case n.Authrole != nil:
-		return nil, sqlerr.Unsupported("CREATE SCHEMA with AUTHORIZATION").At(n.Authrole.Location)
+	case n.Schemaname == "":
+		return nil, sqlerr.Unsupported("CREATE SCHEMA without a name")
+	case n.Authrole != nil && b.checkOwner(n.Authrole) != nil:
+		return nil, b.checkOwner(n.Authrole)
 	case len(n.SchemaElts) > 0:
 		return nil, sqlerr.Unsupported("CREATE SCHEMA with statements inside it")
 	case strings.HasPrefix(n.Schemaname, "pg_"):
@@ -93,7 +95,7 @@ func (b *binder) droppable(name catalog.Name, kind string) (catalog.Relation, er
 		}
 		return nil, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, name.Name)
 	case *catalog.Virtual:
-		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, name.Name)
+		return nil, systemCatalog(name.Name)
 	case *catalog.View:
 		actual = "view"
 	}

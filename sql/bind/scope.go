@@ -6,8 +6,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // scope is one level of a query: the names that it adds, and what it has gathered so far.
@@ -37,6 +39,8 @@ type source struct {
 	// schema is set for a relation without an alias; name is empty for a join without one.
 	schema, name string
 	fields       []field
+	// stored is the relation of the catalog that it is, if it is one.
+	stored catalog.Relation
 	// scalar marks a function of one plain column, for which the source's name also stands.
 	scalar bool
 	// padding is the innermost outer join that may fill it with nulls, if there is one.
@@ -227,6 +231,8 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	found, err := findField([]*source{src}, name, true, at)
 	if err != nil {
 		return nil, err
+	} else if found == nil && name == tableOID && src.stored != nil {
+		return s.tableOID(src, at)
 	} else if found == nil {
 		return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
 	}
@@ -244,7 +250,21 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 	if src, err := s.lookupSource([]string{name}, at); err == nil {
 		return s.wholeRow(src, at), nil
 	}
+	stored := slices.DeleteFunc(slices.Clone(s.visible), func(src *source) bool { return src.stored == nil || src.merged })
+	if name == tableOID && len(stored) == 1 {
+		return s.tableOID(stored[0], at)
+	}
 	return nil, errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+}
+
+// tableOID is the one system column that Shoal has.
+const tableOID = "tableoid"
+
+func (b *binder) tableOID(src *source, at int32) (*expr.Expr, error) {
+	if table, ok := src.stored.(*catalog.Table); ok && table.Partitioning.Strategy != catalog.Unpartitioned {
+		return nil, sqlerr.Unsupported("tableoid of a partitioned table").At(at)
+	}
+	return b.unlessPadded(src, expr.Int(types.OID, int64(src.stored.Describe().ID))), nil
 }
 
 // use returns a copy of the value, so that each mention has its own location.

@@ -12,7 +12,17 @@ import (
 type Statement interface{ statement() }
 
 // Select returns the rows of a query.
-type Select struct{ Query *plan.Query }
+type Select struct {
+	Query *plan.Query
+	// Origins has one for each column of the result.
+	Origins []Origin
+}
+
+// Origin is the column of a relation that a result's column merely shows. It is zero for a computed one.
+type Origin struct {
+	Relation catalog.ID
+	Column   catalog.ColumnID
+}
 
 // Insert adds rows to a table. Query's root is a *plan.Write.
 type Insert struct {
@@ -27,7 +37,9 @@ type CopyFrom struct {
 	Input *plan.External
 	// Columns are the table's columns that Input's stand for.
 	Columns []catalog.Column
-	Options []Option
+	// Defaults is set with the DEFAULT option. It holds nil for a column that has none.
+	Defaults []*expr.Expr
+	Options  []Option
 }
 
 // CopyTo sends the rows of a query to the client.
@@ -50,10 +62,51 @@ type CreateSchema struct{ Name string }
 
 // CreateTable makes a table whose name is free.
 type CreateTable struct {
-	// Table has no ID yet; its columns' count from 1. A temporary one is in TempSchema.
+	// Table has no ID yet; its columns' count from 1. A temporary one is in catalog.TempSchema.
 	Table *catalog.Table
 	// Rows, unless nil, has the table's columns and fills it: see Into.
 	Rows *plan.Query
+}
+
+// CreatePartition makes a partition whose name is free.
+type CreatePartition struct {
+	Parent *catalog.Table
+	Name   catalog.Name
+	Bound  catalog.Bound
+	// Buckets is 0 for the parent's number.
+	Buckets int
+}
+
+// AttachPartition makes a table a partition. If their layouts differ, its rows must be written anew: see Into.
+type AttachPartition struct {
+	Parent, Table *catalog.Table
+	Bound         catalog.Bound
+	rows          *plan.Query
+}
+
+// DetachPartition makes a partition a table.
+type DetachPartition struct{ Parent, Partition *catalog.Table }
+
+// AlterTable applies changes to a table, in order.
+type AlterTable struct {
+	Table   *catalog.Table
+	Changes []Change
+}
+
+// Change is a *SetBuckets.
+type Change interface{ change() }
+
+// SetBuckets changes the number of buckets that new partitions get.
+type SetBuckets struct{ Buckets int }
+
+func (*SetBuckets) change() {}
+
+// Comment describes a schema, or else a relation, or one Column of that. Empty text removes the comment.
+type Comment struct {
+	Schema   string
+	Relation *catalog.Header
+	Column   catalog.ColumnID
+	Text     string
 }
 
 // CreateView makes a view whose name is free, or replaces one that has its leading columns.
@@ -174,33 +227,38 @@ type Discard struct {
 	What string // ALL, PLANS, SEQUENCES or TEMP
 }
 
-func (*Select) statement()        {}
-func (*Insert) statement()        {}
-func (*CopyTo) statement()        {}
-func (*CreateSchema) statement()  {}
-func (*CreateTable) statement()   {}
-func (*CreateView) statement()    {}
-func (*DropSchemas) statement()   {}
-func (*DropRelations) statement() {}
-func (*Truncate) statement()      {}
-func (*Nothing) statement()       {}
-func (*Set) statement()           {}
-func (*ResetAll) statement()      {}
-func (*Show) statement()          {}
-func (*Begin) statement()         {}
-func (*Commit) statement()        {}
-func (*Rollback) statement()      {}
-func (*Savepoint) statement()     {}
-func (*Release) statement()       {}
-func (*RollbackTo) statement()    {}
-func (*Explain) statement()       {}
-func (*Prepare) statement()       {}
-func (*Execute) statement()       {}
-func (*Deallocate) statement()    {}
-func (*DeclareCursor) statement() {}
-func (*Fetch) statement()         {}
-func (*CloseCursor) statement()   {}
-func (*Discard) statement()       {}
+func (*Select) statement()          {}
+func (*Insert) statement()          {}
+func (*CopyTo) statement()          {}
+func (*CreateSchema) statement()    {}
+func (*CreateTable) statement()     {}
+func (*CreatePartition) statement() {}
+func (*AttachPartition) statement() {}
+func (*DetachPartition) statement() {}
+func (*AlterTable) statement()      {}
+func (*Comment) statement()         {}
+func (*CreateView) statement()      {}
+func (*DropSchemas) statement()     {}
+func (*DropRelations) statement()   {}
+func (*Truncate) statement()        {}
+func (*Nothing) statement()         {}
+func (*Set) statement()             {}
+func (*ResetAll) statement()        {}
+func (*Show) statement()            {}
+func (*Begin) statement()           {}
+func (*Commit) statement()          {}
+func (*Rollback) statement()        {}
+func (*Savepoint) statement()       {}
+func (*Release) statement()         {}
+func (*RollbackTo) statement()      {}
+func (*Explain) statement()         {}
+func (*Prepare) statement()         {}
+func (*Execute) statement()         {}
+func (*Deallocate) statement()      {}
+func (*DeclareCursor) statement()   {}
+func (*Fetch) statement()           {}
+func (*CloseCursor) statement()     {}
+func (*Discard) statement()         {}
 
 // Into returns the statement that stores Rows in the table, once it has been created.
 func (c *CreateTable) Into(table *catalog.Table) *Insert {

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -131,15 +132,6 @@ func (b *binder) commandName(tree *pg.Node) string {
 	return strings.Join(name, " ")
 }
 
-const (
-	openParenthesis  = pg.Token_ASCII_40
-	closeParenthesis = pg.Token_ASCII_41
-	asterisk         = pg.Token_ASCII_42
-	comma            = pg.Token_ASCII_44
-	openBracket      = pg.Token_ASCII_91
-	closeBracket     = pg.Token_ASCII_93
-)
-
 // tokensFrom returns the statement's tokens from a location onwards.
 func (b *binder) tokensFrom(at int32) (_ []*pg.ScanToken, err error) {
 	if b.tokens == nil {
@@ -162,9 +154,9 @@ func outermostIndex(tokens []*pg.ScanToken, test func(*pg.ScanToken) bool) int {
 		switch {
 		case depth == 0 && test(token):
 			return i
-		case token.Token == openParenthesis || token.Token == openBracket:
+		case token.Token == parse.OpenParenthesis || token.Token == parse.OpenBracket:
 			depth++
-		case token.Token == closeParenthesis || token.Token == closeBracket:
+		case token.Token == parse.CloseParenthesis || token.Token == parse.CloseBracket:
 			depth--
 		}
 	}

@@ -1,9 +1,6 @@
 package bind
 
 import (
-	"slices"
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
@@ -13,25 +10,21 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-const (
-	maxTableColumns     = 1600
-	maxRowsPerBlock     = 1 << 20
-	maxBlocksPerSegment = 100_000
-)
+const maxTableColumns = 1600
 
 func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
 	switch {
-	case n.Partspec != nil || n.Partbound != nil:
-		return nil, sqlerr.Unsupported("partitioning")
-	case len(n.InhRelations) > 0:
+	case len(n.InhRelations) > 0 && n.Partbound == nil:
 		return nil, sqlerr.Unsupported("table inheritance")
 	case n.OfTypename != nil:
 		return nil, sqlerr.Unsupported("CREATE TABLE OF a type")
 	}
-	into := &pg.IntoClause{Rel: n.Relation, Options: n.Options, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename, AccessMethod: n.AccessMethod}
+	into := &pg.IntoClause{Rel: n.Relation, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename, AccessMethod: n.AccessMethod}
 	table, err := b.newTable(into, n.IfNotExists)
 	if err != nil || table == nil {
 		return &Nothing{Tag: "CREATE TABLE"}, err
+	} else if n.Partbound != nil {
+		return b.createPartition(n, table.Name)
 	}
 	var constraints []*pg.Constraint
 	for _, element := range n.TableElts {
@@ -48,6 +41,9 @@ func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
 		}
 	}
 	if err := numberColumns(table.Columns); err != nil {
+		return nil, err
+	}
+	if err := b.layOut(table, n.Partspec, n.Options); err != nil {
 		return nil, err
 	}
 	return &CreateTable{Table: table}, b.constrain(table, constraints)
@@ -71,43 +67,11 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	case into.AccessMethod != "" && into.AccessMethod != "heap":
 		return nil, sqlerr.Unsupported(`access method "%s"`, into.AccessMethod)
 	}
-	table := &catalog.Table{
-		Header:       catalog.Header{Name: name},
-		RowsPerBlock: catalog.DefaultRowsPerBlock, BlocksPerSegment: catalog.DefaultBlocksPerSegment,
-	}
-	return table, b.setTableOptions(table, into.Options)
+	return &catalog.Table{Header: catalog.Header{Name: name}}, nil
 }
 
 func duplicateRelation(name catalog.Name) error {
 	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
-}
-
-// heapOptionPrefixes begin the options that tune PostgreSQL's own storage.
-var heapOptionPrefixes = []string{"fillfactor", "autovacuum_", "toast", "parallel_workers", "vacuum_", "log_autovacuum_"}
-
-func (b *binder) setTableOptions(table *catalog.Table, list []*pg.Node) error {
-	options, err := readOptions(list)
-	if err != nil {
-		return err
-	}
-	for i, option := range options {
-		switch {
-		case slices.ContainsFunc(options[:i], func(earlier Option) bool { return earlier.Name == option.Name }):
-			err = sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.Name)
-		case option.Name == "rows_per_block":
-			table.RowsPerBlock, err = option.count(maxRowsPerBlock)
-		case option.Name == "blocks_per_segment":
-			table.BlocksPerSegment, err = option.count(maxBlocksPerSegment)
-		case slices.ContainsFunc(heapOptionPrefixes, func(prefix string) bool { return strings.HasPrefix(option.Name, prefix) }):
-			b.notify(Notice, sqlerr.SuccessfulCompletion, `parameter "%s" does not apply to Shoal's storage, skipping`, option.Name)
-		default:
-			err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, option.Name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // numberColumns gives a new relation's columns their ids, having checked them.
@@ -182,10 +146,12 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotE
 	if len(into.ColNames) > len(rows.Names) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 	}
-	if table.Columns, err = resultColumns(rows, into.ColNames); into.SkipData {
+	if table.Columns, err = resultColumns(rows, into.ColNames); err != nil {
+		return nil, err
+	} else if into.SkipData {
 		rows = nil
 	}
-	return &CreateTable{Table: table, Rows: rows}, err
+	return &CreateTable{Table: table, Rows: rows}, b.layOut(table, b.stmt.Clauses.PartitionBy, into.Options)
 }
 
 // resultColumns returns the columns of a relation that is made from a query. Aliases name the first ones.

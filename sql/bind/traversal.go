@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -90,8 +89,7 @@ func (t *traversal) next(own, parent []*expr.Expr) (added []*expr.Expr) {
 	}
 	if t.breadthFirst {
 		depth := recordFields(parent[0], []types.Type{types.Int8})[0]
-		deeper := expr.Call(function.Scalars.Must("+", types.Int8, types.Int8), types.Int8, depth, expr.Int(types.Int8, 1))
-		added = append(added, t.atDepth(deeper, own))
+		added = append(added, t.atDepth(plus(depth, expr.Int(types.Int8, 1)), own))
 	} else if t.searchKeys != nil {
 		added = append(added, extend(parent[0], t.searchKeys))
 	}

@@ -13,12 +13,10 @@ import (
 )
 
 // postgresTypes are refused as unsupported, not as undefined, when Shoal lacks them.
-var postgresTypes = strings.Fields(`aclitem bit box char cid cidr circle datemultirange daterange inet int2vector
-	int4multirange int4range int8multirange int8range json jsonb jsonpath line lseg macaddr macaddr8 money nummultirange
-	numrange oidvector path pg_lsn pg_snapshot point polygon record refcursor regclass regcollation regconfig
-	regdictionary regnamespace regoper regoperator regproc regprocedure regrole regtype tid timetz tsmultirange tsquery
-	tsrange tstzmultirange tstzrange tsvector txid_snapshot uuid varbit xid xid8 xml
-	serial serial2 serial4 serial8 smallserial bigserial`)
+var postgresTypes = strings.Fields(`bit box cid cidr circle datemultirange daterange inet int4multirange int4range
+	int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn pg_snapshot
+	point polygon refcursor regconfig regdictionary tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
+	txid_snapshot varbit xid8 xml serial serial2 serial4 serial8 smallserial bigserial`)
 
 func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
 	if n.Setof || n.PctType {
@@ -90,7 +88,7 @@ func (b *binder) namedType(name string, modifiers []int32) (types.Type, error) {
 	if len(modifiers) > 0 {
 		t.Mod, err = b.modifier(t, modifiers)
 	}
-	t.Array = isArray
+	t.Array = t.Array || isArray
 	return t, err
 }
 

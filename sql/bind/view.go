@@ -36,7 +36,7 @@ func (d *viewDefinition) pinRelation(rv *pg.RangeVar, relation *catalog.Header) 
 	if !slices.Contains(d.reads, relation.ID) {
 		d.reads = append(d.reads, relation.ID)
 	}
-	d.temporary = d.temporary || relation.Name.Schema == TempSchema
+	d.temporary = d.temporary || relation.Name.Schema == catalog.TempSchema
 }
 
 // pinStar spells out a star, unless one of its columns has no name that would find it again.
@@ -56,7 +56,7 @@ func (s *scope) pinStar(ref *pg.ColumnRef) {
 			return
 		}
 	}
-	star := tokens[slices.IndexFunc(tokens, func(token *pg.ScanToken) bool { return token.Token == asterisk })]
+	star := tokens[slices.IndexFunc(tokens, func(token *pg.ScanToken) bool { return token.Token == parse.Asterisk })]
 	s.definition.edits[ref.Location] = edit{star.End, strings.Join(names, ", ")}
 }
 
@@ -81,7 +81,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	if view.Columns, err = resultColumns(query, n.Aliases); err != nil {
 		return nil, err
 	}
-	if view.Query, err = b.viewText(n); err != nil {
+	if view.Query, err = b.viewText(n, view.Columns); err != nil {
 		return nil, err
 	}
 	old := b.Catalog.Relation(view.Name)
@@ -121,7 +121,7 @@ func checkReplacement(old, replacement []catalog.Column) error {
 }
 
 // viewText returns the query as it was written, with the definition's edits.
-func (b *binder) viewText(n *pg.ViewStmt) (string, error) {
+func (b *binder) viewText(n *pg.ViewStmt, columns []catalog.Column) (string, error) {
 	tokens, err := b.tokensAfter(n.View.Location, pg.Token_AS)
 	if err != nil {
 		return "", err
@@ -134,15 +134,18 @@ func (b *binder) viewText(n *pg.ViewStmt) (string, error) {
 		copied = edit.end
 	}
 	text.WriteString(b.stmt.Between(copied, tokens[len(tokens)-1].End))
-	if with := n.Query.GetSelectStmt().WithClause; with == nil || with.Location != nowhere {
+	if len(n.Aliases) == 0 {
 		return text.String(), nil
 	}
-	// The grammar made up this WITH, for CREATE RECURSIVE VIEW.
-	columns := words(n.Aliases)
-	for i, name := range columns {
-		columns[i] = quoteName(name)
+	names := storedNames(columns)
+	for i, name := range names {
+		names[i] = quoteName(name)
 	}
-	return fmt.Sprintf("WITH RECURSIVE %[1]s(%[2]s) AS (%[3]s) SELECT %[2]s FROM %[1]s", quoteName(n.View.Relname), strings.Join(columns, ", "), &text), nil
+	form := "SELECT %[2]s FROM (%[3]s) %[1]s(%[2]s)"
+	if n.Query.GetSelectStmt().WithClause.GetLocation() == nowhere { // the grammar made it up, for CREATE RECURSIVE VIEW
+		form = "WITH RECURSIVE %[1]s(%[2]s) AS (%[3]s) SELECT %[2]s FROM %[1]s"
+	}
+	return fmt.Sprintf(form, quoteName(n.View.Relname), strings.Join(names, ", "), &text), nil
 }
 
 func (b *binder) expandView(view *catalog.View) (*relation, error) {

@@ -25,7 +25,7 @@ func checkDepth(sql string) error {
 	gauge := depthGauge{open: make([]nesting, 1)}
 	previous := pg.Token_NUL
 	for _, token := range tokens {
-		if previous != pg.Token_ASCII_46 { // after a dot, a keyword is a name
+		if previous != dot { // after a dot, a keyword is a name
 			gauge.see(token.Token)
 		}
 		previous = token.Token
@@ -70,10 +70,10 @@ func (g *depthGauge) close() {
 func (g *depthGauge) see(token pg.Token) {
 	top := g.top()
 	switch token {
-	case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, pg.Token_ASCII_46:
-	case pg.Token_ASCII_40, pg.Token_ASCII_91, pg.Token_CASE: // ( [
+	case pg.Token_IDENT, pg.Token_ICONST, pg.Token_FCONST, pg.Token_SCONST, pg.Token_PARAM, dot:
+	case OpenParenthesis, OpenBracket, pg.Token_CASE:
 		g.open = append(g.open, nesting{isCase: token == pg.Token_CASE})
-	case pg.Token_ASCII_41, pg.Token_ASCII_93: // ) ]
+	case CloseParenthesis, CloseBracket:
 		for g.top().isCase { // the word was a column's label
 			g.close()
 		}
@@ -82,7 +82,7 @@ func (g *depthGauge) see(token pg.Token) {
 		if top.isCase {
 			g.close()
 		}
-	case pg.Token_ASCII_59: // ;
+	case semicolon:
 		g.open = append(g.open[:0], nesting{})
 	case pg.Token_JOIN, pg.Token_UNION, pg.Token_INTERSECT, pg.Token_EXCEPT:
 		top.structure++
@@ -96,7 +96,7 @@ func (g *depthGauge) see(token pg.Token) {
 		} else {
 			top.endItem()
 		}
-	case pg.Token_ASCII_44, pg.Token_OR, pg.Token_WHEN, pg.Token_THEN: // ,
+	case Comma, pg.Token_OR, pg.Token_WHEN, pg.Token_THEN:
 		top.endItem()
 	default:
 		top.operators++

@@ -8,6 +8,7 @@ package parse
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +23,8 @@ type Statement struct {
 	// Text is the statement's own part of the input.
 	Text string
 	// Tree locates its nodes by byte offsets into the whole input.
-	Tree *pg.Node
+	Tree    *pg.Node
+	Clauses Clauses
 
 	input      string
 	start, end int32
@@ -36,8 +38,8 @@ func Split(sql string) ([]Statement, error) {
 	if err := checkDepth(sql); err != nil {
 		return nil, err
 	}
-	var result pg.ParseResult
-	if err := run(parseToProtobuf, sql, &result); err != nil {
+	result, clauses, err := parseWithClauses(sql)
+	if err != nil {
 		return nil, err
 	}
 	statements := make([]Statement, len(result.Stmts))
@@ -48,7 +50,26 @@ func Split(sql string) ([]Statement, error) {
 		}
 		statements[i] = Statement{Text: strings.TrimSpace(sql[start:end]), Tree: raw.Stmt, input: sql, start: start, end: end}
 	}
+	for at, found := range clauses {
+		statements[sort.Search(len(statements), func(i int) bool { return statements[i].end > at })].Clauses = found
+	}
 	return statements, nil
+}
+
+// parseWithClauses looks for Shoal's own clauses only if the grammar refuses the text, as it does each of them.
+func parseWithClauses(sql string) (*pg.ParseResult, map[int32]Clauses, error) {
+	var result pg.ParseResult
+	refusal := run(parseToProtobuf, sql, &result)
+	if !sqlerr.Is(refusal, sqlerr.SyntaxError) {
+		return &result, nil, refusal
+	}
+	lifted, err := liftClauses(sql)
+	if string(lifted.blanked) == sql {
+		return nil, nil, refusal
+	} else if err == nil {
+		err = run(parseToProtobuf, string(lifted.blanked), &result)
+	}
+	return &result, lifted.found, err
 }
 
 // Tokens returns the statement's tokens, without comments. They are located as its nodes are.
@@ -117,6 +138,9 @@ func describe(message string) *sqlerr.Error {
 	complaint, _, _ := strings.Cut(message, " at or near ")
 	if strings.HasPrefix(complaint, "memory exhausted") {
 		return errTooDeep
+	}
+	if message == "invalid Unicode escape" {
+		return sqlerr.New(sqlerr.InvalidEscapeSequence, "%s", message)
 	}
 	for _, known := range grammarCodes {
 		if strings.Contains(complaint, known.words) {

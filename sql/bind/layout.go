@@ -1,0 +1,143 @@
+package bind
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+const (
+	maxRowsPerBlock     = 1 << 20
+	maxBlocksPerSegment = math.MaxInt16
+)
+
+// layOut applies the clauses that say how a new table, whose columns are known, is stored.
+func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, with []*pg.Node) error {
+	if err := partition(table, partitionBy); err != nil {
+		return err
+	}
+	options, err := b.tableOptions(with)
+	if err != nil {
+		return err
+	}
+	for _, option := range options {
+		if err := setTableOption(table, option); err != nil {
+			return err
+		}
+	}
+	switch d := table.Distribution; {
+	case len(d.Columns) == 0 && (d.Buckets > 0 || d.Group != ""):
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "buckets and colocate_with need DISTRIBUTED BY")
+	case table.Partitioning.Automatic && table.Partitioning.Strategy != catalog.ByList:
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "auto_partition needs PARTITION BY LIST")
+	}
+	return nil
+}
+
+// foreignOptions begin the options that tune the storage of other databases.
+var foreignOptions = []string{"fillfactor", "autovacuum_", "toast", "parallel_workers", "vacuum_", "log_autovacuum_"}
+
+// tableOptions returns those of WITH and of the clauses that stand for it, leaving out the ones that mean nothing here.
+func (b *binder) tableOptions(with []*pg.Node) (kept []Option, err error) {
+	options, err := readOptions(slices.Concat(b.stmt.Clauses.Options, with))
+	for i, option := range options {
+		switch {
+		case slices.ContainsFunc(options[:i], func(earlier Option) bool { return earlier.Name == option.Name }):
+			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.Name)
+		case option.Name == "replication_num":
+			b.notify(Notice, sqlerr.SuccessfulCompletion, "replication_num has no effect: the store keeps the copies")
+		case slices.ContainsFunc(foreignOptions, func(prefix string) bool { return strings.HasPrefix(option.Name, prefix) }):
+			b.notify(Notice, sqlerr.SuccessfulCompletion, `parameter "%s" does not apply to Shoal's storage, skipping`, option.Name)
+		default:
+			kept = append(kept, option)
+		}
+	}
+	return kept, err
+}
+
+func setTableOption(table *catalog.Table, option Option) (err error) {
+	switch option.Name {
+	case "rows_per_block":
+		table.RowsPerBlock, err = option.count(maxRowsPerBlock)
+	case "blocks_per_segment":
+		table.BlocksPerSegment, err = option.count(maxBlocksPerSegment)
+	case "buckets":
+		table.Distribution.Buckets, err = option.count(catalog.MaxBuckets)
+	case "colocate_with":
+		table.Distribution.Group = option.Value
+	case "auto_partition":
+		table.Partitioning.Automatic, err = option.boolean()
+	case "distributed_by":
+		var names []string
+		if names, err = option.names(); err == nil {
+			table.Distribution.Columns, err = keyPlaces(table, "distribution", names)
+		}
+	case "sort_by", "auto_compact":
+		err = sqlerr.Unsupported(`parameter "%s"`, option.Name)
+	default:
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, option.Name)
+	}
+	return err
+}
+
+// names reads a list of columns, which a string gives as SQL would: 'a, "B"'.
+func (o Option) names() ([]string, error) {
+	if o.Value == "" {
+		return o.Columns, nil
+	}
+	invalid := sqlerr.New(sqlerr.InvalidParameterValue, `invalid list of columns for option "%s": %s`, o.Name, o.Value)
+	parsed, err := parse.Split("ANALYZE t (" + o.Value + ")")
+	if err != nil || len(parsed) != 1 || len(parsed[0].Tree.GetVacuumStmt().Rels) != 1 {
+		return nil, invalid
+	}
+	return words(parsed[0].Tree.GetVacuumStmt().Rels[0].GetVacuumRelation().VaCols), nil
+}
+
+func keyPlaces(table *catalog.Table, key string, names []string) (places []int, err error) {
+	for _, name := range names {
+		place := columnPosition(table.Columns, name)
+		switch {
+		case place < 0:
+			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in %s key does not exist`, name, key)
+		case slices.Contains(places, place):
+			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in %s key`, name, key)
+		case !table.Columns[place].Type.Ordered():
+			return nil, sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a %s key", table.Columns[place].Type, key)
+		}
+		places = append(places, place)
+	}
+	return places, nil
+}
+
+func partition(table *catalog.Table, n *pg.PartitionSpec) (err error) {
+	switch p := &table.Partitioning; {
+	case n == nil:
+		return nil
+	case n.Strategy == pg.PartitionStrategy_PARTITION_STRATEGY_LIST:
+		p.Strategy = catalog.ByList
+	case n.Strategy == pg.PartitionStrategy_PARTITION_STRATEGY_HASH:
+		return sqlerr.Unsupported("PARTITION BY HASH").WithHint("Use DISTRIBUTED BY.").At(n.Location)
+	case len(n.PartParams) > 1:
+		return sqlerr.Unsupported("PARTITION BY RANGE of several columns").At(n.Location)
+	default:
+		p.Strategy = catalog.ByRange
+	}
+	names, err := mapAll(n.PartParams, func(node *pg.Node) (string, error) {
+		key := node.GetPartitionElem()
+		name, _ := bareName(key.Expr)
+		if name += key.Name; name == "" || key.Collation != nil || key.Opclass != nil {
+			return "", sqlerr.Unsupported("a partition key that is not a plain column").At(key.Location)
+		}
+		return name, nil
+	})
+	if err == nil {
+		table.Partitioning.Columns, err = keyPlaces(table, "partition", names)
+	}
+	return err
+}
