@@ -3,6 +3,7 @@ package csv
 import (
 	"fmt"
 	"math"
+	"sync/atomic"
 	"unicode/utf8"
 	"unsafe"
 
@@ -29,6 +30,7 @@ type chunk struct {
 	env     *function.Env
 	table   string
 	account *memory.Account
+	skipped *atomic.Int64
 	start   rowScanner // as it was before the first row
 	data    []byte
 	rows    []span

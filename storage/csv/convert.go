@@ -22,9 +22,10 @@ type converter struct {
 	nulls    []bool
 
 	first int // the batch's first row in the chunk
-	// The batch is cut short at its earliest bad row, whose error is fault.
-	batch vector.Batch
-	fault error
+	// The batch is cut short at its earliest bad row, which is skipped or whose error is fault.
+	batch    vector.Batch
+	fault    error
+	skipping bool
 }
 
 // convert is the chunk's morsel.
@@ -41,8 +42,9 @@ func (c *chunk) convert(emit func(*vector.Batch) error) error {
 		v.parsers = append(v.parsers, newParser(c.env, column.Type))
 		v.builders = append(v.builders, vector.NewBuilder(column.Type, c.account))
 	}
-	for ; v.first < len(c.rows); v.first += v.batch.Len {
-		v.fill()
+	// Rows after a skipped one are split again, so batches shrink where bad rows crowd.
+	for limit := stride; v.first < len(c.rows); limit = min(stride, 2*v.batch.Len+1) {
+		v.fill(limit)
 		if v.batch.Len > 0 {
 			if err := emit(&v.batch); err != nil {
 				return err
@@ -51,14 +53,19 @@ func (c *chunk) convert(emit func(*vector.Batch) error) error {
 		if v.fault != nil {
 			return v.fault
 		}
+		if v.first += v.batch.Len; v.skipping {
+			v.first++
+			c.skipped.Add(1)
+		}
 	}
 	return c.fault
 }
 
 // fill makes the next batch. Its steps come in the order in which PostgreSQL checks
 // one row, and each sees only the rows before the earliest fault so far.
-func (v *converter) fill() {
-	v.splitRows()
+func (v *converter) fill(limit int) {
+	v.skipping = false
+	v.splitRows(limit)
 	for column := range v.builders {
 		if !v.parseColumn(column) {
 			v.parseColumn(column) // a parser that fails leaves nothing, so redo the rows before the fault
@@ -68,7 +75,7 @@ func (v *converter) fill() {
 		v.batch.Columns[column] = builder.Vector()
 		v.checkNotNull(column)
 	}
-	if v.fault != nil {
+	if v.fault != nil || v.skipping {
 		for column, whole := range v.batch.Columns {
 			part := whole.Slice(0, v.batch.Len)
 			v.batch.Columns[column] = &part
@@ -80,9 +87,17 @@ func (v *converter) failRow(row int, err error) {
 	v.batch.Len, v.fault = row, v.chunk.rowError(v.first+row, err)
 }
 
-func (v *converter) splitRows() {
+func (v *converter) failField(row int, column *Column, text string, err error) {
+	const dataExceptions = "22"
+	v.batch.Len, v.fault = row, nil
+	if v.skipping = v.chunk.skipsBadValues && sqlerr.From(err).Code[:2] == dataExceptions; !v.skipping {
+		v.fault = v.chunk.fieldError(v.first+row, column.Name, text, err)
+	}
+}
+
+func (v *converter) splitRows(limit int) {
 	c, s := v.chunk, v.splitter
-	rows := c.rows[v.first:min(v.first+s.stride, len(c.rows))]
+	rows := c.rows[v.first:min(v.first+limit, len(c.rows))]
 	for len(rows) > 1 && rows[len(rows)-1].end-rows[0].start > batchBytes {
 		rows = rows[:len(rows)-1]
 	}
@@ -115,8 +130,7 @@ func (v *converter) parseColumn(index int) bool {
 	for row := 0; row < len(fields); row++ {
 		texts, nulls := v.gather(fields[row:])
 		if bad, err := v.parsers[index].ParseColumn(texts, nulls, out); err != nil {
-			v.batch.Len = row + bad
-			v.fault = v.chunk.fieldError(v.first+v.batch.Len, column.Name, texts[bad], err)
+			v.failField(row+bad, column, texts[bad], err)
 			return false
 		}
 		if row += len(texts); row == len(fields) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/memory"
@@ -28,9 +29,10 @@ type Source struct {
 	Account *memory.Account
 }
 
-// feed cuts the input into chunks of whole rows.
-type feed struct {
-	Source
+// Feed is a plan.Feed that cuts its input into chunks of whole rows.
+type Feed struct {
+	source  Source
+	skipped atomic.Int64
 	env     *function.Env
 	scanner rowScanner
 
@@ -44,11 +46,15 @@ type feed struct {
 
 // NewFeed returns the rows of a file, with a vector for each of the format's columns.
 // Unless it fails, it reads the input to its end, past any end marker.
-func (f *Format) NewFeed(env *function.Env, source Source) plan.Feed {
-	return &feed{Source: source, env: env, scanner: rowScanner{Format: f}}
+func (f *Format) NewFeed(env *function.Env, source Source) *Feed {
+	return &Feed{source: source, env: env, scanner: rowScanner{Format: f}}
 }
 
-func (f *feed) Next() (plan.Morsel, error) {
+// Skipped returns how many rows ON_ERROR ignore has left out so far.
+func (f *Feed) Skipped() int64 { return f.skipped.Load() }
+
+// Next returns the next morsel, or nil at the end.
+func (f *Feed) Next() (plan.Morsel, error) {
 	if !f.started {
 		f.started = true
 		if err := f.start(); err != nil {
@@ -56,11 +62,11 @@ func (f *feed) Next() (plan.Morsel, error) {
 		}
 	}
 	if f.finished {
-		memory.Free(f.Account, f.window)
+		memory.Free(f.source.Account, f.window)
 		f.window = nil
 		return nil, nil
 	}
-	c, err := f.cut(max(f.MorselRows, 1))
+	c, err := f.cut(max(f.source.MorselRows, 1))
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +74,7 @@ func (f *feed) Next() (plan.Morsel, error) {
 }
 
 // start consumes the byte order mark and the header.
-func (f *feed) start() (err error) {
+func (f *Feed) start() (err error) {
 	const byteOrderMark = "\ufeff"
 	if err := f.refill(); err != nil {
 		return err
@@ -93,8 +99,11 @@ func (f *feed) start() (err error) {
 
 // cut takes up to limit rows. A fault in the data ends the chunk and is left in it,
 // since one of its rows may hold an earlier one.
-func (f *feed) cut(limit int) (*chunk, error) {
-	c := &chunk{Format: f.scanner.Format, env: f.env, table: f.Table, start: f.scanner, account: f.Account.Child("COPY", 0)}
+func (f *Feed) cut(limit int) (*chunk, error) {
+	c := &chunk{
+		Format: f.scanner.Format, env: f.env, table: f.source.Table, skipped: &f.skipped,
+		start: f.scanner, account: f.source.Account.Child("COPY", 0),
+	}
 	c.data = memory.Make[byte](c.account, f.lastSize)[:0]
 	for byteLimit := f.chunkBytes(); !f.finished && len(c.rows) < limit && len(c.data) < byteLimit; {
 		if err := f.take(c, limit); err != nil {
@@ -106,16 +115,16 @@ func (f *feed) cut(limit int) (*chunk, error) {
 	return c, nil
 }
 
-func (f *feed) chunkBytes() int {
-	if f.Account == nil {
+func (f *Feed) chunkBytes() int {
+	if f.source.Account == nil {
 		return maxChunkBytes
 	}
 	const shareOfRoom = 32
-	return int(min(maxChunkBytes, max(f.Account.Room()/shareOfRoom, 1)))
+	return int(min(maxChunkBytes, max(f.source.Account.Room()/shareOfRoom, 1)))
 }
 
 // take moves the window's whole rows to c, and reads on if it wants more.
-func (f *feed) take(c *chunk, limit int) error {
+func (f *Feed) take(c *chunk, limit int) error {
 	from := f.scanned
 	var row extent
 	for !f.finished && len(c.rows) < limit {
@@ -141,7 +150,7 @@ func (f *feed) take(c *chunk, limit int) error {
 	}
 	switch {
 	case f.finished && c.fault == nil && !f.exhausted:
-		_, err := io.Copy(io.Discard, f.Input)
+		_, err := io.Copy(io.Discard, f.source.Input)
 		return err
 	case !f.finished && row.size == 0:
 		return f.refill()
@@ -151,35 +160,35 @@ func (f *feed) take(c *chunk, limit int) error {
 
 // rowFault places an error met after row.length bytes of a row. Bad encoding comes
 // first, as the likelier cause: UTF-16 looks like mixed line endings.
-func (f *feed) rowFault(row extent, err error) error {
+func (f *Feed) rowFault(row extent, err error) error {
 	if _, bad := f.scanner.charset.check(f.window[f.scanned:][:row.length]); bad != nil {
 		err = bad
 	}
-	return place{f.Table, f.scanner.line}.wrap(err)
+	return place{f.source.Table, f.scanner.line}.wrap(err)
 }
 
 // refill keeps the window's unscanned bytes and reads at least as many again, so
 // that scanning a long row afresh each time takes linear time in all.
-func (f *feed) refill() error {
+func (f *Feed) refill() error {
 	if err := f.env.Context.Err(); err != nil {
 		return err
 	}
 	kept := copy(f.window, f.window[f.scanned:])
-	here := place{f.Table, f.scanner.line + 1}
+	here := place{f.source.Table, f.scanner.line + 1}
 	if kept >= maxRowBytes {
 		return here.wrap(sqlerr.New(sqlerr.ProgramLimitExceeded, "row is longer than %d bytes", maxRowBytes).
 			WithHint("A quote may not have been closed."))
 	}
 	size := min(max(windowBytes, 2*kept), maxRowBytes)
 	if size > cap(f.window) {
-		if err := f.Account.Require(int64(size)); err != nil {
+		if err := f.source.Account.Require(int64(size)); err != nil {
 			return here.wrap(err)
 		}
 	}
-	f.window, f.scanned = memory.Resize(f.Account, f.window[:kept], size), 0
+	f.window, f.scanned = memory.Resize(f.source.Account, f.window[:kept], size), 0
 	for kept < size && !f.exhausted {
 		// Not io.ReadFull, which would let a connection's io.ErrUnexpectedEOF pass for the end.
-		n, err := f.Input.Read(f.window[kept:])
+		n, err := f.source.Input.Read(f.window[kept:])
 		kept += n
 		if f.exhausted = errors.Is(err, io.EOF); err != nil && !f.exhausted {
 			return err

@@ -42,6 +42,8 @@ type Format struct {
 	binary  bool
 	header  headerMode
 	charset *charset // nil is UTF-8
+	// skipsBadValues leaves out a row with a value that its type refuses.
+	skipsBadValues bool
 
 	delimiter, quote, escape byte
 	null                     string
@@ -95,6 +97,7 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 	if f.charset, err = charsetNamed(given.text("encoding", "UTF8")); err != nil {
 		return err
 	}
+	f.skipsBadValues = given.ignoresErrors()
 	if f.binary {
 		if err := given.refuseInBinary(f.header); err != nil {
 			return err

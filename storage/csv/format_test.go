@@ -30,6 +30,7 @@ var refusedOptions = []struct {
 	{From, "format=binary header=on", "0A000"},
 	{From, "encoding=klingon", "22023"},
 	{From, "on_error=retry", "22023"},
+	{From, "format=binary on_error=ignore", "42601"},
 	{To, "header=match", "0A000"},
 	{To, "default=d", "0A000"},
 	{To, "freeze=on", "22023"},

@@ -92,13 +92,15 @@ func (s optionSet) checkHandling(direction Direction) error {
 	switch action, present := s["on_error"]; {
 	case present && direction == To:
 		return invalid("COPY ON_ERROR cannot be used with COPY TO")
-	case strings.EqualFold(action.Value, "ignore"):
-		return sqlerr.Unsupported("COPY ON_ERROR ignore")
-	case present && !strings.EqualFold(action.Value, "stop"):
+	case s.ignoresErrors() && strings.EqualFold(s["log_verbosity"].Value, "verbose"):
+		return sqlerr.Unsupported("COPY LOG_VERBOSITY verbose")
+	case present && !s.ignoresErrors() && !strings.EqualFold(action.Value, "stop"):
 		return invalid(`COPY ON_ERROR "%s" not recognized`, action.Value)
 	}
 	return nil
 }
+
+func (s optionSet) ignoresErrors() bool { return strings.EqualFold(s["on_error"].Value, "ignore") }
 
 func (s optionSet) refuseOutsideCSV(names ...string) error {
 	for _, name := range names {
@@ -114,6 +116,9 @@ func (s optionSet) refuseInBinary(header headerMode) error {
 		if _, present := s[name]; present {
 			return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name))
 		}
+	}
+	if s.ignoresErrors() {
+		return sqlerr.New(sqlerr.SyntaxError, "only ON_ERROR STOP is allowed in BINARY mode")
 	}
 	if header != headerAbsent {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot specify HEADER in BINARY mode")

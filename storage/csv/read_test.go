@@ -110,6 +110,8 @@ var readTests = []struct{ options, input, want string }{
 	{"format=csv", "1,\"a", `22P04 unterminated CSV quoted field; COPY t, line 1: "1,"a"`},
 	{"format=csv", ",a\nx,b\n", `23502 null value in column "n" of relation "t" violates not-null constraint; COPY t, line 1: ",a"`},
 	{`format=csv delimiter=; quote=' escape=\`, "1;a\n2;'\\'\\\\\\x'\n", `<1> <a> <2> <'\\x>`},
+	{"format=csv on_error=ignore", "x,a\n1,b\nx\nx,c\n2,d\nx,e", "<1> <b> <2> <d>"},
+	{"format=csv on_error=ignore", "x,a\n1\n", `22P04 missing data for column "s"; COPY t, line 2: "1"`},
 	{"format=csv force_null=(s)", "1,\"\"\n", "<1> NULL"},
 	{"format=csv force_not_null=* null=-", "1,-\n", "<1> <->"},
 	{"format=csv header=true", "\"any\nthing\"\n1,a\n", "<1> <a>"},
@@ -144,6 +146,19 @@ func TestRowsSurviveEveryWindowBoundary(t *testing.T) {
 		if got = strings.Replace(got, filler, "", 1); got != "<1> <> <2> <é\"\r\n>" {
 			t.Errorf("boundary at %d: %.100q", shift, got)
 		}
+	}
+}
+
+func TestSkippedRowsAreCounted(t *testing.T) {
+	input := strings.Repeat("1\ta\nx\ta\n", 3000) + strings.Repeat("1\ta\n", 5000) + "x\ta\n"
+	f := mustFormat(t, From, testColumns, "on_error=ignore")
+	feed, kept := f.NewFeed(function.NewEnv(t.Context()), Source{Input: strings.NewReader(input), MorselRows: len(input)}), 0
+	morsel, err := feed.Next()
+	if err == nil {
+		err = morsel(func(batch *vector.Batch) error { kept += batch.Columns[1].Len; return nil })
+	}
+	if err != nil || kept != 8000 || feed.Skipped() != 3001 {
+		t.Errorf("kept %d and skipped %d: %v", kept, feed.Skipped(), err)
 	}
 }
 

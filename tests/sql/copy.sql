@@ -82,3 +82,12 @@ COPY t FROM STDIN (FORMAT csv, QUOTE ',');
 ! 22023 COPY delimiter and quote must be different
 COPY t TO STDOUT (FORCE_QUOTE *);
 ! 0A000 COPY FORCE_QUOTE requires CSV mode
+
+COPY t (id, price) FROM STDIN (FORMAT csv, ON_ERROR ignore);
+< 21,1
+< 22,1000
+< x,1
+< 24,2
+SELECT id, price FROM t WHERE id > 20;
+> 21 | 1.00
+> 24 | 2.00
