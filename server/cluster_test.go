@@ -56,6 +56,27 @@ func TestCancelThroughAnotherNode(t *testing.T) {
 	sleeper.expect("SELECT 1", "1")
 }
 
+func TestSessionsAcrossTheCluster(t *testing.T) {
+	a, b := startPair(t)
+	target, admin := connect(t, a.URL()), connect(t, b.URL())
+	const state = "SELECT state, query, transaction_started_at <= now() FROM system.sessions WHERE node = 'a'"
+	admin.await(state, "idle||")
+	target.expect("BEGIN", "")
+	admin.await(state, "idle in transaction|BEGIN|t")
+	answer := target.later("SELECT pg_sleep(1000)")
+	admin.await(state, "active|SELECT pg_sleep(1000)|t")
+	admin.expect("SELECT pg_cancel_backend(pid), pg_cancel_backend(0) FROM system.sessions WHERE pid <> pg_backend_pid()", "t|f")
+	if got := <-answer; got != "57014" {
+		t.Fatalf("got %s, want 57014", got)
+	}
+	admin.await(state, "idle in transaction (aborted)|SELECT pg_sleep(1000)|t")
+	admin.expect("SELECT pg_terminate_backend(pid) FROM system.sessions WHERE node = 'a'", "t")
+	if _, err := target.PgConn().ReceiveMessage(t.Context()); sqlState(err) != "57P01" {
+		t.Errorf("got %v, want 57P01", err)
+	}
+	admin.await(state, "")
+}
+
 func get(node *server.Node, path string) (status int, body string) {
 	transport := &http.Transport{DisableKeepAlives: true}
 	response, err := (&http.Client{Transport: transport}).Get("http://" + node.HTTPAddress() + path)
@@ -101,6 +122,7 @@ func TestRoutes(t *testing.T) {
 	_, metrics := get(node, "/metrics")
 	for _, line := range []string{
 		`shoal_queries_total{outcome="finished"} 1`, `shoal_queries_total{outcome="failed"} 1`, "shoal_connections 1", "shoal_cluster_live_nodes 1",
+		`shoal_query_errors_total{code="42703"} 1`, `shoal_store_failures_total{operation="read"} 0`,
 	} {
 		if !strings.Contains(metrics, "\n"+line+"\n") {
 			t.Errorf("/metrics lacks %s", line)

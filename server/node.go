@@ -84,6 +84,7 @@ func (n *Node) onStop(stop func()) { n.stops = append(n.stops, func() error { st
 func (n *Node) openStore(ctx context.Context) error {
 	store, err := object.Open(ctx, n.config.Store, object.Options{S3Endpoint: n.config.S3Endpoint})
 	if err == nil {
+		store = n.metrics.Meter(store)
 		n.engine.Transactions, err = txn.Open(ctx, store)
 	}
 	if err != nil {
@@ -146,7 +147,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 
 	e := &n.engine
 	e.Log = querylog.New(c.NodeName, n.metrics.Observe)
-	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log}
+	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log, Sessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
 	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: e.Answer})

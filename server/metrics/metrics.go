@@ -29,6 +29,7 @@ type Registry struct {
 	rows     prometheus.Counter
 	retries  prometheus.Counter
 	queued   prometheus.Counter
+	errors   *prometheus.CounterVec
 	// profiled has a counter for some metrics of system.query_profile.
 	profiled map[string]prometheus.Counter
 }
@@ -54,6 +55,7 @@ func New() *Registry {
 	r.rows = r.factory.NewCounter(counter("query_rows_total", "Rows that statements returned or wrote."))
 	r.retries = r.factory.NewCounter(counter("query_retries_total", "Attempts after a statement's first."))
 	r.queued = r.factory.NewCounter(counter("query_queued_seconds_total", "Time that statements waited to be admitted."))
+	r.errors = r.factory.NewCounterVec(counter("query_errors_total", "Statements that failed, by SQLSTATE."), []string{"code"})
 	r.profiled = map[string]prometheus.Counter{
 		"blocks_read":   r.factory.NewCounter(counter("scan_blocks_read_total", "Blocks that scans read.")),
 		"blocks_pruned": r.factory.NewCounter(counter("scan_blocks_pruned_total", "Blocks skipped by their bounds.")),
@@ -72,6 +74,9 @@ func (r *Registry) Observe(record *querylog.Record) {
 	r.queries.WithLabelValues(string(record.State)).Inc()
 	r.duration.Observe(record.Duration.Seconds())
 	r.queued.Add(record.Queued.Seconds())
+	if record.ErrorCode != "" {
+		r.errors.WithLabelValues(string(record.ErrorCode)).Inc()
+	}
 	r.rows.Add(float64(record.Rows))
 	r.retries.Add(float64(max(record.Attempts-1, 0)))
 	for metric, total := range r.profiled {

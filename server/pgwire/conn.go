@@ -74,7 +74,7 @@ func (c *conn) run() (err error) {
 	return err
 }
 
-func (c *conn) shutDown() { c.session.Terminate(errShutdown) }
+func (c *conn) shutDown() { c.session.Terminate(session.ErrTerminated) }
 
 // step handles one message. Only an error that ends the connection is returned.
 func (c *conn) step() error {

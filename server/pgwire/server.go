@@ -17,7 +17,6 @@ import (
 
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/session"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // Config is what a Server needs.
@@ -41,8 +40,6 @@ type Server struct {
 	draining, closing context.Context
 	drain, close      context.CancelFunc
 }
-
-var errShutdown = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
 
 // Serve starts accepting connections. The Server owns the listener.
 func Serve(listener net.Listener, config Config) *Server {

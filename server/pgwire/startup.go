@@ -48,6 +48,7 @@ func (c *conn) start() (*session.Session, error) {
 		return nil, err
 	}
 	c.send(&pgproto3.AuthenticationOk{})
+	login.Client = c.socket.RemoteAddr().String()
 	return c.server.Engine.Connect(ctx, login, c)
 }
 

@@ -105,6 +105,13 @@ func clip(text string) string { return strings.Clone(text[:min(len(text), maxTex
 // ID returns the statement's id.
 func (e *Entry) ID() string { return e.record.ID }
 
+// Record returns the statement as it stands.
+func (e *Entry) Record() (record Record) {
+	e.update(func(r *Record) { record = *r })
+	record.makeFitToShow()
+	return record
+}
+
 func (e *Entry) update(change func(*Record)) {
 	if e != nil {
 		e.log.mu.Lock()

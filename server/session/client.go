@@ -44,6 +44,8 @@ type Column struct {
 type Login struct {
 	User     string
 	Database string
+	// Client is the host and port that the connection comes from.
+	Client string
 	// Options are applied in order.
 	Options []Option
 }

@@ -8,10 +8,8 @@
 package session
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"fmt"
 	"log/slog"
 	"math"
 	"sync"
@@ -39,7 +37,7 @@ type Engine struct {
 	MaxSessions int
 
 	mu       sync.Mutex
-	sessions map[Key]*Session
+	sessions map[uint32]*Session // by PID
 }
 
 // Sessions returns how many are open.
@@ -51,57 +49,25 @@ func (e *Engine) Sessions() int {
 
 // admit gives a session its key. Keys are random, so they differ across the cluster.
 func (e *Engine) admit(s *Session) error {
-	var random [8]byte
-	rand.Read(random[:])
-	s.key = Key{PID: binary.BigEndian.Uint32(random[:])%math.MaxInt32 + 1, Secret: binary.BigEndian.Uint32(random[4:])}
-
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.sessions) >= e.MaxSessions {
 		return sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already")
 	}
 	if e.sessions == nil {
-		e.sessions = map[Key]*Session{}
+		e.sessions = map[uint32]*Session{}
 	}
-	e.sessions[s.key] = s
+	for s.key.PID == 0 || e.sessions[s.key.PID] != nil {
+		var random [8]byte
+		rand.Read(random[:])
+		s.key = Key{PID: binary.BigEndian.Uint32(random[:]) & math.MaxInt32, Secret: binary.BigEndian.Uint32(random[4:])}
+	}
+	e.sessions[s.key.PID] = s
 	return nil
 }
 
 func (e *Engine) dismiss(s *Session) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delete(e.sessions, s.key)
-}
-
-// Cancel stops the statement that a session of any node is running.
-func (e *Engine) Cancel(ctx context.Context, key Key) {
-	if !e.cancelHere(key) {
-		e.Coordinator.AskAll(ctx, fmt.Sprintf(cancelQuestion, key.PID, key.Secret))
-	}
-}
-
-const cancelQuestion = "cancel %d %d"
-
-// Answer serves what the sessions of other nodes ask of this one.
-func (e *Engine) Answer(_ context.Context, question string) ([]byte, error) {
-	var key Key
-	if _, err := fmt.Sscanf(question, cancelQuestion, &key.PID, &key.Secret); err == nil {
-		e.cancelHere(key)
-		return nil, nil
-	}
-	return e.System.Answer(question)
-}
-
-// cancelHere reports whether the session is this node's.
-func (e *Engine) cancelHere(key Key) bool {
-	e.mu.Lock()
-	s := e.sessions[key]
-	e.mu.Unlock()
-	if s == nil {
-		return false
-	}
-	if running := s.running.Load(); running != nil {
-		running.cancel(errCanceled)
-	}
-	return true
+	delete(e.sessions, s.key.PID)
 }

@@ -162,7 +162,9 @@ func (s *Session) closePortals(chosen func(*portal) bool) {
 }
 
 func (s *Session) beginEntry(text string) *querylog.Entry {
-	return s.engine.Log.Begin(s.login.User, s.values().ApplicationName, text)
+	entry := s.engine.Log.Begin(s.login.User, s.values().ApplicationName, text)
+	s.publish(func(a *activity) { a.statement = entry })
+	return entry
 }
 
 func (s *Session) finishEntry(entry *querylog.Entry, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/settings"
@@ -34,7 +35,8 @@ type Session struct {
 	running     atomic.Pointer[portal]
 	lastQueryID string
 	// source is the text that the offset of an error refers to.
-	source string
+	source   string
+	activity activity
 }
 
 // Connect opens a session for a user who has been authenticated.
@@ -53,6 +55,7 @@ func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Sess
 	}
 	s := &Session{engine: e, client: client, login: login, statements: map[string]*prepared{}, portals: map[string]*portal{}}
 	s.settings.Store(&state)
+	s.activity.connected = time.Now()
 	s.ctx, s.terminate = context.WithCancelCause(context.Background())
 	if err := e.admit(s); err != nil {
 		s.terminate(err)

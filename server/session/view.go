@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -28,6 +30,14 @@ func (v *view) Configure(name string, value *string, local bool) error {
 		assignment.Value = *value
 	}
 	return v.assign([]bind.Assignment{assignment}, local, true)
+}
+
+func (v *view) Signal(ctx context.Context, pid int32, terminate bool) bool {
+	sig := signal{kind: cancelStatement, key: Key{PID: uint32(pid)}}
+	if terminate {
+		sig.kind = terminateSession
+	}
+	return v.engine.send(ctx, sig)
 }
 
 // snapshot is the stored catalog with the system schema laid over it.

@@ -51,12 +51,18 @@ func (s *Session) watchClient(finished *atomic.Bool) *time.Timer {
 	})
 }
 
-// WatchIdle starts the timeout of a session that waits for its client, and returns what stops it.
+// WatchIdle marks the session as waiting for its client, under the idle timeouts, until stop is called.
 func (s *Session) WatchIdle() (stop func()) {
+	timeout, cause := s.values().IdleInTransactionTimeout, errIdleInTransaction
 	if s.Status() == Idle {
-		return after(s.values().IdleSessionTimeout, s.terminate, errIdleSession)
+		timeout, cause = s.values().IdleSessionTimeout, errIdleSession
 	}
-	return after(s.values().IdleInTransactionTimeout, s.terminate, errIdleInTransaction)
+	s.publish(func(a *activity) { a.waiting = s.Status() })
+	stopTimer := after(timeout, s.terminate, cause)
+	return func() {
+		stopTimer()
+		s.publish(func(a *activity) { a.waiting = 0 })
+	}
 }
 
 // after cancels with the cause once the timeout has passed, unless that is 0.

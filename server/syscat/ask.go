@@ -14,6 +14,7 @@ import (
 // The questions that nodes ask each other.
 const (
 	askUsage    = "usage"
+	askSessions = "sessions"
 	askLog      = "log"
 	askProfiles = "profiles"
 )
@@ -21,6 +22,7 @@ const (
 // report is a node's answer. The question decides which parts are filled.
 type report struct {
 	MemoryReserved, CacheBytes, TempBytes int64
+	Sessions                              []Session
 	Statements                            []querylog.Record
 }
 
@@ -30,6 +32,8 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 	switch question {
 	case askUsage:
 		answer.MemoryReserved, answer.CacheBytes, answer.TempBytes = s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used()
+	case askSessions:
+		answer.Sessions = s.Sessions()
 	case askLog:
 		answer.Statements = s.Log.Records()
 		for i := range answer.Statements {
@@ -52,7 +56,7 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 func (s *Schema) ReservedBytes() int64 { return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes, 0) }
 
 // askAll shows visit the report of each node that answers.
-func (s *Schema) askAll(ctx context.Context, question string, visit func(member.ID, *report)) error {
+func (s *Schema) askAll(ctx context.Context, question string, visit func(member.Member, *report)) error {
 	for _, reply := range s.Coordinator.AskAll(ctx, question) {
 		if reply.Err != nil {
 			continue
@@ -61,7 +65,7 @@ func (s *Schema) askAll(ctx context.Context, question string, visit func(member.
 		if err := gob.NewDecoder(bytes.NewReader(reply.Answer)).Decode(&answer); err != nil {
 			return err
 		}
-		visit(reply.Member.ID, &answer)
+		visit(reply.Member, &answer)
 	}
 	return ctx.Err()
 }

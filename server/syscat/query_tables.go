@@ -35,7 +35,7 @@ var logColumns = []column[logRow]{
 }
 
 func (s *Schema) eachStatement(scope Scope, question string, visit func(logRow)) error {
-	return s.askAll(scope.Context, question, func(_ member.ID, answer *report) {
+	return s.askAll(scope.Context, question, func(_ member.Member, answer *report) {
 		for i := range answer.Statements {
 			visit(&answer.Statements[i])
 		}

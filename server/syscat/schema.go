@@ -31,6 +31,8 @@ type Schema struct {
 	Node        *exec.Node
 	Cache       *cache.Cache
 	Log         *querylog.Log
+	// Sessions lists those of this node.
+	Sessions func() []Session
 }
 
 // Scope is the statement that reads a table.
@@ -46,6 +48,7 @@ type table func(s *Schema, scope Scope) *catalog.Virtual
 var tables = map[string]table{
 	"settings":      settingsTable,
 	"nodes":         nodesTable,
+	"sessions":      sessionsTable,
 	"blocks":        blocksTable,
 	"commits":       commitsTable,
 	"query_log":     queryLogTable,

@@ -2,6 +2,7 @@
 package system
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -20,20 +21,22 @@ type Session interface {
 	PID() int32
 	// Configure sets a setting, or resets it if value is nil.
 	Configure(name string, value *string, local bool) error
+	// Signal cancels the statement of a session on any node, or ends the session. It reports whether there is one.
+	Signal(ctx context.Context, pid int32, terminate bool) bool
 }
 
 func init() {
 	for _, name := range []string{"current_user", "session_user", "getpgusername"} {
-		declare(name, types.Name, function.Stable, func(s Session, _ []types.Value) (types.Value, error) { return text(s.User()), nil })
+		declare(name, types.Name, function.Stable, func(c call) (types.Value, error) { return text(c.User()), nil })
 	}
-	declare("current_database", types.Name, function.Stable, func(s Session, _ []types.Value) (types.Value, error) {
-		return text(s.Database()), nil
+	declare("current_database", types.Name, function.Stable, func(c call) (types.Value, error) {
+		return text(c.Database()), nil
 	})
-	declare("pg_backend_pid", types.Int4, function.Stable, func(s Session, _ []types.Value) (types.Value, error) {
-		return types.Value{Int: int64(s.PID())}, nil
+	declare("pg_backend_pid", types.Int4, function.Stable, func(c call) (types.Value, error) {
+		return types.Value{Int: int64(c.PID())}, nil
 	})
-	declare("last_query_id", types.Text, function.Stable, func(s Session, _ []types.Value) (types.Value, error) {
-		id := s.LastQueryID()
+	declare("last_query_id", types.Text, function.Stable, func(c call) (types.Value, error) {
+		id := c.LastQueryID()
 		return types.Value{Null: id == "", Bytes: id}, nil
 	})
 	declare("current_schema", types.Name, function.Stable, currentSchema)
@@ -41,6 +44,11 @@ func init() {
 	declare("current_setting", types.Text, function.Stable, currentSetting, types.Text)
 	declare("current_setting", types.Text, function.Stable, currentSetting, types.Text, types.Bool)
 	declare("set_config", types.Text, function.Volatile, setConfig, types.Text, types.Text, types.Bool).CalledOnNull = true
+	for name, terminate := range map[string]bool{"pg_cancel_backend": false, "pg_terminate_backend": true} {
+		declare(name, types.Bool, function.Volatile, func(c call) (types.Value, error) {
+			return types.BoolValue(c.Signal(c.ctx, int32(c.args[0].Int), terminate)), nil
+		}, types.Int4)
+	}
 
 	version := fmt.Sprintf("PostgreSQL %s (Shoal %s) on %s-%s, compiled by %s",
 		settings.PostgresRelease, settings.Release, runtime.GOARCH, runtime.GOOS, runtime.Version())
@@ -58,63 +66,71 @@ func constant[T function.Native](value T) function.Kernel {
 	return function.RowWise(func(*function.Call, int) (T, error) { return value, nil })
 }
 
+// call is one row's call of a function that needs the session.
+type call struct {
+	Session
+	ctx  context.Context
+	args []types.Value
+}
+
 // declare registers a function that runs where the session is.
 func declare(name string, result types.Type, volatility function.Volatility,
-	body func(Session, []types.Value) (types.Value, error), args ...types.Type) *function.Scalar {
-	kernel := function.RowWise(func(call *function.Call, row int) (types.Value, error) {
-		session, ok := call.Env.Session.(Session)
+	body func(call) (types.Value, error), args ...types.Type) *function.Scalar {
+	kernel := function.RowWise(func(batch *function.Call, row int) (types.Value, error) {
+		session, ok := batch.Env.Session.(Session)
 		if !ok {
 			return types.Null, sqlerr.Internal("%s was called away from its session", name)
 		}
-		values := make([]types.Value, len(call.Args))
-		for i, arg := range call.Args {
+		values := make([]types.Value, len(batch.Args))
+		for i, arg := range batch.Args {
 			values[i] = arg.Value(row)
 		}
-		return body(session, values)
+		return body(call{session, batch.Env.Context, values})
 	})
 	scalar := function.Declare(name, result, kernel, args...)
 	scalar.Volatility, scalar.OnCoordinator = volatility, true
 	return scalar
 }
 
-func currentSchema(s Session, _ []types.Value) (types.Value, error) {
-	if schemas := s.Schemas(); len(schemas) > 0 {
+func currentSchema(c call) (types.Value, error) {
+	if schemas := c.Schemas(); len(schemas) > 0 {
 		return text(schemas[0]), nil
 	}
 	return types.Null, nil
 }
 
-func currentSchemas(s Session, args []types.Value) (types.Value, error) {
+func currentSchemas(c call) (types.Value, error) {
 	var names []types.Value
-	if implicit := args[0].Int != 0; implicit && !slices.Contains(s.Schemas(), "pg_catalog") {
+	if implicit := c.args[0].Int != 0; implicit && !slices.Contains(c.Schemas(), "pg_catalog") {
 		names = append(names, text("pg_catalog"))
 	}
-	for _, name := range s.Schemas() {
+	for _, name := range c.Schemas() {
 		names = append(names, text(name))
 	}
 	return types.List(names).Value(types.Name), nil
 }
 
-func currentSetting(s Session, args []types.Value) (types.Value, error) {
-	value, err := s.Setting(args[0].Bytes)
-	if missingOK := len(args) > 1 && args[1].Int != 0; err != nil && missingOK {
+func currentSetting(c call) (types.Value, error) {
+	value, err := c.Setting(c.args[0].Bytes)
+	if missingOK := len(c.args) > 1 && c.args[1].Int != 0; err != nil && missingOK {
 		return types.Null, nil
 	}
 	return text(value), err
 }
 
-func setConfig(s Session, args []types.Value) (types.Value, error) {
-	name, value, local := args[0], &args[1].Bytes, !args[2].Null && args[2].Int != 0
+func setConfig(c call) (types.Value, error) {
+	name, value, local := c.args[0], &c.args[1].Bytes, !c.args[2].Null && c.args[2].Int != 0
 	if name.Null {
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "SET requires parameter name")
 	}
-	if args[1].Null {
+	if c.args[1].Null {
 		value = nil
 	}
-	if err := s.Configure(name.Bytes, value, local); err != nil {
+	if err := c.Configure(name.Bytes, value, local); err != nil {
 		return types.Null, err
 	}
-	return currentSetting(s, args[:1])
+	c.args = c.args[:1]
+	return currentSetting(c)
 }
 
 func sleep(env *function.Env, seconds float64) (string, error) {
