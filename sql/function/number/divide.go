@@ -3,7 +3,7 @@ package number
 import "github.com/shoaldb/shoal/sql/types"
 
 func init() {
-	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).kernel, "/")
+	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel, "/")
 	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).kernel, "%", "mod")
 	declareBinary(types.Numeric, binaryTiers(nil, wholeQuotient).kernel, "div")
 }
