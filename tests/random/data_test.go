@@ -71,13 +71,25 @@ func (g *generator) createTables() (statements []string) {
 		for _, c := range t.columns[1:] {
 			definitions = append(definitions, c.name+" "+pick(g, kinds[c.kind].types...))
 		}
-		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (%s)", t.name, strings.Join(definitions, ", ")))
+		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (%s) /*shoal %s */", t.name, strings.Join(definitions, ", "), g.layout()))
 		if g.tables = append(g.tables, t); rows > 0 {
 			statements = append(statements, g.insert(t, rows))
 			g.tables = append(g.tables, t, t, t, t) // likelier than the empty one
 		}
 	}
 	return statements
+}
+
+// layout chooses among few keys and counts, so that tables often match and often nearly do.
+func (g *generator) layout() string {
+	distribution := ""
+	if g.chance(80) {
+		distribution = fmt.Sprintf("DISTRIBUTED BY (%s) BUCKETS %d", pick(g, "i", "i", "i", "j", "id", "i, j", "j, i", "s", "n"), pick(g, 4, 4, 4, 7))
+	}
+	if g.chance(30) {
+		return fmt.Sprintf("PARTITION BY LIST (%s) %s WITH (auto_partition = true)", pick(g, "d", "b", "j", "b, d"), distribution)
+	}
+	return distribution
 }
 
 func (g *generator) insert(t table, count int) string {
