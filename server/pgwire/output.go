@@ -63,6 +63,7 @@ func (out *output) Describe(columns []session.Column) {
 	for i, column := range columns {
 		field := pgproto3.FieldDescription{
 			Name: []byte(column.Name), DataTypeOID: column.Type.OID(), DataTypeSize: -1, TypeModifier: column.Type.TypMod(),
+			TableOID: uint32(column.Origin.Relation), TableAttributeNumber: uint16(column.Origin.Column),
 		}
 		if !column.Type.Array {
 			field.DataTypeSize = column.Type.Kind.Info().Size

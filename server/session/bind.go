@@ -118,7 +118,11 @@ func (s *Session) bindExecute(p *portal, execute *bind.Execute, depth int) (bind
 func (s *Session) columnsOf(bound bind.Statement) []Column {
 	switch stmt := bound.(type) {
 	case *bind.Select:
-		return queryColumns(stmt.Query)
+		columns := queryColumns(stmt.Query)
+		for i, origin := range stmt.Origins {
+			columns[i].Origin = origin
+		}
+		return columns
 	case *bind.Explain:
 		return textColumns("QUERY PLAN")
 	case *bind.Show:

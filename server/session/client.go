@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -38,6 +39,7 @@ type Column struct {
 	Name   string
 	Type   types.Type
 	Binary bool
+	Origin bind.Origin
 }
 
 // Login is who connects, and with what settings.

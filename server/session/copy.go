@@ -2,12 +2,13 @@ package session
 
 import (
 	"context"
-	"io"
-	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/csv"
 )
@@ -20,11 +21,21 @@ func copyFormat(direction csv.Direction, columns []csv.Column, options []bind.Op
 	return csv.NewFormat(direction, columns, converted)
 }
 
-func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
+func copyColumns(env *function.Env, stmt *bind.CopyFrom) []csv.Column {
 	columns := make([]csv.Column, len(stmt.Columns))
 	for i, column := range stmt.Columns {
 		columns[i] = csv.Column{Name: column.Name, Type: column.Type, NotNull: column.NotNull}
 	}
+	for i, value := range stmt.Defaults {
+		if value != nil {
+			columns[i].Default = func() (types.Value, error) { return expr.EvalConstant(env, value) }
+		}
+	}
+	return columns
+}
+
+func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
+	columns := copyColumns(p.env, stmt)
 	format, err := copyFormat(csv.From, columns, stmt.Options)
 	if err != nil {
 		return 0, err
@@ -37,18 +48,19 @@ func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
 	}
 	defer input.Close()
 
-	var opened atomic.Bool
+	feed := format.NewFeed(p.env, csv.Source{Input: input, Table: stmt.Table.Name.Name, MorselRows: stmt.Table.RowsPerBlock, Account: account})
 	stmt.Input.Open = func(ctx context.Context) (plan.Feed, error) {
-		if opened.Swap(true) {
-			return nil, sqlerr.New(sqlerr.ConnectionFailure, "COPY was interrupted, and its input cannot be read again")
-		}
-		// A failed attempt must not wait for a client that has paused.
+		// A load that has failed must not wait for a client that has paused.
 		context.AfterFunc(ctx, func() { _ = input.Close() })
-		return format.NewFeed(p.env, csv.Source{Input: input, Table: stmt.Table.Name.Name, MorselRows: stmt.Table.RowsPerBlock, Account: account}), nil
+		return feed, nil
 	}
-	rows, _, err := s.insert(p, &stmt.Insert)
-	if err == nil && !opened.Load() {
-		_, err = io.Copy(io.Discard, input) // the plan could do without it, but the client sends it
+	rows, err := s.insert(p, &stmt.Insert)
+	if skipped := feed.Skipped(); err == nil && skipped > 0 {
+		were := "rows were"
+		if skipped == 1 {
+			were = "row was"
+		}
+		s.notify(bind.Notice, sqlerr.New(sqlerr.SuccessfulCompletion, "%d %s skipped due to data type incompatibility", skipped, were))
 	}
 	return rows, err
 }
@@ -78,7 +90,7 @@ func (s *Session) copyTo(p *portal, stmt *bind.CopyTo) (rows int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	_, err = s.query(p, stmt.Query, func(batch *vector.Batch) error {
+	err = s.query(p, stmt.Query, func(batch *vector.Batch) error {
 		for row := 0; row < batch.Len && err == nil; row++ {
 			pending, err = writer.AppendRow(pending, batch, row)
 			send()

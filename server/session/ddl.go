@@ -21,57 +21,83 @@ func checkStorable(schema string) error {
 	return nil
 }
 
-func (s *Session) createTable(p *portal, stmt *bind.CreateTable) (tag string, err error) {
-	table, err := s.defineTable(p.env.Context, stmt)
-	if err != nil || stmt.Rows == nil {
-		return "CREATE TABLE", err
-	}
-	rows, _, err := s.insert(p, stmt.Into(table))
-	return counted("SELECT", rows), err
-}
-
-func (s *Session) defineTable(ctx context.Context, stmt *bind.CreateTable) (*catalog.Table, error) {
+func (s *Session) createTable(p *portal, stmt *bind.CreateTable) (rows int64, err error) {
 	if err := checkStorable(stmt.Table.Name.Schema); err != nil {
-		return nil, err
+		return 0, err
 	}
-	return s.tx.store.CreateTable(ctx, stmt.Table)
+	table, err := s.tx.store.CreateTable(p.env.Context, stmt.Table)
+	if err != nil || stmt.Rows == nil {
+		return 0, err
+	}
+	return s.insert(p, stmt.Into(table))
 }
 
-// changeCatalog runs the DDL that has no query in it.
-func (s *Session) changeCatalog(ctx context.Context, bound bind.Statement) error {
-	store := s.tx.store
-	switch stmt := bound.(type) {
-	case *bind.CreateSchema:
-		return store.CreateSchema(ctx, stmt.Name)
-	case *bind.CreateView:
-		if err := checkStorable(stmt.View.Name.Schema); err != nil {
+func (s *Session) createView(ctx context.Context, stmt *bind.CreateView) error {
+	if err := checkStorable(stmt.View.Name.Schema); err != nil {
+		return err
+	}
+	return s.tx.store.CreateView(ctx, stmt.View, stmt.Replace)
+}
+
+func (s *Session) createPartition(ctx context.Context, stmt *bind.CreatePartition) error {
+	if err := checkStorable(stmt.Name.Schema); err != nil {
+		return err
+	}
+	_, err := s.tx.store.CreatePartition(ctx, s.engine.Node.Blocks, stmt.Parent.ID, stmt.Name, stmt.Bound, stmt.Buckets)
+	return err
+}
+
+func (s *Session) attachPartition(p *portal, stmt *bind.AttachPartition) error {
+	partition, reload, err := s.tx.store.AttachPartition(p.env.Context, s.engine.Node.Blocks, stmt.Parent.ID, stmt.Table.ID, stmt.Bound)
+	if err == nil && reload {
+		_, err = s.insert(p, stmt.Into(partition))
+	}
+	return err
+}
+
+func (s *Session) alterTable(stmt *bind.AlterTable) (err error) {
+	store, table := s.tx.store, stmt.Table.ID
+	for _, change := range stmt.Changes {
+		switch change := change.(type) {
+		case *bind.SetBuckets:
+			err = store.SetBuckets(table, change.Buckets)
+		default:
+			err = sqlerr.Internal("cannot apply %T", change)
+		}
+		if err != nil {
 			return err
-		}
-		return store.CreateView(ctx, stmt.View, stmt.Replace)
-	case *bind.DropSchemas:
-		for _, name := range stmt.Names {
-			if err := checkStorable(name); err != nil {
-				return err
-			}
-		}
-		return s.announceCascade(store.DropSchemas(stmt.Names, stmt.Cascade))
-	case *bind.DropRelations:
-		ids := make([]catalog.ID, len(stmt.Relations))
-		for i, relation := range stmt.Relations {
-			if err := checkStorable(relation.Describe().Name.Schema); err != nil {
-				return err
-			}
-			ids[i] = relation.Describe().ID
-		}
-		return s.announceCascade(store.Drop(ids, stmt.Cascade))
-	case *bind.Truncate:
-		for _, table := range stmt.Tables {
-			if err := store.Truncate(table.ID); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
+}
+
+func (s *Session) truncate(stmt *bind.Truncate) error {
+	for _, table := range stmt.Tables {
+		if err := s.tx.store.Truncate(table.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) dropSchemas(stmt *bind.DropSchemas) error {
+	for _, name := range stmt.Names {
+		if err := checkStorable(name); err != nil {
+			return err
+		}
+	}
+	return s.announceCascade(s.tx.store.DropSchemas(stmt.Names, stmt.Cascade))
+}
+
+func (s *Session) dropRelations(stmt *bind.DropRelations) error {
+	ids := make([]catalog.ID, len(stmt.Relations))
+	for i, relation := range stmt.Relations {
+		if err := checkStorable(relation.Describe().Name.Schema); err != nil {
+			return err
+		}
+		ids[i] = relation.Describe().ID
+	}
+	return s.announceCascade(s.tx.store.Drop(ids, stmt.Cascade))
 }
 
 // announceCascade tells the client what else a successful DROP took with it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -27,6 +28,8 @@ type portal struct {
 	columns []Column
 	// rows is nil until the first are asked for.
 	rows *stream
+	// ran is the plan as it was last run.
+	ran explain.Plan
 	// spent is set once a statement without rows has run, or any has failed.
 	spent bool
 	// executing defers the end of the entry, so that a failed commit is logged with its statement.

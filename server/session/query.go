@@ -11,13 +11,13 @@ import (
 )
 
 // query optimizes a plan and runs it on the cluster.
-func (s *Session) query(p *portal, query *plan.Query, emit sink) (*explain.Plan, error) {
+func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
 	if err := optimize.Query(p.env, query); err != nil {
-		return nil, err
+		return err
 	}
 	leave, err := s.awaitTurn(p, query)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer leave()
 	outcome, err := s.engine.Coordinator.Run(p.env.Context, p.env, query, func(batch *vector.Batch) error {
@@ -25,7 +25,8 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) (*explain.Plan,
 		return emit(batch)
 	})
 	p.entry.SetUsage(querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile})
-	return &outcome.Plan, err
+	p.ran = outcome.Plan
+	return err
 }
 
 // awaitTurn queues a plan that reads stored tables. Any other runs at once, so
@@ -45,9 +46,9 @@ func (s *Session) awaitTurn(p *portal, query *plan.Query) (leave func(), err err
 }
 
 // insert runs a write, and adds what it stored to the transaction.
-func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, ran *explain.Plan, err error) {
+func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, err error) {
 	store := s.tx.store
-	ran, err = s.query(p, stmt.Query, func(receipts *vector.Batch) error {
+	err = s.query(p, stmt.Query, func(receipts *vector.Batch) error {
 		for i := range receipts.Len {
 			added, err := store.Append(p.env.Context, []byte(receipts.Columns[0].String(i)))
 			if err != nil {
@@ -60,7 +61,7 @@ func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, ran *explain
 	if err == nil {
 		p.entry.AddRows(rows)
 	}
-	return rows, ran, err
+	return rows, err
 }
 
 // explain returns the rows of EXPLAIN.
@@ -82,16 +83,22 @@ func (s *Session) explain(p *portal, stmt *bind.Explain) ([]string, error) {
 
 var errNoPlan = sqlerr.Unsupported("EXPLAIN of a statement that has no plan")
 
-func (s *Session) planOf(p *portal, bound bind.Statement) (*explain.Plan, error) {
-	var query *plan.Query
+// queryOf returns the plan of a statement that can be explained, or nil.
+func queryOf(bound bind.Statement) *plan.Query {
 	switch stmt := bound.(type) {
 	case *bind.Select:
-		query = stmt.Query
+		return stmt.Query
 	case *bind.Insert:
-		query = stmt.Query
+		return stmt.Query
 	case *bind.CreateTable:
-		query = stmt.Rows
+		return stmt.Rows
+	default:
+		return nil
 	}
+}
+
+func (s *Session) planOf(p *portal, bound bind.Statement) (*explain.Plan, error) {
+	query := queryOf(bound)
 	if query == nil {
 		return nil, errNoPlan
 	}
@@ -102,22 +109,13 @@ func (s *Session) planOf(p *portal, bound bind.Statement) (*explain.Plan, error)
 }
 
 // analyze runs a statement, with all its effects, and returns its plan in place of its rows.
-func (s *Session) analyze(p *portal, bound bind.Statement) (*explain.Plan, error) {
-	switch stmt := bound.(type) {
-	case *bind.Select:
-		return s.query(p, stmt.Query, discard)
-	case *bind.Insert:
-		_, ran, err := s.insert(p, stmt)
-		return ran, err
-	case *bind.CreateTable:
-		if stmt.Rows == nil {
-			break
-		}
-		table, err := s.defineTable(p.env.Context, stmt)
-		if err != nil {
-			return nil, err
-		}
-		return s.analyze(p, stmt.Into(table))
+func (s *Session) analyze(p *portal, bound bind.Statement) (_ *explain.Plan, err error) {
+	if stmt, selects := bound.(*bind.Select); selects {
+		err = s.query(p, stmt.Query, discard)
+	} else if w := s.asWrite(p, bound); w != nil && queryOf(bound) != nil {
+		_, err = s.runWrite(w)
+	} else {
+		err = errNoPlan
 	}
-	return nil, errNoPlan
+	return &p.ran, err
 }

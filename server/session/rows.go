@@ -44,8 +44,7 @@ func (s *Session) take(p *portal, limit int64, emit sink) (int64, error) {
 func (s *Session) produce(p *portal, emit sink) error {
 	switch stmt := p.bound.(type) {
 	case *bind.Select:
-		_, err := s.query(p, stmt.Query, emit)
-		return err
+		return s.query(p, stmt.Query, emit)
 	case *bind.Fetch:
 		_, err := s.fetch(p, stmt, emit)
 		return err

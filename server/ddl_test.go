@@ -1,0 +1,38 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/shoaldb/shoal/server"
+)
+
+func TestPartitionsShowInSystemBlocks(t *testing.T) {
+	c := connect(t, start(t, server.Config{}).URL())
+	c.expect(`CREATE TABLE t (k int, v int) PARTITION BY LIST (k) DISTRIBUTED BY (v) BUCKETS 2;
+		CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+		INSERT INTO t SELECT 1, i FROM generate_series(1, 100) AS g(i);
+		ALTER TABLE t SET (buckets = 3);
+		CREATE TABLE two AS SELECT i AS v, 2 AS k FROM generate_series(1, 200) AS g(i);
+		ALTER TABLE t ATTACH PARTITION two FOR VALUES IN (2)`, "")
+	const blocks = "SELECT table_name, partition_name, count(DISTINCT bucket), sum(row_count) FROM system.blocks GROUP BY 1, 2 ORDER BY 1, 2"
+	c.expect(blocks, "t|one|2|100; t|two|3|200")
+	c.expect("ALTER TABLE t DETACH PARTITION one;"+blocks, "one||2|100; t|two|3|200")
+	c.expect("SELECT k, sum(v) FROM t GROUP BY k", "2|20100")
+}
+
+func TestExplainRunsOnlyWithAnalyze(t *testing.T) {
+	c := connect(t, start(t, server.Config{}).URL())
+	for _, step := range [][2]string{
+		{"EXPLAIN CREATE TABLE t AS SELECT 1 AS n", "42P01"},
+		{"EXPLAIN ANALYZE CREATE TABLE t AS SELECT 1 AS n", "1"},
+		{"PREPARE p AS INSERT INTO t VALUES ($1); EXPLAIN EXECUTE p (2)", "1"},
+		{"EXPLAIN (ANALYZE, FORMAT JSON) EXECUTE p (2)", "3"},
+	} {
+		if plan := c.ask(step[0]); !strings.Contains(plan, "Fragment") {
+			t.Errorf("%s gave %s", step[0], plan)
+		}
+		c.expect("SELECT sum(n) FROM t", step[1])
+	}
+	c.expect("BEGIN READ ONLY; EXPLAIN ANALYZE EXECUTE p (4)", "25006")
+}

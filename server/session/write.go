@@ -1,0 +1,97 @@
+package session
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// write is a statement that changes the database.
+type write struct {
+	// command names it in errors.
+	command string
+	run     func() (tag string, err error)
+}
+
+// asWrite returns nil for a statement that changes nothing.
+func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
+	ctx, store := p.env.Context, s.tx.store
+	switch stmt := bound.(type) {
+	case *bind.Insert:
+		return counting("INSERT", "INSERT 0", func() (int64, error) { return s.insert(p, stmt) })
+	case *bind.CopyFrom:
+		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
+	case *bind.Truncate:
+		return ddl("TRUNCATE TABLE", func() error { return s.truncate(stmt) })
+	case *bind.CreateSchema:
+		return ddl("CREATE SCHEMA", func() error { return store.CreateSchema(ctx, stmt.Name) })
+	case *bind.CreateTable:
+		if stmt.Rows != nil {
+			return counting("CREATE TABLE AS", "SELECT", func() (int64, error) { return s.createTable(p, stmt) })
+		}
+		return ddl("CREATE TABLE", func() error { _, err := s.createTable(p, stmt); return err })
+	case *bind.CreatePartition:
+		return ddl("CREATE TABLE", func() error { return s.createPartition(ctx, stmt) })
+	case *bind.CreateView:
+		return ddl("CREATE VIEW", func() error { return s.createView(ctx, stmt) })
+	case *bind.AlterTable:
+		return ddl("ALTER TABLE", func() error { return s.alterTable(stmt) })
+	case *bind.AttachPartition:
+		return ddl("ALTER TABLE", func() error { return s.attachPartition(p, stmt) })
+	case *bind.DetachPartition:
+		return ddl("ALTER TABLE", func() error { return store.DetachPartition(stmt.Parent.ID, stmt.Partition.ID) })
+	case *bind.DropSchemas:
+		return ddl("DROP SCHEMA", func() error { return s.dropSchemas(stmt) })
+	case *bind.DropRelations:
+		return ddl(stmt.Tag, func() error { return s.dropRelations(stmt) })
+	case *bind.Comment:
+		return ddl("COMMENT", func() error { return sqlerr.Unsupported("COMMENT") })
+	default:
+		return nil
+	}
+}
+
+// ddl is a write whose tag is its command.
+func ddl(command string, run func() error) *write {
+	return &write{command, func() (string, error) { return command, run() }}
+}
+
+// counting is a write whose tag ends in a number of rows.
+func counting(command, tag string, run func() (int64, error)) *write {
+	return &write{command, func() (string, error) {
+		rows, err := run()
+		return counted(tag, rows), err
+	}}
+}
+
+func (s *Session) runWrite(w *write) (tag string, err error) {
+	if err := s.checkWritable(w.command); err != nil {
+		return "", err
+	}
+	return w.run()
+}
+
+const maxConflictRetries = 10
+
+// autocommit runs and commits a write that is a transaction by itself. If it loses to
+// another it is bound and run again, unless it has consumed the client's input.
+func (s *Session) autocommit(p *portal) (string, error) {
+	_, copies := p.bound.(*bind.CopyFrom)
+	for retries := 0; ; retries++ {
+		tag, err := s.perform(p)
+		if err == nil {
+			err = s.tx.store.Autocommit(s.ctx)
+		}
+		s.tx.store.Rollback()
+		s.tx.store = nil
+		if !sqlerr.Is(err, sqlerr.SerializationFailure) || copies || retries == maxConflictRetries {
+			return tag, err
+		}
+		time.Sleep(rand.N(time.Millisecond << min(retries, 6)))
+		if err := s.bind(p); err != nil {
+			return "", err
+		}
+	}
+}
