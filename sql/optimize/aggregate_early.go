@@ -13,42 +13,40 @@ import (
 // are by every column that is read above them, so the rows of one would all have met
 // the same partners and ended in the same groups of a.
 func (p *planner) aggregateBeforeJoins(a *plan.Aggregate) {
-	if !a.Mergeable() || callsVolatile(a) {
-		return
-	}
-	top, keys, with := &a.Input, expr.SetOf(a.Keys), substitution(nil)
 	project, projected := a.Input.(*plan.Project)
-	if projected {
-		if callsVolatile(project) {
-			return
+	if !projected {
+		project = &plan.Project{Unary: plan.Over(a.Input)}
+	}
+	if _, joined := project.Input.(*plan.Join); !joined || !a.Mergeable() || callsVolatile(a) || callsVolatile(project) {
+		return
+	}
+	best := p.cheapestSite(a, project, false)
+	if other := p.cheapestSite(a, project, true); other.gain > best.gain {
+		best = other
+	}
+	if best.place == nil {
+		return
+	}
+	early := &plan.Aggregate{Unary: plan.Over(*best.place), Keys: best.keys, Role: a.Role}
+	for i, part := range best.parts {
+		filter := a.Calls[i].Filter
+		a.Calls[i] = mergeOf(a.Calls[i], columnOf(addAggregateCall(early, part)))
+		if best.lateFilters {
+			a.Calls[i].Filter = filter
 		}
-		top, with = &project.Input, pairing(project.Output, project.Values)
-		keys = reads(&plan.Project{Values: chosen(project.Values, flags(project.Output, keys))})
 	}
-	if _, joined := (*top).(*plan.Join); !joined {
-		return
-	}
-	early := p.takeParts(a, with)
-	if mayFail(early) {
-		return // it would see rows that the joins drop
-	}
-	site := p.cheapestSite(early, *top, keys, p.groupingCost(a.Keys, a.Input.Info().Rows))
-	if site.place == nil {
-		return
-	}
-	early.Input, early.Keys, *site.place = *site.place, site.keys, early
+	*best.place = early
 	p.estimate(early)
-	for _, j := range site.joins {
-		j.Rows = clampRows(j.Rows * site.reduction)
+	for _, j := range best.joins {
+		j.Rows = clampRows(j.Rows * best.reduction)
 	}
 	if projected {
-		kept := flags(project.Output, expr.SetOf(a.Keys))
-		project.Output, project.Values, project.Rows = chosen(project.Output, kept), chosen(project.Values, kept), (*top).Info().Rows
-	}
-	for i, part := range early.Calls {
-		if a.Calls[i] = mergeOf(a.Calls[i], part.Output); projected {
+		kept := flags(project.Output, reads(a))
+		project.Output, project.Values = chosen(project.Output, kept), chosen(project.Values, kept)
+		for _, part := range early.Calls {
 			passAlong(project, part.Output)
 		}
+		project.Rows = project.Input.Info().Rows
 	}
 }
 
@@ -56,6 +54,10 @@ func (p *planner) aggregateBeforeJoins(a *plan.Aggregate) {
 type site struct {
 	place *plan.Node
 	keys  []expr.Column
+	parts []plan.AggregateCall
+	// lateFilters leaves each call's filter with its merge, where it may read any table.
+	lateFilters bool
+	gain        float64
 	// joins lie above it, and reduction is what it multiplies their rows by.
 	joins     []*plan.Join
 	reduction float64
@@ -64,11 +66,24 @@ type site struct {
 // requiredGain is how many times its cost an early Aggregate must save, since estimates of groups are rough.
 const requiredGain = 1.3
 
-// cheapestSite goes down the joins towards early's arguments. above is the columns
-// read so far, and cost the work on rows that early would have merged.
-func (p *planner) cheapestSite(early *plan.Aggregate, node plan.Node, above expr.ColumnSet, cost float64) (best site) {
+// cheapestSite goes down the joins beneath a's project towards its arguments.
+func (p *planner) cheapestSite(a *plan.Aggregate, project *plan.Project, lateFilters bool) (best site) {
+	with := pairing(project.Output, project.Values)
+	early := &plan.Aggregate{Calls: p.partsOf(a.Calls, with)}
+	late := &plan.Project{Values: refs(a.Keys)}
+	rename(late, with)
+	for i, part := range early.Calls {
+		if lateFilters && part.Filter != nil {
+			late.Values, early.Calls[i].Filter = append(late.Values, part.Filter), nil
+		}
+	}
+	if mayFail(early) || lateFilters && len(late.Values) == len(a.Keys) {
+		return best // an early call sees rows that the joins drop
+	}
 	var joins []*plan.Join
-	bestGain, rows := 0.0, node.Info().Rows
+	node, above, rows := project.Input, reads(late), project.Input.Info().Rows
+	// cost is the work on the rows that early would have merged.
+	cost := p.groupingCost(a.Keys, rows) + rows*callCost*float64(len(late.Values)-len(a.Keys))
 	for {
 		j, ok := node.(*plan.Join)
 		if !ok || callsVolatile(j) {
@@ -87,35 +102,26 @@ func (p *planner) cheapestSite(early *plan.Aggregate, node plan.Node, above expr
 		cost += rows * (probeCost + pairCost + missCost*min(j.Right.Info().Rows/cachedRows, 1))
 		keys := needed(node.Columns(), above)
 		reduction := p.groups(keys, rows) / rows
-		if gain := cost*(1-reduction) - requiredGain*p.groupingCost(keys, rows); len(keys) > 0 && gain > max(bestGain, worthSearch) {
-			best, bestGain = site{place, keys, slices.Clone(joins), reduction}, gain
+		if gain := cost*(1-reduction) - requiredGain*p.groupingCost(keys, rows); len(keys) > 0 && gain > max(best.gain, worthSearch) {
+			best = site{place, keys, early.Calls, lateFilters, gain, slices.Clone(joins), reduction}
 		}
 	}
 }
 
 // argumentSide returns the input of j that can be aggregated by early's calls, or nil.
 func argumentSide(early *plan.Aggregate, j *plan.Join) *plan.Node {
-	arguments, given := readsOfCalls(early), outputs(j)
+	arguments, given := reads(early), outputs(j)
 	for _, place := range j.Inputs() {
 		columns := outputs(*place)
 		if !arguments.SubsetOf(columns) || !columns.Intersects(given) {
 			continue
 		}
 		extended := j.Kind == plan.FullJoin || j.Kind == plan.LeftJoin && place == &j.Right || j.Kind == plan.RightJoin && place == &j.Left
-		if !extended || every(early.Calls, func(call plan.AggregateCall) bool { return skipsNullRows(call, columns) }) {
+		if !extended || every(early.Calls, func(call plan.AggregateCall) bool { return skipsNulls(call) && propagatesNulls(call.Args[0], columns) }) {
 			return place
 		}
 	}
 	return nil
-}
-
-// skipsNullRows reports whether a row in which the given columns are null counts for nothing in call.
-func skipsNullRows(call plan.AggregateCall, nulls expr.ColumnSet) bool {
-	switch call.Func.Name {
-	case "count", "sum", "min", "max":
-		return len(call.Args) == 1 && propagatesNulls(call.Args[0], nulls)
-	}
-	return false
 }
 
 // groupingCost is the nanoseconds that finding the groups of so many rows takes.

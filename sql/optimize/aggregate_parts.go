@@ -21,7 +21,7 @@ func (o *optimizer) splitIntoParts(node plan.Node) plan.Node {
 			p.Add(call.Output, o.fromParts(call.Func, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
 				part := call
 				part.Func, part.Output = f, output
-				return addAggregateCall(n, part)
+				return addAggregateCall(n, caseToFilter(part))
 			}))
 		}
 		return withoutPassing(p)
@@ -111,4 +111,36 @@ func (o *optimizer) computeVolatileArguments(node plan.Node) {
 		}
 	}
 	*input = p
+}
+
+// partsOf returns copies of calls over other columns, and under new ids.
+func (o *optimizer) partsOf(calls []plan.AggregateCall, with substitution) []plan.AggregateCall {
+	parts := &plan.Aggregate{Calls: calls}
+	ownAggregate(parts)
+	rename(parts, with)
+	for i, call := range parts.Calls {
+		parts.Calls[i].Output = o.ids.Column(call.Output.Name, call.Output.Type)
+	}
+	return parts.Calls
+}
+
+// mergeOf returns the call that gives call's result from its results over parts of a group.
+func mergeOf(call plan.AggregateCall, parts expr.Column) plan.AggregateCall {
+	return plan.AggregateCall{Output: call.Output, Func: call.Func.Merge, Args: []*expr.Expr{parts.Ref()}}
+}
+
+// skipsNulls reports whether a row whose one argument is null counts for nothing in call.
+func skipsNulls(call plan.AggregateCall) bool {
+	return len(call.Args) == 1 && slices.Contains([]string{"count", "sum", "min", "max"}, call.Func.Name)
+}
+
+// caseToFilter turns sum(CASE WHEN c THEN x END) into sum(x) FILTER (WHERE c).
+func caseToFilter(call plan.AggregateCall) plan.AggregateCall {
+	if !skipsNulls(call) || call.Filter != nil {
+		return call
+	}
+	if e := call.Args[0]; e.Op == expr.OpCase && len(e.Args) == 3 && isNullConstant(e.Args[2]) {
+		call.Filter, call.Args = e.Args[0], e.Args[1:2:2]
+	}
+	return call
 }

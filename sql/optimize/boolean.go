@@ -89,5 +89,10 @@ func gatherEqualities(e *expr.Expr) *expr.Expr {
 		lists = append(lists, len(branches))
 		branches = append(branches, branch.WithArgs(slices.Clone(branch.Args)...))
 	}
+	for _, at := range lists {
+		if list := branches[at]; list.Op == expr.OpIn {
+			branches[at] = expr.In(list.Args[0], withoutRepeats(list.Args[1:])...)
+		}
+	}
 	return expr.Or(branches...)
 }

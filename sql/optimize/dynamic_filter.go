@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"math"
+
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 )
@@ -14,10 +16,11 @@ func (o *optimizer) addDynamicFilters(node plan.Node) {
 	}
 	for i, key := range j.Keys {
 		var id plan.FilterID
+		offered := wholeDistinct(j.Right, key.Right)
 		t := tracer{nullsPass: key.NullsEqual}
 		t.visit = func(scan *plan.Scan, value *expr.Expr) {
-			if rejectsNothing(j.Right, key.Right, scan, value) {
-				return
+			if wanted := storedDistinct(scan, value); wanted > 0 && offered >= nearlyAll*wanted {
+				return // the filter would reject nothing
 			}
 			if id == 0 {
 				id = o.ids.Filter()
@@ -138,17 +141,31 @@ func (t tracer) traceThroughJoin(j *plan.Join, key *expr.Expr) {
 	}
 }
 
-// rejectsNothing reports whether the build side is a whole table with about as many keys as the target has.
-func rejectsNothing(build plan.Node, key *expr.Expr, target *plan.Scan, value *expr.Expr) bool {
-	switch n := build.(type) {
-	case *plan.Project:
-		return rejectsNothing(n.Input, key.Substitute(pairing(n.Output, n.Values)), target, value)
-	case *plan.Scan:
-		wanted := storedDistinct(target, value)
-		return n.Filter == nil && len(n.Dynamic) == 0 && wanted > 0 && storedDistinct(n, key) >= 0.9*wanted
+// wholeDistinct returns how many values a key takes, if node only joins whole tables and keeps their rows. Otherwise it is 0.
+func wholeDistinct(node plan.Node, key *expr.Expr) float64 {
+	narrowed := anyNode(node, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Scan:
+			return n.Filter != nil || len(n.Dynamic) > 0
+		case *plan.Join:
+			return n.Kind != plan.InnerJoin || n.Condition != nil || n.Rows < nearlyAll*n.Left.Info().Rows
+		case *plan.Project:
+			return false
+		}
+		return true
+	})
+	fewest := math.Inf(1)
+	if !narrowed {
+		tracer{visit: func(scan *plan.Scan, value *expr.Expr) { fewest = min(fewest, storedDistinct(scan, value)) }}.trace(node, key)
 	}
-	return false
+	if math.IsInf(fewest, 1) {
+		return 0
+	}
+	return fewest
 }
+
+// nearlyAll allows for the error of estimates.
+const nearlyAll = 0.9
 
 // storedDistinct returns how many values a column has in its table, or 0 if that is not known.
 func storedDistinct(scan *plan.Scan, value *expr.Expr) float64 {

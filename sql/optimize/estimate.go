@@ -159,6 +159,9 @@ func (s *estimator) describe(e *expr.Expr, rows float64) spread {
 				c = a
 			}
 		}
+		if fields := calendarValues(e); fields > 0 {
+			c.distinct, c.domain = min(c.distinct, fields), min(c.domain, fields)
+		}
 		if e.Op != expr.OpCast || e.Type.Category() != types.CategoryNumeric {
 			c.low, c.high = 0, 0
 		}
@@ -166,6 +169,16 @@ func (s *estimator) describe(e *expr.Expr, rows float64) spread {
 	c.distinct = max(min(c.distinct, rows), 1)
 	return c
 }
+
+// calendarValues returns about how many values a field of a date takes, if e extracts one. Otherwise it is 0.
+func calendarValues(e *expr.Expr) float64 {
+	if e.Op != expr.OpCall || e.Func.Name != "extract" && e.Func.Name != "date_part" {
+		return 0
+	}
+	return fieldValues[e.Args[0].Value.Bytes]
+}
+
+var fieldValues = map[string]float64{"year": 10, "quarter": 4, "month": 12, "week": 53, "day": 31, "dow": 7, "hour": 24, "minute": 60}
 
 // combine describes columns that take their values from any of several lists.
 func (s *estimator) combine(columns []expr.Column, lists [][]*expr.Expr, rows float64) {

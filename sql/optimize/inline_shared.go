@@ -7,7 +7,7 @@ import (
 
 // inlineShared puts a With's producer in the place of its readers, where their
 // filters and joins can reach it. That is valid unless it is volatile, and pays
-// if there is one reader, or if reading the table again is cheaper than buffering it.
+// if there is one reader, or if making its rows again is cheaper than buffering them.
 func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 	with, ok := root.(*plan.With)
 	if !ok {
@@ -18,7 +18,7 @@ func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 	switch {
 	case readers == 0:
 		return with.Body
-	case with.Materialized || readers > 1 && !isCheap(with.Producer) || anyNode(with.Producer, callsVolatile):
+	case with.Materialized || readers > 1 && !o.isCheap(with.Producer) || anyNode(with.Producer, callsVolatile):
 		return with
 	}
 	return bottomUp(with.Body, func(node plan.Node) plan.Node {
@@ -52,20 +52,33 @@ func readersOf(with *plan.With) (readers []*plan.SharedScan) {
 	return readers
 }
 
-// isCheap reports whether node is small and only streams stored rows.
-func isCheap(node plan.Node) bool {
+// isCheap reports whether node is small, and either streams stored rows or joins them into more than it reads.
+func (o *optimizer) isCheap(node plan.Node) bool {
 	const maxNodes, maxTuples = 16, 16
-	nodes := 0
-	return !anyNode(node, func(node plan.Node) bool {
+	nodes, joins, stored := 0, 0, int64(0)
+	costly := anyNode(node, func(node plan.Node) bool {
 		nodes++
 		switch n := node.(type) {
-		case *plan.Scan, *plan.Filter, *plan.Project, *plan.Union:
-			return nodes > maxNodes
+		case *plan.Filter, *plan.Project, *plan.Union:
+		case *plan.Scan:
+			if n.Contents != nil {
+				stored += n.Contents.Rows
+			}
+		case *plan.Join:
+			joins++
+			return n.Kind != plan.InnerJoin || n.Lateral || nodes > maxNodes
 		case *plan.Values:
 			return len(n.Tuples) > maxTuples
+		default:
+			return true
 		}
-		return true
+		return nodes > maxNodes
 	})
+	if costly || joins == 0 {
+		return !costly
+	}
+	trial, _ := o.clone(node)
+	return o.orderJoins(o.pushFilters(trial, nil)).Info().Rows > 2*float64(stored)
 }
 
 // share returns a With, as yet without a body, whose producer gives node's rows,

@@ -15,6 +15,7 @@ const (
 	cachedRows      = 300_000
 	pairCost        = 2
 	columnCost      = 0.5
+	callCost        = 2  // an aggregate's, with a filter
 	operatorCost    = 10 // any other node's
 	// filterLeak is the share of the rows that a dynamic filter should drop but is not trusted to.
 	filterLeak = 0.02

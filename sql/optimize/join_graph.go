@@ -12,7 +12,11 @@ import (
 // relations is a set of a graph's relations, by position.
 type relations uint64
 
-const maxRelations = 64
+const (
+	maxRelations = 64
+	// maxProjects bounds the computing Projects within a graph, since each can multiply the size of an expression.
+	maxProjects = 8
+)
 
 func (r relations) contains(other relations) bool { return other&^r == 0 }
 func (r relations) isSingle() bool                { return r != 0 && r&(r-1) == 0 }
@@ -39,6 +43,7 @@ type joinGraph struct {
 	predicates []predicate
 	// computed holds the values of Projects that lay between the joins, to be computed after them.
 	computed substitution
+	projects int
 	sizes    map[relations]float64
 }
 
@@ -97,7 +102,7 @@ func isReorderable(node plan.Node) bool {
 
 // gather adds node's relations and conditions, leaving room for so many more relations.
 func (g *joinGraph) gather(node plan.Node, reserved int) {
-	if !isReorderable(node) || len(g.relations)+reserved+2 > maxRelations {
+	if !isReorderable(node) || g.projects > maxProjects || len(g.relations)+reserved+2 > maxRelations {
 		g.add(&relation{node: node})
 		return
 	}
@@ -106,6 +111,9 @@ func (g *joinGraph) gather(node plan.Node, reserved int) {
 		g.gather(n.Input, reserved)
 		g.terms = append(g.terms, g.restate(n.Condition).Conjuncts()...)
 	case *plan.Project:
+		if slices.ContainsFunc(n.Values, func(value *expr.Expr) bool { return len(value.Args) > 1 }) {
+			g.projects++
+		}
 		g.gather(n.Input, reserved)
 		for id, value := range pairing(n.Output, n.Values) {
 			g.computed[id] = g.restate(value)

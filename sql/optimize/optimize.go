@@ -56,8 +56,9 @@ func Query(env *function.Env, q *plan.Query) error {
 	o.filterProducers(root)
 
 	root = bottomUp(root, o.splitIntoParts)
-	root = bottomUp(root, o.aggregateBeforeExpand)
+	root = bottomUp(root, o.cascadeGroupingSets)
 	root = bottomUp(root, o.splitDistinct)
+	root = o.inlineShared(root)
 	root = pruneColumns(root, result)
 
 	root = o.shareRepeats(root)

@@ -174,10 +174,17 @@ func isTotal(call *expr.Expr) bool {
 		return true
 	case "+", "-", "*":
 		return call.Type.Is(types.KindNumeric)
+	case "/":
+		return call.Type.Is(types.KindNumeric) && isConstant(call.Args[1]) && !isZero(call.Args[1])
 	case "||":
 		return !call.Type.Array
 	}
 	return false
+}
+
+func isZero(constant *expr.Expr) bool {
+	at, ok := magnitude(constant.Type, constant.Value)
+	return ok && at == 0
 }
 
 func isLike(e *expr.Expr) bool {

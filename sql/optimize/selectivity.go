@@ -151,7 +151,12 @@ func (s *estimator) orderTerms(terms []*expr.Expr, rows float64) []*expr.Expr {
 	risky, safe := partition(terms, canFail)
 	ranks := make(map[*expr.Expr]float64, len(safe))
 	for _, term := range safe {
-		ranks[term] = (s.selectivity(term, rows) - 1) / work(term)
+		// The two ends of a range are ranked together, and so stay together.
+		unit := []*expr.Expr{term}
+		if isRestriction(term) && len(safe) < searchLimit {
+			unit = appendRestated(nil, safe, term.Args[0], term.Args[0])
+		}
+		ranks[term] = (s.selectivity(expr.And(unit...), rows) - 1) / work(unit[0])
 	}
 	slices.SortStableFunc(safe, func(a, b *expr.Expr) int { return cmp.Compare(ranks[a], ranks[b]) })
 	slices.SortStableFunc(risky, func(a, b *expr.Expr) int { return calls(a) - calls(b) })
