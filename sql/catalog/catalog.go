@@ -18,8 +18,9 @@ type ColumnID int32
 
 // Schema is a namespace of relations.
 type Schema struct {
-	ID   ID
-	Name string
+	ID      ID
+	Name    string
+	Comment string
 }
 
 // Name is a relation's name and its schema's.
@@ -47,6 +48,7 @@ type Header struct {
 	ID      ID
 	Name    Name
 	Columns []Column
+	Comment string
 }
 
 // Describe returns h.
@@ -60,7 +62,17 @@ type Column struct {
 	NotNull bool
 	// Default is the SQL text of the default expression, or empty.
 	Default string
+	Comment string
+	// Fill is what the rows have that were written before the column was added. Nil is null.
+	Fill *types.Value
 }
+
+// RowID is a hidden column of every table: a row's block number, shifted left by
+// RowIDShift, plus its place in the block. It means nothing beyond its statement.
+var RowID = Column{ID: -2, Name: "row id", Type: types.Int8, NotNull: true}
+
+// RowIDShift is the bits that a row's place in its block takes.
+const RowIDShift = 32
 
 // The options of a table that does not give its own.
 const (
@@ -74,10 +86,41 @@ type Table struct {
 	Header
 	RowsPerBlock     int
 	BlocksPerSegment int
-	Distribution     Distribution
-	Partitioning     Partitioning
+	// ManualCompaction is auto_compact = false: small writes stay apart.
+	ManualCompaction bool
+	// SortBy has the positions of the columns that writes order their rows by.
+	SortBy []int
+	// LastColumn is the highest id that a column has had.
+	LastColumn   ColumnID
+	Constraints  []Constraint
+	Distribution Distribution
+	Partitioning Partitioning
 	// Parent is the table that this is a partition of, or nil. They have the same columns.
 	Parent *Table
+}
+
+// ConstraintKind says what a Constraint is. Its text is stored.
+type ConstraintKind string
+
+// The kinds. Only a Check is enforced: no answer may rely on the others.
+const (
+	Check      ConstraintKind = "check"
+	PrimaryKey ConstraintKind = "primary key"
+	Unique     ConstraintKind = "unique"
+	ForeignKey ConstraintKind = "foreign key"
+)
+
+// Constraint is a rule that was declared for a table's rows.
+type Constraint struct {
+	Name string
+	Kind ConstraintKind
+	// Columns are those of the key, or those that the condition reads.
+	Columns []ColumnID
+	// Condition is a Check's SQL text.
+	Condition string
+	// A ForeignKey refers to columns of a table. They may have been dropped since.
+	References        ID
+	ReferencedColumns []ColumnID
 }
 
 // View is a stored query.

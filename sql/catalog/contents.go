@@ -11,8 +11,9 @@ import (
 type Contents struct {
 	// Segments are in the order that they were committed.
 	Segments []*Segment
-	Rows     int64
-	Blocks   int
+	// Rows leaves out those that have been deleted, which the counts of segments and tablets do not.
+	Rows   int64
+	Blocks int
 	// Stats lacks the columns of which nothing is known.
 	Stats map[ColumnID]ColumnStats
 }
@@ -37,11 +38,41 @@ type Segment struct {
 	Blocks  int
 	Rows    int64
 	Bytes   int64 // as stored
+	// Deleted is in the order of the blocks.
+	Deleted []Deleted
 	// Path names the object that lists the blocks. It is empty if Inline is not.
 	Path string
 	// Inline is the rows of small writes, which the commit log holds in place of files.
 	// They make one block, which later snapshots may have with more rows at its end.
 	Inline []byte
+}
+
+// Deleted is the rows that have been deleted from one block.
+type Deleted struct {
+	// Place is the block's number less the segment's FirstBlock. Slot and Bucket are those of its tablet.
+	Place, Slot, Bucket int32
+	// Rows is a Roaring bitmap in its portable form, of Count places in the block.
+	Rows  []byte
+	Count int32
+}
+
+// LiveRows returns the number of rows that have not been deleted.
+func (s *Segment) LiveRows() int64 {
+	rows := s.Rows
+	for _, d := range s.Deleted {
+		rows -= int64(d.Count)
+	}
+	return rows
+}
+
+// DeletedFrom returns what has been deleted from the block that has the number, or nil.
+func (s *Segment) DeletedFrom(number int64) *Deleted {
+	if at, found := slices.BinarySearchFunc(s.Deleted, number-s.FirstBlock, func(d Deleted, place int64) int {
+		return cmp.Compare(int64(d.Place), place)
+	}); found {
+		return &s.Deleted[at]
+	}
+	return nil
 }
 
 // Tablet is what one bucket of one partition has in a segment, or in a whole table.
@@ -69,6 +100,9 @@ func (s *Segment) Keeping(keep func(Tablet) bool) *Segment {
 	if kept.Rows == 0 {
 		return nil
 	}
+	kept.Deleted = slices.DeleteFunc(slices.Clone(s.Deleted), func(d Deleted) bool {
+		return !slices.ContainsFunc(kept.Tablets, func(t Tablet) bool { return t.Slot == d.Slot && t.Bucket == d.Bucket })
+	})
 	kept.Bytes = int64(float64(s.Bytes) * float64(kept.Rows) / float64(s.Rows))
 	return &kept
 }
@@ -78,7 +112,7 @@ func (c *Contents) Keeping(keep func(Tablet) bool) *Contents {
 	kept := &Contents{Stats: make(map[ColumnID]ColumnStats, len(c.Stats))}
 	for _, segment := range c.Segments {
 		if part := segment.Keeping(keep); part != nil {
-			kept.Segments, kept.Blocks, kept.Rows = append(kept.Segments, part), kept.Blocks+part.Blocks, kept.Rows+part.Rows
+			kept.Segments, kept.Blocks, kept.Rows = append(kept.Segments, part), kept.Blocks+part.Blocks, kept.Rows+part.LiveRows()
 		}
 	}
 	for id, stats := range c.Stats {

@@ -14,8 +14,25 @@ type Write struct {
 	Table *catalog.Table
 	// Partitions, unless empty, are the only ones of Table that rows may go to.
 	Partitions []catalog.ID
-	Receipt    expr.Column
+	// With Deletes the input has one more column, last: the catalog.RowID of a row to delete, or
+	// null. Each may appear only once. With DeletesOnly as well, it has no other columns.
+	Deletes, DeletesOnly bool
+	// Checks are over the input's columns.
+	Checks  []Check
+	Receipt expr.Column
+}
+
+// Check is a CHECK constraint: no row may make Condition false.
+type Check struct {
+	Name      string
+	Condition *expr.Expr
 }
 
 func (w *Write) Columns() []expr.Column { return []expr.Column{w.Receipt} }
-func (w *Write) Exprs() []**expr.Expr   { return nil }
+
+func (w *Write) Exprs() (all []**expr.Expr) {
+	for i := range w.Checks {
+		all = append(all, &w.Checks[i].Condition)
+	}
+	return all
+}
