@@ -32,7 +32,7 @@ type peerState struct {
 
 func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.Batch) error) error {
 	a.peers = make([]peerState, len(a.nodes))
-	spec := exec.Spec{Fragments: a.fragments, Self: a.self, Facts: env.Facts, Session: env.Session, Shares: a.shares[a.self]}
+	spec := exec.Spec{Fragments: a.fragments, Self: a.self, Facts: env.Facts, Session: env.Session, Objects: env.Objects, Shares: a.shares[a.self]}
 	if len(a.nodes) == 1 {
 		alone := a.config.Node.Start(ctx, spec)
 		defer func() { a.peers[a.self].report = closeAndReport(alone) }()
@@ -107,8 +107,8 @@ func (a *attempt) lostNodes() (lost []member.ID) {
 
 func (a *attempt) outcome(attempts int) Outcome {
 	o := Outcome{Plan: explain.Plan{Fragments: a.fragments}, Attempts: attempts}
-	for id, pruned := range a.pruned {
-		if metrics := a.peers[a.self].report.Profile[id]; metrics != nil {
+	for scan, pruned := range a.pruned {
+		if metrics := a.peers[a.self].report.Profile[scan.ID]; metrics != nil {
 			metrics["blocks_pruned"] += int64(pruned)
 		}
 	}

@@ -65,7 +65,7 @@ type Outcome struct {
 
 // Explain returns the plan that Run would start with.
 func (c *Coordinator) Explain(ctx context.Context, env *function.Env, q *plan.Query) (*explain.Plan, error) {
-	l, err := c.layOut(ctx, &env.Settings, q, c.workers(nil))
+	l, err := c.layOut(ctx, env, q, c.workers(nil))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (c *Coordinator) Run(ctx context.Context, env *function.Env, q *plan.Query,
 		if outcome.Attempts > 0 && outcome.Attempts == retries {
 			nodes = []member.Member{c.config.Members.Self()}
 		}
-		l, err := c.layOut(ctx, &env.Settings, q, nodes)
+		l, err := c.layOut(ctx, env, q, nodes)
 		if err != nil {
 			return outcome, err
 		}

@@ -3,12 +3,14 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/placement"
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/distribute"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -20,31 +22,35 @@ type layout struct {
 	fragments []plan.Fragment
 	// shares is by peer, then by the scan's operator id. It lacks the scans that run on one node.
 	shares []map[int][]plan.Share
-	// pruned counts, by operator id, the blocks that the coordinator has ruled out.
-	pruned map[int]int
+	// pruned counts the blocks that no node is told of.
+	pruned map[*plan.Scan]int
 }
 
-// survey is what the coordinator has learned of a scan.
-type survey struct {
-	// byBlock means that it has opened the segments, and kept lists their blocks that pruning leaves.
-	byBlock bool
-	kept    []plan.Share
-	// blocks is how many the scan may read.
-	blocks int
-}
+// survey holds the blocks that are left of each scan whose segments the coordinator has opened and pruned.
+type survey map[*plan.Scan][]placement.Block
 
-func (c *Coordinator) layOut(ctx context.Context, values *settings.Values, q *plan.Query, nodes []member.Member) (*layout, error) {
-	ids := *q.IDs
-	q = &plan.Query{Root: plan.CopyTree(q.Root), IDs: &ids}
-	surveys, err := c.surveyScans(ctx, values, q.Root, len(nodes))
+func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Query, nodes []member.Member) (*layout, error) {
+	ids, root := *q.IDs, plan.CopyTree(q.Root)
+	l := &layout{nodes: nodes, self: position(nodes, c.config.Members.Self().ID), pruned: map[*plan.Scan]int{}}
+	scans := scansOf(root)
+	if env.Settings.EnableBlockPruning {
+		for _, node := range scans {
+			kept := scan.PruneTablets(node)
+			l.pruned[node], node.Contents = node.Contents.Blocks-kept.Blocks, kept
+		}
+	}
+	opened, err := c.survey(ctx, &env.Settings, scans, len(nodes))
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{nodes: nodes, self: position(nodes, c.config.Members.Self().ID), pruned: map[int]int{}}
-	if surveys == nil {
+	if opened.isSmall(&env.Settings, scans) {
 		l.nodes, l.self = nodes[l.self:l.self+1], 0
 	}
-	l.fragments = distribute.Query(q, distribute.Cluster{Size: len(l.nodes), Coordinator: l.self}, values)
+	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: len(l.nodes), Coordinator: l.self})
+	l.fragments = distributed.Fragments
+	if len(l.nodes) > 1 && !slices.ContainsFunc(l.fragments, func(f plan.Fragment) bool { return len(f.Peers) > 1 }) {
+		return c.layOut(ctx, env, q, nodes[l.self:l.self+1])
+	}
 	for range l.nodes {
 		l.shares = append(l.shares, map[int][]plan.Share{})
 	}
@@ -52,7 +58,7 @@ func (c *Coordinator) layOut(ctx context.Context, values *settings.Values, q *pl
 		for _, node := range scansOf(fragment.Root) {
 			choice := "local"
 			if len(fragment.Peers) > 1 {
-				choice = l.assign(node, surveys[node], values.AutoBlockShuffleThreshold)
+				choice = l.assign(node, distributed.Routes[node], opened, env.Settings.AutoBlockShuffleThreshold)
 				c.config.Logger.Debug("assigned a scan", "table", node.Table.Name, "assignment", choice)
 			}
 			node.Notes = append(node.Notes, "assignment: "+choice)
@@ -70,59 +76,60 @@ func scansOf(root plan.Node) (scans []*plan.Scan) {
 	return scans
 }
 
-// surveyScans returns nil if the query should stay on this node.
-func (c *Coordinator) surveyScans(ctx context.Context, values *settings.Values, root plan.Node, nodes int) (map[*plan.Scan]survey, error) {
-	scans, blocks := scansOf(root), 0
-	few := func() bool { return values.LocalExecutionMaxBlocks > 0 && blocks <= values.LocalExecutionMaxBlocks }
+// isSmall reports whether the scans are known to read too few blocks to be worth distributing.
+func (s survey) isSmall(values *settings.Values, scans []*plan.Scan) bool {
+	blocks := 0
 	for _, node := range scans {
-		blocks += node.Contents.Blocks
-	}
-	if nodes == 1 || len(scans) == 0 || few() {
-		return nil, nil
-	}
-	surveys := make(map[*plan.Scan]survey, len(scans))
-	for _, node := range scans {
-		s := survey{blocks: node.Contents.Blocks}
-		if placement.SplitsSegments(len(node.Contents.Segments), nodes, values.AutoBlockShuffleThreshold) {
-			var err error
-			if s, err = c.prune(ctx, node, values.EnableBlockPruning); err != nil {
-				return nil, err
-			}
+		if kept, opened := s[node]; opened {
+			blocks += len(kept)
+		} else {
+			blocks += node.Contents.Blocks
 		}
-		surveys[node], blocks = s, blocks-node.Contents.Blocks+s.blocks
 	}
-	if few() {
-		return nil, nil
-	}
-	return surveys, nil
+	return values.LocalExecutionMaxBlocks > 0 && blocks <= values.LocalExecutionMaxBlocks
 }
 
-func (c *Coordinator) prune(ctx context.Context, node *plan.Scan, enabled bool) (survey, error) {
-	s := survey{byBlock: true}
-	for _, segment := range node.Contents.Segments {
-		share := plan.Share{Segment: segment, Blocks: vector.AllRows(segment.Blocks)}
-		if enabled && node.Filter != nil {
+// survey opens the tables that have too few segments to be assigned by them, unless the query is local anyway.
+func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans []*plan.Scan, nodes int) (survey, error) {
+	opened := survey{}
+	if nodes == 1 || opened.isSmall(values, scans) {
+		return opened, nil
+	}
+	for _, node := range scans {
+		if !placement.SplitsSegments(len(node.Contents.Segments), nodes, values.AutoBlockShuffleThreshold) {
+			continue
+		}
+		var kept []placement.Block
+		for _, segment := range node.Contents.Segments {
 			index, err := c.config.Blocks.Index(ctx, segment)
 			if err != nil {
-				return s, err
+				return nil, err
 			}
-			share.Blocks = scan.Prune(node, index)
+			places := vector.AllRows(len(index.Blocks))
+			if values.EnableBlockPruning {
+				places = scan.Prune(node, index)
+			}
+			for _, place := range places {
+				kept = append(kept, placement.Block{Segment: segment, Place: place, Number: index.Blocks[place].Number})
+			}
 		}
-		s.kept, s.blocks = append(s.kept, share), s.blocks+len(share.Blocks)
+		opened[node] = kept
 	}
-	return s, nil
+	return opened, nil
 }
 
 // assign gives every node its share of a scan, and returns the choice with its reason.
-func (l *layout) assign(node *plan.Scan, s survey, threshold int) string {
+func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened survey, threshold int) (choice string) {
 	segments, nodes := node.Contents.Segments, len(l.nodes)
 	var shares [][]plan.Share
-	choice := fmt.Sprintf("block (%d segments < %d nodes × %d)", len(segments), nodes, threshold)
-	if s.byBlock {
-		shares, l.pruned[node.ID] = placement.ByBlock(s.kept, nodes), node.Contents.Blocks-s.blocks
-	} else {
-		shares = placement.BySegment(segments, nodes)
-		choice = fmt.Sprintf("segment (%d segments ≥ %d nodes × %d)", len(segments), nodes, threshold)
+	switch kept, byBlock := opened[node]; {
+	case route != nil:
+		shares, choice = placement.ByBucket(segments, route, nodes), "bucket (an operator relies on the table's distribution)"
+	case byBlock:
+		l.pruned[node] += node.Contents.Blocks - len(kept)
+		shares, choice = placement.ByBlock(kept, nodes), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
+	default:
+		shares, choice = placement.BySegment(segments, nodes), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
 	}
 	for peer := range shares {
 		l.shares[peer][node.ID] = shares[peer]

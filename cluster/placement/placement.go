@@ -26,17 +26,33 @@ func BySegment(segments []*catalog.Segment, nodes int) [][]plan.Share {
 	return shares
 }
 
-// ByBlock returns each node's part of the blocks that pruning has kept, in their order.
-// The nodes' counts are within one of each other, and the fewest blocks leave home to make them so.
-func ByBlock(kept []plan.Share, nodes int) [][]plan.Share {
-	home := func(share plan.Share, block int32) int {
-		return int((share.Segment.FirstBlock + int64(block)) % int64(nodes))
-	}
-	atHome := make([]int, nodes)
-	for _, share := range kept {
-		for _, block := range share.Blocks {
-			atHome[home(share, block)]++
+// ByBucket returns each node's shares when bucket b goes to route[b mod len(route)].
+func ByBucket(segments []*catalog.Segment, route []plan.Peer, nodes int) [][]plan.Share {
+	shares := make([][]plan.Share, nodes)
+	for node := range plan.Peer(nodes) {
+		for _, segment := range segments {
+			if part := segment.Keeping(func(t catalog.Tablet) bool { return route[int(t.Bucket)%len(route)] == node }); part != nil {
+				shares[node] = append(shares[node], plan.Share{Segment: part, Whole: true})
+			}
 		}
+	}
+	return shares
+}
+
+// Block is a block that pruning has kept.
+type Block struct {
+	Segment *catalog.Segment
+	// Place is the block's in the segment's index, and Number its table-wide one.
+	Place  int32
+	Number int64
+}
+
+// ByBlock returns each node's part of the blocks, in their order. The nodes' counts are
+// within one of each other, and the fewest blocks leave home to make them so.
+func ByBlock(kept []Block, nodes int) [][]plan.Share {
+	atHome := make([]int, nodes)
+	for _, block := range kept {
+		atHome[block.Number%int64(nodes)]++
 	}
 	// A node keeps its own blocks up to its quota; vacancies lists each place that is then unfilled.
 	room := quotas(atHome)
@@ -47,14 +63,12 @@ func ByBlock(kept []plan.Share, nodes int) [][]plan.Share {
 		}
 	}
 	shares := make([][]plan.Share, nodes)
-	for _, share := range kept {
-		for _, block := range share.Blocks {
-			node := home(share, block)
-			if room[node]--; room[node] < 0 {
-				node, vacancies = vacancies[0], vacancies[1:]
-			}
-			shares[node] = addBlock(shares[node], share.Segment, block)
+	for _, block := range kept {
+		node := int(block.Number % int64(nodes))
+		if room[node]--; room[node] < 0 {
+			node, vacancies = vacancies[0], vacancies[1:]
 		}
+		shares[node] = addBlock(shares[node], block.Segment, block.Place)
 	}
 	return shares
 }

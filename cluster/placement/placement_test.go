@@ -11,15 +11,15 @@ import (
 )
 
 // table returns equal segments, and those of their blocks that keep chooses by table-wide number.
-func table(segments, blocks int, keep func(int64) bool) (all []*catalog.Segment, kept []plan.Share) {
+func table(segments, blocks int, keep func(int64) bool) (all []*catalog.Segment, kept []Block) {
 	for number := range int64(segments) {
-		share := plan.Share{Segment: &catalog.Segment{Number: number, FirstBlock: number * int64(blocks), Blocks: blocks}}
-		for block := range int32(blocks) {
-			if keep(share.Segment.FirstBlock + int64(block)) {
-				share.Blocks = append(share.Blocks, block)
+		segment := &catalog.Segment{Number: number, FirstBlock: number * int64(blocks), Blocks: blocks}
+		for place := range int32(blocks) {
+			if block := (Block{segment, place, segment.FirstBlock + int64(place)}); keep(block.Number) {
+				kept = append(kept, block)
 			}
 		}
-		all, kept = append(all, share.Segment), append(kept, share)
+		all = append(all, segment)
 	}
 	return all, kept
 }
@@ -55,6 +55,17 @@ func TestBlocksOnFourNodes(t *testing.T) {
 	}
 }
 
+func TestBucketsAreNotSplit(t *testing.T) {
+	segment := &catalog.Segment{}
+	for bucket := range int32(8) {
+		segment.Tablets = append(segment.Tablets, catalog.Tablet{Bucket: bucket, Blocks: 1 << bucket, Rows: 1})
+	}
+	want := []int{0b10011001, 0b00100010, 0b01000100, 0}
+	if got := counts(ByBucket([]*catalog.Segment{segment}, []plan.Peer{0, 1, 2, 0}, 4)); !slices.Equal(got, want) {
+		t.Errorf("got %b, want %b", got, want)
+	}
+}
+
 func TestThreshold(t *testing.T) {
 	if !SplitsSegments(19, 4, 5) || SplitsSegments(20, 4, 5) || SplitsSegments(0, 4, 0) {
 		t.Error("on 4 nodes, threshold 5 must split 19 segments and not 20, and threshold 0 none")
@@ -62,14 +73,11 @@ func TestThreshold(t *testing.T) {
 }
 
 // check asserts that each kept block is placed once, evenly, and away from home only if it must be.
-func check(t rapid.TB, kept []plan.Share, nodes int) {
+func check(t rapid.TB, kept []Block, nodes int) {
 	unplaced, atHome := map[int64]bool{}, make([]int, nodes)
-	for _, share := range kept {
-		for _, block := range share.Blocks {
-			number := share.Segment.FirstBlock + int64(block)
-			unplaced[number] = true
-			atHome[number%int64(nodes)]++
-		}
+	for _, block := range kept {
+		unplaced[block.Number] = true
+		atHome[block.Number%int64(nodes)]++
 	}
 	floor, spare := len(unplaced)/nodes, len(unplaced)%nodes
 	mustMove := 0

@@ -3,6 +3,7 @@ package scan
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
@@ -15,7 +16,8 @@ func Prune(node *plan.Scan, index *block.Index) []int32 {
 	p := pruner{node: node, index: index}
 	kept := make([]int32, 0, len(index.Blocks))
 	for place := range index.Blocks {
-		if node.Filter == nil || p.mayHold(node.Filter, place) {
+		rows := extents(func(e *expr.Expr) (extent, bool) { return p.extentOf(e, place) })
+		if node.Filter == nil || rows.mayHold(node.Filter) {
 			kept = append(kept, int32(place))
 		}
 	}
@@ -27,77 +29,91 @@ type pruner struct {
 	index *block.Index
 }
 
-// extent is what one block's metadata says of a column. Its bounds are null if unknown.
+// extent is what metadata says of a column in some rows. Its bounds are null if unknown.
 type extent struct {
 	least, greatest     types.Value
 	hasNulls, hasValues bool
+	// open means that greatest itself is not among the values.
+	open bool
 }
 
 // extentOf describes e in one block, if e is a column, or one widened in a way that keeps its values.
 func (p pruner) extentOf(e *expr.Expr, place int) (extent, bool) {
-	for e.Op == expr.OpCast && keepsValues(e.Args[0].Type, e.Type) {
-		e = e.Args[0]
-	}
-	at := slices.IndexFunc(p.node.Read, func(c plan.ScanColumn) bool { return e.Op == expr.OpColumn && c.ID == e.Column })
-	if at < 0 {
+	column, isColumn := storedColumn(p.node, e)
+	if !isColumn {
 		return extent{}, false
 	}
-	bounds := p.index.Bounds(p.node.Read[at].Stored)
+	bounds := p.index.Bounds(column)
 	nulls := bounds.Nulls[place]
-	return extent{bounds.Min.Peek(place), bounds.Max.Peek(place), nulls > 0, nulls < int64(p.index.Blocks[place].Rows)}, true
+	return extent{
+		least: bounds.Min.Peek(place), greatest: bounds.Max.Peek(place),
+		hasNulls: nulls > 0, hasValues: nulls < int64(p.index.Blocks[place].Rows),
+	}, true
 }
 
-func keepsValues(from, to types.Type) bool {
-	return from.IsInteger() && to.IsInteger() && from.Kind <= to.Kind ||
-		from.Base() == to || from.Is(types.KindVarchar) && to == types.Text
+func storedColumn(node *plan.Scan, e *expr.Expr) (catalog.Column, bool) {
+	id := e.Uncast().Column
+	if at := slices.IndexFunc(node.Read, func(c plan.ScanColumn) bool { return c.ID == id }); at >= 0 {
+		return node.Read[at].Stored, true
+	}
+	return catalog.Column{}, false
 }
 
-// mayHold is false only if the condition is true of no row in the block.
-func (p pruner) mayHold(condition *expr.Expr, place int) bool {
+// extents describes the expressions that it knows of, in a block or a partition.
+type extents func(*expr.Expr) (extent, bool)
+
+// mayHold is false only if the condition is true of none of the rows.
+func (of extents) mayHold(condition *expr.Expr) bool {
 	args := condition.Args
 	switch condition.Op {
 	case expr.OpAnd:
-		return !slices.ContainsFunc(args, func(term *expr.Expr) bool { return !p.mayHold(term, place) })
+		return !slices.ContainsFunc(args, func(term *expr.Expr) bool { return !of.mayHold(term) })
 	case expr.OpOr:
-		return slices.ContainsFunc(args, func(term *expr.Expr) bool { return p.mayHold(term, place) })
+		return slices.ContainsFunc(args, of.mayHold)
 	case expr.OpCompare:
-		return p.mayCompare(args[0], condition.Relation, args[1:], place) &&
-			p.mayCompare(args[1], condition.Relation.Mirrored(), args[:1], place)
+		return of.mayCompare(args[0], condition.Relation, args[1:]) && of.mayCompare(args[1], condition.Relation.Mirrored(), args[:1])
 	case expr.OpIn:
-		return p.mayCompare(args[0], vector.Equal, args[1:], place)
+		return of.mayCompare(args[0], vector.Equal, args[1:])
 	case expr.OpIsNull:
-		x, known := p.extentOf(args[0], place)
+		x, known := of(args[0])
 		return !known || x.hasNulls
 	case expr.OpNot:
 		if args[0].Op == expr.OpIsNull {
-			x, known := p.extentOf(args[0].Args[0], place)
+			x, known := of(args[0].Args[0])
 			return !known || x.hasValues
 		}
 	case expr.OpColumn:
-		return p.mayCompare(condition, vector.Equal, []*expr.Expr{expr.True}, place)
+		return of.mayCompare(condition, vector.Equal, []*expr.Expr{expr.True})
 	}
 	return true
 }
 
 // mayCompare reports whether "e r other" may hold for any of the others.
-func (p pruner) mayCompare(e *expr.Expr, r vector.Relation, others []*expr.Expr, place int) bool {
-	x, known := p.extentOf(e, place)
+func (of extents) mayCompare(e *expr.Expr, r vector.Relation, others []*expr.Expr) bool {
+	x, known := of(e)
 	if !known {
 		return true
 	}
 	return x.hasValues && slices.ContainsFunc(others, func(other *expr.Expr) bool {
-		if other.Op != expr.OpConst || x.least.Null || x.greatest.Null {
+		return other.Op != expr.OpConst || !other.Value.Null && x.mayRelate(e.Type, r, other.Value)
+	})
+}
+
+// mayRelate uses that the outcomes of comparing run from that of the least value to that of the greatest.
+func (x extent) mayRelate(t types.Type, r vector.Relation, value types.Value) bool {
+	first, last := -1, 1
+	if !x.least.Null {
+		first = types.Compare(t, x.least, value)
+	}
+	if !x.greatest.Null {
+		if last = types.Compare(t, x.greatest, value); last == 0 && x.open {
+			last = -1
+		}
+	}
+	for order := first; order <= last; order++ {
+		if r.Holds(order) {
 			return true
 		}
-		if other.Value.Null {
-			return false
-		}
-		// The outcomes over the block run from that of its least value to that of its greatest.
-		for order := types.Compare(e.Type, x.least, other.Value); order <= types.Compare(e.Type, x.greatest, other.Value); order++ {
-			if r.Holds(order) {
-				return true
-			}
-		}
-		return false
-	})
+	}
+	return false
 }

@@ -9,24 +9,21 @@ func (p *planner) placeAggregate(a *plan.Aggregate) placed {
 	input := p.placeInput(a, a.Input)
 	verdict := p.colocation(input, a.Keys)
 	// Every peer that aggregates gives the seeds' groups, wherever their keys belong.
-	seeded := len(a.Seeds) > 0
+	seeded := len(a.Seeds) > 0 && verdict != onOneNode
+	if seeded && len(a.Keys) > 0 {
+		verdict = "colocate: false (a grouping set is empty)"
+	}
 	switch {
-	case verdict == onOneNode || verdict == colocated && !seeded:
-		note(a, verdict)
-		return above(a, input)
+	case verdict == onOneNode || verdict == colocated:
 	case a.Partial:
 		return placed{above(a, input).node, distribution{form: arbitrary}}
 	case a.Mergeable():
 		input = placed{p.splitPartial(a, input.node), distribution{form: arbitrary}}
 	case seeded:
-		note(a, "colocate: false (a grouping set is empty)")
+		note(a, verdict)
 		return above(a, p.gather(input))
 	}
-	if verdict == colocationOff {
-		note(a, verdict)
-		return above(a, p.shuffle(input, refs(a.Keys), p.everyone))
-	}
-	return above(a, p.bringTogether(a, input, a.Keys))
+	return p.bringTogether(a, verdict, input, a.Keys)
 }
 
 // splitPartial returns an aggregate of each peer's part of the input, and makes a merge its results.

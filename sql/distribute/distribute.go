@@ -14,6 +14,7 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
@@ -23,21 +24,31 @@ type Cluster struct {
 	Coordinator plan.Peer
 }
 
-// Query takes q's tree apart, and returns its fragments with their operators numbered.
-// Fragment 0 runs on the coordinator. A cluster of one gets no other.
-func Query(q *plan.Query, cluster Cluster, values *settings.Values) []plan.Fragment {
+// Plan is a distributed query.
+type Plan struct {
+	// Fragments has its operators numbered. Fragment 0 runs on the coordinator; a cluster of one gets no other.
+	Fragments []plan.Fragment
+	// Routes holds the scans whose buckets the plan relies on: bucket b must be read by
+	// route[b mod len(route)]. Any peer of its fragment may read any block of another scan.
+	Routes map[*plan.Scan][]plan.Peer
+}
+
+// Query takes q's tree apart to make its plan.
+func Query(env *function.Env, q *plan.Query, cluster Cluster) Plan {
 	p := &planner{
-		ids: q.IDs, settings: values, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster.Size == 1,
+		env: env, ids: q.IDs, settings: &env.Settings, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster.Size == 1,
 		shared: map[plan.SharedID]distribution{}, readInLoop: map[plan.SharedID]bool{}, cuts: map[plan.Node]cut{},
+		routes: map[*plan.Scan][]plan.Peer{},
 	}
 	for peer := range plan.Peer(cluster.Size) {
 		p.everyone = append(p.everyone, peer)
 	}
 	p.findLoopReaders(q.Root)
-	return p.fragments(p.gather(p.place(q.Root)).node)
+	return Plan{p.fragments(p.gather(p.place(q.Root)).node), p.routes}
 }
 
 type planner struct {
+	env                   *function.Env
 	ids                   *plan.IDs
 	settings              *settings.Values
 	everyone, coordinator []plan.Peer
@@ -48,7 +59,8 @@ type planner struct {
 	// readInLoop holds the Withs that the Step of a Recursive reads.
 	readInLoop map[plan.SharedID]bool
 	// cuts holds the nodes that become the root of a fragment.
-	cuts map[plan.Node]cut
+	cuts   map[plan.Node]cut
+	routes map[*plan.Scan][]plan.Peer
 }
 
 // placed is a subtree whose exchanges are in place, and where its rows come out.
@@ -78,7 +90,8 @@ func (p *planner) place(node plan.Node) placed {
 	case *plan.Aggregate:
 		return p.placeAggregate(node)
 	case *plan.Window:
-		return above(node, p.bringTogether(node, p.placeInput(node, node.Input), node.Partition))
+		input := p.placeInput(node, node.Input)
+		return p.bringTogether(node, p.colocation(input, node.Partition), input, node.Partition)
 	case *plan.Sort:
 		return p.merge(above(node, p.place(node.Input)), node.Keys)
 	case *plan.Limit:
@@ -90,8 +103,7 @@ func (p *planner) place(node plan.Node) placed {
 	case *plan.Recursive:
 		return p.placeRecursive(node)
 	case *plan.Write:
-		note(node, "target tablets: 1 (unpartitioned table)")
-		return above(node, p.place(node.Input))
+		return p.placeWrite(node)
 	}
 	panic("distribute: an optimized plan has no such operator")
 }
@@ -111,19 +123,25 @@ func above(node plan.Node, input placed) placed {
 }
 
 func (p *planner) placeScan(scan *plan.Scan) placed {
-	if p.local || needsSession(scan) ||
-		slices.ContainsFunc(scan.Dynamic, func(target plan.FilterTarget) bool { return callsSession(target.Key) }) {
+	if p.local || needsSession(scan) {
 		return placed{scan, distribution{form: single}}
 	}
-	return placed{scan, distribution{form: arbitrary}}
+	return placed{scan, p.bucketed(scan)}
 }
 
-func needsSession(node plan.Node) bool {
-	return slices.ContainsFunc(node.Exprs(), func(e **expr.Expr) bool { return callsSession(*e) })
+// needsSession reports whether a node uses what only the coordinator has: the session, or the catalog.
+func needsSession(node plan.Node) (needs bool) {
+	switch node := node.(type) {
+	case *plan.Scan:
+		needs = slices.ContainsFunc(node.Dynamic, func(target plan.FilterTarget) bool { return callsSession(target.Key) })
+	case *plan.Unnest:
+		needs = slices.ContainsFunc(node.Calls, func(call plan.SetCall) bool { return call.Func.OnCoordinator })
+	}
+	return needs || slices.ContainsFunc(node.Exprs(), func(e **expr.Expr) bool { return callsSession(*e) })
 }
 
 func callsSession(e *expr.Expr) bool {
-	return e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Func.OnCoordinator })
+	return e.Any(func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Func.OnCoordinator || e.Type.NamesObject() })
 }
 
 func note(node plan.Node, line string) { node.Info().Notes = append(node.Info().Notes, line) }

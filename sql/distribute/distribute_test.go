@@ -1,11 +1,11 @@
 package distribute
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -74,8 +74,8 @@ func outline(fragments []plan.Fragment, node plan.Node) string {
 }
 
 func distributed(b *builder, root plan.Node, size int) []plan.Fragment {
-	values := settings.Defaults()
-	return Query(&plan.Query{Root: root, IDs: &b.ids}, Cluster{Size: size, Coordinator: plan.Peer(size - 1)}, &values)
+	env := function.NewEnv(context.Background())
+	return Query(env, &plan.Query{Root: root, IDs: &b.ids}, Cluster{Size: size, Coordinator: plan.Peer(size - 1)}).Fragments
 }
 
 func TestExchanges(t *testing.T) {

@@ -1,11 +1,11 @@
 package distribute
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
 )
 
 // form is the way in which rows are spread over the peers.
@@ -23,6 +23,10 @@ type distribution struct {
 	form  form
 	keys  []class
 	route []plan.Peer
+	// scans, if any, are the tables whose buckets these are.
+	scans []*plan.Scan
+	// obstacle, unless empty, says why using those would be slower than an exchange.
+	obstacle string
 }
 
 // class is the expressions that equal one hashed key. Since a column id has one
@@ -39,25 +43,13 @@ type member struct {
 func hashedBy(keys []*expr.Expr, route []plan.Peer) distribution {
 	d := distribution{form: hashed, route: route}
 	for _, key := range keys {
-		d.keys = append(d.keys, class{{value: uncast(key)}})
+		d.keys = append(d.keys, class{{value: key.Uncast()}})
 	}
 	return d
 }
 
-// uncast removes the casts that do not change a value's hash.
-func uncast(e *expr.Expr) *expr.Expr {
-	for e.Op == expr.OpCast {
-		from := e.Args[0].Type
-		if keepsHash := from.IsInteger() && e.Type.IsInteger() || from.Base() == types.Varchar && e.Type == types.Text; !keepsHash {
-			break
-		}
-		e = e.Args[0]
-	}
-	return e
-}
-
 func (c class) find(e *expr.Expr) (member, bool) {
-	e = uncast(e)
+	e = e.Uncast()
 	for _, m := range c {
 		if m.value.Equal(e) {
 			return m, true
@@ -73,10 +65,20 @@ func (c class) locates(e *expr.Expr, withNulls bool) bool {
 	return found && (!m.scattered || !withNulls)
 }
 
+// constants returns the members that show the key to be the same in every row.
+func (c class) constants() (found class) {
+	for _, m := range c {
+		if m.value.Op == expr.OpConst {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
 // groups reports whether rows that are alike in the columns are on one peer.
 func (d distribution) groups(columns []expr.Column) bool {
 	for _, key := range d.keys {
-		if !slices.ContainsFunc(columns, func(column expr.Column) bool { return key.locates(column.Ref(), true) }) {
+		if key.constants() == nil && !slices.ContainsFunc(columns, func(column expr.Column) bool { return key.locates(column.Ref(), true) }) {
 			return false
 		}
 	}
@@ -111,7 +113,7 @@ func (c class) copies(output []expr.Column, values []*expr.Expr) (found class) {
 
 // project returns the distribution of columns that are computed as values.
 func (d distribution) project(output []expr.Column, values []*expr.Expr) distribution {
-	return d.mapKeys(func(_ int, key class) class { return key.copies(output, values) })
+	return d.mapKeys(func(_ int, key class) class { return append(key.copies(output, values), key.constants()...) })
 }
 
 // intersect returns what holds of the rows of d and other together. Neither is replicated.
@@ -122,6 +124,7 @@ func (d distribution) intersect(other distribution) distribution {
 	if !d.alike(other) {
 		return distribution{form: arbitrary}
 	}
+	d.scans, d.obstacle = slices.Concat(d.scans, other.scans), cmp.Or(d.obstacle, other.obstacle)
 	return d.mapKeys(func(i int, key class) (common class) {
 		for _, m := range key {
 			if twin, found := other.keys[i].find(m.value); found {

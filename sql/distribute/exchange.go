@@ -1,6 +1,8 @@
 package distribute
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
@@ -28,6 +30,16 @@ func (p *planner) shuffle(input placed, keys []*expr.Expr, route []plan.Peer) pl
 	return placed{exchange, hashedBy(keys, route)}
 }
 
+// shuffleInto sends each row to where the rows with its keys are in another distribution.
+func (p *planner) shuffleInto(input placed, keys []*expr.Expr, other distribution) placed {
+	p.rely(other)
+	moved := p.shuffle(input, keys, other.route)
+	if moved.scans = other.scans; other.scans != nil {
+		moved.node.(*plan.Exchange).Kind = plan.Bucket
+	}
+	return moved
+}
+
 func (p *planner) send(input placed, exchange *plan.Exchange, order []plan.SortKey) plan.Node {
 	exchange.Input, exchange.Rows = input.node, input.node.Info().Rows
 	p.cuts[exchange] = cut{peers: p.holders(input.distribution), order: order}
@@ -44,11 +56,10 @@ func (p *planner) holders(d distribution) []plan.Peer {
 
 // The lines of EXPLAIN that say whether an operator needed an exchange.
 const (
-	colocated     = "colocate: true"
-	onOneNode     = "colocate: false (its input is on one node)"
-	colocationOff = "colocate: false (enable_colocate_plan is off)"
-	noKeys        = "colocate: false (it has no keys)"
-	otherKeys     = "colocate: false (its input is not distributed by its keys)"
+	colocated = "colocate: true"
+	onOneNode = "colocate: false (its input is on one node)"
+	noKeys    = "colocate: false (it has no keys)"
+	otherKeys = "colocate: false (its input is not distributed by its keys)"
 )
 
 // colocation returns the line for an operator that needs rows with equal keys on one peer.
@@ -60,23 +71,22 @@ func (p *planner) colocation(input placed, keys []expr.Column) string {
 		return noKeys
 	case !input.groups(keys):
 		return otherKeys
-	case !p.settings.EnableColocatePlan:
-		return colocationOff
 	}
-	return colocated
+	return cmp.Or(p.obstacleTo(input.distribution), colocated)
 }
 
-// bringTogether moves the input of node, if it must, so that rows with equal keys are on one peer.
-func (p *planner) bringTogether(node plan.Node, input placed, keys []expr.Column) placed {
-	verdict := p.colocation(input, keys)
+// bringTogether acts on colocation's verdict, so that rows with equal keys are on one peer.
+func (p *planner) bringTogether(node plan.Node, verdict string, input placed, keys []expr.Column) placed {
 	note(node, verdict)
 	switch verdict {
 	case colocated, onOneNode:
-		return input
+		p.rely(input.distribution)
 	case noKeys:
-		return p.gather(input)
+		input = p.gather(input)
+	default:
+		input = p.shuffle(input, refs(keys), p.everyone)
 	}
-	return p.shuffle(input, refs(keys), p.everyone)
+	return above(node, input)
 }
 
 // size estimates the bytes of a subtree's rows.

@@ -15,8 +15,8 @@ type side struct {
 	on []*expr.Expr
 	// copyable means that no row of it comes out on its own, so that it may be on every peer.
 	copyable bool
-	// kept means that rows of it come out without a match; nullable, that the other side's do beside nulls.
-	kept, nullable bool
+	// kept means that rows of it come out without a match.
+	kept bool
 }
 
 // joinSides is a join while the way to bring its rows together is being chosen.
@@ -38,8 +38,9 @@ func (p *planner) placeJoin(join *plan.Join) placed {
 	if j.left.form == single && j.right.form == single {
 		note(join, onOneNode)
 	} else {
-		best := slices.MinFunc(p.strategies(j), func(a, b strategy) int { return cmp.Compare(a.cost, b.cost) })
-		note(join, best.verdict)
+		all, obstacle := p.strategies(j)
+		best := slices.MinFunc(all, func(a, b strategy) int { return cmp.Compare(a.cost, b.cost) })
+		note(join, cmp.Or(obstacle, best.verdict))
 		best.move()
 	}
 	join.Left, join.Right = j.left.node, j.right.node
@@ -53,13 +54,11 @@ func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 			placed:   left,
 			copyable: is(plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin),
 			kept:     is(plan.LeftJoin, plan.FullJoin, plan.AntiJoin, plan.MarkJoin),
-			nullable: is(plan.RightJoin, plan.FullJoin),
 		},
 		right: side{
 			placed:   right,
 			copyable: is(plan.InnerJoin, plan.LeftJoin, plan.SemiJoin, plan.AntiJoin, plan.MarkJoin),
 			kept:     is(plan.RightJoin, plan.FullJoin, plan.RightAntiJoin),
-			nullable: is(plan.LeftJoin, plan.FullJoin),
 		},
 	}
 	// A MarkJoin's Test is no key, so a row meets all the nulls that could make its mark null.
@@ -72,47 +71,49 @@ func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 	return j
 }
 
-// strategies returns the ways that give the right answer and that the settings
-// allow. There is at least one, and among equals the first is preferred.
-func (p *planner) strategies(j *joinSides) (all []strategy) {
+// strategies returns the ways that give the right answer and that the settings allow. There is at
+// least one, and among equals the first is preferred. obstacle says why a way that moves less is not there.
+func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 	left, right := &j.left, &j.right
-	keyed, peers := len(j.nullsEqual) > 0, float64(len(p.everyone))
-	small := func(bytes float64) bool { return !keyed || bytes <= float64(p.settings.BroadcastJoinThreshold) }
-	partitioned := "colocate: false (neither side is distributed by the join keys)"
-	if !p.settings.EnableColocatePlan {
-		partitioned = colocationOff
-	} else if j.aligned() {
-		return []strategy{{0, colocated, func() {}}}
-	}
-	for _, pair := range []struct {
-		name         string
-		moves, stays *side
-	}{{"build", right, left}, {"probe", left, right}} {
-		moves, stays := pair.moves, pair.stays
-		if keys := j.keysInto(stays, moves); keys != nil && p.settings.EnableColocatePlan {
-			all = append(all, strategy{moves.size(), "colocate: false (only the " + pair.name + " side has to move)", func() {
-				moves.placed = p.shuffle(moves.placed, keys, stays.route)
-			}})
-		}
-		if moves.copyable && stays.form != single && small(moves.size()) {
-			all = append(all, strategy{moves.size() * peers, "colocate: false (the " + pair.name + " side is broadcast)", func() {
-				moves.placed = p.broadcast(moves.placed)
-			}})
-		}
-		if stays.form == single && small(moves.size()) {
-			all = append(all, strategy{moves.size() * peers, "colocate: false (one side is on one node)", func() {
-				moves.placed = p.gather(moves.placed)
-			}})
+	if j.aligned() {
+		if obstacle = cmp.Or(p.obstacleTo(left.distribution), p.obstacleTo(right.distribution)); obstacle == "" {
+			return []strategy{{0, colocated, func() { p.rely(left.distribution); p.rely(right.distribution) }}}, ""
 		}
 	}
-	if !keyed {
-		return append(all, strategy{(left.size() + right.size()) * peers, noKeys, func() {
-			left.placed, right.placed = p.gather(left.placed), p.gather(right.placed)
-		}})
-	}
-	return append(all, strategy{left.size() + right.size(), partitioned, func() {
+	ofBuild, buildObstacle := p.movingOneSide(j, "build", right, left)
+	ofProbe, probeObstacle := p.movingOneSide(j, "probe", left, right)
+	both := strategy{left.size() + right.size(), "colocate: false (neither side is distributed by the join keys)", func() {
 		left.placed, right.placed = p.shuffle(left.placed, left.on, p.everyone), p.shuffle(right.placed, right.on, p.everyone)
-	}})
+	}}
+	if len(left.on) == 0 {
+		both = strategy{both.cost * float64(len(p.everyone)), noKeys, func() {
+			left.placed, right.placed = p.gather(left.placed), p.gather(right.placed)
+		}}
+	}
+	return append(slices.Concat(ofBuild, ofProbe), both), cmp.Or(obstacle, buildObstacle, probeObstacle)
+}
+
+func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (all []strategy, obstacle string) {
+	if keys := j.keysInto(stays, moves); keys != nil {
+		if obstacle = p.obstacleTo(stays.distribution); obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
+			obstacle = "colocate: false (enable_bucket_shuffle_join is off)"
+		}
+		if obstacle == "" {
+			all = append(all, strategy{moves.size(), "colocate: false (only the " + name + " side has to move)", func() {
+				moves.placed = p.shuffleInto(moves.placed, keys, stays.distribution)
+			}})
+		}
+	}
+	if len(moves.on) > 0 && moves.size() > float64(p.settings.BroadcastJoinThreshold) {
+		return all, obstacle
+	}
+	switch whole := moves.size() * float64(len(p.everyone)); {
+	case stays.form == single:
+		all = append(all, strategy{whole, "colocate: false (one side is on one node)", func() { moves.placed = p.gather(moves.placed) }})
+	case moves.copyable:
+		all = append(all, strategy{whole, "colocate: false (the " + name + " side is broadcast)", func() { moves.placed = p.broadcast(moves.placed) }})
+	}
+	return all, obstacle
 }
 
 // findKey returns the first equality that satisfies test, or -1.
@@ -173,11 +174,11 @@ func (s *side) members(i int, other *side) (all class) {
 	if other.form == hashed && !s.kept {
 		for k, key := range s.on {
 			if m, found := other.keys[i].find(other.on[k]); found {
-				all = append(all, member{uncast(key), m.scattered})
+				all = append(all, member{key.Uncast(), m.scattered})
 			}
 		}
 	}
-	if s.nullable {
+	if other.kept {
 		return all.nullExtended()
 	}
 	return all

@@ -90,15 +90,15 @@ type describer struct {
 	env       *function.Env
 	names     map[expr.ColumnID]string
 	namesakes map[string]int
-	// filterKeys holds the expression from which each dynamic filter is built.
-	filterKeys map[plan.FilterID]*expr.Expr
-	metrics    map[int]map[string]map[string]int64
+	// filterOrigins says what each dynamic filter is built from.
+	filterOrigins map[plan.FilterID]string
+	metrics       map[int]map[string]map[string]int64
 }
 
 func newDescriber(env *function.Env, fragments []plan.Fragment) *describer {
 	d := &describer{
 		env: env, names: map[expr.ColumnID]string{}, namesakes: map[string]int{},
-		filterKeys: map[plan.FilterID]*expr.Expr{}, metrics: map[int]map[string]map[string]int64{},
+		filterOrigins: map[plan.FilterID]string{}, metrics: map[int]map[string]map[string]int64{},
 	}
 	// Naming from the leaves up lets a table's column keep its plain name.
 	var survey func(node plan.Node)
@@ -111,7 +111,11 @@ func newDescriber(env *function.Env, fragments []plan.Fragment) *describer {
 			survey(fragments[node.From].Root)
 		case *plan.Join:
 			for _, filter := range node.Filters {
-				d.filterKeys[filter.ID] = node.Keys[filter.Key].Right
+				d.filterOrigins[filter.ID] = " from the join's " + d.expr(node.Keys[filter.Key].Right)
+			}
+		case *plan.Sort:
+			if node.Cutoff != 0 {
+				d.filterOrigins[node.Cutoff] = " from the sort's top " + d.sortKey(node.Keys[0])
 			}
 		}
 		for _, column := range node.Columns() {

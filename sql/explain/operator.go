@@ -115,12 +115,17 @@ func (d *describer) properties(node plan.Node) properties {
 		if node.Top > 0 {
 			p.add("top", strconv.FormatInt(node.Top, 10))
 		}
+		if node.Cutoff != 0 {
+			p.add(fmt.Sprintf("builds dynamic filter %d", node.Cutoff), d.sortKey(node.Keys[0]))
+		}
 	case *plan.Limit:
 		p.add("count", d.optional(node.Count))
 		p.add("offset", d.optional(node.Offset))
 		p.add("ties", list(node.Ties, d.sortKey))
 	case *plan.Exchange:
-		p.add("keys", list(node.Keys, d.expr))
+		if node.Kind != plan.Tablet {
+			p.add("keys", list(node.Keys, d.expr))
+		}
 	case *plan.Receive:
 		p.add("merge", list(node.Order, d.sortKey))
 	}
@@ -131,16 +136,8 @@ func (d *describer) scan(p *properties, scan *plan.Scan) {
 	p.add("columns", list(scan.Output, d.column))
 	p.add("filter", d.optional(scan.Filter))
 	for _, target := range scan.Dynamic {
-		p.add(fmt.Sprintf("dynamic filter %d", target.ID), d.expr(target.Key)+d.filterOrigin(target.ID))
+		p.add(fmt.Sprintf("dynamic filter %d", target.ID), d.expr(target.Key)+d.filterOrigins[target.ID])
 	}
-}
-
-func (d *describer) filterOrigin(id plan.FilterID) string {
-	key, found := d.filterKeys[id]
-	if !found {
-		return ""
-	}
-	return " from the join's " + d.expr(key)
 }
 
 func (d *describer) join(p *properties, join *plan.Join) {
