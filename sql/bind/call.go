@@ -1,7 +1,9 @@
 package bind
 
 import (
+	_ "embed"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -100,12 +102,25 @@ func (b *binder) resolveCall(name string, at int32, args []*expr.Expr) (resolved
 	list = appendCandidates(list, windowFunctions[name], len(args))
 	switch best := bestCandidates(list, baseTypes(args)); len(best) {
 	case 0:
+		if isPostgresOnly(name) {
+			return resolvedCall{}, sqlerr.Unsupported("function %s", name).At(at)
+		}
 		return resolvedCall{}, undefinedFunction(name, at, args)
 	case 1:
 		return b.apply(best[0], args)
 	}
 	return resolvedCall{}, errorAt(at, sqlerr.AmbiguousFunction, "function %s is not unique", callSyntax(name, args)).
 		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
+}
+
+// postgresFunctions are refused as unsupported, not as undefined, when Shoal lacks them.
+//
+//go:embed postgres_functions.txt
+var postgresFunctions string
+
+func isPostgresOnly(name string) bool {
+	overloads := len(function.Scalars.Named(name)) + len(function.Aggregates.Named(name)) + len(function.Sets.Named(name))
+	return overloads == 0 && slices.Contains(strings.Fields(postgresFunctions), name)
 }
 
 func undefinedFunction(name string, at int32, args []*expr.Expr) error {

@@ -88,6 +88,11 @@ func (s *scope) frameOffset(node *pg.Node, unit plan.FrameUnit, order []sortTerm
 		return nil, errorAt(location(node), sqlerr.FeatureNotSupported,
 			"RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s", key)
 	}
+	if e.Type == types.Unknown && key.IsInteger() {
+		if e, err = s.convert(e, key); err != nil {
+			return nil, err
+		}
+	}
 	if !coercible(e.Type, distance, cast.Implicit) {
 		return nil, errorAt(location(node), sqlerr.FeatureNotSupported,
 			"RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s", key, e.Type.Base())
