@@ -27,6 +27,9 @@ func greater32AVX2(a []int32, b []int32, flip uint8, out []bool)
 func equal32AVX2(a []int32, b []int32, flip uint8, out []bool)
 
 //go:noescape
+func gather32AVX2(dst []int32, src []int32, rows []int32) (done int)
+
+//go:noescape
 func outside64AVX2(values []int64, low int64, high int64, flip uint8, out []bool)
 
 //go:noescape
@@ -34,6 +37,9 @@ func greater64AVX2(a []int64, b []int64, flip uint8, out []bool)
 
 //go:noescape
 func equal64AVX2(a []int64, b []int64, flip uint8, out []bool)
+
+//go:noescape
+func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)
 
 //go:noescape
 func andAVX2(dst []bool, src []bool)

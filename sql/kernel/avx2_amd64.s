@@ -212,6 +212,16 @@ DATA packingOrder<>+24(SB)/4, $0x00000003
 DATA packingOrder<>+28(SB)/4, $0x00000007
 GLOBL packingOrder<>(SB), RODATA|NOPTR, $32
 
+DATA steps<>+0(SB)/4, $0x00000000
+DATA steps<>+4(SB)/4, $0x00000001
+DATA steps<>+8(SB)/4, $0x00000002
+DATA steps<>+12(SB)/4, $0x00000003
+DATA steps<>+16(SB)/4, $0x00000004
+DATA steps<>+20(SB)/4, $0x00000005
+DATA steps<>+24(SB)/4, $0x00000006
+DATA steps<>+28(SB)/4, $0x00000007
+GLOBL steps<>(SB), RODATA|NOPTR, $32
+
 // func outside32AVX2(values []int32, low int32, high int32, flip uint8, out []bool)
 // Requires: AVX, AVX2
 TEXT ·outside32AVX2(SB), NOSPLIT, $0-64
@@ -345,6 +355,75 @@ loop:
 check:
 	CMPQ AX, SI
 	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather32AVX2(dst []int32, src []int32, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather32AVX2(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         rows_base+48(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         src_len+32(FP), SI
+	DECQ         SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VMOVDQU      steps<>+0(SB), Y1
+	MOVQ         rows_len+56(FP), SI
+	JMP          check
+
+loop:
+	VMOVDQU      (DX)(AX*4), Y2
+	VPMAXUD      Y0, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPTEST       Y3, Y3
+	JNE          done
+	VPBROADCASTD (DX)(AX*4), Y3
+	VPADDD       Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          scattered
+	MOVLQZX      (DX)(AX*4), DI
+	VMOVDQU      (BX)(DI*4), Y2
+	VMOVDQU      Y2, (CX)(AX*4)
+	JMP          next
+
+scattered:
+	MOVLQZX (DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, (CX)(AX*4)
+	MOVLQZX 4(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 4(CX)(AX*4)
+	MOVLQZX 8(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 8(CX)(AX*4)
+	MOVLQZX 12(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 12(CX)(AX*4)
+	MOVLQZX 16(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 16(CX)(AX*4)
+	MOVLQZX 20(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 20(CX)(AX*4)
+	MOVLQZX 24(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 24(CX)(AX*4)
+	MOVLQZX 28(DX)(AX*4), DI
+	MOVL    (BX)(DI*4), DI
+	MOVL    DI, 28(CX)(AX*4)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
+
+done:
+	MOVQ AX, done+72(FP)
 	VZEROUPPER
 	RET
 
@@ -537,6 +616,77 @@ loop:
 check:
 	CMPQ AX, SI
 	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         rows_base+48(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         src_len+32(FP), SI
+	DECQ         SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VMOVDQU      steps<>+0(SB), Y1
+	MOVQ         rows_len+56(FP), SI
+	JMP          check
+
+loop:
+	VMOVDQU      (DX)(AX*4), Y2
+	VPMAXUD      Y0, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPTEST       Y3, Y3
+	JNE          done
+	VPBROADCASTD (DX)(AX*4), Y3
+	VPADDD       Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          scattered
+	MOVLQZX      (DX)(AX*4), DI
+	VMOVDQU      (BX)(DI*8), Y2
+	VMOVDQU      Y2, (CX)(AX*8)
+	VMOVDQU      32(BX)(DI*8), Y2
+	VMOVDQU      Y2, 32(CX)(AX*8)
+	JMP          next
+
+scattered:
+	MOVLQZX (DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, (CX)(AX*8)
+	MOVLQZX 4(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 8(CX)(AX*8)
+	MOVLQZX 8(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 16(CX)(AX*8)
+	MOVLQZX 12(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 24(CX)(AX*8)
+	MOVLQZX 16(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 32(CX)(AX*8)
+	MOVLQZX 20(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 40(CX)(AX*8)
+	MOVLQZX 24(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 48(CX)(AX*8)
+	MOVLQZX 28(DX)(AX*4), DI
+	MOVQ    (BX)(DI*8), DI
+	MOVQ    DI, 56(CX)(AX*8)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
+
+done:
+	MOVQ AX, done+72(FP)
 	VZEROUPPER
 	RET
 

@@ -1,21 +1,5 @@
 package kernel
 
-// Integer is the element types that are compared here.
-type Integer interface{ int32 | int64 }
-
-// comparisons is enough for every relation, given that operands can be exchanged and results negated.
-type comparisons[T Integer] struct {
-	outside        func(values []T, low, high T, flip uint8, out []bool)
-	greater, equal func(a, b []T, flip uint8, out []bool)
-}
-
-func fastestFor[T Integer]() *comparisons[T] {
-	if narrow, is := any(&fastest.int32s).(*comparisons[T]); is {
-		return narrow
-	}
-	return any(&fastest.int64s).(*comparisons[T])
-}
-
 // Within sets out[i] to whether low <= values[i] <= high is as wanted.
 func Within[T Integer](values []T, low, high T, wanted bool, out []bool) {
 	values, n := values[:len(out)], inBlocks(len(out))

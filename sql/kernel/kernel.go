@@ -15,8 +15,8 @@ type loops struct {
 	affine        func(x []int64, factor, offset int64, out []int64) (magnitudes int64)
 	magnitudes    func(values []int64) int64
 
-	int32s comparisons[int32]
-	int64s comparisons[int64]
+	int32s integerLoops[int32]
+	int64s integerLoops[int64]
 
 	and        func(dst, src []bool)
 	rows       func(marks []bool, flip uint8, out []int32) int
@@ -24,10 +24,28 @@ type loops struct {
 	prefetch   func(table, hashes []uint64, shift uint)
 }
 
+// Integer is the element types of the generic kernels.
+type Integer interface{ int32 | int64 }
+
+type integerLoops[T Integer] struct {
+	// These give every relation, since operands can be exchanged and results negated.
+	outside        func(values []T, low, high T, flip uint8, out []bool)
+	greater, equal func(a, b []T, flip uint8, out []bool)
+	// gather may stop early, before a row that is out of range.
+	gather func(dst, src []T, rows []int32) (done int)
+}
+
+func fastestFor[T Integer]() *integerLoops[T] {
+	if narrow, is := any(&fastest.int32s).(*integerLoops[T]); is {
+		return narrow
+	}
+	return any(&fastest.int64s).(*integerLoops[T])
+}
+
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
-	int32s: comparisons[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32]},
-	int64s: comparisons[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64]},
+	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32]},
+	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64]},
 	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, prefetch: prefetchGo,
 }
 

@@ -1,8 +1,10 @@
 package kernel
 
 import (
+	"fmt"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -104,6 +106,42 @@ func TestMarks(t *testing.T) {
 	})
 }
 
+func checkGather[T Integer](t *rapid.T) {
+	src := make([]T, 60)
+	for i := range src {
+		src[i] = T(-i)
+	}
+	var rows []int32
+	for _, first := range rapid.SliceOfN(rapid.Int32Range(0, 40), 0, 20).Draw(t, "runs") {
+		for row := range rapid.Int32Range(1, 20).Draw(t, "length") {
+			rows = append(rows, first+row)
+		}
+	}
+	dst := make([]T, len(rows))
+	Gather(dst, src, rows)
+	for i, row := range rows {
+		if dst[i] != src[row] {
+			t.Fatalf("row %d gave %d", row, dst[i])
+		}
+	}
+	if len(rows) > 0 {
+		rows[len(rows)/2] = rapid.SampledFrom([]int32{-1, 60}).Draw(t, "stray")
+		defer func() {
+			if recover() == nil {
+				t.Fatal("a row out of range was read")
+			}
+		}()
+		Gather(dst, src, rows)
+	}
+}
+
+func TestGather(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		checkGather[int32](t)
+		checkGather[int64](t)
+	})
+}
+
 func TestMatchBytes(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
 		bytes := rapid.SampledFrom([]byte{0, ',', '"', 0x7f, 0x80, 0xac, 0xff})
@@ -154,6 +192,19 @@ func BenchmarkKernels(b *testing.B) {
 		run("Affine", func() { Affine(x, -1, 100, out) })
 		run("Within32", func() { Within(narrow, 0, 500, true, marks) })
 		run("Within64", func() { Within(x, 0, 500, true, marks) })
+		for _, percent := range []int{98, 85, 30} {
+			var kept []int32
+			for row := int32(0); len(kept) < 16*n; row++ {
+				if rand.IntN(100) < percent {
+					kept = append(kept, row)
+				}
+			}
+			src, turn := make([]int64, 64*n), 0
+			run(fmt.Sprint("Gather", percent), func() {
+				turn++
+				Gather(out, src, kept[turn%16*n:][:n])
+			})
+		}
 		run("Rows", func() { Rows(marks, true, rows) })
 	}
 }

@@ -32,13 +32,7 @@ func (e element) pairwise(name string, compare instruction, order operand.Mem) {
 }
 
 // packingOrder undoes the interleaving that comes of packing within each half of a register.
-func packingOrder() operand.Mem {
-	order := asm.GLOBL("packingOrder", asm.RODATA|asm.NOPTR)
-	for i, group := range []uint32{0, 4, 1, 5, 2, 6, 3, 7} {
-		asm.DATA(4*i, operand.U32(group))
-	}
-	return order
-}
+func packingOrder() operand.Mem { return words("packingOrder", 0, 4, 1, 5, 2, 6, 3, 7) }
 
 // writeMarks emits the loop that packs the lane masks given by test into 32 bools at a time.
 func (e element) writeMarks(i counter, packing operand.Mem, test func(offset int) reg.VecVirtual) {

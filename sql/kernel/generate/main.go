@@ -16,7 +16,7 @@ func main() {
 	multiply()
 	affine()
 	magnitudes()
-	order := packingOrder()
+	order, steps := packingOrder(), words("steps", 0, 1, 2, 3, 4, 5, 6, 7)
 	for _, e := range []element{
 		{4, fixed(asm.VPCMPGTD), fixed(asm.VPCMPEQD)},
 		{8, fixed(asm.VPCMPGTQ), fixed(asm.VPCMPEQQ)},
@@ -24,6 +24,7 @@ func main() {
 		e.outside(order)
 		e.pairwise("greater", e.greater, order)
 		e.pairwise("equal", e.equal, order)
+		e.gather(steps)
 	}
 	and()
 	rows()
@@ -113,4 +114,13 @@ func constant(value uint32, size uint8) reg.VecVirtual {
 	scalar := asm.GP64()
 	asm.MOVQ(operand.U32(value), scalar)
 	return spread(scalar, size)
+}
+
+// words declares constant data.
+func words(name string, values ...uint32) operand.Mem {
+	data := asm.GLOBL(name, asm.RODATA|asm.NOPTR)
+	for i, value := range values {
+		asm.DATA(4*i, operand.U32(value))
+	}
+	return data
 }
