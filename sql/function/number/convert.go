@@ -82,7 +82,8 @@ func numericToInteger[T integer](call *function.Call) error {
 	a, to := call.Args[0], call.Out.Type()
 	out, low := vector.Extend[T](call.Out, call.Len), lowest(to)
 	for i := range out {
-		whole, fits := types.Int128{}, true
+		var whole types.Int128
+		fits := true
 		if a.IsScaled() {
 			whole = a.Scaled(i).Quo(types.Pow10[a.Scale], types.Nearest)
 		} else if d := a.Decimal(i); d.Class == types.Finite {

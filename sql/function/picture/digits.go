@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/number"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -65,13 +67,18 @@ func (p *picture) scientificDigits(v *vector.Vector, row int) string {
 // romanWidth is the length of the longest numeral.
 const romanWidth = 15
 
-func romanDigits(v *vector.Vector, row int) string {
+// romanDigits fails, as a cast does, for an exact number that is no integer's.
+func romanDigits(env *function.Env, v *vector.Vector, row int) (string, error) {
 	n := math.RoundToEven(v.Peek(row).Float)
 	if v.Layout != types.LayoutFloat64 {
-		n, _ = strconv.ParseFloat(decimalAt(v, row).Round(0, types.Nearest).String(), 64)
+		cast := function.Call{Env: env, Len: 1, Args: []*vector.Vector{new(v.Slice(row, row+1))}, Out: vector.NewBuilder(types.Int4, nil)}
+		if err := number.Conversion(v.Type, types.Int4)()(&cast); err != nil {
+			return "", err
+		}
+		n = float64(cast.Out.Vector().Peek(0).Int)
 	}
 	if math.IsNaN(n) || n < 1 || n > 3999 {
-		return strings.Repeat("#", romanWidth)
+		return strings.Repeat("#", romanWidth), nil
 	}
 	var numeral strings.Builder
 	values := [...]float64{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
@@ -80,5 +87,5 @@ func romanDigits(v *vector.Vector, row int) string {
 			numeral.WriteString(letters)
 		}
 	}
-	return numeral.String()
+	return numeral.String(), nil
 }

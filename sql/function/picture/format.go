@@ -9,17 +9,17 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-func toChar(call *function.Call, row int, p *picture) error {
+func toChar(call *function.Call, row int, p *picture) (err error) {
 	value := call.Args[0]
 	if p.scientific {
 		call.Out.AppendString(p.scientificDigits(value, row))
 		return nil
 	}
 	f := formatter{picture: *p}
-	if p.roman {
-		f.digits = romanDigits(value, row)
-	} else {
+	if !p.roman {
 		f.prepare(value, row)
+	} else if f.digits, err = romanDigits(call.Env, value, row); err != nil {
+		return err
 	}
 	for _, it := range p.items {
 		if err := f.write(it); err != nil {
