@@ -24,6 +24,9 @@ type reader struct {
 
 	current morsel
 	pinned  []block.Pinned // for each of the scan's Read
+	// deleted marks the morsel's rows that are gone, if its block has any. live is scratch for the others.
+	deleted []bool
+	live    []int32
 	// waiting holds rows of the block that have passed, until there are enough for a batch.
 	waiting []int32
 	dropped int // by dynamic filters
@@ -65,7 +68,7 @@ func newReader(s *scanning, next pipeline.Lane) *reader {
 	return r
 }
 
-func (r *reader) read(m morsel) error {
+func (r *reader) read(m morsel) (err error) {
 	// A block is counted by the worker that has its first rows.
 	first := int64(vector.Bit(m.from == 0))
 	if r.prunes(m) {
@@ -75,6 +78,11 @@ func (r *reader) read(m morsel) error {
 	r.task.Stats.Add("blocks_read", first)
 	r.current = m
 	defer r.release()
+	if m.deleted != nil {
+		if r.deleted, err = block.MarkDeleted(m.deleted, m.from, m.to, r.deleted); err != nil {
+			return err
+		}
+	}
 	if err := r.load(&r.tested); err != nil {
 		return err
 	}
@@ -96,7 +104,7 @@ func (r *reader) prunes(m morsel) bool {
 }
 
 func (r *reader) readBatch(from, to int) error {
-	rows, err := r.test(r.tested.picker.Slice(r.tested.whole, from, to))
+	rows, err := r.test(r.tested.picker.Slice(r.tested.whole, from, to), from)
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -119,10 +127,14 @@ func (r *reader) readBatch(from, to int) error {
 	return nil
 }
 
-func (r *reader) test(b *vector.Batch) ([]int32, error) {
+func (r *reader) test(b *vector.Batch, from int) ([]int32, error) {
 	rows, err := r.early.Rows(b)
 	if err != nil {
 		return nil, err
+	}
+	// The early tests cannot fail, so it does no harm that they saw deleted rows.
+	if r.current.deleted != nil {
+		rows = r.withoutDeleted(rows, r.deleted[from-r.current.from:])
 	}
 	before := len(rows)
 	for i := 0; i < len(r.dynamic) && len(rows) > 0; i++ {
@@ -130,6 +142,16 @@ func (r *reader) test(b *vector.Batch) ([]int32, error) {
 	}
 	r.dropped += before - len(rows)
 	return r.late.Narrow(b, rows)
+}
+
+func (r *reader) withoutDeleted(rows []int32, deleted []bool) []int32 {
+	r.live = vector.Sized(r.live, len(rows))
+	n := 0
+	for _, row := range rows {
+		r.live[n] = row
+		n += 1 - vector.Bit(deleted[row])
+	}
+	return r.live[:n]
 }
 
 func (r *reader) flush() error {

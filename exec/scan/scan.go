@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -47,6 +48,7 @@ type morsel struct {
 	index    *block.Index
 	place    int
 	from, to int
+	deleted  *catalog.Deleted // nil if the block has lost no rows
 }
 
 // assigned returns the blocks that are left after static pruning.
@@ -65,7 +67,7 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 			pruned += len(index.Blocks) - len(places)
 		}
 		for _, place := range places {
-			blocks = append(blocks, morsel{index, int(place), 0, int(index.Blocks[place].Rows)})
+			blocks = append(blocks, morsel{index, int(place), 0, index.Blocks[place].Rows, share.Segment.DeletedFrom(index.Blocks[place].Number)})
 		}
 	}
 	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
@@ -138,7 +140,7 @@ func (s *scanning) cut(blocks []morsel) (morsels []morsel, rows int) {
 	size := max(leastRows, rows/(morselsPerWorker*s.task.Workers())/vector.BatchSize*vector.BatchSize)
 	for _, b := range blocks {
 		for from := 0; from < b.to; from += size {
-			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to)})
+			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted})
 		}
 	}
 	return morsels, rows

@@ -2,12 +2,8 @@ package write
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/codec"
-	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
@@ -17,9 +13,10 @@ const minPieceRows = 8 * vector.BatchSize
 // lane gathers one worker's rows into pieces, each from one morsel.
 type lane struct {
 	*writer
-	worker  *pipeline.Worker
-	place   *progress
-	courier *courier // nil if there is only one tablet
+	worker      *pipeline.Worker
+	place       *progress
+	constraints constraints
+	courier     *courier // nil if there is only one tablet
 
 	// gathered is the rows of the next piece, and tablets where each is going.
 	gathered *vector.Table
@@ -31,7 +28,13 @@ type lane struct {
 }
 
 func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
-	l := &lane{writer: w, worker: worker, place: w.sequence.join(), gathered: w.newTable()}
+	if w.node.DeletesOnly {
+		return pipeline.Push(func(b *vector.Batch) error {
+			w.deleted.add(b.Columns[0])
+			return nil
+		})
+	}
+	l := &lane{writer: w, worker: worker, place: w.sequence.join(), constraints: newConstraints(w.task.Env, w.node), gathered: w.newTable()}
 	if !w.routes.single() {
 		l.courier = w.routes.newCourier()
 	}
@@ -39,8 +42,11 @@ func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
 }
 
 func (l *lane) Push(b *vector.Batch) error {
-	if err := l.checkNotNull(b); err != nil {
+	if err := l.constraints.enforce(b); err != nil {
 		return err
+	}
+	if l.node.Deletes {
+		l.deleted.add(b.Columns[len(l.types)])
 	}
 	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel {
 		if err := l.handOver(l.worker.Morsel); err != nil {
@@ -50,7 +56,7 @@ func (l *lane) Push(b *vector.Batch) error {
 	pieceRows := max(l.table.RowsPerBlock, minPieceRows)
 	for from := 0; from < b.Len; {
 		to := min(b.Len, from+pieceRows-l.gathered.Len)
-		if err := l.gather(l.picker.Slice(b.Columns, from, to)); err != nil {
+		if err := l.gather(l.picker.Slice(b.Columns[:len(l.types)], from, to)); err != nil {
 			return err
 		}
 		if from = to; l.gathered.Len == pieceRows || l.gathered.Size() >= l.sequence.blockBytes {
@@ -124,34 +130,4 @@ func (l *lane) sortByTablet() (runs []run) {
 		next[tablet]++
 	}
 	return runs
-}
-
-func (l *lane) checkNotNull(b *vector.Batch) error {
-	row, column := b.Len, -1
-	for i, v := range b.Columns {
-		if l.table.Columns[i].NotNull && vector.CountMarks(v.Nulls) > 0 {
-			if first := slices.Index(v.Nulls, true); first < row {
-				row, column = first, i
-			}
-		}
-	}
-	if column < 0 {
-		return nil
-	}
-	return sqlerr.New(sqlerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`,
-		l.table.Columns[column].Name, l.routes.node.Table.Name.Name).WithDetail("Failing row contains (%s).", describeRow(l.task.Env, b.Columns, row))
-}
-
-func describeRow(env *function.Env, columns []*vector.Vector, row int) string {
-	const maxShown = 64
-	values := make([]string, len(columns))
-	for i, v := range columns {
-		if values[i] = "null"; !v.IsNull(row) {
-			values[i] = codec.FormatValue(env, v.Type, v.Peek(row))
-		}
-		if len(values[i]) > maxShown {
-			values[i] = strings.ToValidUTF8(values[i][:maxShown], "") + "..."
-		}
-	}
-	return strings.Join(values, ", ")
 }

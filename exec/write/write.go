@@ -1,5 +1,5 @@
 // Package write runs plan.Write: it cuts its input into blocks, stores them, and
-// gives a receipt. It commits nothing.
+// gives a receipt, which also lists the rows to delete. It commits nothing.
 //
 // Each worker copies its morsel's rows into pieces, grouped by tablet. A sequencer puts
 // the pieces in the order of the input and cuts each tablet's rows into blocks, which
@@ -11,6 +11,8 @@ import (
 	"math"
 	"sync"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -21,12 +23,15 @@ import (
 )
 
 type writer struct {
-	task     *pipeline.Task
+	task *pipeline.Task
+	node *plan.Write
+	// table is the node's, or its parent if that is a partition.
 	table    *catalog.Table
 	types    []types.Type
 	routes   *routes
 	files    *block.Writer
 	sequence *sequencer
+	deleted  deletions
 
 	mu       sync.Mutex
 	encoders []*block.Encoder // those that are idle
@@ -36,11 +41,12 @@ type writer struct {
 // If it fails, it deletes what it stored.
 func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) error {
 	routes := newRoutes(task.Env, node)
-	w := &writer{task: task, table: routes.table, routes: routes, files: block.NewWriter(task.Env.Context, store, routes.table)}
+	w := &writer{task: task, node: node, table: routes.table, routes: routes, files: block.NewWriter(task.Env.Context, store, routes.table)}
 	for _, column := range node.Table.Columns {
 		w.types = append(w.types, column.Type)
 	}
 	w.sequence = newSequencer(w.table.RowsPerBlock, w.room(), task.Workers())
+	w.deleted.blocks = map[int64]*roaring.Bitmap{}
 	delivered := false
 	defer func() {
 		if !delivered {
@@ -51,12 +57,15 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 		return err
 	}
 	receipt, err := w.finish()
-	if receipt == nil {
+	if err != nil {
 		return err
 	}
-	receipt.NewPartitions = routes.created
+	receipt.NewPartitions, receipt.Removed = routes.created, w.deleted.removals()
 	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))
+	if len(receipt.Segments) == 0 && len(receipt.Removed) == 0 {
+		return nil
+	}
 	encoded, err := receipt.Encode()
 	if err != nil {
 		return err
@@ -76,12 +85,9 @@ func (w *writer) room() int {
 	return int(w.task.Account.Room())
 }
 
-// finish stores the last blocks, and returns nil if there were no rows.
+// finish stores the last blocks.
 func (w *writer) finish() (receipt *block.Receipt, err error) {
 	total, untouched := w.sequence.end()
-	if total.rows == 0 {
-		return nil, nil
-	}
 	if untouched && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
 		receipt = &block.Receipt{Table: w.table.ID}
 		for c := w.sequence.take(); c != nil; c = w.sequence.take() {

@@ -50,7 +50,7 @@ func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, err error) {
 	store := s.tx.store
 	err = s.query(p, stmt.Query, func(receipts *vector.Batch) error {
 		for i := range receipts.Len {
-			added, err := store.Append(p.env.Context, []byte(receipts.Columns[0].String(i)))
+			added, err := store.Append(p.env.Context, s.engine.Node.Blocks, []byte(receipts.Columns[0].String(i)))
 			if err != nil {
 				return err
 			}

@@ -1,11 +1,13 @@
 package block
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -18,6 +20,8 @@ type Index struct {
 	// source identifies the segment's rows, whatever numbers they have.
 	source  xxh3.Uint128
 	columns map[catalog.ColumnID]*indexedColumn
+	// absent has the *Bounds of the columns that the segment lacks, by absentColumn.
+	absent sync.Map
 }
 
 // Info describes a block.
@@ -26,6 +30,7 @@ type Info struct {
 	Number    int64
 	Rows      int
 	Partition catalog.ID // 0 in a table that has none
+	Slot      int32      // what the segment calls the partition
 	Bucket    int
 	Bytes     int64 // as stored
 	// Path names the Parquet file. It is empty for an inline block.
@@ -33,7 +38,6 @@ type Info struct {
 
 	// place is the block's among all that the segment was written with.
 	place int32
-	slot  int32
 }
 
 // tabletLabel is what a segment's index says of the tablet of a block.
@@ -55,22 +59,49 @@ type indexedColumn struct {
 	inline *vector.Vector
 }
 
-// Bounds returns the bounds of a column. One that the segment lacks is all null.
+// Bounds returns the bounds of a column. Deleted rows count in them.
 func (x *Index) Bounds(column catalog.Column) *Bounds {
 	if stored := x.columns[column.ID]; stored != nil {
 		return &stored.bounds
 	}
-	nothing := allNull(column.Type, len(x.Blocks))
-	bounds := &Bounds{Min: nothing, Max: nothing}
-	for _, b := range x.Blocks {
-		bounds.Nulls = append(bounds.Nulls, int64(b.Rows))
+	// A scan asks once for each block, so the answer is kept.
+	key := absentColumn{id: column.ID, typ: column.Type}
+	if column.Fill != nil {
+		key.fill = string(appendValue(nil, column.Type, *column.Fill))
 	}
+	if known, found := x.absent.Load(key); found {
+		return known.(*Bounds)
+	}
+	fill := filled(column, len(x.Blocks), nil)
+	bounds := &Bounds{Min: fill, Max: fill, Nulls: make([]int64, len(x.Blocks))}
+	for i, b := range x.Blocks {
+		if fill.IsNull(i) && column.ID != catalog.RowID.ID {
+			bounds.Nulls[i] = int64(b.Rows)
+		}
+	}
+	x.absent.Store(key, bounds)
 	return bounds
 }
 
-func allNull(t types.Type, rows int) *vector.Vector {
-	b := vector.NewBuilder(t, nil)
-	b.AppendNulls(rows)
+// absentColumn has more than the id, which transactions that have not committed may each give to a column of their own.
+type absentColumn struct {
+	id   catalog.ColumnID
+	typ  types.Type
+	fill string
+}
+
+// filled returns the values of a column in rows that were written without it.
+func filled(column catalog.Column, rows int, account *memory.Account) *vector.Vector {
+	value := types.Null
+	if column.Fill != nil {
+		value = *column.Fill
+	}
+	if one := vector.FromValues(column.Type, value); one.Layout == types.LayoutBytes && !value.Null {
+		one.Len, one.Codes, one.Dictionary, one.Constant = rows, memory.Zeroed[int32](account, rows), vector.NewDictionaryID(), true
+		return one
+	}
+	b := vector.NewBuilder(column.Type, account)
+	b.AppendRows(vector.FromValues(column.Type, value), make([]int32, rows))
 	return b.Vector()
 }
 
@@ -97,9 +128,9 @@ func (x *Index) selected(segment *catalog.Segment) *Index {
 	var places []int32
 	for _, b := range x.Blocks {
 		if b.Path == "" {
-			b.slot, b.Bucket = segment.Tablets[0].Slot, int(segment.Tablets[0].Bucket)
+			b.Slot, b.Bucket = segment.Tablets[0].Slot, int(segment.Tablets[0].Bucket)
 		}
-		if partition, kept := partitions[tabletLabel{b.slot, int32(b.Bucket)}]; kept {
+		if partition, kept := partitions[tabletLabel{b.Slot, int32(b.Bucket)}]; kept {
 			b.Number, b.Partition = segment.FirstBlock+int64(b.place), partition
 			now.Blocks, places = append(now.Blocks, b), append(places, b.place)
 		}
@@ -125,7 +156,7 @@ func (x *Index) addStored(stored *storedIndex) error {
 		if b.File < 0 || b.File >= len(stored.Files) {
 			return errMalformed
 		}
-		x.Blocks = append(x.Blocks, Info{Rows: b.Rows, Bucket: int(b.Bucket), Bytes: b.Bytes, Path: stored.Files[b.File], place: int32(i), slot: b.Slot})
+		x.Blocks = append(x.Blocks, Info{Rows: b.Rows, Bucket: int(b.Bucket), Bytes: b.Bytes, Path: stored.Files[b.File], place: int32(i), Slot: b.Slot})
 	}
 	for _, column := range stored.Columns {
 		t, err := column.Type()

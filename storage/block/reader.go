@@ -115,7 +115,10 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 	stored, info := index.columns[column.ID], &index.Blocks[block]
 	switch {
 	case stored == nil:
-		return Pinned{Vector: allNull(column.Type, info.Rows)}, nil
+		p.Vector, p.Pin, err = r.columns.Bypass(func(account *memory.Account) (*vector.Vector, error) {
+			return unstored(column, info, account), nil
+		})
+		return p, err
 	case stored.typ.Base() != column.Type.Base():
 		return p, sqlerr.Internal("column %q is stored as %s and read as %s", column.Name, stored.typ, column.Type)
 	case stored.inline != nil:
@@ -130,6 +133,18 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 		p.Vector, p.Pin, err = r.columns.Bypass(load)
 	}
 	return p, err
+}
+
+// unstored makes up a column that a block does not hold.
+func unstored(column catalog.Column, info *Info, account *memory.Account) *vector.Vector {
+	if column.ID != catalog.RowID.ID {
+		return filled(column, info.Rows, account)
+	}
+	ids := memory.Make[int64](account, info.Rows)
+	for row := range ids {
+		ids[row] = info.Number<<catalog.RowIDShift | int64(row)
+	}
+	return vector.Of(column.Type, ids)
 }
 
 func (r *Reader) load(ctx context.Context, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {

@@ -15,6 +15,7 @@ type Receipt struct {
 	Segments []Written  `json:"segments"`
 	// NewPartitions are the automatic partitions that the write did not find. Their tablets have only a slot.
 	NewPartitions []NewPartition `json:"new_partitions,omitempty"`
+	Removed       []Removal      `json:"removed,omitempty"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }

@@ -92,7 +92,11 @@ func (w *Writer) giveBack(f *file) *file {
 }
 
 func (w *Writer) newObject(extension string) string {
-	name := fmt.Sprintf("data/%d/%s.%s", w.table.ID, strings.ToLower(rand.Text()), extension)
+	folder := "data"
+	if w.table.Name.Schema == catalog.TempSchema {
+		folder = "temp"
+	}
+	name := fmt.Sprintf("%s/%d/%s.%s", folder, w.table.ID, strings.ToLower(rand.Text()), extension)
 	w.objects = append(w.objects, name)
 	return name
 }

@@ -1,8 +1,6 @@
 package txn
 
 import (
-	"math"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -31,6 +29,7 @@ type change struct {
 	Truncate catalog.ID   `json:"truncate,omitempty"`
 	// Append adds a segment, or if it has the numbers of an inline one, adds rows to that.
 	Append *tableSegment `json:"append,omitempty"`
+	Delete *removal      `json:"delete,omitempty"`
 	// Flush says that a closed inline segment is now in a file. No row or number changes.
 	Flush *tableSegment `json:"flush,omitempty"`
 
@@ -38,6 +37,8 @@ type change struct {
 	// a write creates, and inspected is set if a replacement holds only for the rows that were there.
 	automatic []types.Value
 	inspected bool
+	// pinned, which is not stored either, has tables that nobody else may have written to.
+	pinned []catalog.ID
 }
 
 type tableSegment struct {
@@ -47,9 +48,9 @@ type tableSegment struct {
 
 // numbered returns c with the numbers that it gets if it comes next after s. The log holds
 // them, so that the rules for choosing them can change without changing what old records mean.
-func (c change) numbered(s *snapshot) (change, error) {
+func (c change) numbered(s *snapshot, landed landings) (change, error) {
 	switch {
-	case c.ReserveBelow != 0 && s.nextID > math.MaxUint32-idsPerReservation:
+	case c.ReserveBelow != 0 && s.nextID > firstTempID-idsPerReservation:
 		return c, sqlerr.New(sqlerr.ProgramLimitExceeded, "the store has run out of object ids")
 	case c.ReserveBelow != 0:
 		c.ReserveBelow = s.nextID + idsPerReservation
@@ -59,15 +60,21 @@ func (c change) numbered(s *snapshot) (change, error) {
 			return c, err
 		}
 		numbered := *c.Append
-		numbered.Segment, numbered.FirstBlock = table.rows.numbersFor(&numbered.Written, table.RowsPerBlock)
-		c.Append = &numbered
+		numbered.Segment, numbered.FirstBlock = table.rows.nextSegment, table.rows.nextBlock
+		at := landing{segment: numbered.Segment}
+		if open := table.rows.openFor(&numbered.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction {
+			numbered.Segment, numbered.FirstBlock, at = open.Segment, open.FirstBlock, landing{open.Segment, open.Rows}
+		}
+		landed[c.Append], c.Append = at, &numbered
+	case c.Delete != nil:
+		c.Delete = c.Delete.resolved(landed)
 	}
 	return c, nil
 }
 
-// perform numbers a change and applies it.
-func (s *snapshot) perform(c change) (change, error) {
-	c, err := c.numbered(s)
+// perform numbers a change and applies it. landed has its transaction's earlier appends.
+func (s *snapshot) perform(c change, landed landings) (change, error) {
+	c, err := c.numbered(s, landed)
 	if err != nil {
 		return c, err
 	}
@@ -92,6 +99,8 @@ func (s *snapshot) apply(c change) error {
 		return s.truncate(c.Truncate)
 	case c.Append != nil:
 		return s.append(c.Append)
+	case c.Delete != nil:
+		return s.delete(c.Delete)
 	case c.Flush != nil:
 		return s.flush(c.Flush)
 	default:

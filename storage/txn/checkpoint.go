@@ -31,6 +31,7 @@ type storedEntry struct {
 	Definition *definition `json:"definition"`
 	stamps
 	Segments    []storedSegment `json:"segments,omitempty"`
+	Open        []int64         `json:"open,omitempty"`
 	Summary     block.Summary   `json:"summary,omitempty"`
 	NextSegment int64           `json:"next_segment,omitempty"`
 	NextBlock   int64           `json:"next_block,omitempty"`
@@ -55,6 +56,7 @@ func (e *entry) stored() storedEntry {
 	stored := storedEntry{Definition: e.definition, stamps: e.stamps}
 	if r := e.rows; r != nil {
 		stored.Summary, stored.NextSegment, stored.NextBlock = r.wholeSummary(), r.nextSegment, r.nextBlock
+		stored.Open = valuesOf(r.open)
 		for _, h := range valuesOf(r.segments) {
 			stored.Segments = append(stored.Segments, h.whole())
 		}
@@ -71,16 +73,27 @@ func (c *checkpoint) snapshot() (*snapshot, error) {
 			return nil, err
 		}
 		if e.stamps = stored.stamps; e.rows != nil {
-			r := e.rows.emptied()
-			r.summary, r.nextSegment, r.nextBlock = stored.Summary, stored.NextSegment, stored.NextBlock
-			for _, segment := range stored.Segments {
-				r.add(segment)
-			}
-			e.rows = r.finished()
+			e.rows = stored.rows()
 		}
 		s.add(e)
 	}
 	return s, nil
+}
+
+func (e *storedEntry) rows() *rows {
+	r, open := rows{nextSegment: e.NextSegment, nextBlock: e.NextBlock}.emptied(), map[int64]bool{}
+	for _, number := range e.Open {
+		open[number] = true
+	}
+	for _, segment := range e.Segments {
+		if r.set(hold(segment, nil)); open[segment.Segment] {
+			r.open, _, _ = r.open.Insert(tabletKey(segment.Tablets[0]), segment.Segment)
+		} else {
+			r.noteClosed(segment.Segment)
+		}
+	}
+	r.summary = e.Summary
+	return r.finished()
 }
 
 // skipAhead returns the newest checkpoint between s and the record last, or else s.

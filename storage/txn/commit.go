@@ -70,9 +70,10 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		next.number, next.time = head.number+1, timeAfter(head.time)
 		written := &record{Number: next.number, Time: next.time}
 		for _, r := range group {
-			var with *snapshot
-			if with, r.Changes, r.err = r.onto(next); r.err == nil {
-				next, written.Transactions = with, append(written.Transactions, r.transaction)
+			var done *rebase
+			if done, r.err = r.onto(next); r.err == nil {
+				r.Changes = done.performed
+				next, written.Transactions = done.ours, append(written.Transactions, r.transaction)
 			}
 		}
 		if len(written.Transactions) == 0 {

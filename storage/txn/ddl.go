@@ -12,17 +12,23 @@ import (
 
 // CreateSchema adds an empty schema.
 func (t *Txn) CreateSchema(ctx context.Context, name string) error {
+	if name == catalog.TempSchema {
+		return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name)
+	}
 	return t.define(ctx, &definition{Kind: kindSchema, Parent: t.database, Name: name})
 }
 
 // CreateTable adds an empty table, and returns it with its ids and with defaults for the options that were 0.
+// A foreign key whose References is 0 refers to the table itself.
 func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.Table, error) {
 	d, err := t.relationDefinition(kindTable, &table.Header)
 	if err != nil {
 		return nil, err
 	}
-	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
-	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
+	own := *table
+	own.Columns = numbered(table.Columns)
+	d.setTable(&own)
+	d.SortBy = d.idsAt(table.SortBy)
 	if err := d.setLayout(table); err != nil {
 		return nil, err
 	}
@@ -38,20 +44,28 @@ func (t *Txn) CreateView(ctx context.Context, view *catalog.View, replace bool) 
 	if err != nil {
 		return err
 	}
-	d.Query = view.Query
+	t.setView(d, view)
+	if old := t.view.child(d.Parent, d.Name); old != nil && replace {
+		if err := checkReplacement(old, view.Columns); err != nil {
+			return err
+		}
+		d.ID, d.Comment = old.ID, old.Comment
+		for i, c := range old.Columns {
+			d.Columns[i].Comment = c.Comment
+		}
+	}
+	return t.define(ctx, d)
+}
+
+func (t *Txn) setView(d *definition, view *catalog.View) {
+	d.setColumns(numbered(view.Columns))
+	d.Query, d.Reads = view.Query, nil
 	for _, read := range view.Reads {
 		// System relations are not stored, and never go away.
 		if e := t.view.get(read); e != nil && e.relation != nil {
 			d.Reads = append(d.Reads, read)
 		}
 	}
-	if old := t.view.child(d.Parent, d.Name); old != nil && replace {
-		if err := checkReplacement(old, view.Columns); err != nil {
-			return err
-		}
-		d.ID = old.ID
-	}
-	return t.define(ctx, d)
 }
 
 func checkReplacement(old *entry, columns []catalog.Column) error {
@@ -79,11 +93,11 @@ func (t *Txn) schema(name string) (*entry, error) {
 }
 
 func (t *Txn) relationDefinition(k kind, header *catalog.Header) (*definition, error) {
-	schema, err := t.schema(header.Name.Schema)
+	schema, err := t.schemaFor(header.Name.Schema)
 	if err != nil {
 		return nil, err
 	}
-	return &definition{Kind: k, Parent: schema.ID, Name: header.Name.Name, Columns: storedColumns(header.Columns)}, nil
+	return &definition{Kind: k, Parent: schema.ID, Name: header.Name.Name, Comment: header.Comment}, nil
 }
 
 // define gives d an id, unless it has that of what it replaces.
@@ -91,8 +105,15 @@ func (t *Txn) define(ctx context.Context, d *definition) (err error) {
 	verb, c := "replace ", change{Replace: d}
 	if d.ID == 0 {
 		verb, c = "create ", change{Create: d}
-		if d.ID, err = t.manager.newID(ctx); err != nil {
+		if isTemp(d.Parent) {
+			d.ID = t.manager.newTempID()
+		} else if d.ID, err = t.manager.newID(ctx); err != nil {
 			return err
+		}
+	}
+	for i, constraint := range d.Constraints {
+		if constraint.Kind == catalog.ForeignKey && constraint.References == 0 {
+			d.Constraints[i].References = d.ID
 		}
 	}
 	if err := t.take(step{change: c}); err != nil {

@@ -1,10 +1,12 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
@@ -30,10 +32,15 @@ type definition struct {
 	Parent  catalog.ID     `json:"parent,omitempty"`
 	Name    string         `json:"name"`
 	Columns []storedColumn `json:"columns,omitempty"`
+	Comment string         `json:"comment,omitempty"`
 
 	// A table has these.
 	RowsPerBlock     int                `json:"rows_per_block,omitempty"`
 	BlocksPerSegment int                `json:"blocks_per_segment,omitempty"`
+	ManualCompaction bool               `json:"manual_compaction,omitempty"`
+	SortBy           []catalog.ColumnID `json:"sort_by,omitempty"`
+	LastColumn       catalog.ColumnID   `json:"last_column,omitempty"`
+	Constraints      []storedConstraint `json:"constraints,omitempty"`
 	DistributedBy    []catalog.ColumnID `json:"distributed_by,omitempty"`
 	Buckets          int                `json:"buckets,omitempty"`
 	ColocateWith     string             `json:"colocate_with,omitempty"`
@@ -55,16 +62,68 @@ type storedColumn struct {
 	Name    string `json:"name"`
 	NotNull bool   `json:"not_null,omitempty"`
 	Default string `json:"default,omitempty"`
+	Comment string `json:"comment,omitempty"`
+	Fill    []byte `json:"fill,omitempty"`
 }
 
-// storedColumns numbers a new relation's columns from 1.
-func storedColumns(columns []catalog.Column) []storedColumn {
+type storedConstraint struct {
+	Name              string                 `json:"name"`
+	Kind              catalog.ConstraintKind `json:"kind"`
+	Columns           []catalog.ColumnID     `json:"columns,omitempty"`
+	Condition         string                 `json:"condition,omitempty"`
+	References        catalog.ID             `json:"references,omitempty"`
+	ReferencedColumns []catalog.ColumnID     `json:"referenced_columns,omitempty"`
+}
+
+func (c *storedColumn) column() (catalog.Column, error) {
+	t, err := c.Type()
+	column := catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
+	if err != nil || len(c.Fill) == 0 {
+		return column, err
+	}
+	fill, err := block.DecodeValues([]types.Type{t}, c.Fill)
+	column.Fill = &fill[0]
+	return column, err
+}
+
+// numbered returns a new relation's columns, with ids from 1 and no rows to fill.
+func numbered(columns []catalog.Column) []catalog.Column {
+	columns = slices.Clone(columns)
+	for i := range columns {
+		columns[i].ID, columns[i].Fill = catalog.ColumnID(i+1), nil
+	}
+	return columns
+}
+
+// setColumns takes Fill only for the columns that d does not have yet. One whose type changes loses its own.
+func (d *definition) setColumns(columns []catalog.Column) {
 	stored := make([]storedColumn, len(columns))
 	for i, c := range columns {
-		c.ID = catalog.ColumnID(i + 1)
-		stored[i] = storedColumn{block.FieldOf(c), c.Name, c.NotNull, c.Default}
+		stored[i] = storedColumn{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
+		if at := d.positionOf(c.ID); at < 0 && c.Fill != nil {
+			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
+		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {
+			stored[i].Fill = d.Columns[at].Fill
+		}
 	}
-	return stored
+	d.Columns = stored
+}
+
+// setTable takes all that can be altered of a table, less what refers to columns that it no longer has.
+func (d *definition) setTable(table *catalog.Table) {
+	d.setColumns(table.Columns)
+	for _, c := range table.Columns {
+		d.LastColumn = max(d.LastColumn, c.ID)
+	}
+	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
+	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
+	dropped := func(id catalog.ColumnID) bool { return d.positionOf(id) < 0 }
+	d.ManualCompaction, d.SortBy, d.Constraints = table.ManualCompaction, slices.DeleteFunc(slices.Clone(d.SortBy), dropped), nil
+	for _, c := range table.Constraints {
+		if !slices.ContainsFunc(c.Columns, dropped) {
+			d.Constraints = append(d.Constraints, storedConstraint(c))
+		}
+	}
 }
 
 func (d *definition) idsAt(positions []int) (ids []catalog.ColumnID) {
@@ -74,9 +133,13 @@ func (d *definition) idsAt(positions []int) (ids []catalog.ColumnID) {
 	return ids
 }
 
+func (d *definition) positionOf(id catalog.ColumnID) int {
+	return slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == id })
+}
+
 func (d *definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
 	for _, id := range ids {
-		positions = append(positions, slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == id }))
+		positions = append(positions, d.positionOf(id))
 	}
 	return positions
 }
@@ -91,13 +154,13 @@ func (s *snapshot) newEntry(d *definition) (*entry, error) {
 	if d.Kind == kindDatabase || d.Kind == kindSchema {
 		return e, nil
 	}
-	header := catalog.Header{ID: d.ID, Name: catalog.Name{Schema: parent.Name, Name: d.Name}}
+	header := catalog.Header{ID: d.ID, Name: catalog.Name{Schema: parent.Name, Name: d.Name}, Comment: d.Comment}
 	for _, c := range d.Columns {
-		t, err := c.Type()
+		column, err := c.column()
 		if err != nil {
 			return nil, err
 		}
-		header.Columns = append(header.Columns, catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default})
+		header.Columns = append(header.Columns, column)
 	}
 	switch strategy := slices.Index(strategyNames, d.Strategy); {
 	case d.Kind == kindTable && strategy >= 0:
@@ -125,8 +188,13 @@ func (e *entry) dependOn(ids ...catalog.ID) {
 }
 
 func (d *definition) table(header catalog.Header, strategy catalog.Strategy) *catalog.Table {
+	var constraints []catalog.Constraint
+	for _, c := range d.Constraints {
+		constraints = append(constraints, catalog.Constraint(c))
+	}
 	return &catalog.Table{
-		Header: header, RowsPerBlock: d.RowsPerBlock, BlocksPerSegment: d.BlocksPerSegment,
+		Header: header, RowsPerBlock: d.RowsPerBlock, BlocksPerSegment: d.BlocksPerSegment, ManualCompaction: d.ManualCompaction,
+		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints,
 		Distribution: catalog.Distribution{Columns: d.positionsOf(d.DistributedBy), Buckets: d.Buckets, Group: d.ColocateWith},
 		Partitioning: catalog.Partitioning{Strategy: strategy, Columns: d.positionsOf(d.PartitionBy), Automatic: d.AutoPartition},
 	}

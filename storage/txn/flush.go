@@ -36,7 +36,8 @@ func (m *Manager) flushTable(ctx context.Context, table *entry) error {
 			return err
 		}
 		flushed.Written = receipt.Segments[0]
-		flushed.Summary = nil // the table's has these rows already
+		// The table's summary has these rows already, and more may be deleted before this commits.
+		flushed.Summary, flushed.Deleted = nil, nil
 		changes := []change{{Flush: &tableSegment{table.ID, flushed}}}
 		if err = m.commit(ctx, &request{transaction: transaction{Summary: "flush inline rows"}, wanted: changes}); surelyFailed(err) {
 			block.Discard(m.store, receipt.Objects)
@@ -58,10 +59,12 @@ func (s *snapshot) flush(flushed *tableSegment) error {
 		return err
 	}
 	next := *table.rows
-	if h := next.get(flushed.Segment); h == nil || h.Inline == nil || h.Rows != flushed.Rows {
+	h, stored := next.get(flushed.Segment), flushed.storedSegment
+	if h == nil || h.Inline == nil || h.Rows != flushed.Rows {
 		return sqlerr.Internal("%s has no inline segment %d of %d rows", table.label(), flushed.Segment, flushed.Rows)
 	}
-	next.set(hold(flushed.storedSegment, nil))
+	stored.Deleted = h.Deleted
+	next.set(hold(stored, nil))
 	next.unflushed, _, _ = next.unflushed.Delete(numberKey(flushed.Segment))
 	s.edit(table.ID, func(e *entry) { e.rows = next.finished() })
 	return nil

@@ -57,7 +57,7 @@ func (t *Txn) At(env *function.Env, moment string) (*Txn, error) {
 		}
 		m.recalled.Store(s)
 	}
-	return &Txn{manager: m, database: t.database, user: t.user, past: true, base: s, view: s}, nil
+	return t.frozenAt(s, s), nil
 }
 
 // locate returns the number of the record, up to newest's, that moment means.
@@ -110,9 +110,7 @@ func summarize(steps []step) string {
 		} else if i < 0 {
 			i, actions = len(actions), append(actions, s.action)
 		}
-		if s.Append != nil {
-			rows[i] += s.Append.Rows
-		}
+		rows[i] += s.rows
 	}
 	for i := range actions {
 		if rows[i] == 1 {

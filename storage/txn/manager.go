@@ -47,6 +47,7 @@ type Manager struct {
 	// recalled is the past snapshot that was last asked for. A session tends to ask again.
 	recalled atomic.Pointer[snapshot]
 	flushing atomic.Bool
+	tempIDs  atomic.Uint32
 
 	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
 	reading, writing, reserving turn

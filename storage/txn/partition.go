@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -131,9 +132,9 @@ func (t *Txn) AttachPartition(ctx context.Context, blocks *block.Reader, table, 
 		return nil, false, err
 	}
 	d := partitionDefinition(parent, e.Parent, e.Name, bound)
-	d.ID = e.ID
+	d.ID, d.Comment = e.ID, e.Comment
 	action := "attach " + e.label() + " to " + parent.label()
-	steps := []step{{change: change{Replace: d, inspected: true}, action: action}}
+	steps := []step{{change: change{Replace: d, inspected: true}, action: action, moves: []catalog.ID{parent.ID, e.ID}}}
 	if reload = !sameLayout(parent, e); reload {
 		steps = slices.Insert(steps, 0, step{change: change{Truncate: e.ID}, action: action})
 	} else {
@@ -177,12 +178,19 @@ func checkAttachable(parent, e *entry) error {
 			return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" in child table must be marked NOT NULL`, c.Name)
 		}
 	}
+	for _, c := range parent.Constraints {
+		if c.Kind == catalog.Check && !slices.ContainsFunc(e.Constraints, func(own storedConstraint) bool { return own.Condition == c.Condition }) {
+			return sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
+		}
+	}
 	return nil
 }
 
 // sameLayout reports whether a table's blocks could be those of a partition of parent.
 func sameLayout(parent, e *entry) bool {
-	return slices.EqualFunc(parent.Columns, e.Columns, func(a, b storedColumn) bool { return a.ID == b.ID && a.Name == b.Name }) &&
+	alike := func(a, b storedColumn) bool { return a.ID == b.ID && a.Name == b.Name && bytes.Equal(a.Fill, b.Fill) }
+	// The blocks may still hold a dropped column, whose id the parent must never give to a new one.
+	return slices.EqualFunc(parent.Columns, e.Columns, alike) && e.LastColumn <= parent.LastColumn &&
 		slices.Equal(parent.DistributedBy, e.DistributedBy) && (parent.ColocateWith == "" || parent.Buckets == e.Buckets)
 }
 
@@ -200,9 +208,9 @@ func (t *Txn) DetachPartition(table, partition catalog.ID) error {
 		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" is not a partition of relation "%s"`, e.Name, parent.Name)
 	}
 	d := *parent.definition
-	d.ID, d.Parent, d.Name, d.Buckets = e.ID, e.Parent, e.Name, e.Buckets
+	d.ID, d.Parent, d.Name, d.Comment, d.Buckets = e.ID, e.Parent, e.Name, e.Comment, e.Buckets
 	d.Strategy, d.PartitionBy, d.AutoPartition = "", nil, false
-	return t.take(step{change: change{Replace: &d}, action: "detach " + e.label() + " from " + parent.label()})
+	return t.take(step{change: change{Replace: &d}, action: "detach " + e.label() + " from " + parent.label(), moves: []catalog.ID{parent.ID, e.ID}})
 }
 
 // createAutomatic finds or makes the partitions that a write lacked, and returns their ids by slot.

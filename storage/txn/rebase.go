@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -15,31 +16,36 @@ type rebase struct {
 	blind bool
 	// theirs is what has been committed, and ours is that with the changes so far.
 	theirs, ours *snapshot
+	// performed has those changes as the log should hold them.
+	performed []change
+	landed    landings
 	// aliases has the automatic partitions that others made first, by the ids that they were to have.
 	aliases map[catalog.ID]catalog.ID
 }
 
-// onto returns s with the request's changes, and those as the log should hold them.
-// It fails with 40001 if what was committed since the transaction looked forbids them.
-func (r *request) onto(s *snapshot) (*snapshot, []change, error) {
-	b := rebase{seen: r.seen, blind: r.blind, theirs: s, ours: s.draft()}
-	performed := make([]change, 0, len(r.wanted))
+// onto applies the request's changes to s. It fails with 40001 if what was committed since the transaction looked forbids them.
+func (r *request) onto(s *snapshot) (*rebase, error) {
+	b := &rebase{seen: r.seen, blind: r.blind, theirs: s, ours: s.draft(), landed: landings{}}
 	for _, c := range r.wanted {
 		if b.forestalled(c) {
 			continue
 		}
 		if err := b.check(c); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		numbered, err := b.ours.perform(b.adjusted(c))
+		adjusted := b.adjusted(c)
+		numbered, err := b.ours.perform(adjusted, b.landed)
 		if err != nil && c.ReserveBelow == 0 {
-			return nil, nil, errConflict("After it, %s.", err)
+			return nil, errConflict("After it, %s.", err)
 		} else if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		performed = append(performed, numbered)
+		if adjusted.Append != c.Append {
+			b.landed[c.Append] = b.landed[adjusted.Append]
+		}
+		b.performed = append(b.performed, numbered)
 	}
-	return b.ours, performed, nil
+	return b, nil
 }
 
 // forestalled reports whether c creates an automatic partition whose rows another can take as they are.
@@ -91,6 +97,8 @@ func (b *rebase) check(c change) error {
 		return b.unchanged(!b.blind, c.Truncate)
 	case c.Append != nil:
 		return b.checkAppend(c.Append)
+	case c.Delete != nil:
+		return cmp.Or(b.unchanged(false, c.Delete.Table), b.unchanged(true, c.pinned...))
 	case c.Create != nil:
 		return b.checkDefinition(c.Create, false)
 	case c.Replace != nil:

@@ -65,7 +65,7 @@ func (r *rows) gather() *catalog.Contents {
 	for _, h := range valuesOf(r.segments) {
 		segment := h.segment()
 		contents.Segments = append(contents.Segments, segment)
-		contents.Rows += segment.Rows
+		contents.Rows += segment.LiveRows()
 		contents.Blocks += segment.Blocks
 	}
 	contents.Stats = r.wholeSummary().Stats(contents.Rows)
@@ -108,20 +108,40 @@ func (r *rows) add(stored storedSegment) {
 		r.open = open
 	}
 	for _, number := range closed {
-		if h := r.get(number); h != nil && h.Inline != nil && h.Bytes >= minFlushBytes {
-			r.unflushed, _, _ = r.unflushed.Insert(numberKey(number), number)
-		}
+		r.noteClosed(number)
 	}
 }
 
-// numbersFor returns where a write's rows should go: an open block's numbers, or the next ones.
-func (r *rows) numbersFor(w *block.Written, rowsPerBlock int) (segment, firstBlock int64) {
+func (r *rows) noteClosed(number int64) {
+	if h := r.get(number); h != nil && h.Inline != nil && h.Bytes >= minFlushBytes {
+		r.unflushed, _, _ = r.unflushed.Insert(numberKey(number), number)
+	}
+}
+
+// replace puts another version of a segment in its place, or drops it if that has no rows left.
+func (r *rows) replace(old, now *held) {
+	if now.liveRows() > 0 {
+		r.set(now)
+		return
+	}
+	r.segments, _, _ = r.segments.Delete(numberKey(old.Segment))
+	r.unflushed, _, _ = r.unflushed.Delete(numberKey(old.Segment))
+	if open, _ := r.open.Get(tabletKey(old.Tablets[0])); open == old.Segment {
+		r.open, _, _ = r.open.Delete(tabletKey(old.Tablets[0]))
+	}
+	if r.segments.Len() == 0 {
+		*r = r.emptied()
+	}
+}
+
+// openFor returns the open block that has room for a write's rows, or nil.
+func (r *rows) openFor(w *block.Written, rowsPerBlock int) *held {
 	if number, found := r.open.Get(tabletKey(w.Tablets[0])); found {
 		if h := r.get(number); h.accepts(w) && h.Rows+w.Rows <= int64(rowsPerBlock) && h.Bytes+w.Bytes <= maxInlineBlock {
-			return h.Segment, h.FirstBlock
+			return h
 		}
 	}
-	return r.nextSegment, r.nextBlock
+	return nil
 }
 
 func (r rows) appended(added storedSegment) (*rows, error) {
@@ -145,20 +165,9 @@ func (r rows) appended(added storedSegment) (*rows, error) {
 func (r rows) without(partition catalog.ID) *rows {
 	inside := func(t block.Tablet) bool { return t.Partition == partition }
 	for _, h := range valuesOf(r.segments) {
-		if !slices.ContainsFunc(h.Tablets, inside) {
-			continue
+		if slices.ContainsFunc(h.Tablets, inside) {
+			r.replace(h, hold(h.withTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside)), h.more))
 		}
-		rest := h.storedSegment
-		if rest.Tablets = slices.DeleteFunc(slices.Clone(h.Tablets), inside); len(rest.Tablets) > 0 {
-			r.set(hold(rest, nil))
-			continue
-		}
-		r.segments, _, _ = r.segments.Delete(numberKey(h.Segment))
-		r.unflushed, _, _ = r.unflushed.Delete(numberKey(h.Segment))
-		r.open, _, _ = r.open.Delete(tabletKey(h.Tablets[0]))
-	}
-	if r.segments.Len() == 0 {
-		return r.emptied().finished()
 	}
 	return r.finished()
 }
@@ -176,8 +185,8 @@ func (r rows) adopting(other *rows, from, to catalog.ID) *rows {
 			}
 		}
 		if len(tablets) > 0 {
-			moved := h.whole()
-			moved.Segment, moved.FirstBlock, moved.Tablets = r.nextSegment, r.nextBlock, tablets
+			moved := h.whole().withTablets(tablets)
+			moved.Segment, moved.FirstBlock = r.nextSegment, r.nextBlock
 			r.add(moved)
 		}
 	}

@@ -31,6 +31,25 @@ type storedSegment struct {
 	Segment    int64 `json:"segment"`
 	FirstBlock int64 `json:"first_block"`
 	block.Written
+	// Deleted is in the order of the blocks.
+	Deleted []deletion `json:"deleted,omitempty"`
+}
+
+// withTablets returns s with just some of its tablets.
+func (s storedSegment) withTablets(tablets []block.Tablet) storedSegment {
+	s.Tablets = tablets
+	s.Deleted = slices.DeleteFunc(slices.Clone(s.Deleted), func(d deletion) bool { return !slices.ContainsFunc(tablets, d.inTablet) })
+	return s
+}
+
+func (s *storedSegment) liveRows() (rows int64) {
+	for _, t := range s.Tablets {
+		rows += t.Rows
+	}
+	for _, d := range s.Deleted {
+		rows -= int64(d.Rows.GetCardinality())
+	}
+	return rows
 }
 
 // held is a segment of a table. It is immutable.
@@ -64,6 +83,11 @@ func (h *held) describe() *catalog.Segment {
 	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Inline: h.whole().Inline}
 	for _, t := range h.Tablets {
 		s.Tablets, s.Blocks, s.Rows = append(s.Tablets, catalog.Tablet(t)), s.Blocks+int(t.Blocks), s.Rows+t.Rows
+	}
+	for _, d := range h.Deleted {
+		var rows bytes.Buffer
+		_, _ = d.Rows.WriteTo(&rows) // a Buffer does not fail
+		s.Deleted = append(s.Deleted, catalog.Deleted{Place: d.Place, Slot: d.Slot, Bucket: d.Bucket, Rows: rows.Bytes(), Count: int32(d.Rows.GetCardinality())})
 	}
 	s.Bytes = int64(float64(h.Bytes) * (float64(s.Rows) / float64(h.Rows)))
 	return s

@@ -150,7 +150,7 @@ func (s *snapshot) relationOf(e *entry) catalog.Relation {
 	}
 	parent := s.get(e.PartitionOf).table()
 	table := *parent
-	table.ID, table.Name, table.Parent = e.ID, e.partition.Name, parent
+	table.ID, table.Name, table.Comment, table.Parent = e.ID, e.partition.Name, e.Comment, parent
 	table.Distribution.Buckets, table.Partitioning = e.Buckets, catalog.Partitioning{}
 	return &table
 }

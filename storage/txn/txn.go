@@ -25,6 +25,8 @@ type Options struct {
 	// Database is DefaultDatabase if it is empty.
 	Database string
 	User     string
+	// Temp is the session's temporary schema. With none, nothing temporary can be created.
+	Temp *Temp
 }
 
 // Txn is a transaction. It is a catalog.Catalog of one database, with its own changes
@@ -37,19 +39,24 @@ type Txn struct {
 	isolation Isolation
 	// settled is set once the snapshot is one that REPEATABLE READ has to keep.
 	settled atomic.Bool
-	// past is set if the transaction reads an old snapshot, and only reads.
-	past bool
+	// frozen is set if the transaction keeps its snapshot, and only reads.
+	frozen bool
 
-	// view is base with steps applied.
+	temp *Temp
+	// view is base with the temporary schema, and with steps applied.
 	base, view *snapshot
 	steps      []step
+	landed     landings
 }
 
 // step is a change that is not committed yet.
 type step struct {
 	change
-	// action is what the log's summary says of it.
+	// These are what the log's summary says of it.
 	action string
+	rows   int64
+	// moves has the tables between which it moves rows.
+	moves []catalog.ID
 	// objects are what to delete if it never is.
 	objects []string
 }
@@ -67,7 +74,7 @@ func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
 	if database == nil {
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, options.Database)
 	}
-	return &Txn{manager: m, database: database.ID, user: options.User, base: s, view: s}, nil
+	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, view: options.Temp.graft(s), landed: landings{}}, nil
 }
 
 // SetIsolation changes the level, which starts as ReadCommitted.
@@ -76,7 +83,7 @@ func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
 // Refresh starts a statement. Unless the level forbids it, it moves to the newest
 // snapshot, which fails with 40001 if the transaction could no longer commit.
 func (t *Txn) Refresh(ctx context.Context) error {
-	if t.past || t.isolation == RepeatableRead && t.settled.Swap(true) {
+	if t.frozen || t.isolation == RepeatableRead && t.settled.Swap(true) {
 		return nil
 	}
 	s, err := t.manager.latest(ctx)
@@ -87,16 +94,16 @@ func (t *Txn) Refresh(ctx context.Context) error {
 }
 
 func (t *Txn) moveTo(base *snapshot) error {
-	view, _, err := t.request().onto(base)
+	done, err := t.request(t.steps).onto(t.temp.graft(base))
 	if err == nil {
-		t.base, t.view = base, view
+		t.base, t.view, t.landed = base, done.ours, done.landed
 	}
 	return err
 }
 
-func (t *Txn) request() *request {
+func (t *Txn) request(steps []step) *request {
 	r := &request{transaction: transaction{Database: t.database, User: t.user}, seen: t.base.number}
-	for _, s := range t.steps {
+	for _, s := range steps {
 		r.wanted = append(r.wanted, s.change)
 	}
 	return r
@@ -110,18 +117,33 @@ func (t *Txn) read() *snapshot {
 
 // take adds steps, all or none.
 func (t *Txn) take(steps ...step) error {
-	if t.past {
+	if t.frozen {
 		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot write while snapshot_at is set")
 	}
 	view := t.read().draft()
 	for _, s := range steps {
-		if _, err := view.perform(s.change); err != nil {
+		if d := cmp.Or(s.Create, s.Replace); d != nil {
+			if err := checkLifetime(d); err != nil {
+				return err
+			}
+		}
+		if _, err := view.perform(s.change, t.landed); err != nil {
 			return err
 		}
 	}
 	t.view, t.steps = view, append(t.steps, steps...)
 	return nil
 }
+
+// Frozen returns a transaction that goes on seeing what t does now, and only reads. Any goroutine may use it.
+func (t *Txn) Frozen() *Txn { return t.frozenAt(t.base, t.read()) }
+
+func (t *Txn) frozenAt(base, view *snapshot) *Txn {
+	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, view: view}
+}
+
+// DatabaseID returns the id of the transaction's database.
+func (t *Txn) DatabaseID() catalog.ID { return t.database }
 
 // HasSchema reports whether the database has a schema of that name.
 func (t *Txn) HasSchema(name string) bool { return t.read().child(t.database, name) != nil }
@@ -151,7 +173,7 @@ func (t *Txn) Contents(table catalog.ID) *catalog.Contents {
 // Schemas lists the database's schemas by name.
 func (t *Txn) Schemas() (schemas []catalog.Schema) {
 	for _, e := range t.read().children(t.database) {
-		schemas = append(schemas, catalog.Schema{ID: e.ID, Name: e.Name})
+		schemas = append(schemas, catalog.Schema{ID: e.ID, Name: e.Name, Comment: e.Comment})
 	}
 	return schemas
 }
@@ -164,40 +186,6 @@ func (t *Txn) Relations() (relations []catalog.Relation) {
 		}
 	}
 	return relations
-}
-
-// Append adds the rows of a write to its table, given an encoded block.Receipt, and
-// returns their number. The write's files are then the transaction's to keep or delete.
-func (t *Txn) Append(ctx context.Context, encoded []byte) (rows int64, err error) {
-	receipt, err := block.DecodeReceipt(encoded)
-	if err != nil || len(receipt.Segments) == 0 {
-		return 0, err
-	}
-	defer func() {
-		if err != nil {
-			block.Discard(t.manager.store, receipt.Objects)
-		}
-	}()
-	table, err := t.read().table(receipt.Table)
-	if err != nil {
-		return 0, err
-	}
-	defer t.undoOnError(t.Savepoint(), &err)
-	created, err := t.createAutomatic(ctx, table, receipt.NewPartitions)
-	if err != nil {
-		return 0, err
-	}
-	steps := make([]step, len(receipt.Segments))
-	for i, written := range receipt.Segments {
-		for j, tablet := range written.Tablets {
-			written.Tablets[j].Partition = cmp.Or(tablet.Partition, created[tablet.Slot])
-		}
-		steps[i].Append = &tableSegment{receipt.Table, storedSegment{Written: written}}
-		steps[i].action = "insert into " + table.label()
-		rows += written.Rows
-	}
-	steps[0].objects = receipt.Objects
-	return rows, t.take(steps...)
 }
 
 // Truncate removes all the rows of a table or partition.
@@ -246,15 +234,16 @@ func (t *Txn) Commit(ctx context.Context) error { return t.commit(ctx, false) }
 // succeed yet, so a DROP or TRUNCATE can take with it the rows written in the meantime.
 func (t *Txn) Autocommit(ctx context.Context) error { return t.commit(ctx, true) }
 
-func (t *Txn) commit(ctx context.Context, blind bool) error {
-	if len(t.steps) == 0 {
-		return nil
+func (t *Txn) commit(ctx context.Context, blind bool) (err error) {
+	if steps := lasting(t.steps); len(steps) > 0 {
+		r := t.request(steps)
+		r.blind, r.Summary = blind, summarize(steps)
+		err = t.manager.commit(ctx, r)
 	}
-	r := t.request()
-	r.blind, r.Summary = blind, summarize(t.steps)
-	err := t.manager.commit(ctx, r)
 	if surelyFailed(err) {
 		t.Rollback()
+	} else if err == nil && t.temp != nil && len(t.steps) > 0 {
+		t.temp.keep(t)
 	}
 	t.steps = nil
 	return err

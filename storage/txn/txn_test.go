@@ -97,7 +97,7 @@ func insertRows(tx *Txn, table *catalog.Table, rows *vector.Batch) (err error) {
 			return err
 		}
 	}
-	_, err = tx.Append(ctx, must(receipt.Encode()))
+	_, err = tx.Append(ctx, nil, must(receipt.Encode()))
 	return err
 }
 

@@ -26,22 +26,72 @@ func (t *Txn) verifyDefault(ctx context.Context, blocks *block.Reader, added *ca
 
 // holdsOnlyItsOwn reports whether each row of a partition would be routed to it.
 func (t *Txn) holdsOnlyItsOwn(ctx context.Context, blocks *block.Reader, table *catalog.Table, partition catalog.ID) (bool, error) {
-	segments := t.Contents(partition).Segments
-	if len(segments) == 0 {
+	contents, partitioning := t.Contents(partition), &table.Partitioning
+	if contents.Rows == 0 {
 		return true, nil
 	}
-	v := verifier{blocks: blocks, table: table, router: catalog.NewRouter(table)}
-	v.place = slices.IndexFunc(table.Partitioning.Partitions, func(p *catalog.Partition) bool { return p.ID == partition })
-	for _, segment := range segments {
+	router := catalog.NewRouter(table)
+	place := slices.IndexFunc(partitioning.Partitions, func(p *catalog.Partition) bool { return p.ID == partition })
+	contiguous := partitioning.Strategy == catalog.ByRange && !partitioning.Partitions[place].Bound.Default
+	r := rule{}
+	for _, position := range partitioning.Columns {
+		r.columns = append(r.columns, table.Columns[position])
+	}
+	r.proven = func(index *block.Index, b int) bool {
+		var least, greatest []types.Value
+		for _, column := range r.columns {
+			bounds := index.Bounds(column)
+			low, high := bounds.Min.Peek(b), bounds.Max.Peek(b)
+			if bounds.Nulls[b] > 0 || low.Null || high.Null || !contiguous && types.Compare(column.Type, low, high) != 0 {
+				return false
+			}
+			least, greatest = append(least, low), append(greatest, high)
+		}
+		return router.Find(least) == place && router.Find(greatest) == place
+	}
+	r.broken = func(keys []*vector.Vector) []bool {
+		places, marks := make([]int32, keys[0].Len), make([]bool, keys[0].Len)
+		router.Route(keys, places)
+		for row := range marks {
+			marks[row] = int(places[row]) != place
+		}
+		return marks
+	}
+	return r.holds(ctx, blocks, contents)
+}
+
+func (t *Txn) verifyNotNull(ctx context.Context, blocks *block.Reader, table *catalog.Table, column catalog.Column) error {
+	holds, err := rule{
+		columns: []catalog.Column{column},
+		proven:  func(index *block.Index, b int) bool { return index.Bounds(column).Nulls[b] == 0 },
+		broken:  func(columns []*vector.Vector) []bool { return columns[0].Nulls },
+	}.holds(ctx, blocks, t.Contents(table.ID))
+	if err != nil || holds {
+		return err
+	}
+	return sqlerr.New(sqlerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, column.Name, table.Name.Name)
+}
+
+// rule is something that must be true of some columns in every row.
+type rule struct {
+	columns []catalog.Column
+	// proven reports whether a block's bounds show that it is. Only the other blocks are read.
+	proven func(index *block.Index, b int) bool
+	// broken marks the rows of which it is not.
+	broken func(columns []*vector.Vector) []bool
+}
+
+func (r rule) holds(ctx context.Context, blocks *block.Reader, contents *catalog.Contents) (bool, error) {
+	for _, segment := range contents.Segments {
 		index, err := blocks.Index(ctx, segment)
 		if err != nil {
 			return false, err
 		}
-		for b := range index.Blocks {
-			if v.boundsProve(index, b) {
+		for b, info := range index.Blocks {
+			if r.proven(index, b) {
 				continue
 			}
-			if fits, err := v.rowsFit(ctx, index, b); !fits {
+			if holds, err := r.holdsIn(ctx, blocks, index, b, segment.DeletedFrom(info.Number)); !holds {
 				return false, err
 			}
 		}
@@ -49,44 +99,29 @@ func (t *Txn) holdsOnlyItsOwn(ctx context.Context, blocks *block.Reader, table *
 	return true, nil
 }
 
-// verifier tests whether the rows of blocks all belong in the partition at one place.
-type verifier struct {
-	blocks *block.Reader
-	table  *catalog.Table
-	router *catalog.Router
-	place  int
-}
-
-func (v *verifier) boundsProve(index *block.Index, b int) bool {
-	partitioning := &v.table.Partitioning
-	contiguous := partitioning.Strategy == catalog.ByRange && !partitioning.Partitions[v.place].Bound.Default
-	var least, greatest []types.Value
-	for _, position := range partitioning.Columns {
-		column := v.table.Columns[position]
-		bounds := index.Bounds(column)
-		low, high := bounds.Min.Peek(b), bounds.Max.Peek(b)
-		if bounds.Nulls[b] > 0 || low.Null || high.Null || !contiguous && types.Compare(column.Type, low, high) != 0 {
-			return false
-		}
-		least, greatest = append(least, low), append(greatest, high)
-	}
-	return v.router.Find(least) == v.place && v.router.Find(greatest) == v.place
-}
-
-func (v *verifier) rowsFit(ctx context.Context, index *block.Index, b int) (bool, error) {
+func (r rule) holdsIn(ctx context.Context, blocks *block.Reader, index *block.Index, b int, deleted *catalog.Deleted) (_ bool, err error) {
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	var keys []*vector.Vector
-	for _, position := range v.table.Partitioning.Columns {
-		column, err := v.blocks.Column(ctx, index, b, v.table.Columns[position], false)
+	var columns []*vector.Vector
+	for _, column := range r.columns {
+		pinned, err := blocks.Column(ctx, index, b, column, false)
 		if err != nil {
 			return false, err
 		}
-		defer column.Release()
-		keys = append(keys, column.Vector)
+		defer pinned.Release()
+		columns = append(columns, pinned.Vector)
 	}
-	places := make([]int32, index.Blocks[b].Rows)
-	v.router.Route(keys, places)
-	return !slices.ContainsFunc(places, func(place int32) bool { return int(place) != v.place }), nil
+	var gone []bool
+	if deleted != nil {
+		if gone, err = block.MarkDeleted(deleted, 0, index.Blocks[b].Rows, nil); err != nil {
+			return false, err
+		}
+	}
+	for row, broken := range r.broken(columns) {
+		if broken && (gone == nil || !gone[row]) {
+			return false, nil
+		}
+	}
+	return true, nil
 }

@@ -1,0 +1,48 @@
+package write
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// deletions gathers the rows that a write deletes, by block number. It is safe for concurrent use.
+type deletions struct {
+	mu     sync.Mutex
+	blocks map[int64]*roaring.Bitmap
+}
+
+// add takes row ids. They mostly come in runs from one block.
+func (d *deletions) add(ids *vector.Vector) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var rows *roaring.Bitmap
+	current := int64(-1)
+	for i, id := range vector.Values[int64](ids) {
+		if ids.IsNull(i) {
+			continue
+		}
+		if number := id >> catalog.RowIDShift; number != current {
+			if current, rows = number, d.blocks[number]; rows == nil {
+				rows = roaring.New()
+				d.blocks[number] = rows
+			}
+		}
+		rows.Add(uint32(id))
+	}
+}
+
+// removals returns what has been gathered, once every add has returned.
+func (d *deletions) removals() (all []block.Removal) {
+	for _, number := range slices.Sorted(maps.Keys(d.blocks)) {
+		d.blocks[number].RunOptimize()
+		all = append(all, block.Removal{Block: number, Rows: block.Bitmap{Bitmap: d.blocks[number]}})
+	}
+	return all
+}

@@ -1,0 +1,62 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// Append applies a write, given its encoded block.Receipt, and returns how many rows
+// it inserted, updated or deleted. Its files are then the transaction's to keep or delete.
+func (t *Txn) Append(ctx context.Context, blocks *block.Reader, encoded []byte) (rows int64, err error) {
+	receipt, err := block.DecodeReceipt(encoded)
+	if err != nil {
+		return 0, err
+	}
+	before := t.Savepoint()
+	if rows, err = t.apply(ctx, blocks, receipt); err != nil {
+		t.RollbackTo(before)
+		block.Discard(t.manager.store, receipt.Objects)
+	}
+	return rows, err
+}
+
+func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Receipt) (rows int64, err error) {
+	table, err := t.read().table(receipt.Table)
+	if err != nil {
+		return 0, err
+	}
+	var steps []step
+	if len(receipt.Removed) > 0 {
+		if steps, err = t.removalsOf(ctx, blocks, table, receipt.Removed); err != nil {
+			return 0, err
+		}
+	}
+	created, err := t.createAutomatic(ctx, table, receipt.NewPartitions)
+	if err != nil {
+		return 0, err
+	}
+	action := "insert into " + table.label()
+	if len(steps) > 0 && len(receipt.Segments) > 0 {
+		// An update's rows are counted once, as those that it adds.
+		action = "update " + table.label()
+		for i := range steps {
+			steps[i].action, steps[i].rows = action, 0
+		}
+	}
+	for i, written := range receipt.Segments {
+		for j, tablet := range written.Tablets {
+			written.Tablets[j].Partition = cmp.Or(tablet.Partition, created[tablet.Slot])
+		}
+		s := step{change: change{Append: &tableSegment{table.ID, storedSegment{Written: written}}}, action: action, rows: written.Rows}
+		if i == 0 {
+			s.objects = receipt.Objects
+		}
+		steps = append(steps, s)
+	}
+	for _, s := range steps {
+		rows += s.rows
+	}
+	return rows, t.take(steps...)
+}
