@@ -41,6 +41,8 @@ func (a answer) check(got []row) error {
 // the sort keys, it breaks them by every column, once ascending and once descending:
 // a tie is then a run of rows that one result has in the reverse of the other's order.
 func expect(ctx context.Context, duck *duckDB, text string) (answer, error) {
+	// DuckDB divides decimals as doubles, where 23/40 falls short of 0.575 and would round down.
+	text = roundCall.ReplaceAllString(text, "round_as_if_exact(")
 	plain, err := duck.rows(ctx, text)
 	if err != nil || len(plain) == 0 {
 		return answer{}, err
@@ -88,6 +90,7 @@ func isReverse(a, b []row) bool {
 
 var (
 	finalLimit = regexp.MustCompile(`(?i)\sLIMIT\s+\d+\s*$`)
+	roundCall  = regexp.MustCompile(`(?i)\bround\(`)
 	orderBy    = regexp.MustCompile(`(?i)\bORDER\s+BY\b`)
 )
 

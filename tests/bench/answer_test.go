@@ -22,6 +22,7 @@ func TestAnswerAdmitsExactlyTheRightResults(t *testing.T) {
 		{"SELECT v" + from + " ORDER BY k - k LIMIT 1", []string{"a", "NULL"}, []string{"e"}},
 		{"SELECT row_number() OVER (ORDER BY k)" + from + " WHERE k = 3", []string{"2 1"}, []string{"1 1"}},
 		{"SELECT avg(k)" + from, []string{"2.1666666666666667"}, []string{"2.16666666", "NULL"}},
+		{"SELECT round(23 * 1.00 / 40, 2)", []string{"0.58"}, []string{"0.57"}},
 		{"SELECT 1234567890123.450", []string{"1234567890123.45"}, []string{"1234567890123.451"}},
 	}
 	for _, test := range tests {
