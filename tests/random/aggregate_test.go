@@ -11,6 +11,7 @@ var aggregates = [...][]string{
 	float:   {"sum($f)", "max($f)"},
 	text:    {"min($s)", "max($s)"},
 	date:    {"min($d)", "max($d)"},
+	stamp:   {"min($t)", "max($t)"},
 	boolean: {"bool_and($b)", "bool_or($b)"},
 }
 

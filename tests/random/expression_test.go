@@ -23,21 +23,22 @@ func (s scope) inner() scope {
 	return scope{outer: slices.Concat(s.outer, s.columns), nesting: s.nesting - 1}
 }
 
-// In a form, $i $n $f $s $d $b are expressions of each kind, $r is one of the result's,
+// In a form, $i $n $f $s $d $t $b are expressions of each kind, $r is one of the result's,
 // and $x are of any one kind. No form can fail or show the scale of a numeric.
-const placeholders = "infsdb"
+const placeholders = "infsdtb"
 
 var (
 	commonForms = []string{"coalesce($r, $r)", "CASE WHEN $b THEN $r ELSE $r END", "CASE $i WHEN $i THEN $r END", "nullif($r, $r)", "greatest($r, $r)"}
 	forms       = [...][]string{
-		integer: {"($i + $i)", "($i - $i)", "($i::bigint * $i)", "($i / nullif($i, 0))", "($i % 3)", "abs($i)", "length($s)", "($d - $d)", "$b::int", "$n::bigint"},
-		decimal: {"($n + $n)", "($n - $i)", "($n * $n)", "round($n / nullif($n, 0), 3)", "round($n, 1)", "$i::numeric", "extract(day FROM $d)"},
+		integer: {"($i + $i)", "($i - $i)", "($i::bigint * $i)", "($i / nullif($i, 0))", "($i % 3)", "abs($i)", "length($s)", "($d - $d)", "$b::int", "sign($n)::int"},
+		decimal: {"($n + $n)", "($n - $i)", "($n * $n)", "round($n / nullif($n, 0), 3)", "round($n, 1)", "($n * 100000000000000000)", "$i::numeric", "extract(day FROM $d)"},
 		float:   {"($f + $f)", "($f - $i)", "abs($f)"},
 		text:    {"($s || $s)", "upper($s)", "substring($s, 2, 3)", "$i::text", "trim($s)"},
-		date:    {"($d + ($i % 40)::int)", "date_trunc('month', $d)::date"},
+		date:    {"($d + ($i % 40)::int)", "date_trunc('month', $d)::date", "$t::date"},
+		stamp:   {"($t + $i * interval '1 hour')", "($d - interval '1 month')", "date_trunc('day', $t)", "$d::timestamp"},
 		boolean: {
 			"($b AND $b)", "($b AND $b)", "($b OR $b)", "($b OR $b)", "(NOT $b)", "($x = $x)", "($x = $x)", "($x < $x)", "($x >= $x)", "($x <> $x)",
-			"($i <= $n)", "($x IS NULL)", "($x IS NOT NULL)", "($x IS DISTINCT FROM $x)", "($b IS NOT TRUE)", "($x BETWEEN $x AND $x)",
+			"($i <= $n)", "($n = $i)", "($i > $f)", "($d < $t)", "($t = $d)", "($x IS NULL)", "($x IS NOT NULL)", "($x IS DISTINCT FROM $x)", "($b IS NOT TRUE)", "($x BETWEEN $x AND $x)",
 			"($x IN ($x, $x))", "($i NOT IN (1, 2, $i))", "($i IN (0, 3, 7))", "($s LIKE 'a%')", "($s NOT LIKE '%b%')",
 		},
 	}
@@ -49,7 +50,7 @@ func null(k kind) *piece { return sql("NULL::" + kinds[k].types[0]) }
 func constant(k kind, literal string) *piece {
 	if k == text {
 		return sql(literal + "::text")
-	} else if strings.Contains(literal, "-") || k == date {
+	} else if strings.Contains(literal, "-") || k == date || k == stamp {
 		return sql("(" + literal + ")")
 	}
 	return sql(literal)

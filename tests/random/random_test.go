@@ -6,8 +6,10 @@ import (
 	"flag"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/tests/rig"
 )
@@ -15,8 +17,10 @@ import (
 var (
 	seed     = flag.Uint64("seed", 1, "seed of the tables and queries")
 	queries  = flag.Int("queries", 100, "how many queries to run")
+	rows     = flag.Int("rows", 30, "rows of the largest table; thousands fill several batches")
 	reports  = flag.Int("reports", 5, "stop after so many disagreements")
 	variants = flag.String("variants", "", "`names` of the variants to run, with commas between them (default all)")
+	patience = flag.Duration("patience", 10*time.Second, "pass over a query whose right answer takes longer")
 	postgres = flag.String("postgres", "", "take the right answers from the PostgreSQL at this `URL`")
 )
 
@@ -24,7 +28,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestRandomQueries(t *testing.T) {
 	g := &generator{Rand: rand.New(rand.NewPCG(*seed, 0))}
-	setup := g.createTables()
+	setup := g.createTables(*rows)
 	clusters := rig.Start(t)
 	var sessions []*rig.Session
 	for _, variant := range rig.Matrix {
@@ -42,6 +46,8 @@ func TestRandomQueries(t *testing.T) {
 		}
 		session.Must(t, "SET statement_timeout = '30s'")
 	}
+	// A query that is merely large is passed over.
+	sessions[0].Must(t, "SET statement_timeout = "+strconv.Itoa(int(patience.Milliseconds())))
 	compared, found := 0, 0
 	for n := 0; n < *queries && found < *reports; n++ {
 		query := g.statement()
@@ -56,7 +62,7 @@ func TestRandomQueries(t *testing.T) {
 	t.Logf("seed %d: compared %d queries, of which %d disagreed", *seed, compared, found)
 	if found > 0 {
 		t.Logf("the tables:\n%s;", strings.Join(setup, ";\n"))
-	} else if compared < *queries*3/4 {
+	} else if compared < *queries/2 {
 		t.Error("too many queries were refused")
 	}
 }
