@@ -94,7 +94,8 @@ var standardRetries = retry.NewStandard(func(o *retry.StandardOptions) { o.RateL
 func transient(err error) bool {
 	// 409 is S3's answer to conditional puts that overlap. It says nothing of who won.
 	status := statusOf(err)
-	return status == http.StatusConflict || status == http.StatusTooManyRequests ||
+	_, garbled := errors.AsType[*smithy.DeserializationError](err)
+	return status == http.StatusConflict || status == http.StatusTooManyRequests || garbled && status == http.StatusOK ||
 		errors.Is(err, errBroken) || errors.Is(err, context.DeadlineExceeded) || standardRetries.IsErrorRetryable(err)
 }
 
