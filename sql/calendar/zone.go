@@ -83,6 +83,10 @@ func (z *Zone) offsetAt(seconds int64) int {
 	if z.meanings != nil {
 		return meaningAt(z.meanings, seconds)
 	}
+	return z.locationOffsetAt(seconds)
+}
+
+func (z *Zone) locationOffsetAt(seconds int64) int {
 	_, offset := time.Unix(seconds, 0).In(z.location).Zone()
 	return offset
 }
@@ -106,11 +110,14 @@ func (z *Zone) WallOffset(date, clock int64) int {
 	}
 	const day = Day / Second
 	wall := date*day + clock/Second
-	before, after := z.offsetAt(wall-day), z.offsetAt(wall+day)
-	if before != after && z.offsetAt(wall-int64(after)) == after {
-		return after
+	offset, after := z.locationOffsetAt(wall-day), z.locationOffsetAt(wall+day)
+	if offset != after && z.locationOffsetAt(wall-int64(after)) == after {
+		offset = after
 	}
-	return before
+	if z.meanings != nil {
+		return meaningAt(z.meanings, wall-int64(offset))
+	}
+	return offset
 }
 
 // Instant returns when the zone's clocks show a date and time of day.

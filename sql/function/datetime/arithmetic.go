@@ -14,11 +14,11 @@ func init() {
 	commutative("+", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, int64(days)) })
 	operator("-", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, -int64(days)) })
 	operator("-", int4, date, date, subtractDates)
-	commutative("+", timestamp, date, clockTime, func(_ *function.Env, d int32, clock int64) (int64, error) { return dateAt(d, clock) })
-	commutative("+", timestampTZ, date, timeTZ, func(_ *function.Env, d int32, packed int64) (int64, error) {
-		clock, offset := calendar.UnpackTimeTZ(packed)
-		return dateAt(d, clock-int64(offset)*calendar.Second)
-	})
+	commutative("+", timestamp, date, clockTime, atTime)
+	commutative("+", timestampTZ, date, timeTZ, atTimeTZ)
+	function.Declare("timestamp", timestamp, function.Binary(atTime), date, clockTime)
+	function.Declare("timestamptz", timestampTZ, function.Binary(atTimeTZ), date, timeTZ)
+	function.Declare("timestamptz", timestampTZ, function.Binary(atSessionTime), date, clockTime).Volatility = function.Stable
 	shifts(timestamp, date, func(_ *function.Env, d int32, s types.Span) (int64, error) {
 		midnight, err := calendar.Midnight(d)
 		if err != nil {
@@ -113,7 +113,20 @@ func subtractDates(_ *function.Env, a, b int32) (int32, error) {
 	return a - b, nil
 }
 
-func dateAt(d int32, micros int64) (int64, error) {
+func atTimeTZ(env *function.Env, d int32, packed int64) (int64, error) {
+	clock, offset := calendar.UnpackTimeTZ(packed)
+	return atTime(env, d, clock-int64(offset)*calendar.Second)
+}
+
+func atSessionTime(env *function.Env, d int32, clock int64) (int64, error) {
+	local, err := atTime(env, d, clock)
+	if err != nil {
+		return 0, err
+	}
+	return sessionZone(env).Universal(local)
+}
+
+func atTime(_ *function.Env, d int32, micros int64) (int64, error) {
 	if midnight, err := calendar.Midnight(d); err != nil || !calendar.Finite(midnight) {
 		return midnight, err
 	}

@@ -73,7 +73,7 @@ func compile(pattern, flags string) (m *matcher, err error) {
 	if t.foldCase {
 		mode = "(?i:"
 	}
-	exact, lazy := mode+string(t.exact)+")", mode+string(t.lazy)+")"
+	exact, lazy := mode+string(t.out[indifferent])+")", mode+string(t.out[shortest])+")"
 	build := func(source string) *regexp.Regexp {
 		re, failure := regexp.Compile(source)
 		if failure != nil {

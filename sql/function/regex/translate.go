@@ -27,8 +27,8 @@ var (
 type translation struct {
 	options
 	rest []rune
-	// exact keeps each quantifier's preference, and lazy makes all prefer few.
-	exact, lazy []byte
+	// out has the quantifiers as written under indifferent, and all of one mind under the other preferences.
+	out [3][]byte
 
 	groups       int
 	closed       map[int]bool
@@ -46,7 +46,11 @@ const (
 	shortest
 )
 
-func (t *translation) emit(s string) { t.exact, t.lazy = append(t.exact, s...), append(t.lazy, s...) }
+func (t *translation) emit(s string) {
+	for i := range t.out {
+		t.out[i] = append(t.out[i], s...)
+	}
+}
 
 func (t *translation) accept(prefix string) bool {
 	if len(t.rest) < len(prefix) || string(t.rest[:len(prefix)]) != prefix {
@@ -149,29 +153,28 @@ func (t *translation) piece(depth int) (preference, error) {
 	if found, err := t.constraint(depth); found || err != nil {
 		return indifferent, err
 	}
-	exactStart, lazyStart := len(t.exact), len(t.lazy)
+	before := t.out
 	preferred, err := t.atom(depth)
 	if t.skipSpace(); err != nil || !t.atQuantifier() {
 		return preferred, err
 	}
 	quantifier, err := t.quantifier()
-	few := t.accept("?")
-	switch {
-	case quantifier == "{1,1}" && few: // only sets the preference of what it follows
-		t.exact = append(t.exact[:exactStart], t.lazy[lazyStart:]...)
-	case few:
-		t.emit(quantifier + "?")
-	default:
-		t.emit(quantifier)
-		t.lazy = append(t.lazy, '?')
+	wanted := longest
+	if t.accept("?") {
+		wanted = shortest
 	}
-	switch {
-	case quantifier[0] == '{' && !strings.Contains(quantifier, ","):
+	if quantifier == "{1,1}" { // only sets the preference of what it follows
+		t.out[indifferent] = append(t.out[indifferent][:len(before[indifferent])], t.out[wanted][len(before[wanted]):]...)
+		return wanted, err
+	}
+	t.emit(quantifier)
+	if t.out[shortest] = append(t.out[shortest], '?'); wanted == shortest {
+		t.out[indifferent] = append(t.out[indifferent], '?')
+	}
+	if quantifier[0] == '{' && !strings.Contains(quantifier, ",") {
 		return preferred, err
-	case few:
-		return shortest, err
 	}
-	return longest, err
+	return wanted, err
 }
 
 func (t *translation) atQuantifier() bool {
