@@ -11,6 +11,7 @@ type Zone struct {
 	name     string
 	location *time.Location // nil if the zone has only ever had one rule
 	fixed    Rule
+	cyclic   bool      // it follows one yearly rule for all time
 	meanings []meaning // unless nil, these override the location's offsets
 }
 
@@ -74,9 +75,17 @@ func (z *Zone) RuleAt(instant int64) Rule {
 	if z.location == nil {
 		return z.fixed
 	}
-	at := time.UnixMicro(instant).In(z.location)
+	seconds := time.UnixMicro(instant).Unix()
+	at := z.at(seconds)
 	abbreviation, _ := at.Zone()
-	return Rule{abbreviation, z.offsetAt(at.Unix()), at.IsDST()}
+	return Rule{abbreviation, z.offsetAt(seconds), at.IsDST()}
+}
+
+func (z *Zone) at(seconds int64) time.Time {
+	if z.cyclic { // package time applies a yearly rule a day off before 1970
+		seconds = Mod(seconds, daysPerEra*Day/Second)
+	}
+	return time.Unix(seconds, 0).In(z.location)
 }
 
 func (z *Zone) offsetAt(seconds int64) int {
@@ -87,7 +96,7 @@ func (z *Zone) offsetAt(seconds int64) int {
 }
 
 func (z *Zone) locationOffsetAt(seconds int64) int {
-	_, offset := time.Unix(seconds, 0).In(z.location).Zone()
+	_, offset := z.at(seconds).Zone()
 	return offset
 }
 

@@ -143,5 +143,5 @@ func posixZone(rule string) *Zone {
 	tzif = append(tzif, 0, 0, 0, 1, 0, 0, 0, 1) // one rule, with a name of one byte
 	tzif = append(binary.BigEndian.AppendUint32(tzif, uint32(seconds)), 0, 0, 0)
 	tzif = fmt.Appendf(tzif, "\n<%s>%s<%s>%s%s\n", standard, offset, daylight, parts[4], parts[5])
-	return &Zone{name: rule, location: must(time.LoadLocationFromTZData(rule, tzif))}
+	return &Zone{name: rule, cyclic: true, location: must(time.LoadLocationFromTZData(rule, tzif))}
 }

@@ -67,10 +67,10 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 	}
 	text := NewParser(env, t)
 	return &Parser{one: func(data string, out *vector.Builder) error {
-		if t.Kind == types.KindJSONB {
+		if t.Kind == types.KindJSONB || t.Kind == types.KindJSONPath {
 			var known bool
 			if data, known = strings.CutPrefix(data, jsonbVersion); !known {
-				return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number")
+				return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported %s version number", t)
 			}
 		}
 		if err := CheckEncoding(data); err != nil {
@@ -111,7 +111,7 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 		return fixedPrinter(appendBinaryInterval)
 	case types.KindByte:
 		return bytesPrinter(func(dst []byte, value string) []byte { return append(dst, byteAt(value, 0)) })
-	case types.KindJSONB:
+	case types.KindJSONB, types.KindJSONPath:
 		return bytesPrinter(func(dst []byte, value string) []byte { return append(append(dst, jsonbVersion...), value...) })
 	case types.KindRecord:
 		return binaryRecordPrinter(env)

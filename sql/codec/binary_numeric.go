@@ -72,7 +72,7 @@ func binaryNumericPrinter() *Printer {
 	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
 		if !v.IsScaled() {
 			if sign, special := specialSigns[v.Decimal(row).Class]; special {
-				return appendInt32(appendInt32(dst, 0), int32(sign<<16))
+				return appendGroups(dst, nil, 0, sign, sign>>7&0x3f) // PostgreSQL reads a scale out of the sign's bits
 			}
 		}
 		text = appendNumeric(text[:0], v, row)

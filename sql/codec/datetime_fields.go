@@ -98,7 +98,7 @@ func (m *moment) compound(text string, mayBeDate bool) error {
 	switch {
 	case at < 0 || pending == keywordLabel || m.has(hasClock):
 		return errSyntax
-	case pending == keywordJulian:
+	case pending == keywordJulian && at < len(text)-1:
 		return cmp.Or(m.julian(text[:at]), m.offsetToken(text[at:]), m.claim(hasClock))
 	}
 	return cmp.Or(m.offsetToken(text[at:]), m.runTogether(text[:at], m.timeOnly))
@@ -357,8 +357,10 @@ func (m *moment) validateDate() error {
 	if m.dayOfYear > 0 {
 		m.setDate(calendar.Date(m.year, 1, m.dayOfYear))
 	}
-	if m.has(hasMonth) && (m.month < 1 || m.month > 12) || m.has(hasDay) && (m.day < 1 || m.day > 31) ||
-		m.has(hasDate) && m.day > calendar.MonthLength(m.year, m.month) {
+	if m.has(hasMonth) && (m.month < 1 || m.month > 12) || m.has(hasDay) && (m.day < 1 || m.day > 31) {
+		return errFieldOrder
+	}
+	if m.has(hasDate) && m.day > calendar.MonthLength(m.year, m.month) {
 		return errFieldRange
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 var (
 	errSyntax      = errors.New("bad syntax")
 	errFieldRange  = errors.New("field out of range")
+	errFieldOrder  = errors.New("month or day out of range")
 	errOffsetRange = errors.New("offset out of range")
 )
 
@@ -31,6 +32,8 @@ func describeFault(err error, t types.Type, text string) error {
 		return sqlerr.New(sqlerr.IntervalFieldOverflow, `interval field value out of range: "%s"`, text)
 	case errors.Is(err, errFieldRange):
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, text)
+	case errors.Is(err, errFieldOrder):
+		return sqlerr.From(describeFault(errFieldRange, t, text)).WithHint(`Perhaps you need a different "datestyle" setting.`)
 	case errors.Is(err, errOffsetRange):
 		return sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, `time zone displacement out of range: "%s"`, text)
 	}

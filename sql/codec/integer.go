@@ -71,12 +71,15 @@ func parseInt8(text string) (int64, error) {
 func parseInteger(text string, t types.Type) (int64, error) {
 	sign, rest := cutSign(strings.Trim(text, spaces))
 	base, digits, ok := integerDigits(rest)
-	if !ok {
-		return 0, invalidSyntax(t, text)
+	if !ok { // an overflow before the bad character is reported first
+		base, digits = 10, rest[:skip(rest, 0, decimal)]
 	}
 	n, err := strconv.ParseInt(sign+digits, base, 8*int(t.Kind.Info().Size))
-	if err != nil {
+	switch {
+	case errors.Is(err, strconv.ErrRange):
 		return 0, integerOutOfRange(t, text)
+	case !ok:
+		return 0, invalidSyntax(t, text)
 	}
 	return n, nil
 }

@@ -7,16 +7,25 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/jsonpath"
 	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// jsonbVersion precedes the text in jsonb's binary format.
+// jsonbVersion precedes the text in the binary formats of jsonb and jsonpath.
 const jsonbVersion = "\x01"
 
 func appendParsedJSON(dst []byte, text string) ([]byte, error) {
 	return append(dst, text...), jsontext.Validate(text)
+}
+
+func appendParsedJSONPath(dst []byte, text string) ([]byte, error) {
+	path, err := jsonpath.Parse(text, ParseDecimal)
+	if err != nil {
+		return dst, err
+	}
+	return append(dst, path.String()...), nil
 }
 
 // AppendJSONB checks JSON and appends it as jsonb holds it: keys are unique and

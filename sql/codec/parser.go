@@ -71,6 +71,8 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return bytesParser(appendParsedJSON)
 	case types.KindJSONB:
 		return bytesParser(AppendJSONB)
+	case types.KindJSONPath:
+		return bytesParser(appendParsedJSONPath)
 	case types.KindVoid:
 		return bytesParser(func(dst []byte, _ string) ([]byte, error) { return dst, nil })
 	}

@@ -30,6 +30,9 @@ func appendParsedUUID(dst []byte, text string) ([]byte, error) {
 }
 
 func appendUUID(dst []byte, uuid string) []byte {
+	if uuid == "" { // a null's slot
+		return dst
+	}
 	for _, size := range [...]int{4, 2, 2, 2} {
 		dst, uuid = append(appendHex(dst, uuid[:size]), '-'), uuid[size:]
 	}

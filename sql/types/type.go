@@ -34,7 +34,8 @@ const (
 	KindUUID
 	KindByte // "char": one byte, or none
 	KindJSON
-	KindJSONB // held as its canonical text
+	KindJSONB    // held as its canonical text
+	KindJSONPath // held as its canonical text
 	KindRecord
 	KindRegClass
 	KindRegType
@@ -109,6 +110,7 @@ var kinds = [...]Info{
 	KindByte:          {"char", `"char"`, 18, 1002, 1, CategoryInternal, false, LayoutBytes},
 	KindJSON:          {"json", "json", 114, 199, -1, CategoryUser, false, LayoutBytes},
 	KindJSONB:         {"jsonb", "jsonb", 3802, 3807, -1, CategoryUser, false, LayoutBytes},
+	KindJSONPath:      {"jsonpath", "jsonpath", 4072, 4073, -1, CategoryUser, false, LayoutBytes},
 	KindRecord:        {"record", "record", 2249, 2287, -1, CategoryPseudo, false, LayoutBytes},
 	KindRegClass:      {"regclass", "regclass", 2205, 2210, 4, CategoryNumeric, false, LayoutInt64},
 	KindRegType:       {"regtype", "regtype", 2206, 2211, 4, CategoryNumeric, false, LayoutInt64},
@@ -182,6 +184,7 @@ var (
 	Byte        = Type{Kind: KindByte}
 	JSON        = Type{Kind: KindJSON}
 	JSONB       = Type{Kind: KindJSONB}
+	JSONPath    = Type{Kind: KindJSONPath}
 	Record      = Type{Kind: KindRecord}
 
 	RegClass     = Type{Kind: KindRegClass}
@@ -220,7 +223,9 @@ func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
 func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind <= KindInt8 }
 
 // Ordered reports whether SQL may compare, sort and group values of t.
-func (t Type) Ordered() bool { return t.Kind != KindJSON && t.Kind != KindVoid }
+func (t Type) Ordered() bool {
+	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid
+}
 
 // NamesObject reports whether t, or its element, is an OID that prints as the name of something in the catalog.
 func (t Type) NamesObject() bool { return t.Kind >= KindRegClass && t.Kind <= KindRegCollation }

@@ -25,7 +25,7 @@ func init() {
 		declareWriter(name, types.JSON, convertInLines, t).Volatility = function.Stable
 		declareWriter(name, types.JSON, convertInLines, t, types.Bool).Volatility = function.Stable
 	}
-	function.Declare("jsonb_pretty", text, function.Pure1(func(json string) string { return pretty(json, "\n") }), jsonb)
+	function.Declare("jsonb_pretty", text, function.Try1(pretty), jsonb)
 }
 
 func buildArray(s *site) (string, error) {
@@ -135,28 +135,55 @@ func convertInLines(s *site) (string, error) {
 	return rejoin(s.converted(0), ",\n ", func(key, value string) string { return key + value }), nil
 }
 
+// stripNulls also writes each string afresh, as PostgreSQL does.
 func stripNulls(json string) string {
-	if jsontext.KindOf(json) < jsontext.Array {
-		return json
-	}
-	return rejoin(json, ",", func(key, value string) string {
-		if key != "" && value == "null" {
-			return absent
+	switch kind := jsontext.KindOf(json); {
+	case kind == jsontext.String:
+		if text, err := jsontext.Unquote(json); err == nil {
+			return quote(text)
 		}
-		return key + stripNulls(value)
-	})
+	case kind >= jsontext.Array:
+		return rejoin(json, ",", func(key, value string) string {
+			switch {
+			case key == "":
+				return stripNulls(value)
+			case value == "null":
+				return absent
+			}
+			return stripNulls(key[:len(key)-1]) + ":" + stripNulls(value)
+		})
+	}
+	return json
 }
 
-func pretty(json, margin string) string {
-	if jsontext.KindOf(json) < jsontext.Array {
-		return json
+func pretty(json string) (string, error) {
+	const maxBytes = 1 << 28
+	out := appendPretty(nil, json, "\n", maxBytes)
+	if len(out) > maxBytes {
+		return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
 	}
+	return string(out), nil
+}
+
+// appendPretty stops soon after passing the limit, since indentation grows with the square of the depth.
+func appendPretty(dst []byte, json, margin string, limit int) []byte {
+	if jsontext.KindOf(json) < jsontext.Array || len(dst) > limit {
+		return append(dst, json...)
+	}
+	dst = append(dst, json[0])
 	inner := margin + "    "
-	lines := rejoin(json, ",", func(key, value string) string {
-		if key != "" {
-			key += " "
+	for i, item := range elements(json) {
+		switch {
+		case json[0] == '{' && i%2 == 1:
+			dst = append(dst, ": "...)
+		case i > 0:
+			dst = append(append(dst, ','), inner...)
+		default:
+			dst = append(dst, inner...)
 		}
-		return inner + key + pretty(value, inner)
-	})
-	return lines[:len(lines)-1] + margin + lines[len(lines)-1:]
+		if dst = appendPretty(dst, item, inner, limit); len(dst) > limit {
+			return dst
+		}
+	}
+	return append(append(dst, margin...), json[len(json)-1])
 }

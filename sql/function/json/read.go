@@ -1,12 +1,8 @@
 package json
 
 import (
-	"strings"
-
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/jsontext"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -18,7 +14,6 @@ func init() {
 		function.DeclareSet(prefix+"_object_keys", text, function.Listed(listMembers(prefix+"_object_keys", nil)), t)
 		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t)
 		function.Declare(prefix+"_array_length", types.Int4, function.Try1(arrayLength), t)
-		function.Declare("json_column", types.AnyElement, function.RowWise(column), t, text).Internal = true
 	}
 }
 
@@ -115,52 +110,4 @@ func listMembers(name string, result *types.Type) lister {
 		}
 		return list, nil
 	}
-}
-
-// column reads a member as the call's result type, for json_to_record.
-func column(call *function.Call, row int) (types.Value, error) {
-	object := jsontext.Trim(call.Args[0].String(row))
-	if jsontext.KindOf(object) != jsontext.Object {
-		return types.Null, invalid("cannot call populate_composite on a non-object")
-	}
-	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type())
-}
-
-func convert(env *function.Env, json string, t types.Type) (_ types.Value, err error) {
-	switch kind := jsontext.KindOf(json); {
-	case kind == jsontext.Null:
-		return types.Null, nil
-	case t.Array && kind == jsontext.Array:
-		json, err = arrayLiteral(json, t.Element())
-	case t.Array && kind != jsontext.String:
-		err = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
-	case t != types.JSON && t != jsonb:
-		json, err = jsontext.Text(json)
-	}
-	if err != nil {
-		return types.Null, err
-	}
-	return codec.ParseValue(env, t, json)
-}
-
-var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// arrayLiteral respells a JSON array in the text format of arrays.
-func arrayLiteral(json string, element types.Type) (_ string, err error) {
-	items := elements(json)
-	for i, item := range items {
-		switch kind := jsontext.KindOf(item); {
-		case kind == jsontext.Array:
-			items[i], err = arrayLiteral(item, element)
-		case kind != jsontext.Null:
-			if element != types.JSON && element != jsonb {
-				item, err = jsontext.Text(item)
-			}
-			items[i] = `"` + literalEscaper.Replace(item) + `"`
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	return "{" + strings.Join(items, ",") + "}", nil
 }

@@ -99,6 +99,18 @@ func compile(pattern, flags string) (m *matcher, err error) {
 	return m, err
 }
 
+// Test reports whether a string holds a match.
+type Test func(string) (bool, error)
+
+// Compile returns the test of a pattern under the flags that regexp_like takes.
+func Compile(pattern, flags string) (Test, error) {
+	m, err := compile(pattern, flags)
+	if err != nil {
+		return nil, err
+	}
+	return m.matches, nil
+}
+
 func (m *matcher) matches(s string) (bool, error) {
 	if m.search != nil {
 		return m.search.MatchString(s), nil

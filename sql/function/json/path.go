@@ -1,0 +1,150 @@
+package json
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/regex"
+	"github.com/shoaldb/shoal/sql/jsonpath"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// Each takes a document and a path, and perhaps variables and whether to keep silent about errors.
+func init() {
+	args := []types.Type{jsonb, types.JSONPath, jsonb, types.Bool}
+	function.Declare("@?", types.Bool, querying((*query).exists, true), args[:2]...)
+	function.Declare("@@", types.Bool, querying((*query).match, true), args[:2]...)
+	for count := 2; count <= len(args); count++ {
+		function.Declare("jsonb_path_exists", types.Bool, querying((*query).exists, false), args[:count]...)
+		function.Declare("jsonb_path_match", types.Bool, querying((*query).match, false), args[:count]...)
+		function.Declare("jsonb_path_query_array", jsonb, querying(func(q *query) (types.Value, error) {
+			items, err := q.results()
+			return types.Value{Bytes: arrayOf(items)}, err
+		}, false), args[:count]...)
+		function.Declare("jsonb_path_query_first", jsonb, querying(func(q *query) (types.Value, error) {
+			items, err := q.results()
+			if len(items) == 0 {
+				return types.Null, err
+			}
+			return types.Value{Bytes: items[0]}, err
+		}, false), args[:count]...)
+		function.DeclareSet("jsonb_path_query", jsonb, func() function.Generator { return function.Listed(new(query).list)() }, args[:count]...)
+	}
+}
+
+// query runs a path over one document after another.
+type query struct {
+	jsonpath.Path
+	source   string
+	patterns map[*jsonpath.Node]regex.Test
+
+	env                 *function.Env
+	document, variables string
+	silent              bool
+	current             string // @
+	last                int
+	lenient             bool // an accessor that finds nothing is no error
+	objects             int  // that keyvalue has numbered
+}
+
+func querying(body func(*query) (types.Value, error), silent bool) function.Kernel {
+	return function.EachRow(func(q *query, call *function.Call, row int) error {
+		if err := q.load(call.Env, call.Args, row); err != nil {
+			return err
+		}
+		q.silent = q.silent || silent
+		value, err := body(q)
+		call.Out.AppendValue(value)
+		return err
+	})
+}
+
+func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
+	if source := args[1].String(row); source != q.source || q.Root == nil {
+		source = strings.Clone(source)
+		path, err := jsonpath.Parse(source, codec.ParseDecimal)
+		if err != nil {
+			return err
+		}
+		q.Path, q.source, q.patterns = path, source, map[*jsonpath.Node]regex.Test{}
+	}
+	q.env, q.document, q.variables, q.lenient, q.objects = env, args[0].String(row), "{}", !q.Strict, 0
+	if q.silent = len(args) > 3 && args[3].Peek(row).Int != 0; len(args) > 2 {
+		q.variables = args[2].String(row)
+	}
+	if jsontext.KindOf(q.variables) != jsontext.Object {
+		return invalid(`"vars" argument is not an object`)
+	}
+	return nil
+}
+
+// fatal returns err unless it is about the data, which silence and predicates forgive.
+func fatal(err error) error {
+	if err != nil && strings.HasPrefix(string(sqlerr.From(err).Code), "22") {
+		return nil
+	}
+	return err
+}
+
+func (q *query) report(err error) error {
+	if q.silent {
+		return fatal(err)
+	}
+	return err
+}
+
+// results returns, under silence, the items found before an error.
+func (q *query) results() ([]string, error) {
+	items, err := q.collect(q.Root, false)
+	return items, q.report(err)
+}
+
+func (q *query) list(env *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {
+	if err := q.load(env, args, row); err != nil {
+		return nil, err
+	}
+	items, err := q.results()
+	for _, item := range items {
+		list = append(list, types.Value{Bytes: item})
+	}
+	return list, err
+}
+
+func (q *query) exists() (types.Value, error) {
+	found, err := q.finds(q.Root)
+	if err != nil {
+		return types.Null, q.report(err)
+	}
+	return types.BoolValue(found), nil
+}
+
+var errFound = errors.New("found")
+
+// finds stops at the first item, except in strict mode, where a later error counts.
+func (q *query) finds(n *jsonpath.Node) (found bool, _ error) {
+	err := q.each(n, func(string) error {
+		if found = true; q.Strict {
+			return nil
+		}
+		return errFound
+	})
+	if errors.Is(err, errFound) {
+		err = nil
+	}
+	return found, err
+}
+
+func (q *query) match() (types.Value, error) {
+	switch items, err := q.results(); {
+	case err != nil || len(items) == 1 && items[0] == "null":
+		return types.Null, err
+	case len(items) == 1 && jsontext.KindOf(items[0]) == jsontext.Boolean:
+		return types.BoolValue(items[0] == "true"), nil
+	}
+	return types.Null, q.report(sqlerr.New(sqlerr.SingletonJSONItemRequired, "single boolean result is expected"))
+}

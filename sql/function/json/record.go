@@ -1,0 +1,108 @@
+package json
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/codec"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	for prefix, t := range flavors {
+		function.Declare("json_column", types.AnyElement, function.RowWise(column), t, text).Internal = true
+		function.Declare(prefix+"_populate_record", types.Record, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
+			if call.Args[1].IsNull(row) {
+				return call.Args[0].Peek(row), nil
+			}
+			return populate(call.Env, call.Args[0].Peek(row), jsontext.Trim(call.Args[1].String(row)))
+		}), types.Record, t).CalledOnNull = true
+		function.DeclareSet(prefix+"_populate_recordset", types.Record, function.Listed(populateEach), types.Record, t).CalledOnNull = true
+	}
+}
+
+var errNotObject = invalid("cannot call populate_composite on a non-object")
+
+// populate replaces the fields of a record that an object has members for.
+func populate(env *function.Env, base types.Value, object string) (_ types.Value, err error) {
+	switch {
+	case base.Null:
+		return base, sqlerr.Unsupported("populating a null record")
+	case jsontext.KindOf(object) != jsontext.Object:
+		return base, errNotObject
+	}
+	var encoded []byte
+	for i, field := range types.Fields(base.Bytes) {
+		if json := member(object, cmp.Or(field.Name, "f"+strconv.Itoa(i+1))); json != absent {
+			if field.Value, err = convert(env, json, field.Type); err != nil {
+				return base, err
+			}
+		}
+		encoded = types.AppendField(encoded, field)
+	}
+	return types.Value{Bytes: string(encoded)}, nil
+}
+
+func populateEach(env *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
+	if args[1].IsNull(row) {
+		return nil, nil
+	}
+	list, err := listElements(types.JSON)(env, args[1:], row)
+	for i := 0; err == nil && i < len(list); i++ {
+		list[i], err = populate(env, args[0].Peek(row), list[i].Bytes)
+	}
+	return list, err
+}
+
+// column reads a member as the call's result type, for json_to_record.
+func column(call *function.Call, row int) (types.Value, error) {
+	object := jsontext.Trim(call.Args[0].String(row))
+	if jsontext.KindOf(object) != jsontext.Object {
+		return types.Null, errNotObject
+	}
+	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type())
+}
+
+func convert(env *function.Env, json string, t types.Type) (_ types.Value, err error) {
+	switch kind := jsontext.KindOf(json); {
+	case kind == jsontext.Null:
+		return types.Null, nil
+	case t.Array && kind == jsontext.Array:
+		json, err = arrayLiteral(json, t.Element())
+	case t.Array && kind != jsontext.String:
+		err = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
+	case t != types.JSON && t != jsonb:
+		json, err = jsontext.Text(json)
+	}
+	if err != nil {
+		return types.Null, err
+	}
+	return codec.ParseValue(env, t, json)
+}
+
+var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// arrayLiteral respells a JSON array in the text format of arrays.
+func arrayLiteral(json string, element types.Type) (_ string, err error) {
+	items := elements(json)
+	for i, item := range items {
+		switch kind := jsontext.KindOf(item); {
+		case kind == jsontext.Array:
+			items[i], err = arrayLiteral(item, element)
+		case kind != jsontext.Null:
+			if element != types.JSON && element != jsonb {
+				item, err = jsontext.Text(item)
+			}
+			items[i] = `"` + literalEscaper.Replace(item) + `"`
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "{" + strings.Join(items, ",") + "}", nil
+}

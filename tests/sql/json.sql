@@ -1,0 +1,57 @@
+-- json, jsonb and jsonpath.
+CREATE TABLE docs (id int, j json, b jsonb);
+INSERT INTO docs SELECT id, doc::json, doc::jsonb FROM (VALUES (1, '{"tags": ["a","b"], "n" : 1.0, "n": 2e0}'), (2, '[1, {"n": null}, "\u00e9"]'),
+  (3, '1.0'), (4, '1'), (5, NULL), (6, '[]')) v(id, doc);
+SELECT id, j -> 'tags', b ->> 'n', j ->> -1, b #> '{1,n}', jsonb_typeof(b), json_strip_nulls(j) FROM docs ORDER BY b, id;
+> 6 | NULL | NULL | NULL | NULL | array | []
+> 3 | NULL | NULL | NULL | NULL | number | 1.0
+> 4 | NULL | NULL | NULL | NULL | number | 1
+> 2 | NULL | NULL | é | null | array | [1,{},"é"]
+> 1 | ["a","b"] | 2 | NULL | NULL | object | {"tags":["a","b"],"n":1.0,"n":2e0}
+> 5 | NULL | NULL | NULL | NULL | NULL | NULL
+SELECT count(DISTINCT b) FROM docs;
+> 4
+SELECT id, b @> '{"tags": ["b"]}', b @> '1', b ? 'é', b ?& '{n,tags}', b || '{"z": 0}' FROM docs ORDER BY id;
+> 1 | t | f | f | t | {"n": 2, "z": 0, "tags": ["a", "b"]}
+> 2 | f | t | t | f | [1, {"n": null}, "é", {"z": 0}]
+> 3 | f | t | f | f | [1.0, {"z": 0}]
+> 4 | f | t | f | f | [1, {"z": 0}]
+> 5 | NULL | NULL | NULL | NULL | NULL
+> 6 | f | f | f | f | [{"z": 0}]
+SELECT b - 'n', b #- '{tags,0}', jsonb_set(b, '{tags,9}', 'true'), jsonb_insert(b, '{tags,0}', '0', true), jsonb_pretty(b), (b -> 'n')::int FROM docs WHERE id = 1;
+> {"tags": ["a", "b"]} | {"n": 2, "tags": ["b"]} | {"n": 2, "tags": ["a", "b", true]} | {"n": 2, "tags": ["a", 0, "b"]} | "{\n    \"n\": 2,\n    \"tags\": [\n        \"a\",\n        \"b\"\n    ]\n}" | 2
+SELECT b - 'n' FROM docs WHERE id = 3;
+! 22023 cannot delete from scalar
+SELECT key, value FROM docs, json_each_text(j) WHERE id = 1 ORDER BY 1, 2;
+> n | 1.0
+> n | 2e0
+> tags | ["a","b"]
+SELECT value FROM docs, jsonb_array_elements(b) WHERE id = 2 ORDER BY 1;
+> "\"é\""
+> 1
+> {"n": null}
+SELECT json_agg(id ORDER BY id), jsonb_object_agg(id, b), json_object_agg(id, id ORDER BY id) FROM docs;
+> [1, 2, 3, 4, 5, 6] | {"1": {"n": 2, "tags": ["a", "b"]}, "2": [1, {"n": null}, "é"], "3": 1.0, "4": 1, "5": null, "6": []} | { "1" : 1, "2" : 2, "3" : 3, "4" : 4, "5" : 5, "6" : 6 }
+SELECT json_build_object('at', timestamptz '2024-01-01', 1, ARRAY[1.5, 'NaN']), to_jsonb(d), jsonb_object('{a,1}') FROM docs d WHERE id = 4;
+> {"at" : "2024-01-01T00:00:00+00:00", "1" : [1.5,"NaN"]} | {"b": 1, "j": 1, "id": 4} | {"a": "1"}
+SELECT * FROM json_to_record('{"a": 1, "b": [1, 2]}') AS r(a int, b int[], c text);
+> 1 | {1,2} | NULL
+SELECT j = j FROM docs;
+! 42883 operator does not exist: json = json
+SELECT '{"a": 1,}'::jsonb;
+! 22P02 invalid input syntax for type json
+SELECT id, b @? '$.tags[*] ? (@ starts with "b")', b @@ '$.n == 2', jsonb_path_query_array(b, '$.** ? (@ >= $min).type()', '{"min": 1}') FROM docs ORDER BY id;
+> 1 | t | t | ["number"]
+> 2 | f | f | ["number", "number"]
+> 3 | f | f | ["number"]
+> 4 | f | f | ["number"]
+> 5 | NULL | NULL | NULL
+> 6 | f | f | []
+SELECT jsonb_path_query('[1.5, "2", 3]', '$[0, last - 1].double().ceiling()'), jsonb_path_query_first('{"a": 7}', '$.a % 4 * -2');
+> 2 | -6
+> 2 | -6
+SELECT jsonb_path_query('{}', 'strict $.a');
+! 2203A JSON object does not contain key "a"
+-- @shoal
+SELECT jsonb_path_query('"2024-01-01"', '$.datetime()');
+! 0A000
