@@ -112,18 +112,13 @@ func (c *Coordinator) workers(lost []member.ID) []member.Member {
 	})
 }
 
-// consumesInput reports whether a plan might be loading rows that cannot be read twice.
-func consumesInput(root plan.Node) bool {
-	external, writes := false, false
+// consumesInput reports whether a plan might be a COPY, whose rows cannot be read twice.
+func consumesInput(root plan.Node) (external bool) {
 	plan.Walk(root, func(node plan.Node) {
-		switch node.(type) {
-		case *plan.External:
-			external = true
-		case *plan.Write:
-			writes = true
-		}
+		_, is := node.(*plan.External)
+		external = external || is
 	})
-	return external && writes
+	return external && len(scansOf(root)) == 0
 }
 
 // Reply is one node's answer to AskAll.

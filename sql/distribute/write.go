@@ -16,17 +16,31 @@ import (
 // placeWrite writes rows where they are, unless they go to so many tablets that each
 // node would write a sliver of every one. Writers route rows themselves, so either is right.
 func (p *planner) placeWrite(write *plan.Write) placed {
+	if write.DeletesOnly {
+		return above(write, p.placeInput(write, write.Input))
+	}
 	tablets, source := p.targetTablets(write)
-	input := p.place(write.Input)
 	if source == "" {
 		note(write, "target tablets: unknown")
-		return above(write, input)
+	} else {
+		note(write, fmt.Sprintf("target tablets: %d (%s)", tablets, source))
 	}
-	note(write, fmt.Sprintf("target tablets: %d (%s)", tablets, source))
-	if p.local || tablets < p.settings.MinTabletsForShuffle {
-		return above(write, input)
+	feed := func(node plan.Node) placed {
+		input := p.placeInput(write, node)
+		if source == "" || tablets < p.settings.MinTabletsForShuffle || p.local || needsSession(write) {
+			return input
+		}
+		return p.shuffleTablets(input, write.Table)
 	}
-	table, columns := write.Table, input.node.Columns()
+	// sort_by asks for order within each writer's blocks, not across the writers.
+	if sort, sorted := write.Input.(*plan.Sort); sorted && len(write.Table.SortBy) > 0 && sort.Top == 0 {
+		return above(write, above(sort, feed(sort.Input)))
+	}
+	return above(write, feed(write.Input))
+}
+
+func (p *planner) shuffleTablets(input placed, table *catalog.Table) placed {
+	columns := input.node.Columns()
 	keys, route := refsAt(columns, table.Distribution.Columns), p.everyone
 	if table.Partitioning.Strategy == catalog.Unpartitioned {
 		route = p.bucketRoute(table.Distribution.Buckets)
@@ -35,7 +49,7 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 		keys = []*expr.Expr{expr.Call(tabletOf, types.Int8, append(args, keys...)...)}
 	}
 	exchange := p.send(input, &plan.Exchange{Kind: plan.Tablet, Keys: keys, Route: route, Receivers: p.everyone}, nil)
-	return above(write, placed{exchange, distribution{form: arbitrary}})
+	return placed{exchange, distribution{form: arbitrary}}
 }
 
 func refsAt(columns []expr.Column, positions []int) (list []*expr.Expr) {

@@ -101,6 +101,13 @@ func byNode(metric string) string {
 	return "SELECT sum(value) FROM system.query_profile WHERE query_id = last_query_id() AND metric = '" + metric + "' GROUP BY node ORDER BY node"
 }
 
+// wantOnlyTotalsSent checks that the last statement sent nothing between nodes but a count or a receipt from each worker.
+func (c *client) wantOnlyTotalsSent() {
+	c.t.Helper()
+	c.want(`SELECT detail, max(value) BETWEEN 1 AND 2 FROM system.query_profile
+		WHERE query_id = last_query_id() AND metric = 'rows_sent' GROUP BY detail`, "Gather|t")
+}
+
 func code(err error) string {
 	var refusal *pgconn.PgError
 	if errors.As(err, &refusal) {

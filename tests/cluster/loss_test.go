@@ -10,9 +10,10 @@ import (
 
 const (
 	attempts = "SELECT attempts FROM system.query_log WHERE query_id = last_query_id()"
-	// slow gives 1 to 6000 after each block has taken a while, during which every node holds memory.
-	slow = `SELECT a.n FROM numbers a JOIN numbers b ON a.n = b.n
-		WHERE pg_sleep(CASE WHEN (a.n + b.n) % 2000 = 0 THEN 0.5 ELSE 0 END)::text = ''`
+	// untilOneIsLost is endless while three nodes answer, and otherwise gives 1 to 6000.
+	untilOneIsLost = `WITH few AS (
+			SELECT n FROM numbers WHERE n = 1 OR (SELECT count(memory_reserved_bytes) FROM system.nodes) = 3)
+		SELECT a.n FROM numbers a, few b, few c WHERE a.n + b.n * c.n = a.n * b.n + 1`
 	busyNodes = "SELECT count(*) FROM system.nodes WHERE memory_reserved_bytes > 0"
 )
 
@@ -34,7 +35,7 @@ func TestWritesAreSeenAtOnceAndSurviveAKill(t *testing.T) {
 
 func TestAKilledWorkerCostsARetry(t *testing.T) {
 	_, nodes := startProcesses(t)
-	wait := nodes[0].start("INSERT INTO numbers " + slow)
+	wait := nodes[0].start("INSERT INTO numbers " + untilOneIsLost)
 	nodes[1].await(busyNodes, "3")
 	nodes[2].kill()
 	if _, err := wait(); err != nil {
@@ -90,12 +91,8 @@ func TestAFrozenWorkerIsLeftOutUntilItThaws(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	wait := nodes[0].start("SELECT count(*) FROM (" + slow + ") s")
-	nodes[1].await(busyNodes, "3")
 	signal(syscall.SIGSTOP)
-	if rows, err := wait(); rows != "6000" {
-		t.Fatalf("got %q, %v", rows, err)
-	}
+	nodes[0].want("SELECT count(*) FROM numbers", "6000")
 	nodes[0].want(attempts, "2")
 	signal(syscall.SIGCONT)
 	awaitNodes([]*client{nodes[0].client, nodes[1].client, nodes[2].client})

@@ -85,7 +85,7 @@ func TestEveryNodeWorks(t *testing.T) {
 	c.want(byNode("rows_sent"), "2000; 0; 2000")
 
 	c.run("CREATE TABLE doubled AS SELECT 2 * n AS n FROM numbers")
-	c.want(byNode("rows_sent"), "1; 0; 1") // receipts
+	c.wantOnlyTotalsSent()
 	clients[2].want("SELECT count(*), max(n) FROM doubled", "6000|12000")
 }
 
