@@ -14,6 +14,7 @@ import (
 
 	"github.com/shoaldb/shoal/exec/exchange"
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/exec/temp"
@@ -23,6 +24,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/datafile"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
@@ -33,6 +35,7 @@ type Node struct {
 	Disk   *temp.Disk
 	Store  object.Store
 	Blocks *block.Reader
+	Files  datafile.Access
 }
 
 // Spec is one node's part in one attempt at a query.
@@ -73,6 +76,8 @@ type Attempt struct {
 	account *memory.Account
 	board   *sieve.Board
 	stats   map[int]*pipeline.Stats
+	// turns gives, for each operator, this node's place among those that run it.
+	turns map[int]scan.Turn
 	// outputs has the fragments that run here and send to receivers.
 	outputs map[plan.FragmentID]*producer
 	scope   *scope
@@ -89,14 +94,16 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		node: n, spec: spec, cancel: cancel,
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
-		stats:   map[int]*pipeline.Stats{}, outputs: map[plan.FragmentID]*producer{},
+		stats:   map[int]*pipeline.Stats{}, turns: map[int]scan.Turn{}, outputs: map[plan.FragmentID]*producer{},
 	}
 	a.board = sieve.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
 	for _, fragment := range spec.Fragments {
-		if slices.Contains(fragment.Peers, spec.Self) {
+		if place := slices.Index(fragment.Peers, spec.Self); place >= 0 {
 			roots = append(roots, fragment.Root)
-			plan.Walk(fragment.Root, func(node plan.Node) { a.stats[node.Info().ID] = &pipeline.Stats{} })
+			plan.Walk(fragment.Root, func(node plan.Node) {
+				a.stats[node.Info().ID], a.turns[node.Info().ID] = &pipeline.Stats{}, scan.Turn{Place: place, Of: len(fragment.Peers)}
+			})
 		}
 	}
 	a.scope = a.newScope(nil, roots...)

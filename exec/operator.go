@@ -61,6 +61,9 @@ func (s *scope) operate(task *pipeline.Task, node plan.Node, inputs []pipeline.I
 	case *plan.Values:
 		return stream.Values(task, node, out)
 	case *plan.External:
+		if node.Files != nil {
+			return scan.Files(task, node, s.node.Files, s.turns[node.ID], out)
+		}
 		return stream.External(task, node, out)
 	case *plan.Receive:
 		return s.receive(task, node, out)

@@ -17,6 +17,8 @@ type Config struct {
 	// Store is a directory or s3://bucket/prefix. Nodes on one store form one cluster.
 	Store      string
 	S3Endpoint string
+	// FilesDir, unless empty, is the only folder that paths in SQL may name.
+	FilesDir string
 	// NodeName is generated if empty.
 	NodeName string
 

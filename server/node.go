@@ -33,6 +33,7 @@ import (
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/datafile"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -98,7 +99,7 @@ func (n *Node) openStore(ctx context.Context) error {
 	n.onStop(n.cache.Close)
 	n.exec = exec.Node{
 		Pool: pipeline.NewPool(n.config.Workers), Budget: budget, Disk: temp.NewDisk(n.config.TempDir, n.config.TempLimit),
-		Store: store, Blocks: block.NewReader(store, n.cache),
+		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.Access{Dir: n.config.FilesDir, S3Endpoint: n.config.S3Endpoint},
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	if err != nil {
 		return nil, err
 	}
-	if opened.isSmall(&env.Settings, scans) {
+	if opened.isSmall(&env.Settings, scans) && !readsSharedFiles(root) {
 		l.nodes, l.self = nodes[l.self:l.self+1], 0
 	}
 	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: len(l.nodes), Coordinator: l.self})
@@ -65,6 +65,14 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 		}
 	}
 	return l, nil
+}
+
+func readsSharedFiles(root plan.Node) (found bool) {
+	plan.Walk(root, func(node plan.Node) {
+		external, ok := node.(*plan.External)
+		found = found || ok && external.Files != nil && external.Files.Shared
+	})
+	return found
 }
 
 func scansOf(root plan.Node) (scans []*plan.Scan) {

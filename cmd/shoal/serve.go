@@ -50,6 +50,7 @@ func newServeCommand() *cobra.Command {
 	f.Var((*byteSize)(&o.MemoryLimit), "memory-limit", "the memory of the process, such as 8GB (default 75% of the machine or cgroup)")
 	f.StringVar(&o.TempDir, "temp-dir", "", "the folder for spill files (default the system's)")
 	f.Var((*byteSize)(&o.TempLimit), "temp-limit", "the total size of spill files (default 80% of the free space)")
+	f.StringVar(&o.FilesDir, "files-dir", "", "the only folder that paths in SQL may name (default none)")
 	f.IntVar(&o.MaxConnections, "max-connections", server.DefaultMaxConnections, "how many clients may be connected at once")
 	f.StringVar(&o.passwordFile, "password-file", "", "a file with the password to give the user shoal if it has none (or SHOAL_PASSWORD)")
 	f.StringVar(&o.certFile, "tls-cert", "", "the certificate for clients and HTTP, as PEM")

@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -32,12 +33,24 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 		}
 		scope.Txn = past
 	}
-	ctx.Catalog = &snapshot{Catalog: scope.Txn, system: s.engine.System, scope: scope}
+	scope.Txn = scope.Txn.Frozen()
+	parseType := func(text string) (types.Type, error) {
+		return bind.ParseType(bind.Context{Env: p.env, Catalog: ctx.Catalog}, text)
+	}
+	database := pgcatalog.New(pgcatalog.Config{
+		Source: &snapshot{Source: scope.Txn, system: s.engine.System, scope: scope},
+		ID:     scope.Txn.DatabaseID(), Database: s.login.Database, Owner: s.login.User, Settings: scope.Settings, ParseType: parseType,
+	})
+	ctx.Catalog, p.env.Objects = database, database
+	ctx.DescribeFiles = func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {
+		return s.engine.Node.Files.Describe(p.env, format, pattern, options, parseType)
+	}
 	for _, schema := range p.env.Settings.Schemas(s.login.User) {
 		if ctx.Catalog.HasSchema(schema) && !slices.Contains(ctx.SearchPath, schema) {
 			ctx.SearchPath = append(ctx.SearchPath, schema)
 		}
 	}
+	database.SearchPath = ctx.SearchPath
 	p.env.Session = &view{Session: s, schemas: ctx.SearchPath, previous: s.lastQueryID}
 	return ctx, nil
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"io"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -11,6 +12,7 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/csv"
+	"github.com/shoaldb/shoal/storage/datafile"
 )
 
 func copyFormat(direction csv.Direction, columns []csv.Column, options []bind.Option) (*csv.Format, error) {
@@ -34,28 +36,35 @@ func copyColumns(env *function.Env, stmt *bind.CopyFrom) []csv.Column {
 	return columns
 }
 
-func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
-	columns := copyColumns(p.env, stmt)
-	format, err := copyFormat(csv.From, columns, stmt.Options)
+func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (rows int64, err error) {
+	if parquet, err := isParquet(stmt.Options); err != nil {
+		return 0, err
+	} else if parquet {
+		return s.copyFromParquet(p, stmt)
+	}
+	format, err := copyFormat(csv.From, copyColumns(p.env, stmt), stmt.Options)
 	if err != nil {
 		return 0, err
 	}
 	account := s.engine.Node.Budget.Child("COPY", 0)
 	defer account.Close()
-	input, err := s.client.CopyIn(p.env.Context, len(columns), format.IsBinary())
-	if err != nil {
-		return 0, err
+	var feeds []*csv.Feed
+	read := func(name string, input io.Reader) plan.Feed {
+		feeds = append(feeds, format.NewFeed(p.env, csv.Source{Input: input, Table: name, MorselRows: stmt.Table.RowsPerBlock, Account: account}))
+		return feeds[len(feeds)-1]
 	}
-	defer input.Close()
-
-	feed := format.NewFeed(p.env, csv.Source{Input: input, Table: stmt.Table.Name.Name, MorselRows: stmt.Table.RowsPerBlock, Account: account})
-	stmt.Input.Open = func(ctx context.Context) (plan.Feed, error) {
-		// A load that has failed must not wait for a client that has paused.
-		context.AfterFunc(ctx, func() { _ = input.Close() })
-		return feed, nil
+	if stmt.Path == "" {
+		rows, err = s.copyFromClient(p, stmt, format.IsBinary(), read)
+	} else {
+		rows, err = s.copyFromFiles(p, stmt, func(file plan.File, input datafile.Input) (plan.Feed, error) {
+			return read(stmt.Table.Name.Name+" from "+file.Path, datafile.Sequential(input, file)), nil
+		})
 	}
-	rows, err := s.insert(p, &stmt.Insert)
-	if skipped := feed.Skipped(); err == nil && skipped > 0 {
+	var skipped int64
+	for _, feed := range feeds {
+		skipped += feed.Skipped()
+	}
+	if err == nil && skipped > 0 {
 		were := "rows were"
 		if skipped == 1 {
 			were = "row was"
@@ -65,7 +74,26 @@ func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (int64, error) {
 	return rows, err
 }
 
+func (s *Session) copyFromClient(p *portal, stmt *bind.CopyFrom, binary bool, read func(string, io.Reader) plan.Feed) (int64, error) {
+	input, err := s.client.CopyIn(p.env.Context, len(stmt.Columns), binary)
+	if err != nil {
+		return 0, err
+	}
+	defer input.Close()
+	stmt.Input.Open = func(ctx context.Context) (plan.Feed, error) {
+		// A load that has failed must not wait for a client that has paused.
+		context.AfterFunc(ctx, func() { _ = input.Close() })
+		return read(stmt.Table.Name.Name, input), nil
+	}
+	return s.insert(p, &stmt.Insert)
+}
+
 func (s *Session) copyTo(p *portal, stmt *bind.CopyTo) (rows int64, err error) {
+	if parquet, err := isParquet(stmt.Options); err != nil {
+		return 0, err
+	} else if parquet {
+		return s.copyToParquet(p, stmt)
+	}
 	var columns []csv.Column
 	for _, column := range queryColumns(stmt.Query) {
 		columns = append(columns, csv.Column{Name: column.Name, Type: column.Type})
@@ -75,7 +103,11 @@ func (s *Session) copyTo(p *portal, stmt *bind.CopyTo) (rows int64, err error) {
 		return 0, err
 	}
 	writer := format.NewWriter(p.env)
-	output := s.client.CopyOut(len(columns), format.IsBinary())
+	output, err := s.openCopyOutput(p, stmt, format.IsBinary())
+	if err != nil {
+		return 0, err
+	}
+	defer output.abort()
 	pending, err := writer.AppendHeader(nil)
 	send := func() {
 		if err == nil && len(pending) > 0 {

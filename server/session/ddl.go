@@ -7,15 +7,16 @@ import (
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // checkStorable refuses the schemas whose relations are not in the store.
 func checkStorable(schema string) error {
-	switch schema {
-	case catalog.TempSchema:
+	switch {
+	case schema == catalog.TempSchema:
 		return sqlerr.Unsupported("a temporary table or view")
-	case syscat.Name:
+	case schema == syscat.Name, pgcatalog.IsBuiltin(schema):
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", schema)
 	}
 	return nil

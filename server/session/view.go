@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/system"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 )
 
 // view is the session as one statement's functions see it, from any goroutine.
@@ -40,20 +41,21 @@ func (v *view) Signal(ctx context.Context, pid int32, terminate bool) bool {
 	return v.engine.send(ctx, sig)
 }
 
-// snapshot is the stored catalog with the system schema laid over it.
+// snapshot is the stored catalog with the system schema laid over it. That schema is
+// not listed, or pg_dump would take it for the user's.
 type snapshot struct {
-	catalog.Catalog
+	pgcatalog.Source
 	system *syscat.Schema
 	scope  syscat.Scope
 }
 
 func (c *snapshot) HasSchema(name string) bool {
-	return name == syscat.Name || c.Catalog.HasSchema(name)
+	return name == syscat.Name || c.Source.HasSchema(name)
 }
 
 func (c *snapshot) Relation(name catalog.Name) catalog.Relation {
 	if name.Schema == syscat.Name {
 		return c.system.Relation(name.Name, c.scope)
 	}
-	return c.Catalog.Relation(name)
+	return c.Source.Relation(name)
 }

@@ -33,6 +33,8 @@ type Context struct {
 	ParamValues []types.Value
 	// Prepared, unless nil, returns the parameter types of a prepared statement.
 	Prepared func(name string) ([]types.Type, bool)
+	// DescribeFiles, unless nil, finds the files of read_csv or read_parquet, and their columns.
+	DescribeFiles func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error)
 	// Notify, unless nil, is given each NOTICE and WARNING.
 	Notify func(severity Severity, notice *sqlerr.Error)
 }

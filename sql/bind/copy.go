@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -12,8 +13,8 @@ import (
 )
 
 func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
-	if n.IsProgram || n.Filename != "" {
-		return nil, sqlerr.Unsupported("COPY with a file or a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	if n.IsProgram {
+		return nil, sqlerr.Unsupported("COPY with a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
 	}
 	options, err := readOptions(n.Options)
 	if err != nil {
@@ -26,7 +27,7 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 	if n.IsFrom {
 		return b.copyFrom(n, targets, options)
 	}
-	out := &CopyTo{Options: options}
+	out := &CopyTo{Path: n.Filename, Options: options}
 	switch stmt := n.Query.GetSelectStmt(); {
 	case n.Query == nil:
 		out.Query, err = b.tableColumns(n.Relation, targets)
@@ -65,7 +66,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 		return nil, err
 	}
 	columns := pick(in.table.Columns, in.places)
-	input := &plan.External{Name: "STDIN", Output: b.newColumns(columns)}
+	input := &plan.External{Name: cmp.Or(n.Filename, "STDIN"), Output: b.newColumns(columns)}
 	values, err := in.complete(refs(input.Output))
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 			return nil, err
 		}
 	}
-	stmt := &CopyFrom{Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}
+	stmt := &CopyFrom{Path: n.Filename, Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}
 	if slices.ContainsFunc(options, func(option Option) bool { return option.Name == "default" }) {
 		stmt.Defaults, err = mapAll(in.places, func(place int) (*expr.Expr, error) {
 			if in.table.Columns[place].Default == "" {

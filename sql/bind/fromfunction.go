@@ -26,6 +26,9 @@ type tableFunctions struct {
 }
 
 func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
+	if call := fileCall(n); call != nil {
+		return s.fileItem(n, call)
+	}
 	defer s.see(s.lateral)()
 	defer s.enter(inFromFunction)()
 	var calls tableFunctions

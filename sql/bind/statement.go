@@ -30,9 +30,11 @@ type Insert struct {
 	Query *plan.Query
 }
 
-// CopyFrom adds the rows that the client sends.
+// CopyFrom adds the rows that the client sends, or that files hold.
 type CopyFrom struct {
 	Insert
+	// Path is empty for STDIN.
+	Path string
 	// Input is the leaf of Query that gives the fields sent. The session sets its Open.
 	Input *plan.External
 	// Columns are the table's columns that Input's stand for.
@@ -42,8 +44,10 @@ type CopyFrom struct {
 	Options  []Option
 }
 
-// CopyTo sends the rows of a query to the client.
+// CopyTo sends the rows of a query to the client, or to a file.
 type CopyTo struct {
+	// Path is empty for STDOUT.
+	Path    string
 	Query   *plan.Query
 	Options []Option
 }

@@ -73,7 +73,12 @@ func (p *planner) place(node plan.Node) placed {
 	switch node := node.(type) {
 	case *plan.Scan:
 		return p.placeScan(node)
-	case *plan.Values, *plan.External:
+	case *plan.External:
+		if node.Files != nil && node.Files.Shared && !p.local {
+			return placed{node, distribution{form: arbitrary}}
+		}
+		return placed{node, distribution{form: single}}
+	case *plan.Values:
 		return placed{node, distribution{form: single}}
 	case *plan.Filter, *plan.Unnest:
 		return above(node, p.placeInput(node, *node.Inputs()[0]))

@@ -48,7 +48,9 @@ func (s *estimator) estimate(node plan.Node) {
 	case *plan.Values:
 		rows = float64(len(n.Tuples))
 	case *plan.External:
-		rows = unknownRows
+		if rows = unknownRows; n.Files != nil {
+			rows = n.Files.Rows
+		}
 	case *plan.Project:
 		for i, value := range n.Values {
 			s.columns[n.Output[i].ID] = s.describe(value, rows)

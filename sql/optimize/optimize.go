@@ -66,6 +66,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	root = bottomUp(root, sinkWith)
 	root = finishColumns(root, result)
 	plan.Walk(root, boundSort)
+	plan.Walk(root, hintFiles)
 	if env.Settings.EnableDynamicFilters {
 		plan.Walk(root, o.addDynamicFilters)
 		plan.Walk(root, o.addCutoff)

@@ -55,6 +55,10 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		n.Read, _ = partition(n.Read, func(column plan.ScanColumn) bool { return need.Has(column.ID) })
 	case *plan.Values:
 		pruneRows(&n.Output, n.Tuples, need)
+	case *plan.External:
+		if keep := flags(n.Output, need); n.Files != nil {
+			n.Output, n.From = chosen(n.Output, keep), chosen(n.From, keep)
+		}
 	case *plan.SharedScan:
 		p.pruneReader(n, need)
 	case *plan.Project:

@@ -44,17 +44,24 @@ func (v *Values) Columns() []expr.Column { return v.Output }
 func (v *Values) Inputs() []*Node        { return nil }
 func (v *Values) Exprs() []**expr.Expr   { return places(v.Tuples...) }
 
-// External reads rows that only the coordinator can reach: a system table, or the input of COPY.
+// External reads rows from outside the store. It has either Open or Files.
 type External struct {
 	Annotations
 	Name   string
 	Output []expr.Column
-	Open   func(ctx context.Context) (Feed, error)
+	// Open gives what only the coordinator can reach: a system table, or the input of COPY.
+	Open func(ctx context.Context) (Feed, error)
+
+	Files *Files
+	// From holds, for each of Output, its place among the columns of Files.
+	From []int
+	// Hint, unless nil, is a condition that is applied above. Parts of files that cannot meet it may be skipped.
+	Hint *expr.Expr
 }
 
 func (e *External) Columns() []expr.Column { return e.Output }
 func (e *External) Inputs() []*Node        { return nil }
-func (e *External) Exprs() []**expr.Expr   { return nil }
+func (e *External) Exprs() []**expr.Expr   { return appendPlace(nil, &e.Hint) }
 
 // Feed cuts an input into morsels. Next is called by one worker at a time and may
 // block; it returns nil at the end. The morsels then run in parallel.

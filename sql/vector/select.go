@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/kernel"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -19,9 +20,9 @@ func gatherFixed(dst []byte, src *Vector, rows []int32) {
 	case 1:
 		Gather(dst, src.Data, rows)
 	case 4:
-		Gather(view[int32](dst), view[int32](src.Data), rows)
+		kernel.Gather(view[int32](dst), view[int32](src.Data), rows)
 	case 8:
-		Gather(view[int64](dst), view[int64](src.Data), rows)
+		kernel.Gather(view[int64](dst), view[int64](src.Data), rows)
 	default:
 		Gather(view[types.Int128](dst), view[types.Int128](src.Data), rows)
 	}
@@ -52,7 +53,7 @@ func (p *Picker) Pick(src *Vector, rows []int32) *Vector {
 	} else {
 		p.codes = Sized(p.codes, max(n, 1))[:n]
 		if p.view.Codes = p.codes; src.Codes != nil {
-			Gather(p.codes, src.Codes, rows)
+			kernel.Gather(p.codes, src.Codes, rows)
 		} else {
 			copy(p.codes, rows)
 		}

@@ -86,8 +86,6 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 		f.csv = name == "csv"
 	case "binary":
 		f.binary = true
-	case "parquet":
-		return sqlerr.Unsupported("COPY format %q", name)
 	default:
 		return invalid(`COPY format "%s" not recognized`, name)
 	}

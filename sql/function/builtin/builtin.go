@@ -15,4 +15,5 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/system"
 	_ "github.com/shoaldb/shoal/sql/function/template"
 	_ "github.com/shoaldb/shoal/sql/function/text"
+	_ "github.com/shoaldb/shoal/sql/pgcatalog"
 )

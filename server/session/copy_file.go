@@ -1,0 +1,145 @@
+package session
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/shoaldb/shoal/exec/temp"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/storage/parquetfile"
+)
+
+// isParquet also checks that no other option comes with that format.
+func isParquet(options []bind.Option) (bool, error) {
+	at := slices.IndexFunc(options, func(o bind.Option) bool { return o.Name == "format" && o.Value == string(plan.Parquet) })
+	if at >= 0 && len(options) > 1 {
+		return true, sqlerr.New(sqlerr.SyntaxError, `COPY option "%s" cannot be used with FORMAT parquet`, options[vector.Bit(at == 0)].Name)
+	}
+	return at >= 0, nil
+}
+
+// copyFromFiles loads the files that a path or a glob names.
+func (s *Session) copyFromFiles(p *portal, stmt *bind.CopyFrom, open datafile.Opener) (int64, error) {
+	files, err := s.engine.Node.Files.Glob(p.env.Context, stmt.Path)
+	if err != nil {
+		return 0, err
+	}
+	feed := s.engine.Node.Files.NewFeed(p.env, files, open)
+	defer feed.Close()
+	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return feed, nil }
+	return s.insert(p, &stmt.Insert)
+}
+
+func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom) (int64, error) {
+	open := func(file plan.File, input datafile.Input) (plan.Feed, error) {
+		opened, err := parquetfile.Open(p.env, file.Path, input, file.Size)
+		if err != nil {
+			return nil, err
+		}
+		return datafile.ParquetRequest{Columns: stmt.Columns, Casts: cast.Assignment}.Feed(p.env, file.Path, opened)
+	}
+	if stmt.Path != "" {
+		return s.copyFromFiles(p, stmt, open)
+	}
+	// The footer comes last, so the whole file has to arrive before any of it can be read.
+	sent := &spool{file: s.engine.Node.Disk.NewFile()}
+	defer sent.file.Close()
+	input, err := s.client.CopyIn(p.env.Context, len(stmt.Columns), true)
+	if err != nil {
+		return 0, err
+	}
+	defer input.Close()
+	size, err := io.Copy(sent, input)
+	if err != nil {
+		return 0, err
+	}
+	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return open(plan.File{Path: "STDIN", Size: size}, sent) }
+	return s.insert(p, &stmt.Insert)
+}
+
+// spool is a temporary file as a datafile.Input.
+type spool struct {
+	file *temp.File
+	size int64
+}
+
+func (s *spool) Write(data []byte) (int, error) {
+	_, err := s.file.Append(data)
+	s.size += int64(len(data))
+	return len(data), err
+}
+
+func (s *spool) ReadAt(dst []byte, offset int64) (int, error) {
+	if offset < 0 || offset+int64(len(dst)) > s.size {
+		return 0, io.ErrUnexpectedEOF
+	}
+	return len(dst), s.file.ReadAt(dst, offset)
+}
+
+func (s *spool) Close() error { return nil }
+
+// copyOutput is where a COPY TO writes. Close completes it, and abort is harmless after that.
+type copyOutput struct {
+	io.WriteCloser
+	abort func()
+}
+
+func (s *Session) openCopyOutput(p *portal, stmt *bind.CopyTo, binary bool) (copyOutput, error) {
+	if stmt.Path == "" {
+		return copyOutput{s.client.CopyOut(len(stmt.Query.Names), binary), func() {}}, nil
+	}
+	file, err := s.engine.Node.Files.Create(p.env.Context, stmt.Path)
+	if err != nil {
+		return copyOutput{}, err
+	}
+	const bufferSize = 256 << 10
+	return copyOutput{bufferedFile{bufio.NewWriterSize(file, bufferSize), file.Commit}, file.Abort}, nil
+}
+
+type bufferedFile struct {
+	*bufio.Writer
+	commit func() error
+}
+
+func (f bufferedFile) Close() error {
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	return f.commit()
+}
+
+func (s *Session) copyToParquet(p *portal, stmt *bind.CopyTo) (rows int64, err error) {
+	var columns []catalog.Column
+	for _, column := range queryColumns(stmt.Query) {
+		columns = append(columns, catalog.Column{Name: column.Name, Type: column.Type})
+	}
+	output, err := s.openCopyOutput(p, stmt, true)
+	if err != nil {
+		return 0, err
+	}
+	defer output.abort()
+	writer, err := parquetfile.NewWriter(p.env, output, columns)
+	if err != nil {
+		return 0, err
+	}
+	err = s.query(p, stmt.Query, func(batch *vector.Batch) error {
+		rows += int64(batch.Len)
+		return writer.Write(batch)
+	})
+	if err == nil {
+		err = writer.Close()
+	}
+	if err != nil {
+		return 0, err
+	}
+	p.entry.AddRows(rows)
+	return rows, output.Close()
+}

@@ -1,0 +1,164 @@
+// Package pgcatalog presents Shoal's catalog as PostgreSQL 17's: the schemas pg_catalog
+// and information_schema, and the functions that describe what is in them.
+//
+// They are ordinary relations, computed when they are read, and the ordinary engine
+// queries them. Each has PostgreSQL's OID and columns. One for objects that Shoal
+// does not have, such as triggers, is empty.
+package pgcatalog
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// The schemas, and the OIDs that PostgreSQL gives them and its other built-in objects.
+const (
+	catalogSchema     = "pg_catalog"
+	informationSchema = "information_schema"
+
+	catalogSchemaID     = 11
+	informationSchemaID = 13318
+	ownerID             = 10
+	heapID              = 2
+	btreeID             = 403
+	defaultTablespaceID = 1663
+	internalLanguageID  = 12
+	defaultCollationID  = 100
+	cCollationID        = 950
+	utf8Encoding        = 6
+	firstUserID         = 16384
+)
+
+// Source is a snapshot that can be listed. It is immutable.
+type Source interface {
+	catalog.Catalog
+	Schemas() []catalog.Schema
+	Relations() []catalog.Relation
+}
+
+// Config is what one statement knows of its database.
+type Config struct {
+	Source Source
+	// ID and Database identify the database.
+	ID       catalog.ID
+	Database string
+	// Owner owns everything.
+	Owner    string
+	Settings *settings.State
+	// SearchPath lists the schemas of search_path that exist.
+	SearchPath []string
+	// ParseType reads a type's name as SQL does.
+	ParseType func(text string) (types.Type, error)
+}
+
+// Database is a Source with this package's schemas laid over it. It is a catalog.Catalog
+// and a function.Objects, and is safe for concurrent use. Making one costs nothing.
+type Database struct {
+	Config
+	listed  sync.Once
+	listing listing
+}
+
+// listing is every schema and relation, built-in ones first.
+type listing struct {
+	schemas     []catalog.Schema
+	schemaIDs   map[string]catalog.ID
+	relations   []catalog.Relation
+	byID        map[catalog.ID]catalog.Relation
+	constraints []*constraint
+}
+
+// New returns the database as config describes it.
+func New(config Config) *Database { return &Database{Config: config} }
+
+// IsBuiltin reports whether a schema is one of this package's.
+func IsBuiltin(schema string) bool { return schema == catalogSchema || schema == informationSchema }
+
+// HasSchema reports whether a schema exists.
+func (d *Database) HasSchema(name string) bool { return IsBuiltin(name) || d.Source.HasSchema(name) }
+
+// Contents returns a table's rows.
+func (d *Database) Contents(table catalog.ID) *catalog.Contents { return d.Source.Contents(table) }
+
+// Relation returns nil if the schema has none by that name.
+func (d *Database) Relation(name catalog.Name) catalog.Relation {
+	if !IsBuiltin(name.Schema) {
+		return d.Source.Relation(name)
+	}
+	if b := builtins().byName[name]; b != nil {
+		return b.in(d)
+	}
+	return nil
+}
+
+func (d *Database) list() *listing {
+	d.listed.Do(func() {
+		l := &d.listing
+		l.schemas = append([]catalog.Schema{{ID: catalogSchemaID, Name: catalogSchema}, {ID: informationSchemaID, Name: informationSchema}}, d.Source.Schemas()...)
+		for _, b := range builtins().all {
+			l.relations = append(l.relations, b.in(d))
+		}
+		for _, relation := range d.Source.Relations() {
+			l.relations = append(l.relations, relation)
+			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil {
+				l.addConstraints(table)
+			}
+		}
+		l.schemaIDs, l.byID = map[string]catalog.ID{}, map[catalog.ID]catalog.Relation{}
+		for _, schema := range l.schemas {
+			l.schemaIDs[schema.Name] = schema.ID
+		}
+		for _, relation := range l.relations {
+			l.byID[relation.Describe().ID] = relation
+		}
+	})
+	return &d.listing
+}
+
+// relationOf returns nil if no relation has the OID.
+func (d *Database) relationOf(id int64) catalog.Relation { return d.list().byID[catalog.ID(id)] }
+
+func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
+	schemas := d.list().schemas
+	if at := slices.IndexFunc(schemas, func(s catalog.Schema) bool { return int64(s.ID) == id }); at >= 0 {
+		return schemas[at], true
+	}
+	return catalog.Schema{}, false
+}
+
+// search returns the relation that a name without a schema means, or nil.
+func (d *Database) search(name string) catalog.Relation {
+	path := d.SearchPath
+	for _, implied := range []string{catalogSchema, catalog.TempSchema} {
+		if !slices.Contains(path, implied) {
+			path = slices.Insert(slices.Clone(path), 0, implied)
+		}
+	}
+	for _, schema := range path {
+		if relation := d.Relation(catalog.Name{Schema: schema, Name: name}); relation != nil {
+			return relation
+		}
+	}
+	return nil
+}
+
+func (d *Database) isVisible(relation *catalog.Header) bool {
+	found := d.search(relation.Name.Name)
+	if relation.ID >= firstConstraintID { // no statement can name an index, so none is searched for
+		return found == nil && slices.Contains(d.SearchPath, relation.Name.Schema)
+	}
+	return found != nil && found.Describe().ID == relation.ID
+}
+
+// each calls visit on the relations that are an R.
+func each[R catalog.Relation](d *Database, visit func(R)) {
+	for _, relation := range d.list().relations {
+		if r, ok := relation.(R); ok {
+			visit(r)
+		}
+	}
+}

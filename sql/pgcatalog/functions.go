@@ -1,0 +1,251 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// body computes a function of the catalog for one row.
+type body func(d *Database, args []types.Value) (types.Value, error)
+
+// declare registers a function that runs where the catalog is.
+func declare(name string, result types.Type, f body, args ...types.Type) *function.Scalar {
+	scalar := function.Declare(name, result, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
+		d, ok := call.Env.Objects.(*Database)
+		if !ok {
+			return types.Null, sqlerr.Unsupported("calling %s away from the catalog", name)
+		}
+		return f(d, mapped(call.Args, func(v *vector.Vector) types.Value { return v.Value(row) }))
+	}), args...)
+	scalar.Volatility, scalar.OnCoordinator = function.Stable, true
+	return scalar
+}
+
+// ofRelation is a body that describes the relation whose OID is its first argument. It is null unless that is an R.
+func ofRelation[R catalog.Relation](describe func(d *Database, relation R, args []types.Value) types.Value) body {
+	return func(d *Database, args []types.Value) (types.Value, error) {
+		if relation, ok := d.relationOf(args[0].Int).(R); ok {
+			return describe(d, relation, args[1:]), nil
+		}
+		return types.Null, nil
+	}
+}
+
+// ofRoutine is ofRelation for a function.
+func ofRoutine(describe func(*routine) types.Value) body {
+	return func(_ *Database, args []types.Value) (types.Value, error) {
+		if r := routineOf(args[0].Int); r != nil {
+			return describe(r), nil
+		}
+		return types.Null, nil
+	}
+}
+
+// ofNothing is the body for a kind of object that Shoal does not have, so that no OID names one.
+func ofNothing(*Database, []types.Value) (types.Value, error) { return types.Null, nil }
+
+func init() {
+	declareDefinitions()
+	declareVisibility()
+	declareComments()
+	declareSizes()
+	for _, t := range allTypes() {
+		if t.NamesObject() && !t.Array {
+			declare("to_"+typeName(t), t, findOrNull(t.Kind), types.Text)
+		}
+	}
+	declare("pg_get_userbyid", types.Name, func(d *Database, args []types.Value) (types.Value, error) {
+		return str(choose(args[0].Int == ownerID, d.Owner, fmt.Sprintf("unknown (OID=%d)", args[0].Int))), nil
+	}, types.OID)
+	declare("pg_get_serial_sequence", types.Text, serialSequence, types.Text, types.Text)
+	function.Declare("format_type", types.Text, function.Binary(formatType), types.OID, types.Int4).CalledOnNull = true
+	function.Declare("pg_encoding_to_char", types.Name, function.Pure1(func(n int32) string { return choose(n == utf8Encoding, "UTF8", "") }), types.Int4)
+}
+
+func declareDefinitions() {
+	oid, flag, integer := types.OID, types.Bool, types.Int4
+	view := ofRelation(func(_ *Database, view *catalog.View, _ []types.Value) types.Value { return str(definitionOf(view)) })
+	rule := ofRelation(func(d *Database, view *catalog.View, _ []types.Value) types.Value {
+		return str(`CREATE RULE "_RETURN" AS ON SELECT TO ` + d.Name(types.KindRegClass, uint32(view.ID)) + " DO INSTEAD" + definitionOf(view))
+	})
+	// A pg_node_tree here is SQL already.
+	expression := func(_ *Database, args []types.Value) (types.Value, error) { return args[0], nil }
+	for _, pretty := range [][]types.Type{nil, {flag}} {
+		with := func(args ...types.Type) []types.Type { return append(args, pretty...) }
+		declare("pg_get_viewdef", types.Text, view, with(oid)...)
+		declare("pg_get_viewdef", types.Text, byName(view), with(types.Text)...)
+		declare("pg_get_ruledef", types.Text, rule, with(oid)...)
+		declare("pg_get_expr", types.Text, expression, with(types.NodeTree, oid)...)
+		declare("pg_get_constraintdef", types.Text, constraintDefinition, with(oid)...)
+		declare("pg_get_triggerdef", types.Text, ofNothing, with(oid)...)
+	}
+	declare("pg_get_viewdef", types.Text, view, oid, integer)
+	declare("pg_get_indexdef", types.Text, ofRelation(indexDefinition), oid)
+	declare("pg_get_indexdef", types.Text, ofRelation(indexDefinition), oid, integer, flag)
+	for _, name := range []string{"pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody"} {
+		declare(name, types.Text, ofNothing, oid)
+	}
+	declare("pg_get_partkeydef", types.Text, ofRelation(func(_ *Database, table *catalog.Table, _ []types.Value) types.Value {
+		return choose(kindOf(table) == "p", str(partitionKeyOf(table)), types.Null)
+	}), oid)
+	// A partition has a bound, and no constraint made from it.
+	declare("pg_get_partition_constraintdef", types.Text, ofNothing, oid)
+	declare("pg_get_function_result", types.Text, ofRoutine(func(r *routine) types.Value {
+		return str(choose(r.set != nil, "SETOF ", "") + formatBareType(r.resultType()))
+	}), oid)
+	for _, name := range []string{"pg_get_function_arguments", "pg_get_function_identity_arguments"} {
+		declare(name, types.Text, ofRoutine(func(r *routine) types.Value { return str(r.arguments(", ")) }), oid)
+	}
+	declare("pg_tablespace_location", types.Text, func(*Database, []types.Value) (types.Value, error) { return str(""), nil }, oid)
+}
+
+func declareVisibility() {
+	declare("pg_table_is_visible", types.Bool, ofRelation(func(d *Database, relation catalog.Relation, _ []types.Value) types.Value {
+		return types.BoolValue(d.isVisible(relation.Describe()))
+	}), types.OID)
+	declare("pg_type_is_visible", types.Bool, func(_ *Database, args []types.Value) (types.Value, error) {
+		_, exists := typeOf(args[0].Int)
+		return choose(exists, yes, types.Null), nil
+	}, types.OID)
+	declare("pg_collation_is_visible", types.Bool, func(d *Database, args []types.Value) (types.Value, error) {
+		return choose(d.names(types.KindRegCollation, uint32(args[0].Int)), yes, types.Null), nil
+	}, types.OID)
+	for _, name := range []string{"pg_function_is_visible", "pg_operator_is_visible"} {
+		declare(name, types.Bool, ofRoutine(func(r *routine) types.Value { return types.BoolValue(!strings.HasPrefix(r.Name, informationSchema)) }), types.OID)
+	}
+	declare("pg_relation_is_publishable", types.Bool, ofRelation(func(*Database, catalog.Relation, []types.Value) types.Value { return no }), types.RegClass)
+	declare("pg_my_temp_schema", types.OID, func(d *Database, _ []types.Value) (types.Value, error) {
+		return num(d.list().schemaIDs[catalog.TempSchema]), nil
+	})
+	// A session is shown no temporary schema but its own.
+	function.Declare("pg_is_other_temp_schema", types.Bool, function.Pure1(func(int64) bool { return false }), types.OID)
+}
+
+func declareComments() {
+	comment := func(d *Database, args []types.Value) (types.Value, error) {
+		in := func(class string) bool { return len(args) == 1 || args[1].Bytes == class }
+		if relation := d.relationOf(args[0].Int); relation != nil && in("pg_class") {
+			return strOrNull(relation.Describe().Comment), nil
+		}
+		schema, _ := d.schemaOf(args[0].Int)
+		return choose(in("pg_namespace"), strOrNull(schema.Comment), types.Null), nil
+	}
+	declare("obj_description", types.Text, comment, types.OID)
+	declare("obj_description", types.Text, comment, types.OID, types.Name)
+	declare("shobj_description", types.Text, ofNothing, types.OID, types.Name)
+	declare("col_description", types.Text, ofRelation(func(_ *Database, relation catalog.Relation, args []types.Value) types.Value {
+		if columns, number := relation.Describe().Columns, args[0].Int; number >= 1 && number <= int64(len(columns)) {
+			return strOrNull(columns[number-1].Comment)
+		}
+		return types.Null
+	}), types.OID, types.Int4)
+}
+
+func declareSizes() {
+	size := ofRelation(func(d *Database, relation catalog.Relation, _ []types.Value) types.Value {
+		if table, ok := relation.(*catalog.Table); ok {
+			return num(d.sizeOf(table))
+		}
+		return num(0)
+	})
+	for _, name := range []string{"pg_relation_size", "pg_table_size", "pg_total_relation_size"} {
+		declare(name, types.Int8, size, types.RegClass)
+	}
+	declare("pg_indexes_size", types.Int8, ofRelation(func(*Database, catalog.Relation, []types.Value) types.Value { return num(0) }), types.RegClass)
+	// Scans are not counted.
+	declare("pg_stat_get_numscans", types.Int8, ofNothing, types.OID)
+	for _, by := range []types.Type{types.Name, types.OID} {
+		declare("pg_database_size", types.Int8, func(d *Database, args []types.Value) (total types.Value, _ error) {
+			each(d, func(table *catalog.Table) { total.Int += d.sizeOf(table) })
+			return total, d.checkDatabase(args[0])
+		}, by)
+	}
+	function.Declare("pg_size_pretty", types.Text, function.Pure1(prettySize), types.Int8)
+	function.Declare("pg_size_pretty", types.Text, function.Unary(func(_ *function.Env, size types.Decimal) (string, error) {
+		if size.Class != types.Finite || !size.Round(0, types.Nearest).Coef.IsInt64() {
+			return "", sqlerr.Unsupported("pg_size_pretty of %s", size)
+		}
+		return prettySize(size.Round(0, types.Nearest).Coef.Int64()), nil
+	}), types.Numeric)
+}
+
+// checkDatabase takes a name or an OID.
+func (d *Database) checkDatabase(database types.Value) error {
+	if database.Bytes != d.Database && database.Int != int64(d.ID) {
+		return sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, database.Bytes)
+	}
+	return nil
+}
+
+// prettySize moves to the next unit at 10,240 of this one, and rounds half away from zero.
+func prettySize(size int64) string {
+	const limit = 10 << 10
+	if -limit < size && size < limit {
+		return fmt.Sprint(size, " bytes")
+	}
+	units, halves := []string{"kB", "MB", "GB", "TB", "PB"}, size/512
+	for ; len(units) > 1 && max(halves, -halves) >= 2*limit-1; halves /= 1024 {
+		units = units[1:]
+	}
+	return fmt.Sprint((halves+choose[int64](halves < 0, -1, 1))/2, " ", units[0])
+}
+
+func formatType(_ *function.Env, id, modifier types.Value) (types.Value, error) {
+	t, known := typeOf(id.Int)
+	switch {
+	case id.Null:
+		return types.Null, nil
+	case !known:
+		return str(choose(id.Int == 0, "-", "???")), nil
+	case modifier.Null || isVector(t):
+		return str(formatBareType(t)), nil
+	}
+	return str(types.FromTypMod(t, int32(modifier.Int)).Format()), nil
+}
+
+// byName lets a body that takes a relation's OID take its name.
+func byName(f body) body {
+	return func(d *Database, args []types.Value) (types.Value, error) {
+		id, err := d.Find(types.KindRegClass, args[0].Bytes)
+		if err != nil {
+			return types.Null, err
+		}
+		args[0] = num(id)
+		return f(d, args)
+	}
+}
+
+func findOrNull(kind types.Kind) body {
+	absent := []sqlerr.Code{
+		sqlerr.UndefinedTable, sqlerr.UndefinedObject, sqlerr.UndefinedFunction, sqlerr.AmbiguousFunction, sqlerr.InvalidSchemaName, sqlerr.InvalidName,
+	}
+	return func(d *Database, args []types.Value) (types.Value, error) {
+		id, err := d.Find(kind, args[0].Bytes)
+		// A type that PostgreSQL has and Shoal lacks does not exist here either.
+		if err != nil && (slices.Contains(absent, sqlerr.From(err).Code) || kind == types.KindRegType && sqlerr.Is(err, sqlerr.FeatureNotSupported)) {
+			return types.Null, nil
+		}
+		return num(id), err
+	}
+}
+
+// serialSequence checks its arguments. No column has a sequence.
+func serialSequence(d *Database, args []types.Value) (types.Value, error) {
+	return byName(func(d *Database, args []types.Value) (types.Value, error) {
+		return types.Null, checkColumn(d.relationOf(args[0].Int).Describe(), args[1].Bytes)
+	})(d, args)
+}
+
+func checkColumn(relation *catalog.Header, name string) error {
+	if !slices.ContainsFunc(relation.Columns, func(c catalog.Column) bool { return c.Name == name }) {
+		return sqlerr.New(sqlerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, relation.Name.Name)
+	}
+	return nil
+}

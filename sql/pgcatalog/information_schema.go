@@ -1,0 +1,132 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	listers["information_schema.information_schema_catalog_name"] = func(d *Database, add func(row)) {
+		add(row{"catalog_name": str(d.Database)})
+	}
+	listers["information_schema.character_sets"] = func(d *Database, add func(row)) {
+		add(row{"character_set_name": str("UTF8"), "character_repertoire": str("UCS"), "form_of_use": str("UTF8"), "default_collate_catalog": str(d.Database)})
+	}
+	listers["information_schema.schemata"] = func(d *Database, add func(row)) {
+		for _, schema := range d.list().schemas {
+			add(row{"catalog_name": str(d.Database), "schema_name": str(schema.Name), "schema_owner": str(d.Owner)})
+		}
+	}
+	listers["information_schema.tables"] = listStandardTables
+	listers["information_schema.columns"] = listStandardColumns
+	listers["information_schema.views"] = listStandardViews
+	listers["information_schema.view_table_usage"] = listViewUsage
+	listers["information_schema.table_privileges"] = listPrivileges
+	listers["information_schema.role_table_grants"] = listPrivileges
+}
+
+// about returns r with the three columns that name a relation, whose names start with prefix.
+func (d *Database) about(prefix string, relation catalog.Relation, r row) row {
+	name := relation.Describe().Name
+	r[prefix+"_catalog"], r[prefix+"_schema"], r[prefix+"_name"] = str(d.Database), str(name.Schema), str(name.Name)
+	return r
+}
+
+// eachStandard leaves out indexes, of which the standard knows nothing.
+func eachStandard(d *Database, visit func(catalog.Relation)) {
+	each(d, func(relation catalog.Relation) {
+		if kindOf(relation) != "i" {
+			visit(relation)
+		}
+	})
+}
+
+func yesOrNo(b bool) types.Value { return str(choose(b, "YES", "NO")) }
+
+func isWritable(relation catalog.Relation) bool {
+	_, stored := relation.(*catalog.Table)
+	return stored
+}
+
+func listStandardTables(d *Database, add func(row)) {
+	eachStandard(d, func(relation catalog.Relation) {
+		kind := choose(kindOf(relation) == "v", "VIEW", "BASE TABLE")
+		if relation.Describe().Name.Schema == catalog.TempSchema {
+			kind = "LOCAL TEMPORARY"
+		}
+		add(d.about("table", relation, row{"table_type": str(kind), "is_insertable_into": yesOrNo(isWritable(relation)), "is_typed": yesOrNo(false)}))
+	})
+}
+
+func listStandardColumns(d *Database, add func(row)) {
+	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
+		if kindOf(relation) == "i" {
+			return
+		}
+		r := d.about("table", relation, row{
+			"column_name": str(c.Name), "ordinal_position": num(number), "dtd_identifier": str(fmt.Sprint(number)),
+			"column_default": strOrNull(defaultOf(c)), "is_nullable": yesOrNo(!c.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
+			"data_type": str(choose(c.Type.Array, "ARRAY", formatBareType(c.Type))), "udt_name": str(typeName(c.Type)),
+			"udt_catalog": str(d.Database), "udt_schema": str(catalogSchema), "is_generated": str("NEVER"),
+			"is_self_referencing": yesOrNo(false), "is_identity": yesOrNo(false), "identity_cycle": yesOrNo(false),
+		})
+		if !c.Type.Array {
+			maps.Copy(r, limitsOf(c.Type))
+		}
+		add(r)
+	})
+}
+
+// limitsOf returns the columns that give a type's length, precision and scale.
+func limitsOf(t types.Type) row {
+	const maxStringBytes, maxCharacterBytes, maxSecondsDigits = 1 << 30, 4, 6
+	size := choose(t.Mod.Set, num(t.Mod.Size), types.Null)
+	switch t.Kind {
+	case types.KindText, types.KindVarchar, types.KindChar:
+		return row{"character_maximum_length": size, "character_octet_length": num(choose(t.Mod.Set, maxCharacterBytes*t.Mod.Size, maxStringBytes))}
+	case types.KindInt2, types.KindInt4, types.KindInt8:
+		return row{"numeric_precision": num(8 * t.Kind.Info().Size), "numeric_precision_radix": num(2), "numeric_scale": num(0)}
+	case types.KindFloat4, types.KindFloat8:
+		return row{"numeric_precision": num(choose(t.Kind == types.KindFloat4, 24, 53)), "numeric_precision_radix": num(2)}
+	case types.KindNumeric:
+		return row{"numeric_precision": size, "numeric_precision_radix": num(10), "numeric_scale": choose(t.Mod.Set, num(t.Mod.Scale), types.Null)}
+	case types.KindDate:
+		return row{"datetime_precision": num(0)}
+	case types.KindTime, types.KindTimeTZ, types.KindTimestamp, types.KindTimestampTZ, types.KindInterval:
+		return row{"datetime_precision": num(choose(t.Mod.Set, min(t.Mod.Size, maxSecondsDigits), maxSecondsDigits))}
+	}
+	return nil
+}
+
+func listStandardViews(d *Database, add func(row)) {
+	each(d, func(view *catalog.View) {
+		r := d.about("table", view, row{"view_definition": str(definitionOf(view)), "check_option": str("NONE")})
+		for _, ability := range strings.Fields("updatable insertable_into trigger_updatable trigger_deletable trigger_insertable_into") {
+			r["is_"+ability] = yesOrNo(false)
+		}
+		add(r)
+	})
+}
+
+func listViewUsage(d *Database, add func(row)) {
+	each(d, func(view *catalog.View) {
+		for _, read := range view.Reads {
+			add(d.about("view", view, d.about("table", d.relationOf(int64(read)), row{})))
+		}
+	})
+}
+
+func listPrivileges(d *Database, add func(row)) {
+	eachStandard(d, func(relation catalog.Relation) {
+		for _, privilege := range strings.Fields("INSERT SELECT UPDATE DELETE TRUNCATE REFERENCES TRIGGER") {
+			add(d.about("table", relation, row{
+				"grantor": str(d.Owner), "grantee": str(d.Owner), "privilege_type": str(privilege),
+				"is_grantable": yesOrNo(true), "with_hierarchy": yesOrNo(privilege == "SELECT"),
+			}))
+		}
+	})
+}

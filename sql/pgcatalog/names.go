@@ -1,0 +1,197 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function/text"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Name returns the text of a regclass or one of its kin: the object's name, or its number if there is none.
+func (d *Database) Name(kind types.Kind, oid uint32) string {
+	id := int64(oid)
+	switch kind {
+	case types.KindRegClass:
+		if relation := d.relationOf(id); relation != nil {
+			h := relation.Describe()
+			return choose(d.isVisible(h), "", text.QuoteIdentifier(h.Name.Schema)+".") + text.QuoteIdentifier(h.Name.Name)
+		}
+	case types.KindRegType:
+		if t, ok := typeOf(id); ok {
+			return formatBareType(t)
+		}
+	case types.KindRegNamespace:
+		if schema, ok := d.schemaOf(id); ok {
+			return text.QuoteIdentifier(schema.Name)
+		}
+	case types.KindRegRole:
+		if id == ownerID {
+			return text.QuoteIdentifier(d.Owner)
+		}
+	case types.KindRegCollation:
+		for _, c := range collations {
+			if c.id == oid {
+				return text.QuoteIdentifier(c.name)
+			}
+		}
+	default:
+		if r := routineOf(id); r != nil {
+			return r.nameAs(kind)
+		}
+	}
+	return strconv.FormatInt(id, 10)
+}
+
+func typeOf(id int64) (types.Type, bool) {
+	if at := slices.IndexFunc(allTypes(), func(t types.Type) bool { return int64(t.OID()) == id }); at >= 0 {
+		return allTypes()[at], true
+	}
+	return types.Type{}, false
+}
+
+func (r *routine) nameAs(kind types.Kind) string {
+	if kind == types.KindRegProcedure || kind == types.KindRegOperator {
+		return r.Name + "(" + strings.Join(mapped(r.Args, formatBareType), ",") + ")"
+	}
+	return choose(len(routines().byName[r.Name]) > 1, catalogSchema+".", "") + r.Name
+}
+
+// Find returns the OID of the object that a regclass or one of its kin names.
+func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
+	switch kind {
+	case types.KindRegType:
+		t, err := d.ParseType(written)
+		return t.OID(), err
+	case types.KindRegProc, types.KindRegProcedure, types.KindRegOper, types.KindRegOperator:
+		return d.findRoutine(kind, written)
+	}
+	path, err := splitName(written)
+	if err != nil {
+		return 0, err
+	}
+	name := path[len(path)-1]
+	switch {
+	case kind == types.KindRegClass:
+		relation, err := d.findRelation(path)
+		if err != nil {
+			return 0, err
+		}
+		return uint32(relation.Describe().ID), nil
+	case kind == types.KindRegCollation:
+		for _, c := range collations {
+			if c.name == name {
+				return c.id, nil
+			}
+		}
+		return 0, sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name)
+	case len(path) > 1:
+		return 0, errNameSyntax
+	case kind == types.KindRegRole:
+		return ownerID, d.checkRole(name)
+	}
+	return uint32(d.list().schemaIDs[name]), d.checkSchema(name)
+}
+
+func (d *Database) checkRole(name string) error {
+	if name != d.Owner {
+		return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
+	}
+	return nil
+}
+
+func (d *Database) checkSchema(name string) error {
+	if !d.HasSchema(name) {
+		return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
+	}
+	return nil
+}
+
+func (d *Database) findRelation(path []string) (relation catalog.Relation, _ error) {
+	written := strings.Join(path, ".")
+	switch {
+	case len(path) > 3:
+		return nil, sqlerr.New(sqlerr.SyntaxError, "improper relation name (too many dotted names): %s", written)
+	case len(path) == 3 && path[0] != d.Database:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, written)
+	case len(path) == 1:
+		relation = d.search(path[0])
+	default:
+		name := catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}
+		if err := d.checkSchema(name.Schema); err != nil {
+			return nil, err
+		}
+		relation = d.Relation(name)
+	}
+	if relation == nil {
+		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
+	}
+	return relation, nil
+}
+
+func (d *Database) findRoutine(kind types.Kind, written string) (uint32, error) {
+	name, args, typed := strings.Cut(strings.TrimSuffix(strings.TrimSpace(written), ")"), "(")
+	if typed != (kind == types.KindRegProcedure || kind == types.KindRegOperator) {
+		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "%s left parenthesis", choose(typed, "unexpected", "expected a"))
+	}
+	found := routines().byName[strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), catalogSchema+".")]
+	if typed {
+		var wanted []types.Type
+		for _, arg := range strings.FieldsFunc(args, func(c rune) bool { return c == ',' }) {
+			t, err := d.ParseType(arg)
+			if err != nil {
+				return 0, err
+			}
+			wanted = append(wanted, t.Base())
+		}
+		found = slices.DeleteFunc(slices.Clone(found), func(r *routine) bool { return !slices.Equal(r.Args, wanted) })
+	}
+	switch len(found) {
+	case 0:
+		return 0, sqlerr.New(sqlerr.UndefinedFunction, `function "%s" does not exist`, written)
+	case 1:
+		return found[0].id, nil
+	}
+	return 0, sqlerr.New(sqlerr.AmbiguousFunction, `more than one function named "%s"`, written)
+}
+
+var errNameSyntax = sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
+
+// splitName reads names with dots between them. Those without quotes are folded to lower case.
+func splitName(written string) (path []string, _ error) {
+	for rest, more := written, true; more; {
+		var name string
+		if name, rest = cutName(strings.TrimSpace(rest)); name == "" {
+			return nil, errNameSyntax
+		}
+		path = append(path, name)
+		if rest, more = strings.CutPrefix(strings.TrimSpace(rest), "."); !more && rest != "" {
+			return nil, errNameSyntax
+		}
+	}
+	return path, nil
+}
+
+// cutName returns an empty name if s does not start with one.
+func cutName(s string) (name, rest string) {
+	if !strings.HasPrefix(s, `"`) {
+		end := strings.IndexAny(s+".", ". \t\n")
+		return strings.Map(func(c rune) rune { return choose('A' <= c && c <= 'Z', c+'a'-'A', c) }, s[:end]), s[end:]
+	}
+	for rest = s; strings.HasPrefix(rest, `"`); {
+		piece, after, closed := strings.Cut(rest[1:], `"`)
+		if !closed {
+			return "", ""
+		}
+		name, rest = name+choose(len(rest) == len(s), "", `"`)+piece, after
+	}
+	return name, rest
+}
+
+// names reports whether an object of the kind has the OID.
+func (d *Database) names(kind types.Kind, oid uint32) bool {
+	return d.Name(kind, oid) != strconv.FormatUint(uint64(oid), 10)
+}

@@ -1,0 +1,225 @@
+package pgcatalog
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	listers["pg_catalog.pg_namespace"] = listSchemas
+	listers["pg_catalog.pg_class"] = listRelations
+	listers["pg_catalog.pg_attribute"] = listColumns
+	listers["pg_catalog.pg_attrdef"] = listDefaults
+	listers["pg_catalog.pg_rewrite"] = listRules
+	listers["pg_catalog.pg_depend"] = listDependencies
+	listers["pg_catalog.pg_description"] = listComments
+	listers["pg_catalog.pg_inherits"] = listPartitions
+	listers["pg_catalog.pg_partitioned_table"] = listPartitionedTables
+}
+
+func listSchemas(d *Database, add func(row)) {
+	for _, schema := range d.list().schemas {
+		add(row{"oid": num(schema.ID), "nspname": str(schema.Name), "nspowner": num(ownerID)})
+	}
+}
+
+// kindOf returns pg_class.relkind.
+func kindOf(relation catalog.Relation) string {
+	switch r := relation.(type) {
+	case *catalog.Table:
+		return choose(r.Partitioning.Strategy == catalog.Unpartitioned, "r", "p")
+	case *index:
+		return "i"
+	case *catalog.Virtual:
+		if b := builtins().byName[r.Name]; b != nil && !b.isView {
+			return "r"
+		}
+	}
+	return "v"
+}
+
+func isTable(relation catalog.Relation) bool { return strings.Contains("rp", kindOf(relation)) }
+
+func listRelations(d *Database, add func(row)) {
+	each(d, func(relation catalog.Relation) {
+		h, kind := relation.Describe(), kindOf(relation)
+		_, isView := relation.(*catalog.View)
+		r := row{
+			"oid": num(h.ID), "relname": str(h.Name.Name), "relnamespace": num(d.list().schemaIDs[h.Name.Schema]),
+			"relowner": num(ownerID), "relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(isView),
+			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
+			"relreplident": str(choose(isTable(relation), "d", "n")), "relam": num(map[string]int{"r": heapID, "i": btreeID}[kind]), "reltuples": {Float: -1},
+		}
+		if table, ok := relation.(*catalog.Table); ok {
+			const pageSize = 8192
+			r["reltuples"] = types.Value{Float: float64(float32(d.Contents(h.ID).Rows))}
+			r["relpages"], r["relfilenode"] = num(min((d.sizeOf(table)+pageSize-1)/pageSize, 1<<31-1)), num(h.ID)
+			r["relhassubclass"] = types.BoolValue(len(table.Partitioning.Partitions) > 0)
+			r["reloptions"] = listOrNull(types.Text, mapped(optionsOf(table), str))
+			for _, c := range choose(table.Parent == nil, table.Constraints, nil) {
+				r["relchecks"] = num(r["relchecks"].Int + int64(vector.Bit(c.Kind == catalog.Check)))
+				// Tools look for foreign keys only on tables that have triggers.
+				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey, yes, r["relhastriggers"])
+				r["relhasindex"] = choose(c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique, yes, r["relhasindex"])
+			}
+			if table.Parent != nil {
+				r["relispartition"], r["relpartbound"] = yes, str(d.boundOf(table))
+			}
+		}
+		add(r)
+	})
+}
+
+// sizeOf returns the bytes that a table takes in the store. Those of a partitioned table count under its partitions.
+func (d *Database) sizeOf(table *catalog.Table) (size int64) {
+	if table.Partitioning.Strategy == catalog.Unpartitioned {
+		for _, segment := range d.Contents(table.ID).Segments {
+			size += segment.Bytes
+		}
+	}
+	return size
+}
+
+// optionsOf returns the options that would make a table again, which is how pg_dump keeps its distribution.
+func optionsOf(table *catalog.Table) (options []string) {
+	option := func(wanted bool, name string, value string) {
+		if wanted {
+			options = append(options, name+"="+value)
+		}
+	}
+	columns := table.Distribution.Columns
+	option(len(columns) > 0, "distributed_by", strings.Join(quotedNames(&table.Header, columns), ", "))
+	option(len(columns) > 0, "buckets", fmt.Sprint(table.Distribution.Buckets))
+	option(table.Distribution.Group != "" && table.Parent == nil, "colocate_with", table.Distribution.Group)
+	option(table.Partitioning.Automatic, "auto_partition", "true")
+	option(table.RowsPerBlock != catalog.DefaultRowsPerBlock, "rows_per_block", fmt.Sprint(table.RowsPerBlock))
+	option(table.BlocksPerSegment != catalog.DefaultBlocksPerSegment, "blocks_per_segment", fmt.Sprint(table.BlocksPerSegment))
+	return options
+}
+
+// eachColumn gives visit each column's number, which is its place from 1.
+func eachColumn(d *Database, visit func(relation catalog.Relation, number int, column catalog.Column)) {
+	each(d, func(relation catalog.Relation) {
+		for i, column := range relation.Describe().Columns {
+			visit(relation, i+1, column)
+		}
+	})
+}
+
+func listColumns(d *Database, add func(row)) {
+	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
+		table, _ := relation.(*catalog.Table)
+		inherited, form := table != nil && table.Parent != nil, formOf(c.Type)
+		add(row{
+			"attrelid": num(relation.Describe().ID), "attname": str(c.Name), "attnum": num(number), "attcacheoff": num(-1),
+			"atttypid": num(c.Type.OID()), "atttypmod": num(c.Type.TypMod()), "attndims": types.BoolValue(c.Type.Array),
+			"attlen": num(form.size), "attbyval": types.BoolValue(form.byValue), "attalign": str(form.alignment),
+			"attstorage": str(form.storage), "attcollation": num(form.collation),
+			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(c.Default != ""),
+			"attislocal": types.BoolValue(!inherited), "attinhcount": types.BoolValue(inherited),
+		})
+	})
+}
+
+// eachDefault gives visit an OID for each default, which holds for one snapshot.
+func eachDefault(d *Database, visit func(id int, relation *catalog.Header, number int, column catalog.Column)) {
+	id := firstUserID
+	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
+		if column.Default != "" {
+			id++
+			visit(id, relation.Describe(), number, column)
+		}
+	})
+}
+
+func listDefaults(d *Database, add func(row)) {
+	eachDefault(d, func(id int, relation *catalog.Header, number int, column catalog.Column) {
+		add(row{"oid": num(id), "adrelid": num(relation.ID), "adnum": num(number), "adbin": str(defaultOf(column))})
+	})
+}
+
+// listRules gives each view the rule that defines it, under the view's own OID.
+func listRules(d *Database, add func(row)) {
+	each(d, func(view *catalog.View) {
+		add(row{
+			"oid": num(view.ID), "rulename": str("_RETURN"), "ev_class": num(view.ID), "ev_type": str("1"),
+			"ev_enabled": str("O"), "is_instead": yes, "ev_qual": str("<>"), "ev_action": str(view.Query),
+		})
+	})
+}
+
+func listDependencies(d *Database, add func(row)) {
+	depend := func(class string, id catalog.ID, onClass string, on catalog.ID, column int, kind string) {
+		add(row{
+			"classid": num(catalogID(class)), "objid": num(id), "deptype": str(kind),
+			"refclassid": num(catalogID(onClass)), "refobjid": num(on), "refobjsubid": num(column),
+		})
+	}
+	inSchema := func(h *catalog.Header) {
+		depend("pg_class", h.ID, "pg_namespace", d.list().schemaIDs[h.Name.Schema], 0, "n")
+	}
+	each(d, func(table *catalog.Table) {
+		if inSchema(&table.Header); table.Parent != nil {
+			depend("pg_class", table.ID, "pg_class", table.Parent.ID, 0, "a")
+		}
+	})
+	each(d, func(view *catalog.View) {
+		inSchema(&view.Header)
+		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
+		for _, read := range view.Reads {
+			depend("pg_rewrite", view.ID, "pg_class", read, 0, "n")
+		}
+	})
+	eachDefault(d, func(id int, relation *catalog.Header, number int, _ catalog.Column) {
+		depend("pg_attrdef", catalog.ID(id), "pg_class", relation.ID, number, "a")
+	})
+}
+
+func listComments(d *Database, add func(row)) {
+	comment := func(class string, id catalog.ID, column int, text string) {
+		if text != "" {
+			add(row{"objoid": num(id), "classoid": num(catalogID(class)), "objsubid": num(column), "description": str(text)})
+		}
+	}
+	for _, schema := range d.list().schemas {
+		comment("pg_namespace", schema.ID, 0, schema.Comment)
+	}
+	each(d, func(relation catalog.Relation) {
+		comment("pg_class", relation.Describe().ID, 0, relation.Describe().Comment)
+	})
+	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
+		comment("pg_class", relation.Describe().ID, number, column.Comment)
+	})
+}
+
+func listPartitions(d *Database, add func(row)) {
+	each(d, func(table *catalog.Table) {
+		if table.Parent != nil {
+			add(row{"inhrelid": num(table.ID), "inhparent": num(table.Parent.ID), "inhseqno": num(1)})
+		}
+	})
+}
+
+func listPartitionedTables(d *Database, add func(row)) {
+	each(d, func(table *catalog.Table) {
+		p := &table.Partitioning
+		if p.Strategy == catalog.Unpartitioned {
+			return
+		}
+		collations := mapped(table.TypesOf(p.Columns), func(t types.Type) types.Value { return num(formOf(t).collation) })
+		r := row{
+			"partrelid": num(table.ID), "partstrat": str(choose(p.Strategy == catalog.ByList, "l", "r")), "partnatts": num(len(p.Columns)),
+			"partattrs":     fromZero(types.Int2, mapped(p.Columns, func(position int) types.Value { return num(position + 1) })),
+			"partclass":     fromZero(types.OID, make([]types.Value, len(p.Columns))),
+			"partcollation": fromZero(types.OID, collations),
+		}
+		if fallback := p.Default(); fallback != nil {
+			r["partdefid"] = num(fallback.ID)
+		}
+		add(r)
+	})
+}

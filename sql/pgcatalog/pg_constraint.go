@@ -1,0 +1,215 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function/text"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	listers["pg_catalog.pg_constraint"] = listConstraints
+	listers["pg_catalog.pg_index"] = listIndexes
+	listers["pg_catalog.pg_indexes"] = func(d *Database, add func(row)) {
+		each(d, func(x *index) {
+			add(row{"schemaname": str(x.Name.Schema), "tablename": str(x.key.table.Name.Name), "indexname": str(x.Name.Name), "indexdef": str(x.definition())})
+		})
+	}
+	listers["information_schema.table_constraints"] = listStandardConstraints
+	listers["information_schema.check_constraints"] = eachConstraint(catalog.Check, func(d *Database, c *constraint, add func(row)) {
+		add(d.aboutConstraint(c, row{"check_clause": str("(" + c.Condition + ")")}))
+	})
+	listers["information_schema.key_column_usage"] = listKeyColumns
+	listers["information_schema.constraint_column_usage"] = listConstrainedColumns
+	listers["information_schema.referential_constraints"] = eachConstraint(catalog.ForeignKey, listReference)
+}
+
+// constraint is a table's constraint under an OID. Stored ids stay below those that are given out here.
+type constraint struct {
+	catalog.Constraint
+	id    catalog.ID
+	table *catalog.Table
+}
+
+const firstConstraintID = 1 << 31
+
+func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
+
+// index stands for a key, under the same OID, because tools find keys through pg_index. Nothing is stored for it.
+type index struct {
+	catalog.Header
+	key *constraint
+}
+
+func (l *listing) addConstraints(table *catalog.Table) {
+	for _, declared := range table.Constraints {
+		c := &constraint{declared, catalog.ID(firstConstraintID + len(l.constraints)), table}
+		if l.constraints = append(l.constraints, c); c.isKey() {
+			columns := mapped(positionsOf(table, c.Columns), func(position int) catalog.Column {
+				return catalog.Column{Name: table.Columns[position].Name, Type: table.Columns[position].Type}
+			})
+			l.relations = append(l.relations, &index{catalog.Header{ID: c.id, Name: catalog.Name{Schema: table.Name.Schema, Name: c.Name}, Columns: columns}, c})
+		}
+	}
+}
+
+// positionsOf leaves out the columns that have been dropped.
+func positionsOf(table *catalog.Table, ids []catalog.ColumnID) []int {
+	positions := mapped(ids, func(id catalog.ColumnID) int {
+		return slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.ID == id })
+	})
+	return slices.DeleteFunc(positions, func(position int) bool { return position < 0 })
+}
+
+func numbersOf(table *catalog.Table, ids []catalog.ColumnID) []types.Value {
+	return mapped(positionsOf(table, ids), func(position int) types.Value { return num(position + 1) })
+}
+
+func columnList(table *catalog.Table, ids []catalog.ColumnID) string {
+	return "(" + strings.Join(quotedNames(&table.Header, positionsOf(table, ids)), ", ") + ")"
+}
+
+// constraints leaves out the foreign keys whose tables have been dropped.
+func (d *Database) constraints() []*constraint {
+	return slices.DeleteFunc(slices.Clone(d.list().constraints), func(c *constraint) bool {
+		return c.Kind == catalog.ForeignKey && d.referenced(c) == nil
+	})
+}
+
+func (d *Database) referenced(c *constraint) *catalog.Table {
+	table, _ := d.relationOf(int64(c.References)).(*catalog.Table)
+	return table
+}
+
+// referencedKey returns the key that a foreign key refers to, or nil if none was declared.
+func (d *Database) referencedKey(c *constraint) *constraint {
+	for _, key := range d.list().constraints {
+		if key.isKey() && key.table.ID == c.References && slices.Equal(key.Columns, c.ReferencedColumns) {
+			return key
+		}
+	}
+	return nil
+}
+
+func listConstraints(d *Database, add func(row)) {
+	for _, c := range d.constraints() {
+		r := row{
+			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.list().schemaIDs[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
+			"convalidated": yes, "conrelid": num(c.table.ID), "conislocal": yes, "connoinherit": types.BoolValue(c.Kind != catalog.Check),
+			"confupdtype": str(" "), "confdeltype": str(" "), "confmatchtype": str(" "), "conkey": listOrNull(types.Int2, numbersOf(c.table, c.Columns)),
+		}
+		switch c.Kind {
+		case catalog.Check:
+			r["conbin"] = str("(" + c.Condition + ")")
+		case catalog.ForeignKey:
+			r["confrelid"], r["confkey"] = num(c.References), listOrNull(types.Int2, numbersOf(d.referenced(c), c.ReferencedColumns))
+			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = str("a"), str("a"), str("s")
+			if key := d.referencedKey(c); key != nil {
+				r["conindid"] = num(key.id)
+			}
+		default:
+			r["conindid"] = num(c.id)
+		}
+		add(r)
+	}
+}
+
+func listIndexes(d *Database, add func(row)) {
+	each(d, func(x *index) {
+		n := len(x.Columns)
+		add(row{
+			"indexrelid": num(x.ID), "indrelid": num(x.key.table.ID), "indnatts": num(n), "indnkeyatts": num(n),
+			"indisunique": yes, "indisprimary": types.BoolValue(x.key.Kind == catalog.PrimaryKey),
+			"indimmediate": yes, "indisvalid": yes, "indisready": yes, "indislive": yes,
+			"indkey": fromZero(types.Int2, numbersOf(x.key.table, x.key.Columns)), "indoption": fromZero(types.Int2, make([]types.Value, n)),
+			"indcollation": fromZero(types.OID, make([]types.Value, n)), "indclass": fromZero(types.OID, make([]types.Value, n)),
+		})
+	})
+}
+
+func (x *index) definition() string {
+	table := x.key.table
+	return "CREATE UNIQUE INDEX " + text.QuoteIdentifier(x.Name.Name) + " ON " + text.QuoteIdentifier(table.Name.Schema) + "." +
+		text.QuoteIdentifier(table.Name.Name) + " USING btree " + columnList(table, x.key.Columns)
+}
+
+// indexDefinition is pg_get_indexdef, which gives one column if its number is not 0.
+func indexDefinition(_ *Database, x *index, args []types.Value) types.Value {
+	switch {
+	case len(args) == 0 || args[0].Int == 0:
+		return str(x.definition())
+	case args[0].Int < 0 || args[0].Int > int64(len(x.Columns)):
+		return str("")
+	}
+	return str(text.QuoteIdentifier(x.Columns[args[0].Int-1].Name))
+}
+
+func constraintDefinition(d *Database, args []types.Value) (types.Value, error) {
+	all, at := d.list().constraints, args[0].Int-firstConstraintID
+	if at < 0 || at >= int64(len(all)) {
+		return types.Null, nil
+	}
+	c := all[at]
+	definition := strings.ToUpper(string(c.Kind)) + " " + choose(c.Kind == catalog.Check, "("+c.Condition+")", columnList(c.table, c.Columns))
+	if table := d.referenced(c); table != nil {
+		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
+	}
+	return str(definition), nil
+}
+
+func eachConstraint(kind catalog.ConstraintKind, list func(*Database, *constraint, func(row))) lister {
+	return func(d *Database, add func(row)) {
+		for _, c := range d.constraints() {
+			if c.Kind == kind {
+				list(d, c, add)
+			}
+		}
+	}
+}
+
+func (d *Database) aboutConstraint(c *constraint, r row) row {
+	r["constraint_catalog"], r["constraint_schema"], r["constraint_name"] = str(d.Database), str(c.table.Name.Schema), str(c.Name)
+	return r
+}
+
+func listStandardConstraints(d *Database, add func(row)) {
+	for _, c := range d.constraints() {
+		add(d.aboutConstraint(c, d.about("table", c.table, row{
+			"constraint_type": str(strings.ToUpper(string(c.Kind))), "is_deferrable": yesOrNo(false), "initially_deferred": yesOrNo(false),
+			"enforced": yesOrNo(c.Kind == catalog.Check), "nulls_distinct": choose(c.Kind == catalog.Unique, yesOrNo(true), types.Null),
+		})))
+	}
+}
+
+func listKeyColumns(d *Database, add func(row)) {
+	for _, c := range d.constraints() {
+		for i, position := range positionsOf(c.table, choose(c.Kind == catalog.Check, nil, c.Columns)) {
+			add(d.aboutConstraint(c, d.about("table", c.table, row{
+				"column_name": str(c.table.Columns[position].Name), "ordinal_position": num(i + 1),
+				"position_in_unique_constraint": choose(c.isKey(), types.Null, num(i+1)),
+			})))
+		}
+	}
+}
+
+func listConstrainedColumns(d *Database, add func(row)) {
+	for _, c := range d.constraints() {
+		table, ids := c.table, c.Columns
+		if c.Kind == catalog.ForeignKey {
+			table, ids = d.referenced(c), c.ReferencedColumns
+		}
+		for _, position := range positionsOf(table, ids) {
+			add(d.aboutConstraint(c, d.about("table", table, row{"column_name": str(table.Columns[position].Name)})))
+		}
+	}
+}
+
+func listReference(d *Database, c *constraint, add func(row)) {
+	r := row{"match_option": str("NONE"), "update_rule": str("NO ACTION"), "delete_rule": str("NO ACTION")}
+	if key := d.referencedKey(c); key != nil {
+		r["unique_constraint_catalog"], r["unique_constraint_schema"], r["unique_constraint_name"] = str(d.Database), str(key.table.Name.Schema), str(key.Name)
+	}
+	add(d.aboutConstraint(c, r))
+}

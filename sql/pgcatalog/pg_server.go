@@ -1,0 +1,86 @@
+package pgcatalog
+
+import (
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
+)
+
+// These relations describe the server as a whole, or repeat pg_class more simply.
+func init() {
+	listers["pg_catalog.pg_database"] = func(d *Database, add func(row)) {
+		add(row{
+			"oid": num(d.ID), "datname": str(d.Database), "datdba": num(ownerID), "encoding": num(utf8Encoding), "datallowconn": yes,
+			"datlocprovider": str("c"), "datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
+			"datcollate": str("C.UTF-8"), "datctype": str("C.UTF-8"),
+		})
+	}
+	listers["pg_catalog.pg_roles"] = func(d *Database, add func(row)) {
+		add(row{
+			"oid": num(ownerID), "rolname": str(d.Owner), "rolsuper": yes, "rolinherit": yes, "rolcreaterole": yes, "rolcreatedb": yes,
+			"rolcanlogin": yes, "rolreplication": no, "rolbypassrls": yes, "rolconnlimit": num(-1), "rolpassword": str("********"),
+		})
+	}
+	listers["pg_catalog.pg_user"] = func(d *Database, add func(row)) {
+		add(row{
+			"usename": str(d.Owner), "usesysid": num(ownerID), "usecreatedb": yes, "usesuper": yes, "userepl": no,
+			"usebypassrls": yes, "passwd": str("********"),
+		})
+	}
+	listers["pg_catalog.pg_am"] = only(
+		row{"oid": num(heapID), "amname": str("heap"), "amtype": str("t")}, row{"oid": num(btreeID), "amname": str("btree"), "amtype": str("i")})
+	listers["pg_catalog.pg_language"] = only(row{"oid": num(internalLanguageID), "lanname": str("internal"), "lanowner": num(ownerID)})
+	listers["pg_catalog.pg_tablespace"] = only(row{"oid": num(defaultTablespaceID), "spcname": str("pg_default"), "spcowner": num(ownerID)})
+	listers["pg_catalog.pg_settings"] = listSettings
+	listers["pg_catalog.pg_tables"] = listTableSummaries
+	listers["pg_catalog.pg_views"] = func(d *Database, add func(row)) {
+		each(d, func(view *catalog.View) {
+			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": str(d.Owner), "definition": str(definitionOf(view))})
+		})
+	}
+	// The counters that Shoal does not keep are null.
+	listers["pg_catalog.pg_stat_user_tables"] = func(d *Database, add func(row)) {
+		each(d, func(table *catalog.Table) {
+			add(row{"relid": num(table.ID), "schemaname": str(table.Name.Schema), "relname": str(table.Name.Name), "n_live_tup": num(d.Contents(table.ID).Rows)})
+		})
+	}
+}
+
+func only(rows ...row) lister {
+	return func(_ *Database, add func(row)) {
+		for _, r := range rows {
+			add(r)
+		}
+	}
+}
+
+func listSettings(d *Database, add func(row)) {
+	for _, setting := range settings.All() {
+		value, _ := d.Settings.Show(setting.Name) // fails only for a name that is not registered
+		add(row{
+			"name": str(setting.Name), "setting": str(value), "category": str(setting.Group), "short_desc": str(setting.Description),
+			"context": str(choose(setting.Group == settings.Preset, "internal", "user")), "vartype": str(setting.Type),
+			"source": str(choose(value == setting.Default, "default", "session")), "extra_desc": strOrNull(setting.Allowed),
+			"boot_val": str(setting.Default), "reset_val": str(d.resetValue(setting)), "pending_restart": no,
+		})
+	}
+}
+
+func (d *Database) resetValue(setting *settings.Setting) string {
+	state := *d.Settings
+	if state.Reset(setting.Name, settings.ForSession) != nil {
+		return setting.Default
+	}
+	value, _ := state.Show(setting.Name)
+	return value
+}
+
+func listTableSummaries(d *Database, add func(row)) {
+	each(d, func(relation catalog.Relation) {
+		if name := relation.Describe().Name; isTable(relation) {
+			add(row{
+				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": str(d.Owner),
+				"hasindexes": no, "hasrules": no, "hastriggers": no, "rowsecurity": no,
+			})
+		}
+	})
+}

@@ -1,0 +1,148 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	listers["pg_catalog.pg_type"] = listTypes
+	listers["pg_catalog.pg_cast"] = listCasts
+	listers["pg_catalog.pg_collation"] = listCollations
+}
+
+// allTypes lists every type that has an OID.
+var allTypes = sync.OnceValue(func() []types.Type {
+	all := []types.Type{types.Int2Vector, types.OIDVector}
+	for _, kind := range types.Kinds() {
+		if all = append(all, types.Type{Kind: kind}); kind.Info().ArrayOID != 0 {
+			all = append(all, types.Type{Kind: kind, Array: true})
+		}
+	}
+	return all
+})
+
+func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OIDVector }
+
+// typeName returns pg_type.typname.
+func typeName(t types.Type) string {
+	name := t.Kind.Info().Name
+	switch {
+	case isVector(t):
+		return name + "vector"
+	case t.Array && t.Kind >= types.KindAny:
+		return strings.TrimSuffix(name, "element") + "array"
+	case t.Array:
+		return "_" + name
+	}
+	return name
+}
+
+// form is how PostgreSQL would store a type. Clients read it, though Shoal stores nothing so.
+type form struct {
+	size               int16
+	byValue            bool
+	alignment, storage string
+	collation          int
+}
+
+func formOf(t types.Type) form {
+	size := t.Kind.Info().Size
+	f := form{size: size, byValue: size > 0 && size <= 8, alignment: "i", storage: choose(size == -1, "x", "p")}
+	switch {
+	case size == 1 || t.Kind == types.KindName || t.Kind == types.KindUUID:
+		f.alignment = "c"
+	case size == 2:
+		f.alignment = "s"
+	case size >= 8:
+		f.alignment = "d"
+	case t.Kind == types.KindNumeric:
+		f.storage = "m"
+	}
+	if t.Element().Category() == types.CategoryString {
+		f.collation = choose(t.Kind == types.KindName, cCollationID, defaultCollationID)
+	}
+	if t.Array {
+		return form{-1, false, choose(f.alignment == "d", "d", "i"), choose(isVector(t), "p", "x"), f.collation}
+	}
+	return f
+}
+
+// plainStems are the types whose I/O functions PostgreSQL names without an underscore: int4in, but date_in.
+var plainStems = strings.Fields("bool bytea char name int2 int4 int8 text oid xid float4 float8 unknown aclitem bpchar varchar int2vector oidvector")
+
+// ioStem returns what a type's I/O functions are named after. Drivers identify types by those names.
+func ioStem(t types.Type) string {
+	name := typeName(t)
+	switch {
+	case strings.HasPrefix(name, "_"):
+		return "array_"
+	case slices.Contains(plainStems, name) || t.NamesObject():
+		return name
+	}
+	return name + "_"
+}
+
+func listTypes(_ *Database, add func(row)) {
+	for _, t := range allTypes() {
+		info, f := t.Kind.Info(), formOf(t)
+		pseudo := info.Category == types.CategoryPseudo || t == types.Unknown
+		io := func(suffix string) types.Value { return num(routines().byName[ioStem(t)+suffix][0].id) }
+		r := row{
+			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(catalogSchemaID), "typowner": num(ownerID),
+			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
+			"typtype": str(choose(pseudo, "p", "b")), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
+			"typisdefined": yes, "typdelim": str(","), "typtypmod": num(-1), "typcollation": num(f.collation),
+			"typinput": io("in"), "typoutput": io("out"),
+		}
+		if t.Kind < types.KindAny && t != types.ACLItem {
+			r["typreceive"], r["typsend"] = io("recv"), io("send")
+		}
+		switch {
+		case t.Kind >= types.KindAny:
+		case t.Array:
+			r["typelem"] = num(info.OID)
+		default:
+			r["typarray"], r["typispreferred"] = num(info.ArrayOID), types.BoolValue(info.Preferred)
+		}
+		add(r)
+	}
+}
+
+func listCasts(_ *Database, add func(row)) {
+	var casts []row
+	cast.Each(func(from, to types.Type, in cast.Context) {
+		casts = append(casts, row{
+			"castsource": num(from.OID()), "casttarget": num(to.OID()), "castcontext": str("iae"[in : in+1]), "castmethod": str("f"),
+		})
+	})
+	slices.SortFunc(casts, func(a, b row) int {
+		return int(a["castsource"].Int<<20 + a["casttarget"].Int - b["castsource"].Int<<20 - b["casttarget"].Int)
+	})
+	const firstCastID = 10000
+	for i, r := range casts {
+		r["oid"] = num(firstCastID + i)
+		add(r)
+	}
+}
+
+// collations all compare bytes.
+var collations = []struct {
+	id   uint32
+	name string
+}{{defaultCollationID, "default"}, {cCollationID, "C"}, {951, "POSIX"}}
+
+func listCollations(_ *Database, add func(row)) {
+	for _, c := range collations {
+		locale := choose(c.id == defaultCollationID, types.Null, str(c.name))
+		add(row{
+			"oid": num(c.id), "collname": str(c.name), "collnamespace": num(catalogSchemaID), "collowner": num(ownerID),
+			"collprovider": str(choose(locale.Null, "d", "c")), "collisdeterministic": yes, "collencoding": num(-1),
+			"collcollate": locale, "collctype": locale,
+		})
+	}
+}

@@ -1,0 +1,47 @@
+package pgcatalog
+
+import (
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+func init() {
+	function.DeclareSet("pg_options_to_table", types.Record, function.Listed(splitOptions), types.ArrayOf(types.Text)).Columns =
+		[]function.Column{{Name: "option_name", Type: types.Text}, {Name: "option_value", Type: types.Text}}
+	function.DeclareSet(informationSchema+"._pg_expandarray", types.Record, function.Listed(numberElements), types.ArrayOf(types.AnyElement)).Columns =
+		[]function.Column{{Name: "x", Type: types.AnyElement}, {Name: "n", Type: types.Int4}}
+	ancestors := function.DeclareSet("pg_partition_ancestors", types.RegClass, function.Listed(listAncestors), types.RegClass)
+	ancestors.Volatility, ancestors.OnCoordinator = function.Stable, true
+}
+
+func splitOptions(_ *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
+	for _, option := range types.DecodeArray(args[0].String(row), types.Text).Elements {
+		name, value, given := strings.Cut(option.Bytes, "=")
+		values = append(values, str(name), choose(given, str(value), types.Null))
+	}
+	return values, nil
+}
+
+func numberElements(_ *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
+	for i, element := range types.DecodeArray(args[0].String(row), args[0].Type.Element()).Elements {
+		values = append(values, element, num(i+1))
+	}
+	return values, nil
+}
+
+func listAncestors(env *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
+	d, ok := env.Objects.(*Database)
+	if !ok {
+		return nil, sqlerr.Unsupported("calling pg_partition_ancestors away from the catalog")
+	}
+	table, _ := d.relationOf(args[0].Integer(row)).(*catalog.Table)
+	for ; table != nil && (table.Parent != nil || kindOf(table) == "p"); table = table.Parent {
+		values = append(values, num(table.ID))
+	}
+	return values, nil
+}

@@ -1,0 +1,214 @@
+// Package datafile finds, opens and creates the files that SQL names, and reads them as tables.
+//
+// A path is s3://bucket/key, or lies under the node's one directory for such files,
+// which neither .. nor a link can lead out of. A path that is read may be a glob.
+package datafile
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+const s3Scheme = "s3://"
+
+// Access is what a node may reach. The zero value reaches only S3.
+type Access struct {
+	Dir        string
+	S3Endpoint string
+}
+
+// Input is an open file.
+type Input interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Glob returns the files that match a pattern, in order. It fails if there are none.
+func (a Access) Glob(ctx context.Context, pattern string) (files []plan.File, err error) {
+	if strings.HasPrefix(pattern, s3Scheme) {
+		files, err = a.globBucket(ctx, pattern)
+	} else {
+		files, err = a.globDir(pattern)
+	}
+	if err == nil && len(files) == 0 {
+		err = sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
+	}
+	return files, err
+}
+
+func (a Access) globBucket(ctx context.Context, pattern string) (files []plan.File, _ error) {
+	bucket, key, err := a.bucketOf(ctx, pattern)
+	if err != nil {
+		return nil, err
+	}
+	literal := key[:strings.IndexAny(key+"*", "*?[")]
+	objects, err := bucket.List(ctx, literal[:strings.LastIndexByte(literal, '/')+1], "")
+	for _, o := range objects {
+		matches, err := path.Match(key, o.Name)
+		if err != nil {
+			return nil, fileError(pattern, err)
+		} else if matches {
+			files = append(files, plan.File{Path: strings.TrimSuffix(pattern, key) + o.Name, Size: o.Size})
+		}
+	}
+	return files, err
+}
+
+func (a Access) bucketOf(ctx context.Context, location string) (bucket object.Store, key string, err error) {
+	name, key, _ := strings.Cut(strings.TrimPrefix(location, s3Scheme), "/")
+	if name == "" || key == "" {
+		return nil, "", sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not of the form s3://bucket/key`, location)
+	}
+	bucket, err = object.Open(ctx, s3Scheme+name, object.Options{S3Endpoint: a.S3Endpoint})
+	return bucket, key, err
+}
+
+func (a Access) globDir(pattern string) (files []plan.File, _ error) {
+	root, name, err := a.rootOf(pattern)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	names, err := fs.Glob(root.FS(), filepath.ToSlash(name))
+	if err != nil {
+		return nil, fileError(pattern, err)
+	} else if _, err := root.Lstat(name); err == nil && !slices.Contains(names, name) {
+		names = []string{name} // a name with brackets in it, or a link that leads nowhere
+	}
+	for _, name := range names {
+		info, err := root.Stat(name)
+		if err != nil {
+			return nil, fileError(name, err)
+		} else if info.Mode().IsRegular() {
+			files = append(files, plan.File{Path: name, Size: info.Size()})
+		}
+	}
+	return files, nil
+}
+
+// rootOf returns the directory, which the caller must close, and a path's name within it.
+func (a Access) rootOf(location string) (root *os.Root, name string, err error) {
+	if a.Dir == "" {
+		return nil, "", sqlerr.New(sqlerr.InsufficientPrivilege, "this node lets SQL name no files of its own").
+			WithHint(`Start it with --files-dir, or send the file with shoal load or psql's \copy.`)
+	}
+	dir, err := filepath.Abs(a.Dir)
+	if name = filepath.Clean(location); err == nil && filepath.IsAbs(name) {
+		name, err = filepath.Rel(dir, name)
+	}
+	if err != nil || !filepath.IsLocal(name) {
+		return nil, "", sqlerr.New(sqlerr.InsufficientPrivilege, `"%s" is outside --files-dir`, location)
+	}
+	if root, err = os.OpenRoot(dir); err != nil {
+		return nil, "", fileError(location, err)
+	}
+	return root, name, nil
+}
+
+func fileError(name string, err error) error {
+	code := sqlerr.IOError
+	if errors.Is(err, fs.ErrNotExist) {
+		code = sqlerr.UndefinedFile
+	}
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err
+	}
+	return sqlerr.New(code, `could not use file "%s": %v`, name, err)
+}
+
+// Open opens one of Glob's files.
+func (a Access) Open(ctx context.Context, file plan.File) (Input, error) {
+	if strings.HasPrefix(file.Path, s3Scheme) {
+		bucket, key, err := a.bucketOf(ctx, file.Path)
+		return &remote{ctx, bucket, key, file.Size}, err
+	}
+	root, name, err := a.rootOf(file.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	input, err := root.Open(name)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return input, nil
+}
+
+type remote struct {
+	ctx    context.Context
+	bucket object.Store
+	key    string
+	size   int64
+}
+
+func (r *remote) ReadAt(dst []byte, offset int64) (int, error) {
+	n := int(max(0, min(int64(len(dst)), r.size-offset)))
+	if n > 0 {
+		if err := r.bucket.ReadAt(r.ctx, r.key, dst[:n], offset); err != nil {
+			return 0, err
+		}
+	}
+	if n < len(dst) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func (r *remote) Close() error { return nil }
+
+// Create starts a file, which replaces any of its name when it is committed.
+func (a Access) Create(ctx context.Context, location string) (object.Writer, error) {
+	if strings.HasPrefix(location, s3Scheme) {
+		bucket, key, err := a.bucketOf(ctx, location)
+		if err != nil {
+			return nil, err
+		}
+		return bucket.Create(ctx, key)
+	}
+	root, name, err := a.rootOf(location)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{root: root, name: name, temporary: filepath.Join(filepath.Dir(name), ".shoal-"+rand.Text())}
+	if d.File, err = root.OpenFile(d.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err != nil {
+		return nil, fileError(location, errors.Join(err, root.Close()))
+	}
+	return d, nil
+}
+
+// draft is a local file that has not been given its name yet.
+type draft struct {
+	*os.File
+	root            *os.Root
+	name, temporary string
+}
+
+func (d *draft) Commit() error {
+	defer d.Abort()
+	err := d.Sync()
+	if err == nil {
+		err = d.root.Rename(d.temporary, d.name)
+	}
+	if err != nil {
+		return fileError(d.name, err)
+	}
+	return nil
+}
+
+// Abort has nothing to tell of a file that is not wanted, or has been renamed.
+func (d *draft) Abort() { _, _, _ = d.Close(), d.root.Remove(d.temporary), d.root.Close() }
+
+// IsShared reports whether every node reaches the same file by a path.
+func IsShared(location string) bool { return strings.HasPrefix(location, s3Scheme) }
