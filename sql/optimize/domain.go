@@ -45,7 +45,7 @@ func (o *optimizer) distinguish(left plan.Node, outer []expr.Column, volatile bo
 // hasEqualVariants reports whether two equal values of t can print differently.
 func hasEqualVariants(t types.Type) bool {
 	switch t.Kind {
-	case types.KindNumeric:
+	case types.KindNumeric, types.KindChar:
 		return !t.Mod.Set
 	case types.KindFloat4, types.KindFloat8, types.KindInterval:
 		return true

@@ -100,7 +100,7 @@ func dependence(classes []*class, a, b relations) float64 {
 func (g *joinGraph) measureAttached(r *relation, self relations) {
 	rows, right := r.node.Info().Rows, outputs(r.node)
 	matches, matched := rows, 1.0
-	for _, term := range r.join.Condition.Conjuncts() {
+	for _, term := range append(r.join.Condition.Conjuncts(), r.join.Test.Conjuncts()...) {
 		key, ok := asKey(term, term.Columns().Without(right), right)
 		if !ok {
 			matches *= g.selectivity(term, max(rows, g.largest(r.needs)))

@@ -55,6 +55,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	root = o.pushFilters(root, nil)
 	o.filterProducers(root)
 
+	root = bottomUp(root, dropDerivedKeys)
 	root = bottomUp(root, o.splitIntoParts)
 	root = bottomUp(root, o.cascadeGroupingSets)
 	root = bottomUp(root, o.splitDistinct)
@@ -63,6 +64,7 @@ func Query(env *function.Env, q *plan.Query) error {
 
 	root = o.shareRepeats(root)
 	root = o.orderJoins(root)
+	root = bottomUp(root, o.reduceBuild)
 	root = bottomUp(root, sinkWith)
 	root = finishColumns(root, result)
 	plan.Walk(root, boundSort)

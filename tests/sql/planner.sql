@@ -191,3 +191,53 @@ SELECT l.a, count(*), sum(coalesce(v, 1)) FROM l LEFT JOIN many USING (a) GROUP 
 SELECT r.b, count(*), min(v) FROM r JOIN many USING (a) GROUP BY 1 ORDER BY 1;
 > 1 | 20000 | 1
 > 2 | 40000 | 1
+
+SELECT b, EXISTS (SELECT FROM many WHERE v = l.b AND many.a <> l.a) FROM l ORDER BY 1;
+> 0 | f
+> 5 | f
+> 10 | f
+> 11 | t
+> NULL | f
+
+SELECT sum(CASE WHEN r.b = 2 THEN v END), count(CASE WHEN r.b = 9 THEN v END) FROM r JOIN many USING (a);
+> 1200000000 | 0
+
+SELECT a, a + 1, 'x', count(*) FROM l GROUP BY 1, 2, 3 ORDER BY 1;
+> 1 | 2 | x | 2
+> 2 | 3 | x | 1
+> 3 | 4 | x | 1
+> NULL | NULL | x | 1
+
+SELECT a, b, grouping(a, b), count(*), sum(b) FROM r GROUP BY CUBE (a, b), ROLLUP (a) ORDER BY 3, 1, 2;
+> 1 | 1 | 0 | 1 | 1
+> 1 | 1 | 0 | 1 | 1
+> 1 | 1 | 0 | 1 | 1
+> 1 | 2 | 0 | 1 | 2
+> 1 | 2 | 0 | 1 | 2
+> 1 | 2 | 0 | 1 | 2
+> 2 | 2 | 0 | 1 | 2
+> 2 | 2 | 0 | 1 | 2
+> 2 | 2 | 0 | 1 | 2
+> 4 | 0 | 0 | 1 | 0
+> 4 | 0 | 0 | 1 | 0
+> 4 | 0 | 0 | 1 | 0
+> NULL | 3 | 0 | 1 | 3
+> NULL | 3 | 0 | 1 | 3
+> NULL | 3 | 0 | 1 | 3
+> 1 | NULL | 1 | 2 | 3
+> 1 | NULL | 1 | 2 | 3
+> 1 | NULL | 1 | 2 | 3
+> 2 | NULL | 1 | 1 | 2
+> 2 | NULL | 1 | 1 | 2
+> 2 | NULL | 1 | 1 | 2
+> 4 | NULL | 1 | 1 | 0
+> 4 | NULL | 1 | 1 | 0
+> 4 | NULL | 1 | 1 | 0
+> NULL | NULL | 1 | 1 | 3
+> NULL | NULL | 1 | 1 | 3
+> NULL | NULL | 1 | 1 | 3
+> NULL | 0 | 2 | 1 | 0
+> NULL | 1 | 2 | 1 | 1
+> NULL | 2 | 2 | 2 | 4
+> NULL | 3 | 2 | 1 | 3
+> NULL | NULL | 3 | 5 | 8
