@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -59,6 +60,14 @@ func NamedZone(name string) *Zone {
 		return load()
 	}
 	return posixZone(strings.ToUpper(name))
+}
+
+// Zones returns every zone of the database, by name.
+func Zones() (zones []*Zone) {
+	for _, name := range slices.Sorted(maps.Keys(database())) {
+		zones = append(zones, database()[name]())
+	}
+	return zones
 }
 
 // FindZone resolves what AT TIME ZONE accepts: an abbreviation, or else a name.

@@ -42,6 +42,7 @@ const (
 	InvalidTablesampleRepeat      Code = "2202G"
 	InvalidTablesampleArgument    Code = "2202H"
 	DuplicateJSONKey              Code = "22030"
+	InvalidJSONDatetime           Code = "22031"
 	InvalidJSONSubscript          Code = "22033"
 	NonNumericJSONItem            Code = "22036"
 	SingletonJSONItemRequired     Code = "22038"

@@ -43,6 +43,8 @@ SELECT to_date('05 Dec 2000', 'DD Mon YYYY'), to_date('2006-42-4', 'IYYY-IW-ID')
 > 2000-12-05 | 2006-10-19 | 2024-02-29 18:02:00+00
 SELECT to_date('2023-02-29', 'YYYY-MM-DD');
 ! 22008 date/time field value out of range: "2023-02-29"
+SELECT * FROM pg_timezone_names() WHERE name = 'Asia/Kolkata';
+> Asia/Kolkata | IST | 05:30:00 | f
 SET TimeZone = 'America/New_York';
 SELECT id, at, at + interval '1 day', at + interval '24 hours', date_trunc('day', at), at::date, at AT TIME ZONE 'Asia/Kolkata' FROM events ORDER BY id;
 > 1 | 2023-03-11 02:30:00-05 | 2023-03-12 03:30:00-04 | 2023-03-12 03:30:00-04 | 2023-03-11 00:00:00-05 | 2023-03-11 | 2023-03-11 13:00:00

@@ -52,6 +52,12 @@ SELECT jsonb_path_query('[1.5, "2", 3]', '$[0, last - 1].double().ceiling()'), j
 > 2 | -6
 SELECT jsonb_path_query('{}', 'strict $.a');
 ! 2203A JSON object does not contain key "a"
+SELECT jsonb_path_query_array('["2024-01-01", "2023-12-31 23:00:00.5", "10:00:00"]', '$[*].datetime() ? (@ < "2024-01-01".date())');
+> ["2023-12-31T23:00:00.5"]
+SELECT jsonb_path_match_tz('"2024-01-01 01:00:00+02"', '$.datetime() < "2024-01-01".date()');
+> t
+SELECT jsonb_path_match('"2024-01-01 01:00:00+02"', '$.datetime() < "2024-01-01".date()');
+! 0A000 cannot convert value from date to timestamptz without time zone usage
 -- @shoal
-SELECT jsonb_path_query('"2024-01-01"', '$.datetime()');
+SELECT jsonb_path_query('"2024-01-01"', '$.datetime("YYYY-MM-DD")');
 ! 0A000

@@ -40,7 +40,7 @@ func init() {
 }
 
 func textVolatility(t types.Type) function.Volatility {
-	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan || t.NamesObject() {
+	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan || t.NamesObject() || t.Kind == types.KindRecord {
 		return function.Stable
 	}
 	return function.Immutable

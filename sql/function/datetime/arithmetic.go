@@ -11,15 +11,15 @@ import (
 )
 
 func init() {
-	commutative("+", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, int64(days)) })
-	operator("-", date, date, int4, func(_ *function.Env, d, days int32) (int32, error) { return addDays(d, -int64(days)) })
+	commutative("+", date, date, int4, func(_ *calendar.Zone, d, days int32) (int32, error) { return addDays(d, int64(days)) })
+	operator("-", date, date, int4, func(_ *calendar.Zone, d, days int32) (int32, error) { return addDays(d, -int64(days)) })
 	operator("-", int4, date, date, subtractDates)
 	commutative("+", timestamp, date, clockTime, atTime)
 	commutative("+", timestampTZ, date, timeTZ, atTimeTZ)
-	function.Declare("timestamp", timestamp, function.Binary(atTime), date, clockTime)
-	function.Declare("timestamptz", timestampTZ, function.Binary(atTimeTZ), date, timeTZ)
-	function.Declare("timestamptz", timestampTZ, function.Binary(atSessionTime), date, clockTime).Volatility = function.Stable
-	shifts(timestamp, date, func(_ *function.Env, d int32, s types.Span) (int64, error) {
+	operator("timestamp", timestamp, date, clockTime, atTime)
+	operator("timestamptz", timestampTZ, date, timeTZ, atTimeTZ)
+	operator("timestamptz", timestampTZ, date, clockTime, atSessionTime)
+	shifts(timestamp, date, func(_ *calendar.Zone, d int32, s types.Span) (int64, error) {
 		midnight, err := calendar.Midnight(d)
 		if err != nil {
 			return 0, err
@@ -27,21 +27,21 @@ func init() {
 		return calendar.Add(midnight, s, calendar.UTC)
 	})
 	for _, t := range []types.Type{timestamp, timestampTZ} {
-		shifts(t, t, func(env *function.Env, at int64, s types.Span) (int64, error) {
-			return calendar.Add(at, s, zoneFor(env, t))
+		shifts(t, t, func(zone *calendar.Zone, at int64, s types.Span) (int64, error) {
+			return calendar.Add(at, s, zone)
 		})
 		operator("-", interval, t, t, subtractTimestamps)
 	}
-	shifts(clockTime, clockTime, func(_ *function.Env, clock int64, s types.Span) (int64, error) { return turnClock(clock, s) })
-	shifts(timeTZ, timeTZ, func(_ *function.Env, packed int64, s types.Span) (int64, error) {
+	shifts(clockTime, clockTime, func(_ *calendar.Zone, clock int64, s types.Span) (int64, error) { return turnClock(clock, s) })
+	shifts(timeTZ, timeTZ, func(_ *calendar.Zone, packed int64, s types.Span) (int64, error) {
 		clock, offset := calendar.UnpackTimeTZ(packed)
 		clock, err := turnClock(clock, s)
 		return calendar.PackTimeTZ(clock, offset), err
 	})
-	operator("-", interval, clockTime, clockTime, func(_ *function.Env, a, b int64) (types.Span, error) { return types.Span{Micros: a - b}, nil })
+	operator("-", interval, clockTime, clockTime, func(_ *calendar.Zone, a, b int64) (types.Span, error) { return types.Span{Micros: a - b}, nil })
 
-	operator("+", interval, interval, interval, func(_ *function.Env, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, 1) })
-	operator("-", interval, interval, interval, func(_ *function.Env, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, -1) })
+	operator("+", interval, interval, interval, func(_ *calendar.Zone, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, 1) })
+	operator("-", interval, interval, interval, func(_ *calendar.Zone, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, -1) })
 	function.Declare("-", interval, function.Try1(calendar.Negate), interval)
 	commutative("*", interval, interval, float8, multiplySpan)
 	operator("/", interval, interval, float8, divideSpan)
@@ -52,33 +52,35 @@ func init() {
 	}
 }
 
-func operator[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*function.Env, A, B) (R, error)) {
+// operator gives f the zone in which its result is seen.
+func operator[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
 	declared := function.Declare(name, result, function.Stateless(func(call *function.Call) (err error) {
 		a, b, out := vector.Values[A](call.Args[0]), vector.Values[B](call.Args[1]), vector.Extend[R](call.Out, call.Len)
+		zone := zoneFor(call.Env, result)
 		for i := 0; i < len(out) && err == nil; i++ {
-			out[i], err = f(call.Env, a[i], b[i])
+			out[i], err = f(zone, a[i], b[i])
 		}
 		return err
 	}), left, right)
-	if left == interval || right == interval {
+	if left != timeTZ && right != timeTZ {
 		declared.Volatility = volatilityFor(result)
 	}
 }
 
-func commutative[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*function.Env, A, B) (R, error)) {
+func commutative[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
 	operator(name, result, left, right, f)
-	operator(name, result, right, left, func(env *function.Env, b B, a A) (R, error) { return f(env, a, b) })
+	operator(name, result, right, left, func(zone *calendar.Zone, b B, a A) (R, error) { return f(zone, a, b) })
 }
 
 // shifts declares the addition and subtraction of an interval.
-func shifts[A vector.Fixed](result, t types.Type, add func(*function.Env, A, types.Span) (int64, error)) {
+func shifts[A vector.Fixed](result, t types.Type, add func(*calendar.Zone, A, types.Span) (int64, error)) {
 	commutative("+", result, t, interval, add)
-	operator("-", result, t, interval, func(env *function.Env, a A, s types.Span) (int64, error) {
+	operator("-", result, t, interval, func(zone *calendar.Zone, a A, s types.Span) (int64, error) {
 		s, err := calendar.Negate(s)
 		if err != nil {
 			return 0, err
 		}
-		return add(env, a, s)
+		return add(zone, a, s)
 	})
 }
 
@@ -106,27 +108,27 @@ func addDays(d int32, days int64) (int32, error) {
 	return d + int32(days), nil
 }
 
-func subtractDates(_ *function.Env, a, b int32) (int32, error) {
+func subtractDates(_ *calendar.Zone, a, b int32) (int32, error) {
 	if !calendar.FiniteDate(a) || !calendar.FiniteDate(b) {
 		return 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, "cannot subtract infinite dates")
 	}
 	return a - b, nil
 }
 
-func atTimeTZ(env *function.Env, d int32, packed int64) (int64, error) {
+func atTimeTZ(zone *calendar.Zone, d int32, packed int64) (int64, error) {
 	clock, offset := calendar.UnpackTimeTZ(packed)
-	return atTime(env, d, clock-int64(offset)*calendar.Second)
+	return atTime(zone, d, clock-int64(offset)*calendar.Second)
 }
 
-func atSessionTime(env *function.Env, d int32, clock int64) (int64, error) {
-	local, err := atTime(env, d, clock)
+func atSessionTime(zone *calendar.Zone, d int32, clock int64) (int64, error) {
+	local, err := atTime(zone, d, clock)
 	if err != nil {
 		return 0, err
 	}
-	return sessionZone(env).Universal(local)
+	return zone.Universal(local)
 }
 
-func atTime(_ *function.Env, d int32, micros int64) (int64, error) {
+func atTime(_ *calendar.Zone, d int32, micros int64) (int64, error) {
 	if midnight, err := calendar.Midnight(d); err != nil || !calendar.Finite(midnight) {
 		return midnight, err
 	}
@@ -148,7 +150,7 @@ func infiniteDifference(a, b int64) (types.Span, error) {
 	return calendar.InfiniteSpan(infiniteSign(a) - infiniteSign(b)), nil
 }
 
-func subtractTimestamps(_ *function.Env, a, b int64) (types.Span, error) {
+func subtractTimestamps(_ *calendar.Zone, a, b int64) (types.Span, error) {
 	if !calendar.Finite(a) || !calendar.Finite(b) {
 		return infiniteDifference(a, b)
 	}
@@ -156,7 +158,7 @@ func subtractTimestamps(_ *function.Env, a, b int64) (types.Span, error) {
 	return types.Span{Days: int32(s.Micros / calendar.Day), Micros: s.Micros % calendar.Day}, err
 }
 
-func multiplySpan(_ *function.Env, s types.Span, factor float64) (types.Span, error) {
+func multiplySpan(_ *calendar.Zone, s types.Span, factor float64) (types.Span, error) {
 	if calendar.InfiniteSign(s) != 0 || math.IsInf(factor, 0) {
 		sign := float64(s.Length().Compare(types.Int128{})) * factor
 		if sign == 0 || math.IsNaN(sign) {
@@ -167,12 +169,12 @@ func multiplySpan(_ *function.Env, s types.Span, factor float64) (types.Span, er
 	return calendar.ScaleSpan(s, func(field float64) float64 { return field * factor })
 }
 
-func divideSpan(env *function.Env, s types.Span, divisor float64) (types.Span, error) {
+func divideSpan(zone *calendar.Zone, s types.Span, divisor float64) (types.Span, error) {
 	switch {
 	case divisor == 0:
 		return s, sqlerr.New(sqlerr.DivisionByZero, "division by zero")
 	case calendar.InfiniteSign(s) != 0:
-		return multiplySpan(env, s, 1/divisor)
+		return multiplySpan(zone, s, 1/divisor)
 	}
 	return calendar.ScaleSpan(s, func(field float64) float64 { return field / divisor })
 }

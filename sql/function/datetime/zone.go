@@ -21,6 +21,19 @@ func init() {
 		return calendar.PackTimeTZ(calendar.Mod(clock+int64(to-from)*calendar.Second, calendar.Day), to), nil
 	})
 	function.Scalars.Must("timezone", text, timeTZ).Volatility = function.Stable
+
+	names := function.DeclareSet("pg_timezone_names", types.Record, function.Listed(listZones))
+	names.Volatility = function.Stable
+	names.Columns = []function.Column{{Name: "name", Type: text}, {Name: "abbrev", Type: text}, {Name: "utc_offset", Type: interval}, {Name: "is_dst", Type: types.Bool}}
+}
+
+func listZones(env *function.Env, _ []*vector.Vector, _ int) (list []types.Value, _ error) {
+	for _, zone := range calendar.Zones() {
+		rule := zone.RuleAt(env.TransactionStart.UnixMicro())
+		offset := types.Span{Micros: int64(rule.Offset) * calendar.Second}
+		list = append(list, types.Value{Bytes: zone.Name()}, types.Value{Bytes: rule.Abbreviation}, types.Value{Span: offset}, types.BoolValue(rule.Daylight))
+	}
+	return list, nil
 }
 
 // atTimeZone declares a conversion to a named zone, to an offset, and to the session's zone.

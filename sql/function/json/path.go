@@ -17,29 +17,45 @@ import (
 // Each takes a document and a path, and perhaps variables and whether to keep silent about errors.
 func init() {
 	args := []types.Type{jsonb, types.JSONPath, jsonb, types.Bool}
-	function.Declare("@?", types.Bool, querying((*query).exists, true), args[:2]...)
-	function.Declare("@@", types.Bool, querying((*query).match, true), args[:2]...)
+	function.Declare("@?", types.Bool, querying((*query).exists, manner{quiet: true}), args[:2]...)
+	function.Declare("@@", types.Bool, querying((*query).match, manner{quiet: true}), args[:2]...)
 	for count := 2; count <= len(args); count++ {
-		function.Declare("jsonb_path_exists", types.Bool, querying((*query).exists, false), args[:count]...)
-		function.Declare("jsonb_path_match", types.Bool, querying((*query).match, false), args[:count]...)
-		function.Declare("jsonb_path_query_array", jsonb, querying(func(q *query) (types.Value, error) {
-			items, err := q.results()
-			return types.Value{Bytes: arrayOf(items)}, err
-		}, false), args[:count]...)
-		function.Declare("jsonb_path_query_first", jsonb, querying(func(q *query) (types.Value, error) {
-			items, err := q.results()
-			if len(items) == 0 {
-				return types.Null, err
-			}
-			return types.Value{Bytes: items[0]}, err
-		}, false), args[:count]...)
-		function.DeclareSet("jsonb_path_query", jsonb, func() function.Generator { return function.Listed(new(query).list)() }, args[:count]...)
+		declareQueries("", manner{}, function.Immutable, args[:count])
+		declareQueries("_tz", manner{zoned: true}, function.Stable, args[:count])
 	}
+}
+
+// manner is what a function's name says of how it runs a path.
+type manner struct {
+	quiet bool // it is always silent
+	zoned bool // it may use the session's time zone
+}
+
+func declareQueries(suffix string, m manner, volatility function.Volatility, args []types.Type) {
+	declare := func(name string, result types.Type, body func(*query) (types.Value, error)) {
+		function.Declare("jsonb_path_"+name+suffix, result, querying(body, m), args...).Volatility = volatility
+	}
+	declare("exists", types.Bool, (*query).exists)
+	declare("match", types.Bool, (*query).match)
+	declare("query_array", jsonb, func(q *query) (types.Value, error) {
+		items, err := q.results()
+		return types.Value{Bytes: arrayOf(items)}, err
+	})
+	declare("query_first", jsonb, func(q *query) (types.Value, error) {
+		items, err := q.results()
+		if len(items) == 0 {
+			return types.Null, err
+		}
+		return types.Value{Bytes: items[0]}, err
+	})
+	generator := func() function.Generator { return function.Listed((&query{manner: m}).list)() }
+	function.DeclareSet("jsonb_path_query"+suffix, jsonb, generator, args...).Volatility = volatility
 }
 
 // query runs a path over one document after another.
 type query struct {
 	jsonpath.Path
+	manner
 	source   string
 	patterns map[*jsonpath.Node]regex.Test
 
@@ -52,12 +68,12 @@ type query struct {
 	objects             int  // that keyvalue has numbered
 }
 
-func querying(body func(*query) (types.Value, error), silent bool) function.Kernel {
+func querying(body func(*query) (types.Value, error), m manner) function.Kernel {
 	return function.EachRow(func(q *query, call *function.Call, row int) error {
 		if err := q.load(call.Env, call.Args, row); err != nil {
 			return err
 		}
-		q.silent = q.silent || silent
+		q.manner, q.silent = m, q.silent || m.quiet
 		value, err := body(q)
 		call.Out.AppendValue(value)
 		return err
@@ -101,6 +117,9 @@ func (q *query) report(err error) error {
 // results returns, under silence, the items found before an error.
 func (q *query) results() ([]string, error) {
 	items, err := q.collect(q.Root, false)
+	for i, item := range items {
+		items[i] = untagged(item)
+	}
 	return items, q.report(err)
 }
 

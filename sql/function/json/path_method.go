@@ -77,6 +77,10 @@ func calculate(a types.Decimal, operator string, b types.Decimal) (types.Decimal
 
 func (q *query) method(n *jsonpath.Node, item string, emit sink) error {
 	switch kind := jsontext.KindOf(item); {
+	case n.Text == "type" && isMoment(item):
+		return emit(quote(momentType(item).String()))
+	case n.Text == "string" && isMoment(item):
+		return emit(untagged(item))
 	case n.Text == "type":
 		return emit(quote(kind.String()))
 	case n.Text == "size" && kind == jsontext.Array:
@@ -88,13 +92,13 @@ func (q *query) method(n *jsonpath.Node, item string, emit sink) error {
 	case n.Text == "keyvalue":
 		return q.keyValues(item, emit)
 	case strings.HasPrefix(n.Text, "date") || strings.HasPrefix(n.Text, "time"):
-		return sqlerr.Unsupported("jsonpath item method .%s()", n.Text)
-	case kind > jsontext.Null && kind < jsontext.Array:
+		return q.readMoment(n, item, emit)
+	case kind > jsontext.Null && kind < jsontext.Array && !isMoment(item):
 		if converted := q.convert(n, item); converted != absent {
 			return emit(converted)
 		}
 	}
-	return sqlerr.New(sqlerr.NonNumericJSONItem, "jsonpath item method .%s() cannot be applied to %s", n.Text, item)
+	return sqlerr.New(sqlerr.NonNumericJSONItem, "jsonpath item method .%s() cannot be applied to %s", n.Text, untagged(item))
 }
 
 // keyValues numbers the document 0, and other objects as it meets them.

@@ -77,6 +77,15 @@ var relations = map[string]vector.Relation{
 
 func (q *query) testPair(n *jsonpath.Node, left, right string) (truth, error) {
 	kind, other := jsontext.KindOf(left), jsontext.KindOf(right)
+	if relation, compares := relations[n.Text]; isMoment(left) || isMoment(right) {
+		switch {
+		case !compares || n.Op == jsonpath.LikeRegex:
+			return unknown, nil
+		case min(kind, other) != jsontext.Null:
+			return q.compareMoments(relation, left, right)
+		}
+		return truthOf(relation == vector.NotEqual), nil
+	}
 	subject, _ := jsontext.Text(left)
 	switch relation, compares := relations[n.Text]; {
 	case n.Op == jsonpath.LikeRegex && kind == jsontext.String:
