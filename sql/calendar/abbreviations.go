@@ -8,7 +8,7 @@ import (
 
 // fixedAbbreviations lists those that PostgreSQL accepts by default, by minutes east of UTC.
 var fixedAbbreviations = map[int]string{
-	-600: "hst taht", -570: "mart",
+	-600: "hst taht", -570: "mart", //nolint:misspell // Tahiti
 	-540: "akst gamt", -480: "akdt pst",
 	-420: "mst pdt", -360: "cst galt mdt",
 	-300: "act cdt cot est pet", -240: "amt ast bot edt",
