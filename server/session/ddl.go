@@ -37,7 +37,10 @@ func (s *Session) createView(ctx context.Context, stmt *bind.CreateView) error {
 	if err := checkStorable(stmt.View.Name.Schema); err != nil {
 		return err
 	}
-	return s.tx.store.CreateView(ctx, stmt.View, stmt.Replace)
+	if err := s.tx.store.CreateView(ctx, stmt.View, stmt.Replace); err != nil {
+		return err
+	}
+	return s.replace(ctx, stmt.Followers)
 }
 
 func (s *Session) createPartition(ctx context.Context, stmt *bind.CreatePartition) error {
@@ -54,22 +57,6 @@ func (s *Session) attachPartition(p *portal, stmt *bind.AttachPartition) error {
 		_, err = s.insert(p, stmt.Into(partition))
 	}
 	return err
-}
-
-func (s *Session) alterTable(stmt *bind.AlterTable) (err error) {
-	store, table := s.tx.store, stmt.Table.ID
-	for _, change := range stmt.Changes {
-		switch change := change.(type) {
-		case *bind.SetBuckets:
-			err = store.SetBuckets(table, change.Buckets)
-		default:
-			err = sqlerr.Internal("cannot apply %T", change)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s *Session) truncate(stmt *bind.Truncate) error {

@@ -90,6 +90,8 @@ func queryOf(bound bind.Statement) *plan.Query {
 		return stmt.Query
 	case *bind.Insert:
 		return stmt.Query
+	case *bind.Modify:
+		return stmt.Query
 	case *bind.CreateTable:
 		return stmt.Rows
 	default:

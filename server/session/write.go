@@ -21,6 +21,8 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	switch stmt := bound.(type) {
 	case *bind.Insert:
 		return counting("INSERT", "INSERT 0", func() (int64, error) { return s.insert(p, stmt) })
+	case *bind.Modify:
+		return counting(stmt.Command, stmt.Command, func() (int64, error) { return s.insert(p, &stmt.Insert) })
 	case *bind.CopyFrom:
 		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
 	case *bind.Truncate:
@@ -36,8 +38,8 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		return ddl("CREATE TABLE", func() error { return s.createPartition(ctx, stmt) })
 	case *bind.CreateView:
 		return ddl("CREATE VIEW", func() error { return s.createView(ctx, stmt) })
-	case *bind.AlterTable:
-		return ddl("ALTER TABLE", func() error { return s.alterTable(stmt) })
+	case *bind.Alter:
+		return ddl(stmt.Tag, func() error { return s.alter(p, stmt) })
 	case *bind.AttachPartition:
 		return ddl("ALTER TABLE", func() error { return s.attachPartition(p, stmt) })
 	case *bind.DetachPartition:

@@ -1,7 +1,7 @@
 package bind
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -51,35 +51,27 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	case pg.AlterTableType_AT_DetachPartition:
 		return b.detachPartition(n.Relation, first.Def.GetPartitionCmd())
 	}
-	alter := &AlterTable{}
-	alter.Table, _ = relation.(*catalog.Table)
-	for _, node := range n.Cmds {
-		if err := b.addChange(alter, node.GetAlterTableCmd()); err != nil {
-			return nil, err
+	actions := slices.DeleteFunc(slices.Clone(n.Cmds), func(node *pg.Node) bool {
+		owner := node.GetAlterTableCmd().Newowner
+		if owner != nil && err == nil {
+			err = b.checkOwner(owner)
 		}
+		return owner != nil
+	})
+	table, isTable := relation.(*catalog.Table)
+	if err != nil || len(actions) == 0 {
+		return &Nothing{Tag: tag}, err
+	} else if !isTable {
+		return nil, b.unsupportedAction(actions[0].GetAlterTableCmd())
 	}
-	if len(alter.Changes) == 0 {
-		return &Nothing{Tag: tag}, nil
+	a, err := b.newAlteration(table)
+	for i := 0; err == nil && i < len(actions); i++ {
+		err = a.act(actions[i].GetAlterTableCmd())
 	}
-	return alter, nil
-}
-
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
-
-func (b *binder) addChange(alter *AlterTable, n *pg.AlterTableCmd) error {
-	switch {
-	case n.Subtype == pg.AlterTableType_AT_ChangeOwner:
-		return b.checkOwner(n.Newowner)
-	case alter.Table == nil:
-	case n.Subtype == pg.AlterTableType_AT_SetRelOptions:
-		buckets, err := b.bucketsOption(alter.Table, n.Def.GetList().Items)
-		if buckets > 0 {
-			alter.Changes = append(alter.Changes, &SetBuckets{Buckets: buckets})
-		}
-		return err
+	if err != nil {
+		return nil, err
 	}
-	action := wordStart.ReplaceAllString(strings.TrimPrefix(n.Subtype.String(), "AT_"), " $0")
-	return sqlerr.Unsupported("%s ... %s", b.commandName(b.stmt.Tree), strings.ToUpper(action))
+	return a.finish()
 }
 
 // checkOwner accepts OWNER TO the one role that there is.

@@ -114,8 +114,10 @@ type binder struct {
 	scopes int
 	// barriers names the enclosing constructs from which a recursive query cannot read itself.
 	barriers []string
-	// definition, unless nil, collects what the view being defined must remember.
-	definition *viewDefinition
+	// definition, unless nil, is the stored text being bound.
+	definition *definition
+	// mentions holds the column references of stored texts, by location.
+	mentions map[int32]*pg.ColumnRef
 	// views are those being expanded, outermost first.
 	views []catalog.ID
 }
@@ -124,7 +126,7 @@ func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
 		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
-		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
+		origins: map[expr.ColumnID]Origin{}, mentions: map[int32]*pg.ColumnRef{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
 	}
 }
 
@@ -142,6 +144,10 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.selectStatement(n.SelectStmt)
 	case *pg.Node_InsertStmt:
 		return b.insert(n.InsertStmt)
+	case *pg.Node_UpdateStmt:
+		return b.update(n.UpdateStmt)
+	case *pg.Node_DeleteStmt:
+		return b.delete(n.DeleteStmt)
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	case *pg.Node_CreateSchemaStmt:
@@ -154,6 +160,10 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.createView(n.ViewStmt)
 	case *pg.Node_AlterTableStmt:
 		return b.alterTable(n.AlterTableStmt)
+	case *pg.Node_RenameStmt:
+		return b.rename(n.RenameStmt)
+	case *pg.Node_AlterObjectSchemaStmt:
+		return b.setSchema(n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
 		return b.alterOwner(n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
@@ -193,7 +203,7 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 	case *pg.Node_DiscardStmt:
 		return &Discard{What: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}, nil
 	}
-	return nil, sqlerr.Unsupported("%s", b.commandName(tree))
+	return nil, sqlerr.Unsupported("%s", b.commandName())
 }
 
 func (b *binder) selectStatement(stmt *pg.SelectStmt) (Statement, error) {

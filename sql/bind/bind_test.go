@@ -126,9 +126,9 @@ func TestErrorPositions(t *testing.T) {
 
 func TestViewText(t *testing.T) {
 	for sql, want := range map[string]string{
-		`CREATE VIEW w AS SELECT s . *, count(*) FROM (SELECT i FROM t) s GROUP BY 1 -- note`: `SELECT "s"."i", count(*) FROM (SELECT i FROM "public".t) s GROUP BY 1`,
-		`CREATE VIEW w AS WITH t AS (SELECT 1 x) SELECT * FROM t JOIN t u USING (x)`:          `WITH t AS (SELECT 1 x) SELECT "x" FROM t JOIN t u USING (x)`,
-		`CREATE VIEW w (p) AS SELECT * FROM (SELECT 1 x, 2 x) s`:                              `SELECT "p", "x" FROM (SELECT * FROM (SELECT 1 x, 2 x) s) "w"("p", "x")`,
+		`CREATE VIEW w AS SELECT s . *, count(*) FROM (SELECT i FROM t) s GROUP BY 1 -- note`: `SELECT s.i, count(*) FROM (SELECT i FROM public.t) s GROUP BY 1`,
+		`CREATE VIEW w AS WITH t AS (SELECT 1 x) SELECT * FROM t JOIN t u USING (x)`:          `WITH t AS (SELECT 1 x) SELECT x FROM t JOIN t u USING (x)`,
+		`CREATE VIEW w (p) AS SELECT * FROM (SELECT 1 x, 2 x) s`:                              `SELECT p, x FROM (SELECT * FROM (SELECT 1 x, 2 x) s) w(p, x)`,
 	} {
 		if got := mustDescribe[*CreateView](t, sql).View.Query; got != want {
 			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)

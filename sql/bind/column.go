@@ -2,28 +2,21 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // addColumn adds a column to a new table, and to constraints those that concern more than the column.
 func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[]*pg.Constraint) (err error) {
 	column := catalog.Column{Name: n.Colname}
-	if column.Type, err = b.typeName(n.TypeName); err != nil {
+	if column.Type, err = b.columnType(n); err != nil {
 		return err
-	}
-	switch {
-	case n.Compression != "" || n.StorageName != "" || len(n.Fdwoptions) > 0:
-		return sqlerr.Unsupported("choosing a column's storage").At(n.Location)
-	case n.CollClause != nil:
-		if err := checkCollation(n.CollClause, column.Type); err != nil {
-			return err
-		}
 	}
 	var nullable bool
 	for _, node := range n.Constraints {
@@ -37,9 +30,11 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 			if column.Default != "" {
 				return errorAt(c.Location, sqlerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, n.Colname, table.Name.Name)
 			}
-			column.Default, err = b.defaultText(column, n, c)
+			column.Default, err = b.defaultText(column, c.RawExpr, n)
 		default:
-			*constraints = append(*constraints, &pg.Constraint{Contype: c.Contype, Location: c.Location, Keys: []*pg.Node{pg.MakeStrNode(n.Colname)}})
+			c = proto.CloneOf(c)
+			c.Keys = []*pg.Node{pg.MakeStrNode(n.Colname)}
+			c.FkAttrs, *constraints = c.Keys, append(*constraints, c)
 		}
 		if err != nil {
 			return err
@@ -49,54 +44,66 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 	return nil
 }
 
-// defaultText checks a DEFAULT, and returns its expression as it was written.
-func (b *binder) defaultText(column catalog.Column, n *pg.ColumnDef, c *pg.Constraint) (string, error) {
-	b.definition = &viewDefinition{} // stored text has no parameters
-	_, err := b.columnDefault(column, c.RawExpr)
-	if b.definition = nil; err != nil {
+func (b *binder) columnType(n *pg.ColumnDef) (types.Type, error) {
+	t, err := b.typeName(n.TypeName)
+	switch {
+	case err != nil:
+	case n.Compression != "" || n.StorageName != "" || len(n.Fdwoptions) > 0:
+		err = sqlerr.Unsupported("choosing a column's storage").At(n.Location)
+	case n.CollClause != nil:
+		err = checkCollation(n.CollClause, t)
+	}
+	return t, err
+}
+
+// defaultText checks a DEFAULT, and returns its expression as it was written. That
+// ends with the item of a list that it is in, or at another part of the column's definition.
+func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.ColumnDef) (string, error) {
+	if _, err := b.columnDefault(column, syntax); err != nil {
 		return "", err
 	}
-	ends := []int32{n.CollClause.GetLocation()}
-	for _, other := range n.Constraints {
+	ends := []int32{within.GetCollClause().GetLocation()}
+	for _, other := range within.GetConstraints() {
 		ends = append(ends, other.GetConstraint().Location)
 	}
-	tokens, err := b.tokensAfter(c.Location, pg.Token_DEFAULT)
+	rest, err := b.tokensFrom(location(syntax))
 	if err != nil {
 		return "", err
 	}
-	last := outermostIndex(tokens, func(token *pg.ScanToken) bool {
+	first := len(b.tokens) - len(rest)
+	for b.tokens[first-1].Token != pg.Token_DEFAULT { // parentheses have no node
+		first--
+	}
+	tokens := b.tokens[first:]
+	if end := outermostIndex(tokens, func(token *pg.ScanToken) bool {
 		return token.Token == parse.Comma || token.Token == parse.CloseParenthesis || slices.Contains(ends, token.Start)
-	}) - 1
-	return b.stmt.Between(tokens[0].Start, tokens[last].End), nil
+	}); end >= 0 {
+		tokens = tokens[:end]
+	}
+	return b.stmt.Between(tokens[0].Start, tokens[len(tokens)-1].End), nil
 }
 
-// constrain applies a new table's constraints.
-func (b *binder) constrain(table *catalog.Table, constraints []*pg.Constraint) error {
-	var keyed bool
-	for _, c := range constraints {
-		name := strings.TrimPrefix(c.Contype.String(), "CONSTR_")
-		primary := c.Contype == pg.ConstrType_CONSTR_PRIMARY
-		switch {
-		case strings.HasPrefix(name, "ATTR_"): // when to check what is never checked
-			continue
-		case primary && keyed:
-			return errorAt(c.Location, sqlerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, table.Name.Name)
-		case primary:
-			name, keyed = "PRIMARY KEY", true
-		case c.Contype == pg.ConstrType_CONSTR_FOREIGN:
-			return sqlerr.Unsupported("FOREIGN KEY").At(c.Location)
-		case c.Contype != pg.ConstrType_CONSTR_UNIQUE:
-			return sqlerr.Unsupported("%s", name).At(c.Location)
+// checkColumns refuses columns that a relation cannot have.
+func checkColumns(columns []catalog.Column) error {
+	const maxColumns = 1600
+	if len(columns) > maxColumns {
+		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
+	}
+	for i, column := range columns {
+		if columnPosition(columns, column.Name) < i {
+			return repeatedColumn(column.Name)
 		}
-		for _, key := range words(c.Keys) {
-			place := columnPosition(table.Columns, key)
-			if place < 0 {
-				return errorAt(c.Location, sqlerr.UndefinedColumn, `column "%s" named in key does not exist`, key)
-			}
-			table.Columns[place].NotNull = table.Columns[place].NotNull || primary
+		if category := column.Type.Element().Category(); category == types.CategoryPseudo || category == types.CategoryUnknown {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 		}
-		b.notify(Warning, sqlerr.Warning, `%s (%s) is not enforced: table "%s" will accept duplicates`,
-			name, strings.Join(words(c.Keys), ", "), table.Name.Name)
 	}
 	return nil
+}
+
+// numberColumns gives a new relation's columns their ids, and checks them.
+func numberColumns(columns []catalog.Column) error {
+	for i := range columns {
+		columns[i].ID = catalog.ColumnID(i + 1)
+	}
+	return checkColumns(columns)
 }

@@ -77,7 +77,11 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 			return nil, err
 		}
 	}
-	stmt := &CopyFrom{Path: n.Filename, Insert: *insertInto(in.table, rows, b.ids), Input: input, Columns: columns, Options: options}
+	insert, err := b.write(in.table, rows)
+	if err != nil {
+		return nil, err
+	}
+	stmt := &CopyFrom{Path: n.Filename, Insert: *insert, Input: input, Columns: columns, Options: options}
 	if slices.ContainsFunc(options, func(option Option) bool { return option.Name == "default" }) {
 		stmt.Defaults, err = mapAll(in.places, func(place int) (*expr.Expr, error) {
 			if in.table.Columns[place].Default == "" {
@@ -91,11 +95,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 
 func (in *inserter) copyWhere(rows plan.Node, syntax *pg.Node) (plan.Node, error) {
 	columns := slices.Clone(rows.Columns())
-	src, err := in.newSource(in.table.Name.Name, nil, storedNames(in.table.Columns), columns)
-	if err != nil {
-		return nil, err
-	}
-	in.visible = []*source{src}
+	in.scope = in.rowScope(&in.table.Header, columns)
 	condition, err := in.condition(inCopyWhere, "WHERE", syntax)
 	if err != nil {
 		return nil, err

@@ -133,8 +133,12 @@ func (s *scope) namedItem(rv *pg.RangeVar) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.storedItem(rv, stored)
+}
+
+func (s *scope) storedItem(rv *pg.RangeVar, stored catalog.Relation) (*fromItem, error) {
 	if s.definition != nil {
-		s.definition.pinRelation(rv, stored.Describe())
+		s.definition.relations[rv] = stored.Describe()
 	}
 	rel, err := s.read(stored)
 	if err != nil {
@@ -148,7 +152,7 @@ func (s *scope) namedItem(rv *pg.RangeVar) (*fromItem, error) {
 		rel.node = s.filter(rel.node, expr.False) // ONLY: all the rows are its partitions'
 	}
 	item, err := s.itemOf(rel, rv.Relname, rv.Alias)
-	if item.sources[0].stored = stored; rv.Alias == nil {
+	if item.sources[0].stored, item.sources[0].at = stored, rv.Location; rv.Alias == nil {
 		item.sources[0].schema = header.Name.Schema
 	}
 	return item, err

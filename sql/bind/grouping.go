@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -24,6 +25,7 @@ type grouper struct {
 // group aggregates the input, and rewrites in place the expressions that are evaluated afterwards.
 func (s *scope) group(input plan.Node, by groupBy, later ...[]*expr.Expr) (plan.Node, error) {
 	g := &grouper{scope: s, groupBy: by, rewritten: map[*deferred]bool{}}
+	g.addDependentKeys(slices.Concat(later...))
 	keyed := g.nameKeys()
 	for _, exprs := range append(later, s.directArgs) {
 		if err := g.rewriteAll(exprs); err != nil {
@@ -34,13 +36,46 @@ func (s *scope) group(input plan.Node, by groupBy, later ...[]*expr.Expr) (plan.
 	if err != nil {
 		return nil, err
 	}
-	node := g.plan(g.addColumns(input, keyed, by.keys), keyed)
+	node := g.plan(g.addColumns(input, keyed, g.keys), keyed)
 	if len(groupings.Output) > 0 {
 		project := plan.Keep(node, node.Columns())
 		project.Output, project.Values = append(project.Output, groupings.Output...), append(project.Values, groupings.Values...)
 		node = project
 	}
 	return node, nil
+}
+
+// addDependentKeys lets the expressions read any column of a table that is grouped by its primary
+// key. It groups by those columns too, so nothing is lost if the key is not in fact unique.
+func (g *grouper) addDependentKeys(exprs []*expr.Expr) {
+	var determined expr.ColumnSet
+	for _, src := range g.declared {
+		if table, ok := src.stored.(*catalog.Table); ok && g.groupsByKey(src, table) {
+			for _, f := range src.fields {
+				determined.Add(f.value.Column)
+			}
+		}
+	}
+	g.eachColumn(exprs, func(ref *expr.Expr, d *deferred) bool {
+		if determined.Has(ref.Column) && g.indexOf(g.keys, ref) < 0 {
+			for i, set := range g.sets {
+				g.sets[i] = set.union(groupingSet{len(g.keys)})
+			}
+			g.keys = append(g.keys, ref)
+		}
+		return d != nil && !d.ofGroup()
+	})
+}
+
+func (g *grouper) groupsByKey(src *source, table *catalog.Table) bool {
+	key := primaryKey(table)
+	for _, id := range key {
+		place := g.indexOf(g.keys, src.fields[columnWithID(table.Columns, id)].value)
+		if slices.ContainsFunc(g.sets, func(set groupingSet) bool { return !slices.Contains(set, place) }) {
+			return false
+		}
+	}
+	return key != nil
 }
 
 // nameKeys chooses the columns that hold the keys after grouping, and returns those that do before.

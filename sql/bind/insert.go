@@ -8,9 +8,9 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // inserter turns the values that a statement gives into whole rows of a table.
@@ -64,11 +64,7 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 	case len(n.ReturningList) > 0:
 		return nil, sqlerr.Unsupported("RETURNING").At(location(n.ReturningList[0]))
 	}
-	var targets []*pg.ResTarget
-	for _, node := range n.Cols {
-		targets = append(targets, node.GetResTarget())
-	}
-	in, err := b.newInserter(n.Relation, targets)
+	in, err := b.newInserter(n.Relation, resTargets(n.Cols))
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +75,34 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	insert := insertInto(in.table, rel.node, b.ids)
-	insert.Query.Root.(*plan.Write).Partitions, err = b.namedPartitions(in.table)
+	insert, err := b.write(in.table, rel.node)
+	if err == nil {
+		insert.Query.Root.(*plan.Write).Partitions, err = b.namedPartitions(in.table)
+	}
 	return insert, err
+}
+
+// write stores rows that have the table's columns.
+func (b *binder) write(table *catalog.Table, rows plan.Node) (*Insert, error) {
+	checks, err := b.checks(table, rows.Columns())
+	return writing(&plan.Write{Unary: plan.Over(rows), Table: table, Checks: checks}, b.ids), err
+}
+
+// writing completes a Write into a statement.
+func writing(write *plan.Write, ids *plan.IDs) *Insert {
+	if keys := write.Table.SortBy; !write.DeletesOnly {
+		write.Input = sorted(write.Input, sortKeys(pick(write.Input.Columns(), keys), make([]direction, len(keys))))
+	}
+	write.Receipt = ids.Column("receipt", types.Bytea)
+	return &Insert{Table: write.Table, Query: &plan.Query{Root: write, Names: []string{write.Receipt.Name}, IDs: ids}}
+}
+
+// cell binds a value that is assigned to a column, and returns nil for DEFAULT.
+func (s *scope) cell(node *pg.Node) (*expr.Expr, error) {
+	if node.GetSetToDefault() != nil {
+		return nil, nil
+	}
+	return s.expr(node)
 }
 
 // rows binds the source of an INSERT, which is nil for DEFAULT VALUES.
@@ -118,12 +139,7 @@ func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
 		if len(cells) != len(lists[0].GetList().Items) {
 			return nil, raggedValues(list)
 		}
-		values, err := mapAll(cells, func(cell *pg.Node) (*expr.Expr, error) {
-			if cell.GetSetToDefault() != nil {
-				return nil, nil
-			}
-			return in.expr(cell)
-		})
+		values, err := mapAll(cells, in.cell)
 		if err != nil {
 			return nil, err
 		}
@@ -181,6 +197,8 @@ func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.R
 	switch {
 	case value == nil:
 		return nil, errorAt(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
+	case column.Type == types.JSONB:
+		return nil, sqlerr.Unsupported("assigning to a jsonb subscript").WithHint("Use jsonb_set.").At(target.Location)
 	case !column.Type.Array || slices.Contains(subscripts, nil):
 		return nil, errorAt(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
 	case array == nil:
@@ -211,14 +229,15 @@ func (b *binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
 	if column.Default == "" {
 		return expr.Null(column.Type), nil
 	}
-	parsed, err := parse.Split("SELECT " + column.Default)
+	_, syntax, err := parseExpression(column.Default)
 	if err != nil {
 		return nil, err
 	}
-	return b.columnDefault(column, parsed[0].Tree.GetSelectStmt().TargetList[0].GetResTarget().Val)
+	return b.columnDefault(column, syntax)
 }
 
 func (b *binder) columnDefault(column catalog.Column, syntax *pg.Node) (*expr.Expr, error) {
+	defer b.store()()
 	value, err := b.newScope(nil).exprIn(inDefault, syntax)
 	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
 		return nil, errorAt(location(syntax), sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")

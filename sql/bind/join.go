@@ -90,7 +90,7 @@ func (s *scope) mergeColumns(n *pg.JoinExpr, kind plan.JoinKind, item *fromItem,
 		if err != nil {
 			return nil, err
 		}
-		value, equal, err := s.mergeValues(kind, left, right)
+		value, equal, err := s.mergeValues(kind, s.use(left), s.use(right))
 		if err != nil {
 			return nil, err
 		}

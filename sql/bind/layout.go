@@ -74,29 +74,30 @@ func setTableOption(table *catalog.Table, option Option) (err error) {
 	case "auto_partition":
 		table.Partitioning.Automatic, err = option.boolean()
 	case "distributed_by":
-		var names []string
-		if names, err = option.names(); err == nil {
-			table.Distribution.Columns, err = keyPlaces(table, "distribution", names)
-		}
-	case "sort_by", "auto_compact":
-		err = sqlerr.Unsupported(`parameter "%s"`, option.Name)
+		table.Distribution.Columns, err = keyOption(table, "distribution", option)
+	case "sort_by":
+		table.SortBy, err = keyOption(table, "sort", option)
+	case "auto_compact":
+		var automatic bool
+		automatic, err = option.boolean()
+		table.ManualCompaction = !automatic
 	default:
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, option.Name)
 	}
 	return err
 }
 
-// names reads a list of columns, which a string gives as SQL would: 'a, "B"'.
-func (o Option) names() ([]string, error) {
+// keyOption reads a list of columns, which a string gives as SQL would: 'a, "B"'.
+func keyOption(table *catalog.Table, key string, o Option) ([]int, error) {
 	if o.Value == "" {
-		return o.Columns, nil
+		return keyPlaces(table, key, o.Columns)
 	}
 	invalid := sqlerr.New(sqlerr.InvalidParameterValue, `invalid list of columns for option "%s": %s`, o.Name, o.Value)
 	parsed, err := parse.Split("ANALYZE t (" + o.Value + ")")
 	if err != nil || len(parsed) != 1 || len(parsed[0].Tree.GetVacuumStmt().Rels) != 1 {
 		return nil, invalid
 	}
-	return words(parsed[0].Tree.GetVacuumStmt().Rels[0].GetVacuumRelation().VaCols), nil
+	return keyPlaces(table, key, words(parsed[0].Tree.GetVacuumStmt().Rels[0].GetVacuumRelation().VaCols))
 }
 
 func keyPlaces(table *catalog.Table, key string, names []string) (places []int, err error) {

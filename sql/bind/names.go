@@ -44,8 +44,11 @@ func undefinedSchema(name string) *sqlerr.Error {
 }
 
 func (b *binder) relationName(rv *pg.RangeVar) (catalog.Name, error) {
-	path := slices.DeleteFunc([]string{rv.Catalogname, rv.Schemaname, rv.Relname}, func(part string) bool { return part == "" })
-	return b.splitName(path, rv.Location)
+	return b.splitName(relationPath(rv), rv.Location)
+}
+
+func relationPath(rv *pg.RangeVar) []string {
+	return slices.DeleteFunc([]string{rv.Catalogname, rv.Schemaname, rv.Relname}, func(part string) bool { return part == "" })
 }
 
 // written returns a name as messages show it: qualified only if it was.
@@ -118,6 +121,10 @@ func (b *binder) creationName(rv *pg.RangeVar) (catalog.Name, error) {
 // columnPosition returns where the named column is, or -1.
 func columnPosition(columns []catalog.Column, name string) int {
 	return slices.IndexFunc(columns, func(column catalog.Column) bool { return column.Name == name })
+}
+
+func columnWithID(columns []catalog.Column, id catalog.ColumnID) int {
+	return slices.IndexFunc(columns, func(column catalog.Column) bool { return column.ID == id })
 }
 
 func undefinedColumnOf(table *catalog.Header, column string) *sqlerr.Error {

@@ -25,26 +25,25 @@ func (b *binder) createPartition(n *pg.CreateStmt, name catalog.Name) (Statement
 		return nil, err
 	}
 	create := &CreatePartition{Parent: parent, Name: name}
-	if create.Buckets, err = b.bucketsOption(parent, n.Options); err != nil {
+	options, err := b.tableOptions(n.Options)
+	for _, option := range options {
+		if option.Name != "buckets" {
+			return nil, sqlerr.Unsupported(`parameter "%s" for one partition`, option.Name)
+		}
+		create.Buckets, err = buckets(parent, option)
+	}
+	if err != nil {
 		return nil, err
 	}
 	create.Bound, err = b.partitionBound(parent, n.Partbound)
 	return create, err
 }
 
-// bucketsOption reads options of which only buckets is allowed. It returns 0 if there is none.
-func (b *binder) bucketsOption(table *catalog.Table, with []*pg.Node) (int, error) {
-	options, err := b.tableOptions(with)
-	var set catalog.Table
-	for _, option := range options {
-		if option.Name != "buckets" {
-			return 0, sqlerr.Unsupported(`setting parameter "%s" here`, option.Name)
-		} else if len(table.Distribution.Columns) == 0 {
-			return 0, sqlerr.New(sqlerr.InvalidTableDefinition, `table "%s" is distributed randomly, and has no buckets`, table.Name.Name)
-		}
-		err = setTableOption(&set, option)
+func buckets(table *catalog.Table, option Option) (int, error) {
+	if len(table.Distribution.Columns) == 0 {
+		return 0, sqlerr.New(sqlerr.InvalidTableDefinition, `table "%s" is distributed randomly, and has no buckets`, table.Name.Name)
 	}
-	return set.Distribution.Buckets, err
+	return option.count(catalog.MaxBuckets)
 }
 
 func (b *binder) partitionedTable(rv *pg.RangeVar) (*catalog.Table, error) {
@@ -130,16 +129,28 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (Statement
 		return nil, err
 	}
 	bound, err := b.partitionBound(parent, n.Bound)
-	return &AttachPartition{Parent: parent, Table: table, Bound: bound, rows: &plan.Query{Root: rel.node, Names: rel.names, IDs: b.ids}}, err
+	if err != nil {
+		return nil, err
+	}
+	var columns []expr.Column
+	for _, column := range parent.Columns {
+		place := slices.Index(rel.names, column.Name)
+		if place < 0 || rel.columns[place].Type != column.Type {
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" needs a column "%s" of type %s`, table.Name.Name, column.Name, column.Type)
+		}
+		columns = append(columns, rel.columns[place])
+	}
+	for _, c := range parent.Constraints {
+		if own := constraintPosition(table, c.Name); c.Kind == catalog.Check && (own < 0 || table.Constraints[own].Condition != c.Condition) {
+			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
+		}
+	}
+	return &AttachPartition{Parent: parent, Table: table, Bound: bound, rows: &plan.Query{Root: plan.Keep(rel.node, columns), IDs: b.ids}}, nil
 }
 
 // Into returns the statement that writes the table's rows anew, into the partition that it has become.
 func (a *AttachPartition) Into(partition *catalog.Table) *Insert {
-	var columns []expr.Column
-	for _, column := range partition.Columns {
-		columns = append(columns, a.rows.Root.Columns()[slices.Index(a.rows.Names, column.Name)])
-	}
-	return insertInto(partition, plan.Keep(a.rows.Root, columns), a.rows.IDs)
+	return writing(&plan.Write{Unary: plan.Over(a.rows.Root), Table: partition}, a.rows.IDs)
 }
 
 func (b *binder) detachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (Statement, error) {

@@ -42,7 +42,7 @@ func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
 		b.notify(Notice, sqlerr.SuccessfulCompletion, "Shoal keeps no indexes, skipping")
 		return &Nothing{Tag: "DROP INDEX"}, nil
 	}
-	return nil, sqlerr.Unsupported("%s", b.commandName(b.stmt.Tree))
+	return nil, sqlerr.Unsupported("%s", b.commandName())
 }
 
 func (b *binder) dropSchemas(n *pg.DropStmt) (Statement, error) {

@@ -39,6 +39,8 @@ type source struct {
 	// schema is set for a relation without an alias; name is empty for a join without one.
 	schema, name string
 	fields       []field
+	// at locates a source that is a name.
+	at int32
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
 	// scalar marks a function of one plain column, for which the source's name also stands.
@@ -80,6 +82,9 @@ var (
 	inValues           = clause{name: "VALUES"}
 	inInsertedRow      = clause{name: "VALUES", sets: true}
 	inDefault          = clause{name: "DEFAULT expressions", noSubqueries: true}
+	inCheck            = clause{name: "check constraints", noSubqueries: true}
+	inTransform        = clause{name: "transform expressions", noSubqueries: true}
+	inUpdate           = clause{name: "UPDATE"}
 	inExecute          = clause{name: "EXECUTE parameters", noSubqueries: true}
 	inCopyWhere        = clause{name: "COPY FROM WHERE conditions", noSubqueries: true}
 )
@@ -218,6 +223,10 @@ func (s *scope) missingSource(name string, at int32) error {
 func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	path, at := words(ref.Fields), ref.Location
 	qualifier, name := path[:len(path)-1], path[len(path)-1]
+	if s.definition != nil {
+		s.mentions[at] = ref
+		s.pinColumn(ref)
+	}
 	if len(qualifier) == 0 {
 		return s.bareName(name, at)
 	}
@@ -236,7 +245,7 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	} else if found == nil {
 		return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
 	}
-	return found.use(), nil
+	return s.use(found.value), nil
 }
 
 // bareName binds a column or, failing that, a source's whole row.
@@ -245,7 +254,7 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	} else if found != nil {
-		return found.use(), nil
+		return s.use(found.value), nil
 	}
 	if src, err := s.lookupSource([]string{name}, at); err == nil {
 		return s.wholeRow(src, at), nil
@@ -266,9 +275,6 @@ func (b *binder) tableOID(src *source, at int32) (*expr.Expr, error) {
 	}
 	return b.unlessPadded(src, expr.Int(types.OID, int64(src.stored.Describe().ID))), nil
 }
-
-// use returns a copy of the value, so that each mention has its own location.
-func (f *field) use() *expr.Expr { return f.value.WithArgs(f.value.Args...) }
 
 func isStar(ref *pg.ColumnRef) bool {
 	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil

@@ -80,7 +80,7 @@ func (s *scope) star(node *pg.Node) ([]*expr.Expr, []string, error) {
 
 func (b *binder) useFields(fields []field, at int32) (values []*expr.Expr, names []string) {
 	for _, f := range fields {
-		value := f.use()
+		value := b.use(f.value)
 		b.at[value] = at
 		values, names = append(values, value), append(names, f.name)
 	}

@@ -99,7 +99,7 @@ func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
 		return nil, err
 	}
 	switch inner := explain.Statement.(type) {
-	case *Select, *Insert, *Execute:
+	case *Select, *Insert, *Modify, *Execute:
 		return explain, nil
 	case *CreateTable:
 		if inner.Rows != nil {

@@ -30,6 +30,12 @@ type Insert struct {
 	Query *plan.Query
 }
 
+// Modify deletes rows of a table, and may add others.
+type Modify struct {
+	Insert
+	Command string // UPDATE, DELETE or MERGE
+}
+
 // CopyFrom adds the rows that the client sends, or that files hold.
 type CopyFrom struct {
 	Insert
@@ -70,7 +76,19 @@ type CreateTable struct {
 	Table *catalog.Table
 	// Rows, unless nil, has the table's columns and fills it: see Into.
 	Rows *plan.Query
+	// OnCommit is set only for a temporary table.
+	OnCommit OnCommit
 }
+
+// OnCommit is what happens to a temporary table at the end of each transaction.
+type OnCommit uint8
+
+// The actions.
+const (
+	KeepRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
 
 // CreatePartition makes a partition whose name is free.
 type CreatePartition struct {
@@ -91,19 +109,20 @@ type AttachPartition struct {
 // DetachPartition makes a partition a table.
 type DetachPartition struct{ Parent, Partition *catalog.Table }
 
-// AlterTable applies changes to a table, in order.
-type AlterTable struct {
-	Table   *catalog.Table
-	Changes []Change
+// Alter changes a table or a view. Its parts take effect in this order.
+type Alter struct {
+	Tag string // ALTER TABLE or ALTER VIEW
+	// Dropped are views that go, with all that depends on them.
+	Dropped []catalog.ID
+	// Violation, unless nil, gives the name of a new CHECK if some row breaks one.
+	Violation *plan.Query
+	// Relations replace those with the same IDs: the one named, and then the views that must follow it.
+	Relations []catalog.Relation
+	// Buckets, unless 0, is the number that new partitions get.
+	Buckets int
+	// Rewrite, unless nil, gives the rows that the table has in place of its own: see Into.
+	Rewrite *Insert
 }
-
-// Change is a *SetBuckets.
-type Change interface{ change() }
-
-// SetBuckets changes the number of buckets that new partitions get.
-type SetBuckets struct{ Buckets int }
-
-func (*SetBuckets) change() {}
 
 // Comment describes a schema, or else a relation, or one Column of that. Empty text removes the comment.
 type Comment struct {
@@ -118,6 +137,8 @@ type CreateView struct {
 	// View has the ID of the one that it replaces, or none.
 	View    *catalog.View
 	Replace bool
+	// Followers replace the views that must follow it.
+	Followers []catalog.Relation
 }
 
 // DropSchemas removes schemas that exist.
@@ -182,7 +203,7 @@ type Release struct{ Name string }
 // RollbackTo undoes what followed a savepoint.
 type RollbackTo struct{ Name string }
 
-// Explain shows the plan of a *Select, an *Insert, an *Execute or a *CreateTable with Rows.
+// Explain shows the plan of a *Select, an *Insert, a *Modify, an *Execute or a *CreateTable with Rows.
 type Explain struct {
 	Statement Statement
 	Analyze   bool
@@ -239,7 +260,7 @@ func (*CreateTable) statement()     {}
 func (*CreatePartition) statement() {}
 func (*AttachPartition) statement() {}
 func (*DetachPartition) statement() {}
-func (*AlterTable) statement()      {}
+func (*Alter) statement()           {}
 func (*Comment) statement()         {}
 func (*CreateView) statement()      {}
 func (*DropSchemas) statement()     {}
@@ -266,10 +287,11 @@ func (*Discard) statement()         {}
 
 // Into returns the statement that stores Rows in the table, once it has been created.
 func (c *CreateTable) Into(table *catalog.Table) *Insert {
-	return insertInto(table, c.Rows.Root, c.Rows.IDs)
+	return writing(&plan.Write{Unary: plan.Over(c.Rows.Root), Table: table}, c.Rows.IDs)
 }
 
-func insertInto(table *catalog.Table, rows plan.Node, ids *plan.IDs) *Insert {
-	write := &plan.Write{Unary: plan.Over(rows), Table: table, Receipt: ids.Column("receipt", types.Bytea)}
-	return &Insert{Table: table, Query: &plan.Query{Root: write, Names: []string{"receipt"}, IDs: ids}}
+// Into returns Rewrite, aimed at the table as it is once it has been replaced.
+func (a *Alter) Into(table *catalog.Table) *Insert {
+	a.Rewrite.Table, a.Rewrite.Query.Root.(*plan.Write).Table = table, table
+	return a.Rewrite
 }

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -42,7 +43,23 @@ func words(list []*pg.Node) []string {
 
 func lastWord(list []*pg.Node) string { return list[len(list)-1].GetString_().GetSval() }
 
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+// quoteName quotes a name if it needs that.
+func quoteName(name string) string { return text.QuoteIdentifier(name) }
+
+func quoteNames(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quoteName(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func resTargets(list []*pg.Node) (targets []*pg.ResTarget) {
+	for _, node := range list {
+		targets = append(targets, node.GetResTarget())
+	}
+	return targets
+}
 
 // mapAll applies f to each item, up to the first error.
 func mapAll[In, Out any](items []In, f func(In) (Out, error)) ([]Out, error) {
@@ -107,16 +124,8 @@ func (b *binder) firstKeyword(at int32) string {
 	return "this syntax"
 }
 
-// commandName names a statement as its author did: UPDATE, or CREATE TRIGGER.
-func (b *binder) commandName(tree *pg.Node) string {
-	switch tree.Node.(type) {
-	case *pg.Node_UpdateStmt:
-		return "UPDATE"
-	case *pg.Node_DeleteStmt:
-		return "DELETE"
-	case *pg.Node_MergeStmt:
-		return "MERGE"
-	}
+// commandName names a statement as its author did: GRANT, or CREATE TRIGGER.
+func (b *binder) commandName() string {
 	tokens, _ := b.tokensFrom(0)
 	var name []string
 	for _, token := range tokens {

@@ -1,16 +1,15 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
 )
-
-const maxTableColumns = 1600
 
 func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
 	switch {
@@ -74,34 +73,33 @@ func duplicateRelation(name catalog.Name) error {
 	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
 }
 
-// numberColumns gives a new relation's columns their ids, having checked them.
-func numberColumns(columns []catalog.Column) error {
-	if len(columns) > maxTableColumns {
-		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
-	}
-	for i, column := range columns {
-		if columnPosition(columns, column.Name) < i {
-			return repeatedColumn(column.Name)
-		}
-		if category := column.Type.Element().Category(); category == types.CategoryPseudo || category == types.CategoryUnknown {
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
-		}
-		columns[i].ID = catalog.ColumnID(i + 1)
-	}
-	return nil
-}
-
+// addColumnsLike copies another relation's columns, and on request its checks.
 func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) error {
-	const includingDefaults = 1 << 3
+	const includingComments, includingConstraints, includingDefaults = 1 << 0, 1 << 2, 1 << 3
 	model, err := b.lookupRelation(n.Relation)
 	if err != nil {
 		return err
 	}
+	first := len(table.Columns)
 	for _, column := range model.Describe().Columns {
-		if n.Options&includingDefaults == 0 {
+		if column.Fill = nil; n.Options&includingDefaults == 0 {
 			column.Default = ""
 		}
+		if n.Options&includingComments == 0 {
+			column.Comment = ""
+		}
 		table.Columns = append(table.Columns, column)
+	}
+	if model, isTable := model.(*catalog.Table); isTable && n.Options&includingConstraints != 0 {
+		for _, c := range model.Constraints {
+			c.Columns = slices.Clone(c.Columns)
+			for i, id := range c.Columns {
+				c.Columns[i] = catalog.ColumnID(first + columnWithID(model.Columns, id) + 1)
+			}
+			if c.Kind == catalog.Check {
+				table.Constraints = append(table.Constraints, c)
+			}
+		}
 	}
 	return nil
 }

@@ -2,9 +2,7 @@ package bind
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -14,52 +12,6 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// viewDefinition collects the edits that keep a view's text meaning what it means
-// now, whatever the search path and whatever columns its relations gain.
-type viewDefinition struct {
-	// edits are by the location at which they start.
-	edits     map[int32]edit
-	reads     []catalog.ID
-	temporary bool
-}
-
-// edit replaces the text up to end.
-type edit struct {
-	end  int32
-	text string
-}
-
-func (d *viewDefinition) pinRelation(rv *pg.RangeVar, relation *catalog.Header) {
-	if rv.Schemaname == "" {
-		d.edits[rv.Location] = edit{rv.Location, quoteName(relation.Name.Schema) + "."}
-	}
-	if !slices.Contains(d.reads, relation.ID) {
-		d.reads = append(d.reads, relation.ID)
-	}
-	d.temporary = d.temporary || relation.Name.Schema == catalog.TempSchema
-}
-
-// pinStar spells out a star, unless one of its columns has no name that would find it again.
-func (s *scope) pinStar(ref *pg.ColumnRef) {
-	fields, _ := s.starFields(ref)
-	tokens, _ := s.tokensFrom(ref.Location)
-	if len(fields) == 0 || ref.Location == nowhere {
-		return
-	}
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		path := []*pg.Node{pg.MakeStrNode(f.name)}
-		if names[i] = quoteName(f.name); f.table != "" {
-			path, names[i] = slices.Insert(path, 0, pg.MakeStrNode(f.table)), quoteName(f.table)+"."+names[i]
-		}
-		if found, err := s.columnRef(&pg.ColumnRef{Fields: path}); err != nil || !found.Equal(f.value) {
-			return
-		}
-	}
-	star := tokens[slices.IndexFunc(tokens, func(token *pg.ScanToken) bool { return token.Token == parse.Asterisk })]
-	s.definition.edits[ref.Location] = edit{star.End, strings.Join(names, ", ")}
-}
-
 func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	switch {
 	case n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION:
@@ -67,39 +19,57 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	case len(n.Options) > 0:
 		return nil, sqlerr.Unsupported("a view's option").At(location(n.Options[0]))
 	}
-	b.definition = &viewDefinition{edits: map[int32]edit{}}
+	defer b.store()()
 	query, err := b.plan(n.Query.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	} else if len(n.Aliases) > len(query.Names) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
-	view := &catalog.View{Reads: b.definition.reads}
-	if view.Name, err = b.viewName(n.View); err != nil {
+	view := &catalog.View{}
+	var temporary bool
+	for rv, relation := range b.definition.relations {
+		if rv.Schemaname == "" {
+			b.definition.edits[rv.Location] = edit{rv.Location, quoteName(relation.Name.Schema) + "."}
+		}
+		view.Reads, temporary = append(view.Reads, relation.ID), temporary || relation.Name.Schema == catalog.TempSchema
+	}
+	view.Reads = slices.Compact(slices.Sorted(slices.Values(view.Reads)))
+	if view.Name, err = b.viewName(n.View, temporary); err != nil {
 		return nil, err
 	}
 	if view.Columns, err = resultColumns(query, n.Aliases); err != nil {
 		return nil, err
 	}
-	if view.Query, err = b.viewText(n, view.Columns); err != nil {
+	if view.Query, err = b.viewText(n, &view.Header); err != nil {
 		return nil, err
 	}
+	return b.placeView(view, n.Replace)
+}
+
+func (b *binder) placeView(view *catalog.View, replace bool) (Statement, error) {
 	old := b.Catalog.Relation(view.Name)
 	switch _, isView := old.(*catalog.View); {
 	case old == nil:
 		return &CreateView{View: view}, nil
-	case !n.Replace:
+	case !replace:
 		return nil, duplicateRelation(view.Name)
 	case !isView:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
 	}
 	view.ID = old.Describe().ID
-	return &CreateView{View: view, Replace: true}, checkReplacement(old.Describe().Columns, view.Columns)
+	create := &CreateView{View: view, Replace: true}
+	err := checkReplacement(old.Describe().Columns, view.Columns)
+	if err == nil && len(view.Columns) > len(old.Describe().Columns) {
+		create.Followers, err = b.followers(old, &view.Header)
+		create.Followers = slices.DeleteFunc(create.Followers, func(other catalog.Relation) bool { return other.Describe().ID == view.ID })
+	}
+	return create, err
 }
 
 // viewName makes a view temporary if it reads something that is.
-func (b *binder) viewName(rv *pg.RangeVar) (catalog.Name, error) {
-	if b.definition.temporary && rv.Relpersistence != "t" {
+func (b *binder) viewName(rv *pg.RangeVar, temporary bool) (catalog.Name, error) {
+	if temporary && rv.Relpersistence != "t" {
 		b.notify(Notice, sqlerr.SuccessfulCompletion, `view "%s" will be a temporary view`, rv.Relname)
 		rv = &pg.RangeVar{Catalogname: rv.Catalogname, Schemaname: rv.Schemaname, Relname: rv.Relname, Relpersistence: "t", Location: rv.Location}
 	}
@@ -121,31 +91,26 @@ func checkReplacement(old, replacement []catalog.Column) error {
 }
 
 // viewText returns the query as it was written, with the definition's edits.
-func (b *binder) viewText(n *pg.ViewStmt, columns []catalog.Column) (string, error) {
+func (b *binder) viewText(n *pg.ViewStmt, view *catalog.Header) (string, error) {
 	tokens, err := b.tokensAfter(n.View.Location, pg.Token_AS)
 	if err != nil {
 		return "", err
 	}
-	var text strings.Builder
-	copied := tokens[0].Start
-	for _, start := range slices.Sorted(maps.Keys(b.definition.edits)) {
-		edit := b.definition.edits[start]
-		text.WriteString(b.stmt.Between(copied, start) + edit.text)
-		copied = edit.end
+	text := b.definition.edits.apply(b.stmt, tokens[0].Start, tokens[len(tokens)-1].End)
+	switch {
+	case n.Query.GetSelectStmt().WithClause.GetLocation() == nowhere: // the grammar made it up, for CREATE RECURSIVE VIEW
+		name, columns := quoteName(view.Name.Name), quoteNames(storedNames(view.Columns))
+		return fmt.Sprintf("WITH RECURSIVE %s(%s) AS (%s) SELECT %s FROM %s", name, columns, text, columns, name), nil
+	case len(n.Aliases) > 0:
+		return withColumnNames(text, view), nil
 	}
-	text.WriteString(b.stmt.Between(copied, tokens[len(tokens)-1].End))
-	if len(n.Aliases) == 0 {
-		return text.String(), nil
-	}
-	names := storedNames(columns)
-	for i, name := range names {
-		names[i] = quoteName(name)
-	}
-	form := "SELECT %[2]s FROM (%[3]s) %[1]s(%[2]s)"
-	if n.Query.GetSelectStmt().WithClause.GetLocation() == nowhere { // the grammar made it up, for CREATE RECURSIVE VIEW
-		form = "WITH RECURSIVE %[1]s(%[2]s) AS (%[3]s) SELECT %[2]s FROM %[1]s"
-	}
-	return fmt.Sprintf(form, quoteName(n.View.Relname), strings.Join(names, ", "), &text), nil
+	return text, nil
+}
+
+// withColumnNames returns a query that gives the rows of another under a view's column names.
+func withColumnNames(query string, view *catalog.Header) string {
+	columns := quoteNames(storedNames(view.Columns))
+	return fmt.Sprintf("SELECT %s FROM (%s) %s(%s)", columns, query, quoteName(view.Name.Name), columns)
 }
 
 func (b *binder) expandView(view *catalog.View) (*relation, error) {

@@ -38,6 +38,8 @@ type Catalog interface {
 	Relation(name Name) Relation
 	// Contents returns the rows that a table has in this snapshot.
 	Contents(table ID) *Contents
+	// Dependents returns the views that name a relation.
+	Dependents(relation ID) []*View
 }
 
 // Relation is a *Table, a *View or a *Virtual.

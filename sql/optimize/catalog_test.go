@@ -59,3 +59,5 @@ func (all tables) Relation(name catalog.Name) catalog.Relation {
 }
 
 func (all tables) Contents(id catalog.ID) *catalog.Contents { return &all[id].contents }
+
+func (tables) Dependents(catalog.ID) []*catalog.View { return nil }

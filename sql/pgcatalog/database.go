@@ -84,6 +84,11 @@ func (d *Database) HasSchema(name string) bool { return IsBuiltin(name) || d.Sou
 // Contents returns a table's rows.
 func (d *Database) Contents(table catalog.ID) *catalog.Contents { return d.Source.Contents(table) }
 
+// Dependents returns the stored views that name a relation.
+func (d *Database) Dependents(relation catalog.ID) []*catalog.View {
+	return d.Source.Dependents(relation)
+}
+
 // Relation returns nil if the schema has none by that name.
 func (d *Database) Relation(name catalog.Name) catalog.Relation {
 	if !IsBuiltin(name.Schema) {

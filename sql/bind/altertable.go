@@ -1,0 +1,249 @@
+package bind
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// alteration applies the actions of an ALTER TABLE, one by one, to a copy of the table.
+type alteration struct {
+	// scope sees the rows as they were.
+	*scope
+	old, table *catalog.Table
+	rows       plan.Node
+	// values computes each of table's columns from rows.
+	values []*expr.Expr
+	// rewrite is set once the stored rows no longer give those values.
+	rewrite bool
+	result  *Alter
+}
+
+func (b *binder) newAlteration(old *catalog.Table) (*alteration, error) {
+	rel, err := b.read(old)
+	if err != nil {
+		return nil, err
+	}
+	return &alteration{
+		scope: b.rowScope(&old.Header, rel.columns), old: old, table: editable(old).(*catalog.Table),
+		rows: rel.node, values: refs(rel.columns), result: &Alter{Tag: "ALTER TABLE"},
+	}, nil
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+func (b *binder) unsupportedAction(n *pg.AlterTableCmd) error {
+	action := wordStart.ReplaceAllString(strings.TrimPrefix(n.Subtype.String(), "AT_"), " $0")
+	return sqlerr.Unsupported("%s ... %s", b.commandName(), strings.ToUpper(action))
+}
+
+func (a *alteration) act(n *pg.AlterTableCmd) error {
+	switch n.Subtype {
+	case pg.AlterTableType_AT_SetRelOptions:
+		return a.setOptions(n.Def.GetList().Items)
+	case pg.AlterTableType_AT_AddColumn:
+		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
+	case pg.AlterTableType_AT_AddConstraint:
+		return a.constrain(a.table, []*pg.Constraint{n.Def.GetConstraint()})
+	case pg.AlterTableType_AT_DropConstraint:
+		place := constraintPosition(a.table, n.Name)
+		if place < 0 {
+			return a.skipIf(n.MissingOk, undefinedConstraint(&a.table.Header, n.Name))
+		}
+		a.table.Constraints = slices.Delete(a.table.Constraints, place, place+1)
+		return nil
+	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
+		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType:
+		place := columnPosition(a.table.Columns, n.Name)
+		if place < 0 {
+			return a.skipIf(n.MissingOk, undefinedColumnOf(&a.table.Header, n.Name))
+		}
+		return a.actOnColumn(n, place)
+	}
+	return a.unsupportedAction(n)
+}
+
+// skipIf turns an error into a notice, as IF EXISTS and IF NOT EXISTS do.
+func (b *binder) skipIf(tolerated bool, err *sqlerr.Error) error {
+	if !tolerated {
+		return err
+	}
+	b.notify(Notice, sqlerr.SuccessfulCompletion, "%s, skipping", err)
+	return nil
+}
+
+func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) (err error) {
+	switch column := &a.table.Columns[place]; n.Subtype {
+	case pg.AlterTableType_AT_DropColumn:
+		return a.dropColumn(place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+	case pg.AlterTableType_AT_AlterColumnType:
+		return a.retype(place, n.Def.GetColumnDef())
+	case pg.AlterTableType_AT_SetNotNull:
+		column.NotNull = true
+	case pg.AlterTableType_AT_DropNotNull:
+		if column.NotNull = false; slices.Contains(primaryKey(a.table), column.ID) {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
+		}
+	default:
+		if column.Default = ""; n.Def != nil {
+			column.Default, err = a.defaultText(*column, n.Def, nil)
+		}
+	}
+	return err
+}
+
+func (a *alteration) setOptions(list []*pg.Node) error {
+	options, err := a.tableOptions(list)
+	for _, option := range options {
+		switch option.Name {
+		case "buckets":
+			a.result.Buckets, err = buckets(a.table, option)
+		case "distributed_by", "colocate_with", "auto_partition", "sort_by":
+			err = sqlerr.Unsupported(`changing parameter "%s"`, option.Name)
+		default:
+			err = setTableOption(a.table, option)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (a *alteration) addColumn(n *pg.ColumnDef, ifNotExists bool) error {
+	if columnPosition(a.table.Columns, n.Colname) >= 0 {
+		return a.skipIf(ifNotExists, existingColumn(&a.table.Header, n.Colname))
+	}
+	var constraints []*pg.Constraint
+	if err := a.binder.addColumn(a.table, n, &constraints); err != nil {
+		return err
+	}
+	if err := checkColumns(a.table.Columns); err != nil {
+		return err
+	}
+	column := &a.table.Columns[len(a.table.Columns)-1]
+	a.table.LastColumn++
+	column.ID = a.table.LastColumn
+	value, err := a.storedDefault(*column)
+	if err != nil {
+		return err
+	}
+	if value.IsVolatile() {
+		a.rewrite = true
+	} else if fill, err := expr.EvalConstant(a.Env, value); err != nil {
+		return err
+	} else if value = expr.Const(column.Type, fill); !fill.Null {
+		column.Fill = &fill
+	}
+	a.values = append(a.values, value)
+	return a.constrain(a.table, constraints)
+}
+
+// viewsUsing returns the views that read a column.
+func (a *alteration) viewsUsing(column catalog.Column) (views []*catalog.View, err error) {
+	readers, err := a.readers(a.old)
+	for _, r := range readers {
+		if slices.ContainsFunc(a.family(a.old), func(member *catalog.Header) bool { return r.definition.uses[Origin{member.ID, column.ID}] }) {
+			views = append(views, r.view)
+		}
+	}
+	return views, err
+}
+
+func (a *alteration) dropColumn(place int, cascade bool) error {
+	column := a.table.Columns[place]
+	views, err := a.viewsUsing(column)
+	if err != nil {
+		return err
+	} else if len(views) > 0 && !cascade {
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop column %s of table %s because other objects depend on it", column.Name, a.table.Name.Name).
+			WithDetail("view %s depends on column %s of table %s", views[0].Name.Name, column.Name, a.table.Name.Name).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	for _, view := range views {
+		if !slices.Contains(a.result.Dropped, view.ID) {
+			a.notify(Notice, sqlerr.SuccessfulCompletion, "drop cascades to view %s", view.Name.Name)
+			a.result.Dropped = append(a.result.Dropped, view.ID)
+		}
+	}
+	a.table.Columns, a.values = slices.Delete(a.table.Columns, place, place+1), slices.Delete(a.values, place, place+1)
+	a.table.SortBy = slices.DeleteFunc(slices.Clone(a.table.SortBy), func(key int) bool { return key == place })
+	for i, key := range a.table.SortBy {
+		if key > place {
+			a.table.SortBy[i]--
+		}
+	}
+	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, column.ID) })
+	return nil
+}
+
+func (a *alteration) retype(place int, n *pg.ColumnDef) error {
+	column := &a.table.Columns[place]
+	views, err := a.viewsUsing(*column)
+	if err != nil {
+		return err
+	} else if len(views) > 0 {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+			WithDetail(`view %s depends on column "%s"`, views[0].Name.Name, column.Name)
+	}
+	was, value := column.Type, a.values[place]
+	if column.Type, err = a.columnType(n); err != nil {
+		return err
+	}
+	if n.RawDefault != nil {
+		if value, err = a.exprIn(inTransform, n.RawDefault); err != nil {
+			return err
+		}
+	}
+	if !coercible(value.Type, column.Type, cast.Assignment) {
+		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base()).
+			WithHint(`You might need to specify "USING %s::%s".`, column.Name, column.Type)
+	}
+	if _, err := a.storedDefault(*column); err != nil {
+		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
+	}
+	if a.values[place], err = a.convert(value, column.Type); err != nil {
+		return err
+	}
+	if was != column.Type || n.RawDefault != nil {
+		a.rewrite, column.Fill = true, nil
+	}
+	return checkColumns(a.table.Columns)
+}
+
+// finish plans what the actions have left to do: to write the rows anew, or else to test them against new checks.
+func (a *alteration) finish() (*Alter, error) {
+	followers, err := a.followers(a.old, &a.table.Header)
+	if err != nil {
+		return nil, err
+	}
+	a.result.Relations = append([]catalog.Relation{a.table}, followers...)
+	rows := a.project(a.rows, a.values, storedNames(a.table.Columns))
+	if a.rewrite {
+		a.result.Rewrite, err = a.write(a.table, rows)
+		return a.result, err
+	}
+	checks, err := a.checks(a.table, rows.Output)
+	var branches []*expr.Expr
+	for _, check := range checks {
+		was, is := constraintPosition(a.old, check.Name), constraintPosition(a.table, check.Name)
+		if was < 0 || a.old.Constraints[was].Condition != a.table.Constraints[is].Condition {
+			branches = append(branches, expr.Not(check.Condition), textConst(check.Name))
+		}
+	}
+	if len(branches) > 0 {
+		broken := a.project(rows, []*expr.Expr{expr.Case(types.Text, append(branches, expr.Null(types.Text))...)}, nil)
+		first := &plan.Limit{Unary: plan.Over(a.filter(broken, expr.Not(expr.IsNull(broken.Output[0].Ref())))), Count: expr.Int(types.Int8, 1)}
+		a.result.Violation = &plan.Query{Root: first, Names: []string{"constraint"}, IDs: a.ids}
+	}
+	return a.result, err
+}

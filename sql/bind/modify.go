@@ -1,0 +1,160 @@
+package bind
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// modifier plans a change to the rows that a table has: it deletes them by their ids, and may insert new versions.
+type modifier struct {
+	*inserter
+	target *fromItem
+	rowID  expr.Column
+}
+
+// modify binds what UPDATE, DELETE and MERGE share. rows gives the input of the Write.
+func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, returning []*pg.Node, rows func(*modifier) (plan.Node, error)) (Statement, error) {
+	if len(returning) > 0 {
+		return nil, sqlerr.Unsupported("RETURNING").At(location(returning[0]))
+	}
+	in, err := b.newInserter(rv, nil)
+	if err != nil {
+		return nil, err
+	}
+	rel, err := in.with(with, func(s *scope) (_ *relation, err error) {
+		m := &modifier{inserter: in, rowID: b.ids.Column(catalog.RowID.Name, catalog.RowID.Type)}
+		m.scope = b.newScope(s)
+		if m.target, err = m.storedItem(rv, m.table); err != nil {
+			return nil, err
+		}
+		plan.Walk(m.target.node, func(node plan.Node) {
+			if scan, ok := node.(*plan.Scan); ok {
+				scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: m.rowID, Stored: catalog.RowID}), append(scan.Output, m.rowID)
+			}
+		})
+		node, err := rows(m)
+		return &relation{node: node}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	write := &plan.Write{Unary: plan.Over(rel.node), Table: in.table, Deletes: true, DeletesOnly: len(rel.node.Columns()) == 1}
+	if !write.DeletesOnly {
+		write.Checks, err = b.checks(in.table, rel.node.Columns())
+	}
+	return &Modify{Command: command, Insert: *writing(write, b.ids)}, err
+}
+
+// chosenRows returns the rows of the target that the condition holds for, each joined to one row of the other items.
+func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, error) {
+	target, node := m.target.sources[0], m.target.node
+	m.lateral, target.outOfReach = []*source{target}, true
+	others, err := m.from(items)
+	if target.outOfReach = false; err != nil {
+		return nil, err
+	}
+	condition, err := m.condition(inWhere, "WHERE", where)
+	if err != nil || len(items) == 0 {
+		return m.filter(node, condition), err
+	}
+	return m.firstOfEach(m.filter(&plan.Join{Left: node, Right: others}, condition), []expr.Column{m.rowID}, nil), nil
+}
+
+func (b *binder) delete(n *pg.DeleteStmt) (Statement, error) {
+	return b.modify("DELETE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
+		rows, err := m.chosenRows(n.UsingClause, n.WhereClause)
+		if err != nil {
+			return nil, err
+		}
+		return m.output(rows, nil, m.rowID.Ref()), nil
+	})
+}
+
+func (b *binder) update(n *pg.UpdateStmt) (Statement, error) {
+	return b.modify("UPDATE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
+		rows, err := m.chosenRows(n.FromClause, n.WhereClause)
+		if err != nil {
+			return nil, err
+		}
+		values, err := m.updatedRow(n.TargetList)
+		if err != nil {
+			return nil, err
+		}
+		return m.output(rows, values, m.rowID.Ref()), nil
+	})
+}
+
+// output computes the new version of each row, if it has one, and last the id of the old.
+func (m *modifier) output(rows plan.Node, values []*expr.Expr, rowID *expr.Expr) plan.Node {
+	for _, column := range m.matched {
+		passUp(rows, column)
+	}
+	return m.project(rows, append(values, rowID), storedNames(m.table.Columns)[:len(values)])
+}
+
+// updatedRow binds SET, and returns a value for each of the table's columns.
+func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
+	defer m.enter(inUpdate)()
+	targets := resTargets(list)
+	places, err := targetPlaces(&m.table.Header, targets)
+	if sqlerr.Is(err, sqlerr.DuplicateColumn) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column")
+	} else if err != nil {
+		return nil, err
+	}
+	values, err := m.assignedValues(targets)
+	if err != nil {
+		return nil, err
+	}
+	row, _ := m.useFields(m.target.sources[0].fields, nowhere)
+	for i, place := range places {
+		switch column := m.table.Columns[place]; {
+		case targets[i].Indirection != nil:
+			row[place], err = m.assignPart(row[place], column, targets[i], values[i])
+		case values[i] == nil:
+			row[place], err = m.defaultOf(place)
+		default:
+			row[place], err = m.assign(values[i], column, "expression")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return row, nil
+}
+
+// assignedValues returns a value for each target, and nil for DEFAULT.
+func (s *scope) assignedValues(targets []*pg.ResTarget) (values []*expr.Expr, err error) {
+	for len(values) < len(targets) {
+		source, width := targets[len(values)].Val, 1
+		cells := []*pg.Node{source}
+		if several := source.GetMultiAssignRef(); several != nil {
+			source, width = several.Source, int(several.Ncolumns)
+			cells = source.GetRowExpr().GetArgs()
+		}
+		var more []*expr.Expr
+		switch {
+		case cells != nil:
+			more, err = mapAll(cells, s.cell)
+		case source.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
+			var row operand
+			row, err = s.rowSubquery(source, width)
+			more = row.items
+		default:
+			err = errorAt(location(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+		}
+		if err != nil {
+			return nil, err
+		} else if len(more) != width {
+			return nil, errorAt(location(source), sqlerr.SyntaxError, "number of columns does not match number of values")
+		}
+		values = slices.Concat(values, more)
+	}
+	return values, nil
+}

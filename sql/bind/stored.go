@@ -1,0 +1,104 @@
+package bind
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
+)
+
+// Views, defaults and checks are stored as the text that their author wrote, edited
+// so that it keeps its meaning under any search path and after any ALTER.
+
+// definition is what binding has learned of a text that is stored.
+type definition struct {
+	edits edits
+	// relations are the places where it names one of the catalog's.
+	relations map[*pg.RangeVar]*catalog.Header
+	uses      map[Origin]bool
+}
+
+// store begins a text that is stored, and so has no parameters. It returns the way back.
+func (b *binder) store() (leave func()) {
+	previous := b.definition
+	b.definition = &definition{edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{}}
+	return func() { b.definition = previous }
+}
+
+// edits are by the location at which they start.
+type edits map[int32]edit
+
+// edit replaces the text up to end.
+type edit struct {
+	end  int32
+	text string
+}
+
+// apply returns a part of the statement, edited.
+func (all edits) apply(stmt parse.Statement, start, end int32) string {
+	var text strings.Builder
+	for _, at := range slices.Sorted(maps.Keys(all)) {
+		text.WriteString(stmt.Between(start, at) + all[at].text)
+		start = all[at].end
+	}
+	return text.String() + stmt.Between(start, end)
+}
+
+// nameEnd returns where a name of so many dotted parts ends.
+func (b *binder) nameEnd(start int32, parts int) int32 {
+	tokens, _ := b.tokensFrom(start) // a text that was parsed can be scanned
+	return tokens[2*(parts-1)].End
+}
+
+// use returns a copy of a field's value, so that each mention has its own location.
+func (b *binder) use(value *expr.Expr) *expr.Expr {
+	if b.definition != nil {
+		b.definition.uses[b.origins[value.Column]] = true
+	}
+	return value.WithArgs(value.Args...)
+}
+
+// pinColumn drops the schema from schema.table.column, which would not survive an alias.
+func (s *scope) pinColumn(ref *pg.ColumnRef) {
+	if extra := len(ref.Fields) - 2; extra > 0 {
+		if _, err := s.lookupSource(words(ref.Fields[extra:extra+1]), nowhere); err == nil {
+			tokens, _ := s.tokensFrom(ref.Location)
+			s.definition.edits[ref.Location] = edit{end: tokens[2*extra].Start}
+		}
+	}
+}
+
+// pinStar spells out a star, unless one of its columns has no name that would find it again.
+func (s *scope) pinStar(ref *pg.ColumnRef) {
+	fields, _ := s.starFields(ref)
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		path := []*pg.Node{pg.MakeStrNode(f.name)}
+		if names[i] = quoteName(f.name); f.table != "" {
+			path, names[i] = slices.Insert(path, 0, pg.MakeStrNode(f.table)), quoteName(f.table)+"."+names[i]
+		}
+		if found, err := s.columnRef(&pg.ColumnRef{Fields: path, Location: nowhere}); err != nil || !found.Equal(f.value) {
+			return
+		}
+	}
+	list := strings.Join(names, ", ")
+	if ref.Location != nowhere {
+		if len(fields) > 0 {
+			s.definition.edits[ref.Location] = edit{s.nameEnd(ref.Location, len(ref.Fields)), list}
+		}
+		return
+	}
+	// The grammar made the star up, for TABLE t or CREATE RECURSIVE VIEW.
+	all, _ := s.tokensFrom(0)
+	for _, token := range slices.Backward(all) {
+		if token.Token == pg.Token_TABLE && token.Start < s.visible[0].at {
+			s.definition.edits[token.Start] = edit{token.End, "SELECT " + list + " FROM"}
+			return
+		}
+	}
+}

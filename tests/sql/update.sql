@@ -1,0 +1,62 @@
+-- UPDATE and DELETE.
+CREATE TABLE account (id int NOT NULL, owner text DEFAULT 'nobody', balance numeric(8,2) CHECK (balance >= 0), tags int[]) /*shoal DISTRIBUTED BY (id) BUCKETS 3 */;
+INSERT INTO account SELECT n, 'o' || n % 3, n * 10, ARRAY[n] FROM generate_series(1, 8) n;
+CREATE TABLE payment (id int, amount int);
+INSERT INTO payment VALUES (1, 5), (1, 5), (2, 7), (NULL, 1), (99, 1);
+
+UPDATE account SET balance = balance + 0.005, owner = DEFAULT WHERE id > 6;
+UPDATE account a SET (id, tags[3]) = (a.id + 100, 0) WHERE id = 3;
+UPDATE account SET (owner, balance) = (SELECT 'paid', sum(amount) FROM payment p WHERE p.id = account.id) WHERE id IN (2, 4);
+UPDATE account SET balance = balance - amount FROM payment WHERE payment.id = account.id;
+SELECT * FROM account;
+> 1 | o1 | 5.00 | {1}
+> 103 | o0 | 30.00 | {3,NULL,0}
+> 2 | paid | 0.00 | {2}
+> 4 | paid | NULL | {4}
+> 5 | o2 | 50.00 | {5}
+> 6 | o0 | 60.00 | {6}
+> 7 | nobody | 70.01 | {7}
+> 8 | nobody | 80.01 | {8}
+UPDATE account SET balance = balance - 60;
+! 23514 new row for relation "account" violates check constraint "account_balance_check"
+UPDATE account SET id = NULL WHERE id = 5;
+! 23502 null value in column "id" of relation "account" violates not-null constraint
+UPDATE account SET id = 1, id = 2;
+! 42601 multiple assignments to same column "id"
+UPDATE account SET nothing = 1;
+! 42703 column "nothing" of relation "account" does not exist
+UPDATE account SET balance = sum(balance);
+! 42803 aggregate functions are not allowed in UPDATE
+UPDATE account SET balance = 1 / (id - 8) + 1;
+! 22012 division by zero
+SELECT count(*), sum(balance) FROM account;
+> 8 | 295.02
+
+DELETE FROM account USING payment p WHERE p.id = account.id;
+WITH rich AS (SELECT max(balance) AS most FROM account) DELETE FROM account WHERE balance = (SELECT most FROM rich);
+DELETE FROM account WHERE NOT EXISTS (SELECT FROM account other WHERE other.id < account.id);
+DELETE FROM account WHERE false;
+SELECT id FROM account;
+> 103
+> 5
+> 6
+> 7
+BEGIN;
+INSERT INTO account (id) VALUES (50);
+UPDATE account SET id = id + 1;
+UPDATE account SET id = id + 1;
+DELETE FROM account WHERE id = 7;
+SELECT id FROM account;
+> 105
+> 52
+> 8
+> 9
+ROLLBACK;
+SELECT id FROM account;
+> 103
+> 5
+> 6
+> 7
+DELETE FROM account;
+SELECT count(*) FROM account;
+> 0
