@@ -41,6 +41,8 @@ const (
 	socketBuffer     = 256 << 10
 	// One message holds at least one row, which may be huge.
 	largestMessage = math.MaxInt32
+	// warmHandlers goroutines keep their grown stacks between calls. More start when these are busy.
+	warmHandlers = 16
 	// Gossip usually finds a frozen peer first. Pings find one that gossip never knew or still vouches for.
 	pingInterval = 10 * time.Second
 	pingTimeout  = 10 * time.Second
@@ -61,7 +63,7 @@ func New(members *member.Cluster) *Transport {
 	return &Transport{members: members, links: map[member.ID]*link{}, server: grpc.NewServer(
 		grpc.InitialWindowSize(streamWindow), grpc.InitialConnWindowSize(connectionWindow),
 		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
-		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true),
+		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(warmHandlers),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: pingTimeout}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
 	)}
