@@ -52,6 +52,27 @@ func New(config Config) *Coordinator {
 	return c
 }
 
+// AwaitIdle returns once this node has no part in any distributed query, or ctx ends.
+// A draining node calls it before Close, for the queries that can no longer be retried.
+func (c *Coordinator) AwaitIdle(ctx context.Context) {
+	for {
+		var running *part
+		c.mu.Lock()
+		for _, running = range c.parts {
+			break
+		}
+		c.mu.Unlock()
+		if running == nil {
+			return
+		}
+		select {
+		case <-running.ended:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Close ends the work that this node is doing for others.
 func (c *Coordinator) Close() { c.transport.Close() }
 
@@ -113,12 +134,12 @@ func (c *Coordinator) workers(lost []member.ID) []member.Member {
 }
 
 // consumesInput reports whether a plan might be a COPY, whose rows cannot be read twice.
-func consumesInput(root plan.Node) (external bool) {
+func consumesInput(root plan.Node) (streamed bool) {
 	plan.Walk(root, func(node plan.Node) {
-		_, is := node.(*plan.External)
-		external = external || is
+		external, is := node.(*plan.External)
+		streamed = streamed || is && external.Files == nil
 	})
-	return external && len(scansOf(root)) == 0
+	return streamed && len(scansOf(root)) == 0
 }
 
 // Reply is one node's answer to AskAll.

@@ -22,11 +22,12 @@ type part struct {
 	nodes     []member.Member
 	fragments []plan.Fragment
 	transport *transport.Transport
+	ended     chan struct{}
 }
 
 // startPart readies an attempt here, where the other nodes can find it until endPart.
 func (c *Coordinator) startPart(ctx context.Context, id attemptID, nodes []member.Member, spec exec.Spec) *part {
-	p := &part{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.transport}
+	p := &part{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.transport, ended: make(chan struct{})}
 	spec.Peers = remote{p}
 	p.Attempt = c.config.Node.Start(ctx, spec)
 	c.mu.Lock()
@@ -42,6 +43,7 @@ func (c *Coordinator) findPart(id attemptID) *part {
 }
 
 func (c *Coordinator) endPart(p *part) report {
+	defer close(p.ended)
 	c.mu.Lock()
 	delete(c.parts, p.id)
 	c.mu.Unlock()

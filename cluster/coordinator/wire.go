@@ -11,6 +11,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // attemptID identifies an attempt throughout the cluster.
@@ -77,8 +78,8 @@ func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error)
 		plan.Walk(fragment.Root, dropCoordinatorData)
 		shipped.Fragments = append(shipped.Fragments, fragment)
 	}
-	shipped.eachConstant(func(place int, constant *expr.Expr) {
-		if f := constant.Value.Float; f == 0 && math.Signbit(f) {
+	shipped.eachConstant(func(place int, constant *types.Value) {
+		if f := constant.Float; f == 0 && math.Signbit(f) {
 			shipped.NegativeZeros[place] = true
 		}
 	})
@@ -102,27 +103,37 @@ func decodePlan(encoded []byte) (*shippedPlan, error) {
 	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&shipped); err != nil {
 		return nil, err
 	}
-	shipped.eachConstant(func(place int, constant *expr.Expr) {
+	shipped.eachConstant(func(place int, constant *types.Value) {
 		if shipped.NegativeZeros[place] {
-			constant.Value.Float = math.Copysign(0, -1)
+			constant.Float = math.Copysign(0, -1)
 		}
 	})
 	return &shipped, nil
 }
 
-func (p *shippedPlan) eachConstant(visit func(place int, constant *expr.Expr)) {
+func (p *shippedPlan) eachConstant(visit func(place int, constant *types.Value)) {
 	place := 0
-	visitConstant := func(e *expr.Expr) bool {
+	next := func(constant *types.Value) {
+		visit(place, constant)
+		place++
+	}
+	within := func(e *expr.Expr) bool {
 		if e.Op == expr.OpConst {
-			visit(place, e)
-			place++
+			next(&e.Value)
 		}
 		return false
 	}
 	for _, fragment := range p.Fragments {
 		plan.Walk(fragment.Root, func(node plan.Node) {
 			for _, e := range node.Exprs() {
-				(*e).Any(visitConstant)
+				(*e).Any(within)
+			}
+			if scan, ok := node.(*plan.Scan); ok {
+				for _, column := range scan.Read {
+					if column.Stored.Fill != nil {
+						next(column.Stored.Fill)
+					}
+				}
 			}
 		})
 	}
