@@ -148,6 +148,8 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.update(n.UpdateStmt)
 	case *pg.Node_DeleteStmt:
 		return b.delete(n.DeleteStmt)
+	case *pg.Node_MergeStmt:
+		return b.merge(n.MergeStmt)
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	case *pg.Node_CreateSchemaStmt:

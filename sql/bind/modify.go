@@ -113,7 +113,7 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 		return nil, err
 	}
 	row, _ := m.useFields(m.target.sources[0].fields, nowhere)
-	for i, place := range places {
+	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
 		case targets[i].Indirection != nil:
 			row[place], err = m.assignPart(row[place], column, targets[i], values[i])

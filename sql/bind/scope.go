@@ -84,6 +84,7 @@ var (
 	inDefault          = clause{name: "DEFAULT expressions", noSubqueries: true}
 	inCheck            = clause{name: "check constraints", noSubqueries: true}
 	inTransform        = clause{name: "transform expressions", noSubqueries: true}
+	inMergeWhen        = clause{name: "MERGE WHEN conditions"}
 	inUpdate           = clause{name: "UPDATE"}
 	inExecute          = clause{name: "EXECUTE parameters", noSubqueries: true}
 	inCopyWhere        = clause{name: "COPY FROM WHERE conditions", noSubqueries: true}

@@ -97,7 +97,8 @@ func scan(sql string) ([]*pg.ScanToken, error) {
 func run(stage func(string) ([]byte, error), sql string, into proto.Message) error {
 	encoded, err := guarded(stage, sql)
 	if message, position, ok := grammarError(err); ok {
-		return describe(message).At(byteOffset(sql, position))
+		at := byteOffset(sql, position)
+		return describe(message, sql[max(at, 0):]).At(at)
 	} else if err != nil {
 		return err
 	}
@@ -134,12 +135,13 @@ var grammarCodes = []struct {
 	{"role name", sqlerr.ReservedName},
 }
 
-func describe(message string) *sqlerr.Error {
+// describe gives a code to an error that points at the start of rest.
+func describe(message, rest string) *sqlerr.Error {
 	complaint, _, _ := strings.Cut(message, " at or near ")
 	if strings.HasPrefix(complaint, "memory exhausted") {
 		return errTooDeep
 	}
-	if message == "invalid Unicode escape" {
+	if message == "invalid Unicode escape" && (strings.HasPrefix(rest, `\u`) || strings.HasPrefix(rest, `\U`)) {
 		return sqlerr.New(sqlerr.InvalidEscapeSequence, "%s", message)
 	}
 	for _, known := range grammarCodes {

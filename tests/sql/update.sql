@@ -1,4 +1,4 @@
--- UPDATE and DELETE.
+-- UPDATE, DELETE and MERGE.
 CREATE TABLE account (id int NOT NULL, owner text DEFAULT 'nobody', balance numeric(8,2) CHECK (balance >= 0), tags int[]) /*shoal DISTRIBUTED BY (id) BUCKETS 3 */;
 INSERT INTO account SELECT n, 'o' || n % 3, n * 10, ARRAY[n] FROM generate_series(1, 8) n;
 CREATE TABLE payment (id int, amount int);
@@ -60,3 +60,36 @@ SELECT id FROM account;
 DELETE FROM account;
 SELECT count(*) FROM account;
 > 0
+
+-- MERGE.
+CREATE TABLE shelf (item text, qty int DEFAULT 1 CHECK (qty < 100));
+INSERT INTO shelf VALUES ('cup', 1), ('pan', 2), ('pot', 3), (NULL, 4);
+CREATE TABLE delivery (item text, qty int);
+INSERT INTO delivery VALUES ('cup', 10), ('pan', 0), ('lid', 7), ('jar', NULL);
+MERGE INTO shelf s USING delivery d ON s.item = d.item
+  WHEN MATCHED AND d.qty = 0 THEN DO NOTHING
+  WHEN MATCHED THEN UPDATE SET qty = s.qty + d.qty
+  WHEN NOT MATCHED AND qty IS NULL THEN INSERT (item) VALUES (d.item)
+  WHEN NOT MATCHED THEN INSERT VALUES (item, qty)
+  WHEN NOT MATCHED BY SOURCE THEN UPDATE SET qty = -qty;
+SELECT * FROM shelf;
+> NULL | -4
+> cup | 11
+> jar | 1
+> lid | 7
+> pan | 2
+> pot | -3
+MERGE INTO shelf USING (VALUES ('cup'), ('cup')) v (name) ON item = name WHEN MATCHED THEN UPDATE SET qty = 0;
+! 21000 MERGE command cannot affect row a second time
+MERGE INTO shelf USING (VALUES ('new'), ('new')) v (name) ON item = name WHEN MATCHED THEN UPDATE SET qty = 0 WHEN NOT MATCHED THEN INSERT VALUES (name, 100);
+! 23514 new row for relation "shelf" violates check constraint "shelf_qty_check"
+MERGE INTO shelf s USING delivery d ON s.item = d.item WHEN NOT MATCHED THEN INSERT VALUES (s.item);
+! 42P01 invalid reference to FROM-clause entry for table "s"
+MERGE INTO shelf s USING delivery d ON s.item = d.item WHEN MATCHED THEN DELETE WHEN MATCHED THEN DO NOTHING;
+! 42601 unreachable WHEN clause specified after unconditional WHEN clause
+MERGE INTO shelf s USING delivery d ON s.item = d.item WHEN NOT MATCHED BY SOURCE THEN DELETE;
+SELECT * FROM shelf;
+> cup | 11
+> jar | 1
+> lid | 7
+> pan | 2

@@ -1,0 +1,20 @@
+package generic
+
+import (
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+func init() {
+	function.Declare("merged_once", types.Int8, function.Try2(mergedOnce), types.Int8, types.Int8).Internal = true
+}
+
+// mergedOnce passes on the id of a row that MERGE changes, given how many times it would.
+func mergedOnce(id, times int64) (int64, error) {
+	if times > 1 {
+		return 0, sqlerr.New(sqlerr.CardinalityViolation, "MERGE command cannot affect row a second time").
+			WithHint("Ensure that not more than one source row matches any one target row.")
+	}
+	return id, nil
+}
