@@ -14,7 +14,7 @@ import (
 )
 
 func TestSystemTablesCoverTheCluster(t *testing.T) {
-	nodeA, nodeB := startPair(t)
+	nodeA, nodeB := startPair(t, t.TempDir())
 	a, b := connect(t, nodeA.URL()+"?application_name=loader"), connect(t, nodeB.URL())
 	b.expect("SELECT name, state, temp_bytes FROM system.nodes ORDER BY 1", "a|alive|0; b|alive|0")
 
@@ -34,7 +34,7 @@ func TestSystemTablesCoverTheCluster(t *testing.T) {
 }
 
 func TestCancelThroughAnotherNode(t *testing.T) {
-	a, b := startPair(t)
+	a, b := startPair(t, t.TempDir())
 	sleeper, watcher := connect(t, a.URL()), connect(t, b.URL())
 	answer := sleeper.later("SELECT pg_sleep(1000)")
 	const state = "SELECT state FROM system.query_log WHERE node = 'a'"
@@ -57,7 +57,7 @@ func TestCancelThroughAnotherNode(t *testing.T) {
 }
 
 func TestSessionsAcrossTheCluster(t *testing.T) {
-	a, b := startPair(t)
+	a, b := startPair(t, t.TempDir())
 	target, admin := connect(t, a.URL()), connect(t, b.URL())
 	const state = "SELECT state, query, transaction_started_at <= now() FROM system.sessions WHERE node = 'a'"
 	admin.await(state, "idle||")
@@ -88,7 +88,7 @@ func get(node *server.Node, path string) (status int, body string) {
 }
 
 func TestDrainLetsATransactionFinish(t *testing.T) {
-	a, b := startPair(t)
+	a, b := startPair(t, t.TempDir())
 	working, idle, other := connect(t, a.URL()), connect(t, a.URL()), connect(t, b.URL())
 	working.expect("BEGIN; CREATE TABLE t AS SELECT 1 AS n", "")
 	stopped := make(chan error)

@@ -1,6 +1,9 @@
 package server_test
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,4 +38,28 @@ func TestExplainRunsOnlyWithAnalyze(t *testing.T) {
 		c.expect("SELECT sum(n) FROM t", step[1])
 	}
 	c.expect("BEGIN READ ONLY; EXPLAIN ANALYZE EXECUTE p (4)", "25006")
+}
+
+func TestTemporaryTablesBelongToOneSession(t *testing.T) {
+	store := t.TempDir()
+	a, b := startPair(t, store)
+	owner, other := connect(t, a.URL()+"?local_execution_max_blocks=0"), connect(t, b.URL())
+	other.expect("CREATE TABLE t AS SELECT 1 AS n", "")
+	const create = "CREATE TEMP TABLE t AS SELECT i AS n FROM generate_series(1, 20000) AS g(i)"
+	owner.expect(create, "")
+	owner.expect("SELECT count(*), (SELECT count(*) FROM public.t) FROM t", "20000|1")
+	other.expect("SELECT count(*) FROM t", "1")
+	owner.expect("BEGIN; DISCARD TEMP; ROLLBACK; SELECT count(*) FROM t", "20000")
+	owner.expect("DISCARD ALL", "")
+	owner.expect("SELECT count(*) FROM t", "1")
+
+	owner.expect(create, "")
+	path := owner.ask("SELECT path FROM system.blocks WHERE table_schema = 'pg_temp'")
+	file := filepath.Join(store, path)
+	must(os.Stat(file))
+	owner.PgConn().Conn().Close()
+	other.await("SELECT count(*) FROM system.sessions", "1")
+	if _, err := os.Stat(file); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("%s outlived its session: %v", path, err)
+	}
 }

@@ -39,9 +39,8 @@ func start(t testing.TB, config server.Config) *server.Node {
 }
 
 // startPair returns a cluster of the nodes a and b.
-func startPair(t *testing.T) (a, b *server.Node) {
+func startPair(t *testing.T, store string) (a, b *server.Node) {
 	t.Helper()
-	store := t.TempDir()
 	a, b = start(t, server.Config{Store: store, NodeName: "a"}), start(t, server.Config{Store: store, NodeName: "b"})
 	if err := errors.Join(a.AwaitCluster(t.Context(), 2), b.AwaitCluster(t.Context(), 2)); err != nil {
 		t.Fatal(err)

@@ -17,7 +17,8 @@ func TestPausedQueriesHoldNoWorker(t *testing.T) {
 	copying := connect(t, url)
 	copying.expect("CREATE TABLE t (n int)", "")
 	copying.PgConn().Exec(t.Context(), "COPY t FROM STDIN")
-	connect(t, url).await("SELECT count(*) FROM system.query_log WHERE state = 'running'", "4")
+	connect(t, url).PgConn().Exec(t.Context(), "SELECT pg_sleep(1000)")
+	connect(t, url).await("SELECT count(*) FROM system.query_log WHERE state = 'running'", "5")
 }
 
 func TestQueriesQueueBeyondTheNodesMemory(t *testing.T) {

@@ -13,10 +13,7 @@ import (
 
 // checkStorable refuses the schemas whose relations are not in the store.
 func checkStorable(schema string) error {
-	switch {
-	case schema == catalog.TempSchema:
-		return sqlerr.Unsupported("a temporary table or view")
-	case schema == syscat.Name, pgcatalog.IsBuiltin(schema):
+	if schema == syscat.Name || pgcatalog.IsBuiltin(schema) {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", schema)
 	}
 	return nil
@@ -56,6 +53,30 @@ func (s *Session) attachPartition(p *portal, stmt *bind.AttachPartition) error {
 	if err == nil && reload {
 		_, err = s.insert(p, stmt.Into(partition))
 	}
+	return err
+}
+
+func (s *Session) comment(stmt *bind.Comment) error {
+	if stmt.Relation != nil {
+		if err := checkStorable(stmt.Relation.Name.Schema); err != nil {
+			return err
+		}
+		return s.tx.store.Comment(stmt.Relation.ID, stmt.Column, stmt.Text)
+	}
+	for _, schema := range s.tx.store.Schemas() {
+		if schema.Name == stmt.Schema {
+			return s.tx.store.Comment(schema.ID, 0, stmt.Text)
+		}
+	}
+	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", stmt.Schema)
+}
+
+// dropTemporary is DISCARD TEMP, which a rollback undoes like any other DROP.
+func (s *Session) dropTemporary(ctx context.Context) error {
+	if err := s.refresh(ctx); err != nil || !s.tx.store.HasSchema(catalog.TempSchema) {
+		return err
+	}
+	_, err := s.tx.store.DropSchemas([]string{catalog.TempSchema}, true)
 	return err
 }
 

@@ -20,7 +20,7 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
 		return err
 	}
 	defer leave()
-	outcome, err := s.engine.Coordinator.Run(p.env.Context, p.env, query, func(batch *vector.Batch) error {
+	outcome, err := s.engine.Coordinator.Run(p.env.Context, forWorkers(*p.env, s.engine.Node.Pool), query, func(batch *vector.Batch) error {
 		leave() // the client sets the pace from here, and may pause for ever
 		return emit(batch)
 	})

@@ -75,22 +75,23 @@ func (s *Session) perform(p *portal) (string, error) {
 	case *bind.CloseCursor:
 		return s.closeCursor(stmt.Name)
 	case *bind.Discard:
-		return "DISCARD " + stmt.What, s.discardState(stmt.What)
+		return "DISCARD " + stmt.What, s.discardState(p, stmt.What)
 	default:
 		return "", sqlerr.Internal("cannot run %T", stmt)
 	}
 }
 
-// discardState has nothing to do for plans, sequences and temporary tables, of which none are kept.
-func (s *Session) discardState(what string) error {
-	if what != "ALL" {
-		return nil
-	}
-	if s.tx.inBlock() {
+func (s *Session) discardState(p *portal, what string) error {
+	switch {
+	case what == "TEMP":
+		return s.dropTemporary(p.env.Context)
+	case what != "ALL":
+		return nil // no plans or sequence values are kept
+	case s.tx.inBlock():
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
-	s.closePortals(everyPortal)
+	s.closePortals(func(other *portal) bool { return other != p })
 	clear(s.statements)
 	s.adjustSettings((*settings.State).ResetAll)
-	return nil
+	return s.dropTemporary(p.env.Context)
 }

@@ -27,6 +27,7 @@ type Session struct {
 	settingsMu sync.Mutex
 
 	tx         *transaction // nil between transactions
+	temporary  *txn.Temp
 	statements map[string]*prepared
 	portals    map[string]*portal
 	// opened counts the portals so far.
@@ -55,7 +56,7 @@ func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Sess
 	}
 	s := &Session{engine: e, client: client, login: login, statements: map[string]*prepared{}, portals: map[string]*portal{}}
 	s.settings.Store(&state)
-	s.activity.connected = time.Now()
+	s.activity.connected, s.temporary = time.Now(), e.Transactions.NewTemp()
 	s.ctx, s.terminate = context.WithCancelCause(context.Background())
 	if err := e.admit(s); err != nil {
 		s.terminate(err)
@@ -79,6 +80,7 @@ func (s *Session) Close() {
 	s.terminate(errDisconnected)
 	s.closePortals(everyPortal)
 	s.rollback()
+	s.temporary.Clear()
 }
 
 // Query runs the statements of a simple query, as one transaction unless they say otherwise.

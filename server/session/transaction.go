@@ -74,7 +74,7 @@ func (s *Session) refresh(ctx context.Context) error {
 	if s.tx.store != nil {
 		return s.tx.store.Refresh(ctx)
 	}
-	store, err := s.engine.Transactions.Begin(ctx, txn.Options{Database: s.login.Database, User: s.login.User})
+	store, err := s.engine.Transactions.Begin(ctx, txn.Options{Database: s.login.Database, User: s.login.User, Temp: s.temporary})
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,11 @@ package session
 import (
 	"context"
 
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 )
@@ -15,6 +17,8 @@ type view struct {
 	*Session
 	schemas  []string
 	previous string
+	// pool is set for the workers of a running plan, each of which holds one of its slots.
+	pool *pipeline.Pool
 }
 
 var _ system.Session = (*view)(nil)
@@ -31,6 +35,20 @@ func (v *view) Configure(name string, value *string, local bool) error {
 		assignment.Value = *value
 	}
 	return v.assign([]bind.Assignment{assignment}, local, true)
+}
+
+// forWorkers returns env as the workers of a pool see it.
+func forWorkers(env function.Env, pool *pipeline.Pool) *function.Env {
+	working := *env.Session.(*view)
+	working.pool, env.Session = pool, &working
+	return &env
+}
+
+func (v *view) Wait(wait func() error) error {
+	if v.pool == nil {
+		return wait()
+	}
+	return v.pool.Block(wait)
 }
 
 func (v *view) Signal(ctx context.Context, pid int32, terminate bool) bool {

@@ -49,7 +49,7 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.DropRelations:
 		return ddl(stmt.Tag, func() error { return s.dropRelations(stmt) })
 	case *bind.Comment:
-		return ddl("COMMENT", func() error { return sqlerr.Unsupported("COMMENT") })
+		return ddl("COMMENT", func() error { return s.comment(stmt) })
 	default:
 		return nil
 	}

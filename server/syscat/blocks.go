@@ -7,12 +7,19 @@ import (
 
 type blockRow struct {
 	table   *catalog.Table
-	segment int64
+	segment *catalog.Segment
 	block.Info
 }
 
 func (r blockRow) partition() *catalog.Partition { return r.table.Partitioning.Partition(r.Partition) }
 func (r blockRow) partitioned() bool             { return r.partition() != nil }
+
+func (r blockRow) deleted() int64 {
+	if deleted := r.segment.DeletedFrom(r.Number); deleted != nil {
+		return int64(deleted.Count)
+	}
+	return 0
+}
 
 // inFile is false for the rows of small writes, which the commit log holds.
 func (r blockRow) inFile() bool { return r.Path != "" }
@@ -22,9 +29,10 @@ var blockColumns = []column[blockRow]{
 	text("table_name", func(r blockRow) string { return r.table.Name.Name }),
 	text("partition_name", func(r blockRow) string { return r.partition().Name.Name }).when(blockRow.partitioned),
 	integer("bucket", func(r blockRow) int { return r.Bucket }),
-	bigint("segment", func(r blockRow) int64 { return r.segment }),
+	bigint("segment", func(r blockRow) int64 { return r.segment.Number }),
 	bigint("block", func(r blockRow) int64 { return r.Number }),
-	bigint("row_count", func(r blockRow) int64 { return int64(r.Rows) }),
+	bigint("row_count", func(r blockRow) int64 { return int64(r.Rows) - r.deleted() }),
+	bigint("deleted_row_count", blockRow.deleted),
 	bigint("byte_count", func(r blockRow) int64 { return r.Bytes }),
 	text("path", func(r blockRow) string { return r.Path }).when(blockRow.inFile),
 }
@@ -48,7 +56,7 @@ func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 					return err
 				}
 				for _, info := range index.Blocks {
-					add(blockRow{t.table, segment.Number, info})
+					add(blockRow{t.table, segment, info})
 				}
 			}
 		}

@@ -23,6 +23,8 @@ type Session interface {
 	Configure(name string, value *string, local bool) error
 	// Signal cancels the statement of a session on any node, or ends the session. It reports whether there is one.
 	Signal(ctx context.Context, pid int32, terminate bool) bool
+	// Wait runs something that does not compute, and lets another query have the core meanwhile.
+	Wait(wait func() error) error
 }
 
 func init() {
@@ -56,8 +58,7 @@ func init() {
 	function.Declare("pg_is_in_recovery", types.Bool, constant(false)).Volatility = function.Stable
 	// Connection pools call this between uses. No lock can be taken, so none is ever held.
 	function.Declare("pg_advisory_unlock_all", types.Void, constant("")).Volatility = function.Volatile
-	sleeper := function.Declare("pg_sleep", types.Void, function.Unary(sleep), types.Float8)
-	sleeper.Volatility, sleeper.OnCoordinator = function.Volatile, true
+	declare("pg_sleep", types.Void, function.Volatile, sleep, types.Float8)
 }
 
 func text(s string) types.Value { return types.Value{Bytes: s} }
@@ -133,14 +134,17 @@ func setConfig(c call) (types.Value, error) {
 	return currentSetting(c)
 }
 
-func sleep(env *function.Env, seconds float64) (string, error) {
+func sleep(c call) (types.Value, error) {
+	seconds := c.args[0].Float
 	if seconds <= 0 || math.IsNaN(seconds) {
-		return "", nil
+		return text(""), nil
 	}
-	select {
-	case <-time.After(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))):
-		return "", nil
-	case <-env.Context.Done():
-		return "", env.Context.Err()
-	}
+	return text(""), c.Wait(func() error {
+		select {
+		case <-time.After(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))):
+			return nil
+		case <-c.ctx.Done():
+			return c.ctx.Err()
+		}
+	})
 }
