@@ -65,7 +65,7 @@ func TestSessionsAcrossTheCluster(t *testing.T) {
 	admin.await(state, "idle in transaction|BEGIN|t")
 	answer := target.later("SELECT pg_sleep(1000)")
 	admin.await(state, "active|SELECT pg_sleep(1000)|t")
-	admin.expect("SELECT pg_cancel_backend(pid), pg_cancel_backend(0) FROM system.sessions WHERE pid <> pg_backend_pid()", "t|f")
+	admin.expect("SELECT pg_cancel_backend(pid), pg_cancel_backend(0) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND client_addr = '127.0.0.1'", "t|f")
 	if got := <-answer; got != "57014" {
 		t.Fatalf("got %s, want 57014", got)
 	}

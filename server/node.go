@@ -148,7 +148,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 
 	e := &n.engine
 	e.Log = querylog.New(c.NodeName, n.metrics.Observe)
-	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log, Sessions: e.Activity}
+	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
 	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: e.Answer})

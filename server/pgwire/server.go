@@ -41,7 +41,7 @@ type Server struct {
 	drain, close      context.CancelFunc
 }
 
-// Serve starts accepting connections. The Server owns the listener.
+// Serve starts accepting connections. The Server owns the listener, which is for TCP.
 func Serve(listener net.Listener, config Config) *Server {
 	s := &Server{Config: config, listener: listener}
 	s.closing, s.close = context.WithCancel(context.Background())

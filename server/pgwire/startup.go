@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -48,16 +49,14 @@ func (c *conn) start() (*session.Session, error) {
 		return nil, err
 	}
 	c.send(&pgproto3.AuthenticationOk{})
-	login.Client = c.socket.RemoteAddr().String()
+	login.Client = c.peer()
 	return c.server.Engine.Connect(ctx, login, c)
 }
 
 func (c *conn) encrypted() bool { return c.writer != c.socket }
 
-func (c *conn) local() bool {
-	address, ok := c.socket.RemoteAddr().(*net.TCPAddr)
-	return ok && address.IP.IsLoopback()
-}
+func (c *conn) peer() netip.AddrPort { return c.socket.RemoteAddr().(*net.TCPAddr).AddrPort() }
+func (c *conn) local() bool          { return c.peer().Addr().IsLoopback() }
 
 // negotiate answers requests until the start-up message, and returns its parameters.
 func (c *conn) negotiate(ctx context.Context) (map[string]string, error) {

@@ -102,6 +102,11 @@ var transcripts = map[string]func(w *wire){
 		w.exchange("ERROR 34000; Ready I; Columns i:23; Ready I", query("FETCH c"), describe('P', "held"), sync)
 		w.exchange("MOVE 3999; Columns i:23; Row 9000; FETCH 1; CLOSE CURSOR; Ready I", query("MOVE 3999 IN held; FETCH ALL held; CLOSE held"))
 	},
+	"names of objects as values": func(w *wire) {
+		w.exchange("ParseComplete; BindComplete; Row t; SELECT 1; Ready I", parse("", "SELECT $1::regclass"), bind("", "", "T"), execute("", 0), sync)
+		w.exchange("BEGIN; DECLARE CURSOR; Columns r:2205; Row t; FETCH 1; COMMIT; Ready I", query(`BEGIN;
+			DECLARE c CURSOR FOR SELECT 't'::regclass AS r FROM pg_stat_activity WHERE pid = pg_backend_pid(); FETCH c; COMMIT`))
+	},
 	"prepared statements in SQL": func(w *wire) {
 		w.exchange("PREPARE; Columns x:23; Row 42; SELECT 1; Ready I", query("PREPARE p (int) AS SELECT $1 * 2 AS x; EXECUTE p (20 + 1)"))
 		w.exchange("BindComplete; Row 8; SELECT 1; ParseComplete; Ready I", bind("", "p", "4"), execute("", 0), parse("q", "SELECT 1"), sync)

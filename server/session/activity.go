@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/server/querylog"
-	"github.com/shoaldb/shoal/server/syscat"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -33,11 +33,11 @@ func (s *Session) publish(change func(*activity)) {
 // states are pg_stat_activity's words.
 var states = map[Status]string{0: "active", Idle: "idle", InBlock: "idle in transaction", Failed: "idle in transaction (aborted)"}
 
-func (s *Session) describeActivity() syscat.Session {
+func (s *Session) describeActivity() pgcatalog.Session {
 	a := &s.activity
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	described := syscat.Session{
+	described := pgcatalog.Session{
 		PID: int(s.key.PID), User: s.login.User, Database: s.login.Database, Client: s.login.Client,
 		Application: s.values().ApplicationName, State: states[a.waiting], Connected: a.connected, TransactionStart: a.transaction,
 	}
@@ -49,10 +49,10 @@ func (s *Session) describeActivity() syscat.Session {
 }
 
 // Activity describes this node's sessions.
-func (e *Engine) Activity() []syscat.Session {
+func (e *Engine) Activity() []pgcatalog.Session {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	all := make([]syscat.Session, 0, len(e.sessions))
+	all := make([]pgcatalog.Session, 0, len(e.sessions))
 	for _, s := range e.sessions {
 		all = append(all, s.describeActivity())
 	}

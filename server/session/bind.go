@@ -7,10 +7,12 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // bindContext returns what stmt is bound against, taking a snapshot if it needs one.
@@ -25,34 +27,39 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 	if err := s.refresh(p.env.Context); err != nil {
 		return ctx, err
 	}
-	scope := syscat.Scope{Context: p.env.Context, Settings: s.settings.Load(), Txn: s.tx.store}
+	store := s.tx.store.Frozen()
 	if moment := p.env.Settings.SnapshotAt; moment != "" {
-		past, err := s.tx.store.At(p.env, moment)
-		if err != nil {
+		var err error
+		if store, err = store.At(p.env, moment); err != nil {
 			return ctx, err
 		}
-		scope.Txn = past
 	}
-	scope.Txn = scope.Txn.Frozen()
-	parseType := func(text string) (types.Type, error) {
-		return bind.ParseType(bind.Context{Env: p.env, Catalog: ctx.Catalog}, text)
-	}
-	database := pgcatalog.New(pgcatalog.Config{
-		Source: &snapshot{Source: scope.Txn, system: s.engine.System, scope: scope},
-		ID:     scope.Txn.DatabaseID(), Database: s.login.Database, Owner: s.login.User, Settings: scope.Settings, ParseType: parseType,
-	})
-	ctx.Catalog, p.env.Objects = database, database
+	database := s.databaseOf(p.env, store)
+	ctx.Catalog, ctx.SearchPath = database, database.SearchPath
 	ctx.DescribeFiles = func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {
-		return s.engine.Node.Files.Describe(p.env, format, pattern, options, parseType)
+		return s.engine.Node.Files.Describe(p.env, format, pattern, options, database.ParseType)
 	}
-	for _, schema := range p.env.Settings.Schemas(s.login.User) {
-		if ctx.Catalog.HasSchema(schema) && !slices.Contains(ctx.SearchPath, schema) {
-			ctx.SearchPath = append(ctx.SearchPath, schema)
+	p.env.Objects, p.env.Session = database, &view{Session: s, schemas: database.SearchPath, previous: s.lastQueryID}
+	return ctx, nil
+}
+
+// databaseOf returns all that a statement can name: a frozen snapshot, the system schema and PostgreSQL's catalog.
+func (s *Session) databaseOf(env *function.Env, store *txn.Txn) *pgcatalog.Database {
+	scope := syscat.Scope{Context: env.Context, Settings: s.settings.Load(), Txn: store}
+	database := pgcatalog.New(pgcatalog.Config{
+		Source: &snapshot{Source: store, system: s.engine.System, scope: scope},
+		ID:     store.DatabaseID(), Database: s.login.Database, Owner: s.login.User, Settings: scope.Settings,
+		Sessions: func() []pgcatalog.Session { return s.engine.System.Sessions(env.Context) },
+	})
+	database.ParseType = func(text string) (types.Type, error) {
+		return bind.ParseType(bind.Context{Env: env, Catalog: database}, text)
+	}
+	for _, schema := range env.Settings.Schemas(s.login.User) {
+		if database.HasSchema(schema) && !slices.Contains(database.SearchPath, schema) {
+			database.SearchPath = append(database.SearchPath, schema)
 		}
 	}
-	database.SearchPath = ctx.SearchPath
-	p.env.Session = &view{Session: s, schemas: ctx.SearchPath, previous: s.lastQueryID}
-	return ctx, nil
+	return database
 }
 
 func (s *Session) parametersOf(name string) ([]types.Type, bool) {
@@ -61,6 +68,12 @@ func (s *Session) parametersOf(name string) ([]types.Type, bool) {
 	}
 	return nil, false
 }
+
+// arguments gives the values of a statement's parameters. It is called once there
+// is a snapshot, since a value such as a regclass is looked up in it.
+type arguments func() ([]types.Value, error)
+
+func noArguments() ([]types.Value, error) { return nil, nil }
 
 // bind gives a portal its meaning as of now.
 func (s *Session) bind(p *portal) (err error) {
@@ -75,7 +88,7 @@ func (s *Session) bind(p *portal) (err error) {
 const maxExecuteDepth = 16
 
 // bindStatement returns a statement in which any EXECUTE has been replaced by what it names.
-func (s *Session) bindStatement(p *portal, stmt *prepared, arguments []types.Value, depth int) (bind.Statement, error) {
+func (s *Session) bindStatement(p *portal, stmt *prepared, args arguments, depth int) (bind.Statement, error) {
 	if stmt.statement.Tree == nil {
 		return &bind.Nothing{}, nil
 	}
@@ -83,7 +96,9 @@ func (s *Session) bindStatement(p *portal, stmt *prepared, arguments []types.Val
 	if err != nil {
 		return nil, err
 	}
-	ctx.ParamValues = arguments
+	if ctx.ParamValues, err = args(); err != nil {
+		return nil, err
+	}
 	bound, err := bind.Bind(stmt.statement, ctx)
 	if err != nil {
 		return nil, err
@@ -112,13 +127,13 @@ func (s *Session) bindExecute(p *portal, execute *bind.Execute, depth int) (bind
 	if depth == maxExecuteDepth {
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "stack depth limit exceeded")
 	}
-	arguments := make([]types.Value, len(execute.Args))
+	values := make([]types.Value, len(execute.Args))
 	for i, argument := range execute.Args {
-		if arguments[i], err = expr.EvalConstant(p.env, argument); err != nil {
+		if values[i], err = expr.EvalConstant(p.env, argument); err != nil {
 			return nil, err
 		}
 	}
-	bound, err := s.bindStatement(p, stmt, arguments, depth+1)
+	bound, err := s.bindStatement(p, stmt, func() ([]types.Value, error) { return values, nil }, depth+1)
 	if failure := sqlerr.From(err); failure != nil && failure.Offset != 0 {
 		unplaced := *failure
 		unplaced.Offset = 0 // it points into another text

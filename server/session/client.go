@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"io"
+	"net/netip"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/function"
@@ -46,8 +47,8 @@ type Column struct {
 type Login struct {
 	User     string
 	Database string
-	// Client is the host and port that the connection comes from.
-	Client string
+	// Client is where the connection comes from.
+	Client netip.AddrPort
 	// Options are applied in order.
 	Options []Option
 }

@@ -14,14 +14,16 @@ func (s *Session) declare(p *portal, stmt *bind.DeclareCursor) error {
 	if s.portals[stmt.Name] != nil {
 		return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, stmt.Name)
 	}
-	cursor := s.newPortal(p.prepared)
-	cursor.env.Facts, cursor.env.Session = p.env.Facts, p.env.Session
-	cursor.bound, cursor.columns, cursor.hold = &bind.Select{Query: stmt.Query}, queryColumns(stmt.Query), stmt.Hold
+	s.opened++
+	cursor := &portal{
+		prepared: p.prepared, number: s.opened, env: p.env, cancel: p.cancel,
+		bound: &bind.Select{Query: stmt.Query}, columns: queryColumns(stmt.Query), hold: stmt.Hold,
+	}
 	for i := range cursor.columns {
 		cursor.columns[i].Binary = stmt.Binary
 	}
 	// The statement goes on for as long as its cursor does.
-	cursor.entry, p.entry = p.entry, nil
+	cursor.entry, p.entry, p.declared = p.entry, nil, true
 	s.portals[stmt.Name] = cursor
 	return nil
 }

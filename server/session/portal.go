@@ -10,17 +10,18 @@ import (
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
 )
 
 // portal is one run of a statement, from binding to its last row. A cursor is a portal too.
 type portal struct {
 	*prepared
-	arguments []types.Value
+	arguments arguments
 	// number orders the session's portals, so that a rollback can close the later ones.
 	number int64
 	env    *function.Env
 	cancel context.CancelCauseFunc
+	// declared is set once a cursor has taken env and cancel over, to go on where its DECLARE ends.
+	declared bool
 	// entry is nil once the outcome has been logged.
 	entry *querylog.Entry
 
@@ -48,7 +49,7 @@ func (s *Session) newPortal(stmt *prepared) *portal {
 	}
 	s.opened++
 	s.source = stmt.source
-	p := &portal{prepared: stmt, number: s.opened, env: &function.Env{Facts: facts}}
+	p := &portal{prepared: stmt, arguments: noArguments, number: s.opened, env: &function.Env{Facts: facts}}
 	p.env.Context, p.cancel = context.WithCancelCause(s.ctx)
 	return p
 }
@@ -142,7 +143,9 @@ func (s *Session) ClosePortal(name string) {
 		return
 	}
 	delete(s.portals, name)
-	p.cancel(errCanceled)
+	if !p.declared {
+		p.cancel(errCanceled)
+	}
 	if p.rows != nil {
 		p.rows.close()
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/codec"
@@ -141,11 +142,11 @@ func (s *Session) Bind(name, statement string, arguments [][]byte, argumentForma
 			len(arguments), statement, len(stmt.parameters))
 	}
 	p := s.newPortal(stmt)
-	return s.open(name, p, func() (err error) {
-		if p.arguments, err = decodeArguments(p.env, stmt.parameters, arguments, argumentFormats); err != nil {
-			return err
-		}
-		if err = s.bind(p); err != nil || p.columns == nil {
+	p.arguments = sync.OnceValues(func() ([]types.Value, error) {
+		return decodeArguments(p.env, stmt.parameters, arguments, argumentFormats)
+	})
+	return s.open(name, p, func() error {
+		if err := s.bind(p); err != nil || p.columns == nil {
 			return err
 		}
 		binary, err := expandFormats(resultFormats, len(p.columns), "result formats but query has %d columns")

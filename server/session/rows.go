@@ -15,6 +15,9 @@ import (
 func (s *Session) send(p *portal, limit int64) (outcome, error) {
 	// Rows are printed under the settings of now, which for a cursor may not be those of its query.
 	printing := *p.env
+	if fetch, ok := p.bound.(*bind.Fetch); ok && s.portals[fetch.Name] != nil {
+		printing.Objects = s.portals[fetch.Name].env.Objects
+	}
 	printing.Settings = *s.values()
 	rows, err := s.take(p, limit, s.client.RowWriter(&printing, p.columns))
 	done := outcome{suspended: rows == limit}

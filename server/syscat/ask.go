@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/gob"
 	"slices"
+	"time"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -19,10 +21,13 @@ const (
 	askProfiles = "profiles"
 )
 
+// patience is how long a node that is alive by gossip may take to answer.
+const patience = 10 * time.Second
+
 // report is a node's answer. The question decides which parts are filled.
 type report struct {
 	MemoryReserved, CacheBytes, TempBytes int64
-	Sessions                              []Session
+	Sessions                              []pgcatalog.Session
 	Statements                            []querylog.Record
 }
 
@@ -33,7 +38,7 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 	case askUsage:
 		answer.MemoryReserved, answer.CacheBytes, answer.TempBytes = s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used()
 	case askSessions:
-		answer.Sessions = s.Sessions()
+		answer.Sessions = s.OwnSessions()
 	case askLog:
 		answer.Statements = s.Log.Records()
 		for i := range answer.Statements {
@@ -55,17 +60,14 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 // ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.
 func (s *Schema) ReservedBytes() int64 { return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes, 0) }
 
-// askAll shows visit the report of each node that answers.
-func (s *Schema) askAll(ctx context.Context, question string, visit func(member.Member, *report)) error {
+// askAll shows visit the report of each node that gives one that can be read.
+func (s *Schema) askAll(ctx context.Context, question string, visit func(member.Member, *report)) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	for _, reply := range s.Coordinator.AskAll(ctx, question) {
-		if reply.Err != nil {
-			continue
-		}
 		var answer report
-		if err := gob.NewDecoder(bytes.NewReader(reply.Answer)).Decode(&answer); err != nil {
-			return err
+		if reply.Err == nil && gob.NewDecoder(bytes.NewReader(reply.Answer)).Decode(&answer) == nil {
+			visit(reply.Member, &answer)
 		}
-		visit(reply.Member, &answer)
 	}
-	return ctx.Err()
 }

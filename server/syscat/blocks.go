@@ -38,28 +38,28 @@ var blockColumns = []column[blockRow]{
 }
 
 func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
-	type stored struct {
-		table    *catalog.Table
-		segments []*catalog.Segment
-	}
-	var all []stored
-	for _, relation := range scope.Txn.Relations() {
-		if t, ok := relation.(*catalog.Table); ok && t.Parent == nil {
-			all = append(all, stored{t, scope.Txn.Contents(t.ID).Segments})
-		}
-	}
 	return virtual(blockColumns, func(add func(blockRow)) error {
-		for _, t := range all {
-			for _, segment := range t.segments {
-				index, err := s.Node.Blocks.Index(scope.Context, segment)
-				if err != nil {
+		for _, relation := range scope.Txn.Relations() {
+			// A partition's blocks are listed with its table's.
+			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil {
+				if err := s.listBlocks(scope, table, add); err != nil {
 					return err
-				}
-				for _, info := range index.Blocks {
-					add(blockRow{t.table, segment, info})
 				}
 			}
 		}
 		return nil
 	})
+}
+
+func (s *Schema) listBlocks(scope Scope, table *catalog.Table, add func(blockRow)) error {
+	for _, segment := range scope.Txn.Contents(table.ID).Segments {
+		index, err := s.Node.Blocks.Index(scope.Context, segment)
+		if err != nil {
+			return err
+		}
+		for _, info := range index.Blocks {
+			add(blockRow{table, segment, info})
+		}
+	}
+	return nil
 }

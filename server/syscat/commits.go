@@ -15,12 +15,5 @@ var commitColumns = []column[txn.Commit]{
 }
 
 func commitsTable(_ *Schema, scope Scope) *catalog.Virtual {
-	var commits []txn.Commit
-	err := scope.Txn.Commits(scope.Context, func(c txn.Commit) { commits = append(commits, c) })
-	return virtual(commitColumns, func(add func(txn.Commit)) error {
-		for _, c := range commits {
-			add(c)
-		}
-		return err
-	})
+	return virtual(commitColumns, func(add func(txn.Commit)) error { return scope.Txn.Commits(scope.Context, add) })
 }

@@ -54,10 +54,10 @@ var nodeColumns = []column[nodeRow]{
 func nodesTable(s *Schema, scope Scope) *catalog.Virtual {
 	return virtual(nodeColumns, func(add func(nodeRow)) error {
 		usage := map[member.ID]*report{}
-		err := s.askAll(scope.Context, askUsage, func(node member.Member, answer *report) { usage[node.ID] = answer })
+		s.askAll(scope.Context, askUsage, func(node member.Member, answer *report) { usage[node.ID] = answer })
 		for _, node := range s.Members.All() {
 			add(nodeRow{node, usage[node.ID]})
 		}
-		return err
+		return scope.Context.Err()
 	})
 }

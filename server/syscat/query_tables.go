@@ -35,11 +35,12 @@ var logColumns = []column[logRow]{
 }
 
 func (s *Schema) eachStatement(scope Scope, question string, visit func(logRow)) error {
-	return s.askAll(scope.Context, question, func(_ member.Member, answer *report) {
+	s.askAll(scope.Context, question, func(_ member.Member, answer *report) {
 		for i := range answer.Statements {
 			visit(&answer.Statements[i])
 		}
 	})
+	return scope.Context.Err()
 }
 
 func queryLogTable(s *Schema, scope Scope) *catalog.Virtual {

@@ -15,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 	"github.com/shoaldb/shoal/storage/cache"
@@ -31,18 +32,19 @@ type Schema struct {
 	Node        *exec.Node
 	Cache       *cache.Cache
 	Log         *querylog.Log
-	// Sessions lists those of this node.
-	Sessions func() []Session
+	// OwnSessions lists the connections to this node.
+	OwnSessions func() []pgcatalog.Session
 }
 
 // Scope is the statement that reads a table.
 type Scope struct {
 	Context  context.Context
 	Settings *settings.State
-	Txn      *txn.Txn
+	// Txn is frozen, so that any worker may read it.
+	Txn *txn.Txn
 }
 
-// table makes the relation that one statement reads. It may use the scope's Txn, which Fill may not.
+// table makes the relation that one statement reads.
 type table func(s *Schema, scope Scope) *catalog.Virtual
 
 var tables = map[string]table{

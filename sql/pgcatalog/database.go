@@ -53,6 +53,8 @@ type Config struct {
 	SearchPath []string
 	// ParseType reads a type's name as SQL does.
 	ParseType func(text string) (types.Type, error)
+	// Sessions lists the connections to every node.
+	Sessions func() []Session
 }
 
 // Database is a Source with this package's schemas laid over it. It is a catalog.Catalog

@@ -1,0 +1,34 @@
+package pgcatalog
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Session describes a connection, and the statement that it is running or ran last.
+type Session struct {
+	PID                         int
+	Node                        string
+	User, Database, Application string
+	Client                      netip.AddrPort
+	State                       string
+	QueryID, Query              string
+	// TransactionStart is zero between transactions, and QueryStart before the first statement.
+	Connected, TransactionStart, QueryStart time.Time
+}
+
+func init() { listers["pg_catalog.pg_stat_activity"] = listActivity }
+
+func listActivity(d *Database, add func(row)) {
+	instant := func(t time.Time) types.Value { return choose(t.IsZero(), types.Null, num(t.UnixMicro())) }
+	for _, s := range d.Sessions() {
+		add(row{
+			"datid": num(d.ID), "datname": str(s.Database), "pid": num(s.PID), "usesysid": num(ownerID), "usename": str(s.User),
+			"application_name": str(s.Application), "client_addr": str(s.Client.Addr().Unmap().String()), "client_port": num(int(s.Client.Port())),
+			"backend_start": instant(s.Connected), "xact_start": instant(s.TransactionStart), "query_start": instant(s.QueryStart),
+			"state": str(s.State), "query": str(s.Query), "backend_type": str("client backend"),
+		})
+	}
+}
