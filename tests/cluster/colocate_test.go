@@ -162,4 +162,7 @@ func TestTargetTablets(t *testing.T) {
 	c.run("INSERT INTO auto SELECT * FROM three")
 	c.want(total("tablets_written"), "96")
 	c.want("SELECT count(*), sum(n) FROM auto", "6001|18003000")
+
+	c.run("CREATE TABLE sorted WITH (sort_by = 'n') AS SELECT -n AS n FROM numbers")
+	c.want(byNode("tablets_written"), "1; 1; 1")
 }

@@ -106,6 +106,7 @@ func TestPeersSeeWhatTheCoordinatorDoes(t *testing.T) {
 	c.want("SELECT DISTINCT current_setting(CASE WHEN n > 0 THEN 'TimeZone' END) FROM numbers", "Asia/Tokyo")
 	c.want("BEGIN; INSERT INTO numbers VALUES (0); INSERT INTO numbers SELECT -n FROM numbers; SELECT count(*), sum(n) FROM numbers", "12002|0")
 	c.want("ROLLBACK; SELECT count(*) FROM numbers", "6000")
+	c.want("ALTER TABLE numbers ADD COLUMN zero float8 DEFAULT '-0'; SELECT DISTINCT zero::text FROM numbers", "-0")
 }
 
 // endless keeps every node computing, with memory reserved, until it is stopped.
