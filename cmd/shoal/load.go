@@ -98,6 +98,7 @@ type noCatalog struct{}
 func (noCatalog) HasSchema(string) bool                  { return false }
 func (noCatalog) Relation(catalog.Name) catalog.Relation { return nil }
 func (noCatalog) Contents(catalog.ID) *catalog.Contents  { return nil }
+func (noCatalog) Dependents(catalog.ID) []*catalog.View  { return nil }
 
 func (l *loader) printTable(path string, out io.Writer) error {
 	source, err := l.open(path)
