@@ -59,6 +59,10 @@ func TestTLS(t *testing.T) {
 	}
 }
 
+func TestNewerProtocolIsNegotiatedDown(t *testing.T) {
+	connect(t, start(t, server.Config{}).URL()+"?max_protocol_version=3.2").expect("SELECT 1", "1")
+}
+
 func TestConnectionLimit(t *testing.T) {
 	url := start(t, server.Config{MaxConnections: 1}).URL()
 	first := connect(t, url)

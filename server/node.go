@@ -211,6 +211,7 @@ func (n *Node) Shutdown(ctx context.Context) error {
 		n.members.Drain()
 	}
 	n.clients.Shutdown(ctx)
+	n.engine.Coordinator.AwaitIdle(ctx)
 	return n.stop()
 }
 

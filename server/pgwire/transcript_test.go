@@ -126,6 +126,15 @@ var transcripts = map[string]func(w *wire){
 			query(`BEGIN ISOLATION LEVEL REPEATABLE READ; COMMIT AND CHAIN; SHOW TRANSACTION ISOLATION LEVEL;
 				INSERT INTO t VALUES (1); SET TRANSACTION ISOLATION LEVEL READ COMMITTED`))
 	},
+	"temporary tables at commit": func(w *wire) {
+		w.exchange("ERROR 42P16; Ready I; SELECT 1; Ready I", query("CREATE TABLE u () ON COMMIT DROP"), query("CREATE TEMP TABLE t ON COMMIT DROP AS SELECT 1 AS n"))
+		w.exchange("INSERT 0 1; CREATE TABLE; INSERT 0 1; Columns n:23; Row 4; SELECT 1; Ready I",
+			query("INSERT INTO t VALUES (2); CREATE TEMP TABLE t (n int) ON COMMIT DELETE ROWS; INSERT INTO t VALUES (4); TABLE t"))
+		w.exchange("INSERT 0 1; Ready I", query("INSERT INTO t VALUES (8)"))
+		w.expectSum("null")
+		w.exchange("DISCARD TEMP; Ready I", query("DISCARD TEMP"))
+		w.expectSum("2")
+	},
 	"notices": func(w *wire) {
 		w.exchange("NOTICE 00000; DROP TABLE; SET; DROP TABLE; Ready I",
 			query("DROP TABLE IF EXISTS u; SET client_min_messages = warning; DROP TABLE IF EXISTS u"))

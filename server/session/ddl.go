@@ -24,6 +24,9 @@ func (s *Session) createTable(p *portal, stmt *bind.CreateTable) (rows int64, er
 		return 0, err
 	}
 	table, err := s.tx.store.CreateTable(p.env.Context, stmt.Table)
+	if err == nil && stmt.OnCommit != bind.KeepRows {
+		s.onCommit[table.ID] = stmt.OnCommit
+	}
 	if err != nil || stmt.Rows == nil {
 		return 0, err
 	}
@@ -69,15 +72,6 @@ func (s *Session) comment(stmt *bind.Comment) error {
 		}
 	}
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", stmt.Schema)
-}
-
-// dropTemporary is DISCARD TEMP, which a rollback undoes like any other DROP.
-func (s *Session) dropTemporary(ctx context.Context) error {
-	if err := s.refresh(ctx); err != nil || !s.tx.store.HasSchema(catalog.TempSchema) {
-		return err
-	}
-	_, err := s.tx.store.DropSchemas([]string{catalog.TempSchema}, true)
-	return err
 }
 
 func (s *Session) truncate(stmt *bind.Truncate) error {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -28,6 +30,7 @@ type Session struct {
 
 	tx         *transaction // nil between transactions
 	temporary  *txn.Temp
+	onCommit   map[catalog.ID]bind.OnCommit
 	statements map[string]*prepared
 	portals    map[string]*portal
 	// opened counts the portals so far.
@@ -54,9 +57,13 @@ func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Sess
 			return nil, sqlerr.From(err)
 		}
 	}
-	s := &Session{engine: e, client: client, login: login, statements: map[string]*prepared{}, portals: map[string]*portal{}}
+	s := &Session{
+		engine: e, client: client, login: login,
+		statements: map[string]*prepared{}, portals: map[string]*portal{},
+		temporary: e.Transactions.NewTemp(), onCommit: map[catalog.ID]bind.OnCommit{},
+	}
 	s.settings.Store(&state)
-	s.activity.connected, s.temporary = time.Now(), e.Transactions.NewTemp()
+	s.activity.connected = time.Now()
 	s.ctx, s.terminate = context.WithCancelCause(context.Background())
 	if err := e.admit(s); err != nil {
 		s.terminate(err)

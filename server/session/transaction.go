@@ -109,13 +109,12 @@ func (s *Session) Sync() (err error) {
 	return s.commit()
 }
 
-// commit ends the transaction, whether or not it succeeds. Nothing but the end of the
-// session interrupts the write, since that would leave the outcome unknown.
+// commit ends the transaction, whether or not it succeeds.
 func (s *Session) commit() error {
 	err := s.holdCursors()
 	s.closePortals(func(p *portal) bool { return !p.hold })
 	if store := s.tx.store; err == nil && store != nil {
-		err = store.Commit(s.ctx)
+		err = s.commitStore(store.Commit)
 	}
 	if err != nil {
 		s.rollback()
@@ -125,6 +124,15 @@ func (s *Session) commit() error {
 	s.tx.stopTimer()
 	s.tx = nil
 	return nil
+}
+
+// commitStore ends the stored part of the transaction with one of its two ways to commit.
+// Nothing but the end of the session interrupts it, since that would leave the outcome unknown.
+func (s *Session) commitStore(commit func(context.Context) error) error {
+	if err := s.applyOnCommit(); err != nil {
+		return err
+	}
+	return commit(s.ctx)
 }
 
 func (s *Session) rollback() {

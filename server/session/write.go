@@ -84,7 +84,7 @@ func (s *Session) autocommit(p *portal) (string, error) {
 	for retries := 0; ; retries++ {
 		tag, err := s.perform(p)
 		if err == nil {
-			err = s.tx.store.Autocommit(s.ctx)
+			err = s.commitStore(s.tx.store.Autocommit)
 		}
 		s.tx.store.Rollback()
 		s.tx.store = nil

@@ -45,8 +45,10 @@ func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
 	if err := b.layOut(table, n.Partspec, n.Options); err != nil {
 		return nil, err
 	}
-	return &CreateTable{Table: table}, b.constrain(table, constraints)
+	return &CreateTable{Table: table, OnCommit: onCommit[into.OnCommit]}, b.constrain(table, constraints)
 }
+
+var onCommit = map[pg.OnCommitAction]OnCommit{pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: DeleteRows, pg.OnCommitAction_ONCOMMIT_DROP: DropTable}
 
 // newTable returns a table without columns, or nil if it exists and that is tolerated.
 func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table, error) {
@@ -59,8 +61,8 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 		return nil, nil
 	case exists:
 		return nil, duplicateRelation(name)
-	case into.OnCommit == pg.OnCommitAction_ONCOMMIT_DELETE_ROWS || into.OnCommit == pg.OnCommitAction_ONCOMMIT_DROP:
-		return nil, sqlerr.Unsupported("ON COMMIT")
+	case into.OnCommit > pg.OnCommitAction_ONCOMMIT_NOOP && name.Schema != catalog.TempSchema:
+		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	case into.TableSpaceName != "" && into.TableSpaceName != "pg_default":
 		return nil, sqlerr.Unsupported("TABLESPACE")
 	case into.AccessMethod != "" && into.AccessMethod != "heap":
@@ -149,7 +151,7 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotE
 	} else if into.SkipData {
 		rows = nil
 	}
-	return &CreateTable{Table: table, Rows: rows}, b.layOut(table, b.stmt.Clauses.PartitionBy, into.Options)
+	return &CreateTable{Table: table, Rows: rows, OnCommit: onCommit[into.OnCommit]}, b.layOut(table, b.stmt.Clauses.PartitionBy, into.Options)
 }
 
 // resultColumns returns the columns of a relation that is made from a query. Aliases name the first ones.
