@@ -10,7 +10,7 @@ import (
 // minPieceRows keeps pieces from being as small as a table's blocks may be.
 const minPieceRows = 8 * vector.BatchSize
 
-// lane gathers one worker's rows into pieces, each from one morsel.
+// lane gathers one worker's rows into pieces. Unless the table has buckets, each is from one morsel.
 type lane struct {
 	*writer
 	worker      *pipeline.Worker
@@ -48,7 +48,8 @@ func (l *lane) Push(b *vector.Batch) error {
 	if l.node.Deletes {
 		l.deleted.add(b.Columns[len(l.types)])
 	}
-	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel {
+	// A bucket's rows are not consecutive anyway, and a morsel may have only a few of each.
+	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel && l.table.Distribution.Buckets <= 1 {
 		if err := l.handOver(l.worker.Morsel); err != nil {
 			return err
 		}

@@ -13,18 +13,18 @@ const (
 	// finished is the morsel that a closed lane is at.
 	finished = math.MaxInt
 	// A block is cut short at some size in this range, so that wide rows do not exhaust memory.
-	minBlockBytes = 1 << 20
+	minBlockBytes = 256 << 10
 	maxBlockBytes = 128 << 20
 	// blocksPerWorker is about how many blocks' worth of memory a worker needs: the
 	// piece that it fills, those that wait their turn, and what it encodes and encodes into.
-	blocksPerWorker = 8
+	blocksPerWorker = 12
 	// pendingShare is the fraction of a write's room that rows may fill while they wait for more of their tablets'.
 	pendingShare = 4
 	// runBytes is what the bookkeeping of a run takes.
 	runBytes = 48
 )
 
-// piece is some rows of one morsel. It is only read, and is freed when its last holder releases it.
+// piece is some rows that start in a morsel. It is only read, and is freed when its last holder releases it.
 type piece struct {
 	morsel  int
 	table   *vector.Table

@@ -98,8 +98,12 @@ func (w *writer) finish() (receipt *block.Receipt, err error) {
 	if err := w.task.Parallel(w.task.WorkersFor(total.rows), func(*pipeline.Worker) error { return w.storeReady() }); err != nil {
 		return nil, err
 	}
+	var summary block.Summary
+	for _, encoder := range w.encoders {
+		summary = summary.Merge(encoder.Summary())
+	}
 	err = w.task.Pool.Block(func() (err error) {
-		receipt, err = w.files.Finish()
+		receipt, err = w.files.Finish(summary)
 		return err
 	})
 	return receipt, err
@@ -124,9 +128,14 @@ func (w *writer) assemble(c *cut) *vector.Batch {
 	var picker vector.BatchPicker
 	if len(c.parts) > 1 {
 		whole := w.newTable()
-		for _, p := range c.parts {
-			whole.Append(picker.Slice(p.piece.rows.Columns, p.from, p.to))
+		for i, column := range whole.Columns {
+			column.Reserve(c.rows, 0)
+			for _, p := range c.parts {
+				rows := p.piece.rows.Columns[i].Slice(p.from, p.to)
+				column.AppendVector(&rows)
+			}
 		}
+		whole.Len = c.rows
 		c.release()
 		c.parts = []part{{newPiece(0, whole, nil), 0, whole.Len}}
 	}

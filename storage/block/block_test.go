@@ -116,7 +116,7 @@ func write(t *testing.T, store object.Store, table *catalog.Table, blocks ...*ve
 			panic(err)
 		}
 	}
-	return must(DecodeReceipt(must(must(w.Finish()).Encode())))
+	return must(DecodeReceipt(must(must(w.Finish(encoder.Summary())).Encode())))
 }
 
 func inline(table *catalog.Table, rows *vector.Batch) *Receipt {

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,21 +13,39 @@ import (
 // maxBoundBytes is the length at which a string that bounds a block is cut short.
 const maxBoundBytes = 64
 
-// description is what is known of one column of one block.
+// description is what is known of one column of some rows.
 type description struct {
 	column          catalog.Column
 	rows, values    int
 	bytes           int64
 	least, greatest types.Value
-	sketch          sketch
 }
 
-func (d *description) summary() ColumnSummary {
-	t := d.column.Type
-	return ColumnSummary{
-		Field: FieldOf(d.column), Range: appendValue(appendValue(nil, t, d.least), t, d.greatest),
-		Rows: int64(d.rows), Values: int64(d.values), Bytes: d.bytes, Sketch: d.sketch[:],
+func (d *description) appendBounds(dst []byte) []byte {
+	return appendValue(appendValue(dst, d.column.Type, d.least), d.column.Type, d.greatest)
+}
+
+// tally describes one column of any number of blocks.
+type tally struct {
+	description
+	sketch sketch
+}
+
+func newTallies(columns []catalog.Column) []tally {
+	tallies := make([]tally, len(columns))
+	for i, column := range columns {
+		tallies[i].description = description{column: column, least: types.Null, greatest: types.Null}
 	}
+	return tallies
+}
+
+func summarize(tallies []tally) Summary {
+	summary := make(Summary, len(tallies))
+	for i := range tallies {
+		t := &tallies[i]
+		summary[i] = ColumnSummary{FieldOf(t.column), t.appendBounds(nil), int64(t.rows), int64(t.values), t.bytes, slices.Clone(t.sketch[:])}
+	}
+	return summary
 }
 
 // describer holds the scratch space of describing. Its zero value is ready.
@@ -51,17 +70,18 @@ func present(v *vector.Vector, spare *vector.Builder, rows *[]int32) *vector.Vec
 	return spare.Vector()
 }
 
-// describe looks at a column's present values, through distinct, which is they or their dictionary.
-func (s *describer) describe(column catalog.Column, rows int, values, distinct *vector.Vector) *description {
-	d := &description{column: column, rows: rows, values: values.Len, least: types.Null, greatest: types.Null}
-	if values.Len == 0 {
-		return d
+// describe adds a block's column to a tally. It looks at the present values through distinct, which is they or their dictionary.
+func (s *describer) describe(total *tally, rows int, values, distinct *vector.Vector) description {
+	d := description{column: total.column, rows: rows, values: values.Len, least: types.Null, greatest: types.Null}
+	if values.Len > 0 {
+		if d.bytes = int64(values.Len * values.Layout.Width()); d.bytes == 0 {
+			d.bytes = values.Offsets[values.Len] - values.Offsets[0]
+		}
+		d.least, d.greatest = boundsOf(distinct)
+		s.addToSketch(&total.sketch, *distinct)
 	}
-	if d.bytes = int64(values.Len * values.Layout.Width()); d.bytes == 0 {
-		d.bytes = values.Offsets[values.Len] - values.Offsets[0]
-	}
-	d.least, d.greatest = boundsOf(distinct)
-	s.addToSketch(&d.sketch, *distinct)
+	total.rows, total.values, total.bytes = total.rows+rows, total.values+d.values, total.bytes+d.bytes
+	total.least, total.greatest = outer(d.column.Type, total.least, d.least, -1), outer(d.column.Type, total.greatest, d.greatest, 1)
 	return d
 }
 

@@ -28,6 +28,9 @@ var (
 	scaleRuns     = rle.Encoding{BitWidth: 6}
 )
 
+// minCompressed is the smallest page that is worth trying to compress.
+const minCompressed = 512
+
 // Encoded is a block that is ready to be stored.
 type Encoded struct {
 	rows   int
@@ -38,7 +41,7 @@ type Encoded struct {
 // chunk is one column of an Encoded: a dictionary page or none, a data page, and
 // for a numeric whose rows differ in display scale, those scales.
 type chunk struct {
-	*description
+	description
 	form     decimalForm
 	encoding format.Encoding
 	// These are positions in the block's data.
@@ -50,7 +53,7 @@ type chunk struct {
 
 // Encoder turns rows into blocks, reusing its memory. It is not safe for concurrent use.
 type Encoder struct {
-	columns []catalog.Column
+	tallies []tally // for each column
 	account *memory.Account
 	charged int64
 
@@ -67,14 +70,14 @@ type Encoder struct {
 
 // NewEncoder returns an encoder of a table's rows that charges account.
 func NewEncoder(table *catalog.Table, account *memory.Account) *Encoder {
-	return &Encoder{columns: table.Columns, account: account}
+	return &Encoder{tallies: newTallies(table.Columns), account: account}
 }
 
 // Encode makes a block of a batch of any length. The result lasts until the next call.
 func (e *Encoder) Encode(b *vector.Batch) (*Encoded, error) {
 	e.block = Encoded{rows: b.Len, data: e.block.data[:0], chunks: e.block.chunks[:0]}
-	for i, column := range e.columns {
-		e.encodeColumn(column, b.Columns[i])
+	for i := range e.tallies {
+		e.encodeColumn(&e.tallies[i], b.Columns[i])
 		for _, spare := range e.spares {
 			spare.Free()
 		}
@@ -85,6 +88,9 @@ func (e *Encoder) Encode(b *vector.Batch) (*Encoded, error) {
 	e.charged = held
 	return &e.block, e.err
 }
+
+// Summary describes all the rows that have been encoded.
+func (e *Encoder) Summary() Summary { return summarize(e.tallies) }
 
 // spare returns a builder that lasts until the end of the column.
 func (e *Encoder) spare(t types.Type) *vector.Builder {
@@ -100,8 +106,8 @@ func (e *Encoder) keep(encoded []byte, err error) []byte {
 	return encoded
 }
 
-func (e *Encoder) encodeColumn(column catalog.Column, v *vector.Vector) {
-	c := chunk{start: len(e.block.data)}
+func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
+	column, c := total.column, chunk{start: len(e.block.data)}
 	values := present(v, e.spare(column.Type), &e.describer.rows)
 	stored := values
 	if column.Type.Is(types.KindNumeric) {
@@ -115,7 +121,7 @@ func (e *Encoder) encodeColumn(column catalog.Column, v *vector.Vector) {
 	if coded {
 		distinct = e.writeDictionary(stored, values)
 	}
-	c.description, c.dataPage = e.describer.describe(column, v.Len, values, distinct), len(e.block.data)
+	c.description, c.dataPage = e.describer.describe(total, v.Len, values, distinct), len(e.block.data)
 
 	e.startDataPage(v, values.Len)
 	if coded {
@@ -237,7 +243,7 @@ func appendBits(dst []byte, values []bool) []byte {
 // writeDataPage writes e.page, compressed if that is worth decompressing, and returns the bytes saved.
 func (e *Encoder) writeDataPage(encoding format.Encoding, rows, nulls int) int {
 	body := e.page
-	if encoding == format.Plain || encoding == format.DeltaLengthByteArray {
+	if len(body) >= minCompressed && (encoding == format.Plain || encoding == format.DeltaLengthByteArray) {
 		e.scratch = vector.Sized(e.scratch, lz4.CompressBlockBound(len(body)))
 		if n, err := e.compressor.CompressBlock(body, e.scratch); err == nil && n > 0 && n < len(body)-len(body)/8 {
 			body = e.scratch[:n]

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"bufio"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -20,11 +21,13 @@ const (
 
 // file is a Parquet file that is being written. Its schema is that of its first block.
 type file struct {
-	path   string
-	out    object.Writer
-	size   int64
-	forms  []decimalForm
-	footer format.FileMetaData
+	path string
+	out  object.Writer
+	// buffered saves small blocks a write each.
+	buffered *bufio.Writer
+	size     int64
+	forms    []decimalForm
+	footer   format.FileMetaData
 }
 
 func createFile(ctx context.Context, store object.Store, path string, first *Encoded) (*file, error) {
@@ -32,16 +35,13 @@ func createFile(ctx context.Context, store object.Store, path string, first *Enc
 	if err != nil {
 		return nil, err
 	}
-	f := &file{path: path, out: out, size: int64(len(parquetMagic))}
+	f := &file{path: path, out: out, buffered: bufio.NewWriterSize(out, 64<<10), size: int64(len(parquetMagic))}
 	f.footer = format.FileMetaData{Version: 2, CreatedBy: "shoal"}
 	f.footer.Schema = append(f.footer.Schema, format.SchemaElement{Name: "shoal", NumChildren: thrift.New(int32(len(first.chunks)))})
 	for _, c := range first.chunks {
 		f.forms, f.footer.Schema = append(f.forms, c.form), append(f.footer.Schema, schemaElement(c.column, c.form))
 	}
-	if _, err := out.Write([]byte(parquetMagic)); err != nil {
-		out.Abort()
-		return nil, err
-	}
+	_, _ = f.buffered.WriteString(parquetMagic) // a bufio.Writer keeps its error for the next call
 	return f, nil
 }
 
@@ -64,7 +64,7 @@ func (f *file) add(b *Encoded) (int64, error) {
 	f.footer.RowGroups = append(f.footer.RowGroups, group)
 	f.footer.NumRows += group.NumRows
 	f.size += int64(len(b.data))
-	_, err := f.out.Write(b.data)
+	_, err := f.buffered.Write(b.data)
 	return start, err
 }
 
@@ -94,7 +94,8 @@ func (f *file) finish() error {
 		return err
 	}
 	footer = append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetMagic...)
-	if _, err := f.out.Write(footer); err != nil {
+	_, _ = f.buffered.Write(footer)
+	if err := f.buffered.Flush(); err != nil {
 		return err
 	}
 	return f.out.Commit()

@@ -101,7 +101,7 @@ func (in Inline) decode() (*inlineBlock, error) {
 	return b, c.err
 }
 
-// Store writes the rows to a file as one block, in the same order.
+// Store writes the rows to a file as one block, in the same order. The receipt has no summary.
 func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.Table, tablet Tablet) (receipt *Receipt, err error) {
 	b, err := in.decode()
 	if err != nil {
@@ -123,7 +123,7 @@ func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.T
 	}
 	w := NewWriter(ctx, store, &written)
 	if err = w.Add(0, tablet, encoded); err == nil {
-		receipt, err = w.Finish()
+		receipt, err = w.Finish(nil)
 	}
 	if err != nil {
 		w.Abort()
@@ -138,10 +138,10 @@ func (in Inline) Summary() (Summary, error) {
 		return nil, err
 	}
 	var d describer
-	summary := make(Summary, len(b.columns))
+	tallies := newTallies(b.columns)
 	for i, column := range b.columns {
 		values := present(b.vectors[i], vector.NewBuilder(column.Type, nil), &d.rows)
-		summary[i] = d.describe(column, b.vectors[i].Len, values, values).summary()
+		d.describe(&tallies[i], b.vectors[i].Len, values, values)
 	}
-	return summary, nil
+	return summarize(tallies), nil
 }

@@ -42,7 +42,7 @@ type Written struct {
 	Rows    int64    `json:"rows"`
 	Bytes   int64    `json:"bytes"`
 	Tablets []Tablet `json:"tablets"`
-	// A segment has either these two or Inline.
+	// A segment has a Path or is Inline. Summary, if any, is that of all the segments of a write.
 	Path    string  `json:"path,omitempty"`
 	Summary Summary `json:"summary,omitempty"`
 	Inline  Inline  `json:"inline,omitempty"`

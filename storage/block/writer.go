@@ -103,13 +103,12 @@ func (w *Writer) newObject(extension string) string {
 
 // note returns the block's segment if that is now full.
 func (w *Writer) note(position int, tablet Tablet, b *Encoded, path string, start int64) *draft {
-	placed, summary := placedBlock{path: path, tablet: tablet}, make(Summary, len(b.chunks))
+	placed := placedBlock{path: path, tablet: tablet, chunks: make([]placedChunk, len(b.chunks))}
 	for i, c := range b.chunks {
-		summary[i] = c.summary()
-		placed.chunks = append(placed.chunks, placedChunk{
+		placed.chunks[i] = placedChunk{
 			offset: start + int64(c.start), size: int64(c.end - c.start), nulls: int64(c.rows - c.values),
-			checksum: c.checksum, form: c.form, bounds: summary[i].Range,
-		})
+			checksum: c.checksum, form: c.form, bounds: c.appendBounds(nil),
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -121,7 +120,7 @@ func (w *Writer) note(position int, tablet Tablet, b *Encoded, path string, star
 	for len(d.blocks) <= within {
 		d.blocks = append(d.blocks, placedBlock{})
 	}
-	d.blocks[within], d.Summary = placed, d.Summary.Merge(summary)
+	d.blocks[within] = placed
 	d.Blocks, d.Rows, d.Bytes = d.Blocks+1, d.Rows+tablet.Rows, d.Bytes+int64(len(b.data))
 	if d.Blocks < w.table.BlocksPerSegment {
 		return nil
@@ -154,8 +153,8 @@ func (w *Writer) Files() int {
 	return w.files
 }
 
-// Finish makes everything durable, once every Add has returned.
-func (w *Writer) Finish() (*Receipt, error) {
+// Finish makes everything durable, once every Add has returned. The write's summary goes with its first segment.
+func (w *Writer) Finish(summary Summary) (*Receipt, error) {
 	for _, f := range w.idle {
 		if err := f.finish(); err != nil {
 			return nil, err
@@ -169,6 +168,7 @@ func (w *Writer) Finish() (*Receipt, error) {
 				return nil, err
 			}
 		}
+		d.Summary, summary = summary, nil
 		receipt.Segments = append(receipt.Segments, d.Written)
 	}
 	receipt.Objects = w.objects

@@ -36,8 +36,7 @@ func (m *Manager) flushTable(ctx context.Context, table *entry) error {
 			return err
 		}
 		flushed.Written = receipt.Segments[0]
-		// The table's summary has these rows already, and more may be deleted before this commits.
-		flushed.Summary, flushed.Deleted = nil, nil
+		flushed.Deleted = nil // more may be, before this commits
 		changes := []change{{Flush: &tableSegment{table.ID, flushed}}}
 		if err = m.commit(ctx, &request{transaction: transaction{Summary: "flush inline rows"}, wanted: changes}); surelyFailed(err) {
 			block.Discard(m.store, receipt.Objects)

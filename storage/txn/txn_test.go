@@ -88,9 +88,9 @@ func insert(name string, values ...int64) action {
 func insertRows(tx *Txn, table *catalog.Table, rows *vector.Batch) (err error) {
 	receipt := &block.Receipt{Table: table.ID, Segments: []block.Written{block.WriteInline(table, block.Tablet{}, rows)}}
 	if !block.FitsInline(table, rows.Len, rows.Size(), 1) {
-		w := block.NewWriter(ctx, tx.manager.store, table)
-		if err = w.Add(0, block.Tablet{}, must(block.NewEncoder(table, nil).Encode(rows))); err == nil {
-			receipt, err = w.Finish()
+		w, encoder := block.NewWriter(ctx, tx.manager.store, table), block.NewEncoder(table, nil)
+		if err = w.Add(0, block.Tablet{}, must(encoder.Encode(rows))); err == nil {
+			receipt, err = w.Finish(encoder.Summary())
 		}
 		if err != nil {
 			w.Abort()
