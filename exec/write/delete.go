@@ -16,15 +16,23 @@ import (
 type deletions struct {
 	mu     sync.Mutex
 	blocks map[int64]*roaring.Bitmap
+	// unreplaced counts the ids that came complemented.
+	unreplaced int64
 }
 
-// add takes row ids. They mostly come in runs from one block.
-func (d *deletions) add(ids *vector.Vector) {
+// add takes row ids, which mostly come in runs from one block. It returns, in scratch, the rows whose ids were not complemented.
+func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var rows *roaring.Bitmap
-	current := int64(-1)
+	current, kept := int64(-1), scratch[:0]
 	for i, id := range vector.Values[int64](ids) {
+		if ids.IsNull(i) || id >= 0 {
+			kept = append(kept, int32(i))
+		} else {
+			id = ^id
+			d.unreplaced++
+		}
 		if ids.IsNull(i) {
 			continue
 		}
@@ -36,6 +44,7 @@ func (d *deletions) add(ids *vector.Vector) {
 		}
 		rows.Add(uint32(id))
 	}
+	return kept
 }
 
 // removals returns what has been gathered, once every add has returned.

@@ -23,14 +23,15 @@ type lane struct {
 	tablets  []int32
 	morsel   int
 
-	picker       vector.BatchPicker
-	order, sizes []int32
+	picker, keeper     vector.BatchPicker
+	kept, order, sizes []int32
 }
 
 func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
 	if w.node.DeletesOnly {
+		var scratch []int32
 		return pipeline.Push(func(b *vector.Batch) error {
-			w.deleted.add(b.Columns[0])
+			scratch = w.deleted.add(b.Columns[0], scratch)
 			return nil
 		})
 	}
@@ -42,11 +43,15 @@ func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
 }
 
 func (l *lane) Push(b *vector.Batch) error {
+	if l.node.Deletes {
+		if l.kept = l.deleted.add(b.Columns[len(l.types)], l.kept); len(l.kept) == 0 {
+			return nil
+		} else if len(l.kept) < b.Len {
+			b = l.keeper.Pick(b.Columns, l.kept)
+		}
+	}
 	if err := l.constraints.enforce(b); err != nil {
 		return err
-	}
-	if l.node.Deletes {
-		l.deleted.add(b.Columns[len(l.types)])
 	}
 	// A bucket's rows are not consecutive anyway, and a morsel may have only a few of each.
 	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel && l.table.Distribution.Buckets <= 1 {

@@ -106,6 +106,10 @@ func (c *client) change(t *rapid.T) {
 	write, input := &plan.Write{Table: tableIn(c.tx, "t"), Deletes: true, DeletesOnly: rapid.Bool().Draw(t, "only")}, batch(rowIDs)
 	if !write.DeletesOnly {
 		ids, keys := c.fresh(t, len(rowIDs))
+		if len(ids) > 0 && rapid.Bool().Draw(t, "merge") {
+			rowIDs[0] = ^rowIDs[0]
+			delete(c.added, ids[0])
+		}
 		input = batch(ids, keys, rowIDs)
 	}
 	if changed := must(c.write(c.tx, write, input)); changed != int64(len(rowIDs)) {

@@ -60,7 +60,7 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 	if err != nil {
 		return err
 	}
-	receipt.NewPartitions, receipt.Removed = routes.created, w.deleted.removals()
+	receipt.NewPartitions, receipt.Removed, receipt.Unreplaced = routes.created, w.deleted.removals(), w.deleted.unreplaced
 	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))
 	if len(receipt.Segments) == 0 && len(receipt.Removed) == 0 {

@@ -16,6 +16,8 @@ type Receipt struct {
 	// NewPartitions are the automatic partitions that the write did not find. Their tablets have only a slot.
 	NewPartitions []NewPartition `json:"new_partitions,omitempty"`
 	Removed       []Removal      `json:"removed,omitempty"`
+	// Unreplaced counts the removed rows that a write which also adds rows has put nothing in place of.
+	Unreplaced int64 `json:"unreplaced,omitempty"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }

@@ -44,6 +44,7 @@ func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Re
 		for i := range steps {
 			steps[i].action, steps[i].rows = action, 0
 		}
+		steps[0].rows = receipt.Unreplaced
 	}
 	for i, written := range receipt.Segments {
 		for j, tablet := range written.Tablets {

@@ -136,11 +136,22 @@ func (m *Manager) considerCheckpoint(s *snapshot) {
 	if s.number%checkpointInterval != 0 || s.number <= last.Number || int64(s.number-last.Number)*recordWeight < last.Size {
 		return
 	}
-	m.inBackground("writing a checkpoint", func(ctx context.Context) error {
-		entry, err := m.log.WriteCheckpoint(ctx, s.number, s.checkpoint())
-		if err == nil {
-			m.noteCheckpoint(entry)
-		}
+	m.inBackground("writing a checkpoint", func(ctx context.Context) error { return m.writeCheckpoint(ctx, s) })
+}
+
+// Checkpoint writes a checkpoint now. It commits a record first, since only its writer knows that one to be durable.
+func (m *Manager) Checkpoint(ctx context.Context) error {
+	r := &request{transaction: transaction{Summary: "checkpoint"}}
+	if err := m.commit(ctx, r); err != nil {
 		return err
-	})
+	}
+	return m.writeCheckpoint(ctx, r.after)
+}
+
+func (m *Manager) writeCheckpoint(ctx context.Context, s *snapshot) error {
+	entry, err := m.log.WriteCheckpoint(ctx, s.number, s.checkpoint())
+	if err == nil {
+		m.noteCheckpoint(entry)
+	}
+	return err
 }

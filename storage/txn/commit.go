@@ -19,6 +19,8 @@ type request struct {
 
 	done chan struct{}
 	err  error
+	// after is the snapshot of the record that it is in.
+	after *snapshot
 }
 
 // commit makes r part of the next record that this node writes. While one record is being
@@ -80,6 +82,9 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 			return nil
 		}
 		if err = m.log.Append(ctx, written); err == nil {
+			for _, r := range group {
+				r.after = next
+			}
 			m.publish(next)
 			m.considerCheckpoint(next)
 			m.considerFlush(next, written)
