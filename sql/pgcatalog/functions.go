@@ -111,7 +111,7 @@ func declareVisibility() {
 		return types.BoolValue(d.isVisible(relation.Describe()))
 	}), types.OID)
 	declare("pg_type_is_visible", types.Bool, func(_ *Database, args []types.Value) (types.Value, error) {
-		_, exists := typeOf(args[0].Int)
+		_, exists := bareTypeName(args[0].Int)
 		return choose(exists, yes, types.Null), nil
 	}, types.OID)
 	declare("pg_collation_is_visible", types.Bool, func(d *Database, args []types.Value) (types.Value, error) {
@@ -198,14 +198,15 @@ func prettySize(size int64) string {
 }
 
 func formatType(_ *function.Env, id, modifier types.Value) (types.Value, error) {
-	t, known := typeOf(id.Int)
+	name, known := bareTypeName(id.Int)
+	t, hasValues := typeOf(id.Int)
 	switch {
 	case id.Null:
 		return types.Null, nil
 	case !known:
 		return str(choose(id.Int == 0, "-", "???")), nil
-	case modifier.Null || isVector(t):
-		return str(formatBareType(t)), nil
+	case modifier.Null || !hasValues || isVector(t) || t.Kind >= types.KindAny:
+		return str(name), nil
 	}
 	return str(types.FromTypMod(t, int32(modifier.Int)).Format()), nil
 }

@@ -21,8 +21,8 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 			return choose(d.isVisible(h), "", text.QuoteIdentifier(h.Name.Schema)+".") + text.QuoteIdentifier(h.Name.Name)
 		}
 	case types.KindRegType:
-		if t, ok := typeOf(id); ok {
-			return formatBareType(t)
+		if name, ok := bareTypeName(id); ok {
+			return name
 		}
 	case types.KindRegNamespace:
 		if schema, ok := d.schemaOf(id); ok {
@@ -53,6 +53,31 @@ func typeOf(id int64) (types.Type, bool) {
 	return types.Type{}, false
 }
 
+func bareTypeName(id int64) (string, bool) {
+	for _, t := range valueless {
+		if int64(t.id) == id {
+			return t.name, true
+		}
+	}
+	t, known := typeOf(id)
+	return formatBareType(t), known
+}
+
+func (d *Database) findType(written string) (uint32, error) {
+	bare := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(written)), catalogSchema+".")
+	for _, t := range valueless {
+		if t.name == bare {
+			return t.id, nil
+		}
+	}
+	// SQL's own reader refuses the pseudo-types, since no column can have one.
+	if at := slices.IndexFunc(allTypes(), func(t types.Type) bool { return t.Kind >= types.KindAny && formatBareType(t) == bare }); at >= 0 {
+		return allTypes()[at].OID(), nil
+	}
+	t, err := d.ParseType(written)
+	return t.OID(), err
+}
+
 func (r *routine) nameAs(kind types.Kind) string {
 	if kind == types.KindRegProcedure || kind == types.KindRegOperator {
 		return r.Name + "(" + strings.Join(mapped(r.Args, formatBareType), ",") + ")"
@@ -64,8 +89,7 @@ func (r *routine) nameAs(kind types.Kind) string {
 func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
 	switch kind {
 	case types.KindRegType:
-		t, err := d.ParseType(written)
-		return t.OID(), err
+		return d.findType(written)
 	case types.KindRegProc, types.KindRegProcedure, types.KindRegOper, types.KindRegOperator:
 		return d.findRoutine(kind, written)
 	}

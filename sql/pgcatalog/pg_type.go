@@ -26,6 +26,12 @@ var allTypes = sync.OnceValue(func() []types.Type {
 	return all
 })
 
+// valueless lists the pseudo-types that clients ask for by name, and that nothing here has.
+var valueless = []struct {
+	id   uint32
+	name string
+}{{2275, "cstring"}, {2279, "trigger"}, {2281, "internal"}, {3838, "event_trigger"}}
+
 func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OIDVector }
 
 // typeName returns pg_type.typname.
@@ -110,6 +116,12 @@ func listTypes(_ *Database, add func(row)) {
 			r["typarray"], r["typispreferred"] = num(info.ArrayOID), types.BoolValue(info.Preferred)
 		}
 		add(r)
+	}
+	for _, t := range valueless {
+		add(row{
+			"oid": num(t.id), "typname": str(t.name), "typnamespace": num(catalogSchemaID), "typowner": num(ownerID), "typlen": num(4), "typtypmod": num(-1),
+			"typalign": str("i"), "typstorage": str("p"), "typtype": str("p"), "typcategory": str("P"), "typisdefined": yes, "typdelim": str(","),
+		})
 	}
 }
 

@@ -1,10 +1,13 @@
 package pgcatalog
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -15,8 +18,21 @@ func init() {
 		[]function.Column{{Name: "option_name", Type: types.Text}, {Name: "option_value", Type: types.Text}}
 	function.DeclareSet(informationSchema+"._pg_expandarray", types.Record, function.Listed(numberElements), types.ArrayOf(types.AnyElement)).Columns =
 		[]function.Column{{Name: "x", Type: types.AnyElement}, {Name: "n", Type: types.Int4}}
+	function.DeclareSet("pg_get_keywords", types.Record, function.Listed(listKeywords)).Columns =
+		[]function.Column{{Name: "word", Type: types.Text}, {Name: "catcode", Type: types.Byte}, {Name: "catdesc", Type: types.Text}}
 	ancestors := function.DeclareSet("pg_partition_ancestors", types.RegClass, function.Listed(listAncestors), types.RegClass)
 	ancestors.Volatility, ancestors.OnCoordinator = function.Stable, true
+}
+
+func listKeywords(*function.Env, []*vector.Vector, int) (values []types.Value, _ error) {
+	descriptions := map[byte]string{
+		'U': "unreserved", 'C': "unreserved (cannot be function or type name)", 'T': "reserved (can be function or type name)", 'R': "reserved",
+	}
+	keywords := text.Keywords()
+	for _, word := range slices.Sorted(maps.Keys(keywords)) {
+		values = append(values, str(word), str(string(keywords[word])), str(descriptions[keywords[word]]))
+	}
+	return values, nil
 }
 
 func splitOptions(_ *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {

@@ -40,6 +40,12 @@ var SheetOptions = []SheetOption{
 		o.Skip = skip
 		return err == nil && skip >= 0
 	}},
+	{"unit_rows", "the number of rows after the header that are not data", func(o *sheet.Options, value string) bool {
+		return setFewRows(&o.Units, value)
+	}},
+	{"footer_rows", "the number of rows at the end that are not data", func(o *sheet.Options, value string) bool {
+		return setFewRows(&o.Footer, value)
+	}},
 	{"encoding", "a name such as utf-8, utf-16le or windows-1252", func(o *sheet.Options, value string) bool {
 		o.Encoding = value
 		return value != ""
@@ -58,6 +64,13 @@ var SheetOptions = []SheetOption{
 		return err == nil && size > 0 && size <= 256<<20
 	}},
 	{TypesOption, `a JSON object of column names and types, such as {"zip": "text"}`, func(*sheet.Options, string) bool { return true }},
+}
+
+func setFewRows(option **int, value string) bool {
+	const most = 1000
+	rows, err := strconv.Atoi(value)
+	*option = &rows
+	return err == nil && rows >= 0 && rows <= most
 }
 
 // ReadSheetOptions checks options by name, and reads all but the types.

@@ -71,7 +71,7 @@ func OpenSheet(name string, input io.Reader, given map[string]string, parseType 
 		return nil, err
 	}
 	for column := range options.Types {
-		if !slices.ContainsFunc(file.Columns(), func(c catalog.Column) bool { return c.Name == column }) {
+		if !slices.ContainsFunc(file.Columns(), func(c catalog.Column) bool { return sheet.Alike(c.Name, column) }) {
 			return nil, errNoColumn(name, column)
 		}
 	}
@@ -96,13 +96,13 @@ func ReopenSheet(name string, input io.Reader, given map[string]string, columns 
 	return sheet.Open(name, input, options)
 }
 
-// Positions finds the wanted columns among a file's: by their exact names, or else whatever their case and spaces.
+// Positions finds the wanted columns among a file's: by their exact names, or else by ones that are alike.
 func Positions(file string, has, wanted []catalog.Column) ([]int, error) {
 	positions := make([]int, len(wanted))
 	for i, column := range wanted {
 		at := slices.IndexFunc(has, func(c catalog.Column) bool { return c.Name == column.Name })
 		if at < 0 {
-			at = slices.IndexFunc(has, func(c catalog.Column) bool { return sheet.FoldName(c.Name) == sheet.FoldName(column.Name) })
+			at = slices.IndexFunc(has, func(c catalog.Column) bool { return sheet.Alike(c.Name, column.Name) })
 		}
 		if positions[i] = at; at < 0 {
 			return nil, errNoColumn(file, column.Name)

@@ -21,6 +21,38 @@ type feed struct {
 	env       *function.Env
 	positions []int
 	ended     bool
+
+	ahead []record
+	taken int
+	// stopped is why the splitter has no more.
+	stopped   error
+	stoppedAt record
+}
+
+// nextRow returns io.EOF after the last row of data.
+func (f *feed) nextRow() (record, error) {
+	// The footer is known only at the end, so its length in rows is always held back.
+	for len(f.ahead) <= max(f.layout.footer, 1) && f.stopped == nil {
+		r, err := f.rows.next()
+		switch {
+		case err != nil:
+			f.stopped, f.stoppedAt = err, r
+		case f.layout.ignores(r):
+		case f.taken < f.layout.units:
+			f.taken++
+		default:
+			f.ahead, f.taken = append(f.ahead, r), f.taken+1
+		}
+	}
+	atEnd := errors.Is(f.stopped, io.EOF)
+	if len(f.ahead) == 0 || atEnd && len(f.ahead) <= f.layout.footer {
+		return f.stoppedAt, f.stopped
+	}
+	r := f.ahead[0]
+	if f.ahead = f.ahead[1:]; atEnd && len(f.ahead) == 0 && f.layout.footer < 0 && f.taken > 2 && isTotal(r) {
+		return r, errTotal(r)
+	}
+	return r, f.layout.check(r)
 }
 
 func (f *feed) Next() (plan.Morsel, error) {
@@ -28,12 +60,7 @@ func (f *feed) Next() (plan.Morsel, error) {
 	var rows []record
 	var fault error
 	for size := 0; size < morselBytes && !f.ended; {
-		r, err := f.rows.next()
-		if err == nil && f.layout.ignores(r) {
-			continue
-		} else if err == nil {
-			err = f.layout.check(r)
-		}
+		r, err := f.nextRow()
 		if f.ended = err != nil; !f.ended {
 			rows, size = append(rows, r), size+len(f.rows.text)+cellOverhead*len(r.cells)
 		} else if !errors.Is(err, io.EOF) {

@@ -221,10 +221,11 @@ func (g *guesser) dayFirst(e *evidence, name string) (bool, error) {
 	return false, ambiguous(fmt.Sprintf(`in column "%s", %s could have its day or its month first`, name, e.date.example), "date_order", string(DayFirst))
 }
 
-// spelling returns how a column is read: as the given type, or if that is nil as the one that fits.
-func (g *guesser) spelling(position int, name string, given *types.Type) (s spelling, err error) {
+// spelling returns how a column is read: as the type that the options give, or else as the one that fits.
+func (g *guesser) spelling(position int, name string) (s spelling, err error) {
 	e := &g.columns[position]
-	s = spelling{guessed: given == nil || g.options.Guessed[name], markers: e.markers, kind: kindOf(e.guess(0))}
+	given, guessed := g.options.typeOf(name)
+	s = spelling{guessed: guessed, markers: e.markers, kind: kindOf(e.guess(0))}
 	if given != nil {
 		s.kind = kindOf(*given)
 	}

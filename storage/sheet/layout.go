@@ -12,9 +12,12 @@ import (
 type layout struct {
 	delimiter byte
 	// skip counts the records before the first row of data, the header's among them.
-	skip   int
-	header []string // as names; nil if there is none
-	width  int
+	skip int
+	// units and footer count the rows at each end of the data that are not part of it.
+	// A footer of -1 is one that nobody has spoken for.
+	units, footer int
+	header        []string // as names; nil if there is none
+	width         int
 	// padded says that a space follows every delimiter, and is not data.
 	padded bool
 	// allQuoted says that quotes are always written, so that "" stands for null.
@@ -102,8 +105,11 @@ func findLayout(sample []byte, whole bool, options *Options) (*layout, []record,
 	} else {
 		rows = slices.DeleteFunc(records[l.skip:], record.isBlank)
 	}
+	if rows, err = l.trim(slices.DeleteFunc(rows, l.ignores), whole, options); err != nil {
+		return nil, nil, err
+	}
 	l.findHabits(rows)
-	return l, slices.DeleteFunc(rows, l.ignores), nil
+	return l, rows, nil
 }
 
 // findStart passes over titles and notes, which fill at most half of a row.
@@ -172,6 +178,11 @@ func (l *layout) takeHeader(header record, rows []record) {
 
 // FoldName returns a column's name in lower case, without stray spaces.
 func FoldName(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+// Alike reports whether two names differ only in case, spaces and underscores.
+func Alike(a, b string) bool {
+	return FoldName(strings.ReplaceAll(a, "_", " ")) == FoldName(strings.ReplaceAll(b, "_", " "))
+}
 
 // ignores reports whether a record is blank, or the header again, as where files have been joined.
 func (l *layout) ignores(r record) bool {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,11 +33,13 @@ type Options struct {
 	Encoding  string
 	Delimiter byte
 	// Skip is the number of rows before the header or the data.
-	Skip      int
-	Header    *bool
-	Decimal   byte
-	DateOrder DateOrder
-	// Types is by column name.
+	Skip   int
+	Header *bool
+	// Units and Footer are the numbers of rows, just after the header and at the end, that are not data.
+	Units, Footer *int
+	Decimal       byte
+	DateOrder     DateOrder
+	// Types is by column name, or by one that is Alike.
 	Types map[string]types.Type
 	// Guessed marks those of Types that were themselves guessed, from another file.
 	Guessed    map[string]bool
@@ -49,6 +52,19 @@ func (o *Options) sampleSize() int64 {
 		return usual
 	}
 	return max(o.SampleSize, least)
+}
+
+// typeOf returns nil if Types has none for the column.
+func (o *Options) typeOf(column string) (t *types.Type, guessed bool) {
+	if exact, ok := o.Types[column]; ok {
+		return &exact, o.Guessed[column]
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
+		if Alike(name, column) {
+			return new(o.Types[name]), o.Guessed[name]
+		}
+	}
+	return nil, true
 }
 
 // File is an open sheet. It can be read once.
@@ -100,11 +116,7 @@ func (f *File) detect(input io.Reader, options *Options) error {
 		}
 	}
 	for position, name := range f.layout.names() {
-		var given *types.Type
-		if t, ok := options.Types[name]; ok {
-			given = &t
-		}
-		s, err := g.spelling(position, name, given)
+		s, err := g.spelling(position, name)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,121 @@
+package server_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/shoaldb/shoal/server"
+	"github.com/shoaldb/shoal/storage/object/objecttest"
+)
+
+func withFiles(t *testing.T, files map[string]string) (c client, dir string) {
+	dir = t.TempDir()
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return connect(t, start(t, server.Config{FilesDir: dir}).URL()), dir
+}
+
+func TestReadCSVMatchesFilesByName(t *testing.T) {
+	c, _ := withFiles(t, map[string]string{"a.csv": "id,zip\n1,08001\n", "b.csv": "ZIP;Id\r\n75001;2\r\n", "c.txt": "id,zip\nx,1\n"})
+	c.expect(`select id + 1, zip from read_csv('*.csv') order by 1`, "2|08001; 3|75001")
+	c.expect(`select z from read_csv('a.csv', types => '{"zip": "int"}', header => true) f(i, z)`, "8001")
+	c.expect(`select sum(id) from read_csv('*')`, "22P02")
+	c.expect(`select * from read_csv('a.csv', headers => true)`, "42601")
+	c.expect(`select * from read_csv('none*')`, "58P01")
+}
+
+func TestPathsStayInTheFilesDirectory(t *testing.T) {
+	c, dir := withFiles(t, map[string]string{"in.csv": "a\n1\n"})
+	outside := filepath.Join(t.TempDir(), "secret.csv")
+	if err := errors.Join(os.WriteFile(outside, []byte("a\n1\n"), 0o600), os.Symlink(filepath.Dir(outside), filepath.Join(dir, "link"))); err != nil {
+		t.Fatal(err)
+	}
+	c.expect(fmt.Sprintf(`select a from read_csv('%s/in.csv')`, dir), "1")
+	for path, want := range map[string]string{outside: "42501", must(filepath.Rel(dir, outside)): "42501", "link/secret.csv": "58P01"} {
+		c.expect(fmt.Sprintf(`select a from read_csv('%s')`, path), want)
+	}
+	c.expect(`copy (select 2) to 'link/secret.csv'`, "58030")
+	connect(t, start(t, server.Config{}).URL()).expect(`copy (select 1) to 'out.csv'`, "42501")
+}
+
+func TestAFailedExportLeavesTheOldFile(t *testing.T) {
+	c, dir := withFiles(t, map[string]string{"out.csv": "old"})
+	c.expect(`copy (select 1 / (5000 - i) from generate_series(1, 5000) i) to 'out.csv'`, "22012")
+	if entries := must(os.ReadDir(dir)); len(entries) != 1 || string(must(os.ReadFile(filepath.Join(dir, "out.csv")))) != "old" {
+		t.Errorf("the folder has %v", entries)
+	}
+}
+
+// everyType has seeded values of each type that can be stored, a fifth of them null.
+const everyType = `create table t as
+	with seeds as (select i, ('x' || md5(i::text)) h, (i * 7919 % 10007 - 5003) n from generate_series(1, 3000) i)
+	select i, c.* from seeds left join lateral (select
+		n % 2 = 0 b, n::int2 i2, n * 100003 i4, n::int8 * 1000000000000003 i8, (n / 7.0)::float4 f4,
+		(array['NaN', '-Infinity', '-0', n / 3.0::float8])[abs(n) % 4 + 1]::float8 f8, (n / 7.0)::numeric(20, 5) fixed,
+		case when n % 50 = 0 then 'NaN' else n / 7.0 * 10::numeric ^ (n % 50) end loose,
+		substr(E'a,"\\\n\r\t\\.é' || h, abs(n) % 45) s, left(h, abs(n) % 6)::char(5) padded, decode(substr(h, 2), 'hex') raw,
+		case when n % 97 = 0 then '-infinity' else date '2000-01-01' + n * 100 end d, time '00:00' + n * interval '7.000001 s' tm,
+		(time '00:00' + n * interval '7 s')::timetz tz, timestamp '2000-01-01' + n * interval '99.000001 days' ts,
+		case when n % 89 = 0 then 'infinity' else timestamptz '2000-01-01 00:00Z' + n * interval '9.5 days' end tstz,
+		n * interval '1 month -1 day 0.000001 s' span, substr(h, 2)::uuid id, jsonb_build_object(h, n) doc,
+		(array[n, null, -n])[1:abs(n) % 4] list, (array[h, '', null])[1:abs(n) % 4] words
+	) c on i % 5 <> 0`
+
+func TestEveryTypeSurvivesEachFormat(t *testing.T) {
+	c, _ := withFiles(t, nil)
+	c.expect(everyType, "")
+	for _, format := range []string{"text", "csv", "binary", "parquet"} {
+		c.expect(fmt.Sprintf(`create table u (like t); copy t to 'x' (format %[1]s); copy u from 'x' (format %[1]s)`, format), "")
+		var sent bytes.Buffer
+		must(c.PgConn().CopyTo(t.Context(), &sent, "copy t to stdout (format "+format+")"))
+		must(c.PgConn().CopyFrom(t.Context(), &sent, "copy u from stdin (format "+format+")"))
+		c.expect(`select count(*) from u join t using (i) where u::text = t::text`, "6000")
+		c.expect(`drop table u`, "")
+	}
+}
+
+func TestADamagedParquetFileLoadsNothing(t *testing.T) {
+	c, dir := withFiles(t, nil)
+	c.expect(`create table t as select i, md5(i::text) s from generate_series(1, 5000) i; copy t to 'good' (format parquet)`, "")
+	good := must(os.ReadFile(filepath.Join(dir, "good")))
+	flipped := bytes.Clone(good)
+	flipped[len(good)/2] ^= 1
+	for _, content := range [][]byte{good[:len(good)/2], flipped, nil, []byte("PAR1\xff\xff\xff\x7fPAR1")} {
+		if err := os.WriteFile(filepath.Join(dir, "bad"), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := c.Exec(t.Context(), `copy t from 'bad' (format parquet)`); err == nil || sqlState(err) != "22P04" || !strings.Contains(err.Error(), "bad") {
+			t.Errorf("%d bytes: %v", len(content), err)
+		}
+	}
+	c.expect(`select count(*) from t`, "5000")
+}
+
+func TestFilesOnS3AreSharedOutAndPruned(t *testing.T) {
+	bucket := objecttest.NewBucket(t, nil)
+	config := server.Config{Store: t.TempDir(), S3Endpoint: bucket.Endpoint}
+	a, b := start(t, config), start(t, config)
+	if err := errors.Join(a.AwaitCluster(t.Context(), 2), b.AwaitCluster(t.Context(), 2)); err != nil {
+		t.Fatal(err)
+	}
+	c := connect(t, a.URL())
+	for part, columns := range []string{"i, f", "f, i", "i, f", "f, i"} {
+		rows := fmt.Sprintf(`(select %s from (select i, (case i when 5 then 'NaN' else 1 end)::float8 f from generate_series(%d, %d) i))`, columns, part*100+1, part*100+100)
+		c.expect(fmt.Sprintf(`copy %[1]s to '%[2]s/%[3]d.parquet' (format parquet); copy %[1]s to '%[2]s/%[3]d.csv' (format csv, header)`, rows, bucket.Location, part), "")
+	}
+	const work = `select count(distinct node), sum(value) from system.query_profile where query_id = last_query_id() and operator = 'External' and metric = '%s' and value > 0`
+	for _, call := range []string{"read_parquet('%s/*.parquet')", "read_csv('%s/*.csv')"} {
+		c.expect(`select sum(i) from `+fmt.Sprintf(call, bucket.Location), "80200")
+		c.expect(fmt.Sprintf(work, "rows_out"), "2|400")
+	}
+	c.expect(fmt.Sprintf(`select i from read_parquet('%s/*.parquet') where f > 1 and i < 150`, bucket.Location), "5")
+	c.expect(fmt.Sprintf(work, "blocks_pruned"), "2|2")
+}
