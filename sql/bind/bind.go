@@ -116,8 +116,6 @@ type binder struct {
 	barriers []string
 	// definition, unless nil, is the stored text being bound.
 	definition *definition
-	// mentions holds the column references of stored texts, by location.
-	mentions map[int32]*pg.ColumnRef
 	// views are those being expanded, outermost first.
 	views []catalog.ID
 }
@@ -126,7 +124,7 @@ func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
 		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
-		origins: map[expr.ColumnID]Origin{}, mentions: map[int32]*pg.ColumnRef{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
+		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
 	}
 }
 

@@ -41,7 +41,11 @@ func (b *binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if err != nil {
 		return nil, sqlerr.From(err).At(b.locate(e))
 	}
-	return expr.Const(t, value), nil
+	literal := expr.Const(t, value)
+	if b.definition != nil && t.Element().Category() == types.CategoryDatetime {
+		b.definition.literals[b.locate(e)] = literal
+	}
+	return literal, nil
 }
 
 // pass readies e as an operand of type t. It adds no cast that would only rename

@@ -59,6 +59,7 @@ func (b *binder) columnType(n *pg.ColumnDef) (types.Type, error) {
 // defaultText checks a DEFAULT, and returns its expression as it was written. That
 // ends with the item of a list that it is in, or at another part of the column's definition.
 func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.ColumnDef) (string, error) {
+	defer b.store()()
 	if _, err := b.columnDefault(column, syntax); err != nil {
 		return "", err
 	}
@@ -80,7 +81,7 @@ func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.
 	}); end >= 0 {
 		tokens = tokens[:end]
 	}
-	return b.stmt.Between(tokens[0].Start, tokens[len(tokens)-1].End), nil
+	return b.storedText(tokens[0].Start, tokens[len(tokens)-1].End), nil
 }
 
 // checkColumns refuses columns that a relation cannot have.

@@ -141,6 +141,7 @@ func (b *binder) checkConstraint(table *catalog.Table, n *pg.Constraint) (catalo
 	if n.SkipValidation {
 		return catalog.Constraint{}, sqlerr.Unsupported("CHECK ... NOT VALID").At(n.Location)
 	}
+	defer b.store()()
 	if _, err := b.checkCondition(&table.Header, b.newColumns(table.Columns), n.RawExpr); err != nil {
 		return catalog.Constraint{}, err
 	}
@@ -162,7 +163,6 @@ func (b *binder) rowScope(table *catalog.Header, columns []expr.Column) *scope {
 }
 
 func (b *binder) checkCondition(table *catalog.Header, columns []expr.Column, syntax *pg.Node) (*expr.Expr, error) {
-	defer b.store()()
 	e, err := b.rowScope(table, columns).condition(inCheck, "CHECK", syntax)
 	if err != nil {
 		return nil, err
@@ -189,21 +189,21 @@ func (b *binder) restateCheck(table *catalog.Header, text string, renamed []cata
 		return c, err
 	}
 	inner := newBinder(stmt, b.Context)
+	inner.store()
 	columns := inner.newColumns(table.Columns)
 	if _, err := inner.checkCondition(table, columns, syntax); err != nil {
 		return c, unlocated(err)
 	}
 	c.Kind = catalog.Check
-	changes := edits{}
 	for e, at := range inner.at {
-		if place := plan.Position(columns, e.Column); place >= 0 && inner.mentions[at] != nil {
+		if place := plan.Position(columns, e.Column); place >= 0 && inner.definition.mentions[at] != nil {
 			column := renamed[columnWithID(renamed, table.Columns[place].ID)]
 			c.Columns = append(c.Columns, column.ID)
-			changes[at] = edit{inner.nameEnd(at, len(inner.mentions[at].Fields)), quoteName(column.Name)}
+			inner.definition.edits[at] = edit{inner.nameEnd(at, len(inner.definition.mentions[at].Fields)), quoteName(column.Name)}
 		}
 	}
 	c.Columns = slices.Compact(slices.Sorted(slices.Values(c.Columns)))
-	c.Condition = changes.apply(stmt, int32(len(stmt.Text)-len(text)), int32(len(stmt.Text)))
+	c.Condition = inner.storedText(int32(len(stmt.Text)-len(text)), int32(len(stmt.Text)))
 	return c, nil
 }
 

@@ -237,7 +237,6 @@ func (b *binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
 }
 
 func (b *binder) columnDefault(column catalog.Column, syntax *pg.Node) (*expr.Expr, error) {
-	defer b.store()()
 	value, err := b.newScope(nil).exprIn(inDefault, syntax)
 	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
 		return nil, errorAt(location(syntax), sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")

@@ -225,7 +225,7 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	path, at := words(ref.Fields), ref.Location
 	qualifier, name := path[:len(path)-1], path[len(path)-1]
 	if s.definition != nil {
-		s.mentions[at] = ref
+		s.definition.mentions[at] = ref
 		s.pinColumn(ref)
 	}
 	if len(qualifier) == 0 {

@@ -8,7 +8,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/parse"
 )
 
@@ -21,13 +24,31 @@ type definition struct {
 	// relations are the places where it names one of the catalog's.
 	relations map[*pg.RangeVar]*catalog.Header
 	uses      map[Origin]bool
+	// mentions holds its column references, by location.
+	mentions map[int32]*pg.ColumnRef
+	// literals holds, by location, the dates and times as they were read: what they mean depends on the session.
+	literals map[int32]*expr.Expr
 }
 
 // store begins a text that is stored, and so has no parameters. It returns the way back.
 func (b *binder) store() (leave func()) {
 	previous := b.definition
-	b.definition = &definition{edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{}}
+	b.definition = &definition{
+		edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{},
+		mentions: map[int32]*pg.ColumnRef{}, literals: map[int32]*expr.Expr{},
+	}
 	return func() { b.definition = previous }
+}
+
+// storedText returns a part of the statement with the definition's edits, and its dates and times in ISO form.
+func (b *binder) storedText(start, end int32) string {
+	plain := function.NewEnv(b.Env.Context)
+	for at, literal := range b.definition.literals {
+		if tokens, _ := b.tokensFrom(at); at >= start && tokens[0].Token == pg.Token_SCONST {
+			b.definition.edits[at] = edit{tokens[0].End, text.QuoteLiteral(codec.FormatValue(plain, literal.Type, literal.Value))}
+		}
+	}
+	return b.definition.edits.apply(b.stmt, start, end)
 }
 
 // edits are by the location at which they start.
@@ -41,12 +62,12 @@ type edit struct {
 
 // apply returns a part of the statement, edited.
 func (all edits) apply(stmt parse.Statement, start, end int32) string {
-	var text strings.Builder
+	var edited strings.Builder
 	for _, at := range slices.Sorted(maps.Keys(all)) {
-		text.WriteString(stmt.Between(start, at) + all[at].text)
+		edited.WriteString(stmt.Between(start, at) + all[at].text)
 		start = all[at].end
 	}
-	return text.String() + stmt.Between(start, end)
+	return edited.String() + stmt.Between(start, end)
 }
 
 // nameEnd returns where a name of so many dotted parts ends.

@@ -96,7 +96,7 @@ func (b *binder) viewText(n *pg.ViewStmt, view *catalog.Header) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	text := b.definition.edits.apply(b.stmt, tokens[0].Start, tokens[len(tokens)-1].End)
+	text := b.storedText(tokens[0].Start, tokens[len(tokens)-1].End)
 	switch {
 	case n.Query.GetSelectStmt().WithClause.GetLocation() == nowhere: // the grammar made it up, for CREATE RECURSIVE VIEW
 		name, columns := quoteName(view.Name.Name), quoteNames(storedNames(view.Columns))

@@ -73,3 +73,16 @@ SELECT count(DISTINCT luck) FROM item;
 CREATE TABLE twin (note text, LIKE item INCLUDING ALL);
 INSERT INTO twin VALUES ('dear', 1, 99);
 ! 23514 new row for relation "twin" violates check constraint "item_cost_check"
+
+-- Stored text keeps the dates and times that it was given, whatever the session that reads it.
+SET TIME ZONE 'Asia/Tokyo';
+SET DateStyle = 'ISO, DMY';
+CREATE TABLE visit (at timestamptz DEFAULT '01/02/2024 09:00' CHECK (at <= '2024-02-01 09:00'));
+CREATE VIEW early AS SELECT count(*), date '03/04/2024' AS day FROM visit WHERE at = ANY ('{"2024-02-01 09:00"}');
+RESET DateStyle;
+SET TIME ZONE 'UTC';
+INSERT INTO visit DEFAULT VALUES;
+INSERT INTO visit VALUES ('2024-02-01 00:01');
+! 23514 new row for relation "visit" violates check constraint "visit_at_check"
+SELECT * FROM visit, early;
+> 2024-02-01 00:00:00+00 | 1 | 2024-04-03
