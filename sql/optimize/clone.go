@@ -135,7 +135,7 @@ func copyNode(node plan.Node) plan.Node {
 	case *plan.With:
 		return new(*n)
 	case *plan.Write:
-		return new(*n)
+		return edited(n, func(c *plan.Write) { own(&c.Checks) })
 	}
 	panic("optimize: a node that binding does not make")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -106,6 +107,12 @@ func (o *optimizer) limitsToWindows(node plan.Node, outer expr.ColumnSet) plan.N
 }
 
 func (o *optimizer) limitToWindow(limit *plan.Limit) plan.Node {
+	if count, _ := constantInt(limit.Count); count < 0 {
+		o.fail(sqlerr.New(sqlerr.InvalidRowCountInLimit, "LIMIT must not be negative"))
+	}
+	if offset, _ := constantInt(limit.Offset); offset < 0 {
+		o.fail(sqlerr.New(sqlerr.InvalidRowCountInOffset, "OFFSET must not be negative"))
+	}
 	window := &plan.Window{Unary: plan.Over(limit.Input), Order: exposeOrder(limit.Input)}
 	number := o.addNumbering(window, plan.RowNumber).Ref()
 	place := number

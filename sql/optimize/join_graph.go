@@ -14,8 +14,8 @@ type relations uint64
 
 const (
 	maxRelations = 64
-	// maxProjects bounds the computing Projects within a graph, since each can multiply the size of an expression.
-	maxProjects = 8
+	// maxReferences bounds the expressions that taking Projects apart makes, since each can multiply their size.
+	maxReferences = 1000
 )
 
 func (r relations) contains(other relations) bool { return other&^r == 0 }
@@ -43,7 +43,6 @@ type joinGraph struct {
 	predicates []predicate
 	// computed holds the values of Projects that lay between the joins, to be computed after them.
 	computed substitution
-	projects int
 	sizes    map[relations]float64
 }
 
@@ -87,42 +86,59 @@ type predicate struct {
 	operands [2]relations
 }
 
-// isReorderable reports whether node is a join that a graph can take apart, or filters and projects one.
-func isReorderable(node plan.Node) bool {
+// isReorderable reports whether node is a join that a graph can take apart, or
+// filters and projects one. No expression above it refers to columns more than so many times.
+func isReorderable(node plan.Node, references int) bool {
 	switch n := node.(type) {
 	case *plan.Join:
 		return n.Kind != plan.FullJoin && !callsVolatile(n)
-	case *plan.Filter:
-		return isReorderable(n.Input) && !callsVolatile(n)
-	case *plan.Project:
-		return isReorderable(n.Input) && !callsVolatile(n)
+	case *plan.Filter, *plan.Project:
+		input := *n.Inputs()[0]
+		switch input.(type) {
+		case *plan.Join, *plan.Filter, *plan.Project:
+			below := referencesBelow(n, references)
+			_, projects := n.(*plan.Project)
+			return (!projects || below <= max(references, maxReferences)) && isReorderable(input, below) && !callsVolatile(n)
+		}
 	}
 	return false
 }
 
+// referencesBelow bounds the references in one expression once node has been taken apart too.
+func referencesBelow(node plan.Node, references int) int {
+	most := 1
+	for _, place := range node.Exprs() {
+		count := 0
+		eachColumn(*place, func(*expr.Expr) { count++ })
+		most = max(most, count)
+	}
+	if _, ok := node.(*plan.Project); ok {
+		return references * most
+	}
+	return max(references, most)
+}
+
 // gather adds node's relations and conditions, leaving room for so many more relations.
-func (g *joinGraph) gather(node plan.Node, reserved int) {
-	if !isReorderable(node) || g.projects > maxProjects || len(g.relations)+reserved+2 > maxRelations {
+func (g *joinGraph) gather(node plan.Node, reserved, references int) {
+	if !isReorderable(node, references) || len(g.relations)+reserved+2 > maxRelations {
 		g.add(&relation{node: node})
 		return
 	}
+	references = referencesBelow(node, references)
 	switch n := node.(type) {
 	case *plan.Filter:
-		g.gather(n.Input, reserved)
+		g.gather(n.Input, reserved, references)
 		g.terms = append(g.terms, g.restate(n.Condition).Conjuncts()...)
 	case *plan.Project:
-		if slices.ContainsFunc(n.Values, func(value *expr.Expr) bool { return len(value.Args) > 1 }) {
-			g.projects++
-		}
-		g.gather(n.Input, reserved)
+		g.gather(n.Input, reserved, references)
 		for id, value := range pairing(n.Output, n.Values) {
 			g.computed[id] = g.restate(value)
 		}
 	case *plan.Join:
 		first := len(g.relations)
-		g.gather(n.Left, reserved+1)
+		g.gather(n.Left, reserved+1, references)
 		if n.Kind == plan.InnerJoin {
-			g.gather(n.Right, reserved)
+			g.gather(n.Right, reserved, references)
 			g.terms = append(g.terms, g.restate(n.Condition).Conjuncts()...)
 			return
 		}

@@ -21,7 +21,7 @@ func (o *optimizer) orderJoins(root plan.Node) plan.Node {
 }
 
 func (p *planner) plan(node plan.Node) plan.Node {
-	if _, isProject := node.(*plan.Project); !isProject && isReorderable(node) {
+	if _, isProject := node.(*plan.Project); !isProject && isReorderable(node, 1) {
 		return p.reorder(node)
 	}
 	switch n := node.(type) {
@@ -62,7 +62,7 @@ func (p *planner) planInPlace(j *plan.Join) {
 
 func (p *planner) reorder(node plan.Node) plan.Node {
 	g := &joinGraph{planner: p, owners: map[expr.ColumnID]int{}, computed: substitution{}, sizes: map[relations]float64{}}
-	g.gather(node, 0)
+	g.gather(node, 0, 1)
 	var result *plan.Project
 	if len(g.computed) > 0 {
 		result = extend(node)

@@ -42,6 +42,7 @@ func Query(env *function.Env, q *plan.Query) error {
 	if o.err != nil {
 		return o.err
 	}
+	o.guardSubqueries(root)
 	root = dropSorts(root, true)
 
 	root = o.pushFilters(root, nil)

@@ -187,6 +187,20 @@ func TestLongChainsNeedNoProduct(t *testing.T) {
 	}
 }
 
+func TestNestedExpressionsStaySmall(t *testing.T) {
+	query := "select id from regions"
+	for range 20 {
+		query = "select z.id + z.id - z.id as id from (" + query + ") z join regions r on r.id = z.id where z.id > 0"
+	}
+	q, err := optimized(t, function.NewEnv(t.Context()), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size := len(explain.Tree(q.Root)); size > 1<<20 {
+		t.Errorf("the plan takes %d bytes", size)
+	}
+}
+
 func BenchmarkChain(b *testing.B) {
 	for _, tables := range []int{1, 8, 64} {
 		b.Run(fmt.Sprint(tables), func(b *testing.B) {

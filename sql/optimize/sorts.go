@@ -31,10 +31,27 @@ func dropSorts(node plan.Node, ordered bool) plan.Node {
 			n.Order = exposeOrder(n.Input)
 		}
 		ordered = len(n.Order) == 0
-	case *plan.Join, *plan.Expand:
+	case *plan.Join:
+		if ordered && extendsEachRow(n) {
+			return sortAbove(n)
+		}
+		ordered = false
+	case *plan.Expand:
 		ordered = false
 	}
 	return rewriteInputs(node, func(input plan.Node) plan.Node { return dropSorts(input, ordered) })
+}
+
+// sortAbove keeps the order of the rows that a subquery in an expression is evaluated for.
+func sortAbove(j *plan.Join) plan.Node {
+	j.Left = dropSorts(j.Left, true)
+	keys := exposeOrder(j.Left)
+	j.Right = dropSorts(j.Right, false)
+	if len(keys) == 0 {
+		return j
+	}
+	j.Left = dropSorts(j.Left, false)
+	return &plan.Sort{Unary: plan.Over(j), Keys: keys}
 }
 
 // ignoresPeers reports whether a call on rows that arrive in order means the same with that order declared.

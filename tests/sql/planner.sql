@@ -241,3 +241,19 @@ SELECT a, b, grouping(a, b), count(*), sum(b) FROM r GROUP BY CUBE (a, b), ROLLU
 > NULL | 2 | 2 | 2 | 4
 > NULL | 3 | 2 | 1 | 3
 > NULL | NULL | 3 | 5 | 8
+
+-- A subquery does not fail on a row that does not reach it.
+SELECT b, CASE WHEN b <> 0 THEN (SELECT sum(10 / l.b + r.b) FROM r) END, coalesce(nullif(b, 5), (SELECT max(r.b / l.b) FROM r)) FROM l ORDER BY 1;
+> 0 | NULL | 0
+> 5 | 18 | 0
+> 10 | 13 | 10
+> 11 | 8 | 11
+> NULL | NULL | NULL
+
+SELECT key FROM setting WHERE key = 9 OR value::int - 6 IN (SELECT b FROM r) ORDER BY 1;
+> 1
+> 2
+> 9
+
+SELECT string_agg(x::text, ',') FROM (SELECT (SELECT count(*) FROM r WHERE r.b < s.b) x FROM (SELECT b FROM l ORDER BY b DESC) s LIMIT 2) z;
+> 0,5
