@@ -11,20 +11,24 @@ import (
 // guardSubqueries keeps a subquery in a branch of CASE, COALESCE or OR from failing
 // on an outer row that does not reach the branch. Its join runs for every row, so
 // those rows pass it nulls in place of their values. Nothing reads their results.
+// Lower joins go first, so that no Project made here seems to read them.
 func (o *optimizer) guardSubqueries(root plan.Node) {
-	plan.Walk(root, func(node plan.Node) {
-		j, ok := node.(*plan.Join)
-		if !ok || !j.Lateral && j.Test == nil || !extendsEachRow(j) {
-			return
+	bottomUp(root, func(node plan.Node) plan.Node {
+		if j, ok := node.(*plan.Join); ok && (j.Lateral || j.Test != nil) && extendsEachRow(j) {
+			o.guardSubquery(root, j)
 		}
-		outer := outputs(j.Left)
-		if !failsOn(j, outer) && !anyNode(j.Right, func(node plan.Node) bool { return failsOn(node, outer) }) {
-			return
-		}
-		if guard := o.simplify(whenRead(root, j, outer)); !isConstant(guard) {
-			o.maskOuter(j, guard)
-		}
+		return node
 	})
+}
+
+func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) {
+	outer := outputs(j.Left)
+	if !failsOn(j, outer) && !anyNode(j.Right, func(node plan.Node) bool { return failsOn(node, outer) }) {
+		return
+	}
+	if guard := o.simplify(whenRead(root, j, outer)); !isConstant(guard) {
+		o.maskOuter(j, guard)
+	}
 }
 
 // extendsEachRow reports whether j gives each left row once, as the join of a subquery in an expression does.
