@@ -151,6 +151,9 @@ func (s *Session) columnsOf(bound bind.Statement) []Column {
 			columns[i].Origin = origin
 		}
 		return columns
+	case *bind.Returning:
+		columns := queryColumns(stmt.Rows)
+		return columns[len(columns)-len(stmt.Names):]
 	case *bind.Explain:
 		return textColumns("QUERY PLAN")
 	case *bind.Show:

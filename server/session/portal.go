@@ -29,6 +29,8 @@ type portal struct {
 	columns []Column
 	// rows is nil until the first are asked for.
 	rows *stream
+	// tag is that of a statement that has been performed.
+	tag string
 	// ran is the plan as it was last run.
 	ran explain.Plan
 	// spent is set once a statement without rows has run, or any has failed.

@@ -26,6 +26,8 @@ func (s *Session) send(p *portal, limit int64) (outcome, error) {
 		done.tag = "SHOW"
 	case *bind.Explain:
 		done.tag = "EXPLAIN"
+	case *bind.Returning:
+		done.tag = p.tag
 	case *bind.Fetch:
 		done.tag = counted("FETCH", rows)
 	default:

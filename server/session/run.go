@@ -17,20 +17,22 @@ type outcome struct {
 func counted(command string, rows int64) string { return command + " " + strconv.FormatInt(rows, 10) }
 
 // advance runs a portal. With last, nothing more will join an implicit transaction.
-func (s *Session) advance(p *portal, limit int64, last bool) (done outcome, err error) {
+func (s *Session) advance(p *portal, limit int64, last bool) (_ outcome, err error) {
 	tx := s.begin()
 	alone := last && tx.status == Idle && !tx.used
 	defer func() { tx.used = true }()
 
-	switch {
-	case p.columns != nil:
-		return s.send(p, limit)
-	case alone && s.asWrite(p, p.bound) != nil:
-		done.tag, err = s.autocommit(p)
+	switch writes := s.asWrite(p, p.bound) != nil; {
+	case p.columns != nil && (!writes || p.rows != nil):
+	case alone && writes:
+		p.tag, err = s.autocommit(p)
 	default:
-		done.tag, err = s.perform(p)
+		p.tag, err = s.perform(p)
 	}
-	return done, err
+	if err != nil || p.columns == nil {
+		return outcome{tag: p.tag}, err
+	}
+	return s.send(p, limit)
 }
 
 // perform runs a statement that returns no rows, and returns its tag.

@@ -23,6 +23,9 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		return counting("INSERT", "INSERT 0", func() (int64, error) { return s.insert(p, stmt) })
 	case *bind.Modify:
 		return counting(stmt.Command, stmt.Command, func() (int64, error) { return s.insert(p, &stmt.Insert) })
+	case *bind.Returning:
+		inner := s.asWrite(p, stmt.Write)
+		return &write{inner.command, func() (string, error) { return s.writeReturning(p, stmt, inner) }}
 	case *bind.CopyFrom:
 		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
 	case *bind.Truncate:

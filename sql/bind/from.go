@@ -176,7 +176,8 @@ func (b *binder) read(stored catalog.Relation) (*relation, error) {
 	case *catalog.Virtual:
 		rel.node = &plan.External{Name: header.Name.String(), Output: slices.Clone(rel.columns), Open: func(context.Context) (plan.Feed, error) {
 			rows := vector.NewTable(plan.Types(rel.columns), nil)
-			return &tableFeed{rows}, stored.Fill(rows)
+			err := stored.Fill(rows)
+			return &batchFeed{rows.Batch()}, err
 		}}
 	}
 	return rel, nil
@@ -190,16 +191,13 @@ func (b *binder) newColumns(stored []catalog.Column) []expr.Column {
 	return columns
 }
 
-// tableFeed gives a table as one morsel.
-type tableFeed struct{ rows *vector.Table }
+// batchFeed gives a batch as one morsel.
+type batchFeed struct{ rows *vector.Batch }
 
-func (f *tableFeed) Next() (plan.Morsel, error) {
+func (f *batchFeed) Next() (plan.Morsel, error) {
 	rows := f.rows
-	if f.rows = nil; rows == nil {
+	if f.rows = nil; rows == nil || rows.Len == 0 {
 		return nil, nil
 	}
-	return func(emit func(*vector.Batch) error) error {
-		defer rows.Free()
-		return emit(rows.Batch())
-	}, nil
+	return func(emit func(*vector.Batch) error) error { return emit(rows) }, nil
 }

@@ -23,6 +23,8 @@ type inserter struct {
 	places []int
 	// defaults holds those that have been bound.
 	defaults []*expr.Expr
+	// returned labels the columns of RETURNING.
+	returned []string
 }
 
 func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserter, error) {
@@ -58,28 +60,40 @@ func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int,
 }
 
 func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
-	switch {
-	case n.OnConflictClause != nil:
+	if n.OnConflictClause != nil {
 		return nil, sqlerr.Unsupported("ON CONFLICT").At(n.OnConflictClause.Location)
-	case len(n.ReturningList) > 0:
-		return nil, sqlerr.Unsupported("RETURNING").At(location(n.ReturningList[0]))
 	}
 	in, err := b.newInserter(n.Relation, resTargets(n.Cols))
 	if err != nil {
 		return nil, err
 	}
+	partitions, err := b.namedPartitions(in.table)
+	if err != nil {
+		return nil, err
+	}
 	rel, err := in.with(n.WithClause, func(s *scope) (*relation, error) {
 		in.scope = s
-		return in.rows(n.SelectStmt.GetSelectStmt())
+		rel, err := in.rows(n.SelectStmt.GetSelectStmt())
+		if err != nil || len(n.ReturningList) == 0 {
+			return rel, err
+		}
+		columns := rel.node.Columns()
+		in.scope = b.rowScope(&in.table.Header, columns)
+		in.parent = s
+		if err := in.visible[0].rename(n.Relation.Alias, "table"); err != nil {
+			return nil, err
+		}
+		values, err := in.returning(n.ReturningList, in.visible[0], columns)
+		return &relation{node: in.project(rel.node, append(refs(columns), values...), nil)}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	insert, err := b.write(in.table, rel.node)
-	if err == nil {
-		insert.Query.Root.(*plan.Write).Partitions, err = b.namedPartitions(in.table)
-	}
-	return insert, err
+	return in.finishWrite(rel.node, func(rows plan.Node) (Statement, error) {
+		insert, err := b.write(in.table, rows)
+		insert.Query.Root.(*plan.Write).Partitions = partitions
+		return insert, err
+	})
 }
 
 // write stores rows that have the table's columns.

@@ -63,7 +63,7 @@ func (m *merger) join(n *pg.MergeStmt, clauses []*pg.MergeWhenClause) (_ plan.No
 	}
 	marked := plan.Keep(m.source.alone(), m.source.alone().Columns())
 	marked.Add(m.inSource, expr.True)
-	m.source.node, m.visible = marked, slices.Concat(m.target.sources, m.source.sources)
+	m.source.node, m.visible = marked, slices.Concat(m.source.sources, m.target.sources)
 	condition, err := m.condition(inJoinCondition, "JOIN/ON", n.JoinCondition)
 	if err != nil {
 		return nil, err
@@ -123,10 +123,7 @@ func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) 
 
 // carryOut gives each row the number of its first action that applies, and computes what that writes.
 func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (plan.Node, error) {
-	for _, column := range m.matched {
-		passUp(rows, column)
-	}
-	m.matched = nil
+	m.passMatched(rows)
 	var branches []*expr.Expr
 	var active []mergeAction
 	for _, a := range actions {
@@ -147,16 +144,22 @@ func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (plan.Node, err
 		rows, id = m.onceEach(rows)
 	}
 	if only(pg.CmdType_CMD_DELETE) {
-		return m.output(rows, nil, id), nil
+		return m.output(rows, nil, id)
 	}
 	if slices.ContainsFunc(active, func(a mergeAction) bool { return a.command == pg.CmdType_CMD_DELETE }) {
-		return nil, sqlerr.Unsupported("a MERGE that both deletes and writes rows")
+		withoutSuccessor := expr.Call(function.Scalars.Must("~", types.Int8), types.Int8, id)
+		id = byAction(chosen, active, func(a mergeAction) *expr.Expr {
+			if a.command == pg.CmdType_CMD_DELETE {
+				return withoutSuccessor
+			}
+			return id
+		})
 	}
 	values := make([]*expr.Expr, len(m.table.Columns))
 	for place := range values {
 		values[place] = byAction(chosen, active, func(a mergeAction) *expr.Expr { return a.row[place] })
 	}
-	return m.output(rows, values, id), nil
+	return m.output(rows, values, id)
 }
 
 func byAction(chosen *expr.Expr, actions []mergeAction, value func(mergeAction) *expr.Expr) *expr.Expr {

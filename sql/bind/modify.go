@@ -14,21 +14,19 @@ import (
 // modifier plans a change to the rows that a table has: it deletes them by their ids, and may insert new versions.
 type modifier struct {
 	*inserter
-	target *fromItem
-	rowID  expr.Column
+	target        *fromItem
+	rowID         expr.Column
+	returningList []*pg.Node
 }
 
 // modify binds what UPDATE, DELETE and MERGE share. rows gives the input of the Write.
 func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, returning []*pg.Node, rows func(*modifier) (plan.Node, error)) (Statement, error) {
-	if len(returning) > 0 {
-		return nil, sqlerr.Unsupported("RETURNING").At(location(returning[0]))
-	}
 	in, err := b.newInserter(rv, nil)
 	if err != nil {
 		return nil, err
 	}
 	rel, err := in.with(with, func(s *scope) (_ *relation, err error) {
-		m := &modifier{inserter: in, rowID: b.ids.Column(catalog.RowID.Name, catalog.RowID.Type)}
+		m := &modifier{inserter: in, returningList: returning, rowID: b.ids.Column(catalog.RowID.Name, catalog.RowID.Type)}
 		m.scope = b.newScope(s)
 		if m.target, err = m.storedItem(rv, m.table); err != nil {
 			return nil, err
@@ -44,11 +42,13 @@ func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, re
 	if err != nil {
 		return nil, err
 	}
-	write := &plan.Write{Unary: plan.Over(rel.node), Table: in.table, Deletes: true, DeletesOnly: len(rel.node.Columns()) == 1}
-	if !write.DeletesOnly {
-		write.Checks, err = b.checks(in.table, rel.node.Columns())
-	}
-	return &Modify{Command: command, Insert: *writing(write, b.ids)}, err
+	return in.finishWrite(rel.node, func(rows plan.Node) (_ Statement, err error) {
+		write := &plan.Write{Unary: plan.Over(rows), Table: in.table, Deletes: true, DeletesOnly: len(rows.Columns()) == 1}
+		if !write.DeletesOnly {
+			write.Checks, err = b.checks(in.table, rows.Columns())
+		}
+		return &Modify{Command: command, Insert: *writing(write, b.ids)}, err
+	})
 }
 
 // chosenRows returns the rows of the target that the condition holds for, each joined to one row of the other items.
@@ -72,7 +72,7 @@ func (b *binder) delete(n *pg.DeleteStmt) (Statement, error) {
 		if err != nil {
 			return nil, err
 		}
-		return m.output(rows, nil, m.rowID.Ref()), nil
+		return m.output(rows, nil, m.rowID.Ref())
 	})
 }
 
@@ -86,16 +86,24 @@ func (b *binder) update(n *pg.UpdateStmt) (Statement, error) {
 		if err != nil {
 			return nil, err
 		}
-		return m.output(rows, values, m.rowID.Ref()), nil
+		return m.output(rows, values, m.rowID.Ref())
 	})
 }
 
-// output computes the new version of each row, if it has one, and last the id of the old.
-func (m *modifier) output(rows plan.Node, values []*expr.Expr, rowID *expr.Expr) plan.Node {
-	for _, column := range m.matched {
-		passUp(rows, column)
+// output computes the new version of each row, if it has one, then the id of the old, and last what is returned.
+func (m *modifier) output(rows plan.Node, values []*expr.Expr, rowID *expr.Expr) (_ plan.Node, err error) {
+	var returned []*expr.Expr
+	if len(m.returningList) > 0 {
+		m.passMatched(rows)
+		var row []expr.Column
+		rows, row = m.extend(rows, values)
+		values = refs(row)
+		if returned, err = m.returning(m.returningList, m.target.sources[0], row); err != nil {
+			return nil, err
+		}
 	}
-	return m.project(rows, append(values, rowID), storedNames(m.table.Columns)[:len(values)])
+	m.passMatched(rows)
+	return m.project(rows, slices.Concat(values, []*expr.Expr{rowID}, returned), storedNames(m.table.Columns)[:len(values)]), nil
 }
 
 // updatedRow binds SET, and returns a value for each of the table's columns.

@@ -90,7 +90,7 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 	if err := s.windowClause(stmt.WindowClause); err != nil {
 		return nil, err
 	}
-	list, err := s.selectList(stmt.TargetList)
+	list, err := s.selectList(inSelectList, stmt.TargetList)
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +113,7 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, column := range s.matched {
-		passUp(node, column)
-	}
+	s.passMatched(node)
 	node = s.filter(node, where)
 	single := len(stmt.FromClause) == 0
 	returnsSets := s.findDeferred(deferredSet, slices.Concat(list.values, by.keys)...) != nil

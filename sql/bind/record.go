@@ -184,7 +184,14 @@ func (b *binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
 	return expr.Case(e.Type, p.matched.Ref(), e, expr.Null(e.Type))
 }
 
-// passUp carries a column that was added late through the projections above it.
+// passMatched carries the columns that were added late to outer joins through the projections above them.
+func (s *scope) passMatched(root plan.Node) {
+	for _, column := range s.matched {
+		passUp(root, column)
+	}
+	s.matched = nil
+}
+
 func passUp(node plan.Node, column expr.Column) (found bool) {
 	project, isProject := node.(*plan.Project)
 	if isProject && slices.Contains(project.Output, column) {

@@ -85,6 +85,7 @@ var (
 	inCheck            = clause{name: "check constraints", noSubqueries: true}
 	inTransform        = clause{name: "transform expressions", noSubqueries: true}
 	inMergeWhen        = clause{name: "MERGE WHEN conditions"}
+	inReturning        = clause{name: "RETURNING"}
 	inUpdate           = clause{name: "UPDATE"}
 	inExecute          = clause{name: "EXECUTE parameters", noSubqueries: true}
 	inCopyWhere        = clause{name: "COPY FROM WHERE conditions", noSubqueries: true}

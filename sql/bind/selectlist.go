@@ -17,8 +17,8 @@ type selectList struct {
 	names  []string
 }
 
-func (s *scope) selectList(targets []*pg.Node) (*selectList, error) {
-	s.clause = inSelectList
+func (s *scope) selectList(c clause, targets []*pg.Node) (*selectList, error) {
+	s.clause = c
 	list := &selectList{}
 	for _, node := range targets {
 		target := node.GetResTarget()

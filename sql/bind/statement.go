@@ -36,6 +36,18 @@ type Modify struct {
 	Command string // UPDATE, DELETE or MERGE
 }
 
+// Returning is a write that returns rows. Rows runs first; Supply then readies Write with its result.
+type Returning struct {
+	// Write is an *Insert or a *Modify.
+	Write Statement
+	// Rows gives the columns to be written, and then those to be returned, which Names labels.
+	Rows  *plan.Query
+	Names []string
+
+	input   *plan.External
+	written int
+}
+
 // CopyFrom adds the rows that the client sends, or that files hold.
 type CopyFrom struct {
 	Insert
@@ -254,6 +266,7 @@ type Discard struct {
 
 func (*Select) statement()          {}
 func (*Insert) statement()          {}
+func (*Returning) statement()       {}
 func (*CopyTo) statement()          {}
 func (*CreateSchema) statement()    {}
 func (*CreateTable) statement()     {}

@@ -93,3 +93,34 @@ SELECT * FROM shelf;
 > jar | 1
 > lid | 7
 > pan | 2
+MERGE INTO shelf s USING (VALUES ('cup', 0), ('lid', 9), ('mug', 2)) d (item, qty) ON s.item = d.item
+  WHEN MATCHED AND d.qty = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET qty = d.qty WHEN NOT MATCHED THEN INSERT VALUES (d.item, d.qty)
+  RETURNING *;
+> cup | 0 | cup | 11
+> lid | 9 | lid | 9
+> mug | 2 | mug | 2
+SELECT * FROM shelf;
+> jar | 1
+> lid | 9
+> mug | 2
+> pan | 2
+
+-- RETURNING shows rows as they were stored, or as they were before being deleted.
+WITH more AS (SELECT 'tin' AS item) INSERT INTO shelf AS s (item) SELECT item FROM more RETURNING s.*, qty + (SELECT count(*) FROM more), 'x';
+> tin | 1 | 2 | x
+INSERT INTO shelf SELECT 'bad', 98 + n FROM generate_series(1, 2) n RETURNING qty;
+! 23514 new row for relation "shelf" violates check constraint "shelf_qty_check"
+UPDATE shelf s SET qty = s.qty + d.qty FROM delivery d WHERE d.item = s.item RETURNING *;
+> jar | NULL | jar | NULL
+> lid | 16 | lid | 7
+> pan | 2 | pan | 0
+UPDATE shelf SET qty = 0 WHERE false RETURNING item;
+DELETE FROM shelf WHERE qty < 5 RETURNING shelf, upper(item);
+> (mug,2) | MUG
+> (pan,2) | PAN
+> (tin,1) | TIN
+DELETE FROM shelf RETURNING count(*);
+! 42803 aggregate functions are not allowed in RETURNING
+SELECT * FROM shelf;
+> jar | NULL
+> lid | 16
