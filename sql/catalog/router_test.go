@@ -26,8 +26,10 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 		}
 		// Each partition takes the next few keys. For a range, the null at either end of them is no limit.
 		want := slices.Repeat([]int32{NoPartition}, len(keys))
-		for from, to := 0, 0; from < len(keys); from = to {
-			if to = rapid.IntRange(from+1, len(keys)).Draw(r, "end"); rapid.Bool().Draw(r, "gap") {
+		for from := 0; from < len(keys); {
+			to := rapid.IntRange(from+1, len(keys)).Draw(r, "end")
+			if rapid.Bool().Draw(r, "gap") {
+				from = to
 				continue
 			}
 			bound := Bound{From: keys[from], To: keys[to%len(keys)]}
@@ -35,6 +37,7 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 				bound = Bound{Keys: slices.Collect(slices.Chunk(keys[from:to], 1))}
 			}
 			copy(want[from:to], slices.Repeat([]int32{add(bound)}, to-from))
+			from = to
 		}
 		if table.Partitioning.Strategy == ByRange {
 			want[0] = NoPartition
