@@ -73,8 +73,8 @@ func (r *Reader) cachedIndex(ctx context.Context, key indexKey, load func() (*In
 }
 
 func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment *catalog.Segment) (*Index, error) {
-	index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
 	if segment.Path == "" {
+		index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
 		return index, index.addInline(segment)
 	}
 	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) {
@@ -82,12 +82,17 @@ func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment 
 		if err != nil {
 			return nil, explain(segment.Path, err)
 		}
-		stored, err := envelope.Open[storedIndex](envelope.Segment, segment.Path, sealed)
-		if err != nil {
-			return nil, err
-		}
-		return index, explain(segment.Path, index.addStored(stored))
+		return openIndex(segment.Path, sealed)
 	})
+}
+
+func openIndex(path string, sealed []byte) (*Index, error) {
+	stored, err := envelope.Open[storedIndex](envelope.Segment, path, sealed)
+	if err != nil {
+		return nil, err
+	}
+	index := &Index{source: xxh3.HashString128(path), columns: map[catalog.ColumnID]*indexedColumn{}}
+	return index, explain(path, index.addStored(stored))
 }
 
 // explain turns the errors that mean a file is not as it was written into XX001.

@@ -13,6 +13,12 @@ import (
 	"github.com/shoaldb/shoal/storage/object"
 )
 
+// The folders of the files of tables, and of temporary ones.
+const (
+	dataFolder = "data"
+	tempFolder = "temp"
+)
+
 // maxIdleFiles bounds the files that stay open in case a block of their forms comes.
 const maxIdleFiles = 16
 
@@ -92,9 +98,9 @@ func (w *Writer) giveBack(f *file) *file {
 }
 
 func (w *Writer) newObject(extension string) string {
-	folder := "data"
+	folder := dataFolder
 	if w.table.Name.Schema == catalog.TempSchema {
-		folder = "temp"
+		folder = tempFolder
 	}
 	name := fmt.Sprintf("%s/%d/%s.%s", folder, w.table.ID, strings.ToLower(rand.Text()), extension)
 	w.objects = append(w.objects, name)

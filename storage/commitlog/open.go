@@ -42,6 +42,15 @@ func Open[T, S any](ctx context.Context, store object.Store) (*Log[T, S], error)
 	return &Log[T, S]{store: store, StoreID: found.ID}, nil
 }
 
+// Exists reports whether a store has a log with any record. It writes nothing.
+func Exists(ctx context.Context, store object.Store) (bool, error) {
+	_, err := store.Get(ctx, Name(1))
+	if errors.Is(err, object.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // mark returns the marker of whichever node wrote one first.
 func mark(ctx context.Context, store object.Store) ([]byte, error) {
 	sealed, err := envelope.Seal(envelope.Store, &marker{ID: rand.Text()})

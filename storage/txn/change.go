@@ -32,6 +32,8 @@ type change struct {
 	Delete *removal      `json:"delete,omitempty"`
 	// Flush says that a closed inline segment is now in a file. No row or number changes.
 	Flush *tableSegment `json:"flush,omitempty"`
+	// Restore is the first change of a store that is a backup of another.
+	Restore *checkpoint `json:"restore,omitempty"`
 
 	// These are not stored, and do not count as the one field. automatic is the key of a partition that
 	// a write creates, and inspected is set if a replacement holds only for the rows that were there.
@@ -101,6 +103,8 @@ func (s *snapshot) apply(c change) error {
 		return s.append(c.Append)
 	case c.Delete != nil:
 		return s.delete(c.Delete)
+	case c.Restore != nil:
+		return s.restore(c.Restore)
 	case c.Flush != nil:
 		return s.flush(c.Flush)
 	default:

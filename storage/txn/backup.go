@@ -1,0 +1,87 @@
+package txn
+
+import (
+	"context"
+	"errors"
+
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+// passwordFolder is the only secret that a backup takes. It makes keys of its own, and so cannot join the original's cluster.
+const passwordFolder = "secrets/passwords/"
+
+var errOccupied = errors.New("the destination is a store already")
+
+// Backup copies the newest snapshot of a store, which may be in use, to a place that is not
+// one yet, and returns the number of the commit that it copied. The copy is a store of its own,
+// whose history starts there. It becomes one with its last write, so a backup that failed can be run again.
+func Backup(ctx context.Context, from, to object.Store, progress func(done, total int64)) (uint64, error) {
+	if exists, err := commitlog.Exists(ctx, from); err != nil {
+		return 0, err
+	} else if !exists {
+		return 0, errors.New("the source is not a Shoal store")
+	}
+	if exists, err := commitlog.Exists(ctx, to); err != nil {
+		return 0, err
+	} else if exists {
+		return 0, errOccupied
+	}
+	source, err := Open(ctx, from)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	state := source.head.Load().checkpoint()
+	if err := block.Copy(ctx, from, to, state.segmentPaths(), progress); err != nil {
+		return 0, err
+	}
+	if err := copyPasswords(ctx, from, to); err != nil {
+		return 0, err
+	}
+	log, err := commitlog.Open[transaction, checkpoint](ctx, to)
+	if err != nil {
+		return 0, err
+	}
+	first := transaction{Database: defaultDatabaseID, Summary: "start from a backup", Changes: []change{{Restore: state}}}
+	if err = log.Append(ctx, &record{Number: 1, Time: state.Time, Transactions: []transaction{first}}); errors.Is(err, commitlog.ErrTaken) {
+		err = errOccupied
+	}
+	return state.Number, err
+}
+
+func (c *checkpoint) segmentPaths() (paths []string) {
+	for _, e := range c.Entries {
+		for _, segment := range e.Segments {
+			if segment.Path != "" {
+				paths = append(paths, segment.Path)
+			}
+		}
+	}
+	return paths
+}
+
+func copyPasswords(ctx context.Context, from, to object.Store) error {
+	passwords, err := from.List(ctx, passwordFolder, "")
+	for i := 0; i < len(passwords) && err == nil; i++ {
+		var verifier []byte
+		if verifier, err = from.Get(ctx, passwords[i].Name); err == nil {
+			err = to.Put(ctx, passwords[i].Name, verifier)
+		}
+	}
+	return err
+}
+
+// restore makes s the state of another store, whose record numbers mean nothing here.
+func (s *snapshot) restore(state *checkpoint) error {
+	restored, err := state.snapshot()
+	if err != nil {
+		return err
+	}
+	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
+	for _, e := range valuesOf(s.entries) {
+		s.edit(e.ID, func(e *entry) { e.stamps = stamps{Defined: s.number} })
+	}
+	return nil
+}
