@@ -23,6 +23,7 @@ func TestAnswerAdmitsExactlyTheRightResults(t *testing.T) {
 		{"SELECT row_number() OVER (ORDER BY k)" + from + " WHERE k = 3", []string{"2 1"}, []string{"1 1"}},
 		{"SELECT avg(k)" + from, []string{"2.1666666666666667"}, []string{"2.16666666", "NULL"}},
 		{"SELECT round(23 * 1.00 / 40, 2)", []string{"0.58"}, []string{"0.57"}},
+		{"SELECT round(5 * 1.00 / 2)", []string{"3"}, []string{"2"}},
 		{"SELECT 1234567890123.450", []string{"1234567890123.45"}, []string{"1234567890123.451"}},
 	}
 	for _, test := range tests {

@@ -38,7 +38,7 @@ func openDuck(ctx context.Context, source, memoryLimit string) (_ *duckDB, err e
 	setup := `SET autoinstall_known_extensions = false;
 		SET integer_division = true;
 		SET default_null_order = 'nulls_last_on_asc_first_on_desc';
-		CREATE TEMP MACRO round_as_if_exact(x, digits) AS round(x * (1 + 1e-14), digits);
+		CREATE TEMP MACRO round_as_if_exact(x) AS round(x * (1 + 1e-14)), (x, digits) AS round(x * (1 + 1e-14), digits);
 		SET temp_directory = ` + literal(d.tempDir)
 	if memoryLimit != "" {
 		// Shoal's units are PostgreSQL's: powers of two.
