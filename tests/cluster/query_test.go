@@ -2,6 +2,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,7 +11,12 @@ import (
 )
 
 // startNodes starts a cluster in this process, and returns a client of each node.
-func startNodes(t *testing.T, size int) (clients []*client) {
+func startNodes(t *testing.T, size int) []*client {
+	_, clients := startServers(t, size)
+	return clients
+}
+
+func startServers(t *testing.T, size int) (nodes []*server.Node, clients []*client) {
 	t.Parallel()
 	store := t.TempDir()
 	for i := range size {
@@ -19,10 +25,10 @@ func startNodes(t *testing.T, size int) (clients []*client) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = node.Close() })
-		clients = append(clients, connect(t, node.URL()))
+		nodes, clients = append(nodes, node), append(clients, connect(t, node.URL()))
 	}
 	awaitNodes(clients)
-	return clients
+	return nodes, clients
 }
 
 func nodeConfig(store, temp, name string) server.Config {
@@ -135,4 +141,25 @@ func TestEndingEarlyFreesEveryNode(t *testing.T) {
 		t.Errorf("a cancel gave %v", err)
 	}
 	observer.awaitIdle()
+}
+
+func TestADrainingNodeFinishesItsPart(t *testing.T) {
+	nodes, clients := startServers(t, 3)
+	clients[0].run(createNumbers)
+	results := clients[0].Exec(t.Context(), "SELECT a.n, repeat('x', 1000 + b.n) FROM numbers a, numbers b WHERE b.n <= 5")
+	if !results.NextResult() || !results.ResultReader().NextRow() {
+		t.Fatal(results.Close())
+	}
+	drained := make(chan error, 1)
+	go func() { drained <- nodes[2].Shutdown(t.Context()) }()
+	clients[1].await("SELECT state FROM system.nodes WHERE name = 'n2'", "draining")
+	clients[1].want("SELECT count(*) FROM numbers", "6000")
+	clients[1].want(byNode("blocks_assigned"), "3; 3")
+
+	if tag, err := results.ResultReader().Close(); err != nil || tag.RowsAffected() != 30000 {
+		t.Errorf("the query ended with %q, %v", tag, err)
+	}
+	if err := errors.Join(results.Close(), <-drained); err != nil {
+		t.Error(err)
+	}
 }
