@@ -101,6 +101,8 @@ func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
 	switch inner := explain.Statement.(type) {
 	case *Select, *Insert, *Modify, *Execute:
 		return explain, nil
+	case *Returning:
+		return nil, sqlerr.Unsupported("EXPLAIN with RETURNING")
 	case *CreateTable:
 		if inner.Rows != nil {
 			return explain, nil

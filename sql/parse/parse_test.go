@@ -105,3 +105,13 @@ func TestEqualIgnoresLocations(t *testing.T) {
 		t.Errorf("the first two alone should be equal (%v)", err)
 	}
 }
+
+// The WebAssembly build has less stack than the limit allows for, and must survive running out.
+func TestTheParserOutlivesItsDeepestStatement(t *testing.T) {
+	if _, err := Split("SELECT 1" + strings.Repeat("+1", maxDepth-10)); err != nil && !sqlerr.Is(err, sqlerr.StatementTooComplex) {
+		t.Error(err)
+	}
+	if statements, err := Split("SELECT 1"); err != nil || len(statements) != 1 {
+		t.Errorf("afterwards: %v, %v", statements, err)
+	}
+}
