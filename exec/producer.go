@@ -46,7 +46,10 @@ func (p *producer) source(reader int) exchange.Source {
 func (p *producer) run() (err error) {
 	defer sqlerr.Recover(&err)
 	err = p.task.Pool.Do(func() error {
-		return p.scope.input(p.subplan, p.task.Stats)(pipeline.Metered(p.task, p.task.Stats, p.sink))
+		if err := p.scope.input(p.subplan, p.task.Stats)(pipeline.Metered(p.task, p.task.Stats, p.sink)); err != nil {
+			return err
+		}
+		return p.queue.Settle()
 	})
 	if errors.Is(err, exchange.ErrUnwanted) {
 		return nil

@@ -41,8 +41,9 @@ type Queue struct {
 	bytes    int // of those
 	rows     int // of all the parcels that someone has yet to finish
 	peakRows int
-	ended    bool
-	failure  error
+	// complete is set when the producers have finished, and ended when the readers may know.
+	complete, ended bool
+	failure         error
 }
 
 // parcel is a chunk, and how many readers have yet to finish with it.
@@ -82,6 +83,14 @@ func (q *Queue) PeakRows() int {
 
 // Close frees the spill file, once nobody uses the queue.
 func (q *Queue) Close() { q.spiller.Close() }
+
+// Settle is for the producer's last step. It writes out, if memory is wanted, what only idle readers will take.
+func (q *Queue) Settle() error {
+	q.mu.Lock()
+	q.complete = true
+	q.mu.Unlock()
+	return q.relieve()
+}
 
 // End says that no more is coming: because that was all, or because of failure.
 func (q *Queue) End(failure error) {
@@ -158,7 +167,7 @@ func (q *Queue) enqueue(p *parcel, to []*Reader) (wait bool, _ error) {
 func (q *Queue) mustWait() bool {
 	behind, wanted := false, false
 	for _, r := range q.readers {
-		consuming := !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
+		consuming := r.isConsuming()
 		if consuming && r.bytes > window {
 			return true
 		}
@@ -167,8 +176,7 @@ func (q *Queue) mustWait() bool {
 	return behind && !wanted
 }
 
-// relieve writes out the oldest parcels while memory is wanted back. It keeps
-// those that the readers who are consuming are about to take.
+// relieve writes out the oldest parcels while memory is wanted back.
 func (q *Queue) relieve() error {
 	for {
 		if wanted, err := q.spiller.Wanted(); !wanted {
@@ -184,13 +192,22 @@ func (q *Queue) relieve() error {
 	}
 }
 
+// claimOldest spares a parcel that is about to be taken, unless too many are in memory.
 func (q *Queue) claimOldest() *parcel {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.bytes <= 2*window {
+	if len(q.resident) == 0 {
 		return nil
 	}
 	oldest := q.resident[0]
+	awaitedBy := func(consuming bool) bool {
+		return slices.ContainsFunc(q.readers, func(r *Reader) bool {
+			return r.isConsuming() == consuming && slices.Contains(r.backlog[max(0, len(r.backlog)-len(q.resident)):], oldest)
+		})
+	}
+	if q.bytes <= 2*window && (!awaitedBy(false) || !q.complete && awaitedBy(true)) {
+		return nil
+	}
 	q.resident, q.bytes = q.resident[1:], q.bytes-oldest.Size
 	return oldest
 }
@@ -206,6 +223,10 @@ func (q *Queue) release(p *parcel) {
 	}
 	q.rows -= p.Rows
 	p.Free()
+}
+
+func (r *Reader) isConsuming() bool {
+	return !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
 }
 
 // take waits for the next parcel, which the caller must finish. It returns nil

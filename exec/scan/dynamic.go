@@ -27,14 +27,30 @@ const (
 	longestRest = 512
 )
 
-// mayMatch reports whether the block's bounds leave room for a key that passes.
+// mayMatch reports whether the block's bucket and bounds leave room for a key that passes.
 func (d *dynamicTest) mayMatch(p pruner, place int) bool {
 	filter := d.notice.Filter()
 	if filter == nil {
 		return true
 	}
+	if bucket, buckets := p.bucketBy(d.expr, place); buckets > 1 && !filter.MayBeIn(bucket, buckets) {
+		return false
+	}
 	x, known := p.extentOf(d.expr, place)
 	return !known || filter.MayMatch(d.expr.Type, x.least, x.greatest, x.hasNulls, x.hasValues)
+}
+
+// bucketBy returns a block's bucket and how many its partition has, if e alone chooses a row's bucket, and otherwise zeros.
+func (p pruner) bucketBy(e *expr.Expr, place int) (bucket, buckets int) {
+	table, block := p.node.Table, p.index.Blocks[place]
+	column, isColumn := storedColumn(p.node, e)
+	if by := table.Distribution.Columns; !isColumn || len(by) != 1 || table.Columns[by[0]].ID != column.ID {
+		return 0, 0
+	}
+	if partition := table.Partitioning.Partition(block.Partition); partition != nil {
+		return block.Bucket, partition.Buckets
+	}
+	return block.Bucket, table.Distribution.Buckets
 }
 
 // narrow returns those of rows that pass, or all of them while the filter is missing or resting.

@@ -15,14 +15,17 @@ type Filter struct {
 	style     settings.FilterStyle
 	// routes, unless nil, has for each remainder of a key's hash the one part that could hold it.
 	routes []*Part
+	// hashes are those of all the keys, if listed says that every part has told them.
+	hashes []uint64
+	listed bool
 }
 
 func merge(parts []*Part, style settings.FilterStyle) *Filter {
-	f := &Filter{style: style}
+	f := &Filter{style: style, listed: true}
 	for _, part := range parts {
 		f.abandoned, f.null = f.abandoned || part.Abandoned, f.null || part.Null
 		if !part.Abandoned && !part.isEmpty() {
-			f.parts = append(f.parts, part)
+			f.parts, f.hashes, f.listed = append(f.parts, part), append(f.hashes, part.Hashes...), f.listed && part.Hashes != nil
 		}
 	}
 	if len(f.parts) > 1 && style != settings.FilterCase && !slices.ContainsFunc(f.parts, func(p *Part) bool { return p.Bitmap == nil }) {
@@ -88,6 +91,12 @@ func (f *Filter) MayMatch(t types.Type, least, greatest types.Value, hasNulls, h
 		return len(f.parts) > 0
 	}
 	return slices.ContainsFunc(f.parts, func(p *Part) bool { return p.overlaps(t, least, greatest) })
+}
+
+// MayBeIn reports whether a key that passes could be in one of the buckets that it is hashed to.
+func (f *Filter) MayBeIn(bucket, buckets int) bool {
+	return f.abandoned || f.null || !f.listed || f.style == settings.FilterCase ||
+		slices.ContainsFunc(f.hashes, func(hash uint64) bool { return hash%uint64(buckets) == uint64(bucket) })
 }
 
 // TestsRows reports whether the filter knows more than bounds, and so is worth applying to rows.

@@ -8,7 +8,9 @@ package sieve
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/shoaldb/shoal/sql/kernel"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -25,6 +27,9 @@ type Part struct {
 	// from Least on. Bloom keeps each key's bits in one word, so a test reads one.
 	Bitmap []uint64
 	Bloom  []uint64
+	// Listed is the keys themselves, and Hashes theirs, if there are few. They prune blocks and buckets exactly.
+	Listed []types.Value
+	Hashes []uint64
 	// Residues says, for each remainder of a hash by the number of parts, whether
 	// a key here has it. In a partitioned join just one does. Nil is all of them.
 	Residues []bool
@@ -49,6 +54,8 @@ const (
 	bitmapBitsPerKey = 256
 	maxBitmapBits    = 1 << 27
 	keysPerBloomWord = 4
+	leastBloomWords  = 256
+	maxListedKeys    = 64
 	maxBloomKeys     = 4 << 20
 )
 
@@ -58,6 +65,9 @@ func summarize(keys *vector.Vector, nullsEqual bool) *Part {
 	p := &Part{Null: nullsEqual && nulls > 0, Least: types.Null, Greatest: types.Null}
 	if nulls == keys.Len {
 		return p
+	}
+	if keys.Len <= maxListedKeys {
+		p.list(keys)
 	}
 	if isInteger(keys) {
 		least, greatest := vector.IntegerBounds(keys)
@@ -73,6 +83,14 @@ func summarize(keys *vector.Vector, nullsEqual bool) *Part {
 		p.fillBloom(keys)
 	}
 	return p
+}
+
+func (p *Part) list(keys *vector.Vector) {
+	for row, hash := range new(vector.Hasher).Hash([]*vector.Vector{keys}, keys.Len) {
+		if !keys.IsNull(row) {
+			p.Listed, p.Hashes = append(p.Listed, keys.Value(row)), append(p.Hashes, hash)
+		}
+	}
 }
 
 func isInteger(v *vector.Vector) bool { return v.IsIntegral() && !v.IsScaled() }
@@ -99,8 +117,7 @@ func (p *Part) findBounds(keys *vector.Vector) {
 	p.Least, p.Greatest = keys.Value(least), keys.Value(greatest)
 }
 
-// newBitmap leaves a clear bit after the last key, where keys out of range are sent.
-func (p *Part) newBitmap() { p.Bitmap = make([]uint64, (p.span()+1)/64+1) }
+func (p *Part) newBitmap() { p.Bitmap = make([]uint64, p.span()/64+1) }
 
 func (p *Part) fillBitmap(keys *vector.Vector) {
 	p.newBitmap()
@@ -120,12 +137,8 @@ func setBits[T int32 | int64](bitmap []uint64, least int64, keys []T, nulls []bo
 }
 
 func (p *Part) fillBloom(keys *vector.Vector) {
-	p.Bloom = make([]uint64, 1<<bits.Len(uint(keys.Len/keysPerBloomWord)))
-	eachHash(keys, func(hashes []uint64) {
-		for _, hash := range hashes {
-			*bloomWord(p.Bloom, hash) |= bloomBits(hash)
-		}
-	})
+	p.Bloom = make([]uint64, max(leastBloomWords, 1<<bits.Len(uint(keys.Len/keysPerBloomWord))))
+	eachHash(keys, func(hashes []uint64) { kernel.AddToBloom(p.Bloom, hashes) })
 }
 
 func (p *Part) findResidues(keys *vector.Vector, parts int) {
@@ -145,13 +158,6 @@ func eachHash(keys *vector.Vector, use func(hashes []uint64)) {
 	}
 }
 
-func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[hash>>40&uint64(len(bloom)-1)] }
-
-// bloomBits avoids the lowest bits of the hash, which all of one node's keys may share.
-func bloomBits(hash uint64) uint64 {
-	return 1<<(hash>>16&63) | 1<<(hash>>22&63) | 1<<(hash>>28&63) | 1<<(hash>>34&63)
-}
-
 // overlaps reports whether the part may have a key in [least, greatest].
 func (p *Part) overlaps(t types.Type, least, greatest types.Value) bool {
 	if p.Cutoff != 0 {
@@ -161,7 +167,9 @@ func (p *Part) overlaps(t types.Type, least, greatest types.Value) bool {
 		return false
 	}
 	if p.Bitmap == nil {
-		return true
+		return p.Listed == nil || slices.ContainsFunc(p.Listed, func(key types.Value) bool {
+			return types.Compare(t, least, key) <= 0 && types.Compare(t, key, greatest) <= 0
+		})
 	}
 	first := uint64(max(least.Int, p.Least.Int) - p.Least.Int)
 	last := uint64(min(greatest.Int, p.Greatest.Int) - p.Least.Int)

@@ -30,6 +30,9 @@ func equal32AVX2(a []int32, b []int32, flip uint8, out []bool)
 func gather32AVX2(dst []int32, src []int32, rows []int32) (done int)
 
 //go:noescape
+func inBitmap32AVX2(bitmap []uint64, least int64, greatest int64, keys []int32, flip uint8, out []bool)
+
+//go:noescape
 func outside64AVX2(values []int64, low int64, high int64, flip uint8, out []bool)
 
 //go:noescape
@@ -40,6 +43,12 @@ func equal64AVX2(a []int64, b []int64, flip uint8, out []bool)
 
 //go:noescape
 func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)
+
+//go:noescape
+func inBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
+
+//go:noescape
+func inBloomAVX2(bloom []uint64, hashes []uint64, flip uint8, out []bool)
 
 //go:noescape
 func andAVX2(dst []bool, src []bool)

@@ -427,6 +427,176 @@ done:
 	VZEROUPPER
 	RET
 
+// func inBitmap32AVX2(bitmap []uint64, least int64, greatest int64, keys []int32, flip uint8, out []bool)
+// Requires: AVX, AVX2
+TEXT ·inBitmap32AVX2(SB), NOSPLIT, $0-96
+	XORQ         AX, AX
+	MOVQ         keys_base+40(FP), CX
+	MOVQ         bitmap_base+0(FP), DX
+	MOVQ         least+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         greatest+32(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000003f, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         out_base+72(FP), BX
+	VMOVDQU      packingOrder<>+0(SB), Y3
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X4
+	VPBROADCASTB X4, Y4
+	MOVBQZX      flip+64(FP), SI
+	VMOVQ        SI, X5
+	VPBROADCASTB X5, Y5
+	MOVQ         out_len+80(FP), SI
+	JMP          check
+
+loop:
+	VPMOVSXDQ  (CX)(AX*4), Y6
+	VPCMPGTQ   Y6, Y0, Y7
+	VPCMPGTQ   Y1, Y6, Y8
+	VPOR       Y8, Y7, Y7
+	VPSUBQ     Y0, Y6, Y6
+	VPANDN     Y6, Y7, Y6
+	VPSRLQ     $0x06, Y6, Y8
+	VPXOR      Y9, Y9, Y9
+	VPCMPEQD   Y9, Y9, Y10
+	VPGATHERQQ Y10, (DX)(Y8*8), Y9
+	VPAND      Y2, Y6, Y6
+	VPSRLVQ    Y6, Y9, Y6
+	VPSLLQ     $0x3f, Y6, Y6
+	VPSRLQ     $0x3f, Y6, Y6
+	VPANDN     Y6, Y7, Y6
+	VPMOVSXDQ  16(CX)(AX*4), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VPERMQ     $0xd8, Y6, Y6
+	VPMOVSXDQ  32(CX)(AX*4), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPMOVSXDQ  48(CX)(AX*4), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VPACKSSDW  Y7, Y6, Y6
+	VPMOVSXDQ  64(CX)(AX*4), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPMOVSXDQ  80(CX)(AX*4), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VPMOVSXDQ  96(CX)(AX*4), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPMOVSXDQ  112(CX)(AX*4), Y9
+	VPCMPGTQ   Y9, Y0, Y10
+	VPCMPGTQ   Y1, Y9, Y11
+	VPOR       Y11, Y10, Y10
+	VPSUBQ     Y0, Y9, Y9
+	VPANDN     Y9, Y10, Y9
+	VPSRLQ     $0x06, Y9, Y11
+	VPXOR      Y12, Y12, Y12
+	VPCMPEQD   Y12, Y12, Y13
+	VPGATHERQQ Y13, (DX)(Y11*8), Y12
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y12, Y9
+	VPSLLQ     $0x3f, Y9, Y9
+	VPSRLQ     $0x3f, Y9, Y9
+	VPANDN     Y9, Y10, Y9
+	VSHUFPS    $0x88, Y9, Y8, Y8
+	VPERMQ     $0xd8, Y8, Y8
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSWB  Y7, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	VPAND      Y4, Y6, Y6
+	VPXOR      Y5, Y6, Y6
+	VMOVDQU    Y6, (BX)(AX*1)
+	ADDQ       $0x20, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
+	VZEROUPPER
+	RET
+
 // func outside64AVX2(values []int64, low int64, high int64, flip uint8, out []bool)
 // Requires: AVX, AVX2
 TEXT ·outside64AVX2(SB), NOSPLIT, $0-72
@@ -687,6 +857,403 @@ check:
 
 done:
 	MOVQ AX, done+72(FP)
+	VZEROUPPER
+	RET
+
+// func inBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
+// Requires: AVX, AVX2
+TEXT ·inBitmap64AVX2(SB), NOSPLIT, $0-96
+	XORQ         AX, AX
+	MOVQ         keys_base+40(FP), CX
+	MOVQ         bitmap_base+0(FP), DX
+	MOVQ         least+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         greatest+32(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000003f, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         out_base+72(FP), BX
+	VMOVDQU      packingOrder<>+0(SB), Y3
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X4
+	VPBROADCASTB X4, Y4
+	MOVBQZX      flip+64(FP), SI
+	VMOVQ        SI, X5
+	VPBROADCASTB X5, Y5
+	MOVQ         out_len+80(FP), SI
+	JMP          check
+
+loop:
+	VMOVDQU    (CX)(AX*8), Y6
+	VPCMPGTQ   Y6, Y0, Y7
+	VPCMPGTQ   Y1, Y6, Y8
+	VPOR       Y8, Y7, Y7
+	VPSUBQ     Y0, Y6, Y6
+	VPANDN     Y6, Y7, Y6
+	VPSRLQ     $0x06, Y6, Y8
+	VPXOR      Y9, Y9, Y9
+	VPCMPEQD   Y9, Y9, Y10
+	VPGATHERQQ Y10, (DX)(Y8*8), Y9
+	VPAND      Y2, Y6, Y6
+	VPSRLVQ    Y6, Y9, Y6
+	VPSLLQ     $0x3f, Y6, Y6
+	VPSRLQ     $0x3f, Y6, Y6
+	VPANDN     Y6, Y7, Y6
+	VMOVDQU    32(CX)(AX*8), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VPERMQ     $0xd8, Y6, Y6
+	VMOVDQU    64(CX)(AX*8), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VMOVDQU    96(CX)(AX*8), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VPACKSSDW  Y7, Y6, Y6
+	VMOVDQU    128(CX)(AX*8), Y7
+	VPCMPGTQ   Y7, Y0, Y8
+	VPCMPGTQ   Y1, Y7, Y9
+	VPOR       Y9, Y8, Y8
+	VPSUBQ     Y0, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VPSRLQ     $0x06, Y7, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y10, Y7
+	VPSLLQ     $0x3f, Y7, Y7
+	VPSRLQ     $0x3f, Y7, Y7
+	VPANDN     Y7, Y8, Y7
+	VMOVDQU    160(CX)(AX*8), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VMOVDQU    192(CX)(AX*8), Y8
+	VPCMPGTQ   Y8, Y0, Y9
+	VPCMPGTQ   Y1, Y8, Y10
+	VPOR       Y10, Y9, Y9
+	VPSUBQ     Y0, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VPSRLQ     $0x06, Y8, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y11, Y8
+	VPSLLQ     $0x3f, Y8, Y8
+	VPSRLQ     $0x3f, Y8, Y8
+	VPANDN     Y8, Y9, Y8
+	VMOVDQU    224(CX)(AX*8), Y9
+	VPCMPGTQ   Y9, Y0, Y10
+	VPCMPGTQ   Y1, Y9, Y11
+	VPOR       Y11, Y10, Y10
+	VPSUBQ     Y0, Y9, Y9
+	VPANDN     Y9, Y10, Y9
+	VPSRLQ     $0x06, Y9, Y11
+	VPXOR      Y12, Y12, Y12
+	VPCMPEQD   Y12, Y12, Y13
+	VPGATHERQQ Y13, (DX)(Y11*8), Y12
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y12, Y9
+	VPSLLQ     $0x3f, Y9, Y9
+	VPSRLQ     $0x3f, Y9, Y9
+	VPANDN     Y9, Y10, Y9
+	VSHUFPS    $0x88, Y9, Y8, Y8
+	VPERMQ     $0xd8, Y8, Y8
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSWB  Y7, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	VPAND      Y4, Y6, Y6
+	VPXOR      Y5, Y6, Y6
+	VMOVDQU    Y6, (BX)(AX*1)
+	ADDQ       $0x20, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func inBloomAVX2(bloom []uint64, hashes []uint64, flip uint8, out []bool)
+// Requires: AVX, AVX2
+TEXT ·inBloomAVX2(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         hashes_base+24(FP), CX
+	MOVQ         bloom_base+0(FP), DX
+	MOVQ         bloom_len+8(FP), BX
+	DECQ         BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x00000001, BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000003f, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         out_base+56(FP), BX
+	VMOVDQU      packingOrder<>+0(SB), Y3
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X4
+	VPBROADCASTB X4, Y4
+	MOVBQZX      flip+48(FP), SI
+	VMOVQ        SI, X5
+	VPBROADCASTB X5, Y5
+	MOVQ         out_len+64(FP), SI
+	JMP          check
+
+loop:
+	VMOVDQU    (CX)(AX*8), Y6
+	VPSRLQ     $0x28, Y6, Y7
+	VPAND      Y0, Y7, Y7
+	VPXOR      Y8, Y8, Y8
+	VPCMPEQD   Y8, Y8, Y9
+	VPGATHERQQ Y9, (DX)(Y7*8), Y8
+	VPSRLQ     $0x10, Y6, Y7
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y8, Y7
+	VPAND      Y7, Y1, Y7
+	VPSRLQ     $0x16, Y6, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y8, Y9
+	VPAND      Y9, Y7, Y7
+	VPSRLQ     $0x1c, Y6, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y8, Y9
+	VPAND      Y9, Y7, Y7
+	VPSRLQ     $0x22, Y6, Y6
+	VPAND      Y2, Y6, Y6
+	VPSRLVQ    Y6, Y8, Y6
+	VPAND      Y6, Y7, Y6
+	VMOVDQU    32(CX)(AX*8), Y7
+	VPSRLQ     $0x28, Y7, Y8
+	VPAND      Y0, Y8, Y8
+	VPXOR      Y9, Y9, Y9
+	VPCMPEQD   Y9, Y9, Y10
+	VPGATHERQQ Y10, (DX)(Y8*8), Y9
+	VPSRLQ     $0x10, Y7, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y9, Y8
+	VPAND      Y8, Y1, Y8
+	VPSRLQ     $0x16, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x1c, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x22, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y9, Y7
+	VPAND      Y7, Y8, Y7
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VPERMQ     $0xd8, Y6, Y6
+	VMOVDQU    64(CX)(AX*8), Y7
+	VPSRLQ     $0x28, Y7, Y8
+	VPAND      Y0, Y8, Y8
+	VPXOR      Y9, Y9, Y9
+	VPCMPEQD   Y9, Y9, Y10
+	VPGATHERQQ Y10, (DX)(Y8*8), Y9
+	VPSRLQ     $0x10, Y7, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y9, Y8
+	VPAND      Y8, Y1, Y8
+	VPSRLQ     $0x16, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x1c, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x22, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y9, Y7
+	VPAND      Y7, Y8, Y7
+	VMOVDQU    96(CX)(AX*8), Y8
+	VPSRLQ     $0x28, Y8, Y9
+	VPAND      Y0, Y9, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPSRLQ     $0x10, Y8, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y10, Y9
+	VPAND      Y9, Y1, Y9
+	VPSRLQ     $0x16, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x1c, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x22, Y8, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y10, Y8
+	VPAND      Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VPACKSSDW  Y7, Y6, Y6
+	VMOVDQU    128(CX)(AX*8), Y7
+	VPSRLQ     $0x28, Y7, Y8
+	VPAND      Y0, Y8, Y8
+	VPXOR      Y9, Y9, Y9
+	VPCMPEQD   Y9, Y9, Y10
+	VPGATHERQQ Y10, (DX)(Y8*8), Y9
+	VPSRLQ     $0x10, Y7, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y9, Y8
+	VPAND      Y8, Y1, Y8
+	VPSRLQ     $0x16, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x1c, Y7, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y9, Y10
+	VPAND      Y10, Y8, Y8
+	VPSRLQ     $0x22, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPSRLVQ    Y7, Y9, Y7
+	VPAND      Y7, Y8, Y7
+	VMOVDQU    160(CX)(AX*8), Y8
+	VPSRLQ     $0x28, Y8, Y9
+	VPAND      Y0, Y9, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPSRLQ     $0x10, Y8, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y10, Y9
+	VPAND      Y9, Y1, Y9
+	VPSRLQ     $0x16, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x1c, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x22, Y8, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y10, Y8
+	VPAND      Y8, Y9, Y8
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VMOVDQU    192(CX)(AX*8), Y8
+	VPSRLQ     $0x28, Y8, Y9
+	VPAND      Y0, Y9, Y9
+	VPXOR      Y10, Y10, Y10
+	VPCMPEQD   Y10, Y10, Y11
+	VPGATHERQQ Y11, (DX)(Y9*8), Y10
+	VPSRLQ     $0x10, Y8, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y10, Y9
+	VPAND      Y9, Y1, Y9
+	VPSRLQ     $0x16, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x1c, Y8, Y11
+	VPAND      Y2, Y11, Y11
+	VPSRLVQ    Y11, Y10, Y11
+	VPAND      Y11, Y9, Y9
+	VPSRLQ     $0x22, Y8, Y8
+	VPAND      Y2, Y8, Y8
+	VPSRLVQ    Y8, Y10, Y8
+	VPAND      Y8, Y9, Y8
+	VMOVDQU    224(CX)(AX*8), Y9
+	VPSRLQ     $0x28, Y9, Y10
+	VPAND      Y0, Y10, Y10
+	VPXOR      Y11, Y11, Y11
+	VPCMPEQD   Y11, Y11, Y12
+	VPGATHERQQ Y12, (DX)(Y10*8), Y11
+	VPSRLQ     $0x10, Y9, Y10
+	VPAND      Y2, Y10, Y10
+	VPSRLVQ    Y10, Y11, Y10
+	VPAND      Y10, Y1, Y10
+	VPSRLQ     $0x16, Y9, Y12
+	VPAND      Y2, Y12, Y12
+	VPSRLVQ    Y12, Y11, Y12
+	VPAND      Y12, Y10, Y10
+	VPSRLQ     $0x1c, Y9, Y12
+	VPAND      Y2, Y12, Y12
+	VPSRLVQ    Y12, Y11, Y12
+	VPAND      Y12, Y10, Y10
+	VPSRLQ     $0x22, Y9, Y9
+	VPAND      Y2, Y9, Y9
+	VPSRLVQ    Y9, Y11, Y9
+	VPAND      Y9, Y10, Y9
+	VSHUFPS    $0x88, Y9, Y8, Y8
+	VPERMQ     $0xd8, Y8, Y8
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSWB  Y7, Y6, Y6
+	VPERMD     Y6, Y3, Y6
+	VPAND      Y4, Y6, Y6
+	VPXOR      Y5, Y6, Y6
+	VMOVDQU    Y6, (BX)(AX*1)
+	ADDQ       $0x20, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
 	VZEROUPPER
 	RET
 

@@ -21,6 +21,7 @@ type loops struct {
 	and        func(dst, src []bool)
 	rows       func(marks []bool, flip uint8, out []int32) int
 	matchBytes func(text []byte, a, b byte, out []uint64)
+	inBloom    func(bloom, hashes []uint64, flip uint8, out []bool)
 	prefetch   func(table, hashes []uint64, shift uint)
 }
 
@@ -32,7 +33,8 @@ type integerLoops[T Integer] struct {
 	outside        func(values []T, low, high T, flip uint8, out []bool)
 	greater, equal func(a, b []T, flip uint8, out []bool)
 	// gather may stop early, before a row that is out of range.
-	gather func(dst, src []T, rows []int32) (done int)
+	gather   func(dst, src []T, rows []int32) (done int)
+	inBitmap func(bitmap []uint64, least, greatest int64, keys []T, flip uint8, out []bool)
 }
 
 func fastestFor[T Integer]() *integerLoops[T] {
@@ -44,9 +46,9 @@ func fastestFor[T Integer]() *integerLoops[T] {
 
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
-	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32]},
-	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64]},
-	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, prefetch: prefetchGo,
+	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32]},
+	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64]},
+	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, inBloom: inBloomGo, prefetch: prefetchGo,
 }
 
 // fastest is the best implementation that this processor runs.

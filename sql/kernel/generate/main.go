@@ -25,7 +25,9 @@ func main() {
 		e.pairwise("greater", e.greater, order)
 		e.pairwise("equal", e.equal, order)
 		e.gather(steps)
+		e.inBitmap(order)
 	}
+	inBloom(order)
 	and()
 	rows()
 	matchBytes()
