@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"math"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -94,6 +95,8 @@ func (t *Task) Parallel(n int, work func(w *Worker) error) error {
 
 func (t *Task) runWorker(work func(w *Worker) error) (err error) {
 	defer sqlerr.Recover(&err)
+	// Slabs are outside the heap, so touching one that is gone would otherwise end the process.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	w := &Worker{}
 	w.enter(t.Stats)
 	defer w.enter(nil)
