@@ -31,6 +31,8 @@ type joinTree struct {
 	rows, columns float64
 	// flow is the cost that shrinks when a dynamic filter drops rows at the scan. fixed is the rest.
 	fixed, flow float64
+	// system is set if the tree is all system relations.
+	system bool
 }
 
 func (t *joinTree) cost() float64 { return t.fixed + t.flow }
@@ -41,7 +43,7 @@ func (g *joinGraph) leaf(i int) *joinTree {
 	if r.join != nil {
 		t.pending = r
 	}
-	t.flow = t.rows * t.columns * columnCost
+	t.flow, t.system = t.rows*t.columns*columnCost, r.join == nil && isSystem(r.node)
 	plan.Walk(r.node, func(node plan.Node) {
 		switch node.(type) {
 		case *plan.Aggregate, *plan.Join, *plan.Window, *plan.Sort:
@@ -51,6 +53,14 @@ func (g *joinGraph) leaf(i int) *joinTree {
 		}
 	})
 	return t
+}
+
+func isSystem(node plan.Node) bool {
+	if inputs := node.Inputs(); len(inputs) == 1 {
+		return isSystem(*inputs[0])
+	}
+	external, ok := node.(*plan.External)
+	return ok && external.Files == nil
 }
 
 // canJoin reports whether joining two trees keeps the query's meaning.
@@ -65,6 +75,14 @@ func canJoin(a, b *joinTree) bool {
 func (g *joinGraph) join(a, b *joinTree) joinTree {
 	rows := g.size(a.set | b.set)
 	one, other := g.hashJoin(a, b, rows), g.hashJoin(b, a, rows)
+	// Their sizes are guesses, and small. Probing with the one written first keeps
+	// the order that PostgreSQL's nested loops give, on which some drivers rely.
+	if one.system {
+		if b.set&-b.set < a.set&-a.set {
+			return other
+		}
+		return one
+	}
 	if other.cost() < one.cost() {
 		return other
 	}
@@ -74,7 +92,7 @@ func (g *joinGraph) join(a, b *joinTree) joinTree {
 func (g *joinGraph) hashJoin(probe, build *joinTree, rows float64) joinTree {
 	t := joinTree{
 		set: probe.set | build.set, neighbours: probe.neighbours | build.neighbours,
-		probe: probe, build: build, rows: rows, columns: probe.columns + build.columns,
+		probe: probe, build: build, rows: rows, columns: probe.columns + build.columns, system: probe.system && build.system,
 	}
 	classes, filters := g.classes, true
 	switch {

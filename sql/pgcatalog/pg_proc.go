@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -29,6 +30,7 @@ type routine struct {
 	calledOnNull bool
 	aggregate    *function.Aggregate
 	set          *function.Set
+	isWindow     bool
 }
 
 func (r *routine) isOperator() bool { return !unicode.IsLetter(rune(r.Name[0])) && r.Name[0] != '_' }
@@ -55,6 +57,7 @@ var routines = sync.OnceValue(func() (set routineSet) {
 		set.all = append(set.all, &routine{Signature: f.Signature, volatility: f.Volatility, calledOnNull: f.CalledOnNull, set: f})
 	}
 	set.all = append(slices.DeleteFunc(set.all, func(r *routine) bool { return r.Internal }), ioRoutines()...)
+	set.all = append(set.all, windowRoutines()...)
 	slices.SortStableFunc(set.all, func(a, b *routine) int { return cmp.Compare(a.Name, b.Name) })
 	set.byName = map[string][]*routine{}
 	for i, r := range set.all {
@@ -62,6 +65,29 @@ var routines = sync.OnceValue(func() (set routineSet) {
 	}
 	return set
 })
+
+// windowRoutines are the functions that only the Window operator computes.
+func windowRoutines() (all []*routine) {
+	add := func(name plan.WindowFunc, result types.Type, args ...types.Type) {
+		all = append(all, &routine{Signature: function.Signature{Name: string(name), Args: args, Result: result}, isWindow: true})
+	}
+	for _, name := range []plan.WindowFunc{plan.RowNumber, plan.Rank, plan.DenseRank} {
+		add(name, types.Int8)
+	}
+	add(plan.PercentRank, types.Float8)
+	add(plan.CumeDist, types.Float8)
+	add(plan.Ntile, types.Int4, types.Int4)
+	for _, name := range []plan.WindowFunc{plan.Lag, plan.Lead, plan.FirstValue, plan.LastValue} {
+		add(name, types.AnyElement, types.AnyElement)
+	}
+	for _, name := range []plan.WindowFunc{plan.Lag, plan.Lead, plan.NthValue} {
+		add(name, types.AnyElement, types.AnyElement, types.Int4)
+	}
+	for _, name := range []plan.WindowFunc{plan.Lag, plan.Lead} {
+		add(name, types.AnyCompatible, types.AnyCompatible, types.Int4, types.AnyCompatible)
+	}
+	return all
+}
 
 // ioRoutines stand for package codec's parsers and printers, which SQL cannot call.
 func ioRoutines() (all []*routine) {
@@ -103,7 +129,7 @@ func listFunctions(_ *Database, add func(row)) {
 		name, schema := r.name()
 		entry := row{
 			"oid": num(r.id), "proname": str(name), "pronamespace": num(schema), "proowner": num(ownerID), "prosrc": str(name),
-			"prolang": num(internalLanguageID), "procost": {Float: 1}, "prokind": str(choose(r.aggregate != nil, "a", "f")),
+			"prolang": num(internalLanguageID), "procost": {Float: 1}, "prokind": str(choose(r.aggregate != nil, "a", choose(r.isWindow, "w", "f"))),
 			"proisstrict": types.BoolValue(!r.calledOnNull), "proretset": types.BoolValue(r.set != nil), "proparallel": str("s"),
 			"provolatile": str("isv"[r.volatility : r.volatility+1]), "prorettype": typeID(r.resultType()),
 			"pronargs": num(len(r.Args)), "proargtypes": fromZero(types.OID, mapped(r.Args, typeID)),
