@@ -14,7 +14,10 @@ import (
 	"github.com/shoaldb/shoal/storage/object"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Memberlist cannot be made to wait for its last probe, which ends by its own timeout.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 func start(t *testing.T, dir, name string, join ...string) *Cluster {
 	t.Helper()

@@ -17,7 +17,8 @@ import (
 // TestMain also lets the test binary stand in for a node, which saves building another.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 5 || os.Args[1] != "node" {
-		goleak.VerifyTestMain(m)
+		// Memberlist cannot be made to wait for its last probe, which ends by its own timeout.
+		goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
 		return
 	}
 	node, err := server.Start(nodeConfig(os.Args[2], os.Args[3], os.Args[4]))
