@@ -14,7 +14,9 @@ import (
 	"github.com/shoaldb/shoal/server"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -17,7 +17,9 @@ import (
 // The transcripts are PostgreSQL 17's, which this flag confirms.
 var postgres = flag.String("postgres", "", "run the transcripts against the PostgreSQL at this host:port, as the user postgres")
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 func startNode(t *testing.T) *server.Node {
 	t.Helper()

@@ -15,7 +15,8 @@ type Write struct {
 	// Partitions, unless empty, are the only ones of Table that rows may go to.
 	Partitions []catalog.ID
 	// With Deletes the input has one more column, last: the catalog.RowID of a row to delete, or
-	// null. Each may appear only once. With DeletesOnly as well, it has no other columns.
+	// null. Each may appear only once. A complemented one, ^id, deletes its row and stores nothing.
+	// With DeletesOnly as well, it has no other columns.
 	Deletes, DeletesOnly bool
 	// Checks are over the input's columns.
 	Checks  []Check

@@ -18,8 +18,11 @@ const (
 	settleTimeout = 30 * time.Second
 )
 
-// Main runs a package's tests, and fails if a goroutine outlives them.
-func Main(m *testing.M) { goleak.VerifyTestMain(m) }
+// Main runs a package's tests, and fails if a goroutine outlives them. Only memberlist's
+// last probe may, since it offers no way to wait for that.
+func Main(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 // Clusters has a cluster of each size that the matrix names.
 type Clusters map[int][]*server.Node
