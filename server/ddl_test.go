@@ -63,3 +63,10 @@ func TestTemporaryTablesBelongToOneSession(t *testing.T) {
 		t.Errorf("%s outlived its session: %v", path, err)
 	}
 }
+
+// ADBC expects a table's columns in order from such a join, without asking for it.
+func TestCatalogJoinsKeepTheirWrittenOrder(t *testing.T) {
+	c := connect(t, start(t, server.Config{}).URL())
+	c.expect(`create table t (c text, a int, b bool, d date);
+		select attname from pg_class c join pg_attribute on c.oid = attrelid join pg_type y on atttypid = y.oid where c.oid = 't'::regclass`, "c; a; b; d")
+}

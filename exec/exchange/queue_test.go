@@ -105,9 +105,10 @@ func TestQueueUnderStress(t *testing.T) {
 			defer cancel()
 			task.Env.Context, task.Env.Settings.SpillMode = ctx, settings.SpillForce
 			allowed := []sqlerr.Code{"", "", sqlerr.QueryCanceled, sqlerr.DiskFull}[seed%4]
-			if allowed == sqlerr.QueryCanceled {
+			switch allowed {
+			case sqlerr.QueryCanceled:
 				defer time.AfterFunc(time.Duration(random.IntN(20))*time.Millisecond, cancel).Stop()
-			} else if allowed == sqlerr.DiskFull {
+			case sqlerr.DiskFull:
 				task.Disk = temp.NewDisk("", 4<<20)
 			}
 			q := NewQueue(task, spill.Multicast, 4)

@@ -112,9 +112,6 @@ func (s *shape) layOut(columns []expr.Column) layout {
 
 func (s *shape) testsByKey() bool { return len(s.nullsEqual) > s.plainKeys }
 
-// givesPairs reports whether a match is a row of the output.
-func (s *shape) givesPairs() bool { return s.kind <= plan.FullJoin }
-
 // padsProbe reports whether a probe row without a match comes out beside nulls.
 func (s *shape) padsProbe() bool { return s.kind == plan.LeftJoin || s.kind == plan.FullJoin }
 

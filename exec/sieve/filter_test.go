@@ -35,7 +35,7 @@ func TestAFilterNeverDropsAMatch(t *testing.T) {
 		exact := !slices.ContainsFunc(filter.parts, func(p *Part) bool { return p.Bitmap == nil })
 		for row, key := range probe {
 			matches, passes := built[vectortest.Key(typ, key)], slices.Contains(passed, int32(row))
-			if blockPasses := filter.MayMatch(typ, key, key, key.Null, !key.Null); matches && !(passes && blockPasses) || exact && passes != matches {
+			if blockPasses := filter.MayMatch(typ, key, key, key.Null, !key.Null); matches && (!passes || !blockPasses) || exact && passes != matches {
 				t.Fatalf("%v: matches %v, its row passes %v and its block %v", key, matches, passes, blockPasses)
 			}
 		}

@@ -27,7 +27,7 @@ func (a Access) Describe(env *function.Env, format plan.FileFormat, pattern stri
 		return nil, err
 	}
 	defer input.Close()
-	rowsPerByte := 0.0
+	var rowsPerByte float64
 	if format == plan.Parquet {
 		for name := range given {
 			return nil, sqlerr.New(sqlerr.SyntaxError, `option "%s" not recognized`, name)

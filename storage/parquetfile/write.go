@@ -22,7 +22,7 @@ const groupBytes = 32 << 20
 // Writer writes one file. A type that Parquet cannot hold exactly, such as an
 // interval or a numeric without a precision, is written as its text.
 type Writer struct {
-	out      *parquet.Writer
+	out      *parquet.GenericWriter[any]
 	columns  []catalog.Column
 	encoders []encoder
 	values   []parquet.Value
@@ -63,7 +63,7 @@ func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column) (*Wri
 	if len(columns) == 0 {
 		return nil, sqlerr.Unsupported("a Parquet file without columns")
 	}
-	w.out = parquet.NewWriter(out, append(options, parquet.NewSchema("shoal", root))...)
+	w.out = parquet.NewGenericWriter[any](out, append(options, parquet.NewSchema("shoal", root))...)
 	return w, nil
 }
 

@@ -88,6 +88,3 @@ CREATE TABLE others PARTITION OF days DEFAULT;
 SELECT inhparent::regclass, pg_get_partkeydef(inhparent), relname, relispartition, pg_get_expr(relpartbound, oid) FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = 'days'::regclass ORDER BY 3;
 > days | RANGE (day) | january | t | FOR VALUES FROM (MINVALUE) TO ('2024-02-01')
 > days | RANGE (day) | others | t | DEFAULT
--- Drivers expect a table's columns in order from such a join, without asking for it.
-SELECT string_agg(attname, ' ') FROM pg_class c JOIN pg_attribute a ON c.oid = attrelid JOIN pg_type t ON atttypid = t.oid WHERE attnum > 0 AND c.oid = 'described'::regclass;
-> id region amount at tags code
