@@ -4,6 +4,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export AWS_EC2_METADATA_DISABLED=true
 
 scratch=$(mktemp -d)
+# Generated data is kept between runs only if asked.
+data=${SHOAL_BENCH_DATA:-$scratch/data}
 servers=()
 clean_up() {
 	if [ ${#servers[@]} -gt 0 ]; then
@@ -21,13 +23,13 @@ build_tools() {
 	go -C tests/bench build -o "$scratch/bench" .
 }
 
-bench() { "$scratch/bench" -shoal "$scratch/shoal" -data "$scratch/data" "$@"; }
+bench() { "$scratch/bench" -shoal "$scratch/shoal" -data "$data" "$@"; }
 
 # serve N starts an empty cluster of N processes, and sets url to one of them.
 serve() {
 	local log="$scratch/serve.log"
 	: >"$log"
-	"$scratch/bench" -shoal "$scratch/shoal" -data "$scratch/data" -sf 0.01 -load=false -q none -nodes "$1" -hold >>"$log" &
+	"$scratch/bench" -shoal "$scratch/shoal" -data "$data" -sf 0.01 -load=false -q none -nodes "$1" -hold >>"$log" &
 	servers+=($!)
 	until url=$(grep -m 1 -o 'postgres://[^ ]*' "$log"); do
 		kill -0 $!
