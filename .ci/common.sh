@@ -18,6 +18,15 @@ trap clean_up EXIT
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
+# conda-forge's build saves the minutes that compiling takes.
+install_linter() {
+	if command -v micromamba >/dev/null && micromamba create -q -y -p "$scratch/lint" -c conda-forge "golangci-lint=$1" >/dev/null 2>&1; then
+		ln -s "$scratch/lint/bin/golangci-lint" "$scratch/golangci-lint"
+	else
+		GOBIN="$scratch" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$1"
+	fi
+}
+
 build_tools() {
 	go build -o "$scratch/shoal" ./cmd/shoal
 	go -C tests/bench build -o "$scratch/bench" .

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +45,25 @@ func TestPathsStayInTheFilesDirectory(t *testing.T) {
 	}
 	c.expect(`copy (select 2) to 'link/secret.csv'`, "58030")
 	connect(t, start(t, server.Config{}).URL()).expect(`copy (select 1) to 'out.csv'`, "42501")
+}
+
+func TestALoadShowsItsProgressOnEveryNode(t *testing.T) {
+	a, b := startPair(t)
+	loader, watcher := connect(t, a.URL()), connect(t, b.URL())
+	loader.expect(`create table t (n int) with (rows_per_block = 1000)`, "")
+	rows, input := io.Pipe()
+	done := make(chan error)
+	go func() {
+		_, err := loader.PgConn().CopyFrom(t.Context(), rows, "copy t from stdin")
+		done <- err
+	}()
+	must(io.WriteString(input, strings.Repeat("1234567\n", 50_000)))
+	const progress = `select relid::regclass, type, bytes_processed, tuples_processed > 0 from pg_stat_progress_copy`
+	watcher.await(progress, "t|PIPE|400000|t")
+	if err := errors.Join(input.Close(), <-done); err != nil {
+		t.Fatal(err)
+	}
+	watcher.expect(progress, "")
 }
 
 func TestAFailedExportLeavesTheOldFile(t *testing.T) {

@@ -19,6 +19,7 @@ type activity struct {
 	waiting     Status
 	transaction time.Time
 	statement   *querylog.Entry
+	load        *loadProgress
 }
 
 func (s *Session) publish(change func(*activity)) {
@@ -40,6 +41,7 @@ func (s *Session) describeActivity() pgcatalog.Session {
 	described := pgcatalog.Session{
 		PID: int(s.key.PID), User: s.login.User, Database: s.login.Database, Client: s.login.Client,
 		Application: s.values().ApplicationName, State: states[a.waiting], Connected: a.connected, TransactionStart: a.transaction,
+		Load: a.load.describe(),
 	}
 	if a.statement != nil {
 		record := a.statement.Record()

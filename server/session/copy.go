@@ -37,10 +37,12 @@ func copyColumns(env *function.Env, stmt *bind.CopyFrom) []csv.Column {
 }
 
 func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (rows int64, err error) {
+	progress, stop := s.trackLoad(stmt)
+	defer stop()
 	if parquet, err := isParquet(stmt.Options); err != nil {
 		return 0, err
 	} else if parquet {
-		return s.copyFromParquet(p, stmt)
+		return s.copyFromParquet(p, stmt, progress)
 	}
 	format, err := copyFormat(csv.From, copyColumns(p.env, stmt), stmt.Options)
 	if err != nil {
@@ -54,9 +56,9 @@ func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (rows int64, err erro
 		return feeds[len(feeds)-1]
 	}
 	if stmt.Path == "" {
-		rows, err = s.copyFromClient(p, stmt, format.IsBinary(), read)
+		rows, err = s.copyFromClient(p, stmt, progress, format.IsBinary(), read)
 	} else {
-		rows, err = s.copyFromFiles(p, stmt, func(file plan.File, input datafile.Input) (plan.Feed, error) {
+		rows, err = s.copyFromFiles(p, stmt, progress, func(file plan.File, input datafile.Input) (plan.Feed, error) {
 			return read(stmt.Table.Name.Name+" from "+file.Path, datafile.Sequential(input, file)), nil
 		})
 	}
@@ -74,7 +76,7 @@ func (s *Session) copyFrom(p *portal, stmt *bind.CopyFrom) (rows int64, err erro
 	return rows, err
 }
 
-func (s *Session) copyFromClient(p *portal, stmt *bind.CopyFrom, binary bool, read func(string, io.Reader) plan.Feed) (int64, error) {
+func (s *Session) copyFromClient(p *portal, stmt *bind.CopyFrom, progress *loadProgress, binary bool, read func(string, io.Reader) plan.Feed) (int64, error) {
 	input, err := s.client.CopyIn(p.env.Context, len(stmt.Columns), binary)
 	if err != nil {
 		return 0, err
@@ -83,7 +85,7 @@ func (s *Session) copyFromClient(p *portal, stmt *bind.CopyFrom, binary bool, re
 	stmt.Input.Open = func(ctx context.Context) (plan.Feed, error) {
 		// A load that has failed must not wait for a client that has paused.
 		context.AfterFunc(ctx, func() { _ = input.Close() })
-		return read(stmt.Table.Name.Name, input), nil
+		return countedFeed{read(stmt.Table.Name.Name, countedReader{input, progress}), progress}, nil
 	}
 	return s.insert(p, &stmt.Insert)
 }

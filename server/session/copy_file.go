@@ -27,18 +27,23 @@ func isParquet(options []bind.Option) (bool, error) {
 }
 
 // copyFromFiles loads the files that a path or a glob names.
-func (s *Session) copyFromFiles(p *portal, stmt *bind.CopyFrom, open datafile.Opener) (int64, error) {
+func (s *Session) copyFromFiles(p *portal, stmt *bind.CopyFrom, progress *loadProgress, open datafile.Opener) (int64, error) {
 	files, err := s.engine.Node.Files.Glob(p.env.Context, stmt.Path)
 	if err != nil {
 		return 0, err
 	}
-	feed := s.engine.Node.Files.NewFeed(p.env, files, open)
+	for _, file := range files {
+		progress.total.Add(file.Size)
+	}
+	feed := s.engine.Node.Files.NewFeed(p.env, files, func(file plan.File, input datafile.Input) (plan.Feed, error) {
+		return open(file, countedInput{input, progress})
+	})
 	defer feed.Close()
-	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return feed, nil }
+	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return countedFeed{feed, progress}, nil }
 	return s.insert(p, &stmt.Insert)
 }
 
-func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom) (int64, error) {
+func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom, progress *loadProgress) (int64, error) {
 	open := func(file plan.File, input datafile.Input) (plan.Feed, error) {
 		opened, err := parquetfile.Open(p.env, file.Path, input, file.Size)
 		if err != nil {
@@ -47,7 +52,7 @@ func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom) (int64, error)
 		return datafile.ParquetRequest{Columns: stmt.Columns, Casts: cast.Assignment}.Feed(p.env, file.Path, opened)
 	}
 	if stmt.Path != "" {
-		return s.copyFromFiles(p, stmt, open)
+		return s.copyFromFiles(p, stmt, progress, open)
 	}
 	// The footer comes last, so the whole file has to arrive before any of it can be read.
 	sent := &spool{file: s.engine.Node.Disk.NewFile()}
@@ -57,11 +62,14 @@ func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom) (int64, error)
 		return 0, err
 	}
 	defer input.Close()
-	size, err := io.Copy(sent, input)
+	size, err := io.Copy(sent, countedReader{input, progress})
 	if err != nil {
 		return 0, err
 	}
-	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return open(plan.File{Path: "STDIN", Size: size}, sent) }
+	stmt.Input.Open = func(context.Context) (plan.Feed, error) {
+		feed, err := open(plan.File{Path: "STDIN", Size: size}, sent)
+		return countedFeed{feed, progress}, err
+	}
 	return s.insert(p, &stmt.Insert)
 }
 

@@ -17,6 +17,8 @@ type Session struct {
 	QueryID, Query              string
 	// TransactionStart is zero between transactions, and QueryStart before the first statement.
 	Connected, TransactionStart, QueryStart time.Time
+	// Load is nil unless the session is running a COPY FROM.
+	Load *Load
 }
 
 func init() { listers["pg_catalog.pg_stat_activity"] = listActivity }

@@ -66,6 +66,9 @@ func Values[T Fixed](v *Vector) []T { return view[T](v.Data)[:v.Len] }
 
 func view[T Fixed](data []byte) []T {
 	var element T
+	if len(data) < int(unsafe.Sizeof(element)) {
+		return nil
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(element)))
 }
 
