@@ -48,7 +48,7 @@ func TestPathsStayInTheFilesDirectory(t *testing.T) {
 }
 
 func TestALoadShowsItsProgressOnEveryNode(t *testing.T) {
-	a, b := startPair(t)
+	a, b := startPair(t, t.TempDir())
 	loader, watcher := connect(t, a.URL()), connect(t, b.URL())
 	loader.expect(`create table t (n int) with (rows_per_block = 1000)`, "")
 	rows, input := io.Pipe()
