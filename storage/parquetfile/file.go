@@ -8,6 +8,7 @@ package parquetfile
 import (
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -24,6 +25,7 @@ type File struct {
 	name    string
 	env     *function.Env
 	file    *parquet.File
+	wide    func() (*parquet.File, error)
 	columns []catalog.Column
 	fields  []field
 }
@@ -42,11 +44,10 @@ type field struct {
 func Open(env *function.Env, name string, input io.ReaderAt, size int64) (_ *File, err error) {
 	f := &File{name: name, env: env}
 	defer f.explain(&err, "")
-	const readSize = 256 << 10
-	f.file, err = parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readSize))
-	if err != nil {
+	if f.file, err = openFile(input, size); err != nil {
 		return nil, err
 	}
+	f.wide = sync.OnceValues(func() (*parquet.File, error) { return widened(f.file) })
 	var leaves []*format.SchemaElement
 	for i, schema := 1, f.file.Metadata().Schema; i < len(schema); i++ {
 		if schema[i].Type.Valid && schema[i].NumChildren.V == 0 {
@@ -58,6 +59,11 @@ func Open(env *function.Env, name string, input io.ReaderAt, size int64) (_ *Fil
 		f.fields, f.columns = append(f.fields, described), append(f.columns, catalog.Column{Name: column.Name(), Type: t})
 	}
 	return f, nil
+}
+
+func openFile(input io.ReaderAt, size int64) (*parquet.File, error) {
+	const readSize = 256 << 10
+	return parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readSize))
 }
 
 func describeField(env *function.Env, column *parquet.Column, leaves []*format.SchemaElement) (field, types.Type) {

@@ -44,6 +44,7 @@ type cursor struct {
 	out   *vector.Builder
 
 	leaf     leaf
+	widened  bool
 	pages    parquet.Pages
 	page     parquet.Page
 	reader   parquet.ValueReader
@@ -59,8 +60,9 @@ func (c *cursor) read(rows int) (err error) {
 		return c.refusal
 	}
 	if c.pages == nil {
-		c.leaf, _ = leafOf(c.file.env, c.element)
-		c.pages, c.elements = c.file.file.RowGroups()[c.group].ColumnChunks()[c.values.Index()].Pages(), vector.NewBuilder(c.leaf.typ, nil)
+		if err := c.open(); err != nil {
+			return err
+		}
 	}
 	for c.out.Reset(); c.out.Len() < rows && err == nil; {
 		if err = c.fill(); errors.Is(err, io.EOF) {
@@ -71,6 +73,18 @@ func (c *cursor) read(rows int) (err error) {
 			err = c.readValue(c.out)
 		}
 	}
+	return err
+}
+
+func (c *cursor) open() (err error) {
+	file, column := c.file.file, c.values.Index()
+	if c.widened = needsWidening(&file.Metadata().RowGroups[c.group].Columns[column].MetaData); c.widened {
+		if file, err = c.file.wide(); err != nil {
+			return err
+		}
+	}
+	c.leaf, err = leafOf(c.file.env, c.element)
+	c.pages, c.elements = file.RowGroups()[c.group].ColumnChunks()[column].Pages(), vector.NewBuilder(c.leaf.typ, nil)
 	return err
 }
 
@@ -101,6 +115,9 @@ func (c *cursor) readValue(out *vector.Builder) error {
 	if c.unread = c.unread[1:]; v.DefinitionLevel() < c.values.MaxDefinitionLevel() {
 		out.AppendNull()
 		return nil
+	}
+	if c.widened {
+		v = parquet.Int32Value(int32(v.Int64()))
 	}
 	return c.leaf.append(v, out)
 }
