@@ -37,6 +37,7 @@ func namesUnits(first record, rest []record) bool {
 			}
 		}
 		if own.add(c); own.values == 0 {
+			words += len(own.markers) // a dash says that a column has no unit
 			continue
 		} else if own.kind() != asText || column.kind() == asText {
 			return false

@@ -125,6 +125,7 @@ func TestWhatIsAmbiguousNamesTheOptionThatSettlesIt(t *testing.T) {
 		{"land,2019,2020\nx,5,6\n", "header", Options{Header: new(true)}, "x|5|6"},
 		{"a,b\nx,1\ny,2\nTotal,3\n", "footer_rows", Options{Footer: new(1)}, "y|2"},
 		{"a,b\n,kg\nx,1\ny,2\n", "unit_rows", Options{Units: new(1)}, "b int8\nx|1\ny|2"},
+		{"a,b\n,-\nx,1\ny,2\n", "unit_rows", Options{Units: new(0)}, "NULL|NULL\nx|1\ny|2"},
 		{"price\n1,5\n2,5\n", "skip", Options{Delimiter: ';'}, "1.5\n2.5"},
 		{encoded(charmap.Windows1251, "a,b\nМосква,1\n"), "encoding", Options{Encoding: "win1251"}, "Москва|1"},
 	} {
