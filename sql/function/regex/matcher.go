@@ -57,7 +57,13 @@ type matcher struct {
 	// divide, if the shortest match is wanted, shares what search found among the groups.
 	divide    *regexp.Regexp
 	backtrack *regexp2.Regexp
+
+	// automaton takes over the tests once there have been enough to pay for making it.
+	automaton *automaton
+	tests     int
 }
+
+const testsBeforeAutomaton = 64
 
 func compile(pattern, flags string) (m *matcher, err error) {
 	var t translation
@@ -99,7 +105,7 @@ func compile(pattern, flags string) (m *matcher, err error) {
 	return m, err
 }
 
-// Test reports whether a string holds a match.
+// Test reports whether a string holds a match. It is not safe for concurrent use.
 type Test func(string) (bool, error)
 
 // Compile returns the test of a pattern under the flags that regexp_like takes.
@@ -112,11 +118,20 @@ func Compile(pattern, flags string) (Test, error) {
 }
 
 func (m *matcher) matches(s string) (bool, error) {
-	if m.search != nil {
-		return m.search.MatchString(s), nil
+	if m.search == nil {
+		match, err := m.find(s, 0)
+		return match != nil, err
 	}
-	match, err := m.find(s, 0)
-	return match != nil, err
+	if m.tests++; m.tests == testsBeforeAutomaton {
+		m.automaton = newAutomaton(m.search.String())
+	}
+	if m.automaton != nil {
+		if found, sure := m.automaton.test(s); sure {
+			return found, nil
+		}
+		m.automaton = nil
+	}
+	return m.search.MatchString(s), nil
 }
 
 // find returns the first match that starts at or after an offset, or nil.

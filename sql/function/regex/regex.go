@@ -7,6 +7,7 @@ package regex
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +28,8 @@ type search struct {
 	subject, replacement string
 	start, occurrence    int // from 1; an occurrence of 0 is all, and -1 not given
 	end, group           int
+	// sameForAll says that the rows of the batch differ only in their subjects.
+	sameForAll bool
 }
 
 // A layout has a letter for each further argument: Replacement, Start, occurrence (N), End option, Flags and Group.
@@ -47,6 +50,7 @@ func (l layout) args(subject types.Type) []types.Type {
 // load reads a row's arguments, keeping the compiled pattern if it can.
 func (s *search) load(name string, l layout, args []*vector.Vector, row int) (err error) {
 	*s = search{matcher: s.matcher, subject: args[0].String(row), start: 1, occurrence: -1}
+	s.sameForAll = !slices.ContainsFunc(args[1:], func(arg *vector.Vector) bool { return !arg.Constant })
 	flags, replacing := "", strings.HasPrefix(string(l), "R")
 	if name == "~*" {
 		flags = "i"
@@ -90,7 +94,9 @@ func (s *search) load(name string, l layout, args []*vector.Vector, row int) (er
 func declare(name string, result, subject types.Type, full layout, required int, body func(*search) (types.Value, error)) {
 	for count := required; count <= len(full); count++ {
 		function.Declare(name, result, function.EachRow(func(s *search, call *function.Call, row int) error {
-			if err := s.load(name, full[:count], call.Args, row); err != nil {
+			if row > 0 && s.sameForAll {
+				s.subject = call.Args[0].String(row)
+			} else if err := s.load(name, full[:count], call.Args, row); err != nil {
 				return err
 			}
 			value, err := body(s)
