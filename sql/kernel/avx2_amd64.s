@@ -1372,6 +1372,49 @@ check:
 	VZEROUPPER
 	RET
 
+// func findPairAVX2(heads []byte, tails []byte, first uint8, last uint8, ignored uint8) (at int)
+// Requires: AVX, AVX2
+TEXT ·findPairAVX2(SB), NOSPLIT, $0-64
+	XORQ         AX, AX
+	MOVQ         heads_base+0(FP), CX
+	MOVQ         tails_base+24(FP), DX
+	MOVBQZX      first+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVBQZX      last+49(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	MOVBQZX      ignored+50(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         heads_len+8(FP), SI
+	JMP          check
+
+loop:
+	VPOR      (CX)(AX*1), Y2, Y3
+	VPCMPEQB  Y0, Y3, Y3
+	VPOR      (DX)(AX*1), Y2, Y4
+	VPCMPEQB  Y1, Y4, Y4
+	VPAND     Y4, Y3, Y3
+	VPMOVMSKB Y3, BX
+	TESTL     BX, BX
+	JNZ       found
+	ADDQ      $0x20, AX
+
+check:
+	CMPQ AX, SI
+	JLT  loop
+	JMP  done
+
+found:
+	BSFL BX, BX
+	ADDQ BX, AX
+
+done:
+	MOVQ AX, at+56(FP)
+	VZEROUPPER
+	RET
+
 // func prefetchAMD64(table []uint64, hashes []uint64, shift uint)
 // Requires: MMX+
 TEXT ·prefetchAMD64(SB), NOSPLIT, $0-56

@@ -21,6 +21,7 @@ type loops struct {
 	and        func(dst, src []bool)
 	rows       func(marks []bool, flip uint8, out []int32) int
 	matchBytes func(text []byte, a, b byte, out []uint64)
+	findPair   func(heads, tails []byte, first, last, ignored uint8) int
 	inBloom    func(bloom, hashes []uint64, flip uint8, out []bool)
 	prefetch   func(table, hashes []uint64, shift uint)
 }
@@ -48,7 +49,7 @@ var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
 	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32]},
 	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64]},
-	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, inBloom: inBloomGo, prefetch: prefetchGo,
+	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo, prefetch: prefetchGo,
 }
 
 // fastest is the best implementation that this processor runs.

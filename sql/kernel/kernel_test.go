@@ -156,6 +156,25 @@ func TestMatchBytes(t *testing.T) {
 	})
 }
 
+func TestFindPair(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		text := make([]byte, rapid.IntRange(0, 150).Draw(t, "length"))
+		for range min(len(text), 20) {
+			text[rapid.IntRange(0, len(text)-1).Draw(t, "place")] = rapid.SampledFrom([]byte("aAb\xe1")).Draw(t, "byte")
+		}
+		gap, ignored := rapid.IntRange(0, 40).Draw(t, "gap"), rapid.SampledFrom([]byte{0, 0x20}).Draw(t, "ignored")
+		want := -1
+		for i := len(text) - gap - 1; i >= 0; i-- {
+			if text[i]|ignored == 'a' && text[i+gap]|ignored == 'b' {
+				want = i
+			}
+		}
+		if got := FindPair(text, gap, 'a', 'b', ignored); got != want {
+			t.Fatalf("got %d, want %d", got, want)
+		}
+	})
+}
+
 func TestPrefetchChangesNothing(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
 		table := []uint64{1, 2, 3, 4}

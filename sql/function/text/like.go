@@ -30,7 +30,7 @@ type pattern struct {
 	dialect
 	source string
 	pieces []piece
-	// needle is the longest literal that may be anywhere, which any match must contain.
+	// needle is the longest literal that may be anywhere, which any match must contain. If case is folded, it is ASCII.
 	needle string
 	// dangling marks a final escape character. It is an error only if matching reaches it.
 	dangling bool
@@ -68,7 +68,7 @@ func compileLike(source string, d dialect) *pattern {
 	endLiteral()
 	for i := 1; i < len(p.pieces)-1; i++ {
 		for _, literal := range p.pieces[i] {
-			if len(literal) > len(p.needle) {
+			if len(literal) > len(p.needle) && (!d.foldCase || utf8.RuneCountInString(literal) == len(literal)) {
 				p.needle = literal
 			}
 		}
@@ -167,16 +167,20 @@ func like(d dialect) function.Kernel {
 
 // matchAll searches adjacent strings for the needle in one pass, and tests only those where it is found.
 func (p *pattern) matchAll(v *vector.Vector, out []bool) {
-	if v.Codes != nil || p.needle == "" || p.foldCase {
-		for row := range out {
-			out[row] = p.matches(v.String(row))
-		}
+	if v.Codes != nil || p.needle == "" {
+		p.matchEach(v, out)
 		return
 	}
+	all, ignored := unsafe.String(unsafe.SliceData(v.Data), v.Offsets[len(out)]), uint8(0)
+	if p.foldCase {
+		if ignored = caseBit; p.mayHideNeedle(all[v.Offsets[0]:]) {
+			p.matchEach(v, out)
+			return
+		}
+	}
 	clear(out)
-	all := unsafe.String(unsafe.SliceData(v.Data), v.Offsets[len(out)])
 	for row := 0; row < len(out); row++ {
-		at := index(all[v.Offsets[row]:], p.needle)
+		at := search(all[v.Offsets[row]:], p.needle, ignored)
 		if at < 0 {
 			return
 		}
@@ -185,6 +189,18 @@ func (p *pattern) matchAll(v *vector.Vector, out []bool) {
 		}
 		out[row] = p.matches(v.Entry(row))
 	}
+}
+
+func (p *pattern) matchEach(v *vector.Vector, out []bool) {
+	for row := range out {
+		out[row] = p.matches(v.String(row))
+	}
+}
+
+// mayHideNeedle looks for the two characters outside ASCII whose lower case is within it.
+func (p *pattern) mayHideNeedle(s string) bool {
+	const dottedI, kelvin = "\u0130", "\u212a"
+	return strings.Contains(p.needle, "i") && index(s, dottedI) >= 0 || strings.Contains(p.needle, "k") && index(s, kelvin) >= 0
 }
 
 // likeEscape rewrites a pattern to use the backslash as its escape character.

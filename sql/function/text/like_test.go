@@ -13,7 +13,7 @@ import (
 
 func TestIndexAgreesWithStrings(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, needle := rapid.StringMatching("[`ab]{20,90}").Draw(t, "s"), rapid.StringMatching("[`ab]{0,5}").Draw(t, "needle")
+		s, needle := rapid.StringMatching("[`ab]{20,190}").Draw(t, "s"), rapid.StringMatching("[`ab]{0,5}").Draw(t, "needle")
 		if got, want := index(s, needle), strings.Index(s, needle); got != want {
 			t.Fatalf("got %d, want %d", got, want)
 		}
@@ -32,6 +32,21 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		for i, s := range subjects {
 			if got[i] != oracle.MatchString(s) {
 				t.Fatalf("%q LIKE %q gives %v", s, source, got[i])
+			}
+		}
+	})
+}
+
+func TestFoldedLikeAgreesWithLowering(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		source := rapid.StringMatching(`%[aIké@%_]{0,3}%`).Draw(t, "pattern")
+		subjects := rapid.SliceOfN(rapid.StringMatching("[aAiIkKéÉ@`]{0,7}[\u0130\u212aa-z]?"), 1, 40).Draw(t, "subjects")
+		column, got := vector.NewBuilder(types.Text, nil), make([]bool, len(subjects))
+		column.AppendStrings(subjects)
+		compileLike(source, dialect{foldCase: true}).matchAll(column.Vector(), got)
+		for i, s := range subjects {
+			if got[i] != compileLike(strings.ToLower(source), dialect{}).matches(strings.ToLower(s)) {
+				t.Fatalf("%q ILIKE %q gives %v", s, source, got[i])
 			}
 		}
 	})

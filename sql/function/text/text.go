@@ -3,6 +3,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,9 +63,10 @@ func contents(v *vector.Vector) ([]byte, bool) {
 }
 
 func isASCII(data []byte) bool {
+	const highBits = 0x8080808080808080
 	var seen uint64
 	for ; len(data) >= 8; data = data[8:] {
-		seen |= word(data)
+		seen |= binary.LittleEndian.Uint64(data)
 	}
 	for _, c := range data {
 		seen |= uint64(c)

@@ -31,6 +31,7 @@ func main() {
 	and()
 	rows()
 	matchBytes()
+	findPair()
 	prefetch()
 	asm.Generate()
 }

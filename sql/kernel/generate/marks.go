@@ -52,6 +52,28 @@ func matchBytes() {
 	finish()
 }
 
+func findPair() {
+	function("findPairAVX2", "func(heads, tails []byte, first, last, ignored uint8) (at int)")
+	i := newCounter()
+	heads, tails, found := i.element("heads", 1), i.element("tails", 1), asm.GP64()
+	first, last, ignored := broadcast("first", 1), broadcast("last", 1), broadcast("ignored", 1)
+	equal := func(text operand.Mem, wanted reg.VecVirtual) reg.VecVirtual {
+		return apply(fixed(asm.VPCMPEQB), apply(asm.VPOR, ignored, text), wanted)
+	}
+	i.loop("heads", vectorBytes, func() {
+		asm.VPMOVMSKB(apply(asm.VPAND, equal(heads, first), equal(tails, last)), found.As32())
+		asm.TESTL(found.As32(), found.As32())
+		asm.JNZ(operand.LabelRef("found"))
+	})
+	asm.JMP(operand.LabelRef("done"))
+	asm.Label("found")
+	asm.BSFL(found.As32(), found.As32())
+	asm.ADDQ(found, i.index)
+	asm.Label("done")
+	asm.Store(i.index, asm.Return("at"))
+	finish()
+}
+
 // prefetch takes any number of hashes.
 func prefetch() {
 	function("prefetchAMD64", "func(table, hashes []uint64, shift uint)")
