@@ -32,6 +32,9 @@ const (
 type Queue struct {
 	task    *pipeline.Task
 	spiller *spill.Spiller
+	// writes has a token for each parcel that is on its way to disk.
+	writes  chan struct{}
+	writing sync.WaitGroup
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced at every change, if anyone has asked for it
@@ -52,19 +55,9 @@ type parcel struct {
 	readers int
 }
 
-// Reader is one destination of a queue. Several workers may take from it at once.
-type Reader struct {
-	queue    *Queue
-	backlog  []*parcel
-	bytes    int
-	starving int // workers waiting for a chunk
-	lastTook time.Time
-	left     bool
-}
-
 // NewQueue returns a queue whose memory and spilling are accounted to task. The caller must close it.
 func NewQueue(task *pipeline.Task, class spill.Class, readers int) *Queue {
-	q := &Queue{task: task, spiller: spill.NewSpiller(task, class)}
+	q := &Queue{task: task, spiller: spill.NewSpiller(task, class), writes: make(chan struct{}, writesAtOnce)}
 	for range readers {
 		q.readers = append(q.readers, &Reader{queue: q})
 	}
@@ -93,10 +86,12 @@ func (q *Queue) Settle() error {
 }
 
 // End says that no more is coming: because that was all, or because of failure.
+// It runs outside the pool.
 func (q *Queue) End(failure error) {
+	q.writing.Wait()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.ended, q.failure = true, failure
+	q.ended, q.failure = true, cmp.Or(q.failure, failure)
 	q.announce()
 }
 
@@ -137,7 +132,7 @@ func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
 		defer recheck.Stop()
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		for q.mustWait() && q.task.Err() == nil {
+		for q.mustWait() && q.failure == nil && q.task.Err() == nil {
 			q.awaitChange(recheck.C, nil)
 		}
 		return q.task.Err()
@@ -155,12 +150,14 @@ func (q *Queue) enqueue(p *parcel, to []*Reader) (wait bool, _ error) {
 	}
 	q.resident, q.bytes, q.rows = append(q.resident, p), q.bytes+p.Size, q.rows+p.Rows
 	q.peakRows = max(q.peakRows, q.rows)
-	q.release(p)
+	if q.release(p) {
+		p.Free()
+	}
 	q.announce()
 	if q.deserted() {
 		return false, ErrUnwanted
 	}
-	return q.mustWait(), nil
+	return q.mustWait(), q.failure
 }
 
 // mustWait is never true for long while a reader starves, which is what rules out deadlock.
@@ -176,45 +173,11 @@ func (q *Queue) mustWait() bool {
 	return behind && !wanted
 }
 
-// relieve writes out the oldest parcels while memory is wanted back.
-func (q *Queue) relieve() error {
-	for {
-		if wanted, err := q.spiller.Wanted(); !wanted {
-			return err
-		}
-		oldest := q.claimOldest()
-		if oldest == nil {
-			return nil
-		}
-		if err := oldest.Spill(); err != nil {
-			return err
-		}
-	}
-}
-
-// claimOldest spares a parcel that is about to be taken, unless too many are in memory.
-func (q *Queue) claimOldest() *parcel {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.resident) == 0 {
-		return nil
-	}
-	oldest := q.resident[0]
-	awaitedBy := func(consuming bool) bool {
-		return slices.ContainsFunc(q.readers, func(r *Reader) bool {
-			return r.isConsuming() == consuming && slices.Contains(r.backlog[max(0, len(r.backlog)-len(q.resident)):], oldest)
-		})
-	}
-	if q.bytes <= 2*window && (!awaitedBy(false) || !q.complete && awaitedBy(true)) {
-		return nil
-	}
-	q.resident, q.bytes = q.resident[1:], q.bytes-oldest.Size
-	return oldest
-}
-
-func (q *Queue) release(p *parcel) {
+// release reports whether that was the parcel's last reader, who should free it. Doing that
+// under the lock would make everyone wait for a write in progress.
+func (q *Queue) release(p *parcel) (last bool) {
 	if p.readers--; p.readers > 0 {
-		return
+		return false
 	}
 	if at := slices.Index(q.resident, p); at == 0 {
 		q.resident, q.bytes = q.resident[1:], q.bytes-p.Size
@@ -222,67 +185,9 @@ func (q *Queue) release(p *parcel) {
 		q.resident, q.bytes = slices.Delete(q.resident, at, at+1), q.bytes-p.Size
 	}
 	q.rows -= p.Rows
-	p.Free()
-}
-
-func (r *Reader) isConsuming() bool {
-	return !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
-}
-
-// take waits for the next parcel, which the caller must finish. It returns nil
-// at the end, and when the reader has left or stop is closed.
-func (r *Reader) take(stop <-chan struct{}) (*parcel, error) {
-	q := r.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if r.starving++; len(r.backlog) == 0 {
-		q.announce()
-	}
-	for len(r.backlog) == 0 && !q.ended && !r.left && !isClosed(stop) && q.task.Err() == nil {
-		q.awaitChange(nil, stop)
-	}
-	r.starving--
-	if err := q.task.Err(); err != nil || q.failure != nil {
-		return nil, cmp.Or(q.failure, err)
-	}
-	if len(r.backlog) == 0 {
-		return nil, nil
-	}
-	p := r.backlog[0]
-	r.backlog, r.bytes, r.lastTook = r.backlog[1:], r.bytes-p.Size, time.Now()
-	q.announce()
-	return p, nil
-}
-
-func (r *Reader) finish(p *parcel) {
-	r.queue.mu.Lock()
-	defer r.queue.mu.Unlock()
-	r.queue.release(p)
-}
-
-// Leave drops the reader's backlog and all that would follow, and reports whether
-// every reader has now left. Leaving twice is harmless.
-func (r *Reader) Leave() (last bool) {
-	q := r.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for _, p := range r.backlog {
-		q.release(p)
-	}
-	r.backlog, r.bytes, r.left = nil, 0, true
-	q.announce()
-	return q.deserted()
+	return true
 }
 
 func (q *Queue) deserted() bool {
 	return !slices.ContainsFunc(q.readers, func(r *Reader) bool { return !r.left })
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }
