@@ -18,7 +18,7 @@ type recursion struct {
 	spiller *spill.Spiller
 	// working holds the last round's rows, and seen those of all rounds if duplicates are dropped.
 	working *spill.Buffer
-	seen    *aggregate.Groups
+	seen    *aggregate.Set
 
 	// kept has the rows of each scan of a CTE from outside, which can be read from there only once.
 	mu   sync.Mutex
@@ -31,7 +31,7 @@ func (s *scope) runRecursive(task *pipeline.Task, node *plan.Recursive, out pipe
 	defer r.spiller.Close()
 	defer r.forgoUnread()
 	if node.Distinct {
-		r.seen = aggregate.NewGroups(plan.Types(node.Output), task.Account)
+		r.seen = aggregate.NewSet(task, r.spiller, plan.Types(node.Output))
 	}
 	return task.Single(out, func(next pipeline.Lane) error {
 		rows, err := r.gather(s.input(node.Start, task.Stats), node)
@@ -68,23 +68,13 @@ func (r *recursion) gather(input pipeline.Input, like plan.Node) (*spill.Buffer,
 }
 
 // advance makes a round's new rows the working ones, and pushes them.
-func (r *recursion) advance(rows *spill.Buffer, next pipeline.Lane) error {
-	if r.working = rows; r.seen == nil {
-		return rows.Scan(next.Push)
-	}
-	r.working = r.spiller.NewBuffer(plan.Types(r.node.Output))
-	var picker vector.BatchPicker
-	var fresh []int32
-	return rows.Drain(func(b *vector.Batch) error {
-		if fresh = r.seen.Fresh(b.Columns, b.Len, fresh); len(fresh) == 0 {
-			return nil
-		}
-		r.working.AppendRows(b.Columns, fresh)
-		if err := r.task.Account.Require(0); err != nil {
+func (r *recursion) advance(rows *spill.Buffer, next pipeline.Lane) (err error) {
+	if r.working = rows; r.seen != nil {
+		if r.working, err = r.seen.Add(rows); err != nil {
 			return err
 		}
-		return next.Push(picker.Pick(b.Columns, fresh))
-	})
+	}
+	return r.working.Scan(next.Push)
 }
 
 // replay runs a SharedScan whose rows come from outside the round.

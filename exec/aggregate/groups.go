@@ -137,15 +137,21 @@ func (g *Groups) probe(rows []int32, hashes []uint64, ids []int32) {
 }
 
 func (g *Groups) verify(keys []*vector.Vector, ids []int32) {
-	g.supposed, g.same = vector.Sized(g.supposed, len(g.unsure)), vector.Sized(g.same, len(g.unsure))
+	g.supposed = vector.Sized(g.supposed, len(g.unsure))
 	vector.Gather(g.supposed, ids, g.unsure)
-	vector.SetMarks(g.same)
-	for i, stored := range g.keys.Batch().Columns {
-		vector.Match(keys[i], g.unsure, stored, g.supposed, g.same)
-	}
+	g.compare(keys)
 	g.pending = g.pending[:0]
 	if vector.CountMarks(g.same) < len(g.unsure) {
 		g.pending = append(g.pending, vector.Keep(g.unsure, g.same, false)...)
+	}
+}
+
+// compare sets same to whether each unsure row has the keys of its supposed group.
+func (g *Groups) compare(keys []*vector.Vector) {
+	g.same = vector.Sized(g.same, len(g.unsure))
+	vector.SetMarks(g.same)
+	for i, stored := range g.keys.Batch().Columns {
+		vector.Match(keys[i], g.unsure, stored, g.supposed, g.same)
 	}
 }
 

@@ -85,7 +85,7 @@ func argTypes(args []*expr.Expr) []types.Type {
 	return list
 }
 
-func (c *call) needsWholeGroups() bool { return c.Distinct || len(c.Order) > 0 }
+func (c *call) needsWholeGroups() bool { return c.Distinct || len(c.Order) > 0 || c.Func.OrderedSet }
 
 func (t *table) keysOf(b *vector.Batch) []*vector.Vector {
 	t.keys = t.keys[:0]
@@ -111,18 +111,20 @@ func (t *table) accumulate(b *vector.Batch, ids []int32, groups int) error {
 		if c.args == nil {
 			err = c.state.Add(ids, args[c.firstArg:c.firstArg+len(c.Args)])
 		} else if !c.needsWholeGroups() {
-			err = t.addFiltered(c, b, ids)
+			err = t.passFiltered(c, b, ids, c.state.Add)
+		} else if surveyor, is := c.state.(function.Surveyor); is && c.Func.OrderedSet {
+			err = t.passFiltered(c, b, ids, surveyor.Survey)
 		}
 	}
 	return err
 }
 
-func (t *table) addFiltered(c *call, b *vector.Batch, ids []int32) error {
+func (t *table) passFiltered(c *call, b *vector.Batch, ids []int32, to func([]int32, []*vector.Vector) error) error {
 	ids, args, err := t.filtered(c, b, ids)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return c.state.Add(ids, args)
+	return to(ids, args)
 }
 
 // filtered returns the groups and arguments of the rows that a call sees.

@@ -1,5 +1,7 @@
 package pipeline
 
+import "runtime"
+
 // Pool bounds how many goroutines compute at once on a node. Slots are handed
 // out first come, first served, so that a short query is not starved by long ones.
 type Pool struct{ slots chan struct{} }
@@ -24,9 +26,11 @@ func (p *Pool) Block(wait func() error) error {
 	return wait()
 }
 
-// Yield lets those who are waiting for a slot go first.
+// Yield lets those who are waiting for a slot go first, and the goroutines that need
+// none: with every core busy, each hop of a request to a peer would wait out a time slice.
 func (p *Pool) Yield() {
 	p.release()
+	runtime.Gosched()
 	p.slots <- struct{}{}
 }
 

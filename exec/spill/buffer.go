@@ -79,8 +79,11 @@ func (b *Buffer) Spill() error {
 }
 
 // Relieve spills if the spiller wants it.
-func (b *Buffer) Relieve() error {
-	if wanted, err := b.spiller.Wanted(); !wanted {
+func (b *Buffer) Relieve() error { return b.RelieveWith(0) }
+
+// RelieveWith is Relieve for an operator that will need more bytes later.
+func (b *Buffer) RelieveWith(later int64) error {
+	if wanted, err := b.spiller.WantedWith(later); !wanted {
 		return err
 	}
 	return b.Spill()

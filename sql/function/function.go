@@ -104,6 +104,12 @@ type Accumulator interface {
 	Emit(from, to int, out *vector.Builder) error
 }
 
+// Surveyor is an Accumulator that must be shown all its rows, in any order, before any is added.
+// That lets it keep only those that will matter. Only an ordered-set aggregate may be one.
+type Surveyor interface {
+	Survey(groups []int32, args []*vector.Vector) error
+}
+
 // Set gives any number of rows for each row.
 type Set struct {
 	Signature

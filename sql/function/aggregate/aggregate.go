@@ -66,6 +66,17 @@ type withoutNulls struct {
 }
 
 func (w *withoutNulls) Add(groups []int32, args []*vector.Vector) error {
+	return w.pass(groups, args, w.Accumulator.Add)
+}
+
+func (w *withoutNulls) Survey(groups []int32, args []*vector.Vector) error {
+	if surveyor, is := w.Accumulator.(function.Surveyor); is {
+		return w.pass(groups, args, surveyor.Survey)
+	}
+	return nil
+}
+
+func (w *withoutNulls) pass(groups []int32, args []*vector.Vector, to func([]int32, []*vector.Vector) error) error {
 	for i := range w.checked {
 		if args[i].Nulls == nil {
 			continue
@@ -79,7 +90,7 @@ func (w *withoutNulls) Add(groups []int32, args []*vector.Vector) error {
 	if len(groups) == 0 {
 		return nil
 	}
-	return w.Accumulator.Add(groups, args)
+	return to(groups, args)
 }
 
 // markUnseen makes null the rows of out whose groups saw nothing.

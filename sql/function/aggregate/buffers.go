@@ -48,11 +48,17 @@ func (b *buffers) extend(g, n int) ([]byte, error) {
 	}
 	if length >= int(e.capacity) {
 		start, capacity := len(b.data), max(length+1, 2*int(e.length))
-		if err := b.account.Require(int64(capacity)); err != nil {
-			return nil, err
+		if e.capacity > 0 && e.start+int(e.capacity) == start {
+			start, capacity = e.start, length+1 // the last grows where it is
 		}
-		b.data = memory.Resize(b.account, b.data, start+capacity)
-		copy(b.data[start:], b.bytes(g))
+		if start+capacity > cap(b.data) {
+			if err := b.account.Require(int64(start + capacity)); err != nil {
+				return nil, err
+			}
+		}
+		if b.data = memory.Resize(b.account, b.data, start+capacity); start != e.start {
+			copy(b.data[start:], b.bytes(g))
+		}
 		e.start, e.capacity = start, uint32(capacity)
 	}
 	e.length = uint32(length)

@@ -14,148 +14,170 @@ import (
 func init() {
 	fractions := types.ArrayOf(types.Float8)
 	for _, t := range []types.Type{types.Float8, types.Interval} {
-		declareOrdered("percentile_cont", t, percentile(interpolate), types.Float8, t)
-		declareOrdered("percentile_cont", types.ArrayOf(t), percentile(interpolate), fractions, t)
+		declareOrdered("percentile_cont", t, percentilesBy(continuous), types.Float8, t)
+		declareOrdered("percentile_cont", types.ArrayOf(t), percentilesBy(continuous), fractions, t)
 	}
-	declareOrdered("percentile_disc", types.AnyElement, percentile(nearestAbove), types.Float8, types.AnyElement)
-	declareOrdered("percentile_disc", types.ArrayOf(types.AnyElement), percentile(nearestAbove), fractions, types.AnyElement)
-	declareOrdered("mode", types.AnyElement, mode, types.AnyElement)
+	declareOrdered("percentile_disc", types.AnyElement, percentilesBy(discrete), types.Float8, types.AnyElement)
+	declareOrdered("percentile_disc", types.ArrayOf(types.AnyElement), percentilesBy(discrete), fractions, types.AnyElement)
 }
 
-// series is the values of one group, which are not null, in the order of WITHIN GROUP.
-type series struct {
-	env    *function.Env
-	values *vector.Vector
-	rows   []int32
-}
-
-func (s series) at(i int) types.Value { return s.values.Peek(int(s.rows[i])) }
-
-// summary computes a result from a series that is not empty, and from the direct argument if there is one.
-type summary func(s series, direct types.Value, directType types.Type) (types.Value, error)
-
-func declareOrdered(name string, result types.Type, summarize summary, args ...types.Type) {
-	f := declare(name, result, func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
-		return &collector{
-			first: first{newChoice(args[0], account)}, env: env, summarize: summarize,
-			values: vector.NewBuilder(args[len(args)-1], account),
-		}
-	}, args...)
+func declareOrdered(name string, result types.Type, build constructor, args ...types.Type) {
+	f := declare(name, result, build, args...)
 	f.OrderedSet, f.OrderSensitive, f.DirectArgs = true, true, len(args)-1
 }
 
-// collector keeps every value, linked to the one before it in its group, and each group's first argument.
-type collector struct {
-	first
+// locator finds a fraction among so many values: at a rank, and a share of the way to the next.
+type locator func(fraction float64, values int64) (rank int64, share float64)
+
+func discrete(fraction float64, values int64) (int64, float64) {
+	return max(int64(math.Ceil(fraction*float64(values))), 1) - 1, 0
+}
+
+func continuous(fraction float64, values int64) (int64, float64) {
+	whole, share := math.Modf(fraction * float64(values-1))
+	return int64(whole), share
+}
+
+// percentiles counts each group's values in the survey, and then keeps only those whose ranks it needs.
+type percentiles struct {
+	fractions first
 	env       *function.Env
-	summarize summary
-	values    *vector.Builder
-	// These hold one more than a row of values, and 0 for none.
-	latest, previous []int32
+	locate    locator
+	groups    []ranking
+	// ranks lists those that each group needs, in order, and rows says where in kept their values are.
+	ranks []int64
+	rows  []int32
+	kept  *vector.Builder
+
+	chosen []int32
 }
 
-func (c *collector) Resize(groups int) {
+// ranking is the progress of one group. It needs ranks[start:end], and has met those before next.
+type ranking struct {
+	values, added    int64
+	start, next, end int
+}
+
+func percentilesBy(locate locator) constructor {
+	return func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
+		return &percentiles{fractions: first{newChoice(args[0], account)}, env: env, locate: locate, kept: vector.NewBuilder(args[1], account)}
+	}
+}
+
+func (p *percentiles) Resize(groups int) {
 	if groups == 0 {
-		c.values.Reset()
+		p.kept.Reset()
+		p.ranks = p.ranks[:0]
 	}
-	c.first.Resize(groups)
-	c.latest = memory.ResizeZeroed(c.account, c.latest, groups)
+	p.fractions.Resize(groups)
+	p.groups = memory.ResizeZeroed(p.fractions.account, p.groups, groups)
 }
 
-func (c *collector) Add(groups []int32, args []*vector.Vector) error {
-	start := c.values.Len()
-	c.values.AppendVector(args[len(args)-1])
-	c.previous = memory.Resize(c.account, c.previous, c.values.Len())
-	for i, g := range groups {
-		c.previous[start+i], c.latest[g] = c.latest[g], int32(start+i+1)
+func (p *percentiles) Survey(groups []int32, args []*vector.Vector) error {
+	for _, g := range groups {
+		p.groups[g].values++
 	}
-	if err := c.account.Require(0); err != nil {
-		return err
-	}
-	return c.first.Add(groups, args)
+	return p.fractions.Add(groups, args)
 }
 
-func (c *collector) Emit(from, to int, out *vector.Builder) error {
-	s, direct := series{env: c.env, values: c.values.Vector()}, c.kept.Vector()
-	for g := from; g < to; g++ {
-		s.rows = s.rows[:0]
-		for link := c.latest[g]; link != 0; link = c.previous[link-1] {
-			s.rows = append(s.rows, link-1)
+func (p *percentiles) Add(groups []int32, args []*vector.Vector) error {
+	p.chosen = p.chosen[:0]
+	for row, g := range groups {
+		r := &p.groups[g]
+		if r.added == 0 {
+			if err := p.chooseRanks(int(g)); err != nil {
+				return err
+			}
 		}
-		if len(s.rows) == 0 {
+		if r.next < r.end && p.ranks[r.next] == r.added {
+			p.rows[r.next], p.chosen = int32(p.kept.Len()+len(p.chosen)), append(p.chosen, int32(row))
+			r.next++
+		}
+		r.added++
+	}
+	p.kept.AppendRows(args[1], p.chosen)
+	return nil
+}
+
+// fractionsOf returns a group's direct argument. One that is not an array comes as the only element of one.
+func (p *percentiles) fractionsOf(g int) (fractions types.Array, isArray bool) {
+	kept := p.fractions.kept.Vector()
+	direct := kept.Peek(int(p.fractions.places[g]))
+	if kept.Type.Array {
+		return types.DecodeArray(direct.Bytes, types.Float8), true
+	}
+	return types.Array{Elements: []types.Value{direct}}, false
+}
+
+func (p *percentiles) chooseRanks(g int) error {
+	r, account := &p.groups[g], p.fractions.account
+	fractions, _ := p.fractionsOf(g)
+	r.start = len(p.ranks)
+	p.ranks = memory.Resize(account, p.ranks, r.start+2*len(fractions.Elements))
+	ranks := p.ranks[r.start:r.start]
+	for _, fraction := range fractions.Elements {
+		if fraction.Null {
+			continue
+		}
+		if f := fraction.Float; f < 0 || f > 1 || math.IsNaN(f) {
+			return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
+		}
+		rank, share := p.locate(fraction.Float, r.values)
+		ranks = append(ranks, rank, rank+int64(vector.Bit(share > 0)))
+	}
+	slices.Sort(ranks)
+	r.next, r.end = r.start, r.start+len(slices.Compact(ranks))
+	p.ranks, p.rows = p.ranks[:r.end], memory.Resize(account, p.rows, r.end)
+	return nil
+}
+
+func (p *percentiles) Emit(from, to int, out *vector.Builder) (err error) {
+	for g := from; g < to; g++ {
+		if p.groups[g].values == 0 {
 			out.AppendNull()
 			continue
 		}
-		slices.Reverse(s.rows)
-		result, err := c.summarize(s, direct.Peek(int(c.places[g])), direct.Type)
-		if err != nil {
-			return err
+		results, isArray := p.fractionsOf(g)
+		for i, fraction := range results.Elements {
+			if fraction.Null {
+				continue
+			}
+			if results.Elements[i], err = p.valueAt(&p.groups[g], fraction.Float); err != nil {
+				return err
+			}
 		}
-		out.AppendValue(result)
+		if isArray {
+			out.AppendValue(results.Value(p.kept.Type()))
+		} else {
+			out.AppendValue(results.Elements[0])
+		}
 	}
 	return nil
 }
 
-// mode gives the first of the most frequent values.
-func mode(s series, _ types.Value, _ types.Type) (types.Value, error) {
-	best, longest, start := 0, 0, 0
-	for i, row := range s.rows {
-		if vector.CompareRows(s.values, int(row), s.values, int(s.rows[start])) != 0 {
-			start = i
-		}
-		if i-start+1 > longest {
-			best, longest = start, i-start+1
-		}
-	}
-	return s.at(best), nil
-}
-
-// percentile lifts a function of one fraction to a summary that takes one, or an array of them.
-func percentile(pick func(s series, fraction float64) (types.Value, error)) summary {
-	one := func(s series, fraction types.Value) (types.Value, error) {
-		if fraction.Null {
-			return types.Null, nil
-		}
-		if f := fraction.Float; f < 0 || f > 1 || math.IsNaN(f) {
-			return types.Null, sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
-		}
-		return pick(s, fraction.Float)
-	}
-	return func(s series, direct types.Value, directType types.Type) (_ types.Value, err error) {
-		if !directType.Array {
-			return one(s, direct)
-		}
-		array := types.DecodeArray(direct.Bytes, types.Float8)
-		for i, fraction := range array.Elements {
-			if array.Elements[i], err = one(s, fraction); err != nil {
-				return types.Null, err
-			}
-		}
-		return array.Value(s.values.Type), nil
-	}
-}
-
-func nearestAbove(s series, fraction float64) (types.Value, error) {
-	return s.at(max(int(math.Ceil(fraction*float64(len(s.rows)))), 1) - 1), nil
-}
-
-func interpolate(s series, fraction float64) (_ types.Value, err error) {
-	whole, share := math.Modf(fraction * float64(len(s.rows)-1))
-	low := s.at(int(whole))
+func (p *percentiles) valueAt(r *ranking, fraction float64) (types.Value, error) {
+	rank, share := p.locate(fraction, r.values)
+	place, _ := slices.BinarySearch(p.ranks[r.start:r.end], rank)
+	kept, rows := p.kept.Vector(), p.rows[r.start+place:]
+	low := kept.Peek(int(rows[0]))
 	if share == 0 {
 		return low, nil
 	}
-	high := s.at(int(whole) + 1)
-	if s.values.Layout == types.LayoutFloat64 {
+	high := kept.Peek(int(rows[1]))
+	if kept.Layout == types.LayoutFloat64 {
 		return types.Value{Float: low.Float + float64(share*(high.Float-low.Float))}, nil
 	}
+	return betweenIntervals(p.env, low, high, share)
+}
+
+func betweenIntervals(env *function.Env, low, high types.Value, share float64) (_ types.Value, err error) {
 	operate := func(name string, a, b types.Value, bType types.Type) types.Value {
 		if err != nil {
 			return types.Null
 		}
 		var result *vector.Vector
 		operator := newSite(function.Scalars.Must(name, types.Interval, bType).New, types.Interval)
-		if result, err = operator.run(s.env, vector.FromValues(types.Interval, a), vector.FromValues(bType, b)); err != nil {
+		if result, err = operator.run(env, vector.FromValues(types.Interval, a), vector.FromValues(bType, b)); err != nil {
 			return types.Null
 		}
 		return result.Value(0)
