@@ -53,6 +53,10 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 	switch {
 	case study != nil:
 		return c.runStudy(ctx, study, queries)
+	case c.wire != "":
+		return c.runWire(ctx)
+	case c.latency:
+		return c.runLatency(ctx)
 	case c.clients > 1:
 		return c.runCrowd(ctx, queries)
 	}

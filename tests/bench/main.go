@@ -39,7 +39,8 @@ type config struct {
 	precise, parquet, work, explain    bool
 	study, versus                      string
 	clients                            int
-	hold                               bool
+	wire                               string
+	hold, latency                      bool
 }
 
 func parseFlags() config {
@@ -74,6 +75,8 @@ func parseFlags() config {
 	flag.StringVar(&c.study, "study", "", "time one feature on against off, on TPC-H's tables: "+names(studies))
 	flag.StringVar(&c.versus, "versus", "", "time Shoal against itself with these `settings`: name=value, separated by spaces")
 	flag.IntVar(&c.clients, "clients", 1, "check every query from so many connections at once")
+	flag.StringVar(&c.wire, "wire", "", "time a round trip and a million rows, beside the PostgreSQL at this `URL`")
+	flag.BoolVar(&c.latency, "latency", false, "time a small query on TPC-H's tables, alone and beside long ones")
 	flag.Parse()
 	return c
 }
