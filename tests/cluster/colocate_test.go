@@ -6,34 +6,36 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/shoaldb/shoal/tests/rig"
 )
 
 var exchangeKind = regexp.MustCompile(`Exchange (\w+)`)
 
 // wantPlan checks a statement's exchanges, from the result down, and that its plan has some words.
-func (c *client) wantPlan(sql, exchanges string, words ...string) {
-	c.t.Helper()
-	plan := strings.ReplaceAll(c.run("EXPLAIN "+sql), "; ", "\n")
+func wantPlan(t *testing.T, c *rig.Client, sql, exchanges string, words ...string) {
+	t.Helper()
+	plan := strings.ReplaceAll(c.Run("EXPLAIN "+sql), "; ", "\n")
 	var kinds []string
 	for _, match := range exchangeKind.FindAllStringSubmatch(plan, -1) {
 		kinds = append(kinds, match[1])
 	}
 	missing := slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(plan, word) })
 	if missing || exchanges != "" && strings.Join(kinds, " ") != exchanges {
-		c.t.Errorf("%s\nwant exchanges %q and %q in\n%s", sql, exchanges, words, plan)
+		t.Errorf("%s\nwant exchanges %q and %q in\n%s", sql, exchanges, words, plan)
 	}
 }
 
 // wantLocalAnswer checks that the cluster gives the rows that one node does.
-func (c *client) wantLocalAnswer(sql string) {
-	c.t.Helper()
-	sorted := func() []string { return slices.Sorted(strings.SplitSeq(c.run(sql), "; ")) }
+func wantLocalAnswer(t *testing.T, c *rig.Client, sql string) {
+	t.Helper()
+	sorted := func() []string { return slices.Sorted(strings.SplitSeq(c.Run(sql), "; ")) }
 	got := sorted()
-	c.run("SET local_execution_max_blocks = 1000000")
+	c.Run("SET local_execution_max_blocks = 1000000")
 	want := sorted()
-	c.run("SET local_execution_max_blocks = 0")
+	c.Run("SET local_execution_max_blocks = 0")
 	if !slices.Equal(got, want) {
-		c.t.Errorf("%s\n got %q\nwant %q", sql, got, want)
+		t.Errorf("%s\n got %q\nwant %q", sql, got, want)
 	}
 }
 
@@ -52,7 +54,7 @@ const createBucketed = `
 
 func TestColocatedPlans(t *testing.T) {
 	c := startNodes(t, 3)[1]
-	c.run(createBucketed + "; SET broadcast_join_threshold = 0")
+	c.Run(createBucketed + "; SET broadcast_join_threshold = 0")
 	const colocated, byBucket = "colocate: true", "assignment: bucket"
 	for _, q := range []struct{ sql, exchanges, word string }{
 		{"select * from (select k1, k2 from t group by k1, k2) a, t b where a.k1 = b.k1 and a.k2 = b.k2", "Gather", colocated},
@@ -78,28 +80,28 @@ func TestColocatedPlans(t *testing.T) {
 		{"select * from days join t1 using (id) where day >= 10", "Gather", colocated},
 		{"select * from days_0 join t1 using (id)", "Gather Bucket", ""},
 	} {
-		c.wantPlan(q.sql, q.exchanges, q.word)
-		c.wantLocalAnswer(q.sql)
+		wantPlan(t, c, q.sql, q.exchanges, q.word)
+		wantLocalAnswer(t, c, q.sql)
 	}
 
-	c.run("SELECT count(*) FROM t1 JOIN t2 USING (id)")
-	c.wantOnlyTotalsSent()
-	c.run("SET enable_bucket_shuffle_join = off")
-	c.wantPlan("select * from t1 join loose using (id)", "Gather Hash Hash", "enable_bucket_shuffle_join is off")
-	c.run("SET enable_colocate_plan = off")
-	c.wantPlan("select * from t1 join t2 using (id)", "Gather Hash Hash", "enable_colocate_plan is off")
-	c.wantPlan("select distinct id from t1", "Gather Hash", "enable_colocate_plan is off")
+	c.Run("SELECT count(*) FROM t1 JOIN t2 USING (id)")
+	wantOnlyTotalsSent(t, c)
+	c.Run("SET enable_bucket_shuffle_join = off")
+	wantPlan(t, c, "select * from t1 join loose using (id)", "Gather Hash Hash", "enable_bucket_shuffle_join is off")
+	c.Run("SET enable_colocate_plan = off")
+	wantPlan(t, c, "select * from t1 join t2 using (id)", "Gather Hash Hash", "enable_colocate_plan is off")
+	wantPlan(t, c, "select distinct id from t1", "Gather Hash", "enable_colocate_plan is off")
 }
 
 func TestSkewedBucketsAreShuffled(t *testing.T) {
 	c := startNodes(t, 3)[0]
-	c.run("CREATE TABLE lopsided DISTRIBUTED BY (id) BUCKETS 1 AS SELECT n AS id FROM generate_series(1, 60000) n")
-	c.wantPlan("select distinct id from lopsided", "Gather Hash", "skew", "100% of the rows of lopsided", "assignment: block")
+	c.Run("CREATE TABLE lopsided DISTRIBUTED BY (id) BUCKETS 1 AS SELECT n AS id FROM generate_series(1, 60000) n")
+	wantPlan(t, c, "select distinct id from lopsided", "Gather Hash", "skew", "100% of the rows of lopsided", "assignment: block")
 }
 
 func TestPartitionsAndBucketsArePruned(t *testing.T) {
 	c := startNodes(t, 2)[0]
-	c.run(createBucketed + `;
+	c.Run(createBucketed + `;
 		CREATE TABLE lists (a int, b text) PARTITION BY LIST (a, b);
 		CREATE TABLE lists_1 PARTITION OF lists FOR VALUES IN ((1, 'x'), (9, 'z'));
 		CREATE TABLE lists_2 PARTITION OF lists FOR VALUES IN ((5, NULL));
@@ -115,15 +117,15 @@ func TestPartitionsAndBucketsArePruned(t *testing.T) {
 		{"lists WHERE a = 1 AND b = 'z'", "0", "0"},
 		{"lists WHERE b IS NULL", "1", "1"},
 	} {
-		c.want("SELECT count(*) FROM "+q.from, q.rows)
-		c.want("SELECT sum(sum) FROM ("+byNode("blocks_assigned")+") s", q.blocks)
+		c.Want("SELECT count(*) FROM "+q.from, q.rows)
+		c.Want("SELECT sum(sum) FROM ("+rig.ByNode("blocks_assigned")+") s", q.blocks)
 	}
-	c.want("SELECT count(*) FROM t WHERE k1 IN (1, 2, 3) AND (k2 = 4 OR k2 IS NULL)", "34")
+	c.Want("SELECT count(*) FROM t WHERE k1 IN (1, 2, 3) AND (k2 = 4 OR k2 IS NULL)", "34")
 }
 
 func TestTargetTablets(t *testing.T) {
 	c := startNodes(t, 3)[0]
-	c.run(createNumbers + `;
+	c.Run(createNumbers + `;
 		CREATE TABLE three AS SELECT n % 3 AS day, n FROM numbers;
 		CREATE TABLE b63 (n int) DISTRIBUTED BY (n) BUCKETS 63;
 		CREATE TABLE b64 (n int) DISTRIBUTED BY (n) BUCKETS 64;
@@ -133,7 +135,7 @@ func TestTargetTablets(t *testing.T) {
 		CREATE TABLE sales (day int, n int) PARTITION BY RANGE (day) DISTRIBUTED BY (n) BUCKETS 32;
 		CREATE TABLE sales_rest PARTITION OF sales DEFAULT WITH (buckets = 5)`)
 	for day := range 4 {
-		c.run(fmt.Sprintf("CREATE TABLE sales_%d PARTITION OF sales FOR VALUES FROM (%d) TO (%d)", day, 10*day, 10*day+10))
+		c.Run(fmt.Sprintf("CREATE TABLE sales_%d PARTITION OF sales FOR VALUES FROM (%d) TO (%d)", day, 10*day, 10*day+10))
 	}
 	const skipped, shuffled = "Gather", "Gather Tablet"
 	for _, q := range []struct{ insert, exchanges, target string }{
@@ -151,18 +153,18 @@ func TestTargetTablets(t *testing.T) {
 		{"sales SELECT * FROM three", skipped, "37 (statistics)"},
 		{"auto SELECT n % 2, n FROM numbers", skipped, "unknown"},
 	} {
-		c.wantPlan("INSERT INTO "+q.insert, q.exchanges, "target tablets: "+q.target)
+		wantPlan(t, c, "INSERT INTO "+q.insert, q.exchanges, "target tablets: "+q.target)
 	}
 
-	total := func(metric string) string { return "SELECT sum(sum) FROM (" + byNode(metric) + ") s" }
-	c.run("INSERT INTO sales_0 SELECT 0, n FROM numbers")
-	c.wantOnlyTotalsSent()
-	c.run("INSERT INTO b64 SELECT n FROM numbers")
-	c.want(total("tablets_written"), "64")
-	c.run("INSERT INTO auto SELECT * FROM three")
-	c.want(total("tablets_written"), "96")
-	c.want("SELECT count(*), sum(n) FROM auto", "6001|18003000")
+	total := func(metric string) string { return "SELECT sum(sum) FROM (" + rig.ByNode(metric) + ") s" }
+	c.Run("INSERT INTO sales_0 SELECT 0, n FROM numbers")
+	wantOnlyTotalsSent(t, c)
+	c.Run("INSERT INTO b64 SELECT n FROM numbers")
+	c.Want(total("tablets_written"), "64")
+	c.Run("INSERT INTO auto SELECT * FROM three")
+	c.Want(total("tablets_written"), "96")
+	c.Want("SELECT count(*), sum(n) FROM auto", "6001|18003000")
 
-	c.run("CREATE TABLE sorted WITH (sort_by = 'n') AS SELECT -n AS n FROM numbers")
-	c.want(byNode("tablets_written"), "1; 1; 1")
+	c.Run("CREATE TABLE sorted WITH (sort_by = 'n') AS SELECT -n AS n FROM numbers")
+	c.Want(rig.ByNode("tablets_written"), "1; 1; 1")
 }

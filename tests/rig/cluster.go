@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -21,7 +22,10 @@ const (
 // Main runs a package's tests, and fails if a goroutine outlives them. Only memberlist's
 // last probe may, since it offers no way to wait for that.
 func Main(m *testing.M) {
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"), goleak.Cleanup(func(status int) {
+		_ = os.RemoveAll(buildDir)
+		os.Exit(status)
+	}))
 }
 
 // Clusters has a cluster of each size that the matrix names.
@@ -67,7 +71,6 @@ func startCluster(t testing.TB, size int) []*server.Node {
 }
 
 func checkIdle(t testing.TB, observer *Session) {
-	const holders = "SELECT name, memory_reserved_bytes, temp_bytes FROM system.nodes WHERE memory_reserved_bytes <> 0 OR temp_bytes <> 0"
 	for deadline := time.Now().Add(settleTimeout); ; time.Sleep(20 * time.Millisecond) {
 		held := observer.Must(t, holders)
 		if len(held.Rows) == 0 {

@@ -1,5 +1,6 @@
 // Package rig runs SQL for tests: on in-process clusters under each variant of one
 // matrix of switches, or on a real PostgreSQL, with results in a form that compares.
+// For tests of failure it also runs nodes as processes.
 package rig
 
 import (
@@ -12,13 +13,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
-
-// statementTimeout turns a hang into a failure that names its statement.
-const statementTimeout = time.Minute
 
 // Session is a connection with a schema of its own.
 type Session struct {
@@ -90,7 +87,7 @@ var (
 
 // Run runs a statement. Input is what COPY FROM STDIN reads; the lines that COPY TO STDOUT writes become rows.
 func (s *Session) Run(statement, input string) Result {
-	ctx, cancel := context.WithTimeout(context.Background(), statementTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
 	if s.variant != nil {
 		statement = s.variant.adapt(statement)

@@ -1,0 +1,84 @@
+package faults_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/shoaldb/shoal/tests/rig"
+)
+
+const (
+	attempts = "SELECT attempts FROM system.query_log WHERE query_id = last_query_id()"
+	// untilOneIsLost is endless while three nodes answer, and otherwise gives 1 to 6000.
+	untilOneIsLost = `WITH few AS (
+			SELECT n FROM numbers WHERE n = 1 OR (SELECT count(memory_reserved_bytes) FROM system.nodes) = 3)
+		SELECT a.n FROM numbers a, few b, few c WHERE a.n + b.n * c.n = a.n * b.n + 1`
+	busyNodes = "SELECT count(*) FROM system.nodes WHERE memory_reserved_bytes > 0"
+)
+
+func TestWritesAreSeenAtOnceAndSurviveAKill(t *testing.T) {
+	nodes := startNodes(t)
+	for i := 1; i <= 9; i++ {
+		nodes[i%3].Run("INSERT INTO numbers VALUES (0)")
+		nodes[(i+1)%3].Want("SELECT count(*) FROM numbers", fmt.Sprint(6000+i))
+	}
+	nodes[0].Run("INSERT INTO numbers SELECT -n FROM numbers")
+	nodes[1].Run("BEGIN; INSERT INTO numbers SELECT 1 FROM numbers")
+	for _, node := range nodes {
+		node.Kill()
+	}
+	nodes[0].Restart()
+	restarted := rig.Dial(t, nodes[0].URL())
+	restarted.Want("SELECT count(*), sum(n) FROM numbers", "12018|0")
+	restarted.Want("SELECT name, state FROM system.nodes ORDER BY name", "n0|alive; n1|unreachable; n2|unreachable")
+}
+
+func TestAKilledWorkerCostsARetry(t *testing.T) {
+	nodes := startNodes(t)
+	wait := nodes[0].Start("INSERT INTO numbers " + untilOneIsLost)
+	nodes[1].Await(busyNodes, "3")
+	nodes[2].Kill()
+	if _, err := wait(); err != nil {
+		t.Fatal(err)
+	}
+	nodes[0].Want(attempts, "2")
+	nodes[0].Want("SELECT count(*), count(DISTINCT n) FROM numbers", "12000|6000")
+	nodes[0].Want("SELECT count(DISTINCT node) FROM system.query_profile WHERE query_id = last_query_id()", "2")
+	nodes[1].AwaitIdle()
+}
+
+func TestAKilledWorkerFailsAQueryWithoutRetries(t *testing.T) {
+	nodes := startNodes(t)
+	nodes[0].Run("SET query_retries = 0")
+	wait := nodes[0].Start(endless)
+	nodes[1].Await(busyNodes, "3")
+	nodes[2].Kill()
+	if _, err := wait(); rig.Code(err) != "58000" {
+		t.Errorf("got %v", err)
+	}
+	nodes[1].AwaitIdle()
+}
+
+func TestNothingIsRetriedOnceRowsAreSent(t *testing.T) {
+	nodes := startNodes(t)
+	results := nodes[0].Exec(t.Context(), "SELECT a.n, b.n FROM numbers a, numbers b")
+	if !results.NextResult() || !results.ResultReader().NextRow() {
+		t.Fatal(results.Close())
+	}
+	nodes[2].Kill()
+	if err := results.Close(); rig.Code(err) != "58000" {
+		t.Errorf("got %v", err)
+	}
+	nodes[1].AwaitIdle()
+}
+
+func TestAKilledCoordinatorFreesItsWorkers(t *testing.T) {
+	nodes := startNodes(t)
+	wait := nodes[0].Start(endless)
+	nodes[1].Await(busyNodes, "3")
+	nodes[0].Kill()
+	if _, err := wait(); err == nil {
+		t.Error("the query outlived its node")
+	}
+	nodes[1].AwaitIdle()
+}

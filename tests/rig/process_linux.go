@@ -1,0 +1,6 @@
+package rig
+
+import "syscall"
+
+// endWithParent keeps a node from outliving a test that panics or is killed.
+func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
