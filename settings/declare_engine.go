@@ -80,5 +80,10 @@ var engineSettings = []*Setting{
 		Name: "snapshot_at", Group: Connection,
 		Description: "Read, and only read, as of this commit number or time; empty is the present.",
 		Domain:      anyText(func(v *Values) *string { return &v.SnapshotAt }),
+	}, {
+		Name: "history_retention", Default: "1d", Group: Connection, Flags: SystemOnly,
+		Description: "How long old snapshots stay readable. Only ALTER SYSTEM sets it.",
+		Domain: quantity(inMilliseconds, 0, (36500 * 24 * time.Hour).Milliseconds(),
+			func(v *Values, n int64) { v.HistoryRetention = time.Duration(n) * time.Millisecond }),
 	},
 }

@@ -18,6 +18,14 @@ var sessionSettings = []*Setting{
 		Description: "The name under which the connection appears in system.query_log.",
 		Domain:      anyText(func(v *Values) *string { return &v.ApplicationName }),
 	}, {
+		Name: SessionUserName, Default: "shoal", Group: Connection, Flags: Reported | Assumed,
+		Description: "The role that logged in, or that a superuser has put in its place.",
+		Domain:      anyText(nil),
+	}, {
+		Name: RoleName, Default: "none", Group: Connection, Flags: Assumed,
+		Description: "The role whose privileges are used in place of the session's own.",
+		Domain:      anyText(nil),
+	}, {
 		Name: "client_min_messages", Default: "notice", Group: Connection,
 		Description: "The least severe messages that the client is sent.",
 		Domain: enum(func(v *Values) *string { return &v.ClientMinMessages },
@@ -103,6 +111,7 @@ var compatibilitySettings = []*Setting{
 	fixed("default_table_access_method", "heap", anyText(nil), 0, "There is one kind of table."),
 	fixed("default_tablespace", "", anyText(nil), 0, "There are no tablespaces."),
 	fixed("default_with_oids", "off", boolean(nil), 0, "Rows have no OIDs."),
+	fixed("password_encryption", "scram-sha-256", enum[string](nil, "scram-sha-256", "md5"), 0, "Passwords are kept as SCRAM verifiers."),
 	locale("lc_messages"), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
 	inert("lock_timeout", "0", duration(nil), "Statements never wait for locks."),
 	inert("synchronous_commit", "on", enum[string](nil, "on", "off", "local", "remote_write", "remote_apply"), "Every commit is durable."),
@@ -127,7 +136,6 @@ var presetSettings = []*Setting{
 	preset("integer_datetimes", "on", Reported, "Times are whole microseconds."),
 	preset("in_hot_standby", "off", Reported, "Every node accepts writes."),
 	preset("is_superuser", "on", Reported, "Whether the user is a superuser."),
-	preset("session_authorization", "shoal", Reported, "The user who logged in."),
 	preset("scram_iterations", "4096", Reported, "The iterations with which a password is hashed."),
 	preset("max_identifier_length", "63", 0, "Longer names are cut."),
 	preset("max_index_keys", "32", 0, "The most columns in a key."),

@@ -21,6 +21,9 @@ the values in force. A rollback undoes the transaction's changes. Start-up optio
 
     PGOPTIONS='-c statement_timeout=30s' psql postgres://shoal@127.0.0.1:5432/shoal
 
+~ALTER SYSTEM SET~ and ~RESET~ change a default in the store. Sessions on every node follow it from their next statement,
+unless they have a value of their own; nothing has to be reloaded.
+
 Sizes take ~B~, ~kB~, ~MB~, ~GB~ and ~TB~; times take ~us~, ~ms~, ~s~, ~min~, ~h~ and ~d~. A name with a dot, such as
 ~app.tenant~, is your own and holds any text. An unknown name is error 42704 and a bad value 22023. A value that
 PostgreSQL accepts and Shoal cannot honour is 0A000.

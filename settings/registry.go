@@ -44,6 +44,10 @@ const (
 	Identifiers
 	// PerTransaction settings last until the transaction ends, however they were set.
 	PerTransaction
+	// SystemOnly settings have one value for the whole cluster.
+	SystemOnly
+	// Assumed settings follow the Identity.
+	Assumed
 )
 
 var (

@@ -25,6 +25,8 @@ type layer struct {
 	values Values
 	// shown holds the text of what has been set, custom settings included, by lower-case name.
 	shown map[string]string
+	// system stands in for what has not.
+	system System
 }
 
 // Scope says how long a change lasts.
@@ -59,6 +61,9 @@ func (l *layer) show(name string) (string, bool) {
 	if text, ok := l.shown[key]; ok {
 		return text, true
 	}
+	if text, ok := l.system[key]; ok {
+		return text, true
+	}
 	if setting := byName[key]; setting != nil {
 		return setting.Default, true
 	}
@@ -77,18 +82,24 @@ func (s *State) Set(name, text string, scope Scope) error {
 	if setting.Flags&PerTransaction != 0 {
 		scope = ForTransaction
 	}
-	for _, changed := range []*layer{&s.current, &s.session, &s.start}[:scope+1] {
+	for _, changed := range s.layers(scope) {
 		changed.put(setting, text)
 	}
 	return nil
+}
+
+func (s *State) layers(scope Scope) []*layer {
+	return []*layer{&s.current, &s.session, &s.start}[:scope+1]
 }
 
 var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
 
 func changeable(name string) (*Setting, error) {
 	switch setting := Lookup(name); {
-	case setting != nil && setting.Group == Preset:
+	case setting != nil && (setting.Group == Preset || setting.Flags&Assumed != 0):
 		return nil, refuse(cannotChange, `parameter "%s" cannot be changed`, setting.Name)
+	case setting != nil && setting.Flags&SystemOnly != 0:
+		return nil, refuse(cannotChange, `parameter "%s" can be changed only by ALTER SYSTEM`, setting.Name)
 	case setting != nil:
 		return setting, nil
 	case !strings.Contains(name, "."):
@@ -120,17 +131,34 @@ func (l *layer) put(setting *Setting, text string) {
 	l.shown = shown
 }
 
-// Reset gives a setting the value that the connection started with.
+// load makes a value agree with its text.
+func (l *layer) load(key string) {
+	if setting := byName[key]; setting != nil {
+		text, _ := l.show(key)
+		_, _ = setting.assign(&l.values, setting.Name, text)
+	}
+}
+
+// Reset gives a setting the value that the connection started with, or has it follow ALTER SYSTEM again.
 func (s *State) Reset(name string, scope Scope) error {
-	text, _ := s.start.show(name)
-	return s.Set(name, text, scope)
+	key := strings.ToLower(name)
+	text, _ := s.start.show(key)
+	if err := s.Set(name, text, scope); err != nil {
+		return err
+	}
+	if _, chosen := s.start.shown[key]; !chosen && byName[key] != nil && byName[key].Flags&PerTransaction == 0 {
+		for _, l := range s.layers(scope) {
+			delete(l.shown, key) // Set has just made the map
+		}
+	}
+	return nil
 }
 
 // ResetAll resets every setting but those of the transaction itself.
 func (s *State) ResetAll() {
 	for name := range s.current.shown {
 		if setting := byName[name]; setting == nil || setting.Flags&PerTransaction == 0 {
-			_ = s.Reset(name, ForSession) // it was set, so it can be
+			_ = s.Reset(name, ForSession) // this fails for the identity, which stays
 		}
 	}
 }
@@ -142,7 +170,7 @@ func (s *State) BeginTransaction() {
 		{"transaction_read_only", "default_transaction_read_only"},
 		{"transaction_deferrable", "default_transaction_deferrable"},
 	} {
-		if text, changed := s.current.shown[name[1]]; changed {
+		if text, _ := s.current.show(name[1]); text != byName[name[0]].Default {
 			s.current.put(byName[name[0]], text)
 		}
 	}

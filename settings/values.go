@@ -39,7 +39,9 @@ type Values struct {
 	DefaultIsolation Isolation
 	DefaultReadOnly  bool
 
-	SnapshotAt string
+	SnapshotAt       string
+	HistoryRetention time.Duration
+	Identity         Identity
 
 	ApplicationName   string
 	ClientMinMessages string

@@ -27,6 +27,9 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 	if err := s.refresh(p.env.Context); err != nil {
 		return ctx, err
 	}
+	if s.adoptSystemSettings() {
+		p.env.Settings = *s.values()
+	}
 	store := s.tx.store.Frozen()
 	if moment := p.env.Settings.SnapshotAt; moment != "" {
 		var err error

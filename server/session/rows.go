@@ -54,6 +54,10 @@ func (s *Session) produce(p *portal, emit sink) error {
 		_, err := s.fetch(p, stmt, emit)
 		return err
 	case *bind.Show:
+		if _, err := s.engine.Transactions.SystemSettings(p.env.Context); err != nil {
+			return err
+		}
+		s.adoptSystemSettings()
 		return s.show(stmt.Name, emit)
 	case *bind.Explain:
 		lines, err := s.explain(p, stmt)

@@ -52,6 +52,7 @@ func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Sess
 	probe.Rollback()
 
 	state := settings.NewState(canonicalZone)
+	state.Adopt(probe.SystemSettings())
 	for _, option := range login.Options {
 		if err := state.Set(option.Name, option.Value, settings.AsDefault); err != nil {
 			return nil, sqlerr.From(err)

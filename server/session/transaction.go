@@ -53,6 +53,7 @@ func (s *Session) Status() Status {
 // begin returns the transaction, after starting an implicit one if there is none.
 func (s *Session) begin() *transaction {
 	if s.tx == nil {
+		s.adoptSystemSettings()
 		s.tx = &transaction{status: Idle, start: time.Now()}
 		s.tx.stopTimer = after(s.values().TransactionTimeout, s.terminate, errTransactionTimeout)
 		s.mark("")

@@ -51,6 +51,8 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		return ddl("DROP SCHEMA", func() error { return s.dropSchemas(stmt) })
 	case *bind.DropRelations:
 		return ddl(stmt.Tag, func() error { return s.dropRelations(stmt) })
+	case *bind.Configure:
+		return ddl(stmt.Tag, func() error { return s.configure(stmt) })
 	case *bind.Comment:
 		return ddl("COMMENT", func() error { return s.comment(stmt) })
 	default:
@@ -72,7 +74,8 @@ func counting(command, tag string, run func() (int64, error)) *write {
 }
 
 func (s *Session) runWrite(w *write) (tag string, err error) {
-	if err := s.checkWritable(w.command); err != nil {
+	// As in PostgreSQL, or a default of read-only could not be taken back.
+	if err := s.checkWritable(w.command); err != nil && w.command != "ALTER SYSTEM" {
 		return "", err
 	}
 	return w.run()

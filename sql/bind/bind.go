@@ -182,6 +182,8 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.analyze(n.VacuumStmt)
 	case *pg.Node_VariableSetStmt:
 		return set(n.VariableSetStmt)
+	case *pg.Node_AlterSystemStmt:
+		return b.alterSystem(n.AlterSystemStmt)
 	case *pg.Node_VariableShowStmt:
 		return &Show{Name: n.VariableShowStmt.Name}, nil
 	case *pg.Node_TransactionStmt:

@@ -80,6 +80,7 @@ func (s *snapshot) restore(state *checkpoint) error {
 		return err
 	}
 	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
+	s.defaults = restored.defaults
 	for _, e := range valuesOf(s.entries) {
 		s.edit(e.ID, func(e *entry) { e.stamps = stamps{Defined: s.number} })
 	}

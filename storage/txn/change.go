@@ -32,6 +32,8 @@ type change struct {
 	Delete *removal      `json:"delete,omitempty"`
 	// Flush says that a closed inline segment is now in a file. No row or number changes.
 	Flush *tableSegment `json:"flush,omitempty"`
+	// Configure changes a setting's default.
+	Configure *configuration `json:"configure,omitempty"`
 	// Restore is the first change of a store that is a backup of another.
 	Restore *checkpoint `json:"restore,omitempty"`
 
@@ -103,6 +105,8 @@ func (s *snapshot) apply(c change) error {
 		return s.append(c.Append)
 	case c.Delete != nil:
 		return s.delete(c.Delete)
+	case c.Configure != nil:
+		return s.configure(c.Configure)
 	case c.Restore != nil:
 		return s.restore(c.Restore)
 	case c.Flush != nil:

@@ -21,10 +21,11 @@ const (
 
 // checkpoint is the stored form of a snapshot. An entry comes after its parent, and a partition after its table.
 type checkpoint struct {
-	Number  uint64        `json:"number"`
-	Time    time.Time     `json:"time"`
-	NextID  catalog.ID    `json:"next_id"`
-	Entries []storedEntry `json:"entries"`
+	Number   uint64            `json:"number"`
+	Time     time.Time         `json:"time"`
+	NextID   catalog.ID        `json:"next_id"`
+	Entries  []storedEntry     `json:"entries"`
+	Defaults []catalog.Default `json:"defaults,omitempty"`
 }
 
 type storedEntry struct {
@@ -38,7 +39,7 @@ type storedEntry struct {
 }
 
 func (s *snapshot) checkpoint() *checkpoint {
-	c := &checkpoint{Number: s.number, Time: s.time, NextID: s.nextID}
+	c := &checkpoint{Number: s.number, Time: s.time, NextID: s.nextID, Defaults: s.liveDefaults()}
 	var partitions []storedEntry
 	for queue := s.children(0); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
@@ -67,6 +68,7 @@ func (e *entry) stored() storedEntry {
 func (c *checkpoint) snapshot() (*snapshot, error) {
 	s := emptySnapshot()
 	s.number, s.time, s.nextID = c.Number, c.Time, c.NextID
+	s.defaults = newDefaults(c.Defaults)
 	for _, stored := range c.Entries {
 		e, err := s.newEntry(stored.Definition)
 		if err != nil {

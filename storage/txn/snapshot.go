@@ -23,6 +23,8 @@ type snapshot struct {
 	entries *iradix.Tree[*entry]
 	// index finds entries by their keys.
 	index *iradix.Tree[catalog.ID]
+
+	defaults defaults
 }
 
 // entry is something that has a name. It is immutable.
