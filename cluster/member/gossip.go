@@ -82,6 +82,7 @@ func (d delegate) NotifyLeave(node *memberlist.Node) {
 			d.log.Info("node is gone", "peer", peer.Name)
 		}
 		delete(d.live, id)
+		delete(d.doubted, id)
 		// If it has died and not left, the next look at the store lists it again.
 		d.registered = slices.DeleteFunc(d.registered, func(peer Member) bool { return peer.ID == id })
 	})

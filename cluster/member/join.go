@@ -44,22 +44,23 @@ func (c *Cluster) keepJoined(ctx context.Context, extra []string) {
 	}
 }
 
-// joinMissing starts to dial, all at once, the known addresses at which gossip has no node.
+// joinMissing starts to dial, all at once, the known addresses at which no node is live.
 func (c *Cluster) joinMissing(ctx context.Context, extra []string) *sync.WaitGroup {
 	registered, err := c.registry.others(ctx)
 	if err != nil && ctx.Err() == nil {
 		c.log.Warn("could not read the nodes in the store", "error", err)
 	}
-	wanted := slices.Clone(extra)
-	for _, peer := range registered {
-		wanted = append(wanted, peer.GossipAddress)
+	wanted := slices.Clone(registered)
+	for _, address := range extra {
+		wanted = append(wanted, Member{GossipAddress: address})
 	}
 	live := c.Live()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.registered = registered
 	var joins sync.WaitGroup
-	for _, address := range wanted {
+	for _, missing := range wanted {
+		address := missing.GossipAddress
 		if c.joining[address] || slices.ContainsFunc(live, func(peer Member) bool { return peer.GossipAddress == address }) {
 			continue
 		}
@@ -67,21 +68,26 @@ func (c *Cluster) joinMissing(ctx context.Context, extra []string) *sync.WaitGro
 		joins.Add(1)
 		c.background.Go(func() {
 			defer joins.Done()
-			c.join(ctx, address)
+			c.join(ctx, missing)
 		})
 	}
 	return &joins
 }
 
-func (c *Cluster) join(ctx context.Context, address string) {
+func (c *Cluster) join(ctx context.Context, peer Member) {
+	address := peer.GossipAddress
 	_, err := c.gossip.Join([]string{address})
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.joining, address)
-	if err == nil {
-		delete(c.failing, address)
-	} else if !c.failing[address] && ctx.Err() == nil {
-		c.failing[address] = true
-		c.log.Warn("could not reach a node", "address", address, "error", err)
-	}
+	c.change(func() {
+		delete(c.joining, address)
+		if err == nil {
+			if c.doubted[peer.ID] {
+				c.log.Info("node answers again", "peer", peer.Name)
+			}
+			delete(c.failing, address)
+			delete(c.doubted, peer.ID)
+		} else if !c.failing[address] && ctx.Err() == nil {
+			c.failing[address] = true
+			c.log.Warn("could not reach a node", "peer", peer.Name, "address", address, "error", err)
+		}
+	})
 }

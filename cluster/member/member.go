@@ -36,7 +36,7 @@ type State string
 const (
 	Alive       State = "alive"
 	Draining    State = "draining"    // it takes no new work from others
-	Unreachable State = "unreachable" // it is registered in the store, and gossip does not find it
+	Unreachable State = "unreachable" // it is registered in the store, and is doubted or not found by gossip
 )
 
 // Member describes a node.
@@ -86,7 +86,9 @@ type Cluster struct {
 	// live holds the other nodes that gossip reports, and registered those in the store.
 	live       map[ID]Member
 	registered []Member
-	// changed is closed and replaced when live changes.
+	// doubted holds the live nodes that have failed to answer this one, until they do.
+	doubted map[ID]bool
+	// changed is closed and replaced when live or doubted changes.
 	changed chan struct{}
 	// joining holds the gossip addresses being dialed, and failing those whose failure has been logged.
 	joining, failing map[string]bool
@@ -101,7 +103,8 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	id := ID(rand.Text())
 	c := &Cluster{
 		id: id, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), registry: newRegistry(config.Store, id),
-		live: map[ID]Member{}, changed: make(chan struct{}), joining: map[string]bool{}, failing: map[string]bool{},
+		live: map[ID]Member{}, doubted: map[ID]bool{},
+		changed: make(chan struct{}), joining: map[string]bool{}, failing: map[string]bool{},
 		self: Member{
 			ID: id, Name: cmp.Or(config.Name, "node-"+strings.ToLower(string(id[:6]))), State: Alive,
 			SQLAddress: config.SQLAddress, Version: config.Version, Cores: config.Cores, MemoryLimit: config.MemoryLimit,
@@ -171,19 +174,33 @@ func (c *Cluster) Self() Member {
 	return c.self
 }
 
-// Live returns this node and those that gossip reports, in an order that every node agrees on.
+// Live returns this node and those that gossip reports and it does not doubt, in an order that every node agrees on.
 func (c *Cluster) Live() []Member {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return sorted(append(slices.Collect(maps.Values(c.live)), c.self))
+	return sorted(c.trusted())
+}
+
+func (c *Cluster) trusted() []Member {
+	return append(slices.DeleteFunc(slices.Collect(maps.Values(c.live)), func(peer Member) bool { return c.doubted[peer.ID] }), c.self)
+}
+
+// Doubt takes a peer to be unreachable, whatever gossip says, until a new attempt to join it succeeds.
+func (c *Cluster) Doubt(peer Member, why error) {
+	c.change(func() {
+		if _, live := c.live[peer.ID]; live && !c.doubted[peer.ID] {
+			c.doubted[peer.ID] = true
+			c.log.Warn("node does not answer", "peer", peer.Name, "address", peer.PeerAddress, "error", why)
+		}
+	})
 }
 
 // All returns the live nodes and the unreachable ones, except those that have been restarted under their name.
 func (c *Cluster) All() []Member {
-	all := c.Live()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, node := range c.registered {
+	all := c.trusted()
+	for _, node := range slices.AppendSeq(slices.Clone(c.registered), maps.Values(c.live)) {
 		if !slices.ContainsFunc(all, func(known Member) bool { return known.Name == node.Name }) {
 			node.State = Unreachable
 			all = append(all, node)
@@ -201,7 +218,7 @@ func sorted(members []Member) []Member {
 func (c *Cluster) Await(ctx context.Context, nodes int) error {
 	for {
 		c.mu.Lock()
-		live, changed := len(c.live)+1, c.changed
+		live, changed := len(c.trusted()), c.changed
 		c.mu.Unlock()
 		if live == nodes {
 			return nil
@@ -217,8 +234,13 @@ func (c *Cluster) Await(ctx context.Context, nodes int) error {
 // Listener returns the connections that peers make to this node.
 func (c *Cluster) Listener() net.Listener { return c.peers }
 
-// Dial connects to a peer's Listener.
-func (c *Cluster) Dial(ctx context.Context, peer Member) (net.Conn, error) {
+// Dial connects to a peer's Listener, or else doubts it.
+func (c *Cluster) Dial(ctx context.Context, peer Member) (_ net.Conn, err error) {
+	defer func() {
+		if err != nil && ctx.Err() == nil {
+			c.Doubt(peer, err)
+		}
+	}()
 	conn, err := c.guard.dial(ctx, peer.PeerAddress)
 	if err != nil {
 		return nil, err

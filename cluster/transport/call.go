@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc/status"
@@ -15,7 +16,6 @@ import (
 type call struct {
 	*link
 	transport *Transport
-	peer      member.Member
 	ctx       context.Context
 	cancel    context.CancelFunc
 }
@@ -26,7 +26,7 @@ func (t *Transport) begin(ctx context.Context, peer member.Member) (*call, error
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	return &call{l, t, peer, ctx, cancel}, nil
+	return &call{l, t, ctx, cancel}, nil
 }
 
 func (c *call) end() {
@@ -38,6 +38,9 @@ func (c *call) end() {
 func (c *call) broken(err error) error {
 	if cause := context.Cause(c.ctx); cause != nil {
 		return cause
+	}
+	if errors.Is(context.Cause(c.open), errSilent) {
+		return Lost(c.peer).WithDetail("It has been silent for %v.", silenceLimit)
 	}
 	return Lost(c.peer).WithDetail("%s.", status.Convert(err).Message())
 }

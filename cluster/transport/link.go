@@ -4,12 +4,12 @@ import (
 	"context"
 	"net"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/keepalive"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -19,8 +19,17 @@ import (
 type link struct {
 	flight.FlightServiceClient
 	conn  *grpc.ClientConn
-	peer  member.ID
-	calls int // guarded by Transport.mu
+	peer  member.Member
+	calls atomic.Int32 // changed under Transport.mu
+	heard atomic.Bool
+	// open ends with the link, and its cause says why.
+	open context.Context
+	stop context.CancelCauseFunc
+}
+
+func (l *link) close(cause error) {
+	l.stop(cause)
+	_ = l.conn.Close() // it fails only if already closed
 }
 
 // acquire returns the link to a peer, to be released when the call ends.
@@ -32,15 +41,15 @@ func (t *Transport) acquire(peer member.Member) (*link, error) {
 	}
 	l := t.links[peer.ID]
 	if l == nil {
-		conn, err := t.connect(peer)
-		if err != nil {
+		l = &link{peer: peer}
+		if err := t.connect(l); err != nil {
 			return nil, err
 		}
 		t.forgetDeparted()
-		l = &link{FlightServiceClient: flight.NewFlightServiceClient(conn), conn: conn, peer: peer.ID}
 		t.links[peer.ID] = l
+		t.running.Go(func() { t.watch(l) })
 	}
-	l.calls++
+	l.calls.Add(1)
 	return l, nil
 }
 
@@ -48,7 +57,7 @@ func (t *Transport) acquire(peer member.Member) (*link, error) {
 func (t *Transport) release(l *link) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if l.calls--; l.calls == 0 && l.conn.GetState() != connectivity.Ready {
+	if l.calls.Add(-1) == 0 && l.conn.GetState() != connectivity.Ready {
 		t.drop(l)
 	}
 }
@@ -56,25 +65,35 @@ func (t *Transport) release(l *link) {
 func (t *Transport) forgetDeparted() {
 	live := t.members.Live()
 	for id, l := range t.links {
-		if l.calls == 0 && !slices.ContainsFunc(live, func(peer member.Member) bool { return peer.ID == id }) {
+		if l.calls.Load() == 0 && !slices.ContainsFunc(live, func(peer member.Member) bool { return peer.ID == id }) {
 			t.drop(l)
 		}
 	}
 }
 
 func (t *Transport) drop(l *link) {
-	delete(t.links, l.peer)
-	_ = l.conn.Close()
+	delete(t.links, l.peer.ID)
+	l.close(nil)
 }
 
-func (t *Transport) connect(peer member.Member) (*grpc.ClientConn, error) {
-	return grpc.NewClient("passthrough:///"+string(peer.ID),
+func (t *Transport) connect(l *link) (err error) {
+	dial := func(ctx context.Context, _ string) (net.Conn, error) {
+		conn, err := t.members.Dial(ctx, l.peer)
+		if err != nil {
+			return nil, err
+		}
+		return heardConn{conn, &l.heard}, nil
+	}
+	l.conn, err = grpc.NewClient("passthrough:///"+string(l.peer.ID),
 		// The dialer's connections are mutual TLS already.
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return t.members.Dial(ctx, peer) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(streamWindow), grpc.WithInitialConnWindowSize(connectionWindow),
 		grpc.WithReadBufferSize(socketBuffer), grpc.WithWriteBufferSize(socketBuffer),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage)), grpc.WithDisableRetry(),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
 	)
+	if err == nil {
+		l.FlightServiceClient = flight.NewFlightServiceClient(l.conn)
+		l.open, l.stop = context.WithCancelCause(context.Background())
+	}
+	return err
 }

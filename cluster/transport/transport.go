@@ -43,16 +43,15 @@ const (
 	largestMessage = math.MaxInt32
 	// warmHandlers goroutines keep their grown stacks between calls. More start when these are busy.
 	warmHandlers = 16
-	// Gossip usually finds a frozen peer first. Pings find one that gossip never knew or still vouches for.
-	pingInterval = 10 * time.Second
-	pingTimeout  = 10 * time.Second
+	// A caller that has been quiet for pingInterval is pinged, and its calls end if it stays silent.
+	pingInterval = 2 * time.Second
 )
 
 // Transport is one node's end of all its calls.
 type Transport struct {
 	members *member.Cluster
 	server  *grpc.Server
-	serving sync.WaitGroup
+	running sync.WaitGroup
 
 	mu    sync.Mutex
 	links map[member.ID]*link
@@ -64,15 +63,14 @@ func New(members *member.Cluster) *Transport {
 		grpc.InitialWindowSize(streamWindow), grpc.InitialConnWindowSize(connectionWindow),
 		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
 		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(warmHandlers),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: pingTimeout}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: silenceLimit}),
 	)}
 }
 
 // Serve starts to pass the peers' calls to handler.
 func (t *Transport) Serve(handler Handler) {
 	flight.RegisterFlightServiceServer(t.server, &service{handler: handler})
-	t.serving.Go(func() { _ = t.server.Serve(t.members.Listener()) }) // it fails only by being closed
+	t.running.Go(func() { _ = t.server.Serve(t.members.Listener()) }) // it fails only by being closed
 }
 
 // Close ends all calls, and returns when the handler has.
@@ -82,8 +80,8 @@ func (t *Transport) Close() {
 	t.links = nil
 	t.mu.Unlock()
 	for _, l := range links {
-		_ = l.conn.Close()
+		l.close(nil)
 	}
 	t.server.Stop()
-	t.serving.Wait()
+	t.running.Wait()
 }
