@@ -12,6 +12,9 @@ func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
 // Size returns the number of slots.
 func (p *Pool) Size() int { return cap(p.slots) }
 
+// Busy returns how many slots are taken.
+func (p *Pool) Busy() int { return len(p.slots) }
+
 // Do runs work in a slot.
 func (p *Pool) Do(work func() error) error {
 	p.slots <- struct{}{}

@@ -36,7 +36,7 @@ func startServers(t *testing.T, size int) (nodes []*server.Node, clients []*rig.
 
 func awaitNodes(clients []*rig.Client) {
 	for _, c := range clients {
-		c.Await("SELECT count(*) FROM system.nodes WHERE state = 'alive'", fmt.Sprint(len(clients)))
+		c.AwaitAlive(len(clients))
 	}
 }
 

@@ -2,7 +2,9 @@ package faults_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/tests/rig"
 )
@@ -27,10 +29,9 @@ func TestWritesAreSeenAtOnceAndSurviveAKill(t *testing.T) {
 	for _, node := range nodes {
 		node.Kill()
 	}
-	nodes[0].Restart()
-	restarted := rig.Dial(t, nodes[0].URL())
-	restarted.Want("SELECT count(*), sum(n) FROM numbers", "12018|0")
-	restarted.Want("SELECT name, state FROM system.nodes ORDER BY name", "n0|alive; n1|unreachable; n2|unreachable")
+	nodes[0].restart(t)
+	nodes[0].Want("SELECT count(*), sum(n) FROM numbers", "12018|0")
+	nodes[0].Want("SELECT name, state FROM system.nodes ORDER BY name", "n0|alive; n1|unreachable; n2|unreachable")
 }
 
 func TestAKilledWorkerCostsARetry(t *testing.T) {
@@ -72,13 +73,25 @@ func TestNothingIsRetriedOnceRowsAreSent(t *testing.T) {
 	nodes[1].AwaitIdle()
 }
 
-func TestAKilledCoordinatorFreesItsWorkers(t *testing.T) {
-	nodes := startNodes(t)
-	wait := nodes[0].Start(endless)
-	nodes[1].Await(busyNodes, "3")
-	nodes[0].Kill()
-	if _, err := wait(); err == nil {
-		t.Error("the query outlived its node")
+func TestALostCoordinatorFreesItsWorkers(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(*rig.Process){"killed": (*rig.Process).Kill, "frozen": (*rig.Process).Freeze} {
+		t.Run(name, func(t *testing.T) {
+			nodes := startNodes(t)
+			nodes[0].Run(`SET spill_mode = force; BEGIN;
+				DECLARE paused CURSOR FOR SELECT a.n, b.n, repeat('x', b.n) FROM numbers a JOIN numbers b ON a.n % 10 = b.n % 10; FETCH 1 paused`)
+			nodes[1].Await("SELECT count(*) FROM system.nodes WHERE memory_reserved_bytes > 0 AND temp_bytes > 0", "3")
+			lose(nodes[0].Process)
+			lost := time.Now()
+			eventually(t, "the workers are idle", func() bool { return !nodes[1].busy() && !nodes[2].busy() })
+			wantWithin(t, "freeing the workers", frozenLimit, time.Since(lost))
+
+			nodes[0].Kill()
+			for _, n := range nodes {
+				if left, err := os.ReadDir(n.TempDir()); err != nil || len(left) > 0 {
+					t.Errorf("%s has left %v, %v", n.Name, left, err)
+				}
+			}
+		})
 	}
-	nodes[1].AwaitIdle()
 }

@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,9 +21,9 @@ type Client struct {
 }
 
 // Dial connects until the test ends.
-func Dial(t testing.TB, url string) *Client {
+func Dial(t testing.TB, url string, adjust ...func(*pgconn.Config)) *Client {
 	t.Helper()
-	c, err := TryDial(t, url)
+	c, err := TryDial(t, url, adjust...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,10 +31,17 @@ func Dial(t testing.TB, url string) *Client {
 }
 
 // TryDial is Dial for a node that may refuse.
-func TryDial(t testing.TB, url string) (*Client, error) {
+func TryDial(t testing.TB, url string, adjust ...func(*pgconn.Config)) (*Client, error) {
+	config, err := pgconn.ParseConfig(url + "?sslmode=disable&local_execution_max_blocks=0")
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range adjust {
+		change(config)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	defer cancel()
-	conn, err := pgconn.Connect(ctx, url+"?sslmode=disable&local_execution_max_blocks=0")
+	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +54,12 @@ func TryDial(t testing.TB, url string) (*Client, error) {
 func (c *Client) HangUp() { _ = c.Conn().Close() }
 
 // Try returns the last statement's rows, with "|" between values and "; " between rows.
+// After a failure they are the rows that came before it.
 func (c *Client) Try(sql string) (string, error) {
 	ctx, cancel := context.WithTimeout(c.t.Context(), Patience)
 	defer cancel()
 	results, err := c.Exec(ctx, sql).ReadAll()
-	if err != nil {
+	if len(results) == 0 {
 		return "", err
 	}
 	var rows []string
@@ -61,7 +70,7 @@ func (c *Client) Try(sql string) (string, error) {
 		}
 		rows = append(rows, strings.Join(values, "|"))
 	}
-	return strings.Join(rows, "; "), nil
+	return strings.Join(rows, "; "), err
 }
 
 // Run is Try for statements that have to succeed.
@@ -92,6 +101,12 @@ func (c *Client) Await(sql, want string) {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
+}
+
+// AwaitAlive returns once the client's node sees exactly so many nodes alive.
+func (c *Client) AwaitAlive(nodes int) {
+	c.t.Helper()
+	c.Await("SELECT count(*) FROM system.nodes WHERE state = 'alive'", strconv.Itoa(nodes))
 }
 
 // holders lists the nodes on which some statement has memory or spill files.

@@ -106,7 +106,7 @@ func AwaitCluster(t testing.TB, nodes ...*Process) {
 	t.Helper()
 	for _, node := range nodes {
 		c := Dial(t, node.URL())
-		c.Await("SELECT count(*) FROM system.nodes WHERE state = 'alive'", fmt.Sprint(len(nodes)))
+		c.AwaitAlive(len(nodes))
 		c.HangUp()
 	}
 }
