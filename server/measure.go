@@ -16,6 +16,20 @@ func (n *Node) measure() {
 	m.Gauge("cache_bytes", "Memory that holds decoded columns.", func() int64 { return n.cache.Stats().Bytes })
 	m.Counter("cache_hits_total", "Reads that the cache answered.", func() int64 { return n.cache.Stats().Hits })
 	m.Counter("cache_misses_total", "Reads that went to the store.", func() int64 { return n.cache.Stats().Misses })
+	m.Gauge("resident_bytes", "Memory that holds inline rows and delete bitmaps.", n.engine.Transactions.Resident)
+
+	done := &n.engine.Upkeep.Counts
+	m.Counter("compactions_total", "Compactions that this node has committed.", done.Compactions.Load)
+	m.Counter("compaction_failures_total", "Compactions that failed, other than by giving way.", done.CompactionFailures.Load)
+	m.Counter("compaction_blocks_total", "Blocks that compactions have replaced.", done.BlocksCompacted.Load)
+	m.Counter("compaction_rows_total", "Rows that compactions have rewritten.", done.RowsCompacted.Load)
+	m.Counter("compaction_written_bytes_total", "Bytes of the blocks that compactions have written.", done.BytesWritten.Load)
+	m.Counter("cleanups_total", "Rounds of clean-up that this node has finished.", done.CleanUps.Load)
+	m.Counter("cleanup_failures_total", "Rounds of clean-up that failed.", done.CleanUpFailures.Load)
+	m.Counter("cleanup_deleted_files_total", "Files that clean-up has deleted.", done.FilesDeleted.Load)
+	m.Counter("cleanup_deleted_bytes_total", "The size of the files that clean-up has deleted.", done.BytesDeleted.Load)
+	m.Counter("cleanup_buried_records_total", "Commit records that clean-up has shrunk to tombstones.", done.RecordsBuried.Load)
+	m.Gauge("snapshots_held", "Transactions and temporary schemas that hold clean-up back.", func() int64 { return int64(n.engine.Transactions.Holds()) })
 
 	m.Gauge("temp_bytes", "The size of the spill files.", disk.Used)
 	m.Counter("spill_written_bytes_total", "Bytes written to spill files.", func() int64 { written, _ := disk.Traffic(); return written })

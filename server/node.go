@@ -18,6 +18,7 @@ import (
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/temp"
@@ -95,6 +96,8 @@ func (n *Node) openStore(ctx context.Context) error {
 
 	budget := memory.NewBudget(n.config.MemoryLimit)
 	n.onStop(budget.Trim)
+	n.engine.Transactions.ChargeTo(budget.Child("inline rows and delete bitmaps", 0))
+	n.engine.Transactions.KeepLease(ctx, n.config.NodeName, n.config.Logger)
 	n.cache = cache.New(budget)
 	n.onStop(n.cache.Close)
 	n.exec = exec.Node{
@@ -148,13 +151,23 @@ func (n *Node) join(ctx context.Context) (err error) {
 
 	e := &n.engine
 	e.Log = querylog.New(c.NodeName, n.metrics.Observe)
-	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Log: e.Log, OwnSessions: e.Activity}
+	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
-	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: e.Answer})
+	e.Upkeep = upkeep.New(upkeep.Config{Transactions: e.Transactions, Node: &n.exec, Members: n.members, Logger: c.Logger})
+	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: n.answer})
 	e.System.Coordinator = e.Coordinator
 	n.onStop(e.Coordinator.Close)
+	e.Upkeep.Start(e.Coordinator)
+	n.onStop(e.Upkeep.Close)
 	return nil
+}
+
+func (n *Node) answer(ctx context.Context, question string) ([]byte, error) {
+	if answer, ours := n.engine.Upkeep.Answer(question); ours {
+		return answer, nil
+	}
+	return n.engine.Answer(ctx, question)
 }
 
 func (n *Node) serve() {

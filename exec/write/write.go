@@ -32,6 +32,7 @@ type writer struct {
 	files    *block.Writer
 	sequence *sequencer
 	deleted  deletions
+	moves    *block.MovesWriter // nil unless the node Moves
 
 	mu       sync.Mutex
 	encoders []*block.Encoder // those that are idle
@@ -41,9 +42,13 @@ type writer struct {
 // If it fails, it deletes what it stored.
 func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) error {
 	routes := newRoutes(task.Env, node)
-	w := &writer{task: task, node: node, table: routes.table, routes: routes, files: block.NewWriter(task.Env.Context, store, routes.table)}
+	w := &writer{task: task, node: node, table: routes.table, routes: routes}
+	w.files = block.NewWriter(task.Env.Context, store, w.table, task.Env.Generation)
 	for _, column := range node.Table.Columns {
 		w.types = append(w.types, column.Type)
+	}
+	if node.Moves {
+		w.types, w.moves = append(w.types, catalog.RowID.Type), w.files.RecordMoves(task.Account)
 	}
 	w.sequence = newSequencer(w.table.RowsPerBlock, w.room(), task.Workers())
 	w.deleted.blocks = map[int64]*roaring.Bitmap{}
@@ -88,7 +93,7 @@ func (w *writer) room() int {
 // finish stores the last blocks.
 func (w *writer) finish() (receipt *block.Receipt, err error) {
 	total, untouched := w.sequence.end()
-	if untouched && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
+	if untouched && !w.node.Moves && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
 		receipt = &block.Receipt{Table: w.table.ID}
 		for c := w.sequence.take(); c != nil; c = w.sequence.take() {
 			receipt.Segments = append(receipt.Segments, block.WriteInline(w.table, w.routes.tablet(c.tablet), w.assemble(c)))
@@ -146,14 +151,21 @@ func (w *writer) assemble(c *cut) *vector.Batch {
 func (w *writer) store(c *cut) error {
 	encoder := w.borrowEncoder()
 	defer w.returnEncoder(encoder)
-	encoded, err := encoder.Encode(w.assemble(c))
+	rows, tablet := w.assemble(c), w.routes.tablet(c.tablet)
+	encoded, err := encoder.Encode(rows)
 	if err == nil {
 		err = w.task.Account.Require(0)
 	}
 	if err != nil {
 		return err
 	}
-	return w.task.Pool.Block(func() error { return w.files.Add(c.position, w.routes.tablet(c.tablet), encoded) })
+	return w.task.Pool.Block(func() error {
+		err := w.files.Add(c.position, tablet, encoded)
+		if err == nil && w.moves != nil {
+			err = w.moves.Add(c.position, tablet, rows.Columns[len(w.table.Columns)])
+		}
+		return err
+	})
 }
 
 func (w *writer) borrowEncoder() *block.Encoder {

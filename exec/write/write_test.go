@@ -90,6 +90,7 @@ func series(from, to, keys int64) *vector.Batch {
 // run writes morsels with four workers, and gives the receipt to tx.
 func (n *node) run(tx *txn.Txn, write *plan.Write, morsels int, morsel func(i int) (*vector.Batch, error)) (rows int64, err error) {
 	task := &pipeline.Task{Env: function.NewEnv(ctx), Pool: pipeline.NewPool(4), Account: n.budget.Child("the write", 0), Stats: &pipeline.Stats{}}
+	task.Env.Generation = tx.Generation()
 	defer task.Account.Close()
 	input := func(out pipeline.Sink) error {
 		return task.Morsels(4, morsels, out, func(next pipeline.Lane) func(int) error {

@@ -37,6 +37,7 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 			return ctx, err
 		}
 	}
+	p.env.Generation = store.Generation()
 	database := s.databaseOf(p.env, store)
 	ctx.Catalog, ctx.SearchPath = database, database.SearchPath
 	ctx.DescribeFiles = func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/querylog"
@@ -28,6 +29,7 @@ import (
 type Engine struct {
 	Transactions *txn.Manager
 	Coordinator  *coordinator.Coordinator
+	Upkeep       *upkeep.Service
 	System       *syscat.Schema
 	Log          *querylog.Log
 	Node         *exec.Node

@@ -26,7 +26,7 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
 	})
 	p.entry.SetUsage(querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile})
 	p.ran = outcome.Plan
-	return err
+	return s.engine.Transactions.Explain(p.env.Context, p.env.Generation, err)
 }
 
 // awaitTurn queues a plan that reads stored tables. Any other runs at once, so

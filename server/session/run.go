@@ -22,7 +22,13 @@ func (s *Session) advance(p *portal, limit int64, last bool) (_ outcome, err err
 	alone := last && tx.status == Idle && !tx.used
 	defer func() { tx.used = true }()
 
-	switch writes := s.asWrite(p, p.bound) != nil; {
+	writes := s.asWrite(p, p.bound) != nil
+	if explain, is := p.bound.(*bind.Explain); (writes || is && explain.Analyze) && p.rows == nil {
+		if err := s.rebindIfStale(p); err != nil {
+			return outcome{}, err
+		}
+	}
+	switch {
 	case p.columns != nil && (!writes || p.rows != nil):
 	case alone && writes:
 		p.tag, err = s.autocommit(p)
@@ -43,6 +49,8 @@ func (s *Session) perform(p *portal) (string, error) {
 	switch stmt := p.bound.(type) {
 	case *bind.Nothing:
 		return stmt.Tag, nil
+	case *bind.Optimize:
+		return stmt.Tag, s.optimize(p, stmt)
 	case *bind.CopyTo:
 		rows, err := s.copyTo(p, stmt)
 		return counted("COPY", rows), err

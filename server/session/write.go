@@ -30,6 +30,8 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
 	case *bind.Truncate:
 		return ddl("TRUNCATE TABLE", func() error { return s.truncate(stmt) })
+	case *bind.Restore:
+		return ddl("RESTORE TABLE", func() error { return s.restore(p, stmt) })
 	case *bind.CreateSchema:
 		return ddl("CREATE SCHEMA", func() error { return store.CreateSchema(ctx, stmt.Name) })
 	case *bind.CreateTable:

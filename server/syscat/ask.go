@@ -58,7 +58,9 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 }
 
 // ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.
-func (s *Schema) ReservedBytes() int64 { return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes, 0) }
+func (s *Schema) ReservedBytes() int64 {
+	return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes-s.Transactions.Resident(), 0)
+}
 
 // askAll shows visit the report of each node that gives one that can be read.
 func (s *Schema) askAll(ctx context.Context, question string, visit func(member.Member, *report)) {

@@ -27,11 +27,12 @@ const Name = "system"
 
 // Schema is the system schema of one node. It is safe for concurrent use once its fields are set.
 type Schema struct {
-	Members     *member.Cluster
-	Coordinator *coordinator.Coordinator
-	Node        *exec.Node
-	Cache       *cache.Cache
-	Log         *querylog.Log
+	Members      *member.Cluster
+	Coordinator  *coordinator.Coordinator
+	Node         *exec.Node
+	Transactions *txn.Manager
+	Cache        *cache.Cache
+	Log          *querylog.Log
 	// OwnSessions lists the connections to this node.
 	OwnSessions func() []pgcatalog.Session
 }

@@ -179,7 +179,7 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 	case *pg.Node_TruncateStmt:
 		return b.truncate(n.TruncateStmt)
 	case *pg.Node_VacuumStmt:
-		return b.analyze(n.VacuumStmt)
+		return b.vacuum(n.VacuumStmt)
 	case *pg.Node_VariableSetStmt:
 		return set(n.VariableSetStmt)
 	case *pg.Node_AlterSystemStmt:

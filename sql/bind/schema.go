@@ -111,26 +111,6 @@ func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
 	return &Truncate{Tables: tables}, unlocated(err)
 }
 
-// analyze binds ANALYZE, which has nothing to do because every write gathers statistics.
-func (b *binder) analyze(n *pg.VacuumStmt) (Statement, error) {
-	if n.IsVacuumcmd {
-		return nil, sqlerr.Unsupported("VACUUM")
-	}
-	for _, node := range n.Rels {
-		target := node.GetVacuumRelation()
-		relation, err := b.lookupRelation(target.Relation)
-		if err != nil {
-			return nil, unlocated(err)
-		}
-		for _, name := range words(target.VaCols) {
-			if columnPosition(relation.Describe().Columns, name) < 0 {
-				return nil, undefinedColumnOf(relation.Describe(), name)
-			}
-		}
-	}
-	return &Nothing{Tag: "ANALYZE"}, nil
-}
-
 // createIndex checks an index, which is then not built: blocks are pruned by their bounds instead.
 func (b *binder) createIndex(n *pg.IndexStmt) (Statement, error) {
 	table, err := b.lookupTable(n.Relation)

@@ -38,6 +38,10 @@ type Segment struct {
 	Blocks  int
 	Rows    int64
 	Bytes   int64 // as stored
+	// Gone lists, in order, the places of the blocks that compaction has taken out of the Tablets.
+	Gone []int32
+	// Unused counts the rows that its files hold in blocks that it no longer has.
+	Unused int64
 	// Deleted is in the order of the blocks.
 	Deleted []Deleted
 	// Path names the object that lists the blocks. It is empty if Inline is not.

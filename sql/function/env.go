@@ -33,6 +33,8 @@ type Facts struct {
 	Settings         settings.Values
 	TransactionStart time.Time
 	StatementStart   time.Time
+	// Generation identifies the snapshot that the statement was bound to. The files that it writes are named after it.
+	Generation uint64
 }
 
 // NewEnv returns an Env with default settings and no session, as of now.

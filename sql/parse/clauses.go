@@ -17,6 +17,9 @@ type Clauses struct {
 	PartitionBy *pg.PartitionSpec
 	// Partitions are those of INSERT INTO t PARTITION (...).
 	Partitions []*pg.ColumnRef
+	// Command is empty unless the whole statement is Shoal's own. Moment is what follows the TO of a Restore.
+	Command Command
+	Moment  string
 }
 
 // lifter takes Shoal's own clauses out of a text. It leaves spaces, so that positions stay true.
@@ -40,7 +43,7 @@ func liftClauses(sql string) (*lifter, error) {
 			end = len(tokens)
 		}
 		l.tokens, l.clauses = tokens[:end], Clauses{}
-		if err = l.statement(); l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil {
+		if err = l.statement(); l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil || l.clauses.Command != "" {
 			l.found[tokens[0].Start] = l.clauses
 		}
 		tokens = tokens[min(end+1, len(tokens)):]
@@ -116,6 +119,9 @@ func (l *lifter) syntaxError() error {
 }
 
 func (l *lifter) statement() error {
+	if first := Command(strings.ToUpper(l.word(0))); (first == Optimize || first == Restore) && l.word(1) == "table" {
+		return l.command(first)
+	}
 	for ; len(l.tokens) > 0; l.skip() {
 		switch {
 		case l.word(0) == "insert" && l.word(1) == "into":

@@ -18,6 +18,8 @@ type Write struct {
 	// null. Each may appear only once. A complemented one, ^id, deletes its row and stores nothing.
 	// With DeletesOnly as well, it has no other columns.
 	Deletes, DeletesOnly bool
+	// With Moves, in place of those, the last column is the RowID that each row has had so far. It is recorded beside the rows.
+	Moves bool
 	// Checks are over the input's columns.
 	Checks  []Check
 	Receipt expr.Column

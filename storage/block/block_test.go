@@ -110,7 +110,7 @@ func must[T any](value T, err error) T {
 }
 
 func write(t *testing.T, store object.Store, table *catalog.Table, blocks ...*vector.Batch) *Receipt {
-	w, encoder := NewWriter(t.Context(), store, table), NewEncoder(table, nil)
+	w, encoder := NewWriter(t.Context(), store, table, 1), NewEncoder(table, nil)
 	for position := len(blocks) - 1; position >= 0; position-- {
 		if err := w.Add(position, Tablet{}, must(encoder.Encode(blocks[position]))); err != nil {
 			panic(err)

@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -14,18 +15,16 @@ import (
 // parallelCopies is small because a file is copied through memory.
 const parallelCopies = 2
 
-// Copy copies segment indexes, and the files that they list, to another store. It checks every
+// Copy copies the indexes of segments, and the files that have their blocks, to another store. It checks every
 // chunk on the way, so damage is reported and not passed on. progress is told bytes, by one goroutine at a time.
-func Copy(ctx context.Context, from, to object.Store, segments []string, progress func(done, total int64)) error {
+func Copy(ctx context.Context, from, to object.Store, segments []*catalog.Segment, progress func(done, total int64)) error {
 	chunks := map[string][]placedChunk{}
-	for _, path := range segments {
-		if _, seen := chunks[path]; !seen {
-			if err := listChunks(ctx, from, path, chunks); err != nil {
-				return err
-			}
+	for _, segment := range segments {
+		if err := listChunks(ctx, from, segment, chunks); err != nil {
+			return err
 		}
 	}
-	listed, err := from.List(ctx, dataFolder+"/", "")
+	listed, err := from.List(ctx, DataFolder, "")
 	if err != nil {
 		return err
 	}
@@ -55,7 +54,8 @@ func Copy(ctx context.Context, from, to object.Store, segments []string, progres
 }
 
 // listChunks adds a segment's objects to chunks. The index itself counts as one chunk.
-func listChunks(ctx context.Context, store object.Store, path string, chunks map[string][]placedChunk) error {
+func listChunks(ctx context.Context, store object.Store, segment *catalog.Segment, chunks map[string][]placedChunk) error {
+	path := segment.Path
 	sealed, err := store.Get(ctx, path)
 	if err != nil {
 		return explain(path, err)
@@ -65,10 +65,10 @@ func listChunks(ctx context.Context, store object.Store, path string, chunks map
 		return err
 	}
 	chunks[path] = []placedChunk{{size: int64(len(sealed)), checksum: xxh3.Hash(sealed)}}
-	for i, b := range index.Blocks {
+	for _, b := range index.selected(segment).Blocks {
 		within := chunks[b.Path]
 		for _, column := range index.columns {
-			within = append(within, column.chunks[i])
+			within = append(within, column.chunks[b.place])
 		}
 		chunks[b.Path] = within
 	}

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -130,7 +131,8 @@ func (x *Index) selected(segment *catalog.Segment) *Index {
 		if b.Path == "" {
 			b.Slot, b.Bucket = segment.Tablets[0].Slot, int(segment.Tablets[0].Bucket)
 		}
-		if partition, kept := partitions[tabletLabel{b.Slot, int32(b.Bucket)}]; kept {
+		_, gone := slices.BinarySearch(segment.Gone, b.place)
+		if partition, kept := partitions[tabletLabel{b.Slot, int32(b.Bucket)}]; kept && !gone {
 			b.Number, b.Partition = segment.FirstBlock+int64(b.place), partition
 			now.Blocks, places = append(now.Blocks, b), append(places, b.place)
 		}

@@ -2,14 +2,11 @@ package block
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
-	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/object"
 )
 
 // A write goes inline if it has no more than so many bytes of vectors, and tablets.
@@ -99,36 +96,6 @@ func (in Inline) decode() (*inlineBlock, error) {
 	}
 	b.vectors = rows.Batch().Columns
 	return b, c.err
-}
-
-// Store writes the rows to a file as one block, in the same order. The receipt has no summary.
-func (in Inline) Store(ctx context.Context, store object.Store, table *catalog.Table, tablet Tablet) (receipt *Receipt, err error) {
-	b, err := in.decode()
-	if err != nil {
-		return nil, err
-	}
-	// The rows keep the columns that they were written with, less any that have been dropped.
-	written, rows := *table, &vector.Batch{}
-	written.Columns = nil
-	for i, column := range b.columns {
-		rows.Len = b.vectors[i].Len
-		if at := slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.ID == column.ID }); at >= 0 {
-			column.Name = table.Columns[at].Name
-			written.Columns, rows.Columns = append(written.Columns, column), append(rows.Columns, b.vectors[i])
-		}
-	}
-	encoded, err := NewEncoder(&written, nil).Encode(rows)
-	if err != nil {
-		return nil, err
-	}
-	w := NewWriter(ctx, store, &written)
-	if err = w.Add(0, tablet, encoded); err == nil {
-		receipt, err = w.Finish(nil)
-	}
-	if err != nil {
-		w.Abort()
-	}
-	return receipt, err
 }
 
 // Summary describes the rows. The log does not hold it, since it would be larger than they are.

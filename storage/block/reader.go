@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -26,8 +27,8 @@ type Reader struct {
 
 // indexKey names a segment's index as a snapshot has it, or with only its source, as it was written.
 type indexKey struct {
-	source, tablets xxh3.Uint128
-	firstBlock      int64
+	source, tablets, gone xxh3.Uint128
+	firstBlock            int64
 }
 
 type columnKey struct {
@@ -47,7 +48,8 @@ func (r *Reader) Index(ctx context.Context, segment *catalog.Segment) (*Index, e
 	if segment.Path == "" {
 		source = xxh3.Hash128(segment.Inline)
 	}
-	return r.cachedIndex(ctx, indexKey{source, xxh3.Hash128(recast[byte](segment.Tablets)), segment.FirstBlock}, func() (*Index, error) {
+	key := indexKey{source, xxh3.Hash128(recast[byte](segment.Tablets)), xxh3.Hash128(recast[byte](segment.Gone)), segment.FirstBlock}
+	return r.cachedIndex(ctx, key, func() (*Index, error) {
 		written, err := r.writtenIndex(ctx, source, segment)
 		if err != nil {
 			return nil, err
@@ -77,13 +79,27 @@ func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment 
 		index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
 		return index, index.addInline(segment)
 	}
-	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) {
-		sealed, err := r.store.Get(ctx, segment.Path)
-		if err != nil {
-			return nil, explain(segment.Path, err)
-		}
-		return openIndex(segment.Path, sealed)
-	})
+	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) { return readIndex(ctx, r.store, segment.Path) })
+}
+
+// Files returns the Parquet files that a segment was written to, whether or not they are all still there.
+func (r *Reader) Files(ctx context.Context, path string) (files []string, err error) {
+	index, err := r.writtenIndex(ctx, xxh3.HashString128(path), &catalog.Segment{Path: path})
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range index.Blocks {
+		files = append(files, b.Path)
+	}
+	return slices.Compact(files), nil
+}
+
+func readIndex(ctx context.Context, store object.Store, path string) (*Index, error) {
+	sealed, err := store.Get(ctx, path)
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	return openIndex(path, sealed)
 }
 
 func openIndex(path string, sealed []byte) (*Index, error) {
@@ -130,7 +146,7 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 		return Pinned{Vector: stored.inline}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
-		return r.load(ctx, info, &stored.chunks[info.place], column, account)
+		return loadChunk(ctx, r.store, info, &stored.chunks[info.place], column, account)
 	}
 	if cached {
 		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, load)
@@ -152,11 +168,11 @@ func unstored(column catalog.Column, info *Info, account *memory.Account) *vecto
 	return vector.Of(column.Type, ids)
 }
 
-func (r *Reader) load(ctx context.Context, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
+func loadChunk(ctx context.Context, store object.Store, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
 	scratch := account.Child("a block being decoded", 0)
 	defer scratch.Close()
 	data := memory.Make[byte](scratch, int(c.size))
-	if err := r.store.ReadAt(ctx, info.Path, data, c.offset); err != nil {
+	if err := store.ReadAt(ctx, info.Path, data, c.offset); err != nil {
 		return nil, explain(info.Path, err)
 	}
 	if xxh3.Hash(data) != c.checksum {

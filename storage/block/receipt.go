@@ -18,6 +18,8 @@ type Receipt struct {
 	Removed       []Removal      `json:"removed,omitempty"`
 	// Unreplaced counts the removed rows that a write which also adds rows has put nothing in place of.
 	Unreplaced int64 `json:"unreplaced,omitempty"`
+	// Moves has, for each of a compaction's Segments, the index of a segment that says where its rows came from.
+	Moves []string `json:"moves,omitempty"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }

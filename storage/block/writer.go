@@ -2,21 +2,12 @@ package block
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
-)
-
-// The folders of the files of tables, and of temporary ones.
-const (
-	dataFolder = "data"
-	tempFolder = "temp"
 )
 
 // maxIdleFiles bounds the files that stay open in case a block of their forms comes.
@@ -28,6 +19,11 @@ type Writer struct {
 	ctx   context.Context
 	store object.Store
 	table *catalog.Table
+	// These go into the names of its objects.
+	folder     string
+	generation uint64
+	// moves is nil unless the rows have been in the table before.
+	moves *MovesWriter
 
 	mu       sync.Mutex
 	idle     []*file
@@ -43,9 +39,13 @@ type draft struct {
 	blocks []placedBlock
 }
 
-// NewWriter returns a writer that has stored nothing yet.
-func NewWriter(ctx context.Context, store object.Store, table *catalog.Table) *Writer {
-	return &Writer{ctx: ctx, store: store, table: table}
+// NewWriter returns a writer that has stored nothing yet, for a statement whose snapshot has the generation.
+func NewWriter(ctx context.Context, store object.Store, table *catalog.Table, generation uint64) *Writer {
+	w := &Writer{ctx: ctx, store: store, table: table, folder: DataFolder, generation: generation}
+	if table.Name.Schema == catalog.TempSchema {
+		w.folder = TempFolder
+	}
+	return w
 }
 
 // Add stores a block of a tablet. Positions count a write's blocks from 0, and may be added in any order.
@@ -98,11 +98,7 @@ func (w *Writer) giveBack(f *file) *file {
 }
 
 func (w *Writer) newObject(extension string) string {
-	folder := dataFolder
-	if w.table.Name.Schema == catalog.TempSchema {
-		folder = tempFolder
-	}
-	name := fmt.Sprintf("%s/%d/%s.%s", folder, w.table.ID, strings.ToLower(rand.Text()), extension)
+	name := newName(w.folder, w.table.ID, w.generation, extension)
 	w.objects = append(w.objects, name)
 	return name
 }
@@ -177,7 +173,9 @@ func (w *Writer) Finish(summary Summary) (*Receipt, error) {
 		d.Summary, summary = summary, nil
 		receipt.Segments = append(receipt.Segments, d.Written)
 	}
-	receipt.Objects = w.objects
+	if receipt.Objects = w.objects; w.moves != nil {
+		return receipt, w.moves.finish(receipt)
+	}
 	return receipt, nil
 }
 
@@ -187,5 +185,7 @@ func (w *Writer) Abort() {
 		f.out.Abort()
 	}
 	Discard(w.store, w.objects)
-	w.idle, w.objects = nil, nil
+	if w.idle, w.objects = nil, nil; w.moves != nil {
+		w.moves.files.Abort()
+	}
 }

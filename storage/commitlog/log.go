@@ -2,7 +2,8 @@
 //
 // The log is the objects log/1, log/2 and so on, with no gaps. To commit is to
 // create the next one, which the store lets exactly one writer do. A checkpoint
-// holds the state as of some record, so that a reader need not start from the first.
+// holds the state as of some record, so that a reader need not start from the first,
+// and old records can shrink to tombstones.
 // A Log holds no position of its own, and is safe for concurrent use.
 package commitlog
 
@@ -41,7 +42,9 @@ type Record[T any] struct {
 	// ID is unique. It lets a writer recognize its record when the store's reply was lost.
 	ID           string    `json:"id"`
 	Time         time.Time `json:"time"`
-	Transactions []T       `json:"transactions"`
+	Transactions []T       `json:"transactions,omitempty"`
+	// Checkpoint is set in a tombstone, which has no transactions. That checkpoint, or a later one, has their effect.
+	Checkpoint uint64 `json:"checkpoint,omitempty"`
 }
 
 // Log is a store's log of transactions of type T, with checkpoints of type S.
@@ -55,6 +58,9 @@ func numbered(folder string, number uint64) string { return fmt.Sprintf("%s%020d
 
 // Name returns the name of a record's object.
 func Name(number uint64) string { return numbered(recordFolder, number) }
+
+// CheckpointName returns the name of the object that has the state as of a record.
+func CheckpointName(number uint64) string { return numbered(checkpointFolder, number) }
 
 // Read returns a record, or nil if the log is not yet that long. It makes one request.
 func (l *Log[T, S]) Read(ctx context.Context, number uint64) (*Record[T], error) {
@@ -139,9 +145,9 @@ func (l *Log[T, S]) Append(ctx context.Context, record *Record[T]) error {
 		case err == nil:
 			return nil
 		case errors.Is(err, object.ErrExists):
-			// It may be this record: an earlier attempt's, or that of a retry inside the store's client.
+			// It may be this record, or its tombstone: an earlier attempt's, or that of a retry inside the store's client.
 			var winner []byte
-			if winner, err = l.store.Get(ctx, name); err == nil && bytes.Equal(winner, sealed) {
+			if winner, err = l.store.Get(ctx, name); err == nil && bytes.Contains(winner, []byte(record.ID)) {
 				return nil
 			} else if err == nil {
 				return ErrTaken
@@ -166,7 +172,7 @@ func (l *Log[T, S]) Checkpoints(ctx context.Context, after uint64) ([]Entry, err
 
 // ReadCheckpoint returns the state as of a record.
 func (l *Log[T, S]) ReadCheckpoint(ctx context.Context, number uint64) (*S, error) {
-	name := numbered(checkpointFolder, number)
+	name := CheckpointName(number)
 	sealed, err := l.store.Get(ctx, name)
 	if errors.Is(err, object.ErrNotFound) {
 		return nil, envelope.Missing(name)
@@ -180,7 +186,7 @@ func (l *Log[T, S]) ReadCheckpoint(ctx context.Context, number uint64) (*S, erro
 func (l *Log[T, S]) WriteCheckpoint(ctx context.Context, number uint64, state *S) (Entry, error) {
 	sealed, err := envelope.Seal(envelope.Checkpoint, state)
 	if err == nil {
-		err = l.store.Put(ctx, numbered(checkpointFolder, number), sealed)
+		err = l.store.Put(ctx, CheckpointName(number), sealed)
 	}
 	return Entry{number, int64(len(sealed))}, err
 }

@@ -20,6 +20,8 @@ import (
 // Version is the newest format that this program reads, and the only one so far.
 const Version = 1
 
+const oldestVersion = 1
+
 // Kind says what an envelope holds.
 type Kind string
 
@@ -29,6 +31,7 @@ const (
 	Commit     Kind = "commit"
 	Checkpoint Kind = "checkpoint"
 	Segment    Kind = "segment"
+	Lease      Kind = "lease"
 )
 
 // Seal returns the stored form of content.
@@ -41,7 +44,7 @@ func Seal[T any](kind Kind, content *T) ([]byte, error) {
 	return append(fmt.Appendf(nil, "shoal %s %d %016x\n", kind, Version, xxh3.Hash(body)), body...), nil
 }
 
-// Open reverses Seal for the object of the given name. Damage gives XX001. A newer
+// Open reverses Seal for the object of the given name. Damage gives XX001. Another
 // version gives 0A000, and so does an unknown field: ignoring one could bring deleted rows back.
 func Open[T any](kind Kind, name string, sealed []byte) (*T, error) {
 	line, body, _ := bytes.Cut(sealed, []byte{'\n'})
@@ -50,11 +53,13 @@ func Open[T any](kind Kind, name string, sealed []byte) (*T, error) {
 		return nil, Damaged(name, "It does not start as a %s object does.", kind)
 	}
 	version, err := strconv.Atoi(words[2])
-	if err != nil || version < 1 {
+	switch {
+	case err != nil || version < 0:
 		return nil, Damaged(name, "Its format version is unreadable.")
-	}
-	if version > Version {
-		return nil, tooNew(name).WithDetail("It has format version %d, and this server reads up to %d.", version, Version)
+	case version < oldestVersion:
+		return nil, unreadable(name, "an older", version).WithHint("Dump the data with that version, and load it into a new store.")
+	case version > Version:
+		return nil, unreadable(name, "a newer", version).WithHint("Upgrade this server.")
 	}
 	if sum, err := strconv.ParseUint(words[3], 16, 64); err != nil || sum != xxh3.Hash(body) {
 		return nil, Damaged(name, "Its checksum does not match.")
@@ -62,14 +67,15 @@ func Open[T any](kind Kind, name string, sealed []byte) (*T, error) {
 	content, decoder := new(T), json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(content); err != nil {
-		return nil, tooNew(name).WithDetail("%s", err)
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "file %q in the store is in a form that this version of Shoal does not know", name).
+			WithDetail("%s", err).WithHint("Open the store with the version that wrote it, or a later release.")
 	}
 	return content, nil
 }
 
-func tooNew(name string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.FeatureNotSupported, "file %q in the store was written by a newer version of Shoal", name).
-		WithHint("Upgrade this server.")
+func unreadable(name, age string, version int) *sqlerr.Error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, "file %q in the store was written by %s version of Shoal", name, age).
+		WithDetail("It has format version %d, and this server reads %d to %d.", version, oldestVersion, Version)
 }
 
 // Damaged returns the error for an object that is not what was written.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
@@ -25,6 +26,9 @@ func (t *Txn) Append(ctx context.Context, blocks *block.Reader, encoded []byte) 
 func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Receipt) (rows int64, err error) {
 	table, err := t.read().table(receipt.Table)
 	if err != nil {
+		return 0, err
+	}
+	if err := t.checkGenerations(receipt.Objects); err != nil {
 		return 0, err
 	}
 	var steps []step
@@ -60,4 +64,14 @@ func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Re
 		rows += s.rows
 	}
 	return rows, t.take(steps...)
+}
+
+// checkGenerations refuses files whose names would let clean-up take them while the transaction is open.
+func (t *Txn) checkGenerations(objects []string) error {
+	for _, name := range objects {
+		if generation, _ := block.GenerationOf(name); generation < t.base.inherited+t.manager.lease.numberOf(t.hold) {
+			return sqlerr.Internal("file %q is named after a snapshot that is older than its transaction", name)
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"errors"
+	"log/slog"
 
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
@@ -33,10 +34,16 @@ func Backup(ctx context.Context, from, to object.Store, progress func(done, tota
 		return 0, err
 	}
 	defer source.Close()
-	state := source.head.Load().checkpoint()
-	if err := block.Copy(ctx, from, to, state.segmentPaths(), progress); err != nil {
+	source.KeepLease(ctx, "backup", slog.Default())
+	s, _, err := source.holdLatest(ctx)
+	if err != nil {
 		return 0, err
 	}
+	if err := block.Copy(ctx, from, to, s.segmentsInFiles(), progress); err != nil {
+		return 0, source.Explain(ctx, s.generation(), err)
+	}
+	state := s.checkpoint()
+	state.Horizon, state.Arrivals = 0, nil
 	if err := copyPasswords(ctx, from, to); err != nil {
 		return 0, err
 	}
@@ -49,17 +56,6 @@ func Backup(ctx context.Context, from, to object.Store, progress func(done, tota
 		err = errOccupied
 	}
 	return state.Number, err
-}
-
-func (c *checkpoint) segmentPaths() (paths []string) {
-	for _, e := range c.Entries {
-		for _, segment := range e.Segments {
-			if segment.Path != "" {
-				paths = append(paths, segment.Path)
-			}
-		}
-	}
-	return paths
 }
 
 func copyPasswords(ctx context.Context, from, to object.Store) error {
@@ -81,6 +77,7 @@ func (s *snapshot) restore(state *checkpoint) error {
 	}
 	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
 	s.defaults = restored.defaults
+	s.inherited, s.resident = restored.generation(), restored.resident
 	for _, e := range valuesOf(s.entries) {
 		s.edit(e.ID, func(e *entry) { e.stamps = stamps{Defined: s.number} })
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/storage/block"
 )
 
 // idsPerReservation is how many ids a node takes from the log at a time.
@@ -28,12 +29,13 @@ type change struct {
 	Drop     []catalog.ID `json:"drop,omitempty"`
 	Truncate catalog.ID   `json:"truncate,omitempty"`
 	// Append adds a segment, or if it has the numbers of an inline one, adds rows to that.
-	Append *tableSegment `json:"append,omitempty"`
-	Delete *removal      `json:"delete,omitempty"`
-	// Flush says that a closed inline segment is now in a file. No row or number changes.
-	Flush *tableSegment `json:"flush,omitempty"`
+	Append  *tableSegment `json:"append,omitempty"`
+	Delete  *removal      `json:"delete,omitempty"`
+	Compact *compaction   `json:"compact,omitempty"`
 	// Configure changes a setting's default.
 	Configure *configuration `json:"configure,omitempty"`
+	// Horizon gives up the snapshots before this one.
+	Horizon uint64 `json:"horizon,omitempty"`
 	// Restore is the first change of a store that is a backup of another.
 	Restore *checkpoint `json:"restore,omitempty"`
 
@@ -41,8 +43,8 @@ type change struct {
 	// a write creates, and inspected is set if a replacement holds only for the rows that were there.
 	automatic []types.Value
 	inspected bool
-	// pinned, which is not stored either, has tables that nobody else may have written to.
-	pinned []catalog.ID
+	// moved, which is not stored either, has the tables whose rows the transaction had renumbered before a delete.
+	moved []catalog.ID
 }
 
 type tableSegment struct {
@@ -66,12 +68,18 @@ func (c change) numbered(s *snapshot, landed landings) (change, error) {
 		numbered := *c.Append
 		numbered.Segment, numbered.FirstBlock = table.rows.nextSegment, table.rows.nextBlock
 		at := landing{segment: numbered.Segment}
-		if open := table.rows.openFor(&numbered.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction {
+		if open := table.rows.openFor(&numbered.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction && len(numbered.Deleted) == 0 {
 			numbered.Segment, numbered.FirstBlock, at = open.Segment, open.FirstBlock, landing{open.Segment, open.Rows}
 		}
 		landed[c.Append], c.Append = at, &numbered
 	case c.Delete != nil:
 		c.Delete = c.Delete.resolved(landed)
+	case c.Compact != nil:
+		table, err := s.table(c.Compact.Table)
+		if err != nil {
+			return c, err
+		}
+		c.Compact = c.Compact.numbered(table)
 	}
 	return c, nil
 }
@@ -87,6 +95,11 @@ func (s *snapshot) perform(c change, landed landings) (change, error) {
 
 // apply changes a draft. After an error the draft is of no use.
 func (s *snapshot) apply(c change) error {
+	if c.Horizon != 0 {
+		s.moveHorizon(c.Horizon)
+		return nil
+	}
+	s.changed = s.number
 	switch {
 	case c.ReserveBelow != 0:
 		s.nextID = c.ReserveBelow
@@ -109,8 +122,8 @@ func (s *snapshot) apply(c change) error {
 		return s.configure(c.Configure)
 	case c.Restore != nil:
 		return s.restore(c.Restore)
-	case c.Flush != nil:
-		return s.flush(c.Flush)
+	case c.Compact != nil:
+		return s.compact(c.Compact)
 	default:
 		return sqlerr.Internal("a change is empty")
 	}
@@ -148,23 +161,36 @@ func (s *snapshot) append(added *tableSegment) error {
 	if err != nil {
 		return err
 	}
-	for _, t := range added.Tablets {
-		holder := table
-		if table.Strategy != "" {
-			holder = s.get(t.Partition)
-		}
-		if holder == nil || table.partition != nil || holder != table && holder.PartitionOf != table.ID || int(t.Bucket) >= holder.Buckets {
-			return sqlerr.New(sqlerr.UndefinedObject, "%s has no bucket %d of partition %d", table.label(), t.Bucket, t.Partition)
-		}
-		if holder != table && holder.Written != s.number {
-			s.write(holder.ID, holder.rows)
+	partitions, err := s.holdersOf(table, added.Tablets)
+	if err != nil {
+		return err
+	}
+	for _, p := range partitions {
+		if s.get(p.ID).Written != s.number {
+			s.write(p.ID, p.rows)
 		}
 	}
 	next, err := table.rows.appended(added.storedSegment)
 	if err == nil {
 		s.write(table.ID, next)
+		s.noteArrival(added.Path)
 	}
 	return err
+}
+
+// holdersOf returns the partition of each tablet, if the table has any. It fails if the table lacks one of the tablets.
+func (s *snapshot) holdersOf(table *entry, tablets []block.Tablet) (partitions []*entry, _ error) {
+	for _, t := range tablets {
+		holder := table
+		if table.Strategy != "" {
+			holder = s.get(t.Partition)
+			partitions = append(partitions, holder)
+		}
+		if holder == nil || table.partition != nil || holder != table && holder.PartitionOf != table.ID || int(t.Bucket) >= holder.Buckets {
+			return nil, sqlerr.New(sqlerr.UndefinedObject, "%s has no bucket %d of partition %d", table.label(), t.Bucket, t.Partition)
+		}
+	}
+	return partitions, nil
 }
 
 func (s *snapshot) define(d *definition) error {
@@ -183,7 +209,8 @@ func (s *snapshot) define(d *definition) error {
 	old := s.get(d.ID)
 	if old != nil {
 		s.remove(old)
-		e.rows, e.Written, e.Repartitioned = old.rows, old.Written, old.Repartitioned
+		e.rows, e.stamps = old.rows, old.stamps
+		e.Defined = s.number
 		if d.Strategy != "" {
 			e.table().Partitioning.Partitions = old.table().Partitioning.Partitions
 		}

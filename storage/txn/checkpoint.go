@@ -21,11 +21,14 @@ const (
 
 // checkpoint is the stored form of a snapshot. An entry comes after its parent, and a partition after its table.
 type checkpoint struct {
-	Number   uint64            `json:"number"`
-	Time     time.Time         `json:"time"`
-	NextID   catalog.ID        `json:"next_id"`
-	Entries  []storedEntry     `json:"entries"`
-	Defaults []catalog.Default `json:"defaults,omitempty"`
+	Number    uint64            `json:"number"`
+	Time      time.Time         `json:"time"`
+	NextID    catalog.ID        `json:"next_id"`
+	Entries   []storedEntry     `json:"entries"`
+	Defaults  []catalog.Default `json:"defaults,omitempty"`
+	Horizon   uint64            `json:"horizon,omitempty"`
+	Arrivals  []arrival         `json:"arrivals,omitempty"`
+	Inherited uint64            `json:"inherited,omitempty"`
 }
 
 type storedEntry struct {
@@ -40,6 +43,7 @@ type storedEntry struct {
 
 func (s *snapshot) checkpoint() *checkpoint {
 	c := &checkpoint{Number: s.number, Time: s.time, NextID: s.nextID, Defaults: s.liveDefaults()}
+	c.Horizon, c.Arrivals, c.Inherited = s.horizon, s.arrivals.oldestFirst(), s.inherited
 	var partitions []storedEntry
 	for queue := s.children(0); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
@@ -69,6 +73,7 @@ func (c *checkpoint) snapshot() (*snapshot, error) {
 	s := emptySnapshot()
 	s.number, s.time, s.nextID = c.Number, c.Time, c.NextID
 	s.defaults = newDefaults(c.Defaults)
+	s.lineage = lineage{horizon: c.Horizon, arrivals: listOf(c.Arrivals), changed: c.Number, inherited: c.Inherited}
 	for _, stored := range c.Entries {
 		e, err := s.newEntry(stored.Definition)
 		if err != nil {
@@ -90,8 +95,6 @@ func (e *storedEntry) rows() *rows {
 	for _, segment := range e.Segments {
 		if r.set(hold(segment, nil)); open[segment.Segment] {
 			r.open, _, _ = r.open.Insert(tabletKey(segment.Tablets[0]), segment.Segment)
-		} else {
-			r.noteClosed(segment.Segment)
 		}
 	}
 	r.summary = e.Summary
@@ -99,7 +102,7 @@ func (e *storedEntry) rows() *rows {
 }
 
 // skipAhead returns the newest checkpoint between s and the record last, or else s.
-// It passes over damaged ones, since the log has all that they do.
+// It passes over damaged ones, since the log may have all that they do.
 func (m *Manager) skipAhead(ctx context.Context, s *snapshot, last uint64) (*snapshot, error) {
 	entries, err := m.log.Checkpoints(ctx, s.number)
 	if err != nil {

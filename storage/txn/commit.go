@@ -13,9 +13,9 @@ import (
 type request struct {
 	transaction
 	wanted []change
-	// These are for the rebase.
-	seen  uint64
-	blind bool
+	// These are for the rebase. first is the oldest snapshot that it has relied on, or 0.
+	first, seen, followed uint64
+	blind                 bool
 
 	done chan struct{}
 	err  error
@@ -87,7 +87,6 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 			}
 			m.publish(next)
 			m.considerCheckpoint(next)
-			m.considerFlush(next, written)
 		}
 		if !errors.Is(err, commitlog.ErrTaken) {
 			return err

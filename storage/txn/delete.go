@@ -24,6 +24,20 @@ type deletion struct {
 
 func (d deletion) inTablet(t block.Tablet) bool { return t.Slot == d.Slot && t.Bucket == d.Bucket }
 
+func findDeletion(ordered []deletion, place int32) (at int, found bool) {
+	return slices.BinarySearchFunc(ordered, place, func(d deletion, place int32) int { return cmp.Compare(d.Place, place) })
+}
+
+// withDeletion adds rows to a list that is in the order of its blocks. It changes the list, but none of its bitmaps.
+func withDeletion(ordered []deletion, d deletion) []deletion {
+	at, found := findDeletion(ordered, d.Place)
+	if !found {
+		return slices.Insert(ordered, at, d)
+	}
+	ordered[at].Rows.Bitmap = roaring.Or(ordered[at].Rows.Bitmap, d.Rows.Bitmap)
+	return ordered
+}
+
 // removal deletes rows from some of a segment's blocks.
 type removal struct {
 	Table   catalog.ID `json:"table"`
@@ -74,15 +88,12 @@ func (s *snapshot) delete(r *removal) error {
 			d.Slot = h.Tablets[0].Slot
 		}
 		tablet := slices.IndexFunc(h.Tablets, d.inTablet)
-		at, before := slices.BinarySearchFunc(stored.Deleted, d, func(a, b deletion) int { return cmp.Compare(a.Place, b.Place) })
-		switch {
-		case tablet < 0 || before && stored.Deleted[at].Rows.Intersects(d.Rows.Bitmap):
+		at, before := findDeletion(stored.Deleted, d.Place)
+		_, gone := slices.BinarySearch(h.Gone, d.Place)
+		if tablet < 0 || gone || before && stored.Deleted[at].Rows.Intersects(d.Rows.Bitmap) {
 			return errRowsGone(table)
-		case before:
-			stored.Deleted[at].Rows.Bitmap = roaring.Or(stored.Deleted[at].Rows.Bitmap, d.Rows.Bitmap)
-		default:
-			stored.Deleted = slices.Insert(stored.Deleted, at, d)
 		}
+		stored.Deleted = withDeletion(stored.Deleted, d)
 		if partition := s.get(h.Tablets[tablet].Partition); partition != nil {
 			s.write(partition.ID, partition.rows)
 		}
@@ -114,7 +125,7 @@ func (t *Txn) removalsOf(ctx context.Context, blocks *block.Reader, table *entry
 	moved := t.movedTables()
 	for _, at := range slices.Sorted(maps.Keys(bySegment)) {
 		for _, r := range t.byOwner(&removal{Table: table.ID, Segment: segments[at].Segment, Blocks: bySegment[at]}) {
-			s := step{change: change{Delete: r, pinned: moved}, action: "delete from " + table.label()}
+			s := step{change: change{Delete: r, moved: moved}, action: "delete from " + table.label()}
 			for _, d := range r.Blocks {
 				s.rows += int64(d.Rows.GetCardinality())
 			}
@@ -127,7 +138,7 @@ func (t *Txn) removalsOf(ctx context.Context, blocks *block.Reader, table *entry
 // locate finds the tablet of a removal's block, and drops the rows that it has lost already.
 func locate(ctx context.Context, blocks *block.Reader, h *held, r block.Removal) (deletion, error) {
 	d := deletion{Place: int32(r.Block - h.FirstBlock), Slot: h.Tablets[0].Slot, Bucket: h.Tablets[0].Bucket, Rows: r.Rows}
-	if at := slices.IndexFunc(h.Deleted, func(old deletion) bool { return old.Place == d.Place }); at >= 0 {
+	if at, found := findDeletion(h.Deleted, d.Place); found {
 		d.Rows.AndNot(h.Deleted[at].Rows.Bitmap)
 	}
 	if len(h.Tablets) == 1 {
@@ -173,7 +184,7 @@ func (t *Txn) byOwner(whole *removal) (parts []*removal) {
 }
 
 // movedTables returns the tables between which the transaction has moved rows. The
-// numbers that those got stay what they are only so long as nobody else writes to either.
+// numbers that those got stay what they are only so long as nobody else writes to either, or compacts it.
 func (t *Txn) movedTables() (ids []catalog.ID) {
 	for _, s := range t.steps {
 		ids = append(ids, s.moves...)

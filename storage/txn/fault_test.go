@@ -38,6 +38,7 @@ const (
 )
 
 // trial is a run of transactions, each of which creates a table and puts rows in it and in a shared one.
+// Each also takes the shared row that the one before left, and before it commits, that table is compacted and the store cleaned.
 type trial struct {
 	sizes    [][2]int
 	outcomes []outcome
@@ -56,10 +57,18 @@ func (r *trial) run(store object.Store) {
 		return
 	}
 	defer m.Close()
+	cleaner := m.NewCleaner(newReader(store))
+	// Upkeep may fail too, and nothing depends on it.
+	upkeep := func(*Txn) error {
+		_ = compact(m, "shared", everyBlock)
+		_, _ = cleaner.Clean(ctx, 0)
+		return nil
+	}
 	for i, size := range r.sizes {
 		own := fmt.Sprint("t", i)
-		err := commit(m, ensureShared, create(own),
-			insert(own, slices.Repeat([]int64{int64(i)}, size[0])...), insert("shared", slices.Repeat([]int64{int64(i)}, size[1])...))
+		err := commit(m, ensureShared, create(own), insert(own, slices.Repeat([]int64{int64(i)}, size[0])...),
+			remove("shared", func(value int64) bool { return value >= token }), insert("shared", token+int64(i)),
+			insert("shared", slices.Repeat([]int64{int64(i)}, size[1])...), upkeep)
 		if err == nil {
 			r.outcomes[i] = acknowledged
 		} else if sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
@@ -67,6 +76,9 @@ func (r *trial) run(store object.Store) {
 		}
 	}
 }
+
+// token plus its number is the row that a transaction leaves.
+const token = 100
 
 func ensureShared(tx *Txn) error {
 	if tx.Relation(public("shared")) != nil {
@@ -80,12 +92,15 @@ func (r *trial) verify(store object.Store) (err error) {
 	m := must(Open(ctx, store))
 	defer m.Close()
 	check(commit(m, ensureShared, insert("shared", -1)))
+	must(m.NewCleaner(newReader(store)).Clean(ctx, 0))
 	tx := begin(m)
+	var tokens []int64
 	for i, size := range r.sizes {
 		var found [2]int
 		own := fmt.Sprint("t", i)
 		created := tx.Relation(public(own)) != nil
 		if created {
+			tokens = []int64{token + int64(i)}
 			found[0] = len(valuesIn(tx, own))
 		}
 		found[1] = len(slices.DeleteFunc(valuesIn(tx, "shared"), func(value int64) bool { return value != int64(i) }))
@@ -93,6 +108,9 @@ func (r *trial) verify(store object.Store) (err error) {
 		if told := r.outcomes[i]; (!whole || told == refused) && (!absent || told == acknowledged) {
 			return fmt.Errorf("transaction %d was %s and has %v rows of %v", i, told, found, size)
 		}
+	}
+	if found := slices.DeleteFunc(valuesIn(tx, "shared"), func(value int64) bool { return value < token }); !slices.Equal(found, tokens) {
+		return fmt.Errorf("the tokens are %v, not %v", found, tokens)
 	}
 	return nil
 }
@@ -103,7 +121,10 @@ func healthy(objecttest.Verb, string) objecttest.Fault { return objecttest.None 
 func try(t *testing.T, what mishap, operation int) (reached bool) {
 	disk, r := objecttest.NewDisk(t), newTrial(rand.New(rand.NewPCG(*faultSeed, 0)))
 	count, victim := 0, "none"
+	var counting sync.Mutex
 	store := disk.Open(func(verb objecttest.Verb, name string) objecttest.Fault {
+		counting.Lock()
+		defer counting.Unlock()
 		switch count++; {
 		case count < operation:
 			return objecttest.None

@@ -24,9 +24,9 @@ type Commit struct {
 	Summary string
 }
 
-// Commits visits the commits to the database that the transaction sees, oldest first.
+// Commits visits the commits to the database that the transaction sees, oldest first, from the horizon on.
 func (t *Txn) Commits(ctx context.Context, visit func(Commit)) error {
-	return t.manager.log.Scan(ctx, 1, t.base.number, func(r *record) error {
+	return t.manager.log.Scan(ctx, max(t.base.horizon, 1), t.base.number, func(r *record) error {
 		for _, committed := range r.Transactions {
 			if committed.Database == t.database {
 				visit(Commit{r.Number, r.Time, committed.User, committed.Summary})
@@ -44,26 +44,61 @@ func (t *Txn) At(env *function.Env, moment string) (*Txn, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := m.recalled.Load()
-	if s == nil || s.number > number {
-		s = emptySnapshot()
+	if err := t.holdPast(env.Context, number); err != nil {
+		return nil, err
 	}
-	if s.number < number {
-		if s, err = m.skipAhead(env.Context, s, number); err == nil {
-			s, err = m.replayTo(env.Context, s, number)
-		}
-		if err != nil {
-			return nil, err
-		}
-		m.recalled.Store(s)
+	s, err := m.recall(env.Context, number)
+	if err != nil {
+		return nil, err
 	}
 	return t.frozenAt(s, s), nil
+}
+
+// holdPast moves the transaction's hold back to a snapshot, unless that is behind the horizon.
+func (t *Txn) holdPast(ctx context.Context, number uint64) error {
+	m := t.manager
+	was := m.lease.move(t.hold, func(held uint64) uint64 { return min(held, number) })
+	if was <= number {
+		return nil
+	}
+	// A store that cannot be written to can still be read, and then is unlikely to be cleaned.
+	_ = m.renewLease(ctx)
+	s, err := m.latest(ctx)
+	if err == nil && number < s.horizon {
+		err = errTooOld(s.horizon)
+	}
+	if err != nil {
+		m.lease.move(t.hold, func(uint64) uint64 { return was })
+	}
+	return err
+}
+
+// recall returns the snapshot after a record.
+func (m *Manager) recall(ctx context.Context, number uint64) (s *snapshot, err error) {
+	if s = m.recalled.Load(); s == nil || s.number > number {
+		s = emptySnapshot()
+	}
+	if s.number == number {
+		return s, nil
+	}
+	if s, err = m.skipAhead(ctx, s, number); err == nil {
+		s, err = m.replayTo(ctx, s, number)
+	}
+	if err != nil {
+		return nil, err
+	} else if s.number != number {
+		return nil, errTooOld(s.number)
+	}
+	m.recalled.Store(s)
+	return s, nil
 }
 
 // locate returns the number of the record, up to newest's, that moment means.
 func (m *Manager) locate(env *function.Env, newest *snapshot, moment string) (uint64, error) {
 	if number, err := strconv.ParseUint(strings.TrimSpace(moment), 10, 64); err == nil {
-		if number == 0 || number > newest.number {
+		if number > 0 && number < newest.horizon {
+			return 0, errTooOld(newest.horizon)
+		} else if number == 0 || number > newest.number {
 			return 0, sqlerr.New(sqlerr.InvalidParameterValue, "there is no commit %d", number).
 				WithDetail("Commits are numbered from 1 to %d.", newest.number)
 		}
@@ -73,23 +108,36 @@ func (m *Manager) locate(env *function.Env, newest *snapshot, moment string) (ui
 	if err != nil {
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "%q is neither a commit number nor a time", moment)
 	}
-	// The answer is in [low, high], where 0 is none. Times rise with numbers.
-	low, high := uint64(0), newest.number
+	number, err := m.lastBefore(env.Context, newest, limit.Int)
+	if err == nil && number == 0 {
+		err = errTooOld(newest.horizon).WithHint("No commit at or before %s is kept.", moment)
+	}
+	return number, err
+}
+
+// lastBefore returns the last record from the horizon on, up to newest's, that is not after a time in microseconds, or 0.
+func (m *Manager) lastBefore(ctx context.Context, newest *snapshot, limit int64) (uint64, error) {
+	if newest.time.UnixMicro() <= limit {
+		return newest.number, nil
+	}
+	// The answer is in [low, high]. Times rise with numbers.
+	none := max(newest.horizon, 1) - 1
+	low, high := none, newest.number-1
 	for low < high {
 		middle := (low + high + 1) / 2
-		switch r, err := m.log.Read(env.Context, middle); {
+		switch r, err := m.log.Read(ctx, middle); {
 		case err != nil:
 			return 0, err
 		case r == nil:
 			return 0, envelope.Missing(commitlog.Name(middle))
-		case r.Time.UnixMicro() <= limit.Int:
+		case r.Time.UnixMicro() <= limit:
 			low = middle
 		default:
 			high = middle - 1
 		}
 	}
-	if low == 0 {
-		return 0, sqlerr.New(sqlerr.SnapshotTooOld, "snapshot too old").WithDetail("The store has no commit at or before %s.", moment)
+	if low == none {
+		return 0, nil
 	}
 	return low, nil
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
@@ -43,31 +42,4 @@ func TestThePastCanBeListedAndRead(t *testing.T) {
 		_, err := now.At(env, moment)
 		expectCode(t, err, code)
 	}
-}
-
-func TestClosedInlineBlocksMoveToFiles(t *testing.T) {
-	store := objecttest.NewStore(t)
-	m := open(t, store)
-	tx := begin(m)
-	table := must(tx.CreateTable(ctx, &catalog.Table{Header: oneColumn("t")}))
-	want := make([]int64, 40000)
-	for i := range want {
-		want[i] = int64(i) << 40
-	}
-	for values := range slices.Chunk(want, 4000) {
-		check(insert("t", values...)(tx))
-	}
-	check(tx.Commit(ctx))
-	before := begin(m)
-	m.Close()
-
-	after := begin(open(t, store))
-	segments := after.Contents(table.ID).Segments
-	if len(segments) != 2 || segments[0].Path == "" || segments[0].Inline != nil || segments[1].Path != "" {
-		t.Fatalf("of %d segments, the first is at %q", len(segments), segments[0].Path)
-	}
-	if !slices.Equal(valuesIn(after, "t"), want) || dump(after) != dump(before) || after.Contents(table.ID).Stats[1].Nulls != 0 {
-		t.Error("flushing changed the table")
-	}
-	check(cmp.Or(truncate("t")(before), before.Commit(ctx)))
 }

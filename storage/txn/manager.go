@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
@@ -46,8 +47,14 @@ type Manager struct {
 	head atomic.Pointer[snapshot]
 	// recalled is the past snapshot that was last asked for. A session tends to ask again.
 	recalled atomic.Pointer[snapshot]
-	flushing atomic.Bool
 	tempIDs  atomic.Uint32
+	lease    *lease
+	// account is nil until ChargeTo. charged is what it counts for head.
+	account *memory.Account
+	charged atomic.Int64
+	// alive ends with Close.
+	alive context.Context
+	end   context.CancelFunc
 
 	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
 	reading, writing, reserving turn
@@ -57,7 +64,6 @@ type Manager struct {
 	mu             sync.Mutex
 	waiting        []*request
 	lastCheckpoint commitlog.Entry
-	closed         bool
 	background     sync.WaitGroup
 }
 
@@ -81,7 +87,7 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{store: store, log: log, reading: make(turn, 1), writing: make(turn, 1), reserving: make(turn, 1)}
+	m := &Manager{store: store, log: log, lease: newLease(), reading: make(turn, 1), writing: make(turn, 1), reserving: make(turn, 1)}
 	s, err := m.skipAhead(ctx, emptySnapshot(), math.MaxUint64)
 	if err != nil {
 		return nil, err
@@ -97,6 +103,7 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 		return nil, err
 	}
 	m.head.Store(s)
+	m.alive, m.end = context.WithCancel(context.Background())
 	return m, nil
 }
 
@@ -115,19 +122,20 @@ func (m *Manager) initialize(ctx context.Context) error {
 // StoreID returns a string that tells this store from every other.
 func (m *Manager) StoreID() string { return m.log.StoreID }
 
-// Close waits for the work that commits have started in the background.
+// Close waits for the work that commits have started in the background, and gives up the lease.
 func (m *Manager) Close() {
 	m.mu.Lock()
-	m.closed = true
+	m.end()
 	m.mu.Unlock()
 	m.background.Wait()
+	m.withdrawLease()
 }
 
 // inBackground starts work that only saves time or space, so that its failure is just logged.
 func (m *Manager) inBackground(what string, work func(ctx context.Context) error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.closed {
+	if m.alive.Err() != nil {
 		return
 	}
 	m.background.Go(func() {
@@ -155,7 +163,7 @@ func (m *Manager) latest(ctx context.Context) (*snapshot, error) {
 		return nil, err
 	}
 	defer m.reading.release()
-	if s = m.head.Load(); s.number < next.Number {
+	if s = m.head.Load(); s.number < next.Number && !next.IsTombstone() {
 		s, err = s.after(next)
 	}
 	for err == nil {
@@ -175,15 +183,36 @@ func (m *Manager) publish(s *snapshot) {
 	for head := m.head.Load(); head.number < s.number && !m.head.CompareAndSwap(head, s); {
 		head = m.head.Load()
 	}
+	m.chargeHead()
 }
 
-// replay applies the records that follow s, up to last or the end of the log.
+var errBuried = errors.New("the record is a tombstone")
+
+// replay applies the records that follow s, up to last or the end of the log. Where
+// they are tombstones it takes a checkpoint, and if that has to be one beyond last, so is the result.
 func (m *Manager) replay(ctx context.Context, s *snapshot, last uint64) (*snapshot, error) {
-	err := m.log.Scan(ctx, s.number+1, last, func(r *record) (err error) {
-		s, err = s.after(r)
-		return err
-	})
-	return s, err
+	for stuck := 0; ; {
+		var wanted uint64
+		err := m.log.Scan(ctx, s.number+1, last, func(r *record) (err error) {
+			if wanted = r.Checkpoint; r.IsTombstone() {
+				return errBuried
+			}
+			s, err = s.after(r)
+			return err
+		})
+		if !errors.Is(err, errBuried) {
+			return s, err
+		}
+		// Clean-up may replace a checkpoint between its being listed and read, so there are several tries.
+		reached := s.number
+		if s, err = m.skipAhead(ctx, s, []uint64{last, math.MaxUint64}[min(stuck, 1)]); err != nil {
+			return nil, err
+		} else if s.number > reached {
+			stuck = 0
+		} else if stuck++; stuck == 4 {
+			return nil, envelope.Damaged(commitlog.CheckpointName(wanted), "It cannot be read, and the records before it are no longer kept.")
+		}
+	}
 }
 
 // replayTo is replay where the log is known to reach last.

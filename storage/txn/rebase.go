@@ -12,6 +12,8 @@ import (
 type rebase struct {
 	// seen is the last record that the transaction saw.
 	seen uint64
+	// followed is the last one whose compactions its deletes allow for.
+	followed uint64
 	// blind is set if it does not matter to the transaction what rows it drops or truncates.
 	blind bool
 	// theirs is what has been committed, and ours is that with the changes so far.
@@ -25,7 +27,10 @@ type rebase struct {
 
 // onto applies the request's changes to s. It fails with 40001 if what was committed since the transaction looked forbids them.
 func (r *request) onto(s *snapshot) (*rebase, error) {
-	b := &rebase{seen: r.seen, blind: r.blind, theirs: s, ours: s.draft(), landed: landings{}}
+	if len(r.wanted) > 0 && r.first != 0 && r.first < s.horizon {
+		return nil, errBehindHorizon
+	}
+	b := &rebase{seen: r.seen, followed: r.followed, blind: r.blind, theirs: s, ours: s.draft(), landed: landings{}}
 	for _, c := range r.wanted {
 		if b.forestalled(c) {
 			continue
@@ -98,7 +103,9 @@ func (b *rebase) check(c change) error {
 	case c.Append != nil:
 		return b.checkAppend(c.Append)
 	case c.Delete != nil:
-		return cmp.Or(b.unchanged(false, c.Delete.Table), b.unchanged(true, c.pinned...))
+		return b.checkDelete(c.Delete, c.moved)
+	case c.Compact != nil:
+		return b.checkCompaction(c.Compact)
 	case c.Create != nil:
 		return b.checkDefinition(c.Create, false)
 	case c.Replace != nil:
@@ -128,6 +135,17 @@ func (b *rebase) unrepartitioned(table catalog.ID) error {
 		return errConflict("It added a partition to %s.", e.label())
 	}
 	return nil
+}
+
+func (b *rebase) checkDelete(r *removal, moved []catalog.ID) error {
+	err := b.unchanged(false, r.Table)
+	if slices.Contains(moved, r.Table) {
+		return cmp.Or(err, b.unchanged(true, moved...), b.uncompacted(moved...))
+	}
+	if e := b.theirs.get(r.Table); err == nil && e != nil && r.own == nil && e.Compacted > b.followed {
+		return errOvertaken
+	}
+	return err
 }
 
 func (b *rebase) checkAppend(added *tableSegment) error {

@@ -22,10 +22,10 @@ type rows struct {
 	segments *iradix.Tree[*held] // by number
 	// open has, by tablet, the inline segment that small writes go on adding to. A write to files closes them all.
 	open *iradix.Tree[int64]
-	// unflushed has the numbers of the closed inline segments that are worth a file.
-	unflushed *iradix.Tree[int64]
 	// These number what comes next. Not even TRUNCATE sets them back.
 	nextSegment, nextBlock int64
+	// resident is about the memory that the segments keep alive.
+	resident int64
 
 	// summary leaves out recent, which are inline writes: summarizing costs too much to do for each.
 	summary     block.Summary
@@ -51,7 +51,7 @@ func valuesOf[T any](tree *iradix.Tree[T]) (values []T) {
 
 // emptied returns a version, yet to be finished, that has no rows.
 func (r rows) emptied() rows {
-	return rows{segments: iradix.New[*held](), open: iradix.New[int64](), unflushed: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
+	return rows{segments: iradix.New[*held](), open: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
 }
 
 // finished returns r as a version of its own.
@@ -93,28 +93,31 @@ func (r *rows) get(number int64) *held {
 	return h
 }
 
-func (r *rows) set(h *held) { r.segments, _, _ = r.segments.Insert(numberKey(h.Segment), h) }
+func (r *rows) set(h *held) {
+	var old *held
+	r.segments, old, _ = r.segments.Insert(numberKey(h.Segment), h)
+	r.resident += h.resident() - old.resident()
+}
+
+// count uses up a segment's numbers.
+func (r *rows) count(stored storedSegment) {
+	r.nextSegment, r.nextBlock = max(r.nextSegment, stored.Segment+1), max(r.nextBlock, stored.FirstBlock+int64(stored.Blocks))
+}
 
 // add puts a segment after the others.
 func (r *rows) add(stored storedSegment) {
 	r.set(hold(stored, nil))
-	r.nextSegment, r.nextBlock = max(r.nextSegment, stored.Segment+1), max(r.nextBlock, stored.FirstBlock+int64(stored.Blocks))
-	var closed []int64
-	if stored.Inline == nil {
-		closed, r.open = valuesOf(r.open), iradix.New[int64]()
-	} else if open, previous, replaced := r.open.Insert(tabletKey(stored.Tablets[0]), stored.Segment); replaced {
-		closed, r.open = []int64{previous}, open
+	if r.count(stored); stored.Inline == nil {
+		r.open = iradix.New[int64]()
 	} else {
-		r.open = open
-	}
-	for _, number := range closed {
-		r.noteClosed(number)
+		r.open, _, _ = r.open.Insert(tabletKey(stored.Tablets[0]), stored.Segment)
 	}
 }
 
-func (r *rows) noteClosed(number int64) {
-	if h := r.get(number); h != nil && h.Inline != nil && h.Bytes >= minFlushBytes {
-		r.unflushed, _, _ = r.unflushed.Insert(numberKey(number), number)
+// close has a segment take no more rows.
+func (r *rows) close(h *held) {
+	if open, _ := r.open.Get(tabletKey(h.Tablets[0])); open == h.Segment {
+		r.open, _, _ = r.open.Delete(tabletKey(h.Tablets[0]))
 	}
 }
 
@@ -125,10 +128,8 @@ func (r *rows) replace(old, now *held) {
 		return
 	}
 	r.segments, _, _ = r.segments.Delete(numberKey(old.Segment))
-	r.unflushed, _, _ = r.unflushed.Delete(numberKey(old.Segment))
-	if open, _ := r.open.Get(tabletKey(old.Tablets[0])); open == old.Segment {
-		r.open, _, _ = r.open.Delete(tabletKey(old.Tablets[0]))
-	}
+	r.resident -= old.resident()
+	r.close(old)
 	if r.segments.Len() == 0 {
 		*r = r.emptied()
 	}

@@ -17,6 +17,13 @@ type list[T any] struct {
 
 func (l *list[T]) with(value T) *list[T] { return &list[T]{value, l} }
 
+func listOf[T any](oldestFirst []T) (l *list[T]) {
+	for _, value := range oldestFirst {
+		l = l.with(value)
+	}
+	return l
+}
+
 func (l *list[T]) oldestFirst() (values []T) {
 	for ; l != nil; l = l.earlier {
 		values = append(values, l.value)
@@ -25,7 +32,7 @@ func (l *list[T]) oldestFirst() (values []T) {
 	return values
 }
 
-// storedSegment is a segment with its numbers. Its Tablets lose those that leave
+// storedSegment is a segment with its numbers. Its Tablets lose the blocks that leave
 // the table, while its other counts stay as they were written.
 type storedSegment struct {
 	Segment    int64 `json:"segment"`
@@ -33,6 +40,8 @@ type storedSegment struct {
 	block.Written
 	// Deleted is in the order of the blocks.
 	Deleted []deletion `json:"deleted,omitempty"`
+	// Gone has, in order, the places of the blocks that compaction has taken.
+	Gone []int32 `json:"gone,omitempty"`
 }
 
 // withTablets returns s with just some of its tablets.
@@ -80,7 +89,7 @@ func (h *held) whole() storedSegment {
 }
 
 func (h *held) describe() *catalog.Segment {
-	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Inline: h.whole().Inline}
+	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Inline: h.whole().Inline, Gone: h.Gone}
 	for _, t := range h.Tablets {
 		s.Tablets, s.Blocks, s.Rows = append(s.Tablets, catalog.Tablet(t)), s.Blocks+int(t.Blocks), s.Rows+t.Rows
 	}
@@ -89,7 +98,7 @@ func (h *held) describe() *catalog.Segment {
 		_, _ = d.Rows.WriteTo(&rows) // a Buffer does not fail
 		s.Deleted = append(s.Deleted, catalog.Deleted{Place: d.Place, Slot: d.Slot, Bucket: d.Bucket, Rows: rows.Bytes(), Count: int32(d.Rows.GetCardinality())})
 	}
-	s.Bytes = int64(float64(h.Bytes) * (float64(s.Rows) / float64(h.Rows)))
+	s.Bytes, s.Unused = int64(float64(h.Bytes)*(float64(s.Rows)/float64(h.Rows))), h.Rows-s.Rows
 	return s
 }
 

@@ -19,6 +19,9 @@ type snapshot struct {
 	time   time.Time
 	// nextID is the first that no node has reserved.
 	nextID catalog.ID
+	lineage
+	// resident is the sum of that of the entries.
+	resident int64
 
 	entries *iradix.Tree[*entry]
 	// index finds entries by their keys.
@@ -45,6 +48,7 @@ type stamps struct {
 	Written uint64 `json:"written,omitempty"`
 	// Repartitioned is when a table last gained a partition.
 	Repartitioned uint64 `json:"repartitioned,omitempty"`
+	Compacted     uint64 `json:"compacted,omitempty"`
 }
 
 func (e *entry) table() *catalog.Table { return e.relation.(*catalog.Table) }
@@ -118,14 +122,32 @@ func (s *snapshot) dependents(id catalog.ID) []*entry {
 	return append(s.children(id), s.findAll(key(id, byDependency))...)
 }
 
+// segmentsInFiles returns those of every table that are not inline.
+func (s *snapshot) segmentsInFiles() (segments []*catalog.Segment) {
+	for _, e := range valuesOf(s.entries) {
+		if e.rows == nil {
+			continue
+		}
+		for _, h := range valuesOf(e.rows.segments) {
+			if h.Path != "" {
+				segments = append(segments, h.segment())
+			}
+		}
+	}
+	return segments
+}
+
 // edit replaces an entry that exists with an altered copy that has the same keys.
 func (s *snapshot) edit(id catalog.ID, alter func(e *entry)) {
 	e := *s.get(id)
+	s.resident -= e.resident()
 	alter(&e)
+	s.resident += e.resident()
 	s.entries, _, _ = s.entries.Insert(key(id, ""), &e)
 }
 
 func (s *snapshot) add(e *entry) {
+	s.resident += e.resident()
 	s.entries, _, _ = s.entries.Insert(key(e.ID, ""), e)
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Insert(k, e.ID)
@@ -136,6 +158,7 @@ func (s *snapshot) add(e *entry) {
 }
 
 func (s *snapshot) remove(e *entry) {
+	s.resident -= e.resident()
 	s.entries, _, _ = s.entries.Delete(key(e.ID, ""))
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Delete(k)

@@ -21,6 +21,8 @@ type Temp struct {
 	// entries has the schema first.
 	entries []*entry
 	objects map[catalog.ID][]string // by table
+	// hold is nil while there are no objects.
+	hold *snapshotHold
 }
 
 // NewTemp returns an empty temporary schema.
@@ -36,7 +38,10 @@ func (t *Temp) Clear() {
 
 func (t *Temp) discard(table catalog.ID) {
 	block.Discard(t.manager.store, t.objects[table])
-	delete(t.objects, table)
+	if delete(t.objects, table); len(t.objects) == 0 && t.hold != nil {
+		t.manager.lease.release(t.hold)
+		t.hold = nil
+	}
 }
 
 // graft returns s with the entries of t, which may be nil.
@@ -58,8 +63,11 @@ func (t *Temp) keep(committed *Txn) {
 		t.entries = append([]*entry{schema}, committed.view.children(schema.ID)...)
 	}
 	for _, s := range committed.steps {
-		if s.Append != nil && isTemp(s.Append.Table) {
+		if s.Append != nil && isTemp(s.Append.Table) && len(s.objects) > 0 {
 			t.objects[s.Append.Table] = append(t.objects[s.Append.Table], s.objects...)
+			if lease := t.manager.lease; t.hold == nil {
+				t.hold = lease.take(&snapshotHold{number: lease.numberOf(committed.hold), temp: true})
+			}
 		}
 		for _, id := range append([]catalog.ID{s.Truncate}, s.Drop...) {
 			t.discard(id)

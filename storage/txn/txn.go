@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -47,11 +48,19 @@ type Txn struct {
 	base, view *snapshot
 	steps      []step
 	landed     landings
+	// taken counts the calls of take.
+	taken int
+	// charged is the memory that is counted for its changes.
+	charged int64
+	// hold is released when the transaction ends. Those that are frozen share their origin's.
+	hold *snapshotHold
 }
 
 // step is a change that is not committed yet.
 type step struct {
 	change
+	// serial is the count of takes before its own. Steps may be split, so their places mean nothing.
+	serial int
 	// These are what the log's summary says of it.
 	action string
 	rows   int64
@@ -62,8 +71,9 @@ type step struct {
 }
 
 // Begin starts a transaction that sees every commit acknowledged so far, by any node.
+// It holds clean-up back until Commit or Rollback.
 func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
-	s, err := m.latest(ctx)
+	s, h, err := m.holdLatest(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -72,9 +82,10 @@ func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
 	}
 	database := s.child(0, options.Database)
 	if database == nil {
+		m.lease.release(h)
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, options.Database)
 	}
-	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, view: options.Temp.graft(s), landed: landings{}}, nil
+	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, view: options.Temp.graft(s), landed: landings{}, hold: h}, nil
 }
 
 // SetIsolation changes the level, which starts as ReadCommitted.
@@ -90,19 +101,24 @@ func (t *Txn) Refresh(ctx context.Context) error {
 	if err != nil || s.number == t.base.number {
 		return err
 	}
-	return t.moveTo(s)
+	steps, err := t.manager.follow(ctx, t.steps, t.base.number, s)
+	if err != nil {
+		return err
+	}
+	return t.moveTo(s, steps)
 }
 
-func (t *Txn) moveTo(base *snapshot) error {
-	done, err := t.request(t.steps).onto(t.temp.graft(base))
+// moveTo takes steps whose deletes have followed the compactions up to base.
+func (t *Txn) moveTo(base *snapshot, steps []step) error {
+	done, err := t.request(steps, base.number).onto(t.temp.graft(base))
 	if err == nil {
-		t.base, t.view, t.landed = base, done.ours, done.landed
+		t.base, t.view, t.steps, t.landed = base, done.ours, steps, done.landed
 	}
 	return err
 }
 
-func (t *Txn) request(steps []step) *request {
-	r := &request{transaction: transaction{Database: t.database, User: t.user}, seen: t.base.number}
+func (t *Txn) request(steps []step, followed uint64) *request {
+	r := &request{transaction: transaction{Database: t.database, User: t.user}, seen: t.base.number, followed: followed}
 	for _, s := range steps {
 		r.wanted = append(r.wanted, s.change)
 	}
@@ -121,7 +137,8 @@ func (t *Txn) take(steps ...step) error {
 		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot write while snapshot_at is set")
 	}
 	view := t.read().draft()
-	for _, s := range steps {
+	for i, s := range steps {
+		steps[i].serial = t.taken
 		if d := cmp.Or(s.Create, s.Replace); d != nil {
 			if err := checkLifetime(d); err != nil {
 				return err
@@ -131,7 +148,10 @@ func (t *Txn) take(steps ...step) error {
 			return err
 		}
 	}
-	t.view, t.steps = view, append(t.steps, steps...)
+	if err := t.charge(view); err != nil {
+		return err
+	}
+	t.view, t.steps, t.taken = view, append(t.steps, steps...), t.taken+1
 	return nil
 }
 
@@ -139,8 +159,11 @@ func (t *Txn) take(steps ...step) error {
 func (t *Txn) Frozen() *Txn { return t.frozenAt(t.base, t.read()) }
 
 func (t *Txn) frozenAt(base, view *snapshot) *Txn {
-	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, view: view}
+	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, view: view, hold: t.hold}
 }
+
+// Generation identifies the committed snapshot that the transaction sees. The files that it appends must be named after it.
+func (t *Txn) Generation() uint64 { return t.base.generation() }
 
 // DatabaseID returns the id of the transaction's database.
 func (t *Txn) DatabaseID() catalog.ID { return t.database }
@@ -198,21 +221,21 @@ func (t *Txn) Truncate(id catalog.ID) error {
 }
 
 // Savepoint is a moment in a transaction. Rolling back to an earlier one makes it meaningless.
-type Savepoint struct{ steps int }
+type Savepoint struct{ taken int }
 
 // Savepoint returns the present moment.
-func (t *Txn) Savepoint() Savepoint { return Savepoint{len(t.steps)} }
+func (t *Txn) Savepoint() Savepoint { return Savepoint{t.taken} }
 
 // RollbackTo undoes the changes made since a savepoint, and deletes their files.
 func (t *Txn) RollbackTo(moment Savepoint) {
-	if moment.steps >= len(t.steps) {
+	kept := slices.IndexFunc(t.steps, func(s step) bool { return s.serial >= moment.taken })
+	if kept < 0 {
 		return
 	}
-	for _, undone := range t.steps[moment.steps:] {
+	for _, undone := range t.steps[kept:] {
 		block.Discard(t.manager.store, undone.objects)
 	}
-	t.steps = slices.Clip(t.steps[:moment.steps])
-	if err := t.moveTo(t.base); err != nil {
+	if err := t.moveTo(t.base, slices.Clip(t.steps[:kept])); err != nil {
 		panic(sqlerr.Internal("changes that held no longer do: %s", err))
 	}
 }
@@ -223,8 +246,13 @@ func (t *Txn) undoOnError(moment Savepoint, err *error) {
 	}
 }
 
-// Rollback undoes every change. After Commit it does nothing.
-func (t *Txn) Rollback() { t.RollbackTo(Savepoint{}) }
+// Rollback undoes every change, and ends the transaction. After Commit it does nothing.
+func (t *Txn) Rollback() {
+	if t.RollbackTo(Savepoint{}); !t.frozen {
+		t.manager.lease.release(t.hold)
+		_ = t.charge(t.base) // that is never more
+	}
+}
 
 // Commit makes the changes durable, and visible on every node. The error 08007
 // means that this may have happened; any other, that it has not.
@@ -235,16 +263,31 @@ func (t *Txn) Commit(ctx context.Context) error { return t.commit(ctx, false) }
 func (t *Txn) Autocommit(ctx context.Context) error { return t.commit(ctx, true) }
 
 func (t *Txn) commit(ctx context.Context, blind bool) (err error) {
+	defer t.Rollback()
 	if steps := lasting(t.steps); len(steps) > 0 {
-		r := t.request(steps)
-		r.blind, r.Summary = blind, summarize(steps)
-		err = t.manager.commit(ctx, r)
+		err = t.submit(ctx, steps, blind)
 	}
-	if surelyFailed(err) {
-		t.Rollback()
-	} else if err == nil && t.temp != nil && len(t.steps) > 0 {
+	if err == nil && t.temp != nil && len(t.steps) > 0 {
 		t.temp.keep(t)
 	}
-	t.steps = nil
+	if !surelyFailed(err) {
+		t.steps = nil
+	}
+	return err
+}
+
+// submit follows compactions outside the turn to write, so that other commits do not wait for that.
+func (t *Txn) submit(ctx context.Context, steps []step, blind bool) (err error) {
+	m := t.manager
+	for followed := t.base.number; err == nil; {
+		r := t.request(steps, followed)
+		r.first, r.blind, r.Summary = m.lease.numberOf(t.hold), blind, summarize(steps)
+		if err := m.commit(ctx, r); !errors.Is(err, errOvertaken) {
+			return err
+		}
+		head := m.head.Load()
+		steps, err = m.follow(ctx, steps, followed, head)
+		followed = head.number
+	}
 	return err
 }

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -57,7 +59,7 @@ type action func(tx *Txn) error
 
 func create(name string) action {
 	return func(tx *Txn) error {
-		_, err := tx.CreateTable(ctx, &catalog.Table{Header: oneColumn(name), RowsPerBlock: 4})
+		_, err := tx.CreateTable(ctx, &catalog.Table{Header: oneColumn(name), RowsPerBlock: 4, BlocksPerSegment: 2})
 		return err
 	}
 }
@@ -88,7 +90,7 @@ func insert(name string, values ...int64) action {
 func insertRows(tx *Txn, table *catalog.Table, rows *vector.Batch) (err error) {
 	receipt := &block.Receipt{Table: table.ID, Segments: []block.Written{block.WriteInline(table, block.Tablet{}, rows)}}
 	if !block.FitsInline(table, rows.Len, rows.Size(), 1) {
-		w, encoder := block.NewWriter(ctx, tx.manager.store, table), block.NewEncoder(table, nil)
+		w, encoder := block.NewWriter(ctx, tx.manager.store, table, tx.Generation()), block.NewEncoder(table, nil)
 		if err = w.Add(0, block.Tablet{}, must(encoder.Encode(rows))); err == nil {
 			receipt, err = w.Finish(encoder.Summary())
 		}
@@ -122,19 +124,67 @@ func commit(m *Manager, actions ...action) error {
 	return tx.Commit(ctx)
 }
 
-// eachBlock visits a table's blocks, with all their columns.
-func eachBlock(tx *Txn, table *catalog.Table, visit func(info block.Info, columns []*vector.Vector)) {
-	reader := block.NewReader(tx.manager.store, cache.New(memory.NewBudget(1<<30)))
-	for _, segment := range tx.Contents(table.ID).Segments {
-		index := must(reader.Index(ctx, segment))
+func newReader(store object.Store) *block.Reader {
+	return block.NewReader(store, cache.New(memory.NewBudget(1<<30)))
+}
+
+// readBlocks visits blocks with the live rows of some columns.
+func readBlocks(store object.Store, contents *catalog.Contents, columns []catalog.Column, visit func(Block, []*vector.Vector)) (err error) {
+	defer sqlerr.Recover(&err)
+	reader := newReader(store)
+	for _, segment := range contents.Segments {
+		index, err := reader.Index(ctx, segment)
+		if err != nil {
+			return err
+		}
 		for b, info := range index.Blocks {
-			var columns []*vector.Vector
-			for _, column := range table.Columns {
-				columns = append(columns, must(reader.Column(ctx, index, b, column, true)).Vector)
+			live := vector.AllRows(info.Rows)
+			if deleted := segment.DeletedFrom(info.Number); deleted != nil {
+				marks := must(block.MarkDeleted(deleted, 0, info.Rows, nil))
+				live = slices.DeleteFunc(slices.Clone(live), func(row int32) bool { return marks[row] })
 			}
-			visit(info, columns)
+			var vectors []*vector.Vector
+			for _, column := range columns {
+				kept := vector.NewBuilder(column.Type, nil)
+				kept.AppendRows(must(reader.Column(ctx, index, b, column, true)).Vector, live)
+				vectors = append(vectors, kept.Vector())
+			}
+			visit(Block{segment, info}, vectors)
 		}
 	}
+	return nil
+}
+
+// eachBlock visits a table's blocks, with all their columns.
+func eachBlock(tx *Txn, table *catalog.Table, visit func(info block.Info, columns []*vector.Vector)) {
+	check(readBlocks(tx.manager.store, tx.Contents(table.ID), table.Columns, func(b Block, columns []*vector.Vector) { visit(b.Info, columns) }))
+}
+
+// remove deletes the rows whose values are chosen.
+func remove(name string, chosen func(value int64) bool) action {
+	return func(tx *Txn) error {
+		table := tx.Relation(public(name)).(*catalog.Table)
+		receipt := &block.Receipt{Table: table.ID}
+		err := readBlocks(tx.manager.store, tx.Contents(table.ID), []catalog.Column{table.Columns[0], catalog.RowID}, func(b Block, columns []*vector.Vector) {
+			rows := block.Bitmap{Bitmap: roaring.New()}
+			for row, value := range vector.Values[int64](columns[0]) {
+				if chosen(value) {
+					rows.Add(uint32(vector.Values[int64](columns[1])[row]))
+				}
+			}
+			if !rows.IsEmpty() {
+				receipt.Removed = append(receipt.Removed, block.Removal{Block: b.Number, Rows: rows})
+			}
+		})
+		if err == nil {
+			_, err = tx.Append(ctx, newReader(tx.manager.store), must(receipt.Encode()))
+		}
+		return err
+	}
+}
+
+func among(values ...int64) func(int64) bool {
+	return func(value int64) bool { return slices.Contains(values, value) }
 }
 
 func valuesIn(tx *Txn, name string) (values []int64) {

@@ -6,7 +6,7 @@ SELECT * FROM shop.sale WHERE id IN (2, 3, 4, 30, 599) ORDER BY id;
 SELECT count(*), min(note), max(note), count(DISTINCT kind) FROM shop.second;
 SELECT obj_description('shop.sale'::regclass);
 SELECT partition_name, bucket, sum(row_count) FROM system.blocks WHERE table_name IN ('keyed', 'sale') GROUP BY 1, 2 ORDER BY 1, 2;
-SELECT id, length(body), left(body, 1) FROM flushed ORDER BY id;
+SELECT id, length(body), left(body, 1) FROM compacted ORDER BY id;
 INSERT INTO shop.sale (id, day, cents) VALUES (700, '2026-01-01', 0);
 INSERT INTO shop.sale (id, day, cents) VALUES (700, '2026-01-01', 1);
 SELECT * FROM shop.early WHERE id = 700;

@@ -1,0 +1,106 @@
+package upkeep
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+const (
+	// A block of so many stored bytes is not small, however few rows it has.
+	fullBytes = 32 << 20
+	// Inline rows are in every node's memory and in every checkpoint. They go to a file
+	// once a closed block of them has the first size, or all of a table's have the second.
+	heavyInlineBlock = 64 << 10
+	heavyInlineTable = 2 << 20
+	// While a table is being written to, it takes so many small blocks to make a merge, or deleted rows to make a rewrite.
+	busyFanIn   = 8
+	busyDeleted = 1000
+	quietFanIn  = 3
+)
+
+// policy picks the blocks that are worth compacting in the background. Small
+// ones are merged with others of like size, so a row is rewritten only a few times.
+type policy struct {
+	quiet bool
+	// fullRows, unless 0, stands in for the table's rows_per_block.
+	fullRows int
+}
+
+// mayPick rules out, without opening a segment, most of the tables in which pick would find nothing.
+func (p policy) mayPick(table *catalog.Table, contents *catalog.Contents) bool {
+	inline := 0
+	for _, segment := range contents.Segments {
+		if inline += len(segment.Inline); len(segment.Deleted) > 0 || segment.Unused > segment.Rows {
+			return true
+		}
+	}
+	return inline >= heavyInlineBlock || slices.ContainsFunc(contents.Tablets(), func(t catalog.Tablet) bool {
+		return t.Blocks >= quietFanIn && int64(t.Blocks-1)*int64(table.RowsPerBlock) > t.Rows
+	})
+}
+
+func (p policy) pick(table *catalog.Table, tablets []tablet) (picked []tablet) {
+	inline := 0
+	for _, blocks := range tablets {
+		for _, b := range blocks {
+			inline += len(b.Segment.Inline)
+		}
+	}
+	for _, blocks := range tablets {
+		var needy, small tablet
+		for i, b := range blocks {
+			closed := b.Path == "" && slices.ContainsFunc(blocks[i+1:], func(later txn.Block) bool { return later.Path == "" })
+			if p.wasteful(b) || b.Path == "" && inline >= heavyInlineTable || closed && b.Bytes >= heavyInlineBlock {
+				needy = append(needy, b)
+			}
+			if live(b) < cmp.Or(p.fullRows, table.RowsPerBlock)/2 && b.Bytes < fullBytes {
+				small = append(small, b)
+			}
+		}
+		if chosen := append(needy, p.mergeable(small, len(needy) > 0)...); len(chosen) > 0 {
+			slices.SortFunc(chosen, byNumber)
+			picked = append(picked, slices.CompactFunc(chosen, func(a, b txn.Block) bool { return a.Number == b.Number }))
+		}
+	}
+	return picked
+}
+
+// wasteful reports whether too much of a block, or of the files that it keeps from being deleted, is of no use.
+func (p policy) wasteful(b txn.Block) bool {
+	deleted := b.Deleted()
+	switch {
+	case b.Path == "" && b.Bytes < heavyInlineBlock:
+		return false
+	case p.quiet:
+		return 5*deleted >= b.Rows || b.Segment.Unused > b.Segment.Rows
+	default:
+		return 2*deleted >= b.Rows && deleted >= busyDeleted
+	}
+}
+
+// mergeable returns the most of the smallest blocks such that the largest of them does not dwarf the rest.
+func (p policy) mergeable(small tablet, writingAnyway bool) tablet {
+	fanIn, ratio := busyFanIn, 1
+	if p.quiet {
+		fanIn, ratio = quietFanIn, 4
+	}
+	if writingAnyway {
+		fanIn = 2
+	}
+	slices.SortStableFunc(small, func(a, b txn.Block) int { return cmp.Compare(live(a), live(b)) })
+	taken, before := 0, 0
+	for i, b := range small {
+		if i+1 >= fanIn && live(b) <= ratio*before {
+			taken = i + 1
+		}
+		before += live(b)
+	}
+	return small[:taken]
+}
+
+func live(b txn.Block) int { return b.Rows - b.Deleted() }
+
+func byNumber(a, b txn.Block) int { return cmp.Compare(a.Number, b.Number) }

@@ -1,0 +1,119 @@
+// Package upkeep keeps a store in shape without an operator: it compacts tables, and deletes what history no longer needs.
+//
+// A node looks after the tables that it has seen change, so an idle one asks the store nothing.
+// Nodes keep out of each other's way by asking, but nothing depends on the answers: the commit log
+// settles any race. A Service is safe for concurrent use.
+package upkeep
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+const (
+	tick = 500 * time.Millisecond
+	// Clean-up runs at a quarter of history_retention, and at least this often.
+	slowestCleanUp = 15 * time.Minute
+)
+
+// Config is the parts of a node that a Service uses.
+type Config struct {
+	Transactions *txn.Manager
+	Node         *exec.Node
+	Members      *member.Cluster
+	Logger       *slog.Logger
+}
+
+// Service is one node's upkeep.
+type Service struct {
+	config Config
+	peers  *coordinator.Coordinator
+	Counts Counts
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu sync.Mutex
+	// claimed has the tables that this node is compacting, or about to.
+	claimed map[catalog.ID]bool
+}
+
+// Counts is what a node's upkeep has done since it started.
+type Counts struct {
+	Compactions, CompactionFailures, BlocksCompacted, RowsCompacted, BytesWritten atomic.Int64
+	CleanUps, CleanUpFailures, FilesDeleted, BytesDeleted, RecordsBuried          atomic.Int64
+}
+
+// New returns a service that can Answer, and does nothing else until Start.
+func New(config Config) *Service { return &Service{config: config, claimed: map[catalog.ID]bool{}} }
+
+// Start begins the work in the background. The coordinator must pass its peers' questions to Answer.
+func (s *Service) Start(peers *coordinator.Coordinator) {
+	ctx, stop := context.WithCancel(context.Background())
+	s.peers, s.stop = peers, stop
+	s.running.Go(func() { every(ctx, (&watcher{Service: s}).look) })
+	s.running.Go(func() { every(ctx, s.cleaner()) })
+}
+
+// Close stops the work in the background, and waits for that. Closing twice is harmless.
+func (s *Service) Close() {
+	s.stop()
+	s.running.Wait()
+}
+
+func every(ctx context.Context, work func(context.Context)) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tick):
+			work(ctx)
+		}
+	}
+}
+
+// guarded keeps a fault in the background from ending the process.
+func guarded(work func() error) (err error) {
+	defer sqlerr.Recover(&err)
+	return work()
+}
+
+// cleaner returns what runs a round of clean-up when one is due, and this node is the first of those alive.
+func (s *Service) cleaner() func(context.Context) {
+	transactions, members := s.config.Transactions, s.config.Members
+	cleaner, last := transactions.NewCleaner(s.config.Node.Blocks), time.Now()
+	return func(ctx context.Context) {
+		if time.Since(last) < min(transactions.Retention()/4, slowestCleanUp) || members.Live()[0].ID != members.Self().ID {
+			return
+		}
+		var done txn.Cleaned
+		err := guarded(func() error {
+			// Another node may have just lengthened the retention.
+			system, err := transactions.SystemSettings(ctx)
+			if err == nil {
+				done, err = cleaner.Clean(ctx, system.Values().HistoryRetention)
+			}
+			return err
+		})
+		last = time.Now()
+		s.Counts.FilesDeleted.Add(done.Files)
+		s.Counts.BytesDeleted.Add(done.Bytes)
+		s.Counts.RecordsBuried.Add(done.Records)
+		if err == nil {
+			s.Counts.CleanUps.Add(1)
+		} else if ctx.Err() == nil {
+			s.Counts.CleanUpFailures.Add(1)
+			s.config.Logger.Warn("clean-up failed", "error", err)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package upkeep
+
+import (
+	"context"
+	"time"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+const (
+	// A table that has not been written to for so long is quiet, and worth more effort.
+	quietAfter = 10 * time.Second
+	// A job in the background has one worker and this fraction of the node's memory, and rewrites at most so many rows.
+	backgroundShare   = 4
+	backgroundJobRows = 8 << 20
+	longestBackoff    = 10 * time.Minute
+)
+
+// watcher decides when tables are compacted in the background. It acts at most twice on each write, so it cannot go round in circles.
+type watcher struct {
+	*Service
+	tables map[catalog.ID]*watched
+}
+
+type watched struct {
+	written   uint64
+	writtenAt time.Time
+	// done and doneQuiet are set once the write has been acted on, at once and after a pause.
+	done, doneQuiet bool
+
+	// fullRows, unless 0, is where blocks have turned out to be cut for lack of memory.
+	fullRows  int
+	failures  int
+	notBefore time.Time
+}
+
+func (w *watcher) look(ctx context.Context) {
+	tables := make(map[catalog.ID]*watched, len(w.tables))
+	for holding := range w.config.Transactions.Holdings() {
+		state := w.tables[holding.Table.ID]
+		if holding.Table.ManualCompaction || ctx.Err() != nil {
+			continue
+		} else if state == nil {
+			state = &watched{writtenAt: time.Now()}
+		}
+		if tables[holding.Table.ID] = state; state.written != holding.Written {
+			state.written, state.writtenAt, state.done, state.doneQuiet = holding.Written, time.Now(), false, false
+		}
+		quiet := time.Since(state.writtenAt) >= quietAfter
+		if state.doneQuiet || state.done && !quiet || time.Now().Before(state.notBefore) {
+			continue
+		}
+		var done bool
+		err := guarded(func() (err error) {
+			done, err = w.tend(ctx, holding, state, quiet)
+			return err
+		})
+		if err == nil {
+			state.done, state.doneQuiet, state.failures = done, done && quiet, 0
+		} else if ctx.Err() == nil {
+			state.failures++
+			state.notBefore = time.Now().Add(min(tick<<min(state.failures, 16), longestBackoff))
+			if !sqlerr.Is(err, sqlerr.SerializationFailure) {
+				w.config.Logger.Warn("compaction failed", "table", holding.Table.Name, "error", err)
+			}
+		}
+	}
+	w.tables = tables
+}
+
+// tend compacts what is worth it of a table. It reports false if another node is at work on that.
+func (w *watcher) tend(ctx context.Context, holding txn.Holding, state *watched, quiet bool) (done bool, err error) {
+	p := policy{quiet: quiet, fullRows: state.fullRows}
+	if !p.mayPick(holding.Table, holding.Contents()) {
+		return true, nil
+	}
+	// Reading indexes costs nothing once they are cached, unlike asking peers and the log.
+	tablets, err := w.tabletsOf(ctx, holding.Contents())
+	if err != nil || len(p.pick(holding.Table, tablets)) == 0 {
+		return true, w.config.Transactions.Explain(ctx, holding.Generation, err)
+	}
+	if !w.claim(ctx, holding.Table.ID) {
+		return false, nil
+	}
+	defer w.release(holding.Table.ID)
+	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: holding.Table.ID, jobRows: backgroundJobRows}
+	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, w.config.Node.Budget.Limit()/backgroundShare
+	err = r.compact(func(table *catalog.Table, tablets []tablet) ([]tablet, error) { return p.pick(table, tablets), nil })
+	if r.cutRows > 0 {
+		state.fullRows = r.cutRows
+	}
+	return true, err
+}

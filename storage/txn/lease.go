@@ -1,0 +1,234 @@
+package txn
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+const (
+	leaseFolder = "leases/"
+	// A lease lasts as long as history does, within these bounds, and is renewed four times as often.
+	shortestLease = 20 * time.Second
+	longestLease  = 5 * time.Minute
+	// An idle node reads the log, so that its lease can move on, at a quarter of history_retention within these bounds.
+	leaseTick    = 250 * time.Millisecond
+	slowestCheck = 10 * time.Second
+)
+
+// storedLease is what one process needs clean-up to spare.
+type storedLease struct {
+	Holder string `json:"holder"`
+	// Oldest is the first snapshot that it may read, or write files from. Temp, unless 0, is that for temporary tables.
+	Oldest uint64 `json:"oldest"`
+	Temp   uint64 `json:"temp,omitempty"`
+	// Seconds is how long it outlasts its last writing, by the store's clock.
+	Seconds int64 `json:"seconds"`
+}
+
+// snapshotHold keeps a snapshot readable, and those after it, and the files that are written from them.
+type snapshotHold struct {
+	number uint64
+	// temp is set if it keeps only the files of temporary tables.
+	temp bool
+}
+
+// lease is a manager's holds. What it has stored also covers every snapshot that has yet to be taken, so taking one writes nothing.
+type lease struct {
+	name string
+
+	mu     sync.Mutex
+	holder string
+	holds  map[*snapshotHold]struct{}
+
+	// The rest belongs to whoever has the turn.
+	renewing turn
+	stored   storedLease
+	storedAt time.Time
+}
+
+func newLease() *lease {
+	return &lease{name: leaseFolder + rand.Text(), holds: map[*snapshotHold]struct{}{}, renewing: make(turn, 1)}
+}
+
+func (l *lease) take(h *snapshotHold) *snapshotHold {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.holds[h] = struct{}{}
+	return h
+}
+
+func (l *lease) release(h *snapshotHold) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.holds, h)
+}
+
+// move returns the number that h had.
+func (l *lease) move(h *snapshotHold, to func(number uint64) uint64) uint64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	was := h.number
+	h.number = to(was)
+	return was
+}
+
+func (l *lease) numberOf(h *snapshotHold) uint64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return h.number
+}
+
+// holdLatest is latest, with a hold. That is taken first, so that no renewal can pass the snapshot in between.
+func (m *Manager) holdLatest(ctx context.Context) (*snapshot, *snapshotHold, error) {
+	h := m.lease.take(&snapshotHold{number: m.head.Load().number})
+	s, err := m.latest(ctx)
+	if err != nil {
+		m.lease.release(h)
+		return nil, nil, err
+	}
+	m.lease.move(h, func(uint64) uint64 { return s.number })
+	return s, h, nil
+}
+
+// Holds returns how many transactions, and sessions with temporary files, are holding clean-up back.
+func (m *Manager) Holds() int {
+	m.lease.mu.Lock()
+	defer m.lease.mu.Unlock()
+	return len(m.lease.holds)
+}
+
+func (m *Manager) wantedLease() storedLease {
+	life := min(max(m.Retention(), shortestLease), longestLease)
+	m.lease.mu.Lock()
+	defer m.lease.mu.Unlock()
+	wanted := storedLease{Holder: m.lease.holder, Oldest: m.head.Load().number, Seconds: int64(life.Seconds())}
+	for h := range m.lease.holds {
+		if !h.temp {
+			wanted.Oldest = min(wanted.Oldest, h.number)
+		} else if wanted.Temp == 0 || h.number < wanted.Temp {
+			wanted.Temp = h.number
+		}
+	}
+	return wanted
+}
+
+// renewLease writes the lease if it has changed, or is getting old.
+func (m *Manager) renewLease(ctx context.Context) error {
+	l := m.lease
+	if err := l.renewing.take(ctx); err != nil {
+		return err
+	}
+	defer l.renewing.release()
+	wanted, now := m.wantedLease(), time.Now()
+	if wanted == l.stored && now.Sub(l.storedAt) < wanted.life()/4 {
+		return nil
+	}
+	// A write that fails may still have happened, so nothing is known until one succeeds.
+	l.stored, l.storedAt = storedLease{}, now
+	sealed, err := envelope.Seal(envelope.Lease, &wanted)
+	if err == nil {
+		err = m.store.Put(ctx, l.name, sealed)
+	}
+	if err == nil {
+		l.stored = wanted
+	}
+	return err
+}
+
+func (l storedLease) life() time.Duration { return time.Duration(l.Seconds) * time.Second }
+
+// KeepLease has every node's clean-up spare what this manager's transactions need, until Close.
+// A store that cannot be written to can still be read, so failures are only logged.
+func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Logger) {
+	m.lease.mu.Lock()
+	m.lease.holder = holder
+	m.lease.mu.Unlock()
+	failing := false
+	renew := func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, shortestLease)
+		defer cancel()
+		_, err := m.latest(ctx)
+		if err = errors.Join(err, m.renewLease(ctx)); err != nil && !failing && m.alive.Err() == nil {
+			logger.Warn("cannot renew the lease on snapshots", "error", err)
+		}
+		failing = err != nil
+	}
+	renew(ctx)
+	m.background.Go(func() {
+		ticks := time.NewTicker(leaseTick)
+		defer ticks.Stop()
+		for last := time.Now(); ; {
+			select {
+			case <-m.alive.Done():
+				return
+			case <-ticks.C:
+			}
+			if time.Since(last) >= min(m.Retention()/4, slowestCheck, m.wantedLease().life()/8) {
+				last = time.Now()
+				renew(m.alive)
+			}
+		}
+	})
+}
+
+func (m *Manager) withdrawLease() {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	if m.lease.renewing.take(ctx) != nil {
+		return
+	}
+	defer m.lease.renewing.release()
+	if !m.lease.storedAt.IsZero() {
+		_ = m.store.Delete(ctx, m.lease.name) // it expires anyway
+		m.lease.stored, m.lease.storedAt = storedLease{}, time.Time{}
+	}
+}
+
+// leased returns the first snapshot that any process needs, and the first that may have written a
+// temporary file that is in use. It deletes the leases that have expired.
+func (m *Manager) leased(ctx context.Context) (oldest, temp uint64, err error) {
+	if err := m.renewLease(ctx); err != nil {
+		return 0, 0, err
+	}
+	listed, err := m.store.List(ctx, leaseFolder, "")
+	if err != nil {
+		return 0, 0, err
+	}
+	own := slices.IndexFunc(listed, func(info object.Info) bool { return info.Name == m.lease.name })
+	if own < 0 {
+		return 0, 0, errors.New("this node's lease has expired")
+	}
+	oldest, temp = ^uint64(0), ^uint64(0)
+	for _, info := range listed {
+		age := listed[own].Modified.Sub(info.Modified)
+		l, err := m.readLease(ctx, info.Name)
+		switch {
+		case errors.Is(err, object.ErrNotFound):
+		case age > longestLease || err == nil && age > l.life():
+			_ = m.store.Delete(ctx, info.Name) // or the next round will
+		case err != nil:
+			return 0, 0, err
+		case l.Temp != 0:
+			oldest, temp = min(oldest, l.Oldest), min(temp, l.Temp)
+		default:
+			oldest = min(oldest, l.Oldest)
+		}
+	}
+	return oldest, min(oldest, temp), nil
+}
+
+func (m *Manager) readLease(ctx context.Context, name string) (*storedLease, error) {
+	sealed, err := m.store.Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return envelope.Open[storedLease](envelope.Lease, name, sealed)
+}

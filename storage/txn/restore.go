@@ -1,0 +1,203 @@
+package txn
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// restoration makes a table or partition what it was. It copies no file: the old segments are appended again.
+type restoration struct {
+	*Txn
+	ctx    context.Context
+	blocks *block.Reader
+	past   *snapshot
+	// was is the table then, and now the one that has its name, or nil.
+	was, now *entry
+	name     catalog.Name
+	action   string
+}
+
+// RestoreTable gives a table or partition the definition and rows that it had at a moment, as for At, and
+// creates it if it has been dropped. It takes the first of the names that means something now or did then.
+func (t *Txn) RestoreTable(env *function.Env, blocks *block.Reader, names []catalog.Name, moment string) (err error) {
+	defer t.undoOnError(t.Savepoint(), &err)
+	then, err := t.At(env, moment)
+	if err != nil {
+		return err
+	}
+	r := &restoration{Txn: t, ctx: env.Context, blocks: blocks, past: then.view}
+	for _, r.name = range names {
+		if r.was, r.now = r.past.named(t.database, r.name), t.read().named(t.database, r.name); r.was != nil || r.now != nil {
+			break
+		}
+	}
+	if r.was == nil && r.now != nil {
+		r.was = r.past.get(r.now.ID)
+	}
+	switch {
+	case r.now != nil && isTemp(r.now.ID):
+		return sqlerr.New(sqlerr.FeatureNotSupported, "temporary tables have no history")
+	case r.was == nil:
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" did not exist at commit %d`, r.name.Name, r.past.number)
+	case r.was.rows == nil || r.now != nil && r.now.rows == nil:
+		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, r.name.Name)
+	case r.now != nil && r.now.PartitionOf != r.was.PartitionOf:
+		return r.errChanged("It has been attached or detached.").WithHint("Rename it, and then restore the old name.")
+	}
+	r.action = fmt.Sprintf("restore %s to commit %d", r.was.label(), r.past.number)
+	if r.was.partition != nil {
+		return r.partition()
+	}
+	return r.table()
+}
+
+// named returns nil if no relation has the name.
+func (s *snapshot) named(database catalog.ID, name catalog.Name) *entry {
+	if schema := s.child(database, name.Schema); schema != nil {
+		return s.child(schema.ID, name.Name)
+	}
+	return nil
+}
+
+func (r *restoration) errChanged(detail string) *sqlerr.Error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cannot restore "%s" to commit %d`, r.name.Name, r.past.number).WithDetail("%s", detail)
+}
+
+func (r *restoration) do(c change) error { return r.take(step{change: c, action: r.action}) }
+
+// recreate adds a definition under its old id, unless something that has lived on has that.
+func (r *restoration) recreate(d *definition) (err error) {
+	if r.view.get(d.ID) != nil {
+		if d.ID, err = r.manager.newID(r.ctx); err != nil {
+			return err
+		}
+	}
+	return r.do(change{Create: d})
+}
+
+// renamed returns the old definition under the name that was asked for.
+func (r *restoration) renamed() (*definition, error) {
+	schema, err := r.schema(r.name.Schema)
+	if err != nil {
+		return nil, err
+	}
+	d := *r.was.definition
+	d.Parent, d.Name = schema.ID, r.name.Name
+	return &d, nil
+}
+
+func (r *restoration) table() error {
+	d, err := r.renamed()
+	if err == nil && r.now == nil {
+		err = r.recreate(d)
+	} else if err == nil {
+		err = r.redefine(d)
+	}
+	if err != nil {
+		return err
+	}
+	partitions := map[catalog.ID]catalog.ID{0: 0}
+	for _, p := range r.was.table().Partitioning.Partitions {
+		if kept := r.view.get(p.ID); kept != nil && kept.PartitionOf == d.ID {
+			partitions[p.ID] = p.ID
+			continue
+		}
+		again := *r.past.get(p.ID).definition
+		if again.PartitionOf = d.ID; r.view.get(again.Parent) == nil {
+			again.Parent = d.Parent
+		}
+		if err := r.recreate(&again); err != nil {
+			return err
+		}
+		partitions[p.ID] = again.ID
+	}
+	return r.refill(d.ID, r.was.rows, partitions, r.was.rows.wholeSummary())
+}
+
+// redefine empties the table that there is and gives it the old definition. It keeps its id, and so its views.
+func (r *restoration) redefine(d *definition) error {
+	if views := r.Dependents(r.now.ID); len(views) > 0 {
+		for _, c := range r.now.table().Columns {
+			if !slices.ContainsFunc(r.was.table().Columns, func(old catalog.Column) bool { return old.Name == c.Name && old.Type == c.Type }) {
+				return sqlerr.New(sqlerr.DependentObjectsStillExist, `cannot restore "%s" because other objects depend on it`, r.name.Name).
+					WithDetail(`View %s may read column "%s", which the table did not have in that form.`, views[0].Name.Name, c.Name)
+			}
+		}
+	}
+	var unwanted []catalog.ID
+	for _, p := range r.now.table().Partitioning.Partitions {
+		if r.now.ID != r.was.ID || !samePartition(r.past.get(p.ID), r.view.get(p.ID)) {
+			unwanted = append(unwanted, p.ID)
+		}
+	}
+	if _, err := r.Drop(unwanted, false); err != nil {
+		return err
+	}
+	if err := r.do(change{Truncate: r.now.ID}); err != nil {
+		return err
+	}
+	d.ID, d.LastColumn = r.now.ID, max(d.LastColumn, r.now.LastColumn)
+	return r.do(change{Replace: d})
+}
+
+func samePartition(was, now *entry) bool {
+	return was != nil && was.PartitionOf == now.PartitionOf && was.Buckets == now.Buckets && bytes.Equal(was.Bound, now.Bound)
+}
+
+func (r *restoration) partition() error {
+	parent, then := r.view.get(r.was.PartitionOf), r.past.get(r.was.PartitionOf)
+	if parent == nil || !reflect.DeepEqual(parent.Columns, then.Columns) || !reflect.DeepEqual(parent.Constraints, then.Constraints) ||
+		r.now != nil && !samePartition(r.was, r.now) {
+		return r.errChanged("It is a partition, and its table has been altered or dropped.").WithHint("Restore the whole of %s.", then.label())
+	}
+	d, err := r.renamed()
+	if err == nil && r.now == nil {
+		err = r.recreate(d)
+	} else if err == nil {
+		d.ID, err = r.now.ID, r.do(change{Truncate: r.now.ID})
+	}
+	if err == nil {
+		err = r.refill(parent.ID, then.rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)
+	}
+	if err != nil {
+		return err
+	}
+	restored := r.tableOf(r.view.get(d.ID))
+	if fits, err := r.holdsOnlyItsOwn(r.ctx, r.blocks, restored.Parent, d.ID); err != nil {
+		return err
+	} else if !fits {
+		return r.errChanged("Some of its rows now belong in another partition.")
+	}
+	return r.verifyDefault(r.ctx, r.blocks, restored)
+}
+
+// refill appends the blocks that some partitions had, by their ids then and now, to a table.
+func (r *restoration) refill(table catalog.ID, old *rows, partitions map[catalog.ID]catalog.ID, summary block.Summary) error {
+	var steps []step
+	for _, h := range valuesOf(old.segments) {
+		var tablets []block.Tablet
+		for _, t := range h.Tablets {
+			if id, wanted := partitions[t.Partition]; wanted {
+				t.Partition = id
+				tablets = append(tablets, t)
+			}
+		}
+		segment := h.whole().withTablets(tablets)
+		if segment.liveRows() == 0 {
+			continue
+		}
+		if segment.Inline == nil {
+			segment.Summary, summary = summary, nil
+		}
+		steps = append(steps, step{change: change{Append: &tableSegment{table, segment}}, action: r.action, rows: segment.liveRows()})
+	}
+	return r.take(steps...)
+}
