@@ -62,11 +62,15 @@ func Writer[T Native]() func(b *vector.Builder, value T) {
 }
 
 // RowWise lifts a function of one row to a Kernel. It costs a few nanoseconds a
-// row, so hot functions loop over their vectors themselves.
+// row, so hot functions loop over their vectors themselves. Since a row may take
+// long, it stops between rows when the statement is canceled.
 func RowWise[R Native](f func(call *Call, row int) (R, error)) Kernel {
 	write := Writer[R]()
 	return Stateless(func(call *Call) error {
 		for row := range call.Len {
+			if err := call.Env.Context.Err(); err != nil {
+				return err
+			}
 			result, err := f(call, row)
 			if err != nil {
 				return err

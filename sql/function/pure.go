@@ -45,6 +45,9 @@ func EachRow[State any](f func(state *State, call *Call, row int) error) Kernel 
 		state := new(State)
 		return func(call *Call) error {
 			for row := range call.Len {
+				if err := call.Env.Context.Err(); err != nil {
+					return err
+				}
 				if err := f(state, call, row); err != nil {
 					return err
 				}

@@ -4,9 +4,13 @@ import "unsafe"
 
 // Make returns n elements, charged to a, whose contents are undefined.
 // T must hold no pointers.
-func Make[T any](a *Account, n int) []T {
+func Make[T any](a *Account, n int) []T { return allocate[T](a, n, n) }
+
+// allocate returns n elements, of which the caller cannot do without the first needed.
+func allocate[T any](a *Account, needed, n int) []T {
 	var element T
 	size := int(unsafe.Sizeof(element))
+	a.refuseHopeless(needed * size)
 	if a == nil || n*size < minSlab {
 		a.Charge(int64(n * size))
 		// Words keep byte slices aligned for whatever they are later viewed as.
@@ -60,7 +64,7 @@ func Resize[T any](a *Account, s []T, n int) []T {
 }
 
 func grow[T any](a *Account, s []T, n int) []T {
-	larger := Make[T](a, max(n, 2*cap(s)))[:n]
+	larger := allocate[T](a, n, max(n, 2*cap(s)))[:n]
 	copy(larger, s)
 	Free(a, s)
 	return larger

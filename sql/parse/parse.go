@@ -35,6 +35,9 @@ func Split(sql string) ([]Statement, error) {
 	if err := checkEncoding(sql); err != nil {
 		return nil, err
 	}
+	if err := checkSize(sql); err != nil {
+		return nil, err
+	}
 	if err := checkDepth(sql); err != nil {
 		return nil, err
 	}

@@ -88,9 +88,13 @@ func From(err error) *Error {
 func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
 
 // Recover turns a panic into *err. Every goroutine that works for a query defers
-// it, so that a bug fails the query and not the node.
+// it, so that a bug fails the query and not the node. A panic with an *Error is no bug, and gives that.
 func Recover(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case *Error:
+		*err = cause
+	default:
 		failure := Internal("internal error: %v", cause)
 		failure.Stack = string(debug.Stack())
 		*err = failure

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -189,6 +190,9 @@ func (m *matcher) findAll(s string, from, limit int) (all [][]int, _ error) {
 		match, err := m.find(s, from)
 		if match == nil {
 			return all, err
+		}
+		if err := function.CheckCount(len(all)); err != nil {
+			return nil, err
 		}
 		if all, from = append(all, match), match[1]; match[0] == match[1] {
 			_, size := utf8.DecodeRuneInString(s[from:])

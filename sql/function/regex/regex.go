@@ -228,13 +228,13 @@ func (s *search) split() (fields []types.Value, _ error) {
 }
 
 func (s *search) replace() (types.Value, error) {
-	const maxBytes = 1 << 30
 	all, err := s.all(s.limit())
 	var out []byte
 	done := 0
 	for _, match := range all[min(max(s.occurrence-1, 0), len(all)):] {
-		if out, done = s.expand(append(out, s.subject[done:match[0]]...), match), match[1]; len(out) > maxBytes {
-			return types.Null, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
+		out, done = s.expand(append(out, s.subject[done:match[0]]...), match), match[1]
+		if err := function.CheckSize(len(out)); err != nil {
+			return types.Null, err
 		}
 	}
 	return types.Value{Bytes: string(append(out, s.subject[done:]...))}, err

@@ -38,6 +38,9 @@ func printer(body func(*printed, int) error, strictFirst bool) function.Kernel {
 			p.printers = append(p.printers, codec.NewPrinter(call.Env, arg.Type))
 		}
 		for row := range call.Len {
+			if err := call.Env.Context.Err(); err != nil {
+				return err
+			}
 			if p.result = p.result[:0]; strictFirst && call.Args[0].IsNull(row) {
 				call.Out.AppendNull()
 				continue
@@ -57,8 +60,8 @@ func (p *printed) join(row, from int, separator string) error {
 		if !p.Args[i].IsNull(row) {
 			p.result, before = p.printers[i].Append(append(p.result, before...), p.Args[i], row), separator
 		}
-		if len(p.result) > maxBytes {
-			return errTooLarge
+		if err := function.CheckSize(len(p.result)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -141,17 +141,23 @@ func (p *pattern) cutThrough(s string, literals piece) (string, bool) {
 	}
 }
 
+// longestQuickPattern bounds the patterns that are matched against a whole batch with no chance to cancel.
+const longestQuickPattern = 256
+
 func like(d dialect) function.Kernel {
 	return func() function.Body {
 		p := compileLike("", d)
 		return func(call *function.Call) error {
 			subjects, sources, out := call.Args[0], call.Args[1], vector.Extend[bool](call.Out, call.Len)
 			for row := 0; row < len(out); {
+				if err := call.Env.Context.Err(); err != nil {
+					return err
+				}
 				if source := sources.String(row); source != p.source {
 					p = compileLike(source, d)
 				}
 				end := row + 1
-				if sources.Constant {
+				if sources.Constant && len(p.source) <= longestQuickPattern {
 					end = len(out)
 				}
 				run := subjects.Slice(row, end)

@@ -18,10 +18,11 @@ func init() {
 		if call.Args[0].IsNull(row) {
 			return types.Null, nil
 		}
-		return types.List(split(call.Args, row)).Value(text), nil
+		fields, err := split(call.Args, row)
+		return types.List(fields).Value(text), err
 	})
 	toTable := function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
-		return split(args, row), nil
+		return split(args, row)
 	})
 	for _, args := range [][]types.Type{{text, text}, {text, text, text}} {
 		function.Declare("string_to_array", types.ArrayOf(text), toArray, args...).CalledOnNull = true
@@ -55,13 +56,16 @@ func splitPart(s, delimiter string, n int32) (string, error) {
 }
 
 // split takes a string, a delimiter (null for every character) and perhaps the text of null.
-func split(args []*vector.Vector, row int) (fields []types.Value) {
+func split(args []*vector.Vector, row int) (fields []types.Value, _ error) {
 	s, delimiter := args[0].Peek(row).Bytes, args[1].Peek(row)
 	if s == "" {
-		return nil
+		return nil, nil
 	}
 	parts := []string{s}
 	if delimiter.Null || delimiter.Bytes != "" {
+		if err := function.CheckCount(strings.Count(s, delimiter.Bytes)); err != nil {
+			return nil, err
+		}
 		parts = strings.Split(s, delimiter.Bytes)
 	}
 	for _, part := range parts {
@@ -71,7 +75,7 @@ func split(args []*vector.Vector, row int) (fields []types.Value) {
 			fields = append(fields, field)
 		}
 	}
-	return fields
+	return fields, nil
 }
 
 var identifierPart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([A-Za-z_[:^ascii:]][\w$[:^ascii:]]*))\s*`)

@@ -138,8 +138,11 @@ func pad(s string, width int32, fill string, before bool) (string, error) {
 	if missing == 0 || fill == "" {
 		return s, nil
 	}
-	if int(width)*utf8.UTFMax > maxBytes {
-		return "", errTooLarge
+	if int(width)*utf8.UTFMax > function.MaxValueBytes {
+		return "", function.ErrTooLarge
+	}
+	if err := function.CheckSize(int(width)); err != nil {
+		return "", err
 	}
 	padding := strings.Repeat(fill, int(missing/length(fill))) + left(fill, missing%length(fill))
 	if before {

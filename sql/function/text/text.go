@@ -21,11 +21,6 @@ var (
 	int4  = types.Int4
 )
 
-// maxBytes is the size of PostgreSQL's largest string.
-const maxBytes = 1<<30 - 5
-
-var errTooLarge = sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
-
 func init() {
 	for _, t := range []types.Type{text, bytea} {
 		function.Declare("||", t, function.Stateless(concatenate), t, t)
@@ -91,8 +86,8 @@ func lengths(call *function.Call) error {
 func concatenate(call *function.Call) error {
 	for row := range call.Len {
 		a, b := call.Args[0].String(row), call.Args[1].String(row)
-		if len(a)+len(b) > maxBytes {
-			return errTooLarge
+		if len(a)+len(b) > function.MaxValueBytes {
+			return function.ErrTooLarge
 		}
 		joined := call.Out.ExtendString(len(a) + len(b))
 		copy(joined[copy(joined, a):], b)
@@ -140,8 +135,8 @@ func reverse(s string) string {
 }
 
 func repeat(s string, count int32) (string, error) {
-	if len(s)*int(count) > maxBytes {
-		return "", errTooLarge
+	if err := function.CheckSize(len(s) * int(count)); err != nil {
+		return "", err
 	}
 	return strings.Repeat(s, max(0, int(count))), nil
 }
@@ -150,8 +145,10 @@ func replace(s, from, to string) (string, error) {
 	if from == "" {
 		return s, nil
 	}
-	if len(s)*len(to) > maxBytes && len(s)+strings.Count(s, from)*(len(to)-len(from)) > maxBytes {
-		return "", errTooLarge
+	if function.CheckSize(len(s)*len(to)) != nil { // only then is it worth counting
+		if err := function.CheckSize(len(s) + strings.Count(s, from)*(len(to)-len(from))); err != nil {
+			return "", err
+		}
 	}
 	return strings.ReplaceAll(s, from, to), nil
 }
