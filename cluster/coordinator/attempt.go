@@ -109,7 +109,7 @@ func (a *attempt) outcome(attempts int) Outcome {
 	o := Outcome{Plan: explain.Plan{Fragments: a.fragments}, Attempts: attempts}
 	for scan, pruned := range a.pruned {
 		if metrics := a.peers[a.self].report.Profile[scan.ID]; metrics != nil {
-			metrics["blocks_pruned"] += int64(pruned)
+			pruned.Count("pruned", func(metric string, n int64) { metrics[metric] += n })
 		}
 	}
 	for id, fragment := range a.fragments {

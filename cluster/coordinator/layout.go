@@ -23,20 +23,25 @@ type layout struct {
 	// shares is by peer, then by the scan's operator id. It lacks the scans that run on one node.
 	shares []map[int][]plan.Share
 	// pruned counts the blocks that no node is told of.
-	pruned map[*plan.Scan]int
+	pruned map[*plan.Scan]scan.Volume
 }
 
 // survey holds the blocks that are left of each scan whose segments the coordinator has opened and pruned.
-type survey map[*plan.Scan][]placement.Block
+type survey map[*plan.Scan]keptBlocks
+
+type keptBlocks struct {
+	blocks []placement.Block
+	volume scan.Volume
+}
 
 func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Query, nodes []member.Member) (*layout, error) {
 	ids, root := *q.IDs, plan.CopyTree(q.Root)
-	l := &layout{nodes: nodes, self: position(nodes, c.config.Members.Self().ID), pruned: map[*plan.Scan]int{}}
+	l := &layout{nodes: nodes, self: position(nodes, c.config.Members.Self().ID), pruned: map[*plan.Scan]scan.Volume{}}
 	scans := scansOf(root)
 	if env.Settings.EnableBlockPruning {
 		for _, node := range scans {
 			kept := scan.PruneTablets(node)
-			l.pruned[node], node.Contents = node.Contents.Blocks-kept.Blocks, kept
+			l.pruned[node], node.Contents = scan.VolumeOf(node.Contents.Segments...).Minus(scan.VolumeOf(kept.Segments...)), kept
 		}
 	}
 	opened, err := c.survey(ctx, &env.Settings, scans, len(nodes))
@@ -89,7 +94,7 @@ func (s survey) isSmall(values *settings.Values, scans []*plan.Scan) bool {
 	blocks := 0
 	for _, node := range scans {
 		if kept, opened := s[node]; opened {
-			blocks += len(kept)
+			blocks += len(kept.blocks)
 		} else {
 			blocks += node.Contents.Blocks
 		}
@@ -107,7 +112,7 @@ func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans
 		if !placement.SplitsSegments(len(node.Contents.Segments), nodes, values.AutoBlockShuffleThreshold) {
 			continue
 		}
-		var kept []placement.Block
+		var kept keptBlocks
 		for _, segment := range node.Contents.Segments {
 			index, err := c.config.Blocks.Index(ctx, segment)
 			if err != nil {
@@ -117,8 +122,9 @@ func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans
 			if values.EnableBlockPruning {
 				places = scan.Prune(node, index)
 			}
+			kept.volume = kept.volume.Plus(scan.VolumeAt(index, places...))
 			for _, place := range places {
-				kept = append(kept, placement.Block{Segment: segment, Place: place, Number: index.Blocks[place].Number})
+				kept.blocks = append(kept.blocks, placement.Block{Segment: segment, Place: place, Number: index.Blocks[place].Number})
 			}
 		}
 		opened[node] = kept
@@ -134,8 +140,8 @@ func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened survey, thres
 	case route != nil:
 		shares, choice = placement.ByBucket(segments, route, nodes), "bucket (an operator relies on the table's distribution)"
 	case byBlock:
-		l.pruned[node] += node.Contents.Blocks - len(kept)
-		shares, choice = placement.ByBlock(kept, nodes), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
+		l.pruned[node] = l.pruned[node].Plus(scan.VolumeOf(segments...).Minus(kept.volume))
+		shares, choice = placement.ByBlock(kept.blocks, nodes), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
 	default:
 		shares, choice = placement.BySegment(segments, nodes), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
 	}

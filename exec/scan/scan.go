@@ -53,7 +53,7 @@ type morsel struct {
 
 // assigned returns the blocks that are left after static pruning.
 func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
-	pruned := 0
+	var pruned Volume
 	for _, share := range shares {
 		index, err := s.blocks.Index(s.task.Env.Context, share.Segment)
 		if err != nil {
@@ -64,15 +64,15 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 			if places = vector.AllRows(len(index.Blocks)); s.task.Env.Settings.EnableBlockPruning {
 				places = Prune(s.node, index)
 			}
-			pruned += len(index.Blocks) - len(places)
+			pruned = pruned.Plus(VolumeOf(share.Segment).Minus(VolumeAt(index, places...)))
 		}
 		for _, place := range places {
 			blocks = append(blocks, morsel{index, int(place), 0, index.Blocks[place].Rows, share.Segment.DeletedFrom(index.Blocks[place].Number)})
 		}
 	}
 	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
-	s.task.Stats.Add("blocks_pruned", int64(pruned))
-	s.task.Stats.Add("blocks_read", 0)
+	pruned.Count("pruned", s.task.Stats.Add)
+	Volume{}.Count("read", s.task.Stats.Add)
 	return blocks, nil
 }
 

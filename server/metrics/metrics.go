@@ -59,8 +59,16 @@ func New() *Registry {
 	r.profiled = map[string]prometheus.Counter{
 		"blocks_read":   r.factory.NewCounter(counter("scan_blocks_read_total", "Blocks that scans read.")),
 		"blocks_pruned": r.factory.NewCounter(counter("scan_blocks_pruned_total", "Blocks skipped by their bounds.")),
-		"rows_sent":     r.factory.NewCounter(counter("exchange_sent_rows_total", "Rows sent between nodes.")),
-		"bytes_sent":    r.factory.NewCounter(counter("exchange_sent_bytes_total", "Bytes sent between nodes.")),
+		"rows_read":     r.factory.NewCounter(counter("scan_rows_read_total", "Rows in the blocks that scans read.")),
+		"rows_pruned":   r.factory.NewCounter(counter("scan_rows_pruned_total", "Rows in the blocks that were skipped.")),
+		"bytes_read":    r.factory.NewCounter(counter("scan_read_bytes_total", "The stored size of the blocks that scans read, with all their columns.")),
+		"bytes_pruned":  r.factory.NewCounter(counter("scan_pruned_bytes_total", "The stored size of the blocks that were skipped.")),
+
+		"dynamic_filter_blocks_pruned": r.factory.NewCounter(counter("scan_dynamic_blocks_pruned_total", "Blocks that dynamic filters skipped.")),
+		"dynamic_filter_rows_pruned":   r.factory.NewCounter(counter("scan_dynamic_rows_pruned_total", "Rows that dynamic filters dropped.")),
+
+		"rows_sent":  r.factory.NewCounter(counter("exchange_sent_rows_total", "Rows sent between nodes.")),
+		"bytes_sent": r.factory.NewCounter(counter("exchange_sent_bytes_total", "Bytes sent between nodes.")),
 	}
 	return r
 }
