@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
 }
 
-func startNode(t *testing.T) *server.Node {
+func startNode(t testing.TB) *server.Node {
 	t.Helper()
 	node, err := server.Start(server.Config{Store: t.TempDir()})
 	if err != nil {
