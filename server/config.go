@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // Config describes a node. Only Store is required.
@@ -42,6 +43,8 @@ type Config struct {
 	Workers int
 	// MaxConnections is DefaultMaxConnections unless set.
 	MaxConnections int
+	// LoginTimeout is DefaultLoginTimeout unless set.
+	LoginTimeout time.Duration
 
 	// Password, unless empty, becomes that of the user shoal if it has none.
 	Password string
@@ -54,10 +57,15 @@ type Config struct {
 	Profiling bool
 	// Logger is silent if nil.
 	Logger *slog.Logger
+	// SlowStatement, unless 0, has the statements logged that take at least so long.
+	SlowStatement time.Duration
 }
 
 // DefaultMaxConnections is how many clients may be logged in to a node at once.
 const DefaultMaxConnections = 1000
+
+// DefaultLoginTimeout is how long a client may take from connecting to being logged in.
+const DefaultLoginTimeout = time.Minute
 
 const freeLoopbackPort = "127.0.0.1:0"
 
@@ -84,6 +92,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.TempLimit = cmp.Or(c.TempLimit, freeSpace(c.TempDir)/10*8)
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
 	c.MaxConnections = cmp.Or(c.MaxConnections, DefaultMaxConnections)
+	c.LoginTimeout = cmp.Or(c.LoginTimeout, DefaultLoginTimeout)
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler)).With("node", c.NodeName)
 	return c, nil
 }

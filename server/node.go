@@ -150,7 +150,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 	n.stops = append(n.stops, n.members.Close)
 
 	e := &n.engine
-	e.Log = querylog.New(c.NodeName, n.metrics.Observe)
+	e.Log = querylog.New(c.NodeName, n.statementEnded)
 	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
@@ -174,7 +174,7 @@ func (n *Node) serve() {
 	c := &n.config
 	n.measure()
 	n.clients = pgwire.Serve(n.sql, pgwire.Config{
-		Engine: &n.engine, Logins: n.logins, TLS: c.tlsConfig(), RequireTLS: !c.AllowPlaintext, Logger: c.Logger,
+		Engine: &n.engine, Logins: n.logins, TLS: c.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
 	})
 	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return !n.draining.Load() }, Profiling: c.Profiling}
 	site := &http.Server{

@@ -21,6 +21,7 @@ type serveOptions struct {
 	passwordFile      string
 	certFile, keyFile string
 	drainTimeout      time.Duration
+	log               logOptions
 }
 
 func newServeCommand() *cobra.Command {
@@ -32,7 +33,11 @@ func newServeCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags()) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			var err error
+			if o.Logger, err = o.log.open(cmd.ErrOrStderr()); err != nil {
+				return err
+			}
+			slog.SetDefault(o.Logger) // for the libraries, and the store's background work
 			return o.serve(cmd.Context())
 		},
 	}
@@ -57,6 +62,10 @@ func newServeCommand() *cobra.Command {
 	f.StringVar(&o.keyFile, "tls-key", "", "the certificate's key, as PEM")
 	f.BoolVar(&o.AllowPlaintext, "allow-plaintext", false, "admit clients from other hosts without TLS")
 	f.DurationVar(&o.drainTimeout, "drain-timeout", 25*time.Second, "how long running work may go on after SIGTERM")
+	f.DurationVar(&o.LoginTimeout, "login-timeout", server.DefaultLoginTimeout, "how long a client may take to log in")
+	f.StringVar(&o.log.format, "log-format", "text", "text or json")
+	f.TextVar(&o.log.level, "log-level", slog.LevelInfo, "debug, info, warn or error; debug logs every statement")
+	f.DurationVar(&o.SlowStatement, "log-slow", 10*time.Second, "log the statements that take at least so long; 0 logs none")
 	f.BoolVar(&o.Profiling, "pprof", false, "serve Go's profiler at /debug/pprof/")
 	return cmd
 }

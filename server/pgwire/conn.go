@@ -44,6 +44,10 @@ func (c *conn) serve() {
 	if fatal.Stack != "" {
 		c.server.Logger.Error("connection failed", "error", fatal, "stack", fatal.Stack)
 	}
+	c.sayFatal(fatal)
+}
+
+func (c *conn) sayFatal(fatal *sqlerr.Error) {
 	c.interrupt()
 	c.send(errorResponse("FATAL", fatal))
 	_ = c.flush() // there is nobody left to tell

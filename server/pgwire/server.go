@@ -13,10 +13,12 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/session"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // Config is what a Server needs.
@@ -27,7 +29,9 @@ type Config struct {
 	TLS *tls.Config
 	// RequireTLS refuses a client that is not on loopback and does not ask for TLS.
 	RequireTLS bool
-	Logger     *slog.Logger
+	// LoginTimeout closes a connection that has not logged in by then.
+	LoginTimeout time.Duration
+	Logger       *slog.Logger
 }
 
 // Server accepts connections from one listener.
@@ -35,6 +39,7 @@ type Server struct {
 	Config
 	listener net.Listener
 	running  sync.WaitGroup
+	open     atomic.Int64
 
 	// draining ends when no new transaction may start, and closing when none may go on.
 	draining, closing context.Context
@@ -60,10 +65,25 @@ func (s *Server) accept() {
 			// Usually the process is out of file descriptors, until some connection ends.
 			s.Logger.Warn("cannot accept a connection", "error", err)
 			time.Sleep(100 * time.Millisecond)
+		case s.open.Load() >= int64(s.Engine.MaxSessions)+maxLoggingIn:
+			newConn(s, socket).turnAway()
 		default:
-			s.running.Go(newConn(s, socket).serve)
+			s.open.Add(1)
+			s.running.Go(func() {
+				defer s.open.Add(-1)
+				newConn(s, socket).serve()
+			})
 		}
 	}
+}
+
+// maxLoggingIn is how many sockets may be open beyond the most sessions, to log in or to cancel.
+const maxLoggingIn = 500
+
+// turnAway refuses a connection unread, so that those which never log in cannot use up the process's files.
+func (c *conn) turnAway() {
+	defer c.socket.Close()
+	c.sayFatal(sqlerr.New(sqlerr.TooManyConnections, "sorry, too many clients already"))
 }
 
 // Shutdown refuses new connections and ends each open one as soon as it is between

@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -18,8 +17,6 @@ import (
 	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
-
-const loginTimeout = time.Minute
 
 // What a connection may open with, in place of a protocol version.
 const (
@@ -30,7 +27,7 @@ const (
 
 // start takes a connection from its first byte to a session.
 func (c *conn) start() (*session.Session, error) {
-	ctx, cancel := context.WithTimeout(c.server.draining, loginTimeout)
+	ctx, cancel := context.WithTimeout(c.server.draining, c.server.LoginTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, c.interrupt)()
 

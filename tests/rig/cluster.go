@@ -20,12 +20,15 @@ const (
 )
 
 // Main runs a package's tests, and fails if a goroutine outlives them. Only memberlist's
-// last probe may, since it offers no way to wait for that.
+// last probe and regexp2's clock may, since neither offers a way to wait for it.
 func Main(m *testing.M) {
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"), goleak.Cleanup(func(status int) {
-		_ = os.RemoveAll(buildDir)
-		os.Exit(status)
-	}))
+	goleak.VerifyTestMain(m,
+		goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"),
+		goleak.IgnoreAnyFunction("github.com/dlclark/regexp2.runClock"),
+		goleak.Cleanup(func(status int) {
+			_ = os.RemoveAll(buildDir)
+			os.Exit(status)
+		}))
 }
 
 // Clusters has a cluster of each size that the matrix names.
