@@ -70,6 +70,7 @@ type Profile map[int]map[string]int64
 // Attempt is a running Spec. Its methods are safe for concurrent use, and are called from outside the pool.
 type Attempt struct {
 	node    *Node
+	pool    *pipeline.Pool
 	spec    Spec
 	env     *function.Env
 	cancel  context.CancelCauseFunc
@@ -91,7 +92,7 @@ type Attempt struct {
 func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 	ctx, cancel := context.WithCancelCause(ctx)
 	a := &Attempt{
-		node: n, spec: spec, cancel: cancel,
+		node: n, pool: n.Pool.ForQuery(), spec: spec, cancel: cancel,
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, turns: map[int]scan.Turn{}, outputs: map[plan.FragmentID]*producer{},
@@ -119,16 +120,15 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 // Result runs fragment 0. It calls emit for one batch at a time, which is borrowed; emit may block.
 func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 	var turn sync.Mutex
-	pool := a.node.Pool
 	lane := pipeline.Push(func(b *vector.Batch) error {
-		return pool.Block(func() error {
+		return a.pool.Block(func() error {
 			turn.Lock()
 			defer turn.Unlock()
 			return emit(b)
 		})
 	})
 	return a.guard(func() error {
-		return pool.Do(func() error {
+		return a.pool.Do(func() error {
 			return a.scope.input(a.spec.Fragments[0].Root, nil)(func(*pipeline.Worker) pipeline.Lane { return lane })
 		})
 	})

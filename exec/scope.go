@@ -86,7 +86,7 @@ func (s *scope) close() {
 
 func (s *scope) newTask(node plan.Node) *pipeline.Task {
 	return &pipeline.Task{
-		Env: s.env, Pool: s.node.Pool, Disk: s.node.Disk,
+		Env: s.env, Pool: s.pool, Disk: s.node.Disk,
 		Account: s.account.Child("an operator", 0), Stats: s.stats[node.Info().ID],
 	}
 }
