@@ -73,6 +73,8 @@ func (e *extreme) Add(groups []int32, args []*vector.Vector) error {
 	v, kept := args[0], e.kept.Vector()
 	if v.Layout == types.LayoutInt64 && v.Shown == nil && kept.Layout == v.Layout && kept.Scale == v.Scale && kept.Shown == nil {
 		e.addNarrow(groups, vector.Values[int64](v), vector.Values[int64](kept))
+	} else if v.Layout == types.LayoutBytes && v.Type.Bytewise() {
+		e.addStrings(groups, v, kept)
 	} else {
 		for row, g := range groups {
 			rival, at := kept, e.places[g]
@@ -97,6 +99,24 @@ func (e *extreme) addNarrow(groups []int32, values, kept []int64) {
 			rivals, at = values, ^at
 		}
 		if values[row]^flip < rivals[at]^flip || e.places[g] == 0 {
+			e.choose(g, row)
+		}
+	}
+}
+
+// addStrings compares by bytes, of which the first settles most rows.
+func (e *extreme) addStrings(groups []int32, values, kept *vector.Vector) {
+	wantsGreater := e.wins&vector.Greater != 0
+	for row, g := range groups {
+		rivals, at := kept, e.places[g]
+		if at < 0 {
+			rivals, at = values, ^at
+		}
+		low, high := values.String(row), rivals.String(int(at))
+		if wantsGreater {
+			low, high = high, low
+		}
+		if e.places[g] == 0 || high != "" && (low == "" || low[0] <= high[0] && low < high) {
 			e.choose(g, row)
 		}
 	}
