@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -81,7 +83,7 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	if process < minMemoryLimit {
 		return fmt.Errorf("--memory-limit must be at least %dMB", minMemoryLimit>>20)
 	}
-	o.MemoryLimit = limitMemory(process)
+	o.MemoryLimit, o.Workers = limitMemory(process), divideProcessors()
 
 	node, err := server.Start(o.Config)
 	if err != nil {
@@ -95,13 +97,26 @@ func (o *serveOptions) serve(ctx context.Context) error {
 
 const minMemoryLimit = 64 << 20
 
+// ballast is never touched, so it takes no memory. It keeps the collector from running
+// hundreds of times a second, as it would on the few megabytes of an idle node's heap.
+var ballast []byte //nolint:unused // it only has to exist
+
 // limitMemory divides a process's memory, and returns the share of queries and caches.
 // Their large buffers are outside Go's heap, which has the rest.
 func limitMemory(process int64) int64 {
 	heap := process / 4
 	debug.SetMemoryLimit(heap)
+	ballast = make([]byte, min(heap/16, 64<<20))
 	return process - heap
 }
+
+// divideProcessors returns the number of workers, one for each core, and gives Go a processor more.
+// With all of them computing, Go would look at the network only every 10 ms, for each hop of a request.
+var divideProcessors = sync.OnceValue(func() int {
+	cores := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(cores + 1)
+	return cores
+})
 
 func (o *serveOptions) readSecrets() error {
 	o.Password = os.Getenv("SHOAL_PASSWORD")
