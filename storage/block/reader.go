@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -23,6 +24,10 @@ type Reader struct {
 	store   object.Store
 	indexes *cache.Map[indexKey, *Index]
 	columns *cache.Map[columnKey, *vector.Vector]
+
+	distant atomic.Bool
+	// fetching has a place for each request that reads ahead.
+	fetching chan struct{}
 }
 
 // indexKey names a segment's index as a snapshot has it, or with only its source, as it was written.
@@ -39,15 +44,21 @@ type columnKey struct {
 
 // NewReader returns a reader that keeps what it decodes in c.
 func NewReader(store object.Store, c *cache.Cache) *Reader {
-	return &Reader{store, cache.NewMap[indexKey, *Index](c), cache.NewMap[columnKey, *vector.Vector](c)}
+	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, *vector.Vector](c)}
+	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
+	return r
+}
+
+func sourceOf(segment *catalog.Segment) xxh3.Uint128 {
+	if segment.Path == "" {
+		return xxh3.Hash128(segment.Inline)
+	}
+	return xxh3.HashString128(segment.Path)
 }
 
 // Index returns the index of a segment. It lists the blocks of the segment's Tablets, and no others.
 func (r *Reader) Index(ctx context.Context, segment *catalog.Segment) (*Index, error) {
-	source := xxh3.HashString128(segment.Path)
-	if segment.Path == "" {
-		source = xxh3.Hash128(segment.Inline)
-	}
+	source := sourceOf(segment)
 	key := indexKey{source, xxh3.Hash128(recast[byte](segment.Tablets)), xxh3.Hash128(recast[byte](segment.Gone)), segment.FirstBlock}
 	return r.cachedIndex(ctx, key, func() (*Index, error) {
 		written, err := r.writtenIndex(ctx, source, segment)
@@ -132,7 +143,12 @@ type Pinned struct {
 }
 
 // Column returns the whole of one column of index.Blocks[block]. Unless cached, it is read and decoded anew.
-func (r *Reader) Column(ctx context.Context, index *Index, block int, column catalog.Column, cached bool) (p Pinned, err error) {
+func (r *Reader) Column(ctx context.Context, index *Index, block int, column catalog.Column, cached bool) (Pinned, error) {
+	return r.FetchedColumn(ctx, nil, index, block, column, cached)
+}
+
+// FetchedColumn is Column for a block whose Fetch, which may be nil, has been waited for.
+func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index, block int, column catalog.Column, cached bool) (p Pinned, err error) {
 	stored, info := index.columns[column.ID], &index.Blocks[block]
 	switch {
 	case stored == nil:
@@ -146,6 +162,9 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 		return Pinned{Vector: stored.inline}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
+		if fetched != nil {
+			return loadChunk(ctx, fetched, info, &stored.chunks[info.place], column, account)
+		}
 		return loadChunk(ctx, r.store, info, &stored.chunks[info.place], column, account)
 	}
 	if cached {
@@ -168,7 +187,7 @@ func unstored(column catalog.Column, info *Info, account *memory.Account) *vecto
 	return vector.Of(column.Type, ids)
 }
 
-func loadChunk(ctx context.Context, store object.Store, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
+func loadChunk(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
 	scratch := account.Child("a block being decoded", 0)
 	defer scratch.Close()
 	data := memory.Make[byte](scratch, int(c.size))

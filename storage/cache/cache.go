@@ -136,6 +136,13 @@ func NewMap[K comparable, V any](c *Cache) *Map[K, V] {
 	return &Map[K, V]{cache: c, slots: map[K]*slot[V]{}}
 }
 
+// Has reports whether key has a value, or is being given one.
+func (m *Map[K, V]) Has(key K) bool {
+	m.cache.mu.Lock()
+	defer m.cache.mu.Unlock()
+	return m.slots[key] != nil
+}
+
 // Get returns the value of key, pinned. Of the callers that miss together, one loads
 // and the others wait. A failure is not shared: it may be that caller's cancellation.
 func (m *Map[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, Pin, error) {
