@@ -88,12 +88,12 @@ func guarded(work func() error) (err error) {
 	return work()
 }
 
-// cleaner returns what runs a round of clean-up when one is due, and this node is the first of those alive.
+// cleaner returns what runs a round of clean-up when one is due, and this node has the first name of those alive.
 func (s *Service) cleaner() func(context.Context) {
 	transactions, members := s.config.Transactions, s.config.Members
 	cleaner, last := transactions.NewCleaner(s.config.Node.Blocks), time.Now()
 	return func(ctx context.Context) {
-		if time.Since(last) < min(transactions.Retention()/4, slowestCleanUp) || members.Live()[0].ID != members.Self().ID {
+		if time.Since(last) < min(transactions.Retention()/4, slowestCleanUp) || members.Live()[0].Name != members.Self().Name {
 			return
 		}
 		var done txn.Cleaned
