@@ -93,12 +93,11 @@ func (l *loader) parseType(name string) (types.Type, error) {
 	return bind.ParseType(bind.Context{Env: l.env, Catalog: noCatalog{}}, name)
 }
 
-type noCatalog struct{}
+// noCatalog has no names, so nothing more is ever asked of it.
+type noCatalog struct{ catalog.Catalog }
 
 func (noCatalog) HasSchema(string) bool                  { return false }
 func (noCatalog) Relation(catalog.Name) catalog.Relation { return nil }
-func (noCatalog) Contents(catalog.ID) *catalog.Contents  { return nil }
-func (noCatalog) Dependents(catalog.ID) []*catalog.View  { return nil }
 
 func (l *loader) printTable(path string, out io.Writer) error {
 	source, err := l.open(path)

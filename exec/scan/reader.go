@@ -175,6 +175,11 @@ func (r *reader) load(c *columns) (err error) {
 			if err != nil {
 				return err
 			}
+			// A cached vector has an enum's members as they were when it was decoded.
+			if t := r.node.Read[position].Stored.Type; t.Enum != pinned.Vector.Type.Enum {
+				pinned.Vector = new(*pinned.Vector)
+				pinned.Vector.Type = t
+			}
 		}
 		c.whole = append(c.whole, pinned.Vector)
 	}

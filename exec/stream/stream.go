@@ -35,12 +35,22 @@ func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Col
 			programs[i] = expr.Compile(task.Env, projection, columns)
 		}
 		var projected vector.Batch
-		return func(b *vector.Batch) (err error) {
+		project := func(b *vector.Batch) (err error) {
 			projected.Len = b.Len
 			for i := 0; i < len(programs) && err == nil; i++ {
 				if projected.Columns, err = programs[i].Eval(b); err == nil {
 					err = next.Push(&projected)
 				}
+			}
+			return err
+		}
+		if expr.RowsAtOnce(projections[0]) > 1 {
+			return project
+		}
+		var picker vector.BatchPicker
+		return func(b *vector.Batch) (err error) {
+			for row := 0; row < b.Len && err == nil; row++ {
+				err = project(picker.Slice(b.Columns, row, row+1))
 			}
 			return err
 		}

@@ -25,6 +25,9 @@ func (s *Session) alter(p *portal, stmt *bind.Alter) error {
 	if err := s.replace(p.env.Context, stmt.Relations); err != nil {
 		return err
 	}
+	if err := s.restart(p.env.Context, stmt.Restarts); err != nil {
+		return err
+	}
 	if stmt.Buckets > 0 {
 		if err := store.SetBuckets(altered.ID, stmt.Buckets); err != nil {
 			return err
@@ -54,10 +57,10 @@ func (s *Session) prepareRows(p *portal, stmt *bind.Alter, table *catalog.Header
 	})
 }
 
-// replace installs new definitions, except of views that a cascade has just dropped.
+// replace installs new definitions, except of what has just been dropped.
 func (s *Session) replace(ctx context.Context, relations []catalog.Relation) error {
-	for i, relation := range relations {
-		if i > 0 && s.tx.store.Relation(relation.Describe().Name) == nil {
+	for _, relation := range relations {
+		if s.tx.store.ByID(relation.Describe().ID) == nil {
 			continue
 		}
 		if _, err := s.tx.store.Alter(ctx, s.engine.Node.Blocks, relation); err != nil {

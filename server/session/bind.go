@@ -43,7 +43,17 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 	ctx.DescribeFiles = func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {
 		return s.engine.Node.Files.Describe(p.env, format, pattern, options, database.ParseType)
 	}
-	p.env.Objects, p.env.Session = database, &view{Session: s, schemas: database.SearchPath, previous: s.lastQueryID}
+	p.env.Objects, p.env.Session = database, &view{Session: s, schemas: database.SearchPath, previous: s.lastQueryID, store: store, keys: &txn.Keys{}}
+	// An enum may have been altered since the statement was prepared.
+	for i, t := range stmt.parameters {
+		if t.Enum != "" {
+			current, err := bind.CurrentType(database, t.OID())
+			if err != nil {
+				return ctx, err
+			}
+			stmt.parameters[i] = current
+		}
+	}
 	return ctx, nil
 }
 
@@ -53,10 +63,10 @@ func (s *Session) databaseOf(env *function.Env, store *txn.Txn) *pgcatalog.Datab
 	database := pgcatalog.New(pgcatalog.Config{
 		Source: &snapshot{Source: store, system: s.engine.System, scope: scope},
 		ID:     store.DatabaseID(), Database: s.login.Database, Owner: s.login.User, Settings: scope.Settings,
-		Sessions: func() []pgcatalog.Session { return s.engine.System.Sessions(env.Context) },
+		Named: s.named, Sessions: func() []pgcatalog.Session { return s.engine.System.Sessions(env.Context) },
 	})
 	database.ParseType = func(text string) (types.Type, error) {
-		return bind.ParseType(bind.Context{Env: env, Catalog: database}, text)
+		return bind.ParseType(bind.Context{Env: env, Catalog: database, SearchPath: database.SearchPath}, text)
 	}
 	for _, schema := range env.Settings.Schemas(s.login.User) {
 		if database.HasSchema(schema) && !slices.Contains(database.SearchPath, schema) {
@@ -116,7 +126,7 @@ func (s *Session) bindStatement(p *portal, stmt *prepared, args arguments, depth
 			return nil, err
 		}
 	}
-	sameType := func(a, b Column) bool { return a.Type == b.Type }
+	sameType := func(a, b Column) bool { return a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod }
 	if now := s.columnsOf(bound); stmt.columns != nil && now != nil && !slices.EqualFunc(stmt.columns, now, sameType) {
 		return nil, ErrStalePlan
 	}

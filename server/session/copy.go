@@ -82,12 +82,11 @@ func (s *Session) copyFromClient(p *portal, stmt *bind.CopyFrom, progress *loadP
 		return 0, err
 	}
 	defer input.Close()
-	stmt.Input.Open = func(ctx context.Context) (plan.Feed, error) {
+	return s.load(p, stmt, func(ctx context.Context) (plan.Feed, error) {
 		// A load that has failed must not wait for a client that has paused.
 		context.AfterFunc(ctx, func() { _ = input.Close() })
 		return countedFeed{read(stmt.Table.Name.Name, countedReader{input, progress}), progress}, nil
-	}
-	return s.insert(p, &stmt.Insert)
+	})
 }
 
 func (s *Session) copyTo(p *portal, stmt *bind.CopyTo) (rows int64, err error) {

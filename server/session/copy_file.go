@@ -39,8 +39,7 @@ func (s *Session) copyFromFiles(p *portal, stmt *bind.CopyFrom, progress *loadPr
 		return open(file, countedInput{input, progress})
 	})
 	defer feed.Close()
-	stmt.Input.Open = func(context.Context) (plan.Feed, error) { return countedFeed{feed, progress}, nil }
-	return s.insert(p, &stmt.Insert)
+	return s.load(p, stmt, func(context.Context) (plan.Feed, error) { return countedFeed{feed, progress}, nil })
 }
 
 func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom, progress *loadProgress) (int64, error) {
@@ -66,11 +65,10 @@ func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom, progress *load
 	if err != nil {
 		return 0, err
 	}
-	stmt.Input.Open = func(context.Context) (plan.Feed, error) {
+	return s.load(p, stmt, func(context.Context) (plan.Feed, error) {
 		feed, err := open(plan.File{Path: "STDIN", Size: size}, sent)
 		return countedFeed{feed, progress}, err
-	}
-	return s.insert(p, &stmt.Insert)
+	})
 }
 
 // spool is a temporary file as a datafile.Input.

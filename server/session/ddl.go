@@ -74,13 +74,13 @@ func (s *Session) comment(stmt *bind.Comment) error {
 	return sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for schema %s", stmt.Schema)
 }
 
-func (s *Session) truncate(stmt *bind.Truncate) error {
+func (s *Session) truncate(ctx context.Context, stmt *bind.Truncate) error {
 	for _, table := range stmt.Tables {
 		if err := s.tx.store.Truncate(table.ID); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.restart(ctx, stmt.Restarts)
 }
 
 func (s *Session) dropSchemas(stmt *bind.DropSchemas) error {
@@ -104,17 +104,13 @@ func (s *Session) dropRelations(stmt *bind.DropRelations) error {
 }
 
 // announceCascade tells the client what else a successful DROP took with it.
-func (s *Session) announceCascade(dropped []catalog.Relation, err error) error {
+func (s *Session) announceCascade(dropped []string, err error) error {
 	if err != nil || len(dropped) == 0 {
 		return err
 	}
 	lines := make([]string, len(dropped))
-	for i, relation := range dropped {
-		kind := "table"
-		if _, isView := relation.(*catalog.View); isView {
-			kind = "view"
-		}
-		lines[i] = "drop cascades to " + kind + " " + strings.TrimPrefix(relation.Describe().Name.String(), "public.")
+	for i, label := range dropped {
+		lines[i] = "drop cascades to " + label
 	}
 	notice := sqlerr.New(sqlerr.SuccessfulCompletion, "%s", lines[0])
 	if len(lines) > 1 {

@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/codec"
@@ -21,6 +22,9 @@ type prepared struct {
 	parameters []types.Type
 	// columns, unless nil, are what the client has been promised.
 	columns []Column
+	// made and fromSQL are for pg_prepared_statements.
+	made    time.Time
+	fromSQL bool
 }
 
 // ErrStalePlan says that DDL has changed the columns of a prepared statement's result.
@@ -41,7 +45,9 @@ func (s *Session) Prepare(name, text string, oids []uint32) error {
 	stmt := &prepared{source: text, parameters: make([]types.Type, len(oids))}
 	for i, oid := range oids {
 		var known bool
-		if stmt.parameters[i], known = types.ByOID(oid); !known && oid != 0 {
+		if stmt.parameters[i], known = types.ByOID(oid); oid >= types.FirstUserOID {
+			stmt.parameters[i] = types.EnumByOID(oid) // binding looks it up
+		} else if !known && oid != 0 {
 			return sqlerr.Unsupported("the type with OID %d", oid)
 		}
 	}
@@ -77,12 +83,12 @@ func (s *Session) keep(name string, stmt *prepared) error {
 	if s.statements[name] != nil {
 		return sqlerr.New(sqlerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
-	s.statements[name] = stmt
+	s.statements[name], stmt.made = stmt, time.Now()
 	return nil
 }
 
 func (s *Session) prepare(p *portal, stmt *bind.Prepare) error {
-	named := &prepared{source: p.source, statement: stmt.Statement, parameters: stmt.ParamTypes}
+	named := &prepared{source: p.source, statement: stmt.Statement, parameters: stmt.ParamTypes, fromSQL: true}
 	ctx, err := s.bindContext(p, named)
 	if err != nil {
 		return err

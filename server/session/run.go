@@ -95,13 +95,17 @@ func (s *Session) discardState(p *portal, what string) error {
 	switch {
 	case what == "TEMP":
 		return s.dropTemporary(p.env.Context)
-	case what != "ALL":
-		return nil // no plans or sequence values are kept
+	case what == "PLANS":
+		return nil // none are kept
+	case what == "SEQUENCES":
+		s.drawn.forget()
+		return nil
 	case s.tx.inBlock():
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
 	s.closePortals(func(other *portal) bool { return other != p })
 	clear(s.statements)
+	s.drawn.forget()
 	s.adjustSettings((*settings.State).ResetAll)
 	return s.dropTemporary(p.env.Context)
 }

@@ -41,6 +41,7 @@ type Session struct {
 	// source is the text that the offset of an error refers to.
 	source   string
 	activity activity
+	drawn    drawn
 }
 
 // Connect opens a session for a user who has been authenticated.

@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // view is the session as one statement's functions see it, from any goroutine.
@@ -17,6 +18,9 @@ type view struct {
 	*Session
 	schemas  []string
 	previous string
+	// store is the statement's snapshot, and keys are those that its upsert inserts.
+	store *txn.Txn
+	keys  *txn.Keys
 	// pool is set for the workers of a running plan, each of which holds one of its slots.
 	pool *pipeline.Pool
 }

@@ -2,9 +2,11 @@ package session
 
 import (
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -22,14 +24,14 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.Insert:
 		return counting("INSERT", "INSERT 0", func() (int64, error) { return s.insert(p, stmt) })
 	case *bind.Modify:
-		return counting(stmt.Command, stmt.Command, func() (int64, error) { return s.insert(p, &stmt.Insert) })
+		return counting(stmt.Command, strings.Replace(stmt.Command, "INSERT", "INSERT 0", 1), func() (int64, error) { return s.modify(p, stmt) })
 	case *bind.Returning:
 		inner := s.asWrite(p, stmt.Write)
 		return &write{inner.command, func() (string, error) { return s.writeReturning(p, stmt, inner) }}
 	case *bind.CopyFrom:
 		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
 	case *bind.Truncate:
-		return ddl("TRUNCATE TABLE", func() error { return s.truncate(stmt) })
+		return ddl("TRUNCATE TABLE", func() error { return s.truncate(ctx, stmt) })
 	case *bind.Restore:
 		return ddl("RESTORE TABLE", func() error { return s.restore(p, stmt) })
 	case *bind.CreateSchema:
@@ -38,7 +40,7 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		if stmt.Rows != nil {
 			return counting("CREATE TABLE AS", "SELECT", func() (int64, error) { return s.createTable(p, stmt) })
 		}
-		return ddl("CREATE TABLE", func() error { _, err := s.createTable(p, stmt); return err })
+		return ddl("CREATE "+strings.ToUpper(catalog.Noun(stmt.Table)), func() error { _, err := s.createTable(p, stmt); return err })
 	case *bind.CreatePartition:
 		return ddl("CREATE TABLE", func() error { return s.createPartition(ctx, stmt) })
 	case *bind.CreateView:
@@ -58,7 +60,7 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.Comment:
 		return ddl("COMMENT", func() error { return s.comment(stmt) })
 	default:
-		return nil
+		return s.asObjectWrite(p, bound)
 	}
 }
 

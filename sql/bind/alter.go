@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,24 +11,42 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-func objectKind(t pg.ObjectType) string {
-	return strings.ReplaceAll(strings.TrimPrefix(t.String(), "OBJECT_"), "_", " ")
+// nouns gives catalog.Noun of each kind of object that is a relation.
+var nouns = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_TABLE: "table", pg.ObjectType_OBJECT_VIEW: "view", pg.ObjectType_OBJECT_MATVIEW: "materialized view",
+	pg.ObjectType_OBJECT_SEQUENCE: "sequence", pg.ObjectType_OBJECT_INDEX: "index", pg.ObjectType_OBJECT_TYPE: "type",
 }
 
-// alterable finds what ALTER names. It returns nil if that is missing and may be.
+func objectKind(t pg.ObjectType) string {
+	return strings.ToUpper(cmp.Or(nouns[t], strings.ReplaceAll(strings.TrimPrefix(t.String(), "OBJECT_"), "_", " ")))
+}
+
+func wrongKind(name string, kind pg.ObjectType) *sqlerr.Error {
+	article := "a"
+	if kind == pg.ObjectType_OBJECT_INDEX {
+		article = "an"
+	}
+	return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not %s %s`, name, article, nouns[kind])
+}
+
+// alterable finds what ALTER names, which for ALTER TABLE is any relation. It returns nil if that is missing and may be.
 func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) (catalog.Relation, error) {
+	if kind == pg.ObjectType_OBJECT_TYPE {
+		enum, err := b.lookupEnum(relationPath(rv))
+		if err != nil {
+			return nil, err
+		}
+		return enum, nil
+	}
 	relation, err := b.lookupRelation(rv)
-	if missingOK && sqlerr.Is(err, sqlerr.UndefinedTable) {
+	switch _, isVirtual := relation.(*catalog.Virtual); {
+	case missingOK && sqlerr.Is(err, sqlerr.UndefinedTable):
 		b.notify(Notice, sqlerr.SuccessfulCompletion, `relation "%s" does not exist, skipping`, rv.Relname)
 		return nil, nil
-	}
-	switch relation.(type) {
-	case *catalog.Virtual:
+	case isVirtual:
 		return nil, systemCatalog(rv.Relname)
-	case *catalog.Table:
-		if kind == pg.ObjectType_OBJECT_VIEW {
-			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, rv.Relname)
-		}
+	case err == nil && kind != pg.ObjectType_OBJECT_TABLE && nouns[kind] != "" && nouns[kind] != catalog.Noun(relation):
+		return nil, wrongKind(rv.Relname, kind)
 	}
 	return relation, unlocated(err)
 }
@@ -38,8 +57,11 @@ func systemCatalog(name string) error {
 
 func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	tag := "ALTER " + objectKind(n.Objtype)
-	if n.Objtype != pg.ObjectType_OBJECT_TABLE && n.Objtype != pg.ObjectType_OBJECT_VIEW {
+	if nouns[n.Objtype] == "" {
 		return nil, sqlerr.Unsupported("%s", tag)
+	} else if n.Objtype == pg.ObjectType_OBJECT_INDEX {
+		b.skipStorage("ALTER INDEX") // it can only tune an index, or attach it to another
+		return &Nothing{Tag: tag}, nil
 	}
 	relation, err := b.alterable(n.Relation, n.Objtype, n.MissingOk)
 	if relation == nil {
@@ -64,7 +86,7 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	} else if !isTable {
 		return nil, b.unsupportedAction(actions[0].GetAlterTableCmd())
 	}
-	a, err := b.newAlteration(table)
+	a, err := b.newAlteration(tag, table)
 	for i := 0; err == nil && i < len(actions); i++ {
 		err = a.act(actions[i].GetAlterTableCmd())
 	}
@@ -86,7 +108,10 @@ func (b *binder) checkOwner(role *pg.RoleSpec) error {
 }
 
 func (b *binder) alterOwner(n *pg.AlterOwnerStmt) (Statement, error) {
-	if n.ObjectType != pg.ObjectType_OBJECT_SCHEMA {
+	if n.ObjectType == pg.ObjectType_OBJECT_TYPE {
+		_, err := b.lookupEnum(words(n.Object.GetList().Items))
+		return &Nothing{Tag: "ALTER TYPE"}, cmp.Or(err, b.checkOwner(n.Newowner))
+	} else if n.ObjectType != pg.ObjectType_OBJECT_SCHEMA {
 		return nil, sqlerr.Unsupported("ALTER %s", objectKind(n.ObjectType))
 	} else if name := n.Object.GetString_().Sval; !b.Catalog.HasSchema(name) {
 		return nil, undefinedSchema(name)
@@ -117,7 +142,9 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 		if path, column = path[:len(path)-1], path[len(path)-1]; len(path) == 0 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
 		}
-	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW:
+	case pg.ObjectType_OBJECT_TYPE:
+		path = words(n.Object.GetTypeName().Names)
+	case pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_MATVIEW, pg.ObjectType_OBJECT_SEQUENCE, pg.ObjectType_OBJECT_INDEX:
 	default:
 		return nil, sqlerr.Unsupported("COMMENT ON %s", objectKind(n.Objtype))
 	}
@@ -125,11 +152,11 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	relation, err := b.alterable(&pg.RangeVar{Schemaname: name.Schema, Relname: name.Name}, n.Objtype, false)
+	relation, err := b.alterable(rangeVar(name), n.Objtype, false)
 	if err != nil {
 		return nil, err
-	} else if _, isView := relation.(*catalog.View); isView && n.Objtype == pg.ObjectType_OBJECT_TABLE {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, name.Name)
+	} else if column == "" && catalog.Noun(relation) != nouns[n.Objtype] {
+		return nil, wrongKind(name.Name, n.Objtype)
 	}
 	comment.Relation = relation.Describe()
 	if column != "" {

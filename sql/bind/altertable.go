@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,25 +29,53 @@ type alteration struct {
 	result  *Alter
 }
 
-func (b *binder) newAlteration(old *catalog.Table) (*alteration, error) {
+func (b *binder) newAlteration(tag string, old *catalog.Table) (*alteration, error) {
+	b.neverRuns = true // a materialized view is never rewritten, so it need not be populated
 	rel, err := b.read(old)
 	if err != nil {
 		return nil, err
 	}
 	return &alteration{
-		scope: b.rowScope(&old.Header, rel.columns), old: old, table: editable(old).(*catalog.Table),
-		rows: rel.node, values: refs(rel.columns), result: &Alter{Tag: "ALTER TABLE"},
+		scope: b.rowScope(&old.Header, rel.columns), old: old, table: catalog.Copy(old).(*catalog.Table),
+		rows: rel.node, values: refs(rel.columns), result: &Alter{Tag: tag},
 	}, nil
 }
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
+func actionName(n *pg.AlterTableCmd) string {
+	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(n.Subtype.String(), "AT_"), " $0"))
+}
+
 func (b *binder) unsupportedAction(n *pg.AlterTableCmd) error {
-	action := wordStart.ReplaceAllString(strings.TrimPrefix(n.Subtype.String(), "AT_"), " $0")
-	return sqlerr.Unsupported("%s ... %s", b.commandName(), strings.ToUpper(action))
+	return sqlerr.Unsupported("%s ... %s", b.commandName(), actionName(n))
+}
+
+// heapActions tune PostgreSQL's storage, and change no answer.
+var heapActions = []pg.AlterTableType{
+	pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions, pg.AlterTableType_AT_SetStorage,
+	pg.AlterTableType_AT_SetCompression, pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_DropCluster, pg.AlterTableType_AT_ReplicaIdentity,
+	pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
+}
+
+// leftToParent reports whether an action gives a partition a key or a default, as pg_dump does after giving it to the partition's table.
+func (a *alteration) leftToParent(n *pg.AlterTableCmd) bool {
+	kind := n.Def.GetConstraint().GetContype()
+	return a.old.Parent != nil && (n.Subtype == pg.AlterTableType_AT_ColumnDefault || kind == pg.ConstrType_CONSTR_PRIMARY ||
+		kind == pg.ConstrType_CONSTR_UNIQUE || kind == pg.ConstrType_CONSTR_FOREIGN)
 }
 
 func (a *alteration) act(n *pg.AlterTableCmd) error {
+	switch {
+	case slices.Contains(heapActions, n.Subtype):
+		a.skipStorage(actionName(n))
+		return nil
+	case a.leftToParent(n):
+		a.notify(Warning, sqlerr.Warning, `partition "%s" has only the keys and defaults of table "%s", skipping`, a.old.Name.Name, a.old.Parent.Name.Name)
+		return nil
+	case a.old.Materialized != nil && n.Subtype != pg.AlterTableType_AT_SetRelOptions:
+		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), a.old.Name.Name)
+	}
 	switch n.Subtype {
 	case pg.AlterTableType_AT_SetRelOptions:
 		return a.setOptions(n.Def.GetList().Items)
@@ -62,7 +91,8 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		a.table.Constraints = slices.Delete(a.table.Constraints, place, place+1)
 		return nil
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
-		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType:
+		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_DropExpression,
+		pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity:
 		place := columnPosition(a.table.Columns, n.Name)
 		if place < 0 {
 			return a.skipIf(n.MissingOk, undefinedColumnOf(&a.table.Header, n.Name))
@@ -87,15 +117,28 @@ func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) (err error) {
 		return a.dropColumn(place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 	case pg.AlterTableType_AT_AlterColumnType:
 		return a.retype(place, n.Def.GetColumnDef())
+	case pg.AlterTableType_AT_AddIdentity:
+		return a.addIdentity(column, n.Def.GetConstraint())
+	case pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity:
+		return a.alterIdentity(column, n)
+	case pg.AlterTableType_AT_DropExpression:
+		if !isComputed(*column) {
+			return a.skipIf(n.MissingOk, a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "is not a stored generated column"))
+		}
+		column.Generation, column.Default, column.Uses = "", "", nil
 	case pg.AlterTableType_AT_SetNotNull:
 		column.NotNull = true
 	case pg.AlterTableType_AT_DropNotNull:
 		if column.NotNull = false; slices.Contains(primaryKey(a.table), column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
+		} else if column.Generation.IsIdentity() {
+			return a.columnError(column, sqlerr.SyntaxError, "is an identity column")
 		}
 	default:
-		if column.Default = ""; n.Def != nil {
-			column.Default, err = a.defaultText(*column, n.Def, nil)
+		if column.Generation != "" {
+			return a.columnError(column, sqlerr.SyntaxError, "is an identity or generated column")
+		} else if column.Default, column.Uses = "", nil; n.Def != nil {
+			err = a.setDefault(column, n.Def, nil)
 		}
 	}
 	return err
@@ -133,6 +176,10 @@ func (a *alteration) addColumn(n *pg.ColumnDef, ifNotExists bool) error {
 	column := &a.table.Columns[len(a.table.Columns)-1]
 	a.table.LastColumn++
 	column.ID = a.table.LastColumn
+	if isComputed(*column) {
+		a.values, a.rewrite = append(a.values, expr.Null(column.Type)), true
+		return a.constrain(a.table, constraints)
+	}
 	value, err := a.storedDefault(*column)
 	if err != nil {
 		return err
@@ -150,9 +197,13 @@ func (a *alteration) addColumn(n *pg.ColumnDef, ifNotExists bool) error {
 
 // viewsUsing returns the views that read a column.
 func (a *alteration) viewsUsing(column catalog.Column) (views []*catalog.View, err error) {
-	readers, err := a.readers(a.old)
+	var ids []catalog.ID
+	for _, member := range a.family(a.old) {
+		ids = append(ids, member.ID)
+	}
+	readers, err := a.readers(ids...)
 	for _, r := range readers {
-		if slices.ContainsFunc(a.family(a.old), func(member *catalog.Header) bool { return r.definition.uses[Origin{member.ID, column.ID}] }) {
+		if slices.ContainsFunc(ids, func(id catalog.ID) bool { return r.definition.uses[Origin{id, column.ID}] }) {
 			views = append(views, r.view)
 		}
 	}
@@ -161,6 +212,17 @@ func (a *alteration) viewsUsing(column catalog.Column) (views []*catalog.View, e
 
 func (a *alteration) dropColumn(place int, cascade bool) error {
 	column := a.table.Columns[place]
+	switch computed, err := a.computedFrom(a.table, column.ID); {
+	case err != nil:
+		return err
+	case computed != nil && !cascade:
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop column %s of table %s because column %s depends on it", column.Name, a.table.Name.Name, computed.Name)
+	case computed != nil:
+		if err := a.dropColumn(columnWithID(a.table.Columns, computed.ID), true); err != nil {
+			return err
+		}
+		return a.dropColumn(columnWithID(a.table.Columns, column.ID), true)
+	}
 	views, err := a.viewsUsing(column)
 	if err != nil {
 		return err
@@ -195,6 +257,9 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
 			WithDetail(`view %s depends on column "%s"`, views[0].Name.Name, column.Name)
 	}
+	if computed, err := a.computedFrom(a.table, column.ID); err != nil || computed != nil {
+		return cmp.Or[error](err, sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column"))
+	}
 	was, value := column.Type, a.values[place]
 	if column.Type, err = a.columnType(n); err != nil {
 		return err
@@ -207,6 +272,11 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	if !coercible(value.Type, column.Type, cast.Assignment) {
 		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base()).
 			WithHint(`You might need to specify "USING %s::%s".`, column.Name, column.Type)
+	}
+	if column.Generation.IsIdentity() {
+		if err := a.changeIdentitySequence(column, nil); err != nil {
+			return err
+		}
 	}
 	if _, err := a.storedDefault(*column); err != nil {
 		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
@@ -222,11 +292,16 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 
 // finish plans what the actions have left to do: to write the rows anew, or else to test them against new checks.
 func (a *alteration) finish() (*Alter, error) {
-	followers, err := a.followers(a.old, &a.table.Header)
+	followers, err := a.followers(a.old, a.table)
 	if err != nil {
 		return nil, err
 	}
-	a.result.Relations = append([]catalog.Relation{a.table}, followers...)
+	a.result.Relations = slices.Concat([]catalog.Relation{a.table}, a.result.Relations, followers)
+	if a.rewrite {
+		if err := a.compute(a.table, a.values); err != nil {
+			return nil, err
+		}
+	}
 	rows := a.project(a.rows, a.values, storedNames(a.table.Columns))
 	if a.rewrite {
 		a.result.Rewrite, err = a.write(a.table, rows)

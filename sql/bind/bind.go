@@ -118,6 +118,13 @@ type binder struct {
 	definition *definition
 	// views are those being expanded, outermost first.
 	views []catalog.ID
+	// neverRuns is set while binding a query only to store it.
+	neverRuns bool
+	// future, unless nil, has relations by the names that stored text is to give them.
+	future future
+	// sequences are those of the statement's serial and identity columns: see withSequences.
+	sequences      []columnSequence
+	sequencesExist bool
 }
 
 func newBinder(stmt parse.Statement, ctx Context) *binder {
@@ -153,13 +160,27 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 	case *pg.Node_CreateSchemaStmt:
 		return b.createSchema(n.CreateSchemaStmt)
 	case *pg.Node_CreateStmt:
-		return b.createTable(n.CreateStmt)
+		return b.withSequences("CREATE TABLE", func(b *binder) (Statement, error) { return b.createTable(n.CreateStmt) })
 	case *pg.Node_CreateTableAsStmt:
 		return b.createTableAs(n.CreateTableAsStmt)
 	case *pg.Node_ViewStmt:
 		return b.createView(n.ViewStmt)
 	case *pg.Node_AlterTableStmt:
-		return b.alterTable(n.AlterTableStmt)
+		return b.withSequences("ALTER TABLE", func(b *binder) (Statement, error) { return b.alterTable(n.AlterTableStmt) })
+	case *pg.Node_CreateSeqStmt:
+		return b.createSequence(n.CreateSeqStmt)
+	case *pg.Node_AlterSeqStmt:
+		return b.alterSequence(n.AlterSeqStmt)
+	case *pg.Node_CreateEnumStmt:
+		return b.createEnum(n.CreateEnumStmt)
+	case *pg.Node_AlterEnumStmt:
+		return b.alterEnum(n.AlterEnumStmt)
+	case *pg.Node_RefreshMatViewStmt:
+		return b.refresh(n.RefreshMatViewStmt)
+	case *pg.Node_CreatedbStmt:
+		return b.createDatabase(n.CreatedbStmt)
+	case *pg.Node_DropdbStmt:
+		return dropDatabase(n.DropdbStmt), nil
 	case *pg.Node_RenameStmt:
 		return b.rename(n.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:

@@ -24,6 +24,10 @@ type tables struct {
 func (c tables) HasSchema(name string) bool            { return name == "public" }
 func (c tables) Contents(catalog.ID) *catalog.Contents { return &catalog.Contents{} }
 
+func (tables) RelationsIn(string) []catalog.Relation  { return nil }
+func (tables) Attached(catalog.ID) []catalog.Relation { return nil }
+func (tables) ByID(catalog.ID) catalog.Relation       { return nil }
+
 func (c tables) Relation(name catalog.Name) catalog.Relation {
 	if !c.HasSchema(name.Schema) {
 		return nil

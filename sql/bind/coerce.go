@@ -42,8 +42,8 @@ func (b *binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 		return nil, sqlerr.From(err).At(b.locate(e))
 	}
 	literal := expr.Const(t, value)
-	if b.definition != nil && t.Element().Category() == types.CategoryDatetime {
-		b.definition.literals[b.locate(e)] = literal
+	if b.definition != nil {
+		b.noteLiteral(b.locate(e), literal)
 	}
 	return literal, nil
 }

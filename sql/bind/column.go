@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
@@ -15,7 +16,15 @@ import (
 // addColumn adds a column to a new table, and to constraints those that concern more than the column.
 func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[]*pg.Constraint) (err error) {
 	column := catalog.Column{Name: n.Colname}
-	if column.Type, err = b.columnType(n); err != nil {
+	// source is what gives the column its values, of which it may have one.
+	var source *pg.Constraint
+	if t, isSerial := serialTypes[strings.Join(words(n.TypeName.Names), ".")]; isSerial && n.TypeName.ArrayBounds == nil {
+		column.Type, source = t, &pg.Constraint{}
+		err = b.drawFromSequence(table, &column, catalog.Series{}, nil)
+	} else {
+		column.Type, err = b.columnType(n)
+	}
+	if err != nil {
 		return err
 	}
 	var nullable bool
@@ -26,15 +35,21 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 			if nullable && column.NotNull {
 				err = errorAt(c.Location, sqlerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`, n.Colname, table.Name.Name)
 			}
-		case pg.ConstrType_CONSTR_DEFAULT:
-			if column.Default != "" {
+		case pg.ConstrType_CONSTR_DEFAULT, pg.ConstrType_CONSTR_IDENTITY, pg.ConstrType_CONSTR_GENERATED:
+			if source != nil {
 				return errorAt(c.Location, sqlerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, n.Colname, table.Name.Name)
 			}
-			column.Default, err = b.defaultText(column, c.RawExpr, n)
+			switch source = c; c.Contype {
+			case pg.ConstrType_CONSTR_DEFAULT:
+				err = b.setDefault(&column, c.RawExpr, n)
+			case pg.ConstrType_CONSTR_IDENTITY:
+				column.Generation = identityGeneration(c.GeneratedWhen)
+				err = b.drawFromSequence(table, &column, catalog.Series{}, c.Options)
+			default:
+				column.Generation, *constraints = catalog.Computed, append(*constraints, ofColumn(c, n.Colname))
+			}
 		default:
-			c = proto.CloneOf(c)
-			c.Keys = []*pg.Node{pg.MakeStrNode(n.Colname)}
-			c.FkAttrs, *constraints = c.Keys, append(*constraints, c)
+			*constraints = append(*constraints, ofColumn(c, n.Colname))
 		}
 		if err != nil {
 			return err
@@ -44,24 +59,34 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 	return nil
 }
 
+// ofColumn returns a column's constraint as one of the table's.
+func ofColumn(c *pg.Constraint, column string) *pg.Constraint {
+	c = proto.CloneOf(c)
+	c.Keys = []*pg.Node{pg.MakeStrNode(column)}
+	c.FkAttrs = c.Keys
+	return c
+}
+
 func (b *binder) columnType(n *pg.ColumnDef) (types.Type, error) {
 	t, err := b.typeName(n.TypeName)
 	switch {
 	case err != nil:
-	case n.Compression != "" || n.StorageName != "" || len(n.Fdwoptions) > 0:
-		err = sqlerr.Unsupported("choosing a column's storage").At(n.Location)
+	case len(n.Fdwoptions) > 0:
+		err = sqlerr.Unsupported("a column's options").At(n.Location)
+	case n.Compression != "" || n.StorageName != "":
+		b.skipStorage("a column's STORAGE or COMPRESSION")
 	case n.CollClause != nil:
 		err = checkCollation(n.CollClause, t)
 	}
 	return t, err
 }
 
-// defaultText checks a DEFAULT, and returns its expression as it was written. That
+// setDefault checks a DEFAULT, and keeps its expression as it was written. That
 // ends with the item of a list that it is in, or at another part of the column's definition.
-func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.ColumnDef) (string, error) {
+func (b *binder) setDefault(column *catalog.Column, syntax *pg.Node, within *pg.ColumnDef) error {
 	defer b.store()()
-	if _, err := b.columnDefault(column, syntax); err != nil {
-		return "", err
+	if _, err := b.columnDefault(*column, syntax); err != nil {
+		return err
 	}
 	ends := []int32{within.GetCollClause().GetLocation()}
 	for _, other := range within.GetConstraints() {
@@ -69,7 +94,7 @@ func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.
 	}
 	rest, err := b.tokensFrom(location(syntax))
 	if err != nil {
-		return "", err
+		return err
 	}
 	first := len(b.tokens) - len(rest)
 	for b.tokens[first-1].Token != pg.Token_DEFAULT { // parentheses have no node
@@ -81,7 +106,8 @@ func (b *binder) defaultText(column catalog.Column, syntax *pg.Node, within *pg.
 	}); end >= 0 {
 		tokens = tokens[:end]
 	}
-	return b.storedText(tokens[0].Start, tokens[len(tokens)-1].End), nil
+	column.Default, column.Uses = b.storedText(tokens[0].Start, tokens[len(tokens)-1].End), b.definition.used()
+	return nil
 }
 
 // checkColumns refuses columns that a relation cannot have.

@@ -23,6 +23,11 @@ func (b *binder) constrain(table *catalog.Table, constraints []*pg.Constraint) e
 		switch name := strings.TrimPrefix(n.Contype.String(), "CONSTR_"); {
 		case strings.HasPrefix(name, "ATTR_"): // when to check what is never checked
 			continue
+		case n.Contype == pg.ConstrType_CONSTR_GENERATED:
+			if err := b.generate(table, n); err != nil {
+				return err
+			}
+			continue
 		case n.Contype == pg.ConstrType_CONSTR_CHECK:
 			c, err = b.checkConstraint(table, n)
 		case n.Contype == pg.ConstrType_CONSTR_FOREIGN:
@@ -58,7 +63,6 @@ func duplicateConstraint(table *catalog.Table, name string) error {
 
 // constraintName makes up a free name, such as orders_day_check.
 func constraintName(table *catalog.Table, c catalog.Constraint) string {
-	const maxName = 63
 	suffixes := map[catalog.ConstraintKind]string{catalog.Check: "_check", catalog.PrimaryKey: "_pkey", catalog.Unique: "_key", catalog.ForeignKey: "_fkey"}
 	stem := table.Name.Name
 	if c.Kind != catalog.PrimaryKey && (c.Kind != catalog.Check || len(c.Columns) == 1) {
@@ -67,7 +71,7 @@ func constraintName(table *catalog.Table, c catalog.Constraint) string {
 		}
 	}
 	for n, suffix := 1, suffixes[c.Kind]; ; n++ {
-		name := strings.ToValidUTF8(stem[:min(len(stem), maxName-len(suffix))], "") + suffix
+		name := strings.ToValidUTF8(stem[:min(len(stem), maxNameBytes-len(suffix))], "") + suffix
 		if constraintPosition(table, name) < 0 {
 			return name
 		}
@@ -99,7 +103,7 @@ func keyConstraint(table *catalog.Table, n *pg.Constraint) (c catalog.Constraint
 	if n.Indexname != "" {
 		return c, sqlerr.Unsupported("USING INDEX").At(n.Location)
 	}
-	c.Kind = catalog.Unique
+	c.Kind, c.NullsEqual = catalog.Unique, n.NullsNotDistinct
 	if c.Columns, err = keyColumns(table, n.Keys, n.Location); err != nil || n.Contype == pg.ConstrType_CONSTR_UNIQUE {
 		return c, err
 	}
@@ -145,13 +149,8 @@ func (b *binder) checkConstraint(table *catalog.Table, n *pg.Constraint) (catalo
 	if _, err := b.checkCondition(&table.Header, b.newColumns(table.Columns), n.RawExpr); err != nil {
 		return catalog.Constraint{}, err
 	}
-	tokens, err := b.tokensAfter(n.Location, pg.Token_CHECK)
-	if err != nil {
-		return catalog.Constraint{}, err
-	}
-	inside := tokens[1:]
-	end := outermostIndex(inside, func(token *pg.ScanToken) bool { return token.Token == parse.CloseParenthesis })
-	return b.restateCheck(&table.Header, b.stmt.Between(inside[0].Start, inside[end-1].End), table.Columns)
+	stored, err := b.restate(&table.Header, b.parenthesized(n.Location), table.Columns, &conditionColumn)
+	return catalog.Constraint{Kind: catalog.Check, Columns: stored.columns, Condition: stored.text, Uses: stored.uses}, err
 }
 
 // rowScope sees one row of a table, in the given columns.
@@ -180,31 +179,6 @@ func parseExpression(text string) (parse.Statement, *pg.Node, error) {
 		return parse.Statement{}, nil, unlocated(err)
 	}
 	return parsed[0], parsed[0].Tree.GetSelectStmt().TargetList[0].GetResTarget().Val, nil
-}
-
-// restateCheck returns a CHECK on a table as it is stored: with its columns unqualified, and named as they are in renamed.
-func (b *binder) restateCheck(table *catalog.Header, text string, renamed []catalog.Column) (c catalog.Constraint, err error) {
-	stmt, syntax, err := parseExpression(text)
-	if err != nil {
-		return c, err
-	}
-	inner := newBinder(stmt, b.Context)
-	inner.store()
-	columns := inner.newColumns(table.Columns)
-	if _, err := inner.checkCondition(table, columns, syntax); err != nil {
-		return c, unlocated(err)
-	}
-	c.Kind = catalog.Check
-	for e, at := range inner.at {
-		if place := plan.Position(columns, e.Column); place >= 0 && inner.definition.mentions[at] != nil {
-			column := renamed[columnWithID(renamed, table.Columns[place].ID)]
-			c.Columns = append(c.Columns, column.ID)
-			inner.definition.edits[at] = edit{inner.nameEnd(at, len(inner.definition.mentions[at].Fields)), quoteName(column.Name)}
-		}
-	}
-	c.Columns = slices.Compact(slices.Sorted(slices.Values(c.Columns)))
-	c.Condition = inner.storedText(int32(len(stmt.Text)-len(text)), int32(len(stmt.Text)))
-	return c, nil
 }
 
 // checks binds a table's CHECK constraints over the columns of a row.

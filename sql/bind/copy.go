@@ -46,6 +46,9 @@ func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Q
 	} else if _, isView := stored.(*catalog.View); isView {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy from view "%s"`, rv.Relname).WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
+	if targets, err = copiedTargets(stored.Describe(), targets); err != nil {
+		return nil, err
+	}
 	places, err := targetPlaces(stored.Describe(), targets)
 	if err != nil {
 		return nil, err
@@ -58,16 +61,32 @@ func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Q
 }
 
 func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Option) (Statement, error) {
-	if _, err := b.lookupTable(n.Relation); err != nil {
+	table, err := b.lookupTable(n.Relation)
+	if err == nil {
+		targets, err = copiedTargets(&table.Header, targets)
+	}
+	if err != nil {
 		return nil, unlocated(err)
 	}
 	in, err := b.newInserter(n.Relation, targets)
 	if err != nil {
 		return nil, err
 	}
+	in.overriding = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE
 	columns := pick(in.table.Columns, in.places)
 	input := &plan.External{Name: cmp.Or(n.Filename, "STDIN"), Output: b.newColumns(columns)}
-	values, err := in.complete(refs(input.Output))
+	var drawn []*expr.Expr
+	for place, column := range table.Columns {
+		if slices.Contains(in.places, place) {
+			continue
+		} else if value, err := in.defaultOf(place); err != nil {
+			return nil, err
+		} else if value.IsSequential() {
+			supplied := b.ids.Column(column.Name, column.Type)
+			drawn, input.Output, in.defaults[place] = append(drawn, value), append(input.Output, supplied), supplied.Ref()
+		}
+	}
+	values, err := in.complete(refs(input.Output[:len(columns)]))
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +100,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 	if err != nil {
 		return nil, err
 	}
-	stmt := &CopyFrom{Path: n.Filename, Insert: *insert, Input: input, Columns: columns, Options: options}
+	stmt := &CopyFrom{Path: n.Filename, Insert: *insert, Input: input, Columns: columns, Drawn: drawn, Options: options}
 	if slices.ContainsFunc(options, func(option Option) bool { return option.Name == "default" }) {
 		stmt.Defaults, err = mapAll(in.places, func(place int) (*expr.Expr, error) {
 			if in.table.Columns[place].Default == "" {

@@ -17,10 +17,10 @@ type reader struct {
 	view *catalog.View
 }
 
-// readers returns the views that read a relation or one of its partitions.
-func (b *binder) readers(relation catalog.Relation) (readers []reader, err error) {
-	for _, member := range b.family(relation) {
-		for _, view := range b.Catalog.Dependents(member.ID) {
+// readers returns the views that depend on any of the relations.
+func (b *binder) readers(relations ...catalog.ID) (readers []reader, err error) {
+	for _, id := range relations {
+		for _, view := range b.Catalog.Dependents(id) {
 			if slices.ContainsFunc(readers, func(r reader) bool { return r.view.ID == view.ID }) {
 				continue
 			}
@@ -29,6 +29,7 @@ func (b *binder) readers(relation catalog.Relation) (readers []reader, err error
 				return nil, unlocated(err)
 			}
 			r := reader{newBinder(parsed[0], b.Context), view}
+			r.future, r.neverRuns, r.Notify = b.future, true, nil
 			r.store()
 			if _, err := r.plan(parsed[0].Tree.GetSelectStmt()); err != nil {
 				return nil, unlocated(err)
@@ -39,20 +40,21 @@ func (b *binder) readers(relation catalog.Relation) (readers []reader, err error
 	return readers, nil
 }
 
-// follow returns the view as it must be to mean the same once some relations have changed, or nil if it
-// already is. Each of those gets an alias under which it and its columns keep the names that the view knows.
-func (r reader) follow(after map[catalog.ID]*catalog.Header) *catalog.View {
+// follow returns the view as it must be to mean the same in the future, or nil if it
+// already is. Each relation that changes gets an alias under which it and its columns keep the names that the view knows.
+func (r reader) follow() *catalog.View {
 	changes := edits{}
 	for rv, old := range r.definition.relations {
-		if changed := after[old.ID]; changed != nil {
-			r.rename(changes, rv, old, changed)
+		if changed := r.future[old.ID]; changed != nil {
+			r.rename(changes, rv, old, changed.Describe())
 		}
 	}
-	if len(changes) == 0 {
+	r.pinObjects(changes, 0)
+	view := *r.view
+	if view.Query = changes.apply(r.stmt, 0, int32(len(view.Query))); view.Query == r.view.Query {
 		return nil
 	}
-	view := *r.view
-	view.Query = changes.apply(r.stmt, 0, int32(len(view.Query)))
+	view.Name = r.latest(view.ID).Describe().Name
 	return &view
 }
 
@@ -79,7 +81,10 @@ func (r reader) rename(changes edits, rv *pg.RangeVar, old, changed *catalog.Hea
 		return
 	}
 	end := r.nameEnd(rv.Location, len(relationPath(rv)))
-	changes[rv.Location] = edit{end, quoteName(changed.Name.Schema) + "." + quoteName(changed.Name.Name)}
+	changes[rv.Location] = edit{end, qualified(changed.Name)}
+	if changed.Name.Name == old.Name.Name && renamed == 0 && len(rv.Alias.GetColnames()) == 0 {
+		return
+	}
 	text := " " + quoteName(alias)
 	if renamed > 0 {
 		text += "(" + quoteNames(names[:renamed]) + ")"

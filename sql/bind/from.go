@@ -167,13 +167,23 @@ func (b *binder) read(stored catalog.Relation) (*relation, error) {
 	rel := &relation{columns: b.newColumns(header.Columns)}
 	rel.names = columnNames(rel.columns)
 	switch stored := stored.(type) {
+	case *catalog.Index:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, header.Name.Name).WithDetail("This operation is not supported for indexes.")
+	case *catalog.Sequence:
+		rel.node = &plan.Values{Output: slices.Clone(rel.columns), Tuples: [][]*expr.Expr{sequenceRow(stored)}}
 	case *catalog.Table:
+		if err := b.checkPopulated(stored); err != nil {
+			return nil, err
+		}
 		scan := &plan.Scan{Table: stored, Contents: b.Catalog.Contents(stored.ID), Output: slices.Clone(rel.columns)}
 		for i, column := range rel.columns {
 			scan.Read = append(scan.Read, plan.ScanColumn{Column: column, Stored: stored.Columns[i]})
 		}
 		rel.node = scan
 	case *catalog.Virtual:
+		if stored.Capture != nil {
+			stored.Capture()
+		}
 		rel.node = &plan.External{Name: header.Name.String(), Output: slices.Clone(rel.columns), Open: func(context.Context) (plan.Feed, error) {
 			rows := vector.NewTable(plan.Types(rel.columns), nil)
 			err := stored.Fill(rows)

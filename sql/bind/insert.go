@@ -24,7 +24,8 @@ type inserter struct {
 	// defaults holds those that have been bound.
 	defaults []*expr.Expr
 	// returned labels the columns of RETURNING.
-	returned []string
+	returned   []string
+	overriding pg.OverridingKind
 }
 
 func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserter, error) {
@@ -33,7 +34,9 @@ func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserte
 		return nil, err
 	}
 	table, ok := stored.(*catalog.Table)
-	if !ok {
+	if noun := catalog.Noun(stored); noun != "table" && noun != "view" {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, noun, rv.Relname)
+	} else if !ok {
 		return nil, sqlerr.Unsupported(`writing to the view "%s"`, rv.Relname)
 	}
 	in := &inserter{scope: b.newScope(nil), table: table, targets: targets, defaults: make([]*expr.Expr, len(table.Columns))}
@@ -61,12 +64,13 @@ func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int,
 
 func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 	if n.OnConflictClause != nil {
-		return nil, sqlerr.Unsupported("ON CONFLICT").At(n.OnConflictClause.Location)
+		return b.upsert(n)
 	}
 	in, err := b.newInserter(n.Relation, resTargets(n.Cols))
 	if err != nil {
 		return nil, err
 	}
+	in.overriding = n.Override
 	partitions, err := b.namedPartitions(in.table)
 	if err != nil {
 		return nil, err
@@ -175,6 +179,11 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 	row = make([]*expr.Expr, len(in.table.Columns))
 	for i, value := range values {
 		place := in.places[i]
+		if column := in.table.Columns[place]; column.Generation != "" {
+			if value, err = in.overridden(column, value); err != nil {
+				return nil, err
+			}
+		}
 		if len(in.targets) > 0 && in.targets[i].Indirection != nil {
 			row[place], err = in.assignPart(row[place], in.table.Columns[place], in.targets[i], value)
 		} else if value != nil {
@@ -191,7 +200,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 			}
 		}
 	}
-	return row, nil
+	return row, in.compute(in.table, row)
 }
 
 func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
@@ -239,8 +248,9 @@ func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {
 	return in.defaults[place], unlocated(err)
 }
 
+// storedDefault gives null for a generated column, which only compute can fill.
 func (b *binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
-	if column.Default == "" {
+	if column.Default == "" || isComputed(column) {
 		return expr.Null(column.Type), nil
 	}
 	_, syntax, err := parseExpression(column.Default)

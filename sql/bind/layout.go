@@ -43,6 +43,10 @@ func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, wit
 // foreignOptions begin the options that tune the storage of other databases.
 var foreignOptions = []string{"fillfactor", "autovacuum_", "toast", "parallel_workers", "vacuum_", "log_autovacuum_"}
 
+func (b *binder) skipStorage(what string) {
+	b.notify(Notice, sqlerr.SuccessfulCompletion, "%s does not apply to Shoal's storage, skipping", what)
+}
+
 // tableOptions returns those of WITH and of the clauses that stand for it, leaving out the ones that mean nothing here.
 func (b *binder) tableOptions(with []*pg.Node) (kept []Option, err error) {
 	options, err := readOptions(slices.Concat(b.stmt.Clauses.Options, with))
@@ -53,7 +57,7 @@ func (b *binder) tableOptions(with []*pg.Node) (kept []Option, err error) {
 		case option.Name == "replication_num":
 			b.notify(Notice, sqlerr.SuccessfulCompletion, "replication_num has no effect: the store keeps the copies")
 		case slices.ContainsFunc(foreignOptions, func(prefix string) bool { return strings.HasPrefix(option.Name, prefix) }):
-			b.notify(Notice, sqlerr.SuccessfulCompletion, `parameter "%s" does not apply to Shoal's storage, skipping`, option.Name)
+			b.skipStorage(`parameter "` + option.Name + `"`)
 		default:
 			kept = append(kept, option)
 		}
@@ -108,6 +112,8 @@ func keyPlaces(table *catalog.Table, key string, names []string) (places []int, 
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in %s key does not exist`, name, key)
 		case slices.Contains(places, place):
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in %s key`, name, key)
+		case key == "partition" && isComputed(table.Columns[place]):
+			return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use generated column in partition key")
 		case !table.Columns[place].Type.Ordered():
 			return nil, sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a %s key", table.Columns[place].Type, key)
 		}

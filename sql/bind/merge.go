@@ -110,7 +110,7 @@ func (m *merger) action(n *pg.MergeWhenClause) (a mergeAction, err error) {
 
 func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) {
 	defer m.enter(inValues)()
-	m.targets = resTargets(n.TargetList)
+	m.targets, m.overriding = resTargets(n.TargetList), n.Override
 	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
 		return nil, err
 	}

@@ -123,6 +123,8 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	row, _ := m.useFields(m.target.sources[0].fields, nowhere)
 	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
+		case values[i] != nil && (isComputed(column) || column.Generation == catalog.IdentityAlways):
+			err = sqlerr.New(sqlerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		case targets[i].Indirection != nil:
 			row[place], err = m.assignPart(row[place], column, targets[i], values[i])
 		case values[i] == nil:
@@ -134,7 +136,7 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	return row, nil
+	return row, m.compute(m.table, row)
 }
 
 // assignedValues returns a value for each target, and nil for DEFAULT.

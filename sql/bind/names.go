@@ -13,6 +13,9 @@ import (
 // builtinSchema holds every type, function and operator.
 const builtinSchema = "pg_catalog"
 
+// maxNameBytes is the longest that a name can be.
+const maxNameBytes = 63
+
 // splitName reads [[database.]schema.]name.
 func (b *binder) splitName(path []string, at int32) (catalog.Name, error) {
 	switch {
@@ -51,6 +54,13 @@ func relationPath(rv *pg.RangeVar) []string {
 	return slices.DeleteFunc([]string{rv.Catalogname, rv.Schemaname, rv.Relname}, func(part string) bool { return part == "" })
 }
 
+func rangeVar(name catalog.Name) *pg.RangeVar {
+	return &pg.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: nowhere}
+}
+
+// qualified returns a name as stored text has it.
+func qualified(name catalog.Name) string { return quoteName(name.Schema) + "." + quoteName(name.Name) }
+
 // written returns a name as messages show it: qualified only if it was.
 func written(name catalog.Name) string {
 	if name.Schema == "" {
@@ -61,14 +71,20 @@ func written(name catalog.Name) string {
 
 // findRelation searches the path for a name without a schema. It returns nil if there is no such relation.
 func (b *binder) findRelation(name catalog.Name) catalog.Relation {
-	if name.Schema != "" {
-		return b.Catalog.Relation(name)
-	}
+	return b.search(name, func(relation catalog.Relation) bool { return !isEnum(relation) })
+}
+
+// search is findRelation for whatever passes a test.
+func (b *binder) search(name catalog.Name, test func(catalog.Relation) bool) catalog.Relation {
 	implied := slices.DeleteFunc([]string{catalog.TempSchema, builtinSchema}, func(schema string) bool {
 		return slices.Contains(b.SearchPath, schema)
 	})
-	for _, name.Schema = range append(implied, b.SearchPath...) {
-		if relation := b.Catalog.Relation(name); relation != nil {
+	schemas := append(implied, b.SearchPath...)
+	if name.Schema != "" {
+		schemas = []string{name.Schema}
+	}
+	for _, name.Schema = range schemas {
+		if relation := b.Catalog.Relation(name); relation != nil && test(relation) {
 			return relation
 		}
 	}
@@ -87,6 +103,15 @@ func (b *binder) lookupRelation(rv *pg.RangeVar) (catalog.Relation, error) {
 }
 
 func (b *binder) lookupTable(rv *pg.RangeVar) (*catalog.Table, error) {
+	table, err := b.lookupStored(rv)
+	if err == nil && table.Materialized != nil {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, rv.Relname)
+	}
+	return table, err
+}
+
+// lookupStored finds a table or a materialized view.
+func (b *binder) lookupStored(rv *pg.RangeVar) (*catalog.Table, error) {
 	relation, err := b.lookupRelation(rv)
 	if err != nil {
 		return nil, err

@@ -25,7 +25,7 @@ var comparisons = func() (all []*function.Signature) {
 	add := func(a, b, as types.Type) {
 		all = append(all, &function.Signature{Args: []types.Type{a, b}, Result: as})
 	}
-	for kind := types.KindBool; kind < types.KindAny; kind++ {
+	for kind := types.KindBool; kind < types.KindEnum; kind++ {
 		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar && t != types.NodeTree && !t.NamesObject() {
 			add(t, t, t)
 		}
@@ -175,6 +175,12 @@ func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 			if args[i], err = b.convert(arg, other); err != nil {
 				return nil, nil, err
 			}
+		}
+	}
+	for i, arg := range args {
+		if enum := args[1-i].Type; arg.Type == types.Unknown && enum.Is(types.KindEnum) {
+			args[i], err = b.convert(arg, enum)
+			return args[0], args[1], err
 		}
 	}
 	chosen, err := chooseOperator(name, at, appendCandidates(nil, comparisons, len(args)), args)

@@ -9,52 +9,53 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// editable returns a copy of a table or view whose columns and constraints may be modified.
-func editable(relation catalog.Relation) catalog.Relation {
-	if view, isView := relation.(*catalog.View); isView {
-		changed := *view
-		changed.Columns = slices.Clone(view.Columns)
-		return &changed
-	}
-	changed := *relation.(*catalog.Table)
-	changed.Columns, changed.Constraints = slices.Clone(changed.Columns), slices.Clone(changed.Constraints)
-	return &changed
-}
-
 // renaming binds an ALTER that changes only names.
 func (b *binder) renaming(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool, change func(catalog.Relation) error) (Statement, error) {
-	tag := "ALTER " + objectKind(kind)
-	if kind != pg.ObjectType_OBJECT_TABLE && kind != pg.ObjectType_OBJECT_VIEW {
+	if nouns[kind] == "" {
 		return nil, sqlerr.Unsupported("%s", b.commandName())
 	}
+	tag := "ALTER " + objectKind(kind)
 	old, err := b.alterable(rv, kind, missingOK)
 	if old == nil {
 		return &Nothing{Tag: tag}, err
 	}
-	changed := editable(old)
+	changed := catalog.Copy(old)
 	if err := change(changed); err != nil {
 		return nil, err
 	}
-	if name := changed.Describe().Name; name != old.Describe().Name && b.Catalog.Relation(name) != nil {
+	switch name := changed.Describe().Name; {
+	case name == old.Describe().Name || b.Catalog.Relation(name) == nil:
+	case isEnum(old):
+		return nil, duplicateType(name)
+	default:
 		return nil, duplicateRelation(name)
 	}
-	followers, err := b.followers(old, changed.Describe())
+	followers, err := b.followers(old, changed)
 	return &Alter{Tag: tag, Relations: append([]catalog.Relation{changed}, followers...)}, err
 }
 
-// followers returns the changed views of a relation, and of its partitions, which share its columns.
-func (b *binder) followers(old catalog.Relation, changed *catalog.Header) (views []catalog.Relation, err error) {
-	after := map[catalog.ID]*catalog.Header{changed.ID: changed}
-	for _, member := range b.family(old)[1:] {
-		after[member.ID] = &catalog.Header{ID: member.ID, Name: member.Name, Columns: changed.Columns}
+// subjectOf returns the name that a statement gives, which for a type is a list.
+func subjectOf(rv *pg.RangeVar, object *pg.Node) *pg.RangeVar {
+	if path := words(object.GetList().GetItems()); len(path) > 0 {
+		path = append([]string{"", ""}, path...)[len(path)-1:]
+		return &pg.RangeVar{Catalogname: path[0], Schemaname: path[1], Relname: path[2], Location: nowhere}
 	}
-	readers, err := b.readers(old)
-	for _, r := range readers {
-		if view := r.follow(after); view != nil {
-			views = append(views, view)
-		}
+	return rv
+}
+
+func (b *binder) renameSchema(from, to string) (Statement, error) {
+	if !b.Catalog.HasSchema(from) {
+		return nil, undefinedSchema(from)
+	} else if err := b.checkSchemaName(to); err != nil {
+		return nil, err
 	}
-	return views, err
+	after := future{}
+	for _, relation := range b.Catalog.RelationsIn(from) {
+		moved := catalog.Copy(relation)
+		moved.Describe().Name.Schema, after[moved.Describe().ID] = to, moved
+	}
+	followers, err := b.following(after)
+	return &RenameSchema{From: from, To: to, Followers: followers}, err
 }
 
 // family returns a relation and its partitions.
@@ -70,6 +71,10 @@ func (b *binder) family(relation catalog.Relation) []*catalog.Header {
 
 func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 	switch n.RenameType {
+	case pg.ObjectType_OBJECT_DATABASE:
+		return &RenameDatabase{From: n.Subname, To: n.Newname}, nil
+	case pg.ObjectType_OBJECT_SCHEMA:
+		return b.renameSchema(n.Subname, n.Newname)
 	case pg.ObjectType_OBJECT_COLUMN:
 		return b.renaming(n.Relation, n.RelationType, n.MissingOk, func(changed catalog.Relation) error {
 			return b.renameColumn(changed, n.Subname, n.Newname)
@@ -79,7 +84,7 @@ func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 			return renameConstraint(changed, n.Subname, n.Newname)
 		})
 	}
-	return b.renaming(n.Relation, n.RenameType, n.MissingOk, func(changed catalog.Relation) error {
+	return b.renaming(subjectOf(n.Relation, n.Object), n.RenameType, n.MissingOk, func(changed catalog.Relation) error {
 		name := &changed.Describe().Name
 		if name.Name == n.Newname {
 			return duplicateRelation(*name)
@@ -90,12 +95,14 @@ func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 }
 
 func (b *binder) setSchema(n *pg.AlterObjectSchemaStmt) (Statement, error) {
-	return b.renaming(n.Relation, n.ObjectType, n.MissingOk, func(changed catalog.Relation) error {
+	return b.renaming(subjectOf(n.Relation, n.Object), n.ObjectType, n.MissingOk, func(changed catalog.Relation) error {
 		name := &changed.Describe().Name
 		if name.Schema == catalog.TempSchema || n.Newschema == catalog.TempSchema {
 			return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
 		} else if !b.Catalog.HasSchema(n.Newschema) {
 			return undefinedSchema(n.Newschema)
+		} else if belongsTo(changed) != 0 {
+			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot move %s "%s" into another schema without its table`, catalog.Noun(changed), name.Name)
 		}
 		name.Schema = n.Newschema
 		return nil
@@ -117,15 +124,12 @@ func (b *binder) renameColumn(relation catalog.Relation, from, to string) error 
 	case *catalog.View:
 		relation.Query = withColumnNames(relation.Query, header)
 	case *catalog.Table:
-		for i, c := range relation.Constraints {
-			if c.Kind == catalog.Check {
-				restated, err := b.restateCheck(&before, c.Condition, header.Columns)
-				if err != nil {
-					return err
-				}
-				relation.Constraints[i].Condition = restated.Condition
-			}
+		if m := relation.Materialized; m != nil {
+			m.Query = withColumnNames(m.Query, header)
 		}
+		return b.restateTable(&before, relation)
+	default:
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot rename columns of relation "%s"`, header.Name.Name)
 	}
 	return nil
 }

@@ -18,29 +18,28 @@ func (b *binder) createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
 		return nil, b.checkOwner(n.Authrole)
 	case len(n.SchemaElts) > 0:
 		return nil, sqlerr.Unsupported("CREATE SCHEMA with statements inside it")
-	case strings.HasPrefix(n.Schemaname, "pg_"):
-		return nil, sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, n.Schemaname).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 	case exists && n.IfNotExists:
 		b.notify(Notice, sqlerr.DuplicateSchema, `schema "%s" already exists, skipping`, n.Schemaname)
 		return &Nothing{Tag: "CREATE SCHEMA"}, nil
-	case exists:
-		return nil, sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, n.Schemaname)
 	}
-	return &CreateSchema{Name: n.Schemaname}, nil
+	return &CreateSchema{Name: n.Schemaname}, b.checkSchemaName(n.Schemaname)
+}
+
+// checkSchemaName refuses a name that a schema cannot take.
+func (b *binder) checkSchemaName(name string) error {
+	if strings.HasPrefix(name, "pg_") {
+		return sqlerr.New(sqlerr.ReservedName, `unacceptable schema name "%s"`, name).WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	} else if b.Catalog.HasSchema(name) {
+		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, name)
+	}
+	return nil
 }
 
 func (b *binder) drop(n *pg.DropStmt) (Statement, error) {
-	switch n.RemoveType {
-	case pg.ObjectType_OBJECT_SCHEMA:
+	if n.RemoveType == pg.ObjectType_OBJECT_SCHEMA {
 		return b.dropSchemas(n)
-	case pg.ObjectType_OBJECT_TABLE:
-		return b.dropRelations(n, "table")
-	case pg.ObjectType_OBJECT_VIEW:
-		return b.dropRelations(n, "view")
-	case pg.ObjectType_OBJECT_INDEX:
-		b.notify(Notice, sqlerr.SuccessfulCompletion, "Shoal keeps no indexes, skipping")
-		return &Nothing{Tag: "DROP INDEX"}, nil
+	} else if nouns[n.RemoveType] != "" {
+		return b.dropRelations(n)
 	}
 	return nil, sqlerr.Unsupported("%s", b.commandName())
 }
@@ -63,16 +62,16 @@ func (b *binder) dropSchemas(n *pg.DropStmt) (Statement, error) {
 	return drop, nil
 }
 
-func (b *binder) dropRelations(n *pg.DropStmt, kind string) (Statement, error) {
-	drop := &DropRelations{Tag: "DROP " + strings.ToUpper(kind), Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE}
+func (b *binder) dropRelations(n *pg.DropStmt) (Statement, error) {
+	drop := &DropRelations{Tag: "DROP " + objectKind(n.RemoveType), Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE}
 	for _, object := range n.Objects {
-		name, err := b.splitName(words(object.GetList().Items), nowhere)
+		name, err := b.splitName(words(slices.Concat(object.GetList().GetItems(), object.GetTypeName().GetNames())), nowhere)
 		if err != nil {
 			return nil, err
 		}
-		relation, err := b.droppable(name, kind)
+		relation, err := b.droppable(name, n.RemoveType)
 		switch {
-		case n.MissingOk && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
+		case n.MissingOk && (sqlerr.Is(err, sqlerr.UndefinedTable) || sqlerr.Is(err, sqlerr.UndefinedObject) || sqlerr.Is(err, sqlerr.InvalidSchemaName)):
 			b.notify(Notice, sqlerr.SuccessfulCompletion, "%s, skipping", err)
 		case err != nil:
 			return nil, err
@@ -86,45 +85,37 @@ func (b *binder) dropRelations(n *pg.DropStmt, kind string) (Statement, error) {
 	return drop, nil
 }
 
-func (b *binder) droppable(name catalog.Name, kind string) (catalog.Relation, error) {
-	relation, actual := b.findRelation(name), "table"
-	switch relation.(type) {
+func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relation, error) {
+	relation := b.search(name, func(relation catalog.Relation) bool { return isEnum(relation) == (kind == pg.ObjectType_OBJECT_TYPE) })
+	switch relation := relation.(type) {
 	case nil:
+		code := sqlerr.UndefinedTable
 		if name.Schema != "" && !b.Catalog.HasSchema(name.Schema) {
 			return nil, undefinedSchema(name.Schema)
+		} else if kind == pg.ObjectType_OBJECT_TYPE || kind == pg.ObjectType_OBJECT_INDEX {
+			code = sqlerr.UndefinedObject
 		}
-		return nil, sqlerr.New(sqlerr.UndefinedTable, `%s "%s" does not exist`, kind, name.Name)
+		return nil, sqlerr.New(code, `%s "%s" does not exist`, nouns[kind], name.Name)
 	case *catalog.Virtual:
 		return nil, systemCatalog(name.Name)
-	case *catalog.View:
-		actual = "view"
+	case *catalog.Sequence:
+		if relation.Identity {
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop sequence %s because its identity column requires it", name.Name)
+		}
 	}
-	if actual != kind {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a %s`, name.Name, kind).
-			WithHint("Use DROP %s to remove a %s.", strings.ToUpper(actual), actual)
+	if actual := catalog.Noun(relation); actual != nouns[kind] {
+		return nil, wrongKind(name.Name, kind).WithHint("Use DROP %s to remove it.", strings.ToUpper(actual))
 	}
 	return relation, nil
 }
 
 func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
 	tables, err := mapAll(n.Relations, func(node *pg.Node) (*catalog.Table, error) { return b.lookupTable(node.GetRangeVar()) })
-	return &Truncate{Tables: tables}, unlocated(err)
-}
-
-// createIndex checks an index, which is then not built: blocks are pruned by their bounds instead.
-func (b *binder) createIndex(n *pg.IndexStmt) (Statement, error) {
-	table, err := b.lookupTable(n.Relation)
-	if err != nil {
-		return nil, unlocated(err)
-	}
-	for _, node := range slices.Concat(n.IndexParams, n.IndexIncludingParams) {
-		if name := node.GetIndexElem().Name; name != "" && columnPosition(table.Columns, name) < 0 {
-			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+	stmt := &Truncate{Tables: tables}
+	for i := 0; n.RestartSeqs && i < len(tables); i++ {
+		for _, sequence := range b.ownedSequences(tables[i]) {
+			stmt.Restarts = append(stmt.Restarts, Restart{sequence.ID, &sequence.Start})
 		}
 	}
-	if n.Unique {
-		b.notify(Warning, sqlerr.Warning, `a unique index is not enforced: table "%s" will accept duplicates`, table.Name.Name)
-	}
-	b.notify(Notice, sqlerr.SuccessfulCompletion, "Shoal keeps no indexes, skipping")
-	return &Nothing{Tag: "CREATE INDEX"}, nil
+	return stmt, unlocated(err)
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -175,7 +176,11 @@ func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
 	} else if len(s.schedule(args)) > 0 {
 		return nil, sqlerr.Unsupported("a parameter that tests a volatile value repeatedly")
 	}
+	params = slices.Clone(params)
 	for i, arg := range args {
+		if params[i], err = CurrentType(b.Catalog, params[i].OID()); err != nil {
+			return nil, err
+		}
 		if !coercible(arg.Type, params[i], cast.Assignment) {
 			return nil, errorAt(b.locate(arg), sqlerr.DatatypeMismatch,
 				"parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type.Base(), params[i])

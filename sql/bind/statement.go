@@ -8,7 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-// Statement is a pointer to one of the structs of this file.
+// Statement is a pointer to one of the structs of this package that have its method.
 type Statement interface{ statement() }
 
 // Select returns the rows of a query.
@@ -33,7 +33,7 @@ type Insert struct {
 // Modify deletes rows of a table, and may add others.
 type Modify struct {
 	Insert
-	Command string // UPDATE, DELETE or MERGE
+	Command string // UPDATE, DELETE, MERGE, or INSERT with ON CONFLICT
 }
 
 // Returning is a write that returns rows. Rows runs first; Supply then readies Write with its result.
@@ -59,7 +59,9 @@ type CopyFrom struct {
 	Columns []catalog.Column
 	// Defaults is set with the DEFAULT option. It holds nil for a column that has none.
 	Defaults []*expr.Expr
-	Options  []Option
+	// Drawn are the defaults that draw from sequences. Input has a last column for each, so that they follow its order.
+	Drawn   []*expr.Expr
+	Options []Option
 }
 
 // CopyTo sends the rows of a query to the client, or to a file.
@@ -121,15 +123,16 @@ type AttachPartition struct {
 // DetachPartition makes a partition a table.
 type DetachPartition struct{ Parent, Partition *catalog.Table }
 
-// Alter changes a table or a view. Its parts take effect in this order.
+// Alter changes a relation. Its parts take effect in this order.
 type Alter struct {
-	Tag string // ALTER TABLE or ALTER VIEW
+	Tag string
 	// Dropped are views that go, with all that depends on them.
 	Dropped []catalog.ID
 	// Violation, unless nil, gives the name of a new CHECK if some row breaks one.
 	Violation *plan.Query
-	// Relations replace those with the same IDs: the one named, and then the views that must follow it.
+	// Relations replace those with the same IDs: the one named, and then those that must follow it.
 	Relations []catalog.Relation
+	Restarts  []Restart
 	// Buckets, unless 0, is the number that new partitions get.
 	Buckets int
 	// Rewrite, unless nil, gives the rows that the table has in place of its own: see Into.
@@ -159,15 +162,18 @@ type DropSchemas struct {
 	Cascade bool
 }
 
-// DropRelations removes tables, or views. What depends on them has not been checked.
+// DropRelations removes relations of one kind. What depends on them has not been checked.
 type DropRelations struct {
-	Tag       string // DROP TABLE or DROP VIEW
+	Tag       string
 	Relations []catalog.Relation
 	Cascade   bool
 }
 
 // Truncate empties tables.
-type Truncate struct{ Tables []*catalog.Table }
+type Truncate struct {
+	Tables   []*catalog.Table
+	Restarts []Restart
+}
 
 // Nothing is a valid statement that has nothing to do, such as ANALYZE or an IF NOT EXISTS of what exists.
 type Nothing struct{ Tag string }

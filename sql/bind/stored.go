@@ -13,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // Views, defaults and checks are stored as the text that their author wrote, edited
@@ -26,8 +27,38 @@ type definition struct {
 	uses      map[Origin]bool
 	// mentions holds its column references, by location.
 	mentions map[int32]*pg.ColumnRef
-	// literals holds, by location, the dates and times as they were read: what they mean depends on the session.
+	// literals holds, by location, the dates, times, regclasses and enums as they were read: what they mean may change.
 	literals map[int32]*expr.Expr
+	// typeNames holds the places where it names an enum.
+	typeNames map[int32]typeMention
+	// objects are the enums that it uses, and the relations that its literals name.
+	objects map[catalog.ID]bool
+}
+
+// typeMention is a name of so many dotted parts. prefix is what an array's has before its element's.
+type typeMention struct {
+	enum   catalog.ID
+	prefix string
+	parts  int
+}
+
+func (d *definition) used() []catalog.ID { return slices.Sorted(maps.Keys(d.objects)) }
+
+// noteLiteral is given each literal of a stored text once it has its type.
+func (b *binder) noteLiteral(at int32, literal *expr.Expr) {
+	if id := namedBy(literal); id != 0 && b.Catalog.ByID(id) != nil {
+		b.definition.literals[at], b.definition.objects[id] = literal, true
+	} else if literal.Type.Element().Category() == types.CategoryDatetime {
+		b.definition.literals[at] = literal
+	}
+}
+
+// namedBy returns the enum that a literal is of, or the relation that it names, or 0.
+func namedBy(literal *expr.Expr) catalog.ID {
+	if literal.Type == types.RegClass {
+		return catalog.ID(literal.Value.Int)
+	}
+	return catalog.ID(literal.Type.Enum.OID())
 }
 
 // store begins a text that is stored, and so has no parameters. It returns the way back.
@@ -36,19 +67,51 @@ func (b *binder) store() (leave func()) {
 	b.definition = &definition{
 		edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{},
 		mentions: map[int32]*pg.ColumnRef{}, literals: map[int32]*expr.Expr{},
+		typeNames: map[int32]typeMention{}, objects: map[catalog.ID]bool{},
 	}
 	return func() { b.definition = previous }
 }
 
-// storedText returns a part of the statement with the definition's edits, and its dates and times in ISO form.
+// storedText returns a part of the statement with the definition's edits, and its literals and types pinned.
 func (b *binder) storedText(start, end int32) string {
+	b.pinObjects(b.definition.edits, start)
+	return b.definition.edits.apply(b.stmt, start, end)
+}
+
+// pinObjects writes dates and times in ISO form, and names enums, their labels and regclasses as in the binder's future.
+func (b *binder) pinObjects(changes edits, start int32) {
 	plain := function.NewEnv(b.Env.Context)
 	for at, literal := range b.definition.literals {
-		if tokens, _ := b.tokensFrom(at); at >= start && tokens[0].Token == pg.Token_SCONST {
-			b.definition.edits[at] = edit{tokens[0].End, text.QuoteLiteral(codec.FormatValue(plain, literal.Type, literal.Value))}
+		tokens, _ := b.tokensFrom(at)
+		if at < start || tokens[0].Token != pg.Token_SCONST {
+			continue
 		}
+		t, named := literal.Type, b.latest(namedBy(literal))
+		if enum, isEnum := named.(*catalog.Enum); isEnum {
+			t.Enum = types.EnumOf(uint32(enum.ID), enum.Name.Name, enum.Members).Enum
+		}
+		written := codec.FormatValue(plain, t, literal.Value)
+		if t == types.RegClass {
+			written = qualified(named.Describe().Name)
+		}
+		changes[at] = edit{tokens[0].End, text.QuoteLiteral(written)}
 	}
-	return b.definition.edits.apply(b.stmt, start, end)
+	for at, mention := range b.definition.typeNames {
+		name := b.latest(mention.enum).Describe().Name
+		name.Name = mention.prefix + name.Name
+		changes[at] = edit{b.nameEnd(at, mention.parts), qualified(name)}
+	}
+}
+
+// pinRelations qualifies the relations that a stored query names, and returns all that it depends on.
+func (b *binder) pinRelations() (reads []catalog.ID, temporary bool) {
+	for rv, relation := range b.definition.relations {
+		if rv.Schemaname == "" {
+			b.definition.edits[rv.Location] = edit{rv.Location, quoteName(relation.Name.Schema) + "."}
+		}
+		reads, temporary = append(reads, relation.ID), temporary || relation.Name.Schema == catalog.TempSchema
+	}
+	return sortedSet(reads, b.definition.used()), temporary
 }
 
 // edits are by the location at which they start.
@@ -80,6 +143,9 @@ func (b *binder) nameEnd(start int32, parts int) int32 {
 func (b *binder) use(value *expr.Expr) *expr.Expr {
 	if b.definition != nil {
 		b.definition.uses[b.origins[value.Column]] = true
+		if enum := value.Type.Enum; enum != "" {
+			b.definition.objects[catalog.ID(enum.OID())] = true
+		}
 	}
 	return value.WithArgs(value.Args...)
 }

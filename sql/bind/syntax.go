@@ -153,7 +153,21 @@ func (b *binder) tokensFrom(at int32) (_ []*pg.ScanToken, err error) {
 // tokensAfter returns the tokens that follow the first keyword of a kind from a location onwards.
 func (b *binder) tokensAfter(at int32, keyword pg.Token) ([]*pg.ScanToken, error) {
 	tokens, err := b.tokensFrom(at)
-	return tokens[outermostIndex(tokens, func(token *pg.ScanToken) bool { return token.Token == keyword })+1:], err
+	return tokens[outermostIndex(tokens, isToken(keyword))+1:], err
+}
+
+func isToken(kind pg.Token) func(*pg.ScanToken) bool {
+	return func(token *pg.ScanToken) bool { return token.Token == kind }
+}
+
+func (b *binder) textOf(tokens []*pg.ScanToken) string {
+	return b.stmt.Between(tokens[0].Start, tokens[len(tokens)-1].End)
+}
+
+// parenthesized returns the text in the first parentheses from a location onwards.
+func (b *binder) parenthesized(at int32) string {
+	tokens, _ := b.tokensAfter(at, parse.OpenParenthesis) // a text that was parsed can be scanned
+	return b.textOf(tokens[:outermostIndex(tokens, isToken(parse.CloseParenthesis))])
 }
 
 // outermostIndex returns the place of the first token outside parentheses and brackets that passes the test, or -1.

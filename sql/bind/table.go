@@ -71,34 +71,54 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	return &catalog.Table{Header: catalog.Header{Name: name}}, nil
 }
 
-func duplicateRelation(name catalog.Name) error {
+func duplicateRelation(name catalog.Name) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
 }
 
-// addColumnsLike copies another relation's columns, and on request its checks.
+// addColumnsLike copies another relation's columns, and on request its checks and keys.
 func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) error {
 	const includingComments, includingConstraints, includingDefaults = 1 << 0, 1 << 2, 1 << 3
+	const includingGenerated, includingIdentity, includingIndexes = 1 << 4, 1 << 5, 1 << 6
 	model, err := b.lookupRelation(n.Relation)
 	if err != nil {
 		return err
 	}
 	first := len(table.Columns)
 	for _, column := range model.Describe().Columns {
-		if column.Fill = nil; n.Options&includingDefaults == 0 {
-			column.Default = ""
+		wanted := uint32(includingDefaults)
+		if isComputed(column) {
+			wanted = includingGenerated
+		} else if column.Generation.IsIdentity() {
+			wanted = includingIdentity
+		}
+		if column.Fill = nil; n.Options&wanted == 0 {
+			column.Default, column.Uses, column.Generation = "", nil, ""
+		}
+		if column.Generation.IsIdentity() {
+			var series catalog.Series
+			if sequence := b.identitySequence(model.(*catalog.Table), column.ID); sequence != nil {
+				series = sequence.Series
+			}
+			if err := b.drawFromSequence(table, &column, series, nil); err != nil {
+				return err
+			}
 		}
 		if n.Options&includingComments == 0 {
 			column.Comment = ""
 		}
+		column.ID = catalog.ColumnID(len(table.Columns) + 1)
 		table.Columns = append(table.Columns, column)
 	}
-	if model, isTable := model.(*catalog.Table); isTable && n.Options&includingConstraints != 0 {
+	if model, isTable := model.(*catalog.Table); isTable {
 		for _, c := range model.Constraints {
 			c.Columns = slices.Clone(c.Columns)
 			for i, id := range c.Columns {
 				c.Columns[i] = catalog.ColumnID(first + columnWithID(model.Columns, id) + 1)
 			}
-			if c.Kind == catalog.Check {
+			if c.Kind == catalog.Check && n.Options&includingConstraints != 0 {
+				table.Constraints = append(table.Constraints, c)
+			} else if (c.Kind == catalog.Unique || c.Kind == catalog.PrimaryKey) && n.Options&includingIndexes != 0 {
+				c.Name = constraintName(table, c)
 				table.Constraints = append(table.Constraints, c)
 			}
 		}
@@ -109,7 +129,7 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 func (b *binder) createTableAs(n *pg.CreateTableAsStmt) (Statement, error) {
 	switch {
 	case n.Objtype == pg.ObjectType_OBJECT_MATVIEW:
-		return nil, sqlerr.Unsupported("CREATE MATERIALIZED VIEW")
+		return b.createMaterialized(n)
 	case n.Query.GetSelectStmt() == nil:
 		return nil, sqlerr.Unsupported("CREATE TABLE AS EXECUTE")
 	}

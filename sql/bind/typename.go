@@ -16,11 +16,16 @@ import (
 var postgresTypes = strings.Fields(`bit box cid cidr circle datemultirange daterange inet int4multirange int4range
 	int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn pg_snapshot
 	point polygon refcursor regconfig regdictionary tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
-	txid_snapshot varbit xid8 xml serial serial2 serial4 serial8 smallserial bigserial`)
+	txid_snapshot varbit xid8 xml`)
 
 func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
 	if n.Setof || n.PctType {
 		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE").At(n.Location)
+	}
+	if t, isEnum := b.enumType(n); isEnum && len(n.Typmods) > 0 {
+		return t, errorAt(n.Location, sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, t)
+	} else if isEnum {
+		return t, nil
 	}
 	name, err := b.builtinName(n.Names, n.Location)
 	if err != nil {
@@ -41,7 +46,7 @@ func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
 }
 
 func arrayOf(element types.Type, at int32) (types.Type, error) {
-	if element.Kind.Info().ArrayOID == 0 {
+	if element.Kind.Info().ArrayOID == 0 && element.Enum == "" {
 		return element, errorAt(at, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
 	return types.ArrayOf(element), nil

@@ -20,6 +20,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 		return nil, sqlerr.Unsupported("a view's option").At(location(n.Options[0]))
 	}
 	defer b.store()()
+	b.neverRuns = true
 	query, err := b.plan(n.Query.GetSelectStmt())
 	if err != nil {
 		return nil, err
@@ -28,13 +29,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	}
 	view := &catalog.View{}
 	var temporary bool
-	for rv, relation := range b.definition.relations {
-		if rv.Schemaname == "" {
-			b.definition.edits[rv.Location] = edit{rv.Location, quoteName(relation.Name.Schema) + "."}
-		}
-		view.Reads, temporary = append(view.Reads, relation.ID), temporary || relation.Name.Schema == catalog.TempSchema
-	}
-	view.Reads = slices.Compact(slices.Sorted(slices.Values(view.Reads)))
+	view.Reads, temporary = b.pinRelations()
 	if view.Name, err = b.viewName(n.View, temporary); err != nil {
 		return nil, err
 	}
@@ -61,7 +56,7 @@ func (b *binder) placeView(view *catalog.View, replace bool) (Statement, error) 
 	create := &CreateView{View: view, Replace: true}
 	err := checkReplacement(old.Describe().Columns, view.Columns)
 	if err == nil && len(view.Columns) > len(old.Describe().Columns) {
-		create.Followers, err = b.followers(old, &view.Header)
+		create.Followers, err = b.followers(old, view)
 		create.Followers = slices.DeleteFunc(create.Followers, func(other catalog.Relation) bool { return other.Describe().ID == view.ID })
 	}
 	return create, err

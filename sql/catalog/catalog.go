@@ -36,13 +36,19 @@ type Catalog interface {
 	HasSchema(name string) bool
 	// Relation returns nil if the schema has none by that name.
 	Relation(name Name) Relation
+	// RelationsIn lists the stored relations of a schema.
+	RelationsIn(schema string) []Relation
 	// Contents returns the rows that a table has in this snapshot.
 	Contents(table ID) *Contents
-	// Dependents returns the views that name a relation.
+	// Dependents returns the views, materialized or not, that name a relation.
 	Dependents(relation ID) []*View
+	// Attached returns what else cannot be without a relation: a table's sequences and indexes, and the tables and indexes that use it.
+	Attached(relation ID) []Relation
+	// ByID returns nil unless a stored relation has the id.
+	ByID(relation ID) Relation
 }
 
-// Relation is a *Table, a *View or a *Virtual.
+// Relation is a *Table, a *View, a *Virtual, a *Sequence, an *Index or an *Enum.
 type Relation interface{ Describe() *Header }
 
 // Header is what all relations have.
@@ -63,7 +69,10 @@ type Column struct {
 	Type    types.Type
 	NotNull bool
 	// Default is the SQL text of the default expression, or empty.
-	Default string
+	Default    string
+	Generation Generation
+	// Uses has the sequences and enums that Default names.
+	Uses    []ID
 	Comment string
 	// Fill is what the rows have that were written before the column was added. Nil is null.
 	Fill *types.Value
@@ -99,6 +108,8 @@ type Table struct {
 	Partitioning Partitioning
 	// Parent is the table that this is a partition of, or nil. They have the same columns.
 	Parent *Table
+	// Materialized is nil unless the table is a materialized view.
+	Materialized *Materialization
 }
 
 // ConstraintKind says what a Constraint is. Its text is stored.
@@ -123,6 +134,10 @@ type Constraint struct {
 	// A ForeignKey refers to columns of a table. They may have been dropped since.
 	References        ID
 	ReferencedColumns []ColumnID
+	// Uses has the sequences and enums that Condition names.
+	Uses []ID
+	// NullsEqual is NULLS NOT DISTINCT.
+	NullsEqual bool
 }
 
 // View is a stored query.
@@ -139,4 +154,6 @@ type Virtual struct {
 	Header
 	// Fill appends the rows to a table of the relation's columns.
 	Fill func(rows *vector.Table) error
+	// Capture, unless nil, is called when a statement that reads the relation is bound.
+	Capture func()
 }

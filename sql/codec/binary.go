@@ -115,6 +115,8 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 		return bytesPrinter(func(dst []byte, value string) []byte { return append(append(dst, jsonbVersion...), value...) })
 	case types.KindRecord:
 		return binaryRecordPrinter(env)
+	case types.KindEnum:
+		return enumPrinter(t)
 	case types.KindNumeric:
 		return binaryNumericPrinter()
 	}

@@ -73,6 +73,8 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return bytesParser(AppendJSONB)
 	case types.KindJSONPath:
 		return bytesParser(appendParsedJSONPath)
+	case types.KindEnum:
+		return enumParser(t)
 	case types.KindVoid:
 		return bytesParser(func(dst []byte, _ string) ([]byte, error) { return dst, nil })
 	}

@@ -50,6 +50,8 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 		return bytesPrinter(appendUUID)
 	case types.KindByte:
 		return bytesPrinter(appendByte)
+	case types.KindEnum:
+		return enumPrinter(t)
 	case types.KindRecord:
 		return recordPrinter(env)
 	case types.KindBytea:

@@ -44,7 +44,9 @@ type Scalar struct {
 	CalledOnNull bool
 	// OnCoordinator marks a function that needs Env.Session.
 	OnCoordinator bool
-	New           Kernel
+	// Sequential marks a function that reads or moves the sequence that its first argument names.
+	Sequential bool
+	New        Kernel
 }
 
 // Kernel makes a body for one call site on one worker, so the body may keep

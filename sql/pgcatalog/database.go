@@ -38,6 +38,8 @@ type Source interface {
 	catalog.Catalog
 	Schemas() []catalog.Schema
 	Relations() []catalog.Relation
+	Databases() []catalog.Database
+	Position(sequence catalog.ID) (catalog.Position, error)
 }
 
 // Config is what one statement knows of its database.
@@ -55,6 +57,8 @@ type Config struct {
 	ParseType func(text string) (types.Type, error)
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
+	// Named lists what the statement's own session keeps.
+	Named func() Named
 }
 
 // Database is a Source with this package's schemas laid over it. It is a catalog.Catalog
@@ -63,6 +67,7 @@ type Database struct {
 	Config
 	listed  sync.Once
 	listing listing
+	named   Named
 }
 
 // listing is every schema and relation, built-in ones first.
@@ -72,6 +77,9 @@ type listing struct {
 	relations   []catalog.Relation
 	byID        map[catalog.ID]catalog.Relation
 	constraints []*constraint
+	// enums are not among the relations, as they are not in pg_class.
+	enums   []*catalog.Enum
+	indexed map[catalog.ID]bool
 }
 
 // New returns the database as config describes it.
@@ -91,6 +99,17 @@ func (d *Database) Dependents(relation catalog.ID) []*catalog.View {
 	return d.Source.Dependents(relation)
 }
 
+// Attached returns what belongs to a relation, or uses it, other than views.
+func (d *Database) Attached(relation catalog.ID) []catalog.Relation {
+	return d.Source.Attached(relation)
+}
+
+// ByID returns nil unless a stored relation has the id.
+func (d *Database) ByID(relation catalog.ID) catalog.Relation { return d.Source.ByID(relation) }
+
+// RelationsIn lists the stored relations of a schema.
+func (d *Database) RelationsIn(schema string) []catalog.Relation { return d.Source.RelationsIn(schema) }
+
 // Relation returns nil if the schema has none by that name.
 func (d *Database) Relation(name catalog.Name) catalog.Relation {
 	if !IsBuiltin(name.Schema) {
@@ -109,8 +128,16 @@ func (d *Database) list() *listing {
 		for _, b := range builtins().all {
 			l.relations = append(l.relations, b.in(d))
 		}
+		l.indexed = map[catalog.ID]bool{}
 		for _, relation := range d.Source.Relations() {
-			l.relations = append(l.relations, relation)
+			switch r := relation.(type) {
+			case *catalog.Enum:
+				l.enums = append(l.enums, r)
+			case *catalog.Index:
+				l.addIndex(*r, d.ByID(r.Table).(*catalog.Table), false)
+			default:
+				l.relations = append(l.relations, relation)
+			}
 			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil {
 				l.addConstraints(table)
 			}
@@ -137,8 +164,8 @@ func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
 	return catalog.Schema{}, false
 }
 
-// search returns the relation that a name without a schema means, or nil.
-func (d *Database) search(name string) catalog.Relation {
+// search returns the relation, or else the enum, that a name without a schema means, or nil.
+func (d *Database) search(name string, enum bool) catalog.Relation {
 	path := d.SearchPath
 	for _, implied := range []string{catalogSchema, catalog.TempSchema} {
 		if !slices.Contains(path, implied) {
@@ -146,7 +173,7 @@ func (d *Database) search(name string) catalog.Relation {
 		}
 	}
 	for _, schema := range path {
-		if relation := d.Relation(catalog.Name{Schema: schema, Name: name}); relation != nil {
+		if relation := d.Relation(catalog.Name{Schema: schema, Name: name}); relation != nil && (classOf(relation) == "pg_type") == enum {
 			return relation
 		}
 	}
@@ -154,9 +181,9 @@ func (d *Database) search(name string) catalog.Relation {
 }
 
 func (d *Database) isVisible(relation *catalog.Header) bool {
-	found := d.search(relation.Name.Name)
-	if relation.ID >= firstConstraintID { // no statement can name an index, so none is searched for
-		return found == nil && slices.Contains(d.SearchPath, relation.Name.Schema)
+	found := d.search(relation.Name.Name, false)
+	if found == nil && relation.ID >= firstConstraintID { // no statement can name a key's index, so none is searched for
+		return slices.Contains(d.SearchPath, relation.Name.Schema)
 	}
 	return found != nil && found.Describe().ID == relation.ID
 }
@@ -168,4 +195,22 @@ func each[R catalog.Relation](d *Database, visit func(R)) {
 			visit(r)
 		}
 	}
+}
+
+// queryOf returns a view, or a materialized view as one, and otherwise nil.
+func queryOf(relation catalog.Relation) *catalog.View {
+	if table, ok := relation.(*catalog.Table); ok && table.Materialized != nil {
+		return table.AsView()
+	}
+	view, _ := relation.(*catalog.View)
+	return view
+}
+
+// eachQuery calls visit on the views, materialized or not.
+func eachQuery(d *Database, visit func(*catalog.View)) {
+	each(d, func(relation catalog.Relation) {
+		if view := queryOf(relation); view != nil {
+			visit(view)
+		}
+	})
 }

@@ -18,12 +18,23 @@ func definitionOf(view *catalog.View) string { return " " + view.Query + ";" }
 
 var stringLiteral = regexp.MustCompile(`^'([^']|'')*'$`)
 
-// defaultOf gives a bare string its type, since tools parse PostgreSQL's 'north'::text.
-func defaultOf(column catalog.Column) string {
-	if stringLiteral.MatchString(column.Default) {
-		return column.Default + "::" + column.Type.Base().Format()
+var nextValue = regexp.MustCompile(`^nextval\('([^']|'')*'(::regclass)?\)$`)
+
+// defaultOf gives a bare string its type and a sequence its usual name, since tools parse PostgreSQL's 'north'::text and nextval('s'::regclass).
+func (d *Database) defaultOf(column catalog.Column) string {
+	switch {
+	case column.Generation.IsIdentity():
+		return ""
+	case stringLiteral.MatchString(column.Default):
+		return column.Default + "::" + d.formatType(column.Type.Base())
+	case nextValue.MatchString(column.Default) && len(column.Uses) == 1:
+		return "nextval(" + text.QuoteLiteral(d.Name(types.KindRegClass, uint32(column.Uses[0]))) + "::regclass)"
 	}
 	return column.Default
+}
+
+func hasDefault(column catalog.Column) bool {
+	return column.Default != "" && !column.Generation.IsIdentity()
 }
 
 // formatBareType is format_type with a null modifier.

@@ -64,14 +64,18 @@ func init() {
 	declare("pg_get_userbyid", types.Name, func(d *Database, args []types.Value) (types.Value, error) {
 		return str(choose(args[0].Int == ownerID, d.Owner, fmt.Sprintf("unknown (OID=%d)", args[0].Int))), nil
 	}, types.OID)
-	declare("pg_get_serial_sequence", types.Text, serialSequence, types.Text, types.Text)
-	function.Declare("format_type", types.Text, function.Binary(formatType), types.OID, types.Int4).CalledOnNull = true
+	declare("format_type", types.Text, formatType, types.OID, types.Int4).CalledOnNull = true
 	function.Declare("pg_encoding_to_char", types.Name, function.Pure1(func(n int32) string { return choose(n == utf8Encoding, "UTF8", "") }), types.Int4)
 }
 
 func declareDefinitions() {
 	oid, flag, integer := types.OID, types.Bool, types.Int4
-	view := ofRelation(func(_ *Database, view *catalog.View, _ []types.Value) types.Value { return str(definitionOf(view)) })
+	view := ofRelation(func(_ *Database, relation catalog.Relation, _ []types.Value) types.Value {
+		if view := queryOf(relation); view != nil {
+			return str(definitionOf(view))
+		}
+		return types.Null
+	})
 	rule := ofRelation(func(d *Database, view *catalog.View, _ []types.Value) types.Value {
 		return str(`CREATE RULE "_RETURN" AS ON SELECT TO ` + d.Name(types.KindRegClass, uint32(view.ID)) + " DO INSTEAD" + definitionOf(view))
 	})
@@ -110,9 +114,10 @@ func declareVisibility() {
 	declare("pg_table_is_visible", types.Bool, ofRelation(func(d *Database, relation catalog.Relation, _ []types.Value) types.Value {
 		return types.BoolValue(d.isVisible(relation.Describe()))
 	}), types.OID)
-	declare("pg_type_is_visible", types.Bool, func(_ *Database, args []types.Value) (types.Value, error) {
-		_, exists := bareTypeName(args[0].Int)
-		return choose(exists, yes, types.Null), nil
+	declare("pg_type_is_visible", types.Bool, func(d *Database, args []types.Value) (types.Value, error) {
+		_, exists := d.bareTypeName(args[0].Int)
+		t, _ := d.typeOf(args[0].Int)
+		return choose(exists, types.BoolValue(d.isTypeVisible(t)), types.Null), nil
 	}, types.OID)
 	declare("pg_collation_is_visible", types.Bool, func(d *Database, args []types.Value) (types.Value, error) {
 		return choose(d.names(types.KindRegCollation, uint32(args[0].Int)), yes, types.Null), nil
@@ -131,7 +136,7 @@ func declareVisibility() {
 func declareComments() {
 	comment := func(d *Database, args []types.Value) (types.Value, error) {
 		in := func(class string) bool { return len(args) == 1 || args[1].Bytes == class }
-		if relation := d.relationOf(args[0].Int); relation != nil && in("pg_class") {
+		if relation := d.ByID(catalog.ID(args[0].Int)); relation != nil && in(classOf(relation)) {
 			return strOrNull(relation.Describe().Comment), nil
 		}
 		schema, _ := d.schemaOf(args[0].Int)
@@ -163,8 +168,11 @@ func declareSizes() {
 	declare("pg_stat_get_numscans", types.Int8, ofNothing, types.OID)
 	for _, by := range []types.Type{types.Name, types.OID} {
 		declare("pg_database_size", types.Int8, func(d *Database, args []types.Value) (total types.Value, _ error) {
+			if args[0].Bytes != d.Database && args[0].Int != int64(d.ID) { // the tables of another cannot be seen from here
+				return types.Null, d.checkDatabase(args[0])
+			}
 			each(d, func(table *catalog.Table) { total.Int += d.sizeOf(table) })
-			return total, d.checkDatabase(args[0])
+			return total, nil
 		}, by)
 	}
 	function.Declare("pg_size_pretty", types.Text, function.Pure1(prettySize), types.Int8)
@@ -178,7 +186,7 @@ func declareSizes() {
 
 // checkDatabase takes a name or an OID.
 func (d *Database) checkDatabase(database types.Value) error {
-	if database.Bytes != d.Database && database.Int != int64(d.ID) {
+	if !slices.ContainsFunc(d.Source.Databases(), func(each catalog.Database) bool { return each.Name == database.Bytes || int64(each.ID) == database.Int }) {
 		return sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, database.Bytes)
 	}
 	return nil
@@ -197,9 +205,10 @@ func prettySize(size int64) string {
 	return fmt.Sprint((halves+choose[int64](halves < 0, -1, 1))/2, " ", units[0])
 }
 
-func formatType(_ *function.Env, id, modifier types.Value) (types.Value, error) {
-	name, known := bareTypeName(id.Int)
-	t, hasValues := typeOf(id.Int)
+func formatType(d *Database, args []types.Value) (types.Value, error) {
+	id, modifier := args[0], args[1]
+	name, known := d.bareTypeName(id.Int)
+	t, hasValues := d.typeOf(id.Int)
 	switch {
 	case id.Null:
 		return types.Null, nil
@@ -208,7 +217,7 @@ func formatType(_ *function.Env, id, modifier types.Value) (types.Value, error) 
 	case modifier.Null || !hasValues || isVector(t) || t.Kind >= types.KindAny:
 		return str(name), nil
 	}
-	return str(types.FromTypMod(t, int32(modifier.Int)).Format()), nil
+	return str(d.formatType(types.FromTypMod(t, int32(modifier.Int)))), nil
 }
 
 // byName lets a body that takes a relation's OID take its name.
@@ -235,13 +244,6 @@ func findOrNull(kind types.Kind) body {
 		}
 		return num(id), err
 	}
-}
-
-// serialSequence checks its arguments. No column has a sequence.
-func serialSequence(d *Database, args []types.Value) (types.Value, error) {
-	return byName(func(d *Database, args []types.Value) (types.Value, error) {
-		return types.Null, checkColumn(d.relationOf(args[0].Int).Describe(), args[1].Bytes)
-	})(d, args)
 }
 
 func checkColumn(relation *catalog.Header, name string) error {

@@ -36,14 +36,16 @@ func (d *Database) about(prefix string, relation catalog.Relation, r row) row {
 	return r
 }
 
-// eachStandard leaves out indexes, of which the standard knows nothing.
+// eachStandard leaves out what the standard does not count as a table or view.
 func eachStandard(d *Database, visit func(catalog.Relation)) {
 	each(d, func(relation catalog.Relation) {
-		if kindOf(relation) != "i" {
+		if isStandard(relation) {
 			visit(relation)
 		}
 	})
 }
+
+func isStandard(relation catalog.Relation) bool { return strings.Contains("rpv", kindOf(relation)) }
 
 func yesOrNo(b bool) types.Value { return str(choose(b, "YES", "NO")) }
 
@@ -64,16 +66,16 @@ func listStandardTables(d *Database, add func(row)) {
 
 func listStandardColumns(d *Database, add func(row)) {
 	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
-		if kindOf(relation) == "i" {
+		if !isStandard(relation) {
 			return
 		}
 		r := d.about("table", relation, row{
 			"column_name": str(c.Name), "ordinal_position": num(number), "dtd_identifier": str(fmt.Sprint(number)),
-			"column_default": strOrNull(defaultOf(c)), "is_nullable": yesOrNo(!c.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
-			"data_type": str(choose(c.Type.Array, "ARRAY", formatBareType(c.Type))), "udt_name": str(typeName(c.Type)),
-			"udt_catalog": str(d.Database), "udt_schema": str(catalogSchema), "is_generated": str("NEVER"),
-			"is_self_referencing": yesOrNo(false), "is_identity": yesOrNo(false), "identity_cycle": yesOrNo(false),
+			"is_nullable": yesOrNo(!c.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
+			"data_type": str(choose(c.Type.Array, "ARRAY", choose(c.Type.Enum == "", formatBareType(c.Type), "USER-DEFINED"))), "udt_name": str(typeName(c.Type)),
+			"udt_catalog": str(d.Database), "udt_schema": str(d.schemaOfType(c.Type)), "is_self_referencing": yesOrNo(false),
 		})
+		maps.Copy(r, d.generationOf(relation.Describe().ID, c))
 		if !c.Type.Array {
 			maps.Copy(r, limitsOf(c.Type))
 		}
@@ -115,7 +117,9 @@ func listStandardViews(d *Database, add func(row)) {
 func listViewUsage(d *Database, add func(row)) {
 	each(d, func(view *catalog.View) {
 		for _, read := range view.Reads {
-			add(d.about("view", view, d.about("table", d.relationOf(int64(read)), row{})))
+			if table := d.relationOf(int64(read)); table != nil && isStandard(table) {
+				add(d.about("view", view, d.about("table", table, row{})))
+			}
 		}
 	})
 }

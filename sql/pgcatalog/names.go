@@ -21,7 +21,7 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 			return choose(d.isVisible(h), "", text.QuoteIdentifier(h.Name.Schema)+".") + text.QuoteIdentifier(h.Name.Name)
 		}
 	case types.KindRegType:
-		if name, ok := bareTypeName(id); ok {
+		if name, ok := d.bareTypeName(id); ok {
 			return name
 		}
 	case types.KindRegNamespace:
@@ -46,21 +46,14 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 	return strconv.FormatInt(id, 10)
 }
 
-func typeOf(id int64) (types.Type, bool) {
-	if at := slices.IndexFunc(allTypes(), func(t types.Type) bool { return int64(t.OID()) == id }); at >= 0 {
-		return allTypes()[at], true
-	}
-	return types.Type{}, false
-}
-
-func bareTypeName(id int64) (string, bool) {
+func (d *Database) bareTypeName(id int64) (string, bool) {
 	for _, t := range valueless {
 		if int64(t.id) == id {
 			return t.name, true
 		}
 	}
-	t, known := typeOf(id)
-	return formatBareType(t), known
+	t, known := d.typeOf(id)
+	return choose(t.Enum == "", formatBareType(t), d.formatType(t)), known
 }
 
 func (d *Database) findType(written string) (uint32, error) {
@@ -142,7 +135,7 @@ func (d *Database) findRelation(path []string) (relation catalog.Relation, _ err
 	case len(path) == 3 && path[0] != d.Database:
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, written)
 	case len(path) == 1:
-		relation = d.search(path[0])
+		relation = d.search(path[0], false)
 	default:
 		name := catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}
 		if err := d.checkSchema(name.Schema); err != nil {
@@ -150,7 +143,7 @@ func (d *Database) findRelation(path []string) (relation catalog.Relation, _ err
 		}
 		relation = d.Relation(name)
 	}
-	if relation == nil {
+	if relation == nil || classOf(relation) != "pg_class" {
 		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
 	}
 	return relation, nil

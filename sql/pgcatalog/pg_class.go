@@ -15,7 +15,6 @@ func init() {
 	listers["pg_catalog.pg_attribute"] = listColumns
 	listers["pg_catalog.pg_attrdef"] = listDefaults
 	listers["pg_catalog.pg_rewrite"] = listRules
-	listers["pg_catalog.pg_depend"] = listDependencies
 	listers["pg_catalog.pg_description"] = listComments
 	listers["pg_catalog.pg_inherits"] = listPartitions
 	listers["pg_catalog.pg_partitioned_table"] = listPartitionedTables
@@ -31,7 +30,9 @@ func listSchemas(d *Database, add func(row)) {
 func kindOf(relation catalog.Relation) string {
 	switch r := relation.(type) {
 	case *catalog.Table:
-		return choose(r.Partitioning.Strategy == catalog.Unpartitioned, "r", "p")
+		return choose(r.Materialized != nil, "m", choose(r.Partitioning.Strategy == catalog.Unpartitioned, "r", "p"))
+	case *catalog.Sequence:
+		return "S"
 	case *index:
 		return "i"
 	case *catalog.Virtual:
@@ -47,12 +48,14 @@ func isTable(relation catalog.Relation) bool { return strings.Contains("rp", kin
 func listRelations(d *Database, add func(row)) {
 	each(d, func(relation catalog.Relation) {
 		h, kind := relation.Describe(), kindOf(relation)
-		_, isView := relation.(*catalog.View)
 		r := row{
 			"oid": num(h.ID), "relname": str(h.Name.Name), "relnamespace": num(d.list().schemaIDs[h.Name.Schema]),
-			"relowner": num(ownerID), "relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(isView),
+			"relowner": num(ownerID), "relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(queryOf(relation) != nil),
 			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
-			"relreplident": str(choose(isTable(relation), "d", "n")), "relam": num(map[string]int{"r": heapID, "i": btreeID}[kind]), "reltuples": {Float: -1},
+			"relreplident": str(choose(isTable(relation) || kind == "m", "d", "n")), "relam": num(choose(kind == "r" || kind == "m", heapID, 0)), "reltuples": {Float: -1},
+		}
+		if x, ok := relation.(*index); ok {
+			r["relam"] = num(methodIDs[x.Method])
 		}
 		if table, ok := relation.(*catalog.Table); ok {
 			const pageSize = 8192
@@ -64,8 +67,8 @@ func listRelations(d *Database, add func(row)) {
 				r["relchecks"] = num(r["relchecks"].Int + int64(vector.Bit(c.Kind == catalog.Check)))
 				// Tools look for foreign keys only on tables that have triggers.
 				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey, yes, r["relhastriggers"])
-				r["relhasindex"] = choose(c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique, yes, r["relhasindex"])
 			}
+			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.list().indexed[h.ID]), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
 			if table.Parent != nil {
 				r["relispartition"], r["relpartbound"] = yes, str(d.boundOf(table))
 			}
@@ -96,6 +99,8 @@ func optionsOf(table *catalog.Table) (options []string) {
 	option(len(columns) > 0, "buckets", fmt.Sprint(table.Distribution.Buckets))
 	option(table.Distribution.Group != "" && table.Parent == nil, "colocate_with", table.Distribution.Group)
 	option(table.Partitioning.Automatic, "auto_partition", "true")
+	option(len(table.SortBy) > 0, "sort_by", strings.Join(quotedNames(&table.Header, table.SortBy), ", "))
+	option(table.ManualCompaction, "auto_compact", "false")
 	option(table.RowsPerBlock != catalog.DefaultRowsPerBlock, "rows_per_block", fmt.Sprint(table.RowsPerBlock))
 	option(table.BlocksPerSegment != catalog.DefaultBlocksPerSegment, "blocks_per_segment", fmt.Sprint(table.BlocksPerSegment))
 	return options
@@ -119,8 +124,10 @@ func listColumns(d *Database, add func(row)) {
 			"atttypid": num(c.Type.OID()), "atttypmod": num(c.Type.TypMod()), "attndims": types.BoolValue(c.Type.Array),
 			"attlen": num(form.size), "attbyval": types.BoolValue(form.byValue), "attalign": str(form.alignment),
 			"attstorage": str(form.storage), "attcollation": num(form.collation),
-			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(c.Default != ""),
-			"attislocal": types.BoolValue(!inherited), "attinhcount": types.BoolValue(inherited),
+			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(hasDefault(c)),
+			"attidentity":  str(map[catalog.Generation]string{catalog.IdentityAlways: "a", catalog.IdentityByDefault: "d"}[c.Generation]),
+			"attgenerated": str(choose(c.Generation == catalog.Computed, "s", "")),
+			"attislocal":   types.BoolValue(!inherited), "attinhcount": types.BoolValue(inherited),
 		})
 	})
 }
@@ -129,7 +136,7 @@ func listColumns(d *Database, add func(row)) {
 func eachDefault(d *Database, visit func(id int, relation *catalog.Header, number int, column catalog.Column)) {
 	id := firstUserID
 	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
-		if column.Default != "" {
+		if hasDefault(column) {
 			id++
 			visit(id, relation.Describe(), number, column)
 		}
@@ -138,44 +145,17 @@ func eachDefault(d *Database, visit func(id int, relation *catalog.Header, numbe
 
 func listDefaults(d *Database, add func(row)) {
 	eachDefault(d, func(id int, relation *catalog.Header, number int, column catalog.Column) {
-		add(row{"oid": num(id), "adrelid": num(relation.ID), "adnum": num(number), "adbin": str(defaultOf(column))})
+		add(row{"oid": num(id), "adrelid": num(relation.ID), "adnum": num(number), "adbin": str(d.defaultOf(column))})
 	})
 }
 
 // listRules gives each view the rule that defines it, under the view's own OID.
 func listRules(d *Database, add func(row)) {
-	each(d, func(view *catalog.View) {
+	eachQuery(d, func(view *catalog.View) {
 		add(row{
 			"oid": num(view.ID), "rulename": str("_RETURN"), "ev_class": num(view.ID), "ev_type": str("1"),
 			"ev_enabled": str("O"), "is_instead": yes, "ev_qual": str("<>"), "ev_action": str(view.Query),
 		})
-	})
-}
-
-func listDependencies(d *Database, add func(row)) {
-	depend := func(class string, id catalog.ID, onClass string, on catalog.ID, column int, kind string) {
-		add(row{
-			"classid": num(catalogID(class)), "objid": num(id), "deptype": str(kind),
-			"refclassid": num(catalogID(onClass)), "refobjid": num(on), "refobjsubid": num(column),
-		})
-	}
-	inSchema := func(h *catalog.Header) {
-		depend("pg_class", h.ID, "pg_namespace", d.list().schemaIDs[h.Name.Schema], 0, "n")
-	}
-	each(d, func(table *catalog.Table) {
-		if inSchema(&table.Header); table.Parent != nil {
-			depend("pg_class", table.ID, "pg_class", table.Parent.ID, 0, "a")
-		}
-	})
-	each(d, func(view *catalog.View) {
-		inSchema(&view.Header)
-		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
-		for _, read := range view.Reads {
-			depend("pg_rewrite", view.ID, "pg_class", read, 0, "n")
-		}
-	})
-	eachDefault(d, func(id int, relation *catalog.Header, number int, _ catalog.Column) {
-		depend("pg_attrdef", catalog.ID(id), "pg_class", relation.ID, number, "a")
 	})
 }
 
@@ -188,9 +168,9 @@ func listComments(d *Database, add func(row)) {
 	for _, schema := range d.list().schemas {
 		comment("pg_namespace", schema.ID, 0, schema.Comment)
 	}
-	each(d, func(relation catalog.Relation) {
-		comment("pg_class", relation.Describe().ID, 0, relation.Describe().Comment)
-	})
+	for _, relation := range d.Source.Relations() {
+		comment(classOf(relation), relation.Describe().ID, 0, relation.Describe().Comment)
+	}
 	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
 		comment("pg_class", relation.Describe().ID, number, column.Comment)
 	})

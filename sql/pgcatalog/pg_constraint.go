@@ -5,18 +5,11 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
 func init() {
 	listers["pg_catalog.pg_constraint"] = listConstraints
-	listers["pg_catalog.pg_index"] = listIndexes
-	listers["pg_catalog.pg_indexes"] = func(d *Database, add func(row)) {
-		each(d, func(x *index) {
-			add(row{"schemaname": str(x.Name.Schema), "tablename": str(x.key.table.Name.Name), "indexname": str(x.Name.Name), "indexdef": str(x.definition())})
-		})
-	}
 	listers["information_schema.table_constraints"] = listStandardConstraints
 	listers["information_schema.check_constraints"] = eachConstraint(catalog.Check, func(d *Database, c *constraint, add func(row)) {
 		add(d.aboutConstraint(c, row{"check_clause": str("(" + c.Condition + ")")}))
@@ -37,20 +30,15 @@ const firstConstraintID = 1 << 31
 
 func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
 
-// index stands for a key, under the same OID, because tools find keys through pg_index. Nothing is stored for it.
-type index struct {
-	catalog.Header
-	key *constraint
-}
-
 func (l *listing) addConstraints(table *catalog.Table) {
 	for _, declared := range table.Constraints {
 		c := &constraint{declared, catalog.ID(firstConstraintID + len(l.constraints)), table}
 		if l.constraints = append(l.constraints, c); c.isKey() {
-			columns := mapped(positionsOf(table, c.Columns), func(position int) catalog.Column {
-				return catalog.Column{Name: table.Columns[position].Name, Type: table.Columns[position].Type}
-			})
-			l.relations = append(l.relations, &index{catalog.Header{ID: c.id, Name: catalog.Name{Schema: table.Name.Schema, Name: c.Name}, Columns: columns}, c})
+			keys := mapped(c.Columns, func(id catalog.ColumnID) catalog.IndexKey { return catalog.IndexKey{Column: id} })
+			l.addIndex(catalog.Index{
+				Header:     catalog.Header{ID: c.id, Name: catalog.Name{Schema: table.Name.Schema, Name: c.Name}},
+				IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Unique: true, NullsEqual: c.NullsEqual},
+			}, table, c.Kind == catalog.PrimaryKey)
 		}
 	}
 }
@@ -116,43 +104,13 @@ func listConstraints(d *Database, add func(row)) {
 	}
 }
 
-func listIndexes(d *Database, add func(row)) {
-	each(d, func(x *index) {
-		n := len(x.Columns)
-		add(row{
-			"indexrelid": num(x.ID), "indrelid": num(x.key.table.ID), "indnatts": num(n), "indnkeyatts": num(n),
-			"indisunique": yes, "indisprimary": types.BoolValue(x.key.Kind == catalog.PrimaryKey),
-			"indimmediate": yes, "indisvalid": yes, "indisready": yes, "indislive": yes,
-			"indkey": fromZero(types.Int2, numbersOf(x.key.table, x.key.Columns)), "indoption": fromZero(types.Int2, make([]types.Value, n)),
-			"indcollation": fromZero(types.OID, make([]types.Value, n)), "indclass": fromZero(types.OID, make([]types.Value, n)),
-		})
-	})
-}
-
-func (x *index) definition() string {
-	table := x.key.table
-	return "CREATE UNIQUE INDEX " + text.QuoteIdentifier(x.Name.Name) + " ON " + text.QuoteIdentifier(table.Name.Schema) + "." +
-		text.QuoteIdentifier(table.Name.Name) + " USING btree " + columnList(table, x.key.Columns)
-}
-
-// indexDefinition is pg_get_indexdef, which gives one column if its number is not 0.
-func indexDefinition(_ *Database, x *index, args []types.Value) types.Value {
-	switch {
-	case len(args) == 0 || args[0].Int == 0:
-		return str(x.definition())
-	case args[0].Int < 0 || args[0].Int > int64(len(x.Columns)):
-		return str("")
-	}
-	return str(text.QuoteIdentifier(x.Columns[args[0].Int-1].Name))
-}
-
 func constraintDefinition(d *Database, args []types.Value) (types.Value, error) {
 	all, at := d.list().constraints, args[0].Int-firstConstraintID
 	if at < 0 || at >= int64(len(all)) {
 		return types.Null, nil
 	}
 	c := all[at]
-	definition := strings.ToUpper(string(c.Kind)) + " " + choose(c.Kind == catalog.Check, "("+c.Condition+")", columnList(c.table, c.Columns))
+	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, "("+c.Condition+")", columnList(c.table, c.Columns))
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}
@@ -178,7 +136,7 @@ func listStandardConstraints(d *Database, add func(row)) {
 	for _, c := range d.constraints() {
 		add(d.aboutConstraint(c, d.about("table", c.table, row{
 			"constraint_type": str(strings.ToUpper(string(c.Kind))), "is_deferrable": yesOrNo(false), "initially_deferred": yesOrNo(false),
-			"enforced": yesOrNo(c.Kind == catalog.Check), "nulls_distinct": choose(c.Kind == catalog.Unique, yesOrNo(true), types.Null),
+			"enforced": yesOrNo(c.Kind == catalog.Check), "nulls_distinct": choose(c.Kind == catalog.Unique, yesOrNo(!c.NullsEqual), types.Null),
 		})))
 	}
 }

@@ -92,7 +92,7 @@ func windowRoutines() (all []*routine) {
 // ioRoutines stand for package codec's parsers and printers, which SQL cannot call.
 func ioRoutines() (all []*routine) {
 	seen := map[string]bool{}
-	for _, t := range allTypes() {
+	for _, t := range append(slices.Clone(allTypes()), types.Type{Kind: types.KindEnum}) {
 		stem := ioStem(t)
 		if seen[stem] {
 			continue

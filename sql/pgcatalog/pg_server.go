@@ -1,18 +1,24 @@
 package pgcatalog
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // These relations describe the server as a whole, or repeat pg_class more simply.
 func init() {
 	listers["pg_catalog.pg_database"] = func(d *Database, add func(row)) {
-		add(row{
-			"oid": num(d.ID), "datname": str(d.Database), "datdba": num(ownerID), "encoding": num(utf8Encoding), "datallowconn": yes,
-			"datlocprovider": str("c"), "datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
-			"datcollate": str("C.UTF-8"), "datctype": str("C.UTF-8"),
-		})
+		for _, database := range d.Source.Databases() {
+			add(row{
+				"oid": num(database.ID), "datname": str(database.Name), "datdba": num(ownerID), "encoding": num(utf8Encoding), "datallowconn": yes,
+				"datlocprovider": str("c"), "datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
+				"datcollate": str("C.UTF-8"), "datctype": str("C.UTF-8"),
+			})
+		}
 	}
 	listers["pg_catalog.pg_roles"] = func(d *Database, add func(row)) {
 		add(row{
@@ -26,8 +32,12 @@ func init() {
 			"usebypassrls": yes, "passwd": str("********"),
 		})
 	}
-	listers["pg_catalog.pg_am"] = only(
-		row{"oid": num(heapID), "amname": str("heap"), "amtype": str("t")}, row{"oid": num(btreeID), "amname": str("btree"), "amtype": str("i")})
+	listers["pg_catalog.pg_am"] = func(_ *Database, add func(row)) {
+		add(row{"oid": num(heapID), "amname": str("heap"), "amtype": str("t")})
+		for _, name := range slices.Sorted(maps.Keys(methodIDs)) {
+			add(row{"oid": num(methodIDs[name]), "amname": str(name), "amtype": str("i")})
+		}
+	}
 	listers["pg_catalog.pg_language"] = only(row{"oid": num(internalLanguageID), "lanname": str("internal"), "lanowner": num(ownerID)})
 	listers["pg_catalog.pg_tablespace"] = only(row{"oid": num(defaultTablespaceID), "spcname": str("pg_default"), "spcowner": num(ownerID)})
 	listers["pg_catalog.pg_settings"] = listSettings
@@ -35,6 +45,16 @@ func init() {
 	listers["pg_catalog.pg_views"] = func(d *Database, add func(row)) {
 		each(d, func(view *catalog.View) {
 			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": str(d.Owner), "definition": str(definitionOf(view))})
+		})
+	}
+	listers["pg_catalog.pg_matviews"] = func(d *Database, add func(row)) {
+		each(d, func(table *catalog.Table) {
+			if m := table.Materialized; m != nil {
+				add(row{
+					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": str(d.Owner),
+					"hasindexes": types.BoolValue(d.list().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(definitionOf(table.AsView())),
+				})
+			}
 		})
 	}
 	// The counters that Shoal does not keep are null.
@@ -79,7 +99,7 @@ func listTableSummaries(d *Database, add func(row)) {
 		if name := relation.Describe().Name; isTable(relation) {
 			add(row{
 				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": str(d.Owner),
-				"hasindexes": no, "hasrules": no, "hastriggers": no, "rowsecurity": no,
+				"hasindexes": types.BoolValue(d.list().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": no,
 			})
 		}
 	})

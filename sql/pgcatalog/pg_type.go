@@ -30,13 +30,16 @@ var allTypes = sync.OnceValue(func() []types.Type {
 var valueless = []struct {
 	id   uint32
 	name string
-}{{2275, "cstring"}, {2279, "trigger"}, {2281, "internal"}, {3838, "event_trigger"}}
+}{{2275, "cstring"}, {2279, "trigger"}, {2281, "internal"}, {3500, "anyenum"}, {3838, "event_trigger"}}
 
 func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OIDVector }
 
 // typeName returns pg_type.typname.
 func typeName(t types.Type) string {
 	name := t.Kind.Info().Name
+	if t.Enum != "" {
+		name = t.Enum.Name()
+	}
 	switch {
 	case isVector(t):
 		return name + "vector"
@@ -85,6 +88,8 @@ var plainStems = strings.Fields("bool bytea char name int2 int4 int8 text oid xi
 func ioStem(t types.Type) string {
 	name := typeName(t)
 	switch {
+	case t.Is(types.KindEnum):
+		return "enum_"
 	case strings.HasPrefix(name, "_"):
 		return "array_"
 	case slices.Contains(plainStems, name) || t.NamesObject():
@@ -93,15 +98,19 @@ func ioStem(t types.Type) string {
 	return name + "_"
 }
 
-func listTypes(_ *Database, add func(row)) {
-	for _, t := range allTypes() {
+func listTypes(d *Database, add func(row)) {
+	all := slices.Clone(allTypes())
+	for _, enum := range d.list().enums {
+		all = append(all, enum.Type, types.ArrayOf(enum.Type))
+	}
+	for _, t := range all {
 		info, f := t.Kind.Info(), formOf(t)
 		pseudo := info.Category == types.CategoryPseudo || t == types.Unknown
 		io := func(suffix string) types.Value { return num(routines().byName[ioStem(t)+suffix][0].id) }
 		r := row{
-			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(catalogSchemaID), "typowner": num(ownerID),
+			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.list().schemaIDs[d.schemaOfType(t)]), "typowner": num(ownerID),
 			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
-			"typtype": str(choose(pseudo, "p", "b")), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
+			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", "b"))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
 			"typisdefined": yes, "typdelim": str(","), "typtypmod": num(-1), "typcollation": num(f.collation),
 			"typinput": io("in"), "typoutput": io("out"),
 		}
@@ -111,9 +120,9 @@ func listTypes(_ *Database, add func(row)) {
 		switch {
 		case t.Kind >= types.KindAny:
 		case t.Array:
-			r["typelem"] = num(info.OID)
+			r["typelem"] = num(t.Element().OID())
 		default:
-			r["typarray"], r["typispreferred"] = num(info.ArrayOID), types.BoolValue(info.Preferred)
+			r["typarray"], r["typispreferred"] = num(types.ArrayOf(t).OID()), types.BoolValue(info.Preferred)
 		}
 		add(r)
 	}

@@ -69,7 +69,7 @@ func catalogID(name string) catalog.ID {
 }
 
 func (b *builtin) in(d *Database) *catalog.Virtual {
-	return &catalog.Virtual{Header: b.Header, Fill: func(rows *vector.Table) error {
+	return &catalog.Virtual{Header: b.Header, Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table) error {
 		if list := listers[b.Name.String()]; list != nil {
 			list(d, func(r row) { b.appendRow(rows, r) })
 		}

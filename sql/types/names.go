@@ -21,19 +21,23 @@ const typModHeader = 4
 
 // OID returns PostgreSQL's identifier of t.
 func (t Type) OID() uint32 {
-	if t.Mod.Vector {
+	switch {
+	case t.Mod.Vector:
 		return vectors[t].OID
-	}
-	if t.Array {
+	case t.Enum != "" && t.Array:
+		return t.Enum.OID() | EnumArrayBit
+	case t.Enum != "":
+		return t.Enum.OID()
+	case t.Array:
 		return kinds[t.Kind].ArrayOID
 	}
 	return kinds[t.Kind].OID
 }
 
-// ByOID returns the type that PostgreSQL identifies by oid.
+// ByOID returns the built-in type that PostgreSQL identifies by oid.
 func ByOID(oid uint32) (Type, bool) {
 	for kind := range kinds {
-		if info := &kinds[kind]; oid != 0 && (oid == info.OID || oid == info.ArrayOID) {
+		if info := &kinds[kind]; oid != 0 && Kind(kind) != KindEnum && (oid == info.OID || oid == info.ArrayOID) {
 			return Type{Kind: Kind(kind), Array: oid == info.ArrayOID}, true
 		}
 	}
@@ -43,7 +47,7 @@ func ByOID(oid uint32) (Type, bool) {
 // ByName returns the scalar type that pg_type calls name.
 func ByName(name string) (Type, bool) {
 	for kind := range kinds {
-		if kinds[kind].Name == name {
+		if kinds[kind].Name == name && Kind(kind) != KindEnum {
 			return Type{Kind: Kind(kind)}, true
 		}
 	}
@@ -72,6 +76,8 @@ func (t Type) String() string {
 	switch {
 	case t.Mod.Vector:
 		return vectors[t].Name
+	case t.Enum != "":
+		name = t.Enum.Name()
 	case t.Mod.Set && t.Kind == KindNumeric:
 		name += fmt.Sprintf("(%d,%d)", t.Mod.Size, t.Mod.Scale)
 	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar):

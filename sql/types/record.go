@@ -13,11 +13,14 @@ type Field struct {
 }
 
 // AppendField extends an encoded record, which is its fields one after another: the
-// type's OID in four little-endian bytes, the name after its length in one, and
-// the value as AppendElement writes it.
+// type's OID in four little-endian bytes, the name after its length in one, an enum's
+// description after its length in four, and the value as AppendElement writes it.
 func AppendField(dst []byte, f Field) []byte {
 	dst = binary.LittleEndian.AppendUint32(dst, f.Type.OID())
 	dst = append(append(dst, byte(len(f.Name))), f.Name...)
+	if f.Type.Enum != "" {
+		dst = appendCounted(dst, string(f.Type.Enum))
+	}
 	return AppendElement(dst, f.Type, f.Value)
 }
 
@@ -27,8 +30,15 @@ func Fields(encoded string) iter.Seq2[int, Field] {
 		for i, rest := 0, encoded; rest != ""; i++ {
 			end := 5 + int(rest[4])
 			f := Field{Name: rest[5:end]}
-			f.Type, _ = ByOID(word32(rest))
-			if f.Value, rest = cutElement(rest[end:], f.Type); !yield(i, f) {
+			oid := word32(rest)
+			if rest = rest[end:]; oid < FirstUserOID {
+				f.Type, _ = ByOID(oid)
+			} else {
+				var enum string
+				enum, rest = cutCounted(rest)
+				f.Type = Type{Kind: KindEnum, Array: oid&EnumArrayBit != 0, Enum: Enum(enum)}
+			}
+			if f.Value, rest = cutElement(rest, f.Type); !yield(i, f) {
 				return
 			}
 		}

@@ -49,6 +49,7 @@ const (
 	KindXID
 	KindACLItem
 	KindNodeTree
+	KindEnum // held as a member's key
 
 	KindAny           // each argument may have a type of its own
 	KindAnyElement    // all such arguments have one type
@@ -63,6 +64,7 @@ const (
 	CategoryArray    Category = 'A'
 	CategoryBoolean  Category = 'B'
 	CategoryDatetime Category = 'D'
+	CategoryEnum     Category = 'E'
 	CategoryNumeric  Category = 'N'
 	CategoryPseudo   Category = 'P'
 	CategoryString   Category = 'S'
@@ -124,16 +126,18 @@ var kinds = [...]Info{
 	KindXID:           {"xid", "xid", 28, 1011, 4, CategoryUser, false, LayoutInt64},
 	KindACLItem:       {"aclitem", "aclitem", 1033, 1034, 16, CategoryUser, false, LayoutBytes},
 	KindNodeTree:      {"pg_node_tree", "pg_node_tree", 194, 0, -1, CategoryInternal, false, LayoutBytes},
+	KindEnum:          {"anyenum", "anyenum", 3500, 0, 4, CategoryEnum, false, LayoutBytes},
 	KindAny:           {"any", `"any"`, 2276, 0, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyElement:    {"anyelement", "anyelement", 2283, 2277, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyCompatible: {"anycompatible", "anycompatible", 5077, 5078, 4, CategoryPseudo, false, LayoutBytes},
 }
 
-// Kinds returns every kind.
-func Kinds() []Kind {
-	all := make([]Kind, len(kinds))
-	for i := range all {
-		all[i] = Kind(i)
+// Kinds returns every kind that is a type by itself, which KindEnum is not.
+func Kinds() (all []Kind) {
+	for kind := range Kind(len(kinds)) {
+		if kind != KindEnum {
+			all = append(all, kind)
+		}
 	}
 	return all
 }
@@ -146,6 +150,7 @@ type Type struct {
 	Kind  Kind
 	Array bool // an array of Kind; Mod then applies to its elements
 	Mod   Modifier
+	Enum  Enum // empty unless Kind is KindEnum
 }
 
 // Modifier is the parenthesized part of a type name. The zero value is none.

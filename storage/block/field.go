@@ -35,6 +35,9 @@ func FieldOf(c catalog.Column) Field {
 
 // Type returns the field's type, which a newer version may know and this one not.
 func (f Field) Type() (types.Type, error) {
+	if f.OID >= types.FirstUserOID {
+		return types.EnumByOID(f.OID), nil
+	}
 	t, known := types.ByOID(f.OID)
 	if !known {
 		return t, sqlerr.Unsupported("a stored column of the type with OID %d", f.OID)

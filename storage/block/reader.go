@@ -156,7 +156,7 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 			return unstored(column, info, account), nil
 		})
 		return p, err
-	case stored.typ.Base() != column.Type.Base():
+	case stored.typ.Base().OID() != column.Type.Base().OID():
 		return p, sqlerr.Internal("column %q is stored as %s and read as %s", column.Name, stored.typ, column.Type)
 	case stored.inline != nil:
 		return Pinned{Vector: stored.inline}, nil

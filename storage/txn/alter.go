@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -9,12 +10,13 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Alter replaces a table or view with an edited copy. Columns are matched by id; a table's new
+// Alter replaces a relation with an edited copy. Columns are matched by id; a table's new
 // ones take those after LastColumn. Its distribution, partitioning and SortBy stay as they are,
 // and of a partition only the name and comment change. The caller verifies any new CHECK.
 //
 // If a column's type has changed, reload is set and the table is empty: the caller must insert what it had.
 func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.Relation) (reload bool, err error) {
+	defer t.undoOnError(t.Savepoint(), &err)
 	header := changed.Describe()
 	old := t.read().get(header.ID)
 	if old == nil || old.relation == nil {
@@ -34,18 +36,24 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 		if reload, s.inspected, err = t.alterTable(ctx, blocks, old, &d, changed); err != nil {
 			return false, err
 		}
+	default:
+		d.setObject(changed)
 	}
+	steps := []step{s}
 	if reload {
-		return true, t.take(step{change: change{Truncate: d.ID}, action: s.action}, s)
+		steps = []step{{change: change{Truncate: d.ID}, action: s.action}, s}
 	}
-	return false, t.take(s)
+	if err := t.take(steps...); err != nil || d.Kind != kindTable {
+		return reload, err
+	}
+	return reload, t.dropOrphans(&d, false)
 }
 
 // alterTable edits d. inspected is set if the new definition holds only for the rows that are there now.
 func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, d *definition, changed *catalog.Table) (reload, inspected bool, err error) {
 	was := t.tableOf(old)
 	if old.partition != nil {
-		if !slices.Equal(was.Columns, changed.Columns) || len(was.Constraints) != len(changed.Constraints) {
+		if !reflect.DeepEqual(was.Columns, changed.Columns) || len(was.Constraints) != len(changed.Constraints) {
 			err = sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns or constraints of partition "%s"`, old.Name).
 				WithHint("Alter its table, %s.", was.Parent.Name)
 		}
@@ -76,7 +84,7 @@ func positionOf(columns []catalog.Column, id catalog.ColumnID) int {
 func checkColumns(was, changed *catalog.Table) (retyped bool, err error) {
 	for position, c := range was.Columns {
 		at, verb := positionOf(changed.Columns, c.ID), "drop"
-		if at >= 0 && changed.Columns[at].Type == c.Type {
+		if at >= 0 && changed.Columns[at].Type.OID() == c.Type.OID() && changed.Columns[at].Type.Mod == c.Type.Mod {
 			continue
 		} else if at >= 0 {
 			retyped, verb = true, "alter"
@@ -120,8 +128,13 @@ func (t *Txn) Comment(id catalog.ID, column catalog.ColumnID, text string) error
 // Dependents returns the views that read a relation directly.
 func (t *Txn) Dependents(id catalog.ID) (views []*catalog.View) {
 	for _, e := range t.read().dependents(id) {
-		if view, isView := e.relation.(*catalog.View); isView {
-			views = append(views, view)
+		switch relation := t.view.relationOf(e).(type) {
+		case *catalog.View:
+			views = append(views, relation)
+		case *catalog.Table:
+			if relation.Materialized != nil {
+				views = append(views, relation.AsView())
+			}
 		}
 	}
 	return views

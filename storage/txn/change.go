@@ -32,6 +32,9 @@ type change struct {
 	Append  *tableSegment `json:"append,omitempty"`
 	Delete  *removal      `json:"delete,omitempty"`
 	Compact *compaction   `json:"compact,omitempty"`
+	// Advance moves a sequence, and Claim says which keys an upsert has inserted.
+	Advance *counter  `json:"advance,omitempty"`
+	Claim   *keyClaim `json:"claim,omitempty"`
 	// Configure changes a setting's default.
 	Configure *configuration `json:"configure,omitempty"`
 	// Horizon gives up the snapshots before this one.
@@ -45,6 +48,8 @@ type change struct {
 	inspected bool
 	// moved, which is not stored either, has the tables whose rows the transaction had renumbered before a delete.
 	moved []catalog.ID
+	// from, also not stored, is the counter that Advance was worked out from, if it was.
+	from *counter
 }
 
 type tableSegment struct {
@@ -118,6 +123,10 @@ func (s *snapshot) apply(c change) error {
 		return s.append(c.Append)
 	case c.Delete != nil:
 		return s.delete(c.Delete)
+	case c.Advance != nil:
+		return s.advance(c.Advance)
+	case c.Claim != nil:
+		return s.claim(c.Claim)
 	case c.Configure != nil:
 		return s.configure(c.Configure)
 	case c.Restore != nil:
@@ -197,7 +206,7 @@ func (s *snapshot) define(d *definition) error {
 	if taken := s.child(d.Parent, d.Name); taken != nil && taken.ID != d.ID {
 		return errDuplicate(taken)
 	}
-	for _, read := range d.Reads {
+	for _, read := range d.needs() {
 		if s.get(read) == nil {
 			return errGone(read)
 		}
@@ -211,6 +220,7 @@ func (s *snapshot) define(d *definition) error {
 		s.remove(old)
 		e.rows, e.stamps = old.rows, old.stamps
 		e.Defined = s.number
+		e.counter, e.claims = old.counter, old.claims
 		if d.Strategy != "" {
 			e.table().Partitioning.Partitions = old.table().Partitioning.Partitions
 		}
@@ -226,6 +236,9 @@ func (s *snapshot) define(d *definition) error {
 	}
 	if s.add(e); old != nil {
 		s.moveRows(old, e)
+	}
+	if old != nil && d.Kind == kindSchema && old.Name != d.Name {
+		return s.renameChildren(d.ID)
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ type checkpoint struct {
 type storedEntry struct {
 	Definition *definition `json:"definition"`
 	stamps
+	Counter     *counter        `json:"counter,omitempty"`
 	Segments    []storedSegment `json:"segments,omitempty"`
 	Open        []int64         `json:"open,omitempty"`
 	Summary     block.Summary   `json:"summary,omitempty"`
@@ -58,7 +59,7 @@ func (s *snapshot) checkpoint() *checkpoint {
 }
 
 func (e *entry) stored() storedEntry {
-	stored := storedEntry{Definition: e.definition, stamps: e.stamps}
+	stored := storedEntry{Definition: e.definition, stamps: e.stamps, Counter: e.counter}
 	if r := e.rows; r != nil {
 		stored.Summary, stored.NextSegment, stored.NextBlock = r.wholeSummary(), r.nextSegment, r.nextBlock
 		stored.Open = valuesOf(r.open)
@@ -79,7 +80,7 @@ func (c *checkpoint) snapshot() (*snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.stamps = stored.stamps; e.rows != nil {
+		if e.stamps, e.counter = stored.stamps, stored.Counter; e.rows != nil {
 			e.rows = stored.rows()
 		}
 		s.add(e)

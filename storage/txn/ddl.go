@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +28,9 @@ func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.T
 	}
 	own := *table
 	own.Columns = numbered(table.Columns)
+	if table.Materialized != nil {
+		t.setView(d, table.AsView())
+	}
 	d.setTable(&own)
 	d.SortBy = d.idsAt(table.SortBy)
 	if err := d.setLayout(table); err != nil {
@@ -35,7 +39,7 @@ func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.T
 	if err := t.define(ctx, d); err != nil {
 		return nil, err
 	}
-	return t.view.get(d.ID).table(), nil
+	return t.tableOf(t.view.get(d.ID)), nil
 }
 
 // CreateView adds a view, or if allowed to, replaces one whose columns it starts with.
@@ -78,7 +82,7 @@ func checkReplacement(old *entry, columns []catalog.Column) error {
 	for i, was := range old.relation.Describe().Columns {
 		if is := columns[i]; is.Name != was.Name {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
-		} else if is.Type != was.Type {
+		} else if is.Type.OID() != was.Type.OID() || is.Type.Mod != was.Type.Mod {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
 		}
 	}
@@ -124,7 +128,7 @@ func (t *Txn) define(ctx context.Context, d *definition) (err error) {
 }
 
 // DropSchemas is Drop for schemas, on which their relations depend.
-func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []catalog.Relation, err error) {
+func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []string, err error) {
 	var ids []catalog.ID
 	for _, name := range names {
 		schema, err := t.schema(name)
@@ -136,9 +140,10 @@ func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []catalog.Rela
 	return t.Drop(ids, cascade)
 }
 
-// Drop removes relations, and their partitions. With cascade it also removes, and returns, all that
-// depends on them; without, that gives 2BP01.
-func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation, err error) {
+// Drop removes relations, with their partitions, indexes and sequences. With cascade it also removes, and
+// names, all that depends on them, which of a table may be just a part; without, that gives 2BP01.
+func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error) {
+	defer t.undoOnError(t.Savepoint(), &err)
 	view, doomed := t.read(), map[catalog.ID]bool{}
 	var all []catalog.ID
 	var labels, reasons []string
@@ -149,6 +154,11 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation,
 			doomed[id], all, labels = true, append(all, id), append(labels, e.label())
 		}
 	}
+	// users has the tables that can do without something doomed, and that.
+	users := map[catalog.ID]catalog.ID{}
+	lose := func(part string, cause catalog.ID) {
+		cascaded, reasons = append(cascaded, part), append(reasons, part+" depends on "+view.get(cause).label())
+	}
 	for i := 0; i < len(all); i++ {
 		dependents := view.dependents(all[i])
 		slices.SortFunc(dependents, func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
@@ -156,19 +166,37 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []catalog.Relation,
 			if doomed[e.ID] {
 				continue
 			}
-			if doomed[e.ID], all = true, append(all, e.ID); e.partition == nil || !doomed[e.PartitionOf] {
-				cascaded = append(cascaded, view.relationOf(e))
-				reasons = append(reasons, e.label()+" depends on "+view.get(all[i]).label())
+			if e.Kind == kindTable && e.Query == "" && !doomed[e.Parent] {
+				if rest, _ := e.without(doomed); rest != nil {
+					users[e.ID] = all[i]
+					continue
+				}
 			}
+			if doomed[e.ID], all = true, append(all, e.ID); !doomed[e.PartitionOf] && !doomed[e.BelongsTo] {
+				lose(e.label(), all[i])
+			}
+		}
+	}
+	var steps []step
+	action := "drop " + strings.Join(labels, ", ")
+	for _, id := range slices.Sorted(maps.Keys(users)) {
+		if rest, lost := view.get(id).without(doomed); !doomed[id] {
+			for _, part := range lost {
+				lose(part, users[id])
+			}
+			steps = append(steps, step{change: change{Replace: rest}, action: action})
 		}
 	}
 	if len(cascaded) > 0 && !cascade {
 		return nil, errDependents(labels, reasons)
-	}
-	if len(all) == 0 {
+	} else if len(all) == 0 {
 		return nil, nil
 	}
-	return cascaded, t.take(step{change: change{Drop: all}, action: "drop " + strings.Join(labels, ", ")})
+	err = t.take(append(steps, step{change: change{Drop: all}, action: action})...)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = t.dropOrphans(steps[i].Replace, true)
+	}
+	return cascaded, err
 }
 
 func errDependents(labels, reasons []string) error {

@@ -19,6 +19,9 @@ const (
 	kindTable     kind = "table"
 	kindPartition kind = "partition"
 	kindView      kind = "view"
+	kindSequence  kind = "sequence"
+	kindIndex     kind = "index"
+	kindEnum      kind = "enum"
 )
 
 // strategyNames are the stored forms of the ways of partitioning.
@@ -52,9 +55,20 @@ type definition struct {
 	PartitionOf catalog.ID `json:"partition_of,omitempty"`
 	Bound       []byte     `json:"bound,omitempty"`
 
-	// A view has these.
-	Query string       `json:"query,omitempty"`
-	Reads []catalog.ID `json:"reads,omitempty"`
+	// A view has these, and so does a table that is a materialized view. An index has Reads.
+	Query       string       `json:"query,omitempty"`
+	Reads       []catalog.ID `json:"reads,omitempty"`
+	Unpopulated bool         `json:"unpopulated,omitempty"`
+
+	// An index, and a sequence that is owned, go when the table or any of the columns does.
+	BelongsTo catalog.ID          `json:"belongs_to,omitempty"`
+	OfColumns []catalog.ColumnID  `json:"of_columns,omitempty"`
+	Index     *catalog.IndexShape `json:"index,omitempty"`
+	Series    *catalog.Series     `json:"series,omitempty"`
+	Identity  bool                `json:"identity,omitempty"`
+
+	// An enum has these.
+	Members []types.Member `json:"members,omitempty"`
 }
 
 type storedColumn struct {
@@ -64,6 +78,9 @@ type storedColumn struct {
 	Default string `json:"default,omitempty"`
 	Comment string `json:"comment,omitempty"`
 	Fill    []byte `json:"fill,omitempty"`
+
+	Generation catalog.Generation `json:"generation,omitempty"`
+	Uses       []catalog.ID       `json:"uses,omitempty"`
 }
 
 type storedConstraint struct {
@@ -73,11 +90,14 @@ type storedConstraint struct {
 	Condition         string                 `json:"condition,omitempty"`
 	References        catalog.ID             `json:"references,omitempty"`
 	ReferencedColumns []catalog.ColumnID     `json:"referenced_columns,omitempty"`
+	Uses              []catalog.ID           `json:"uses,omitempty"`
+	NullsEqual        bool                   `json:"nulls_equal,omitempty"`
 }
 
 func (c *storedColumn) column() (catalog.Column, error) {
 	t, err := c.Type()
 	column := catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
+	column.Generation, column.Uses = c.Generation, c.Uses
 	if err != nil || len(c.Fill) == 0 {
 		return column, err
 	}
@@ -100,6 +120,7 @@ func (d *definition) setColumns(columns []catalog.Column) {
 	stored := make([]storedColumn, len(columns))
 	for i, c := range columns {
 		stored[i] = storedColumn{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
+		stored[i].Generation, stored[i].Uses = c.Generation, c.Uses
 		if at := d.positionOf(c.ID); at < 0 && c.Fill != nil {
 			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
 		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {
@@ -112,6 +133,9 @@ func (d *definition) setColumns(columns []catalog.Column) {
 // setTable takes all that can be altered of a table, less what refers to columns that it no longer has.
 func (d *definition) setTable(table *catalog.Table) {
 	d.setColumns(table.Columns)
+	if m := table.Materialized; m != nil {
+		d.Query, d.Unpopulated = m.Query, !m.Populated
+	}
 	for _, c := range table.Columns {
 		d.LastColumn = max(d.LastColumn, c.ID)
 	}
@@ -174,10 +198,12 @@ func (s *snapshot) newEntry(d *definition) (*entry, error) {
 		return e, s.decodePartition(e)
 	case d.Kind == kindView:
 		e.relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}
-		e.dependOn(d.Reads...)
 	default:
-		return nil, sqlerr.Unsupported("the stored definition of %s", e.label())
+		if e.relation = d.object(header); e.relation == nil {
+			return nil, sqlerr.Unsupported("the stored definition of %s", e.label())
+		}
 	}
+	e.dependOn(d.needs()...)
 	return e, nil
 }
 
@@ -192,9 +218,13 @@ func (d *definition) table(header catalog.Header, strategy catalog.Strategy) *ca
 	for _, c := range d.Constraints {
 		constraints = append(constraints, catalog.Constraint(c))
 	}
+	var materialized *catalog.Materialization
+	if d.Query != "" {
+		materialized = &catalog.Materialization{Query: d.Query, Reads: d.Reads, Populated: !d.Unpopulated}
+	}
 	return &catalog.Table{
 		Header: header, RowsPerBlock: d.RowsPerBlock, BlocksPerSegment: d.BlocksPerSegment, ManualCompaction: d.ManualCompaction,
-		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints,
+		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints, Materialized: materialized,
 		Distribution: catalog.Distribution{Columns: d.positionsOf(d.DistributedBy), Buckets: d.Buckets, Group: d.ColocateWith},
 		Partitioning: catalog.Partitioning{Strategy: strategy, Columns: d.positionsOf(d.PartitionBy), Automatic: d.AutoPartition},
 	}

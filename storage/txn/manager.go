@@ -55,6 +55,8 @@ type Manager struct {
 	// alive ends with Close.
 	alive context.Context
 	end   context.CancelFunc
+	// stocks has a *stock for the id of each sequence that has been used here.
+	stocks sync.Map
 
 	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
 	reading, writing, reserving turn

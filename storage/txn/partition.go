@@ -156,6 +156,9 @@ func checkAttachable(parent, e *entry) error {
 	if e.partition != nil {
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, e.Name)
 	}
+	if e.Query != "" {
+		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, e.Name)
+	}
 	if e.Strategy != "" {
 		return sqlerr.Unsupported("a partition that has partitions")
 	}
@@ -215,7 +218,7 @@ func (t *Txn) DetachPartition(table, partition catalog.ID) error {
 
 // createAutomatic finds or makes the partitions that a write lacked, and returns their ids by slot.
 func (t *Txn) createAutomatic(ctx context.Context, parent *entry, wanted []block.NewPartition) (map[int32]catalog.ID, error) {
-	ids, table := make(map[int32]catalog.ID, len(wanted)), parent.table()
+	ids, table := make(map[int32]catalog.ID, len(wanted)), t.tableOf(parent)
 	for _, w := range wanted {
 		values, err := block.DecodeValues(keyTypes(table), w.Key)
 		if err != nil {

@@ -106,6 +106,10 @@ func (b *rebase) check(c change) error {
 		return b.checkDelete(c.Delete, c.moved)
 	case c.Compact != nil:
 		return b.checkCompaction(c.Compact)
+	case c.Advance != nil:
+		return b.checkAdvance(c)
+	case c.Claim != nil:
+		return b.checkClaim(c.Claim)
 	case c.Create != nil:
 		return b.checkDefinition(c.Create, false)
 	case c.Replace != nil:
@@ -164,7 +168,7 @@ func (b *rebase) checkDefinition(d *definition, inspected bool) error {
 	if err := b.unchanged(inspected, d.ID); err != nil {
 		return err
 	}
-	if err := b.unchanged(false, append([]catalog.ID{d.PartitionOf}, d.Reads...)...); err != nil {
+	if err := b.unchanged(false, append(d.needs(), d.PartitionOf)...); err != nil {
 		return err
 	}
 	parent := b.ours.get(d.PartitionOf)

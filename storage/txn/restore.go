@@ -96,10 +96,16 @@ func (r *restoration) renamed() (*definition, error) {
 
 func (r *restoration) table() error {
 	d, err := r.renamed()
+	if err == nil {
+		err = r.reviveNeeds(d)
+	}
 	if err == nil && r.now == nil {
 		err = r.recreate(d)
 	} else if err == nil {
 		err = r.redefine(d)
+	}
+	if err == nil {
+		err = r.reviveParts(d)
 	}
 	if err != nil {
 		return err

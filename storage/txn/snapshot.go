@@ -39,6 +39,9 @@ type entry struct {
 	// rows is a table's. A partition's are among its table's, and it keeps this only for its numbering.
 	rows *rows
 	keys [][]byte
+	// counter is a sequence's, and claims are the latest that upserts have made on a table.
+	counter *counter
+	claims  *pastClaim
 	stamps
 }
 
@@ -49,6 +52,8 @@ type stamps struct {
 	// Repartitioned is when a table last gained a partition.
 	Repartitioned uint64 `json:"repartitioned,omitempty"`
 	Compacted     uint64 `json:"compacted,omitempty"`
+	Advanced      uint64 `json:"advanced,omitempty"`
+	Claimed       uint64 `json:"claimed,omitempty"`
 }
 
 func (e *entry) table() *catalog.Table { return e.relation.(*catalog.Table) }
@@ -56,8 +61,8 @@ func (e *entry) table() *catalog.Table { return e.relation.(*catalog.Table) }
 // label returns the entry as messages name it.
 func (e *entry) label() string {
 	word := string(e.Kind)
-	if e.Kind == kindPartition {
-		word = string(kindTable)
+	if e.relation != nil {
+		word = catalog.Noun(e.relation)
 	}
 	if e.relation != nil && e.relation.Describe().Name.Schema != defaultSchema {
 		return word + " " + e.relation.Describe().Name.String()
@@ -171,9 +176,9 @@ func (s *snapshot) remove(e *entry) {
 // relationOf returns e's relation, completed if it is a partition's.
 func (s *snapshot) relationOf(e *entry) catalog.Relation {
 	if e.partition == nil {
-		return e.relation
+		return s.withMembers(e)
 	}
-	parent := s.get(e.PartitionOf).table()
+	parent := s.withMembers(s.get(e.PartitionOf)).(*catalog.Table)
 	table := *parent
 	table.ID, table.Name, table.Comment, table.Parent = e.ID, e.partition.Name, e.Comment, parent
 	table.Distribution.Buckets, table.Partitioning = e.Buckets, catalog.Partitioning{}

@@ -86,6 +86,10 @@ func (c change) subject() catalog.ID {
 		return c.Append.Table
 	case c.Delete != nil:
 		return c.Delete.Table
+	case c.Advance != nil:
+		return c.Advance.Sequence
+	case c.Claim != nil:
+		return c.Claim.Table
 	default:
 		return c.Truncate
 	}
@@ -116,8 +120,8 @@ func checkLifetime(d *definition) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
 	case temporary && (d.Strategy != "" || d.Kind == kindPartition):
 		return sqlerr.Unsupported("partitioning a temporary table")
-	case !temporary && slices.ContainsFunc(d.Reads, isTemp):
-		return sqlerr.New(sqlerr.InvalidTableDefinition, `view "%s" reads a temporary relation, so it must be temporary`, d.Name)
+	case !temporary && slices.ContainsFunc(d.needs(), isTemp):
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `%s "%s" uses a temporary relation, so it must be temporary`, d.Kind, d.Name)
 	case !temporary && slices.ContainsFunc(d.Constraints, func(c storedConstraint) bool { return isTemp(c.References) }):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	default:

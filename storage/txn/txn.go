@@ -171,7 +171,7 @@ func (t *Txn) DatabaseID() catalog.ID { return t.database }
 // HasSchema reports whether the database has a schema of that name.
 func (t *Txn) HasSchema(name string) bool { return t.read().child(t.database, name) != nil }
 
-// Relation returns a table or view, or nil.
+// Relation returns nil if the schema has none by that name.
 func (t *Txn) Relation(name catalog.Name) catalog.Relation {
 	if schema := t.read().child(t.database, name.Schema); schema != nil {
 		if e := t.view.child(schema.ID, name.Name); e != nil {
@@ -201,12 +201,10 @@ func (t *Txn) Schemas() (schemas []catalog.Schema) {
 	return schemas
 }
 
-// Relations lists the database's tables, partitions and views by schema and name.
+// Relations lists the database's relations by schema and name.
 func (t *Txn) Relations() (relations []catalog.Relation) {
 	for _, schema := range t.Schemas() {
-		for _, e := range t.view.children(schema.ID) {
-			relations = append(relations, t.view.relationOf(e))
-		}
+		relations = append(relations, t.RelationsIn(schema.Name)...)
 	}
 	return relations
 }

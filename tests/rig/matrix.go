@@ -42,7 +42,7 @@ const (
 
 var (
 	shoalClause = regexp.MustCompile(`(?s)/\*shoal (.*?)\*/`)
-	createTable = regexp.MustCompile(`(?is)^(CREATE\s+TABLE\s[^;]*?)(?:\sWITH\s*\(([^)]*)\)\s*)?(\sAS\s.*|;?)$`)
+	createTable = regexp.MustCompile(`(?is)^(CREATE\s+TABLE\s[^;]*?)(?:\sWITH\s*\(([^)]*)\)\s*)?(\sAS\s[\s(]*(?:SELECT|VALUES|TABLE|WITH|EXECUTE)\b.*|;?)$`)
 	firstColumn = regexp.MustCompile(`^[^(]*\(\s*(\w+|"[^"]+")`)
 	ownOptions  = regexp.MustCompile(`(?i)\b(rows_per_block|PROPERTIES|PARTITION\s+OF)\b`)
 	ownLayout   = regexp.MustCompile(`(?i)\b(DISTRIBUTED|distributed_by|buckets|colocate_with|PROPERTIES|PARTITION\s+OF|LIKE)\b`)

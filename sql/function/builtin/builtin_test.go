@@ -75,7 +75,7 @@ func TestCastsSurviveAwkwardValues(t *testing.T) {
 		survives(t, from.String()+"::"+to.String(), cast.Kernel(from, to, true), to, from)
 	}
 	cast.Each(convert)
-	for _, kind := range types.Kinds()[:types.KindAny] {
+	for _, kind := range types.Kinds()[:types.KindEnum] {
 		convert(types.Type{Kind: kind}, types.Text, cast.Explicit)
 		convert(types.Text, types.Type{Kind: kind}, cast.Explicit)
 	}

@@ -18,6 +18,9 @@ import (
 // Session is what these functions need of Env.Session.
 type Session interface {
 	function.Session
+	Sequences
+	// ClaimKeys is given the hashes of the keys that an upsert inserts.
+	ClaimKeys(hashes []uint64)
 	PID() int32
 	// Configure sets a setting, or resets it if value is nil.
 	Configure(name string, value *string, local bool) error

@@ -1,0 +1,90 @@
+package session
+
+import (
+	"context"
+	"sync"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// drawn is what a session remembers of sequences, for currval and lastval.
+type drawn struct {
+	mu     sync.Mutex
+	values map[catalog.ID]int64
+	// last is the sequence that nextval was last called on.
+	last catalog.ID
+}
+
+func (d *drawn) note(id catalog.ID, value int64, byNextval bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.values == nil {
+		d.values = map[catalog.ID]int64{}
+	}
+	if d.values[id] = value; byNextval {
+		d.last = id
+	}
+}
+
+func (d *drawn) forget() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.values, d.last = nil, 0
+}
+
+// move runs a function that changes a sequence, which may wait for a commit.
+func (v *view) move(name string, id catalog.ID, change func() error) error {
+	if sequence := v.store.ByID(id); sequence != nil && sequence.Describe().Name.Schema != catalog.TempSchema {
+		if values := v.values(); values.ReadOnly || values.SnapshotAt != "" {
+			return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", name)
+		}
+	}
+	return v.Wait(change)
+}
+
+func (v *view) NextValues(ctx context.Context, id catalog.ID, values []int64) error {
+	err := v.move("nextval", id, func() error { return v.store.NextValues(ctx, id, values) })
+	if err == nil {
+		v.drawn.note(id, values[len(values)-1], true)
+	}
+	return err
+}
+
+func (v *view) SetValue(ctx context.Context, id catalog.ID, position catalog.Position) error {
+	err := v.move("setval", id, func() error { return v.store.SetPosition(ctx, id, position) })
+	if err == nil && position.Called {
+		v.drawn.note(id, position.Last, false)
+	}
+	return err
+}
+
+func (v *view) Position(id catalog.ID) (position catalog.Position, err error) {
+	err = v.Wait(func() error {
+		position, err = v.store.Position(id)
+		return err
+	})
+	return position, err
+}
+
+func (v *view) CurrentValue(id catalog.ID) (int64, error) {
+	v.drawn.mu.Lock()
+	last, value := v.drawn.values[v.drawn.last], v.drawn.values[id]
+	_, defined := v.drawn.values[id]
+	lastExists := v.store.ByID(v.drawn.last) != nil
+	v.drawn.mu.Unlock()
+	switch {
+	case id == 0 && lastExists:
+		return last, nil
+	case id == 0:
+		return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
+	case defined:
+		return value, nil
+	}
+	if _, err := v.Position(id); err != nil {
+		return 0, err
+	}
+	return 0, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, v.store.ByID(id).Describe().Name.Name)
+}
+
+func (v *view) ClaimKeys(hashes []uint64) { v.keys.Add(hashes) }

@@ -1,0 +1,188 @@
+package catalog
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Database is a namespace of schemas.
+type Database struct {
+	ID      ID
+	Name    string
+	Comment string
+}
+
+// Generation says how a column gets its values, beyond having a default. Its text is stored.
+type Generation string
+
+// The generations. An identity's Default draws from its sequence, and a computed column's reads the row.
+const (
+	IdentityAlways    Generation = "always"
+	IdentityByDefault Generation = "by default"
+	Computed          Generation = "stored"
+)
+
+// IsIdentity reports whether a column of this generation has a sequence that is a part of it.
+func (g Generation) IsIdentity() bool { return g == IdentityAlways || g == IdentityByDefault }
+
+// Materialization is what makes a table a materialized view. Query and Reads are as in a View.
+type Materialization struct {
+	Query     string
+	Reads     []ID
+	Populated bool
+}
+
+// Enum is an enum type. It counts as a relation because it shares their names and their ways of being altered.
+type Enum struct {
+	Header
+	Members []types.Member
+	// Type is made from the rest by the store.
+	Type types.Type
+}
+
+// Index is an index that was declared. Nothing is built for it: it is there for tools, and for ON CONFLICT.
+type Index struct {
+	Header
+	Table ID
+	// OfColumns has every column of the table that it mentions.
+	OfColumns []ColumnID
+	// Uses has the enums that its expressions name.
+	Uses []ID
+	IndexShape
+}
+
+// IndexShape is the stored form of an index's clauses.
+type IndexShape struct {
+	Method   string     `json:"method"`
+	Keys     []IndexKey `json:"keys"`
+	Included []ColumnID `json:"included,omitempty"`
+	// Predicate is the SQL text of its WHERE, or empty.
+	Predicate string `json:"predicate,omitempty"`
+	Unique    bool   `json:"unique,omitempty"`
+	// NullsEqual is NULLS NOT DISTINCT.
+	NullsEqual bool `json:"nulls_equal,omitempty"`
+}
+
+// IndexKey is a Column, or else the SQL text of an Expression.
+type IndexKey struct {
+	Column     ColumnID `json:"column,omitempty"`
+	Expression string   `json:"expression,omitempty"`
+	Descending bool     `json:"descending,omitempty"`
+	NullsFirst bool     `json:"nulls_first,omitempty"`
+}
+
+// Sequence gives out numbers. Where it stands is no part of any snapshot.
+type Sequence struct {
+	Header
+	// Table, unless 0, has the Column that owns the sequence. With Identity it is a part of that column.
+	Table    ID
+	Column   ColumnID
+	Identity bool
+	Series
+}
+
+// SequenceColumns are what reading a sequence as a table gives.
+var SequenceColumns = []Column{
+	{ID: 1, Name: "last_value", Type: types.Int8, NotNull: true},
+	{ID: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
+	{ID: 3, Name: "is_called", Type: types.Bool, NotNull: true},
+}
+
+// Series is the stored form of the numbers that a sequence runs through.
+type Series struct {
+	TypeOID   uint32 `json:"type"`
+	Start     int64  `json:"start"`
+	Increment int64  `json:"increment"`
+	Min       int64  `json:"min"`
+	Max       int64  `json:"max"`
+	Cache     int64  `json:"cache"`
+	Cycle     bool   `json:"cycle,omitempty"`
+}
+
+// Type returns smallint, integer or bigint.
+func (s *Series) Type() types.Type {
+	t, _ := types.ByOID(s.TypeOID)
+	return t
+}
+
+// Position is where a sequence stands. Unless Called, Last has not been given out yet.
+type Position struct {
+	Last   int64 `json:"last"`
+	Called bool  `json:"called,omitempty"`
+}
+
+// Ahead returns the value that follows a position, and how many there are from it to the end. That is at least one.
+func (s *Sequence) Ahead(p Position) (first, count int64, err error) {
+	origin, end, endName := s.Min, s.Max, "maximum"
+	if s.Increment < 0 {
+		origin, end, endName = s.Max, s.Min, "minimum"
+	}
+	switch first = p.Last; {
+	case !p.Called:
+	case s.steps(first) > 0:
+		first += s.Increment
+	case s.Cycle:
+		first = origin
+	default:
+		return 0, 0, sqlerr.New(sqlerr.SequenceLimitExceeded, `nextval: reached %s value of sequence "%s" (%d)`, endName, s.Name.Name, end)
+	}
+	return first, int64(min(s.steps(first), math.MaxInt64-1)) + 1, nil
+}
+
+// steps returns how many values follow one. The distance to the end may need all 64 bits.
+func (s *Series) steps(from int64) uint64 {
+	if s.Increment < 0 {
+		return uint64(from-s.Min) / uint64(-s.Increment)
+	}
+	return uint64(s.Max-from) / uint64(s.Increment)
+}
+
+// Noun returns what SQL calls a relation: table, materialized view, and so on.
+func Noun(relation Relation) string {
+	switch relation := relation.(type) {
+	case *Table:
+		if relation.Materialized != nil {
+			return "materialized view"
+		}
+		return "table"
+	case *Sequence:
+		return "sequence"
+	case *Index:
+		return "index"
+	case *Enum:
+		return "type"
+	default:
+		return "view"
+	}
+}
+
+// AsView returns the query of a materialized view as a view with its id.
+func (t *Table) AsView() *View {
+	return &View{Header: t.Header, Query: t.Materialized.Query, Reads: t.Materialized.Reads}
+}
+
+// Copy returns a stored relation whose columns, constraints, keys and members may be edited.
+func Copy(relation Relation) (copied Relation) {
+	switch r := relation.(type) {
+	case *Table:
+		table := *r
+		if table.Constraints, copied = slices.Clone(r.Constraints), &table; r.Materialized != nil {
+			table.Materialized = new(*r.Materialized)
+		}
+	case *View:
+		copied = new(*r)
+	case *Sequence:
+		copied = new(*r)
+	case *Index:
+		index := *r
+		index.Keys, copied = slices.Clone(r.Keys), &index
+	case *Enum:
+		enum := *r
+		enum.Members, copied = slices.Clone(r.Members), &enum
+	}
+	copied.Describe().Columns = slices.Clone(relation.Describe().Columns)
+	return copied
+}

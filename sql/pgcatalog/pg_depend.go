@@ -1,0 +1,60 @@
+package pgcatalog
+
+import "github.com/shoaldb/shoal/sql/catalog"
+
+// pg_dump orders what it writes by pg_depend, and finds there which column owns a sequence.
+func init() { listers["pg_catalog.pg_depend"] = listDependencies }
+
+func listDependencies(d *Database, add func(row)) {
+	depend := func(class string, id catalog.ID, onClass string, on catalog.ID, column int, kind string) {
+		add(row{
+			"classid": num(catalogID(class)), "objid": num(id), "deptype": str(kind),
+			"refclassid": num(catalogID(onClass)), "refobjid": num(on), "refobjsubid": num(column),
+		})
+	}
+	uses := func(class string, id catalog.ID, used ...catalog.ID) {
+		for _, on := range used {
+			depend(class, id, classOf(d.ByID(on)), on, 0, "n")
+		}
+	}
+	for _, relation := range d.Source.Relations() {
+		h := relation.Describe()
+		depend(classOf(relation), h.ID, "pg_namespace", d.list().schemaIDs[h.Name.Schema], 0, "n")
+		for _, column := range h.Columns {
+			if enum := d.enumOf(column.Type); enum != nil {
+				uses("pg_class", h.ID, enum.ID)
+			}
+		}
+		switch r := relation.(type) {
+		case *catalog.Table:
+			if r.Parent != nil {
+				depend("pg_class", r.ID, "pg_class", r.Parent.ID, 0, "a")
+			}
+			for _, c := range r.Constraints {
+				uses("pg_class", r.ID, c.Uses...)
+			}
+		case *catalog.Index:
+			depend("pg_class", r.ID, "pg_class", r.Table, 0, "a")
+		case *catalog.Sequence:
+			if table, owned := d.ByID(r.Table).(*catalog.Table); owned {
+				for _, position := range positionsOf(table, []catalog.ColumnID{r.Column}) {
+					depend("pg_class", r.ID, "pg_class", r.Table, position+1, choose(r.Identity, "i", "a"))
+				}
+			}
+		}
+	}
+	eachQuery(d, func(view *catalog.View) {
+		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
+		uses("pg_rewrite", view.ID, view.Reads...)
+	})
+	eachDefault(d, func(id int, relation *catalog.Header, number int, column catalog.Column) {
+		depend("pg_attrdef", catalog.ID(id), "pg_class", relation.ID, number, choose(column.Generation == catalog.Computed, "i", "a"))
+		uses("pg_attrdef", catalog.ID(id), column.Uses...)
+	})
+}
+
+// classOf returns the catalog that lists a relation.
+func classOf(relation catalog.Relation) string {
+	_, isEnum := relation.(*catalog.Enum)
+	return choose(isEnum, "pg_type", "pg_class")
+}
