@@ -79,24 +79,26 @@ func (s *scope) labelledArguments(nodes []*pg.Node) (labels []string, args []*ex
 	return labels, args, err
 }
 
-// spreadVariadic turns f(VARIADIC array) into a plain call: of f with the array's
-// elements if they are known now, or else of a function that does the same to an array.
-func (b *binder) spreadVariadic(name string, args []*expr.Expr) (string, []*expr.Expr, error) {
-	fixed, array := args[:len(args)-1], args[len(args)-1]
-	at, constant := b.locate(array), b.folded(array)
-	switch {
-	case !slices.ContainsFunc(function.Scalars.Named(name), func(f *function.Scalar) bool { return f.Variadic }):
-		return name, args, nil
-	case !array.Type.Array:
-		return "", nil, errorAt(at, sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
-	case name == "concat" && len(fixed) == 0:
-		return "array_to_string", []*expr.Expr{array, textConst("")}, nil
-	case name == "concat_ws" && len(fixed) == 1:
-		return "array_to_string", []*expr.Expr{array, fixed[0]}, nil
-	case constant != nil && !constant.Value.Null:
-		return name, append(fixed, constantElements(constant)...), nil
-	case array.Op == expr.OpCall && array.Func.Name == arrayConstructor && !array.Args[0].Type.Array:
-		return name, append(fixed, array.Args...), nil
+// variadicCall binds f(..., VARIADIC array). It returns nil if f takes no varying number of arguments, where the word means nothing.
+func (b *binder) variadicCall(name string, at int32, args []*expr.Expr) (_ *expr.Expr, err error) {
+	overloads := function.Scalars.Named(name)
+	place := slices.IndexFunc(overloads, func(f *function.Scalar) bool { return f.Variadic && !f.Internal })
+	if place < 0 {
+		return nil, nil
 	}
-	return "", nil, sqlerr.Unsupported("VARIADIC with an array that is computed or null").At(at)
+	f, last := overloads[place], len(args)-1
+	params := slices.Clone(f.Args)
+	switch {
+	case len(args) != len(params) || f.Result.Kind >= types.KindAny:
+		return nil, undefinedFunction(name, at, args)
+	case params[last] != types.Any:
+		params[last] = types.ArrayOf(params[last])
+	case !args[last].Type.Array:
+		return nil, errorAt(b.locate(args[last]), sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
+	}
+	if !accepts(params, baseTypes(args)) {
+		return nil, undefinedFunction(name, at, args)
+	}
+	call, err := b.apply(candidate{f, params}, args)
+	return internalCall("call_variadic", f.Result, append([]*expr.Expr{textConst(name)}, call.args...)...), err
 }

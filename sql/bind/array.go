@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -120,6 +121,28 @@ func (s *scope) nameSubscript(e *expr.Expr, subscript *pg.Node, at int32) (*expr
 
 // jsonSubscript follows a path of keys and positions.
 func (s *scope) jsonSubscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*expr.Expr, error) {
+	path, _, err := s.jsonPath(subscripts, at)
+	if err != nil {
+		return nil, err
+	}
+	return s.operator("#>", at, e, path)
+}
+
+// assignJSON stores a value at subscripts of a jsonb. One that is null starts as an array if the first is an integer.
+func (s *scope) assignJSON(json *expr.Expr, column catalog.Column, subscripts []*pg.A_Indices, value *expr.Expr, at int32) (*expr.Expr, error) {
+	path, first, err := s.jsonPath(subscripts, at)
+	if err == nil {
+		value, err = s.assign(value, column, "expression")
+	}
+	empty := "{}"
+	if first.IsInteger() {
+		empty = "[]"
+	}
+	return internalCall("jsonb_assign", types.JSONB, json, path, value, textConst(empty)), err
+}
+
+// jsonPath returns subscripts as an array of text, and the type that the first had.
+func (s *scope) jsonPath(subscripts []*pg.A_Indices, at int32) (_ *expr.Expr, first types.Type, _ error) {
 	path, err := mapAll(subscripts, func(subscript *pg.A_Indices) (*expr.Expr, error) {
 		if subscript.IsSlice {
 			return nil, errorAt(at, sqlerr.DatatypeMismatch, "jsonb subscript does not support slices")
@@ -130,12 +153,12 @@ func (s *scope) jsonSubscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32
 		} else if !coercible(step.Type, types.Int4, cast.Implicit) && !coercible(step.Type, types.Text, cast.Implicit) {
 			return nil, errorAt(s.locate(step), sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Base())
 		}
+		if subscript == subscripts[0] {
+			first = step.Type
+		}
 		return s.convert(step, types.Text)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return s.operator("#>", at, e, internalCall(arrayConstructor, types.ArrayOf(types.Text), path...))
+	return internalCall(arrayConstructor, types.ArrayOf(types.Text), path...), first, err
 }
 
 // arrayBounds binds subscripts: one for each dimension, or two if any of them is a slice.

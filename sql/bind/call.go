@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -39,8 +40,8 @@ func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 		return nil, err
 	}
 	if n.FuncVariadic {
-		if name, args, err = s.spreadVariadic(name, args); err != nil {
-			return nil, err
+		if e, err := s.variadicCall(name, n.Location, args); e != nil || err != nil {
+			return e, cmp.Or(err, refuseAggregateSyntax(name, n))
 		}
 	}
 	if n.AggWithinGroup {

@@ -3,6 +3,7 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -23,19 +24,31 @@ func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
 		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", lastWord(n.Method))
 	case len(n.Args) != 1:
 		return nil, errorAt(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", lastWord(n.Method), len(n.Args))
-	case n.Repeatable != nil:
-		return nil, sqlerr.Unsupported("TABLESAMPLE with REPEATABLE").At(location(n.Repeatable))
 	}
 	percent, err := s.samplePercentage(n.Args[0])
 	if err != nil {
 		return nil, err
 	}
-	draw, err := s.call("random", n.Location)
+	draw, err := s.sampleDraw(item.node.(*plan.Scan), n)
 	if err != nil {
 		return nil, err
 	}
 	item.node = s.filter(item.node, expr.Compare(vector.Less, draw, expr.Const(types.Float8, types.Value{Float: percent / 100})))
 	return item, nil
+}
+
+// sampleDraw gives each row a number in [0, 1), which with REPEATABLE is a hash of where the row is stored.
+func (s *scope) sampleDraw(scan *plan.Scan, n *pg.RangeTableSample) (*expr.Expr, error) {
+	if n.Repeatable == nil {
+		return s.call("random", n.Location)
+	}
+	seed, err := s.evaluate(n.Repeatable, "REPEATABLE", func(e *expr.Expr) (*expr.Expr, error) { return s.require(e, types.Float8, "REPEATABLE") })
+	if err == nil && seed.Null && !s.describing() {
+		err = sqlerr.New(sqlerr.InvalidTablesampleRepeat, "TABLESAMPLE REPEATABLE parameter cannot be null")
+	}
+	id := s.ids.Column(catalog.RowID.Name, catalog.RowID.Type)
+	scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: id, Stored: catalog.RowID}), append(scan.Output, id)
+	return internalCall("sample_draw", types.Float8, id.Ref(), expr.Const(types.Float8, seed)), err
 }
 
 func (s *scope) samplePercentage(syntax *pg.Node) (float64, error) {

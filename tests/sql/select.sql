@@ -199,3 +199,11 @@ SELECT id FROM item WHERE id = 'one';
 ! 22P02 invalid input syntax for type integer: "one"
 SELECT FROM WHERE;
 ! 42601 syntax error at or near "WHERE"
+
+CREATE TABLE sampled AS SELECT g AS n FROM generate_series(1, 200) g;
+SELECT count(*) BETWEEN 60 AND 140, sum(n) = (SELECT sum(n) FROM sampled TABLESAMPLE BERNOULLI (50) REPEATABLE (7)),
+  array_agg(n ORDER BY n) = (SELECT array_agg(n ORDER BY n) FROM sampled TABLESAMPLE BERNOULLI (50) REPEATABLE (8))
+  FROM sampled TABLESAMPLE BERNOULLI (50) REPEATABLE (7);
+> t | t | f
+SELECT * FROM sampled TABLESAMPLE SYSTEM (50) REPEATABLE (NULL);
+! 2202G TABLESAMPLE REPEATABLE parameter cannot be null

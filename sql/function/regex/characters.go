@@ -1,7 +1,6 @@
 package regex
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,12 +43,7 @@ func (t *translation) escape() error {
 	case t.at("123456789"):
 		before := t.rest
 		if n, digits := t.number(10, 9); digits == 1 || n <= t.groups {
-			if !t.closed[n] || t.lookarounds > 0 {
-				return errReference
-			}
-			t.emit(fmt.Sprintf(`(?:\%d)`, n))
-			t.backtracking = true
-			return nil
+			return t.reference(n)
 		}
 		t.rest = before
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -30,8 +31,10 @@ type translation struct {
 	// out has the quantifiers as written under indifferent, and all of one mind under the other preferences.
 	out [3][]byte
 
-	groups       int
-	closed       map[int]bool
+	groups int
+	closed map[int]bool
+	// rivals has, for each open choice, the groups of its earlier alternatives: those above the first number, up to the second.
+	rivals       [][2]int
 	lookarounds  int  // that are open
 	backtracking bool // it needs what package regexp lacks
 	contextual   bool // a match depends on what precedes it
@@ -134,8 +137,11 @@ func (t *translation) alternatives(depth int) (preferred preference, _ error) {
 	if depth > maxDepth {
 		return 0, invalidPattern("regular expression is too complex")
 	}
+	t.rivals = append(t.rivals[:depth], [2]int{t.groups, t.groups})
+	defer func() { t.rivals = t.rivals[:depth] }()
 	for t.skipSpace(); len(t.rest) > 0 && !t.at(")"); t.skipSpace() {
 		if t.accept("|") {
+			t.rivals[depth][1] = t.groups
 			t.emit("|")
 			preferred = longest
 			continue
@@ -251,6 +257,22 @@ func (t *translation) constraint(depth int) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// reference translates a back-reference. One to a group that took no part fails, however few repetitions are asked for but none.
+func (t *translation) reference(group int) error {
+	if !t.closed[group] || t.lookarounds > 0 {
+		return errReference
+	} else if slices.ContainsFunc(t.rivals, func(span [2]int) bool { return span[0] < group && group <= span[1] }) {
+		// It can never match, and whether the other alternatives then can is an accident of PostgreSQL's engine.
+		return sqlerr.Unsupported("a back-reference to a group in another alternative")
+	}
+	if !strings.HasPrefix(string(t.rest), "{0}") {
+		t.emit(fmt.Sprintf(`(?(%d)|(?!))`, group))
+	}
+	t.emit(fmt.Sprintf(`(?:\%d)`, group))
+	t.backtracking = true
+	return nil
 }
 
 func (t *translation) group(opener string, depth int) (preference, error) {
