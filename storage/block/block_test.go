@@ -53,7 +53,12 @@ func valuesOf(t types.Type) *rapid.Generator[types.Value] {
 		odd := rapid.SampledFrom([]float32{float32(math.NaN()), float32(math.Inf(-1)), float32(math.Copysign(0, -1))})
 		return rapid.Map(rapid.OneOf(rapid.Float32(), odd), func(f float32) types.Value { return types.Value{Float: float64(f)} })
 	case layout == types.LayoutInterval:
-		return rapid.Map(rapid.Make[types.Span](), func(s types.Span) types.Value { return types.Value{Span: s} })
+		standard := rapid.Map(rapid.Uint32(), func(n uint32) types.Span {
+			return types.Span{Months: int32(n % 5), Days: int32(n / 2), Micros: 1000 * int64(n)}
+		})
+		return rapid.Map(rapid.OneOf(standard, rapid.Make[types.Span]()), func(s types.Span) types.Value { return types.Value{Span: s} })
+	case t.Is(types.KindUUID):
+		return rapid.Map(rapid.Make[[uuidBytes]byte](), func(id [uuidBytes]byte) types.Value { return types.Value{Bytes: string(id[:])} })
 	}
 	parts := []string{"", " ", "\x1f", "a", "é", "\U0010ffff", strings.Repeat("\x1f", 31), strings.Repeat(" ", 33), strings.Repeat("\U0010ffff", 16)}
 	if t.Is(types.KindBytea) {

@@ -15,6 +15,8 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
+const uuidBytes = 16
+
 // decoder turns one chunk, whose checksum has matched, into a vector.
 //
 // It decodes the values that are present into the front of arrays that have room
@@ -51,11 +53,18 @@ func decodeChunk(data []byte, t types.Type, form decimalForm, rows int, kept, sc
 	if d.in.err != nil {
 		return nil, d.in.err
 	}
-	if t.Is(types.KindNumeric) && form.isText() {
+	switch {
+	case t.Is(types.KindNumeric) && form.isText():
 		d.kept = scratch
 		d.readValues(format.ByteArray, details.Encoding)
 		d.parseNumerics(kept)
-	} else {
+	case form == standardInterval:
+		d.readStandardIntervals()
+	case t.Is(types.KindUUID) && details.Encoding == format.RLEDictionary:
+		d.readCodedStrings()
+	case t.Is(types.KindUUID):
+		d.readStrings()
+	default:
 		d.readValues(physicalType(t, form), details.Encoding)
 	}
 	return d.v, d.in.err
@@ -183,7 +192,11 @@ func (d *decoder) readCodedStrings() {
 	v.Data, v.Offsets = memory.Make[byte](d.kept, len(d.dictionary))[:0], memory.Make[int64](d.kept, d.entries+1)
 	v.Offsets[0] = 0
 	for i := range d.entries {
-		v.Data = append(v.Data, entries.take(uint64(entries.uint32()))...)
+		size := uint64(uuidBytes)
+		if !v.Type.Is(types.KindUUID) {
+			size = uint64(entries.uint32())
+		}
+		v.Data = append(v.Data, entries.take(size)...)
 		v.Offsets[i+1] = int64(len(v.Data))
 	}
 	d.fail(entries.err)
@@ -193,7 +206,11 @@ func (d *decoder) readCodedStrings() {
 
 func (d *decoder) readStrings() {
 	lengths := memory.Make[int32](d.scratch, d.v.Len)
-	if d.present > 0 {
+	if d.v.Type.Is(types.KindUUID) {
+		for i := range lengths {
+			lengths[i] = uuidBytes
+		}
+	} else if d.present > 0 {
 		decodeInto(d, lengths, d.in.rest, deltas.DecodeInt32)
 	}
 	spread(d, lengths, 0)

@@ -115,6 +115,8 @@ func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
 		if c.form, stored = chooseForm(column.Type, values), values; c.form.isText() {
 			stored = e.numericsAsText(values)
 		}
+	} else if column.Type.Is(types.KindInterval) {
+		c.form = intervalForm(values)
 	}
 	physical, distinct := physicalType(column.Type, c.form), values
 	coded := e.code(physical, stored)
@@ -127,7 +129,7 @@ func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
 	if coded {
 		c.encoding = e.appendCodes()
 	} else {
-		c.encoding = e.appendValues(physical, stored)
+		c.encoding = e.appendValues(physical, c.form, stored)
 	}
 	c.saved = e.writeDataPage(c.encoding, v.Len, v.Len-values.Len)
 	c.pagesEnd = len(e.block.data)
@@ -156,7 +158,7 @@ func (e *Encoder) code(physical format.Type, v *vector.Vector) bool {
 	case format.ByteArray:
 		return e.dictionary.codeStrings(v)
 	default:
-		return false
+		return v.Type.Is(types.KindUUID) && e.dictionary.codeStrings(v)
 	}
 }
 
@@ -169,7 +171,10 @@ func (e *Encoder) writeDictionary(stored, values *vector.Vector) *vector.Vector 
 		e.page = e.page[:0]
 		for _, row := range firsts {
 			entry := stored.Entry(int(row))
-			e.page = append(binary.LittleEndian.AppendUint32(e.page, uint32(len(entry))), entry...)
+			if !stored.Type.Is(types.KindUUID) {
+				e.page = binary.LittleEndian.AppendUint32(e.page, uint32(len(entry)))
+			}
+			e.page = append(e.page, entry...)
 		}
 		body = e.page
 	}
@@ -198,7 +203,7 @@ func (e *Encoder) appendCodes() format.Encoding {
 	return format.RLEDictionary
 }
 
-func (e *Encoder) appendValues(physical format.Type, v *vector.Vector) format.Encoding {
+func (e *Encoder) appendValues(physical format.Type, form decimalForm, v *vector.Vector) format.Encoding {
 	switch {
 	case v.Len == 0:
 	case physical == format.Int32:
@@ -221,6 +226,10 @@ func (e *Encoder) appendValues(physical format.Type, v *vector.Vector) format.En
 		for _, value := range vector.Values[float64](v) {
 			e.page = binary.LittleEndian.AppendUint32(e.page, math.Float32bits(float32(value)))
 		}
+	case form == standardInterval:
+		e.page = appendStandardIntervals(e.page, v)
+	case v.Type.Is(types.KindUUID):
+		e.page = append(e.page, v.Data[v.Offsets[0]:v.Offsets[v.Len]]...)
 	case v.IsScaled():
 		e.page = appendWideDecimals(e.page, v)
 	default:

@@ -16,7 +16,7 @@ const (
 )
 
 // decimalForm is the Parquet type that one file gives a numeric column:
-// DECIMAL(Precision, Scale), or with no precision, text. Other columns have the zero form.
+// DECIMAL(Precision, Scale), or with no precision, text. Other columns have the zero form, or standardInterval.
 type decimalForm struct {
 	Precision, Scale uint8
 }

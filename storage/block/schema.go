@@ -9,10 +9,10 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-// physicalType returns how Parquet holds values of t. Every fixed-length array has 16 bytes.
+// physicalType returns how Parquet holds values of t. Every fixed-length array has 16 bytes, but for a standardInterval.
 func physicalType(t types.Type, form decimalForm) format.Type {
 	switch layout := t.Layout(); {
-	case form.isWide(), layout == types.LayoutInterval:
+	case form.isWide(), layout == types.LayoutInterval, t.Is(types.KindUUID):
 		return format.FixedLenByteArray
 	case !form.isText(), layout == types.LayoutInt64:
 		return format.Int64
@@ -48,6 +48,14 @@ func schemaElement(c catalog.Column, form decimalForm) format.SchemaElement {
 	case t.Category() == types.CategoryString, t.Is(types.KindNumeric):
 		e.LogicalType.Value = &format.StringType{}
 		e.ConvertedType.Set(deprecated.UTF8)
+	case form == standardInterval:
+		e.TypeLength.Set(standardIntervalBytes)
+		e.ConvertedType.Set(deprecated.Interval)
+	case t.Is(types.KindUUID):
+		e.LogicalType.Value = &format.UUIDType{}
+	case t.Is(types.KindJSON), t.Is(types.KindJSONB):
+		e.LogicalType.Value = &format.JsonType{}
+		e.ConvertedType.Set(deprecated.Json)
 	case t.Is(types.KindInt2):
 		e.LogicalType.Value = &format.IntType{BitWidth: 16, IsSigned: true}
 		e.ConvertedType.Set(deprecated.Int16)

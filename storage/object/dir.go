@@ -12,14 +12,15 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	// stagingFolder holds files until they are complete. It is not listed.
 	stagingFolder = ".staging"
-	// abandonedAfter is how long a staged file may go unwritten before it is taken for a dead process's.
-	abandonedAfter = 7 * 24 * time.Hour
+	// A staged file that has gone unwritten so long, and is not locked, is a dead process's. They are looked for as often.
+	abandonedAfter = time.Minute
 	// writebackBytes is how much a file gathers before the disk is set to work on it.
 	writebackBytes = 8 << 20
 	// secretsFolder is kept from other users of the machine, whatever the umask.
@@ -33,7 +34,8 @@ type dir struct {
 	sync func(*os.File) error
 	// durable holds the folders whose own entries this process has synced.
 	durable sync.Map
-	sweep   sync.Once
+	// swept is when abandoned files were last looked for, in Unix seconds.
+	swept atomic.Int64
 }
 
 // OpenDir returns the store in a directory, which it creates if need be.
@@ -147,6 +149,8 @@ func (d *dir) Create(_ context.Context, name string) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A load may pause for hours.
+	tryLock(staged.file)
 	return staged, nil
 }
 
@@ -178,7 +182,9 @@ func (d *dir) stage(name string, publish func(from, to string) error) (*stagedFi
 	if err != nil {
 		return nil, notWritten(name, err)
 	}
-	d.sweep.Do(d.removeAbandoned)
+	if last, now := d.swept.Load(), time.Now().Unix(); now-last >= int64(abandonedAfter.Seconds()) && d.swept.CompareAndSwap(last, now) {
+		d.removeAbandoned()
+	}
 	mode := fs.FileMode(0o666)
 	if strings.HasPrefix(name, secretsFolder+"/") {
 		mode = 0o600
@@ -190,13 +196,19 @@ func (d *dir) stage(name string, publish func(from, to string) error) (*stagedFi
 	return &stagedFile{dir: d, name: name, target: target, file: f, publish: publish}, nil
 }
 
-// removeAbandoned only saves space, so it ignores its failures.
+// removeAbandoned only saves space, so it ignores its failures. Were it to take a file that is in use, that write would fail.
 func (d *dir) removeAbandoned() {
 	staging := filepath.Join(d.root, stagingFolder)
 	entries, _ := os.ReadDir(staging)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(staging, entry.Name()))
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) <= abandonedAfter {
+			continue
+		}
+		if f, err := os.OpenFile(filepath.Join(staging, entry.Name()), os.O_WRONLY, 0); err == nil {
+			if tryLock(f) {
+				_ = os.Remove(f.Name())
+			}
+			_ = f.Close()
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (m *Manager) BeginCompaction(ctx context.Context, table catalog.ID) (*Compa
 		m.lease.release(h)
 		return nil, nil
 	}
-	return &Compaction{Table: e.table(), Contents: e.rows.contents(), Generation: s.generation(), manager: m, base: s, hold: h}, nil
+	return &Compaction{Table: s.relationOf(e).(*catalog.Table), Contents: e.rows.contents(), Generation: s.generation(), manager: m, base: s, hold: h}, nil
 }
 
 // Close lets the snapshot go.

@@ -10,11 +10,12 @@ import (
 // contest is one run of a dataset's queries on both engines.
 type contest struct {
 	config
-	data  *dataset
-	duck  *duckDB
-	dir   string // temporary
-	nodes cluster
-	shoal *client
+	data   *dataset
+	duck   *duckDB
+	dir    string // temporary
+	nodes  cluster
+	bucket *bucket // nil without -s3
+	shoal  *client
 
 	queryURL string
 	profiles profile // of all the queries
@@ -29,6 +30,13 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return err
 	}
 	defer os.RemoveAll(c.dir)
+	if c.s3 {
+		if c.bucket, err = startBucket(c.s3Latency); err != nil {
+			return err
+		}
+		defer c.bucket.Close()
+		c.store = "s3://shoal/bench"
+	}
 	loadURL := c.url
 	c.queryURL = c.url
 	if c.url == "" {
@@ -55,12 +63,19 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runStudy(ctx, study, queries)
 	case c.wire != "":
 		return c.runWire(ctx)
+	case c.trickle != "":
+		return c.runTrickle(ctx)
+	case c.cold:
+		return c.runCold(ctx)
 	case c.latency:
 		return c.runLatency(ctx)
 	case c.clients > 1:
 		return c.runCrowd(ctx, queries)
 	}
-	if err := c.runQueries(ctx, queries); err != nil || !c.work {
+	if err = c.runQueries(ctx, queries); err == nil && c.s3 {
+		err = c.countRequests(ctx, queries)
+	}
+	if err != nil || !c.work {
 		return err
 	}
 	return c.profiles.reportWork(c.nodeCount)

@@ -35,6 +35,10 @@ type config struct {
 	settings    []string
 	timeout     time.Duration
 
+	s3, cold  bool
+	s3Latency time.Duration
+	trickle   string
+
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
 	study, versus                      string
@@ -77,6 +81,10 @@ func parseFlags() config {
 	flag.IntVar(&c.clients, "clients", 1, "check every query from so many connections at once")
 	flag.StringVar(&c.wire, "wire", "", "time a round trip and a million rows, beside the PostgreSQL at this `URL`")
 	flag.BoolVar(&c.latency, "latency", false, "time a small query on TPC-H's tables, alone and beside long ones")
+	flag.BoolVar(&c.s3, "s3", false, "keep the store in an imitation of S3, and count the requests of warm queries")
+	flag.DurationVar(&c.s3Latency, "s3-latency", 0, "with -s3, delay every request so long")
+	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")
+	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")
 	flag.Parse()
 	return c
 }

@@ -13,14 +13,20 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/shoaldb/shoal/server"
+	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/cache"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
 var create = flag.String("create", "", "write the store and answers of this `folder` of testdata, from its build.sql and queries.sql")
 
-// checkpointHere is the line of build.sql at which a checkpoint is written.
-const checkpointHere = "-- checkpoint\n"
+// checkpointHere is the line of build.sql at which a checkpoint is written. If cleanUpHere follows it, the history so far is given up too.
+const (
+	checkpointHere = "-- checkpoint\n"
+	cleanUpHere    = "-- clean up\n"
+)
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -81,6 +87,11 @@ func createFixture(t *testing.T, folder string) {
 	manager, err := txn.Open(t.Context(), store)
 	check(t, err)
 	check(t, manager.Checkpoint(t.Context()))
+	if strings.HasPrefix(after, cleanUpHere) {
+		_, err = manager.NewCleaner(block.NewReader(store, cache.New(memory.NewBudget(1<<30)))).Clean(t.Context(), 0)
+		check(t, err)
+	}
+	manager.Close()
 	if transcript += play(t, built, after); strings.Contains(transcript, "\n! ") {
 		t.Fatal("a statement of build.sql failed")
 	}
@@ -100,7 +111,11 @@ func TestEarlierStoresGiveTheSameAnswers(t *testing.T) {
 		t.Fatal("there are no stores")
 	}
 	for _, original := range stores {
-		for _, start := range []string{"checkpoint", "log"} {
+		starts := []string{"checkpoint", "log"}
+		if strings.Contains(read(t, original, "../build.sql"), cleanUpHere) {
+			starts = starts[:1]
+		}
+		for _, start := range starts {
 			t.Run(filepath.Base(filepath.Dir(original))+"/"+start, func(t *testing.T) {
 				store := t.TempDir()
 				if check(t, os.CopyFS(store, os.DirFS(original))); start == "log" {
