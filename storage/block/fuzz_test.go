@@ -1,0 +1,54 @@
+package block
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// useBounds reads every bound of an index, as pruning does.
+func useBounds(index *Index) {
+	for _, column := range index.columns {
+		for b := range index.Blocks {
+			if least, greatest := column.bounds.Min.Peek(b), column.bounds.Max.Peek(b); !least.Null && !greatest.Null {
+				types.Compare(column.typ, least, greatest)
+			}
+		}
+	}
+}
+
+// The packed forms inside stored objects give an error or something usable, even with a checksum that vouches for nonsense.
+func FuzzMetadata(f *testing.F) {
+	table, rows := sample(3)
+	written := WriteInline(table, Tablet{}, rows)
+	f.Add([]byte(written.Inline), uint32(0))
+	for i, column := range table.Columns {
+		bounds := EncodeValues([]types.Type{column.Type}, rows.Columns[i].Value(1), rows.Columns[i].Value(2))
+		f.Add(bounds, column.Type.OID())
+		f.Add((&placedChunk{offset: 4, size: 100, bounds: bounds}).appendPacked(nil), column.Type.OID())
+	}
+	f.Fuzz(func(t *testing.T, packed []byte, oid uint32) {
+		field := Field{ID: 1, OID: oid}
+		stored := &storedIndex{Files: []string{"f"}, Blocks: []storedBlock{{Rows: 3}}, Columns: []storedColumn{{field, packed}}}
+		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); index.addStored(stored) == nil {
+			useBounds(index)
+		}
+		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); index.addInline(&catalog.Segment{Rows: 3, Inline: packed}) == nil {
+			useBounds(index)
+		}
+		summary, _ := Inline(packed).Summary()
+		summary = summary.Merge(Summary{{Field: field, Range: packed, Sketch: packed, Rows: 3, Values: 3}})
+		summary.Merge(summary).Stats(3)
+		if typ, err := field.Type(); err == nil {
+			if values, err := DecodeValues([]types.Type{typ}, packed); err == nil {
+				vector.FromValues(typ, values...)
+			}
+		}
+		if text, err := json.Marshal(packed); err == nil && json.Unmarshal(text, new(Bitmap)) == nil {
+			_, _ = MarkDeleted(&catalog.Deleted{Rows: packed}, 1, 3, nil)
+		}
+	})
+}
