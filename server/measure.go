@@ -18,6 +18,9 @@ func (n *Node) measure() {
 	m.Counter("cache_misses_total", "Reads that went to the store.", func() int64 { return n.cache.Stats().Misses })
 	m.Gauge("resident_bytes", "Memory that holds inline rows and delete bitmaps.", n.engine.Transactions.Resident)
 
+	m.Counter("commits_total", "Transactions that this node has committed to the log, its own upkeep's among them.", n.engine.Transactions.Commits.Load)
+	m.Counter("commit_conflicts_total", "Commits that lost to another, whether or not they were tried again.", n.engine.Transactions.Conflicts.Load)
+
 	done := &n.engine.Upkeep.Counts
 	m.Counter("compactions_total", "Compactions that this node has committed.", done.Compactions.Load)
 	m.Counter("compaction_failures_total", "Compactions that failed, other than by giving way.", done.CompactionFailures.Load)

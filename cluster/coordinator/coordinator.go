@@ -120,7 +120,7 @@ func (c *Coordinator) Run(ctx context.Context, env *function.Env, q *plan.Query,
 		if !mayRetry || output.released || !transport.IsLost(err) || ctx.Err() != nil {
 			return outcome, output.finish(err)
 		}
-		c.config.Logger.Warn("retrying a query", "attempt", outcome.Attempts+1, "error", err)
+		c.config.Logger.Warn("retrying a query", "query_id", env.QueryID, "attempt", outcome.Attempts+1, "error", err)
 		lost = append(lost, a.lostNodes()...)
 	}
 }

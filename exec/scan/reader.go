@@ -70,12 +70,13 @@ func newReader(s *scanning, next pipeline.Lane) *reader {
 
 func (r *reader) read(m morsel) (err error) {
 	// A block is counted by the worker that has its first rows.
-	first := int64(vector.Bit(m.from == 0))
 	if r.prunes(m) {
-		r.task.Stats.Add("dynamic_filter_blocks_pruned", first)
+		r.task.Stats.Add("dynamic_filter_blocks_pruned", int64(vector.Bit(m.from == 0)))
 		return nil
 	}
-	r.task.Stats.Add("blocks_read", first)
+	if m.from == 0 {
+		VolumeAt(m.index, int32(m.place)).Count("read", r.task.Stats.Add)
+	}
 	r.current = m
 	defer r.release()
 	if m.deleted != nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 const namespace = "shoal"
@@ -56,6 +57,10 @@ func New() *Registry {
 	r.retries = r.factory.NewCounter(counter("query_retries_total", "Attempts after a statement's first."))
 	r.queued = r.factory.NewCounter(counter("query_queued_seconds_total", "Time that statements waited to be admitted."))
 	r.errors = r.factory.NewCounterVec(counter("query_errors_total", "Statements that failed, by SQLSTATE."), []string{"code"})
+	// These start at 0, since Prometheus sees no increase in a series' first sample.
+	for _, code := range []sqlerr.Code{sqlerr.InternalError, sqlerr.DataCorrupted, sqlerr.OutOfMemory, sqlerr.DiskFull} {
+		r.errors.WithLabelValues(string(code))
+	}
 	r.profiled = map[string]prometheus.Counter{
 		"blocks_read":   r.factory.NewCounter(counter("scan_blocks_read_total", "Blocks that scans read.")),
 		"blocks_pruned": r.factory.NewCounter(counter("scan_blocks_pruned_total", "Blocks skipped by their bounds.")),

@@ -33,6 +33,8 @@ type Facts struct {
 	Settings         settings.Values
 	TransactionStart time.Time
 	StatementStart   time.Time
+	// QueryID is the statement's in system.query_log, for the nodes' logs.
+	QueryID string
 	// Generation identifies the snapshot that the statement was bound to. The files that it writes are named after it.
 	Generation uint64
 }

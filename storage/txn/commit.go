@@ -58,6 +58,11 @@ func (m *Manager) commitWaiting(own *request) {
 		if r.err == nil {
 			r.err = err
 		}
+		if r.err == nil {
+			m.Commits.Add(1)
+		} else if sqlerr.Is(r.err, sqlerr.SerializationFailure) {
+			m.Conflicts.Add(1)
+		}
 		close(r.done)
 	}
 }

@@ -41,6 +41,9 @@ type record = commitlog.Record[transaction]
 
 // Manager is one node's view of a store.
 type Manager struct {
+	// Commits counts what this node has committed, and Conflicts what it could not for another's commit.
+	Commits, Conflicts atomic.Int64
+
 	store object.Store
 	log   *commitlog.Log[transaction, checkpoint]
 	// head is the newest snapshot that this node knows of.
@@ -226,7 +229,8 @@ func (m *Manager) replayTo(ctx context.Context, s *snapshot, last uint64) (*snap
 	return s, err
 }
 
-func (s *snapshot) after(r *record) (*snapshot, error) {
+func (s *snapshot) after(r *record) (_ *snapshot, err error) {
+	defer blameObject(commitlog.Name(r.Number), &err)
 	next := s.draft()
 	next.number, next.time = r.Number, r.Time
 	for _, t := range r.Transactions {
@@ -239,6 +243,13 @@ func (s *snapshot) after(r *record) (*snapshot, error) {
 		}
 	}
 	return next, nil
+}
+
+// blameObject, when deferred, names the object whose contents made no sense to the code that trusted them.
+func blameObject(name string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = envelope.Damaged(name, "Its contents are inconsistent: %v.", cause)
+	}
 }
 
 // newID returns an id that no node will use again, even if this transaction does not commit.
