@@ -32,11 +32,10 @@ func Run(task *pipeline.Task, node *plan.Sort, board *sieve.Board, input pipelin
 	if err := input(s.open); err != nil {
 		return err
 	}
-	streams := make([]Stream, len(s.runs))
-	for i, run := range s.runs {
-		streams[i] = spill.Stream(run.Chunks())
+	if err := s.combineRuns(); err != nil {
+		return err
 	}
-	return task.Single(out, func(next pipeline.Lane) error { return Merge(s.keys, s.columns, streams, next) })
+	return task.Single(out, func(next pipeline.Lane) error { return s.merge(s.runs, next) })
 }
 
 type sorting struct {
@@ -108,7 +107,8 @@ func (l *lane) Push(b *vector.Batch) error {
 	// A run's rows are numbered in 32 bits.
 	const maxRunRows = 1 << 30
 	wanted, err := l.spiller.WantedWith(int64(l.rows.Len) * orderBytesPerRow)
-	if !wanted && l.rows.Len < maxRunRows {
+	// The pressure may be another worker's, and tiny runs would not relieve it.
+	if wanted = wanted && l.spiller.Outgrown(int64(l.rows.Size()+l.rows.Len*orderBytesPerRow)); !wanted && l.rows.Len < maxRunRows {
 		return err
 	}
 	return l.endRun(wanted)
@@ -147,24 +147,21 @@ func (l *lane) endRun(toDisk bool) error {
 	if l.rows.Len == 0 {
 		return nil
 	}
-	batch, run := l.rows.Batch(), l.spiller.NewBuffer(l.columns)
+	batch, run := l.rows.Batch(), l.newRun(toDisk)
 	order := Order(l.keys, batch, l.task.Account)
 	defer memory.Free(l.task.Account, order)
 	defer l.rows.Free()
 	if l.top > 0 {
 		order = order[:min(len(order), l.top)]
 	}
-	for from := 0; from < len(order); from += vector.BatchSize {
-		run.AppendRows(batch.Columns, order[from:min(from+vector.BatchSize, len(order))])
-		// The merge holds one chunk of every run, so those on disk are small.
-		if toDisk {
-			if err := run.Spill(); err != nil {
-				return err
-			}
-		}
+	if err := run.add(batch, order); err != nil {
+		return err
+	}
+	if err := run.end(); err != nil {
+		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.runs = append(l.runs, run)
+	l.runs = append(l.runs, run.rows)
 	return nil
 }

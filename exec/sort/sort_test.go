@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/exec/exectest"
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
@@ -61,5 +62,33 @@ func TestTopKeepsTiesInItsFirstKey(t *testing.T) {
 	want := []exectest.Row{{{Int: 0}, {Int: 19990}}, {{Int: 0}, {Int: 19980}}, {{Int: 0}, {Int: 19970}}}
 	if len(got) > 6 || !slices.EqualFunc(got[:3], want, slices.Equal) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestManyRunsAreMergedWithinTheBudget(t *testing.T) {
+	const batches, budget = 300, 8 << 20
+	var ids plan.IDs
+	columns := []expr.Column{ids.Column("n", types.Int8), ids.Column("padding", types.Text)}
+	node := &plan.Sort{Unary: plan.Over(&plan.Values{Output: columns}), Keys: []plan.SortKey{{Column: columns[0]}}}
+	task := exectest.NewTask(t, budget)
+	task.Env.Settings.SpillMode = settings.SpillForce
+	padding := new(vector.Picker).Repeat(vector.FromValues(types.Text, types.Value{Bytes: strings.Repeat("x", 100)}), 0, 1000)
+	input := exectest.Generated(task, 2, batches, func(batch int) *vector.Batch {
+		numbers := make([]int64, padding.Len)
+		for i := range numbers {
+			numbers[i] = int64(i*batches + batch)
+		}
+		return &vector.Batch{Len: len(numbers), Columns: []*vector.Vector{vector.Of(types.Int8, numbers), padding}}
+	})
+	var next int64
+	check := pipeline.Push(func(b *vector.Batch) error {
+		for _, n := range vector.Values[int64](b.Columns[0]) {
+			next += int64(vector.Bit(n == next))
+		}
+		return nil
+	})
+	err := task.Pool.Do(func() error { return Run(task, node, nil, input, func(*pipeline.Worker) pipeline.Lane { return check }) })
+	if peak := task.Account.Peak(); err != nil || next != int64(batches*padding.Len) || peak > budget {
+		t.Errorf("%d rows came in order, with a peak of %d bytes: %v", next, peak, err)
 	}
 }

@@ -57,7 +57,7 @@ func (c *Chunk) Spill() error {
 func (c *Chunk) evict() {
 	if c.table != nil && c.written != nil && c.readers == 0 {
 		c.table.Free()
-		c.table = nil
+		c.table, c.batch = nil, nil // the view would keep small columns, which are on the heap
 	}
 }
 
@@ -110,7 +110,7 @@ func (c *Chunk) Free() {
 	if c.written != nil {
 		c.spiller.file.Discard(c.written.offset, int64(c.written.stored))
 	}
-	c.table, c.written = nil, nil
+	c.table, c.batch, c.written = nil, nil, nil
 }
 
 // Stream returns a function that gives the rows of each chunk in turn, and then nil.

@@ -1,0 +1,81 @@
+package sort
+
+import (
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/sql/vector"
+)
+
+// A run's chunks are from this size to twice that. It is small because a merge holds one of every run.
+const runChunkSize = 128 << 10
+
+// runWriter gathers sorted rows.
+type runWriter struct {
+	task    *pipeline.Task
+	rows    *spill.Buffer
+	toDisk  bool
+	pending int // bytes, roughly, that are not yet written
+}
+
+func (s *sorting) newRun(toDisk bool) *runWriter {
+	return &runWriter{task: s.task, rows: s.spiller.NewBuffer(s.columns), toDisk: toDisk}
+}
+
+// add appends the listed rows of a batch.
+func (w *runWriter) add(b *vector.Batch, rows []int32) error {
+	width := b.Size()/b.Len + 1
+	for step := min(vector.BatchSize, runChunkSize/width+1); len(rows) > 0; {
+		n := min(step, len(rows))
+		w.rows.AppendRows(b.Columns, rows[:n])
+		if rows, w.pending = rows[n:], w.pending+n*width; w.pending < runChunkSize {
+			continue
+		}
+		if err := w.end(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// end writes what is pending.
+func (w *runWriter) end() error {
+	if w.pending = 0; w.toDisk {
+		if err := w.rows.Spill(); err != nil {
+			return err
+		}
+	}
+	return w.task.Err()
+}
+
+func (s *sorting) merge(runs []*spill.Buffer, next pipeline.Lane) error {
+	streams := make([]Stream, len(runs))
+	for i, run := range runs {
+		streams[i] = spill.Stream(run.Chunks())
+	}
+	return Merge(s.keys, s.columns, streams, next)
+}
+
+// combineRuns merges neighbours, on disk, until one merge has room for a chunk of each run that is left.
+func (s *sorting) combineRuns() error {
+	for {
+		fanIn := max(2*s.task.Workers(), int(s.spiller.Room()/(2*runChunkSize)))
+		if len(s.runs) <= fanIn*s.task.Workers() {
+			return nil
+		}
+		combined := make([]*spill.Buffer, (len(s.runs)+fanIn-1)/fanIn)
+		err := s.task.Each(s.task.Workers(), len(combined), func() func(int) error {
+			return func(i int) error {
+				run := s.newRun(true)
+				combined[i] = run.rows
+				add := pipeline.Push(func(b *vector.Batch) error { return run.add(b, vector.AllRows(b.Len)) })
+				if err := s.merge(s.runs[i*fanIn:min((i+1)*fanIn, len(s.runs))], add); err != nil {
+					return err
+				}
+				return run.end()
+			}
+		})
+		if s.runs = combined; err != nil {
+			return err
+		}
+	}
+}
