@@ -27,9 +27,5 @@ func eventsQueries(ctx context.Context, duck *duckDB) ([]query, error) {
 	if err != nil {
 		return nil, err
 	}
-	var queries []query
-	for text := range strings.SplitSeq(strings.ReplaceAll(eventsQueryFile, "$user", user[0][0].text), ";\n\n") {
-		queries = append(queries, query{len(queries) + 1, text})
-	}
-	return queries, nil
+	return splitQueries(strings.ReplaceAll(eventsQueryFile, "$user", user[0][0].text)), nil
 }

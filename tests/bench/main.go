@@ -24,6 +24,7 @@ type config struct {
 	scale    float64
 	dataDir  string
 	queries  string
+	file     string
 
 	nodeCount   int
 	pin         bool
@@ -53,6 +54,7 @@ func parseFlags() config {
 	flag.Float64Var(&c.scale, "sf", 1, "scale factor")
 	flag.StringVar(&c.dataDir, "data", defaultDataDir(), "`directory` that caches generated data (or $SHOAL_BENCH_DATA); runs may share it")
 	flag.StringVar(&c.queries, "q", "", "`numbers` of the queries to run, such as 1,6,18-22, or none (default all)")
+	flag.StringVar(&c.file, "file", "", "`file` of queries to run in place of the workload's, each ending in a semicolon and a blank line")
 	flag.IntVar(&c.nodeCount, "nodes", 1, "processes to start; the first loads and the last is queried")
 	flag.BoolVar(&c.pin, "pin", false, "pin each process to one core, with taskset")
 	flag.StringVar(&c.binary, "shoal", "", "`binary` to run (default built from the enclosing checkout)")
@@ -124,6 +126,9 @@ func run(ctx context.Context, c config) error {
 		return err
 	}
 	defer duck.Close()
+	if c.file != "" {
+		data.workload.queries = queriesIn(c.file)
+	}
 	queries, err := data.workload.chooseQueries(ctx, duck, c.queries)
 	if err != nil {
 		return err

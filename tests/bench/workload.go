@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,20 @@ func builtInQueries(function string) func(context.Context, *duckDB) ([]query, er
 		}
 		return queries, err
 	}
+}
+
+func queriesIn(path string) func(context.Context, *duckDB) ([]query, error) {
+	return func(context.Context, *duckDB) ([]query, error) {
+		text, err := os.ReadFile(path)
+		return splitQueries(string(text)), err
+	}
+}
+
+func splitQueries(script string) (queries []query) {
+	for text := range strings.SplitSeq(strings.TrimSpace(script), ";\n\n") {
+		queries = append(queries, query{len(queries) + 1, text})
+	}
+	return queries
 }
 
 // chooseQueries returns the queries that a list such as 1,6,18-22 names.
