@@ -120,22 +120,22 @@ func (t *table) accumulate(b *vector.Batch, ids []int32, groups int) error {
 }
 
 func (t *table) passFiltered(c *call, b *vector.Batch, ids []int32, to func([]int32, []*vector.Vector) error) error {
-	ids, args, err := t.filtered(c, b, ids)
+	ids, args, err := t.filtered(c.filter, c.args, b, ids)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
 	return to(ids, args)
 }
 
-// filtered returns the groups and arguments of the rows that a call sees.
-func (t *table) filtered(c *call, b *vector.Batch, ids []int32) ([]int32, []*vector.Vector, error) {
-	rows, err := c.filter.Rows(b)
+// filtered returns the groups of the rows that pass, and the program's results for them.
+func (t *table) filtered(filter *expr.Filter, program *expr.Program, b *vector.Batch, ids []int32) ([]int32, []*vector.Vector, error) {
+	rows, err := filter.Rows(b)
 	if err != nil || len(rows) == 0 {
 		return nil, nil, err
 	}
 	t.chosen = vector.Sized(t.chosen, len(rows))
 	vector.Gather(t.chosen, ids, rows)
-	args, err := c.args.EvalRows(b, rows)
+	args, err := program.EvalRows(b, rows)
 	if err != nil {
 		return nil, nil, err
 	}
