@@ -89,7 +89,7 @@ type compiler struct {
 	input []Column
 	// common is nil beneath a condition, where steps see rows of their own.
 	common *commonSteps
-	// perEntry is set beneath a step that already runs once for each dictionary entry.
+	// perEntry is set beneath a step that already runs once for each value of its column, or has no use for that.
 	perEntry bool
 }
 
@@ -119,8 +119,13 @@ func (c compiler) compile(e *Expr) step {
 
 func (c compiler) compileOperation(e *Expr) step {
 	if !c.perEntry {
-		if column := soleStringColumn(e); column != nil {
-			return newEntryStep(c, e, column)
+		if column := soleColumn(e, isString); column != nil {
+			return &entryStep{memo: newMemo(c.env, e, column), column: c.compile(column)}
+		}
+		if column := soleColumn(e, isCountable); column != nil {
+			if c.perEntry = true; e.Any(isCostly) {
+				return &rangeStep{env: c.env, expr: e, sole: column, column: c.compile(column), direct: c.compileOperation(e)}
+			}
 		}
 	}
 	switch e.Op {

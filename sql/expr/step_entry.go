@@ -8,23 +8,8 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// entryStep evaluates an expression of one string column once for each entry of
-// its dictionary, when it has a small one, and otherwise row by row.
-type entryStep struct {
-	column step
-	body   step // over a batch of the column alone
-	batch  vector.Batch
-
-	dictionary vector.DictionaryID
-	results    *vector.Vector // for each entry, and last for null; nil if an entry failed
-	// nullResults is set if an entry, and not only null, gives null.
-	nullResults bool
-	codes       []int32
-	picker      vector.Picker
-}
-
-// soleStringColumn returns the string column of which e is a pure function, if there is one.
-func soleStringColumn(e *Expr) (sole *Expr) {
+// soleColumn returns the column of which e is a pure function, if there is one and its type suits.
+func soleColumn(e *Expr, suits func(types.Type) bool) (sole *Expr) {
 	other := e.Any(func(node *Expr) bool {
 		if node.Op != OpColumn {
 			return node.Op == OpCall && node.Func.Volatility == function.Volatile
@@ -32,7 +17,7 @@ func soleStringColumn(e *Expr) (sole *Expr) {
 		if sole == nil {
 			sole = node
 		}
-		return node.Column != sole.Column || node.Type.Category() != types.CategoryString
+		return node.Column != sole.Column || !suits(node.Type)
 	})
 	if other {
 		return nil
@@ -40,9 +25,68 @@ func soleStringColumn(e *Expr) (sole *Expr) {
 	return sole
 }
 
-func newEntryStep(c compiler, e, column *Expr) *entryStep {
-	inner := compiler{env: c.env, input: []Column{{ID: column.Column}}, perEntry: true}
-	return &entryStep{column: c.compile(column), body: inner.compile(e)}
+func isString(t types.Type) bool { return t.Category() == types.CategoryString }
+
+// memo is an expression of one column, and its results for a list of that column's values.
+type memo struct {
+	body  step // over a batch of the column alone
+	batch vector.Batch
+
+	results *vector.Vector // for each value, and last for null; nil if one failed
+	// nullResults is set if a value, and not only null, gives null.
+	nullResults bool
+	codes       []int32
+	picker      vector.Picker
+}
+
+func newMemo(env *function.Env, e, column *Expr) memo {
+	return memo{body: compiler{env: env, input: []Column{{ID: column.Column}}, perEntry: true}.compile(e)}
+}
+
+// run overwrites the results.
+func (m *memo) run(column *vector.Vector) (*vector.Vector, error) {
+	m.results, m.batch = nil, vector.Batch{Len: column.Len, Columns: append(m.batch.Columns[:0], column)}
+	return m.body.eval(scope{batch: &m.batch})
+}
+
+// fill ignores a failure: it may be on a value that no row has.
+func (m *memo) fill(values *vector.Builder) {
+	values.AppendNull()
+	results, err := m.run(values.Vector())
+	if err != nil {
+		return
+	}
+	kept := *results
+	if kept.Layout == types.LayoutBytes {
+		kept.Dictionary = vector.NewDictionaryID()
+	}
+	m.results, m.nullResults = &kept, kept.Nulls != nil && slices.Contains(kept.Nulls[:kept.Len-1], true)
+}
+
+// recall returns the results at some places in the list. A null's place may be anything.
+func (m *memo) recall(places []int32, nulls []bool) *vector.Vector {
+	if nulls != nil {
+		m.codes = append(m.codes[:0], places...)
+		places = m.codes
+		for i, null := range nulls {
+			if null {
+				places[i] = int32(m.results.Len - 1)
+			}
+		}
+	}
+	results := *m.results
+	if nulls == nil && !m.nullResults {
+		results.Nulls = nil
+	}
+	return m.picker.Pick(&results, places)
+}
+
+// entryStep evaluates an expression of one string column once for each entry of
+// its dictionary, when it has a small one, and otherwise row by row.
+type entryStep struct {
+	memo
+	column     step
+	dictionary vector.DictionaryID
 }
 
 func (s *entryStep) eval(in scope) (*vector.Vector, error) {
@@ -53,50 +97,16 @@ func (s *entryStep) eval(in scope) (*vector.Vector, error) {
 	// A few rows do not pay for evaluating a whole dictionary.
 	const entriesPerRow = 32
 	if column.Dictionary != s.dictionary && column.HasSmallDictionary() && len(column.Offsets) <= entriesPerRow*column.Len {
-		s.evalEntries(column)
+		entries, values := column.Entries(), vector.NewBuilder(column.Type, nil)
+		values.AppendVector(&entries)
+		s.fill(values)
+		s.dictionary = column.Dictionary
 	}
 	if column.Dictionary != s.dictionary || s.results == nil || column.Codes == nil {
 		if s.results != nil {
-			s.dictionary, s.results = 0, nil // the body is about to overwrite them
+			s.dictionary = 0
 		}
 		return s.run(column)
 	}
-	codes := column.Codes
-	if column.Nulls != nil {
-		s.codes = append(s.codes[:0], codes...)
-		codes = s.codes
-		for i, null := range column.Nulls {
-			if null {
-				codes[i] = int32(s.results.Len - 1)
-			}
-		}
-	}
-	results := *s.results
-	if column.Nulls == nil && !s.nullResults {
-		results.Nulls = nil
-	}
-	return s.picker.Pick(&results, codes), nil
-}
-
-func (s *entryStep) run(column *vector.Vector) (*vector.Vector, error) {
-	s.batch = vector.Batch{Len: column.Len, Columns: append(s.batch.Columns[:0], column)}
-	return s.body.eval(scope{batch: &s.batch})
-}
-
-// evalEntries ignores a failure: it may be on an entry that no row here has.
-func (s *entryStep) evalEntries(column *vector.Vector) {
-	entries := column.Entries()
-	withNull := vector.NewBuilder(column.Type, nil)
-	withNull.AppendVector(&entries)
-	withNull.AppendNull()
-	s.dictionary, s.results = column.Dictionary, nil
-	results, err := s.run(withNull.Vector())
-	if err != nil {
-		return
-	}
-	kept := *results
-	if kept.Layout == types.LayoutBytes {
-		kept.Dictionary = vector.NewDictionaryID()
-	}
-	s.results, s.nullResults = &kept, kept.Nulls != nil && slices.Contains(kept.Nulls[:entries.Len], true)
+	return s.recall(column.Codes, column.Nulls), nil
 }

@@ -55,7 +55,8 @@ func roundTiers(rounding types.Rounding) tiers {
 			return (len(call.Args) == 1 || call.Args[1].Constant) && roundBatch(call, scaleAt(call.Args, 0), rounding)
 		},
 		row: func(args []*vector.Vector, row int) (scaled, bool) {
-			return scaledAt(args[0], row).round(scaleAt(args, row), rounding)
+			// The zeros beyond a row's own scale round away with its other digits.
+			return scaled{args[0].Scaled(row), int(args[0].Scale)}.round(scaleAt(args, row), rounding)
 		},
 		exact: func(args []*vector.Vector, row int) (types.Decimal, error) {
 			return args[0].Decimal(row).Round(scaleAt(args, row), rounding), nil
