@@ -15,9 +15,9 @@ WHERE age = 1;
 
 SELECT max(share) FROM (SELECT l_quantity / sum(l_quantity) OVER (PARTITION BY l_orderkey) AS share FROM lineitem) shares;
 
-SELECT o_orderkey, o_comment FROM orders ORDER BY o_comment, o_orderkey OFFSET 1400000 LIMIT 3;
+SELECT * FROM (SELECT o_orderkey, o_comment FROM orders ORDER BY o_comment, o_orderkey OFFSET 1400000 LIMIT 3) page;
 
-SELECT l_orderkey, l_linenumber FROM lineitem ORDER BY l_shipdate, l_partkey, l_orderkey, l_linenumber OFFSET 5000000 LIMIT 3;
+SELECT * FROM (SELECT l_orderkey, l_linenumber FROM lineitem ORDER BY l_shipdate, l_partkey, l_orderkey, l_linenumber OFFSET 5000000 LIMIT 3) page;
 
 SELECT count(*), sum(o_totalprice) FROM (SELECT DISTINCT ON (o_custkey) o_totalprice FROM orders ORDER BY o_custkey, o_orderdate DESC, o_orderkey) last;
 
