@@ -16,7 +16,7 @@ import (
 	"github.com/shoaldb/shoal/sql/vector/vectortest"
 )
 
-// Each side has two columns that may be keys, one for the condition and one for a mark's test.
+// Each side has two columns that may be keys, a third that the condition may read as well, and one for a mark's test.
 func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 	for kind := plan.InnerJoin; kind <= plan.RightAntiJoin; kind++ {
 		t.Run(kind.String(), rapid.MakeCheck(func(t *rapid.T) {
@@ -27,8 +27,9 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 			for k := range rapid.IntRange(0, 2).Draw(t, "keys") {
 				node.Keys = append(node.Keys, plan.JoinKey{Left: left.Output[k].Ref(), Right: right.Output[k].Ref(), NullsEqual: rapid.Bool().Draw(t, "nulls equal")})
 			}
-			if rapid.Bool().Draw(t, "condition") {
-				node.Condition = expr.Compare(vector.Less, left.Output[2].Ref(), right.Output[2].Ref())
+			for range rapid.IntRange(0, 3).Draw(t, "terms") {
+				column, relation := rapid.IntRange(0, 2).Draw(t, "column"), vector.Relation(rapid.IntRange(1, 6).Draw(t, "relation"))
+				node.Condition = expr.And(append(node.Condition.Conjuncts(), expr.Compare(relation, left.Output[column].Ref(), right.Output[column].Ref()))...)
 			}
 			if relation := rapid.SampledFrom([]vector.Relation{vector.Equal, vector.Greater, 0}).Draw(t, "test"); kind == plan.MarkJoin && relation != 0 {
 				node.Test = expr.Compare(relation, left.Output[3].Ref(), right.Output[3].Ref())
@@ -86,7 +87,10 @@ func pairs(node *plan.Join, columns []types.Type, l, r exectest.Row) bool {
 			return false
 		}
 	}
-	return node.Condition == nil || !l[2].Null && !r[2].Null && l[2].Int < r[2].Int
+	return !slices.ContainsFunc(node.Condition.Conjuncts(), func(term *expr.Expr) bool {
+		c := plan.Position(node.Left.Columns(), term.Args[0].Column)
+		return l[c].Null || r[c].Null || !term.Relation.Holds(types.Compare(columns[c], l[c], r[c]))
+	})
 }
 
 // Half of the build has one key, whose rows alone are more than the memory.

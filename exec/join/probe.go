@@ -102,6 +102,9 @@ func (p *prober) joinable(n int, wanted func(row int) bool) []int32 {
 // walk gives found the matching pairs of rows, a batch at a time. It follows all
 // their chains together, and leaves a chain once its probe row is settled.
 func (p *prober) walk(x *index, rows []int32, settled []bool, found func(left, right []int32) error) error {
+	if p.table.intervals != nil {
+		return p.walkIntervals(rows, settled, found)
+	}
 	c := &p.candidates
 	x.finder.find(p.keys[:len(x.keys)], rows, c)
 	for len(c.rows) > 0 {

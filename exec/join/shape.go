@@ -19,6 +19,9 @@ type shape struct {
 	plainKeys int
 	condition *expr.Expr
 	test      *expr.Expr
+	// low and high, in a join without keys, are terms of the condition by which a value
+	// of the build is at most, and at least, one of the probe. Either may be nil.
+	low, high *bound
 	// compared is the columns that condition and test read, and output the join's own.
 	compared, output layout
 }
@@ -60,6 +63,9 @@ func newShape(node *plan.Join) *shape {
 		s.build.addKey(key.Right)
 		s.nullsEqual = append(s.nullsEqual, key.NullsEqual)
 	}
+	if len(keys) == 0 {
+		s.findBounds()
+	}
 	all := slices.Concat(s.probe.input, s.build.input)
 	s.compared = s.layOut(slices.DeleteFunc(all, func(c expr.Column) bool { return !compared.Has(c.ID) }))
 	s.output = s.layOut(node.Columns())
@@ -91,13 +97,16 @@ func newSide(input []expr.Column, needed expr.ColumnSet) side {
 	return s
 }
 
-func (s *side) addKey(key *expr.Expr) {
-	position := slices.IndexFunc(s.values, key.Equal)
+func (s *side) addKey(key *expr.Expr) { s.keys = append(s.keys, s.add(key)) }
+
+// add returns the position of a value, which it adds if need be.
+func (s *side) add(value *expr.Expr) int {
+	position := slices.IndexFunc(s.values, value.Equal)
 	if position < 0 {
 		position = len(s.values)
-		s.columns, s.values = append(s.columns, expr.Column{Type: key.Type}), append(s.values, key)
+		s.columns, s.values = append(s.columns, expr.Column{Type: value.Type}), append(s.values, value)
 	}
-	s.keys = append(s.keys, position)
+	return position
 }
 
 func (s *side) types() []types.Type { return plan.Types(s.columns) }

@@ -19,6 +19,8 @@ type table struct {
 	columns []*vector.Vector
 	keys    []*vector.Vector
 	index   *index
+	// intervals, unless nil, stands in for the index.
+	intervals *intervals
 	// matched has a bit for each row, if the join tracks them.
 	matched []uint32
 
@@ -49,6 +51,7 @@ func newTable(s *shape, rows *vector.Table, account *memory.Account) *table {
 		t.keys = append(t.keys, &key)
 	}
 	t.index = newIndex(t.keys, t.rows, s.nullKeys(t.keys, len(t.keys), nil), account)
+	t.intervals = newIntervals(s, t, account)
 	if s.tracksBuild() {
 		t.matched = memory.Zeroed[uint32](account, t.rows/32+1)
 	}

@@ -208,3 +208,16 @@ SELECT * FROM l, l;
 ! 42712 table name "l" specified more than once
 SELECT * FROM l, (SELECT l.k) x;
 ! 42P01 invalid reference to FROM-clause entry for table "l"
+
+-- Ranges, with enough rows on both sides to be sorted.
+CREATE TABLE bands AS SELECT i, nullif(i * 37 % 100, 11) AS low, i * 37 % 100 + nullif(i % 9, 4) * 2.5 AS high FROM generate_series(1, 60) i;
+SELECT count(*), count(a.i), count(b.i), sum(a.i * b.i) FROM bands a FULL JOIN bands b ON a.i = b.i + 30 AND a.low < b.high;
+> 107 | 60 | 60 | 10665
+SELECT count(*), count(b.i), sum(a.i * b.i) FROM bands a LEFT JOIN bands b ON a.i BETWEEN b.low AND b.high;
+> 265 | 264 | 285865
+SELECT count(*), sum(a.i - b.i) FROM bands a JOIN bands b ON a.low < b.high AND b.low < a.high AND a.i <> b.i;
+> 448 | 0
+SELECT count(*) FROM bands a WHERE NOT EXISTS (SELECT FROM bands b WHERE b.low > a.low AND b.low < a.low + 2);
+> 28
+SELECT count(b.i) FROM bands a LEFT JOIN bands b ON a.i <> 5 AND 100 / (a.i - 5) > b.low;
+> 206
