@@ -23,6 +23,7 @@ type reader struct {
 	tested, output columns
 
 	current morsel
+	fetched *block.Fetch
 	pinned  []block.Pinned // for each of the scan's Read
 	// deleted marks the morsel's rows that are gone, if its block has any. live is scratch for the others.
 	deleted []bool
@@ -71,6 +72,7 @@ func newReader(s *scanning, next pipeline.Lane) *reader {
 func (r *reader) read(m morsel) (err error) {
 	// A block is counted by the worker that has its first rows.
 	if r.prunes(m) {
+		r.ahead.finish(m, false)
 		r.task.Stats.Add("dynamic_filter_blocks_pruned", int64(vector.Bit(m.from == 0)))
 		return nil
 	}
@@ -79,6 +81,9 @@ func (r *reader) read(m morsel) (err error) {
 	}
 	r.current = m
 	defer r.release()
+	if r.fetched = r.ahead.reach(r, m); r.fetched != nil {
+		_ = r.task.Pool.Block(func() error { r.fetched.Wait(); return nil })
+	}
 	if m.deleted != nil {
 		if r.deleted, err = block.MarkDeleted(m.deleted, m.from, m.to, r.deleted); err != nil {
 			return err
@@ -172,7 +177,7 @@ func (r *reader) load(c *columns) (err error) {
 	for _, position := range c.positions[len(c.whole):] {
 		pinned := &r.pinned[position]
 		if pinned.Vector == nil {
-			*pinned, err = r.blocks.Column(env.Context, r.current.index, r.current.place, r.node.Read[position].Stored, env.Settings.EnableBlockCache)
+			*pinned, err = r.blocks.FetchedColumn(env.Context, r.fetched, r.current.index, r.current.place, r.node.Read[position].Stored, env.Settings.EnableBlockCache)
 			if err != nil {
 				return err
 			}
@@ -194,6 +199,7 @@ func (r *reader) release() {
 		}
 	}
 	clear(r.pinned)
+	r.ahead.finish(r.current, len(r.output.whole) > 0)
 	r.tested.whole, r.output.whole = r.tested.whole[:0], r.output.whole[:0]
 	if len(r.dynamic) > 0 {
 		r.task.Stats.Add("dynamic_filter_rows_pruned", int64(r.dropped))

@@ -29,6 +29,8 @@ func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *bloc
 		return err
 	}
 	s.bestFirst(assigned)
+	s.ahead.start(assigned)
+	defer s.ahead.close()
 	morsels, rows := s.cut(assigned)
 	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.Lane) func(int) error {
 		r := newReader(s, next)
@@ -41,6 +43,7 @@ type scanning struct {
 	node   *plan.Scan
 	blocks *block.Reader
 	board  *sieve.Board
+	ahead  readAhead
 }
 
 // morsel is rows [from, to) of a block.
@@ -49,10 +52,17 @@ type morsel struct {
 	place    int
 	from, to int
 	deleted  *catalog.Deleted // nil if the block has lost no rows
+	// turn is the block's place among those of the scan.
+	turn int
 }
 
 // assigned returns the blocks that are left after static pruning.
 func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
+	segments := make([]*catalog.Segment, len(shares))
+	for i, share := range shares {
+		segments[i] = share.Segment
+	}
+	s.blocks.OpenAll(s.task.Env.Context, segments)
 	var pruned Volume
 	for _, share := range shares {
 		index, err := s.blocks.Index(s.task.Env.Context, share.Segment)
@@ -67,7 +77,8 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 			pruned = pruned.Plus(VolumeOf(share.Segment).Minus(VolumeAt(index, places...)))
 		}
 		for _, place := range places {
-			blocks = append(blocks, morsel{index, int(place), 0, index.Blocks[place].Rows, share.Segment.DeletedFrom(index.Blocks[place].Number)})
+			info := &index.Blocks[place]
+			blocks = append(blocks, morsel{index: index, place: int(place), to: info.Rows, deleted: share.Segment.DeletedFrom(info.Number)})
 		}
 	}
 	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
@@ -140,7 +151,7 @@ func (s *scanning) cut(blocks []morsel) (morsels []morsel, rows int) {
 	size := max(leastRows, rows/(morselsPerWorker*s.task.Workers())/vector.BatchSize*vector.BatchSize)
 	for _, b := range blocks {
 		for from := 0; from < b.to; from += size {
-			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted})
+			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted, b.turn})
 		}
 	}
 	return morsels, rows
