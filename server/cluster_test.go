@@ -21,9 +21,9 @@ func TestSystemTablesCoverTheCluster(t *testing.T) {
 	a.expect("CREATE TABLE t WITH (rows_per_block = 1000) AS SELECT i FROM generate_series(1, 8000) AS g(i)", "")
 	b.expect("SELECT count(*), sum(row_count) FROM system.blocks WHERE table_name = 't'", "8|8000")
 	a.expect("SELECT 1 / (i - 8000) FROM t", "22012")
-	a.expect("ALTER ROLE shoal PASSWORD 'hunter2'", "0A000")
+	a.expect("ALTER ROLE nobody PASSWORD 'hunter2'", "42704")
 	b.expect("SELECT node, state, left(query, 8), error_code FROM system.query_log WHERE application_name = 'loader' ORDER BY started_at",
-		"a|finished|CREATE T|; a|failed|SELECT 1|22012; a|failed|ALTER RO|0A000")
+		"a|finished|CREATE T|; a|failed|SELECT 1|22012; a|failed|ALTER RO|42704")
 	b.expect("SELECT count(*) FROM system.query_log WHERE node = 'a' AND query LIKE '%hunter2%'", "0")
 
 	b.expect("SELECT sum(i) FROM t", "32004000")

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -50,6 +51,8 @@ type Config struct {
 	Password string
 	// Certificate, unless nil, is offered to clients and makes HTTP use TLS.
 	Certificate *tls.Certificate
+	// HTTPHosts are names that the console answers to, beside those of HTTPListen, Advertise and Certificate.
+	HTTPHosts []string
 	// AllowPlaintext admits clients from other hosts without TLS.
 	AllowPlaintext bool
 
@@ -116,6 +119,14 @@ func (c Config) checkExposure(hasPassword bool) error {
 func isLoopback(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
+
+// knownAs reports whether the node has been told that a host name is its own.
+func (c Config) knownAs(host string) bool {
+	listening, _, _ := net.SplitHostPort(c.HTTPListen)
+	names := append([]string{listening, c.Advertise}, c.HTTPHosts...)
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) }) ||
+		c.Certificate != nil && c.Certificate.Leaf != nil && c.Certificate.Leaf.VerifyHostname(host) == nil
 }
 
 func (c Config) tlsConfig() *tls.Config {

@@ -108,7 +108,7 @@ func (n *Node) openStore(ctx context.Context) error {
 }
 
 func (n *Node) secure(ctx context.Context) error {
-	n.logins = auth.NewLogins(n.exec.Store)
+	n.logins = auth.NewLogins(n.exec.Store, n.engine.Transactions)
 	if n.config.Password != "" {
 		if err := n.logins.SetFirstPassword(ctx, n.config.Password); err != nil {
 			return err
@@ -177,6 +177,10 @@ func (n *Node) serve() {
 		Engine: &n.engine, Logins: n.logins, TLS: c.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
 	})
 	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return !n.draining.Load() }, Profiling: c.Profiling}
+	routes.Console = &web.Console{
+		Door: web.Door{Logins: n.logins, Roles: n.engine.Transactions, KnownAs: c.knownAs, RequireTLS: !c.AllowPlaintext},
+		Node: c.NodeName, System: n.engine.System, Logger: c.Logger,
+	}
 	site := &http.Server{
 		Handler: routes.Handler(), TLSConfig: c.tlsConfig(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelDebug),
@@ -211,7 +215,7 @@ func (n *Node) URL() string {
 	return "postgres://" + auth.Superuser + "@" + n.SQLAddress() + "/" + txn.DefaultDatabase
 }
 
-// HTTPAddress returns the host and port of /metrics.
+// HTTPAddress returns the host and port of /metrics and the console.
 func (n *Node) HTTPAddress() string { return n.http.Addr().String() }
 
 // AwaitCluster returns once the node sees exactly so many live nodes, itself included.

@@ -113,9 +113,7 @@ func (a *attempt) outcome(attempts int) Outcome {
 		}
 	}
 	for id, fragment := range a.fragments {
-		plan.Walk(fragment.Root, func(node plan.Node) {
-			m := explain.Measurement{Fragment: plan.FragmentID(id), OperatorID: node.Info().ID}
-			m.Operator, m.Detail = explain.Operator(node)
+		explain.EachOperator(plan.FragmentID(id), fragment.Root, 0, func(m explain.Measurement) {
 			for _, peer := range fragment.Peers {
 				if m.Node, m.Metrics = a.nodes[peer].Name, a.peers[peer].report.Profile[m.OperatorID]; m.Metrics != nil {
 					o.Profile = append(o.Profile, m)

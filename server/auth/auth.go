@@ -1,131 +1,152 @@
-// Package auth decides who may log in.
+// Package auth checks that a user is who they say.
 //
-// There is one user, the superuser. While it has no password it is admitted unasked,
-// from loopback only. Its password is kept in the store as a SCRAM-SHA-256 verifier
-// and read at each login, so all nodes agree on it. Everything is safe for concurrent
-// use, except that an Exchange serves one connection.
+// While the first superuser has no password it is admitted unasked, from loopback only. Everyone
+// else needs one. Roles and their SCRAM-SHA-256 verifiers are read from the store at each login, so
+// all nodes agree. Everything is safe for concurrent use, except that an Exchange serves one connection.
 package auth
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/xdg-go/scram"
 
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/txn"
 )
 
 const (
 	// Superuser is the user that a new store has.
-	Superuser = "shoal"
+	Superuser = access.FounderName
 	// Mechanism is SASL's name for the exchange.
 	Mechanism = "SCRAM-SHA-256"
-
-	verifierPath    = "secrets/passwords/" + Superuser
-	verifierVersion = 1
-	iterations      = 4096
-	saltSize        = 16
 )
 
-// verifier is enough to check a password, and not enough to log in.
-type verifier struct {
-	Version    int    `json:"version"`
-	Salt       []byte `json:"salt"`
-	Iterations int    `json:"iterations"`
-	StoredKey  []byte `json:"stored_key"`
-	ServerKey  []byte `json:"server_key"`
+// Logins checks users against one store.
+type Logins struct {
+	store object.Store
+	roles *txn.Manager
 }
 
-// Logins checks users against one store.
-type Logins struct{ store object.Store }
-
 // NewLogins returns the logins of a store.
-func NewLogins(store object.Store) *Logins { return &Logins{store: store} }
+func NewLogins(store object.Store, roles *txn.Manager) *Logins {
+	return &Logins{store: store, roles: roles}
+}
 
-// SetFirstPassword gives the superuser a password, unless it has one.
+// SetFirstPassword gives the superuser a password, unless it has one. One whose verifier has been deleted is replaced.
 func (l *Logins) SetFirstPassword(ctx context.Context, password string) error {
-	client, err := scram.SHA256.NewClient(Superuser, password, "")
-	if err != nil {
-		// Clients, like PostgreSQL, take a password that SASLprep refuses as it is.
-		if client, err = scram.SHA256.NewClientUnprepped(Superuser, password, ""); err != nil {
+	for {
+		// Nodes that start together race for this, and so may an ALTER ROLE.
+		if err := l.offerPassword(ctx, password); !sqlerr.Is(err, sqlerr.SerializationFailure) {
 			return err
 		}
 	}
-	salt := make([]byte, saltSize)
-	rand.Read(salt)
-	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: string(salt), Iters: iterations})
+}
+
+func (l *Logins) offerPassword(ctx context.Context, password string) error {
+	roles, err := l.roles.Access(ctx)
 	if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(verifier{verifierVersion, salt, iterations, keys.StoredKey, keys.ServerKey})
+	// Any database will do, and the last cannot be dropped.
+	tx, err := l.roles.Begin(ctx, txn.Options{Database: roles.Children(0)[0].Name, User: Superuser})
 	if err != nil {
 		return err
 	}
-	if err := l.store.PutIfAbsent(ctx, verifierPath, encoded); !errors.Is(err, object.ErrExists) {
+	defer tx.Rollback()
+	if stored, err := l.read(ctx, tx.Access().Role(access.Founder)); stored != nil || err != nil {
 		return err
 	}
-	return nil
+	hashed, err := Hash(password)
+	if err == nil {
+		err = tx.SetPassword(ctx, access.Founder, hashed)
+	}
+	if err != nil {
+		return err
+	}
+	return tx.Commit(ctx)
 }
 
 // HasPassword reports whether the superuser has one.
 func (l *Logins) HasPassword(ctx context.Context) (bool, error) {
-	stored, err := l.read(ctx)
-	return stored != nil, err
+	roles, err := l.roles.Access(ctx)
+	return err == nil && roles.Role(access.Founder).Verifier != "", err
 }
 
-// read returns nil if there is no password.
-func (l *Logins) read(ctx context.Context) (*verifier, error) {
-	encoded, err := l.store.Get(ctx, verifierPath)
+// read returns nil if there is no such role, or it has no verifier.
+func (l *Logins) read(ctx context.Context, role *access.Role) (*verifier, error) {
+	if role == nil || role.Verifier == "" {
+		return nil, nil
+	}
+	encoded, err := l.store.Get(ctx, role.Verifier)
 	if errors.Is(err, object.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, sqlerr.From(err)
 	}
 	var stored verifier
 	if err := json.Unmarshal(encoded, &stored); err != nil || stored.Version != verifierVersion {
-		return nil, fmt.Errorf("%s is damaged, or from a newer version of Shoal", verifierPath)
+		return nil, sqlerr.From(fmt.Errorf("%s is damaged, or from a newer version of Shoal", role.Verifier))
 	}
 	return &stored, nil
 }
 
-// Challenge returns the exchange that a user must complete, or nil and no error to admit the user unasked.
-func (l *Logins) Challenge(ctx context.Context, user string, loopback bool) (*Exchange, error) {
-	stored, err := l.read(ctx)
-	switch {
-	case err != nil:
-		return nil, sqlerr.From(err)
-	case stored == nil && !loopback:
-		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "only local connections are accepted until a password is set")
-	case stored == nil && user != Superuser:
-		return nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user)
-	case stored == nil:
-		return nil, nil
-	case user != Superuser:
-		stored = stored.decoy(user)
-	}
-	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
-		factors := scram.KeyFactors{Salt: string(stored.Salt), Iters: stored.Iterations}
-		return scram.StoredCredentials{KeyFactors: factors, StoredKey: stored.StoredKey, ServerKey: stored.ServerKey}, nil
-	})
+// lookUp returns a user's role and what its password must match, which is nil if it needs none.
+func (l *Logins) lookUp(ctx context.Context, user string, loopback bool) (catalog.ID, *verifier, error) {
+	roles, err := l.roles.Access(ctx)
 	if err != nil {
-		return nil, sqlerr.From(err)
+		return 0, nil, sqlerr.From(err)
 	}
-	return &Exchange{user: user, conversation: server.NewConversation()}, nil
+	founder, role := roles.Role(access.Founder), roles.RoleNamed(user)
+	switch open := founder.Verifier == ""; {
+	case open && !loopback:
+		return 0, nil, sqlerr.New(sqlerr.InvalidAuthorization, "only local connections are accepted until %s has a password", Superuser)
+	case open && role == nil: // whoever asks could log in and look
+		return 0, nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user)
+	case open && role.ID == access.Founder:
+		return role.ID, nil, nil
+	}
+	stored, err := l.read(ctx, role)
+	if err != nil {
+		return 0, nil, err
+	} else if stored != nil && (role.ValidUntil == nil || time.Now().UnixMicro() < *role.ValidUntil) {
+		return role.ID, stored, nil
+	}
+	var secret []byte
+	if stored, err = l.read(ctx, founder); stored != nil {
+		secret = stored.ServerKey
+	}
+	return 0, decoy(secret, user), err
 }
 
-// decoy makes an unknown user look like a wrong password: its salt is always the same, and nothing matches it.
-func (v *verifier) decoy(user string) *verifier {
-	salt := hmac.New(sha256.New, v.ServerKey)
-	salt.Write([]byte("decoy salt of " + user))
-	key := make([]byte, sha256.Size)
-	rand.Read(key)
-	return &verifier{Salt: salt.Sum(nil)[:saltSize], Iterations: v.Iterations, StoredKey: key, ServerKey: key}
+// Check returns the role of a user who has sent the password itself.
+func (l *Logins) Check(ctx context.Context, user, password string, loopback bool) (catalog.ID, error) {
+	role, stored, err := l.lookUp(ctx, user, loopback)
+	if err == nil && stored != nil && !stored.matches(password) {
+		return 0, errPassword(user)
+	}
+	return role, err
+}
+
+// Challenge returns a user's role, and the exchange that must be completed first, which is nil to admit the user unasked.
+func (l *Logins) Challenge(ctx context.Context, user string, loopback bool) (catalog.ID, *Exchange, error) {
+	role, stored, err := l.lookUp(ctx, user, loopback)
+	if err != nil || stored == nil {
+		return role, nil, err
+	}
+	server, err := scram.SHA256.NewServer(func(string) (scram.StoredCredentials, error) {
+		return scram.StoredCredentials{KeyFactors: stored.factors(), StoredKey: stored.StoredKey, ServerKey: stored.ServerKey}, nil
+	})
+	if err != nil {
+		return 0, nil, sqlerr.From(err)
+	}
+	return role, &Exchange{user: user, conversation: server.NewConversation()}, nil
 }
 
 // Exchange is the server's half of one SCRAM conversation.
@@ -138,7 +159,11 @@ type Exchange struct {
 func (e *Exchange) Step(message []byte) ([]byte, error) {
 	answer, err := e.conversation.Step(string(message))
 	if err != nil || e.conversation.Done() && !e.conversation.Valid() {
-		return nil, sqlerr.New(sqlerr.InvalidPassword, `password authentication failed for user "%s"`, e.user)
+		return nil, errPassword(e.user)
 	}
 	return []byte(answer), nil
+}
+
+func errPassword(user string) error {
+	return sqlerr.New(sqlerr.InvalidPassword, `password authentication failed for user "%s"`, user)
 }

@@ -6,12 +6,13 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/shoaldb/shoal/server/auth"
+	"github.com/shoaldb/shoal/server/session"
 )
 
 // authenticate carries a SCRAM exchange, if the user needs one.
-func (c *conn) authenticate(ctx context.Context, user string) error {
-	exchange, err := c.server.Logins.Challenge(ctx, user, c.local())
-	if exchange == nil {
+func (c *conn) authenticate(ctx context.Context, login *session.Login) error {
+	role, exchange, err := c.server.Logins.Challenge(ctx, login.User, c.local())
+	if login.Role = role; exchange == nil {
 		return err
 	}
 	var first pgproto3.SASLInitialResponse
@@ -31,7 +32,7 @@ func (c *conn) authenticate(ctx context.Context, user string) error {
 	}
 	signature, err := exchange.Step(proof.Data)
 	if err != nil {
-		c.server.Logger.Warn("login refused", "user", user, "client", c.socket.RemoteAddr())
+		c.server.Logger.Warn("login refused", "user", login.User, "client", c.socket.RemoteAddr())
 		return err
 	}
 	c.send(&pgproto3.AuthenticationSASLFinal{Data: signature})

@@ -42,7 +42,7 @@ func (c *conn) start() (*session.Session, error) {
 	if c.server.RequireTLS && !c.encrypted() && !c.local() {
 		return nil, sqlerr.New(sqlerr.InvalidAuthorization, "this server requires TLS").WithHint("Connect with sslmode=require.")
 	}
-	if err := c.authenticate(ctx, login.User); err != nil {
+	if err := c.authenticate(ctx, &login); err != nil {
 		return nil, err
 	}
 	c.send(&pgproto3.AuthenticationOk{})

@@ -4,12 +4,12 @@ package querylog
 
 import (
 	"crypto/rand"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -35,9 +35,12 @@ const (
 type Record struct {
 	ID, Node          string
 	User, Application string
-	Text              string
-	State             State
-	Started           time.Time
+	// Role is the user's. It decides who is shown the record.
+	Role catalog.ID
+	// Text stops short of any password.
+	Text    string
+	State   State
+	Started time.Time
 	// Duration includes Queued, the wait to be admitted.
 	Duration, Queued time.Duration
 	// Rows were returned or written.
@@ -86,11 +89,16 @@ type Entry struct {
 	log      *Log
 	record   Record
 	enqueued time.Time
+	// secret is set if the text held a password, which an error might quote.
+	secret bool
 }
 
 // Begin logs a statement as running, under an id that is unique in the cluster.
-func (l *Log) Begin(user, application, text string) *Entry {
-	e := &Entry{log: l, record: Record{Node: l.node, User: user, Application: application, Text: clip(text), State: Running, Started: time.Now()}}
+func (l *Log) Begin(role catalog.ID, user, application, text string) *Entry {
+	e := &Entry{log: l, record: Record{Node: l.node, Role: role, User: user, Application: application, Text: clip(text), State: Running, Started: time.Now()}}
+	if at := SecretAt(e.record.Text); at >= 0 {
+		e.record.Text, e.secret = e.record.Text[:at]+hidden, true
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.begun++
@@ -150,6 +158,9 @@ func (e *Entry) Finish(err error) {
 		r.State, r.Duration = Finished, time.Since(r.Started)
 		if failure := sqlerr.From(err); failure != nil {
 			r.State, r.ErrorCode, r.ErrorMessage = Failed, failure.Code, clip(failure.Message)
+			if e.secret {
+				r.ErrorMessage = hidden
+			}
 		}
 		if r.ErrorCode == sqlerr.QueryCanceled {
 			r.State = Canceled
@@ -190,13 +201,8 @@ func (l *Log) Records() []Record {
 	return records
 }
 
-var password = regexp.MustCompile(`(?is)(password\s*)(e?'|u&'|\$).*`)
-
-// makeFitToShow hides all that follows a password, and mends text that was cut or never was UTF-8.
+// makeFitToShow mends text that was cut or never was UTF-8.
 func (r *Record) makeFitToShow() {
-	if strings.Contains(strings.ToLower(r.Text), "password") && password.MatchString(r.Text) {
-		r.Text, r.ErrorMessage = password.ReplaceAllString(r.Text, "$1<hidden>"), ""
-	}
 	for _, text := range []*string{&r.Text, &r.ErrorMessage, &r.Application} {
 		*text = strings.ToValidUTF8(*text, "\uFFFD")
 	}

@@ -39,7 +39,7 @@ func (s *Session) describeActivity() pgcatalog.Session {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	described := pgcatalog.Session{
-		PID: int(s.key.PID), User: s.login.User, Database: s.login.Database, Client: s.login.Client,
+		PID: int(s.key.PID), Role: s.login.Role, User: s.login.User, Database: s.login.Database, Client: s.login.Client,
 		Application: s.values().ApplicationName, State: states[a.waiting], Connected: a.connected, TransactionStart: a.transaction,
 		Load: a.load.describe(),
 	}

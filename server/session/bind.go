@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
@@ -38,12 +39,16 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 		}
 	}
 	p.env.Generation = store.Generation()
-	database := s.databaseOf(p.env, store)
+	if p.actor = s.actorIn(s.tx.store.Access()); p.deputy != 0 {
+		p.actor.ID = p.deputy
+	}
+	ctx.Actor, ctx.Needs = new(p.actor), &p.needs
+	database := s.databaseOf(p.env, store, p.actor)
 	ctx.Catalog, ctx.SearchPath = database, database.SearchPath
 	ctx.DescribeFiles = func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {
 		return s.engine.Node.Files.Describe(p.env, format, pattern, options, database.ParseType)
 	}
-	p.env.Objects, p.env.Session = database, &view{Session: s, schemas: database.SearchPath, previous: s.lastQueryID, store: store, keys: &txn.Keys{}}
+	p.env.Objects, p.env.Session = database, &view{Session: s, actor: p.actor, needs: &p.needs, deputed: p.deputy != 0, schemas: database.SearchPath, previous: s.lastQueryID, store: store, keys: &txn.Keys{}}
 	// An enum may have been altered since the statement was prepared.
 	for i, t := range stmt.parameters {
 		if t.Enum != "" {
@@ -58,18 +63,19 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 }
 
 // databaseOf returns all that a statement can name: a frozen snapshot, the system schema and PostgreSQL's catalog.
-func (s *Session) databaseOf(env *function.Env, store *txn.Txn) *pgcatalog.Database {
-	scope := syscat.Scope{Context: env.Context, Settings: s.settings.Load(), Txn: store}
+func (s *Session) databaseOf(env *function.Env, store *txn.Txn, actor access.Actor) *pgcatalog.Database {
+	scope := syscat.Scope{Context: env.Context, Settings: s.settings.Load(), Txn: store, Actor: actor}
 	database := pgcatalog.New(pgcatalog.Config{
 		Source: &snapshot{Source: store, system: s.engine.System, scope: scope},
-		ID:     store.DatabaseID(), Database: s.login.Database, Owner: s.login.User, Settings: scope.Settings,
+		ID:     store.DatabaseID(), Database: s.login.Database, Actor: actor, Defaults: store.Defaults, Settings: scope.Settings,
 		Named: s.named, Sessions: func() []pgcatalog.Session { return s.engine.System.Sessions(env.Context) },
 	})
 	database.ParseType = func(text string) (types.Type, error) {
 		return bind.ParseType(bind.Context{Env: env, Catalog: database, SearchPath: database.SearchPath}, text)
 	}
-	for _, schema := range env.Settings.Schemas(s.login.User) {
-		if database.HasSchema(schema) && !slices.Contains(database.SearchPath, schema) {
+	for _, schema := range env.Settings.Schemas(actor.Self().Name) {
+		stored := actor.Child(s.database, schema)
+		if usable := stored == nil || actor.Can(access.Usage, stored); usable && database.HasSchema(schema) && !slices.Contains(database.SearchPath, schema) {
 			database.SearchPath = append(database.SearchPath, schema)
 		}
 	}

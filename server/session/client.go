@@ -6,6 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -45,6 +46,8 @@ type Column struct {
 
 // Login is who connects, and with what settings.
 type Login struct {
+	// Role is the one that User has been found to be.
+	Role     catalog.ID
 	User     string
 	Database string
 	// Client is where the connection comes from.

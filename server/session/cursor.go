@@ -16,7 +16,7 @@ func (s *Session) declare(p *portal, stmt *bind.DeclareCursor) error {
 	}
 	s.opened++
 	cursor := &portal{
-		prepared: p.prepared, number: s.opened, env: p.env, cancel: p.cancel,
+		prepared: p.prepared, number: s.opened, env: p.env, cancel: p.cancel, needs: p.needs,
 		bound: &bind.Select{Query: stmt.Query}, columns: queryColumns(stmt.Query), hold: stmt.Hold,
 	}
 	for i := range cursor.columns {
@@ -36,6 +36,9 @@ func (s *Session) fetch(p *portal, stmt *bind.Fetch, emit sink) (int64, error) {
 	}
 	if _, selects := cursor.bound.(*bind.Select); !selects || cursor.spent {
 		return 0, errSpent
+	}
+	if err := s.recheck(p.env.Context, cursor); err != nil {
+		return 0, err
 	}
 	defer follow(p, cursor)()
 	rows, err := s.take(cursor, stmt.Count, emit)

@@ -17,7 +17,9 @@ func (s *Session) configure(stmt *bind.Configure) (err error) {
 	if stmt.Default {
 		value = nil
 	}
-	if stmt.Name != "" {
+	if stmt.Name == settings.RoleName && stmt.Role != 0 { // it is checked at each login
+		stored.Name, stored.Value = stmt.Name, stmt.Value
+	} else if stmt.Name != "" {
 		everywhere := stmt.Role == 0 && stmt.Database == 0
 		if stored.Name, stored.Value, err = s.settings.Load().Storable(stmt.Name, value, everywhere); err != nil {
 			return err

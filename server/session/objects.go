@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -31,7 +32,10 @@ func (s *Session) asObjectWrite(p *portal, bound bind.Statement) *write {
 	case *bind.RenameSchema:
 		return ddl("ALTER SCHEMA", func() error { return s.renameSchema(ctx, stmt) })
 	case *bind.CreateDatabase:
-		return alone("CREATE DATABASE", func() error { return s.tx.store.CreateDatabase(ctx, stmt.Name) })
+		return alone("CREATE DATABASE", func() error {
+			s.tx.store.ActAs(cmp.Or(stmt.Owner, p.actor.ID))
+			return s.tx.store.CreateDatabase(ctx, stmt.Name)
+		})
 	case *bind.DropDatabase:
 		return alone("DROP DATABASE", func() error { return s.dropDatabase(ctx, stmt) })
 	case *bind.RenameDatabase:
@@ -51,15 +55,25 @@ func (s *Session) modify(p *portal, stmt *bind.Modify) (int64, error) {
 }
 
 func (s *Session) runSteps(p *portal, steps *bind.Steps) error {
-	if _, err := s.asWrite(p, steps.First).run(); err != nil {
+	if err := s.runPart(p, steps.First); err != nil {
 		return err
 	}
+	p.deputy = steps.As
+	defer func() { p.deputy = 0 }()
 	ctx, err := s.bindContext(p, p.prepared)
 	if err != nil {
 		return err
 	}
 	next, err := steps.Next(ctx)
-	if w := s.asWrite(p, next); err == nil && w != nil {
+	if err != nil {
+		return err
+	}
+	return s.runPart(p, next)
+}
+
+// runPart runs one part of a write, which may be nil or have nothing to do.
+func (s *Session) runPart(p *portal, part bind.Statement) (err error) {
+	if w := s.asWrite(p, part); w != nil {
 		_, err = w.run()
 	}
 	return err
@@ -153,6 +167,9 @@ func (s *Session) vacate(ctx context.Context, database string, force bool) error
 				WithDetail("There are %d other sessions using the database.", len(sessions))
 		}
 		for i := 0; force && i < len(sessions); i++ {
+			if !s.actorIn(s.tx.store.Access()).Oversees(sessions[i].Role) {
+				return errOthersSession
+			}
 			s.engine.send(ctx, signal{kind: terminateSession, key: Key{PID: uint32(sessions[i].PID)}})
 		}
 	}

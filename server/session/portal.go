@@ -6,7 +6,10 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -27,6 +30,11 @@ type portal struct {
 
 	bound   bind.Statement
 	columns []Column
+	// actor is who the statement was bound for, and needs what it takes to go on.
+	actor access.Actor
+	needs []access.Need
+	// deputy, unless 0, takes the user's place for a part of the statement.
+	deputy catalog.ID
 	// rows is nil until the first are asked for.
 	rows *stream
 	// tag is that of a statement that has been performed.
@@ -120,6 +128,11 @@ func (s *Session) execute(p *portal, limit int64, last bool) (err error) {
 
 	var done outcome
 	err = s.watch(p, func() (err error) {
+		if p.rows != nil {
+			if err := s.recheck(p.env.Context, p); err != nil {
+				return err
+			}
+		}
 		if done, err = s.advance(p, limit, last); err == nil && last && !done.suspended {
 			err = s.Sync()
 		}
@@ -170,7 +183,8 @@ func (s *Session) closePortals(chosen func(*portal) bool) {
 }
 
 func (s *Session) beginEntry(text string) *querylog.Entry {
-	entry := s.engine.Log.Begin(s.login.User, s.values().ApplicationName, text)
+	user, _ := s.Setting(settings.SessionUserName) // it is declared, so it has one
+	entry := s.engine.Log.Begin(catalog.ID(s.values().Identity.SessionUser), user, s.values().ApplicationName, text)
 	s.publish(func(a *activity) { a.statement = entry })
 	return entry
 }

@@ -58,10 +58,11 @@ func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, err error) {
 		}
 		return nil
 	})
-	if err == nil {
-		p.entry.AddRows(rows)
+	if err != nil {
+		return rows, p.withoutRow(stmt.Table, err)
 	}
-	return rows, err
+	p.entry.AddRows(rows)
+	return rows, nil
 }
 
 // explain returns the rows of EXPLAIN.

@@ -107,5 +107,8 @@ func (s *Session) discardState(p *portal, what string) error {
 	clear(s.statements)
 	s.drawn.forget()
 	s.adjustSettings((*settings.State).ResetAll)
+	if err := s.set(&bind.Set{Assignments: []bind.Assignment{{Name: settings.SessionUserName, Default: true}}}); err != nil {
+		return err
+	}
 	return s.dropTemporary(p.env.Context)
 }

@@ -1,9 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -33,8 +36,29 @@ func (d *drawn) forget() {
 	d.values, d.last = nil, 0
 }
 
+// permit checks a privilege on a sequence, which is named only at run time. A statement that has
+// been allowed to read it, or to write the table whose identity it is, takes nothing more.
+func (v *view) permit(anyOf access.Privileges, id catalog.ID) error {
+	sequence, _ := v.store.ByID(id).(*catalog.Sequence)
+	if sequence == nil || slices.ContainsFunc(*v.needs, func(need access.Need) bool {
+		if table, _ := v.store.ByID(need.Object.ID).(*catalog.Table); table != nil {
+			draws := anyOf == toDraw && sequence.Identity && need.AnyOf&(access.Insert|access.Update) != 0
+			return draws && cmp.Or(table.Parent, table).ID == sequence.Table
+		}
+		return need.Object.ID == id && need.AnyOf&^anyOf == 0
+	}) {
+		return nil
+	}
+	return v.actor.Require(anyOf, access.OfRelation(v.actor.Catalog, sequence))
+}
+
+const toDraw, toLook = access.Usage | access.Update, access.Usage | access.Select
+
 // move runs a function that changes a sequence, which may wait for a commit.
-func (v *view) move(name string, id catalog.ID, change func() error) error {
+func (v *view) move(name string, anyOf access.Privileges, id catalog.ID, change func() error) error {
+	if err := v.permit(anyOf, id); err != nil {
+		return err
+	}
 	if sequence := v.store.ByID(id); sequence != nil && sequence.Describe().Name.Schema != catalog.TempSchema {
 		if values := v.values(); values.ReadOnly || values.SnapshotAt != "" {
 			return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot execute %s() in a read-only transaction", name)
@@ -44,7 +68,7 @@ func (v *view) move(name string, id catalog.ID, change func() error) error {
 }
 
 func (v *view) NextValues(ctx context.Context, id catalog.ID, values []int64) error {
-	err := v.move("nextval", id, func() error { return v.store.NextValues(ctx, id, values) })
+	err := v.move("nextval", toDraw, id, func() error { return v.store.NextValues(ctx, id, values) })
 	if err == nil {
 		v.drawn.note(id, values[len(values)-1], true)
 	}
@@ -52,7 +76,7 @@ func (v *view) NextValues(ctx context.Context, id catalog.ID, values []int64) er
 }
 
 func (v *view) SetValue(ctx context.Context, id catalog.ID, position catalog.Position) error {
-	err := v.move("setval", id, func() error { return v.store.SetPosition(ctx, id, position) })
+	err := v.move("setval", access.Update, id, func() error { return v.store.SetPosition(ctx, id, position) })
 	if err == nil && position.Called {
 		v.drawn.note(id, position.Last, false)
 	}
@@ -60,6 +84,9 @@ func (v *view) SetValue(ctx context.Context, id catalog.ID, position catalog.Pos
 }
 
 func (v *view) Position(id catalog.ID) (position catalog.Position, err error) {
+	if err := v.permit(toLook, id); err != nil {
+		return position, err
+	}
 	err = v.Wait(func() error {
 		position, err = v.store.Position(id)
 		return err
@@ -72,8 +99,11 @@ func (v *view) CurrentValue(id catalog.ID) (int64, error) {
 	last, value := v.drawn.values[v.drawn.last], v.drawn.values[id]
 	_, defined := v.drawn.values[id]
 	lastExists := v.store.ByID(v.drawn.last) != nil
+	denial := v.permit(toLook, cmp.Or(id, v.drawn.last))
 	v.drawn.mu.Unlock()
 	switch {
+	case denial != nil:
+		return 0, denial
 	case id == 0 && lastExists:
 		return last, nil
 	case id == 0:

@@ -2,11 +2,13 @@ package session
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
+	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -20,6 +22,7 @@ type Session struct {
 	engine    *Engine
 	client    Client
 	login     Login
+	database  catalog.ID
 	key       Key
 	ctx       context.Context
 	terminate context.CancelCauseFunc
@@ -52,23 +55,23 @@ func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Sess
 	}
 	probe.Rollback()
 
-	state := settings.NewState(canonicalZone)
-	state.Adopt(probe.SystemSettings())
-	for _, option := range login.Options {
-		if err := state.Set(option.Name, option.Value, settings.AsDefault); err != nil {
-			return nil, sqlerr.From(err)
-		}
-	}
 	s := &Session{
-		engine: e, client: client, login: login,
+		engine: e, client: client, login: login, database: probe.DatabaseID(),
 		statements: map[string]*prepared{}, portals: map[string]*portal{},
 		temporary: e.Transactions.NewTemp(), onCommit: map[catalog.ID]bind.OnCommit{},
 	}
-	s.settings.Store(&state)
+	role, err := s.logIn(probe)
+	if err != nil {
+		return nil, err
+	}
 	s.activity.connected = time.Now()
 	s.ctx, s.terminate = context.WithCancelCause(context.Background())
 	if err := e.admit(s); err != nil {
 		s.terminate(err)
+		return nil, err
+	}
+	if err := e.checkConnectionLimit(ctx, role); err != nil {
+		s.Close()
 		return nil, err
 	}
 	return s, nil
@@ -125,9 +128,19 @@ func (s *Session) split(text string) ([]parse.Statement, error) {
 	s.source = text
 	statements, err := parse.Split(text)
 	if err != nil {
+		err = withoutSecret(text, sqlerr.From(err))
 		s.finishEntry(s.beginEntry(text), err)
 	}
 	return statements, err
+}
+
+// withoutSecret keeps the grammar from quoting a password. The error loses its place too, or psql would print the line.
+func withoutSecret(text string, failure *sqlerr.Error) error {
+	if querylog.SecretAt(text) < 0 {
+		return failure
+	}
+	complaint, _, _ := strings.Cut(failure.Message, " at or near ")
+	return sqlerr.New(failure.Code, "%s", complaint).WithDetail("The statement holds a password, so it is not quoted.")
 }
 
 // Fail aborts the transaction. It returns the error for the client, and which character

@@ -41,20 +41,15 @@ func (s *Session) adjustSettings(change func(*settings.State)) {
 }
 
 // assign makes the assignments. Once the transaction has started to read, its modes can only be tightened.
-func (s *Session) assign(assignments []bind.Assignment, local, started bool) error {
+func (s *Session) assign(assignments []bind.Assignment, local, started bool, rights rightsSource) error {
 	scope := settings.ForSession
 	if local {
 		scope = settings.ForTransaction
 	}
-	return s.changeSettings(func(state *settings.State) (err error) {
+	return s.changeSettings(func(state *settings.State) error {
 		before := *state.Values()
 		for _, a := range assignments {
-			if a.Default {
-				err = state.Reset(a.Name, scope)
-			} else {
-				err = state.Set(a.Name, a.Value, scope)
-			}
-			if err != nil {
+			if err := s.change(state, a, scope, rights); err != nil {
 				return err
 			}
 		}
@@ -72,7 +67,7 @@ func (s *Session) set(stmt *bind.Set) error {
 	if stmt.Local && !s.tx.inBlock() {
 		s.warn(sqlerr.NoActiveSQLTransaction, "SET LOCAL can only be used in transaction blocks")
 	}
-	return s.assign(stmt.Assignments, stmt.Local, s.tx.started())
+	return s.assign(stmt.Assignments, stmt.Local, s.tx.started(), s.rightsNow)
 }
 
 // severities are the levels of client_min_messages that hold some message back.

@@ -182,7 +182,7 @@ func (s *Session) beginBlock(stmt *bind.Begin) error {
 		s.warn(sqlerr.ActiveSQLTransaction, "there is already a transaction in progress")
 	}
 	s.tx.status = InBlock
-	return s.assign(stmt.Modes, true, s.tx.started())
+	return s.assign(stmt.Modes, true, s.tx.started(), s.rightsNow)
 }
 
 // endBlock is COMMIT or ROLLBACK. It returns the tag of the one that happened.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -22,6 +23,10 @@ func (s *Session) optimize(p *portal, stmt *bind.Optimize) error {
 			}
 		}
 	}
+	tables, err := s.maintainable(p.actor, stmt, tables)
+	if err != nil {
+		return err
+	}
 	leave, err := s.engine.Gate.Enter(p.env.Context, p.entry.Enqueue)
 	if p.entry.Dequeue(); err != nil {
 		return err
@@ -34,6 +39,21 @@ func (s *Session) optimize(p *portal, stmt *bind.Optimize) error {
 		}
 	}
 	return nil
+}
+
+// maintainable leaves out the tables that the user may not compact. VACUUM warns of each, and OPTIMIZE fails.
+func (s *Session) maintainable(user access.Actor, stmt *bind.Optimize, tables []*catalog.Table) (allowed []*catalog.Table, _ error) {
+	for _, table := range tables {
+		switch o := access.OfRelation(user.Catalog, table); {
+		case user.Can(access.Maintain, o) || user.Inherits(access.DatabaseOwner):
+			allowed = append(allowed, table)
+		case stmt.Tag == "VACUUM":
+			s.warn(sqlerr.Warning, `permission denied to vacuum "`+o.Name+`", skipping it`)
+		default:
+			return nil, user.Require(access.Maintain, o)
+		}
+	}
+	return allowed, nil
 }
 
 func (s *Session) restore(p *portal, stmt *bind.Restore) error {

@@ -2,20 +2,27 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/server/syscat"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // view is the session as one statement's functions see it, from any goroutine.
 type view struct {
 	*Session
+	actor access.Actor
+	// needs are the statement's. deputed is set if it runs for a role that the session has not chosen.
+	needs    *[]access.Need
+	deputed  bool
 	schemas  []string
 	previous string
 	// store is the statement's snapshot, and keys are those that its upsert inserts.
@@ -27,18 +34,25 @@ type view struct {
 
 var _ system.Session = (*view)(nil)
 
-func (v *view) User() string        { return v.login.User }
+func (v *view) User() string        { return v.actor.Self().Name }
 func (v *view) Database() string    { return v.login.Database }
 func (v *view) PID() int32          { return int32(v.key.PID) }
 func (v *view) Schemas() []string   { return v.schemas }
 func (v *view) LastQueryID() string { return v.previous }
 
+func (v *view) SessionUser() string {
+	return v.actor.As(catalog.ID(v.values().Identity.SessionUser)).Self().Name
+}
+
 func (v *view) Configure(name string, value *string, local bool) error {
+	if v.deputed {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, name)
+	}
 	assignment := bind.Assignment{Name: name, Default: value == nil}
 	if value != nil {
 		assignment.Value = *value
 	}
-	return v.assign([]bind.Assignment{assignment}, local, true)
+	return v.assign([]bind.Assignment{assignment}, local, true, func() (access.Catalog, error) { return v.actor.Catalog, nil })
 }
 
 // forWorkers returns env as the workers of a pool see it.
@@ -55,12 +69,22 @@ func (v *view) Wait(wait func() error) error {
 	return v.pool.Block(wait)
 }
 
-func (v *view) Signal(ctx context.Context, pid int32, terminate bool) bool {
+var errOthersSession = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to signal another user's session")
+
+func (v *view) Signal(ctx context.Context, pid int32, terminate bool) (bool, error) {
+	if !v.actor.IsSuperuser() && (pid != v.PID() || v.deputed) {
+		sessions := v.engine.System.Sessions(ctx)
+		if at := slices.IndexFunc(sessions, func(s pgcatalog.Session) bool { return s.PID == int(pid) }); at < 0 {
+			return false, nil
+		} else if !v.actor.Oversees(sessions[at].Role) {
+			return false, errOthersSession
+		}
+	}
 	sig := signal{kind: cancelStatement, key: Key{PID: uint32(pid)}}
 	if terminate {
 		sig.kind = terminateSession
 	}
-	return v.engine.send(ctx, sig)
+	return v.engine.send(ctx, sig), nil
 }
 
 // snapshot is the stored catalog with the system schema laid over it. That schema is

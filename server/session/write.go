@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -35,7 +36,10 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.Restore:
 		return ddl("RESTORE TABLE", func() error { return s.restore(p, stmt) })
 	case *bind.CreateSchema:
-		return ddl("CREATE SCHEMA", func() error { return store.CreateSchema(ctx, stmt.Name) })
+		return ddl("CREATE SCHEMA", func() error {
+			store.ActAs(cmp.Or(stmt.Owner, p.actor.ID))
+			return store.CreateSchema(ctx, stmt.Name)
+		})
 	case *bind.CreateTable:
 		if stmt.Rows != nil {
 			return counting("CREATE TABLE AS", "SELECT", func() (int64, error) { return s.createTable(p, stmt) })
@@ -55,6 +59,8 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		return ddl("DROP SCHEMA", func() error { return s.dropSchemas(stmt) })
 	case *bind.DropRelations:
 		return ddl(stmt.Tag, func() error { return s.dropRelations(stmt) })
+	case *bind.Administer:
+		return ddl(stmt.Tag, func() error { return s.administer(p, stmt) })
 	case *bind.Configure:
 		return ddl(stmt.Tag, func() error { return s.configure(stmt) })
 	case *bind.Comment:
@@ -82,6 +88,7 @@ func (s *Session) runWrite(w *write) (tag string, err error) {
 	if err := s.checkWritable(w.command); err != nil && w.command != "ALTER SYSTEM" {
 		return "", err
 	}
+	s.tx.store.ActAs(s.actorIn(nil).ID)
 	return w.run()
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shoaldb/shoal/cluster/member"
@@ -19,16 +20,21 @@ const (
 	askSessions = "sessions"
 	askLog      = "log"
 	askProfiles = "profiles"
+	// askStatement is followed by an id.
+	askStatement = "statement "
 )
 
 // patience is how long a node that is alive by gossip may take to answer.
 const patience = 10 * time.Second
 
+// Usage is the bytes that a node has in its queries, its cache and its spill files.
+type Usage struct{ MemoryReserved, CacheBytes, TempBytes int64 }
+
 // report is a node's answer. The question decides which parts are filled.
 type report struct {
-	MemoryReserved, CacheBytes, TempBytes int64
-	Sessions                              []pgcatalog.Session
-	Statements                            []querylog.Record
+	Usage
+	Sessions   []pgcatalog.Session
+	Statements []querylog.Record
 }
 
 // Answer gives this node's part of a table to the node that reads it.
@@ -50,7 +56,11 @@ func (s *Schema) Answer(question string) ([]byte, error) {
 			answer.Statements[i].Text = ""
 		}
 	default:
-		return nil, sqlerr.Internal("a peer asked for %q, which this node does not know", question)
+		id, known := strings.CutPrefix(question, askStatement)
+		if !known {
+			return nil, sqlerr.Internal("a peer asked for %q, which this node does not know", question)
+		}
+		answer.Statements = slices.DeleteFunc(s.Log.Records(), func(r querylog.Record) bool { return r.ID != id })
 	}
 	var encoded bytes.Buffer
 	err := gob.NewEncoder(&encoded).Encode(&answer)

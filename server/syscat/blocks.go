@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/block"
 )
@@ -41,7 +42,7 @@ func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 	return virtual(blockColumns, func(add func(blockRow)) error {
 		for _, relation := range scope.Txn.Relations() {
 			// A partition's blocks are listed with its table's.
-			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil {
+			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil && scope.mayRead(table) {
 				if err := s.listBlocks(scope, table, add); err != nil {
 					return err
 				}
@@ -49,6 +50,12 @@ func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 		}
 		return nil
 	})
+}
+
+func (scope Scope) mayRead(table *catalog.Table) bool {
+	o := access.OfRelation(scope.Actor.Catalog, table)
+	schema := scope.Actor.Object(o.Parent)
+	return scope.Actor.Can(access.Select, o) && (schema == nil || scope.Actor.Can(access.Usage, schema))
 }
 
 func (s *Schema) listBlocks(scope Scope, table *catalog.Table, add func(blockRow)) error {

@@ -1,6 +1,8 @@
 package syscat
 
 import (
+	"context"
+
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -32,12 +34,16 @@ func settingsTable(_ *Schema, scope Scope) *catalog.Virtual {
 	})
 }
 
-type nodeRow struct {
+// NodeStatus is a row of system.nodes.
+type NodeStatus struct {
 	member.Member
-	usage *report
+	// Usage is nil if the node has not answered.
+	Usage *Usage
 }
 
-func (r nodeRow) answered() bool { return r.usage != nil }
+type nodeRow = NodeStatus
+
+func (r NodeStatus) answered() bool { return r.Usage != nil }
 
 var nodeColumns = []column[nodeRow]{
 	text("name", func(r nodeRow) string { return r.Name }),
@@ -46,17 +52,25 @@ var nodeColumns = []column[nodeRow]{
 	text("version", func(r nodeRow) string { return r.Version }),
 	integer("cores", func(r nodeRow) int { return r.Cores }),
 	bigint("memory_limit_bytes", func(r nodeRow) int64 { return r.MemoryLimit }),
-	bigint("memory_reserved_bytes", func(r nodeRow) int64 { return r.usage.MemoryReserved }).when(nodeRow.answered),
-	bigint("cache_bytes", func(r nodeRow) int64 { return r.usage.CacheBytes }).when(nodeRow.answered),
-	bigint("temp_bytes", func(r nodeRow) int64 { return r.usage.TempBytes }).when(nodeRow.answered),
+	bigint("memory_reserved_bytes", func(r nodeRow) int64 { return r.Usage.MemoryReserved }).when(nodeRow.answered),
+	bigint("cache_bytes", func(r nodeRow) int64 { return r.Usage.CacheBytes }).when(nodeRow.answered),
+	bigint("temp_bytes", func(r nodeRow) int64 { return r.Usage.TempBytes }).when(nodeRow.answered),
+}
+
+// Nodes lists every node that is known.
+func (s *Schema) Nodes(ctx context.Context) (nodes []NodeStatus) {
+	usage := map[member.ID]*Usage{}
+	s.askAll(ctx, askUsage, func(node member.Member, answer *report) { usage[node.ID] = &answer.Usage })
+	for _, node := range s.Members.All() {
+		nodes = append(nodes, NodeStatus{node, usage[node.ID]})
+	}
+	return nodes
 }
 
 func nodesTable(s *Schema, scope Scope) *catalog.Virtual {
 	return virtual(nodeColumns, func(add func(nodeRow)) error {
-		usage := map[member.ID]*report{}
-		s.askAll(scope.Context, askUsage, func(node member.Member, answer *report) { usage[node.ID] = answer })
-		for _, node := range s.Members.All() {
-			add(nodeRow{node, usage[node.ID]})
+		for _, node := range s.Nodes(scope.Context) {
+			add(node)
 		}
 		return scope.Context.Err()
 	})

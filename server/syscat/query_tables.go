@@ -1,12 +1,14 @@
 package syscat
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -37,10 +39,24 @@ var logColumns = []column[logRow]{
 func (s *Schema) eachStatement(scope Scope, question string, visit func(logRow)) error {
 	s.askAll(scope.Context, question, func(_ member.Member, answer *report) {
 		for i := range answer.Statements {
-			visit(&answer.Statements[i])
+			if statement := &answer.Statements[i]; scope.Actor.Oversees(statement.Role) {
+				visit(statement)
+			}
 		}
 	})
 	return scope.Context.Err()
+}
+
+// Statements returns, without their profiles, those of every node that a user may see.
+func (s *Schema) Statements(ctx context.Context, user access.Actor) (all []querylog.Record) {
+	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, askLog, func(r logRow) { all = append(all, *r) }) // only ctx fails it
+	return all
+}
+
+// Statement returns one with its profile, or nil if there is none that the user may see.
+func (s *Schema) Statement(ctx context.Context, user access.Actor, id string) (found *querylog.Record) {
+	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, askStatement+id, func(r logRow) { found = r }) // only ctx fails it
+	return found
 }
 
 func queryLogTable(s *Schema, scope Scope) *catalog.Virtual {

@@ -14,6 +14,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/types"
@@ -41,6 +42,8 @@ type Schema struct {
 type Scope struct {
 	Context  context.Context
 	Settings *settings.State
+	// Actor is shown only the statements that it oversees, and the tables that it may read.
+	Actor access.Actor
 	// Txn is frozen, so that any worker may read it.
 	Txn *txn.Txn
 }

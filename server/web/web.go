@@ -1,4 +1,5 @@
-// Package web is a node's HTTP routes. They need no login, so they show no user's data.
+// Package web is a node's HTTP routes. Those for monitoring need no login, so they show
+// no user's data. The console's need one, and change nothing.
 package web
 
 import (
@@ -9,6 +10,7 @@ import (
 
 // Routes is what the handlers show.
 type Routes struct {
+	Console *Console
 	Metrics http.Handler
 	// Ready reports whether the node wants new connections.
 	Ready func() bool
@@ -19,6 +21,7 @@ type Routes struct {
 // Handler serves the routes.
 func (r Routes) Handler() http.Handler {
 	mux := http.NewServeMux()
+	r.Console.route(mux)
 	mux.Handle("GET /metrics", r.Metrics)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {

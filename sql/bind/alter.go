@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -32,7 +33,7 @@ func wrongKind(name string, kind pg.ObjectType) *sqlerr.Error {
 // alterable finds what ALTER names, which for ALTER TABLE is any relation. It returns nil if that is missing and may be.
 func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) (catalog.Relation, error) {
 	if kind == pg.ObjectType_OBJECT_TYPE {
-		enum, err := b.lookupEnum(relationPath(rv))
+		enum, err := b.ownedEnum(relationPath(rv))
 		if err != nil {
 			return nil, err
 		}
@@ -45,6 +46,8 @@ func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) 
 		return nil, nil
 	case isVirtual:
 		return nil, systemCatalog(rv.Relname)
+	case err == nil && b.requireOwner(relation) != nil:
+		return nil, b.requireOwner(relation)
 	case err == nil && kind != pg.ObjectType_OBJECT_TABLE && nouns[kind] != "" && nouns[kind] != catalog.Noun(relation):
 		return nil, wrongKind(rv.Relname, kind)
 	}
@@ -73,17 +76,24 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	case pg.AlterTableType_AT_DetachPartition:
 		return b.detachPartition(n.Relation, first.Def.GetPartitionCmd())
 	}
+	var owner *pg.RoleSpec
 	actions := slices.DeleteFunc(slices.Clone(n.Cmds), func(node *pg.Node) bool {
-		owner := node.GetAlterTableCmd().Newowner
-		if owner != nil && err == nil {
-			err = b.checkOwner(owner)
-		}
-		return owner != nil
+		owner = cmp.Or(node.GetAlterTableCmd().Newowner, owner)
+		return node.GetAlterTableCmd().Newowner != nil
 	})
+	var stmt Statement
+	if len(actions) > 0 {
+		stmt, err = b.alterations(tag, relation, actions)
+	}
+	if err != nil || owner == nil {
+		return stmt, err
+	}
+	return b.setOwner(tag, stmt, relation.Describe().ID, owner)
+}
+
+func (b *binder) alterations(tag string, relation catalog.Relation, actions []*pg.Node) (Statement, error) {
 	table, isTable := relation.(*catalog.Table)
-	if err != nil || len(actions) == 0 {
-		return &Nothing{Tag: tag}, err
-	} else if !isTable {
+	if !isTable {
 		return nil, b.unsupportedAction(actions[0].GetAlterTableCmd())
 	}
 	a, err := b.newAlteration(tag, table)
@@ -96,37 +106,20 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	return a.finish()
 }
 
-// checkOwner accepts OWNER TO the one role that there is.
-func (b *binder) checkOwner(role *pg.RoleSpec) error {
-	if role.Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
-		return sqlerr.New(sqlerr.UndefinedObject, `role "public" does not exist`)
-	}
-	if role.Roletype == pg.RoleSpecType_ROLESPEC_CSTRING && (b.Env.Session == nil || role.Rolename != b.Env.Session.User()) {
-		return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, role.Rolename)
-	}
-	return nil
-}
-
-func (b *binder) alterOwner(n *pg.AlterOwnerStmt) (Statement, error) {
-	if n.ObjectType == pg.ObjectType_OBJECT_TYPE {
-		_, err := b.lookupEnum(words(n.Object.GetList().Items))
-		return &Nothing{Tag: "ALTER TYPE"}, cmp.Or(err, b.checkOwner(n.Newowner))
-	} else if n.ObjectType != pg.ObjectType_OBJECT_SCHEMA {
-		return nil, sqlerr.Unsupported("ALTER %s", objectKind(n.ObjectType))
-	} else if name := n.Object.GetString_().Sval; !b.Catalog.HasSchema(name) {
-		return nil, undefinedSchema(name)
-	}
-	return &Nothing{Tag: "ALTER SCHEMA"}, b.checkOwner(n.Newowner)
-}
-
 // lock binds the weakest LOCK, which asks only for what a snapshot gives anyway.
 func (b *binder) lock(n *pg.LockStmt) (Statement, error) {
 	const accessShare = 1
 	if n.Mode != accessShare {
 		return nil, sqlerr.Unsupported("LOCK in a mode other than ACCESS SHARE")
 	}
-	_, err := mapAll(n.Relations, func(node *pg.Node) (catalog.Relation, error) { return b.lookupRelation(node.GetRangeVar()) })
-	return &Nothing{Tag: "LOCK TABLE"}, unlocated(err)
+	for _, node := range n.Relations {
+		relation, err := b.lookupRelation(node.GetRangeVar())
+		if err != nil {
+			return nil, unlocated(err)
+		}
+		b.need(access.Table.All()&^(access.References|access.Trigger), relation)
+	}
+	return &Nothing{Tag: "LOCK TABLE"}, nil
 }
 
 func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
@@ -137,7 +130,7 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 		if comment.Schema = n.Object.GetString_().Sval; !b.Catalog.HasSchema(comment.Schema) {
 			return nil, undefinedSchema(comment.Schema)
 		}
-		return comment, nil
+		return comment, b.requireSchemaOwner(comment.Schema)
 	case pg.ObjectType_OBJECT_COLUMN:
 		if path, column = path[:len(path)-1], path[len(path)-1]; len(path) == 0 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")

@@ -12,6 +12,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
@@ -28,6 +29,10 @@ type Context struct {
 	// SearchPath lists the schemas of search_path that exist. pg_catalog is implied.
 	SearchPath []string
 	Env        *function.Env
+	// Actor is whose permissions are checked. With nil none are.
+	Actor *access.Actor
+	// Needs, unless nil, gains the privileges that the statement must keep while it runs.
+	Needs *[]access.Need
 	// ParamTypes are the types of $1 onwards. Describe infers those that are Unknown or missing.
 	ParamTypes  []types.Type
 	ParamValues []types.Value
@@ -50,7 +55,12 @@ const (
 
 // Bind returns a statement that is ready to run, with its parameters' values as constants.
 func Bind(stmt parse.Statement, ctx Context) (Statement, error) {
-	return newBinder(stmt, ctx).statement(stmt.Tree)
+	b := newBinder(stmt, ctx)
+	bound, err := b.statement(stmt.Tree)
+	if err != nil {
+		return nil, err
+	}
+	return bound, b.checkNeeds()
 }
 
 // Describe returns the types of all parameters, and a statement that shows the
@@ -118,6 +128,9 @@ type binder struct {
 	definition *definition
 	// views are those being expanded, outermost first.
 	views []catalog.ID
+	needs []access.Need
+	// watched gives the table of each column that takes SELECT only if it is mentioned.
+	watched map[expr.ColumnID]catalog.Relation
 	// neverRuns is set while binding a query only to store it.
 	neverRuns bool
 	// future, unless nil, has relations by the names that stored text is to give them.
@@ -144,6 +157,9 @@ func (b *binder) notify(severity Severity, code sqlerr.Code, format string, args
 }
 
 func (b *binder) statement(tree *pg.Node) (Statement, error) {
+	if stmt, err := b.administration(tree); stmt != nil || err != nil {
+		return stmt, err
+	}
 	switch n := tree.Node.(type) {
 	case *pg.Node_SelectStmt:
 		return b.selectStatement(n.SelectStmt)
@@ -180,13 +196,11 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt)
 	case *pg.Node_DropdbStmt:
-		return dropDatabase(n.DropdbStmt), nil
+		return b.dropDatabase(n.DropdbStmt)
 	case *pg.Node_RenameStmt:
 		return b.rename(n.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
 		return b.setSchema(n.AlterObjectSchemaStmt)
-	case *pg.Node_AlterOwnerStmt:
-		return b.alterOwner(n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
 		return b.comment(n.CommentStmt)
 	case *pg.Node_LockStmt:
@@ -203,8 +217,6 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.vacuum(n.VacuumStmt)
 	case *pg.Node_VariableSetStmt:
 		return set(n.VariableSetStmt)
-	case *pg.Node_AlterSystemStmt:
-		return b.alterSystem(n.AlterSystemStmt)
 	case *pg.Node_VariableShowStmt:
 		return &Show{Name: n.VariableShowStmt.Name}, nil
 	case *pg.Node_TransactionStmt:

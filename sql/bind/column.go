@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -69,6 +71,10 @@ func ofColumn(c *pg.Constraint, column string) *pg.Constraint {
 
 func (b *binder) columnType(n *pg.ColumnDef) (types.Type, error) {
 	t, err := b.typeName(n.TypeName)
+	if err == nil && t.Enum != "" {
+		enum := b.Catalog.ByID(catalog.ID(t.Enum.OID()))
+		err = cmp.Or(b.requireToName(catalog.Name{}, enum), b.requireNow(access.Usage, enum))
+	}
 	switch {
 	case err != nil:
 	case len(n.Fdwoptions) > 0:

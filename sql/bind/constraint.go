@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
@@ -126,6 +127,7 @@ func (b *binder) foreignKey(table *catalog.Table, n *pg.Constraint) (c catalog.C
 		if target, err = b.lookupTable(n.Pktable); err != nil {
 			return c, unlocated(err)
 		}
+		b.need(access.References, target)
 	}
 	c = catalog.Constraint{Kind: catalog.ForeignKey, References: target.ID, ReferencedColumns: primaryKey(target)}
 	if c.Columns, err = keyColumns(table, n.FkAttrs, nowhere); err == nil && len(n.PkAttrs) > 0 {

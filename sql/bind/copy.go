@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -17,6 +18,9 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return nil, sqlerr.Unsupported("COPY with a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
 	}
 	options, err := readOptions(n.Options)
+	if err == nil && n.Filename != "" {
+		err = b.requireSuperuser("COPY to or from a file")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +57,7 @@ func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Q
 	if err != nil {
 		return nil, err
 	}
+	b.need(access.Select, stored)
 	rel, err := b.read(stored)
 	if err != nil {
 		return nil, err
@@ -73,6 +78,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 		return nil, err
 	}
 	in.overriding = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE
+	b.need(access.Insert, in.table)
 	columns := pick(in.table.Columns, in.places)
 	input := &plan.External{Name: cmp.Or(n.Filename, "STDIN"), Output: b.newColumns(columns)}
 	var drawn []*expr.Expr

@@ -24,14 +24,24 @@ func (b *binder) createDatabase(n *pg.CreatedbStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	stmt := &CreateDatabase{Name: n.Dbname}
 	for i, option := range options {
-		if n.Options[i].GetDefElem().Arg != nil && !slices.Contains(databaseOptions[option.Name], strings.ToLower(option.Value)) {
-			return nil, sqlerr.Unsupported("a database with %s = %s", strings.ToUpper(option.Name), option.Value).At(location(n.Options[i]))
+		switch {
+		case n.Options[i].GetDefElem().Arg == nil:
+		case option.Name == "owner":
+			if stmt.Owner, err = b.role(&pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CSTRING, Rolename: option.Value}); err == nil {
+				err = b.Actor.RequireCanBecome(stmt.Owner)
+			}
+		case !slices.Contains(databaseOptions[option.Name], strings.ToLower(option.Value)):
+			err = sqlerr.Unsupported("a database with %s = %s", strings.ToUpper(option.Name), option.Value).At(location(n.Options[i]))
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return &CreateDatabase{Name: n.Dbname}, nil
+	return stmt, b.requireCreateDB("create")
 }
 
-func dropDatabase(n *pg.DropdbStmt) Statement {
-	return &DropDatabase{Name: n.Dbname, MissingOK: n.MissingOk, Force: len(n.Options) > 0}
+func (b *binder) dropDatabase(n *pg.DropdbStmt) (Statement, error) {
+	return &DropDatabase{Name: n.Dbname, MissingOK: n.MissingOk, Force: len(n.Options) > 0}, b.requireDatabaseOwner(n.Dbname)
 }

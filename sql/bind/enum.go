@@ -60,7 +60,7 @@ func addMember(enum *catalog.Enum, place int, label string) error {
 }
 
 func (b *binder) alterEnum(n *pg.AlterEnumStmt) (Statement, error) {
-	old, err := b.lookupEnum(words(n.TypeName))
+	old, err := b.ownedEnum(words(n.TypeName))
 	if err != nil {
 		return nil, err
 	} else if labelPosition(old, n.NewVal) >= 0 {
@@ -106,11 +106,19 @@ func (b *binder) lookupEnum(path []string) (*catalog.Enum, error) {
 	if err != nil {
 		return nil, err
 	} else if enum := b.findEnum(name); enum != nil {
-		return enum, nil
+		return enum, b.requireToName(name, enum)
 	} else if _, builtIn := types.ByName(name.Name); builtIn || b.findRelation(name) != nil {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is not an enum", name.Name)
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, written(name))
+}
+
+func (b *binder) ownedEnum(path []string) (*catalog.Enum, error) {
+	enum, err := b.lookupEnum(path)
+	if err != nil {
+		return nil, err
+	}
+	return enum, b.requireOwner(enum)
 }
 
 // enumType reports whether a type's name is that of an enum, or of its array, and not of a built-in type.

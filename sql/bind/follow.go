@@ -30,6 +30,7 @@ func (b *binder) readers(relations ...catalog.ID) (readers []reader, err error) 
 			}
 			r := reader{newBinder(parsed[0], b.Context), view}
 			r.future, r.neverRuns, r.Notify = b.future, true, nil
+			r.Actor = nil // nothing is read, and the view may be another user's
 			r.store()
 			if _, err := r.plan(parsed[0].Tree.GetSelectStmt()); err != nil {
 				return nil, unlocated(err)

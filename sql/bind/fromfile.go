@@ -34,6 +34,9 @@ func (s *scope) fileItem(n *pg.RangeFunction, call *pg.FuncCall) (*fromItem, err
 	case len(call.Args) == 0 || call.Args[0].GetNamedArgExpr() != nil:
 		return nil, errorAt(call.Location, sqlerr.UndefinedFunction, "%s takes a path first", name)
 	}
+	if err := s.requireSuperuser("read a file with " + name); err != nil {
+		return nil, err
+	}
 	pattern, err := s.textNow(call.Args[0])
 	options := map[string]string{}
 	for _, arg := range call.Args[1:] {

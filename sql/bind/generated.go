@@ -55,7 +55,9 @@ func (b *binder) overRow(table *catalog.Header, row []*expr.Expr, text string) (
 	for i, value := range row {
 		s.visible[0].fields[i].value = value
 	}
+	needs := len(b.needs)
 	e, err := s.exprIn(inCheck, syntax)
+	b.needs = b.needs[:needs] // it is the table that reads the row, and not the user
 	return e, unlocated(err)
 }
 

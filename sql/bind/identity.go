@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -84,7 +85,7 @@ func (b *binder) drawFromSequence(table *catalog.Table, column *catalog.Column, 
 	}
 	_, err = b.setSequence(s, column.Type, options)
 	b.sequences = append(b.sequences, columnSequence{s, table.Name, column.Name})
-	return err
+	return cmp.Or(err, b.requireOnSchema(access.Create, s.Name.Schema))
 }
 
 func isOption(name string) func(*pg.Node) bool {

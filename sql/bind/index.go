@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -16,6 +17,9 @@ var indexMethods = []string{"btree", "hash", "gist", "spgist", "gin", "brin"}
 // createIndex records an index, which is not built: blocks are pruned by their bounds instead.
 func (b *binder) createIndex(n *pg.IndexStmt) (Statement, error) {
 	table, err := b.lookupStored(n.Relation)
+	if err == nil {
+		err = cmp.Or(b.requireOwner(table), b.requireOnSchema(access.Create, table.Name.Schema))
+	}
 	if err != nil {
 		return nil, unlocated(err)
 	} else if !slices.Contains(indexMethods, n.AccessMethod) {

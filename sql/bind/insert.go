@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
@@ -71,6 +72,7 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 		return nil, err
 	}
 	in.overriding = n.Override
+	b.need(access.Insert, in.table)
 	partitions, err := b.namedPartitions(in.table)
 	if err != nil {
 		return nil, err

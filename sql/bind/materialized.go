@@ -1,10 +1,12 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -52,18 +54,28 @@ func (b *binder) refresh(n *pg.RefreshMatViewStmt) (Statement, error) {
 	case n.Concurrent && n.SkipData:
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
 	}
+	if err := b.requireNow(access.Maintain, old); err != nil {
+		return nil, err
+	}
 	table := catalog.Copy(old).(*catalog.Table)
 	table.Materialized.Populated = !n.SkipData
 	alter := &Alter{Tag: "REFRESH MATERIALIZED VIEW", Relations: []catalog.Relation{table}}
 	if n.SkipData {
 		return &Steps{Tag: alter.Tag, First: alter, Next: func(Context) (Statement, error) { return &Truncate{Tables: []*catalog.Table{table}}, nil }}, nil
 	}
-	rel, err := b.expandView(table.AsView())
-	if err != nil {
-		return nil, err
+	// The query is its owner's, and must see and do no more than the owner could, whoever refreshes.
+	steps := &Steps{Tag: alter.Tag, First: &Nothing{}, Next: func(ctx Context) (Statement, error) {
+		owner := newBinder(b.stmt, ctx)
+		rel, err := owner.expandView(table.AsView())
+		if err == nil {
+			alter.Rewrite, err = owner.write(table, rel.node)
+		}
+		return alter, cmp.Or(err, owner.checkNeeds())
+	}}
+	if b.Actor != nil {
+		steps.As = access.OfRelation(b.Actor.Catalog, old).Owner
 	}
-	alter.Rewrite, err = b.write(table, rel.node)
-	return alter, err
+	return steps, nil
 }
 
 func (b *binder) checkPopulated(table *catalog.Table) error {

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -83,7 +84,12 @@ func (m *merger) join(n *pg.MergeStmt, clauses []*pg.MergeWhenClause) (_ plan.No
 	return m.planJoin(kind, m.target, m.source, condition)
 }
 
+var actionPrivileges = map[pg.CmdType]access.Privileges{
+	pg.CmdType_CMD_INSERT: access.Insert, pg.CmdType_CMD_UPDATE: access.Update, pg.CmdType_CMD_DELETE: access.Delete, pg.CmdType_CMD_NOTHING: access.Select,
+}
+
 func (m *merger) action(n *pg.MergeWhenClause) (a mergeAction, err error) {
+	m.need(actionPrivileges[n.CommandType], m.table)
 	noTarget, noSource := expr.IsNull(m.rowID.Ref()), expr.IsNull(m.inSource.Ref())
 	applies := expr.And(expr.Not(noTarget), expr.Not(noSource))
 	switch n.MatchKind {

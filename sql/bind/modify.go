@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -31,6 +32,7 @@ func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, re
 		if m.target, err = m.storedItem(rv, m.table); err != nil {
 			return nil, err
 		}
+		b.watch(m.table, m.target.sources[0])
 		plan.Walk(m.target.node, func(node plan.Node) {
 			if scan, ok := node.(*plan.Scan); ok {
 				scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: m.rowID, Stored: catalog.RowID}), append(scan.Output, m.rowID)
@@ -68,6 +70,7 @@ func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, erro
 
 func (b *binder) delete(n *pg.DeleteStmt) (Statement, error) {
 	return b.modify("DELETE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
+		b.need(access.Delete, m.table)
 		rows, err := m.chosenRows(n.UsingClause, n.WhereClause)
 		if err != nil {
 			return nil, err
@@ -78,6 +81,7 @@ func (b *binder) delete(n *pg.DeleteStmt) (Statement, error) {
 
 func (b *binder) update(n *pg.UpdateStmt) (Statement, error) {
 	return b.modify("UPDATE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
+		b.need(access.Update, m.table)
 		rows, err := m.chosenRows(n.FromClause, n.WhereClause)
 		if err != nil {
 			return nil, err
@@ -120,7 +124,9 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	needs := len(m.needs)
 	row, _ := m.useFields(m.target.sources[0].fields, nowhere)
+	m.needs = m.needs[:needs] // to keep a value is not to read it
 	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
 		case values[i] != nil && (isComputed(column) || column.Generation == catalog.IdentityAlways):

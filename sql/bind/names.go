@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -96,7 +97,10 @@ func (b *binder) lookupRelation(rv *pg.RangeVar) (catalog.Relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if relation := b.findRelation(name); relation != nil {
+	relation := b.findRelation(name)
+	if err := b.requireToName(name, relation); err != nil {
+		return nil, sqlerr.From(err).At(rv.Location)
+	} else if relation != nil {
 		return relation, nil
 	}
 	return nil, errorAt(rv.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written(name))
@@ -123,8 +127,24 @@ func (b *binder) lookupStored(rv *pg.RangeVar) (*catalog.Table, error) {
 	return table, nil
 }
 
-// creationName says where a new relation goes.
+func (b *binder) ownedTable(rv *pg.RangeVar) (*catalog.Table, error) {
+	table, err := b.lookupTable(rv)
+	if err != nil {
+		return nil, err
+	}
+	return table, b.requireOwner(table)
+}
+
+// creationName says where a new relation goes, if the user may create one there.
 func (b *binder) creationName(rv *pg.RangeVar) (catalog.Name, error) {
+	name, err := b.creationPlace(rv)
+	if err != nil {
+		return name, err
+	}
+	return name, b.requireOnSchema(access.Create, name.Schema)
+}
+
+func (b *binder) creationPlace(rv *pg.RangeVar) (catalog.Name, error) {
 	name, err := b.relationName(rv)
 	switch temporary := rv.Relpersistence == "t"; {
 	case err != nil || name.Schema == catalog.TempSchema:

@@ -47,7 +47,7 @@ func buckets(table *catalog.Table, option Option) (int, error) {
 }
 
 func (b *binder) partitionedTable(rv *pg.RangeVar) (*catalog.Table, error) {
-	table, err := b.lookupTable(rv)
+	table, err := b.ownedTable(rv)
 	if err == nil && table.Partitioning.Strategy == catalog.Unpartitioned {
 		err = sqlerr.New(sqlerr.InvalidObjectDefinition, `table "%s" is not partitioned`, rv.Relname)
 	}
@@ -120,7 +120,7 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (Statement
 	if err != nil {
 		return nil, err
 	}
-	table, err := b.lookupTable(n.Name)
+	table, err := b.ownedTable(n.Name)
 	if err != nil {
 		return nil, unlocated(err)
 	}

@@ -1,10 +1,12 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -46,7 +48,7 @@ func subjectOf(rv *pg.RangeVar, object *pg.Node) *pg.RangeVar {
 func (b *binder) renameSchema(from, to string) (Statement, error) {
 	if !b.Catalog.HasSchema(from) {
 		return nil, undefinedSchema(from)
-	} else if err := b.checkSchemaName(to); err != nil {
+	} else if err := cmp.Or(b.requireSchemaOwner(from), b.requireOnDatabase(access.Create), b.checkSchemaName(to)); err != nil {
 		return nil, err
 	}
 	after := future{}
@@ -72,7 +74,7 @@ func (b *binder) family(relation catalog.Relation) []*catalog.Header {
 func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 	switch n.RenameType {
 	case pg.ObjectType_OBJECT_DATABASE:
-		return &RenameDatabase{From: n.Subname, To: n.Newname}, nil
+		return &RenameDatabase{From: n.Subname, To: n.Newname}, cmp.Or(b.requireDatabaseOwner(n.Subname), b.requireCreateDB("rename"))
 	case pg.ObjectType_OBJECT_SCHEMA:
 		return b.renameSchema(n.Subname, n.Newname)
 	case pg.ObjectType_OBJECT_COLUMN:
@@ -90,7 +92,7 @@ func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 			return duplicateRelation(*name)
 		}
 		name.Name = n.Newname
-		return nil
+		return b.requireOnSchema(access.Create, name.Schema)
 	})
 }
 
@@ -105,7 +107,7 @@ func (b *binder) setSchema(n *pg.AlterObjectSchemaStmt) (Statement, error) {
 			return sqlerr.New(sqlerr.FeatureNotSupported, `cannot move %s "%s" into another schema without its table`, catalog.Noun(changed), name.Name)
 		}
 		name.Schema = n.Newschema
-		return nil
+		return b.requireOnSchema(access.Create, name.Schema)
 	})
 }
 

@@ -19,6 +19,7 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 	for i, column := range row {
 		target.fields[i].value, in.owners[column.ID] = column.Ref(), in.scope
 	}
+	in.watch(in.table, target)
 	list, err := in.selectList(inReturning, targets)
 	if err != nil {
 		return nil, err

@@ -1,28 +1,33 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 func (b *binder) createSchema(n *pg.CreateSchemaStmt) (Statement, error) {
-	switch exists := b.Catalog.HasSchema(n.Schemaname); {
-	case n.Schemaname == "":
-		return nil, sqlerr.Unsupported("CREATE SCHEMA without a name")
-	case n.Authrole != nil && b.checkOwner(n.Authrole) != nil:
-		return nil, b.checkOwner(n.Authrole)
+	name := n.Schemaname
+	owner, err := b.role(n.Authrole)
+	if err == nil && owner != 0 {
+		name, err = cmp.Or(name, b.Actor.As(owner).Self().Name), b.Actor.RequireCanBecome(owner)
+	}
+	switch err, exists := cmp.Or(err, b.requireOnDatabase(access.Create)), b.Catalog.HasSchema(name); {
+	case err != nil:
+		return nil, err
 	case len(n.SchemaElts) > 0:
 		return nil, sqlerr.Unsupported("CREATE SCHEMA with statements inside it")
 	case exists && n.IfNotExists:
-		b.notify(Notice, sqlerr.DuplicateSchema, `schema "%s" already exists, skipping`, n.Schemaname)
+		b.notify(Notice, sqlerr.DuplicateSchema, `schema "%s" already exists, skipping`, name)
 		return &Nothing{Tag: "CREATE SCHEMA"}, nil
 	}
-	return &CreateSchema{Name: n.Schemaname}, b.checkSchemaName(n.Schemaname)
+	return &CreateSchema{Name: name, Owner: owner}, b.checkSchemaName(name)
 }
 
 // checkSchemaName refuses a name that a schema cannot take.
@@ -52,6 +57,8 @@ func (b *binder) dropSchemas(n *pg.DropStmt) (Statement, error) {
 			return nil, undefinedSchema(name)
 		case !exists:
 			b.notify(Notice, sqlerr.SuccessfulCompletion, `schema "%s" does not exist, skipping`, name)
+		case b.requireSchemaOwner(name) != nil:
+			return nil, b.requireSchemaOwner(name)
 		case !slices.Contains(drop.Names, name):
 			drop.Names = append(drop.Names, name)
 		}
@@ -87,6 +94,9 @@ func (b *binder) dropRelations(n *pg.DropStmt) (Statement, error) {
 
 func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relation, error) {
 	relation := b.search(name, func(relation catalog.Relation) bool { return isEnum(relation) == (kind == pg.ObjectType_OBJECT_TYPE) })
+	if err := b.requireToName(name, relation); err != nil {
+		return nil, err
+	}
 	switch relation := relation.(type) {
 	case nil:
 		code := sqlerr.UndefinedTable
@@ -106,16 +116,22 @@ func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relat
 	if actual := catalog.Noun(relation); actual != nouns[kind] {
 		return nil, wrongKind(name.Name, kind).WithHint("Use DROP %s to remove it.", strings.ToUpper(actual))
 	}
-	return relation, nil
+	return relation, b.requireToDrop(relation)
 }
 
 func (b *binder) truncate(n *pg.TruncateStmt) (Statement, error) {
 	tables, err := mapAll(n.Relations, func(node *pg.Node) (*catalog.Table, error) { return b.lookupTable(node.GetRangeVar()) })
+	if err != nil {
+		return nil, unlocated(err)
+	}
 	stmt := &Truncate{Tables: tables}
-	for i := 0; n.RestartSeqs && i < len(tables); i++ {
-		for _, sequence := range b.ownedSequences(tables[i]) {
-			stmt.Restarts = append(stmt.Restarts, Restart{sequence.ID, &sequence.Start})
+	for _, table := range tables {
+		if b.need(access.Truncate, table); !n.RestartSeqs {
+			continue
+		}
+		for _, sequence := range b.ownedSequences(table) {
+			stmt.Restarts, err = append(stmt.Restarts, Restart{sequence.ID, &sequence.Start}), cmp.Or(err, b.requireOwner(sequence))
 		}
 	}
-	return stmt, unlocated(err)
+	return stmt, err
 }

@@ -154,7 +154,7 @@ func (b *binder) ownSequence(s *catalog.Sequence, path []string) error {
 	if err != nil {
 		return err
 	}
-	table, err := b.lookupTable(rangeVar(name))
+	table, err := b.ownedTable(rangeVar(name))
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,11 @@ type Option struct {
 }
 
 // CreateSchema makes a schema that does not exist.
-type CreateSchema struct{ Name string }
+type CreateSchema struct {
+	Name string
+	// Owner is 0 for the user.
+	Owner catalog.ID
+}
 
 // CreateTable makes a table whose name is free.
 type CreateTable struct {

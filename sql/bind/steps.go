@@ -7,6 +7,8 @@ type Steps struct {
 	Tag   string
 	First Statement
 	Next  func(Context) (Statement, error)
+	// As, unless 0, is the role for which the later part is bound and run.
+	As catalog.ID
 }
 
 // Create makes sequences, indexes or enums whose names are free.
@@ -22,7 +24,11 @@ type Restart struct {
 }
 
 // CreateDatabase makes an empty database.
-type CreateDatabase struct{ Name string }
+type CreateDatabase struct {
+	Name string
+	// Owner is 0 for the user.
+	Owner catalog.ID
+}
 
 // DropDatabase removes a database. With Force its sessions are ended first.
 type DropDatabase struct {

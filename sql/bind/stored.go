@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -146,6 +147,9 @@ func (b *binder) use(value *expr.Expr) *expr.Expr {
 		if enum := value.Type.Enum; enum != "" {
 			b.definition.objects[catalog.ID(enum.OID())] = true
 		}
+	}
+	if target := b.watched[value.Column]; target != nil {
+		b.need(access.Select, target)
 	}
 	return value.WithArgs(value.Args...)
 }

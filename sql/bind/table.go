@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -83,6 +84,7 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 	if err != nil {
 		return err
 	}
+	b.need(access.Select, model)
 	first := len(table.Columns)
 	for _, column := range model.Describe().Columns {
 		wanted := uint32(includingDefaults)

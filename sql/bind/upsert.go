@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
@@ -34,6 +35,9 @@ func (b *binder) upsert(n *pg.InsertStmt) (Statement, error) {
 		if partitions, err := b.namedPartitions(m.table); err != nil || len(partitions) > 0 {
 			return nil, sqlerr.Unsupported("ON CONFLICT with a list of partitions")
 		}
+		if b.need(access.Insert, m.table); n.OnConflictClause.Infer != nil {
+			b.need(access.Select, m.table)
+		}
 		m.targets, m.overriding = resTargets(n.Cols), n.Override
 		if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
 			return nil, err
@@ -51,6 +55,7 @@ func (b *binder) upsert(n *pg.InsertStmt) (Statement, error) {
 		if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 			return u.skipConflicts(rows, keys)
 		}
+		b.need(access.Update, m.table)
 		return u.updateConflicts(rows, keys[0], n.OnConflictClause)
 	})
 }

@@ -27,6 +27,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	} else if len(n.Aliases) > len(query.Names) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
 	}
+	b.needs = nil // they are checked whenever the view is read
 	view := &catalog.View{}
 	var temporary bool
 	view.Reads, temporary = b.pinRelations()
@@ -51,6 +52,9 @@ func (b *binder) placeView(view *catalog.View, replace bool) (Statement, error) 
 		return nil, duplicateRelation(view.Name)
 	case !isView:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
+	}
+	if err := b.requireOwner(old); err != nil {
+		return nil, err
 	}
 	view.ID = old.Describe().ID
 	create := &CreateView{View: view, Replace: true}
@@ -116,6 +120,7 @@ func (b *binder) expandView(view *catalog.View) (*relation, error) {
 	if err != nil {
 		return nil, unlocated(err)
 	}
+	defer b.inView(view)()
 	definition := b.definition
 	b.definition, b.views = nil, append(b.views, view.ID)
 	rel, err := b.newScope(nil).query(parsed[0].Tree.GetSelectStmt())

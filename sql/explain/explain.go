@@ -31,7 +31,23 @@ type Measurement struct {
 	OperatorID int
 	// Operator and Detail are as the function Operator gives them.
 	Operator, Detail string
-	Metrics          map[string]int64
+	// Depth is how far the operator is from its fragment's root. From is the fragment that a Receive reads.
+	Depth   int
+	From    plan.FragmentID
+	Metrics map[string]int64
+}
+
+// EachOperator gives visit a Measurement without a node or metrics for an operator at a depth, and then for its inputs.
+func EachOperator(fragment plan.FragmentID, node plan.Node, depth int, visit func(Measurement)) {
+	m := Measurement{Fragment: fragment, OperatorID: node.Info().ID, Depth: depth}
+	if receive, ok := node.(*plan.Receive); ok {
+		m.From = receive.From
+	}
+	m.Operator, m.Detail = Operator(node)
+	visit(m)
+	for _, input := range node.Inputs() {
+		EachOperator(fragment, *input, depth+1, visit)
+	}
 }
 
 // Text returns the lines of EXPLAIN.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -22,7 +23,7 @@ const (
 
 	catalogSchemaID     = 11
 	informationSchemaID = 13318
-	ownerID             = 10
+	ownerID             = access.Founder
 	heapID              = 2
 	btreeID             = 403
 	defaultTablespaceID = 1663
@@ -48,8 +49,10 @@ type Config struct {
 	// ID and Database identify the database.
 	ID       catalog.ID
 	Database string
-	// Owner owns everything.
-	Owner    string
+	// Actor is the user, with the roles and rights of today whatever snapshot Source is.
+	Actor access.Actor
+	// Defaults lists the stored settings.
+	Defaults func() []catalog.Default
 	Settings *settings.State
 	// SearchPath lists the schemas of search_path that exist.
 	SearchPath []string

@@ -61,9 +61,6 @@ func init() {
 			declare("to_"+typeName(t), t, findOrNull(t.Kind), types.Text)
 		}
 	}
-	declare("pg_get_userbyid", types.Name, func(d *Database, args []types.Value) (types.Value, error) {
-		return str(choose(args[0].Int == ownerID, d.Owner, fmt.Sprintf("unknown (OID=%d)", args[0].Int))), nil
-	}, types.OID)
 	declare("format_type", types.Text, formatType, types.OID, types.Int4).CalledOnNull = true
 	function.Declare("pg_encoding_to_char", types.Name, function.Pure1(func(n int32) string { return choose(n == utf8Encoding, "UTF8", "") }), types.Int4)
 }
@@ -144,7 +141,6 @@ func declareComments() {
 	}
 	declare("obj_description", types.Text, comment, types.OID)
 	declare("obj_description", types.Text, comment, types.OID, types.Name)
-	declare("shobj_description", types.Text, ofNothing, types.OID, types.Name)
 	declare("col_description", types.Text, ofRelation(func(_ *Database, relation catalog.Relation, args []types.Value) types.Value {
 		if columns, number := relation.Describe().Columns, args[0].Int; number >= 1 && number <= int64(len(columns)) {
 			return strOrNull(columns[number-1].Comment)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -18,15 +19,15 @@ func init() {
 	}
 	listers["information_schema.schemata"] = func(d *Database, add func(row)) {
 		for _, schema := range d.list().schemas {
-			add(row{"catalog_name": str(d.Database), "schema_name": str(schema.Name), "schema_owner": str(d.Owner)})
+			if o := d.rightsOnSchema(schema); d.Actor.Inherits(o.Owner) || d.Actor.Can(access.Schema.All(), o) {
+				add(row{"catalog_name": str(d.Database), "schema_name": str(schema.Name), "schema_owner": str(d.roleName(o.Owner))})
+			}
 		}
 	}
 	listers["information_schema.tables"] = listStandardTables
 	listers["information_schema.columns"] = listStandardColumns
 	listers["information_schema.views"] = listStandardViews
 	listers["information_schema.view_table_usage"] = listViewUsage
-	listers["information_schema.table_privileges"] = listPrivileges
-	listers["information_schema.role_table_grants"] = listPrivileges
 }
 
 // about returns r with the three columns that name a relation, whose names start with prefix.
@@ -36,10 +37,10 @@ func (d *Database) about(prefix string, relation catalog.Relation, r row) row {
 	return r
 }
 
-// eachStandard leaves out what the standard does not count as a table or view.
+// eachStandard leaves out what the standard does not count as a table or view, and what the user has no privilege on.
 func eachStandard(d *Database, visit func(catalog.Relation)) {
 	each(d, func(relation catalog.Relation) {
-		if isStandard(relation) {
+		if isStandard(relation) && d.concerns(relation) {
 			visit(relation)
 		}
 	})
@@ -66,7 +67,7 @@ func listStandardTables(d *Database, add func(row)) {
 
 func listStandardColumns(d *Database, add func(row)) {
 	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
-		if !isStandard(relation) {
+		if !isStandard(relation) || !d.concerns(relation) {
 			return
 		}
 		r := d.about("table", relation, row{
@@ -106,7 +107,11 @@ func limitsOf(t types.Type) row {
 
 func listStandardViews(d *Database, add func(row)) {
 	each(d, func(view *catalog.View) {
-		r := d.about("table", view, row{"view_definition": str(definitionOf(view)), "check_option": str("NONE")})
+		if !d.concerns(view) {
+			return
+		}
+		definition := choose(d.Actor.Inherits(d.rightsOn(view).Owner), str(definitionOf(view)), types.Null)
+		r := d.about("table", view, row{"view_definition": definition, "check_option": str("NONE")})
 		for _, ability := range strings.Fields("updatable insertable_into trigger_updatable trigger_deletable trigger_insertable_into") {
 			r["is_"+ability] = yesOrNo(false)
 		}
@@ -120,17 +125,6 @@ func listViewUsage(d *Database, add func(row)) {
 			if table := d.relationOf(int64(read)); table != nil && isStandard(table) {
 				add(d.about("view", view, d.about("table", table, row{})))
 			}
-		}
-	})
-}
-
-func listPrivileges(d *Database, add func(row)) {
-	eachStandard(d, func(relation catalog.Relation) {
-		for _, privilege := range strings.Fields("INSERT SELECT UPDATE DELETE TRUNCATE REFERENCES TRIGGER") {
-			add(d.about("table", relation, row{
-				"grantor": str(d.Owner), "grantee": str(d.Owner), "privilege_type": str(privilege),
-				"is_grantable": yesOrNo(true), "with_hierarchy": yesOrNo(privilege == "SELECT"),
-			}))
 		}
 	})
 }

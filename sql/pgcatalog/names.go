@@ -29,8 +29,8 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 			return text.QuoteIdentifier(schema.Name)
 		}
 	case types.KindRegRole:
-		if id == ownerID {
-			return text.QuoteIdentifier(d.Owner)
+		if role := d.Actor.Role(catalog.ID(oid)); role != nil {
+			return text.QuoteIdentifier(role.Name)
 		}
 	case types.KindRegCollation:
 		for _, c := range collations {
@@ -108,16 +108,10 @@ func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
 	case len(path) > 1:
 		return 0, errNameSyntax
 	case kind == types.KindRegRole:
-		return ownerID, d.checkRole(name)
+		id, err := d.findRole(name)
+		return uint32(id), err
 	}
 	return uint32(d.list().schemaIDs[name]), d.checkSchema(name)
-}
-
-func (d *Database) checkRole(name string) error {
-	if name != d.Owner {
-		return sqlerr.New(sqlerr.UndefinedObject, `role "%s" does not exist`, name)
-	}
-	return nil
 }
 
 func (d *Database) checkSchema(name string) error {

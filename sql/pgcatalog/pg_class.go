@@ -22,7 +22,8 @@ func init() {
 
 func listSchemas(d *Database, add func(row)) {
 	for _, schema := range d.list().schemas {
-		add(row{"oid": num(schema.ID), "nspname": str(schema.Name), "nspowner": num(ownerID)})
+		o := d.rightsOnSchema(schema)
+		add(row{"oid": num(schema.ID), "nspname": str(schema.Name), "nspowner": num(o.Owner), "nspacl": d.listedACL(o)})
 	}
 }
 
@@ -47,10 +48,11 @@ func isTable(relation catalog.Relation) bool { return strings.Contains("rp", kin
 
 func listRelations(d *Database, add func(row)) {
 	each(d, func(relation catalog.Relation) {
-		h, kind := relation.Describe(), kindOf(relation)
+		h, kind, rights := relation.Describe(), kindOf(relation), d.rightsOn(relation)
 		r := row{
 			"oid": num(h.ID), "relname": str(h.Name.Name), "relnamespace": num(d.list().schemaIDs[h.Name.Schema]),
-			"relowner": num(ownerID), "relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(queryOf(relation) != nil),
+			"relowner": num(rights.Owner), "relacl": d.listedACL(rights),
+			"relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(queryOf(relation) != nil),
 			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
 			"relreplident": str(choose(isTable(relation) || kind == "m", "d", "n")), "relam": num(choose(kind == "r" || kind == "m", heapID, 0)), "reltuples": {Float: -1},
 		}

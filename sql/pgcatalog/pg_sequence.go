@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/types"
@@ -18,17 +19,18 @@ func init() {
 	})
 	listers["pg_catalog.pg_sequences"] = eachSequence(func(d *Database, s *catalog.Sequence) row {
 		position, _ := d.Source.Position(s.ID) // it is a sequence of the snapshot's
+		shown := position.Called && d.Actor.Can(access.Select|access.Usage, d.rightsOn(s))
 		return row{
-			"schemaname": str(s.Name.Schema), "sequencename": str(s.Name.Name), "sequenceowner": str(d.Owner), "data_type": num(s.TypeOID),
+			"schemaname": str(s.Name.Schema), "sequencename": str(s.Name.Name), "sequenceowner": d.ownerName(s), "data_type": num(s.TypeOID),
 			"start_value": num(s.Start), "min_value": num(s.Min), "max_value": num(s.Max), "increment_by": num(s.Increment),
-			"cycle": types.BoolValue(s.Cycle), "cache_size": num(s.Cache), "last_value": choose(position.Called, num(position.Last), types.Null),
+			"cycle": types.BoolValue(s.Cycle), "cache_size": num(s.Cache), "last_value": choose(shown, num(position.Last), types.Null),
 		}
 	})
 	listers["information_schema.sequences"] = eachSequence(func(d *Database, s *catalog.Sequence) row {
 		r := d.about("sequence", s, limitsOf(s.Type()))
 		r["data_type"], r["cycle_option"] = str(s.Type().String()), yesOrNo(s.Cycle)
 		r["start_value"], r["increment"], r["minimum_value"], r["maximum_value"] = digits(s.Start), digits(s.Increment), digits(s.Min), digits(s.Max)
-		return choose(s.Identity, nil, r)
+		return choose(s.Identity || !d.concerns(s), nil, r)
 	})
 	declare("pg_get_serial_sequence", types.Text, byName(serialSequence), types.Text, types.Text)
 }

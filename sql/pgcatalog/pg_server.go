@@ -12,25 +12,14 @@ import (
 // These relations describe the server as a whole, or repeat pg_class more simply.
 func init() {
 	listers["pg_catalog.pg_database"] = func(d *Database, add func(row)) {
-		for _, database := range d.Source.Databases() {
+		for _, database := range d.Actor.Children(0) {
 			add(row{
-				"oid": num(database.ID), "datname": str(database.Name), "datdba": num(ownerID), "encoding": num(utf8Encoding), "datallowconn": yes,
+				"oid": num(database.ID), "datname": str(database.Name), "datdba": num(database.Owner), "datacl": d.aclOf(database.Grants),
+				"encoding": num(utf8Encoding), "datallowconn": yes,
 				"datlocprovider": str("c"), "datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
 				"datcollate": str("C.UTF-8"), "datctype": str("C.UTF-8"),
 			})
 		}
-	}
-	listers["pg_catalog.pg_roles"] = func(d *Database, add func(row)) {
-		add(row{
-			"oid": num(ownerID), "rolname": str(d.Owner), "rolsuper": yes, "rolinherit": yes, "rolcreaterole": yes, "rolcreatedb": yes,
-			"rolcanlogin": yes, "rolreplication": no, "rolbypassrls": yes, "rolconnlimit": num(-1), "rolpassword": str("********"),
-		})
-	}
-	listers["pg_catalog.pg_user"] = func(d *Database, add func(row)) {
-		add(row{
-			"usename": str(d.Owner), "usesysid": num(ownerID), "usecreatedb": yes, "usesuper": yes, "userepl": no,
-			"usebypassrls": yes, "passwd": str("********"),
-		})
 	}
 	listers["pg_catalog.pg_am"] = func(_ *Database, add func(row)) {
 		add(row{"oid": num(heapID), "amname": str("heap"), "amtype": str("t")})
@@ -44,14 +33,14 @@ func init() {
 	listers["pg_catalog.pg_tables"] = listTableSummaries
 	listers["pg_catalog.pg_views"] = func(d *Database, add func(row)) {
 		each(d, func(view *catalog.View) {
-			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": str(d.Owner), "definition": str(definitionOf(view))})
+			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": d.ownerName(view), "definition": str(definitionOf(view))})
 		})
 	}
 	listers["pg_catalog.pg_matviews"] = func(d *Database, add func(row)) {
 		each(d, func(table *catalog.Table) {
 			if m := table.Materialized; m != nil {
 				add(row{
-					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": str(d.Owner),
+					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": d.ownerName(table),
 					"hasindexes": types.BoolValue(d.list().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(definitionOf(table.AsView())),
 				})
 			}
@@ -98,7 +87,7 @@ func listTableSummaries(d *Database, add func(row)) {
 	each(d, func(relation catalog.Relation) {
 		if name := relation.Describe().Name; isTable(relation) {
 			add(row{
-				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": str(d.Owner),
+				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": d.ownerName(relation),
 				"hasindexes": types.BoolValue(d.list().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": no,
 			})
 		}

@@ -1,16 +1,20 @@
 package pgcatalog
 
 import (
+	"maps"
 	"net/netip"
 	"time"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
 // Session describes a connection, and the statement that it is running or ran last.
 type Session struct {
-	PID                         int
-	Node                        string
+	PID  int
+	Node string
+	// Role is the one that logged in, and User its name.
+	Role                        catalog.ID
 	User, Database, Application string
 	Client                      netip.AddrPort
 	State                       string
@@ -26,11 +30,17 @@ func init() { listers["pg_catalog.pg_stat_activity"] = listActivity }
 func listActivity(d *Database, add func(row)) {
 	instant := func(t time.Time) types.Value { return choose(t.IsZero(), types.Null, num(t.UnixMicro())) }
 	for _, s := range d.Sessions() {
-		add(row{
-			"datid": num(d.ID), "datname": str(s.Database), "pid": num(s.PID), "usesysid": num(ownerID), "usename": str(s.User),
-			"application_name": str(s.Application), "client_addr": str(s.Client.Addr().Unmap().String()), "client_port": num(int(s.Client.Port())),
-			"backend_start": instant(s.Connected), "xact_start": instant(s.TransactionStart), "query_start": instant(s.QueryStart),
-			"state": str(s.State), "query": str(s.Query), "backend_type": str("client backend"),
-		})
+		r := row{
+			"datid": num(d.ID), "datname": str(s.Database), "pid": num(s.PID), "usesysid": num(s.Role), "usename": str(s.User),
+			"application_name": str(s.Application), "query": str("<insufficient privilege>"),
+		}
+		if d.Actor.Oversees(s.Role) {
+			maps.Copy(r, row{
+				"client_addr": str(s.Client.Addr().Unmap().String()), "client_port": num(int(s.Client.Port())),
+				"backend_start": instant(s.Connected), "xact_start": instant(s.TransactionStart), "query_start": instant(s.QueryStart),
+				"state": str(s.State), "query": str(s.Query), "backend_type": str("client backend"),
+			})
+		}
+		add(r)
 	}
 }

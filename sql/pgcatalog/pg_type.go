@@ -108,7 +108,8 @@ func listTypes(d *Database, add func(row)) {
 		pseudo := info.Category == types.CategoryPseudo || t == types.Unknown
 		io := func(suffix string) types.Value { return num(routines().byName[ioStem(t)+suffix][0].id) }
 		r := row{
-			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.list().schemaIDs[d.schemaOfType(t)]), "typowner": num(ownerID),
+			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.list().schemaIDs[d.schemaOfType(t)]),
+			"typowner": num(d.rightsOnType(t).Owner), "typacl": choose(t.Array, types.Null, d.aclOf(d.rightsOnType(t).Grants)),
 			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
 			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", "b"))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
 			"typisdefined": yes, "typdelim": str(","), "typtypmod": num(-1), "typcollation": num(f.collation),

@@ -4,117 +4,154 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-// The one role owns everything, so these functions only have to check that what they are asked of exists.
-
 // inquiry is a function such as has_table_privilege.
 type inquiry struct {
 	name       string
-	privileges string
-	// The object is given by a name of this type, or by an OID that is valid as a kind.
-	named types.Type
-	kind  types.Kind
+	class      access.Class
+	privileges access.Privileges
+	// kind is what reads the object's name.
+	kind types.Kind
 	// column is the type of an argument after the object, if there is one.
 	column []types.Type
 }
 
-const columnPrivileges = "SELECT INSERT UPDATE REFERENCES"
-
 func init() {
-	for _, q := range []inquiry{
-		{"has_table_privilege", columnPrivileges + " DELETE TRUNCATE TRIGGER MAINTAIN", types.Text, types.KindRegClass, nil},
-		{"has_any_column_privilege", columnPrivileges, types.Text, types.KindRegClass, nil},
-		{"has_column_privilege", columnPrivileges, types.Text, types.KindRegClass, []types.Type{types.Text}},
-		{"has_column_privilege", columnPrivileges, types.Text, types.KindRegClass, []types.Type{types.Int2}},
-		{"has_schema_privilege", "CREATE USAGE", types.Text, types.KindRegNamespace, nil},
-		{"has_function_privilege", "EXECUTE", types.Text, types.KindRegProcedure, nil},
-		{"has_type_privilege", "USAGE", types.Text, types.KindRegType, nil},
-		{"has_database_privilege", "CREATE CONNECT TEMPORARY TEMP", types.Text, types.KindOID, nil},
-		{"pg_has_role", "MEMBER USAGE SET", types.Name, types.KindRegRole, nil},
-	} {
-		for _, role := range [][]types.Type{nil, {types.Name}, {types.OID}} {
-			for _, object := range []types.Type{q.named, types.OID} {
-				declare(q.name, types.Bool, q.body(role, object), slices.Concat(role, []types.Type{object}, q.column, []types.Type{types.Text})...)
+	for _, role := range [][]types.Type{nil, {types.Name}, {types.OID}} {
+		for _, q := range []inquiry{
+			{"has_table_privilege", access.Table, access.Table.All(), types.KindRegClass, nil},
+			{"has_any_column_privilege", access.Table, columnPrivileges, types.KindRegClass, nil},
+			{"has_column_privilege", access.Table, columnPrivileges, types.KindRegClass, []types.Type{types.Text}},
+			{"has_column_privilege", access.Table, columnPrivileges, types.KindRegClass, []types.Type{types.Int2}},
+			{"has_sequence_privilege", access.Sequence, access.Sequence.All(), types.KindRegClass, nil},
+			{"has_schema_privilege", access.Schema, access.Schema.All(), types.KindRegNamespace, nil},
+			{"has_function_privilege", access.Function, access.Execute, types.KindRegProcedure, nil},
+			{"has_type_privilege", access.Type, access.Usage, types.KindRegType, nil},
+			{"has_database_privilege", access.Database, access.Database.All(), types.KindOID, nil},
+		} {
+			for _, object := range []types.Type{types.Text, types.OID} {
+				declare(q.name, types.Bool, ofRole(role, q.answer(object)), slices.Concat(role, []types.Type{object}, q.column, []types.Type{types.Text})...)
 			}
 		}
+		for _, group := range []types.Type{types.Name, types.OID} {
+			declare("pg_has_role", types.Bool, ofRole(role, hasRole(group)), slices.Concat(role, []types.Type{group, types.Text})...)
+		}
 	}
-	declare("acldefault", types.ArrayOf(types.ACLItem), defaultACL, types.Byte, types.OID)
 }
 
-func (q inquiry) body(role []types.Type, object types.Type) body {
-	return func(d *Database, args []types.Value) (types.Value, error) {
-		if err := q.checkPrivileges(args[len(args)-1].Bytes); err != nil {
-			return types.Null, err
-		}
-		held := true
-		if len(role) > 0 {
-			if role[0] == types.Name {
-				if err := d.checkRole(args[0].Bytes); err != nil {
+// question is a body that is about one role.
+type question func(d *Database, who access.Actor, args []types.Value) (types.Value, error)
+
+// ofRole asks about the role that the first argument gives, if it has a type, and else about the user.
+func ofRole(given []types.Type, ask question) body {
+	return func(d *Database, args []types.Value) (_ types.Value, err error) {
+		who := d.Actor
+		if len(given) > 0 {
+			if who.ID = catalog.ID(args[0].Int); given[0] == types.Name && args[0].Bytes != "public" {
+				if who.ID, err = d.findRole(args[0].Bytes); err != nil {
 					return types.Null, err
 				}
 			}
-			held, args = role[0] == types.Name || args[0].Int == ownerID, args[1:]
 		}
-		exists, err := q.exists(d, object, args)
-		return choose(exists, types.BoolValue(held), types.Null), err
+		return ask(d, who, args[len(given):])
 	}
 }
 
-func (q inquiry) checkPrivileges(list string) error {
-	for privilege := range strings.SplitSeq(list, ",") {
-		word, _, _ := strings.Cut(strings.ToUpper(strings.TrimSpace(privilege)), " WITH ")
-		if !slices.Contains(strings.Fields(q.privileges), word) {
-			return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(privilege))
+// anyListed reports whether any word of a list holds. test is given them in upper case, and says whether it knows each.
+func anyListed(list string, test func(word, option string) (holds, known bool)) (types.Value, error) {
+	some := false
+	for item := range strings.SplitSeq(list, ",") {
+		word, option, _ := strings.Cut(strings.ToUpper(strings.TrimSpace(item)), " WITH ")
+		holds, known := test(word, option)
+		if some = some || holds; !known {
+			return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(item))
 		}
 	}
-	return nil
+	return types.BoolValue(some), nil
 }
 
-// exists fails for a name that is unknown, and is false for such a number.
-func (q inquiry) exists(d *Database, object types.Type, args []types.Value) (bool, error) {
-	id := uint32(args[0].Int)
-	switch name := args[0].Bytes; {
-	case q.kind == types.KindOID:
-		err := d.checkDatabase(args[0])
-		return err == nil, choose(object == types.OID, nil, err)
-	case object != types.OID:
-		var err error
-		if id, err = d.Find(q.kind, choose(q.kind == types.KindRegNamespace || q.kind == types.KindRegRole, text.QuoteIdentifier(name), name)); err != nil {
-			return false, err
+func hasRole(given types.Type) question {
+	return func(d *Database, who access.Actor, args []types.Value) (_ types.Value, err error) {
+		group := catalog.ID(args[0].Int)
+		if given == types.Name {
+			if group, err = d.findRole(args[0].Bytes); err != nil {
+				return types.Null, err
+			}
+		}
+		return anyListed(args[1].Bytes, func(word, option string) (bool, bool) {
+			holds, known := map[string]bool{"MEMBER": who.IsSuperuser() || who.Joins(group), "USAGE": who.Inherits(group), "SET": who.CanBecome(group)}[word]
+			return choose(option == "", holds, who.Administers(group)), known && (option == "" || option == "ADMIN OPTION" || option == "GRANT OPTION")
+		})
+	}
+}
+
+func (q inquiry) answer(given types.Type) question {
+	return func(d *Database, who access.Actor, args []types.Value) (types.Value, error) {
+		o, err := q.find(d, given, args)
+		if err != nil {
+			return types.Null, err
+		}
+		var held, grantable access.Privileges
+		if o != nil {
+			held, grantable = who.Holds(o)
+		}
+		holds, err := anyListed(args[len(args)-1].Bytes, func(word, option string) (bool, bool) {
+			wanted := access.Named(word) & q.privileges
+			return choose(option == "", held, grantable)&wanted != 0, wanted != 0 && (option == "" || option == "GRANT OPTION")
+		})
+		return choose(o == nil, types.Null, holds), err
+	}
+}
+
+// find fails for a name that is unknown, and returns nil for such a number.
+func (q inquiry) find(d *Database, given types.Type, args []types.Value) (_ *access.Object, err error) {
+	id, name := uint32(args[0].Int), args[0].Bytes
+	switch {
+	case q.class == access.Database:
+		databases := d.Actor.Children(0)
+		if at := slices.IndexFunc(databases, func(o *access.Object) bool { return o.Name == name || uint32(o.ID) == id }); at >= 0 {
+			return databases[at], nil
+		}
+		return nil, choose[error](given == types.OID, nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, name))
+	case given != types.OID:
+		if id, err = d.Find(q.kind, choose(q.class == access.Schema, text.QuoteIdentifier(name), name)); err != nil {
+			return nil, err
 		}
 	case !d.names(q.kind, id):
-		return false, nil
+		return nil, nil
 	}
-	if len(q.column) == 0 {
-		return true, nil
+	switch q.class {
+	case access.Table, access.Sequence:
+		return q.findRelation(d, id, args[1])
+	case access.Schema:
+		schema, _ := d.schemaOf(int64(id))
+		return d.rightsOnSchema(schema), nil
+	case access.Type:
+		t, _ := d.typeOf(int64(id))
+		return d.rightsOnType(t), nil
 	}
-	relation := d.relationOf(int64(id)).Describe()
-	if q.column[0] == types.Text {
-		return true, checkColumn(relation, args[1].Bytes)
-	}
-	return args[1].Int >= 1 && args[1].Int <= int64(len(relation.Columns)), nil
+	return &access.Object{Class: q.class, Rights: access.Rights{Owner: access.Founder}}, nil
 }
 
-// defaultACL returns the privileges that PostgreSQL gives a new object of a kind.
-func defaultACL(d *Database, args []types.Value) (types.Value, error) {
-	granted, known := map[string][2]string{
-		"r": {"arwdDxtm"}, "s": {"rwU"}, "n": {"UC"}, "t": {"C"}, "c": {}, "L": {"rw"}, "F": {"U"}, "S": {"U"}, "p": {"sA"},
-		"d": {"CTc", "Tc"}, "f": {"X", "X"}, "l": {"U", "U"}, "T": {"U", "U"},
-	}[args[0].Bytes]
-	if !known {
-		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "unrecognized object type abbreviation: %s", args[0].Bytes)
+func (q inquiry) findRelation(d *Database, id uint32, column types.Value) (*access.Object, error) {
+	relation := d.relationOf(int64(id))
+	if relation == nil { // a table of the schema system, which has no OID
+		return nil, nil
 	}
-	owner := d.Name(types.KindRegRole, uint32(args[1].Int))
-	var items []types.Value
-	if granted[1] != "" {
-		items = append(items, str("="+granted[1]+"/"+owner))
+	switch o, header := d.rightsOn(relation), relation.Describe(); {
+	case q.class == access.Sequence && o.Class != q.class:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, header.Name.Name)
+	case len(q.column) == 0:
+		return o, nil
+	case q.column[0] == types.Text:
+		return o, checkColumn(header, column.Bytes)
+	default:
+		return choose(column.Int >= 1 && column.Int <= int64(len(header.Columns)), o, nil), nil
 	}
-	if granted[0] != "" {
-		items = append(items, str(owner+"="+granted[0]+"/"+owner))
-	}
-	return types.List(items).Value(types.ACLItem), nil
 }

@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/shoaldb/shoal/storage/block"
@@ -39,14 +40,14 @@ func Backup(ctx context.Context, from, to object.Store, progress func(done, tota
 	if err != nil {
 		return 0, err
 	}
+	if err := copyPasswords(ctx, from, to, s); err != nil {
+		return 0, err
+	}
 	if err := block.Copy(ctx, from, to, s.segmentsInFiles(), progress); err != nil {
 		return 0, source.Explain(ctx, s.generation(), err)
 	}
 	state := s.checkpoint()
 	state.Horizon, state.Arrivals = 0, nil
-	if err := copyPasswords(ctx, from, to); err != nil {
-		return 0, err
-	}
 	log, err := commitlog.Open[transaction, checkpoint](ctx, to)
 	if err != nil {
 		return 0, err
@@ -58,15 +59,22 @@ func Backup(ctx context.Context, from, to object.Store, progress func(done, tota
 	return state.Number, err
 }
 
-func copyPasswords(ctx context.Context, from, to object.Store) error {
-	passwords, err := from.List(ctx, passwordFolder, "")
-	for i := 0; i < len(passwords) && err == nil; i++ {
-		var verifier []byte
-		if verifier, err = from.Get(ctx, passwords[i].Name); err == nil {
-			err = to.Put(ctx, passwords[i].Name, verifier)
+// copyPasswords comes before the data, since a verifier is deleted as soon as it is replaced.
+func copyPasswords(ctx context.Context, from, to object.Store, s *snapshot) error {
+	for _, role := range accessOf(s).Roles() {
+		if role.Verifier != "" {
+			verifier, err := from.Get(ctx, role.Verifier)
+			if errors.Is(err, object.ErrNotFound) {
+				return fmt.Errorf("the password of %s has just changed, or its verifier is lost", role.Name)
+			} else if err == nil {
+				err = to.Put(ctx, role.Verifier, verifier)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // restore makes s the state of another store, whose record numbers mean nothing here.

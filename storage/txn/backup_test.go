@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
@@ -15,7 +16,8 @@ func TestABackupIsOneSnapshotAndAStoreOfItsOwn(t *testing.T) {
 	store, bucket, back := objecttest.NewStore(t), objecttest.NewBucket(t, nil).Open(), objecttest.NewStore(t)
 	live := open(t, store)
 	check(commit(live, create("t"), insert("t", 0, 0, 0, 0), truncate("t"), insert("t", 1, 2, 3, 4), insert("t", 5), view("v", "t")))
-	check(cmp.Or(store.Put(ctx, "secrets/cluster", []byte("keys")), store.Put(ctx, passwordFolder+"shoal", []byte("verifier"))))
+	securing := begin(live)
+	check(cmp.Or(store.Put(ctx, "secrets/cluster", []byte("keys")), securing.SetPassword(ctx, access.Founder, []byte("verifier")), securing.Commit(ctx)))
 	var left int64
 	number := must(Backup(ctx, store, bucket, func(done, total int64) {
 		left = total - done
@@ -27,7 +29,7 @@ func TestABackupIsOneSnapshotAndAStoreOfItsOwn(t *testing.T) {
 	check(commit(copied, insert("t", 7), create("u")))
 	expect(t, begin(copied), "t 1:[1 2 3 4] 2:[5 7] u v")
 	data, secrets := must(back.List(ctx, "data/", "")), must(back.List(ctx, "secrets/", ""))
-	if number != 3 || left != 0 || len(data) != 2 || len(secrets) != 1 || copied.StoreID() == live.StoreID() {
+	if number != 4 || left != 0 || len(data) != 2 || len(secrets) != 1 || copied.StoreID() == live.StoreID() {
 		t.Errorf("the copy of commit %d has %v and %v, with %d bytes left", number, data, secrets, left)
 	}
 	for _, pair := range [][2]object.Store{{store, back}, {store, store}, {objecttest.NewStore(t), objecttest.NewStore(t)}} {

@@ -35,6 +35,8 @@ type change struct {
 	// Advance moves a sequence, and Claim says which keys an upsert has inserted.
 	Advance *counter  `json:"advance,omitempty"`
 	Claim   *keyClaim `json:"claim,omitempty"`
+	// Secure changes an owner or privileges.
+	Secure *securing `json:"secure,omitempty"`
 	// Configure changes a setting's default.
 	Configure *configuration `json:"configure,omitempty"`
 	// Horizon gives up the snapshots before this one.
@@ -127,6 +129,8 @@ func (s *snapshot) apply(c change) error {
 		return s.advance(c.Advance)
 	case c.Claim != nil:
 		return s.claim(c.Claim)
+	case c.Secure != nil:
+		return s.secure(c.Secure)
 	case c.Configure != nil:
 		return s.configure(c.Configure)
 	case c.Restore != nil:
@@ -211,11 +215,18 @@ func (s *snapshot) define(d *definition) error {
 			return errGone(read)
 		}
 	}
+	old := s.get(d.ID)
+	if old != nil {
+		d = d.withRights(old.Rights)
+	}
+	d = s.withOwnerOfTable(d)
 	e, err := s.newEntry(d)
+	if err == nil && (old == nil || d.Kind == kindRole) {
+		err = s.checkRoles(d)
+	}
 	if err != nil {
 		return err
 	}
-	old := s.get(d.ID)
 	if old != nil {
 		s.remove(old)
 		e.rows, e.stamps = old.rows, old.stamps
@@ -247,6 +258,8 @@ func errDuplicate(taken *entry) error {
 	switch taken.Kind {
 	case kindDatabase:
 		return sqlerr.New(sqlerr.DuplicateDatabase, `database "%s" already exists`, taken.Name)
+	case kindRole:
+		return sqlerr.New(sqlerr.DuplicateObject, `role "%s" already exists`, taken.Name)
 	case kindSchema:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, taken.Name)
 	default:
@@ -260,6 +273,11 @@ func (s *snapshot) drop(ids []catalog.ID) error {
 		e := s.get(id)
 		if e == nil {
 			return errGone(id)
+		}
+		if e.Kind == kindRole {
+			if err := s.checkUnused(e); err != nil {
+				return err
+			}
 		}
 		if s.remove(e); e.partition != nil && s.get(e.PartitionOf) != nil {
 			s.emptyPartition(e)

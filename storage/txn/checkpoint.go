@@ -46,7 +46,7 @@ func (s *snapshot) checkpoint() *checkpoint {
 	c := &checkpoint{Number: s.number, Time: s.time, NextID: s.nextID, Defaults: s.liveDefaults()}
 	c.Horizon, c.Arrivals, c.Inherited = s.horizon, s.arrivals.oldestFirst(), s.inherited
 	var partitions []storedEntry
-	for queue := s.children(0); len(queue) > 0; queue = queue[1:] {
+	for queue := append(s.children(roleFolder), s.children(0)...); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
 		if queue = append(queue, s.children(e.ID)...); e.partition != nil {
 			partitions = append(partitions, e.stored())

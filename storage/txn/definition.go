@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -36,6 +37,10 @@ type definition struct {
 	Name    string         `json:"name"`
 	Columns []storedColumn `json:"columns,omitempty"`
 	Comment string         `json:"comment,omitempty"`
+
+	// A role has this, and all else has the rights. Those of a replacement are ignored: only a securing changes them.
+	Role *access.Attributes `json:"role,omitempty"`
+	access.Rights
 
 	// A table has these.
 	RowsPerBlock     int                `json:"rows_per_block,omitempty"`
@@ -171,6 +176,9 @@ func (d *definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
 // newEntry returns what d defines, without rows. All that it refers to must exist.
 func (s *snapshot) newEntry(d *definition) (*entry, error) {
 	e := &entry{definition: d, stamps: stamps{Defined: s.number}, keys: [][]byte{key(d.Parent, byName+d.Name)}}
+	if d.Kind == kindRole {
+		return e, nil
+	}
 	parent := s.get(d.Parent)
 	if parent == nil && d.Kind != kindDatabase {
 		return nil, errGone(d.Parent)

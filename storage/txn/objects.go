@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -178,7 +179,7 @@ func (t *Txn) CreateDatabase(ctx context.Context, name string) (err error) {
 	if err := t.define(ctx, d); err != nil {
 		return err
 	}
-	return t.define(ctx, &definition{Kind: kindSchema, Parent: d.ID, Name: defaultSchema})
+	return t.define(ctx, &definition{Kind: kindSchema, Parent: d.ID, Name: defaultSchema, Rights: access.PublicSchemaRights()})
 }
 
 // Databases lists the store's databases by name.

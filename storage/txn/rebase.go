@@ -110,6 +110,8 @@ func (b *rebase) check(c change) error {
 		return b.checkAdvance(c)
 	case c.Claim != nil:
 		return b.checkClaim(c.Claim)
+	case c.Secure != nil:
+		return b.unsecured(c.Secure.ID)
 	case c.Create != nil:
 		return b.checkDefinition(c.Create, false)
 	case c.Replace != nil:

@@ -2,11 +2,13 @@ package txn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -52,11 +54,35 @@ func (t *Txn) RestoreTable(env *function.Env, blocks *block.Reader, names []cata
 	case r.now != nil && r.now.PartitionOf != r.was.PartitionOf:
 		return r.errChanged("It has been attached or detached.").WithHint("Rename it, and then restore the old name.")
 	}
+	if err := r.permit(); err != nil {
+		return err
+	}
 	r.action = fmt.Sprintf("restore %s to commit %d", r.was.label(), r.past.number)
 	if r.was.partition != nil {
 		return r.partition()
 	}
 	return r.table()
+}
+
+func (r *restoration) asker() access.Actor {
+	return access.Actor{Catalog: r.Access(), ID: cmp.Or(r.actor, access.Founder), Database: r.database}
+}
+
+// permit asks that the user own today both what is replaced and what is read. A dropped
+// table has no owner, so it is for superusers; a dropped partition is for its table's.
+func (r *restoration) permit() error {
+	user := r.asker()
+	source := cmp.Or(user.Object(r.was.ID), user.Object(r.was.PartitionOf))
+	if source == nil {
+		return user.RequireSuperuser("restore a table that has been dropped")
+	} else if err := user.RequireOwner(source); err != nil {
+		return err
+	} else if r.now != nil {
+		return cmp.Or(user.Require(access.Usage, user.Object(r.now.Parent)), user.RequireOwner(user.Object(r.now.ID)))
+	} else if schema := user.Child(r.database, r.name.Schema); schema != nil {
+		return user.Require(access.Create, schema)
+	}
+	return nil
 }
 
 // named returns nil if no relation has the name.
@@ -74,7 +100,11 @@ func (r *restoration) errChanged(detail string) *sqlerr.Error {
 func (r *restoration) do(c change) error { return r.take(step{change: c, action: r.action}) }
 
 // recreate adds a definition under its old id, unless something that has lived on has that.
+// Its old rights stay in the past: a table starts anew, and a partition is its table's owner's.
 func (r *restoration) recreate(d *definition) (err error) {
+	if d.Rights = (access.Rights{}); d.PartitionOf != 0 {
+		d.Owner = accessOf(r.view).Object(d.PartitionOf).Owner
+	}
 	if r.view.get(d.ID) != nil {
 		if d.ID, err = r.manager.newID(r.ctx); err != nil {
 			return err

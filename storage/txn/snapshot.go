@@ -51,9 +51,11 @@ type stamps struct {
 	Written uint64 `json:"written,omitempty"`
 	// Repartitioned is when a table last gained a partition.
 	Repartitioned uint64 `json:"repartitioned,omitempty"`
-	Compacted     uint64 `json:"compacted,omitempty"`
-	Advanced      uint64 `json:"advanced,omitempty"`
-	Claimed       uint64 `json:"claimed,omitempty"`
+	// Secured is when its owner or privileges last changed.
+	Secured   uint64 `json:"secured,omitempty"`
+	Compacted uint64 `json:"compacted,omitempty"`
+	Advanced  uint64 `json:"advanced,omitempty"`
+	Claimed   uint64 `json:"claimed,omitempty"`
 }
 
 func (e *entry) table() *catalog.Table { return e.relation.(*catalog.Table) }
@@ -71,7 +73,8 @@ func (e *entry) label() string {
 }
 
 func emptySnapshot() *snapshot {
-	return &snapshot{nextID: firstUserID, entries: iradix.New[*entry](), index: iradix.New[catalog.ID]()}
+	s := &snapshot{nextID: firstUserID, entries: iradix.New[*entry](), index: iradix.New[catalog.ID]()}
+	return s.withInitialRoles()
 }
 
 func key(id catalog.ID, suffix string) []byte {

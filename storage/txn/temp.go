@@ -82,6 +82,8 @@ func (c change) subject() catalog.ID {
 		return c.Create.ID
 	case c.Replace != nil:
 		return c.Replace.ID
+	case c.Secure != nil:
+		return c.Secure.ID
 	case c.Append != nil:
 		return c.Append.Table
 	case c.Delete != nil:

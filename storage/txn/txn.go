@@ -34,9 +34,11 @@ type Options struct {
 // showing. Methods that only read may be called concurrently with each other. One
 // that fails leaves the transaction as it was, but for Commit, which always ends it.
 type Txn struct {
-	manager   *Manager
-	database  catalog.ID
-	user      string
+	manager  *Manager
+	database catalog.ID
+	user     string
+	// actor owns what is created.
+	actor     catalog.ID
 	isolation Isolation
 	// settled is set once the snapshot is one that REPEATABLE READ has to keep.
 	settled atomic.Bool
@@ -68,6 +70,8 @@ type step struct {
 	moves []catalog.ID
 	// objects are what to delete if it never is.
 	objects []string
+	// retires is a verifier to delete once it is.
+	retires string
 }
 
 // Begin starts a transaction that sees every commit acknowledged so far, by any node.
@@ -94,11 +98,11 @@ func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
 // Refresh starts a statement. Unless the level forbids it, it moves to the newest
 // snapshot, which fails with 40001 if the transaction could no longer commit.
 func (t *Txn) Refresh(ctx context.Context) error {
-	if t.frozen || t.isolation == RepeatableRead && t.settled.Swap(true) {
+	if t.frozen {
 		return nil
 	}
-	s, err := t.manager.latest(ctx)
-	if err != nil || s.number == t.base.number {
+	s, err := t.manager.latest(ctx) // at any level, since privileges are always the newest
+	if err != nil || t.isolation == RepeatableRead && t.settled.Swap(true) || s.number == t.base.number {
 		return err
 	}
 	steps, err := t.manager.follow(ctx, t.steps, t.base.number, s)
@@ -143,6 +147,9 @@ func (t *Txn) take(steps ...step) error {
 			if err := checkLifetime(d); err != nil {
 				return err
 			}
+		}
+		if err := t.endow(view, s.change); err != nil {
+			return err
 		}
 		if _, err := view.perform(s.change, t.landed); err != nil {
 			return err
@@ -264,6 +271,9 @@ func (t *Txn) commit(ctx context.Context, blind bool) (err error) {
 	defer t.Rollback()
 	if steps := lasting(t.steps); len(steps) > 0 {
 		err = t.submit(ctx, steps, blind)
+	}
+	if err == nil {
+		t.retirePasswords()
 	}
 	if err == nil && t.temp != nil && len(t.steps) > 0 {
 		t.temp.keep(t)

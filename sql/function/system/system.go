@@ -22,18 +22,21 @@ type Session interface {
 	// ClaimKeys is given the hashes of the keys that an upsert inserts.
 	ClaimKeys(hashes []uint64)
 	PID() int32
+	// SessionUser is who the session is before any SET ROLE.
+	SessionUser() string
 	// Configure sets a setting, or resets it if value is nil.
 	Configure(name string, value *string, local bool) error
 	// Signal cancels the statement of a session on any node, or ends the session. It reports whether there is one.
-	Signal(ctx context.Context, pid int32, terminate bool) bool
+	Signal(ctx context.Context, pid int32, terminate bool) (bool, error)
 	// Wait runs something that does not compute, and lets another query have the core meanwhile.
 	Wait(wait func() error) error
 }
 
 func init() {
-	for _, name := range []string{"current_user", "session_user", "getpgusername"} {
+	for _, name := range []string{"current_user", "getpgusername"} {
 		declare(name, types.Name, function.Stable, func(c call) (types.Value, error) { return text(c.User()), nil })
 	}
+	declare("session_user", types.Name, function.Stable, func(c call) (types.Value, error) { return text(c.SessionUser()), nil })
 	declare("current_database", types.Name, function.Stable, func(c call) (types.Value, error) {
 		return text(c.Database()), nil
 	})
@@ -51,7 +54,8 @@ func init() {
 	declare("set_config", types.Text, function.Volatile, setConfig, types.Text, types.Text, types.Bool).CalledOnNull = true
 	for name, terminate := range map[string]bool{"pg_cancel_backend": false, "pg_terminate_backend": true} {
 		declare(name, types.Bool, function.Volatile, func(c call) (types.Value, error) {
-			return types.BoolValue(c.Signal(c.ctx, int32(c.args[0].Int), terminate)), nil
+			found, err := c.Signal(c.ctx, int32(c.args[0].Int), terminate)
+			return types.BoolValue(found), err
 		}, types.Int4)
 	}
 
@@ -59,6 +63,8 @@ func init() {
 		settings.PostgresRelease, settings.Release, runtime.GOARCH, runtime.GOOS, runtime.Version())
 	function.Declare("version", types.Text, constant(version)).Volatility = function.Stable
 	function.Declare("pg_is_in_recovery", types.Bool, constant(false)).Volatility = function.Stable
+	// Scripts call this after ALTER SYSTEM, which has taken effect already.
+	function.Declare("pg_reload_conf", types.Bool, constant(true)).Volatility = function.Volatile
 	// Connection pools call this between uses. No lock can be taken, so none is ever held.
 	function.Declare("pg_advisory_unlock_all", types.Void, constant("")).Volatility = function.Volatile
 	declare("pg_sleep", types.Void, function.Volatile, sleep, types.Float8)
