@@ -98,6 +98,10 @@ func (c *cursor) value(t types.Type) (v types.Value) {
 	switch t.Layout() {
 	case types.LayoutBytes:
 		body := c.take(size - 1)
+		if t.Is(types.KindNumeric) && !isDecimal(body) {
+			c.rest, c.err = nil, errMalformed
+			return types.Null
+		}
 		v.Bytes = unsafe.String(unsafe.SliceData(body), len(body))
 	case types.LayoutFloat64:
 		v.Float = math.Float64frombits(uint64(c.uint32()) | uint64(c.uint32())<<32)
@@ -107,6 +111,16 @@ func (c *cursor) value(t types.Type) (v types.Value) {
 		v.Int = c.signed()
 	}
 	return v
+}
+
+// isDecimal reports whether types.DecodeDecimal can read the bytes.
+func isDecimal(encoded []byte) bool {
+	const header = 4
+	if len(encoded) != 1 {
+		return len(encoded) >= header && types.DecimalClass(encoded[0]) == types.Finite
+	}
+	class := types.DecimalClass(encoded[0])
+	return class == types.NaN || class == types.PositiveInfinity || class == types.NegativeInfinity
 }
 
 // recast views a slice as one of another element type. Like Parquet's plain

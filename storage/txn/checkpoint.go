@@ -70,7 +70,8 @@ func (e *entry) stored() storedEntry {
 	return stored
 }
 
-func (c *checkpoint) snapshot() (*snapshot, error) {
+func (c *checkpoint) snapshot() (_ *snapshot, err error) {
+	defer blameObject(commitlog.CheckpointName(c.Number), &err)
 	s := emptySnapshot()
 	s.number, s.time, s.nextID = c.Number, c.Time, c.NextID
 	s.defaults = newDefaults(c.Defaults)
