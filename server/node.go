@@ -77,7 +77,7 @@ func Start(config Config) (*Node, error) {
 		}
 	}
 	n.serve()
-	config.Logger.Info("ready", "sql", n.sql.Addr(), "http", n.http.Addr(), "store", config.Store, "version", settings.Release)
+	config.Logger.Info("ready", "sql", n.sql.Addr().String(), "http", n.HTTPAddress(), "store", config.Store, "version", settings.Release)
 	return n, nil
 }
 

@@ -70,6 +70,7 @@ func (s *Session) open(name string, p *portal, setUp func() error) (err error) {
 		s.ClosePortal("")
 	}
 	p.entry = s.beginEntry(p.statement.Text)
+	p.env.QueryID = p.entry.ID()
 	if s.portals[name] != nil {
 		err = sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	} else {

@@ -21,6 +21,7 @@ func (o *optimizer) orderJoins(root plan.Node) plan.Node {
 }
 
 func (p *planner) plan(node plan.Node) plan.Node {
+	p.stopIfCanceled()
 	if _, isProject := node.(*plan.Project); !isProject && isReorderable(node, 1) {
 		return p.reorder(node)
 	}

@@ -13,6 +13,7 @@ package optimize
 import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // optimizer is what the rewrites of one statement share.
@@ -29,10 +30,18 @@ func (o *optimizer) fail(err error) {
 	}
 }
 
+// stopIfCanceled abandons the plan. The rewrites that are slow on thousands of joins call it.
+func (o *optimizer) stopIfCanceled() {
+	if err := o.env.Context.Err(); err != nil {
+		panic(sqlerr.From(err))
+	}
+}
+
 // Query rewrites q in place. Afterwards no join is lateral, equalities between a
 // join's sides are its Keys, every node has an estimate of its rows, and the
 // root has the columns that it had.
-func Query(env *function.Env, q *plan.Query) error {
+func Query(env *function.Env, q *plan.Query) (err error) {
+	defer sqlerr.Recover(&err)
 	o := &optimizer{env: env, ids: q.IDs}
 	result := q.Root.Columns()
 

@@ -13,6 +13,7 @@ import (
 // Volatile conditions, and those that read an outer query's columns, stay where
 // they are. Conditions that were lower come first, since they may guard the rest.
 func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
+	o.stopIfCanceled()
 	if slices.ContainsFunc(terms, neverTrue) {
 		return emptyLike(node)
 	}

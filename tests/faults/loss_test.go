@@ -3,6 +3,7 @@ package faults_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 )
 
 const (
-	attempts = "SELECT attempts FROM system.query_log WHERE query_id = last_query_id()"
 	// untilOneIsLost is endless while three nodes answer, and otherwise gives 1 to 6000.
 	untilOneIsLost = `WITH few AS (
 			SELECT n FROM numbers WHERE n = 1 OR (SELECT count(memory_reserved_bytes) FROM system.nodes) = 3)
@@ -42,7 +42,10 @@ func TestAKilledWorkerCostsARetry(t *testing.T) {
 	if _, err := wait(); err != nil {
 		t.Fatal(err)
 	}
-	nodes[0].Want(attempts, "2")
+	id, attempts, _ := strings.Cut(nodes[0].Run("SELECT query_id, attempts FROM system.query_log WHERE query_id = last_query_id()"), "|")
+	if attempts != "2" || !strings.Contains(nodes[0].Log(), `msg="retrying a query" node=n0 query_id=`+id+" ") {
+		t.Errorf("%s took %s attempts, and the second should be logged", id, attempts)
+	}
 	nodes[0].Want("SELECT count(*), count(DISTINCT n) FROM numbers", "12000|6000")
 	nodes[0].Want("SELECT count(DISTINCT node) FROM system.query_profile WHERE query_id = last_query_id()", "2")
 	nodes[1].AwaitIdle()

@@ -42,7 +42,7 @@ var unending = map[string]string{
 	"numeric":          "SELECT max(factorial(20000 + a.n) % 7) FROM numbers a, numbers b",
 	"pattern":          "SELECT count(*) FROM numbers a, numbers b WHERE repeat('a', 8000) || a.n LIKE '%' || repeat('a_', 1000) || 'b%' || b.n || '%'",
 	"back-reference":   `SELECT count(*) FROM numbers a, numbers b WHERE repeat('a', 12) || a.n || b.n ~ '^(a*)*\1b'`,
-	"planning":         "SELECT count(*) FROM numbers" + strings.Repeat(", (SELECT n FROM numbers)", 900),
+	"planning":         "SELECT count(*) FROM numbers" + strings.Repeat(", (SELECT n FROM numbers)", 3000),
 }
 
 // stoppers each run a statement and end it in one way. They return when it was told to stop, and its error.
