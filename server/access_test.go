@@ -62,6 +62,7 @@ func TestRolesLogIn(t *testing.T) {
 
 	admin.expect("REVOKE CONNECT ON DATABASE shoal FROM PUBLIC; ALTER ROLE shoal PASSWORD 'top'", "")
 	expectLogins(t, b, map[string]string{"anne:three": "42501", "shoal": "28P01", "shoal:top": "ok", "nobody:top": "28P01"})
+	admin.expect("SELECT rolpassword FROM pg_authid", "42501")
 	admin.expect("ALTER ROLE shoal NOLOGIN", "0A000")
 	admin.expect("ALTER ROLE anne PASSWORD 'md5"+strings.Repeat("0", 32)+"'", "0A000")
 
@@ -127,10 +128,11 @@ func TestRevokeOnAnotherNodeStopsWhatIsOpen(t *testing.T) {
 func TestThePastIsReadWithTodaysRights(t *testing.T) {
 	admin, reader := startWithReader(t)
 	admin.expect("CREATE TABLE gone AS SELECT 1 AS n; CREATE VIEW narrowed AS SELECT n FROM hidden; GRANT SELECT ON gone, narrowed TO bi", "")
+	admin.expect("CREATE VIEW outer_view AS SELECT n FROM narrowed; GRANT SELECT ON outer_view TO bi", "")
 	past := "SET snapshot_at = " + admin.ask("SELECT max(number) FROM system.commits")
 	admin.expect("REVOKE SELECT ON t FROM bi; DROP TABLE gone; CREATE OR REPLACE VIEW narrowed AS SELECT n FROM hidden WHERE n < 0", "")
 	reader.expect(past, "")
-	for relation, want := range map[string]string{"t": "42501", "gone": "42501", "hidden": "42501", "narrowed": "42501", "v": "7"} {
+	for relation, want := range map[string]string{"t": "42501", "gone": "42501", "hidden": "42501", "narrowed": "42501", "outer_view": "42501", "v": "7"} {
 		reader.expect("SELECT n FROM "+relation, want)
 	}
 	reader.expect("SELECT count(*) FROM system.blocks", "0")
@@ -169,6 +171,22 @@ func TestErrorsShowNoRowToAWriterWhoCannotRead(t *testing.T) {
 			t.Errorf("%s got %#v", c.Config().User, err)
 		}
 	}
+}
+
+func TestCopyFromTheClientTakesInsert(t *testing.T) {
+	admin, user := startWithReader(t)
+	load := func() error {
+		_, err := user.PgConn().CopyFrom(t.Context(), strings.NewReader("6\n"), "COPY t FROM STDIN")
+		return err
+	}
+	if err := load(); err == nil || sqlState(err) != "42501" {
+		t.Errorf("without INSERT: %v", err)
+	}
+	admin.expect("GRANT INSERT ON t TO bi; REVOKE SELECT ON t FROM bi", "")
+	if err := load(); err != nil {
+		t.Errorf("with INSERT alone: %v", err)
+	}
+	admin.expect("SELECT count(*) FROM t", "6")
 }
 
 func TestPrivilegesUnderConcurrency(t *testing.T) {

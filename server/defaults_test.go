@@ -15,7 +15,7 @@ func TestAlterSystemReachesEveryNode(t *testing.T) {
 	admin.expect("ALTER SYSTEM SET history_retention = '90d'", "")
 	open.expect("SHOW query_retries", "4")
 	open.expect("SELECT current_setting('history_retention')", "90d")
-	chosen.expect("SHOW query_retries", "7")
+	chosen.expect("SELECT value, default_value FROM system.settings WHERE name = 'query_retries'", "7|4")
 	chosen.expect("RESET query_retries; SHOW query_retries", "4")
 	connect(t, b.URL()+"?query_retries=9").expect("SHOW query_retries", "9")
 	connect(t, start(t, server.Config{Store: store}).URL()).expect("SHOW history_retention", "90d")

@@ -7,7 +7,7 @@ import (
 
 // A password is found in the text and not in a syntax tree, since a statement that does not parse is logged too.
 var beforePassword = regexp.MustCompile(`(?is)password\s*(?:=>?|to)?\s*(e?'|u&'|\$|/\*|--)` +
-	`|\b(?:create|alter)\b[^;]*\b(?:role|user|group)\b[^;]*?\bpassword\b\s*(\S)` +
+	`|\b(?:create|alter)(?:\s|/\*.*?\*/|--[^\n]*\n)+(?:role|user|group)\b[^;]*?\bpassword\b\s*(\S)` +
 	`|://([^/'\s]*@)`)
 
 // SecretAt returns where the first password of a text starts, or -1. All that follows is taken to be secret.

@@ -2,6 +2,7 @@ package syscat
 
 import (
 	"context"
+	"strings"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/settings"
@@ -10,13 +11,13 @@ import (
 
 type settingRow struct {
 	*settings.Setting
-	value string
+	value, systemDefault string
 }
 
 var settingColumns = []column[settingRow]{
 	text("name", func(r settingRow) string { return r.Name }),
 	text("value", func(r settingRow) string { return r.value }),
-	text("default_value", func(r settingRow) string { return r.Default }),
+	text("default_value", func(r settingRow) string { return r.systemDefault }),
 	text("description", func(r settingRow) string { return r.Description }),
 	text("allowed_values", func(r settingRow) string { return r.Allowed }),
 }
@@ -28,7 +29,11 @@ func settingsTable(_ *Schema, scope Scope) *catalog.Virtual {
 			if err != nil {
 				return err
 			}
-			add(settingRow{setting, value})
+			systemDefault, altered := scope.Settings.System()[strings.ToLower(setting.Name)]
+			if !altered {
+				systemDefault = setting.Default
+			}
+			add(settingRow{setting, value, systemDefault})
 		}
 		return nil
 	})

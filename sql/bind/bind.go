@@ -128,6 +128,8 @@ type binder struct {
 	definition *definition
 	// views are those being expanded, outermost first.
 	views []catalog.ID
+	// user is the Actor outside any view.
+	user  *access.Actor
 	needs []access.Need
 	// watched gives the table of each column that takes SELECT only if it is mentioned.
 	watched map[expr.ColumnID]catalog.Relation
@@ -142,7 +144,7 @@ type binder struct {
 
 func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
-		Context: ctx, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
+		Context: ctx, user: ctx.Actor, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
 		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
 	}

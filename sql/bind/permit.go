@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -37,17 +39,19 @@ func (b *binder) watch(target catalog.Relation, source *source) {
 	}
 }
 
-// inView goes on with the rights of a view's owner, and returns the way back. An older snapshot's
-// view may show more than the one that was granted, so it lends nothing unless it is still the same.
+// inView goes on with the rights of a view's owner, and returns the way back. An older snapshot's view may
+// show more than the one that was granted, so unless it is still the same it is read with the user's own.
 func (b *binder) inView(view *catalog.View) (leave func()) {
-	reader := b.Actor
-	if reader != nil {
-		stored := access.OfRelation(reader.Catalog, view)
-		if now, ok := stored.Relation.(*catalog.View); ok && now.Query == view.Query {
-			b.Actor = new(reader.As(stored.Owner))
+	outer := b.Actor
+	if outer != nil {
+		stored := access.OfRelation(outer.Catalog, view)
+		if now, ok := stored.Relation.(*catalog.View); ok && now.Query == view.Query && slices.Equal(now.Reads, view.Reads) {
+			b.Actor = new(outer.As(stored.Owner))
+		} else {
+			b.Actor = b.user
 		}
 	}
-	return func() { b.Actor = reader }
+	return func() { b.Actor = outer }
 }
 
 // requireOnSchema passes for a schema that is built in.

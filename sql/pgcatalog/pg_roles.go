@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -69,11 +70,14 @@ func init() {
 }
 
 const (
-	// authidID is that of pg_authid, which Shoal leaves out because no query may read a verifier.
 	authidID = 1260
 	// Memberships and default privileges are numbered from here as they are listed.
 	firstListedID = 1 << 30
 )
+
+// Listing the roles without their verifiers would have pg_dumpall lose every password unnoticed.
+var errAuthid = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table pg_authid").
+	WithDetail("No query may read a password's verifier.").WithHint("Use pg_roles, or pg_dumpall --no-role-passwords.")
 
 var maskedPassword = str("********")
 

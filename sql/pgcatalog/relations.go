@@ -70,6 +70,9 @@ func catalogID(name string) catalog.ID {
 
 func (b *builtin) in(d *Database) *catalog.Virtual {
 	return &catalog.Virtual{Header: b.Header, Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table) error {
+		if b.ID == authidID {
+			return errAuthid
+		}
 		if list := listers[b.Name.String()]; list != nil {
 			list(d, func(r row) { b.appendRow(rows, r) })
 		}
