@@ -1,0 +1,10 @@
+SELECT rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolconnlimit, rolvaliduntil FROM pg_roles WHERE rolname !~ '^pg_' ORDER BY 1;
+SELECT roleid::regrole, member::regrole, admin_option, inherit_option, set_option FROM pg_auth_members;
+SELECT relname, relowner::regrole, relacl FROM pg_class WHERE oid >= 16384 ORDER BY 1;
+SELECT nspname, nspowner::regrole, nspacl FROM pg_namespace WHERE nspname IN ('public', 'loader') ORDER BY 1;
+SELECT defaclacl FROM pg_default_acl;
+SELECT setconfig FROM pg_db_role_setting ORDER BY 1;
+SHOW history_retention;
+SET SESSION AUTHORIZATION bi;
+SELECT * FROM loader.open;
+SELECT * FROM closed;
