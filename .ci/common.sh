@@ -27,6 +27,19 @@ install_linter() {
 	fi
 }
 
+# install_clients [PART...] installs the outside suites' clients, or some of them. They are kept between runs only if asked.
+clients=${SHOAL_CLIENTS:-$scratch/clients}
+install_clients() {
+	../shared/clients/install "$clients" "$@"
+	export PSQL="$clients/psql/bin/psql"
+}
+
+# conform ARG... replays recorded SQL at url. Beside the score that is asked for, no answer may be wrong.
+conform() {
+	../shared/conformance/run "$url" "$@" | tee "$scratch/score"
+	tail -n 1 "$scratch/score" | grep -q ' 0 wrong, 0 lost connections$'
+}
+
 build_tools() {
 	go build -o "$scratch/shoal" ./cmd/shoal
 	go -C tests/bench build -o "$scratch/bench" .

@@ -174,6 +174,8 @@ func (s *Session) columnsOf(bound bind.Statement) []Column {
 	case *bind.Returning:
 		columns := queryColumns(stmt.Rows)
 		return columns[len(columns)-len(stmt.Names):]
+	case *bind.WithWrites:
+		return s.columnsOf(stmt.Main)
 	case *bind.Explain:
 		return textColumns("QUERY PLAN")
 	case *bind.Show:

@@ -26,7 +26,7 @@ func (s *Session) send(p *portal, limit int64) (outcome, error) {
 		done.tag = "SHOW"
 	case *bind.Explain:
 		done.tag = "EXPLAIN"
-	case *bind.Returning:
+	case *bind.Returning, *bind.WithWrites:
 		done.tag = p.tag
 	case *bind.Fetch:
 		done.tag = counted("FETCH", rows)

@@ -27,8 +27,9 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.Modify:
 		return counting(stmt.Command, strings.Replace(stmt.Command, "INSERT", "INSERT 0", 1), func() (int64, error) { return s.modify(p, stmt) })
 	case *bind.Returning:
-		inner := s.asWrite(p, stmt.Write)
-		return &write{inner.command, func() (string, error) { return s.writeReturning(p, stmt, inner) }}
+		return s.returning(p, s.asWrite(p, stmt.Write).command, stmt)
+	case *bind.WithWrites:
+		return s.returning(p, "a data-modifying statement in WITH", stmt)
 	case *bind.CopyFrom:
 		return counting("COPY FROM", "COPY", func() (int64, error) { return s.copyFrom(p, stmt) })
 	case *bind.Truncate:
@@ -92,7 +93,8 @@ func (s *Session) runWrite(w *write) (tag string, err error) {
 	return w.run()
 }
 
-const maxConflictRetries = 10
+// maxConflictRetries is high because each loss means that another statement has won, and many may be after one row.
+const maxConflictRetries = 100
 
 // autocommit runs and commits a write that is a transaction by itself. If it loses to
 // another it is bound and run again, unless it has consumed the client's input.

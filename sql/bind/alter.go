@@ -131,6 +131,8 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 			return nil, undefinedSchema(comment.Schema)
 		}
 		return comment, b.requireSchemaOwner(comment.Schema)
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return b.commentOnConstraint(path[:len(path)-1], path[len(path)-1], n.Comment)
 	case pg.ObjectType_OBJECT_COLUMN:
 		if path, column = path[:len(path)-1], path[len(path)-1]; len(path) == 0 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
@@ -160,4 +162,21 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 		comment.Column = comment.Relation.Columns[place].ID
 	}
 	return comment, nil
+}
+
+func (b *binder) commentOnConstraint(path []string, constraint, text string) (Statement, error) {
+	name, err := b.splitName(path, nowhere)
+	if err != nil {
+		return nil, err
+	}
+	relation, err := b.alterable(rangeVar(name), pg.ObjectType_OBJECT_TABLE, false)
+	if err != nil {
+		return nil, err
+	}
+	table, isTable := catalog.Copy(relation).(*catalog.Table)
+	if !isTable || constraintPosition(table, constraint) < 0 {
+		return nil, undefinedConstraint(relation.Describe(), constraint)
+	}
+	table.Constraints[constraintPosition(table, constraint)].Comment = text
+	return &Alter{Tag: "COMMENT", Relations: []catalog.Relation{table}}, nil
 }

@@ -83,12 +83,15 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
 		return a.constrain(a.table, []*pg.Constraint{n.Def.GetConstraint()})
-	case pg.AlterTableType_AT_DropConstraint:
+	case pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_ValidateConstraint:
 		place := constraintPosition(a.table, n.Name)
 		if place < 0 {
 			return a.skipIf(n.MissingOk, undefinedConstraint(&a.table.Header, n.Name))
+		} else if n.Subtype == pg.AlterTableType_AT_ValidateConstraint {
+			a.table.Constraints[place].Unverified = false
+		} else {
+			a.table.Constraints = slices.Delete(a.table.Constraints, place, place+1)
 		}
-		a.table.Constraints = slices.Delete(a.table.Constraints, place, place+1)
 		return nil
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
 		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_DropExpression,
@@ -311,7 +314,8 @@ func (a *alteration) finish() (*Alter, error) {
 	var branches []*expr.Expr
 	for _, check := range checks {
 		was, is := constraintPosition(a.old, check.Name), constraintPosition(a.table, check.Name)
-		if was < 0 || a.old.Constraints[was].Condition != a.table.Constraints[is].Condition {
+		verified := was >= 0 && !a.old.Constraints[was].Unverified && a.old.Constraints[was].Condition == a.table.Constraints[is].Condition
+		if !verified && !a.table.Constraints[is].Unverified {
 			branches = append(branches, expr.Not(check.Condition), textConst(check.Name))
 		}
 	}

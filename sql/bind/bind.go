@@ -133,6 +133,8 @@ type binder struct {
 	needs []access.Need
 	// watched gives the table of each column that takes SELECT only if it is mentioned.
 	watched map[expr.ColumnID]catalog.Relation
+	// parts is nil unless the statement has writes in its WITH.
+	parts []*Part
 	// neverRuns is set while binding a query only to store it.
 	neverRuns bool
 	// future, unless nil, has relations by the names that stored text is to give them.
@@ -159,6 +161,9 @@ func (b *binder) notify(severity Severity, code sqlerr.Code, format string, args
 }
 
 func (b *binder) statement(tree *pg.Node) (Statement, error) {
+	if heldQueries(tree) > 0 {
+		return b.withWrites(tree)
+	}
 	if stmt, err := b.administration(tree); stmt != nil || err != nil {
 		return stmt, err
 	}
@@ -209,6 +214,9 @@ func (b *binder) statement(tree *pg.Node) (Statement, error) {
 		return b.lock(n.LockStmt)
 	case *pg.Node_UnlistenStmt: // nothing can have listened
 		return &Nothing{Tag: "UNLISTEN"}, nil
+	case *pg.Node_CreateStatsStmt:
+		b.skipStorage("CREATE STATISTICS")
+		return &Nothing{Tag: "CREATE STATISTICS"}, nil
 	case *pg.Node_IndexStmt:
 		return b.createIndex(n.IndexStmt)
 	case *pg.Node_DropStmt:

@@ -101,7 +101,7 @@ func (s *scope) nullIf(n *pg.A_Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	args[0] = s.once(args[0])
-	chosen, err := chooseOperator("=", n.Location, appendCandidates(nil, comparisons, len(args)), args)
+	chosen, err := chooseOperator("=", n.Location, comparisonsOf(args), args)
 	if err != nil {
 		return nil, err
 	}

@@ -144,15 +144,12 @@ func (b *binder) foreignKey(table *catalog.Table, n *pg.Constraint) (c catalog.C
 }
 
 func (b *binder) checkConstraint(table *catalog.Table, n *pg.Constraint) (catalog.Constraint, error) {
-	if n.SkipValidation {
-		return catalog.Constraint{}, sqlerr.Unsupported("CHECK ... NOT VALID").At(n.Location)
-	}
 	defer b.store()()
 	if _, err := b.checkCondition(&table.Header, b.newColumns(table.Columns), n.RawExpr); err != nil {
 		return catalog.Constraint{}, err
 	}
 	stored, err := b.restate(&table.Header, b.parenthesized(n.Location), table.Columns, &conditionColumn)
-	return catalog.Constraint{Kind: catalog.Check, Columns: stored.columns, Condition: stored.text, Uses: stored.uses}, err
+	return catalog.Constraint{Kind: catalog.Check, Columns: stored.columns, Condition: stored.text, Uses: stored.uses, Unverified: n.SkipValidation && table.ID != 0}, err
 }
 
 // rowScope sees one row of a table, in the given columns.

@@ -87,7 +87,7 @@ func (c *cte) define() (err error) {
 func (c *cte) bind() (rel *relation, err error) {
 	stmt := c.Ctequery.GetSelectStmt()
 	if stmt == nil {
-		return nil, sqlerr.Unsupported("a data-modifying statement in WITH").At(c.Location)
+		return nil, errorAt(c.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
 	}
 	outer := c.clause.binding
 	c.clause.binding = c

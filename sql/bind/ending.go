@@ -125,9 +125,9 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 			rel.literals[i], list.values[i] = value, untyped(value)
 		}
 	}
-	sortedEarly := e.distinctOn == nil && !e.distinct && !e.ties &&
-		s.findDeferred(deferredSet, list.values...) != nil && s.findDeferred(deferredSet, pick(list.values, e.order)...) == nil
-	if sortedEarly { // so that the rows of each set stay together and in order
+	ordersWork := s.findDeferred(deferredSet, list.values...) != nil || slices.ContainsFunc(list.values, (*expr.Expr).IsSequential)
+	sortedEarly := e.distinctOn == nil && !e.distinct && !e.ties && ordersWork && s.findDeferred(deferredSet, pick(list.values, e.order)...) == nil
+	if sortedEarly { // so that the rows of each set stay together and in order, and sequences are drawn from in order
 		var keys []expr.Column
 		node, keys = s.extend(node, pick(list.values, e.order))
 		node = sorted(node, sortKeys(keys, e.directions))

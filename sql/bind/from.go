@@ -123,8 +123,14 @@ func (s *scope) subqueryItem(n *pg.RangeSubselect) (*fromItem, error) {
 }
 
 func (s *scope) namedItem(rv *pg.RangeVar) (*fromItem, error) {
-	if c := s.findCTE(rv.Relname); c != nil && rv.Schemaname == "" {
-		rel, err := s.readCTE(c, rv.Location)
+	if c, part := s.findCTE(rv.Relname), s.findPart(rv.Relname); (c != nil || part != nil) && rv.Schemaname == "" {
+		var rel *relation
+		var err error
+		if c != nil {
+			rel, err = s.readCTE(c, rv.Location)
+		} else {
+			rel, err = s.readPart(part, rv.Location)
+		}
 		if err != nil {
 			return nil, err
 		}

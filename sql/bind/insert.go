@@ -213,7 +213,7 @@ func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*
 	return b.convert(value, column.Type)
 }
 
-// assignPart stores a value at a subscript of an array, which is nil if nothing has been stored yet.
+// assignPart stores a value at a subscript of an array or a jsonb, which is nil if nothing has been stored yet.
 func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.ResTarget, value *expr.Expr) (*expr.Expr, error) {
 	var subscripts []*pg.A_Indices
 	for _, step := range target.Indirection {
@@ -222,12 +222,13 @@ func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.R
 	switch {
 	case value == nil:
 		return nil, errorAt(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
-	case column.Type == types.JSONB:
-		return nil, sqlerr.Unsupported("assigning to a jsonb subscript").WithHint("Use jsonb_set.").At(target.Location)
-	case !column.Type.Array || slices.Contains(subscripts, nil):
+	case !column.Type.Array && column.Type != types.JSONB || slices.Contains(subscripts, nil):
 		return nil, errorAt(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
 	case array == nil:
 		array = expr.Null(column.Type)
+	}
+	if column.Type == types.JSONB {
+		return s.assignJSON(array, column, subscripts, value, target.Location)
 	}
 	bounds, sliced, err := s.arrayBounds(subscripts)
 	if err != nil {

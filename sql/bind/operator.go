@@ -46,6 +46,16 @@ var comparisons = func() (all []*function.Signature) {
 	return all
 }()
 
+// comparisonsOf returns the comparisons that two values choose from. An enum brings its own.
+func comparisonsOf(args []*expr.Expr) []candidate {
+	for _, arg := range args {
+		if t := arg.Type; t.Is(types.KindEnum) {
+			return appendCandidates(nil, []*function.Signature{{Args: []types.Type{t, t}, Result: t}}, len(args))
+		}
+	}
+	return appendCandidates(nil, comparisons, len(args))
+}
+
 func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
 	switch n.Kind {
 	case pg.A_Expr_Kind_AEXPR_BETWEEN, pg.A_Expr_Kind_AEXPR_NOT_BETWEEN,
@@ -177,13 +187,7 @@ func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 			}
 		}
 	}
-	for i, arg := range args {
-		if enum := args[1-i].Type; arg.Type == types.Unknown && enum.Is(types.KindEnum) {
-			args[i], err = b.convert(arg, enum)
-			return args[0], args[1], err
-		}
-	}
-	chosen, err := chooseOperator(name, at, appendCandidates(nil, comparisons, len(args)), args)
+	chosen, err := chooseOperator(name, at, comparisonsOf(args), args)
 	if err != nil {
 		return nil, nil, err
 	}

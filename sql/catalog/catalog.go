@@ -138,6 +138,9 @@ type Constraint struct {
 	Uses []ID
 	// NullsEqual is NULLS NOT DISTINCT.
 	NullsEqual bool
+	// Unverified is NOT VALID: a Check that rows written before it may break.
+	Unverified bool
+	Comment    string
 }
 
 // View is a stored query.

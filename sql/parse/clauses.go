@@ -126,7 +126,7 @@ func (l *lifter) statement() error {
 		switch {
 		case l.word(0) == "insert" && l.word(1) == "into":
 			return l.insert()
-		case l.word(0) == "create" && (l.word(1) == "table" || l.word(2) == "table" || l.word(3) == "table"):
+		case l.word(0) == "create" && (l.word(1) == "table" || l.word(2) == "table" || l.word(3) == "table" || l.word(1) == "materialized"):
 			return l.createTable()
 		}
 	}

@@ -131,6 +131,10 @@ func (d *Database) list() *listing {
 		for _, b := range builtins().all {
 			l.relations = append(l.relations, b.in(d))
 		}
+		// pg_dump would take its absence for something to restore.
+		if at := slices.IndexFunc(l.schemas, func(s catalog.Schema) bool { return s.Name == "public" && s.Comment == "" }); at >= 0 {
+			l.schemas[at].Comment = "standard public schema"
+		}
 		l.indexed = map[catalog.ID]bool{}
 		for _, relation := range d.Source.Relations() {
 			switch r := relation.(type) {
@@ -141,7 +145,7 @@ func (d *Database) list() *listing {
 			default:
 				l.relations = append(l.relations, relation)
 			}
-			if table, ok := relation.(*catalog.Table); ok && table.Parent == nil {
+			if table, ok := relation.(*catalog.Table); ok {
 				l.addConstraints(table)
 			}
 		}

@@ -136,6 +136,9 @@ func declareComments() {
 		if relation := d.ByID(catalog.ID(args[0].Int)); relation != nil && in(classOf(relation)) {
 			return strOrNull(relation.Describe().Comment), nil
 		}
+		if c := d.constraintOf(args[0].Int); c != nil && in("pg_constraint") {
+			return strOrNull(c.Comment), nil
+		}
 		schema, _ := d.schemaOf(args[0].Int)
 		return choose(in("pg_namespace"), strOrNull(schema.Comment), types.Null), nil
 	}

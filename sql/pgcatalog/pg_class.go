@@ -65,10 +65,10 @@ func listRelations(d *Database, add func(row)) {
 			r["relpages"], r["relfilenode"] = num(min((d.sizeOf(table)+pageSize-1)/pageSize, 1<<31-1)), num(h.ID)
 			r["relhassubclass"] = types.BoolValue(len(table.Partitioning.Partitions) > 0)
 			r["reloptions"] = listOrNull(types.Text, mapped(optionsOf(table), str))
-			for _, c := range choose(table.Parent == nil, table.Constraints, nil) {
+			for _, c := range table.Constraints {
 				r["relchecks"] = num(r["relchecks"].Int + int64(vector.Bit(c.Kind == catalog.Check)))
 				// Tools look for foreign keys only on tables that have triggers.
-				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey, yes, r["relhastriggers"])
+				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey && table.Parent == nil, yes, r["relhastriggers"])
 			}
 			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.list().indexed[h.ID]), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
 			if table.Parent != nil {
@@ -169,6 +169,9 @@ func listComments(d *Database, add func(row)) {
 	}
 	for _, schema := range d.list().schemas {
 		comment("pg_namespace", schema.ID, 0, schema.Comment)
+	}
+	for _, c := range d.constraints() {
+		comment("pg_constraint", c.id, 0, c.Comment)
 	}
 	for _, relation := range d.Source.Relations() {
 		comment(classOf(relation), relation.Describe().ID, 0, relation.Describe().Comment)

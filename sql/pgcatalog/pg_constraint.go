@@ -30,8 +30,14 @@ const firstConstraintID = 1 << 31
 
 func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
 
+// addConstraints gives a partition only its table's checks, which pg_dump must give it before it can be attached.
 func (l *listing) addConstraints(table *catalog.Table) {
 	for _, declared := range table.Constraints {
+		if table.Parent != nil && declared.Kind != catalog.Check {
+			continue
+		} else if table.Parent != nil {
+			declared.Comment = ""
+		}
 		c := &constraint{declared, catalog.ID(firstConstraintID + len(l.constraints)), table}
 		if l.constraints = append(l.constraints, c); c.isKey() {
 			keys := mapped(c.Columns, func(id catalog.ColumnID) catalog.IndexKey { return catalog.IndexKey{Column: id} })
@@ -85,7 +91,8 @@ func listConstraints(d *Database, add func(row)) {
 	for _, c := range d.constraints() {
 		r := row{
 			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.list().schemaIDs[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
-			"convalidated": yes, "conrelid": num(c.table.ID), "conislocal": yes, "connoinherit": types.BoolValue(c.Kind != catalog.Check),
+			"convalidated": types.BoolValue(!c.Unverified), "conrelid": num(c.table.ID),
+			"conislocal": types.BoolValue(c.table.Parent == nil), "coninhcount": types.BoolValue(c.table.Parent != nil), "connoinherit": types.BoolValue(c.Kind != catalog.Check),
 			"confupdtype": str(" "), "confdeltype": str(" "), "confmatchtype": str(" "), "conkey": listOrNull(types.Int2, numbersOf(c.table, c.Columns)),
 		}
 		switch c.Kind {
@@ -104,17 +111,24 @@ func listConstraints(d *Database, add func(row)) {
 	}
 }
 
+// constraintOf returns nil if no constraint has the OID.
+func (d *Database) constraintOf(id int64) *constraint {
+	if all, at := d.list().constraints, id-firstConstraintID; at >= 0 && at < int64(len(all)) {
+		return all[at]
+	}
+	return nil
+}
+
 func constraintDefinition(d *Database, args []types.Value) (types.Value, error) {
-	all, at := d.list().constraints, args[0].Int-firstConstraintID
-	if at < 0 || at >= int64(len(all)) {
+	c := d.constraintOf(args[0].Int)
+	if c == nil {
 		return types.Null, nil
 	}
-	c := all[at]
 	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, "("+c.Condition+")", columnList(c.table, c.Columns))
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}
-	return str(definition), nil
+	return str(definition + choose(c.Unverified, " NOT VALID", "")), nil
 }
 
 func eachConstraint(kind catalog.ConstraintKind, list func(*Database, *constraint, func(row))) lister {

@@ -53,7 +53,7 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, d *definition, changed *catalog.Table) (reload, inspected bool, err error) {
 	was := t.tableOf(old)
 	if old.partition != nil {
-		if !reflect.DeepEqual(was.Columns, changed.Columns) || len(was.Constraints) != len(changed.Constraints) {
+		if !reflect.DeepEqual(was.Columns, changed.Columns) || !reflect.DeepEqual(was.Constraints, changed.Constraints) {
 			err = sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns or constraints of partition "%s"`, old.Name).
 				WithHint("Alter its table, %s.", was.Parent.Name)
 		}
@@ -71,7 +71,8 @@ func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, 
 		}
 	}
 	added := func(c catalog.Constraint) bool {
-		return c.Kind == catalog.Check && !slices.ContainsFunc(was.Constraints, func(had catalog.Constraint) bool { return had.Name == c.Name })
+		verified := func(had catalog.Constraint) bool { return had.Name == c.Name && !had.Unverified }
+		return c.Kind == catalog.Check && !c.Unverified && !slices.ContainsFunc(was.Constraints, verified)
 	}
 	return reload, inspected || reload || slices.ContainsFunc(changed.Constraints, added), nil
 }

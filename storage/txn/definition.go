@@ -97,6 +97,8 @@ type storedConstraint struct {
 	ReferencedColumns []catalog.ColumnID     `json:"referenced_columns,omitempty"`
 	Uses              []catalog.ID           `json:"uses,omitempty"`
 	NullsEqual        bool                   `json:"nulls_equal,omitempty"`
+	Unverified        bool                   `json:"unverified,omitempty"`
+	Comment           string                 `json:"comment,omitempty"`
 }
 
 func (c *storedColumn) column() (catalog.Column, error) {

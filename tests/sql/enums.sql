@@ -34,6 +34,11 @@ SELECT id, t, row_to_json(t), to_jsonb(m), concat(m, '!'), m || '?', coalesce(m,
 > 3 | (3,,) | {"id":3,"m":null,"past":null} | NULL | ! | NULL | ok | NULL | NULL
 SELECT array_agg(DISTINCT m ORDER BY m DESC), mode() WITHIN GROUP (ORDER BY m) FROM t WHERE id < 12;
 > {NULL,happy,ok,sad} | ok
+SELECT id, nullif(m, 'sad'), greatest(m, 'ok'), lag(m) OVER (ORDER BY m), m = ANY ('{ok,sad}') FROM t WHERE id < 5;
+> 1 | happy | happy | ok | f
+> 2 | NULL | ok | NULL | t
+> 3 | NULL | ok | happy | NULL
+> 4 | ok | ok | sad | t
 SELECT enum_first(NULL::mood), enum_last(NULL::mood), enum_range('ok'::mood, NULL), enum_range('happy'::mood, 'sad');
 > sad | happy | {ok,happy} | {}
 CREATE VIEW glad AS SELECT id, m, 'sad'::mood AS other FROM t WHERE m = 'happy' AND id < 12;

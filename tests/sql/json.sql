@@ -61,3 +61,30 @@ SELECT jsonb_path_match('"2024-01-01 01:00:00+02"', '$.datetime() < "2024-01-01"
 -- @shoal
 SELECT jsonb_path_query('"2024-01-01"', '$.datetime("YYYY-MM-DD")');
 ! 0A000
+
+-- Assigning to a subscript makes what the path lacks.
+CREATE TABLE notes (id int, d jsonb);
+INSERT INTO notes VALUES (1, NULL), (2, '{"a": {"b": 1}, "l": [1]}');
+INSERT INTO notes (id, d['x'][1]) VALUES (3, 'true');
+UPDATE notes SET d['a']['c'] = '2', d['l'][3]['k'] = NULL RETURNING *;
+> 1 | {"a": {"c": 2}, "l": [null, null, null, {"k": null}]}
+> 2 | {"a": {"b": 1, "c": 2}, "l": [1, null, null, {"k": null}]}
+> 3 | {"a": {"c": 2}, "l": [null, null, null, {"k": null}], "x": [null, true]}
+UPDATE notes SET d['l'][-1] = '"last"', d['a'] = d['a']['c'] RETURNING *;
+> 1 | {"a": 2, "l": [null, null, null, "last"]}
+> 2 | {"a": 2, "l": [1, null, null, "last"]}
+> 3 | {"a": 2, "l": [null, null, null, "last"], "x": [null, true]}
+UPDATE notes SET d['l'][-9] = '0';
+! 22023 path element at position 2 is out of range: -9
+UPDATE notes SET d['l']['key'] = '0';
+! 22P02 path element at position 2 is not an integer: "key"
+UPDATE notes SET d['a']['deeper'] = '0';
+! 22023 cannot replace existing key
+UPDATE notes SET d[NULL] = '0';
+! 22004 jsonb subscript in assignment must not be null
+UPDATE notes SET d['a'] = 1;
+! 42804 subscripted assignment to "d" requires type jsonb but expression is of type integer
+INSERT INTO notes (id, d[1]) VALUES (4, '1') RETURNING d;
+> [null, 1]
+INSERT INTO notes (id, d['1']) VALUES (5, '1') RETURNING d;
+> {"1": 1}

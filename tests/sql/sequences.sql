@@ -81,6 +81,15 @@ SELECT sequencename, data_type, start_value, min_value, max_value, increment_by,
 > edge | bigint | 9223372036854775806 | 1 | 9223372036854775807 | 1 | f | 9223372036854775807
 > s | bigint | 1 | 1 | 9223372036854775807 | 10 | f | 1
 > wide | bigint | -9223372036854775808 | -9223372036854775808 | 9223372036854775807 | 9223372036854775807 | f | 9223372036854775806
+CREATE SEQUENCE ranks;
+CREATE TABLE unranked AS SELECT g FROM generate_series(1, 9) g;
+CREATE TABLE ranked AS SELECT g, nextval('ranks') FROM unranked ORDER BY -g;
+SELECT min(g + nextval), max(g + nextval) FROM ranked;
+> 10 | 10
+SELECT g, nextval('ranks') FROM unranked ORDER BY g DESC LIMIT 3;
+> 9 | 10
+> 8 | 11
+> 7 | 12
 CREATE TEMP SEQUENCE fleeting;
 SELECT nextval('fleeting');
 > 1
@@ -138,7 +147,10 @@ DROP TABLE t, twin;
 SELECT relname FROM pg_class WHERE relnamespace = current_schema::regnamespace;
 > down
 > edge
+> ranked
+> ranks
 > s
+> unranked
 > wide
 
 CREATE TABLE a (id int GENERATED ALWAYS AS IDENTITY, n int NOT NULL) /*shoal DISTRIBUTED RANDOMLY */;

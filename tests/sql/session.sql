@@ -42,3 +42,14 @@ SELECT * FROM t;
 > home
 DROP SCHEMA elsewhere;
 ! 3F000 schema "elsewhere" does not exist
+
+PREPARE listed(int, text) AS SELECT $1 + 1, $2;
+SELECT name, statement, parameter_types, result_types, from_sql FROM pg_prepared_statements WHERE name = 'listed';
+> listed | PREPARE listed(int, text) AS SELECT $1 + 1, $2; | {integer,text} | {integer,text} | t
+BEGIN;
+DECLARE shown BINARY NO SCROLL CURSOR WITH HOLD FOR SELECT 1;
+SELECT name, statement, is_holdable, is_binary, is_scrollable FROM pg_cursors WHERE name = 'shown';
+> shown | DECLARE shown BINARY NO SCROLL CURSOR WITH HOLD FOR SELECT 1; | t | t | f
+ROLLBACK;
+SELECT count(*) FROM pg_cursors WHERE name = 'shown';
+> 0

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "rewrite docs/functions.md")
 
 const preamble = `# Functions and operators
 
-Each behaves as the one of the same name in PostgreSQL 17; [types.md](types.md) lists the differences. SQL's own syntax,
+Each behaves as the one of the same name in PostgreSQL 17; [sql.md](sql.md) lists the differences. SQL's own syntax,
 such as EXTRACT, TRIM, LIKE and AT TIME ZONE, calls these. Comparisons apply to every type but json and jsonpath.
 
 This page is generated: ` + "`go test ./sql/function/builtin -update`.\n"
