@@ -6,6 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -70,9 +74,20 @@ func newStore(t *testing.T) (rig.Launch, object.Store) {
 		if launch.Store = fmt.Sprint("s3://shoal/", time.Now().UnixNano()); *endpoint == "" {
 			options.S3Endpoint = objecttest.NewBucket(t, nil).Endpoint
 		}
-		launch.Flags = []string{"--s3-endpoint", options.S3Endpoint}
+		if launch.Flags = []string{"--s3-endpoint", options.S3Endpoint}; *endpoint != "" {
+			options.S3Endpoint = relay(t, *endpoint)
+		}
 	}
 	return launch, must[object.Store](t)(object.Open(t.Context(), launch.Store, options))
+}
+
+// relay passes requests on, and unlike its target can be made to close the test's own idle connections at the end.
+func relay(t *testing.T, target string) string {
+	proxy := httputil.NewSingleHostReverseProxy(must[*url.URL](t)(url.Parse(target)))
+	proxy.Transport = &http.Transport{DisableKeepAlives: true}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
 // expireLease does at once what time would do to the lease of a node that is dead, so that clean-up runs between kills.
