@@ -3,6 +3,8 @@ package durability_test
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -101,4 +103,39 @@ func TestAWriteBoundBeforeACompactionFindsItsRows(t *testing.T) {
 	exchange(&pgproto3.Execute{Portal: "p"})
 	c.Run("COMMIT")
 	other.Want("SELECT count(*), sum(n) FROM t", "10|17")
+}
+
+// Each writer has rows of its own, so any error at all is compaction's fault.
+func TestCompactionFailsNoWriter(t *testing.T) {
+	const writers, rounds = 2, 25
+	_, clients := startNodes(t, writers+1, 1<<30)
+	c := clients[writers]
+	c.Run(`CREATE TABLE t (id int, region int, n int) PARTITION BY LIST (region) DISTRIBUTED BY (id) BUCKETS 2
+			WITH (auto_partition = true, rows_per_block = 16, blocks_per_segment = 3, sort_by = 'n');
+		INSERT INTO t SELECT i, i % 3, 0 FROM generate_series(0, 299) i`)
+	var writing sync.WaitGroup
+	var finished atomic.Int32
+	for i, writer := range clients[:writers] {
+		writing.Go(func() {
+			defer finished.Add(1)
+			for round := range rounds {
+				for _, statement := range []string{
+					"BEGIN ISOLATION LEVEL " + []string{"READ COMMITTED", "REPEATABLE READ"}[round%2],
+					fmt.Sprintf("UPDATE t SET n = n + 1 WHERE id %% 2 = %d AND id %% 25 = %d", i, round),
+					fmt.Sprintf("UPDATE t SET n = n + 1, region = (region + 1) %% 3 WHERE id %% 2 = %d AND id %% 5 = %d", i, round%5),
+					"SELECT pg_sleep(0.01)", "COMMIT",
+				} {
+					if _, err := writer.Try(statement); err != nil {
+						t.Errorf("%s: %v", statement, err)
+						return
+					}
+				}
+			}
+		})
+	}
+	defer writing.Wait()
+	for finished.Load() < writers {
+		c.Run("OPTIMIZE TABLE t")
+	}
+	c.Want("SELECT count(*), count(DISTINCT id), min(n), max(n), count(*) FILTER (WHERE region = (id + 5) % 3) FROM t", "300|300|6|6|300")
 }
