@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -167,7 +168,7 @@ func TestErrorsShowNoRowToAWriterWhoCannotRead(t *testing.T) {
 	admin.expect("CREATE TABLE pay (n int NOT NULL, salary int); INSERT INTO pay VALUES (1, 98765); GRANT UPDATE ON pay TO bi", "")
 	for c, shown := range map[client]bool{admin: true, writer: false} {
 		_, err := c.Exec(t.Context(), "UPDATE pay SET n = NULL")
-		if failure, _ := err.(*pgconn.PgError); failure == nil || failure.Code != "23502" || strings.Contains(failure.Detail, "98765") != shown {
+		if failure, _ := errors.AsType[*pgconn.PgError](err); failure == nil || failure.Code != "23502" || strings.Contains(failure.Detail, "98765") != shown {
 			t.Errorf("%s got %#v", c.Config().User, err)
 		}
 	}

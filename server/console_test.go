@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"io"
 	"net/http"
@@ -17,17 +18,26 @@ import (
 
 var screenshots = flag.String("screenshots", "", "also open the console in headless Chromium, and leave pictures in this `folder`")
 
+type answer struct {
+	Status     string
+	StatusCode int
+	Header     http.Header
+}
+
 // visit returns a page of the console. login is user:password or empty, and host is empty for the node's address.
-func visit(t *testing.T, node *server.Node, login, host, path string) (*http.Response, string) {
+func visit(t *testing.T, node *server.Node, login, host, path string) (answer, string) {
 	t.Helper()
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+node.HTTPAddress()+path, nil))
 	if user, password, given := strings.Cut(login, ":"); given {
 		request.SetBasicAuth(user, password)
 	}
 	request.Host, request.Close = host, true
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
-	return response, string(must(io.ReadAll(response.Body)))
+	return answer{response.Status, response.StatusCode, response.Header}, string(must(io.ReadAll(response.Body)))
 }
 
 func TestConsoleAdmitsWhomTheDatabaseDoes(t *testing.T) {
@@ -82,7 +92,7 @@ func TestConsoleDrawsSkew(t *testing.T) {
 	store := t.TempDir()
 	a, b := startPair(t, store)
 	c := start(t, server.Config{Store: store, NodeName: "c"})
-	if err := a.AwaitCluster(t.Context(), 3); err != nil {
+	if err := errors.Join(a.AwaitCluster(t.Context(), 3), b.AwaitCluster(t.Context(), 3)); err != nil {
 		t.Fatal(err)
 	}
 	admin := connect(t, a.URL())

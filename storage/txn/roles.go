@@ -34,7 +34,7 @@ func (s *snapshot) withInitialRoles() *snapshot {
 
 // checkRoles fails if a definition names a role that is gone, or makes one a member of itself.
 func (s *snapshot) checkRoles(d *definition) error {
-	named, roles := d.Rights.Roles(), accessOf(s)
+	named, roles := d.Roles(), accessOf(s)
 	if d.Role != nil {
 		for _, m := range d.Role.MemberOf {
 			if named = append(named, m.Role, m.Grantor); (access.Actor{Catalog: roles, ID: m.Role}).Joins(d.ID) {
