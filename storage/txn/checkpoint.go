@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/envelope"
 )
 
 const (
@@ -78,8 +79,10 @@ func (c *checkpoint) snapshot() (_ *snapshot, err error) {
 	s.lineage = lineage{horizon: c.Horizon, arrivals: listOf(c.Arrivals), changed: c.Number, inherited: c.Inherited}
 	for _, stored := range c.Entries {
 		e, err := s.newEntry(stored.Definition)
-		if err != nil {
+		if sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 			return nil, err
+		} else if err != nil {
+			return nil, envelope.Damaged(commitlog.CheckpointName(c.Number), "Its contents are inconsistent: %s.", err)
 		}
 		if e.stamps, e.counter = stored.stamps, stored.Counter; e.rows != nil {
 			e.rows = stored.rows()
