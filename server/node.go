@@ -32,6 +32,7 @@ import (
 	"github.com/shoaldb/shoal/server/web"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
 	"github.com/shoaldb/shoal/storage/datafile"
@@ -176,7 +177,7 @@ func (n *Node) serve() {
 	n.clients = pgwire.Serve(n.sql, pgwire.Config{
 		Engine: &n.engine, Logins: n.logins, TLS: c.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
 	})
-	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return !n.draining.Load() }, Profiling: c.Profiling}
+	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return parse.Ready() && !n.draining.Load() }, Profiling: c.Profiling}
 	routes.Console = &web.Console{
 		Door: web.Door{Logins: n.logins, Roles: n.engine.Transactions, KnownAs: c.knownAs, RequireTLS: !c.AllowPlaintext},
 		Node: c.NodeName, System: n.engine.System, Logger: c.Logger,

@@ -13,6 +13,9 @@ var (
 	parseToProtobuf = parser.ParseToProtobuf
 )
 
+// Ready reports whether the grammar is loaded, as one that is linked in always is.
+func Ready() bool { return true }
+
 func grammarError(err error) (message string, position int, ok bool) {
 	if failure, ok := errors.AsType[*parser.Error](err); ok {
 		return failure.Message, failure.Cursorpos, true

@@ -4,6 +4,7 @@ package parse
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/wasilibs/go-pgquery/parser"
 )
@@ -13,10 +14,18 @@ var (
 	parseToProtobuf = parser.ParseToProtobuf
 )
 
+var compiled atomic.Bool
+
 // Compiling the WebAssembly takes seconds, which the first client should not wait for.
 func init() {
-	go func() { _, _ = guarded(parseToProtobuf, "SELECT 1") }()
+	go func() {
+		_, _ = guarded(parseToProtobuf, "SELECT 1")
+		compiled.Store(true)
+	}()
 }
+
+// Ready reports whether the grammar is loaded. Until it is, Split waits.
+func Ready() bool { return compiled.Load() }
 
 func grammarError(err error) (message string, position int, ok bool) {
 	if failure, ok := errors.AsType[*parser.Error](err); ok {

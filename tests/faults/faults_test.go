@@ -61,10 +61,15 @@ func startNodes(t *testing.T, flags ...string) []node {
 	return startCluster(t, 3, flags...)
 }
 
-func startCluster(t *testing.T, size int, flags ...string) (nodes []node) {
+func startCluster(t *testing.T, size int, flags ...string) []node {
 	t.Helper()
 	t.Parallel()
-	for _, process := range rig.StartProcesses(t, size, rig.Launch{Flags: flags}) {
+	return launchCluster(t, size, rig.Launch{Flags: flags})
+}
+
+func launchCluster(t *testing.T, size int, launch rig.Launch) (nodes []node) {
+	t.Helper()
+	for _, process := range rig.StartProcesses(t, size, launch) {
 		nodes = append(nodes, node{process, rig.Dial(t, process.URL())})
 	}
 	nodes[0].Run(createNumbers)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/tests/rig"
 )
 
@@ -28,12 +29,21 @@ func threeClients(t *testing.T, nodes []node) []*rig.Client {
 }
 
 func TestWorkersAreKilledAndFrozenUnderLoad(t *testing.T) {
-	nodes := startCluster(t, *clusterSize)
+	playRounds(t, startCluster(t, *clusterSize), *rounds)
+}
+
+// It cannot be parallel, since the bucket sets variables; so by default it has only the quick round, a kill.
+func TestTheSameHoldsOnABucket(t *testing.T) {
+	bucket := objecttest.NewBucket(t, nil)
+	playRounds(t, launchCluster(t, *clusterSize, rig.Launch{Store: bucket.Location, Flags: []string{"--s3-endpoint", bucket.Endpoint}}), *rounds/2)
+}
+
+func playRounds(t *testing.T, nodes []node, rounds int) {
 	load := newWorkload(t, nodes[0].Client)
 	load.mayCutShort = true
 	var killCosts, freezeCosts []time.Duration
 	var retried float64
-	for round := 0; round < *rounds && !t.Failed(); round++ {
+	for round := 0; round < rounds && !t.Failed(); round++ {
 		chosen := rand.N(len(nodes))
 		victim, survivors := &nodes[chosen], others(nodes, chosen)
 		retried -= total(survivors, "shoal_query_retries_total")
@@ -60,7 +70,7 @@ func TestWorkersAreKilledAndFrozenUnderLoad(t *testing.T) {
 		victim.AwaitIdle()
 	}
 	t.Logf("%d statements, %.0f retries, %d results cut short after their first rows", load.statements.Load(), retried, load.cutShort.Load())
-	if retried == 0 {
+	if retried == 0 && rounds > 1 { // a kill may fall between statements, and a freeze cannot
 		t.Error("no statement met a fault")
 	}
 	wantWithin(t, "the slowest statement beside a killed node", frozenLimit, killCosts...)
