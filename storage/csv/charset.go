@@ -69,7 +69,7 @@ func charsetNamed(name string) (*charset, error) {
 		return &charsets[i], nil
 	}
 	if slices.Contains(otherEncodings, key) {
-		return nil, sqlerr.Unsupported("COPY encoding %q", name)
+		return nil, sqlerr.Unsupported("COPY encoding %q", name).WithHint("shoal load and read_csv read most encodings.")
 	}
 	return nil, invalid(`argument to option "encoding" must be a valid encoding name`)
 }
