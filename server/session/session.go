@@ -35,12 +35,14 @@ type Session struct {
 	temporary  *txn.Temp
 	onCommit   map[catalog.ID]bind.OnCommit
 	statements map[string]*prepared
+	recent     recentTexts
 	portals    map[string]*portal
 	// opened counts the portals so far.
 	opened int64
 	// running is what a cancel request stops.
-	running     atomic.Pointer[portal]
-	lastQueryID string
+	running        atomic.Pointer[portal]
+	watchingClient atomic.Bool
+	lastQueryID    string
 	// source is the text that the offset of an error refers to.
 	source   string
 	activity activity
@@ -126,7 +128,7 @@ func (s *Session) Query(text string) error {
 
 func (s *Session) split(text string) ([]parse.Statement, error) {
 	s.source = text
-	statements, err := parse.Split(text)
+	statements, err := s.recent.split(text)
 	if err != nil {
 		err = withoutSecret(text, sqlerr.From(err))
 		s.finishEntry(s.beginEntry(text), err)

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -26,9 +25,7 @@ const hangUpInterval = 50 * time.Millisecond
 func (s *Session) watch(p *portal, work func() error) (err error) {
 	defer s.running.Store(s.running.Swap(p))
 	defer after(s.values().StatementTimeout, p.cancel, errStatementTimeout)()
-	var finished atomic.Bool
-	defer finished.Store(true)
-	defer s.watchClient(&finished).Stop()
+	s.watchClient()
 
 	defer func() {
 		if cause := context.Cause(p.env.Context); cause != nil && sqlerr.Is(err, sqlerr.QueryCanceled) {
@@ -39,14 +36,19 @@ func (s *Session) watch(p *portal, work func() error) (err error) {
 	return work()
 }
 
-func (s *Session) watchClient(finished *atomic.Bool) *time.Timer {
-	return time.AfterFunc(hangUpInterval, func() {
-		switch {
-		case finished.Load():
+// watchClient looks at the client for as long as something runs. Statements that follow
+// closely share its timer, since setting one wakes another thread.
+func (s *Session) watchClient() {
+	if s.watchingClient.Swap(true) {
+		return
+	}
+	time.AfterFunc(hangUpInterval, func() {
+		switch s.watchingClient.Store(false); {
+		case s.running.Load() == nil:
 		case s.client.Gone():
 			s.terminate(errDisconnected)
 		default:
-			s.watchClient(finished)
+			s.watchClient()
 		}
 	})
 }
