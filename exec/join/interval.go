@@ -2,6 +2,7 @@ package join
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	search "sort"
 
@@ -56,12 +57,12 @@ type intervals struct {
 const fewestToSort = 16
 
 // newIntervals returns nil if they would not help.
-func newIntervals(s *shape, t *table, account *memory.Account) *intervals {
+func newIntervals(ctx context.Context, s *shape, t *table, account *memory.Account) *intervals {
 	by := cmp.Or(s.low, s.high)
 	if by == nil || t.rows < fewestToSort {
 		return nil
 	}
-	all := sort.Order([]sort.Key{{Position: by.build}}, &vector.Batch{Len: t.rows, Columns: t.columns}, account)
+	all := sort.Order(ctx, []sort.Key{{Position: by.build}}, &vector.Batch{Len: t.rows, Columns: t.columns}, account)
 	low, high := t.columns[by.build], t.columns[cmp.Or(s.high, s.low).build]
 	x := &intervals{sorted: slices.DeleteFunc(all, func(row int32) bool { return low.IsNull(int(row)) || high.IsNull(int(row)) })}
 	x.highest = memory.Make[int32](account, len(x.sorted))

@@ -37,7 +37,7 @@ func Run(task *pipeline.Task, node *plan.Join, board *sieve.Board, left, right p
 		if err != nil {
 			return err
 		}
-		t = newTable(j.shape, rows, task.Account)
+		t = newTable(j.task.Env.Context, j.shape, rows, task.Account)
 	}
 	if err := j.publish(node, t, board); err != nil {
 		return err

@@ -104,7 +104,7 @@ func (j *joining) joinPiece(p *prober, build []*spill.Chunk, probe *spill.Buffer
 			return err
 		}
 	}
-	t := newTable(j.shape, rows, account)
+	t := newTable(j.task.Env.Context, j.shape, rows, account)
 	err := probe.Scan(func(b *vector.Batch) error {
 		v := verdicts{all.matched[:b.Len], all.unknown[:b.Len]}
 		all = verdicts{all.matched[b.Len:], all.unknown[b.Len:]}

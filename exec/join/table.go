@@ -1,6 +1,7 @@
 package join
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -31,7 +32,7 @@ type table struct {
 }
 
 // newTable indexes rows, which must outlast it.
-func newTable(s *shape, rows *vector.Table, account *memory.Account) *table {
+func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory.Account) *table {
 	t := &table{rows: rows.Len}
 	for _, builder := range rows.Columns {
 		if s.padsProbe() {
@@ -51,7 +52,7 @@ func newTable(s *shape, rows *vector.Table, account *memory.Account) *table {
 		t.keys = append(t.keys, &key)
 	}
 	t.index = newIndex(t.keys, t.rows, s.nullKeys(t.keys, len(t.keys), nil), account)
-	t.intervals = newIntervals(s, t, account)
+	t.intervals = newIntervals(ctx, s, t, account)
 	if s.tracksBuild() {
 		t.matched = memory.Zeroed[uint32](account, t.rows/32+1)
 	}

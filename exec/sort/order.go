@@ -1,12 +1,14 @@
 package sort
 
 import (
+	"context"
 	"encoding/binary"
 	"math/bits"
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -46,11 +48,11 @@ func Compare(keys []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
 //
 // It sorts by eight bytes of the first key, then sorts each run of ties by the
 // next eight, or the next key. Most rows are settled by the first pass, and no
-// whole key is ever built.
-func Order(keys []Key, b *vector.Batch, account *memory.Account) []int32 {
+// whole key is ever built. If ctx ends it gives up, by a panic that sqlerr.Recover makes the cause.
+func Order(ctx context.Context, keys []Key, b *vector.Batch, account *memory.Account) []int32 {
 	entries := memory.Make[entry](account, 2*b.Len)
 	defer memory.Free(account, entries)
-	s := sorter{keys: keys, columns: make([]*vector.Vector, len(keys)), scratch: entries[b.Len:]}
+	s := sorter{ctx: ctx, keys: keys, columns: make([]*vector.Vector, len(keys)), scratch: entries[b.Len:]}
 	for i, key := range keys {
 		s.columns[i] = b.Columns[key.Position]
 		if needsKeyBytes(s.columns[i]) {
@@ -97,9 +99,12 @@ type entry struct {
 }
 
 type sorter struct {
-	keys    []Key
-	columns []*vector.Vector
-	scratch []entry
+	ctx context.Context
+	// unchecked counts the entries that have been moved since ctx was last asked.
+	unchecked int
+	keys      []Key
+	columns   []*vector.Vector
+	scratch   []entry
 }
 
 func (s *sorter) sortByKey(entries []entry, key int) {
@@ -178,7 +183,12 @@ func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
 
 // sortWords is a stable radix sort from the highest bits in which the words differ.
 func (s *sorter) sortWords(entries []entry) {
-	const fewEntries = 32
+	const fewEntries, checkEvery = 32, 1 << 16
+	if s.unchecked += len(entries); s.unchecked > checkEvery {
+		if s.unchecked = 0; s.ctx.Err() != nil {
+			panic(sqlerr.From(context.Cause(s.ctx)))
+		}
+	}
 	if len(entries) <= fewEntries {
 		insertionSort(entries)
 		return
