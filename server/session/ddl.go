@@ -60,6 +60,13 @@ func (s *Session) attachPartition(p *portal, stmt *bind.AttachPartition) error {
 }
 
 func (s *Session) comment(stmt *bind.Comment) error {
+	if stmt.Database != "" {
+		id, err := s.databaseID(stmt.Database)
+		if err != nil {
+			return err
+		}
+		return s.tx.store.Comment(id, 0, stmt.Text)
+	}
 	if stmt.Relation != nil {
 		if err := checkStorable(stmt.Relation.Name.Schema); err != nil {
 			return err

@@ -131,6 +131,9 @@ func (b *binder) comment(n *pg.CommentStmt) (Statement, error) {
 			return nil, undefinedSchema(comment.Schema)
 		}
 		return comment, b.requireSchemaOwner(comment.Schema)
+	case pg.ObjectType_OBJECT_DATABASE:
+		comment.Database = n.Object.GetString_().Sval
+		return comment, b.requireDatabaseOwner(comment.Database)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return b.commentOnConstraint(path[:len(path)-1], path[len(path)-1], n.Comment)
 	case pg.ObjectType_OBJECT_COLUMN:

@@ -154,7 +154,7 @@ func (a *alteration) alterIdentity(column *catalog.Column, n *pg.AlterTableCmd) 
 	}
 	options := slices.Clone(n.Def.GetList().Items)
 	if at := slices.IndexFunc(options, isOption("generated")); at >= 0 {
-		column.Generation = identityGeneration(string(rune(options[at].GetDefElem().Arg.GetInteger().Ival)))
+		column.Generation = identityGeneration(string(options[at].GetDefElem().Arg.GetInteger().Ival))
 		options = slices.Delete(options, at, at+1)
 	}
 	return a.changeIdentitySequence(column, options)

@@ -143,8 +143,9 @@ type Alter struct {
 	Rewrite *Insert
 }
 
-// Comment describes a schema, or else a relation, or one Column of that. Empty text removes the comment.
+// Comment describes a database or a schema, or else a relation, or one Column of that. Empty text removes the comment.
 type Comment struct {
+	Database string
 	Schema   string
 	Relation *catalog.Header
 	Column   catalog.ColumnID

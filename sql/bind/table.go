@@ -60,6 +60,8 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	case exists && ifNotExists:
 		b.notify(Notice, sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name)
 		return nil, nil
+	case exists && isEnum(b.Catalog.Relation(name)):
+		return nil, duplicateType(name)
 	case exists:
 		return nil, duplicateRelation(name)
 	case into.OnCommit > pg.OnCommitAction_ONCOMMIT_NOOP && name.Schema != catalog.TempSchema:

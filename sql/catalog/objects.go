@@ -8,6 +8,9 @@ import (
 	"github.com/shoaldb/shoal/sql/types"
 )
 
+// IDLimit is above the id of everything in the log. The OIDs beyond it are for constraints, arrays of enums and what is temporary.
+const IDLimit = 1 << 29
+
 // Database is a namespace of schemas.
 type Database struct {
 	ID      ID

@@ -26,7 +26,7 @@ type constraint struct {
 	table *catalog.Table
 }
 
-const firstConstraintID = 1 << 31
+const firstConstraintID = catalog.IDLimit
 
 func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
 

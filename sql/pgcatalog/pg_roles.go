@@ -43,11 +43,7 @@ func init() {
 			add(row{"groname": str(group.Name), "grosysid": num(group.ID), "grolist": types.List(members).Value(types.OID)})
 		}
 	})
-	listers["pg_catalog.pg_shdescription"] = eachRole(func(_ *Database, r *access.Role, add func(row)) {
-		if r.Comment != "" {
-			add(row{"objoid": num(r.ID), "classoid": num(authidID), "description": str(r.Comment)})
-		}
-	})
+	listers["pg_catalog.pg_shdescription"] = listSharedComments
 	listers["pg_catalog.pg_auth_members"] = listMemberships
 	listers["pg_catalog.pg_default_acl"] = listEndowments
 	listers["pg_catalog.pg_db_role_setting"] = listRoleSettings
@@ -65,6 +61,11 @@ func init() {
 		return str(d.roleName(catalog.ID(args[0].Int))), nil
 	}, types.OID)
 	declare("shobj_description", types.Text, func(d *Database, args []types.Value) (types.Value, error) {
+		for _, database := range d.Source.Databases() {
+			if int64(database.ID) == args[0].Int && args[1].Bytes == "pg_database" {
+				return strOrNull(database.Comment), nil
+			}
+		}
 		return choose(args[1].Bytes == "pg_authid", strOrNull(d.Actor.As(catalog.ID(args[0].Int)).Self().Comment), types.Null), nil
 	}, types.OID, types.Name)
 }
@@ -148,5 +149,17 @@ func listEndowments(d *Database, add func(row)) {
 				})
 			}
 		}
+	}
+}
+
+func listSharedComments(d *Database, add func(row)) {
+	comment := func(class, id catalog.ID, text string) {
+		if text != "" {
+			add(row{"objoid": num(id), "classoid": num(class), "description": str(text)})
+		}
+	}
+	eachRole(func(_ *Database, r *access.Role, _ func(row)) { comment(authidID, r.ID, r.Comment) })(d, add)
+	for _, database := range d.Source.Databases() {
+		comment(catalogID("pg_database"), database.ID, database.Comment)
 	}
 }

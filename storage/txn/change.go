@@ -63,7 +63,7 @@ type tableSegment struct {
 // them, so that the rules for choosing them can change without changing what old records mean.
 func (c change) numbered(s *snapshot, landed landings) (change, error) {
 	switch {
-	case c.ReserveBelow != 0 && s.nextID > firstTempID-idsPerReservation:
+	case c.ReserveBelow != 0 && s.nextID > catalog.IDLimit-idsPerReservation:
 		return c, sqlerr.New(sqlerr.ProgramLimitExceeded, "the store has run out of object ids")
 	case c.ReserveBelow != 0:
 		c.ReserveBelow = s.nextID + idsPerReservation

@@ -117,6 +117,8 @@ func TestDatabases(t *testing.T) {
 	wantCode(t, c[1], "CREATE DATABASE latin ENCODING 'LATIN1'", "0A000")
 	wantCode(t, c[1], "SELECT; CREATE DATABASE third", "25001")
 	c[0].Run("ALTER DATABASE other RENAME TO second")
+	c[0].Run("COMMENT ON DATABASE second IS 'spare'")
+	c[1].Want("SELECT datname, description FROM pg_database LEFT JOIN pg_shdescription ON objoid = oid WHERE shobj_description(oid, 'pg_database') = description", "second|spare")
 	c[1].Want("SELECT datname FROM pg_database ORDER BY 1", "second; shoal")
 	inside := func(config *pgconn.Config) { config.Database = "second" }
 	visitor := rig.Dial(t, nodes[1].URL(), inside)
