@@ -113,6 +113,7 @@ func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans
 			continue
 		}
 		var kept keptBlocks
+		c.config.Blocks.OpenAll(ctx, node.Contents.Segments)
 		for _, segment := range node.Contents.Segments {
 			index, err := c.config.Blocks.Index(ctx, segment)
 			if err != nil {

@@ -20,7 +20,7 @@ const (
 )
 
 // Optimize compacts a table or partition on this node, and commits as it goes. Afterwards, but for what has been
-// written meanwhile, its blocks are full and in order, and their files have exactly its rows and columns.
+// written meanwhile, it has as few blocks as it can, in order, and their files have exactly its rows and columns.
 func (s *Service) Optimize(env *function.Env, table *catalog.Table, user string) (err error) {
 	r := &run{Service: s, env: env, table: table.ID, user: user, jobRows: optimizeJobRows}
 	if table.Parent != nil {
@@ -80,17 +80,18 @@ func imperfect(table *catalog.Table, tablets []tablet, stale map[string]bool) (p
 	for grown := stale != nil; grown; {
 		picked, grown = nil, false
 		for _, blocks := range tablets {
-			shorts, touched, mixed := 0, false, false
+			missing, touched, mixed := 0, false, false
 			for _, b := range blocks {
 				if short(b) {
-					shorts++
+					missing += table.RowsPerBlock - b.Rows
 				}
 				touched, mixed = touched || stale[b.Path], mixed || b.Segment != blocks[0].Segment
 			}
+			loose := missing >= table.RowsPerBlock
 			// Only the blocks of one write are in order among themselves.
-			all := len(table.SortBy) > 0 && (touched || mixed || shorts > 1)
+			all := len(table.SortBy) > 0 && (touched || mixed || loose)
 			chosen := slices.DeleteFunc(slices.Clone(blocks), func(b txn.Block) bool {
-				return !all && !stale[b.Path] && (!short(b) || !touched && shorts < 2)
+				return !all && !stale[b.Path] && (!short(b) || !touched && !loose)
 			})
 			for _, b := range chosen {
 				grown, stale[b.Path] = grown || !stale[b.Path], true

@@ -125,7 +125,10 @@ func (s step) following(moves *block.Moves, first int64, into []storedSegment) (
 	for _, number := range slices.Sorted(maps.Keys(bySegment)) {
 		part := s
 		part.Delete = &removal{Table: s.Delete.Table, Segment: number, Blocks: bySegment[number]}
-		parts, s.rows = append(parts, part), 0
+		if len(parts) > 0 {
+			part.rows = 0 // the summary counts them once
+		}
+		parts = append(parts, part)
 	}
 	return parts
 }
