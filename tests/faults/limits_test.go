@@ -92,7 +92,7 @@ func TestConnectionsAreLimited(t *testing.T) {
 	n.Await("SELECT count(*) FROM system.sessions", "2")
 	rig.Dial(t, n.URL())
 
-	for range 500 {
+	for range 510 {
 		openSocket(t, n)
 	}
 	answer, err := pgproto3.NewFrontend(openSocket(t, n), io.Discard).Receive()

@@ -3,6 +3,7 @@
 package text
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -86,8 +87,11 @@ func lengths(call *function.Call) error {
 func concatenate(call *function.Call) error {
 	for row := range call.Len {
 		a, b := call.Args[0].String(row), call.Args[1].String(row)
-		if len(a)+len(b) > function.MaxValueBytes {
-			return function.ErrTooLarge
+		const longValue = 4 << 10 // shorter ones are not worth the checks
+		if size := len(a) + len(b); size > longValue {
+			if err := cmp.Or(call.Env.Context.Err(), function.CheckSize(size)); err != nil {
+				return err
+			}
 		}
 		joined := call.Out.ExtendString(len(a) + len(b))
 		copy(joined[copy(joined, a):], b)
