@@ -36,6 +36,7 @@ func (q *Queue) relieve() error {
 
 func write(p *parcel) (err error) {
 	defer sqlerr.Recover(&err)
+	defer p.evicted.Store(true)
 	return p.Spill()
 }
 

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
@@ -53,6 +54,7 @@ type Queue struct {
 type parcel struct {
 	*spill.Chunk
 	readers int
+	evicted atomic.Bool
 }
 
 // NewQueue returns a queue whose memory and spilling are accounted to task. The caller must close it.

@@ -2,7 +2,10 @@ package exchange
 
 import (
 	"cmp"
+	"context"
 	"time"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // Reader is one destination of a queue. Several workers may take from it at once.
@@ -17,6 +20,72 @@ type Reader struct {
 
 func (r *Reader) isConsuming() bool {
 	return !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
+}
+
+// readAhead is how many parcels are being loaded from disk at once.
+const readAhead = 3
+
+// Lend is the Source of the rows that are queued for r. Afterwards r has left.
+func (r *Reader) Lend(ctx context.Context, lend func(Loan) error) error {
+	defer r.Leave()
+	var loading []<-chan loaded
+	defer func() {
+		for _, late := range loading {
+			if l := <-late; l.err == nil {
+				l.Return()
+			}
+		}
+	}()
+	for {
+		for len(loading) == 0 || len(loading) < readAhead && r.nextIsOnDisk() {
+			p, err := r.take(ctx.Done())
+			if p == nil {
+				return cmp.Or(err, context.Cause(ctx))
+			}
+			loading = append(loading, r.load(p))
+		}
+		next := <-loading[0]
+		if loading = loading[1:]; next.err != nil {
+			return next.err
+		}
+		if err := lend(next.Loan); err != nil {
+			return err
+		}
+	}
+}
+
+type loaded struct {
+	Loan
+	err error
+}
+
+func (r *Reader) nextIsOnDisk() bool {
+	r.queue.mu.Lock()
+	defer r.queue.mu.Unlock()
+	return len(r.backlog) > 0 && r.backlog[0].evicted.Load()
+}
+
+// load opens a parcel, in the background if that takes reading it.
+func (r *Reader) load(p *parcel) <-chan loaded {
+	result := make(chan loaded, 1)
+	open := func() {
+		var l loaded
+		defer func() {
+			if l.err != nil {
+				r.finish(p)
+			}
+			result <- l
+		}()
+		defer sqlerr.Recover(&l.err)
+		rows, done, err := p.Open()
+		l = loaded{Loan{rows, func() { done(); r.finish(p) }}, err}
+	}
+	if p.evicted.Load() {
+		go open()
+	} else {
+		open()
+	}
+	return result
 }
 
 // take waits for the next parcel, which the caller must finish. It returns nil

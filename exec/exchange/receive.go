@@ -21,28 +21,6 @@ type Loan struct {
 // Source lends one sender's rows, in order, until they end or ctx does. It runs outside the pool.
 type Source func(ctx context.Context, lend func(Loan) error) error
 
-// Lend is the Source of the rows that are queued for r. Afterwards r has left.
-func (r *Reader) Lend(ctx context.Context, lend func(Loan) error) error {
-	defer r.Leave()
-	for {
-		p, err := r.take(ctx.Done())
-		if err != nil {
-			return err
-		}
-		if p == nil {
-			return context.Cause(ctx)
-		}
-		rows, done, err := p.Open()
-		if err != nil {
-			r.finish(p)
-			return err
-		}
-		if err := lend(Loan{rows, func() { done(); r.finish(p) }}); err != nil {
-			return err
-		}
-	}
-}
-
 // Copied returns the Source of batches that last only while they are being received.
 func Copied(task *pipeline.Task, node *plan.Receive, pull func(context.Context, func(*vector.Batch) error) error) Source {
 	return func(ctx context.Context, lend func(Loan) error) error {
