@@ -24,7 +24,7 @@ type Budget struct {
 	Account
 	pool    pool
 	cache   atomic.Pointer[Account]
-	reclaim atomic.Pointer[func(bytes int64)]
+	reclaim atomic.Pointer[func(bytes int64) (freed int64)]
 }
 
 // NewBudget returns a budget of limit bytes.
@@ -35,7 +35,7 @@ func NewBudget(limit int64) *Budget {
 }
 
 // OnPressure registers the cache and its account. It is asked to free bytes before any query is refused them.
-func (b *Budget) OnPressure(cache *Account, reclaim func(bytes int64)) {
+func (b *Budget) OnPressure(cache *Account, reclaim func(bytes int64) (freed int64)) {
 	b.cache.Store(cache)
 	b.reclaim.Store(&reclaim)
 }
@@ -124,15 +124,15 @@ func (a *Account) Require(bytes int64) error {
 
 func (a *Account) exceeded(bytes int64) *Account {
 	for ; a != nil; a = a.parent {
-		excess := a.used.Load() + bytes - a.limit
-		if a.limit == 0 || excess <= 0 {
-			continue
-		}
-		if reclaim := a.budget.reclaim.Load(); a.parent == nil && reclaim != nil {
-			(*reclaim)(excess)
-		}
-		if a.used.Load()+bytes > a.limit {
-			return a
+		// Others may take what the cache gives up, so it is asked until it has nothing left.
+		for a.limit > 0 {
+			excess := a.used.Load() + bytes - a.limit
+			if excess <= 0 {
+				break
+			}
+			if reclaim := a.budget.reclaim.Load(); a.parent != nil || reclaim == nil || (*reclaim)(excess) == 0 {
+				return a
+			}
 		}
 	}
 	return nil

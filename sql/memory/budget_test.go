@@ -28,12 +28,19 @@ func TestTheCacheGivesWayBeforeAQueryIsRefused(t *testing.T) {
 	budget := NewBudget(1000)
 	cache, query := budget.Child("the cache", 0), budget.Child("the query", 700)
 	cache.Charge(900)
-	budget.OnPressure(cache, func(bytes int64) { cache.Charge(-min(bytes, cache.Used())) })
+	// Each time, another query takes half of what comes free.
+	rival := budget.Child("another query", 0)
+	budget.OnPressure(cache, func(bytes int64) int64 {
+		freed := min(bytes, cache.Used())
+		cache.Charge(-freed)
+		rival.Charge(freed / 2)
+		return freed
+	})
 	if room := query.Room(); room != 700 {
 		t.Errorf("room is %d, want 700", room)
 	}
-	if !query.Fits(600) || cache.Used() != 400 {
-		t.Errorf("the cache kept %d bytes, want 400", cache.Used())
+	if !query.Fits(400) || cache.Used()+rival.Used() != 600 {
+		t.Errorf("the cache kept %d bytes beside a rival's %d, want 600 in all", cache.Used(), rival.Used())
 	}
 	if err := query.Require(701); !sqlerr.Is(err, sqlerr.OutOfMemory) {
 		t.Errorf("beyond the query's limit: %v", err)

@@ -62,16 +62,17 @@ func (c *Cache) Stats() Stats {
 // Close frees every entry. None may be pinned.
 func (c *Cache) Close() { c.evict(c.account.Used()) }
 
-func (c *Cache) evict(bytes int64) {
+func (c *Cache) evict(bytes int64) (freed int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for bytes > 0 && c.idle.next != &c.idle {
+	for freed < bytes && c.idle.next != &c.idle {
 		oldest := c.idle.next
 		oldest.unlink()
 		oldest.forget()
-		bytes -= oldest.account.Used()
+		freed += oldest.account.Used()
 		oldest.account.Close()
 	}
+	return freed
 }
 
 func (c *Cache) makeRoom() {
