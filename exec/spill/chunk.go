@@ -108,7 +108,7 @@ func (c *Chunk) Free() {
 		c.table.Free()
 	}
 	if c.written != nil {
-		c.spiller.file.Discard(c.written.offset, int64(c.written.stored))
+		c.spiller.file.Discard(c.written.offset, c.written.stored)
 	}
 	c.table, c.batch, c.written = nil, nil, nil
 }

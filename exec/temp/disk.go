@@ -15,15 +15,18 @@ import (
 
 // Disk is a node's room for spill files. It is safe for concurrent use.
 type Disk struct {
-	dir     string
-	limit   int64
-	used    atomic.Int64
-	written atomic.Int64
-	read    atomic.Int64
+	dir      string
+	limit    int64
+	partSize int64
+	used     atomic.Int64
+	written  atomic.Int64
+	read     atomic.Int64
 }
 
 // NewDisk spills up to limit bytes into dir. An empty dir is the system's, and a limit of 0 is none.
-func NewDisk(dir string, limit int64) *Disk { return &Disk{dir: dir, limit: limit} }
+func NewDisk(dir string, limit int64) *Disk {
+	return &Disk{dir: dir, limit: limit, partSize: 128 << 20}
+}
 
 // Used returns the bytes now in spill files.
 func (d *Disk) Used() int64 { return d.used.Load() }

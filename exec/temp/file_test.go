@@ -5,16 +5,17 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/sql/memory"
 )
 
-// Large and small writes, from slabs and from the heap, on both sides of cachedBytes.
+// Large and small writes, from slabs and from the heap, in cached and direct parts.
 func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 	account, disk := memory.NewBudget(1<<30).Child("test", 0), NewDisk(t.TempDir(), 0)
 	defer account.Close()
 	file, random, noise := disk.NewFile(), rand.New(rand.NewPCG(1, 2)), rand.NewChaCha8([32]byte{})
-	file.end = cachedBytes - 5<<20
+	disk.partSize = 8 << 20
 	buffer := func(size int) []byte {
 		return memory.Make[byte]([]*memory.Account{account, nil}[random.IntN(2)], size)
 	}
@@ -28,16 +29,28 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 		}
 		written[offset] = data
 	}
-	full := disk.Used()
+	// Bytes that have waited long enough for their neighbours are freed alone.
+	first, full := file.parts[0], disk.Used()
+	for offset, data := range written {
+		if offset>>placeBits == 0 && len(data) >= leastWorthACall && disk.Used() == full {
+			file.Discard(offset, len(data))
+			delete(written, offset)
+			first.discardedSince = time.Time{}
+			file.freeing.Wait()
+		}
+	}
+	if runtime.GOOS == "linux" && (disk.Used() == full || first.held.Load() == 0) {
+		t.Errorf("%d bytes are held of %d, and %d in the first part", disk.Used(), full, first.held.Load())
+	}
 	for offset, want := range written {
 		got := buffer(len(want))
 		if err := file.ReadAt(got, offset); err != nil || !bytes.Equal(got, want) {
 			t.Fatalf("%d bytes at %d came back changed: %v", len(want), offset, err)
 		}
-		file.Discard(offset, int64(len(want)))
+		file.Discard(offset, len(want))
 	}
-	if file.freeing.Wait(); runtime.GOOS == "linux" && disk.Used() >= full {
-		t.Errorf("none of %d discarded bytes was freed", full)
+	if file.freeing.Wait(); disk.Used() >= disk.partSize {
+		t.Errorf("%d discarded bytes are still held", disk.Used())
 	}
 	if file.Close(); disk.Used() != 0 {
 		t.Errorf("%d bytes are still counted", disk.Used())
