@@ -42,6 +42,9 @@ var binary = sync.OnceValues(func() (path string, err error) {
 // Binary returns the path of shoal, which is built once. The package's TestMain must call Main.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if !withCgo && *prebuilt == "" {
+		t.Skip("needs cgo or -shoal: a node without cgo compiles its parser for seconds at each start, and these tests start dozens")
+	}
 	path, err := binary()
 	if err != nil {
 		t.Fatal(err)
