@@ -23,6 +23,7 @@ const (
 // last probe and regexp2's clock may, since neither offers a way to wait for it.
 func Main(m *testing.M) {
 	goleak.VerifyTestMain(m,
+		goleak.IgnoreCurrent(), // without cgo, the parser warming up
 		goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"),
 		goleak.IgnoreAnyFunction("github.com/dlclark/regexp2.runClock"),
 		goleak.Cleanup(func(status int) {
