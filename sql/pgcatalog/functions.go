@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/charset"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -62,7 +63,15 @@ func init() {
 		}
 	}
 	declare("format_type", types.Text, formatType, types.OID, types.Int4).CalledOnNull = true
-	function.Declare("pg_encoding_to_char", types.Name, function.Pure1(func(n int32) string { return choose(n == utf8Encoding, "UTF8", "") }), types.Int4)
+	function.Declare("pg_encoding_to_char", types.Name, function.Pure1(encodingName), types.Int4)
+	function.Declare("pg_char_to_encoding", types.Int4, function.Pure1(func(name string) int32 { return int32(charset.Named(name).Number()) }), types.Name)
+}
+
+func encodingName(number int32) string {
+	if encoding := charset.Numbered(int(number)); encoding != nil {
+		return encoding.Name()
+	}
+	return ""
 }
 
 func declareDefinitions() {

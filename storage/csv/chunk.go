@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync/atomic"
@@ -24,7 +25,7 @@ const (
 
 func (s span) hasText() bool { return s.start < fieldNull }
 
-// chunk is consecutive rows of the input, as they were written.
+// chunk is consecutive rows of the input, as they were written but in UTF-8.
 type chunk struct {
 	*Format
 	env     *function.Env
@@ -35,6 +36,8 @@ type chunk struct {
 	data    []byte
 	rows    []span
 	fault   error // what was wrong with the input just after the rows
+	// unconverted, unless nil, is the fault that a zero byte in data stands for.
+	unconverted error
 }
 
 func (c *chunk) extend(input []byte) error {
@@ -67,8 +70,8 @@ func (c *chunk) placeWithin(row, end int) place {
 // encodingError describes the first bad character of a row that has one.
 func (c *chunk) encodingError(row int) error {
 	start := int(c.rows[row].start)
-	bad, err := c.charset.check(c.data[start:])
-	return c.placeWithin(row, start+bad+1).wrap(err)
+	bad, err := checkUTF8(c.data[start:])
+	return c.placeWithin(row, start+bad+1).wrap(cmp.Or(c.unconverted, err))
 }
 
 // rowError gives err the row's line and text.
@@ -79,9 +82,6 @@ func (c *chunk) rowError(row int, err error) error {
 	var text []byte
 	if row < len(c.rows) {
 		text = c.data[c.rows[row].start:c.rows[row].end]
-	}
-	if c.charset != nil {
-		text = c.charset.decode(nil, text[:min(len(text), shownBytes+1)])
 	}
 	return c.place(row).wrap(err, `: "`, abridge(view(text)), `"`)
 }

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -17,6 +18,8 @@ const (
 	maxChunkBytes = 64 << 20
 	maxRowBytes   = 512 << 20 // keeps every offset in a chunk, scratch included, within 32 bits
 )
+
+const byteOrderMark = "\ufeff"
 
 // Source is an input to read, and what for.
 type Source struct {
@@ -35,6 +38,9 @@ type Feed struct {
 	skipped atomic.Int64
 	env     *function.Env
 	scanner rowScanner
+	// input is the source's, or else the transcoder.
+	input      io.Reader
+	transcoder transcoder
 
 	window    []byte // input, of which window[:scanned] is in rows already
 	scanned   int
@@ -47,7 +53,11 @@ type Feed struct {
 // NewFeed returns the rows of a file, with a vector for each of the format's columns.
 // Unless it fails, it reads the input to its end, past any end marker.
 func (f *Format) NewFeed(env *function.Env, source Source) *Feed {
-	return &Feed{source: source, env: env, scanner: rowScanner{Format: f}}
+	feed := &Feed{source: source, env: env, scanner: rowScanner{Format: f}, input: source.Input}
+	if f.transcodes() {
+		feed.transcoder.text, feed.input = f.encoding.NewReader(source.Input), &feed.transcoder
+	}
+	return feed
 }
 
 // Skipped returns how many rows ON_ERROR ignore has left out so far.
@@ -75,7 +85,6 @@ func (f *Feed) Next() (plan.Morsel, error) {
 
 // start consumes the byte order mark and the header.
 func (f *Feed) start() (err error) {
-	const byteOrderMark = "\ufeff"
 	if err := f.refill(); err != nil {
 		return err
 	}
@@ -83,7 +92,7 @@ func (f *Feed) start() (err error) {
 		f.scanned, err = binaryHeaderSize(f.window)
 		return err
 	}
-	if f.scanner.charset == nil && bytes.HasPrefix(f.window, []byte(byteOrderMark)) {
+	if bytes.HasPrefix(f.window, []byte(byteOrderMark)) {
 		f.scanned = len(byteOrderMark)
 	}
 	if f.scanner.header == headerAbsent {
@@ -111,7 +120,7 @@ func (f *Feed) cut(limit int) (*chunk, error) {
 			return nil, err
 		}
 	}
-	f.lastSize = min(len(c.data), maxChunkBytes)
+	f.lastSize, c.unconverted = min(len(c.data), maxChunkBytes), f.transcoder.fault
 	return c, nil
 }
 
@@ -149,7 +158,7 @@ func (f *Feed) take(c *chunk, limit int) error {
 		return err
 	}
 	switch {
-	case f.finished && c.fault == nil && !f.exhausted:
+	case row.last && c.fault == nil && (!f.exhausted || f.transcoder.fault != nil):
 		_, err := io.Copy(io.Discard, f.source.Input)
 		return err
 	case !f.finished && row.size == 0:
@@ -161,8 +170,8 @@ func (f *Feed) take(c *chunk, limit int) error {
 // rowFault places an error met after row.length bytes of a row. Bad encoding comes
 // first, as the likelier cause: UTF-16 looks like mixed line endings.
 func (f *Feed) rowFault(row extent, err error) error {
-	if _, bad := f.scanner.charset.check(f.window[f.scanned:][:row.length]); bad != nil {
-		err = bad
+	if _, bad := checkUTF8(f.window[f.scanned:][:row.length]); bad != nil {
+		err = cmp.Or(f.transcoder.fault, bad)
 	}
 	return place{f.source.Table, f.scanner.line}.wrap(err)
 }
@@ -188,7 +197,7 @@ func (f *Feed) refill() error {
 	f.window, f.scanned = memory.Resize(f.source.Account, f.window[:kept], size), 0
 	for kept < size && !f.exhausted {
 		// Not io.ReadFull, which would let a connection's io.ErrUnexpectedEOF pass for the end.
-		n, err := f.source.Input.Read(f.window[kept:])
+		n, err := f.input.Read(f.window[kept:])
 		kept += n
 		if f.exhausted = errors.Is(err, io.EOF); err != nil && !f.exhausted {
 			return err

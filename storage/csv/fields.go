@@ -12,7 +12,7 @@ import (
 type splitter struct {
 	*Format
 	account *memory.Account
-	// text is the rows in UTF-8, and after them the fields that had to be rewritten.
+	// text is the rows, and after them the fields that had to be rewritten.
 	// Being a copy, it stays in the processor's cache while columns are converted.
 	text []byte
 	rows []span
@@ -36,7 +36,7 @@ func newSplitter(c *chunk, stride int) *splitter {
 // load takes rows of data as far as their encoding is sound, and reports whether that is all of them.
 func (s *splitter) load(data []byte, rows []span) bool {
 	base := rows[0].start
-	bad, err := s.charset.check(data[base:rows[len(rows)-1].end])
+	bad, err := checkUTF8(data[base:rows[len(rows)-1].end])
 	for err != nil && len(rows) > 0 && rows[len(rows)-1].end > base+uint32(bad) {
 		rows = rows[:len(rows)-1]
 	}
@@ -60,20 +60,9 @@ func (s *splitter) load(data []byte, rows []span) bool {
 func (s *splitter) copyRows(data []byte, rows []span) {
 	base := rows[0].start
 	data = data[base:rows[len(rows)-1].end]
-	if s.charset == nil {
-		s.text = append(memory.Resize(s.account, s.text[:0], 2*len(data))[:0], data...)
-		for i, row := range rows {
-			s.rows[i] = span{row.start - base, row.end - base}
-		}
-		return
-	}
-	const longestRune = 3
-	s.text = memory.Resize(s.account, s.text[:0], 2*(longestRune*len(data)+1))[:0]
+	s.text = append(memory.Resize(s.account, s.text[:0], 2*len(data))[:0], data...)
 	for i, row := range rows {
-		start := len(s.text)
-		s.text = s.charset.decode(s.text, data[row.start-base:row.end-base])
-		s.rows[i] = span{uint32(start), uint32(len(s.text))}
-		s.text = append(s.text, '\n')
+		s.rows[i] = span{row.start - base, row.end - base}
 	}
 }
 

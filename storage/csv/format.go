@@ -1,16 +1,18 @@
 // Package csv reads and writes the text, CSV and binary formats of COPY, as PostgreSQL 17
-// defines them. The one difference is that a leading byte order mark is dropped.
+// defines them. The one difference is that a leading byte order mark is dropped, and so a
+// value that would put one there is written with quotes or a backslash.
 //
-// Reading has two stages. A Feed makes one pass over the input to find where rows
-// end, and cuts it into chunks; workers then split each chunk into fields and convert
-// them column by column. A morsel fails with the first error among its rows, after
-// emitting the rows before it, so the earliest morsel's error is the input's first.
+// Reading has two stages. A Feed makes one pass over the input, converted to UTF-8 if
+// need be, to find where rows end, and cuts it into chunks; workers then split each chunk
+// into fields and convert them column by column. A morsel fails with the first error among
+// its rows, after emitting the rows before it, so the earliest morsel's error is the input's first.
 package csv
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/charset"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -37,11 +39,11 @@ type Column struct {
 
 // Format is the layout of a file of some columns. It is immutable.
 type Format struct {
-	columns []Column
-	csv     bool
-	binary  bool
-	header  headerMode
-	charset *charset // nil is UTF-8
+	columns  []Column
+	csv      bool
+	binary   bool
+	header   headerMode
+	encoding *charset.Encoding
 	// skipsBadValues leaves out a row with a value that its type refuses.
 	skipsBadValues bool
 
@@ -70,7 +72,7 @@ func NewFormat(direction Direction, columns []Column, options []Option) (*Format
 	}
 	f := &Format{columns: columns}
 	steps := []func(optionSet, Direction) error{
-		f.setKind, f.setCharacters, f.setMarkers, f.setForcedColumns,
+		f.setKind, f.setEncoding, f.setCharacters, f.setMarkers, f.setForcedColumns,
 	}
 	for _, step := range steps {
 		if err := step(given, direction); err != nil {
@@ -92,9 +94,6 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 	if f.header, err = given.header(direction); err != nil {
 		return err
 	}
-	if f.charset, err = charsetNamed(given.text("encoding", "UTF8")); err != nil {
-		return err
-	}
 	f.skipsBadValues = given.ignoresErrors()
 	if f.binary {
 		if err := given.refuseInBinary(f.header); err != nil {
@@ -103,6 +102,19 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 	}
 	return given.checkHandling(direction)
 }
+
+func (f *Format) setEncoding(given optionSet, direction Direction) error {
+	if f.encoding = charset.Named(given.text("encoding", "UTF8")); f.encoding == nil {
+		return invalid(`argument to option "encoding" must be a valid encoding name`)
+	}
+	if direction == From {
+		return f.encoding.CheckReadable()
+	}
+	return nil
+}
+
+// transcodes is false for the binary format, whose text is in the client's encoding.
+func (f *Format) transcodes() bool { return f.encoding.NeedsConversion() && !f.binary }
 
 func (f *Format) setCharacters(given optionSet, _ Direction) (err error) {
 	usual := "\t"

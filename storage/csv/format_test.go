@@ -29,6 +29,7 @@ var refusedOptions = []struct {
 	{From, "format=binary delimiter=,", "42601"},
 	{From, "format=binary header=on", "0A000"},
 	{From, "encoding=klingon", "22023"},
+	{From, "encoding=mule_internal", "42883"},
 	{From, "on_error=retry", "22023"},
 	{From, "format=binary on_error=ignore", "42601"},
 	{To, "header=match", "0A000"},

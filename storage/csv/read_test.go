@@ -119,6 +119,16 @@ var readTests = []struct{ options, input, want string }{
 	{"format=csv header=match", "n,S\n", `22P04 column name mismatch in header line field 2: got "S", expected "s"; COPY t, line 1: "n,S"`},
 	{"format=csv header=match", "", `22P04 wrong number of fields in header line: got 1, expected 2; COPY t, line 1: ""`},
 	{"format=csv encoding=windows-1252", "1,\x80\xe9\n2,\"\"\"\xfc\"", "<1> <€é> <2> <\"ü>"},
+	{"encoding=sjis delimiter=|", "1|\x95\x5c\n2|\x83\x7c\\t\n", "<1> <表> <2> <ポ\t>"},
+	{"encoding=sjis", "1\ta\n2\t\x95\nx\n", `22021 invalid byte sequence for encoding "SJIS": 0x95 0x0a; COPY t, line 2`},
+	{"encoding=sjis", "1\ta\n2\t\x95", `22021 invalid byte sequence for encoding "SJIS": 0x95; COPY t, line 2`},
+	{"encoding=sjis", "1\ta\n\\.\x95", `22021 invalid byte sequence for encoding "SJIS": 0x95; COPY t, line 2`},
+	{"encoding=sjis", "1\ta\n\\.\n\x95", "<1> <a>"},
+	{"encoding=sjis", "1\ta\r\x95", `22021 invalid byte sequence for encoding "SJIS": 0x95; COPY t, line 1`},
+	{"encoding=sjis header=true", "\x00\n", `22021 invalid byte sequence for encoding "SJIS": 0x00; COPY t, line 1`},
+	{"encoding=big5", "\xa5\x5c\ta\n\xff", `22P02 invalid input syntax for type integer: "功"; COPY t, line 1, column n: "功"`},
+	{"format=csv encoding=gbk", "1,a\n2,\"\n\x80A\"\n", `22P05 character with byte sequence 0x80 0x41 in encoding "GBK" has no equivalent in encoding "UTF8"; COPY t, line 3`},
+	{"format=binary encoding=sjis", binaryHeader + binaryOne + "\xff\xff", "<1> NULL"},
 	{"format=binary", binaryHeader + binaryOne + "\xff\xff", "<1> NULL"},
 	{"format=binary", binaryHeader + binaryOne + "\xff\xffx", "22P04 received copy data after EOF marker; COPY t, line 2"},
 	{"format=binary", binaryHeader + "\x00\x01", "22P04 row field count is 1, expected 2; COPY t, line 1"},
@@ -146,6 +156,14 @@ func TestRowsSurviveEveryWindowBoundary(t *testing.T) {
 		if got = strings.Replace(got, filler, "", 1); got != "<1> <> <2> <é\"\r\n>" {
 			t.Errorf("boundary at %d: %.100q", shift, got)
 		}
+	}
+}
+
+func TestInputIsReadToItsEndPastABadCharacter(t *testing.T) {
+	input := strings.NewReader("1\ta\n\\.\n\x95\n" + strings.Repeat("x", 4*windowBytes))
+	got := describe(function.NewEnv(t.Context()), mustFormat(t, From, testColumns, "encoding=sjis"), Source{Input: input})
+	if got != "<1> <a>" || input.Len() > 0 {
+		t.Errorf("got %q, and left %d bytes", got, input.Len())
 	}
 }
 

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -69,13 +70,13 @@ func (s *rowScanner) plainRow(data []byte) int {
 }
 
 func (s *rowScanner) anyRow(data []byte, final bool) (extent, error) {
-	const lookahead = len("\\.\r\n")
+	const lookahead = len("\\.") + utf8.UTFMax
 	for at := 0; at < len(data); at++ {
 		c := data[at]
 		if (c == '\r' || c == '\\') && !final && at+lookahead > len(data) {
 			return extent{}, nil
 		}
-		if c == '\\' && (at == 0 || !s.csv) && bytes.HasPrefix(data[at:], endMarker) {
+		if c == '\\' && (at == 0 || !s.csv) && bytes.HasPrefix(data[at:], endMarker) && !startsBadly(data[at+len(endMarker):]) {
 			if ends, err := s.isEndMarker(data[at+len(endMarker):]); ends || err != nil {
 				return extent{length: at, size: at + len(endMarker), last: true}, err
 			}
@@ -83,6 +84,7 @@ func (s *rowScanner) anyRow(data []byte, final bool) (extent, error) {
 		switch {
 		case s.csv && c == s.quote:
 			at = s.closingQuote(data, at+1)
+		case c == '\r' && (s.csv || s.ending == "" || s.ending == "\r\n") && startsBadly(data[at+1:]):
 		case c == '\r' || c == '\n':
 			err := s.endLine(data[at:])
 			return extent{length: at, size: at + len(s.ending)}, err
@@ -94,6 +96,13 @@ func (s *rowScanner) anyRow(data []byte, final bool) (extent, error) {
 		return extent{}, nil
 	}
 	return extent{length: len(data), size: len(data)}, nil
+}
+
+// startsBadly finds a bad character where PostgreSQL looks ahead for the end of a row.
+// It reports that first, so the row goes on and takes the character in.
+func startsBadly(data []byte) bool {
+	r, size := utf8.DecodeRune(data)
+	return size == 1 && (r == 0 || r == utf8.RuneError)
 }
 
 // closingQuote skips quoted text and counts its lines. A doubled quote passes as two runs.

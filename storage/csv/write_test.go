@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -52,6 +53,21 @@ func TestWrite(t *testing.T) {
 	}
 	if _, err := write(t, env, "encoding=koi8r", 1, values); !sqlerr.Is(err, sqlerr.UntranslatableCharacter) {
 		t.Errorf("é in KOI8R: %v", err)
+	}
+}
+
+func TestWriteProtectsCharactersAndNotTheirBytes(t *testing.T) {
+	for _, test := range []struct{ options, value, want string }{
+		{"encoding=sjis delimiter=|", "表ポ¥|", "\x95\x5c\x83\x7c\\\\\\|\n"},
+		{"encoding=sjis format=csv delimiter=|", "ポ", "\x83\x7c\n"},
+		{`encoding=big5 format=csv escape=\`, `功"`, "\"\xa5\x5c\\\"\"\n"},
+		{"", "\ufeffa", "\\\ufeffa\n\ufeffa\n"},
+		{"format=csv", "\ufeffa", "\"\ufeffa\"\n\ufeffa\n"},
+	} {
+		values := slices.Repeat([]types.Value{{Bytes: test.value}}, strings.Count(test.want, "\n"))
+		if got, err := write(t, function.NewEnv(t.Context()), test.options, 1, values); string(got) != test.want || err != nil {
+			t.Errorf("(%s): got %q, %v; want %q", test.options, got, err, test.want)
+		}
 	}
 }
 

@@ -34,8 +34,6 @@ func init() {
 	}
 	function.Declare("encode", text, function.Try2(encode), bytea, text)
 	function.Declare("decode", bytea, function.Try2(decode), text, text)
-	function.Declare("convert_to", bytea, function.Try2(convertTo), text, types.Name)
-	function.Declare("convert_from", text, function.Try2(convertFrom), bytea, types.Name)
 	for name, base := range map[string]int{"to_bin": 2, "to_oct": 8, "to_hex": 16} {
 		function.Declare(name, text, function.Pure1(func(n int32) string { return strconv.FormatUint(uint64(uint32(n)), base) }), int4)
 		function.Declare(name, text, function.Pure1(func(n int64) string { return strconv.FormatUint(uint64(n), base) }), types.Int8)
@@ -87,46 +85,6 @@ func decode(s, format string) (string, error) {
 		err = unknownEncoding(format)
 	}
 	return string(out), err
-}
-
-// isLatin1 tells the two character sets that can be converted apart.
-func isLatin1(name string) (bool, error) {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "utf8", "unicode", "sqlascii":
-		return false, nil
-	case "latin1", "iso88591":
-		return true, nil
-	}
-	return false, sqlerr.Unsupported(`the encoding "%s"`, name)
-}
-
-func convertTo(s, encoding string) (string, error) {
-	if latin1, err := isLatin1(encoding); !latin1 {
-		return s, err
-	}
-	var out []byte
-	for _, r := range s {
-		if r > 0xff {
-			return "", sqlerr.New(sqlerr.UntranslatableCharacter, `character with byte sequence % #x in encoding "UTF8" has no equivalent in encoding "LATIN1"`, string(r))
-		}
-		out = append(out, byte(r))
-	}
-	return string(out), nil
-}
-
-func convertFrom(s, encoding string) (string, error) {
-	latin1, err := isLatin1(encoding)
-	if err != nil {
-		return "", err
-	}
-	if latin1 {
-		runes := make([]rune, len(s))
-		for i := range runes {
-			runes[i] = rune(s[i])
-		}
-		s = string(runes)
-	}
-	return s, codec.CheckEncoding(s)
 }
 
 // getBits returns field i of s, where fields are a bit or a byte wide.
