@@ -9,16 +9,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/shoaldb/shoal/sql/charset"
+	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
+// decoding turns a file's bytes into UTF-8. It is nil if they are that already.
+type decoding func(io.Reader) io.Reader
+
 // decoded returns a file's text as UTF-8, and a sample of its start. whole says that the sample is all of it.
+// At a bad character, the sample is the text before it.
 func decoded(input io.Reader, options *Options) (text io.Reader, sample []byte, whole bool, err error) {
 	if input, err = unzipped(input); err != nil {
 		return nil, nil, false, err
@@ -27,14 +30,14 @@ func decoded(input io.Reader, options *Options) (text io.Reader, sample []byte, 
 	if err != nil {
 		return nil, nil, false, err
 	}
-	charset, err := chooseEncoding(raw, options.Encoding)
+	decode, err := chooseEncoding(raw, options.Encoding)
 	if err != nil {
 		return nil, nil, false, err
 	}
-	if text = io.MultiReader(bytes.NewReader(raw), input); charset != nil {
-		text = transform.NewReader(text, charset.NewDecoder())
+	if text = io.MultiReader(bytes.NewReader(raw), input); decode != nil {
+		text = decode(text)
 		if raw, whole, err = readSample(text, options.sampleSize()); err != nil {
-			return nil, nil, false, err
+			return nil, raw, false, err
 		}
 		input = text
 	}
@@ -61,10 +64,9 @@ func readSample(input io.Reader, size int64) (sample []byte, whole bool, err err
 	return sample, int64(len(sample)) < size, err
 }
 
-// chooseEncoding returns nil for UTF-8.
-func chooseEncoding(sample []byte, name string) (encoding.Encoding, error) {
+func chooseEncoding(sample []byte, name string) (decoding, error) {
 	if name != "" {
-		return namedEncoding(name)
+		return namedEncoding(name, sample)
 	}
 	var zeros [2]int
 	for i, c := range sample[:min(len(sample), 4096)] {
@@ -78,14 +80,14 @@ func chooseEncoding(sample []byte, name string) (encoding.Encoding, error) {
 	case bytes.HasPrefix(sample, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(sample, []byte("\x00\x00\xfe\xff")):
 		return nil, sqlerr.Unsupported("UTF-32")
 	case bytes.HasPrefix(sample, []byte("\xff\xfe")), zeros[1] > many && zeros[1] > 4*zeros[0]:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
+		return utf16(unicode.LittleEndian), nil
 	case bytes.HasPrefix(sample, []byte("\xfe\xff")), zeros[0] > many && zeros[0] > 4*zeros[1]:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM), nil
+		return utf16(unicode.BigEndian), nil
 	}
 	return guessEightBits(sample)
 }
 
-func guessEightBits(sample []byte) (encoding.Encoding, error) {
+func guessEightBits(sample []byte) (decoding, error) {
 	var wide, stray, run, longestRun int
 	for rest := sample; len(rest) > 0 && utf8.FullRune(rest); {
 		c, size := utf8.DecodeRune(rest)
@@ -107,22 +109,44 @@ func guessEightBits(sample []byte) (encoding.Encoding, error) {
 	case longestRun > longestWesternRun:
 		return nil, ambiguous("it is not UTF-8, and does not look like Windows-1252", "encoding", "windows-1251")
 	}
-	return charmap.Windows1252, nil
+	return charset.Named("WIN1252").NewReader, nil
 }
 
-func namedEncoding(name string) (encoding.Encoding, error) {
-	label := strings.ToLower(name)
-	if page, ok := strings.CutPrefix(label, "win1"); ok {
-		label = "windows-1" + page
-	}
-	charset, err := htmlindex.Get(label)
+// utf16 leaves a byte order mark in the text.
+func utf16(order unicode.Endianness) decoding {
+	return strictly(unicode.UTF16(order, unicode.IgnoreBOM), "UTF-16")
+}
+
+// namedEncoding prefers a name's meaning on the web, which is the wider where PostgreSQL has
+// the name too: files said to be in latin1 or euc-kr tend to have Microsoft's additions.
+func namedEncoding(name string, sample []byte) (decoding, error) {
+	web, err := htmlindex.Get(name)
 	switch {
-	case err != nil:
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `encoding "%s" is not known`, name)
-	case charset == unicode.UTF8:
+	case web == unicode.UTF8:
 		return nil, nil
-	case label == "utf-16":
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
+	case strings.EqualFold(name, "utf-16") && bytes.HasPrefix(sample, []byte("\xfe\xff")):
+		return utf16(unicode.BigEndian), nil
+	case err == nil:
+		return strictly(web, name), nil
 	}
-	return charset, nil
+	switch encoding := charset.Named(name); {
+	case encoding == nil:
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `encoding "%s" is not known`, name)
+	case encoding.NeedsConversion():
+		return encoding.NewReader, encoding.CheckReadable()
+	}
+	return nil, nil
+}
+
+// checkText finds what is wrong in a file that was taken for UTF-8.
+func checkText(text string) error {
+	if err := codec.CheckEncoding(text); err != nil {
+		return sqlerr.From(err).WithHint("If the file is not UTF-8, say what it is with the option encoding.")
+	}
+	return nil
+}
+
+// lastLine is the line on which text ends.
+func lastLine(text []byte) int {
+	return 1 + bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
 }

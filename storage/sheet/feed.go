@@ -102,8 +102,8 @@ func (f *feed) convert(rows []record) (*vector.Batch, error) {
 }
 
 func (f *feed) convertCell(s *spelling, c cell, parser *codec.Parser, out *vector.Builder) error {
-	if err := codec.CheckEncoding(c.text); err != nil {
-		return sqlerr.From(err).WithHint("If the file is not UTF-8, say what it is with the option encoding.")
+	if err := checkText(c.text); err != nil {
+		return err
 	}
 	text, null, err := s.read(c, f.layout)
 	switch {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/charset"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -82,22 +83,28 @@ const maxColumns = 1600
 // Open reads a sample of input, which may be gzipped. Errors give name as the file's.
 func Open(name string, input io.Reader, options Options) (*File, error) {
 	f := &File{name: name}
-	if err := f.detect(input, &options); err != nil {
+	text, sample, whole, err := decoded(input, &options)
+	if charset.IsBadCharacter(err) {
+		return nil, f.placed(err, lastLine(sample))
+	} else if err != nil {
 		return nil, f.placed(err, 0)
 	}
-	for range f.layout.skip {
-		if r, err := f.rows.next(); err != nil {
+	if err := f.detect(text, sample, whole, &options); err != nil {
+		return nil, f.placed(err, 0)
+	}
+	for left := f.layout.skip; left > 0; left-- {
+		r, err := f.rows.next()
+		if err == nil && left == 1 && f.HasHeader() {
+			err = checkNames(r)
+		}
+		if err != nil {
 			return nil, f.placed(err, r.line)
 		}
 	}
 	return f, nil
 }
 
-func (f *File) detect(input io.Reader, options *Options) error {
-	text, sample, whole, err := decoded(input, options)
-	if err != nil {
-		return err
-	}
+func (f *File) detect(text io.Reader, sample []byte, whole bool, options *Options) (err error) {
 	var rows []record
 	if f.layout, rows, err = findLayout(sample, whole, options); err != nil {
 		return err
@@ -121,6 +128,16 @@ func (f *File) detect(input io.Reader, options *Options) error {
 			return err
 		}
 		f.spellings, f.columns = append(f.spellings, s), append(f.columns, catalog.Column{Name: name, Type: s.typ})
+	}
+	return nil
+}
+
+// checkNames lets zero bytes pass, since names drops them.
+func checkNames(header record) error {
+	for _, c := range header.cells {
+		if err := checkText(strings.ReplaceAll(c.text, "\x00", "")); err != nil {
+			return err
+		}
 	}
 	return nil
 }
