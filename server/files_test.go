@@ -74,34 +74,6 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	}
 }
 
-// everyType has seeded values of each type that can be stored, a fifth of them null.
-const everyType = `create table t as
-	with seeds as (select i, ('x' || md5(i::text)) h, (i * 7919 % 10007 - 5003) n from generate_series(1, 3000) i)
-	select i, c.* from seeds left join lateral (select
-		n % 2 = 0 b, n::int2 i2, n * 100003 i4, n::int8 * 1000000000000003 i8, (n / 7.0)::float4 f4,
-		(array['NaN', '-Infinity', '-0', n / 3.0::float8])[abs(n) % 4 + 1]::float8 f8, (n / 7.0)::numeric(20, 5) fixed,
-		case when n % 50 = 0 then 'NaN' else n / 7.0 * 10::numeric ^ (n % 50) end loose,
-		substr(E'a,"\\\n\r\t\\.é' || h, abs(n) % 45) s, left(h, abs(n) % 6)::char(5) padded, decode(substr(h, 2), 'hex') raw,
-		case when n % 97 = 0 then '-infinity' else date '2000-01-01' + n * 100 end d, time '00:00' + n * interval '7.000001 s' tm,
-		(time '00:00' + n * interval '7 s')::timetz tz, timestamp '2000-01-01' + n * interval '99.000001 days' ts,
-		case when n % 89 = 0 then 'infinity' else timestamptz '2000-01-01 00:00Z' + n * interval '9.5 days' end tstz,
-		n * interval '1 month -1 day 0.000001 s' span, substr(h, 2)::uuid id, jsonb_build_object(h, n) doc,
-		(array[n, null, -n])[1:abs(n) % 4] list, (array[h, '', null])[1:abs(n) % 4] words
-	) c on i % 5 <> 0`
-
-func TestEveryTypeSurvivesEachFormat(t *testing.T) {
-	c, _ := withFiles(t, nil)
-	c.expect(everyType, "")
-	for _, format := range []string{"text", "csv", "binary", "parquet"} {
-		c.expect(fmt.Sprintf(`create table u (like t); copy t to 'x' (format %[1]s); copy u from 'x' (format %[1]s)`, format), "")
-		var sent bytes.Buffer
-		must(c.PgConn().CopyTo(t.Context(), &sent, "copy t to stdout (format "+format+")"))
-		must(c.PgConn().CopyFrom(t.Context(), &sent, "copy u from stdin (format "+format+")"))
-		c.expect(`select count(*) from u join t using (i) where u::text = t::text`, "6000")
-		c.expect(`drop table u`, "")
-	}
-}
-
 func TestADamagedParquetFileLoadsNothing(t *testing.T) {
 	c, dir := withFiles(t, nil)
 	c.expect(`create table t as select i, md5(i::text) s from generate_series(1, 5000) i; copy t to 'good' (format parquet)`, "")

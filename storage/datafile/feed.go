@@ -106,7 +106,7 @@ func (r ParquetRequest) Feed(env *function.Env, name string, file *parquetfile.F
 		stored, wanted := expr.Column{ID: expr.ColumnID(i + 1), Type: file.Columns()[position].Type}, r.Columns[i].Type
 		rounds := r.Casts == cast.Implicit && wanted.Mod.Set && stored.Type.Mod.Scale > wanted.Mod.Scale
 		// What Parquet has no type for is written as text.
-		parses := r.Casts != cast.Implicit && stored.Type.Element() == types.Text && stored.Type.Array == wanted.Array
+		parses := r.Casts != cast.Implicit && stored.Type.Element() == types.Text && stored.Type.Array == parquetfile.IsList(wanted)
 		if rounds || !parses && !cast.Allowed(stored.Type, wanted, r.Casts) {
 			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `%s: column "%s" is of type %s, not %s`, name, r.Columns[i].Name, stored.Type, wanted)
 		}

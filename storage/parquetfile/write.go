@@ -48,13 +48,17 @@ func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column) (*Wri
 		if root.Group[column.Name] != nil {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 		}
-		node, encode := storedForm(env, column.Type.Element())
+		leaf := column.Type
+		if IsList(leaf) {
+			leaf = leaf.Element()
+		}
+		node, encode := storedForm(env, leaf)
 		path := []string{column.Name}
-		if node = parquet.Optional(node); column.Type.Array {
+		if node = parquet.Optional(node); IsList(column.Type) {
 			node, path = parquet.Optional(parquet.List(node)), append(path, "list", "element")
 		}
 		// Bounds of floats would leave NaN out, and readers that trust them lose rows.
-		if column.Type.Element().Layout() == types.LayoutFloat64 {
+		if leaf.Layout() == types.LayoutFloat64 {
 			options = append(options, parquet.SkipPageBounds(path...))
 		}
 		root.Group[column.Name], w.encoders = node, append(w.encoders, encode)
@@ -67,11 +71,18 @@ func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column) (*Wri
 	return w, nil
 }
 
+// IsList reports whether t is written as a list. An int2vector or oidvector, which counts from 0, is text.
+func IsList(t types.Type) bool { return t.Array && !t.Mod.Vector }
+
 func plainly(store func(types.Value) parquet.Value) encoder {
 	return func(v types.Value) (parquet.Value, error) { return store(v), nil }
 }
 
 func storedForm(env *function.Env, t types.Type) (parquet.Node, encoder) {
+	asText := plainly(func(v types.Value) parquet.Value { return parquet.ByteArrayValue([]byte(codec.FormatValue(env, t, v))) })
+	if t.Array {
+		return parquet.String(), asText
+	}
 	// DuckDB's negative infinities are one above the least integer.
 	asInt32 := plainly(func(v types.Value) parquet.Value { return parquet.Int32Value(int32(v.Int)) })
 	asInt64 := plainly(func(v types.Value) parquet.Value { return parquet.Int64Value(v.Int) })
@@ -106,7 +117,7 @@ func storedForm(env *function.Env, t types.Type) (parquet.Node, encoder) {
 	if mod := t.Mod; t.Kind == types.KindNumeric && mod.Set && mod.Size <= types.MaxScale && mod.Scale >= 0 && int32(mod.Scale) <= mod.Size {
 		return parquet.Decimal(int(mod.Scale), int(mod.Size), parquet.FixedLenByteArrayType(16)), decimalEncoder(int(mod.Scale))
 	}
-	return parquet.String(), plainly(func(v types.Value) parquet.Value { return parquet.ByteArrayValue([]byte(codec.FormatValue(env, t, v))) })
+	return parquet.String(), asText
 }
 
 func decimalEncoder(scale int) encoder {
@@ -143,7 +154,7 @@ func (w *Writer) Write(b *vector.Batch) (err error) {
 
 func (w *Writer) appendRow(position int, v types.Value) error {
 	t := w.columns[position].Type
-	if v.Null || !t.Array {
+	if v.Null || !IsList(t) {
 		return w.appendValue(position, v, 0, 0)
 	}
 	array := types.DecodeArray(v.Bytes, t.Element())
