@@ -63,22 +63,47 @@ func DecodeArray(encoded string, element Type) Array {
 }
 
 // Decode is DecodeArray into the memory that a already has.
-// The empty string, which a null's slot may hold, is the empty array.
 func (a *Array) Decode(encoded string, element Type) {
-	a.Dims, a.Elements = a.Dims[:0], a.Elements[:0]
+	var rest EncodedElements
+	a.Dims, rest = CutDimensions(encoded, a.Dims[:0])
+	for a.Elements = a.Elements[:0]; rest != ""; {
+		a.Elements = append(a.Elements, rest.Next(element))
+	}
+}
+
+// CutDimensions appends the dimensions of an encoded array to dims, and returns its elements undecoded.
+// The empty string, which a null's slot may hold, is the empty array.
+func CutDimensions(encoded string, dims []Dimension) ([]Dimension, EncodedElements) {
 	if encoded == "" {
-		return
+		return dims, ""
 	}
 	rest := encoded[1:]
 	for range encoded[0] {
-		a.Dims = append(a.Dims, Dimension{int32(word32(rest)), int32(word32(rest[4:]))})
-		rest = rest[8:]
+		dims, rest = append(dims, Dimension{int32(word32(rest)), int32(word32(rest[4:]))}), rest[8:]
 	}
-	for rest != "" {
-		var value Value
-		value, rest = cutElement(rest, element)
-		a.Elements = append(a.Elements, value)
+	return dims, EncodedElements(rest)
+}
+
+// EncodedElements is values as AppendElement writes them, one after another.
+type EncodedElements string
+
+// Next removes the first element, which has type t, and returns it.
+func (e *EncodedElements) Next(t Type) Value {
+	value, rest := cutElement(string(*e), t)
+	*e = EncodedElements(rest)
+	return value
+}
+
+// NextBytes is Next for a type in LayoutBytes.
+func (e *EncodedElements) NextBytes() (bytes string, null bool) {
+	s := string(*e)
+	if s[0] == 1 {
+		*e = EncodedElements(s[1:])
+		return "", true
 	}
+	end := 5 + word32(s[1:])
+	*e = EncodedElements(s[end:])
+	return s[5:end], false
 }
 
 // AppendElement appends a byte that is 1 for null, and otherwise the value after it:
@@ -86,6 +111,9 @@ func (a *Array) Decode(encoded string, element Type) {
 func AppendElement(dst []byte, t Type, v Value) []byte {
 	if v.Null {
 		return append(dst, 1)
+	}
+	if t.Layout() == LayoutBytes {
+		return AppendBytesElement(dst, v.Bytes)
 	}
 	dst = append(dst, 0)
 	switch order := binary.LittleEndian; t.Layout() {
@@ -97,12 +125,16 @@ func AppendElement(dst []byte, t Type, v Value) []byte {
 		return order.AppendUint64(dst, uint64(v.Int))
 	case LayoutFloat64:
 		return order.AppendUint64(dst, math.Float64bits(v.Float))
-	case LayoutInterval:
+	default:
 		dst = order.AppendUint32(order.AppendUint32(dst, uint32(v.Span.Months)), uint32(v.Span.Days))
 		return order.AppendUint64(dst, uint64(v.Span.Micros))
-	default:
-		return append(order.AppendUint32(dst, uint32(len(v.Bytes))), v.Bytes...)
 	}
+}
+
+// AppendBytesElement is AppendElement for a value of LayoutBytes that is not null.
+func AppendBytesElement(dst []byte, bytes string) []byte {
+	n := len(bytes)
+	return append(append(dst, 0, byte(n), byte(n>>8), byte(n>>16), byte(n>>24)), bytes...)
 }
 
 func cutElement(s string, t Type) (Value, string) {

@@ -62,6 +62,13 @@ func (s *site) array(arg int) *types.Array {
 	return &s.arrays[arg]
 }
 
+// undecoded is array for a function that has no use for most elements.
+func (s *site) undecoded(arg int) (dims []types.Dimension, elements types.EncodedElements) {
+	dims, elements = types.CutDimensions(s.value(arg).Bytes, s.arrays[arg].Dims[:0])
+	s.arrays[arg].Dims = dims
+	return dims, elements
+}
+
 // result encodes an array of the call's result type.
 func (s *site) result(a types.Array) (types.Value, error) {
 	if _, err := codec.CountElements(a.Dims); err != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	declare("cardinality", int4, func(s *site) (types.Value, error) { return integer(len(s.array(0).Elements)) }, anyArray)
+	declare("cardinality", int4, cardinality, anyArray)
 	declare("array_ndims", int4, ofShape(func(dims []types.Dimension) types.Value { return types.Value{Int: int64(len(dims))} }), anyArray)
 	declare("array_dims", types.Text, ofShape(func(dims []types.Dimension) types.Value {
 		return types.Value{Bytes: string(codec.AppendBounds(nil, dims))}
@@ -22,16 +22,30 @@ func init() {
 		f := declare("array_to_string", types.Text, join, args...)
 		f.CalledOnNull, f.Volatility = true, function.Stable
 	}
-	function.DeclareSet("unnest", types.AnyElement, function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
-		return types.DecodeArray(args[0].String(row), args[0].Type.Element()).Elements, nil
-	}), anyArray)
+	function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray)
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4)
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4, types.Bool)
 }
 
+type unnester struct{ function.Elements }
+
+func (u *unnester) Start(_ *function.Env, args []*vector.Vector, row int) error {
+	u.Open(args[0].String(row))
+	return nil
+}
+
+func cardinality(s *site) (types.Value, error) {
+	dims, _ := s.undecoded(0)
+	count := min(len(dims), 1)
+	for _, dim := range dims {
+		count *= int(dim.Length)
+	}
+	return integer(count)
+}
+
 func ofShape(describe func([]types.Dimension) types.Value) func(*site) (types.Value, error) {
 	return func(s *site) (types.Value, error) {
-		if dims := s.array(0).Dims; len(dims) > 0 {
+		if dims, _ := s.undecoded(0); len(dims) > 0 {
 			return describe(dims), nil
 		}
 		return types.Null, nil
@@ -40,7 +54,8 @@ func ofShape(describe func([]types.Dimension) types.Value) func(*site) (types.Va
 
 func ofDimension(measure func(types.Dimension) int32) func(*site) (types.Value, error) {
 	return func(s *site) (types.Value, error) {
-		if dims, n := s.array(0).Dims, s.int(1); n >= 1 && n <= len(dims) {
+		dims, _ := s.undecoded(0)
+		if n := s.int(1); n >= 1 && n <= len(dims) {
 			return integer(measure(dims[n-1]))
 		}
 		return types.Null, nil

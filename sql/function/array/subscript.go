@@ -18,18 +18,22 @@ func init() {
 }
 
 func element(s *site) (types.Value, error) {
-	a, index := s.array(0), 0
-	if len(a.Dims) != len(s.Args)-1 {
+	dims, elements := s.undecoded(0)
+	if len(dims) != len(s.Args)-1 {
 		return types.Null, nil
 	}
-	for i, dim := range a.Dims {
+	index, t := 0, s.Args[0].Type.Element()
+	for i, dim := range dims {
 		offset := s.int(i+1) - int(dim.Lower)
 		if offset < 0 || offset >= int(dim.Length) {
 			return types.Null, nil
 		}
 		index = index*int(dim.Length) + offset
 	}
-	return a.Elements[index], nil
+	for range index {
+		elements.Next(t)
+	}
+	return elements.Next(t), nil
 }
 
 // within yields the indexes of the elements in a box that lies inside dims.

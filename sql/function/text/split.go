@@ -14,16 +14,16 @@ import (
 
 func init() {
 	function.Declare("split_part", text, function.Try3(splitPart), text, text, int4)
-	toArray := function.RowWise(func(call *function.Call, row int) (types.Value, error) {
+	toArray := function.EachRow(func(s *splitter, call *function.Call, row int) error {
 		if call.Args[0].IsNull(row) {
-			return types.Null, nil
+			call.Out.AppendNull()
+			return nil
 		}
-		fields, err := split(call.Args, row)
-		return types.List(fields).Value(text), err
+		err := s.split(call.Args, row)
+		call.Out.AppendBytes(s.array)
+		return err
 	})
-	toTable := function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
-		return split(args, row)
-	})
+	toTable := func() function.Generator { return new(splitter) }
 	for _, args := range [][]types.Type{{text, text}, {text, text, text}} {
 		function.Declare("string_to_array", types.ArrayOf(text), toArray, args...).CalledOnNull = true
 		function.DeclareSet("string_to_table", text, toTable, args...).CalledOnNull = true
@@ -55,27 +55,59 @@ func splitPart(s, delimiter string, n int32) (string, error) {
 	return "", nil
 }
 
+// splitter cuts a string into an array, whose elements it can also generate.
+type splitter struct {
+	function.Elements
+	array []byte
+}
+
+func (p *splitter) Start(_ *function.Env, args []*vector.Vector, row int) error {
+	err := p.split(args, row)
+	p.Open(string(p.array))
+	return err
+}
+
 // split takes a string, a delimiter (null for every character) and perhaps the text of null.
-func split(args []*vector.Vector, row int) (fields []types.Value, _ error) {
-	s, delimiter := args[0].Peek(row).Bytes, args[1].Peek(row)
-	if s == "" {
-		return nil, nil
+func (p *splitter) split(args []*vector.Vector, row int) error {
+	p.array = p.array[:0]
+	if args[0].IsNull(row) || args[0].String(row) == "" {
+		p.array = types.AppendDimensions(p.array, nil)
+		return nil
 	}
-	parts := []string{s}
-	if delimiter.Null || delimiter.Bytes != "" {
-		if err := function.CheckCount(strings.Count(s, delimiter.Bytes)); err != nil {
-			return nil, err
+	s, delimiter, fields := args[0].String(row), "", 1
+	if args[1].IsNull(row) {
+		fields = utf8.RuneCountInString(s)
+	} else if delimiter = args[1].String(row); delimiter != "" {
+		fields += strings.Count(s, delimiter)
+	}
+	if err := function.CheckCount(fields); err != nil {
+		return err
+	}
+	hasNull := len(args) > 2 && !args[2].IsNull(row)
+	array := types.AppendDimensions(p.array, []types.Dimension{{Length: int32(fields), Lower: 1}})
+	for ; fields > 0; fields-- {
+		field := s
+		if fields > 1 {
+			field = s[:fieldLength(s, delimiter)]
+			s = s[len(field)+len(delimiter):]
 		}
-		parts = strings.Split(s, delimiter.Bytes)
-	}
-	for _, part := range parts {
-		if field := (types.Value{Bytes: part}); len(args) > 2 && args[2].Peek(row) == field {
-			fields = append(fields, types.Null)
+		if hasNull && field == args[2].String(row) {
+			array = types.AppendElement(array, text, types.Null)
 		} else {
-			fields = append(fields, field)
+			array = types.AppendBytesElement(array, field)
 		}
 	}
-	return fields, nil
+	p.array = array
+	return nil
+}
+
+// fieldLength finds a delimiter that s is known to have. An empty one follows every character.
+func fieldLength(s, delimiter string) int {
+	if delimiter == "" {
+		_, size := utf8.DecodeRuneInString(s)
+		return size
+	}
+	return strings.Index(s, delimiter)
 }
 
 var identifierPart = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")+)"|([A-Za-z_[:^ascii:]][\w$[:^ascii:]]*))\s*`)
