@@ -71,7 +71,7 @@ func (a Int128) Sign() int { return a.Compare(Int128{}) }
 func (a Int128) Quo(b Int128, rounding Rounding) Int128 {
 	negative := a.Hi^b.Hi < 0
 	b = b.Abs()
-	quotient, rest := a.Abs().divide(b)
+	quotient, rest := a.Abs().DivMod(b)
 	sign := rest.Sign()
 	if negative {
 		quotient, sign = quotient.Neg(), -sign
@@ -79,8 +79,8 @@ func (a Int128) Quo(b Int128, rounding Rounding) Int128 {
 	return quotient.Add(Int128From(rounding.step(sign, rest.Compare(b.Sub(rest)) >= 0)))
 }
 
-// divide is long division of magnitudes.
-func (a Int128) divide(b Int128) (quotient, rest Int128) {
+// DivMod is long division of magnitudes.
+func (a Int128) DivMod(b Int128) (quotient, rest Int128) {
 	if b.Hi == 0 {
 		high := uint64(a.Hi)
 		if high >= b.Lo {

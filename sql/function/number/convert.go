@@ -81,6 +81,14 @@ func floatToInteger[T integer](call *function.Call) error {
 func numericToInteger[T integer](call *function.Call) error {
 	a, to := call.Args[0], call.Out.Type()
 	out, low := vector.Extend[T](call.Out, call.Len), lowest(to)
+	if a.Layout == types.LayoutInt64 && a.Scale <= maxNarrowDigits {
+		distances, rounder := int64(0), newRounder(a.Scale, types.Nearest)
+		for i, coef := range vector.Values[int64](a)[:len(out)] {
+			x := rounder.round(coef)
+			out[i], distances = T(x), distances|(x-low)
+		}
+		return checkRange(call, distances)
+	}
 	for i := range out {
 		var whole types.Int128
 		fits := true
@@ -139,6 +147,10 @@ func numericToFloat(call *function.Call) error {
 			if out[i] = float64(coefs[i]) / divisor; size == 32 {
 				out[i] = float64(float32(out[i]))
 			}
+			continue
+		}
+		if a.IsScaled() && a.Scale <= maxOddDigits {
+			out[i] = nearestFloat(a.Scaled(i), a.Scale, size)
 			continue
 		}
 		d := a.Decimal(i)

@@ -3,6 +3,7 @@ package number
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -30,7 +31,18 @@ func toNumeric(from types.Type, mod types.Modifier) tiers {
 	if from.Layout() != types.LayoutFloat64 {
 		t.batch = func(call *function.Call, scratch *[]int64) bool { return padBatch(call, mod, scratch) }
 	}
+	if from.Is(types.KindNumeric) && mod.Set {
+		t.wide = func(call *function.Call, w *widener) bool {
+			return roundWide(call, int(mod.Scale), types.Nearest, w) && withinPrecision(call.Out.Vector(), mod)
+		}
+	}
 	return t
+}
+
+// withinPrecision may report false for numerics that are close to the limit.
+func withinPrecision(v *vector.Vector, mod types.Modifier) bool {
+	return v.Layout == types.LayoutInt64 &&
+		(mod.Size > maxNarrowDigits || kernel.Width(vector.Values[int64](v)) < bits.Len64(types.Pow10[mod.Size].Lo))
 }
 
 // padBatch converts integers and narrow numerics that need no rounding.
@@ -54,7 +66,7 @@ func padBatch(call *function.Call, mod types.Modifier, scratch *[]int64) bool {
 	if !kernel.Affine(coefs, narrowPow10(uint8(added)), 0, out) {
 		return false
 	}
-	return !mod.Set || mod.Size > maxNarrowDigits || 1<<kernel.Width(out) < narrowPow10(uint8(mod.Size))
+	return !mod.Set || withinPrecision(call.Out.Vector(), mod)
 }
 
 func wholeDigits(mod types.Modifier) int { return int(mod.Size) - int(mod.Scale) }

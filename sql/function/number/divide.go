@@ -4,7 +4,7 @@ import "github.com/shoaldb/shoal/sql/types"
 
 func init() {
 	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel, "/")
-	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).kernel, "%", "mod")
+	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).withBatch(modBatch).kernel, "%", "mod")
 	declareBinary(types.Numeric, binaryTiers(nil, wholeQuotient).kernel, "div")
 }
 
@@ -64,11 +64,34 @@ func divideScaled(a, b scaled) (scaled, bool) {
 		return a, false
 	}
 	scale := quotientScale(a.leadingGroup(), b.leadingGroup(), max(a.scale, b.scale))
-	dividend, fits := shifted(a.coef, scale+b.scale-a.scale)
-	if !fits {
-		return a, false
+	quotient, fits := shiftedQuotient(a.coef.Abs(), scale+b.scale-a.scale, b.coef.Abs())
+	return scaled{withSign(quotient, (a.coef.Hi^b.coef.Hi)>>63), scale}, fits
+}
+
+// shiftedQuotient rounds a × 10^digits / b, for magnitudes, and reports whether it could.
+// It brings down as many zeros at a time as fit, so the dividend need not.
+func shiftedQuotient(a types.Int128, digits int, b types.Int128) (quotient types.Int128, fits bool) {
+	for rest := a; ; {
+		step := digits
+		if rest != (types.Int128{}) {
+			step = max(types.MaxScale-1-rest.Exponent(), 0)
+		}
+		step = min(step, digits, types.MaxScale)
+		if step == 0 && digits > 0 && rest.Compare(b) < 0 {
+			return quotient, false
+		}
+		var next types.Int128
+		rest, _ = shifted(rest, step)
+		if next, rest = rest.DivMod(b); step == digits && rest.Compare(b.Sub(rest)) >= 0 {
+			next = next.Add(types.Int128From(1))
+		}
+		if quotient, fits = shifted(quotient, step); fits {
+			quotient, fits = quotient.AddChecked(next)
+		}
+		if digits -= step; digits == 0 || !fits {
+			return quotient, fits
+		}
 	}
-	return scaled{dividend.Quo(b.coef, types.Nearest), scale}, true
 }
 
 // Divide returns a/b as the SQL operator does.

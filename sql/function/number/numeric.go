@@ -10,7 +10,7 @@ import (
 func init() {
 	declareBinary(types.Numeric, sumTiers(1).kernel, "+")
 	declareBinary(types.Numeric, sumTiers(-1).kernel, "-")
-	declareBinary(types.Numeric, binaryTiers(multiplyScaled, multiplyDecimals).withBatch(multiplyBatch).kernel, "*")
+	declareBinary(types.Numeric, binaryTiers(multiplyScaled, multiplyDecimals).withBatch(multiplyBatch).withWide(multiplyWide).kernel, "*")
 	declareUnary(types.Numeric, unaryTiers(
 		func(x scaled) (scaled, bool) { return scaled{x.coef.Neg(), x.scale}, true },
 		func(d types.Decimal) (types.Decimal, error) { return d.Neg(), nil },
@@ -49,7 +49,8 @@ func sumTiers(sign int64) tiers {
 			}
 			return a.Add(b), nil
 		},
-	).withBatch(func(call *function.Call, scratch *[]int64) bool { return sumBatch(call, sign, scratch) })
+	).withBatch(func(call *function.Call, scratch *[]int64) bool { return sumBatch(call, sign, scratch) }).
+		withWide(func(call *function.Call, w *widener) bool { return sumWide(call, sign, w) })
 }
 
 func sumBatch(call *function.Call, sign int64, scratch *[]int64) bool {
@@ -69,20 +70,34 @@ func sumBatch(call *function.Call, sign int64, scratch *[]int64) bool {
 		offset := types.Mul64(y[0], sign*yFactor)
 		fits = offset.IsInt64() && kernel.Affine(x, xFactor, int64(offset.Lo), out)
 	default:
-		*scratch = vector.Sized(*scratch, call.Len)
-		if xFactor > 1 {
-			x, fits = *scratch, kernel.Affine(x, xFactor, 0, *scratch)
-		} else if yFactor > 1 {
-			y, fits = *scratch, kernel.Affine(y, yFactor, 0, *scratch)
-		}
+		x, y, _, fits = alignedBatch(call, scratch)
 		fits = fits && (sign > 0 && kernel.Add(x, y, out) || sign < 0 && kernel.Subtract(x, y, out))
 	}
-	if fits && (a.Shown != nil || b.Shown != nil) {
+	showSum(call)
+	return fits
+}
+
+// alignedBatch is aligned for two numerics in int64.
+func alignedBatch(call *function.Call, scratch *[]int64) (x, y []int64, scale uint8, fit bool) {
+	a, b := call.Args[0], call.Args[1]
+	x, y, scale = vector.Values[int64](a), vector.Values[int64](b), max(a.Scale, b.Scale)
+	gap := scale - min(a.Scale, b.Scale)
+	if gap == 0 || gap > maxNarrowDigits {
+		return x, y, scale, gap == 0
+	}
+	*scratch = vector.Sized(*scratch, call.Len)
+	if a.Scale < scale {
+		return *scratch, y, scale, kernel.Affine(x, narrowPow10(gap), 0, *scratch)
+	}
+	return x, *scratch, scale, kernel.Affine(y, narrowPow10(gap), 0, *scratch)
+}
+
+func showSum(call *function.Call) {
+	if a, b := call.Args[0], call.Args[1]; a.Shown != nil || b.Shown != nil {
 		for i, shown := 0, call.Out.Shown(); i < len(shown); i++ {
 			shown[i] = max(a.ShownScale(i), b.ShownScale(i))
 		}
 	}
-	return fits
 }
 
 func multiplyBatch(call *function.Call, _ *[]int64) bool {
@@ -96,17 +111,20 @@ func multiplyBatch(call *function.Call, _ *[]int64) bool {
 	}
 	x, y, out := vector.Values[int64](a), vector.Values[int64](b), narrowResults(call, scale)
 	if b.Constant && !kernel.Affine(x, y[0], 0, out) || !b.Constant && !multiplyBigints(x, y, out) {
-		call.Out.SetForm(types.LayoutInt128, scale)
-		for i, wide := 0, vector.Extend[types.Int128](call.Out, call.Len); i < len(wide); i++ {
+		for i, wide := 0, wideResults(call, scale); i < len(wide); i++ {
 			wide[i] = types.Mul64(x[i], y[i])
 		}
 	}
-	if a.Shown != nil || b.Shown != nil {
+	showProduct(call)
+	return true
+}
+
+func showProduct(call *function.Call) {
+	if a, b := call.Args[0], call.Args[1]; a.Shown != nil || b.Shown != nil {
 		for i, shown := 0, call.Out.Shown(); i < len(shown); i++ {
 			shown[i] = a.ShownScale(i) + b.ShownScale(i)
 		}
 	}
-	return true
 }
 
 func multiplyScaled(a, b scaled) (scaled, bool) {

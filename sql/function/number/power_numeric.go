@@ -20,12 +20,13 @@ var (
 )
 
 func init() {
-	declareUnary(types.Numeric, unaryTiers(nil, expDecimal).kernel, "exp")
-	declareUnary(types.Numeric, unaryTiers(nil, lnDecimal).kernel, "ln")
-	declareBinary(types.Numeric, binaryTiers(nil, logDecimal).kernel, "log")
-	declareUnary(types.Numeric, unaryTiers(nil, func(d types.Decimal) (types.Decimal, error) {
-		return logDecimal(types.NewDecimal(10, 0), d)
-	}).kernel, "log", "log10")
+	declareUnary(types.Numeric, unaryTiers(expScaled, expDecimal).kernel, "exp")
+	declareUnary(types.Numeric, unaryTiers(lnScaled, lnDecimal).kernel, "ln")
+	declareBinary(types.Numeric, binaryTiers(logScaled, logDecimal).kernel, "log")
+	declareUnary(types.Numeric, unaryTiers(
+		func(x scaled) (scaled, bool) { return logScaled(scaled{coef: types.Int128From(10)}, x) },
+		func(d types.Decimal) (types.Decimal, error) { return logDecimal(types.NewDecimal(10, 0), d) },
+	).kernel, "log", "log10")
 	declareBinary(types.Numeric, binaryTiers(powerScaled, powerDecimal).kernel, "power", "pow", "^")
 }
 
@@ -104,8 +105,11 @@ func logDecimal(base, d types.Decimal) (types.Decimal, error) {
 	return decimalOf(new(big.Float).Quo(naturalLog(d, exponent+scale), naturalLog(base, exponent+scale)), scale), nil
 }
 
-// powerScaled takes the small whole powers that are exact in 128 bits.
+// powerScaled takes fractional powers, and the small whole ones that are exact in 128 bits.
 func powerScaled(base, power scaled) (scaled, bool) {
+	if _, fraction := power.coef.Abs().DivMod(types.Pow10[power.scale]); fraction.Sign() != 0 {
+		return fractionalPowerScaled(base, power)
+	}
 	const maxPower = 8
 	n := int(power.coef.Lo)
 	if power.scale != 0 || power.coef.Hi != 0 || power.coef.Lo > maxPower || base.coef.Sign() == 0 {

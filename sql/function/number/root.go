@@ -52,8 +52,10 @@ func rootScale(first leadingGroup, scale int) int {
 // sqrt rounds the root to a scale that is at least x's.
 func (x scaled) sqrt(scale int) (scaled, bool) {
 	square, fits := shifted(x.coef, 2*scale-x.scale)
-	if !fits || square.Hi < 0 || square.Hi >= 1<<61 {
+	if x.coef.Hi < 0 || x.scale > types.MaxScale {
 		return x, false
+	} else if !fits || square.Hi >= 1<<61 {
+		return x.twofold().sqrt().settled(scale, 0)
 	}
 	root := int64(math.Sqrt(float64(square.Hi)*(1<<64) + float64(square.Lo)))
 	if root > 0 {

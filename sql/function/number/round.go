@@ -50,9 +50,13 @@ func roundTiers(rounding types.Rounding) tiers {
 		}
 		return min(max(int(vector.Values[int32](args[1])[row]), -maxWholeDigits-1), maxScale)
 	}
+	oneScale := func(call *function.Call) bool { return len(call.Args) == 1 || call.Args[1].Constant }
 	return tiers{
 		batch: func(call *function.Call, _ *[]int64) bool {
-			return (len(call.Args) == 1 || call.Args[1].Constant) && roundBatch(call, scaleAt(call.Args, 0), rounding)
+			return oneScale(call) && roundBatch(call, scaleAt(call.Args, 0), rounding)
+		},
+		wide: func(call *function.Call, w *widener) bool {
+			return oneScale(call) && roundWide(call, scaleAt(call.Args, 0), rounding, w)
 		},
 		row: func(args []*vector.Vector, row int) (scaled, bool) {
 			// The zeros beyond a row's own scale round away with its other digits.
@@ -71,21 +75,31 @@ func roundBatch(call *function.Call, scale int, rounding types.Rounding) bool {
 	if scale < 0 || dropped < 0 || dropped > maxNarrowDigits {
 		return false
 	}
-	// A remainder beyond one of these limits moves the quotient.
-	divisor := narrowPow10(uint8(dropped))
-	below, above := -divisor, divisor
-	switch rounding {
-	case types.Nearest:
-		below, above = -(divisor-1)/2, (divisor-1)/2
-	case types.Floor:
-		below = 0
-	case types.Ceiling:
-		above = 0
-	}
-	out := narrowResults(call, uint8(scale))
+	out, rounder := narrowResults(call, uint8(scale)), newRounder(uint8(dropped), rounding)
 	for i, x := range vector.Values[int64](a)[:len(out)] {
-		rest := x % divisor
-		out[i] = x/divisor + int64(vector.Bit(rest > above)-vector.Bit(rest < below))
+		out[i] = rounder.round(x)
 	}
 	return true
+}
+
+// rounder drops digits from an int64. A remainder beyond one of its limits moves the quotient.
+type rounder struct{ divisor, below, above int64 }
+
+func newRounder(dropped uint8, rounding types.Rounding) rounder {
+	divisor := narrowPow10(dropped)
+	r := rounder{divisor, -divisor, divisor}
+	switch rounding {
+	case types.Nearest:
+		r.below, r.above = -(divisor-1)/2, (divisor-1)/2
+	case types.Floor:
+		r.below = 0
+	case types.Ceiling:
+		r.above = 0
+	}
+	return r
+}
+
+func (r rounder) round(x int64) int64 {
+	rest := x % r.divisor
+	return x/r.divisor + int64(vector.Bit(rest > r.above)-vector.Bit(rest < r.below))
 }

@@ -49,18 +49,20 @@ func (x scaled) round(scale int, rounding types.Rounding) (scaled, bool) {
 	return scaled{coef, scale}, fits
 }
 
-// tiers is a function with a numeric result, once for each form. The first two
+// tiers is a function with a numeric result, once for each form. All but the last
 // may be nil, and may decline, leaving the work and any error to the next.
 type tiers struct {
 	// batch is tried if all numeric arguments are in int64. Before it writes, it sets the form of call.Out.
 	batch func(call *function.Call, scratch *[]int64) bool
-	// row is tried if they are all in integers.
+	// wide is the same if they are all in integers, and then row is tried.
+	wide  func(call *function.Call, w *widener) bool
 	row   func(args []*vector.Vector, row int) (scaled, bool)
 	exact func(args []*vector.Vector, row int) (types.Decimal, error)
 }
 
 func (t tiers) kernel() function.Body {
 	var scratch []int64
+	var widened widener
 	var results []scaled
 	return func(call *function.Call) error {
 		narrow, inIntegers := t.batch != nil, t.row != nil
@@ -69,7 +71,7 @@ func (t tiers) kernel() function.Body {
 				narrow, inIntegers = narrow && arg.Layout == types.LayoutInt64, inIntegers && arg.IsScaled()
 			}
 		}
-		if narrow && t.batch(call, &scratch) {
+		if narrow && t.batch(call, &scratch) || inIntegers && t.wide != nil && t.wide(call, &widened) {
 			return nil
 		}
 		results = results[:0]
@@ -126,7 +128,7 @@ func setScaled(out *vector.Builder, values []scaled) {
 		scale, mixed = max(scale, x.scale), mixed || x.scale != values[0].scale
 	}
 	out.SetForm(types.LayoutInt128, uint8(scale))
-	wide, narrow := vector.Extend[types.Int128](out, len(values)), true
+	wide := vector.Extend[types.Int128](out, len(values))
 	for i, x := range values {
 		coef, fits := shifted(x.coef, scale-x.scale)
 		if !fits {
@@ -136,15 +138,9 @@ func setScaled(out *vector.Builder, values []scaled) {
 			}
 			return
 		}
-		wide[i], narrow = coef, narrow && coef.IsInt64()
+		wide[i] = coef
 	}
-	if narrow {
-		// The builder keeps its memory, so this packs the values in place.
-		out.SetForm(types.LayoutInt64, uint8(scale))
-		for i, packed := 0, vector.Extend[int64](out, len(values)); i < len(packed); i++ {
-			packed[i] = int64(wide[i].Lo)
-		}
-	}
+	narrowIfFits(out, wide, uint8(scale))
 	if mixed {
 		for i, shown := 0, out.Shown(); i < len(shown); i++ {
 			shown[i] = uint8(values[i].scale)
@@ -176,5 +172,10 @@ func binaryTiers(row func(a, b scaled) (scaled, bool), exact func(a, b types.Dec
 
 func (t tiers) withBatch(batch func(call *function.Call, scratch *[]int64) bool) tiers {
 	t.batch = batch
+	return t
+}
+
+func (t tiers) withWide(wide func(call *function.Call, w *widener) bool) tiers {
+	t.wide = wide
 	return t
 }
