@@ -3,6 +3,7 @@ package expr_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -163,4 +164,48 @@ func interpret(e *expr.Expr, row []types.Value) types.Value {
 		return types.Null
 	}
 	return truth(e.Op == expr.OpAnd || e.Op == expr.OpNot && args[0].Int == 0 || e.Op == expr.OpCompare && e.Relation.Holds(order(1)))
+}
+
+func TestADictionaryFromBranchesKeepsItsEntries(t *testing.T) {
+	n, s := expr.Column{ID: 1, Type: types.Int4}, expr.Column{ID: 2, Type: types.Text}
+	below := func(limit int64) *expr.Expr { return expr.Compare(vector.Less, n.Ref(), expr.Int(types.Int4, limit)) }
+	constant := func(value types.Value) *expr.Expr { return expr.Const(types.Text, value) }
+	e := expr.Case(types.Text, below(1), constant(types.Value{Bytes: "few"}),
+		expr.Case(types.Text, below(2), constant(types.Null), expr.Coalesce(types.Text, s.Ref(), constant(types.Value{Bytes: "none"}))))
+	program, random := expr.Compile(env, []*expr.Expr{e}, []expr.Column{n, s}), rand.New(rand.NewPCG(1, 2))
+	entries := map[vector.DictionaryID]string{}
+	for block := range 200 {
+		distinct := make([]types.Value, []int{5, 100, 300}[block%3])
+		for i := range distinct {
+			distinct[i] = types.Value{Bytes: fmt.Sprint(block, "/", i)}
+		}
+		distinct[0] = types.Null
+		const size = 400
+		numbers, words, codes := make([]types.Value, size), make([]types.Value, size), make([]int32, size)
+		for row := range codes {
+			numbers[row].Int, codes[row] = random.Int64N(5), random.Int32N(int32(len(distinct)))
+			words[row] = distinct[codes[row]]
+		}
+		columns := []*vector.Vector{vector.FromValues(types.Int4, numbers...), new(vector.Picker).Pick(vectortest.Coded(types.Text, distinct), codes)}
+		for _, rows := range []int{size, 7, size - 1} {
+			results, err := program.Eval(new(vector.BatchPicker).Slice(columns, 0, rows))
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := results[0]
+			for row := range rows {
+				if want := interpret(e, []types.Value{numbers[row], words[row]}); got.Value(row) != want {
+					t.Fatalf("block %d gives %v for row %d, want %v", block, got.Value(row), row, want)
+				}
+			}
+			now := fmt.Sprint(got.Offsets, string(got.Data))
+			if before, seen := entries[got.Dictionary]; seen && got.Dictionary != 0 && before != now {
+				t.Fatalf("block %d changed the entries of a dictionary", block)
+			}
+			entries[got.Dictionary] = now
+		}
+	}
+	if len(entries) < 50 {
+		t.Errorf("only %d dictionaries were given", len(entries))
+	}
 }

@@ -1,42 +1,8 @@
 package expr
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
-
-// branches merges results that were computed for separate rows of a scope.
-type branches struct {
-	results *vector.Builder
-	places  []int32 // for each row, where its result is
-	open    []int32 // the rows that have none yet
-	rows    []int32
-	picker  vector.Picker
-}
-
-func newBranches(t types.Type) branches { return branches{results: vector.NewBuilder(t, nil)} }
-
-func (b *branches) start(n int) {
-	b.results.Reset()
-	b.places = vector.Sized(b.places, n)
-	b.open = append(b.open[:0], vector.AllRows(n)...)
-}
-
-// assign makes result the answer for rows.
-func (b *branches) assign(rows []int32, result *vector.Vector) {
-	first, stride := int32(b.results.Len()), int32(1)
-	if result.Constant {
-		stride = 0
-		b.results.AppendRows(result, vector.AllRows(1))
-	} else {
-		b.results.AppendVector(result)
-	}
-	for i, row := range rows {
-		b.places[row] = first + int32(i)*stride
-	}
-}
-
-func (b *branches) merged() *vector.Vector { return b.picker.Pick(b.results.Vector(), b.places) }
 
 type caseStep struct {
 	branches

@@ -53,7 +53,7 @@ func isCostly(e *Expr) bool {
 		arithmetic := e.Func.Name == "+" || e.Func.Name == "-" || e.Func.Name == "*"
 		return !arithmetic || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Type.Is(types.KindInterval) })
 	}
-	return e.Op == OpCast && isString(e.Type)
+	return e.Op == OpCase || e.Op == OpCast && isString(e.Type)
 }
 
 func (s *rangeStep) eval(in scope) (*vector.Vector, error) {
