@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/memory"
@@ -50,10 +51,23 @@ func Compare(keys []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
 // next eight, or the next key. Most rows are settled by the first pass, and no
 // whole key is ever built. If ctx ends it gives up, by a panic that sqlerr.Recover makes the cause.
 func Order(ctx context.Context, keys []Key, b *vector.Batch, account *memory.Account) []int32 {
+	return (&sorter{ctx: ctx, keys: keys}).order(b, account)
+}
+
+// Select returns the rows that Order would put at some places, which ascend.
+// It leaves unsorted the parts that hold none of them.
+func Select(ctx context.Context, keys []Key, b *vector.Batch, places []int32, account *memory.Account) []int32 {
+	if len(places) == 0 {
+		return nil
+	}
+	return (&sorter{ctx: ctx, keys: keys, wanted: places}).order(b, account)
+}
+
+func (s *sorter) order(b *vector.Batch, account *memory.Account) []int32 {
 	entries := memory.Make[entry](account, 2*b.Len)
 	defer memory.Free(account, entries)
-	s := sorter{ctx: ctx, keys: keys, columns: make([]*vector.Vector, len(keys)), scratch: entries[b.Len:]}
-	for i, key := range keys {
+	s.columns, s.scratch = make([]*vector.Vector, len(s.keys)), entries[b.Len:]
+	for i, key := range s.keys {
 		s.columns[i] = b.Columns[key.Position]
 		if needsKeyBytes(s.columns[i]) {
 			encoded := keyBytes(s.columns[i], account)
@@ -64,7 +78,14 @@ func Order(ctx context.Context, keys []Key, b *vector.Batch, account *memory.Acc
 	for row := range b.Len {
 		entries[row].row = int32(row)
 	}
-	s.sortByKey(entries[:b.Len], 0)
+	s.sortByKey(entries[:b.Len:b.Len], 0)
+	if s.wanted != nil {
+		rows := memory.Make[int32](account, len(s.wanted))
+		for i, place := range s.wanted {
+			rows[i] = entries[place].row
+		}
+		return rows
+	}
 	rows := memory.Make[int32](account, b.Len)
 	for i := range rows {
 		rows[i] = entries[i].row
@@ -90,8 +111,8 @@ func keyBytes(v *vector.Vector, account *memory.Account) *vector.Builder {
 	return encoded
 }
 
-// orderBytesPerRow is what Order needs: two entries and a row number.
-const orderBytesPerRow = 36
+// OrderBytesPerRow is what Order needs: two entries and a row number.
+const OrderBytesPerRow = 36
 
 type entry struct {
 	word uint64
@@ -105,7 +126,22 @@ type sorter struct {
 	keys      []Key
 	columns   []*vector.Vector
 	scratch   []entry
+	// wanted lists the places that must come out right. Nil is all.
+	wanted []int32
 }
+
+// skips reports whether some entries are worth leaving as they are. Their capacity says where they lie.
+func (s *sorter) skips(entries []entry) bool {
+	if s.wanted == nil || len(entries) <= fewEntries {
+		return false
+	}
+	first := int32(len(s.scratch) - cap(entries))
+	next, _ := slices.BinarySearch(s.wanted, first)
+	return next == len(s.wanted) || s.wanted[next] >= first+int32(len(entries))
+}
+
+// fewEntries are sorted by insertion.
+const fewEntries = 32
 
 func (s *sorter) sortByKey(entries []entry, key int) {
 	if key == len(s.keys) || len(entries) < 2 {
@@ -140,7 +176,7 @@ func (s *sorter) sortByWord(entries []entry, key, depth int) {
 			end++
 		}
 		switch {
-		case end-start == 1:
+		case end-start == 1, s.skips(entries[start:end]):
 		case column.Layout == types.LayoutInt128 && depth == 0,
 			column.Layout == types.LayoutBytes && uint8(word^flip) > stringBytesPerWord:
 			s.sortByWord(entries[start:end], key, depth+1)
@@ -156,15 +192,19 @@ const stringBytesPerWord = 7
 
 func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
 	const signBit = 1 << 63
+	switch v.Layout {
+	case types.LayoutInt32:
+		loadIntegers(entries, vector.Values[int32](v), signBit^flip)
+		return
+	case types.LayoutInt64:
+		loadIntegers(entries, vector.Values[int64](v), signBit^flip)
+		return
+	}
 	for i := range entries {
 		var word uint64
 		switch row := int(entries[i].row); v.Layout {
 		case types.LayoutBool:
 			word = uint64(v.Data[row])
-		case types.LayoutInt32:
-			word = uint64(vector.Values[int32](v)[row]) ^ signBit
-		case types.LayoutInt64:
-			word = uint64(vector.Values[int64](v)[row]) ^ signBit
 		case types.LayoutFloat64:
 			word = uint64(types.FloatKey(vector.Values[float64](v)[row])) ^ signBit
 		case types.LayoutInt128:
@@ -181,9 +221,15 @@ func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
 	}
 }
 
+func loadIntegers[T int32 | int64](entries []entry, values []T, flip uint64) {
+	for i := range entries {
+		entries[i].word = uint64(values[entries[i].row]) ^ flip
+	}
+}
+
 // sortWords is a stable radix sort from the highest bits in which the words differ.
 func (s *sorter) sortWords(entries []entry) {
-	const fewEntries, checkEvery = 32, 1 << 16
+	const checkEvery = 1 << 16
 	if s.unchecked += len(entries); s.unchecked > checkEvery {
 		if s.unchecked = 0; s.ctx.Err() != nil {
 			panic(sqlerr.From(context.Cause(s.ctx)))
@@ -193,11 +239,12 @@ func (s *sorter) sortWords(entries []entry) {
 		insertionSort(entries)
 		return
 	}
-	least, greatest := entries[0].word, entries[0].word
+	least, greatest, descents := entries[0].word, entries[0].word, 0
 	for _, e := range entries {
 		least, greatest = min(least, e.word), max(greatest, e.word)
+		descents += vector.Bit(e.word != greatest)
 	}
-	if least == greatest {
+	if descents == 0 {
 		return
 	}
 	shift := max(0, bits.Len64(greatest-least)-8)
@@ -217,7 +264,7 @@ func (s *sorter) sortWords(entries []entry) {
 	copy(entries, s.scratch)
 	start = 0
 	for _, end := range &ends {
-		if shift > 0 && end-start > 1 {
+		if shift > 0 && end-start > 1 && !s.skips(entries[start:end]) {
 			s.sortWords(entries[start:end])
 		}
 		start = end

@@ -52,12 +52,7 @@ func (s *sorting) merge(runs []*spill.Buffer, next pipeline.Lane) error {
 	for i, run := range runs {
 		streams[i] = spill.Stream(run.Chunks())
 	}
-	return Merge(s.keys, s.columns, streams, pipeline.Push(func(b *vector.Batch) error {
-		if err := s.task.Err(); err != nil {
-			return err
-		}
-		return next.Push(b)
-	}))
+	return Merge(s.keys, s.columns, streams, next)
 }
 
 // combineRuns merges neighbours, on disk, until one merge has room for a chunk of each run that is left.

@@ -17,7 +17,7 @@ import (
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
-// Run is the Sort operator. It opens one lane of out.
+// Run is the Sort operator. It opens one lane of out, which must notice cancellation.
 func Run(task *pipeline.Task, node *plan.Sort, board *sieve.Board, input pipeline.Input, out pipeline.Sink) error {
 	s := &sorting{
 		task: task, spiller: spill.NewSpiller(task, spill.Sort),
@@ -106,9 +106,9 @@ func (l *lane) Push(b *vector.Batch) error {
 	}
 	// A run's rows are numbered in 32 bits.
 	const maxRunRows = 1 << 30
-	wanted, err := l.spiller.WantedWith(int64(l.rows.Len) * orderBytesPerRow)
+	wanted, err := l.spiller.WantedWith(int64(l.rows.Len) * OrderBytesPerRow)
 	// The pressure may be another worker's, and tiny runs would not relieve it.
-	if wanted = wanted && l.spiller.Outgrown(int64(l.rows.Size()+l.rows.Len*orderBytesPerRow)); !wanted && l.rows.Len < maxRunRows {
+	if wanted = wanted && l.spiller.Outgrown(int64(l.rows.Size()+l.rows.Len*OrderBytesPerRow)); !wanted && l.rows.Len < maxRunRows {
 		return err
 	}
 	return l.endRun(wanted)

@@ -22,8 +22,9 @@ type aggregation struct {
 	carrier *feeder
 	carried frame
 	tree    *tree
-	// treeless is set if there can be no tree.
-	treeless bool
+	totals  *totals
+	// These are set if there can be no tree, or no totals.
+	treeless, totalless bool
 
 	// The rest is for one page. heads lists the rows whose frame differs from the one before.
 	frames []frame
@@ -45,7 +46,8 @@ const (
 func (s *sheet) newAggregation(c *call, framer *framer) *aggregation {
 	a := &aggregation{
 		sheet: s, call: c, framer: framer, results: vector.NewBuilder(c.Output.Type, s.account),
-		treeless: c.Aggregate.Merge == nil || c.Aggregate.OrderSensitive,
+		treeless:  c.Aggregate.Merge == nil || c.Aggregate.OrderSensitive,
+		totalless: c.Aggregate.Merge == nil || !c.Aggregate.Merge.ExactSum,
 	}
 	var columns []types.Type
 	for _, arg := range c.Args {
@@ -93,6 +95,10 @@ func (a *aggregation) evaluate(p *page) (_ *vector.Vector, err error) {
 		return nil, err
 	}
 	a.results.Reset()
+	if !a.totalless && overlap(a.frames) && a.hasTotals(longest(a.frames)) {
+		err = a.totals.over(a.frames, a.results)
+		return a.results.Vector(), err
+	}
 	a.picks = vector.Sized(a.picks, p.Len)
 	if a.findChains() > treeThreshold*pageRows && a.hasTree() {
 		err = a.runTree()
@@ -110,6 +116,23 @@ func (a *aggregation) evaluate(p *page) (_ *vector.Vector, err error) {
 		}
 	}
 	return a.picker.Pick(a.results.Vector(), a.picks), nil
+}
+
+// overlap reports whether different frames share rows. If not, chains feed each row once.
+func overlap(frames []frame) bool {
+	for i := 1; i < len(frames); i++ {
+		if f, last := &frames[i], &frames[i-1]; f[0] != last[0] && (f[0].from < last[0].to || f[2].len() > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func longest(frames []frame) (rows int32) {
+	for i := range frames {
+		rows = max(rows, frames[i].len())
+	}
+	return rows
 }
 
 // extends reports whether f is the rows of earlier and then, perhaps, more.

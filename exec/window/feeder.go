@@ -81,15 +81,54 @@ func (f *feeder) add(groups, rows []int32) error {
 	return f.state.Add(groups, f.picker.Pick(page.Columns[:f.args], rows).Columns)
 }
 
-// emit appends the results so far of the first groups to out.
-func (f *feeder) emit(groups int, out *vector.Builder) error {
+// results returns those so far of the first groups, until it is called again.
+func (f *feeder) results(groups int) (*vector.Vector, error) {
 	if f.flush(); f.err != nil {
-		return f.err
+		return nil, f.err
 	}
 	f.emitted.Reset()
-	if err := f.state.Emit(0, groups, f.emitted); err != nil {
-		return err
+	err := f.state.Emit(0, groups, f.emitted)
+	return f.emitted.Vector(), err
+}
+
+// emit appends the results to out.
+func (f *feeder) emit(groups int, out *vector.Builder) error {
+	results, err := f.results(groups)
+	if err == nil {
+		out.AppendVector(results)
 	}
-	out.AppendVector(f.emitted.Vector())
+	return err
+}
+
+// reduce lends use a result for each full run of width rows of the source, a batch at a time.
+func (f *feeder) reduce(width int32, use func(*vector.Vector) error) error {
+	for rows := (span{0, f.source.tape.len()}); rows.len() >= width; {
+		groups := min(int(rows.len()/width), vector.BatchSize)
+		f.begin(groups)
+		f.feedRuns(span{rows.from, rows.from + int32(groups)*width}, width)
+		rows.from += int32(groups) * width
+		results, err := f.results(groups)
+		if err == nil {
+			err = use(results)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// feedRuns gives width rows to each group in turn. The rows start a page, which holds whole runs.
+func (f *feeder) feedRuns(rows span, width int32) {
+	group := int32(0)
+	for from := rows.from; from < rows.to && f.err == nil; from += pageRows {
+		n := min(rows.to-from, pageRows)
+		f.page, f.rows, f.groups = from/pageRows, append(f.rows, vector.AllRows(int(n))...), vector.Sized(f.groups, int(n))
+		for row := int32(0); row < n; group++ {
+			for end := row + width; row < end; row++ {
+				f.groups[row] = group
+			}
+		}
+		f.flush()
+	}
 }

@@ -27,7 +27,7 @@ func (a *aggregation) hasTree() bool {
 }
 
 func (a *aggregation) buildTree() (*tree, error) {
-	level, err := a.reduce(a.direct, 1)
+	level, err := a.newLevel(a.direct, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -35,30 +35,15 @@ func (a *aggregation) buildTree() (*tree, error) {
 	for err == nil && level.len() > 0 {
 		t.levels = append(t.levels, a.newReader(level))
 		t.merger.readFrom(t.levels[len(t.levels)-1])
-		level, err = a.reduce(t.merger, treeFanout)
+		level, err = a.newLevel(t.merger, treeFanout)
 	}
 	return t, err
 }
 
-// reduce returns a result for each full run of width rows that f can read.
-func (a *aggregation) reduce(f *feeder, width int32) (*tape, error) {
-	level, nodes := a.newTape(a.call.Output.Type), vector.NewBuilder(a.call.Output.Type, a.account)
-	defer nodes.Free()
-	for rows := (span{0, f.source.tape.len()}); rows.len() >= width; nodes.Reset() {
-		groups := min(int(rows.len()/width), vector.BatchSize)
-		f.begin(groups)
-		for group := range groups {
-			f.feed(group, span{rows.from, rows.from + width})
-			rows.from += width
-		}
-		if err := f.emit(groups, nodes); err != nil {
-			return nil, err
-		}
-		if err := level.append(groups, nodes.Vector()); err != nil {
-			return nil, err
-		}
-	}
-	return level, nil
+// newLevel returns a result for each full run of width rows that f can read.
+func (a *aggregation) newLevel(f *feeder, width int32) (*tape, error) {
+	level := a.newTape(a.call.Output.Type)
+	return level, f.reduce(width, func(nodes *vector.Vector) error { return level.append(nodes.Len, nodes) })
 }
 
 func (a *aggregation) runTree() error {

@@ -130,9 +130,8 @@ func (w *window) sorted(rows *spill.Buffer, use pipeline.Push) error {
 	if len(keys) == 0 {
 		return rows.Drain(use)
 	}
-	const sortBytesPerRow = 36
 	n, size := rows.Extent()
-	if tooLarge, err := w.spiller.WantedWith(size + int64(n)*sortBytesPerRow); err != nil {
+	if tooLarge, err := w.spiller.WantedWith(size + int64(n)*sort.OrderBytesPerRow); err != nil {
 		return err
 	} else if tooLarge {
 		return w.sortedOnDisk(rows, use)

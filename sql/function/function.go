@@ -80,6 +80,8 @@ type Aggregate struct {
 	OrderedSet bool
 	// OrderSensitive marks an aggregate whose answer depends on the order of its rows.
 	OrderSensitive bool
+	// ExactSum marks an aggregate that adds up its argument and never rounds.
+	ExactSum bool
 
 	// New returns the state of no groups.
 	New func(env *Env, args []types.Type, account *memory.Account) Accumulator
@@ -110,6 +112,14 @@ type Accumulator interface {
 // That lets it keep only those that will matter. Only an ordered-set aggregate may be one.
 type Surveyor interface {
 	Survey(groups []int32, args []*vector.Vector) error
+}
+
+// Selector is a Surveyor that can do without most of its rows, and so without their being sorted.
+type Selector interface {
+	Surveyor
+	// Select takes the place of Add. Suppose the surveyed rows that have no null argument to be sorted
+	// by group and then in the call's order: fetch returns the last argument at some places, which ascend.
+	Select(fetch func(places []int32) *vector.Vector) error
 }
 
 // Set gives any number of rows for each row.

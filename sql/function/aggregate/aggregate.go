@@ -32,6 +32,11 @@ func mergesItself(f *function.Aggregate) *function.Aggregate {
 	return f
 }
 
+func addsExactly(f *function.Aggregate) *function.Aggregate {
+	f.ExactSum = true
+	return mergesItself(f)
+}
+
 func mergedBy(merge, f *function.Aggregate) *function.Aggregate {
 	f.Merge = merge
 	return f
@@ -67,13 +72,6 @@ type withoutNulls struct {
 
 func (w *withoutNulls) Add(groups []int32, args []*vector.Vector) error {
 	return w.pass(groups, args, w.Accumulator.Add)
-}
-
-func (w *withoutNulls) Survey(groups []int32, args []*vector.Vector) error {
-	if surveyor, is := w.Accumulator.(function.Surveyor); is {
-		return w.pass(groups, args, surveyor.Survey)
-	}
-	return nil
 }
 
 func (w *withoutNulls) pass(groups []int32, args []*vector.Vector, to func([]int32, []*vector.Vector) error) error {

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	sumCounts   = mergesItself(internal(declare("sum_counts", types.Int8, newCountSum, types.Int8)))
+	sumCounts   = addsExactly(internal(declare("sum_counts", types.Int8, newCountSum, types.Int8)))
 	countValues = declareCount(types.Any)
 	_           = declareCount()
 )

@@ -14,16 +14,58 @@ import (
 func init() {
 	fractions := types.ArrayOf(types.Float8)
 	for _, t := range []types.Type{types.Float8, types.Interval} {
-		declareOrdered("percentile_cont", t, percentilesBy(continuous), types.Float8, t)
-		declareOrdered("percentile_cont", types.ArrayOf(t), percentilesBy(continuous), fractions, t)
+		declarePercentile("percentile_cont", t, continuous, types.Float8, t)
+		declarePercentile("percentile_cont", types.ArrayOf(t), continuous, fractions, t)
 	}
-	declareOrdered("percentile_disc", types.AnyElement, percentilesBy(discrete), types.Float8, types.AnyElement)
-	declareOrdered("percentile_disc", types.ArrayOf(types.AnyElement), percentilesBy(discrete), fractions, types.AnyElement)
+	declarePercentile("percentile_disc", types.AnyElement, discrete, types.Float8, types.AnyElement)
+	declarePercentile("percentile_disc", types.ArrayOf(types.AnyElement), discrete, fractions, types.AnyElement)
 }
 
-func declareOrdered(name string, result types.Type, build constructor, args ...types.Type) {
+func declareOrdered(name string, result types.Type, build constructor, args ...types.Type) *function.Aggregate {
 	f := declare(name, result, build, args...)
 	f.OrderedSet, f.OrderSensitive, f.DirectArgs = true, true, len(args)-1
+	return f
+}
+
+func declarePercentile(name string, result types.Type, locate locator, args ...types.Type) {
+	declareOrdered(name, result, nil, args...).New = func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
+		p := &percentiles{fractions: first{newChoice(args[0], account)}, env: env, locate: locate, kept: vector.NewBuilder(args[1], account)}
+		return selector{&withoutNulls{Accumulator: p, checked: len(args)}, p}
+	}
+}
+
+// selector is percentiles as its callers see it.
+type selector struct {
+	*withoutNulls
+	percentiles *percentiles
+}
+
+func (s selector) Survey(groups []int32, args []*vector.Vector) error {
+	return s.pass(groups, args, s.percentiles.survey)
+}
+
+func (s selector) Select(fetch func(places []int32) *vector.Vector) error {
+	p, before := s.percentiles, int64(0)
+	for g := range p.groups {
+		r := &p.groups[g]
+		if r.values == 0 {
+			continue
+		}
+		if err := p.chooseRanks(g); err != nil {
+			return err
+		}
+		for i := r.start; i < r.end; i++ {
+			p.rows[i] = int32(before + p.ranks[i])
+		}
+		before += r.values
+	}
+	if len(p.ranks) > 0 {
+		p.kept.AppendVector(fetch(p.rows))
+	}
+	for i := range p.rows {
+		p.rows[i] = int32(i)
+	}
+	return nil
 }
 
 // locator finds a fraction among so many values: at a rank, and a share of the way to the next.
@@ -58,12 +100,6 @@ type ranking struct {
 	start, next, end int
 }
 
-func percentilesBy(locate locator) constructor {
-	return func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
-		return &percentiles{fractions: first{newChoice(args[0], account)}, env: env, locate: locate, kept: vector.NewBuilder(args[1], account)}
-	}
-}
-
 func (p *percentiles) Resize(groups int) {
 	if groups == 0 {
 		p.kept.Reset()
@@ -73,7 +109,7 @@ func (p *percentiles) Resize(groups int) {
 	p.groups = memory.ResizeZeroed(p.fractions.account, p.groups, groups)
 }
 
-func (p *percentiles) Survey(groups []int32, args []*vector.Vector) error {
+func (p *percentiles) survey(groups []int32, args []*vector.Vector) error {
 	for _, g := range groups {
 		p.groups[g].values++
 	}

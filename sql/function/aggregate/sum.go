@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	sumBigints  = mergesItself(internal(declare("sum_bigints", types.Int8, newExactSum, types.Int8)))
-	sumNumerics = mergesItself(declare("sum", types.Numeric, newExactSum, types.Numeric))
+	sumBigints  = addsExactly(internal(declare("sum_bigints", types.Int8, newExactSum, types.Int8)))
+	sumNumerics = addsExactly(declare("sum", types.Numeric, newExactSum, types.Numeric))
 	exactSums   = []*function.Aggregate{
 		mergedBy(sumBigints, declare("sum", types.Int8, newExactSum, types.Int2)),
 		mergedBy(sumBigints, declare("sum", types.Int8, newExactSum, types.Int4)),
