@@ -73,3 +73,13 @@ WITH RECURSIVE tree(id, depth) AS (SELECT 1::bigint, 0 UNION ALL SELECT p_partke
 SELECT depth, count(*) FROM tree GROUP BY 1;
 
 SELECT o_orderkey, o_orderdate, o_totalprice, o_comment FROM orders WHERE o_orderkey % 8 = 1;
+
+SELECT max(variation) FROM (SELECT stddev(ps_availqty) / avg(ps_availqty) AS variation FROM partsupp GROUP BY ps_partkey) parts;
+
+SELECT max(round(o_totalprice / 3 * 1.19, 2)), sum(o_totalprice % 10), max(o_totalprice::bigint), max((o_totalprice / 3)::float8) FROM orders;
+
+SELECT max(sqrt(o_totalprice)), max(ln(o_totalprice)), max(power(o_totalprice, 0.3)) FROM orders;
+
+SELECT sum(greatest(l_tax, l_discount)), max(least(l_shipdate, l_commitdate)) FROM lineitem;
+
+SELECT max(lower(o_comment)), max(reverse(o_comment)), max(translate(o_comment, 'abc', 'xyz')), max(lpad(o_orderkey::text, 10, '0')) FROM orders;

@@ -2,6 +2,8 @@
 package generic
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -20,7 +22,7 @@ func init() {
 
 // extreme picks the argument that orders furthest in a direction, ignoring nulls.
 func extreme(direction int) function.Kernel {
-	return function.EachRow(func(chosen *[1]int32, call *function.Call, row int) error {
+	eachRow := function.EachRow(func(chosen *[1]int32, call *function.Call, row int) error {
 		best := call.Args[0]
 		for _, arg := range call.Args[1:] {
 			if !arg.IsNull(row) && (best.IsNull(row) || vector.CompareRows(arg, row, best, row)*direction > 0) {
@@ -31,6 +33,42 @@ func extreme(direction int) function.Kernel {
 		call.Out.AppendRows(best, chosen[:])
 		return nil
 	})
+	return func() function.Body {
+		general := eachRow()
+		return func(call *function.Call) error {
+			switch first := call.Args[0]; {
+			case slices.ContainsFunc(call.Args, func(arg *vector.Vector) bool { return !comparesAsStored(arg, first) }):
+				return general(call)
+			case first.Layout == types.LayoutInt32:
+				extremeOfIntegers[int32](call, direction)
+			default:
+				extremeOfIntegers[int64](call, direction)
+			}
+			return nil
+		}
+	}
+}
+
+// comparesAsStored reports whether v is in integers of the same form as another, among which a tie makes no difference.
+func comparesAsStored(v, other *vector.Vector) bool {
+	return v.IsIntegral() && v.Shown == nil && v.Layout == other.Layout && v.Scale == other.Scale
+}
+
+func extremeOfIntegers[T int32 | int64](call *function.Call, direction int) {
+	call.Out.AppendVector(call.Args[0])
+	out := call.Out.Vector()
+	// Complementing the values reverses their order.
+	best, flip := vector.Values[T](out), -T(vector.Bit(direction > 0))
+	for _, arg := range call.Args[1:] {
+		values := vector.Values[T](arg)[:len(best)]
+		for row, value := range values {
+			if out.IsNull(row) {
+				best[row], out.Nulls[row] = value, arg.IsNull(row)
+			} else if !arg.IsNull(row) {
+				best[row] = min(best[row]^flip, value^flip) ^ flip
+			}
+		}
+	}
 }
 
 func counting(nulls bool) function.Kernel {

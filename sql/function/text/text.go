@@ -37,10 +37,10 @@ func init() {
 	function.Declare("lower", text, recase(unicode.ToLower), text)
 	function.Declare("upper", text, recase(unicode.ToUpper), text)
 	function.Declare("initcap", text, function.Pure1(initcap), text)
-	function.Declare("reverse", text, function.Pure1(reverse), text)
+	function.Declare("reverse", text, function.EachRow(reverse), text)
 	function.Declare("repeat", text, function.Try2(repeat), text, int4)
 	function.Declare("replace", text, function.Try3(replace), text, text, text)
-	function.Declare("translate", text, function.Pure3(translate), text, text, text)
+	function.Declare("translate", text, function.EachRow((*translator).translate), text, text, text)
 	function.Declare("chr", text, function.Try1(chr), int4)
 	function.Declare("ascii", int4, function.Pure1(firstCodePoint), text)
 	function.Declare("starts_with", types.Bool, function.Pure2(strings.HasPrefix), text, text)
@@ -105,11 +105,14 @@ func recase(convert func(rune) rune) function.Kernel {
 		ascii[c] = byte(convert(rune(c)))
 	}
 	return function.EachRow(func(scratch *[]byte, call *function.Call, row int) error {
-		out := (*scratch)[:0]
-		for _, r := range call.Args[0].String(row) {
-			if r < utf8.RuneSelf {
-				out = append(out, ascii[r])
-			} else {
+		s := call.Args[0].String(row)
+		out, seen := vector.Sized(*scratch, len(s)), byte(0)
+		for i := range out {
+			out[i], seen = ascii[s[i]%utf8.RuneSelf], seen|s[i]
+		}
+		if seen >= utf8.RuneSelf {
+			out = out[:0]
+			for _, r := range s {
 				out = utf8.AppendRune(out, convert(r))
 			}
 		}
@@ -132,10 +135,19 @@ func initcap(s string) string {
 	}, s)
 }
 
-func reverse(s string) string {
-	runes := []rune(s)
-	slices.Reverse(runes)
-	return string(runes)
+func reverse(_ *struct{}, call *function.Call, row int) error {
+	s := call.Args[0].String(row)
+	out := call.Out.ExtendString(len(s))
+	for at := 0; at < len(s); {
+		if c := s[at]; c < utf8.RuneSelf {
+			at++
+			out[len(s)-at] = c
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(s[at:])
+		at += copy(out[len(s)-at-size:], s[at:at+size])
+	}
+	return nil
 }
 
 func repeat(s string, count int32) (string, error) {
@@ -157,17 +169,48 @@ func replace(s, from, to string) (string, error) {
 	return strings.ReplaceAll(s, from, to), nil
 }
 
-func translate(s, from, to string) string {
-	sources, targets := []rune(from), []rune(to)
-	return strings.Map(func(r rune) rune {
-		switch i := slices.Index(sources, r); {
-		case i < 0:
-			return r
-		case i < len(targets):
-			return targets[i]
+// translator keeps its tables while the characters to be translated stay the same.
+type translator struct {
+	from, to         string
+	sources, targets []rune
+	ascii            *[utf8.RuneSelf]rune
+	out              []byte
+}
+
+func (t *translator) translate(call *function.Call, row int) error {
+	if from, to := call.Args[1].String(row), call.Args[2].String(row); from != t.from || to != t.to {
+		t.from, t.to, t.sources, t.targets, t.ascii = strings.Clone(from), strings.Clone(to), []rune(from), []rune(to), nil
+	} else if t.ascii == nil {
+		t.ascii = new([utf8.RuneSelf]rune)
+		for c := range t.ascii {
+			t.ascii[c] = t.target(rune(c))
 		}
-		return -1
-	}, s)
+	}
+	out := t.out[:0]
+	for _, r := range call.Args[0].String(row) {
+		if r < utf8.RuneSelf && t.ascii != nil {
+			r = t.ascii[r]
+		} else {
+			r = t.target(r)
+		}
+		if r >= 0 {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	t.out = out
+	call.Out.AppendBytes(out)
+	return nil
+}
+
+// target returns -1 for a character that is dropped.
+func (t *translator) target(r rune) rune {
+	switch i := slices.Index(t.sources, r); {
+	case i < 0:
+		return r
+	case i < len(t.targets):
+		return t.targets[i]
+	}
+	return -1
 }
 
 func chr(code int32) (string, error) {
