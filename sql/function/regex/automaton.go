@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // automaton tells whether a string holds a match, at one table look-up a byte, where package regexp follows
@@ -15,6 +17,8 @@ type automaton struct {
 	program *syntax.Prog
 	// needle is a literal that every match contains. Searching for it is faster still.
 	needle string
+	// anchored makes it follow one match from the start to its end, where otherwise it stops at the first from anywhere.
+	anchored bool
 
 	states []threads
 	known  map[string]state
@@ -47,10 +51,12 @@ type threads struct {
 	previous rune
 	// matchesAtEnd says whether there is a match if the text ends here.
 	matchesAtEnd bool
+	// justMatched says, if anchored, whether a match ended before the previous character.
+	justMatched bool
 }
 
 // newAutomaton returns nil for a source that package regexp refuses. The source must not test word boundaries.
-func newAutomaton(source string) *automaton {
+func newAutomaton(source string, anchored bool) *automaton {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		return nil
@@ -59,7 +65,7 @@ func newAutomaton(source string) *automaton {
 	if err != nil {
 		return nil
 	}
-	a := &automaton{program: program, needle: requiredLiteral(tree), known: map[string]state{}, wide: map[transition]state{}}
+	a := &automaton{program: program, needle: requiredLiteral(tree), anchored: anchored, known: map[string]state{}, wide: map[transition]state{}}
 	a.stateOf(threads{next: []uint32{uint32(program.Start)}, previous: -1})
 	return a
 }
@@ -124,10 +130,10 @@ func (a *automaton) follow(from state, r rune) state {
 
 func (a *automaton) explore(from state, r rune) state {
 	readers, found := a.settle(a.states[from/utf8.RuneSelf], r)
-	if found {
+	if found && !a.anchored {
 		return matched
 	}
-	to := threads{previous: ' '}
+	to := threads{previous: ' ', justMatched: found}
 	if r == '\n' {
 		to.previous = r
 	}
@@ -136,10 +142,10 @@ func (a *automaton) explore(from state, r rune) state {
 			to.next = append(to.next, inst.Out)
 		}
 	}
-	if a.program.StartCond()&syntax.EmptyBeginText == 0 {
+	if !a.anchored && a.program.StartCond()&syntax.EmptyBeginText == 0 {
 		to.next = append(to.next, uint32(a.program.Start))
 	}
-	if len(to.next) == 0 {
+	if len(to.next) == 0 && !found {
 		return failed
 	}
 	slices.Sort(to.next)
@@ -148,7 +154,7 @@ func (a *automaton) explore(from state, r rune) state {
 }
 
 func (a *automaton) stateOf(t threads) state {
-	key := []byte{byte(t.previous)}
+	key := []byte{byte(t.previous), byte(vector.Bit(t.justMatched))}
 	for _, pc := range t.next {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
@@ -166,7 +172,7 @@ func (a *automaton) stateOf(t threads) state {
 	return s
 }
 
-// settle runs threads until each is about to read the coming character, or one has matched.
+// settle runs threads until each is about to read the coming character, and reports whether one has matched.
 func (a *automaton) settle(t threads, coming rune) (readers []*syntax.Inst, found bool) {
 	context, visited := syntax.EmptyOpContext(t.previous, coming), make([]bool, len(a.program.Inst))
 	for pending := slices.Clone(t.next); len(pending) > 0; {
@@ -177,7 +183,7 @@ func (a *automaton) settle(t threads, coming rune) (readers []*syntax.Inst, foun
 		visited[pc] = true
 		switch inst := &a.program.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			return nil, true
+			found = true
 		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			pending = append(pending, inst.Out, inst.Arg)
@@ -191,5 +197,5 @@ func (a *automaton) settle(t threads, coming rune) (readers []*syntax.Inst, foun
 			readers = append(readers, inst)
 		}
 	}
-	return readers, false
+	return readers, found
 }

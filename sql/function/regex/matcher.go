@@ -62,6 +62,9 @@ type matcher struct {
 	// automaton takes over the tests once there have been enough to pay for making it.
 	automaton *automaton
 	tests     int
+	// spanner does the same for finding where the longest match lies, if that does not depend on what precedes it.
+	spanner *automaton
+	finds   int
 }
 
 const testsBeforeAutomaton = 64
@@ -124,7 +127,7 @@ func (m *matcher) matches(s string) (bool, error) {
 		return match != nil, err
 	}
 	if m.tests++; m.tests == testsBeforeAutomaton {
-		m.automaton = newAutomaton(m.search.String())
+		m.automaton = newAutomaton(m.search.String(), false)
 	}
 	if m.automaton != nil {
 		if found, sure := m.automaton.test(s); sure {
@@ -137,6 +140,21 @@ func (m *matcher) matches(s string) (bool, error) {
 
 // find returns the first match that starts at or after an offset, or nil.
 func (m *matcher) find(s string, from int) (match []int, _ error) {
+	if m.finds++; m.finds == testsBeforeAutomaton && m.search != nil && m.resume == nil && m.divide == nil {
+		m.spanner = newAutomaton(m.search.String(), true)
+	}
+	if m.spanner != nil {
+		switch start, end, sure := m.spanner.span(s, from); {
+		case !sure:
+			m.spanner = nil
+		case start < 0:
+			return nil, nil
+		case m.groups == 0:
+			return []int{start, end}, nil
+		default:
+			from = start
+		}
+	}
 	switch {
 	case m.backtrack != nil:
 		return m.findByBacktracking(s, from)
