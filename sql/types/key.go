@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -75,7 +76,12 @@ func Invert(key []byte) {
 
 // Compare orders two non-null values of t.
 func Compare(t Type, a, b Value) int {
-	if t.Layout() == LayoutBytes && t.Bytewise() {
+	switch layout := t.Layout(); {
+	case layout == LayoutBool, layout == LayoutInt32, layout == LayoutInt64:
+		return cmp.Compare(a.Int, b.Int)
+	case layout == LayoutFloat64:
+		return cmp.Compare(FloatKey(a.Float), FloatKey(b.Float))
+	case layout == LayoutBytes && t.Bytewise():
 		return strings.Compare(a.Bytes, b.Bytes)
 	}
 	var left, right [32]byte

@@ -1,6 +1,7 @@
 package array
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -11,7 +12,7 @@ import (
 // Each takes a value, an array, and a vector.Relation or the name of a pattern operator.
 func init() {
 	for suffix, decisive := range map[string]bool{"any": true, "all": false} {
-		declareInternal("array_"+suffix, quantified(decisive, comparing)).CalledOnNull = true
+		declareInternal("array_"+suffix, comparing(decisive)).CalledOnNull = true
 		declareInternal("array_like_"+suffix, quantified(decisive, matching)).CalledOnNull = true
 	}
 }
@@ -19,33 +20,76 @@ func init() {
 // test relates the first argument to an element. Neither is null.
 type test func(s *site, value, element types.Value) (bool, error)
 
-// quantified gives decisive as soon as a test does. Otherwise a null makes it null.
+// quantified tests every element in turn.
 func quantified(decisive bool, newTest func() test) function.Kernel {
 	return func() function.Body {
 		holds := newTest()
 		return rowWise(func(s *site) (types.Value, error) {
-			if s.row == 0 || !s.Args[1].Constant {
+			if s.row == 0 || !s.repeats(1) {
 				s.array(1)
 			}
-			value, unknown := s.value(0), s.null(1)
-			for _, element := range s.arrays[1].Elements {
-				if value.Null || element.Null {
-					unknown = true
-				} else if outcome, err := holds(s, value, element); err != nil || outcome == decisive {
-					return types.BoolValue(decisive), err
-				}
-			}
-			if unknown {
-				return types.Null, nil
-			}
-			return types.BoolValue(!decisive), nil
+			return quantify(s, decisive, s.arrays[1].Elements, holds)
 		})()
 	}
 }
 
-func comparing() test {
-	return func(s *site, value, element types.Value) (bool, error) {
-		return vector.Relation(s.int(2)).Holds(types.Compare(s.Args[0].Type, value, element)), nil
+// quantify gives decisive as soon as a test does. Otherwise a null makes it null.
+func quantify(s *site, decisive bool, elements []types.Value, holds test) (types.Value, error) {
+	value, unknown := s.value(0), s.null(1)
+	for _, element := range elements {
+		if value.Null || element.Null {
+			unknown = true
+		} else if outcome, err := holds(s, value, element); err != nil || outcome == decisive {
+			return types.BoolValue(decisive), err
+		}
+	}
+	if unknown {
+		return types.Null, nil
+	}
+	return types.BoolValue(!decisive), nil
+}
+
+// repeats reports whether an argument is what it was in the row before.
+func (s *site) repeats(arg int) bool {
+	v := s.Args[arg]
+	return v.Constant || v.IsNull(s.row) == v.IsNull(s.row-1) && v.String(s.row) == v.String(s.row-1)
+}
+
+// comparing is quantified for a comparison. Once an array has served several rows it is sorted, and
+// then four elements speak for all: the least, the greatest, the nearest to the value, and a null.
+func comparing(decisive bool) function.Kernel {
+	const rowsBeforeSorting, fewElements = 16, 8
+	return func() function.Body {
+		var relation vector.Relation
+		var t types.Type
+		var served, present int
+		order := func(a, b types.Value) int {
+			if a.Null || b.Null {
+				return vector.Bit(a.Null) - vector.Bit(b.Null)
+			}
+			return types.Compare(t, a, b)
+		}
+		holds := func(_ *site, value, element types.Value) (bool, error) {
+			return relation.Holds(types.Compare(t, value, element)), nil
+		}
+		return rowWise(func(s *site) (types.Value, error) {
+			if served++; s.row == 0 || !s.repeats(1) {
+				s.array(1)
+				served = 0
+			}
+			relation, t = vector.Relation(s.int(2)), s.Args[0].Type
+			elements := s.arrays[1].Elements
+			if served < rowsBeforeSorting || len(elements) <= fewElements {
+				return quantify(s, decisive, elements, holds)
+			}
+			if served == rowsBeforeSorting {
+				slices.SortFunc(elements, order)
+				present, _ = slices.BinarySearchFunc(elements, types.Null, order)
+			}
+			nearest, _ := slices.BinarySearchFunc(elements, s.value(0), order)
+			last := len(elements) - 1
+			return quantify(s, decisive, []types.Value{elements[0], elements[max(present-1, 0)], elements[min(nearest, last)], elements[last]}, holds)
+		})()
 	}
 }
 
