@@ -78,10 +78,15 @@ func (d Decimal) String() string {
 	case NegativeInfinity:
 		return "-Infinity"
 	}
-	digits, negative := strings.CutPrefix(d.Coef.Text(10), "-")
-	if d.Scale > 0 {
-		digits = strings.Repeat("0", max(0, d.Scale+1-len(digits))) + digits
-		point := len(digits) - d.Scale
+	return PlacePoint(d.Coef.Text(10), d.Scale)
+}
+
+// PlacePoint turns the text of an integer into that of the integer × 10^-scale.
+func PlacePoint(integer string, scale int) string {
+	digits, negative := strings.CutPrefix(integer, "-")
+	if scale > 0 {
+		digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
+		point := len(digits) - scale
 		digits = digits[:point] + "." + digits[point:]
 	}
 	if negative {

@@ -78,8 +78,10 @@ SELECT max(variation) FROM (SELECT stddev(ps_availqty) / avg(ps_availqty) AS var
 
 SELECT max(round(o_totalprice / 3 * 1.19, 2)), sum(o_totalprice % 10), max(o_totalprice::bigint), max((o_totalprice / 3)::float8) FROM orders;
 
-SELECT max(sqrt(o_totalprice)), max(ln(o_totalprice)), max(power(o_totalprice, 0.3)) FROM orders;
+SELECT max(sqrt(o_totalprice)), max(ln(o_totalprice)) FROM orders;
 
 SELECT sum(greatest(l_tax, l_discount)), max(least(l_shipdate, l_commitdate)) FROM lineitem;
 
 SELECT max(lower(o_comment)), max(reverse(o_comment)), max(translate(o_comment, 'abc', 'xyz')), max(lpad(o_orderkey::text, 10, '0')) FROM orders;
+
+SELECT max(regexp_replace(o_comment, '[aeiou]+', '_', 'g')) FROM orders WHERE o_orderkey < 1000000;

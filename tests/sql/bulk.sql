@@ -98,3 +98,27 @@ SELECT field, count(*) FROM mixed, string_to_table(word, NULL, ',') field GROUP 
 > € | 628
 SELECT sum(element), count(element), count(*) FROM unnest((SELECT array_agg(ARRAY[price, id]) FROM mixed)) element;
 > 25957195.25 | 8345 | 9000
+
+-- One array against many rows.
+SELECT md5(string_agg(concat_ws('|', small = ANY(a), small <> ALL(a), small < ANY(a), small >= ALL(a), small > ANY(a), small <= ALL(a), small <> ANY(a), small = ALL(a),
+    loose = ANY(a::numeric[]), word > ALL(a::text[])), ',' ORDER BY id))
+FROM (SELECT *, CASE id / 40 WHEN 0 THEN '{9,-3,4,4,0,12,-11,2,8,5}' WHEN 1 THEN '{9,NULL,4,4,0,12,-11,NULL,8,5}' WHEN 2 THEN '{}' WHEN 3 THEN NULL
+    WHEN 4 THEN array_fill(NULL::int, ARRAY[12]) WHEN 5 THEN array_fill(4, ARRAY[3, 4]) ELSE array_fill(id / 40 - 9, ARRAY[9]) || id / 80 END AS a
+    FROM mixed WHERE id < 700 ORDER BY id) arrays;
+> daecae8b6325e7ad66b22a4dcccad7a3
+
+SELECT md5(string_agg(concat_ws('|', width_bucket(price, -500, 8000.5, 17), width_bucket(big, 9e18, -9e18, 2000000000), width_bucket(loose, price, -1000, 5),
+    div(price, 0.7), power(1.05, small), power(price / 1000 + 1, small / 2.0 + 0.00)), ',' ORDER BY id)) FROM mixed WHERE id < 900;
+> f46bbabe1903deb17aeb04549f2261f8
+SELECT part, sum(price / 7), sum(big * 10000000000000000000), min(loose::float8), max(loose::float8), max((small * 0)::float8), min(-price::real) FROM mixed GROUP BY part;
+> 0 | 748358.59285714285714257143 | 5731519170000000000000000000 | -87.2 | 911 | 0 | -9086.08
+> 1 | 741245.4385714285714270 | 5741163280000000000000000000 | -90 | 913 | 0 | -9075.23
+> 2 | 771816.71857142857142852857 | 2892416940000000000000000000000000000000 | -89.9 | NaN | 0 | -9095.5
+SELECT md5(string_agg(concat_ws('|', to_char(price / 1000, 'S90.9'), to_char(price, 'FM9,999.000'), to_char(-price * 0.00001, '0.99'), to_char(small, '999V99'),
+    to_char(big, '9999999999999999999.9'), to_char(loose, '999'), to_char(price::float8 * 'Infinity', '999.9')), ',' ORDER BY id)) FROM mixed WHERE id < 900;
+> aa34d9f4aaf70456d816b63ea4b95b54
+SELECT md5(string_agg(concat_ws('|', format('%s:%2$s%s%%s %4s', word, price, small, id), array_to_string(ARRAY[price, NULL, loose], '/', word),
+    to_char(day - 737500 + id * interval '61.001 s', 'YYYY-MM-DD HH24:MI:SS.US FMDDD CC Y J'), to_char(small * interval '-1 mon 3 days 1:07:09.02', 'YYYY MM DD DDD HH24 MI MS'),
+    regexp_replace(word || id, '[aeiouÄ€]+|1*', '_', 'g'), substring(word || id FROM '([a-zö]+),+(.*[12])$'), regexp_split_to_array(word || id, '\s*,\s*')),
+    ',' ORDER BY id)) FROM mixed WHERE id < 900;
+> d87725396cd698ee2b8ff3e467f471d6

@@ -73,6 +73,8 @@ func (e *extreme) Add(groups []int32, args []*vector.Vector) error {
 	v, kept := args[0], e.kept.Vector()
 	if v.Layout == types.LayoutInt64 && v.Shown == nil && kept.Layout == v.Layout && kept.Scale == v.Scale && kept.Shown == nil {
 		e.addNarrow(groups, vector.Values[int64](v), vector.Values[int64](kept))
+	} else if v.Layout == types.LayoutFloat64 {
+		e.addFloats(groups, vector.Values[float64](v), vector.Values[float64](kept))
 	} else if v.Layout == types.LayoutBytes && v.Type.Bytewise() {
 		e.addStrings(groups, v, kept)
 	} else {
@@ -99,6 +101,19 @@ func (e *extreme) addNarrow(groups []int32, values, kept []int64) {
 			rivals, at = values, ^at
 		}
 		if values[row]^flip < rivals[at]^flip || e.places[g] == 0 {
+			e.choose(g, row)
+		}
+	}
+}
+
+func (e *extreme) addFloats(groups []int32, values, kept []float64) {
+	flip := -int64(vector.Bit(e.wins&vector.Greater != 0))
+	for row, g := range groups {
+		rivals, at := kept, e.places[g]
+		if at < 0 {
+			rivals, at = values, ^at
+		}
+		if types.FloatKey(values[row])^flip <= types.FloatKey(rivals[at])^flip || e.places[g] == 0 {
 			e.choose(g, row)
 		}
 	}

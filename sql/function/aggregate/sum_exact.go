@@ -70,6 +70,8 @@ func (s *exactSum) Add(groups []int32, args []*vector.Vector) error {
 	} else if values, narrow := s.narrowValues(v); narrow {
 		inLanes := suitsLanes(len(s.low), len(groups)) && kernel.Width(values)+bits.Len(uint(len(values))) < 63
 		addIntegers(s, groups, values, inLanes)
+	} else if v.Layout == types.LayoutInt128 && v.Scale == s.scale {
+		s.addWide(groups, vector.Values[types.Int128](v))
 	} else {
 		for row, g := range groups {
 			s.addScaled(g, v.Scaled(row), v.Scale)
@@ -108,6 +110,20 @@ func addIntegers[T int32 | int64](s *exactSum, groups []int32, values []T, inLan
 			continue
 		}
 		low[g] = after
+	}
+}
+
+// addWide takes values at the scale of the totals.
+func (s *exactSum) addWide(groups []int32, values []types.Int128) {
+	s.high = memory.ResizeZeroed(s.account, s.high, len(s.low))
+	low, high := s.low, s.high
+	for i, g := range groups {
+		total, fits := types.Int128{Lo: uint64(low[g]), Hi: high[g] + low[g]>>63}.AddChecked(values[i])
+		if fits {
+			low[g], high[g] = int64(total.Lo), total.Hi-int64(total.Lo)>>63
+		} else {
+			s.addScaled(g, values[i], s.scale)
+		}
 	}
 }
 

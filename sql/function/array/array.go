@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/vector"
 )
 
 var (
@@ -25,6 +26,9 @@ type site struct {
 	row     int
 	arrays  []types.Array
 	encoded []byte
+	// These are for printing elements.
+	elements *vector.Builder
+	printer  *codec.Printer
 }
 
 // rowWise lifts a function of one row. What it returns may be borrowed from the site.

@@ -1,6 +1,7 @@
 package array
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/codec"
@@ -66,20 +67,29 @@ func join(s *site) (types.Value, error) {
 	if s.null(0) || s.null(1) {
 		return types.Null, nil
 	}
-	t, separator := s.Args[0].Type.Element(), ""
-	elements, printer := vector.FromValues(t, s.array(0).Elements...), codec.NewPrinter(s.Env, t)
-	var text []byte
+	if s.printer == nil {
+		t := s.Args[0].Type.Element()
+		s.printer, s.elements = codec.NewPrinter(s.Env, t), vector.NewBuilder(t, nil)
+	}
+	var source function.Elements
+	source.Open(s.Args[0].String(s.row))
+	s.elements.Reset()
+	if _, err := source.Next([]*vector.Builder{s.elements}, math.MaxInt); err != nil {
+		return types.Null, err
+	}
+	elements, text, separator := s.elements.Vector(), s.encoded[:0], ""
 	for i := range elements.Len {
 		switch {
 		case !elements.IsNull(i):
-			text = printer.Append(append(text, separator...), elements, i)
+			text = s.printer.Append(append(text, separator...), elements, i)
 		case len(s.Args) > 2 && !s.null(2):
 			text = append(append(text, separator...), s.value(2).Bytes...)
 		default:
 			continue
 		}
-		separator = s.value(1).Bytes
+		separator = s.Args[1].String(s.row)
 	}
+	s.encoded = text
 	return types.Value{Bytes: string(text)}, nil
 }
 

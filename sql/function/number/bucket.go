@@ -46,9 +46,28 @@ func widthBucket(call *function.Call, row int) (int32, error) {
 	case value.Layout == types.LayoutFloat64:
 		return floatBucket(value.Peek(row).Float, first.Peek(row).Float, last.Peek(row).Float, count), nil
 	}
+	if bucket, fits := scaledBucket(value, first, last, row, count); fits {
+		return bucket, nil
+	}
 	start := first.Decimal(row)
 	scaledDistance := value.Decimal(row).Sub(start).Mul(types.NewDecimal(int64(count), 0))
 	return int32(scaledDistance.Quo(last.Decimal(row).Sub(start), 0, types.Floor).Coef.Int64()) + 1, nil
+}
+
+// scaledBucket takes numerics in int64, whose differences cannot overflow 128 bits at one scale.
+func scaledBucket(value, first, last *vector.Vector, row int, count int32) (int32, bool) {
+	scale := max(value.Scale, first.Scale, last.Scale)
+	if scale > maxNarrowDigits || value.Layout != types.LayoutInt64 || first.Layout != value.Layout || last.Layout != value.Layout {
+		return 0, false
+	}
+	at := func(v *vector.Vector) types.Int128 {
+		return types.Mul64(vector.Values[int64](v)[row], narrowPow10(scale-v.Scale))
+	}
+	scaledDistance, fits := at(value).Sub(at(first)).MulChecked(types.Int128From(int64(count)))
+	if !fits {
+		return 0, false
+	}
+	return int32(scaledDistance.Quo(at(last).Sub(at(first)), types.Floor).Lo) + 1, true
 }
 
 func floatBucket(value, first, last float64, count int32) int32 {

@@ -5,7 +5,7 @@ import "github.com/shoaldb/shoal/sql/types"
 func init() {
 	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel, "/")
 	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).withBatch(modBatch).kernel, "%", "mod")
-	declareBinary(types.Numeric, binaryTiers(nil, wholeQuotient).kernel, "div")
+	declareBinary(types.Numeric, binaryTiers(wholeQuotientScaled, wholeQuotient).kernel, "div")
 }
 
 // An inexact result has at least minSignificant digits, and at most maxResultScale after the point.
@@ -100,6 +100,14 @@ func Divide(a, b types.Decimal) (types.Decimal, error) {
 		return specialQuotient(a, b)
 	}
 	return a.Quo(b, quotientScale(leadingGroupOf(a), leadingGroupOf(b), max(a.Scale, b.Scale)), types.Nearest), nil
+}
+
+func wholeQuotientScaled(a, b scaled) (scaled, bool) {
+	x, y, _, fits := aligned(a, b)
+	if !fits || y == (types.Int128{}) {
+		return a, false
+	}
+	return scaled{coef: x.Quo(y, types.TowardZero)}, true
 }
 
 func wholeQuotient(a, b types.Decimal) (types.Decimal, error) {

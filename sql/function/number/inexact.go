@@ -109,8 +109,7 @@ func logScaled(base, x scaled) (scaled, bool) {
 
 func expScaled(x scaled) (scaled, bool) { return exponential(x.twofold(), 0, 1e-9, x.scale) }
 
-// fractionalPowerScaled takes a power that is not whole.
-func fractionalPowerScaled(base, power scaled) (scaled, bool) {
+func inexactPower(base, power scaled) (scaled, bool) {
 	log, _, known := base.log()
 	if !known {
 		return base, false

@@ -76,7 +76,7 @@ func TestEveryFormOfNumericGivesTheSameAnswer(t *testing.T) {
 		args   int
 	}
 	subjects := map[string]subject{}
-	for _, name := range []string{"+", "-", "*", "/", "%"} {
+	for _, name := range []string{"+", "-", "*", "/", "%", "div"} {
 		subjects["a"+name+"b"] = subject{function.Scalars.Must(name, types.Numeric, types.Numeric).New, types.Numeric, 2}
 	}
 	for _, name := range []string{"-", "abs", "round", "trunc", "floor", "ceil", "sign", "sqrt", "ln", "log"} {

@@ -61,7 +61,8 @@ func sumBatch(call *function.Call, sign int64, scratch *[]int64) bool {
 	}
 	x, xFactor := vector.Values[int64](a), narrowPow10(scale-a.Scale)
 	y, yFactor := vector.Values[int64](b), narrowPow10(scale-b.Scale)
-	out, fits := narrowResults(call, scale), true
+	var fits bool
+	out := narrowResults(call, scale)
 	switch {
 	case a.Constant:
 		offset := types.Mul64(x[0], xFactor)

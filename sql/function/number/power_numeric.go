@@ -105,11 +105,15 @@ func logDecimal(base, d types.Decimal) (types.Decimal, error) {
 	return decimalOf(new(big.Float).Quo(naturalLog(d, exponent+scale), naturalLog(base, exponent+scale)), scale), nil
 }
 
-// powerScaled takes fractional powers, and the small whole ones that are exact in 128 bits.
 func powerScaled(base, power scaled) (scaled, bool) {
-	if _, fraction := power.coef.Abs().DivMod(types.Pow10[power.scale]); fraction.Sign() != 0 {
-		return fractionalPowerScaled(base, power)
+	if result, fits := smallPower(base, power); fits {
+		return result, true
 	}
+	return inexactPower(base, power)
+}
+
+// smallPower takes the small whole powers that are exact in 128 bits.
+func smallPower(base, power scaled) (scaled, bool) {
 	const maxPower = 8
 	n := int(power.coef.Lo)
 	if power.scale != 0 || power.coef.Hi != 0 || power.coef.Lo > maxPower || base.coef.Sign() == 0 {

@@ -22,6 +22,9 @@ func decimalAt(v *vector.Vector, row int) types.Decimal {
 
 // fixedDigits returns a number as the picture rounds it, and the places after the point that its type can fill.
 func (p *picture) fixedDigits(v *vector.Vector, row int) (text string, fraction int) {
+	if text, fits := p.narrowDigits(v, row); fits {
+		return text, p.fraction
+	}
 	if v.Layout != types.LayoutFloat64 {
 		return decimalAt(v, row).Mul(types.Decimal{Coef: types.BigPow10(p.shift)}).Round(p.fraction, types.Nearest).String(), p.fraction
 	}
@@ -30,10 +33,26 @@ func (p *picture) fixedDigits(v *vector.Vector, row int) (text string, fraction 
 		x, reliable = float64(float32(x)), 6
 	}
 	format := func(x float64, places int) string {
-		return strings.NewReplacer("+Inf", "Infinity", "Inf", "Infinity").Replace(strconv.FormatFloat(x, 'f', places, 64))
+		if math.IsInf(x, 0) {
+			return types.Decimal{Class: types.DecimalClass(math.Copysign(1, x))}.String()
+		}
+		return strconv.FormatFloat(x, 'f', places, 64)
 	}
 	fraction = min(p.fraction, max(reliable-len(format(math.Abs(x), 0)), 0))
 	return format(x, fraction), fraction
+}
+
+// narrowDigits is fixedDigits for an exact number, if int64 holds it before and after.
+func (p *picture) narrowDigits(v *vector.Vector, row int) (string, bool) {
+	added := p.shift + p.fraction - int(v.Scale)
+	if !v.IsIntegral() || added > types.MaxScale {
+		return "", false
+	}
+	coef, fits := types.Int128From(v.Integer(row)).MulChecked(types.Pow10[max(added, 0)])
+	if coef = coef.Quo(types.Pow10[max(-added, 0)], types.Nearest); !fits || !coef.IsInt64() {
+		return "", false
+	}
+	return types.PlacePoint(strconv.FormatInt(int64(coef.Lo), 10), p.fraction), true
 }
 
 // overflow is what stands for a number that does not fit.

@@ -3,6 +3,7 @@ package template
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/calendar"
@@ -80,7 +81,8 @@ func writeDatetime(nodes []node, call *function.Call, row int) (types.Value, err
 	}
 	f.hour, f.minute, f.second, f.micros = calendar.Clock(clock)
 	out := make([]byte, 0, 64)
-	for _, n := range nodes {
+	for i := range nodes {
+		n := &nodes[i]
 		if f.interval && needsDate(n.pattern) {
 			return types.Null, sqlerr.New(sqlerr.InvalidDatetimeFormat, "invalid format specification for an interval value").
 				WithHint("Intervals are not tied to specific calendar dates.")
@@ -96,19 +98,19 @@ func needsDate(pattern string) bool {
 	return names[pattern] != nil || isEra(pattern) || pattern == "D" || pattern == "ID" || pattern == "OF" || strings.HasPrefix(pattern, "TZ")
 }
 
-func (f *fields) append(dst []byte, n node) []byte {
+func (f *fields) append(dst []byte, n *node) []byte {
 	if n.pattern == "" {
 		return append(dst, n.written...)
 	}
 	start := len(dst)
 	switch value, width, numeric := f.number(n.pattern); {
 	case numeric && n.fill && width > 0:
-		dst = fmt.Appendf(dst, "%d", value)
+		dst = strconv.AppendInt(dst, value, 10)
 	case numeric:
 		if value < 0 && width > 0 && n.pattern != "DD" && n.pattern != "DDD" {
 			width++
 		}
-		dst = fmt.Appendf(dst, "%0*d", max(width, -width), value)
+		dst = appendZeroPadded(dst, value, max(width, -width))
 	case n.pattern == "Y,YYY":
 		dst = fmt.Appendf(dst, "%d,%03d", f.shown(f.year)/1000, f.shown(f.year)%1000)
 	default:
@@ -122,6 +124,17 @@ func (f *fields) append(dst []byte, n node) []byte {
 		dst = append(dst, inCaseOf(n.ordinal, ordinalSuffix(string(dst[start:])))...)
 	}
 	return dst
+}
+
+// appendZeroPadded counts a sign in the width.
+func appendZeroPadded(dst []byte, value int64, width int) []byte {
+	if value < 0 {
+		dst, value, width = append(dst, '-'), -value, width-1
+	}
+	for ; width > 1 && value < int64(types.Pow10[width-1].Lo); width-- {
+		dst = append(dst, '0')
+	}
+	return strconv.AppendInt(dst, value, 10)
 }
 
 // shown returns a year as it is written before AD or BC.
@@ -215,7 +228,7 @@ func (f *fields) century() int64 {
 }
 
 // word returns the text of a pattern that is not a number, and the width to which it is padded.
-func (f *fields) word(n node) (string, int) {
+func (f *fields) word(n *node) (string, int) {
 	const longestName = 9
 	width := 0
 	if n.pattern == "MONTH" || n.pattern == "DAY" {
@@ -247,7 +260,7 @@ func (f *fields) word(n node) (string, int) {
 	return halves[n.pattern][vector.Bit(f.hour%24 >= 12)], 0
 }
 
-func (f *fields) offset(n node) string {
+func (f *fields) offset(n *node) string {
 	sign, minutes := "+-"[vector.Bit(f.rule.Offset < 0)], max(f.rule.Offset, -f.rule.Offset)/60
 	hours := fmt.Sprintf("%c%0*d", sign, 2-vector.Bit(n.fill && n.pattern == "OF"), minutes/60)
 	switch {

@@ -81,6 +81,13 @@ func (p *printed) format(row int) error {
 			p.result, rest = append(p.result, '%'), after[1:]
 			continue
 		}
+		if strings.HasPrefix(after, "s") && next < len(p.Args) {
+			if !p.Args[next].IsNull(row) {
+				p.result = p.printers[next].Append(p.result, p.Args[next], row)
+			}
+			next, rest = next+1, after[1:]
+			continue
+		}
 		spec := specifier.FindStringSubmatch(after)
 		if err := p.convert(spec, &next, row); err != nil {
 			return err
