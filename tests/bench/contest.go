@@ -71,8 +71,10 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runLatency(ctx)
 	case c.clients > 1:
 		return c.runCrowd(ctx, queries)
+	case c.againstOne:
+		return c.runAgainstOne(ctx, queries)
 	}
-	if err = c.runQueries(ctx, queries); err == nil && c.s3 {
+	if err = c.runQueries(ctx, queries, rival{"DuckDB", c.duck}); err == nil && c.s3 {
 		err = c.countRequests(ctx, queries)
 	}
 	if err != nil || !c.work {
@@ -95,8 +97,14 @@ func (c *contest) finish(ctx context.Context) {
 	}
 }
 
-func (c *contest) runQueries(ctx context.Context, queries []query) error {
-	board, passed := scoreboard{precise: c.precise}, 0
+// rival is what Shoal is timed against.
+type rival struct {
+	name string
+	engine
+}
+
+func (c *contest) runQueries(ctx context.Context, queries []query, against rival) error {
+	board, passed := scoreboard{precise: c.precise, rival: against}, 0
 	for _, q := range queries {
 		if err := c.runQuery(ctx, q, &board); err != nil {
 			fmt.Printf("%5d  FAILED: %v\n", q.number, err)
@@ -133,7 +141,7 @@ func (c *contest) runQuery(ctx context.Context, q query, board *scoreboard) erro
 	if c.checkOnly {
 		fmt.Printf("%5d  right, %d rows\n", q.number, want.count)
 	} else {
-		times, err := c.interleave(c.timed(ctx, c.shoal, q.text), c.timed(ctx, c.duck, q.text))
+		times, err := c.interleave(c.timed(ctx, c.shoal, q.text), c.timed(ctx, board.rival, q.text))
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ type config struct {
 	study, versus                      string
 	clients                            int
 	wire                               string
-	hold, latency                      bool
+	hold, latency, againstOne          bool
 }
 
 func parseFlags() config {
@@ -57,6 +57,7 @@ func parseFlags() config {
 	flag.StringVar(&c.file, "file", "", "`file` of queries to run in place of the workload's, each ending in a semicolon and a blank line")
 	flag.IntVar(&c.nodeCount, "nodes", 1, "processes to start; the first loads and the last is queried")
 	flag.BoolVar(&c.pin, "pin", false, "pin each process to one core, with taskset")
+	flag.BoolVar(&c.againstOne, "against-one", false, "time the nodes against one that has all the cores, in place of DuckDB")
 	flag.StringVar(&c.binary, "shoal", "", "`binary` to run (default built from the enclosing checkout)")
 	flag.StringVar(&c.store, "store", "", "`store` to use and keep (default a temporary one)")
 	flag.StringVar(&c.url, "url", "", "use the server at this `URL` and start none")

@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -80,13 +78,11 @@ var coldScans = []struct{ name, text string }{
 // runCold times scans of lineitem by a node that has just started, on the bucket and on a backup of it in a directory.
 func (c *contest) runCold(ctx context.Context) error {
 	c.nodes.Close()
-	alone, directory := c.config, filepath.Join(c.dir, "backup")
-	if alone.nodeCount = 1; alone.binary == "" {
-		alone.binary = filepath.Join(c.dir, "shoal")
+	alone, err := c.loneCopy(ctx)
+	if err != nil {
+		return err
 	}
-	if output, err := exec.CommandContext(ctx, alone.binary, "backup", "--store", c.store, "--to", directory).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
+	directory := alone.store
 	cold := func(store, text string) runner {
 		return func() (float64, error) {
 			alone.store = store
