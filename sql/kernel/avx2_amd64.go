@@ -61,6 +61,3 @@ func matchBytesAVX2(text []byte, a byte, b byte, out []uint64)
 
 //go:noescape
 func findPairAVX2(heads []byte, tails []byte, first uint8, last uint8, ignored uint8) (at int)
-
-//go:noescape
-func prefetchAMD64(table []uint64, hashes []uint64, shift uint)

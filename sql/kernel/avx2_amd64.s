@@ -1414,24 +1414,3 @@ done:
 	MOVQ AX, at+56(FP)
 	VZEROUPPER
 	RET
-
-// func prefetchAMD64(table []uint64, hashes []uint64, shift uint)
-// Requires: MMX+
-TEXT ·prefetchAMD64(SB), NOSPLIT, $0-56
-	MOVQ shift+48(FP), CX
-	XORQ AX, AX
-	MOVQ hashes_base+24(FP), DX
-	MOVQ table_base+0(FP), BX
-	MOVQ hashes_len+32(FP), SI
-	JMP  check
-
-loop:
-	MOVQ       (DX)(AX*8), DI
-	SHRQ       CL, DI
-	PREFETCHT0 (BX)(DI*8)
-	ADDQ       $0x01, AX
-
-check:
-	CMPQ AX, SI
-	JLT  loop
-	RET

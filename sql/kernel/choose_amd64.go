@@ -11,7 +11,7 @@ func init() {
 		add: addAVX2, subtract: subtractAVX2, multiply: multiplyAVX2, affine: affineAVX2, magnitudes: magnitudesAVX2,
 		int32s: integerLoops[int32]{outside32AVX2, greater32AVX2, equal32AVX2, gather32AVX2, inBitmap32AVX2},
 		int64s: integerLoops[int64]{outside64AVX2, greater64AVX2, equal64AVX2, gather64AVX2, inBitmap64AVX2},
-		and:    andAVX2, matchBytes: matchBytesAVX2, findPair: findPairAVX2, inBloom: inBloomAVX2, prefetch: prefetchAMD64,
+		and:    andAVX2, matchBytes: matchBytesAVX2, findPair: findPairAVX2, inBloom: inBloomAVX2,
 		rows: func(marks []bool, flip uint8, out []int32) int { return rowsAVX2(marks, flip, out, places) },
 	}
 }

@@ -23,7 +23,6 @@ type loops struct {
 	matchBytes func(text []byte, a, b byte, out []uint64)
 	findPair   func(heads, tails []byte, first, last, ignored uint8) int
 	inBloom    func(bloom, hashes []uint64, flip uint8, out []bool)
-	prefetch   func(table, hashes []uint64, shift uint)
 }
 
 // Integer is the element types of the generic kernels.
@@ -49,7 +48,7 @@ var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
 	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32]},
 	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64]},
-	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo, prefetch: prefetchGo,
+	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
 }
 
 // fastest is the best implementation that this processor runs.

@@ -1,13 +1,11 @@
 package kernel
 
-// Prefetch asks the processor to load table[hash>>shift] for each hash.
-func Prefetch(table []uint64, hashes []uint64, shift uint) { fastest.prefetch(table, hashes, shift) }
-
-// prefetchGo has only real loads, but they do not depend on each other, so their misses overlap.
-func prefetchGo(table, hashes []uint64, shift uint) {
+// Prefetch brings table[hash>>shift] into the cache for each hash. The loads do not depend on each other,
+// so their misses overlap. A prefetch instruction would not do: in a run so long, processors drop most of them.
+func Prefetch(table, hashes []uint64, shift uint) {
 	var loaded uint64
 	for _, hash := range hashes {
-		loaded |= table[hash>>shift]
+		loaded |= table[hash>>(shift&63)]
 	}
 	use(loaded)
 }

@@ -32,7 +32,6 @@ func main() {
 	rows()
 	matchBytes()
 	findPair()
-	prefetch()
 	asm.Generate()
 }
 

@@ -73,18 +73,3 @@ func findPair() {
 	asm.Store(i.index, asm.Return("at"))
 	finish()
 }
-
-// prefetch takes any number of hashes.
-func prefetch() {
-	function("prefetchAMD64", "func(table, hashes []uint64, shift uint)")
-	asm.Load(asm.Param("shift"), reg.RCX)
-	i := newCounter()
-	hashes, table := i.element("hashes", 8), asm.Load(asm.Param("table").Base(), asm.GP64())
-	i.loop("hashes", 1, func() {
-		slot := asm.GP64()
-		asm.MOVQ(hashes, slot)
-		asm.SHRQ(reg.CL, slot)
-		asm.PREFETCHT0(operand.Mem{Base: table, Index: slot, Scale: 8})
-	})
-	asm.RET()
-}
