@@ -108,8 +108,9 @@ func (r *router) Push(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
+	route, dealt, place := r.route, r.rows, vector.NewModulus(len(r.route))
 	for row, hash := range r.hasher.Hash(keys, b.Len) {
-		rows := &r.rows[r.route[hash%uint64(len(r.route))]]
+		rows := &dealt[route[place.Of(hash)]]
 		*rows = append(*rows, int32(row))
 	}
 	for i, o := range r.outboxes {

@@ -72,3 +72,20 @@ func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsSurviveTheWire(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sent := make(words, rapid.IntRange(1, 200).Draw(t, "length"))
+		for at, word := range rapid.MapOf(rapid.IntRange(0, len(sent)-1), rapid.Uint64()).Draw(t, "words") {
+			sent[at] = word
+		}
+		var got words
+		encoded, _ := sent.GobEncode()
+		if err := got.GobDecode(encoded); err != nil || !slices.Equal(got, sent) {
+			t.Fatalf("got %x, %v", got, err)
+		}
+		if got.GobDecode(encoded[:rapid.IntRange(0, len(encoded)-1).Draw(t, "cut")]) == nil {
+			t.Fatal("a part of the encoding was taken for all of it")
+		}
+	})
+}

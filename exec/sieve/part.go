@@ -25,8 +25,8 @@ type Part struct {
 	Least, Greatest types.Value
 	// At most one of these narrows the bounds. Bitmap has a bit for each integer
 	// from Least on. Bloom keeps each key's bits in one word, so a test reads one.
-	Bitmap []uint64
-	Bloom  []uint64
+	Bitmap words
+	Bloom  words
 	// Listed is the keys themselves, and Hashes theirs, if there are few. They prune blocks and buckets exactly.
 	Listed []types.Value
 	Hashes []uint64
@@ -143,9 +143,10 @@ func (p *Part) fillBloom(keys *vector.Vector) {
 
 func (p *Part) findResidues(keys *vector.Vector, parts int) {
 	p.Residues = make([]bool, parts)
+	residue := vector.NewModulus(parts)
 	eachHash(keys, func(hashes []uint64) {
 		for _, hash := range hashes {
-			p.Residues[hash%uint64(parts)] = true
+			p.Residues[residue.Of(hash)] = true
 		}
 	})
 }

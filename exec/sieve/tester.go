@@ -75,8 +75,9 @@ func (t *Tester) markIn(part *Part, keys *vector.Vector, hashes []uint64, marks 
 }
 
 func markRouted(routes []*Part, keys *vector.Vector, hashes []uint64, marks []bool) {
+	residue := vector.NewModulus(len(routes))
 	for row, hash := range hashes {
-		switch part := routes[hash%uint64(len(routes))]; {
+		switch part := routes[residue.Of(hash)]; {
 		case part == nil:
 			marks[row] = false
 		case part.Bloom != nil:
