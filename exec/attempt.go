@@ -55,9 +55,9 @@ type Spec struct {
 
 // Peers reaches the same attempt on the other nodes.
 type Peers interface {
-	// Pull calls Serve on a peer, and gives receive each batch, borrowed. It returns
+	// Pull calls Serve on a peer, and lends each batch from the memory of account. It returns
 	// nil only if they all came. Ending ctx stops it, and the peer sends no more.
-	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, receive func(*vector.Batch) error) error
+	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.Loan) error) error
 	// Decline calls Decline on a peer.
 	Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error
 	// Publish calls Deliver on a peer.

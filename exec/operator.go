@@ -15,7 +15,6 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // input returns the function that runs a subplan for the operator whose stats are consumer.
@@ -116,14 +115,14 @@ func (s *scope) receive(task *pipeline.Task, node *plan.Receive, out pipeline.Si
 			sources = append(sources, p.source(reader))
 			continue
 		}
-		sources = append(sources, exchange.Copied(task, node, func(ctx context.Context, receive func(*vector.Batch) error) error {
-			err := s.spec.Peers.Pull(ctx, peer, node.From, receive)
+		sources = append(sources, func(ctx context.Context, lend func(exchange.Loan) error) error {
+			err := s.spec.Peers.Pull(ctx, peer, node.From, task.Account, lend)
 			if err != nil && s.Attempt.env.Context.Err() == nil {
 				// The pull may have been stopped before the peer heard of it.
 				s.background(func() error { return s.spec.Peers.Decline(s.Attempt.env.Context, peer, node.From) })
 			}
 			return err
-		}))
+		})
 	}
 	if len(node.Order) > 0 {
 		return exchange.Merge(task, node, sources, out)

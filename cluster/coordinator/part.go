@@ -3,15 +3,17 @@ package coordinator
 import (
 	"context"
 	"encoding/json"
+	"io"
 
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
+	"github.com/shoaldb/shoal/exec/exchange"
+	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // part is what one node does in an attempt.
@@ -62,19 +64,15 @@ func (p *part) columnsOf(fragment plan.FragmentID) []types.Type {
 // remote is the exec.Peers through which a part reaches the others. Their worker answers it.
 type remote struct{ *part }
 
-func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, receive func(*vector.Batch) error) error {
-	request, err := json.Marshal(ticket{r.id, fragment, r.self})
-	if err != nil {
-		return err
-	}
-	decoder, received := arrowio.NewDecoder(r.columnsOf(fragment)), int64(0)
-	sent, err := r.transport.Stream(ctx, r.nodes[from], request, func(message []byte) error {
-		batch, err := decoder.Decode(message)
+func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.Loan) error) error {
+	columns, received := r.columnsOf(fragment), int64(0)
+	sent, err := r.transport.Stream(ctx, r.nodes[from], r.ticketFor(fragment), func(message transport.Message) error {
+		loan, err := keep(message, columns, account)
 		if err != nil {
 			return err
 		}
-		received += int64(batch.Len)
-		return receive(batch)
+		received += int64(loan.Rows.Len)
+		return lend(loan)
 	})
 	if err == nil && sent != received {
 		return sqlerr.Internal("node %q sent %d rows, and %d arrived", r.nodes[from].Name, sent, received)
@@ -82,18 +80,30 @@ func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.Fragment
 	return err
 }
 
+// keep copies a message into an account's memory, and returns its rows as a view of that.
+func keep(message transport.Message, columns []types.Type, account *memory.Account) (loan exchange.Loan, err error) {
+	encoded := memory.Make[byte](account, message.Remaining())
+	loan.Return = func() { memory.Free(account, encoded) }
+	if _, err = io.ReadFull(message, encoded); err == nil {
+		loan.Rows, err = arrowio.NewDecoder(columns).Decode(encoded)
+	}
+	if err != nil {
+		loan.Return()
+	}
+	return loan, err
+}
+
 func (r remote) Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error {
-	return tell(ctx, r.part, from, askDecline, ticket{r.id, fragment, r.self})
+	_, err := r.transport.Ask(ctx, r.nodes[from], askDecline, r.ticketFor(fragment))
+	return err
 }
 
 func (r remote) Publish(ctx context.Context, to plan.Peer, report []byte) error {
-	return tell(ctx, r.part, to, askFilter, filterReport{r.id, report})
+	_, err := r.transport.Ask(ctx, r.nodes[to], askFilter, append([]byte(r.id+" "), report...))
+	return err
 }
 
-func tell[M ticket | filterReport](ctx context.Context, from *part, to plan.Peer, kind string, message M) error {
-	request, err := json.Marshal(message)
-	if err == nil {
-		_, err = from.transport.Ask(ctx, from.nodes[to], kind, request)
-	}
-	return err
+func (r remote) ticketFor(fragment plan.FragmentID) []byte {
+	encoded, _ := json.Marshal(ticket{r.id, fragment, r.self}) // strings and integers cannot fail
+	return encoded
 }

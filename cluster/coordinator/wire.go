@@ -34,12 +34,6 @@ type ticket struct {
 	Receiver plan.Peer
 }
 
-// filterReport is a node's part of a dynamic filter.
-type filterReport struct {
-	Attempt attemptID
-	Report  []byte
-}
-
 // report is what a node tells of an attempt that has ended.
 type report struct {
 	Profile    exec.Profile
@@ -49,7 +43,7 @@ type report struct {
 // The kinds of single request, and what each carries.
 const (
 	askDecline  = "decline"  // a ticket
-	askFilter   = "filter"   // a filterReport
+	askFilter   = "filter"   // an attempt's id, a space, and a node's part of a dynamic filter
 	askQuestion = "question" // AskAll's text
 )
 

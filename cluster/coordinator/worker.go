@@ -1,9 +1,11 @@
 package coordinator
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -38,7 +40,7 @@ func (w worker) Hold(ctx context.Context, request []byte) (func() []byte, error)
 	}, nil
 }
 
-func (w worker) Stream(ctx context.Context, request []byte, send func([]byte) error) (rows int64, err error) {
+func (w worker) Stream(ctx context.Context, request []byte, send transport.Sender) (rows int64, err error) {
 	var t ticket
 	if err := json.Unmarshal(request, &t); err != nil {
 		return 0, err
@@ -48,10 +50,9 @@ func (w worker) Stream(ctx context.Context, request []byte, send func([]byte) er
 		return 0, w.errDropped()
 	}
 	encoder := arrowio.NewEncoder(p.columnsOf(t.Fragment))
-	var message []byte
 	err = p.Serve(ctx, t.Fragment, t.Receiver, func(batch *vector.Batch) error {
-		message, rows = encoder.Append(message[:0], batch), rows+int64(batch.Len)
-		return send(message)
+		rows += int64(batch.Len)
+		return send(func(buffer []byte) []byte { return encoder.Append(buffer, batch) })
 	})
 	return rows, err
 }
@@ -66,10 +67,9 @@ func (w worker) Answer(ctx context.Context, kind string, request []byte) (_ []by
 			err = p.Decline(t.Fragment, t.Receiver)
 		}
 	case askFilter:
-		var f filterReport
-		err = json.Unmarshal(request, &f)
-		if p := w.findPart(f.Attempt); p != nil && err == nil {
-			err = p.Deliver(f.Report)
+		attempt, report, _ := bytes.Cut(request, []byte(" "))
+		if p := w.findPart(attemptID(attempt)); p != nil {
+			err = p.Deliver(report)
 		}
 	case askQuestion:
 		return w.config.Answer(ctx, string(request))

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -103,8 +104,8 @@ func (t *Transport) Hold(ctx context.Context, peer member.Member, request []byte
 }
 
 // Stream passes to receive each message that a peer's Handler sends for a ticket, and
-// returns the rows that the peer counted in them. A message is receive's to keep.
-func (t *Transport) Stream(ctx context.Context, peer member.Member, ticket []byte, receive func(message []byte) error) (rows int64, err error) {
+// returns the rows that the peer counted in them. A message lasts until receive returns.
+func (t *Transport) Stream(ctx context.Context, peer member.Member, ticket []byte, receive func(Message) error) (rows int64, err error) {
 	c, err := t.begin(ctx, peer)
 	if err != nil {
 		return 0, err
@@ -115,15 +116,16 @@ func (t *Transport) Stream(ctx context.Context, peer member.Member, ticket []byt
 		return 0, c.broken(err)
 	}
 	for {
-		data, err := stream.Recv()
-		if err != nil {
+		var data incoming
+		if err := stream.RecvMsg(&data); err != nil {
 			return 0, c.broken(err)
 		}
-		if len(data.AppMetadata) > 0 {
-			o, err := parseOutcome(data.AppMetadata)
+		if data.body == nil {
+			o, err := parseOutcome(data.other.AppMetadata)
 			return o.Rows, err
 		}
-		if err := receive(data.DataBody); err != nil {
+		err := receive(data.body)
+		if err = cmp.Or(err, data.body.Close()); err != nil {
 			return 0, err
 		}
 	}

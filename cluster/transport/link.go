@@ -89,7 +89,7 @@ func (t *Transport) connect(l *link) (err error) {
 		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(streamWindow), grpc.WithInitialConnWindowSize(connectionWindow),
 		grpc.WithReadBufferSize(socketBuffer), grpc.WithWriteBufferSize(socketBuffer),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage)), grpc.WithDisableRetry(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage), grpc.ForceCodecV2(bodyCodec)), grpc.WithDisableRetry(),
 	)
 	if err == nil {
 		l.FlightServiceClient = flight.NewFlightServiceClient(l.conn)

@@ -55,8 +55,9 @@ func (s *service) DoExchange(call flight.FlightService_DoExchangeServer) error {
 
 func (s *service) DoGet(ticket *flight.Ticket, call flight.FlightService_DoGetServer) error {
 	return call.Send(&flight.FlightData{AppMetadata: outcomeOf(func(o *outcome) (err error) {
-		o.Rows, err = s.handler.Stream(call.Context(), ticket.Ticket, func(message []byte) error {
-			if call.Send(&flight.FlightData{DataBody: message}) != nil {
+		o.Rows, err = s.handler.Stream(call.Context(), ticket.Ticket, func(compose func([]byte) []byte) error {
+			body := bodies.Get(0)
+			if *body = compose(*body); call.SendMsg(outgoing{body}) != nil {
 				return context.Canceled // the receiver has stopped listening
 			}
 			return nil

@@ -28,11 +28,14 @@ import (
 type Handler interface {
 	// Hold starts an attempt that lasts no longer than ctx. Unless it fails, release is called once, to end it.
 	Hold(ctx context.Context, request []byte) (release func() (report []byte), err error)
-	// Stream sends the messages that a ticket asks for, and counts their rows. Each may be reused when send returns.
-	Stream(ctx context.Context, ticket []byte, send func(message []byte) error) (rows int64, err error)
+	// Stream sends the messages that a ticket asks for, and counts their rows.
+	Stream(ctx context.Context, ticket []byte, send Sender) (rows int64, err error)
 	// Answer answers a request of some kind.
 	Answer(ctx context.Context, kind string, request []byte) ([]byte, error)
 }
+
+// Sender sends the message that compose appends to an empty buffer.
+type Sender func(compose func(buffer []byte) []byte) error
 
 const (
 	// streamWindow is the bytes that a sender may be ahead of one receiver.
@@ -63,6 +66,7 @@ func New(members *member.Cluster) *Transport {
 		grpc.InitialWindowSize(streamWindow), grpc.InitialConnWindowSize(connectionWindow),
 		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
 		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(warmHandlers),
+		grpc.ForceServerCodecV2(bodyCodec),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: silenceLimit}),
 	)}
 }

@@ -1,8 +1,10 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"testing"
 
@@ -20,7 +22,15 @@ func TestMain(m *testing.M) {
 
 var errRefused = sqlerr.New(sqlerr.DivisionByZero, "division by zero").WithHint("Do not.").At(7)
 
-// speller streams a ticket's bytes one by one, and obeys "!" (fail) and "." (wait).
+// spelling is a letter itself, or for a digit a message of many frames, or of no bytes.
+func spelling(c byte) []byte {
+	if c >= '0' && c <= '9' {
+		return bytes.Repeat([]byte{c, 'a', 'b'}, 100_000*int(c-'0'))
+	}
+	return []byte{c}
+}
+
+// speller streams the spellings of a ticket's bytes, and obeys "!" (fail) and "." (wait).
 type speller struct{ released chan struct{} }
 
 func (s speller) Hold(_ context.Context, request []byte) (func() []byte, error) {
@@ -30,7 +40,7 @@ func (s speller) Hold(_ context.Context, request []byte) (func() []byte, error) 
 	return func() []byte { s.released <- struct{}{}; return request }, nil
 }
 
-func (speller) Stream(ctx context.Context, ticket []byte, send func([]byte) error) (rows int64, err error) {
+func (speller) Stream(ctx context.Context, ticket []byte, send Sender) (rows int64, err error) {
 	for i := 0; i < len(ticket) && err == nil; i++ {
 		switch ticket[i] {
 		case '!':
@@ -38,7 +48,7 @@ func (speller) Stream(ctx context.Context, ticket []byte, send func([]byte) erro
 		case '.':
 			<-ctx.Done()
 		default:
-			err = send(ticket[i : i+1])
+			err = send(func(buffer []byte) []byte { return append(buffer, spelling(ticket[i])...) })
 		}
 	}
 	return int64(len(ticket)), err
@@ -76,15 +86,20 @@ func TestStream(t *testing.T) {
 	var rows int64
 	spell := func(ticket string, then func()) (err error) {
 		got = nil
-		rows, err = caller.Stream(t.Context(), called.members.Self(), []byte(ticket), func(message []byte) error {
-			got = append(got, message...)
+		rows, err = caller.Stream(t.Context(), called.members.Self(), []byte(ticket), func(message Message) error {
+			body, err := io.ReadAll(message)
+			got = append(got, body...)
 			then()
-			return nil
+			return err
 		})
 		return err
 	}
 	if err := spell("cod", func() {}); err != nil || string(got) != "cod" || rows != 3 {
 		t.Errorf("got %q, %v", got, err)
+	}
+	want := slices.Concat(spelling('3'), spelling('9'), spelling('x'), spelling('1'), spelling('2'))
+	if err := spell("390x12", func() {}); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("long messages gave %d bytes of %d, %v", len(got), len(want), err)
 	}
 	if err := spell("c!d", func() {}); !isRefusal(err) || string(got) != "c" {
 		t.Errorf("a failure gave %q, %#v", got, err)

@@ -21,20 +21,6 @@ type Loan struct {
 // Source lends one sender's rows, in order, until they end or ctx does. It runs outside the pool.
 type Source func(ctx context.Context, lend func(Loan) error) error
 
-// Copied returns the Source of batches that last only while they are being received.
-func Copied(task *pipeline.Task, node *plan.Receive, pull func(context.Context, func(*vector.Batch) error) error) Source {
-	return func(ctx context.Context, lend func(Loan) error) error {
-		return pull(ctx, func(b *vector.Batch) error {
-			if b.Len == 0 {
-				return nil
-			}
-			rows := vector.NewTable(plan.Types(node.Output), task.Account)
-			rows.Append(b)
-			return lend(Loan{rows.Batch(), rows.Free})
-		})
-	}
-}
-
 // Receive pushes the rows of all the sources to out, as they come.
 func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 	in := newIntake(task)
