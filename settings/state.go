@@ -14,7 +14,9 @@ type State struct {
 	start   layer // what RESET returns to
 	session layer // what outlasts the transaction
 	current layer
-	zones   Zones
+	// local is set once current may differ from session.
+	local bool
+	zones Zones
 }
 
 // Zones returns the canonical name of a time zone, if there is such a zone.
@@ -88,7 +90,9 @@ func (s *State) Set(name, text string, scope Scope) error {
 	return nil
 }
 
+// layers returns those that a change is about to be made in.
 func (s *State) layers(scope Scope) []*layer {
+	s.local = s.local || scope == ForTransaction
 	return []*layer{&s.current, &s.session, &s.start}[:scope+1]
 }
 
@@ -163,18 +167,26 @@ func (s *State) ResetAll() {
 	}
 }
 
-// BeginTransaction gives the transaction's own settings their defaults.
-func (s *State) BeginTransaction() {
+// Begun returns the state in which a transaction's own settings have their defaults. Usually that is s itself.
+func (s *State) Begun() *State {
 	for _, name := range [...][2]string{
 		{"transaction_isolation", "default_transaction_isolation"},
 		{"transaction_read_only", "default_transaction_read_only"},
 		{"transaction_deferrable", "default_transaction_deferrable"},
 	} {
 		if text, _ := s.current.show(name[1]); text != byName[name[0]].Default {
-			s.current.put(byName[name[0]], text)
+			s = new(*s)
+			s.layers(ForTransaction)[0].put(byName[name[0]], text)
 		}
 	}
+	return s
 }
 
-// EndTransaction forgets the changes that were made for the transaction alone.
-func (s *State) EndTransaction() { s.current = s.session }
+// Ended returns the state without the changes that were made for the transaction alone. Usually that is s itself.
+func (s *State) Ended() *State {
+	if s.local {
+		s = new(*s)
+		s.current, s.local = s.session, false
+	}
+	return s
+}

@@ -79,7 +79,7 @@ func TestScopes(t *testing.T) {
 	set("3s", ForSession)
 	set("4s", ForTransaction)
 	expect("after SET LOCAL", 4*time.Second)
-	s.EndTransaction()
+	s = *s.Ended()
 	expect("after commit", 3*time.Second)
 	s = saved
 	expect("after rollback", 2*time.Second)
@@ -92,8 +92,21 @@ func TestSearchPath(t *testing.T) {
 	if want := `a, "B ""c""", "$user"`; text != want || err != nil {
 		t.Fatalf("got %s, %v; want %s", text, err, want)
 	}
-	v := Values{SearchPath: text + ",Mixed"}
-	if got, want := v.Schemas("me"), []string{"a", `B "c"`, "me", "mixed"}; !slices.Equal(got, want) {
+	if got, want := Schemas(text+",Mixed", "me"), []string{"a", `B "c"`, "me", "mixed"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATransactionThatSetsNothingCopiesNothing(t *testing.T) {
+	s := new(NewState(nil))
+	if s.Begun() != s || s.Ended() != s {
+		t.Error("the state was copied")
+	}
+	if err := s.Set("default_transaction_read_only", "on", ForSession); err != nil {
+		t.Fatal(err)
+	}
+	begun := s.Begun()
+	if !begun.Values().ReadOnly || s.Values().ReadOnly || begun.Ended().Values().ReadOnly {
+		t.Error("the default was not applied to just the transaction")
 	}
 }

@@ -27,9 +27,9 @@ func Join(name string, args []string) (string, error) {
 	return strings.Join(items, ", "), nil
 }
 
-// Schemas returns the names in search_path, with user in place of $user.
-func (v *Values) Schemas(user string) []string {
-	names, _ := splitNames(v.SearchPath)
+// Schemas returns the names in a search_path, with user in place of $user.
+func Schemas(searchPath, user string) []string {
+	names, _ := splitNames(searchPath)
 	for i, name := range names {
 		if name == "$user" {
 			names[i] = user

@@ -93,7 +93,9 @@ func (r *Registry) Observe(record *querylog.Record) {
 	r.rows.Add(float64(record.Rows))
 	r.retries.Add(float64(max(record.Attempts-1, 0)))
 	for metric, total := range r.profiled {
-		total.Add(float64(record.Total(metric)))
+		if n := record.Total(metric); n != 0 {
+			total.Add(float64(n))
+		}
 	}
 }
 

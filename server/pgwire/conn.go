@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -21,9 +22,12 @@ type conn struct {
 	socket  net.Conn // beneath any TLS
 	session *session.Session
 	// reported is the value of each setting that the client was last told.
-	reported map[string]string
+	reported   map[string]string
+	reportedOf *settings.State
 	// idle is set from ReadyForQuery until the next message.
 	idle bool
+	// resting is set while the connection waits for a new transaction.
+	resting atomic.Bool
 	// skipping is set from an error in the extended protocol until Sync.
 	skipping bool
 }
@@ -69,6 +73,7 @@ func (c *conn) run() (err error) {
 	alive := c.session.Context()
 	defer context.AfterFunc(alive, c.interrupt)()
 	defer context.AfterFunc(c.server.closing, c.shutDown)()
+	defer context.AfterFunc(c.server.draining, c.shutDownIfResting)()
 	for err = c.greet(); err == nil && alive.Err() == nil; {
 		err = c.step()
 	}
@@ -79,6 +84,12 @@ func (c *conn) run() (err error) {
 }
 
 func (c *conn) shutDown() { c.session.Terminate(session.ErrTerminated) }
+
+func (c *conn) shutDownIfResting() {
+	if c.resting.Load() && c.server.draining.Err() != nil {
+		c.shutDown()
+	}
+}
 
 // step handles one message. Only an error that ends the connection is returned.
 func (c *conn) step() error {
@@ -114,9 +125,9 @@ func (c *conn) await() (byte, error) {
 	if c.idle {
 		c.idle = false
 		defer c.session.WatchIdle()()
-		if c.session.Status() == session.Idle {
-			defer context.AfterFunc(c.server.draining, c.shutDown)()
-		}
+		c.resting.Store(c.session.Status() == session.Idle)
+		defer c.resting.Store(false)
+		c.shutDownIfResting()
 	}
 	return c.in.header()
 }
@@ -151,11 +162,16 @@ func (c *conn) fail(err error) error {
 }
 
 func (c *conn) reportSettings() {
+	state := c.session.Settings()
+	if state == c.reportedOf {
+		return
+	}
+	c.reportedOf = state
 	for _, setting := range settings.All() {
 		if setting.Flags&settings.Reported == 0 {
 			continue
 		}
-		value, _ := c.session.Setting(setting.Name) // it is declared, so it has one
+		value, _ := state.Show(setting.Name) // it is declared, so it has one
 		if old, told := c.reported[setting.Name]; !told || old != value {
 			c.reported[setting.Name] = value
 			c.send(&pgproto3.ParameterStatus{Name: setting.Name, Value: value})

@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/settings"
@@ -73,12 +74,16 @@ func (s *Session) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 	database.ParseType = func(text string) (types.Type, error) {
 		return bind.ParseType(bind.Context{Env: env, Catalog: database, SearchPath: database.SearchPath}, text)
 	}
-	for _, schema := range env.Settings.Schemas(actor.Self().Name) {
-		stored := actor.Child(s.database, schema)
-		if usable := stored == nil || actor.Can(access.Usage, stored); usable && database.HasSchema(schema) && !slices.Contains(database.SearchPath, schema) {
-			database.SearchPath = append(database.SearchPath, schema)
+	wanted := env.Settings.SearchPath
+	database.SearchPath = sync.OnceValue(func() (path []string) {
+		for _, schema := range settings.Schemas(wanted, actor.Self().Name) {
+			stored := actor.Child(s.database, schema)
+			if usable := stored == nil || actor.Can(access.Usage, stored); usable && database.HasSchema(schema) && !slices.Contains(path, schema) {
+				path = append(path, schema)
+			}
 		}
-	}
+		return path
+	})
 	return database
 }
 

@@ -15,6 +15,28 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
 	if err := optimize.Query(p.env, query); err != nil {
 		return err
 	}
+	return s.run(p, query, emit)
+}
+
+// answer is query for a SELECT. If optimizing has found its one row, as it does for
+// most of what drivers and pools ask, there is nothing to run.
+func (s *Session) answer(p *portal, query *plan.Query, emit sink) error {
+	if err := optimize.Query(p.env, query); err != nil {
+		return err
+	}
+	row, known := plan.ConstantRow(query.Root)
+	if !known {
+		return s.run(p, query, emit)
+	}
+	batch := &vector.Batch{Len: 1, Columns: make([]*vector.Vector, len(row))}
+	for i, constant := range row {
+		batch.Columns[i] = vector.FromValues(constant.Type, constant.Value)
+	}
+	p.entry.SetUsage(querylog.Usage{Attempts: 1})
+	return emit(batch)
+}
+
+func (s *Session) run(p *portal, query *plan.Query, emit sink) error {
 	leave, err := s.awaitTurn(p, query)
 	if err != nil {
 		return err

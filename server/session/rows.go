@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -13,13 +14,7 @@ import (
 
 // send gives the client up to limit more of a portal's rows.
 func (s *Session) send(p *portal, limit int64) (outcome, error) {
-	// Rows are printed under the settings of now, which for a cursor may not be those of its query.
-	printing := *p.env
-	if fetch, ok := p.bound.(*bind.Fetch); ok && s.portals[fetch.Name] != nil {
-		printing.Objects = s.portals[fetch.Name].env.Objects
-	}
-	printing.Settings = *s.values()
-	rows, err := s.take(p, limit, s.client.RowWriter(&printing, p.columns))
+	rows, err := s.take(p, limit, s.client.RowWriter(s.printing(p), p.columns))
 	done := outcome{suspended: rows == limit}
 	switch p.bound.(type) {
 	case *bind.Show:
@@ -36,6 +31,20 @@ func (s *Session) send(p *portal, limit int64) (outcome, error) {
 	return done, err
 }
 
+// printing returns a portal's env with the settings of now, which for a cursor may not be those of its query.
+func (s *Session) printing(p *portal) *function.Env {
+	fetch, fetches := p.bound.(*bind.Fetch)
+	if !fetches && p.env.Settings == *s.values() {
+		return p.env
+	}
+	env := *p.env
+	if fetches && s.portals[fetch.Name] != nil {
+		env.Objects = s.portals[fetch.Name].env.Objects
+	}
+	env.Settings = *s.values()
+	return &env
+}
+
 // take passes on up to limit more of a portal's rows, starting its query if need be.
 func (s *Session) take(p *portal, limit int64, emit sink) (int64, error) {
 	if p.rows == nil {
@@ -49,7 +58,7 @@ func (s *Session) take(p *portal, limit int64, emit sink) (int64, error) {
 func (s *Session) produce(p *portal, emit sink) error {
 	switch stmt := p.bound.(type) {
 	case *bind.Select:
-		return s.query(p, stmt.Query, emit)
+		return s.answer(p, stmt.Query, emit)
 	case *bind.Fetch:
 		_, err := s.fetch(p, stmt, emit)
 		return err

@@ -20,6 +20,9 @@ func canonicalZone(name string) (string, bool) {
 
 func (s *Session) values() *settings.Values { return s.settings.Load().Values() }
 
+// Settings returns the session's settings. The same pointer means the same values.
+func (s *Session) Settings() *settings.State { return s.settings.Load() }
+
 // Setting returns a setting's value as SHOW prints it.
 func (s *Session) Setting(name string) (string, error) { return s.settings.Load().Show(name) }
 
@@ -38,6 +41,13 @@ func (s *Session) changeSettings(change func(*settings.State) error) error {
 // adjustSettings is changeSettings for what cannot fail.
 func (s *Session) adjustSettings(change func(*settings.State)) {
 	_ = s.changeSettings(func(state *settings.State) error { change(state); return nil })
+}
+
+// replaceSettings is adjustSettings for what often changes nothing, and need then copy nothing.
+func (s *Session) replaceSettings(next func(*settings.State) *settings.State) {
+	s.settingsMu.Lock()
+	defer s.settingsMu.Unlock()
+	s.settings.Store(next(s.settings.Load()))
 }
 
 // assign makes the assignments. Once the transaction has started to read, its modes can only be tightened.

@@ -57,7 +57,7 @@ func (s *Session) begin() *transaction {
 		s.tx = &transaction{status: Idle, start: time.Now()}
 		s.tx.stopTimer = after(s.values().TransactionTimeout, s.terminate, errTransactionTimeout)
 		s.mark("")
-		s.adjustSettings((*settings.State).BeginTransaction)
+		s.replaceSettings((*settings.State).Begun)
 	}
 	return s.tx
 }
@@ -121,7 +121,7 @@ func (s *Session) commit() error {
 		s.rollback()
 		return err
 	}
-	s.adjustSettings((*settings.State).EndTransaction)
+	s.replaceSettings((*settings.State).Ended)
 	s.tx.stopTimer()
 	s.tx = nil
 	return nil
@@ -151,7 +151,7 @@ func (s *Session) rollback() {
 // returnTo undoes what the session has done since the mark, apart from its writes.
 func (s *Session) returnTo(m mark) {
 	s.closePortals(func(p *portal) bool { return p.number > m.portals })
-	s.adjustSettings(func(state *settings.State) { *state = *m.settings })
+	s.replaceSettings(func(*settings.State) *settings.State { return m.settings })
 }
 
 // abort is the effect of an error. A block stays open, to be rolled back by the client.

@@ -23,7 +23,7 @@ type view struct {
 	// needs are the statement's. deputed is set if it runs for a role that the session has not chosen.
 	needs    *[]access.Need
 	deputed  bool
-	schemas  []string
+	schemas  func() []string
 	previous string
 	// store is the statement's snapshot, and keys are those that its upsert inserts.
 	store *txn.Txn
@@ -37,7 +37,7 @@ var _ system.Session = (*view)(nil)
 func (v *view) User() string        { return v.actor.Self().Name }
 func (v *view) Database() string    { return v.login.Database }
 func (v *view) PID() int32          { return int32(v.key.PID) }
-func (v *view) Schemas() []string   { return v.schemas }
+func (v *view) Schemas() []string   { return v.schemas() }
 func (v *view) LastQueryID() string { return v.previous }
 
 func (v *view) SessionUser() string {

@@ -26,8 +26,8 @@ import (
 type Context struct {
 	// Catalog may be nil unless ReadsCatalog.
 	Catalog catalog.Catalog
-	// SearchPath lists the schemas of search_path that exist. pg_catalog is implied.
-	SearchPath []string
+	// SearchPath, unless nil, lists the schemas of search_path that exist. pg_catalog is implied.
+	SearchPath func() []string
 	Env        *function.Env
 	// Actor is whose permissions are checked. With nil none are.
 	Actor *access.Actor

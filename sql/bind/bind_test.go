@@ -38,7 +38,7 @@ func (c tables) Relation(name catalog.Name) catalog.Relation {
 func describe(t *testing.T, sql string) (Statement, []types.Type, error) {
 	t.Helper()
 	known := tables{byName: map[string]catalog.Relation{}}
-	ctx := Context{Catalog: known, SearchPath: []string{"public"}, Env: function.NewEnv(t.Context())}
+	ctx := Context{Catalog: known, SearchPath: func() []string { return []string{"public"} }, Env: function.NewEnv(t.Context())}
 	parsed, err := parse.Split(sql + "\n; CREATE TABLE t (i int, n numeric(5,2), v varchar(4), c char(3), a int[])")
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)

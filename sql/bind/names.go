@@ -70,6 +70,13 @@ func written(name catalog.Name) string {
 	return name.String()
 }
 
+func (b *binder) searchPath() []string {
+	if b.SearchPath == nil {
+		return nil
+	}
+	return b.SearchPath()
+}
+
 // findRelation searches the path for a name without a schema. It returns nil if there is no such relation.
 func (b *binder) findRelation(name catalog.Name) catalog.Relation {
 	return b.search(name, func(relation catalog.Relation) bool { return !isEnum(relation) })
@@ -78,9 +85,9 @@ func (b *binder) findRelation(name catalog.Name) catalog.Relation {
 // search is findRelation for whatever passes a test.
 func (b *binder) search(name catalog.Name, test func(catalog.Relation) bool) catalog.Relation {
 	implied := slices.DeleteFunc([]string{catalog.TempSchema, builtinSchema}, func(schema string) bool {
-		return slices.Contains(b.SearchPath, schema)
+		return slices.Contains(b.searchPath(), schema)
 	})
-	schemas := append(implied, b.SearchPath...)
+	schemas := append(implied, b.searchPath()...)
 	if name.Schema != "" {
 		schemas = []string{name.Schema}
 	}
@@ -155,10 +162,10 @@ func (b *binder) creationPlace(rv *pg.RangeVar) (catalog.Name, error) {
 		return name, errorAt(rv.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	case temporary:
 		name.Schema = catalog.TempSchema
-	case name.Schema == "" && len(b.SearchPath) == 0:
+	case name.Schema == "" && len(b.searchPath()) == 0:
 		return name, errorAt(rv.Location, sqlerr.InvalidSchemaName, "no schema has been selected to create in")
 	case name.Schema == "":
-		name.Schema = b.SearchPath[0]
+		name.Schema = b.searchPath()[0]
 	}
 	return name, nil
 }

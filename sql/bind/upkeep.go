@@ -69,7 +69,7 @@ func (b *binder) restore(rv *pg.RangeVar) (Statement, error) {
 	restore := &Restore{Names: []catalog.Name{name}, Moment: b.stmt.Clauses.Moment}
 	if name.Schema == "" {
 		restore.Names[0].Schema = catalog.TempSchema
-		for _, schema := range b.SearchPath {
+		for _, schema := range b.searchPath() {
 			restore.Names = append(restore.Names, catalog.Name{Schema: schema, Name: name.Name})
 		}
 	}

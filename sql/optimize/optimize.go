@@ -51,6 +51,11 @@ func Query(env *function.Env, q *plan.Query) (err error) {
 	if o.err != nil {
 		return o.err
 	}
+	if _, known := plan.ConstantRow(root); known {
+		plan.Walk(root, func(node plan.Node) { node.Info().Rows = 1 })
+		q.Root = root
+		return nil
+	}
 	o.guardSubqueries(root)
 	root = dropSorts(root, true)
 

@@ -65,7 +65,7 @@ func bound(t testing.TB, env *function.Env, query string) *plan.Query {
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}
-	statement, err := bind.Bind(statements[0], bind.Context{Catalog: shop, SearchPath: []string{"public"}, Env: env})
+	statement, err := bind.Bind(statements[0], bind.Context{Catalog: shop, SearchPath: func() []string { return []string{"public"} }, Env: env})
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}

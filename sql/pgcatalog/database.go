@@ -55,7 +55,7 @@ type Config struct {
 	Defaults func() []catalog.Default
 	Settings *settings.State
 	// SearchPath lists the schemas of search_path that exist.
-	SearchPath []string
+	SearchPath func() []string
 	// ParseType reads a type's name as SQL does.
 	ParseType func(text string) (types.Type, error)
 	// Sessions lists the connections to every node.
@@ -173,7 +173,7 @@ func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
 
 // search returns the relation, or else the enum, that a name without a schema means, or nil.
 func (d *Database) search(name string, enum bool) catalog.Relation {
-	path := d.SearchPath
+	path := d.SearchPath()
 	for _, implied := range []string{catalogSchema, catalog.TempSchema} {
 		if !slices.Contains(path, implied) {
 			path = slices.Insert(slices.Clone(path), 0, implied)
@@ -190,7 +190,7 @@ func (d *Database) search(name string, enum bool) catalog.Relation {
 func (d *Database) isVisible(relation *catalog.Header) bool {
 	found := d.search(relation.Name.Name, false)
 	if found == nil && relation.ID >= firstConstraintID { // no statement can name a key's index, so none is searched for
-		return slices.Contains(d.SearchPath, relation.Name.Schema)
+		return slices.Contains(d.SearchPath(), relation.Name.Schema)
 	}
 	return found != nil && found.Describe().ID == relation.ID
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"context"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -43,6 +45,17 @@ type Values struct {
 func (v *Values) Columns() []expr.Column { return v.Output }
 func (v *Values) Inputs() []*Node        { return nil }
 func (v *Values) Exprs() []**expr.Expr   { return places(v.Tuples...) }
+
+// ConstantRow returns the values of a subtree that is just one row of constants.
+func ConstantRow(node Node) (row []*expr.Expr, is bool) {
+	project, is := node.(*Project)
+	if !is {
+		return nil, false
+	}
+	input, is := project.Input.(*Values)
+	return project.Values, is && len(input.Tuples) == 1 && len(input.Output) == 0 &&
+		!slices.ContainsFunc(project.Values, func(e *expr.Expr) bool { return e.Op != expr.OpConst })
+}
 
 // External reads rows from outside the store. It has either Open or Files.
 type External struct {

@@ -12,7 +12,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -54,7 +53,11 @@ type Log[T, S any] struct {
 	StoreID string
 }
 
-func numbered(folder string, number uint64) string { return fmt.Sprintf("%s%020d", folder, number) }
+func numbered(folder string, number uint64) string {
+	const zeros = "00000000000000000000"
+	digits := strconv.FormatUint(number, 10)
+	return folder + zeros[len(digits):] + digits
+}
 
 // Name returns the name of a record's object.
 func Name(number uint64) string { return numbered(recordFolder, number) }
