@@ -91,6 +91,22 @@ func (g *Groups) Fresh(keys []*vector.Vector, n int, scratch []int32) []int32 {
 	return scratch
 }
 
+// markKnown marks the groups that n rows belong to, and makes no new ones.
+func (g *Groups) markKnown(keys []*vector.Vector, n int, marks []bool) {
+	g.unsure, g.supposed = g.unsure[:0], g.supposed[:0]
+	for row, hash := range g.hasher.Hash(keys, n) {
+		for at := hash >> (g.shift & 63); g.slots[at] != 0; at = (at + 1) & uint64(len(g.slots)-1) {
+			if uint32(g.slots[at]>>32) == uint32(hash) {
+				g.unsure, g.supposed = append(g.unsure, int32(row)), append(g.supposed, int32(g.slots[at])-1)
+			}
+		}
+	}
+	g.compare(keys)
+	for _, id := range vector.Keep(g.supposed, g.same, true) {
+		marks[id] = true
+	}
+}
+
 // findHashed trusts half of the hash at first, and then checks the keys a column
 // at a time. The rare row that was misled takes up its search again.
 func (g *Groups) findHashed(keys []*vector.Vector, ids []int32) {

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"sync"
+
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/types"
@@ -28,11 +30,11 @@ func NewSet(task *pipeline.Task, spiller *spill.Spiller, columns []types.Type) *
 
 // Add empties rows into the set, and returns those that were not in it, each once.
 func (s *Set) Add(rows *spill.Buffer) (*spill.Buffer, error) {
-	fresh, candidates := s.spiller.NewBuffer(s.columns), s.newPartitions()
+	fresh, candidates := s.spiller.NewBuffer(s.columns), sync.OnceValue(s.newPartitions)
 	err := rows.Drain(func(b *vector.Batch) error {
 		if s.stored != nil {
-			candidates.Add(b)
-			return candidates.Relieve()
+			candidates().Add(b)
+			return candidates().Relieve()
 		}
 		if s.rows = s.groups.Fresh(b.Columns, b.Len, s.rows); len(s.rows) > 0 {
 			fresh.AppendRows(b.Columns, s.rows)
@@ -40,7 +42,7 @@ func (s *Set) Add(rows *spill.Buffer) (*spill.Buffer, error) {
 		return s.relieve(fresh)
 	})
 	for i := 0; i < spill.Fanout && err == nil && s.stored != nil; i++ {
-		err = candidates.Visit(i, func(rows *spill.Buffer) error { return s.addStored(rows, s.stored.Partition(i), fresh) })
+		err = candidates().Visit(i, func(rows *spill.Buffer) error { return s.addStored(rows, s.stored.Partition(i), fresh) })
 	}
 	return fresh, err
 }
@@ -93,20 +95,4 @@ func (s *Set) addStored(candidates, partition, fresh *spill.Buffer) error {
 		return err
 	}
 	return partition.Spill()
-}
-
-// markKnown marks the groups that n rows belong to, and makes no new ones.
-func (g *Groups) markKnown(keys []*vector.Vector, n int, marks []bool) {
-	g.unsure, g.supposed = g.unsure[:0], g.supposed[:0]
-	for row, hash := range g.hasher.Hash(keys, n) {
-		for at := hash >> (g.shift & 63); g.slots[at] != 0; at = (at + 1) & uint64(len(g.slots)-1) {
-			if uint32(g.slots[at]>>32) == uint32(hash) {
-				g.unsure, g.supposed = append(g.unsure, int32(row)), append(g.supposed, int32(g.slots[at])-1)
-			}
-		}
-	}
-	g.compare(keys)
-	for _, id := range vector.Keep(g.supposed, g.same, true) {
-		marks[id] = true
-	}
 }
