@@ -25,7 +25,7 @@ type Registry struct {
 	registry *prometheus.Registry
 	factory  promauto.Factory
 
-	queries  *prometheus.CounterVec
+	queries  map[querylog.State]prometheus.Counter
 	duration prometheus.Histogram
 	rows     prometheus.Counter
 	retries  prometheus.Counter
@@ -45,9 +45,10 @@ func New() *Registry {
 		ConstLabels: prometheus.Labels{"version": settings.Release},
 	}).Set(1)
 
-	r.queries = r.factory.NewCounterVec(counter("queries_total", "Statements that have ended, by outcome."), []string{"outcome"})
+	queries := r.factory.NewCounterVec(counter("queries_total", "Statements that have ended, by outcome."), []string{"outcome"})
+	r.queries = map[querylog.State]prometheus.Counter{}
 	for _, state := range []querylog.State{querylog.Finished, querylog.Failed, querylog.Canceled} {
-		r.queries.WithLabelValues(string(state))
+		r.queries[state] = queries.WithLabelValues(string(state))
 	}
 	r.duration = r.factory.NewHistogram(prometheus.HistogramOpts{
 		Namespace: namespace, Name: "query_duration_seconds", Help: "How long statements took.",
@@ -84,7 +85,7 @@ func counter(name, help string) prometheus.CounterOpts {
 
 // Observe counts a statement that has ended.
 func (r *Registry) Observe(record *querylog.Record) {
-	r.queries.WithLabelValues(string(record.State)).Inc()
+	r.queries[record.State].Inc()
 	r.duration.Observe(record.Duration.Seconds())
 	r.queued.Add(record.Queued.Seconds())
 	if record.ErrorCode != "" {
@@ -92,9 +93,11 @@ func (r *Registry) Observe(record *querylog.Record) {
 	}
 	r.rows.Add(float64(record.Rows))
 	r.retries.Add(float64(max(record.Attempts-1, 0)))
-	for metric, total := range r.profiled {
-		if n := record.Total(metric); n != 0 {
-			total.Add(float64(n))
+	for _, operator := range record.Profile {
+		for metric, n := range operator.Metrics {
+			if total := r.profiled[metric]; total != nil {
+				total.Add(float64(n))
+			}
 		}
 	}
 }

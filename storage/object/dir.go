@@ -116,6 +116,10 @@ func (d *dir) Get(_ context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, fail("read", name, err)
 	}
+	// Every statement asks for a commit that is not there yet.
+	if isSurelyAbsent(location) {
+		return nil, fail("read", name, ErrNotFound)
+	}
 	data, err := os.ReadFile(location)
 	return data, readFailure(name, err)
 }

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package object
+
+func isSurelyAbsent(string) bool { return false }
