@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/kernel"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -15,6 +16,8 @@ type Filter struct {
 	style     settings.FilterStyle
 	// routes, unless nil, has for each remainder of a key's hash the one part that could hold it.
 	routes []*Part
+	// blooms, unless nil, is all the routes' Bloom filters, in a form that is quicker to test.
+	blooms *kernel.BloomShelf
 	// hashes are those of all the keys, if listed says that every part has told them.
 	hashes []uint64
 	listed bool
@@ -53,6 +56,15 @@ func (f *Filter) findRoutes(n int) {
 		}
 	}
 	f.routes = routes
+	blooms := make([][]uint64, n)
+	for residue, part := range routes {
+		if part != nil && part.Bloom == nil {
+			return
+		} else if part != nil {
+			blooms[residue] = part.Bloom
+		}
+	}
+	f.blooms = kernel.NewBloomShelf(blooms)
 }
 
 func (f *Filter) mergeBitmaps() {
@@ -66,14 +78,13 @@ func (f *Filter) mergeBitmaps() {
 	all.newBitmap()
 	for _, part := range f.parts {
 		offset := uint64(part.Least.Int - all.Least.Int)
-		into := all.Bitmap[offset/64:]
+		into, carry := all.Bitmap[offset/64:], uint64(0)
 		for i, word := range part.Bitmap {
-			if low := word << (offset % 64); low != 0 {
-				into[i] |= low
-			}
-			if high := word >> (64 - offset%64); high != 0 {
-				into[i+1] |= high
-			}
+			into[i] |= word<<(offset%64) | carry
+			carry = word >> 1 >> (63 - offset%64)
+		}
+		if carry != 0 {
+			into[len(part.Bitmap)] |= carry
 		}
 	}
 	f.parts = []*Part{all}

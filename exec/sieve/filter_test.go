@@ -89,3 +89,31 @@ func TestWordsSurviveTheWire(t *testing.T) {
 		}
 	})
 }
+
+func TestThePartsOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		nodes, spread := rapid.IntRange(2, 5).Draw(t, "nodes"), rapid.SampledFrom([]int64{1, 63, 1 << 40}).Draw(t, "spread")
+		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
+		keys, shares := rapid.SliceOfN(rapid.Int64Range(-5000, 5000), 1, 300).Draw(t, "keys"), make([][]int64, nodes)
+		for i := range keys {
+			keys[i] *= spread
+			node := vector.HashInt(keys[i]) % uint64(nodes)
+			shares[node] = append(shares[node], keys[i])
+		}
+		parts := make([]*Part, nodes)
+		for node, share := range shares {
+			parts[node] = summarize(vector.Of(types.Int8, share), false)
+			parts[node].findResidues(vector.Of(types.Int8, share), nodes)
+		}
+		filter, rows := merge(parts, style), vector.AllRows(len(keys))
+		if passed := new(Tester).Keep(filter, vector.Of(types.Int8, keys), rows); len(passed) != len(keys) {
+			t.Fatalf("%d of %d keys pass", len(passed), len(keys))
+		}
+		for i := range keys {
+			keys[i] = (20_000 + int64(i)) * spread
+		}
+		if passed := new(Tester).Keep(filter, vector.Of(types.Int8, keys), rows); len(passed) > 10 {
+			t.Fatalf("%d of %d other keys pass", len(passed), len(keys))
+		}
+	})
+}

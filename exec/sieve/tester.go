@@ -22,7 +22,7 @@ type Tester struct {
 func (t *Tester) Keep(f *Filter, keys *vector.Vector, rows []int32) []int32 {
 	t.marks = vector.Sized(t.marks, len(rows))
 	if f.routes != nil {
-		markRouted(f.routes, keys, t.hasher.Hash([]*vector.Vector{keys}, keys.Len), t.marks)
+		markRouted(f, keys, t.hasher.Hash([]*vector.Vector{keys}, keys.Len), t.marks)
 	} else {
 		t.markInAny(f.parts, keys)
 	}
@@ -74,8 +74,17 @@ func (t *Tester) markIn(part *Part, keys *vector.Vector, hashes []uint64, marks 
 	}
 }
 
-func markRouted(routes []*Part, keys *vector.Vector, hashes []uint64, marks []bool) {
-	residue := vector.NewModulus(len(routes))
+// markRouted tests each row against the part that its hash leads to. It may overwrite the hashes.
+func markRouted(f *Filter, keys *vector.Vector, hashes []uint64, marks []bool) {
+	routes, residue := f.routes, vector.NewModulus(len(f.routes))
+	if f.blooms != nil {
+		shelf := *f.blooms
+		for row, hash := range hashes {
+			hashes[row] = shelf.Direct(hash, residue.Of(hash))
+		}
+		kernel.InBloom(shelf.Words, hashes, marks)
+		return
+	}
 	for row, hash := range hashes {
 		switch part := routes[residue.Of(hash)]; {
 		case part == nil:

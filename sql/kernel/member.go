@@ -44,7 +44,12 @@ func inBloomGo(bloom, hashes []uint64, flip uint8, out []bool) {
 	}
 }
 
-func bloomWord(bloom []uint64, hash uint64) *uint64 { return &bloom[hash>>40&uint64(len(bloom)-1)] }
+// firstWordBit is where the bits of a hash that choose its word begin.
+const firstWordBit = 40
+
+func bloomWord(bloom []uint64, hash uint64) *uint64 {
+	return &bloom[hash>>firstWordBit&uint64(len(bloom)-1)]
+}
 
 func bloomBits(hash uint64) uint64 {
 	return 1<<(hash>>16&63) | 1<<(hash>>22&63) | 1<<(hash>>28&63) | 1<<(hash>>34&63)
