@@ -100,7 +100,7 @@ func (f *finder) addInOrder(task pipeline.Task, s shape, c *call, rows *spill.Bu
 		})
 	}
 	if selector, is := c.state.(function.Selector); is && f.remembers {
-		return c.selectInMemory(&task, selector, columns, order, read)
+		return f.selectInMemory(&task, c, selector, columns, order, read)
 	}
 	input := func(out pipeline.Sink) error { return task.Single(out, read) }
 	feed := c.feeder(&task, sort.Keys(order, columns))
@@ -109,10 +109,15 @@ func (f *finder) addInOrder(task pipeline.Task, s shape, c *call, rows *spill.Bu
 }
 
 // selectInMemory gives a selector the few rows that it asks for, out of those that read pushes.
-func (c *call) selectInMemory(task *pipeline.Task, selector function.Selector, columns []expr.Column, order []plan.SortKey, read func(pipeline.Lane) error) error {
+func (f *finder) selectInMemory(
+	task *pipeline.Task, c *call, selector function.Selector, columns []expr.Column, order []plan.SortKey, read func(pipeline.Lane) error,
+) error {
 	// Direct arguments matter only for their nulls.
 	kept := slices.Concat(columns[:1], columns[1+c.Func.DirectArgs:])
 	rows := vector.NewTable(plan.Types(kept), task.Account)
+	for _, column := range rows.Columns {
+		column.Reserve(len(f.known), 0)
+	}
 	pickers := make([]vector.BatchPicker, len(c.Args))
 	var present []int32
 	err := read(pipeline.Push(func(b *vector.Batch) error {
@@ -129,7 +134,10 @@ func (c *call) selectInMemory(task *pipeline.Task, selector function.Selector, c
 		return err
 	}
 	return selector.Select(func(places []int32) *vector.Vector {
-		all, keys := rows.Batch(), append([]sort.Key{{Position: 0}}, sort.Keys(order, kept)...)
+		all, keys := rows.Batch(), sort.Keys(order, kept)
+		if f.groups.Len() > 1 {
+			keys = slices.Insert(keys, 0, sort.Key{Position: 0})
+		}
 		values := vector.NewBuilder(kept[1].Type, task.Account)
 		values.AppendRows(all.Columns[1], sort.Select(task.Env.Context, keys, all, places, task.Account))
 		return values.Vector()

@@ -24,7 +24,7 @@ type totals struct {
 	// nullIfEmpty is set for a sum, and not for a count.
 	nullIfEmpty bool
 
-	counts []int64
+	counts []int32
 }
 
 // hasTotals builds the totals when they are first wanted, and reports whether they serve frames of so many rows.
@@ -45,10 +45,11 @@ func (a *aggregation) buildTotals() (*totals, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := a.newTape(types.Int8, types.Int8)
+	running := a.newTape(types.Int8, types.Int4)
 	t := &totals{starts: a.newReader(running), ends: a.newReader(running), nullIfEmpty: empty.IsNull(0)}
-	var sums, counts []int64
-	var sum, count int64
+	var sums []int64
+	var counts []int32
+	sum, count := int64(0), int32(0)
 	err = a.direct.reduce(1, func(values *vector.Vector) error {
 		if !t.admit(values) {
 			return errIrregular
@@ -59,12 +60,12 @@ func (a *aggregation) buildTotals() (*totals, error) {
 				sum, count = sum+value, count+1
 			}
 		}
-		return running.append(values.Len, vector.Of(types.Int8, sums), vector.Of(types.Int8, counts))
+		return running.append(values.Len, vector.Of(types.Int8, sums), vector.Of(types.Int4, counts))
 	})
 	if err != nil {
 		return nil, err
 	}
-	return t, running.append(1, vector.Of(types.Int8, []int64{sum}), vector.Of(types.Int8, []int64{count}))
+	return t, running.append(1, vector.Of(types.Int8, []int64{sum}), vector.Of(types.Int4, []int32{count}))
 }
 
 var errIrregular = errors.New("window: the values are not in int64 at one scale")
@@ -118,9 +119,10 @@ func (t *totals) over(frames []frame, out *vector.Builder) error {
 
 // totalsCursor is one open page of running totals.
 type totalsCursor struct {
-	reader       *reader
-	first        int32
-	sums, counts []int64
+	reader *reader
+	first  int32
+	sums   []int64
+	counts []int32
 }
 
 func (c *totalsCursor) holds(row int32) bool { return uint(row-c.first) < uint(len(c.sums)) }
@@ -128,7 +130,7 @@ func (c *totalsCursor) holds(row int32) bool { return uint(row-c.first) < uint(l
 func (c *totalsCursor) turnTo(row int32) error {
 	page, err := c.reader.pageOf(row)
 	if err == nil {
-		c.first, c.sums, c.counts = row-row%pageRows, vector.Values[int64](page.Columns[0]), vector.Values[int64](page.Columns[1])
+		c.first, c.sums, c.counts = row-row%pageRows, vector.Values[int64](page.Columns[0]), vector.Values[int32](page.Columns[1])
 	}
 	return err
 }
