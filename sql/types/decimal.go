@@ -1,6 +1,7 @@
 package types
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/big"
 	"strings"
@@ -47,6 +48,16 @@ func (d Decimal) AppendEncoded(dst []byte) []byte {
 	dst = append(dst, byte(d.Coef.Sign()))
 	dst = binary.BigEndian.AppendUint16(dst, uint16(d.Scale))
 	return append(dst, d.Coef.Bytes()...)
+}
+
+// AppendEncodedScaled is AppendEncoded for coef × 10^-scale, without a big.Int.
+func AppendEncodedScaled(dst []byte, coef Int128, scale int) []byte {
+	dst = binary.BigEndian.AppendUint16(append(dst, byte(Finite), byte(coef.Sign())), uint16(scale))
+	var digits [16]byte
+	magnitude := coef.Abs()
+	binary.BigEndian.PutUint64(digits[:], uint64(magnitude.Hi))
+	binary.BigEndian.PutUint64(digits[8:], magnitude.Lo)
+	return append(dst, bytes.TrimLeft(digits[:], "\x00")...)
 }
 
 // Value returns d as a Value.

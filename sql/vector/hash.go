@@ -125,10 +125,17 @@ func (h *Hasher) hashStrings(v *Vector, out []uint64) {
 
 // hashScaled hashes a numeric without its trailing zeros, so that a whole one hashes as an integer.
 func (h *Hasher) hashScaled(coef types.Int128, scale uint8) uint64 {
-	if !coef.IsInt64() {
-		return h.hashDecimal(types.Decimal{Coef: coef.Big(), Scale: int(scale)})
+	for !coef.IsInt64() && scale > 0 {
+		if _, digit := coef.Abs().DivMod(types.Pow10[1]); digit.Lo != 0 {
+			break
+		}
+		coef, scale = coef.Quo(types.Pow10[1], types.Nearest), scale-1
 	}
-	return hashTrimmed(int64(coef.Lo), int(scale))
+	if coef.IsInt64() {
+		return hashTrimmed(int64(coef.Lo), int(scale))
+	}
+	h.key = types.AppendEncodedScaled(h.key[:0], coef, int(scale))
+	return xxh3.Hash(h.key)
 }
 
 func hashTrimmed(coef int64, scale int) uint64 {

@@ -38,6 +38,16 @@ func (v *Vector) Decimal(row int) types.Decimal {
 	return types.Decimal{Coef: coef, Scale: int(shown)}
 }
 
+// scaledValue is Decimal(row).Value() for a numeric in integers.
+func (v *Vector) scaledValue(row int) types.Value {
+	coef, shown := v.Scaled(row), v.ShownScale(row)
+	if shown < v.Scale {
+		coef = coef.Quo(types.Pow10[v.Scale-shown], types.Nearest)
+	}
+	const longest = 20
+	return types.Value{Bytes: string(types.AppendEncodedScaled(make([]byte, 0, longest), coef, int(shown)))}
+}
+
 // SetForm empties a numeric builder and chooses how it holds what comes next.
 func (b *Builder) SetForm(layout types.Layout, scale uint8) {
 	b.Reset()

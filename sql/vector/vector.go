@@ -114,7 +114,7 @@ func (v *Vector) Peek(row int) types.Value {
 		return types.Null
 	}
 	if v.IsScaled() {
-		return v.Decimal(row).Value()
+		return v.scaledValue(row)
 	}
 	switch v.Layout {
 	case types.LayoutBool:
