@@ -211,6 +211,9 @@ func (n *Node) SQLAddress() string {
 	return address.String()
 }
 
+// Budget returns the memory of the node's queries and caches.
+func (n *Node) Budget() *memory.Budget { return n.exec.Budget }
+
 // URL returns what psql needs to connect as the superuser, apart from any password.
 func (n *Node) URL() string {
 	return "postgres://" + auth.Superuser + "@" + n.SQLAddress() + "/" + txn.DefaultDatabase

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -90,25 +89,11 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer followBudget(node.Budget(), process-o.MemoryLimit)()
 	<-ctx.Done()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drainTimeout)
 	defer cancel()
 	return node.Shutdown(deadline)
-}
-
-const minMemoryLimit = 64 << 20
-
-// ballast is never touched, so it takes no memory. It keeps the collector from running
-// hundreds of times a second, as it would on the few megabytes of an idle node's heap.
-var ballast []byte //nolint:unused // it only has to exist
-
-// limitMemory divides a process's memory, and returns the share of queries and caches.
-// Their large buffers are outside Go's heap, which has the rest.
-func limitMemory(process int64) int64 {
-	heap := process / 4
-	debug.SetMemoryLimit(heap)
-	ballast = make([]byte, min(heap/16, 64<<20))
-	return process - heap
 }
 
 // divideProcessors returns the number of workers, one for each core, and gives Go a processor more.

@@ -46,6 +46,16 @@ func (b *Budget) Limit() int64 { return b.limit }
 // Trim returns idle slabs to the operating system.
 func (b *Budget) Trim() { b.pool.trim(0) }
 
+// YieldToHeap returns how much of the budget is in the Go heap, as small slices are, and
+// unmaps the idle slabs that those have displaced.
+func (b *Budget) YieldToHeap() int64 {
+	b.pool.trim(b.limit - b.Used())
+	if slabsAreOnHeap {
+		return b.limit
+	}
+	return max(0, b.Used()-b.pool.lentBytes.Load())
+}
+
 // Account is the memory held by one consumer and those beneath it. A nil
 // Account allocates from the Go heap and counts nothing.
 type Account struct {

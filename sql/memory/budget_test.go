@@ -56,3 +56,22 @@ func TestIdleSlabsCountAgainstTheLimit(t *testing.T) {
 		t.Errorf("%d bytes stayed mapped beside the new slab", budget.pool.idleBytes)
 	}
 }
+
+func TestSmallSlicesDisplaceIdleSlabs(t *testing.T) {
+	const limit, small = 4 << 20, minSlab / 2
+	budget := NewBudget(limit)
+	defer budget.Trim()
+	query := budget.Child("the query", 0)
+	defer query.Close()
+	Make[byte](query, limit/4)
+	Free(query, Make[byte](query, limit/2))
+	if budget.YieldToHeap(); budget.pool.idleBytes != limit/2 {
+		t.Fatalf("%d bytes are idle, although there is room for the freed slab", budget.pool.idleBytes)
+	}
+	for range limit / 2 / small {
+		Make[byte](query, small)
+	}
+	if onHeap := budget.YieldToHeap(); onHeap != limit/2 && !slabsAreOnHeap || budget.pool.idleBytes != 0 {
+		t.Errorf("%d bytes are on the heap, and %d idle", onHeap, budget.pool.idleBytes)
+	}
+}

@@ -5,7 +5,10 @@ import (
 	"syscall"
 )
 
-const hugePage = 2 << 20
+const (
+	slabsAreOnHeap = false
+	hugePage       = 2 << 20
+)
 
 func mapSlab(size int) []byte {
 	slab, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)

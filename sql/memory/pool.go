@@ -3,6 +3,7 @@ package memory
 import (
 	"math/bits"
 	"sync"
+	"sync/atomic"
 )
 
 // minSlab is the smallest allocation worth a mapping of its own.
@@ -14,6 +15,8 @@ type pool struct {
 	mu        sync.Mutex
 	idle      map[int][][]byte
 	idleBytes int64
+	// lentBytes are those of the slabs that accounts hold.
+	lentBytes atomic.Int64
 }
 
 // slabSize rounds up to a power of two, or one and a half times one.
@@ -26,11 +29,13 @@ func slabSize(bytes int) int {
 // ones, so that they and it fit in the room that the budget has left.
 func (p *pool) get(bytes int, room int64) []byte {
 	size := slabSize(bytes)
-	if slab := p.reuse(size); slab != nil {
-		return slab
+	slab := p.reuse(size)
+	if slab == nil {
+		p.trim(room - int64(size))
+		slab = mapSlab(size)
 	}
-	p.trim(room - int64(size))
-	return mapSlab(size)
+	p.lentBytes.Add(int64(size))
+	return slab
 }
 
 func (p *pool) reuse(size int) []byte {
@@ -46,6 +51,7 @@ func (p *pool) reuse(size int) []byte {
 }
 
 func (p *pool) put(slab []byte) {
+	p.lentBytes.Add(-int64(len(slab)))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.idle == nil {
