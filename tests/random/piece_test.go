@@ -11,6 +11,12 @@ type piece struct {
 
 func sql(template string, parts ...*piece) *piece { return &piece{template: template, parts: parts} }
 
+// verbatim is SQL whose question marks are its own, as in jsonb's operators.
+func verbatim(text string) *piece { return sql(strings.ReplaceAll(text, "?", questionMark)) }
+
+// questionMark stands in a template for a ? that is no part. SQL cannot contain it.
+const questionMark = "\x00"
+
 func list(parts ...*piece) *piece {
 	return sql(strings.TrimSuffix(strings.Repeat("?, ", len(parts)), ", "), parts...)
 }
@@ -29,7 +35,7 @@ func (p *piece) String() string {
 		if i > 0 {
 			text.WriteString(p.parts[i-1].String())
 		}
-		text.WriteString(literal)
+		text.WriteString(strings.ReplaceAll(literal, questionMark, "?"))
 	}
 	return text.String()
 }

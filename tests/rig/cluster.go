@@ -32,13 +32,13 @@ func Main(m *testing.M) {
 		}))
 }
 
-// Clusters has a cluster of each size that the matrix names.
+// Clusters has a cluster of each size that some variants need.
 type Clusters map[int][]*server.Node
 
 // Start starts the clusters. When the test ends it checks that they hold nothing, and stops them.
-func Start(t testing.TB) Clusters {
+func Start(t testing.TB, variants []Variant) Clusters {
 	clusters := Clusters{}
-	for _, variant := range Matrix {
+	for _, variant := range variants {
 		if clusters[variant.Nodes] == nil {
 			clusters[variant.Nodes] = startCluster(t, variant.Nodes)
 		}

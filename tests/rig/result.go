@@ -14,12 +14,25 @@ import (
 type Result struct {
 	// A row is its values with " | " between them. One that could be misread is quoted as in Go.
 	Rows []string
+	// Columns and Tag are those of the last statement that was sent.
+	Columns []Column
+	Tag     string
 	// Code is a SQLSTATE, or "lost" for a broken connection.
 	Code    string
 	Message string
 }
 
-// Equal compares errors by their codes alone.
+// Column describes one column of a result.
+type Column struct {
+	Name string
+	// Type is an OID, or 0 for a type that a user made, whose OID differs between servers.
+	Type uint32
+}
+
+// firstUserOID is where PostgreSQL starts to number what users make.
+const firstUserOID = 16384
+
+// Equal compares rows, and errors by their codes alone.
 func (r Result) Equal(other Result) bool {
 	return r.Code == other.Code && slices.Equal(r.Rows, other.Rows)
 }
@@ -37,6 +50,14 @@ func (r Result) String() string {
 }
 
 func (r *Result) add(answer *pgconn.Result) {
+	r.Columns, r.Tag = nil, answer.CommandTag.String()
+	for _, field := range answer.FieldDescriptions {
+		column := Column{Name: field.Name}
+		if field.DataTypeOID < firstUserOID {
+			column.Type = field.DataTypeOID
+		}
+		r.Columns = append(r.Columns, column)
+	}
 	for _, values := range answer.Rows {
 		texts := make([]string, len(values))
 		for i, value := range values {

@@ -108,7 +108,9 @@ func (s *Session) Run(statement, input string) Result {
 func (s *Session) send(ctx context.Context, statement, input string) (result Result, err error) {
 	switch {
 	case copiesIn.MatchString(statement):
-		_, err = s.conn.CopyFrom(ctx, strings.NewReader(input), statement)
+		var tag pgconn.CommandTag
+		tag, err = s.conn.CopyFrom(ctx, strings.NewReader(input), statement)
+		result.Tag = tag.String()
 	case copiesOut.MatchString(statement):
 		var output bytes.Buffer
 		_, err = s.conn.CopyTo(ctx, &output, statement)

@@ -11,7 +11,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func TestScripts(t *testing.T) {
 	run := askPostgres
 	if *postgres == "" {
-		clusters := rig.Start(t)
+		clusters := rig.Start(t, rig.Matrix)
 		run = func(t *testing.T, s script) { runMatrix(t, clusters, s) }
 	}
 	for _, s := range readScripts(t) {
