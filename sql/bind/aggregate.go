@@ -52,7 +52,7 @@ func (s *scope) aggregateCall(n *pg.FuncCall, f *function.Aggregate, call resolv
 	if err != nil {
 		return nil, err
 	}
-	return s.aggregate(aggregateCall{f: f, distinct: n.AggDistinct}, call.result, n.Location, call.args, order, filter)
+	return s.aggregate(aggregateCall{f: f, distinct: n.AggDistinct}, call.result, n.Location, call.args, nil, order, filter)
 }
 
 func needsWithinGroup(name string, at int32) error {
@@ -60,16 +60,25 @@ func needsWithinGroup(name string, at int32) error {
 }
 
 // aggregate hands a call to the query that it belongs to, and returns its result.
-func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args []*expr.Expr, order []sortTerm, filter *expr.Expr) (*expr.Expr, error) {
+// The direct arguments of an ordered-set aggregate, which are also among args, have no say in which query that is.
+func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args, direct []*expr.Expr, order []sortTerm, filter *expr.Expr) (*expr.Expr, error) {
 	operands := slices.Concat(args, termValues(order))
 	if call.order, call.filtered = termDirections(order), filter != nil; call.filtered {
 		operands = append(operands, filter)
 	}
 	d := &deferred{kind: deferredAggregate, at: at, aggregate: call, operands: operands}
-	owner, err := s.aggregateOwner(d, "aggregate functions")
+	aggregated := operands
+	if call.f.OrderedSet {
+		aggregated = operands[len(args):]
+	}
+	owner, err := s.aggregateOwner(d, aggregated, "aggregate functions")
 	if err != nil {
 		return nil, err
 	}
+	if inner, _ := s.innermostRead(direct); inner != nil && inner.number > owner.number {
+		return nil, errorAt(s.locate(direct[0]), sqlerr.GroupingError, "outer-level aggregate cannot contain a lower-level variable in its direct arguments")
+	}
+	owner.directArgs = append(owner.directArgs, direct...)
 	if !slices.ContainsFunc(operands, (*expr.Expr).IsVolatile) {
 		for _, earlier := range owner.aggregates {
 			if s.sameDeferred(d, earlier) {
@@ -85,11 +94,9 @@ func (s *scope) adopt(d *deferred, column expr.Column) *expr.Expr {
 	return s.postpone(d, column)
 }
 
-// aggregateOwner returns the innermost query whose columns d reads, having checked that d may stand there.
-func (s *scope) aggregateOwner(d *deferred, what string) (*scope, error) {
-	var owner *scope
-	var nested []*deferred
-	s.eachColumn(d.operands, func(ref *expr.Expr, inner *deferred) bool {
+// innermostRead returns the innermost query, up to this one, whose columns the expressions read, or nil; and their deferred parts.
+func (s *scope) innermostRead(exprs []*expr.Expr) (owner *scope, nested []*deferred) {
+	s.eachColumn(exprs, func(ref *expr.Expr, inner *deferred) bool {
 		if other := s.owners[ref.Column]; other != nil && other.number <= s.number && (owner == nil || other.number > owner.number) {
 			owner = other
 		}
@@ -98,9 +105,16 @@ func (s *scope) aggregateOwner(d *deferred, what string) (*scope, error) {
 		}
 		return inner != nil && !inner.ofGroup()
 	})
+	return owner, nested
+}
+
+// aggregateOwner returns the query that d belongs to for what it aggregates, having checked that d may stand there.
+func (s *scope) aggregateOwner(d *deferred, aggregated []*expr.Expr, what string) (*scope, error) {
+	owner, _ := s.innermostRead(aggregated)
 	if owner == nil {
 		owner = s
 	}
+	_, nested := s.innermostRead(d.operands)
 	for _, inner := range nested {
 		switch {
 		case inner.ofGroup() && s.owners[inner.columns[0].ID] == owner:
@@ -119,7 +133,7 @@ func (s *scope) aggregateOwner(d *deferred, what string) (*scope, error) {
 
 func (b *binder) checkGroupable(exprs []*expr.Expr) error {
 	for _, e := range exprs {
-		if err := checkOrdered(e.Type, "an equality", b.locate(e)); err != nil {
+		if err := b.checkSortable(e, "an equality", b.locate(e)); err != nil {
 			return err
 		}
 	}

@@ -228,6 +228,12 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if element == types.Record {
+		left, array = s.compared(args[0], array)
+		if left, err = s.convert(left, element); err != nil {
+			return nil, err
+		}
+	}
 	all, quantifier, membership := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, "any", vector.Equal
 	if all {
 		quantifier, membership = "all", vector.NotEqual

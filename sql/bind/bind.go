@@ -116,8 +116,10 @@ type binder struct {
 	// untypedParams, nil unless describing, gives the index of each parameter that was met before its type was known.
 	untypedParams map[*expr.Expr]int
 	origins       map[expr.ColumnID]Origin
-	// models gives the constructor of the records that a column holds.
-	models map[expr.ColumnID]*expr.Expr
+	// models gives the constructors of the records that a column holds.
+	models map[expr.ColumnID][]*model
+	// wholeRows gives the source of each whole-row reference.
+	wholeRows map[*expr.Expr]*source
 	// subqueryLabels names the one column of each scalar subquery.
 	subqueryLabels map[*pg.SubLink]string
 	// scopes counts the scopes made so far.
@@ -148,7 +150,8 @@ func newBinder(stmt parse.Statement, ctx Context) *binder {
 	return &binder{
 		Context: ctx, user: ctx.Actor, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
-		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID]*expr.Expr{}, subqueryLabels: map[*pg.SubLink]string{},
+		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
+		subqueryLabels: map[*pg.SubLink]string{},
 	}
 }
 

@@ -19,14 +19,18 @@ const maxArguments = 100
 
 // funcCall binds a call of any kind of function where one value is wanted.
 func (s *scope) funcCall(n *pg.FuncCall) (*expr.Expr, error) {
-	e, err := s.anyCall(n)
+	return s.oneValue(s.anyCall(n))
+}
+
+// oneValue makes a record of the columns of a set-returning call that has several.
+func (b *binder) oneValue(call *expr.Expr, err error) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d := s.setCallOf(e); d != nil && len(d.columns) > 1 {
-		return namedRow(refs(d.columns), columnNames(d.columns)), nil
+	if d := b.setCallOf(call); d != nil && len(d.columns) > 1 {
+		return namedRow("", refs(d.columns), columnNames(d.columns)), nil
 	}
-	return e, nil
+	return call, nil
 }
 
 // anyCall is funcCall, but gives the first column of a set-returning function that has several.
@@ -39,6 +43,11 @@ func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.callWith(name, n, args)
+}
+
+// callWith is anyCall once the arguments are bound.
+func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.Expr, error) {
 	if n.FuncVariadic {
 		if e, err := s.variadicCall(name, n.Location, args); e != nil || err != nil {
 			return e, cmp.Or(err, refuseAggregateSyntax(name, n))
@@ -54,8 +63,21 @@ func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 		return e, err
 	}
 	call, err := s.resolveCall(name, n.Location, args)
+	if err != nil && len(args) == 1 && refuseAggregateSyntax(name, n) == nil { // f(t) may stand for t.f
+		if member, ambiguous := s.findMember(args[0], name, n.Location); member != nil || ambiguous != nil {
+			return member, ambiguous
+		}
+	}
 	if err != nil {
 		return nil, err
+	}
+	if populatesRecord.MatchString(name) {
+		return s.populate(call, n)
+	}
+	if slices.Contains(elementSearches, name) {
+		if err := s.checkRecords(n.Location, call.args...); err != nil {
+			return nil, err
+		}
 	}
 	switch f := call.Declared.(type) {
 	case *function.Scalar:
@@ -87,6 +109,9 @@ func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 		return nil, nil
 	}
 	if name == "pg_typeof" {
+		if m := b.modelOf(args[0]); m != nil && m.name != "" {
+			return nil, sqlerr.Unsupported("pg_typeof of a table's row").At(at)
+		}
 		return expr.Int(types.RegType, int64(args[0].Type.OID())), nil
 	}
 	t, ok := types.ByName(name)

@@ -159,7 +159,7 @@ func (b *binder) unify(construct string, exprs []*expr.Expr) (types.Type, error)
 			return common, err
 		}
 	}
-	return common, nil
+	return common, b.checkOneRowType(construct, exprs)
 }
 
 func typesOf(exprs []*expr.Expr) []types.Type {

@@ -133,5 +133,5 @@ func (s *scope) extreme(n *pg.MinMaxExpr) (*expr.Expr, error) {
 	if err := checkOrdered(t, "an ordering", n.Location); err != nil {
 		return nil, err
 	}
-	return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), nil
+	return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), s.checkRecords(n.Location, args...)
 }

@@ -156,7 +156,7 @@ func (b *binder) checkConstraint(table *catalog.Table, n *pg.Constraint) (catalo
 func (b *binder) rowScope(table *catalog.Header, columns []expr.Column) *scope {
 	s := b.newScope(nil)
 	src, _ := s.newSource(table.Name.Name, nil, storedNames(table.Columns), columns) // only an alias can be wrong
-	s.visible = []*source{src}
+	src.rowType, s.visible = rowTypeOf(table), []*source{src}
 	return s
 }
 

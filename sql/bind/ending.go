@@ -30,7 +30,7 @@ func (s *scope) ending(stmt *pg.SelectStmt, list *selectList) (e *ending, err er
 		if err != nil {
 			return nil, err
 		}
-		d, err := sortDirection(item.GetSortBy(), list.values[place].Type)
+		d, err := s.sortDirection(item.GetSortBy(), list.values[place])
 		if err != nil {
 			return nil, err
 		}
@@ -76,7 +76,7 @@ func (s *scope) distinctOn(items []*pg.Node, list *selectList, order []int) ([]i
 		if others >= 0 && !slices.Contains(order[:others], place) {
 			return nil, errorAt(location(items[i]), sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
 		}
-		if err := checkOrdered(list.values[place].Type, "an equality", location(items[i])); err != nil {
+		if err := s.checkSortable(list.values[place], "an equality", location(items[i])); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -177,7 +178,11 @@ func (b *binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
 	t, err := s.typeName(n.TypeName)
 	if err != nil {
-		return nil, err
+		relation, denied := s.relationAsType(n.TypeName)
+		if relation == nil || denied != nil {
+			return nil, cmp.Or(denied, err)
+		}
+		return s.castToRow(n.Arg, relation.Describe(), n.TypeName.Location)
 	}
 	var e *expr.Expr
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Array {

@@ -160,8 +160,10 @@ func (s *scope) storedItem(rv *pg.RangeVar, stored catalog.Relation) (*fromItem,
 		rel.node = s.filter(rel.node, expr.False) // ONLY: all the rows are its partitions'
 	}
 	item, err := s.itemOf(rel, rv.Relname, rv.Alias)
-	if item.sources[0].stored, item.sources[0].at = stored, rv.Location; rv.Alias == nil {
-		item.sources[0].schema = header.Name.Schema
+	src := item.sources[0]
+	src.stored, src.rowType, src.at = stored, rowTypeOf(header), rv.Location
+	if rv.Alias == nil {
+		src.schema = header.Name.Schema
 	}
 	return item, err
 }

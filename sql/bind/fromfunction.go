@@ -21,8 +21,16 @@ type tableFunctions struct {
 	// values and names are the item's columns.
 	values []*expr.Expr
 	names  []string
-	// unnamed is set if the last call's one column has no name but its function's.
-	unnamed bool
+	// last is what the last call gives, which is the item's whole row if it is the only one.
+	last callResult
+}
+
+// callResult is the columns of one call in FROM.
+type callResult struct {
+	values []*expr.Expr
+	rowType
+	// scalar marks a value that is no record, and unnamed one that has no name but its function's.
+	scalar, unnamed bool
 }
 
 func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
@@ -40,19 +48,26 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 			}
 			definitions = n.Coldeflist
 		}
-		for _, call := range splitUnnest(syntax) {
+		split := splitUnnest(syntax)
+		if len(split) > 1 && len(definitions) > 0 {
+			return nil, errorAt(location(definitions[0]), sqlerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list")
+		}
+		for _, call := range split {
 			if err := s.addTableFunction(&calls, call, definitions); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if n.Alias != nil && len(calls.names) == 1 && calls.unnamed {
+	alone := len(n.Functions) == 1 && len(calls.values) == len(calls.last.values)
+	if n.Alias != nil && alone && calls.last.unnamed {
 		calls.names[0] = n.Alias.Aliasname
 	}
 	reads := s.localRefs(calls.values...)
 	over, columns := s.planTableFunctions(&calls, n.Ordinality)
 	item, err := s.itemOf(&relation{columns: columns, names: calls.names}, s.label(n.Functions[0].GetList().Items[0]), n.Alias)
-	item.sources[0].scalar = len(columns) == 1 && calls.unnamed
+	if alone && !n.Ordinality {
+		item.sources[0].scalar, item.sources[0].rowType = calls.last.scalar, calls.last.rowType
+	}
 	item.reads, item.over = reads, over
 	return item, err
 }
@@ -69,8 +84,8 @@ func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 	return calls
 }
 
-// jsonToRecord matches the functions whose columns only a definition list can give.
-var jsonToRecord = regexp.MustCompile(`^(jsonb?)_to_record(set)?$`)
+// jsonToRecord matches the functions whose columns a definition list gives.
+var jsonToRecord = regexp.MustCompile(`^(jsonb?)_(to|populate)_record(set)?$`)
 
 // tableCall binds a call in FROM. If fromJSON, its columns are the members of the objects that it gives.
 func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err error) {
@@ -79,17 +94,29 @@ func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err err
 		e, err = s.expr(syntax)
 		return e, false, err
 	}
-	match := jsonToRecord.FindStringSubmatch(lastWord(n.Funcname))
-	if match == nil || len(n.Args) != 1 {
+	match, args := jsonToRecord.FindStringSubmatch(lastWord(n.Funcname)), n.Args
+	if match != nil && match[2] == "populate" {
+		if len(args) == 2 && isNullRecord(args[0]) {
+			args = args[1:]
+		} else {
+			match = nil
+		}
+	}
+	if match == nil || len(args) != 1 {
 		e, err = s.anyCall(n)
 		return e, false, err
 	}
 	name := match[1] // a cast
-	if match[2] != "" {
+	if match[3] != "" {
 		name += "_array_elements"
 	}
-	e, err = s.anyCall(&pg.FuncCall{Funcname: []*pg.Node{pg.MakeStrNode(name)}, Args: n.Args, Location: n.Location})
+	e, err = s.anyCall(&pg.FuncCall{Funcname: []*pg.Node{pg.MakeStrNode(name)}, Args: args, Location: n.Location})
 	return e, true, err
+}
+
+func isNullRecord(syntax *pg.Node) bool {
+	n := syntax.GetTypeCast()
+	return n.GetArg().GetAConst().GetIsnull() && lastWord(n.TypeName.Names) == "record"
 }
 
 func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definitions []*pg.Node) error {
@@ -97,52 +124,79 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 	if err != nil {
 		return err
 	}
-	values, names, operands := []*expr.Expr{e}, []string{s.label(syntax)}, []*expr.Expr{e}
-	calls.unnamed = true
-	d := s.setCallOf(e)
+	if e, err = s.typed(e); err != nil {
+		return err
+	}
+	result := callResult{values: []*expr.Expr{e}, rowType: rowType{fields: []string{s.label(syntax)}}, scalar: true, unnamed: true}
+	d, operands := s.setCallOf(e), result.values
 	if d != nil {
-		calls.sets, calls.unnamed = append(calls.sets, d), len(d.set.Columns) == 0
-		values, names, operands = refs(d.columns), columnNames(d.columns), d.operands
+		calls.sets, operands = append(calls.sets, d), d.operands
+		result.values, result.fields = refs(d.columns), columnNames(d.columns)
+		result.scalar, result.unnamed = len(d.columns) == 1, len(d.set.Columns) == 0
 	}
 	if nested := s.findDeferred(deferredSet, operands...); nested != nil {
 		return errorAt(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}
-	switch givesRecords := fromJSON || len(values) == 1 && e.Type == types.Record; {
-	case givesRecords && len(definitions) > 0:
-		calls.unnamed = false
-		values, names, err = s.definedColumns(e, definitions)
-	case givesRecords && !fromJSON && s.modelOf(e) != nil:
-		calls.unnamed = false
-		values, names, err = s.fieldsOf(e, location(syntax))
-	case givesRecords:
+	givesRecords := fromJSON || result.scalar && e.Type == types.Record
+	switch m := s.modelOf(e); {
+	case givesRecords && m != nil && m.name != "" && len(definitions) == 0:
+		result = callResult{values: recordFields(s.once(e), typesOf(m.values)), rowType: m.rowType}
+	case givesRecords && len(definitions) == 0:
 		err = errorAt(location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+	case givesRecords && (m == nil || m.name == ""):
+		result, err = s.definedColumns(e, definitions)
 	case len(definitions) > 0:
 		err = errorAt(location(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
 	}
-	for i := 0; d == nil && i < len(values); i++ {
+	for i := 0; d == nil && i < len(result.values); i++ {
 		calls.scalars = append(calls.scalars, len(calls.values)+i)
 	}
-	calls.values, calls.names = append(calls.values, values...), append(calls.names, names...)
+	calls.values, calls.names, calls.last = append(calls.values, result.values...), append(calls.names, result.fields...), result
 	return err
 }
 
 // definedColumns reads from a record, or from a JSON object, the columns that a definition list declares.
-func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (values []*expr.Expr, names []string, err error) {
+func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result callResult, err error) {
 	declared, err := mapAll(definitions, func(node *pg.Node) (types.Type, error) {
 		name := node.GetColumnDef().Colname
-		if slices.Contains(names, name) {
+		if slices.Contains(result.fields, name) {
 			return types.Type{}, repeatedColumn(name)
 		}
-		names = append(names, name)
+		result.fields = append(result.fields, name)
 		return b.typeName(node.GetColumnDef().TypeName)
 	})
-	if e = b.once(e); err != nil || e.Type == types.Record {
-		return recordFields(e, declared), names, err
+	if err != nil {
+		return result, err
+	}
+	if e = b.once(e); e.Type == types.Record {
+		result.values, err = b.declaredFields(e, declared)
+		return result, err
 	}
 	for i, t := range declared {
-		values = append(values, expr.Call(function.Scalars.Must("json_column", e.Type, types.Text), t, e, textConst(names[i])))
+		result.values = append(result.values, expr.Call(function.Scalars.Must("json_column", e.Type, types.Text), t, e, textConst(result.fields[i])))
 	}
-	return values, names, nil
+	return result, nil
+}
+
+// declaredFields returns the fields of a record, which must be of the declared types. Text and varchar pass for each other.
+func (b *binder) declaredFields(record *expr.Expr, declared []types.Type) ([]*expr.Expr, error) {
+	m := b.modelOf(record)
+	if m == nil {
+		return recordFields(record, declared), nil
+	}
+	isText := func(t types.Type) bool { return t.Is(types.KindText) || t.Is(types.KindVarchar) }
+	if !slices.EqualFunc(m.values, declared, func(value *expr.Expr, t types.Type) bool {
+		return value.Type.Base() == t.Base() || isText(value.Type) && isText(t)
+	}) {
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	fields := recordFields(record, typesOf(m.values))
+	for i, t := range declared {
+		if fields[i].Type.Base() != t.Base() {
+			fields[i] = expr.Cast(fields[i], t.Base())
+		}
+	}
+	return fields, nil
 }
 
 // planTableFunctions returns the item's columns, and a function that adds them to the rows of an input.

@@ -110,7 +110,7 @@ func (r *groupByReader) set(item *pg.Node) (groupingSet, error) {
 	if place < 0 {
 		place, r.keys = len(r.keys), append(r.keys, key)
 	}
-	return groupingSet{place}, checkOrdered(key.Type, "an equality", location(item))
+	return groupingSet{place}, r.checkSortable(key, "an equality", location(item))
 }
 
 // key prefers a column of the input to a label of the select list.
@@ -161,7 +161,7 @@ func (s *scope) groupingFunc(n *pg.GroupingFunc) (*expr.Expr, error) {
 		return nil, err
 	}
 	d := &deferred{kind: deferredGrouping, at: n.Location, operands: args}
-	owner, err := s.aggregateOwner(d, "grouping operations")
+	owner, err := s.aggregateOwner(d, args, "grouping operations")
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -89,7 +90,7 @@ func (g *grouper) nameKeys() (keyed []expr.Column) {
 		if len(g.sets) > 1 {
 			column = g.derivedColumn(column.Name, column.Type, key)
 		}
-		g.columns = append(g.columns, column)
+		g.columns, g.owners[column.ID] = append(g.columns, column), g.scope
 	}
 	if len(g.sets) > 1 {
 		g.setNumber = g.ids.Column("grouping_set", types.Int4)
@@ -115,6 +116,10 @@ func (g *grouper) rewrite(e *expr.Expr) (_ *expr.Expr, err error) {
 	if place >= 0 {
 		return g.columns[place].Ref(), nil
 	}
+	if src := g.ungroupedRow(e); src != nil {
+		return nil, errorAt(g.locate(e), sqlerr.GroupingError,
+			`column "%s.*" must appear in the GROUP BY clause or be used in an aggregate function`, src.name)
+	}
 	if e.Op != expr.OpColumn {
 		mapped := e.MapArgs(func(arg *expr.Expr) *expr.Expr {
 			if err == nil {
@@ -134,6 +139,44 @@ func (g *grouper) rewrite(e *expr.Expr) (_ *expr.Expr, err error) {
 	return e, nil
 }
 
+// ungroupedRow returns the source of this query whose whole row e is, unless its
+// primary key is grouped by. It is not enough that all its columns are, except for a join.
+func (g *grouper) ungroupedRow(e *expr.Expr) *source {
+	src := g.wholeRows[e]
+	if src == nil || src.isJoin || !slices.Contains(g.declared, src) {
+		return nil
+	}
+	if table, ok := src.stored.(*catalog.Table); ok && g.groupsByKey(src, table) {
+		return nil
+	}
+	return src
+}
+
+// rewriteWholeRows replaces, within a subquery, this query's whole rows by the keys that they are.
+func (g *grouper) rewriteWholeRows(sub *subquery) (err error) {
+	var replace func(e *expr.Expr) *expr.Expr
+	replace = func(e *expr.Expr) *expr.Expr {
+		if !e.Any(func(part *expr.Expr) bool { return g.wholeRows[part] != nil }) {
+			return e
+		}
+		if g.wholeRows[e] == nil {
+			return e.MapArgs(replace)
+		} else if g.indexOf(g.keys, e) < 0 && g.ungroupedRow(e) == nil {
+			return e
+		}
+		key, failure := g.rewrite(e)
+		err = cmp.Or(err, failure)
+		return cmp.Or(key, e)
+	}
+	plan.Walk(sub.node, func(node plan.Node) {
+		for _, place := range node.Exprs() {
+			*place = replace(*place)
+		}
+	})
+	sub.outer = g.outerRefs(sub.node)
+	return err
+}
+
 func (g *grouper) rewriteDeferred(d *deferred) error {
 	if d.ofGroup() || g.rewritten[d] {
 		return nil
@@ -143,9 +186,12 @@ func (g *grouper) rewriteDeferred(d *deferred) error {
 	if err := g.rewriteAll(d.operands); err != nil || d.subquery == nil {
 		return err
 	}
+	if err := g.rewriteWholeRows(d.subquery); err != nil {
+		return err
+	}
 	renamed := map[expr.ColumnID]*expr.Expr{}
 	for _, ref := range d.subquery.outer {
-		if g.owners[ref.Column] != g.scope || g.deferred[ref.Column] != nil {
+		if g.owners[ref.Column] != g.scope || g.deferred[ref.Column] != nil || plan.Position(g.columns, ref.Column) >= 0 {
 			continue
 		}
 		place := g.indexOf(g.keys, ref)

@@ -117,12 +117,18 @@ func writing(write *plan.Write, ids *plan.IDs) *Insert {
 	return &Insert{Table: write.Table, Query: &plan.Query{Root: write, Names: []string{write.Receipt.Name}, IDs: ids}}
 }
 
-// cell binds a value that is assigned to a column, and returns nil for DEFAULT.
-func (s *scope) cell(node *pg.Node) (*expr.Expr, error) {
-	if node.GetSetToDefault() != nil {
-		return nil, nil
+// cells binds values that are assigned to columns, with stars spread out and nil for DEFAULT.
+func (s *scope) cells(nodes []*pg.Node) (values []*expr.Expr, err error) {
+	for _, node := range nodes {
+		more := []*expr.Expr{nil}
+		if node.GetSetToDefault() == nil {
+			if more, _, err = s.expandedExprs([]*pg.Node{node}); err != nil {
+				return nil, err
+			}
+		}
+		values = append(values, more...)
 	}
-	return s.expr(node)
+	return values, nil
 }
 
 // rows binds the source of an INSERT, which is nil for DEFAULT VALUES.
@@ -154,14 +160,16 @@ func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
 	if in.clause = inValues; len(lists) == 1 {
 		in.clause = inInsertedRow
 	}
+	var width int
 	rows, err := mapAll(lists, func(list *pg.Node) ([]*expr.Expr, error) {
-		cells := list.GetList().Items
-		if len(cells) != len(lists[0].GetList().Items) {
-			return nil, raggedValues(list)
-		}
-		values, err := mapAll(cells, in.cell)
+		values, err := in.cells(list.GetList().Items)
 		if err != nil {
 			return nil, err
+		}
+		if list == lists[0] {
+			width = len(values)
+		} else if len(values) != width {
+			return nil, raggedValues(list)
 		}
 		return in.complete(values)
 	})

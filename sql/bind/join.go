@@ -36,7 +36,7 @@ func (s *scope) joinItem(n *pg.JoinExpr) (*fromItem, error) {
 	if item.node, err = s.planJoin(kind, left, right, condition); err != nil || n.Alias == nil {
 		return item, err
 	}
-	whole := &source{fields: unqualifiedFields(item.sources)}
+	whole := &source{fields: unqualifiedFields(item.sources), isJoin: true}
 	item.sources, s.declared = []*source{whole}, append(s.declared, whole)
 	return item, whole.rename(n.Alias, "join expression")
 }

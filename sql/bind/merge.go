@@ -120,7 +120,7 @@ func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) 
 	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
 		return nil, err
 	}
-	values, err := mapAll(n.Values, m.cell)
+	values, err := m.cells(n.Values)
 	if err != nil {
 		return nil, err
 	}

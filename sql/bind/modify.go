@@ -149,15 +149,17 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 func (s *scope) assignedValues(targets []*pg.ResTarget) (values []*expr.Expr, err error) {
 	for len(values) < len(targets) {
 		source, width := targets[len(values)].Val, 1
-		cells := []*pg.Node{source}
-		if several := source.GetMultiAssignRef(); several != nil {
+		several := source.GetMultiAssignRef()
+		if several != nil {
 			source, width = several.Source, int(several.Ncolumns)
-			cells = source.GetRowExpr().GetArgs()
 		}
-		var more []*expr.Expr
+		more := []*expr.Expr{nil}
 		switch {
-		case cells != nil:
-			more, err = mapAll(cells, s.cell)
+		case several == nil && source.GetSetToDefault() != nil:
+		case several == nil: // here a star is the whole row
+			more[0], err = s.expr(source)
+		case source.GetRowExpr() != nil:
+			more, err = s.cells(source.GetRowExpr().Args)
 		case source.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
 			var row operand
 			row, err = s.rowSubquery(source, width)

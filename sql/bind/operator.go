@@ -119,6 +119,11 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(elementSearches, name) {
+		if err := b.checkRecords(at, call.args...); err != nil {
+			return nil, err
+		}
+	}
 	e := expr.Call(call.Declared.(*function.Scalar), call.result, call.args...)
 	if negated {
 		e = expr.Not(e)
@@ -177,7 +182,8 @@ func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) 
 // comparable coerces two values to the one type in which PostgreSQL compares them.
 func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _ *expr.Expr, err error) {
 	if left.Type.Base() == right.Type.Base() && left.Type != types.Unknown && left.Type.Ordered() {
-		return left, right, b.checkComparableRecords(left, right)
+		left, right = b.compared(left, right)
+		return left, right, nil
 	}
 	args := []*expr.Expr{left, right}
 	for i, arg := range args {

@@ -8,7 +8,6 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
 )
 
 // direction is how one key sorts.
@@ -28,12 +27,12 @@ func (s *scope) sortTerms(items []*pg.Node) ([]sortTerm, error) {
 		if term.value, err = s.typed(term.value); err != nil {
 			return term, err
 		}
-		term.direction, err = sortDirection(item.GetSortBy(), term.value.Type)
+		term.direction, err = s.sortDirection(item.GetSortBy(), term.value)
 		return term, err
 	})
 }
 
-func sortDirection(n *pg.SortBy, t types.Type) (direction, error) {
+func (b *binder) sortDirection(n *pg.SortBy, key *expr.Expr) (direction, error) {
 	descending := n.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if len(n.UseOp) > 0 {
 		name := lastWord(n.UseOp)
@@ -42,7 +41,7 @@ func sortDirection(n *pg.SortBy, t types.Type) (direction, error) {
 		}
 	}
 	nullsFirst := n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
-	return direction{descending, nullsFirst}, checkOrdered(t, "an ordering", location(n.Node))
+	return direction{descending, nullsFirst}, b.checkSortable(key, "an ordering", location(n.Node))
 }
 
 func termValues(terms []sortTerm) (values []*expr.Expr) {

@@ -20,7 +20,6 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall, direct []*expr.Expr)
 	if err != nil {
 		return nil, err
 	}
-	s.directArgs = append(s.directArgs, direct...)
 	args := slices.Concat(direct, termValues(order))
 	call, err := s.resolveCall(name, n.Location, args)
 	f, _ := call.Declared.(*function.Aggregate)
@@ -42,7 +41,7 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall, direct []*expr.Expr)
 	default:
 		return nil, undefinedFunction(name, n.Location, args)
 	}
-	return s.aggregate(aggregateCall{f: f}, call.result, n.Location, call.args, order, filter)
+	return s.aggregate(aggregateCall{f: f}, call.result, n.Location, call.args, direct, order, filter)
 }
 
 // hypotheticalArgs pairs each value of the row to be ranked with its key, which it coerces in place, and the key's direction.

@@ -32,10 +32,8 @@ func (s *scope) nullTest(n *pg.NullTest) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e := tested.items; !tested.isRow && e[0].Type == types.Record && s.modelOf(e[0]) != nil {
-		if tested.items, _, err = s.fieldsOf(e[0], location(n.Arg)); err != nil {
-			return nil, err
-		}
+	if e := tested.items; !tested.isRow && e[0].Type == types.Record {
+		return internalCall("record_is_all", types.Bool, e[0], boolConst(n.Nulltesttype == pg.NullTestType_IS_NULL)), nil
 	}
 	terms := make([]*expr.Expr, len(tested.items))
 	for i, item := range tested.items {

@@ -6,17 +6,16 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
-// All records have one type, and each value describes its own fields. To select a
-// field at a known type, the binder traces a record back to its constructor.
+// All records have one type, and each value describes its own fields. To know them
+// while binding, the binder traces a record back to its constructors: its models.
 
 const (
 	rowConstructor   = "record_construct"
-	namedConstructor = "record_construct_named" // takes each name before its value
+	namedConstructor = "record_construct_named" // takes the name of a row type, and then each name before its value
 )
 
 func (s *scope) rowExpr(n *pg.RowExpr) (*expr.Expr, error) {
@@ -30,58 +29,84 @@ func (s *scope) rowExpr(n *pg.RowExpr) (*expr.Expr, error) {
 // row makes a record whose fields are called f1, f2 and so on.
 func row(values []*expr.Expr) *expr.Expr {
 	if len(values) == 0 {
-		return expr.Const(types.Record, types.Value{})
+		return namedRow("", nil, nil)
 	}
 	return internalCall(rowConstructor, types.Record, values...).MapArgs(untyped)
 }
 
-func namedRow(values []*expr.Expr, names []string) *expr.Expr {
-	if len(values) == 0 {
-		return row(nil)
-	}
-	var args []*expr.Expr
+// namedRow makes a record whose fields have names. It is anonymous if typeName is empty.
+func namedRow(typeName string, values []*expr.Expr, names []string) *expr.Expr {
+	args := []*expr.Expr{textConst(typeName)}
 	for i, value := range values {
 		args = append(args, textConst(names[i]), value)
 	}
 	return internalCall(namedConstructor, types.Record, args...)
 }
 
-// constructed returns the fields of e, if it is a record's constructor.
-func constructed(e *expr.Expr) (values []*expr.Expr, names []string, ok bool) {
-	switch {
-	case e == nil || e.Op != expr.OpCall:
-	case e.Func.Name == rowConstructor:
-		return e.Args, positionalNames("f", len(e.Args)), true
-	case e.Func.Name == namedConstructor:
-		for pair := range slices.Chunk(e.Args, 2) {
-			names, values = append(names, pair[0].Value.Bytes), append(values, pair[1])
-		}
-		return values, names, true
-	}
-	return nil, nil, false
+// model is a record's constructor, taken apart.
+type model struct {
+	rowType
+	values []*expr.Expr
 }
 
-// modelOf returns the constructor of a record, or of an array's records, or nil if it is not known.
-func (b *binder) modelOf(exprs ...*expr.Expr) *expr.Expr {
+// constructed returns the parts of e, or nil if it is not a record's constructor.
+func constructed(e *expr.Expr) *model {
+	switch {
+	case e.Op != expr.OpCall:
+	case e.Func.Name == rowConstructor:
+		return &model{rowType{fields: positionalNames("f", len(e.Args))}, e.Args}
+	case e.Func.Name == namedConstructor:
+		m := &model{rowType: rowType{name: e.Args[0].Value.Bytes}}
+		for pair := range slices.Chunk(e.Args[1:], 2) {
+			m.fields, m.values = append(m.fields, pair[0].Value.Bytes), append(m.values, pair[1])
+		}
+		return m
+	}
+	return nil
+}
+
+// modelsOf returns the models of records, or of arrays' records: one for each
+// combination of fields' types. What is always null has none.
+func (b *binder) modelsOf(exprs ...*expr.Expr) (all []*model) {
 	for _, e := range exprs {
-		var model *expr.Expr
-		switch _, _, isConstructor := constructed(e); {
-		case isConstructor:
-			return e
+		var models []*model
+		switch m := constructed(e); {
+		case m != nil:
+			models = []*model{m}
 		case e.Type.Kind != types.KindRecord:
 		case e.Op == expr.OpColumn:
-			model = b.models[e.Column]
+			models = b.models[e.Column]
 		case e.Op == expr.OpCall && e.Func.Name == "record_field":
-			values, _, _ := constructed(b.modelOf(e.Args[0]))
-			if place := int(e.Args[1].Value.Int); place <= len(values) {
-				model = b.modelOf(values[place-1])
+			for _, outer := range b.modelsOf(e.Args[0]) {
+				if place := int(e.Args[1].Value.Int); place <= len(outer.values) {
+					models = append(models, b.modelsOf(outer.values[place-1])...)
+				}
 			}
+		case e.Op == expr.OpCall && e.Func.Name == comparedRecord:
+			models = b.modelsOf(e.Args[0])
 		default:
-			model = b.modelOf(e.Args...)
+			models = b.modelsOf(e.Args...)
 		}
-		if model != nil {
-			return model
+		for _, m := range models {
+			if !slices.ContainsFunc(all, func(other *model) bool { return b.alike(m, other) }) {
+				all = append(all, m)
+			}
 		}
+	}
+	return all
+}
+
+// alike reports whether two models have fields of the same types, at every depth.
+func (b *binder) alike(x, y *model) bool {
+	return x == y || slices.EqualFunc(x.values, y.values, func(v, w *expr.Expr) bool {
+		return v.Type.Base() == w.Type.Base() && slices.EqualFunc(b.modelsOf(v), b.modelsOf(w), b.alike)
+	})
+}
+
+// modelOf returns the first model of a record, or nil.
+func (b *binder) modelOf(e *expr.Expr) *model {
+	if models := b.modelsOf(e); len(models) > 0 {
+		return models[0]
 	}
 	return nil
 }
@@ -90,7 +115,7 @@ func (b *binder) modelOf(exprs ...*expr.Expr) *expr.Expr {
 func (b *binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) expr.Column {
 	column := b.ids.Column(name, t)
 	if t.Kind == types.KindRecord {
-		b.models[column.ID] = b.modelOf(from...)
+		b.models[column.ID] = b.modelsOf(from...)
 	}
 	return column
 }
@@ -100,14 +125,18 @@ func (b *binder) fieldsOf(e *expr.Expr, at int32) ([]*expr.Expr, []string, error
 	if e.Type != types.Record {
 		return nil, nil, errorAt(at, sqlerr.WrongObjectType, "type %s is not composite", e.Type.Base())
 	}
-	model := b.modelOf(e)
-	values, names, known := constructed(model)
-	if !known {
-		return nil, nil, errorAt(at, sqlerr.WrongObjectType, "record type has not been registered")
-	} else if model == e {
+	if src := b.wholeRows[e]; src != nil {
+		values, names := b.useFields(src.fields, at)
 		return values, names, nil
 	}
-	return recordFields(b.once(e), typesOf(values)), names, nil
+	if m := constructed(e); m != nil {
+		return m.values, m.fields, nil
+	}
+	m := b.modelOf(e)
+	if m == nil {
+		return nil, nil, errorAt(at, sqlerr.WrongObjectType, "record type has not been registered")
+	}
+	return recordFields(b.once(e), typesOf(m.values)), m.fields, nil
 }
 
 func recordFields(record *expr.Expr, fieldTypes []types.Type) []*expr.Expr {
@@ -118,88 +147,47 @@ func recordFields(record *expr.Expr, fieldTypes []types.Type) []*expr.Expr {
 	return fields
 }
 
-func (b *binder) selectField(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
+// findMember returns the field of a record that has the name, or nil if e is no such record.
+func (b *binder) findMember(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
+	if src := b.wholeRows[e]; src != nil {
+		found, err := findField([]*source{src}, name, true, at)
+		if found == nil {
+			return nil, err
+		}
+		return b.use(found.value), nil
+	}
+	if e.Type != types.Record || b.modelOf(e) == nil {
+		return nil, nil
+	}
 	values, names, err := b.fieldsOf(e, at)
-	if err != nil {
-		return nil, err
+	if place := slices.Index(names, name); place >= 0 {
+		return values[place], nil
 	}
-	place := slices.Index(names, name)
-	if place < 0 {
-		return nil, errorAt(at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
-	} else if slices.Contains(names[place+1:], name) {
-		return nil, errorAt(at, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
-	}
-	return values[place], nil
+	return nil, err
 }
 
-// checkComparableRecords refuses records that are known to differ in their fields.
-func (b *binder) checkComparableRecords(left, right *expr.Expr) error {
-	lefts, _, leftKnown := constructed(b.modelOf(left))
-	rights, _, rightKnown := constructed(b.modelOf(right))
-	if !leftKnown || !rightKnown {
-		return nil
-	} else if len(lefts) != len(rights) {
-		return sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
+// selectField binds (e).name, which is a field or else the call name(e).
+func (s *scope) selectField(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
+	if member, err := s.findMember(e, name, at); member != nil || err != nil {
+		return member, err
 	}
-	for i := range lefts {
-		if a, b := lefts[i].Type.Base(), rights[i].Type.Base(); a != b {
-			return sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", a, b, i+1)
-		}
-		if err := checkOrdered(lefts[i].Type, "an equality", nowhere); err != nil {
-			return err
-		}
+	if call, err := s.postfixCall(name, e, at); call != nil || err != nil {
+		return call, err
 	}
-	return nil
+	if e.Type != types.Record {
+		return nil, errorAt(at, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, e.Type.Base())
+	}
+	return nil, errorAt(at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
 }
 
-// padding is the side of an outer join that is filled with nulls for unmatched rows.
-type padding struct {
-	scope *scope
-	side  *plan.Node
-	// matched is null in the filled rows. It is added to the side when it is first wanted.
-	matched expr.Column
-}
-
-// wholeRow binds a source's name where a value is wanted.
-func (b *binder) wholeRow(src *source, at int32) *expr.Expr {
-	values, names := b.useFields(src.fields, at)
-	if src.scalar {
-		return values[0]
+// postfixCall binds name(arg) where it was written as a field. It returns nil if there is no such function.
+func (s *scope) postfixCall(name string, arg *expr.Expr, at int32) (*expr.Expr, error) {
+	args := []*expr.Expr{arg}
+	if e, err := s.typeFunction(name, at, args); e != nil || err != nil {
+		return e, err
 	}
-	return b.unlessPadded(src, namedRow(values, names))
-}
-
-// unlessPadded returns e, or null for the rows in which an outer join has made up the source's.
-func (b *binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
-	p := src.padding
-	if p == nil {
-		return e
+	if _, undefined := s.resolveCall(name, at, args); undefined != nil {
+		return nil, nil
 	}
-	if p.matched.ID == 0 {
-		p.matched = b.ids.Column("matched", types.Bool)
-		marked := plan.Keep(*p.side, (*p.side).Columns())
-		marked.Add(p.matched, expr.True)
-		*p.side, b.owners[p.matched.ID], p.scope.matched = marked, p.scope, append(p.scope.matched, p.matched)
-	}
-	return expr.Case(e.Type, p.matched.Ref(), e, expr.Null(e.Type))
-}
-
-// passMatched carries the columns that were added late to outer joins through the projections above them.
-func (s *scope) passMatched(root plan.Node) {
-	for _, column := range s.matched {
-		passUp(root, column)
-	}
-	s.matched = nil
-}
-
-func passUp(node plan.Node, column expr.Column) (found bool) {
-	project, isProject := node.(*plan.Project)
-	if isProject && slices.Contains(project.Output, column) {
-		return true
-	}
-	found = slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return passUp(*input, column) })
-	if found && isProject {
-		project.Add(column, column.Ref())
-	}
-	return found
+	return s.oneValue(s.callWith(name, &pg.FuncCall{Location: at}, args))
 }

@@ -43,10 +43,14 @@ type source struct {
 	at int32
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
+	// rowType has a name if its whole row is of a relation's type, whose fields no alias renames.
+	rowType rowType
 	// scalar marks a function of one plain column, for which the source's name also stands.
 	scalar bool
 	// padding is the innermost outer join that may fill it with nulls, if there is one.
 	padding *padding
+	// isJoin marks the alias of a join.
+	isJoin bool
 	// merged hides the fields from unqualified names, because a join's source has taken them over.
 	merged bool
 	// outOfReach is set while binding the right side of a RIGHT or FULL join, of which this is the left.
@@ -244,10 +248,13 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 		return nil, err
 	} else if found == nil && name == tableOID && src.stored != nil {
 		return s.tableOID(src, at)
-	} else if found == nil {
-		return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
+	} else if found != nil {
+		return s.use(found.value), nil
 	}
-	return s.use(found.value), nil
+	if call, err := s.postfixCall(name, s.wholeRow(src, at), at); call != nil || err != nil {
+		return call, err
+	}
+	return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
 }
 
 // bareName binds a column or, failing that, a source's whole row.
@@ -260,6 +267,8 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 	}
 	if src, err := s.lookupSource([]string{name}, at); err == nil {
 		return s.wholeRow(src, at), nil
+	} else if !sqlerr.Is(err, sqlerr.UndefinedTable) {
+		return nil, err
 	}
 	stored := slices.DeleteFunc(slices.Clone(s.visible), func(src *source) bool { return src.stored == nil || src.merged })
 	if name == tableOID && len(stored) == 1 {

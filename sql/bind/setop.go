@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights
 		pair := []*expr.Expr{lefts[i], rights[i]}
 		t, err := s.unify(name, pair)
 		if err == nil && (!stmt.All || stmt.Op != pg.SetOperation_SETOP_UNION) {
-			err = checkOrdered(t, "an equality", nowhere)
+			err = cmp.Or(checkOrdered(t, "an equality", nowhere), s.checkRecords(nowhere, pair...))
 		}
 		if err != nil {
 			return nil, nil, nil, sqlerr.From(err).At(firstTarget(stmt.Rarg, i))

@@ -46,9 +46,12 @@ func raggedValues(list *pg.Node) error {
 
 // tuples returns the relation of some rows, whose cells agree in type.
 func (s *scope) tuples(rows [][]*expr.Expr, names []string) *relation {
-	columns := make([]expr.Column, len(names))
+	columns, cells := make([]expr.Column, len(names)), make([]*expr.Expr, len(rows))
 	for i, name := range names {
-		columns[i] = s.derivedColumn(name, rows[0][i].Type, rows[0][i])
+		for j, row := range rows {
+			cells[j] = row[i]
+		}
+		columns[i] = s.derivedColumn(name, cells[0].Type, cells...)
 	}
 	rel := &relation{columns: slices.Clone(columns), names: names, single: len(rows) == 1}
 	if cells := slices.Concat(rows...); len(s.schedule(cells)) > 0 {

@@ -3,6 +3,8 @@ package types
 import (
 	"encoding/binary"
 	"iter"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // Field is one field of a record. A record describes itself, so that every record has one Type.
@@ -50,4 +52,12 @@ func appendRecordKey(dst []byte, encoded string) []byte {
 		dst = appendMemberKey(dst, f.Type, f.Value)
 	}
 	return append(dst, 0)
+}
+
+// ErrFieldCount is the error of comparing records that are equal as far as the shorter goes.
+var ErrFieldCount = sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
+
+// DissimilarFields is the error of comparing records whose fields at a position from 0 differ in type.
+func DissimilarFields(a, b Type, position int) *sqlerr.Error {
+	return sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", a, b, position+1)
 }

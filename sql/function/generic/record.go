@@ -8,20 +8,30 @@ import (
 )
 
 func init() {
-	// The second takes each field's name before its value.
-	for name, stride := range map[string]int{"record_construct": 1, "record_construct_named": 2} {
-		f := function.Declare(name, types.Record, constructRecord(stride), types.Any)
+	// The second takes the name of a row type, which only the binder reads, and then each field's name before its value.
+	for name, named := range map[string]bool{"record_construct": false, "record_construct_named": true} {
+		f := function.Declare(name, types.Record, constructRecord(named), types.Any)
 		f.Variadic, f.CalledOnNull, f.Internal = true, true, true
 	}
 	function.Declare("record_field", types.AnyElement, function.RowWise(recordField), types.Record, types.Int4).Internal = true
+	for _, f := range []*function.Scalar{
+		function.Declare("record_is_all", types.Bool, function.RowWise(recordIsAll), types.Record, types.Bool),
+		function.Declare("record_compared", types.AnyElement, function.RowWise(recordCompared), types.AnyElement, types.Any),
+	} {
+		f.CalledOnNull, f.Internal = true, true
+	}
 }
 
-func constructRecord(stride int) function.Kernel {
+func constructRecord(named bool) function.Kernel {
+	first, stride := 0, 1
+	if named {
+		first, stride = 2, 2
+	}
 	return function.EachRow(func(encoded *[]byte, call *function.Call, row int) error {
 		*encoded = (*encoded)[:0]
-		for i := stride - 1; i < len(call.Args); i += stride {
+		for i := first; i < len(call.Args); i += stride {
 			field := types.Field{Type: call.Args[i].Type, Value: call.Args[i].Peek(row)}
-			if stride > 1 {
+			if named {
 				field.Name = call.Args[i-1].String(row)
 			}
 			*encoded = types.AppendField(*encoded, field)
@@ -40,4 +50,73 @@ func recordField(call *function.Call, row int) (types.Value, error) {
 		}
 	}
 	return types.Null, sqlerr.New(sqlerr.DatatypeMismatch, "record has no field %d of type %s", position, call.Out.Type())
+}
+
+// recordIsAll is IS NULL if its second argument is true, and otherwise IS NOT NULL. Each must hold of all the fields.
+func recordIsAll(call *function.Call, row int) (bool, error) {
+	null := call.Args[1].Peek(row).Int != 0
+	if call.Args[0].IsNull(row) {
+		return null, nil
+	}
+	for _, field := range types.Fields(call.Args[0].String(row)) {
+		if field.Value.Null != null {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// recordCompared returns its first argument if that can be compared with the second or,
+// for ANY and ALL, with the second's elements up to one that is equal.
+func recordCompared(call *function.Call, row int) (types.Value, error) {
+	t, left, right := call.Args[0].Type, call.Args[0].Peek(row), call.Args[1].Peek(row)
+	others := []types.Value{right}
+	if !right.Null && call.Args[1].Type.Array && !t.Array {
+		others = types.DecodeArray(right.Bytes, t).Elements
+	}
+	for _, other := range others {
+		if equal, err := checkedEqual(t, left, other); equal || err != nil {
+			return left, err
+		}
+	}
+	return left, nil
+}
+
+// checkedEqual compares two values up to their first difference, as PostgreSQL does, and fails if it meets what cannot be compared.
+func checkedEqual(t types.Type, a, b types.Value) (bool, error) {
+	switch {
+	case !t.Ordered():
+		return false, sqlerr.New(sqlerr.UndefinedFunction, "could not identify an equality operator for type %s", t)
+	case a.Null || b.Null:
+		return a.Null == b.Null, nil
+	case t.Kind != types.KindRecord:
+		return types.Compare(t, a, b) == 0, nil
+	}
+	lefts, rights := members(t, a), members(t, b)
+	for i := range min(len(lefts), len(rights)) {
+		if lefts[i].Type.OID() != rights[i].Type.OID() {
+			return false, types.DissimilarFields(lefts[i].Type, rights[i].Type, i)
+		}
+		if equal, err := checkedEqual(lefts[i].Type, lefts[i].Value, rights[i].Value); !equal {
+			return false, err
+		}
+	}
+	if len(lefts) != len(rights) && !t.Array {
+		return false, types.ErrFieldCount
+	}
+	return len(lefts) == len(rights), nil
+}
+
+// members returns the fields of a record, or the elements of an array.
+func members(t types.Type, v types.Value) (all []types.Field) {
+	if t.Array {
+		for _, element := range types.DecodeArray(v.Bytes, t.Element()).Elements {
+			all = append(all, types.Field{Type: t.Element(), Value: element})
+		}
+		return all
+	}
+	for _, field := range types.Fields(v.Bytes) {
+		all = append(all, field)
+	}
+	return all
 }

@@ -1,8 +1,7 @@
 package json
 
 import (
-	"cmp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/codec"
@@ -20,7 +19,7 @@ func init() {
 			if call.Args[1].IsNull(row) {
 				return call.Args[0].Peek(row), nil
 			}
-			return populate(call.Env, call.Args[0].Peek(row), jsontext.Trim(call.Args[1].String(row)))
+			return populate(call.Env, call.Args, row, jsontext.Trim(call.Args[1].String(row)))
 		}), types.Record, t).CalledOnNull = true
 		function.DeclareSet(prefix+"_populate_recordset", types.Record, function.Listed(populateEach), types.Record, t).CalledOnNull = true
 	}
@@ -28,19 +27,27 @@ func init() {
 
 var errNotObject = invalid("cannot call populate_composite on a non-object")
 
-// populate replaces the fields of a record that an object has members for.
-func populate(env *function.Env, base types.Value, object string) (_ types.Value, err error) {
-	switch {
-	case base.Null:
-		return base, sqlerr.Unsupported("populating a null record")
-	case jsontext.KindOf(object) != jsontext.Object:
-		return base, errNotObject
+// populate replaces the fields of a record, the first argument, that an object has members for.
+// After the second argument the binder adds each field's name and a null of its type.
+func populate(env *function.Env, args []*vector.Vector, row int, object string) (_ types.Value, err error) {
+	if jsontext.KindOf(object) != jsontext.Object {
+		return types.Null, errNotObject
+	}
+	var fields []types.Field
+	for pair := range slices.Chunk(args[2:], 2) {
+		fields = append(fields, types.Field{Name: pair[0].String(row), Type: pair[1].Type, Value: types.Null})
+	}
+	for i, given := range types.Fields(args[0].Peek(row).Bytes) {
+		if i >= len(fields) || given.Type.OID() != fields[i].Type.OID() {
+			return types.Null, sqlerr.Unsupported("populating records whose fields vary")
+		}
+		fields[i].Value = given.Value
 	}
 	var encoded []byte
-	for i, field := range types.Fields(base.Bytes) {
-		if json := member(object, cmp.Or(field.Name, "f"+strconv.Itoa(i+1))); json != absent {
+	for _, field := range fields {
+		if json := member(object, field.Name); json != absent {
 			if field.Value, err = convert(env, json, field.Type); err != nil {
-				return base, err
+				return types.Null, err
 			}
 		}
 		encoded = types.AppendField(encoded, field)
@@ -54,7 +61,7 @@ func populateEach(env *function.Env, args []*vector.Vector, row int) ([]types.Va
 	}
 	list, err := listElements(types.JSON)(env, args[1:], row)
 	for i := 0; err == nil && i < len(list); i++ {
-		list[i], err = populate(env, args[0].Peek(row), list[i].Bytes)
+		list[i], err = populate(env, args, row, list[i].Bytes)
 	}
 	return list, err
 }
