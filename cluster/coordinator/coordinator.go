@@ -80,8 +80,6 @@ func (c *Coordinator) Close() { c.transport.Close() }
 type Outcome struct {
 	explain.Plan
 	Attempts int
-	// PeakMemory is the most bytes that the attempt held on any one node.
-	PeakMemory int64
 }
 
 // Explain returns the plan that Run would start with.

@@ -182,6 +182,9 @@ func (s *Session) columnsOf(bound bind.Statement) []Column {
 	case *bind.WithWrites:
 		return s.columnsOf(stmt.Main)
 	case *bind.Explain:
+		if stmt.JSON {
+			return []Column{{Name: "QUERY PLAN", Type: types.JSON}}
+		}
 		return textColumns("QUERY PLAN")
 	case *bind.Show:
 		if stmt.Name == "all" {

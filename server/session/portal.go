@@ -39,8 +39,9 @@ type portal struct {
 	rows *stream
 	// tag is that of a statement that has been performed.
 	tag string
-	// ran is the plan as it was last run.
-	ran explain.Plan
+	// ran is the plan as it was last run, and planning the time that optimizing it took.
+	ran      explain.Plan
+	planning time.Duration
 	// spent is set once a statement without rows has run, or any has failed.
 	spent bool
 	// executing defers the end of the entry, so that a failed commit is logged with its statement.

@@ -1,18 +1,24 @@
 package session
 
 import (
+	"time"
+
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/optimize"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
+// optimize improves a plan, and notes how long that took.
+func (p *portal) optimize(query *plan.Query) error {
+	defer func(start time.Time) { p.planning = time.Since(start) }(time.Now())
+	return optimize.Query(p.env, query)
+}
+
 // query optimizes a plan and runs it on the cluster.
 func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
-	if err := optimize.Query(p.env, query); err != nil {
+	if err := p.optimize(query); err != nil {
 		return err
 	}
 	return s.run(p, query, emit)
@@ -21,7 +27,7 @@ func (s *Session) query(p *portal, query *plan.Query, emit sink) error {
 // answer is query for a SELECT. If optimizing has found its one row, as it does for
 // most of what drivers and pools ask, there is nothing to run.
 func (s *Session) answer(p *portal, query *plan.Query, emit sink) error {
-	if err := optimize.Query(p.env, query); err != nil {
+	if err := p.optimize(query); err != nil {
 		return err
 	}
 	row, known := plan.ConstantRow(query.Root)
@@ -85,62 +91,4 @@ func (s *Session) insert(p *portal, stmt *bind.Insert) (rows int64, err error) {
 	}
 	p.entry.AddRows(rows)
 	return rows, nil
-}
-
-// explain returns the rows of EXPLAIN.
-func (s *Session) explain(p *portal, stmt *bind.Explain) ([]string, error) {
-	describe := s.planOf
-	if stmt.Analyze {
-		describe = s.analyze
-	}
-	described, err := describe(p, stmt.Statement)
-	if err != nil {
-		return nil, err
-	}
-	if !stmt.JSON {
-		return described.Text(p.env), nil
-	}
-	document, err := described.JSON(p.env)
-	return []string{document}, err
-}
-
-var errNoPlan = sqlerr.Unsupported("EXPLAIN of a statement that has no plan")
-
-// queryOf returns the plan of a statement that can be explained, or nil.
-func queryOf(bound bind.Statement) *plan.Query {
-	switch stmt := bound.(type) {
-	case *bind.Select:
-		return stmt.Query
-	case *bind.Insert:
-		return stmt.Query
-	case *bind.Modify:
-		return stmt.Query
-	case *bind.CreateTable:
-		return stmt.Rows
-	default:
-		return nil
-	}
-}
-
-func (s *Session) planOf(p *portal, bound bind.Statement) (*explain.Plan, error) {
-	query := queryOf(bound)
-	if query == nil {
-		return nil, errNoPlan
-	}
-	if err := optimize.Query(p.env, query); err != nil {
-		return nil, err
-	}
-	return s.engine.Coordinator.Explain(p.env.Context, p.env, query)
-}
-
-// analyze runs a statement, with all its effects, and returns its plan in place of its rows.
-func (s *Session) analyze(p *portal, bound bind.Statement) (_ *explain.Plan, err error) {
-	if stmt, selects := bound.(*bind.Select); selects {
-		err = s.query(p, stmt.Query, discard)
-	} else if w := s.asWrite(p, bound); w != nil && queryOf(bound) != nil {
-		_, err = s.runWrite(w)
-	} else {
-		err = errNoPlan
-	}
-	return &p.ran, err
 }

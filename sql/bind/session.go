@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -83,61 +82,6 @@ func transaction(n *pg.TransactionStmt) (Statement, error) {
 		return &RollbackTo{Name: n.SavepointName}, nil
 	}
 	return nil, sqlerr.Unsupported("two-phase commit")
-}
-
-func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
-	options, err := readOptions(n.Options)
-	if err != nil {
-		return nil, err
-	}
-	explain := &Explain{Costs: true, Timing: true}
-	for i, option := range options {
-		if err := explain.set(option); err != nil {
-			return nil, sqlerr.From(err).At(location(n.Options[i]))
-		}
-	}
-	if explain.Statement, err = b.statement(n.Query); err != nil {
-		return nil, err
-	}
-	switch inner := explain.Statement.(type) {
-	case *Select, *Insert, *Modify, *Execute:
-		return explain, nil
-	case *Returning:
-		return nil, sqlerr.Unsupported("EXPLAIN with RETURNING")
-	case *CreateTable:
-		if inner.Rows != nil {
-			return explain, nil
-		}
-	}
-	return nil, sqlerr.Unsupported("EXPLAIN of a statement that runs no query")
-}
-
-func (e *Explain) set(option Option) (err error) {
-	switch option.Name {
-	case "analyze":
-		e.Analyze, err = option.boolean()
-	case "verbose":
-		e.Verbose, err = option.boolean()
-	case "costs":
-		e.Costs, err = option.boolean()
-	case "timing":
-		e.Timing, err = option.boolean()
-	case "buffers", "wal", "settings", "summary", "memory": // they ask for detail that Shoal's plans always or never have
-		_, err = option.boolean()
-	case "generic_plan", "serialize":
-		err = sqlerr.Unsupported("EXPLAIN (%s)", strings.ToUpper(option.Name))
-	case "format":
-		switch e.JSON = option.Value == "json"; option.Value {
-		case "text", "json":
-		case "xml", "yaml":
-			err = sqlerr.Unsupported("EXPLAIN (FORMAT %s)", strings.ToUpper(option.Value))
-		default:
-			err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, option.Value)
-		}
-	default:
-		err = sqlerr.New(sqlerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, option.Name)
-	}
-	return err
 }
 
 func (b *binder) prepare(n *pg.PrepareStmt) (Statement, error) {

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -229,11 +230,8 @@ type RollbackTo struct{ Name string }
 // Explain shows the plan of a *Select, an *Insert, a *Modify, an *Execute or a *CreateTable with Rows.
 type Explain struct {
 	Statement Statement
-	Analyze   bool
-	Verbose   bool
 	JSON      bool
-	// Costs and Timing are on unless turned off.
-	Costs, Timing bool
+	explain.Options
 }
 
 // Prepare names a statement that has been checked, with the types of all its parameters.

@@ -9,7 +9,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/expr"
@@ -17,12 +19,39 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
-// Plan is what EXPLAIN shows. Profile and Elapsed are set only if it has been run.
+// Plan is what EXPLAIN can show.
 type Plan struct {
 	Fragments []plan.Fragment
-	Profile   []Measurement
-	Elapsed   time.Duration
+	// Planning is the time that optimizing took.
+	Planning time.Duration
+	// Settings holds those that bear on plans and are not at their defaults.
+	Settings map[string]string
+
+	// The rest is set only if it has been run.
+	Profile []Measurement
+	Elapsed time.Duration
+	// PeakMemory is the most bytes that the run held on any one node.
+	PeakMemory int64
+	// Printing is the time that the result took to serialize, and Printed its bytes.
+	Printing time.Duration
+	Printed  int64
 }
+
+// Options says what to show. They have the names of EXPLAIN's.
+type Options struct {
+	Analyze, Verbose, Costs, Settings, Buffers, WAL, Timing, Summary, Memory bool
+	// Serialize is empty if the result is not serialized.
+	Serialize RowFormat
+}
+
+// RowFormat is a form in which rows are sent to clients.
+type RowFormat string
+
+// The row formats.
+const (
+	TextRows   RowFormat = "text"
+	BinaryRows RowFormat = "binary"
+)
 
 // Measurement is what one operator did on one node, by the metrics of system.query_profile.
 type Measurement struct {
@@ -51,23 +80,23 @@ func EachOperator(fragment plan.FragmentID, node plan.Node, depth int, visit fun
 }
 
 // Text returns the lines of EXPLAIN.
-func (p *Plan) Text(env *function.Env) []string { return p.describe(env).lines() }
+func (p *Plan) Text(env *function.Env, show Options) []string { return p.describe(env, show).lines() }
 
 // JSON returns the one value of EXPLAIN (FORMAT JSON): as in PostgreSQL, an array of one object.
-func (p *Plan) JSON(env *function.Env) (string, error) {
+func (p *Plan) JSON(env *function.Env, show Options) (string, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode([]*document{p.describe(env)})
+	err := encoder.Encode([]*document{p.describe(env, show)})
 	return string(bytes.TrimSpace(out.Bytes())), err
 }
 
 // Tree returns the text of a tree that has not been distributed, without estimates.
 func Tree(root plan.Node) string {
-	d := newDescriber(function.NewEnv(context.Background()), []plan.Fragment{{Root: root}})
+	d := newDescriber(function.NewEnv(context.Background()), Options{}, []plan.Fragment{{Root: root}})
 	var out bytes.Buffer
-	for _, line := range d.operator(root).appendLines(nil, "", false) {
+	for _, line := range d.operator(root).appendLines(nil, "") {
 		out.WriteString(line + "\n")
 	}
 	return out.String()
@@ -75,13 +104,13 @@ func Tree(root plan.Node) string {
 
 // Expr returns e as SQL.
 func Expr(e *expr.Expr) string {
-	return newDescriber(function.NewEnv(context.Background()), nil).expr(e)
+	return newDescriber(function.NewEnv(context.Background()), Options{}, nil).expr(e)
 }
 
 // document is a plan in words, ready for either format.
 type document struct {
 	Fragments []fragment `json:"Fragments"`
-	Millis    float64    `json:"Execution Time,omitempty"`
+	footer
 }
 
 type fragment struct {
@@ -94,7 +123,8 @@ type operator struct {
 	ID         int      `json:"Operator ID"`
 	Name       string   `json:"Node Type"`
 	Detail     string   `json:"Detail,omitempty"`
-	Rows       float64  `json:"Plan Rows"`
+	Rows       *float64 `json:"Plan Rows,omitempty"`
+	Output     []string `json:"Output,omitzero"`
 	Properties []string `json:"Properties,omitempty"`
 	// Metrics is by node, then by name.
 	Metrics map[string]map[string]int64 `json:"Metrics,omitempty"`
@@ -104,6 +134,7 @@ type operator struct {
 // describer puts one plan into words.
 type describer struct {
 	env       *function.Env
+	show      Options
 	names     map[expr.ColumnID]string
 	namesakes map[string]int
 	// filterOrigins says what each dynamic filter is built from.
@@ -111,9 +142,9 @@ type describer struct {
 	metrics       map[int]map[string]map[string]int64
 }
 
-func newDescriber(env *function.Env, fragments []plan.Fragment) *describer {
+func newDescriber(env *function.Env, show Options, fragments []plan.Fragment) *describer {
 	d := &describer{
-		env: env, names: map[expr.ColumnID]string{}, namesakes: map[string]int{},
+		env: env, show: show, names: map[expr.ColumnID]string{}, namesakes: map[string]int{},
 		filterOrigins: map[plan.FilterID]string{}, metrics: map[int]map[string]map[string]int64{},
 	}
 	// Naming from the leaves up lets a table's column keep its plain name.
@@ -123,6 +154,10 @@ func newDescriber(env *function.Env, fragments []plan.Fragment) *describer {
 			survey(*input)
 		}
 		switch node := node.(type) {
+		case *plan.Scan:
+			for i := 0; show.Verbose && i < len(node.Read); i++ {
+				d.column(expr.Column{ID: node.Read[i].ID, Name: node.Table.Name.Name + "." + node.Read[i].Stored.Name})
+			}
 		case *plan.Receive:
 			survey(fragments[node.From].Root)
 		case *plan.Join:
@@ -146,15 +181,17 @@ func newDescriber(env *function.Env, fragments []plan.Fragment) *describer {
 	return d
 }
 
-func (p *Plan) describe(env *function.Env) *document {
-	d := newDescriber(env, p.Fragments)
+func (p *Plan) describe(env *function.Env, show Options) *document {
+	d := newDescriber(env, show, p.Fragments)
 	for _, m := range p.Profile {
 		if d.metrics[m.OperatorID] == nil {
 			d.metrics[m.OperatorID] = map[string]map[string]int64{}
 		}
-		d.metrics[m.OperatorID][m.Node] = m.Metrics
+		metrics := maps.Clone(m.Metrics)
+		maps.DeleteFunc(metrics, func(name string, _ int64) bool { return !show.Timing && strings.HasSuffix(name, "_ns") })
+		d.metrics[m.OperatorID][m.Node] = metrics
 	}
-	doc := &document{Millis: milliseconds(int64(p.Elapsed))}
+	doc := &document{footer: p.footer(show)}
 	for id, f := range p.Fragments {
 		doc.Fragments = append(doc.Fragments, fragment{ID: id, Nodes: len(f.Peers), Root: d.operator(f.Root)})
 	}
@@ -163,17 +200,36 @@ func (p *Plan) describe(env *function.Env) *document {
 
 func (d *describer) operator(node plan.Node) *operator {
 	info := node.Info()
-	// JSON has no infinity, and the estimate of a long chain of joins can overflow.
-	const mostRows = 1e18
-	o := &operator{ID: info.ID, Rows: mostRows, Properties: d.properties(node), Metrics: d.metrics[info.ID]}
-	if info.Rows < mostRows {
-		o.Rows = math.Round(info.Rows)
-	}
+	o := &operator{ID: info.ID, Properties: d.properties(node), Metrics: d.metrics[info.ID]}
 	o.Name, o.Detail = Operator(node)
+	if d.show.Costs {
+		// JSON has no infinity, and the estimate of a long chain of joins can overflow.
+		const mostRows = 1e18
+		if o.Rows = new(float64(mostRows)); info.Rows < mostRows {
+			*o.Rows = math.Round(info.Rows)
+		}
+	}
+	if d.show.Verbose {
+		d.elaborate(o, node)
+	}
 	for _, input := range node.Inputs() {
 		o.Inputs = append(o.Inputs, d.operator(*input))
 	}
 	return o
+}
+
+// elaborate adds what VERBOSE asks for.
+func (d *describer) elaborate(o *operator, node plan.Node) {
+	o.Output = []string{}
+	for _, column := range node.Columns() {
+		o.Output = append(o.Output, d.column(column))
+	}
+	switch node := node.(type) {
+	case *plan.Scan:
+		o.Detail = node.Table.Name.String()
+	case *plan.Write:
+		o.Detail = node.Table.Name.String()
+	}
 }
 
 func milliseconds(nanos int64) float64 { return float64(nanos/1000) / 1000 }

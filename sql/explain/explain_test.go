@@ -42,22 +42,28 @@ func TestExpr(t *testing.T) {
 func analyzed() *Plan {
 	scan := &plan.Scan{
 		Annotations: plan.Annotations{ID: 3, Rows: 9.6, Notes: []string{"assignment: block"}},
-		Table:       &catalog.Table{Header: catalog.Header{Name: catalog.Name{Name: "t"}}}, Output: []expr.Column{x},
+		Table:       &catalog.Table{Header: catalog.Header{Name: catalog.Name{Schema: "s", Name: "t"}}}, Output: []expr.Column{x},
+		Read: []plan.ScanColumn{{Column: x, Stored: catalog.Column{Name: "x"}}},
 	}
 	exchange := &plan.Exchange{Unary: plan.Unary{Annotations: plan.Annotations{ID: 2, Rows: 10}, Input: scan}}
 	receive := &plan.Receive{Annotations: plan.Annotations{ID: 1, Rows: 10}, From: 1, Output: scan.Output, Order: []plan.SortKey{{Column: x, Descending: true}}}
 	return &Plan{
 		Fragments: []plan.Fragment{{Root: receive, Peers: []plan.Peer{0}}, {Root: exchange, Peers: []plan.Peer{0, 1}}},
-		Elapsed:   2 * time.Millisecond,
+		Planning:  time.Millisecond, Elapsed: 2 * time.Millisecond, PeakMemory: 90, Printed: 1025,
+		Settings: map[string]string{"enable_spill": "off"},
 		Profile: []Measurement{
 			{Node: "a", OperatorID: 3, Metrics: map[string]int64{"rows_out": 4, "time_ns": 1e6, "blocks_read": 1, "peak_memory_bytes": 70}},
-			{Node: "b", OperatorID: 3, Metrics: map[string]int64{"rows_out": 3, "time_ns": 5e5, "blocks_read": 2, "peak_memory_bytes": 50}},
+			{Node: "b", OperatorID: 3, Metrics: map[string]int64{"rows_out": 3, "time_ns": 5e5, "blocks_read": 2, "peak_memory_bytes": 50, "spill_time_ns": 9}},
 		},
 	}
 }
 
 func TestText(t *testing.T) {
-	const want = `Fragment 0 on the coordinator
+	for _, test := range []struct {
+		show Options
+		want string
+	}{
+		{Options{Analyze: true, Costs: true, Timing: true, Summary: true}, `Fragment 0 on the coordinator
   Receive from fragment 1  (rows=10)
       merge: x DESC NULLS LAST
 Fragment 1 on 2 nodes
@@ -66,17 +72,53 @@ Fragment 1 on 2 nodes
         columns: x
         assignment: block
         rows by node: a=4, b=3
+        metrics: blocks_read=3, peak_memory_bytes=70, spill_time_ns=9
+Planning Time: 1.000 ms
+Execution Time: 2.000 ms`},
+		{Options{Analyze: true, Verbose: true, Settings: true, Buffers: true, WAL: true, Memory: true, Serialize: BinaryRows}, `Fragment 0 on the coordinator
+  Receive from fragment 1
+      output: t.x
+      merge: t.x DESC NULLS LAST
+Fragment 1 on 2 nodes
+  Exchange Gather
+      output: t.x
+    Scan s.t (actual rows=7)
+        output: t.x
+        assignment: block
+        rows by node: a=4, b=3
         metrics: blocks_read=3, peak_memory_bytes=70
-Execution Time: 2.000 ms`
-	if got := strings.Join(analyzed().Text(function.NewEnv(t.Context())), "\n"); got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
+Settings: enable_spill = 'off'
+Buffers: blocks_read=3, bytes_read=0, spill_read_bytes=0, spill_write_bytes=0
+Files Written: 0
+Peak Memory: 90 bytes
+Serialization: output=2kB  format=binary`},
+	} {
+		if got := strings.Join(analyzed().Text(function.NewEnv(t.Context()), test.show), "\n"); got != test.want {
+			t.Errorf("got\n%s\nwant\n%s", got, test.want)
+		}
+	}
+}
+
+func TestJSONHasOnlyWhatWasAskedFor(t *testing.T) {
+	for key, show := range map[string]Options{
+		"Plan Rows": {Costs: true}, "Output": {Verbose: true}, "time_ns": {Timing: true}, "Settings": {Settings: true},
+		"Planning Time": {Summary: true}, "Execution Time": {Summary: true}, "Buffers": {Buffers: true},
+		"Files Written": {WAL: true}, "Peak Memory Bytes": {Memory: true}, "Serialization": {Serialize: TextRows},
+	} {
+		show.Analyze = true
+		for show, want := range map[Options]bool{show: true, {Analyze: true}: false} {
+			text, err := analyzed().JSON(function.NewEnv(t.Context()), show)
+			if err != nil || strings.Contains(text, `"`+key+`":`) != want {
+				t.Errorf("%+v: want %q to be there: %v; got %s, %v", show, key, want, text, err)
+			}
+		}
 	}
 }
 
 func TestJSON(t *testing.T) {
 	p := analyzed()
 	p.Fragments[0].Root.Info().Rows = math.Inf(1)
-	text, err := p.JSON(function.NewEnv(t.Context()))
+	text, err := p.JSON(function.NewEnv(t.Context()), Options{Costs: true})
 	var parsed []document
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &parsed)

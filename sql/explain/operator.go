@@ -88,7 +88,7 @@ func (d *describer) properties(node plan.Node) properties {
 	case *plan.Scan:
 		d.scan(&p, node)
 	case *plan.Values, *plan.External, *plan.Union, *plan.SharedScan, *plan.Recursive:
-		p.add("columns", list(node.Columns(), d.column))
+		d.columns(&p, node)
 	case *plan.Filter:
 		p.add("condition", d.expr(node.Condition))
 	case *plan.Project:
@@ -132,8 +132,15 @@ func (d *describer) properties(node plan.Node) properties {
 	return append(p, node.Info().Notes...)
 }
 
+// columns lists what a source of rows gives, unless VERBOSE does so for every operator.
+func (d *describer) columns(p *properties, node plan.Node) {
+	if !d.show.Verbose {
+		p.add("columns", list(node.Columns(), d.column))
+	}
+}
+
 func (d *describer) scan(p *properties, scan *plan.Scan) {
-	p.add("columns", list(scan.Output, d.column))
+	d.columns(p, scan)
 	p.add("filter", d.optional(scan.Filter))
 	for _, target := range scan.Dynamic {
 		p.add(fmt.Sprintf("dynamic filter %d", target.ID), d.expr(target.Key)+d.filterOrigins[target.ID])

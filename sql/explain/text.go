@@ -13,19 +13,18 @@ func (doc *document) lines() (lines []string) {
 		if f.Nodes > 1 {
 			where = fmt.Sprintf("%d nodes", f.Nodes)
 		}
-		lines = f.Root.appendLines(append(lines, fmt.Sprintf("Fragment %d on %s", f.ID, where)), "  ", true)
+		lines = f.Root.appendLines(append(lines, fmt.Sprintf("Fragment %d on %s", f.ID, where)), "  ")
 	}
-	if doc.Millis > 0 {
-		lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", doc.Millis))
-	}
-	return lines
+	return append(lines, doc.footer.lines()...)
 }
 
-func (o *operator) appendLines(lines []string, indent string, figures bool) []string {
+func (o *operator) appendLines(lines []string, indent string) []string {
 	heading := indent + strings.TrimSpace(o.Name+" "+o.Detail)
-	properties := o.Properties
-	if figures {
-		heading += fmt.Sprintf("  (rows=%.0f)", o.Rows)
+	var properties properties
+	properties.add("output", strings.Join(o.Output, ", "))
+	properties = append(properties, o.Properties...)
+	if o.Rows != nil {
+		heading += fmt.Sprintf("  (rows=%.0f)", *o.Rows)
 	}
 	if len(o.Metrics) > 0 {
 		actual, more := o.measured()
@@ -36,7 +35,7 @@ func (o *operator) appendLines(lines []string, indent string, figures bool) []st
 		lines = append(lines, indent+"    "+property)
 	}
 	for _, input := range o.Inputs {
-		lines = input.appendLines(lines, indent+"  ", figures)
+		lines = input.appendLines(lines, indent+"  ")
 	}
 	return lines
 }
@@ -53,7 +52,10 @@ func (o *operator) measured() (heading string, lines properties) {
 			}
 		}
 	}
-	heading = fmt.Sprintf(" (actual rows=%d time=%.3f ms)", totals["rows_out"], milliseconds(totals["time_ns"]))
+	heading = fmt.Sprintf(" (actual rows=%d)", totals["rows_out"])
+	if nanos, timed := totals["time_ns"]; timed {
+		heading = fmt.Sprintf(" (actual rows=%d time=%.3f ms)", totals["rows_out"], milliseconds(nanos))
+	}
 	if len(o.Metrics) > 1 {
 		lines.add("rows by node", list(slices.Sorted(maps.Keys(o.Metrics)), func(node string) string {
 			return fmt.Sprintf("%s=%d", node, o.Metrics[node]["rows_out"])
