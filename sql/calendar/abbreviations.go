@@ -1,6 +1,8 @@
 package calendar
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +30,11 @@ var fixedAbbreviations = map[int]string{
 	780: "fjst nzdt tot", 825: "chadt",
 }
 
+// daylightAbbreviations are those of the fixed that stand for daylight-saving time.
+const daylightAbbreviations = `acdt acsst adt aedt aesst akdt almst awsst azost bdst brst bst cadt cdt cest cetdst chadt clst
+	edt eest eetdst egst fjst fnst idt kdt kgst mdt mest mesz metdst msd must ndt nzdt pdt pkst pmdt pyst
+	sadt ulast uyst uzst wadt wdt wetdst wgst yekst`
+
 // movingAbbreviations have meant several offsets, so they follow a zone's history.
 var movingAbbreviations = map[string]string{
 	"America/Argentina/Buenos_Aires": "arst art", "America/Asuncion": "pyt", "America/Caracas": "vet",
@@ -46,9 +53,11 @@ var movingAbbreviations = map[string]string{
 
 var abbreviations = sync.OnceValue(func() map[string]func() *Zone {
 	loaders := map[string]func() *Zone{}
+	daylight := strings.Fields(daylightAbbreviations)
 	for minutes, names := range fixedAbbreviations {
-		zone := FixedZone(60 * minutes)
 		for name := range strings.FieldsSeq(names) {
+			zone := FixedZone(60 * minutes)
+			zone.fixed.Daylight = slices.Contains(daylight, name)
 			loaders[name] = func() *Zone { return zone }
 		}
 	}
@@ -68,31 +77,41 @@ func Abbreviated(name string) *Zone {
 	return nil
 }
 
+// Abbreviations returns what each abbreviation means at an instant, in alphabetical order.
+func Abbreviations(instant int64) (rules []Rule) {
+	for _, name := range slices.Sorted(maps.Keys(abbreviations())) {
+		rule := Abbreviated(name).RuleAt(instant)
+		rule.Abbreviation = strings.ToUpper(name)
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
 // restrictedTo returns a zone whose offset is always what an abbreviation last meant
 // in z, or would first mean. If z never used the abbreviation, it returns z.
 func (z *Zone) restrictedTo(abbreviation string) *Zone {
 	restricted := *z
 	for at := time.Date(1800, 1, 1, 0, 0, 0, 0, time.UTC); !at.IsZero() && at.Year() < 2038; {
 		if name, offset := at.In(z.location).Zone(); name == abbreviation {
-			restricted.meanings = append(restricted.meanings, meaning{at.Unix(), offset})
+			restricted.meanings = append(restricted.meanings, meaning{at.Unix(), Rule{name, offset, at.In(z.location).IsDST()}})
 		}
 		_, at = at.In(z.location).ZoneBounds()
 	}
 	return &restricted
 }
 
-// meaning is the offset that an abbreviation has had since some second.
+// meaning is the rule that an abbreviation has had since some second.
 type meaning struct {
-	since  int64
-	offset int
+	since int64
+	rule  Rule
 }
 
-func meaningAt(meanings []meaning, seconds int64) int {
-	offset := meanings[0].offset
+func meaningAt(meanings []meaning, seconds int64) Rule {
+	rule := meanings[0].rule
 	for _, m := range meanings {
 		if m.since <= seconds {
-			offset = m.offset
+			rule = m.rule
 		}
 	}
-	return offset
+	return rule
 }

@@ -76,9 +76,12 @@ func (z *Zone) RuleAt(instant int64) Rule {
 		return z.fixed
 	}
 	seconds := time.UnixMicro(instant).Unix()
+	if z.meanings != nil {
+		return meaningAt(z.meanings, seconds)
+	}
 	at := z.at(seconds)
-	abbreviation, _ := at.Zone()
-	return Rule{abbreviation, z.offsetAt(seconds), at.IsDST()}
+	abbreviation, offset := at.Zone()
+	return Rule{abbreviation, offset, at.IsDST()}
 }
 
 func (z *Zone) at(seconds int64) time.Time {
@@ -90,7 +93,7 @@ func (z *Zone) at(seconds int64) time.Time {
 
 func (z *Zone) offsetAt(seconds int64) int {
 	if z.meanings != nil {
-		return meaningAt(z.meanings, seconds)
+		return meaningAt(z.meanings, seconds).Offset
 	}
 	return z.locationOffsetAt(seconds)
 }
@@ -124,7 +127,7 @@ func (z *Zone) WallOffset(date, clock int64) int {
 		offset = after
 	}
 	if z.meanings != nil {
-		return meaningAt(z.meanings, wall-int64(offset))
+		return meaningAt(z.meanings, wall-int64(offset)).Offset
 	}
 	return offset
 }

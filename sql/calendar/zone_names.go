@@ -20,8 +20,8 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// zoneinfo is the IANA time zone database (public domain), copied from Go's
-// lib/time. The host's own is never read, so that all nodes agree.
+// zoneinfo is the IANA time zone database (public domain), as update-zones
+// packs it. The host's own is never read, so that all nodes agree.
 //
 //go:embed zoneinfo.zip
 var zoneinfo string

@@ -25,15 +25,27 @@ func init() {
 	names := function.DeclareSet("pg_timezone_names", types.Record, function.Listed(listZones))
 	names.Volatility = function.Stable
 	names.Columns = []function.Column{{Name: "name", Type: text}, {Name: "abbrev", Type: text}, {Name: "utc_offset", Type: interval}, {Name: "is_dst", Type: types.Bool}}
+	abbreviations := function.DeclareSet("pg_timezone_abbrevs", types.Record, function.Listed(listAbbreviations))
+	abbreviations.Volatility, abbreviations.Columns = function.Stable, names.Columns[1:]
 }
 
 func listZones(env *function.Env, _ []*vector.Vector, _ int) (list []types.Value, _ error) {
 	for _, zone := range calendar.Zones() {
-		rule := zone.RuleAt(env.TransactionStart.UnixMicro())
-		offset := types.Span{Micros: int64(rule.Offset) * calendar.Second}
-		list = append(list, types.Value{Bytes: zone.Name()}, types.Value{Bytes: rule.Abbreviation}, types.Value{Span: offset}, types.BoolValue(rule.Daylight))
+		list = appendRule(append(list, types.Value{Bytes: zone.Name()}), zone.RuleAt(env.TransactionStart.UnixMicro()))
 	}
 	return list, nil
+}
+
+func listAbbreviations(env *function.Env, _ []*vector.Vector, _ int) (list []types.Value, _ error) {
+	for _, rule := range calendar.Abbreviations(env.TransactionStart.UnixMicro()) {
+		list = appendRule(list, rule)
+	}
+	return list, nil
+}
+
+func appendRule(list []types.Value, rule calendar.Rule) []types.Value {
+	offset := types.Span{Micros: int64(rule.Offset) * calendar.Second}
+	return append(list, types.Value{Bytes: rule.Abbreviation}, types.Value{Span: offset}, types.BoolValue(rule.Daylight))
 }
 
 // atTimeZone declares a conversion to a named zone, to an offset, and to the session's zone.

@@ -1,0 +1,22 @@
+SELECT z, timestamptz '2026-12-01 12:00+00' AT TIME ZONE z FROM unnest(ARRAY['Africa/Casablanca', 'America/Edmonton', 'America/Vancouver']) z;
+> Africa/Casablanca | 2026-12-01 12:00:00
+> America/Edmonton | 2026-12-01 06:00:00
+> America/Vancouver | 2026-12-01 05:00:00
+SELECT * FROM pg_timezone_names WHERE name IN ('Asia/Kolkata', 'Etc/GMT+5', 'UTC');
+> Asia/Kolkata | IST | 05:30:00 | f
+> Etc/GMT+5 | -05 | -05:00:00 | f
+> UTC | UTC | 00:00:00 | f
+SELECT * FROM pg_timezone_abbrevs WHERE abbrev IN ('CEST', 'EST', 'LHDT', 'MSK', 'NPT', 'Z');
+> CEST | 02:00:00 | t
+> EST | -05:00:00 | f
+> LHDT | 11:00:00 | t
+> MSK | 03:00:00 | f
+> NPT | 05:45:00 | f
+> Z | 00:00:00 | f
+SELECT count(*) FROM pg_timezone_abbrevs JOIN pg_timezone_abbrevs() f USING (abbrev, utc_offset, is_dst);
+> 195
+-- What is listed is what is accepted.
+SELECT count(*) FROM pg_timezone_abbrevs WHERE (now() AT TIME ZONE abbrev) - (now() AT TIME ZONE 'UTC') <> utc_offset;
+> 0
+SELECT count(now() AT TIME ZONE name) > 590 FROM pg_timezone_names WHERE name ~ '^[A-Z]';
+> t
