@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/regex"
 )
 
-// Path is a parsed jsonpath.
+// Path is a parsed jsonpath. Its matchers are not safe for concurrent use.
 type Path struct {
 	Strict bool
 	Root   *Node
@@ -51,7 +52,8 @@ type Node struct {
 	Op       Op
 	Text     string
 	Args     []*Node
-	Flags    string // of LikeRegex
+	Flags    string         // of LikeRegex
+	Matcher  *regex.Matcher // of LikeRegex
 	From, To int
 }
 
@@ -110,6 +112,7 @@ func (n *Node) print(enclose bool) (text string) {
 		}
 	default:
 		base := n.Args[0]
+		// PostgreSQL leaves !, exists and is unknown bare here, and then cannot read the path back.
 		if text = base.print(true); base.Op >= Not || base.Op == Literal && jsontext.KindOf(text) == jsontext.Number {
 			text = "(" + text + ")"
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/jsontext"
+	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -115,11 +116,12 @@ func (p *parser) operators(level int) *Node {
 }
 
 func (p *parser) regex(n *Node) {
-	if n.Op, n.Text = LikeRegex, p.take(quoted).text; !p.accept("flag") {
-		return
-	}
 	const known = "ismxq"
-	flags := p.take(quoted).text
+	n.Op, n.Text = LikeRegex, p.take(quoted).text
+	var flags string
+	if p.accept("flag") {
+		flags = p.take(quoted).text
+	}
 	for _, flag := range known {
 		if strings.ContainsRune(flags, flag) {
 			n.Flags += string(flag)
@@ -127,6 +129,18 @@ func (p *parser) regex(n *Node) {
 	}
 	if p.require(strings.Trim(flags, known) == ""); strings.HasSuffix(n.Flags, "x") {
 		p.fail(sqlerr.Unsupported(`the XQuery flag "x"`))
+	}
+	// XQuery's s lets a dot match a newline, and its m lets ^ and $ match at one.
+	options := "pnsw"[2*strings.Count(n.Flags, "s")+strings.Count(n.Flags, "m"):][:1]
+	if strings.HasSuffix(n.Flags, "q") {
+		options = "q"
+	}
+	if strings.HasPrefix(n.Flags, "i") {
+		options += "i"
+	}
+	var err error
+	if n.Matcher, err = regex.Compile(n.Text, options); err != nil {
+		p.fail(err)
 	}
 }
 
@@ -265,7 +279,9 @@ func (p *parser) method(name string) *Node {
 			p.expect(",")
 		}
 		arg := p.unary()
-		p.require(arg.Op == Literal)
+		// A template is a string, and the rest are integers, of which only decimal's may be negative.
+		integer := strings.Trim(arg.Text, "0123456789") == "" || name == "decimal" && strings.Trim(arg.Text, "-0123456789") == ""
+		p.require(arg.Op == Literal && (name == "datetime" && arg.Text[0] == '"' || name != "datetime" && integer))
 		n.Args = append(n.Args, arg)
 	}
 	most, known := methods[name]

@@ -20,12 +20,11 @@ const (
 )
 
 // Main runs a package's tests, and fails if a goroutine outlives them. Only memberlist's
-// last probe and regexp2's clock may, since neither offers a way to wait for it.
+// last probe may, since there is no way to wait for it.
 func Main(m *testing.M) {
 	goleak.VerifyTestMain(m,
 		goleak.IgnoreCurrent(), // without cgo, the parser warming up
 		goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"),
-		goleak.IgnoreAnyFunction("github.com/dlclark/regexp2.runClock"),
 		goleak.Cleanup(func(status int) {
 			_ = os.RemoveAll(buildDir)
 			os.Exit(status)

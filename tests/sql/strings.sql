@@ -50,6 +50,5 @@ SELECT 'a' ~ '(a';
 -- A reference to a group that took no part fails, even if it is optional.
 SELECT 'a' ~ '^(x)?\1?', 'a' ~ '^(x)?\1*a', 'a' ~ '^(x)?\1{0}a', 'a' ~ '^(x)?(?:\1)?a', 'xa' ~ '^(x)?\1?a', 'bb' ~ '(a)\1|(b)\2', 'bb' ~ '(a|b)(?:c|\1)';
 > f | f | t | t | t | t | t
--- @shoal
 SELECT 'a' ~ '(b)|\1';
-! 0A000
+> f

@@ -6,7 +6,6 @@ import (
 
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/regex"
 	"github.com/shoaldb/shoal/sql/jsonpath"
 	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -56,24 +55,28 @@ func declareQueries(suffix string, m manner, volatility function.Volatility, arg
 type query struct {
 	jsonpath.Path
 	manner
-	source   string
-	patterns map[*jsonpath.Node]regex.Test
+	source string
 
 	env                 *function.Env
-	document, variables string
+	document, variables origin
 	silent              bool
 	current             string // @
 	last                int
 	lenient             bool // an accessor that finds nothing is no error
-	objects             int  // that keyvalue has numbered
+	predicates          int  // that are being tested
+	// probed is the expression, if any, of which it is only asked whether it has an item.
+	probed *jsonpath.Node
+	// origin holds the items at hand, and origins is how many have been numbered.
+	origin  *origin
+	origins int64
 }
 
 func querying(body func(*query) (types.Value, error), m manner) function.Kernel {
 	return function.EachRow(func(q *query, call *function.Call, row int) error {
+		q.manner = m
 		if err := q.load(call.Env, call.Args, row); err != nil {
 			return err
 		}
-		q.manner, q.silent = m, q.silent || m.quiet
 		value, err := body(q)
 		call.Out.AppendValue(value)
 		return err
@@ -87,13 +90,17 @@ func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
 		if err != nil {
 			return err
 		}
-		q.Path, q.source, q.patterns = path, source, map[*jsonpath.Node]regex.Test{}
+		q.Path, q.source = path, source
 	}
-	q.env, q.document, q.variables, q.lenient, q.objects = env, args[0].String(row), "{}", !q.Strict, 0
-	if q.silent = len(args) > 3 && args[3].Peek(row).Int != 0; len(args) > 2 {
-		q.variables = args[2].String(row)
+	q.env, q.lenient = env, !q.Strict
+	q.document, q.variables = origin{text: args[0].String(row)}, origin{text: "{}", number: 1}
+	if q.origin, q.origins = &q.document, 2; q.quiet { // the operators have no variables
+		q.origins = 1
 	}
-	if jsontext.KindOf(q.variables) != jsontext.Object {
+	if q.silent = q.quiet || len(args) > 3 && args[3].Peek(row).Int != 0; len(args) > 2 {
+		q.variables.text = args[2].String(row)
+	}
+	if jsontext.KindOf(q.variables.text) != jsontext.Object {
 		return invalid(`"vars" argument is not an object`)
 	}
 	return nil
@@ -101,7 +108,10 @@ func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
 
 // fatal returns err unless it is about the data, which silence and predicates forgive.
 func fatal(err error) error {
-	if err != nil && strings.HasPrefix(string(sqlerr.From(err).Code), "22") {
+	if err == nil {
+		return nil
+	}
+	if code := sqlerr.From(err).Code; strings.HasPrefix(string(code), "22") && code != sqlerr.InvalidParameterValue {
 		return nil
 	}
 	return err
@@ -146,6 +156,11 @@ var errFound = errors.New("found")
 
 // finds stops at the first item, except in strict mode, where a later error counts.
 func (q *query) finds(n *jsonpath.Node) (found bool, _ error) {
+	outer := q.probed
+	defer func() { q.probed = outer }()
+	if !q.Strict {
+		q.probed = n
+	}
 	err := q.each(n, func(string) error {
 		if found = true; q.Strict {
 			return nil

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -26,7 +25,9 @@ func (q *query) sign(n *jsonpath.Node, emit sink) error {
 	items, err := q.collect(n.Args[0], true)
 	for i := 0; err == nil && i < len(items); i++ {
 		d, ok := asNumber(items[i])
-		if !ok {
+		if !ok && n == q.probed { // any number among the items will do
+			continue
+		} else if !ok {
 			return sqlerr.New(sqlerr.JSONNumberNotFound, "operand of unary jsonpath operator %s is not a numeric value", n.Text)
 		}
 		if n.Text == "-" {
@@ -90,52 +91,53 @@ func (q *query) method(n *jsonpath.Node, item string, emit sink) error {
 	case n.Text == "size":
 		return emit("1")
 	case n.Text == "keyvalue":
-		return q.keyValues(item, emit)
+		return q.keyValues(n, item, emit)
 	case strings.HasPrefix(n.Text, "date") || strings.HasPrefix(n.Text, "time"):
 		return q.readMoment(n, item, emit)
 	case kind > jsontext.Null && kind < jsontext.Array && !isMoment(item):
-		if converted := q.convert(n, item); converted != absent {
+		if converted, err := q.convert(n, item); err != nil {
+			return err
+		} else if converted != absent {
 			return emit(converted)
 		}
 	}
 	return sqlerr.New(sqlerr.NonNumericJSONItem, "jsonpath item method .%s() cannot be applied to %s", n.Text, untagged(item))
 }
 
-// keyValues numbers the document 0, and other objects as it meets them.
-func (q *query) keyValues(object string, emit sink) error {
-	if jsontext.KindOf(object) != jsontext.Object {
-		return sqlerr.New(sqlerr.JSONObjectNotFound, "jsonpath item method .keyvalue() can only be applied to an object")
+// convert applies a method to a scalar, and gives absent if it does not fit.
+func (q *query) convert(n *jsonpath.Node, item string) (string, error) {
+	converted := q.convertScalar(n.Text, item)
+	if converted == absent || len(n.Args) == 1 {
+		return converted, nil
 	}
-	id := 0
-	if object != q.document {
-		q.objects++
-		id = q.objects
+	t, err := decimalType(n.Args[1:])
+	if err != nil {
+		return absent, err
 	}
-	for key, value := range jsontext.Members(object) {
-		if err := emit(fmt.Sprintf(`{"id": %d, "key": %s, "value": %s}`, id, key, value)); err != nil {
-			return err
-		}
+	if value, err := codec.ParseValue(q.env, t, converted); err == nil {
+		return codec.FormatValue(q.env, t, value), nil
 	}
-	return nil
+	return absent, nil
 }
 
-// convert applies a method to a scalar, and gives absent if it does not fit.
-func (q *query) convert(n *jsonpath.Node, item string) string {
+func (q *query) convertScalar(method, item string) string {
 	text, _ := jsontext.Text(item)
 	d, numeric := asNumber(item)
 	switch {
-	case n.Text == "string":
+	case method == "string":
 		return quote(text)
-	case numeric && n.Text == "abs":
+	case method == "boolean" && text != strings.TrimSpace(text):
+		return absent
+	case numeric && method == "abs":
 		return d.Abs().String()
-	case numeric && n.Text == "floor":
+	case numeric && method == "floor":
 		return d.Round(0, types.Floor).String()
-	case numeric && n.Text == "ceiling":
+	case numeric && method == "ceiling":
 		return d.Round(0, types.Ceiling).String()
-	case numeric && (n.Text == "integer" || n.Text == "bigint"):
+	case numeric && (method == "integer" || method == "bigint"):
 		text = d.Round(0, types.Nearest).String()
 	}
-	t, ok := methodType(n)
+	t, ok := methodTypes[method]
 	if numeric && t == types.Bool {
 		t = types.Int4
 	}
@@ -143,7 +145,7 @@ func (q *query) convert(n *jsonpath.Node, item string) string {
 	switch {
 	case !ok || err != nil || math.IsInf(value.Float, 0) || math.IsNaN(value.Float):
 		return absent
-	case n.Text == "boolean":
+	case method == "boolean":
 		return strconv.FormatBool(value.Int != 0)
 	case t == types.Float8 && numeric:
 		return item
@@ -160,14 +162,23 @@ var methodTypes = map[string]types.Type{
 	"boolean": types.Bool, "integer": types.Int4, "bigint": types.Int8, "double": types.Float8, "number": types.Numeric, "decimal": types.Numeric,
 }
 
-func methodType(n *jsonpath.Node) (types.Type, bool) {
+// decimalType returns the numeric of a precision and perhaps a scale.
+func decimalType(args []*jsonpath.Node) (types.Type, error) {
 	const maxPrecision = 1000
-	t, ok := methodTypes[n.Text]
 	var bounds [2]int
-	for i, arg := range n.Args[1:] {
-		bound, whole := indexIn(arg.Text)
-		bounds[i], ok = bound, ok && whole && max(bound, -bound) <= maxPrecision
+	for i, arg := range args {
+		var fits bool
+		if bounds[i], fits = indexIn(arg.Text); !fits {
+			return types.Unknown, sqlerr.New(sqlerr.NonNumericJSONItem, "argument of jsonpath item method .decimal() is out of range for type integer")
+		}
 	}
-	t.Mod = types.Modifier{Set: len(n.Args) > 1, Size: int32(bounds[0]), Scale: int16(bounds[1])}
-	return t, ok && (!t.Mod.Set || bounds[0] > 0)
+	switch precision, scale := bounds[0], bounds[1]; {
+	case precision < 1 || precision > maxPrecision:
+		return types.Unknown, invalid("NUMERIC precision %d must be between 1 and %d", precision, maxPrecision)
+	case max(scale, -scale) > maxPrecision:
+		return types.Unknown, invalid("NUMERIC scale %d must be between %d and %d", scale, -maxPrecision, maxPrecision)
+	}
+	t := types.Numeric
+	t.Mod = types.Modifier{Set: true, Size: int32(bounds[0]), Scale: int16(bounds[1])}
+	return t, nil
 }

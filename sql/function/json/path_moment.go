@@ -1,7 +1,9 @@
 package json
 
 import (
+	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/calendar"
@@ -32,21 +34,45 @@ var momentMethods = map[string]types.Type{
 	"date": types.Date, "time": types.Time, "time_tz": types.TimeTZ, "timestamp": types.Timestamp, "timestamp_tz": types.TimestampTZ,
 }
 
-// isoMoment has groups for the date, the time and the zone.
-var isoMoment = regexp.MustCompile(`^(\d{4,}-\d\d?-\d\d?)?(?:(?:^|[ T])(\d\d?:\d\d?:\d\d?(?:\.\d{1,6})?) ?([-+]\d\d?(?::\d\d)?|[A-Za-z]+)?)?$`)
+// field is a number of a date or a time, however many digits it has.
+const field = `\s*\+?(\d+)`
 
-// recognize returns the type that an ISO text has, or Unknown, and its zone as written.
-func recognize(text string) (types.Type, string) {
-	switch parts := isoMoment.FindStringSubmatch(text); {
-	case parts == nil || text == "":
-		return types.Unknown, ""
-	case parts[2] == "":
-		return types.Date, ""
-	case parts[1] == "":
-		return [...]types.Type{types.Time, types.TimeTZ}[min(len(parts[3]), 1)], parts[3]
-	default:
-		return [...]types.Type{types.Timestamp, types.TimestampTZ}[min(len(parts[3]), 1)], parts[3]
+var (
+	isoDate = regexp.MustCompile(`^\s*([-+]?\d+)-` + field + `-` + field)
+	// isoTime has groups for the hour, minute, second and fraction, and then for the zone's name, or its sign, hour and minute.
+	isoTime = regexp.MustCompile(`^` + field + `:` + field + `:` + field + `(?:\.(\d{1,6}))?(?:([A-Za-z]+)|([-+ ])` + field + `(?::` + field + `)?)?\s*$`)
+)
+
+// recognize returns the type that an ISO text has, or Unknown, and the text and its zone as that type reads them.
+func recognize(text string) (t types.Type, plain, zone string) {
+	number := func(digits string) int {
+		n, _ := strconv.ParseInt(digits, 10, 32) // the largest, if it is too large
+		return int(n)
 	}
+	era, kinds := "", [...]types.Type{types.Time, types.TimeTZ}
+	if date := isoDate.FindStringSubmatch(text); date != nil {
+		// As in to_date, a field of zero is the first.
+		year := number(date[1])
+		if plain = fmt.Sprintf("%04d-%02d-%02d ", max(year, -year, 1), max(number(date[2]), 1), max(number(date[3]), 1)); year <= 0 {
+			era = " BC"
+		}
+		switch text = text[len(date[0]):]; {
+		case strings.TrimSpace(text) == "":
+			return types.Date, plain + era, ""
+		case text[0] != ' ' && text[0] != 'T':
+			return types.Unknown, "", ""
+		}
+		text, kinds = text[1:], [...]types.Type{types.Timestamp, types.TimestampTZ}
+	}
+	clock := isoTime.FindStringSubmatch(text)
+	if clock == nil || number(clock[1]) > 23 || number(clock[3]) > 59 || clock[5] != "" && calendar.Abbreviated(strings.ToLower(clock[5])) == nil {
+		return types.Unknown, "", ""
+	}
+	if zone = clock[5]; clock[6] != "" {
+		zone = fmt.Sprintf("%s%02d:%02d", strings.Replace(clock[6], " ", "+", 1), number(clock[7]), number(clock[8]))
+	}
+	plain += fmt.Sprintf("%02d:%02d:%02d.%s0 %s%s", number(clock[1]), number(clock[2]), number(clock[3]), clock[4], zone, era)
+	return kinds[min(len(zone), 1)], plain, zone
 }
 
 func hasZone(t types.Type) bool { return t.Is(types.KindTimeTZ) || t.Is(types.KindTimestampTZ) }
@@ -57,7 +83,7 @@ func (q *query) readMoment(n *jsonpath.Node, item string, emit sink) error {
 		return sqlerr.New(sqlerr.InvalidJSONDatetime, "jsonpath item method .%s() can only be applied to a string", n.Text)
 	}
 	text, _ := jsontext.Unquote(item)
-	from, zone := recognize(text)
+	from, plain, zone := recognize(text)
 	to, converts := momentMethods[n.Text]
 	switch {
 	case !converts && len(n.Args) > 1:
@@ -68,7 +94,7 @@ func (q *query) readMoment(n *jsonpath.Node, item string, emit sink) error {
 		precision, _ := indexIn(n.Args[1].Text)
 		to.Mod = types.Modifier{Set: true, Size: int32(max(precision, 0))}
 	}
-	value, err := codec.ParseValue(q.env, from, text)
+	value, err := codec.ParseValue(q.env, from, plain)
 	if err != nil || from == types.Unknown || !cast.Allowed(from, to, cast.Explicit) {
 		return sqlerr.New(sqlerr.InvalidJSONDatetime, `%s format is not recognized: "%s"`, n.Text, text)
 	}

@@ -3,7 +3,6 @@ package json
 import (
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/function/regex"
 	"github.com/shoaldb/shoal/sql/jsonpath"
 	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/types"
@@ -22,6 +21,8 @@ const (
 func truthOf(b bool) truth { return yes * truth(vector.Bit(b)) }
 
 func (q *query) test(n *jsonpath.Node) (truth, error) {
+	q.predicates++
+	defer func() { q.predicates-- }()
 	switch n.Op {
 	case jsonpath.Exists:
 		found, err := q.finds(n.Args[0])
@@ -89,7 +90,8 @@ func (q *query) testPair(n *jsonpath.Node, left, right string) (truth, error) {
 	subject, _ := jsontext.Text(left)
 	switch relation, compares := relations[n.Text]; {
 	case n.Op == jsonpath.LikeRegex && kind == jsontext.String:
-		return q.matches(n, subject)
+		found, err := n.Matcher.Matches(q.env.Context, subject)
+		return truthOf(found), err
 	case n.Op == jsonpath.LikeRegex:
 	case !compares && kind == jsontext.String && other == kind:
 		prefix, _ := jsontext.Text(right)
@@ -100,18 +102,4 @@ func (q *query) testPair(n *jsonpath.Node, left, right string) (truth, error) {
 		return truthOf(relation == vector.NotEqual), nil
 	}
 	return unknown, nil
-}
-
-func (q *query) matches(n *jsonpath.Node, subject string) (_ truth, err error) {
-	test := q.patterns[n]
-	if test == nil {
-		// XQuery's s lets a dot match a newline, and its m lets ^ and $ match at one.
-		newlines := "pnsw"[2*strings.Count(n.Flags, "s")+strings.Count(n.Flags, "m"):][:1]
-		if test, err = regex.Compile(n.Text, newlines+strings.NewReplacer("s", "", "m", "").Replace(n.Flags)); err != nil {
-			return unknown, err
-		}
-		q.patterns[n] = test
-	}
-	found, err := test(subject)
-	return truthOf(found), err
 }

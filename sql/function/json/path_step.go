@@ -53,14 +53,14 @@ func (q *query) each(n *jsonpath.Node, emit sink) error {
 	case jsonpath.Literal:
 		return emit(n.Text)
 	case jsonpath.Document:
-		return emit(q.document)
+		return q.enter(&q.document, q.document.text, emit)
 	case jsonpath.Current:
 		return emit(q.current)
 	case jsonpath.Last:
 		return emit(strconv.Itoa(q.last))
 	case jsonpath.Variable:
-		if value := member(q.variables, n.Text); value != absent {
-			return emit(value)
+		if value := member(q.variables.text, n.Text); value != absent {
+			return q.enter(&q.variables, value, emit)
 		}
 		return sqlerr.New(sqlerr.UndefinedObject, `could not find jsonpath variable "%s"`, n.Text)
 	case jsonpath.Sign:
@@ -118,24 +118,29 @@ func (q *query) step(n *jsonpath.Node, item string, emit sink) error {
 		}
 		return emit(item)
 	}
-	if jsontext.KindOf(item) != jsontext.Array {
-		if q.Strict {
-			return q.missing(sqlerr.JSONArrayNotFound, "jsonpath array accessor can only be applied to an array")
-		}
-		item = "[" + item + "]"
-	}
-	if n.Op == jsonpath.AnyElement {
+	switch array := jsontext.KindOf(item) == jsontext.Array; {
+	case array && n.Op == jsonpath.AnyElement:
 		return eachChild(item, emit)
+	case array:
+		return q.subscripts(n, elements(item), emit)
+	case q.Strict:
+		return q.missing(sqlerr.JSONArrayNotFound, "jsonpath array accessor can only be applied to an array")
+	case n.Op == jsonpath.AnyElement:
+		return emit(item)
 	}
-	return q.subscripts(n, elements(item), emit)
+	return q.subscripts(n, []string{item}, emit)
 }
 
 func (q *query) descend(n *jsonpath.Node, item string, level int, emit sink) error {
 	container := jsontext.KindOf(item) >= jsontext.Array
-	if level >= n.From || n.From == jsonpath.LastLevel && level > 0 && !container {
+	if level >= n.From || n.From == jsonpath.LastLevel && n.To == n.From && level > 0 && !container {
 		outer := q.lenient
 		q.lenient = true
 		err := emit(item)
+		// Where errors are forgiven, PostgreSQL goes on to the children after one at the first level.
+		if level == 0 && container && (q.silent || q.predicates > 0) {
+			err = fatal(err)
+		}
 		if q.lenient = outer; err != nil {
 			return err
 		}
@@ -147,11 +152,14 @@ func (q *query) descend(n *jsonpath.Node, item string, level int, emit sink) err
 }
 
 func (q *query) subscripts(n *jsonpath.Node, items []string, emit sink) error {
+	outer := q.last
+	defer func() { q.last = outer }()
+	q.last = len(items) - 1
 	for pair := n.Args[1:]; len(pair) > 0; pair = pair[2:] {
-		from, err := q.subscript(pair[0], len(items))
+		from, err := q.subscript(pair[0])
 		to := from
 		if err == nil && pair[1] != nil {
-			to, err = q.subscript(pair[1], len(items))
+			to, err = q.subscript(pair[1])
 		}
 		if err == nil && (from < 0 || from > to || to >= len(items)) {
 			err = q.missing(sqlerr.InvalidJSONSubscript, "jsonpath array subscript is out of bounds")
@@ -166,11 +174,9 @@ func (q *query) subscripts(n *jsonpath.Node, items []string, emit sink) error {
 	return nil
 }
 
-func (q *query) subscript(n *jsonpath.Node, size int) (int, error) {
-	outer := q.last
-	q.last = size - 1
+func (q *query) subscript(n *jsonpath.Node) (int, error) {
 	items, err := q.collect(n, false)
-	if q.last = outer; err != nil {
+	if err != nil {
 		return 0, err
 	}
 	if len(items) == 1 {

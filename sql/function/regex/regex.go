@@ -1,17 +1,15 @@
 // Package regex declares the operators and functions of regular expressions, and SIMILAR TO.
-//
-// A pattern is translated for Go's linear-time engine, which is asked for the longest
-// or shortest match as POSIX is. Back-references, look-around and word boundaries go to
-// a backtracking engine under a time limit; that one takes the first alternative that matches.
 package regex
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
@@ -24,7 +22,8 @@ var (
 
 // search is one row of a call. Its first two arguments are the subject and the pattern.
 type search struct {
-	*matcher
+	*regex.Matcher
+	ctx                  context.Context
 	subject, replacement string
 	start, occurrence    int // from 1; an occurrence of 0 is all, and -1 not given
 	end, group           int
@@ -48,8 +47,8 @@ func (l layout) args(subject types.Type) []types.Type {
 }
 
 // load reads a row's arguments, keeping the compiled pattern if it can.
-func (s *search) load(name string, l layout, args []*vector.Vector, row int) (err error) {
-	*s = search{matcher: s.matcher, subject: args[0].String(row), start: 1, occurrence: -1}
+func (s *search) load(env *function.Env, name string, l layout, args []*vector.Vector, row int) (err error) {
+	*s = search{Matcher: s.Matcher, ctx: env.Context, subject: args[0].String(row), start: 1, occurrence: -1}
 	s.sameForAll = !slices.ContainsFunc(args[1:], func(arg *vector.Vector) bool { return !arg.Constant })
 	flags, replacing := "", strings.HasPrefix(string(l), "R")
 	if name == "~*" {
@@ -77,14 +76,14 @@ func (s *search) load(name string, l layout, args []*vector.Vector, row int) (er
 			number(&s.group, "subexpr", 0, math.MaxInt32)
 		}
 	}
-	if pattern := args[1].String(row); err == nil && (s.matcher == nil || s.pattern != pattern || s.flags != flags) {
-		compiled, err := compile(pattern, flags)
+	if pattern := args[1].String(row); err == nil && !s.Is(pattern, flags) {
+		compiled, err := regex.Compile(pattern, flags)
 		if err != nil {
 			return err
 		}
-		s.matcher = compiled
+		s.Matcher = compiled
 	}
-	if err == nil && s.global && !replacing && name != "regexp_matches" {
+	if err == nil && s.Global() && !replacing && name != "regexp_matches" {
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
 	}
 	return err
@@ -96,7 +95,7 @@ func declare(name string, result, subject types.Type, full layout, required int,
 		function.Declare(name, result, function.EachRow(func(s *search, call *function.Call, row int) error {
 			if row > 0 && s.sameForAll {
 				s.subject = call.Args[0].String(row)
-			} else if err := s.load(name, full[:count], call.Args, row); err != nil {
+			} else if err := s.load(call.Env, name, full[:count], call.Args, row); err != nil {
 				return err
 			}
 			value, err := body(s)
@@ -110,8 +109,8 @@ func declareSet(name string, result types.Type, body func(*search) ([]types.Valu
 	for _, l := range []layout{"", "F"} {
 		function.DeclareSet(name, result, func() function.Generator {
 			var s search
-			return function.Listed(func(_ *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
-				if err := s.load(name, l, args, row); err != nil {
+			return function.Listed(func(env *function.Env, args []*vector.Vector, row int) ([]types.Value, error) {
+				if err := s.load(env, name, l, args, row); err != nil {
 					return nil, err
 				}
 				return body(&s)
@@ -157,7 +156,7 @@ func init() {
 }
 
 func (s *search) test() (types.Value, error) {
-	found, err := s.matches(s.subject)
+	found, err := s.Matches(s.ctx, s.subject)
 	return types.BoolValue(found), err
 }
 
@@ -167,7 +166,7 @@ func (s *search) all(limit int) ([][]int, error) {
 		_, size := utf8.DecodeRuneInString(s.subject[from:])
 		from += max(size, 1)
 	}
-	return s.findAll(s.subject, from, limit)
+	return s.FindAll(s.ctx, s.subject, from, limit)
 }
 
 // chosen returns where the wanted group of the wanted occurrence lies, or nil.
@@ -175,10 +174,10 @@ func (s *search) all(limit int) ([][]int, error) {
 func (s *search) chosen() ([]int, error) {
 	n := max(s.occurrence, 1)
 	all, err := s.all(n)
-	if len(all) < n || s.group > max(s.groups, 1) {
+	if len(all) < n || s.group > max(s.Groups(), 1) {
 		return nil, err
 	}
-	if span := all[n-1][2*min(s.group, s.groups):]; span[0] >= 0 {
+	if span := all[n-1][2*min(s.group, s.Groups()):]; span[0] >= 0 {
 		return span, nil
 	}
 	return nil, nil
@@ -197,7 +196,7 @@ func (s *search) substring() (types.Value, error) {
 }
 
 func (s *search) limit() int {
-	if s.occurrence == 0 || s.occurrence < 0 && s.global {
+	if s.occurrence == 0 || s.occurrence < 0 && s.Global() {
 		return math.MaxInt
 	}
 	return max(s.occurrence, 1)
@@ -207,7 +206,7 @@ func (s *search) captures() (arrays []types.Value, _ error) {
 	all, err := s.all(s.limit())
 	for _, match := range all {
 		var groups []types.Value
-		for group := min(1, s.groups); group <= s.groups; group++ {
+		for group := min(1, s.Groups()); group <= s.Groups(); group++ {
 			groups = append(groups, s.piece(match[2*group:]))
 		}
 		arrays = append(arrays, types.List(groups).Value(text))

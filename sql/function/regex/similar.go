@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -17,15 +18,14 @@ func init() {
 
 func similarSubstring(s *search, call *function.Call, row int) error {
 	pattern, err := fromSimilar(call.Args[1].String(row), call.Args[2].String(row))
-	if err == nil && (s.matcher == nil || s.pattern != pattern) {
-		s.matcher, err = compile(pattern, "")
+	if err == nil && !s.Is(pattern, "") {
+		s.Matcher, err = regex.Compile(pattern, "")
 	}
 	if err != nil {
-		s.matcher = nil
 		return err
 	}
 	var value types.Value
-	s.subject, s.group = call.Args[0].String(row), 1
+	s.ctx, s.subject, s.group = call.Env.Context, call.Args[0].String(row), 1
 	value, err = s.substring()
 	call.Out.AppendValue(value)
 	return err
@@ -42,7 +42,7 @@ func fromSimilar(pattern, escape string) (string, error) {
 	var out strings.Builder
 	out.WriteString("^(?:")
 	separators := []string{"){1,1}?(", "){1,1}(?:"}
-	escaped, brackets := false, 0
+	escaped, brackets, opened := false, 0, 0 // opened is where the outermost bracket ends
 	for _, r := range pattern {
 		piece := string(r)
 		switch {
@@ -57,8 +57,10 @@ func fromSimilar(pattern, escape string) (string, error) {
 			escaped = true
 			continue
 		case r == '[':
-			brackets++
-		case r == ']' && brackets > 0 && !strings.HasSuffix(strings.TrimSuffix(out.String(), "^"), "["):
+			if brackets++; brackets == 1 {
+				opened = out.Len() + 1
+			}
+		case r == ']' && brackets > 0 && strings.TrimPrefix(out.String()[opened:], "^") != "":
 			brackets--
 		case brackets == 0 && similarSpecials[r] != "" || r == '\\':
 			piece = similarSpecials[r]

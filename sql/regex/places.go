@@ -1,0 +1,51 @@
+package regex
+
+import "math/bits"
+
+// places is a set of offsets on one side of an origin, added from the nearest to the furthest.
+type places struct {
+	origin, count     int
+	nearest, furthest int
+	bits              []uint64
+}
+
+func (p *places) reset(origin int) { *p = places{origin: origin, bits: p.bits[:0]} }
+
+func (p *places) distance(offset int) uint { return uint(max(offset-p.origin, p.origin-offset)) }
+
+func (p *places) add(offset int) {
+	if p.count == 0 {
+		p.nearest = offset
+	}
+	p.count, p.furthest = p.count+1, offset
+	d := p.distance(offset)
+	for uint(len(p.bits)) <= d/64 {
+		p.bits = append(p.bits, 0)
+	}
+	p.bits[d/64] |= 1 << (d % 64)
+}
+
+func (p *places) has(offset int) bool {
+	d := p.distance(offset)
+	return d/64 < uint(len(p.bits)) && p.bits[d/64]&(1<<(d%64)) != 0
+}
+
+// first returns the first place that suits, or -1, trying the furthest first unless the shortest is wanted.
+// The places must lie past the origin.
+func (p *places) first(wanted traits, suits func(int) bool) int {
+	for i := range p.bits {
+		if wanted&shortest == 0 {
+			i = len(p.bits) - 1 - i
+		}
+		for word := p.bits[i]; word != 0; {
+			bit := bits.Len64(word) - 1
+			if wanted&shortest != 0 {
+				bit = bits.TrailingZeros64(word)
+			}
+			if word &^= 1 << bit; suits(p.origin + 64*i + bit) {
+				return p.origin + 64*i + bit
+			}
+		}
+	}
+	return -1
+}
