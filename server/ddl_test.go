@@ -70,3 +70,38 @@ func TestCatalogJoinsKeepTheirWrittenOrder(t *testing.T) {
 	c.expect(`create table t (c text, a int, b bool, d date);
 		select attname from pg_class c join pg_attribute on c.oid = attrelid join pg_type y on atttypid = y.oid where c.oid = 't'::regclass`, "c; a; b; d")
 }
+
+func TestAnEnumOutlivesTheTemporaryTablesThatUseIt(t *testing.T) {
+	a, b := startPair(t, t.TempDir())
+	owner, other := connect(t, a.URL()), connect(t, b.URL())
+	other.expect("CREATE SCHEMA s; CREATE TYPE s.mood AS ENUM ('calm')", "")
+	owner.expect("BEGIN; CREATE TEMP TABLE t AS SELECT 'calm'::s.mood", "")
+	other.expect("DROP TYPE s.mood", "2BP01")
+	owner.expect("COMMIT", "")
+	other.expect("DROP TYPE s.mood", "2BP01")
+	other.expect("DROP SCHEMA s CASCADE", "0A000")
+	owner.expect("TABLE t", "calm")
+	owner.expect("DROP TABLE t", "")
+	other.expect("DROP TYPE s.mood", "")
+}
+
+func TestSizeOfAnotherDatabase(t *testing.T) {
+	admin, user := startWithReader(t)
+	admin.expect("CREATE DATABASE other", "")
+	inside := connect(t, strings.TrimSuffix(admin.Config().ConnString(), "shoal")+"other")
+	inside.expect("CREATE TABLE big AS SELECT md5(n::text) FROM generate_series(1, 20000) n", "")
+	user.expect("SELECT pg_database_size('other') > 100000", "t")
+	user.expect("SELECT pg_database_size(oid) FROM pg_database WHERE datname = 'other'", inside.ask("SELECT pg_total_relation_size('big')"))
+	admin.expect("REVOKE CONNECT ON DATABASE other FROM PUBLIC", "")
+	user.expect("SELECT pg_database_size('other')", "42501")
+}
+
+func TestAParsedStatementKeepsItsLiterals(t *testing.T) {
+	c := connect(t, start(t, server.Config{Store: t.TempDir()}).URL()+"?TimeZone=UTC")
+	must(c.Prepare(t.Context(), "midnight", "SELECT extract(epoch FROM timestamptz '1970-01-02')::int"))
+	c.expect("SET TimeZone = 'Asia/Tokyo'", "")
+	var seconds int
+	if err := c.QueryRow(t.Context(), "midnight").Scan(&seconds); err != nil || seconds != 86400 {
+		t.Errorf("got %d, %v; want midnight in the zone that it was parsed in", seconds, err)
+	}
+}

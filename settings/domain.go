@@ -14,8 +14,29 @@ type Domain struct {
 	Type string
 	// Allowed describes the values to a person. It is empty if any text will do.
 	Allowed string
+	// Choices are an enum's values.
+	Choices []string
+	// Min and Max bound an integer, in its Unit.
+	Min, Max int64
+	measure  scale
 	// assign stores the value that text stands for, and returns it as SHOW prints it.
 	assign func(v *Values, name, text string) (string, error)
+}
+
+// Unit returns what a number counts when it is written bare, such as ms. It is empty if the setting has no units.
+func (d Domain) Unit() string {
+	if at := slices.IndexFunc(d.measure, func(u unit) bool { return u.size == 1 }); at >= 0 {
+		return d.measure[at].name
+	}
+	return ""
+}
+
+// Bare returns a value, which is given as SHOW prints it, as a number of the Unit if there is one.
+func (d Domain) Bare(shown string) string {
+	if n, ok := d.measure.parse(shown); ok && d.measure != nil {
+		return plainNumber.format(int64(n))
+	}
+	return shown
 }
 
 // field locates a setting in Values. It is nil for a setting that no code acts on.
@@ -67,7 +88,7 @@ func duration(at field[time.Duration]) Domain {
 
 func quantity(measure scale, low, high int64, store func(*Values, int64)) Domain {
 	allowed := fmt.Sprintf("%s .. %s", measure.format(low), measure.format(high))
-	return Domain{Type: "integer", Allowed: allowed, assign: func(v *Values, name, text string) (string, error) {
+	return Domain{Type: "integer", Allowed: allowed, Min: low, Max: high, measure: measure, assign: func(v *Values, name, text string) (string, error) {
 		n, ok := measure.parse(text)
 		if !ok {
 			return "", invalid(name, text, allowed+measure.describe())
@@ -82,7 +103,7 @@ func quantity(measure scale, low, high int64, store func(*Values, int64)) Domain
 
 func enum[T ~string](at field[T], choices ...string) Domain {
 	allowed := strings.Join(choices, ", ")
-	return Domain{Type: "enum", Allowed: allowed, assign: func(v *Values, name, text string) (string, error) {
+	return Domain{Type: "enum", Allowed: allowed, Choices: choices, assign: func(v *Values, name, text string) (string, error) {
 		choice := strings.ToLower(text)
 		if !slices.Contains(choices, choice) {
 			return "", invalid(name, text, allowed)

@@ -2,7 +2,6 @@ package write
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -58,7 +57,7 @@ func (c constraints) enforce(b *vector.Batch) error {
 	if failure == nil {
 		return nil
 	}
-	return failure.WithDetail("Failing row contains (%s).", describeRow(c.env, b.Columns[:len(table.Columns)], first))
+	return failure.WithDetail("Failing row contains (%s).", codec.DescribeRow(c.env, b.Columns[:len(table.Columns)], first))
 }
 
 // firstFalse returns v.Len if every row is true or null.
@@ -69,18 +68,4 @@ func firstFalse(v *vector.Vector) int {
 		}
 	}
 	return v.Len
-}
-
-func describeRow(env *function.Env, columns []*vector.Vector, row int) string {
-	const maxShown = 64
-	values := make([]string, len(columns))
-	for i, v := range columns {
-		if values[i] = "null"; !v.IsNull(row) {
-			values[i] = codec.FormatValue(env, v.Type, v.Peek(row))
-		}
-		if len(values[i]) > maxShown {
-			values[i] = strings.ToValidUTF8(values[i][:maxShown], "") + "..."
-		}
-	}
-	return strings.Join(values, ", ")
 }

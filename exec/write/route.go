@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -106,7 +107,7 @@ func (r *routes) targetFor(encoded string, key []types.Value) (target, error) {
 func (r *routes) errNoPartition(b *vector.Batch, keys []*vector.Vector, row int) error {
 	if r.node.Table != r.table {
 		return sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates partition constraint`, r.node.Table.Name.Name).
-			WithDetail("Failing row contains (%s).", describeRow(r.env, b.Columns, row))
+			WithDetail("Failing row contains (%s).", codec.DescribeRow(r.env, b.Columns, row))
 	}
 	var names []string
 	for _, position := range r.table.Partitioning.Columns {
@@ -116,7 +117,7 @@ func (r *routes) errNoPartition(b *vector.Batch, keys []*vector.Vector, row int)
 	if r.restricted() {
 		err.Message = `row for relation "` + r.table.Name.Name + `" is in none of the partitions that were named`
 	}
-	return err.WithDetail("Partition key of the failing row contains (%s) = (%s).", strings.Join(names, ", "), describeRow(r.env, keys, row))
+	return err.WithDetail("Partition key of the failing row contains (%s) = (%s).", strings.Join(names, ", "), codec.DescribeRow(r.env, keys, row))
 }
 
 // courier is one lane's way into the routes. It remembers their answers, so that rows need no lock.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -16,10 +17,11 @@ type activity struct {
 	mu        sync.Mutex
 	connected time.Time
 	// waiting is the status in which the session waits for its client, or 0 while it works.
-	waiting     Status
-	transaction time.Time
-	statement   *querylog.Entry
-	load        *loadProgress
+	waiting       Status
+	transaction   time.Time
+	statement     *querylog.Entry
+	load          *loadProgress
+	temporaryUses []catalog.ID
 }
 
 func (s *Session) publish(change func(*activity)) {
@@ -41,7 +43,7 @@ func (s *Session) describeActivity() pgcatalog.Session {
 	described := pgcatalog.Session{
 		PID: int(s.key.PID), Role: s.login.Role, User: s.login.User, Database: s.login.Database, Client: s.login.Client,
 		Application: s.values().ApplicationName, State: states[a.waiting], Connected: a.connected, TransactionStart: a.transaction,
-		Load: a.load.describe(),
+		Load: a.load.describe(), TemporaryUses: a.temporaryUses,
 	}
 	if a.statement != nil {
 		record := a.statement.Record()

@@ -19,7 +19,7 @@ import (
 
 // bindContext returns what stmt is bound against, taking a snapshot if it needs one.
 func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
-	ctx := bind.Context{Env: p.env, ParamTypes: stmt.parameters, Prepared: s.parametersOf, Notify: s.notify}
+	ctx := bind.Context{Env: p.env, ParamTypes: stmt.parameters, Literals: stmt.literals, Prepared: s.parametersOf, Notify: s.notify}
 	if !bind.ReadsCatalog(stmt.statement) {
 		return ctx, nil
 	}
@@ -39,7 +39,7 @@ func (s *Session) bindContext(p *portal, stmt *prepared) (bind.Context, error) {
 			return ctx, err
 		}
 	}
-	p.env.Generation = store.Generation()
+	p.env.Generation, p.env.NewMembers = store.Generation(), s.tx.store.NewMembers()
 	if p.actor = s.actorIn(s.tx.store.Access()); p.deputy != 0 {
 		p.actor.ID = p.deputy
 	}
@@ -137,8 +137,10 @@ func (s *Session) bindStatement(p *portal, stmt *prepared, args arguments, depth
 			return nil, err
 		}
 	}
-	sameType := func(a, b Column) bool { return a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod }
-	if now := s.columnsOf(bound); stmt.columns != nil && now != nil && !slices.EqualFunc(stmt.columns, now, sameType) {
+	same := func(a, b Column) bool {
+		return a.Name == b.Name && a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod
+	}
+	if now := s.columnsOf(bound); stmt.columns != nil && now != nil && !slices.EqualFunc(stmt.columns, now, same) {
 		return nil, ErrStalePlan
 	}
 	return bound, nil

@@ -90,22 +90,28 @@ func (s *Session) truncate(ctx context.Context, stmt *bind.Truncate) error {
 	return s.restart(ctx, stmt.Restarts)
 }
 
-func (s *Session) dropSchemas(stmt *bind.DropSchemas) error {
+func (s *Session) dropSchemas(ctx context.Context, stmt *bind.DropSchemas) error {
 	for _, name := range stmt.Names {
 		if err := checkStorable(name); err != nil {
+			return err
+		}
+		if err := s.checkUnusedElsewhere(ctx, s.tx.store.RelationsIn(name), stmt.Cascade); err != nil {
 			return err
 		}
 	}
 	return s.announceCascade(s.tx.store.DropSchemas(stmt.Names, stmt.Cascade))
 }
 
-func (s *Session) dropRelations(stmt *bind.DropRelations) error {
+func (s *Session) dropRelations(ctx context.Context, stmt *bind.DropRelations) error {
 	ids := make([]catalog.ID, len(stmt.Relations))
 	for i, relation := range stmt.Relations {
 		if err := checkStorable(relation.Describe().Name.Schema); err != nil {
 			return err
 		}
 		ids[i] = relation.Describe().ID
+	}
+	if err := s.checkUnusedElsewhere(ctx, stmt.Relations, stmt.Cascade); err != nil {
+		return err
 	}
 	return s.announceCascade(s.tx.store.Drop(ids, stmt.Cascade))
 }

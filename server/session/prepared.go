@@ -22,6 +22,8 @@ type prepared struct {
 	parameters []types.Type
 	// columns, unless nil, are what the client has been promised.
 	columns []Column
+	// literals is nil for a statement that is run only once.
+	literals *bind.Literals
 	// made and fromSQL are for pg_prepared_statements.
 	made    time.Time
 	fromSQL bool
@@ -42,7 +44,7 @@ func (s *Session) Prepare(name, text string, oids []uint32) error {
 	if len(statements) > 1 {
 		return sqlerr.New(sqlerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
 	}
-	stmt := &prepared{source: text, parameters: make([]types.Type, len(oids))}
+	stmt := &prepared{source: text, parameters: make([]types.Type, len(oids)), literals: &bind.Literals{}}
 	for i, oid := range oids {
 		var known bool
 		if stmt.parameters[i], known = types.ByOID(oid); oid >= types.FirstUserOID {
@@ -88,7 +90,7 @@ func (s *Session) keep(name string, stmt *prepared) error {
 }
 
 func (s *Session) prepare(p *portal, stmt *bind.Prepare) error {
-	named := &prepared{source: p.source, statement: stmt.Statement, parameters: stmt.ParamTypes, fromSQL: true}
+	named := &prepared{source: p.source, statement: stmt.Statement, parameters: stmt.ParamTypes, literals: &bind.Literals{}, fromSQL: true}
 	ctx, err := s.bindContext(p, named)
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (s *Session) runHeld(p *portal, bound bind.Statement) (rows *vector.Batch, 
 		return rows, counted("SELECT", int64(rows.Len)), err
 	case *bind.Returning:
 		if rows, err = s.holdResult(p, stmt.Rows); err != nil {
-			return nil, "", err
+			return nil, "", p.withoutRow(stmt.Table, err)
 		}
 		rows, bound = stmt.Supply(rows), stmt.Write
 	}

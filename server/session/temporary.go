@@ -3,9 +3,12 @@ package session
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // dropTemporary is DISCARD TEMP, which a rollback undoes like any other DROP.
@@ -41,4 +44,32 @@ func (s *Session) applyOnCommit() error {
 	}
 	_, err := store.Drop(dropped, true)
 	return err
+}
+
+// publishTemporary lets other sessions see what this one's temporary relations depend on. open may be nil.
+func (s *Session) publishTemporary(open *txn.Txn) {
+	if uses := s.temporary.Uses(open); len(uses)+len(s.activity.temporaryUses) > 0 {
+		s.publish(func(a *activity) { a.temporaryUses = uses })
+	}
+}
+
+// checkUnusedElsewhere refuses to drop an enum that another session's temporary relation uses, since only that session could alter it.
+func (s *Session) checkUnusedElsewhere(ctx context.Context, doomed []catalog.Relation, cascade bool) error {
+	enums := slices.DeleteFunc(slices.Clone(doomed), func(relation catalog.Relation) bool { return catalog.Noun(relation) != "type" })
+	if len(enums) == 0 {
+		return nil
+	}
+	for _, other := range s.engine.System.Sessions(ctx) {
+		for _, enum := range enums {
+			switch header := enum.Describe(); {
+			case other.PID == int(s.key.PID) || !slices.Contains(other.TemporaryUses, header.ID):
+			case cascade:
+				return sqlerr.Unsupported("dropping type %s while another session's temporary relation uses it", header.Name.Name)
+			default:
+				return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s because other objects depend on it", header.Name.Name).
+					WithDetail("A temporary relation of another session depends on it.")
+			}
+		}
+	}
+	return context.Cause(ctx)
 }

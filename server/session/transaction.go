@@ -124,6 +124,7 @@ func (s *Session) commit() error {
 	s.replaceSettings((*settings.State).Ended)
 	s.tx.stopTimer()
 	s.tx = nil
+	s.publishTemporary(nil)
 	return nil
 }
 
@@ -146,6 +147,7 @@ func (s *Session) rollback() {
 	}
 	s.tx.stopTimer()
 	s.tx = nil
+	s.publishTemporary(nil)
 }
 
 // returnTo undoes what the session has done since the mark, apart from its writes.

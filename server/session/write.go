@@ -57,9 +57,9 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 	case *bind.DetachPartition:
 		return ddl("ALTER TABLE", func() error { return store.DetachPartition(stmt.Parent.ID, stmt.Partition.ID) })
 	case *bind.DropSchemas:
-		return ddl("DROP SCHEMA", func() error { return s.dropSchemas(stmt) })
+		return ddl("DROP SCHEMA", func() error { return s.dropSchemas(ctx, stmt) })
 	case *bind.DropRelations:
-		return ddl(stmt.Tag, func() error { return s.dropRelations(stmt) })
+		return ddl(stmt.Tag, func() error { return s.dropRelations(ctx, stmt) })
 	case *bind.Administer:
 		return ddl(stmt.Tag, func() error { return s.administer(p, stmt) })
 	case *bind.Configure:
@@ -90,6 +90,7 @@ func (s *Session) runWrite(w *write) (tag string, err error) {
 		return "", err
 	}
 	s.tx.store.ActAs(s.actorIn(nil).ID)
+	defer s.publishTemporary(s.tx.store)
 	return w.run()
 }
 

@@ -83,7 +83,7 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	})
 	var stmt Statement
 	if len(actions) > 0 {
-		stmt, err = b.alterations(tag, relation, actions)
+		stmt, err = b.alterations(tag, relation, !n.Relation.Inh, actions)
 	}
 	if err != nil || owner == nil {
 		return stmt, err
@@ -91,12 +91,13 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (Statement, error) {
 	return b.setOwner(tag, stmt, relation.Describe().ID, owner)
 }
 
-func (b *binder) alterations(tag string, relation catalog.Relation, actions []*pg.Node) (Statement, error) {
+func (b *binder) alterations(tag string, relation catalog.Relation, only bool, actions []*pg.Node) (Statement, error) {
 	table, isTable := relation.(*catalog.Table)
 	if !isTable {
 		return nil, b.unsupportedAction(actions[0].GetAlterTableCmd())
 	}
-	a, err := b.newAlteration(tag, table)
+	slices.SortStableFunc(actions, func(x, y *pg.Node) int { return passOf(x.GetAlterTableCmd()) - passOf(y.GetAlterTableCmd()) })
+	a, err := b.newAlteration(tag, table, only)
 	for i := 0; err == nil && i < len(actions); i++ {
 		err = a.act(actions[i].GetAlterTableCmd())
 	}
@@ -104,6 +105,30 @@ func (b *binder) alterations(tag string, relation catalog.Relation, actions []*p
 		return nil, err
 	}
 	return a.finish()
+}
+
+// passOf orders the actions of one ALTER TABLE as PostgreSQL does, however they were written.
+func passOf(n *pg.AlterTableCmd) int {
+	const drops, retypes, columns, notNulls, additions, rest = 0, 1, 2, 3, 4, 5
+	switch n.Subtype {
+	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_DropNotNull,
+		pg.AlterTableType_AT_DropExpression, pg.AlterTableType_AT_DropIdentity:
+		return drops
+	case pg.AlterTableType_AT_AlterColumnType:
+		return retypes
+	case pg.AlterTableType_AT_AddColumn:
+		return columns
+	case pg.AlterTableType_AT_SetNotNull:
+		return notNulls
+	case pg.AlterTableType_AT_ColumnDefault:
+		if n.Def == nil {
+			return drops
+		}
+		return additions
+	case pg.AlterTableType_AT_AddConstraint, pg.AlterTableType_AT_AddIdentity:
+		return additions
+	}
+	return rest
 }
 
 // lock binds the weakest LOCK, which asks only for what a snapshot gives anyway.

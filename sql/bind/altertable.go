@@ -21,7 +21,9 @@ type alteration struct {
 	// scope sees the rows as they were.
 	*scope
 	old, table *catalog.Table
-	rows       plan.Node
+	// only is ALTER TABLE ONLY.
+	only bool
+	rows plan.Node
 	// values computes each of table's columns from rows.
 	values []*expr.Expr
 	// rewrite is set once the stored rows no longer give those values.
@@ -29,15 +31,16 @@ type alteration struct {
 	result  *Alter
 }
 
-func (b *binder) newAlteration(tag string, old *catalog.Table) (*alteration, error) {
+func (b *binder) newAlteration(tag string, old *catalog.Table, only bool) (*alteration, error) {
 	b.neverRuns = true // a materialized view is never rewritten, so it need not be populated
 	rel, err := b.read(old)
+	b.neverRuns = false
 	if err != nil {
 		return nil, err
 	}
 	return &alteration{
 		scope: b.rowScope(&old.Header, rel.columns), old: old, table: catalog.Copy(old).(*catalog.Table),
-		rows: rel.node, values: refs(rel.columns), result: &Alter{Tag: tag},
+		only: only, rows: rel.node, values: refs(rel.columns), result: &Alter{Tag: tag},
 	}, nil
 }
 
@@ -58,11 +61,10 @@ var heapActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
 }
 
-// leftToParent reports whether an action gives a partition a key or a default, as pg_dump does after giving it to the partition's table.
+// leftToParent reports whether an action gives a partition a key, as pg_dump does after giving it to the partition's table.
 func (a *alteration) leftToParent(n *pg.AlterTableCmd) bool {
 	kind := n.Def.GetConstraint().GetContype()
-	return a.old.Parent != nil && (n.Subtype == pg.AlterTableType_AT_ColumnDefault || kind == pg.ConstrType_CONSTR_PRIMARY ||
-		kind == pg.ConstrType_CONSTR_UNIQUE || kind == pg.ConstrType_CONSTR_FOREIGN)
+	return a.old.Parent != nil && (kind == pg.ConstrType_CONSTR_PRIMARY || kind == pg.ConstrType_CONSTR_UNIQUE || kind == pg.ConstrType_CONSTR_FOREIGN)
 }
 
 func (a *alteration) act(n *pg.AlterTableCmd) error {
@@ -71,10 +73,13 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		a.skipStorage(actionName(n))
 		return nil
 	case a.leftToParent(n):
-		a.notify(Warning, sqlerr.Warning, `partition "%s" has only the keys and defaults of table "%s", skipping`, a.old.Name.Name, a.old.Parent.Name.Name)
+		a.notify(Warning, sqlerr.Warning, `partition "%s" has only the keys of table "%s", skipping`, a.old.Name.Name, a.old.Parent.Name.Name)
 		return nil
 	case a.old.Materialized != nil && n.Subtype != pg.AlterTableType_AT_SetRelOptions:
 		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), a.old.Name.Name)
+	}
+	if err := a.checkInheritance(n); err != nil {
+		return err
 	}
 	switch n.Subtype {
 	case pg.AlterTableType_AT_SetRelOptions:
@@ -82,7 +87,7 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_AddColumn:
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
-		return a.constrain(a.table, []*pg.Constraint{n.Def.GetConstraint()})
+		return cmp.Or(a.constrain(a.table, []*pg.Constraint{n.Def.GetConstraint()}), a.mergeChecks())
 	case pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_ValidateConstraint:
 		place := constraintPosition(a.table, n.Name)
 		if place < 0 {
@@ -114,7 +119,7 @@ func (b *binder) skipIf(tolerated bool, err *sqlerr.Error) error {
 	return nil
 }
 
-func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) (err error) {
+func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) error {
 	switch column := &a.table.Columns[place]; n.Subtype {
 	case pg.AlterTableType_AT_DropColumn:
 		return a.dropColumn(place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
@@ -137,12 +142,26 @@ func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) (err error) {
 		} else if column.Generation.IsIdentity() {
 			return a.columnError(column, sqlerr.SyntaxError, "is an identity column")
 		}
+		a.passOn(column.ID, func(own *catalog.PartitionColumn) { own.NotNull = false })
 	default:
-		if column.Generation != "" {
-			return a.columnError(column, sqlerr.SyntaxError, "is an identity or generated column")
-		} else if column.Default, column.Uses = "", nil; n.Def != nil {
-			err = a.setDefault(column, n.Def, nil)
-		}
+		return a.changeDefault(column, n.Def)
+	}
+	return nil
+}
+
+// changeDefault drops a column's default if syntax is nil. With ONLY the partitions keep the one that they had.
+func (a *alteration) changeDefault(column *catalog.Column, syntax *pg.Node) (err error) {
+	if column.Generation != "" {
+		return a.columnError(column, sqlerr.SyntaxError, "is an identity or generated column")
+	} else if a.only {
+		editPartitions(a.table, func(p *catalog.Partition) { p.Columns = a.table.Member(p).PartitionColumns() })
+	}
+	column.Default, column.Uses = "", nil
+	if syntax != nil {
+		err = a.setDefault(column, syntax, nil)
+	}
+	if !a.only {
+		a.passOn(column.ID, func(own *catalog.PartitionColumn) { own.Default, own.Uses = column.Default, column.Uses })
 	}
 	return err
 }
@@ -214,6 +233,9 @@ func (a *alteration) viewsUsing(column catalog.Column) (views []*catalog.View, e
 }
 
 func (a *alteration) dropColumn(place int, cascade bool) error {
+	if err := a.checkOutsidePartitionKey("drop", place); err != nil {
+		return err
+	}
 	column := a.table.Columns[place]
 	switch computed, err := a.computedFrom(a.table, column.ID); {
 	case err != nil:
@@ -241,17 +263,38 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 		}
 	}
 	a.table.Columns, a.values = slices.Delete(a.table.Columns, place, place+1), slices.Delete(a.values, place, place+1)
-	a.table.SortBy = slices.DeleteFunc(slices.Clone(a.table.SortBy), func(key int) bool { return key == place })
-	for i, key := range a.table.SortBy {
-		if key > place {
-			a.table.SortBy[i]--
-		}
+	for _, key := range []*[]int{&a.table.SortBy, &a.table.Distribution.Columns, &a.table.Partitioning.Columns} {
+		*key = withoutPlace(*key, place)
 	}
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, column.ID) })
 	return nil
 }
 
+// withoutPlace returns where the columns of a key are once one of the table's has gone.
+func withoutPlace(key []int, gone int) (places []int) {
+	for _, place := range key {
+		if place > gone {
+			places = append(places, place-1)
+		} else if place < gone {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// checkOutsidePartitionKey refuses to drop or retype a column that decides a row's partition.
+func (a *alteration) checkOutsidePartitionKey(verb string, place int) error {
+	if slices.Contains(a.table.Partitioning.Columns, place) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot %s column "%s" because it is part of the partition key of relation "%s"`,
+			verb, a.table.Columns[place].Name, a.table.Name.Name)
+	}
+	return nil
+}
+
 func (a *alteration) retype(place int, n *pg.ColumnDef) error {
+	if err := a.checkOutsidePartitionKey("alter", place); err != nil {
+		return err
+	}
 	column := &a.table.Columns[place]
 	views, err := a.viewsUsing(*column)
 	if err != nil {
@@ -267,6 +310,9 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	if column.Type, err = a.columnType(n); err != nil {
 		return err
 	}
+	if !column.Type.Ordered() && slices.Contains(slices.Concat(a.table.SortBy, a.table.Distribution.Columns), place) {
+		return sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a sort or distribution key", column.Type)
+	}
 	if n.RawDefault != nil {
 		if value, err = a.exprIn(inTransform, n.RawDefault); err != nil {
 			return err
@@ -281,8 +327,10 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 			return err
 		}
 	}
-	if _, err := a.storedDefault(*column); err != nil {
-		return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
+	for _, member := range a.family(a.table) {
+		if _, err := a.storedDefault(member.Columns[member.Position(column.ID)]); err != nil {
+			return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
+		}
 	}
 	if a.values[place], err = a.convert(value, column.Type); err != nil {
 		return err
@@ -306,8 +354,10 @@ func (a *alteration) finish() (*Alter, error) {
 		}
 	}
 	rows := a.project(a.rows, a.values, storedNames(a.table.Columns))
-	if a.rewrite {
-		a.result.Rewrite, err = a.write(a.table, rows)
+	if _, err := a.writeChecks(a.table, rows.Output); err != nil { // even one that is not verified must fit the new types
+		return nil, err
+	} else if a.rewrite {
+		a.result.Rewrite, err = a.write(withoutUnverified(a.table), rows)
 		return a.result, err
 	}
 	checks, err := a.checks(a.table, rows.Output)
@@ -325,4 +375,13 @@ func (a *alteration) finish() (*Alter, error) {
 		a.result.Violation = &plan.Query{Root: first, Names: []string{"constraint"}, IDs: a.ids}
 	}
 	return a.result, err
+}
+
+// withoutUnverified returns a table less its NOT VALID checks, which the rows that it has need not meet.
+func withoutUnverified(table *catalog.Table) *catalog.Table {
+	table = catalog.Copy(table).(*catalog.Table)
+	unverified := func(c catalog.Constraint) bool { return c.Unverified }
+	table.Constraints = slices.DeleteFunc(table.Constraints, unverified)
+	editPartitions(table, func(p *catalog.Partition) { p.Checks = slices.DeleteFunc(p.Checks, unverified) })
+	return table
 }

@@ -36,6 +36,8 @@ type Context struct {
 	// ParamTypes are the types of $1 onwards. Describe infers those that are Unknown or missing.
 	ParamTypes  []types.Type
 	ParamValues []types.Value
+	// Literals, unless nil, is kept from one binding of a prepared statement to the next.
+	Literals *Literals
 	// Prepared, unless nil, returns the parameter types of a prepared statement.
 	Prepared func(name string) ([]types.Type, bool)
 	// DescribeFiles, unless nil, finds the files of read_csv or read_parquet, and their columns.
@@ -56,6 +58,7 @@ const (
 // Bind returns a statement that is ready to run, with its parameters' values as constants.
 func Bind(stmt parse.Statement, ctx Context) (Statement, error) {
 	b := newBinder(stmt, ctx)
+	b.recallLiterals()
 	bound, err := b.statement(stmt.Tree)
 	if err != nil {
 		return nil, err
@@ -69,6 +72,7 @@ func Describe(stmt parse.Statement, ctx Context) (Statement, []types.Type, error
 	ctx.ParamTypes, ctx.Notify = slices.Clone(ctx.ParamTypes), nil
 	b := newBinder(stmt, ctx)
 	b.untypedParams = map[*expr.Expr]int{}
+	b.recallLiterals()
 	bound, err := b.statement(stmt.Tree)
 	if err != nil {
 		return nil, nil, err
@@ -122,6 +126,8 @@ type binder struct {
 	wholeRows map[*expr.Expr]*source
 	// subqueryLabels names the one column of each scalar subquery.
 	subqueryLabels map[*pg.SubLink]string
+	// literals is nil unless the statement keeps its Literals.
+	literals *Literals
 	// scopes counts the scopes made so far.
 	scopes int
 	// barriers names the enclosing constructs from which a recursive query cannot read itself.

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -37,7 +36,7 @@ func (b *binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if e.Value.Null {
 		return expr.Const(t, e.Value), nil
 	}
-	value, err := codec.ParseValue(b.Env, t, e.Value.Bytes)
+	value, err := b.readLiteral(e.Value.Bytes, t)
 	if err != nil {
 		return nil, sqlerr.From(err).At(b.locate(e))
 	}

@@ -127,6 +127,8 @@ func (b *binder) foreignKey(table *catalog.Table, n *pg.Constraint) (c catalog.C
 		if target, err = b.lookupTable(n.Pktable); err != nil {
 			return c, unlocated(err)
 		}
+	}
+	if target.ID != 0 {
 		b.need(access.References, target)
 	}
 	c = catalog.Constraint{Kind: catalog.ForeignKey, References: target.ID, ReferencedColumns: primaryKey(target)}
@@ -198,4 +200,14 @@ func (b *binder) checks(table *catalog.Table, columns []expr.Column) (checks []p
 	}
 	slices.SortFunc(checks, func(a, b plan.Check) int { return strings.Compare(a.Name, b.Name) })
 	return checks, nil
+}
+
+// writeChecks returns all the conditions that a row must meet to be written to a table.
+func (b *binder) writeChecks(table *catalog.Table, columns []expr.Column) ([]plan.Check, error) {
+	checks, err := b.checks(table, columns)
+	if err != nil {
+		return nil, err
+	}
+	further, err := b.partitionChecks(table, columns)
+	return append(checks, further...), err
 }

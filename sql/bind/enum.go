@@ -19,7 +19,7 @@ func (b *binder) createEnum(n *pg.CreateEnumStmt) (Statement, error) {
 	if err != nil {
 		return nil, err
 	} else if b.Catalog.Relation(name) != nil {
-		return nil, duplicateType(name)
+		return nil, nameTaken("type", b.Catalog.Relation(name))
 	}
 	enum := &catalog.Enum{Header: catalog.Header{Name: name}}
 	for _, label := range words(n.Vals) {
@@ -30,10 +30,6 @@ func (b *binder) createEnum(n *pg.CreateEnumStmt) (Statement, error) {
 		}
 	}
 	return &Create{Tag: "CREATE TYPE", Relations: []catalog.Relation{enum}}, nil
-}
-
-func duplicateType(name catalog.Name) error {
-	return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
 }
 
 func labelPosition(enum *catalog.Enum, label string) int {

@@ -44,8 +44,8 @@ func (b *binder) createIndex(n *pg.IndexStmt) (Statement, error) {
 	}
 	if index.Name = (catalog.Name{Schema: table.Name.Schema, Name: n.Idxname}); n.Idxname == "" {
 		index.Name = b.freeName(table.Name, keyLabels(slices.Concat(n.IndexParams, n.IndexIncludingParams)), "idx")
-	} else if b.Catalog.Relation(index.Name) != nil {
-		return &Nothing{Tag: "CREATE INDEX"}, b.skipIf(n.IfNotExists, duplicateRelation(index.Name))
+	} else if holder := b.Catalog.Relation(index.Name); holder != nil {
+		return &Nothing{Tag: "CREATE INDEX"}, b.skipIf(n.IfNotExists && !isEnum(holder), nameTaken("index", holder))
 	}
 	if n.Unique {
 		b.notify(Warning, sqlerr.Warning, `unique index "%s" is recorded but not enforced`, index.Name.Name)

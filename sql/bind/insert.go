@@ -104,12 +104,18 @@ func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
 
 // write stores rows that have the table's columns.
 func (b *binder) write(table *catalog.Table, rows plan.Node) (*Insert, error) {
-	checks, err := b.checks(table, rows.Columns())
+	checks, err := b.writeChecks(table, rows.Columns())
 	return writing(&plan.Write{Unary: plan.Over(rows), Table: table, Checks: checks}, b.ids), err
 }
 
 // writing completes a Write into a statement.
 func writing(write *plan.Write, ids *plan.IDs) *Insert {
+	if write.Table.Parent != nil && !write.DeletesOnly {
+		var positions []int
+		columns := write.Input.Columns()
+		write.Table, positions = write.Table.InStoredOrder()
+		write.Input = plan.Keep(write.Input, append(pick(columns, positions), columns[len(positions):]...))
+	}
 	if keys := write.Table.SortBy; !write.DeletesOnly {
 		write.Input = sorted(write.Input, sortKeys(pick(write.Input.Columns(), keys), make([]direction, len(keys))))
 	}

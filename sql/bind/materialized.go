@@ -15,7 +15,6 @@ import (
 
 func (b *binder) createMaterialized(n *pg.CreateTableAsStmt) (Statement, error) {
 	defer b.store()()
-	b.neverRuns = n.Into.SkipData
 	stmt, err := b.tableFromQuery(n.Into, n.Query.GetSelectStmt(), n.IfNotExists)
 	create, creates := stmt.(*CreateTable)
 	if err != nil || !creates {

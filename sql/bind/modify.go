@@ -47,7 +47,7 @@ func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, re
 	return in.finishWrite(rel.node, func(rows plan.Node) (_ Statement, err error) {
 		write := &plan.Write{Unary: plan.Over(rows), Table: in.table, Deletes: true, DeletesOnly: len(rows.Columns()) == 1}
 		if !write.DeletesOnly {
-			write.Checks, err = b.checks(in.table, rows.Columns())
+			write.Checks, err = b.writeChecks(in.table, rows.Columns())
 		}
 		return &Modify{Command: command, Insert: *writing(write, b.ids)}, err
 	})

@@ -108,7 +108,10 @@ func (b *binder) lookupRelation(rv *pg.RangeVar) (catalog.Relation, error) {
 	if err := b.requireToName(name, relation); err != nil {
 		return nil, sqlerr.From(err).At(rv.Location)
 	} else if relation != nil {
+		b.literals.watch(relation)
 		return relation, nil
+	} else if isPostgresRelation(name) {
+		return nil, sqlerr.Unsupported("the system relation %s", name.Name).At(rv.Location)
 	}
 	return nil, errorAt(rv.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written(name))
 }

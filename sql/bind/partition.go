@@ -132,20 +132,10 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (Statement
 	if err != nil {
 		return nil, err
 	}
-	var columns []expr.Column
-	for _, column := range parent.Columns {
-		place := slices.Index(rel.names, column.Name)
-		if place < 0 || rel.columns[place].Type != column.Type {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" needs a column "%s" of type %s`, table.Name.Name, column.Name, column.Type)
-		}
-		columns = append(columns, rel.columns[place])
+	if table.Parent != nil {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
 	}
-	for _, c := range parent.Constraints {
-		if own := constraintPosition(table, c.Name); c.Kind == catalog.Check && (own < 0 || table.Constraints[own].Condition != c.Condition) {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
-		}
-	}
-	return &AttachPartition{Parent: parent, Table: table, Bound: bound, rows: &plan.Query{Root: plan.Keep(rel.node, columns), IDs: b.ids}}, nil
+	return &AttachPartition{Parent: parent, Table: table, Bound: bound, rows: &plan.Query{Root: rel.node, IDs: b.ids}}, b.checkAttachable(parent, table)
 }
 
 // Into returns the statement that writes the table's rows anew, into the partition that it has become.

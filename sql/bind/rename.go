@@ -25,12 +25,12 @@ func (b *binder) renaming(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool, c
 	if err := change(changed); err != nil {
 		return nil, err
 	}
-	switch name := changed.Describe().Name; {
-	case name == old.Describe().Name || b.Catalog.Relation(name) == nil:
-	case isEnum(old):
-		return nil, duplicateType(name)
-	default:
-		return nil, duplicateRelation(name)
+	name := changed.Describe().Name
+	if holder := b.Catalog.Relation(name); holder != nil && name != old.Describe().Name {
+		if _, isSequence := old.(*catalog.Sequence); isSequence && isEnum(holder) { // only CREATE SEQUENCE minds that
+			return nil, nameTaken("type", changed)
+		}
+		return nil, nameTaken(catalog.Noun(old), holder)
 	}
 	followers, err := b.followers(old, changed)
 	return &Alter{Tag: tag, Relations: append([]catalog.Relation{changed}, followers...)}, err
@@ -65,7 +65,7 @@ func (b *binder) family(relation catalog.Relation) []*catalog.Header {
 	members := []*catalog.Header{relation.Describe()}
 	if table, isTable := relation.(*catalog.Table); isTable {
 		for _, p := range table.Partitioning.Partitions {
-			members = append(members, &catalog.Header{ID: p.ID, Name: p.Name, Columns: table.Columns})
+			members = append(members, &table.Member(p).Header)
 		}
 	}
 	return members
@@ -79,6 +79,10 @@ func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 		return b.renameSchema(n.Subname, n.Newname)
 	case pg.ObjectType_OBJECT_COLUMN:
 		return b.renaming(n.Relation, n.RelationType, n.MissingOk, func(changed catalog.Relation) error {
+			if table, ok := changed.(*catalog.Table); ok && columnPosition(table.Columns, n.Subname) >= 0 &&
+				(table.Parent != nil || !n.Relation.Inh && len(table.Partitioning.Partitions) > 0) {
+				return inheritanceError(table, "RENAME COLUMN")
+			}
 			return b.renameColumn(changed, n.Subname, n.Newname)
 		})
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
@@ -89,7 +93,7 @@ func (b *binder) rename(n *pg.RenameStmt) (Statement, error) {
 	return b.renaming(subjectOf(n.Relation, n.Object), n.RenameType, n.MissingOk, func(changed catalog.Relation) error {
 		name := &changed.Describe().Name
 		if name.Name == n.Newname {
-			return duplicateRelation(*name)
+			return nameTaken(catalog.Noun(changed), changed)
 		}
 		name.Name = n.Newname
 		return b.requireOnSchema(access.Create, name.Schema)
@@ -144,8 +148,15 @@ func renameConstraint(relation catalog.Relation, from, to string) error {
 	table, isTable := relation.(*catalog.Table)
 	if !isTable || constraintPosition(table, from) < 0 {
 		return undefinedConstraint(relation.Describe(), from)
+	} else if table.Inherits(from) {
+		return inheritanceError(table, "RENAME CONSTRAINT")
 	} else if constraintPosition(table, to) >= 0 {
 		return duplicateConstraint(table, to)
+	}
+	for _, p := range table.Partitioning.Partitions {
+		if member := table.Member(p); constraintPosition(member, to) >= 0 {
+			return duplicateConstraint(member, to)
+		}
 	}
 	table.Constraints[constraintPosition(table, from)].Name = to
 	return nil

@@ -78,6 +78,16 @@ func (b *binder) restateTable(old *catalog.Header, table *catalog.Table) error {
 	for i := range table.Constraints {
 		r.rewrite(&table.Constraints[i].Condition, &conditionColumn)
 	}
+	editPartitions(table, func(p *catalog.Partition) {
+		for i, own := range p.Columns {
+			if at := old.Position(own.ID); at >= 0 {
+				r.rewrite(&p.Columns[i].Default, &old.Columns[at])
+			}
+		}
+		for i := range p.Checks {
+			r.rewrite(&p.Checks[i].Condition, &conditionColumn)
+		}
+	})
 	return r.err
 }
 
@@ -106,8 +116,8 @@ func (b *binder) latest(id catalog.ID) catalog.Relation {
 func (b *binder) followers(old, changed catalog.Relation) (followers []catalog.Relation, _ error) {
 	header := changed.Describe()
 	after := future{header.ID: changed}
-	for _, member := range b.family(old)[1:] {
-		after[member.ID] = &catalog.Table{Header: catalog.Header{ID: member.ID, Name: member.Name, Columns: header.Columns}}
+	for _, member := range b.family(changed)[1:] {
+		after[member.ID] = &catalog.Table{Header: *member}
 	}
 	if table, isTable := old.(*catalog.Table); isTable && table.Name.Schema != header.Name.Schema {
 		for _, part := range b.Catalog.Attached(table.ID) {

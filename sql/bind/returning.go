@@ -40,7 +40,7 @@ func (in *inserter) finishWrite(rows plan.Node, statement func(rows plan.Node) (
 	}
 	write, err := statement(input)
 	return &Returning{
-		Write: write, Names: in.returned, input: input, written: len(input.Output),
+		Write: write, Table: in.table, Names: in.returned, input: input, written: len(input.Output),
 		Rows: &plan.Query{Root: rows, Names: slices.Concat(columnNames(input.Output), in.returned), IDs: in.ids},
 	}, err
 }

@@ -246,8 +246,8 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	found, err := findField([]*source{src}, name, true, at)
 	if err != nil {
 		return nil, err
-	} else if found == nil && name == tableOID && src.stored != nil {
-		return s.tableOID(src, at)
+	} else if found == nil && isSystemColumn(src, name) {
+		return s.systemColumn(src, name, at)
 	} else if found != nil {
 		return s.use(found.value), nil
 	}
@@ -271,8 +271,8 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 		return nil, err
 	}
 	stored := slices.DeleteFunc(slices.Clone(s.visible), func(src *source) bool { return src.stored == nil || src.merged })
-	if name == tableOID && len(stored) == 1 {
-		return s.tableOID(stored[0], at)
+	if len(stored) == 1 && isSystemColumn(stored[0], name) {
+		return s.systemColumn(stored[0], name, at)
 	}
 	return nil, errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
 }
@@ -280,7 +280,15 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 // tableOID is the one system column that Shoal has.
 const tableOID = "tableoid"
 
-func (b *binder) tableOID(src *source, at int32) (*expr.Expr, error) {
+func isSystemColumn(src *source, name string) bool {
+	_, isView := src.stored.(*catalog.View)
+	return src.stored != nil && !isView && (name == tableOID || slices.Contains(systemColumns, name))
+}
+
+func (b *binder) systemColumn(src *source, name string, at int32) (*expr.Expr, error) {
+	if name != tableOID {
+		return nil, sqlerr.Unsupported("the system column %s", name).At(at)
+	}
 	if table, ok := src.stored.(*catalog.Table); ok && table.Partitioning.Strategy != catalog.Unpartitioned {
 		return nil, sqlerr.Unsupported("tableoid of a partitioned table").At(at)
 	}

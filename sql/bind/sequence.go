@@ -18,8 +18,8 @@ func (b *binder) createSequence(n *pg.CreateSeqStmt) (Statement, error) {
 	name, err := b.creationName(n.Sequence)
 	if err != nil {
 		return nil, err
-	} else if b.Catalog.Relation(name) != nil {
-		return &Nothing{Tag: "CREATE SEQUENCE"}, b.skipIf(n.IfNotExists, duplicateRelation(name))
+	} else if holder := b.Catalog.Relation(name); holder != nil {
+		return &Nothing{Tag: "CREATE SEQUENCE"}, b.skipIf(n.IfNotExists && !isEnum(holder), nameTaken("sequence", holder))
 	}
 	sequence := &catalog.Sequence{Header: catalog.Header{Name: name}}
 	restart, err := b.setSequence(sequence, types.Int8, n.Options)

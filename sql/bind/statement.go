@@ -41,6 +41,7 @@ type Modify struct {
 type Returning struct {
 	// Write is an *Insert or a *Modify.
 	Write Statement
+	Table *catalog.Table
 	// Rows gives the columns to be written, and then those to be returned, which Names labels.
 	Rows  *plan.Query
 	Names []string

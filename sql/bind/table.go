@@ -57,13 +57,11 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	switch exists := err == nil && b.Catalog.Relation(name) != nil; {
 	case err != nil:
 		return nil, err
-	case exists && ifNotExists:
+	case exists && ifNotExists && !isEnum(b.Catalog.Relation(name)):
 		b.notify(Notice, sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name)
 		return nil, nil
-	case exists && isEnum(b.Catalog.Relation(name)):
-		return nil, duplicateType(name)
 	case exists:
-		return nil, duplicateRelation(name)
+		return nil, nameTaken("table", b.Catalog.Relation(name))
 	case into.OnCommit > pg.OnCommitAction_ONCOMMIT_NOOP && name.Schema != catalog.TempSchema:
 		return nil, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	case into.TableSpaceName != "" && into.TableSpaceName != "pg_default":
@@ -76,6 +74,19 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 
 func duplicateRelation(name catalog.Name) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, name.Name)
+}
+
+// nameTaken returns the error of giving something, of which noun is the catalog.Noun, the name that holder has.
+// In PostgreSQL a type may have that of a sequence or an index, which the store has no way to tell apart.
+func nameTaken(noun string, holder catalog.Relation) *sqlerr.Error {
+	name, other := holder.Describe().Name, catalog.Noun(holder)
+	switch {
+	case noun == "type" && (other == "sequence" || other == "index"), noun == "index" && other == "type":
+		return sqlerr.Unsupported(`giving a type the same name, "%s", as a sequence or an index`, name.Name)
+	case noun == "type" || other == "type":
+		return sqlerr.New(sqlerr.DuplicateObject, `type "%s" already exists`, name.Name)
+	}
+	return duplicateRelation(name)
 }
 
 // addColumnsLike copies another relation's columns, and on request its checks and keys.
@@ -159,6 +170,7 @@ func firstSelect(stmt *pg.SelectStmt) *pg.SelectStmt {
 }
 
 func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotExists bool) (Statement, error) {
+	b.neverRuns = into.SkipData
 	rows, err := b.plan(stmt)
 	if err != nil {
 		return nil, err

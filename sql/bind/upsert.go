@@ -51,13 +51,33 @@ func (b *binder) upsert(n *pg.InsertStmt) (Statement, error) {
 			return nil, err
 		}
 		u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns()), ordinal: b.ids.Column("ordinal", types.Int8)}
-		rows := &plan.Window{Unary: plan.Over(rel.node), Calls: []plan.WindowCall{{Output: u.ordinal, Func: plan.RowNumber, Frame: defaultFrame}}}
+		valid, err := u.validProposals(rel.node)
+		if err != nil {
+			return nil, err
+		}
+		rows := &plan.Window{Unary: plan.Over(valid), Calls: []plan.WindowCall{{Output: u.ordinal, Func: plan.RowNumber, Frame: defaultFrame}}}
 		if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 			return u.skipConflicts(rows, keys)
 		}
 		b.need(access.Update, m.table)
 		return u.updateConflicts(rows, keys[0], n.OnConflictClause)
 	})
+}
+
+// validProposals holds every proposed row to the table's constraints, even one that will conflict and so never be written.
+func (u *upserter) validProposals(rows plan.Node) (plan.Node, error) {
+	valid, err := u.validRow(u.table, u.proposed)
+	if err != nil {
+		return nil, err
+	}
+	further, err := u.partitionChecks(u.table, u.proposed)
+	for _, check := range further {
+		valid = expr.And(valid, check.Condition)
+	}
+	if valid == expr.True {
+		return rows, err
+	}
+	return u.filter(rows, valid), err
 }
 
 // declaredKeys returns a table's keys and unique indexes, each as an index.

@@ -48,8 +48,8 @@ func (b *binder) placeView(view *catalog.View, replace bool) (Statement, error) 
 	switch _, isView := old.(*catalog.View); {
 	case old == nil:
 		return &CreateView{View: view}, nil
-	case !replace:
-		return nil, duplicateRelation(view.Name)
+	case !replace || isEnum(old):
+		return nil, nameTaken("view", old)
 	case !isView:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
 	}

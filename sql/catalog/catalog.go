@@ -106,7 +106,7 @@ type Table struct {
 	Constraints  []Constraint
 	Distribution Distribution
 	Partitioning Partitioning
-	// Parent is the table that this is a partition of, or nil. They have the same columns.
+	// Parent is the table that this is a partition of, or nil. They have the same columns, in any order: see Member.
 	Parent *Table
 	// Materialized is nil unless the table is a materialized view.
 	Materialized *Materialization

@@ -47,6 +47,10 @@ type Partition struct {
 	Name    Name
 	Bound   Bound
 	Buckets int
+	// Columns are in the partition's order. They are nil if it has them just as its table does.
+	Columns []PartitionColumn
+	// Checks are those that it has beyond its table's.
+	Checks []Constraint
 }
 
 // Bound is the keys that a partition holds. Its values have the types of the partitioning's columns.

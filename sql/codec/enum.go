@@ -3,6 +3,7 @@ package codec
 import (
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -25,14 +26,14 @@ func translator(enum types.Enum, sides func(types.Member) (from, to string)) fun
 	}
 }
 
-func enumParser(t types.Type) *Parser {
+func enumParser(env *function.Env, t types.Type) *Parser {
 	keyOf := translator(t.Enum, func(m types.Member) (string, string) { return m.Label, m.Key })
 	return bytesParser(func(dst []byte, label string) ([]byte, error) {
 		key, found := keyOf(label)
 		if !found {
 			return dst, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input value for enum %s: "%s"`, t, strings.Clone(label))
 		}
-		return append(dst, key...), nil
+		return append(dst, key...), env.CheckCommitted(t.Enum, types.Member{Key: key, Label: label})
 	})
 }
 

@@ -74,7 +74,7 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 	case types.KindJSONPath:
 		return bytesParser(appendParsedJSONPath)
 	case types.KindEnum:
-		return enumParser(t)
+		return enumParser(env, t)
 	case types.KindVoid:
 		return bytesParser(func(dst []byte, _ string) ([]byte, error) { return dst, nil })
 	}

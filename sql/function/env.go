@@ -2,9 +2,12 @@ package function
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
 
@@ -37,6 +40,17 @@ type Facts struct {
 	QueryID string
 	// Generation identifies the snapshot that the statement was bound to. The files that it writes are named after it.
 	Generation uint64
+	// NewMembers has, by each enum's OID, the keys of the members that the transaction has added to it.
+	NewMembers map[uint32][]string
+}
+
+// CheckCommitted refuses a member that its own transaction has added to an older enum.
+func (f *Facts) CheckCommitted(enum types.Enum, member types.Member) error {
+	if slices.Contains(f.NewMembers[enum.OID()], member.Key) {
+		return sqlerr.New(sqlerr.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, strings.Clone(member.Label), enum.Name()).
+			WithHint("New enum values must be committed before they can be used.")
+	}
+	return nil
 }
 
 // NewEnv returns an Env with default settings and no session, as of now.

@@ -40,6 +40,7 @@ type Source interface {
 	Schemas() []catalog.Schema
 	Relations() []catalog.Relation
 	Databases() []catalog.Database
+	DatabaseSize(database catalog.ID) int64
 	Position(sequence catalog.ID) (catalog.Position, error)
 }
 

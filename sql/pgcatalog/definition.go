@@ -58,7 +58,7 @@ func (d *Database) boundOf(partition *catalog.Table) string {
 	env := function.NewEnv(context.Background())
 	env.Settings = *d.Settings.Values()
 	p := &partition.Parent.Partitioning
-	bound, keyTypes := p.Partition(partition.ID).Bound, partition.TypesOf(p.Columns)
+	bound, keyTypes := p.Partition(partition.ID).Bound, partition.Parent.TypesOf(p.Columns)
 	literal := func(column int, value types.Value, null string) string {
 		if value.Null {
 			return null

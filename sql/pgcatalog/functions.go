@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/charset"
 	"github.com/shoaldb/shoal/sql/function"
@@ -175,13 +176,7 @@ func declareSizes() {
 	// Scans are not counted.
 	declare("pg_stat_get_numscans", types.Int8, ofNothing, types.OID)
 	for _, by := range []types.Type{types.Name, types.OID} {
-		declare("pg_database_size", types.Int8, func(d *Database, args []types.Value) (total types.Value, _ error) {
-			if args[0].Bytes != d.Database && args[0].Int != int64(d.ID) { // the tables of another cannot be seen from here
-				return types.Null, d.checkDatabase(args[0])
-			}
-			each(d, func(table *catalog.Table) { total.Int += d.sizeOf(table) })
-			return total, nil
-		}, by)
+		declare("pg_database_size", types.Int8, databaseSize, by)
 	}
 	function.Declare("pg_size_pretty", types.Text, function.Pure1(prettySize), types.Int8)
 	function.Declare("pg_size_pretty", types.Text, function.Unary(func(_ *function.Env, size types.Decimal) (string, error) {
@@ -193,11 +188,17 @@ func declareSizes() {
 }
 
 // checkDatabase takes a name or an OID.
-func (d *Database) checkDatabase(database types.Value) error {
-	if !slices.ContainsFunc(d.Source.Databases(), func(each catalog.Database) bool { return each.Name == database.Bytes || int64(each.ID) == database.Int }) {
-		return sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, database.Bytes)
+// databaseSize takes a name or an OID.
+func databaseSize(d *Database, args []types.Value) (types.Value, error) {
+	for _, database := range d.Actor.Children(0) {
+		if database.Name == args[0].Bytes || int64(database.ID) == args[0].Int {
+			return num(d.Source.DatabaseSize(database.ID)), d.Actor.Require(access.Connect, database)
+		}
 	}
-	return nil
+	if args[0].Bytes == "" {
+		return types.Null, sqlerr.New(sqlerr.UndefinedObject, "database with OID %d does not exist", args[0].Int)
+	}
+	return types.Null, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, args[0].Bytes)
 }
 
 // prettySize moves to the next unit at 10,240 of this one, and rounds half away from zero.

@@ -30,12 +30,12 @@ const firstConstraintID = catalog.IDLimit
 
 func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
 
-// addConstraints gives a partition only its table's checks, which pg_dump must give it before it can be attached.
+// addConstraints gives a partition only checks, its table's among them, which pg_dump must give it before it can be attached.
 func (l *listing) addConstraints(table *catalog.Table) {
 	for _, declared := range table.Constraints {
 		if table.Parent != nil && declared.Kind != catalog.Check {
 			continue
-		} else if table.Parent != nil {
+		} else if table.Inherits(declared.Name) {
 			declared.Comment = ""
 		}
 		c := &constraint{declared, catalog.ID(firstConstraintID + len(l.constraints)), table}
@@ -92,7 +92,7 @@ func listConstraints(d *Database, add func(row)) {
 		r := row{
 			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.list().schemaIDs[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
 			"convalidated": types.BoolValue(!c.Unverified), "conrelid": num(c.table.ID),
-			"conislocal": types.BoolValue(c.table.Parent == nil), "coninhcount": types.BoolValue(c.table.Parent != nil), "connoinherit": types.BoolValue(c.Kind != catalog.Check),
+			"conislocal": types.BoolValue(!c.table.Inherits(c.Name)), "coninhcount": types.BoolValue(c.table.Inherits(c.Name)), "connoinherit": types.BoolValue(c.Kind != catalog.Check),
 			"confupdtype": str(" "), "confdeltype": str(" "), "confmatchtype": str(" "), "conkey": listOrNull(types.Int2, numbersOf(c.table, c.Columns)),
 		}
 		switch c.Kind {

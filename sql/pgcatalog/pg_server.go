@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -65,11 +66,14 @@ func only(rows ...row) lister {
 func listSettings(d *Database, add func(row)) {
 	for _, setting := range settings.All() {
 		value, _ := d.Settings.Show(setting.Name) // fails only for a name that is not registered
+		limit := func(n int64) types.Value { return choose(setting.Type == "integer", str(fmt.Sprint(n)), types.Null) }
 		add(row{
-			"name": str(setting.Name), "setting": str(value), "category": str(setting.Group), "short_desc": str(setting.Description),
+			"unit": strOrNull(setting.Unit()), "min_val": limit(setting.Min), "max_val": limit(setting.Max),
+			"enumvals": listOrNull(types.Text, mapped(setting.Choices, str)),
+			"name":     str(setting.Name), "setting": str(setting.Bare(value)), "category": str(setting.Group), "short_desc": str(setting.Description),
 			"context": str(choose(setting.Group == settings.Preset, "internal", "user")), "vartype": str(setting.Type),
 			"source": str(choose(value == setting.Default, "default", "session")), "extra_desc": strOrNull(setting.Allowed),
-			"boot_val": str(setting.Default), "reset_val": str(d.resetValue(setting)), "pending_restart": no,
+			"boot_val": str(setting.Bare(setting.Default)), "reset_val": str(setting.Bare(d.resetValue(setting))), "pending_restart": no,
 		})
 	}
 }

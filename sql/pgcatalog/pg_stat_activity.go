@@ -23,6 +23,8 @@ type Session struct {
 	Connected, TransactionStart, QueryStart time.Time
 	// Load is nil unless the session is running a COPY FROM.
 	Load *Load
+	// TemporaryUses has the lasting objects that its temporary relations depend on.
+	TemporaryUses []catalog.ID
 }
 
 func init() { listers["pg_catalog.pg_stat_activity"] = listActivity }

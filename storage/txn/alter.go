@@ -2,7 +2,6 @@ package txn
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -12,7 +11,7 @@ import (
 
 // Alter replaces a relation with an edited copy. Columns are matched by id; a table's new
 // ones take those after LastColumn. Its distribution, partitioning and SortBy stay as they are,
-// and of a partition only the name and comment change. The caller verifies any new CHECK.
+// and of a partition only what is its own changes. The caller verifies any new CHECK.
 //
 // If a column's type has changed, reload is set and the table is empty: the caller must insert what it had.
 func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.Relation) (reload bool, err error) {
@@ -29,6 +28,7 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 	d := *old.definition
 	d.Parent, d.Name, d.Comment = schema.ID, header.Name.Name, header.Comment
 	s := step{change: change{Replace: &d}, action: "alter " + old.label()}
+	var partitions []step
 	switch changed := changed.(type) {
 	case *catalog.View:
 		t.setView(&d, changed)
@@ -36,14 +36,18 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 		if reload, s.inspected, err = t.alterTable(ctx, blocks, old, &d, changed); err != nil {
 			return false, err
 		}
+		partitions = t.alteredPartitions(changed, s.action)
 	default:
 		d.setObject(changed)
+		if d.Kind == kindEnum && !slices.Contains(t.alteredEnums, d.ID) {
+			t.alteredEnums = append(t.alteredEnums, d.ID)
+		}
 	}
 	steps := []step{s}
 	if reload {
 		steps = []step{{change: change{Truncate: d.ID}, action: s.action}, s}
 	}
-	if err := t.take(steps...); err != nil || d.Kind != kindTable {
+	if err := t.take(append(steps, partitions...)...); err != nil || d.Kind != kindTable {
 		return reload, err
 	}
 	return reload, t.dropOrphans(&d, false)
@@ -52,19 +56,18 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 // alterTable edits d. inspected is set if the new definition holds only for the rows that are there now.
 func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, d *definition, changed *catalog.Table) (reload, inspected bool, err error) {
 	was := t.tableOf(old)
-	if old.partition != nil {
-		if !reflect.DeepEqual(was.Columns, changed.Columns) || !reflect.DeepEqual(was.Constraints, changed.Constraints) {
-			err = sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns or constraints of partition "%s"`, old.Name).
-				WithHint("Alter its table, %s.", was.Parent.Name)
-		}
-		return false, false, err
-	}
 	if reload, err = checkColumns(was, changed); err != nil {
 		return false, false, err
 	}
-	d.setTable(changed)
+	if old.partition == nil {
+		d.setTable(changed)
+	} else if reload || len(changed.Columns) != len(was.Columns) {
+		return false, false, sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns of partition "%s"`, old.Name)
+	} else {
+		d.setOwn(changed)
+	}
 	for _, c := range changed.Columns {
-		if at := positionOf(was.Columns, c.ID); c.NotNull && (at < 0 || !was.Columns[at].NotNull) && !reload {
+		if at := was.Position(c.ID); c.NotNull && (at < 0 || !was.Columns[at].NotNull) && !reload {
 			if inspected, err = true, t.verifyNotNull(ctx, blocks, was, c); err != nil {
 				return false, false, err
 			}
@@ -77,14 +80,10 @@ func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, 
 	return reload, inspected || reload || slices.ContainsFunc(changed.Constraints, added), nil
 }
 
-func positionOf(columns []catalog.Column, id catalog.ColumnID) int {
-	return slices.IndexFunc(columns, func(c catalog.Column) bool { return c.ID == id })
-}
-
 // checkColumns refuses changes that stored rows could not follow, and reports whether a type has changed.
 func checkColumns(was, changed *catalog.Table) (retyped bool, err error) {
 	for position, c := range was.Columns {
-		at, verb := positionOf(changed.Columns, c.ID), "drop"
+		at, verb := changed.Position(c.ID), "drop"
 		if at >= 0 && changed.Columns[at].Type.OID() == c.Type.OID() && changed.Columns[at].Type.Mod == c.Type.Mod {
 			continue
 		} else if at >= 0 {
@@ -93,15 +92,15 @@ func checkColumns(was, changed *catalog.Table) (retyped bool, err error) {
 		const refusal = `cannot %s column "%s" because it is part of the %s key of relation "%s"`
 		if slices.Contains(was.Partitioning.Columns, position) {
 			return false, sqlerr.New(sqlerr.InvalidTableDefinition, refusal, verb, c.Name, "partition", was.Name.Name)
-		} else if slices.Contains(was.Distribution.Columns, position) {
-			return false, sqlerr.New(sqlerr.InvalidTableDefinition, refusal, verb, c.Name, "distribution", was.Name.Name)
+		} else if at < 0 && slices.Contains(was.Distribution.Columns, position) {
+			return false, sqlerr.New(sqlerr.FeatureNotSupported, refusal, verb, c.Name, "distribution", was.Name.Name)
 		}
 	}
 	for i, c := range changed.Columns {
 		if slices.ContainsFunc(changed.Columns[:i], func(other catalog.Column) bool { return other.Name == c.Name }) {
 			return false, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, c.Name, was.Name.Name)
 		}
-		if positionOf(changed.Columns, c.ID) != i || positionOf(was.Columns, c.ID) < 0 && c.ID <= was.LastColumn {
+		if changed.Position(c.ID) != i || was.Position(c.ID) < 0 && c.ID <= was.LastColumn {
 			return false, sqlerr.Internal("column %q reuses the id %d", c.Name, c.ID)
 		}
 	}
@@ -115,7 +114,7 @@ func (t *Txn) Comment(id catalog.ID, column catalog.ColumnID, text string) error
 		return errGone(id)
 	}
 	d := *e.definition
-	if at := slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == column }); at >= 0 {
+	if at := slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == column }); at >= 0 && e.partition == nil {
 		d.Columns = slices.Clone(d.Columns)
 		d.Columns[at].Comment = text
 	} else if column == 0 {

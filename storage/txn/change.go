@@ -1,6 +1,8 @@
 package txn
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -284,7 +286,9 @@ func (s *snapshot) drop(ids []catalog.ID) error {
 		}
 	}
 	for _, id := range ids {
-		if left := s.dependents(id); len(left) > 0 {
+		// A 0.1.0 node does not know what a partition's defaults and checks use, and may have dropped that.
+		left := slices.DeleteFunc(s.dependents(id), func(e *entry) bool { return e.partition != nil && e.PartitionOf != id && e.Parent != id })
+		if len(left) > 0 {
 			return sqlerr.New(sqlerr.DependentObjectsStillExist, "%s depends on what is being dropped", left[0].label())
 		}
 	}

@@ -166,7 +166,7 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 			if doomed[e.ID] {
 				continue
 			}
-			if e.Kind == kindTable && e.Query == "" && !doomed[e.Parent] {
+			if e.rows != nil && e.Query == "" && !doomed[e.Parent] && !doomed[e.PartitionOf] {
 				if rest, _ := e.without(doomed); rest != nil {
 					users[e.ID] = all[i]
 					continue
@@ -194,7 +194,9 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 	}
 	err = t.take(append(steps, step{change: change{Drop: all}, action: action})...)
 	for i := 0; i < len(steps) && err == nil; i++ {
-		err = t.dropOrphans(steps[i].Replace, true)
+		if table := steps[i].Replace; table.Kind == kindTable {
+			err = t.dropOrphans(table, true)
+		}
 	}
 	return cascaded, err
 }

@@ -56,7 +56,7 @@ type definition struct {
 	PartitionBy      []catalog.ColumnID `json:"partition_by,omitempty"`
 	AutoPartition    bool               `json:"auto_partition,omitempty"`
 
-	// A partition has these, and Buckets. Bound is a list's keys or a range's ends, and empty for the default.
+	// A partition has these, Buckets, and any Columns and Constraints of its own. Bound is a list's keys or a range's ends, and empty for the default.
 	PartitionOf catalog.ID `json:"partition_of,omitempty"`
 	Bound       []byte     `json:"bound,omitempty"`
 
@@ -204,7 +204,7 @@ func (s *snapshot) newEntry(d *definition) (*entry, error) {
 		}
 	case d.Kind == kindPartition:
 		e.relation, e.rows = &catalog.Table{Header: header}, rows{}.emptied().finished()
-		e.dependOn(d.PartitionOf)
+		e.dependOn(append(d.needs(), d.PartitionOf)...)
 		return e, s.decodePartition(e)
 	case d.Kind == kindView:
 		e.relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}

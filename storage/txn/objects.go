@@ -94,6 +94,27 @@ func (s *snapshot) withMembers(e *entry) catalog.Relation {
 	return relation
 }
 
+// NewMembers returns the keys of the members that the transaction has added to enums that it did not create, by enum.
+func (t *Txn) NewMembers() (added map[uint32][]string) {
+	if t.alteredEnums == nil {
+		return nil
+	}
+	added = map[uint32][]string{}
+	before := t.temp.graft(t.base)
+	for _, id := range t.alteredEnums {
+		was, now := before.get(id), t.view.get(id)
+		if was == nil || now == nil {
+			continue
+		}
+		for _, member := range now.Members {
+			if !slices.ContainsFunc(was.Members, func(old types.Member) bool { return old.Key == member.Key }) {
+				added[uint32(id)] = append(added[uint32(id)], member.Key)
+			}
+		}
+	}
+	return added
+}
+
 // ByID returns a relation of the transaction's database, or nil.
 func (t *Txn) ByID(id catalog.ID) catalog.Relation {
 	if e := t.read().get(id); e != nil && e.relation != nil && t.view.get(e.Parent).Parent == t.database {
@@ -112,10 +133,10 @@ func (t *Txn) RelationsIn(schema string) (relations []catalog.Relation) {
 	return relations
 }
 
-// Attached returns the sequences and indexes that belong to a table, or the tables and indexes that use a sequence or an enum.
+// Attached returns the sequences and indexes that belong to a table, or the tables, partitions and indexes that use a sequence or an enum.
 func (t *Txn) Attached(id catalog.ID) (relations []catalog.Relation) {
 	for _, e := range t.read().findAll(key(id, byDependency)) {
-		if e.partition == nil && e.Query == "" {
+		if e.PartitionOf != id && e.Query == "" {
 			relations = append(relations, t.view.relationOf(e))
 		}
 	}
@@ -190,6 +211,21 @@ func (t *Txn) Databases() (databases []catalog.Database) {
 		}
 	}
 	return databases
+}
+
+// DatabaseSize returns the bytes that the tables of any database take in the store.
+func (t *Txn) DatabaseSize(database catalog.ID) (size int64) {
+	for _, schema := range t.read().children(database) {
+		for _, e := range t.view.children(schema.ID) {
+			if e.Kind != kindTable {
+				continue
+			}
+			for _, segment := range e.rows.contents().Segments {
+				size += segment.Bytes
+			}
+		}
+	}
+	return size
 }
 
 // Rename gives a database or a schema another name.

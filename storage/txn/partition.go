@@ -117,7 +117,7 @@ func (t *Txn) CreatePartition(ctx context.Context, blocks *block.Reader, table c
 
 // AttachPartition makes a table a partition of another. If their layouts match, the rows
 // stay where they are, once they are found to be within the bound. If not, reload is set
-// and the partition is empty: the caller must insert what the table had, column by name.
+// and the partition is empty: the caller must insert what the table had.
 func (t *Txn) AttachPartition(ctx context.Context, blocks *block.Reader, table, joining catalog.ID, bound catalog.Bound) (_ *catalog.Table, reload bool, err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
 	parent, err := t.partitioned(table, bound)
@@ -133,12 +133,21 @@ func (t *Txn) AttachPartition(ctx context.Context, blocks *block.Reader, table, 
 	}
 	d := partitionDefinition(parent, e.Parent, e.Name, bound)
 	d.ID, d.Comment = e.ID, e.Comment
+	ids := renumber(e.definition, parent.definition)
+	member := ids.table(t.tableOf(e))
+	member.Parent = t.tableOf(parent)
+	d.setOwn(member)
 	action := "attach " + e.label() + " to " + parent.label()
 	steps := []step{{change: change{Replace: d, inspected: true}, action: action, moves: []catalog.ID{parent.ID, e.ID}}}
 	if reload = !sameLayout(parent, e); reload {
 		steps = slices.Insert(steps, 0, step{change: change{Truncate: e.ID}, action: action})
 	} else {
 		d.Buckets = e.Buckets
+	}
+	for _, part := range t.view.dependents(e.ID) {
+		if reload && part.BelongsTo == e.ID {
+			steps = append(steps, step{change: change{Replace: ids.part(*part.definition)}, action: action})
+		}
 	}
 	if err := t.take(steps...); err != nil {
 		return nil, false, err
@@ -182,7 +191,7 @@ func checkAttachable(parent, e *entry) error {
 		}
 	}
 	for _, c := range parent.Constraints {
-		if c.Kind == catalog.Check && !slices.ContainsFunc(e.Constraints, func(own storedConstraint) bool { return own.Condition == c.Condition }) {
+		if c.Kind == catalog.Check && !slices.ContainsFunc(e.Constraints, func(own storedConstraint) bool { return own.Name == c.Name }) {
 			return sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
 		}
 	}
@@ -213,6 +222,13 @@ func (t *Txn) DetachPartition(table, partition catalog.ID) error {
 	d := *parent.definition
 	d.ID, d.Parent, d.Name, d.Comment, d.Buckets = e.ID, e.Parent, e.Name, e.Comment, e.Buckets
 	d.Strategy, d.PartitionBy, d.AutoPartition = "", nil, false
+	detached := catalog.Copy(t.tableOf(e)).(*catalog.Table)
+	for i := range detached.Columns {
+		if c := &detached.Columns[i]; c.Generation.IsIdentity() { // its sequence stays with the table
+			c.Generation, c.Default, c.Uses = "", "", nil
+		}
+	}
+	d.setTable(detached)
 	return t.take(step{change: change{Replace: &d}, action: "detach " + e.label() + " from " + parent.label(), moves: []catalog.ID{parent.ID, e.ID}})
 }
 

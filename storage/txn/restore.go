@@ -142,11 +142,17 @@ func (r *restoration) table() error {
 	}
 	partitions := map[catalog.ID]catalog.ID{0: 0}
 	for _, p := range r.was.table().Partitioning.Partitions {
+		again := *r.past.get(p.ID).definition
+		if err := r.reviveNeeds(&again); err != nil {
+			return err
+		}
 		if kept := r.view.get(p.ID); kept != nil && kept.PartitionOf == d.ID {
 			partitions[p.ID] = p.ID
+			if err := r.restoreOwn(kept, r.past.get(p.ID)); err != nil {
+				return err
+			}
 			continue
 		}
-		again := *r.past.get(p.ID).definition
 		if again.PartitionOf = d.ID; r.view.get(again.Parent) == nil {
 			again.Parent = d.Parent
 		}
@@ -184,6 +190,16 @@ func (r *restoration) redefine(d *definition) error {
 	return r.do(change{Replace: d})
 }
 
+// restoreOwn gives a partition that has lived on the defaults and checks that it had.
+func (r *restoration) restoreOwn(kept, was *entry) error {
+	d := *kept.definition
+	d.Columns, d.Constraints = was.Columns, was.Constraints
+	if reflect.DeepEqual(&d, kept.definition) {
+		return nil
+	}
+	return r.do(change{Replace: &d})
+}
+
 func samePartition(was, now *entry) bool {
 	return was != nil && was.PartitionOf == now.PartitionOf && was.Buckets == now.Buckets && bytes.Equal(was.Bound, now.Bound)
 }
@@ -195,10 +211,13 @@ func (r *restoration) partition() error {
 		return r.errChanged("It is a partition, and its table has been altered or dropped.").WithHint("Restore the whole of %s.", then.label())
 	}
 	d, err := r.renamed()
+	if err == nil {
+		err = r.reviveNeeds(d)
+	}
 	if err == nil && r.now == nil {
 		err = r.recreate(d)
 	} else if err == nil {
-		d.ID, err = r.now.ID, r.do(change{Truncate: r.now.ID})
+		d.ID, err = r.now.ID, cmp.Or(r.do(change{Truncate: r.now.ID}), r.restoreOwn(r.now, r.was))
 	}
 	if err == nil {
 		err = r.refill(parent.ID, then.rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)

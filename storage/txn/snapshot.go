@@ -33,7 +33,7 @@ type snapshot struct {
 // entry is something that has a name. It is immutable.
 type entry struct {
 	*definition
-	// relation is nil for a database or schema. A partition's has only its id and name.
+	// relation is nil for a database or schema. Of a partition's only the id and name count.
 	relation  catalog.Relation
 	partition *catalog.Partition
 	// rows is a table's. A partition's are among its table's, and it keeps this only for its numbering.
@@ -181,9 +181,7 @@ func (s *snapshot) relationOf(e *entry) catalog.Relation {
 	if e.partition == nil {
 		return s.withMembers(e)
 	}
-	parent := s.withMembers(s.get(e.PartitionOf)).(*catalog.Table)
-	table := *parent
-	table.ID, table.Name, table.Comment, table.Parent = e.ID, e.partition.Name, e.Comment, parent
-	table.Distribution.Buckets, table.Partitioning = e.Buckets, catalog.Partitioning{}
-	return &table
+	table := s.withMembers(s.get(e.PartitionOf)).(*catalog.Table).Member(e.partition)
+	table.Comment = e.Comment
+	return table
 }

@@ -44,6 +44,21 @@ func (t *Temp) discard(table catalog.ID) {
 	}
 }
 
+// Uses returns the lasting objects that the schema's relations cannot be without, as they were
+// last committed and as a transaction, which may be nil, has them.
+func (t *Temp) Uses(open *Txn) (ids []catalog.ID) {
+	entries := t.entries
+	if open != nil {
+		if schema := open.view.child(open.database, catalog.TempSchema); schema != nil {
+			entries = slices.Concat(entries, open.view.children(schema.ID))
+		}
+	}
+	for _, e := range entries {
+		ids = append(ids, e.needs()...)
+	}
+	return slices.DeleteFunc(ids, isTemp)
+}
+
 // graft returns s with the entries of t, which may be nil.
 func (t *Temp) graft(s *snapshot) *snapshot {
 	if t == nil || len(t.entries) == 0 {

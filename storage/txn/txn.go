@@ -50,6 +50,8 @@ type Txn struct {
 	base, view *snapshot
 	steps      []step
 	landed     landings
+	// alteredEnums has those that a step may have replaced.
+	alteredEnums []catalog.ID
 	// taken counts the calls of take.
 	taken int
 	// charged is the memory that is counted for its changes.

@@ -1,6 +1,8 @@
 package generic
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -14,7 +16,7 @@ func init() {
 	declareOfEnum("enum_range", types.ArrayOf(enum), membersWithin, enum, enum)
 }
 
-type enumBody func(members []types.Value, call *function.Call, row int) (types.Value, error)
+type enumBody func(members []types.Member, call *function.Call, row int) (types.Value, error)
 
 // declareOfEnum declares a function that is given all the values of its arguments' type.
 func declareOfEnum(name string, result types.Type, body enumBody, args ...types.Type) {
@@ -23,33 +25,33 @@ func declareOfEnum(name string, result types.Type, body enumBody, args ...types.
 		if !t.Is(types.KindEnum) {
 			return types.Null, sqlerr.New(sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, t.Base())
 		}
-		var members []types.Value
-		for m := range t.Enum.Members() {
-			members = append(members, types.Value{Bytes: m.Key})
-		}
-		return body(members, call, row)
+		return body(slices.Collect(t.Enum.Members()), call, row)
 	}), args...).CalledOnNull = true
 }
 
 func member(place func(count int) int) enumBody {
-	return func(members []types.Value, call *function.Call, _ int) (types.Value, error) {
+	return func(members []types.Member, call *function.Call, _ int) (types.Value, error) {
 		if len(members) == 0 {
 			return types.Null, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "enum %s contains no values", call.Args[0].Type)
 		}
-		return members[place(len(members))], nil
+		m := members[place(len(members))]
+		return types.Value{Bytes: m.Key}, call.Env.CheckCommitted(call.Args[0].Type.Enum, m)
 	}
 }
 
 // membersWithin takes a null end for no limit. A single argument gives only the type.
-func membersWithin(members []types.Value, call *function.Call, row int) (types.Value, error) {
+func membersWithin(members []types.Member, call *function.Call, row int) (types.Value, error) {
 	from, to := types.Null, types.Null
 	if len(call.Args) == 2 {
 		from, to = call.Args[0].Peek(row), call.Args[1].Peek(row)
 	}
 	var within []types.Value
 	for _, m := range members {
-		if (from.Null || m.Bytes >= from.Bytes) && (to.Null || m.Bytes <= to.Bytes) {
-			within = append(within, m)
+		if (from.Null || m.Key >= from.Bytes) && (to.Null || m.Key <= to.Bytes) {
+			if err := call.Env.CheckCommitted(call.Args[0].Type.Enum, m); err != nil {
+				return types.Null, err
+			}
+			within = append(within, types.Value{Bytes: m.Key})
 		}
 	}
 	return types.List(within).Value(call.Args[0].Type), nil

@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -9,6 +10,14 @@ import (
 func init() {
 	function.Declare("merged_once", types.Int8, function.Try2(mergedOnce), types.Int8, types.Int8).Internal = true
 	function.Declare("upserted_once", types.Bool, function.Try1(upsertedOnce), types.Int8).Internal = true
+	f := function.Declare("refuse_row", types.Bool, function.RowWise(refuseRow), types.Any)
+	f.Variadic, f.CalledOnNull, f.Internal, f.Volatility = true, true, true, function.Volatile
+}
+
+// refuseRow fails with a SQLSTATE and a message. Its further arguments are the row that has broken a constraint.
+func refuseRow(call *function.Call, row int) (bool, error) {
+	return false, sqlerr.New(sqlerr.Code(call.Args[0].String(row)), "%s", call.Args[1].String(row)).
+		WithDetail("Failing row contains (%s).", codec.DescribeRow(call.Env, call.Args[2:], row))
 }
 
 // mergedOnce passes on the id of a row that MERGE changes, given how many times it would.
