@@ -4,22 +4,52 @@ package parse
 
 import (
 	"errors"
+	"runtime"
 	"sync/atomic"
-
-	"github.com/wasilibs/go-pgquery/parser"
 )
 
-var (
-	scanToProtobuf  = parser.ScanToProtobuf
-	parseToProtobuf = parser.ParseToProtobuf
-)
+func scanToProtobuf(sql string) ([]byte, error) {
+	return runStage(stage{"pg_query_scan", "pg_query_free_scan_result"}, sql)
+}
+
+func parseToProtobuf(sql string) ([]byte, error) {
+	return runStage(stage{"pg_query_parse_protobuf", "pg_query_free_protobuf_parse_result"}, sql)
+}
+
+// idle holds the instances that are fit to be used again.
+var idle = make(chan *instance, 2*runtime.GOMAXPROCS(0))
+
+func runStage(s stage, sql string) (_ []byte, err error) {
+	var in *instance
+	select {
+	case in = <-idle:
+	default:
+		in, err = newInstance()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer release(in)
+	return in.run(s, sql)
+}
+
+func release(in *instance) {
+	if in.isReusable() {
+		select {
+		case idle <- in:
+			return
+		default:
+		}
+	}
+	in.close()
+}
 
 var compiled atomic.Bool
 
 // Compiling the WebAssembly takes seconds, which the first client should not wait for.
 func init() {
 	go func() {
-		_, _ = guarded(parseToProtobuf, "SELECT 1")
+		_, _ = parseToProtobuf("SELECT 1")
 		compiled.Store(true)
 	}()
 }
@@ -28,8 +58,8 @@ func init() {
 func Ready() bool { return compiled.Load() }
 
 func grammarError(err error) (message string, position int, ok bool) {
-	if failure, ok := errors.AsType[*parser.Error](err); ok {
-		return failure.Message, failure.Cursorpos, true
+	if failure, ok := errors.AsType[*refusal](err); ok {
+		return failure.message, failure.position, true
 	}
 	return "", 0, false
 }

@@ -98,7 +98,7 @@ func scan(sql string) ([]*pg.ScanToken, error) {
 
 // run passes sql through the scanner or the parser, and decodes what it returns.
 func run(stage func(string) ([]byte, error), sql string, into proto.Message) error {
-	encoded, err := guarded(stage, sql)
+	encoded, err := stage(sql)
 	if message, position, ok := grammarError(err); ok {
 		at := byteOffset(sql, position)
 		return describe(message, sql[max(at, 0):]).At(at)
@@ -107,16 +107,6 @@ func run(stage func(string) ([]byte, error), sql string, into proto.Message) err
 	}
 	const messagesPerLevel = 8
 	return proto.UnmarshalOptions{RecursionLimit: messagesPerLevel * maxDepth}.Unmarshal(encoded, into)
-}
-
-// guarded calls the grammar, whose WebAssembly build panics when its stack runs out.
-func guarded(stage func(string) ([]byte, error), sql string) (encoded []byte, err error) {
-	defer func() {
-		if recover() != nil {
-			err = errTooDeep
-		}
-	}()
-	return stage(sql)
 }
 
 // grammarCodes gives the SQLSTATEs, which the library drops, of the grammar's errors other than 42601.

@@ -106,12 +106,19 @@ func TestEqualIgnoresLocations(t *testing.T) {
 	}
 }
 
-// The WebAssembly build has less stack than the limit allows for, and must survive running out.
-func TestTheParserOutlivesItsDeepestStatement(t *testing.T) {
-	if _, err := Split("SELECT 1" + strings.Repeat("+1", maxDepth-10)); err != nil && !sqlerr.Is(err, sqlerr.StatementTooComplex) {
-		t.Error(err)
+// The limit is the same with cgo and without, and the grammar's stack has room for it.
+func TestTheDeepestStatementsAreParsed(t *testing.T) {
+	const depth = maxDepth - 100
+	deepest := []string{
+		"SELECT 1" + strings.Repeat(" UNION SELECT 1", depth),
+		"SELECT " + strings.Repeat("f(a OR b AND ", depth/4) + "1" + strings.Repeat(")", depth/4),
+		"SELECT " + strings.Repeat("(SELECT a, b OR c AND ", depth/4) + "1" + strings.Repeat(")", depth/4),
 	}
-	if statements, err := Split("SELECT 1"); err != nil || len(statements) != 1 {
-		t.Errorf("afterwards: %v, %v", statements, err)
+	for _, sql := range append(deepest, slices.Repeat([]string{"SELECT 1" + strings.Repeat("+1", depth)}, 10)...) {
+		for _, sql := range []string{sql, "SELECT 1"} {
+			if statements, err := Split(sql); err != nil || len(statements) != 1 {
+				t.Fatalf("%.40s: %v", sql, err)
+			}
+		}
 	}
 }
