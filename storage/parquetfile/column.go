@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/big"
 
@@ -33,6 +34,11 @@ func leafOf(env *function.Env, e *format.SchemaElement) (leaf, error) {
 	if logical == nil && e.ConvertedType.Valid {
 		logical = logicalOf(e).Value
 	}
+	if e.Type.V < format.Boolean || e.Type.V > format.FixedLenByteArray || e.Type.V == format.FixedLenByteArray && e.TypeLength.V <= 0 {
+		return leaf{}, fmt.Errorf("its type is %d, of length %d", e.Type.V, e.TypeLength.V)
+	} else if !annotates(logical, e) {
+		return physicalLeaf(e.Type.V), nil
+	}
 	switch t := logical.(type) {
 	case *format.StringType, *format.EnumType:
 		return parsed(env, types.Text, true), nil
@@ -56,10 +62,33 @@ func leafOf(env *function.Env, e *format.SchemaElement) (leaf, error) {
 	case *format.Float16Type:
 		return leaf{types.Float4, appendHalf, false}, nil
 	}
-	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
+	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval && e.Type.V == format.FixedLenByteArray && widthOf(e) == 12 {
 		return leaf{types.Interval, appendInterval, false}, nil
 	}
 	return physicalLeaf(e.Type.V), nil
+}
+
+// annotates reports whether a logical type can be stored as the element is. One that cannot is ignored.
+func annotates(logical format.LogicalTypeValue, e *format.SchemaElement) bool {
+	physical := e.Type.V
+	isInteger, isFixed := physical == format.Int32 || physical == format.Int64, physical == format.FixedLenByteArray
+	switch t := logical.(type) {
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		return isFixed || physical == format.ByteArray
+	case *format.UUIDType:
+		return isFixed && widthOf(e) == 16
+	case *format.Float16Type:
+		return isFixed && widthOf(e) == 2
+	case *format.DecimalType:
+		return isInteger || isFixed || physical == format.ByteArray
+	case *format.DateType:
+		return physical == format.Int32
+	case *format.TimeType, *format.TimestampType:
+		return isInteger
+	case *format.IntType:
+		return isInteger && (t.BitWidth == 64) == (physical == format.Int64)
+	}
+	return true
 }
 
 func logicalOf(e *format.SchemaElement) (t format.LogicalType) {

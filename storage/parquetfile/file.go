@@ -8,9 +8,8 @@ package parquetfile
 import (
 	"fmt"
 	"io"
-	"sync"
+	"strings"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -24,8 +23,9 @@ import (
 type File struct {
 	name    string
 	env     *function.Env
-	file    *parquet.File
-	wide    func() (*parquet.File, error)
+	input   io.ReaderAt
+	size    int64
+	footer  format.FileMetaData
 	columns []catalog.Column
 	fields  []field
 }
@@ -34,55 +34,51 @@ type File struct {
 type field struct {
 	// refusal, unless nil, is why it cannot be read. The other fields still can.
 	refusal error
-	values  *parquet.Column
-	element *format.SchemaElement
+	values  *node
 	// listed is the definition level from which a list has an element; it is 0 for a primitive.
-	listed int
+	listed uint64
 }
 
 // Open reads a file's footer. Errors give name as the file's.
 func Open(env *function.Env, name string, input io.ReaderAt, size int64) (_ *File, err error) {
-	f := &File{name: name, env: env}
+	f := &File{name: name, env: env, input: input, size: size}
 	defer f.explain(&err, "")
-	if f.file, err = openFile(input, size); err != nil {
+	if err := readFooter(input, size, &f.footer); err != nil {
 		return nil, err
 	}
-	f.wide = sync.OnceValues(func() (*parquet.File, error) { return widened(f.file) })
-	var leaves []*format.SchemaElement
-	for i, schema := 1, f.file.Metadata().Schema; i < len(schema); i++ {
-		if schema[i].Type.Valid && schema[i].NumChildren.V == 0 {
-			leaves = append(leaves, &schema[i])
-		}
+	schema := schemaReader{unread: f.footer.Schema}
+	root, err := schema.read(&node{}, 0)
+	if err != nil {
+		return nil, err
 	}
-	for _, column := range f.file.Root().Columns() {
-		described, t := describeField(env, column, leaves)
-		f.fields, f.columns = append(f.fields, described), append(f.columns, catalog.Column{Name: column.Name(), Type: t})
+	for _, column := range root.children {
+		described, t := describeField(env, column)
+		f.fields, f.columns = append(f.fields, described), append(f.columns, catalog.Column{Name: strings.Clone(column.Name), Type: t})
+	}
+	for i := range f.footer.RowGroups {
+		if err := checkGroup(&f.footer.RowGroups[i], schema.leaves, f.fields); err != nil {
+			return nil, err
+		}
 	}
 	return f, nil
 }
 
-func openFile(input io.ReaderAt, size int64) (*parquet.File, error) {
-	const readSize = 256 << 10
-	return parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readSize))
-}
-
-func describeField(env *function.Env, column *parquet.Column, leaves []*format.SchemaElement) (field, types.Type) {
+func describeField(env *function.Env, column *node) (field, types.Type) {
 	f := field{values: column}
 	// A list is a group of one repeated field, which is the element or a group of just that.
 	for depth := 0; ; depth++ {
-		if f.values.Repeated() {
-			f.listed = f.values.MaxDefinitionLevel()
+		if f.values.isRepeated() {
+			f.listed = f.values.definition
 		}
-		if len(f.values.Columns()) != 1 || depth == 2 || depth == 1 && f.listed == 0 {
+		if len(f.values.children) != 1 || depth == 2 || depth == 1 && f.listed == 0 {
 			break
 		}
-		f.values = f.values.Columns()[0]
+		f.values = f.values.children[0]
 	}
-	if !f.values.Leaf() || f.values.MaxRepetitionLevel() > 1 || f.values != column && f.listed == 0 {
+	if !f.values.isLeaf() || f.values.repetition > 1 || f.values != column && f.listed == 0 {
 		return field{refusal: sqlerr.Unsupported("reading a struct, a map or a nested list")}, types.Text
 	}
-	f.element = leaves[f.values.Index()]
-	l, err := leafOf(env, f.element)
+	l, err := leafOf(env, f.values.SchemaElement)
 	if err != nil {
 		return field{refusal: err}, types.Text
 	}
@@ -92,7 +88,11 @@ func describeField(env *function.Env, column *parquet.Column, leaves []*format.S
 
 // explain is deferred by all that touches the file's bytes. It names the file and the place.
 func (f *File) explain(err *error, place string) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case error:
+		*err = cause
+	default:
 		*err = fmt.Errorf("%v", cause)
 	}
 	if *err == nil {
@@ -110,10 +110,10 @@ func (f *File) explain(err *error, place string) {
 func (f *File) Columns() []catalog.Column { return f.columns }
 
 // Rows returns the number of rows.
-func (f *File) Rows() int64 { return f.file.NumRows() }
+func (f *File) Rows() int64 { return f.footer.NumRows }
 
 // Groups returns the number of row groups.
-func (f *File) Groups() int { return len(f.file.Metadata().RowGroups) }
+func (f *File) Groups() int { return len(f.footer.RowGroups) }
 
 // Bounds returns values between which a row group's lie in one column, or nulls if that is not known.
 func (f *File) Bounds(group, position int) (least, greatest types.Value) {
@@ -122,19 +122,14 @@ func (f *File) Bounds(group, position int) (least, greatest types.Value) {
 		return types.Null, types.Null
 	}
 	// The older Min and Max were compared as signed bytes, whatever the type.
-	statistics := &f.file.Metadata().RowGroups[group].Columns[field.values.Index()].MetaData.Statistics
-	return f.bound(field, statistics.MinValue), f.bound(field, statistics.MaxValue)
+	statistics := &f.footer.RowGroups[group].Columns[field.values.chunk].MetaData.Statistics
+	return f.bound(field.values.SchemaElement, statistics.MinValue), f.bound(field.values.SchemaElement, statistics.MaxValue)
 }
 
-func (f *File) bound(field *field, plain []byte) (bound types.Value) {
-	defer func() {
-		if recover() != nil {
-			bound = types.Null
-		}
-	}()
-	l, _ := leafOf(f.env, field.element)
-	value := vector.NewBuilder(l.typ, nil)
-	if !l.ordered || len(plain) == 0 || l.append(field.values.Type().Kind().Value(plain), value) != nil {
+func (f *File) bound(column *format.SchemaElement, plain []byte) types.Value {
+	l, _ := leafOf(f.env, column)
+	value, width := vector.NewBuilder(l.typ, nil), widthOf(column)
+	if !l.ordered || len(plain) == 0 || width > 0 && width != uint64(len(plain)) || l.append(valueOf(column.Type.V, plain), value) != nil {
 		return types.Null
 	}
 	return value.Vector().Value(0)
