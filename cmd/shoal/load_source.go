@@ -31,21 +31,27 @@ type source struct {
 // open tells Parquet from CSV by the file's first bytes.
 func (l *loader) open(path string) (_ *source, err error) {
 	s, input := &source{name: path, named: true, close: func() {}}, l.stdin
-	var file *os.File
+	var regular *io.SectionReader
 	if path == "-" {
 		s.name = "standard input"
-	} else if file, err = os.Open(path); err != nil {
-		return nil, err
 	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
 		input, s.close = file, func() { _ = file.Close() }
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			regular = io.NewSectionReader(datafile.Pin(file, info), 0, info.Size())
+			input = regular
+		}
 	}
 	buffered := bufio.NewReader(input)
 	if magic, _ := buffered.Peek(4); string(magic) != "PAR1" {
 		err = l.openSheet(s, l.progress.reader(buffered))
-	} else if file == nil {
+	} else if regular == nil {
 		err = fmt.Errorf("%s cannot be Parquet, which is read from its end", s.name)
 	} else {
-		err = l.openParquet(s, file)
+		err = l.openParquet(s, regular)
 	}
 	if err != nil {
 		s.close()
@@ -53,12 +59,8 @@ func (l *loader) open(path string) (_ *source, err error) {
 	return s, err
 }
 
-func (l *loader) openParquet(s *source, file *os.File) error {
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	opened, err := parquetfile.Open(l.env, s.name, l.progress.readerAt(file), info.Size())
+func (l *loader) openParquet(s *source, file *io.SectionReader) error {
+	opened, err := parquetfile.Open(l.env, s.name, l.progress.readerAt(file), file.Size())
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,8 @@ func (s *meteredStore) List(ctx context.Context, folder, after string) (_ []obje
 	return s.store.List(ctx, folder, after)
 }
 
+func (s *meteredStore) Changed(name string) (time.Time, bool) { return s.store.Changed(name) }
+
 func (s *meteredStore) Delete(ctx context.Context, name string) (err error) {
 	defer s.deletes.observe(time.Now(), &err)
 	return s.store.Delete(ctx, name)

@@ -29,4 +29,6 @@ type Files struct {
 type File struct {
 	Path string
 	Size int64
+	// Version tells these contents from any that the path has later.
+	Version string
 }

@@ -106,24 +106,14 @@ func (l *Log[T, S]) Scan(ctx context.Context, first, last uint64, visit func(*Re
 	return nil
 }
 
-// Last returns the highest number in the log, if that is above after, and otherwise after.
-// Unlike reading on to the first absent record, it is not fooled by one that was lost.
-func (l *Log[T, S]) Last(ctx context.Context, after uint64) (uint64, error) {
-	found, err := l.list(ctx, recordFolder, after)
-	if len(found) == 0 {
-		return after, err
-	}
-	return found[len(found)-1].Number, err
-}
-
 // Entry is a record or checkpoint that a listing found.
 type Entry struct {
 	Number uint64
 	Size   int64
 }
 
-func (l *Log[T, S]) list(ctx context.Context, folder string, after uint64) ([]Entry, error) {
-	objects, err := l.store.List(ctx, folder, numbered(folder, after))
+func list(ctx context.Context, store object.Store, folder string, after uint64) ([]Entry, error) {
+	objects, err := store.List(ctx, folder, numbered(folder, after))
 	var entries []Entry
 	for _, o := range objects {
 		// Whatever else a person or a tool has left in the folder is no concern of the log's.
@@ -170,7 +160,7 @@ func (l *Log[T, S]) Append(ctx context.Context, record *Record[T]) error {
 
 // Checkpoints lists those after a record, oldest first.
 func (l *Log[T, S]) Checkpoints(ctx context.Context, after uint64) ([]Entry, error) {
-	return l.list(ctx, checkpointFolder, after)
+	return list(ctx, l.store, checkpointFolder, after)
 }
 
 // ReadCheckpoint returns the state as of a record.

@@ -42,13 +42,18 @@ func Open[T, S any](ctx context.Context, store object.Store) (*Log[T, S], error)
 	return &Log[T, S]{store: store, StoreID: found.ID}, nil
 }
 
-// Exists reports whether a store has a log with any record. It writes nothing.
+// Exists reports whether a store has any record or checkpoint. It writes nothing.
 func Exists(ctx context.Context, store object.Store) (bool, error) {
 	_, err := store.Get(ctx, Name(1))
-	if errors.Is(err, object.ErrNotFound) {
-		return false, nil
+	if !errors.Is(err, object.ErrNotFound) {
+		return err == nil, err
 	}
-	return err == nil, err
+	for _, folder := range []string{checkpointFolder, recordFolder} {
+		if found, err := list(ctx, store, folder, 0); len(found) > 0 || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // mark returns the marker of whichever node wrote one first.

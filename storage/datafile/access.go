@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -27,12 +26,6 @@ const s3Scheme = "s3://"
 type Access struct {
 	Dir        string
 	S3Endpoint string
-}
-
-// Input is an open file.
-type Input interface {
-	io.ReaderAt
-	io.Closer
 }
 
 // Glob returns the files that match a pattern, in order. It fails if there are none.
@@ -60,18 +53,18 @@ func (a Access) globBucket(ctx context.Context, pattern string) (files []plan.Fi
 		if err != nil {
 			return nil, fileError(pattern, err)
 		} else if matches {
-			files = append(files, plan.File{Path: strings.TrimSuffix(pattern, key) + o.Name, Size: o.Size})
+			files = append(files, plan.File{Path: strings.TrimSuffix(pattern, key) + o.Name, Size: o.Size, Version: o.ETag})
 		}
 	}
 	return files, err
 }
 
-func (a Access) bucketOf(ctx context.Context, location string) (bucket object.Store, key string, err error) {
+func (a Access) bucketOf(ctx context.Context, location string) (bucket *object.Bucket, key string, err error) {
 	name, key, _ := strings.Cut(strings.TrimPrefix(location, s3Scheme), "/")
 	if name == "" || key == "" {
 		return nil, "", sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not of the form s3://bucket/key`, location)
 	}
-	bucket, err = object.Open(ctx, s3Scheme+name, object.Options{S3Endpoint: a.S3Endpoint})
+	bucket, err = object.OpenBucket(ctx, name, a.S3Endpoint)
 	return bucket, key, err
 }
 
@@ -92,7 +85,7 @@ func (a Access) globDir(pattern string) (files []plan.File, _ error) {
 		if err != nil {
 			return nil, fileError(name, err)
 		} else if info.Mode().IsRegular() {
-			files = append(files, plan.File{Path: name, Size: info.Size()})
+			files = append(files, localFile(name, info))
 		}
 	}
 	return files, nil
@@ -127,46 +120,6 @@ func fileError(name string, err error) error {
 	}
 	return sqlerr.New(code, `could not use file "%s": %v`, name, err)
 }
-
-// Open opens one of Glob's files.
-func (a Access) Open(ctx context.Context, file plan.File) (Input, error) {
-	if strings.HasPrefix(file.Path, s3Scheme) {
-		bucket, key, err := a.bucketOf(ctx, file.Path)
-		return &remote{ctx, bucket, key, file.Size}, err
-	}
-	root, name, err := a.rootOf(file.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	input, err := root.Open(name)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	return input, nil
-}
-
-type remote struct {
-	ctx    context.Context
-	bucket object.Store
-	key    string
-	size   int64
-}
-
-func (r *remote) ReadAt(dst []byte, offset int64) (int, error) {
-	n := int(max(0, min(int64(len(dst)), r.size-offset)))
-	if n > 0 {
-		if err := r.bucket.ReadAt(r.ctx, r.key, dst[:n], offset); err != nil {
-			return 0, err
-		}
-	}
-	if n < len(dst) {
-		return n, io.EOF
-	}
-	return n, nil
-}
-
-func (r *remote) Close() error { return nil }
 
 // Create starts a file, which replaces any of its name when it is committed.
 func (a Access) Create(ctx context.Context, location string) (object.Writer, error) {

@@ -25,6 +25,9 @@ const (
 	writebackBytes = 8 << 20
 	// secretsFolder is kept from other users of the machine, whatever the umask.
 	secretsFolder = "secrets"
+	// logFolder is synced before an object appears in any other. A record can be read before its writer has
+	// synced it, and what is written from it must not outlast it in a power cut, or it would seem to have been deleted.
+	logFolder = "log"
 )
 
 // dir is a store in a directory. A file is written under a temporary name, synced,
@@ -242,11 +245,15 @@ func (s *stagedFile) Write(data []byte) (int, error) {
 }
 
 func (s *stagedFile) Commit() error {
-	if err := s.dir.sync(s.file); err != nil {
+	err := s.dir.sync(s.file)
+	if err == nil && path.Dir(s.name) != logFolder {
+		err = ignoreAbsence(s.dir.syncFolder(filepath.Join(s.dir.root, logFolder)))
+	}
+	if err != nil {
 		s.Abort()
 		return notWritten(s.name, err)
 	}
-	err := s.publish(s.file.Name(), s.target)
+	err = s.publish(s.file.Name(), s.target)
 	s.Abort()
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return fail("write", s.name, err)
@@ -293,12 +300,20 @@ func (d *dir) appendFolder(found []Info, folder, after string) ([]Info, error) {
 		case name > after:
 			var info fs.FileInfo
 			if info, err = entries[i].Info(); err == nil {
-				found = append(found, Info{name, info.Size(), info.ModTime()})
+				found = append(found, Info{Name: name, Size: info.Size(), Modified: info.ModTime()})
 			}
 			err = ignoreAbsence(err)
 		}
 	}
 	return found, err
+}
+
+func (d *dir) Changed(name string) (time.Time, bool) {
+	location, err := d.locate(strings.TrimSuffix(name, "/"))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return changeTime(location)
 }
 
 func (d *dir) Delete(_ context.Context, name string) error {

@@ -34,14 +34,15 @@ const (
 	idleConnections = 128
 )
 
-// bucket is a store in S3, or in something that behaves as it does.
-type bucket struct {
+// Bucket is a store in S3, or in something that behaves as it does.
+type Bucket struct {
 	client *s3.Client
 	name   *string
 	prefix string
 }
 
-func openBucket(ctx context.Context, path, endpoint string) (Store, error) {
+// OpenBucket returns the store at bucket/prefix. An empty endpoint is Amazon's.
+func OpenBucket(ctx context.Context, path, endpoint string) (*Bucket, error) {
 	name, prefix, _ := strings.Cut(path, "/")
 	if name == "" {
 		return nil, errors.New("could not open the store: s3:// must be followed by a bucket")
@@ -67,10 +68,10 @@ func openBucket(ctx context.Context, path, endpoint string) (Store, error) {
 			o.BaseEndpoint, o.UsePathStyle = &endpoint, true
 		}
 	})
-	return &bucket{client, &name, prefix}, nil
+	return &Bucket{client, &name, prefix}, nil
 }
 
-func (b *bucket) key(name string) *string { return aws.String(b.prefix + name) }
+func (b *Bucket) key(name string) *string { return aws.String(b.prefix + name) }
 
 func statusOf(err error) int {
 	if response, ok := errors.AsType[*awshttp.ResponseError](err); ok && response.Response != nil && response.Response.Response != nil {
@@ -116,14 +117,22 @@ func persist(ctx context.Context, request func(ctx context.Context) error) error
 	}
 }
 
-// fetch has read take an object's body, or a range of it, whose length it is told.
-func (b *bucket) fetch(ctx context.Context, name string, span *string, read func(body io.Reader, size int64) error) error {
+// fetch has read take an object's body, or a range of it, whose length it is told. An empty etag takes any version.
+func (b *Bucket) fetch(ctx context.Context, name, etag string, span *string, read func(body io.Reader, size int64) error) error {
+	input := &s3.GetObjectInput{Bucket: b.name, Key: b.key(name), Range: span}
+	if etag != "" {
+		input.IfMatch = aws.String(`"` + etag + `"`)
+	}
 	err := persist(ctx, func(ctx context.Context) error {
-		out, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: b.name, Key: b.key(name), Range: span})
+		out, err := b.client.GetObject(ctx, input)
 		if err != nil {
 			return err
 		}
 		defer out.Body.Close()
+		// Some imitations ignore the condition.
+		if got := unquoted(out.ETag); etag != "" && got != "" && got != etag {
+			return ErrReplaced
+		}
 		if span != nil && out.ContentRange == nil {
 			return errors.New("the store ignored a range")
 		}
@@ -132,11 +141,15 @@ func (b *bucket) fetch(ctx context.Context, name string, span *string, read func
 	// A bucket that is missing gives 404 too, and must not pass for the end of the log.
 	if codeOf(err) == "NoSuchKey" {
 		err = ErrNotFound
+	} else if statusOf(err) == http.StatusPreconditionFailed {
+		err = ErrReplaced
 	} else if statusOf(err) == http.StatusRequestedRangeNotSatisfiable {
 		err = io.ErrUnexpectedEOF
 	}
 	return fail("read", name, err)
 }
+
+func unquoted(etag *string) string { return strings.Trim(aws.ToString(etag), `"`) }
 
 // broken keeps only the text of its cause, so that a cut connection is not taken for a short object.
 func broken(cause error) error {
@@ -146,9 +159,10 @@ func broken(cause error) error {
 	return fmt.Errorf("%w: %s", errBroken, cause.Error())
 }
 
-func (b *bucket) Get(ctx context.Context, name string) ([]byte, error) {
+// Get is Store's.
+func (b *Bucket) Get(ctx context.Context, name string) ([]byte, error) {
 	var data bytes.Buffer
-	err := b.fetch(ctx, name, nil, func(body io.Reader, size int64) error {
+	err := b.fetch(ctx, name, "", nil, func(body io.Reader, size int64) error {
 		data.Reset()
 		data.Grow(int(max(size, 0)) + bytes.MinRead)
 		_, err := data.ReadFrom(body)
@@ -160,14 +174,20 @@ func (b *bucket) Get(ctx context.Context, name string) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-func (b *bucket) ReadAt(ctx context.Context, name string, dst []byte, offset int64) error {
+// ReadAt is Store's.
+func (b *Bucket) ReadAt(ctx context.Context, name string, dst []byte, offset int64) error {
+	return b.ReadVersion(ctx, name, "", dst, offset)
+}
+
+// ReadVersion is ReadAt for an object that others may replace. It gives ErrReplaced unless the object still has the ETag that List gave.
+func (b *Bucket) ReadVersion(ctx context.Context, name, etag string, dst []byte, offset int64) error {
 	ranges, ctx := errgroup.WithContext(ctx)
 	ranges.SetLimit(parallelRanges)
 	for from := 0; from < len(dst); from += rangeBytes {
 		part, start := dst[from:min(from+rangeBytes, len(dst))], offset+int64(from)
 		span := fmt.Sprintf("bytes=%d-%d", start, start+int64(len(part))-1)
 		ranges.Go(func() error {
-			return b.fetch(ctx, name, &span, func(body io.Reader, size int64) error {
+			return b.fetch(ctx, name, etag, &span, func(body io.Reader, size int64) error {
 				if size > 0 && size < int64(len(part)) {
 					return io.ErrUnexpectedEOF
 				}
@@ -179,17 +199,18 @@ func (b *bucket) ReadAt(ctx context.Context, name string, dst []byte, offset int
 	return ranges.Wait()
 }
 
-func (b *bucket) put(ctx context.Context, name string, data []byte, ifNoneMatch *string) error {
+func (b *Bucket) put(ctx context.Context, name string, data []byte, ifNoneMatch *string) error {
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: b.name, Key: b.key(name), Body: bytes.NewReader(data), IfNoneMatch: ifNoneMatch})
 	return err
 }
 
-func (b *bucket) Put(ctx context.Context, name string, data []byte) error {
+// Put is Store's.
+func (b *Bucket) Put(ctx context.Context, name string, data []byte) error {
 	return fail("write", name, persist(ctx, func(ctx context.Context) error { return b.put(ctx, name, data, nil) }))
 }
 
 // PutIfAbsent can give ErrExists for its own earlier attempt, if the reply to that was lost.
-func (b *bucket) PutIfAbsent(ctx context.Context, name string, data []byte) error {
+func (b *Bucket) PutIfAbsent(ctx context.Context, name string, data []byte) error {
 	allRefused := true
 	err := persist(ctx, func(ctx context.Context) error {
 		err := b.put(ctx, name, data, aws.String("*"))
@@ -206,7 +227,8 @@ func (b *bucket) PutIfAbsent(ctx context.Context, name string, data []byte) erro
 	}
 }
 
-func (b *bucket) List(ctx context.Context, folder, after string) (found []Info, err error) {
+// List is Store's.
+func (b *Bucket) List(ctx context.Context, folder, after string) (found []Info, err error) {
 	input := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: b.key(folder)}
 	if after != "" {
 		input.StartAfter = b.key(after)
@@ -223,14 +245,18 @@ func (b *bucket) List(ctx context.Context, folder, after string) (found []Info, 
 		for _, o := range page.Contents {
 			// Consoles show folders by making objects whose names end in a slash.
 			if name := strings.TrimPrefix(aws.ToString(o.Key), b.prefix); name > after && !strings.HasSuffix(name, "/") {
-				found = append(found, Info{name, aws.ToInt64(o.Size), aws.ToTime(o.LastModified)})
+				found = append(found, Info{name, aws.ToInt64(o.Size), aws.ToTime(o.LastModified), unquoted(o.ETag)})
 			}
 		}
 	}
 	return sortByName(found), nil
 }
 
-func (b *bucket) Delete(ctx context.Context, name string) error {
+// Changed is Store's. A bucket has no folders to keep such times for.
+func (*Bucket) Changed(string) (time.Time, bool) { return time.Time{}, false }
+
+// Delete is Store's.
+func (b *Bucket) Delete(ctx context.Context, name string) error {
 	return fail("delete", name, persist(ctx, func(ctx context.Context) error {
 		_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: b.name, Key: b.key(name)})
 		return err

@@ -75,3 +75,33 @@ func TestRefusalsAreNotAbsence(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUploadThatWasAbortedFails(t *testing.T) {
+	bucket := objecttest.NewBucket(t, func(w http.ResponseWriter, r *http.Request, bucket http.Handler) {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
+			bucket.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodDelete, r.URL.String(), nil))
+		}
+		bucket.ServeHTTP(w, r)
+	})
+	ctx, store := t.Context(), bucket.Open()
+	check(store.Put(ctx, "export", make([]byte, len(long))))
+	w := must(store.Create(ctx, "export"))
+	must(w.Write(long))
+	if w.Commit() == nil {
+		t.Error("the older object passed for the upload")
+	}
+}
+
+func TestAnUploadThatCouldNotStartPutsNothing(t *testing.T) {
+	ctx, store := t.Context(), objecttest.NewBucket(t, func(w http.ResponseWriter, r *http.Request, bucket http.Handler) {
+		if r.URL.Query().Has("uploads") {
+			w.WriteHeader(http.StatusForbidden)
+		} else {
+			bucket.ServeHTTP(w, r)
+		}
+	}).Open()
+	w := must(store.Create(ctx, "export"))
+	if _, err := w.Write(long); err == nil || w.Commit() == nil || namesIn(t, store, "", "") != "[]" {
+		t.Errorf("writing gave %v, and the store has %s", err, namesIn(t, store, "", ""))
+	}
+}

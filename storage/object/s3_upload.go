@@ -3,6 +3,7 @@ package object
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -16,25 +17,28 @@ const (
 	partBytes     = 8 << 20
 	parallelParts = 2
 	abortTimeout  = 10 * time.Second
+	// tokenKey names the metadata by which an upload knows its own object.
+	tokenKey = "shoal-upload"
 )
 
 // upload is an object on its way to a bucket. One that is no longer than a part goes in one request.
 type upload struct {
-	bucket *bucket
+	bucket *Bucket
 	name   string
+	token  string
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
 	pending []byte
-	size    int64
 	// id is nil until the first part is sent, and again once the upload has ended.
 	id      *string
 	parts   []*types.CompletedPart
 	sending errgroup.Group
 }
 
-func (b *bucket) Create(ctx context.Context, name string) (Writer, error) {
-	u := &upload{bucket: b, name: name}
+// Create is Store's.
+func (b *Bucket) Create(ctx context.Context, name string) (Writer, error) {
+	u := &upload{bucket: b, name: name, token: rand.Text()}
 	u.ctx, u.cancel = context.WithCancelCause(ctx)
 	u.sending.SetLimit(parallelParts)
 	return u, nil
@@ -59,18 +63,21 @@ func (u *upload) sendPart() error {
 	b := u.bucket
 	if u.id == nil {
 		err := persist(u.ctx, func(ctx context.Context) error {
-			out, err := b.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: b.name, Key: b.key(u.name)})
+			out, err := b.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{
+				Bucket: b.name, Key: b.key(u.name), Metadata: map[string]string{tokenKey: u.token},
+			})
 			if err == nil {
 				u.id = out.UploadId
 			}
 			return err
 		})
 		if err != nil {
+			u.cancel(err) // or Commit would put the first part as the whole
 			return err
 		}
 	}
 	data, part := u.pending, &types.CompletedPart{PartNumber: aws.Int32(int32(len(u.parts) + 1))}
-	u.parts, u.size = append(u.parts, part), u.size+int64(len(data))
+	u.parts = append(u.parts, part)
 	u.sending.Go(func() error {
 		err := persist(u.ctx, func(ctx context.Context) error {
 			out, err := b.client.UploadPart(ctx, &s3.UploadPartInput{
@@ -113,9 +120,15 @@ func (u *upload) complete(ctx context.Context) error {
 		all.Parts = append(all.Parts, *part)
 	}
 	_, err := b.client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{Bucket: b.name, Key: b.key(u.name), UploadId: u.id, MultipartUpload: all})
-	// An earlier attempt may have completed it, and lost its reply. Nobody else uses the name.
-	if codeOf(err) == "NoSuchUpload" && b.ReadAt(ctx, u.name, make([]byte, 1), u.size-1) == nil {
+	if codeOf(err) != "NoSuchUpload" {
+		return err
+	}
+	// Either an earlier attempt completed it and lost its reply, or it was aborted, and any object of the name is another's.
+	switch found, unread := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: b.key(u.name)}); {
+	case unread == nil && found.Metadata[tokenKey] == u.token:
 		return nil
+	case unread != nil && transient(unread):
+		return unread
 	}
 	return err
 }

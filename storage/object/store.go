@@ -24,6 +24,7 @@ import (
 var (
 	ErrNotFound   = errors.New("no such object")
 	ErrExists     = errors.New("the object exists")
+	ErrReplaced   = errors.New("the object has been replaced")
 	ErrNotWritten = errors.New("nothing was written")
 )
 
@@ -33,7 +34,7 @@ type Store interface {
 	Get(ctx context.Context, name string) ([]byte, error)
 	// ReadAt fills dst from an offset. An object that ends too soon gives io.ErrUnexpectedEOF.
 	ReadAt(ctx context.Context, name string, dst []byte, offset int64) error
-	// Create starts an object whose name nobody else will use.
+	// Create starts an object whose name nobody else will use. In a bucket, it replaces any of that name.
 	Create(ctx context.Context, name string) (Writer, error)
 	// Put writes an object, replacing any of that name.
 	Put(ctx context.Context, name string, data []byte) error
@@ -43,6 +44,9 @@ type Store interface {
 	// List returns, in order, the objects beneath a folder (a prefix that ends in "/",
 	// or is empty) whose names sort after the given one.
 	List(ctx context.Context, folder, after string) ([]Info, error)
+	// Changed returns when an object got its name, or when a folder last gained, lost or replaced one.
+	// It makes no request. Only a directory knows, and only of what exists.
+	Changed(name string) (_ time.Time, known bool)
 	// Delete removes an object, if there is one. A power cut may bring it back.
 	Delete(ctx context.Context, name string) error
 }
@@ -61,6 +65,8 @@ type Info struct {
 	Name     string
 	Size     int64
 	Modified time.Time
+	// ETag tells the versions of an object in a bucket apart. In a directory it is empty.
+	ETag string
 }
 
 func sortByName(objects []Info) []Info {
@@ -79,7 +85,11 @@ type Options struct {
 // Open returns the store at a location: a directory, or s3://bucket/prefix.
 func Open(ctx context.Context, location string, options Options) (Store, error) {
 	if scheme, path, isURL := strings.Cut(location, "://"); isURL && scheme == "s3" {
-		return openBucket(ctx, path, options.S3Endpoint)
+		bucket, err := OpenBucket(ctx, path, options.S3Endpoint)
+		if err != nil {
+			return nil, err
+		}
+		return bucket, nil
 	} else if isURL {
 		return nil, sqlerr.Unsupported("a store at %s://", scheme)
 	}

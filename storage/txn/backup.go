@@ -40,6 +40,11 @@ func Backup(ctx context.Context, from, to object.Store, progress func(done, tota
 	if err != nil {
 		return 0, err
 	}
+	if later, err := fileAfter(ctx, to, s.generation()); err != nil {
+		return 0, err
+	} else if later != "" {
+		return 0, fmt.Errorf("the destination has files of another store, such as %s", later)
+	}
 	if err := copyPasswords(ctx, from, to, s); err != nil {
 		return 0, err
 	}

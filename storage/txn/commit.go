@@ -86,6 +86,9 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		if len(written.Transactions) == 0 {
 			return nil
 		}
+		if err := m.checkEnd(ctx, head, beforeWriting); err != nil {
+			return err
+		}
 		if err = m.log.Append(ctx, written); err == nil {
 			for _, r := range group {
 				r.after = next

@@ -26,7 +26,9 @@ type Commit struct {
 
 // Commits visits the commits to the database that the transaction sees, oldest first, from the horizon on.
 func (t *Txn) Commits(ctx context.Context, visit func(Commit)) error {
-	return t.manager.log.Scan(ctx, max(t.base.horizon, 1), t.base.number, func(r *record) error {
+	next := max(t.base.horizon, 1)
+	err := t.manager.log.Scan(ctx, next, t.base.number, func(r *record) error {
+		next++
 		for _, committed := range r.Transactions {
 			if committed.Database == t.database {
 				visit(Commit{r.Number, r.Time, committed.User, committed.Summary})
@@ -34,6 +36,10 @@ func (t *Txn) Commits(ctx context.Context, visit func(Commit)) error {
 		}
 		return nil
 	})
+	if err == nil && next <= t.base.number {
+		return envelope.Missing(commitlog.Name(next))
+	}
+	return err
 }
 
 // At returns a transaction that reads, and only reads, the database as it was just

@@ -155,7 +155,10 @@ func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Log
 	renew := func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, shortestLease)
 		defer cancel()
-		_, err := m.latest(ctx)
+		s, err := m.latest(ctx)
+		if err == nil {
+			err = m.checkEnd(ctx, s, whileIdle)
+		}
 		if err = errors.Join(err, m.renewLease(ctx)); err != nil && !failing && m.alive.Err() == nil {
 			logger.Warn("cannot renew the lease on snapshots", "error", err)
 		}

@@ -52,6 +52,7 @@ type Manager struct {
 	recalled atomic.Pointer[snapshot]
 	tempIDs  atomic.Uint32
 	lease    *lease
+	loss     lossWatch
 	// account is nil until ChargeTo. charged is what it counts for head.
 	account *memory.Account
 	charged atomic.Int64
@@ -97,12 +98,13 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	last, err := log.Last(ctx, s.number)
-	if err == nil && last == 0 {
-		last, err = 1, m.initialize(ctx)
+	if s, err = m.replay(ctx, s, math.MaxUint64); err == nil {
+		err = m.survey(ctx, s, true)
 	}
-	if err == nil {
-		s, err = m.replayTo(ctx, s, last)
+	if err == nil && s.number == 0 {
+		if err = m.initialize(ctx); err == nil {
+			s, err = m.replayTo(ctx, s, 1)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -159,7 +161,22 @@ func (m *Manager) inBackground(what string, work func(ctx context.Context) error
 // latest returns a snapshot with every commit that any node had acknowledged when it
 // was called. If there are none that this node has not seen, that takes one request.
 func (m *Manager) latest(ctx context.Context) (*snapshot, error) {
+	s, err := m.catchUp(ctx)
+	if err == nil {
+		err = m.checkEnd(ctx, s, beforeReading)
+	}
+	return s, err
+}
+
+// catchUp reads on to the first absent record.
+func (m *Manager) catchUp(ctx context.Context) (*snapshot, error) {
 	s := m.head.Load()
+	if m.loss.found.Load() {
+		// The records after a loss may not follow from the snapshot.
+		if err := m.checkEnd(ctx, s, beforeReading); err != nil {
+			return nil, err
+		}
+	}
 	next, err := m.log.Read(ctx, s.number+1)
 	if next == nil {
 		return s, err

@@ -4,6 +4,7 @@ package objecttest
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -14,7 +15,7 @@ var ErrInjected = errors.New("injected fault")
 // Verb is a kind of operation.
 type Verb string
 
-// The verbs: one for each method of object.Store, and of object.Writer but Abort.
+// The verbs: one for each request of object.Store, and of object.Writer but Abort.
 const (
 	Get         Verb = "get"
 	ReadAt      Verb = "read"
@@ -104,6 +105,9 @@ func (f Faulty) PutIfAbsent(ctx context.Context, name string, data []byte) error
 func (f Faulty) List(ctx context.Context, folder, after string) ([]object.Info, error) {
 	return ask(f, List, folder, func() ([]object.Info, error) { return f.Store.List(ctx, folder, after) })
 }
+
+// Changed is object.Store's. It is no request, so Decide is not asked.
+func (f Faulty) Changed(name string) (time.Time, bool) { return f.Store.Changed(name) }
 
 // Delete is object.Store's.
 func (f Faulty) Delete(ctx context.Context, name string) error {

@@ -1,5 +1,0 @@
-//go:build !unix
-
-package object
-
-func isSurelyAbsent(string) bool { return false }

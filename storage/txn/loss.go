@@ -1,0 +1,191 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/object"
+)
+
+// Shoal deletes no record, but something else may. To a node that has not read it yet, the gap
+// looks like the end of the log, so other objects are asked whether it is.
+
+const (
+	// bucketSurveyInterval is the least time between two surveys of a bucket.
+	bucketSurveyInterval = time.Second
+	// A directory is not surveyed again until so many times as long as that took has passed.
+	// Clean-up changes the log's folder for minutes on end, and a listing reads all of it.
+	surveyRest = 10
+	// clockGrain is the most by which two changes to a folder may differ and still be given one time.
+	clockGrain = 20 * time.Millisecond
+
+	parallelLeaseReads = 16
+)
+
+// lossWatch is what a manager remembers of its searches for lost records.
+type lossWatch struct {
+	// found is set from when one finds a loss until one finds none.
+	found atomic.Bool
+	// cleared is a time of the log folder's last change, in Unix nanoseconds, at which nothing was lost.
+	cleared atomic.Int64
+	// nextSurvey is the earliest time for one, or nil.
+	nextSurvey atomic.Pointer[time.Time]
+}
+
+func (w *lossWatch) isSurveyDue() bool {
+	next := w.nextSurvey.Load()
+	return next == nil || time.Now().After(*next)
+}
+
+// occasion says how many requests to a bucket a search is worth.
+type occasion int
+
+const (
+	beforeReading occasion = iota // none
+	whileIdle                     // one
+	beforeWriting                 // one, or a survey if that is due
+)
+
+// checkEnd fails with XX001 if the store shows that the record of s, or the one after it, has been lost.
+func (m *Manager) checkEnd(ctx context.Context, s *snapshot, why occasion) (err error) {
+	changed, isDirectory := m.log.Changed()
+	switch {
+	case m.loss.found.Load():
+		err = m.survey(ctx, s, true)
+		if err == nil {
+			m.loss.found.Store(false)
+		}
+	case isDirectory:
+		err = m.checkDirectory(ctx, s, changed)
+	case why == beforeWriting && m.loss.isSurveyDue():
+		m.loss.nextSurvey.Store(new(time.Now().Add(bucketSurveyInterval)))
+		err = m.survey(ctx, s, false)
+	case why != beforeReading:
+		err = m.log.CheckEnd(ctx, s.number)
+	}
+	if sqlerr.Is(err, sqlerr.DataCorrupted) {
+		m.loss.found.Store(true)
+	}
+	return err
+}
+
+// checkDirectory surveys the store only if the log's folder has changed since the record of s came, and not by gaining the next.
+func (m *Manager) checkDirectory(ctx context.Context, s *snapshot, changed time.Time) error {
+	if changed.UnixNano() == m.loss.cleared.Load() {
+		return nil
+	}
+	start := time.Now()
+	// Changes within one grain of the clock have one time, so the times alone could hide a few records.
+	if goesOn, err := m.log.CheckNear(ctx, s.number); goesOn || err != nil {
+		return err
+	}
+	if written, exists := m.store.Changed(commitlog.Name(s.number)); !exists || written.Before(changed) {
+		if exists && !m.loss.isSurveyDue() {
+			return nil
+		}
+		m.loss.nextSurvey.Store(new(start.Add(storeTimeout))) // so that statements do not all join in
+		err := m.survey(ctx, s, true)
+		if err != nil {
+			m.loss.nextSurvey.Store(nil)
+			return err
+		}
+		m.loss.nextSurvey.Store(new(time.Now().Add(surveyRest * time.Since(start))))
+	}
+	if start.Sub(changed) > clockGrain {
+		m.loss.cleared.Store(changed.UnixNano())
+	}
+	return nil
+}
+
+// survey requires the record of s, and the next if any record, checkpoint, lease or, withFiles, file comes from a later snapshot.
+func (m *Manager) survey(ctx context.Context, s *snapshot, withFiles bool) error {
+	searches := []func() (witness string, _ error){
+		func() (string, error) { return "", m.log.CheckEnd(ctx, s.number) },
+		func() (string, error) { return "", m.checkOwnRecord(ctx, s) },
+		func() (string, error) { return m.checkpointAfter(ctx, s) },
+		func() (string, error) { return m.leaseAfter(ctx, s) },
+	}
+	if withFiles {
+		searches = append(searches, func() (string, error) { return fileAfter(ctx, m.store, s.generation()) })
+	}
+	errs := make([]error, len(searches))
+	var running sync.WaitGroup
+	for i, search := range searches {
+		running.Go(func() {
+			witness, err := search()
+			if witness != "" && err == nil {
+				_, err = m.log.Require(ctx, s.number+1, witness)
+			}
+			errs[i] = err
+		})
+	}
+	running.Wait()
+	return cmp.Or(errs...)
+}
+
+// checkOwnRecord finds that the record of s was lost, and that a node which had no sign of it has taken its number.
+func (m *Manager) checkOwnRecord(ctx context.Context, s *snapshot) error {
+	r, err := m.log.Read(ctx, s.number)
+	if r != nil && !r.IsTombstone() && !r.Time.Equal(s.time) {
+		return envelope.Damaged(commitlog.Name(s.number), "It is not the record that this node read under that number, which was lost.")
+	}
+	return err
+}
+
+func (m *Manager) checkpointAfter(ctx context.Context, s *snapshot) (string, error) {
+	later, err := m.log.Checkpoints(ctx, s.number)
+	if len(later) == 0 {
+		return "", err
+	}
+	return commitlog.CheckpointName(later[0].Number), nil
+}
+
+// leaseAfter counts expired leases too, and passes over those that are damaged or of a newer form.
+func (m *Manager) leaseAfter(ctx context.Context, s *snapshot) (string, error) {
+	listed, err := m.store.List(ctx, leaseFolder, "")
+	if err != nil {
+		return "", err
+	}
+	later := make([]string, len(listed))
+	var reads errgroup.Group
+	reads.SetLimit(parallelLeaseReads)
+	for i, info := range listed {
+		reads.Go(func() error {
+			l, err := m.readLease(ctx, info.Name)
+			if errors.Is(err, object.ErrNotFound) || sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.FeatureNotSupported) {
+				return nil
+			} else if err == nil && max(l.Oldest, l.Temp) > s.number {
+				later[i] = info.Name
+			}
+			return err
+		})
+	}
+	err = reads.Wait()
+	return cmp.Or(later...), err
+}
+
+// fileAfter returns the name of a file that was written from a later generation, if there is one.
+func fileAfter(ctx context.Context, store object.Store, generation uint64) (string, error) {
+	for _, folder := range []string{block.DataFolder, block.MovesFolder, block.TempFolder} {
+		listed, err := store.List(ctx, folder, "")
+		if err != nil {
+			return "", err
+		}
+		for _, file := range listed {
+			if written, ours := block.GenerationOf(file.Name); ours && written > generation {
+				return file.Name, nil
+			}
+		}
+	}
+	return "", nil
+}
