@@ -26,7 +26,7 @@ const (
 // NewFile returns an empty file, which the caller must close.
 func (d *Disk) NewFile() *File { return &File{disk: d} }
 
-// Append writes data and returns where. A full disk is 53100.
+// Append writes data and returns where, which need not follow on from the last. A full disk is 53100.
 func (f *File) Append(data []byte) (offset int64, err error) {
 	p, offset, err := f.allot(len(data))
 	if err != nil {
@@ -59,7 +59,7 @@ func (f *File) allot(bytes int) (p *part, offset int64, err error) {
 	return p, offset, nil
 }
 
-// ReadAt fills data from an offset that Append returned. It may overwrite data's spare capacity.
+// ReadAt fills data from within what one Append wrote. It may overwrite data's spare capacity.
 func (f *File) ReadAt(data []byte, offset int64) error {
 	f.mu.Lock()
 	p := f.parts[offset>>placeBits]

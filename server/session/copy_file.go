@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/cast"
@@ -54,43 +53,21 @@ func (s *Session) copyFromParquet(p *portal, stmt *bind.CopyFrom, progress *load
 		return s.copyFromFiles(p, stmt, progress, open)
 	}
 	// The footer comes last, so the whole file has to arrive before any of it can be read.
-	sent := &spool{file: s.engine.Node.Disk.NewFile()}
-	defer sent.file.Close()
 	input, err := s.client.CopyIn(p.env.Context, len(stmt.Columns), true)
 	if err != nil {
 		return 0, err
 	}
 	defer input.Close()
-	size, err := io.Copy(sent, countedReader{input, progress})
+	sent, err := s.engine.Node.Disk.Spool(countedReader{input, progress})
 	if err != nil {
 		return 0, err
 	}
+	defer sent.Close()
 	return s.load(p, stmt, func(context.Context) (plan.Feed, error) {
-		feed, err := open(plan.File{Path: "STDIN", Size: size}, sent)
+		feed, err := open(plan.File{Path: "STDIN", Size: sent.Size()}, sent)
 		return countedFeed{feed, progress}, err
 	})
 }
-
-// spool is a temporary file as a datafile.Input.
-type spool struct {
-	file *temp.File
-	size int64
-}
-
-func (s *spool) Write(data []byte) (int, error) {
-	_, err := s.file.Append(data)
-	s.size += int64(len(data))
-	return len(data), err
-}
-
-func (s *spool) ReadAt(dst []byte, offset int64) (int, error) {
-	if offset < 0 || offset+int64(len(dst)) > s.size {
-		return 0, io.ErrUnexpectedEOF
-	}
-	return len(dst), s.file.ReadAt(dst, offset)
-}
-
-func (s *spool) Close() error { return nil }
 
 // copyOutput is where a COPY TO writes. Close completes it, and abort is harmless after that.
 type copyOutput struct {
