@@ -17,24 +17,8 @@ import (
 
 const maxArguments = 100
 
-// funcCall binds a call of any kind of function where one value is wanted.
+// funcCall binds a call of any kind of function.
 func (s *scope) funcCall(n *pg.FuncCall) (*expr.Expr, error) {
-	return s.oneValue(s.anyCall(n))
-}
-
-// oneValue makes a record of the columns of a set-returning call that has several.
-func (b *binder) oneValue(call *expr.Expr, err error) (*expr.Expr, error) {
-	if err != nil {
-		return nil, err
-	}
-	if d := b.setCallOf(call); d != nil && len(d.columns) > 1 {
-		return namedRow("", refs(d.columns), columnNames(d.columns)), nil
-	}
-	return call, nil
-}
-
-// anyCall is funcCall, but gives the first column of a set-returning function that has several.
-func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 	name, err := s.builtinName(n.Funcname, n.Location)
 	if err != nil {
 		return nil, err
@@ -46,7 +30,7 @@ func (s *scope) anyCall(n *pg.FuncCall) (*expr.Expr, error) {
 	return s.callWith(name, n, args)
 }
 
-// callWith is anyCall once the arguments are bound.
+// callWith is funcCall once the arguments are bound.
 func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.Expr, error) {
 	if n.FuncVariadic {
 		if e, err := s.variadicCall(name, n.Location, args); e != nil || err != nil {
@@ -189,6 +173,7 @@ func refuseAggregateSyntax(name string, n *pg.FuncCall) error {
 	return errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used, name)
 }
 
+// setCall binds a set-returning call. It is a record if the function has several columns.
 func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Expr, error) {
 	if !s.clause.sets {
 		return nil, errorAt(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
@@ -204,15 +189,16 @@ func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Exp
 	if err != nil {
 		return nil, err
 	}
-	return s.postpone(&deferred{kind: deferredSet, at: at, set: f, operands: call.args}, columns...), nil
-}
-
-// setCallOf returns the set-returning call that e is, or nil.
-func (b *binder) setCallOf(e *expr.Expr) *deferred {
-	if d := b.deferred[e.Column]; d != nil && d.kind == deferredSet {
-		return d
+	first := s.postpone(&deferred{kind: deferredSet, at: at, set: f, operands: call.args}, columns...)
+	if len(columns) == 1 {
+		return first, nil
 	}
-	return nil
+	// No function gives a row of nulls: that is the padding of a set that another has outlasted.
+	values, nulls := refs(columns), make([]*expr.Expr, len(columns))
+	for i, value := range values {
+		nulls[i] = expr.IsNull(value)
+	}
+	return expr.Case(types.Record, expr.And(nulls...), expr.Null(types.Record), namedRow("", values, columnNames(columns))), nil
 }
 
 func columnNames(columns []expr.Column) []string {

@@ -182,7 +182,7 @@ func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
 		if relation == nil || denied != nil {
 			return nil, cmp.Or(denied, err)
 		}
-		return s.castToRow(n.Arg, relation.Describe(), n.TypeName.Location)
+		return s.castToRowType(n, relation.Describe())
 	}
 	var e *expr.Expr
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Array {

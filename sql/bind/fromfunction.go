@@ -3,11 +3,13 @@ package bind
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -75,7 +77,7 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 // splitUnnest turns unnest(a, b) into unnest(a) and unnest(b).
 func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 	n := syntax.GetFuncCall()
-	if n == nil || len(n.Args) < 2 || lastWord(n.Funcname) != "unnest" || refuseAggregateSyntax("", n) != nil {
+	if n == nil || len(n.Args) < 2 || !slices.Equal(words(n.Funcname), []string{"unnest"}) || refuseAggregateSyntax("", n) != nil {
 		return []*pg.Node{syntax}
 	}
 	for _, arg := range n.Args {
@@ -85,16 +87,12 @@ func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 }
 
 // jsonToRecord matches the functions whose columns a definition list gives.
-var jsonToRecord = regexp.MustCompile(`^(jsonb?)_(to|populate)_record(set)?$`)
+var jsonToRecord = regexp.MustCompile(`^(?:pg_catalog\.)?(jsonb?)_(to|populate)_record(set)?$`)
 
 // tableCall binds a call in FROM. If fromJSON, its columns are the members of the objects that it gives.
 func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err error) {
 	n := syntax.GetFuncCall()
-	if n == nil {
-		e, err = s.expr(syntax)
-		return e, false, err
-	}
-	match, args := jsonToRecord.FindStringSubmatch(lastWord(n.Funcname)), n.Args
+	match, args := jsonToRecord.FindStringSubmatch(strings.Join(words(n.GetFuncname()), ".")), n.GetArgs()
 	if match != nil && match[2] == "populate" {
 		if len(args) == 2 && isNullRecord(args[0]) {
 			args = args[1:]
@@ -103,14 +101,19 @@ func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err err
 		}
 	}
 	if match == nil || len(args) != 1 {
-		e, err = s.anyCall(n)
+		e, err = s.expr(syntax)
 		return e, false, err
 	}
-	name := match[1] // a cast
-	if match[3] != "" {
-		name += "_array_elements"
+	if e, err = s.expr(args[0]); err != nil {
+		return nil, false, err
 	}
-	e, err = s.anyCall(&pg.FuncCall{Funcname: []*pg.Node{pg.MakeStrNode(name)}, Args: args, Location: n.Location})
+	t, _ := types.ByName(match[1])
+	if !coercible(e.Type, t, cast.Implicit) {
+		return nil, false, undefinedFunction(match[0], n.Location, []*expr.Expr{e})
+	}
+	if e, err = s.convert(e, t); err == nil && match[3] != "" {
+		e, err = s.callWith(match[1]+"_array_elements", n, []*expr.Expr{e})
+	}
 	return e, true, err
 }
 
@@ -128,8 +131,8 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 		return err
 	}
 	result := callResult{values: []*expr.Expr{e}, rowType: rowType{fields: []string{s.label(syntax)}}, scalar: true, unnamed: true}
-	d, operands := s.setCallOf(e), result.values
-	if d != nil {
+	d, operands := s.findDeferred(deferredSet, e), result.values
+	if d != nil && d.at == syntax.GetFuncCall().GetLocation() {
 		calls.sets, operands = append(calls.sets, d), d.operands
 		result.values, result.fields = refs(d.columns), columnNames(d.columns)
 		result.scalar, result.unnamed = len(d.columns) == 1, len(d.set.Columns) == 0
@@ -180,10 +183,13 @@ func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result ca
 
 // declaredFields returns the fields of a record, which must be of the declared types. Text and varchar pass for each other.
 func (b *binder) declaredFields(record *expr.Expr, declared []types.Type) ([]*expr.Expr, error) {
-	m := b.modelOf(record)
-	if m == nil {
+	models := b.modelsOf(record)
+	if len(models) == 0 {
 		return recordFields(record, declared), nil
+	} else if len(models) > 1 {
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "rows returned by function are not all of the same row type")
 	}
+	m := models[0]
 	isText := func(t types.Type) bool { return t.Is(types.KindText) || t.Is(types.KindVarchar) }
 	if !slices.EqualFunc(m.values, declared, func(value *expr.Expr, t types.Type) bool {
 		return value.Type.Base() == t.Base() || isText(value.Type) && isText(t)

@@ -170,7 +170,7 @@ func (s *scope) planJoin(kind plan.JoinKind, left, right *fromItem, condition *e
 func (s *scope) pad(item *fromItem, side *plan.Node) {
 	p := &padding{scope: s, side: side}
 	for _, src := range item.sources {
-		if src.padding == nil {
+		if src.padding == nil && slices.Contains(s.declared, src) { // the alias of USING stands for ROW() of its columns
 			src.padding = p
 		}
 	}

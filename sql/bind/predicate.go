@@ -125,11 +125,11 @@ func (s *scope) between(n *pg.A_Expr) (*expr.Expr, error) {
 // inList binds IN (...) and NOT IN (...). The items that read no column share a
 // type if they can; the others are compared one by one.
 func (s *scope) inList(n *pg.A_Expr) (*expr.Expr, error) {
-	tested, err := s.operand(n.Lexpr)
+	tested, err := s.inOperand(n.Lexpr)
 	if err != nil {
 		return nil, err
 	}
-	items, err := mapAll(n.Rexpr.GetList().Items, s.operand)
+	items, err := mapAll(n.Rexpr.GetList().Items, s.inOperand)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +155,15 @@ func (s *scope) inList(n *pg.A_Expr) (*expr.Expr, error) {
 		return expr.And(terms...), nil
 	}
 	return expr.Or(terms...), nil
+}
+
+// inOperand is operand for IN, where a row constructor is compared item by item even beneath a cast.
+func (s *scope) inOperand(node *pg.Node) (operand, error) {
+	o, err := s.operand(node)
+	if err == nil && node.GetTypeCast().GetArg().GetRowExpr() != nil && constructed(o.items[0]) != nil {
+		o = operand{items: constructed(o.items[0]).values, isRow: true}
+	}
+	return o, err
 }
 
 // inConstants returns one lookup, or nil, for the constant items, and the items that remain.

@@ -150,11 +150,7 @@ func recordFields(record *expr.Expr, fieldTypes []types.Type) []*expr.Expr {
 // findMember returns the field of a record that has the name, or nil if e is no such record.
 func (b *binder) findMember(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
 	if src := b.wholeRows[e]; src != nil {
-		found, err := findField([]*source{src}, name, true, at)
-		if found == nil {
-			return nil, err
-		}
-		return b.use(found.value), nil
+		return b.columnOf(src, name, at)
 	}
 	if e.Type != types.Record || b.modelOf(e) == nil {
 		return nil, nil
@@ -189,5 +185,5 @@ func (s *scope) postfixCall(name string, arg *expr.Expr, at int32) (*expr.Expr, 
 	if _, undefined := s.resolveCall(name, at, args); undefined != nil {
 		return nil, nil
 	}
-	return s.oneValue(s.callWith(name, &pg.FuncCall{Location: at}, args))
+	return s.callWith(name, &pg.FuncCall{Location: at}, args)
 }

@@ -27,7 +27,7 @@ func rowTypeOf(relation *catalog.Header) rowType {
 // text may not name one, since it could not follow a change to the columns.
 func (b *binder) relationAsType(n *pg.TypeName) (catalog.Relation, error) {
 	name, err := b.splitName(words(n.Names), n.Location)
-	if err != nil || b.definition != nil || b.Catalog == nil || len(n.ArrayBounds)+len(n.Typmods) > 0 {
+	if err != nil || b.definition != nil || b.Catalog == nil || len(n.Typmods) > 0 {
 		return nil, err
 	}
 	switch relation := b.findRelation(name); relation.(type) {
@@ -35,6 +35,19 @@ func (b *binder) relationAsType(n *pg.TypeName) (catalog.Relation, error) {
 		return relation, b.requireToName(name, relation)
 	}
 	return nil, nil
+}
+
+// castToRowType binds a cast to a relation's row type, or of ARRAY[...] to an array of that.
+func (s *scope) castToRowType(n *pg.TypeCast, relation *catalog.Header) (*expr.Expr, error) {
+	at := n.TypeName.Location
+	if len(n.TypeName.ArrayBounds) == 0 {
+		return s.castToRow(n.Arg, relation, at)
+	}
+	rows, err := mapAll(n.Arg.GetAArrayExpr().GetElements(), func(element *pg.Node) (*expr.Expr, error) { return s.castToRow(element, relation, at) })
+	if err == nil && len(rows) == 0 {
+		err = sqlerr.Unsupported("a cast to an array of a table's rows, other than of ARRAY[] with elements").At(at)
+	}
+	return internalCall(arrayConstructor, types.ArrayOf(types.Record), rows...), err
 }
 
 // castToRow casts a null, or a record field by field, to a relation's row type.
@@ -55,6 +68,8 @@ func (s *scope) castToRow(syntax *pg.Node, relation *catalog.Header, at int32) (
 		}
 	case e.Type == types.Unknown || e.Type.Category() == types.CategoryString:
 		return nil, sqlerr.Unsupported("reading a record from text").At(at)
+	case e.Type.Array && e.Type.Kind == types.KindRecord:
+		return nil, sqlerr.Unsupported("a cast of nested arrays to a table's rows").At(at)
 	case e.Type != types.Record || s.modelOf(e) == nil:
 		return nil, cannotCast
 	case s.modelOf(e).name == to.name:
@@ -75,19 +90,25 @@ func (s *scope) castToRow(syntax *pg.Node, relation *catalog.Header, at int32) (
 			return nil, err
 		}
 	}
+	if from.isRow {
+		return namedRow(to.name, values, to.fields), nil
+	}
 	return expr.Case(types.Record, isNull, expr.Null(types.Record), namedRow(to.name, values, to.fields)), nil // even a null keeps its model
 }
 
-// checkOneRowType refuses to merge the rows of different relations into one value.
+// checkOneRowType refuses to merge a relation's rows with other records into one value.
 func (b *binder) checkOneRowType(construct string, exprs []*expr.Expr) error {
-	var first string
+	var first *model
 	for _, e := range exprs {
 		switch m := b.modelOf(e); {
-		case m == nil || m.name == "":
-		case first == "":
-			first = m.name
-		case first != m.name:
-			return errorAt(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, m.name, first)
+		case m == nil:
+		case first == nil:
+			first = m
+		case first.name == m.name:
+		case first.name == "" || m.name == "":
+			return errorAt(b.locate(e), sqlerr.DatatypeMismatch, "%s types %s and record cannot be matched", construct, first.name+m.name)
+		default:
+			return errorAt(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, m.name, first.name)
 		}
 	}
 	return nil

@@ -243,18 +243,26 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	if isStar(ref) {
 		return s.wholeRow(src, at), nil
 	}
-	found, err := findField([]*source{src}, name, true, at)
-	if err != nil {
-		return nil, err
-	} else if found == nil && isSystemColumn(src, name) {
-		return s.systemColumn(src, name, at)
-	} else if found != nil {
-		return s.use(found.value), nil
+	if found, err := s.columnOf(src, name, at); found != nil || err != nil {
+		return found, err
 	}
 	if call, err := s.postfixCall(name, s.wholeRow(src, at), at); call != nil || err != nil {
 		return call, err
 	}
 	return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
+}
+
+// columnOf binds source.name, or returns nil if the source has no such column.
+func (b *binder) columnOf(src *source, name string, at int32) (*expr.Expr, error) {
+	switch found, err := findField([]*source{src}, name, true, at); {
+	case err != nil:
+		return nil, err
+	case found != nil:
+		return b.use(found.value), nil
+	case isSystemColumn(src, name):
+		return b.systemColumn(src, name, at)
+	}
+	return nil, nil
 }
 
 // bareName binds a column or, failing that, a source's whole row.

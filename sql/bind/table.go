@@ -182,7 +182,7 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotE
 	if len(into.ColNames) > len(rows.Names) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 	}
-	if table.Columns, err = resultColumns(rows, into.ColNames); err != nil {
+	if table.Columns, err = b.resultColumns(rows, into.ColNames); err != nil {
 		return nil, err
 	} else if into.SkipData {
 		rows = nil
@@ -191,10 +191,13 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotE
 }
 
 // resultColumns returns the columns of a relation that is made from a query. Aliases name the first ones.
-func resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, error) {
+func (b *binder) resultColumns(query *plan.Query, aliases []*pg.Node) ([]catalog.Column, error) {
 	names := append(words(aliases), query.Names[len(aliases):]...)
 	columns := make([]catalog.Column, len(names))
 	for i, column := range query.Root.Columns() {
+		if m := b.modelOf(column.Ref()); m != nil && m.name != "" {
+			return nil, sqlerr.Unsupported("a column of a table's row type").WithHint("Convert it with to_jsonb, or expand it with .*")
+		}
 		columns[i] = catalog.Column{Name: names[i], Type: column.Type}
 	}
 	return columns, numberColumns(columns)

@@ -34,7 +34,7 @@ func (b *binder) createView(n *pg.ViewStmt) (Statement, error) {
 	if view.Name, err = b.viewName(n.View, temporary); err != nil {
 		return nil, err
 	}
-	if view.Columns, err = resultColumns(query, n.Aliases); err != nil {
+	if view.Columns, err = b.resultColumns(query, n.Aliases); err != nil {
 		return nil, err
 	}
 	if view.Query, err = b.viewText(n, &view.Header); err != nil {

@@ -154,7 +154,7 @@ func (b *binder) readPart(part *Part, at int32) (rel *relation, err error) {
 		return nil, err
 	}
 	for i, column := range query.Root.Columns()[len(query.Names)-len(labels):] {
-		rel.columns = append(rel.columns, b.ids.Column(rel.names[i], column.Type))
+		rel.columns = append(rel.columns, b.derivedColumn(rel.names[i], column.Type, column.Ref()))
 	}
 	rel.node = &plan.External{Name: part.syntax.Ctename, Output: slices.Clone(rel.columns), Open: func(context.Context) (plan.Feed, error) {
 		return &batchFeed{part.Rows}, nil

@@ -26,6 +26,8 @@ type trial struct {
 	undefined func(rig.Result) bool
 	// sameRows is slices.Equal of the rows by default.
 	sameRows func(got, want rig.Result) bool
+	// sameColumn is == by default.
+	sameColumn func(got, want rig.Column) bool
 
 	setup []string
 	tally [verdicts]int
@@ -62,12 +64,13 @@ func newTrial(t *testing.T) *trial {
 	}
 	sessions[0].Must(t, fmt.Sprint("SET statement_timeout = ", patience.Milliseconds()))
 	tr := &trial{
-		generator: &generator{Rand: rand.New(rand.NewPCG(*seed, 0))},
-		t:         t,
-		reference: sessions[0],
-		others:    sessions[1:],
-		undefined: func(rig.Result) bool { return false },
-		sameRows:  func(got, want rig.Result) bool { return slices.Equal(got.Rows, want.Rows) },
+		generator:  &generator{Rand: rand.New(rand.NewPCG(*seed, 0))},
+		t:          t,
+		reference:  sessions[0],
+		others:     sessions[1:],
+		undefined:  func(rig.Result) bool { return false },
+		sameRows:   func(got, want rig.Result) bool { return slices.Equal(got.Rows, want.Rows) },
+		sameColumn: func(got, want rig.Column) bool { return got == want },
 	}
 	t.Cleanup(tr.report)
 	return tr
@@ -115,7 +118,7 @@ func (tr *trial) judge(got, want rig.Result) verdict {
 		return passedOver
 	case got.Code == unsupported:
 		return refused
-	case got.Code == want.Code && got.Tag == want.Tag && slices.Equal(got.Columns, want.Columns) && tr.sameRows(got, want):
+	case got.Code == want.Code && got.Tag == want.Tag && slices.EqualFunc(got.Columns, want.Columns, tr.sameColumn) && tr.sameRows(got, want):
 		return agreed
 	}
 	return disagreed

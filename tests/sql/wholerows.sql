@@ -168,3 +168,37 @@ SELECT (SELECT percentile_cont(t.a / 10.0) WITHIN GROUP (ORDER BY t.a)) FROM t G
 SELECT (SELECT percentile_cont(t.a / 10.0) WITHIN GROUP (ORDER BY 3) FROM u) FROM t;
 > 3
 > NULL
+
+-- A set of records is padded with nulls, and not with rows of them.
+SELECT jsonb_each('{"k":1}'), generate_series(1, 2);
+> (k,1) | 1
+> NULL | 2
+SELECT key(jsonb_each('{"k":1}')), (jsonb_each('{"k":1}')).value;
+> k | 1
+SELECT (jsonb_each('{"k":1}')).key, count(*) FROM t GROUP BY jsonb_each('{"k":1}');
+> k | 2
+SELECT * FROM key(jsonb_each('{"k":1}'));
+! 0A000 set-returning functions must appear at top level of FROM
+
+SELECT * FROM jsonb_to_record('{"k":1}'::json) r (k int);
+! 42883 function jsonb_to_record(json) does not exist
+SELECT * FROM unnest(ARRAY[ROW(1), ROW('a'::text)]) r (k int);
+! 42804 rows returned by function are not all of the same row type
+SELECT * FROM unnest(ARRAY[(1, 'x'), NULL]::t[]) WITH ORDINALITY;
+> 1 | x | 1
+> NULL | NULL | 2
+SELECT coalesce(t, ROW(1, 'x'::text)) FROM t;
+! 42804 COALESCE types t and record cannot be matched
+SELECT (t).tableoid::regclass FROM t WHERE a = 1;
+> t
+SELECT (SELECT j::text) FROM (t JOIN u USING (a)) j GROUP BY j;
+> (1,x,5)
+WITH added AS (INSERT INTO dest VALUES (9, 'z') RETURNING dest) SELECT (dest).* FROM added;
+> 9 | z
+-- @shoal
+CREATE VIEW of_rows AS SELECT t FROM t;
+! 0A000 a column of a table's row type is not supported
+SELECT j FROM (SELECT) one LEFT JOIN (t JOIN u USING (a) AS j) ON false;
+> ()
+SELECT (1, NULL)::t IN ((1, NULL)::t), (1, NULL)::t = (1, NULL)::t;
+> NULL | t
