@@ -104,31 +104,34 @@ func (a *automaton) mark(from, to int) *places {
 
 // run reads the subject from one offset toward another. It returns where a match ends, or -1, and where it stopped.
 func (a *automaton) run(from, to int, g goal) (end, i int) {
-	m, s := a.matcher, a.matcher.subject
-	step, peek := 1, 0
-	if a.mode&backward != 0 {
-		step, peek = -1, -1
+	m, direction, step := a.matcher, a.mode&backward, 1
+	if direction == backward {
+		step = -1
 	}
 	at, end := a.start(from), -1
 	for i = from; m.err == nil; {
-		table, resumed, pause := a.table, i, i+step*min(step*(to-i), workBetweenChecks)
-		for ; i != pause; i += step {
-			next := table[at+state(m.columns[s[i+peek]])]
-			if next <= dead {
-				if next >= -dead || g == nearest {
-					break
-				}
-				if end, next = i, -next; g == every {
-					a.ends.add(i)
-				}
+		var next state
+		resumed, size, pause := i, 1, i+step*min(step*(to-i), workBetweenChecks)
+		if direction == forward {
+			at, next, i = glideForward(a.table, &m.columns, m.subject[:pause], at, i)
+		} else {
+			at, next, i = glideBackward(a.table, &m.columns, m.subject[:i], at, pause)
+		}
+		first := i
+		if next == unexplored {
+			var r rune
+			r, size = m.characterAt(i, direction)
+			next = a.follow(at, r, i)
+		} else if next == -at && g != nearest { // a match may end at each of many bytes, as under .*
+			row, s, ahead := a.table[at:], m.subject, step-int(direction)
+			for i+step != pause && row[m.columns[s[i+ahead]]] == next {
+				i += step
 			}
-			at = next
 		}
 		m.spend(1 + step*(i-resumed))
-		r, size := m.characterAt(i, a.mode&backward)
-		if at = a.follow(at, r, i); at < 0 {
+		if at = next; at < 0 {
 			if end, at = i, -at; g == every {
-				a.ends.add(i)
+				a.ends.add(first, i)
 			}
 		}
 		if at == dead || i == to || g == nearest && end >= 0 {
@@ -137,6 +140,38 @@ func (a *automaton) run(from, to int, g goal) (end, i int) {
 		i += step * size
 	}
 	return -1, i
+}
+
+// glideForward follows transitions from offset i while nothing happens. It returns the transition
+// that it stopped before, or unexplored at the end of s. Inlined, it would lose its registers.
+//
+//go:noinline
+func glideForward(table []state, columns *[256]uint8, s string, at state, i int) (_, next state, _ int) {
+	for ; i < len(s); i++ {
+		// While the state stays, as it mostly does, one look-up need not wait for the last.
+		if next = table[int(at)+int(columns[s[i]])]; next == at {
+			continue
+		} else if next <= dead {
+			return at, next, i
+		}
+		at = next
+	}
+	return at, unexplored, i
+}
+
+// glideBackward is glideForward from the end of s down to an offset.
+//
+//go:noinline
+func glideBackward(table []state, columns *[256]uint8, s string, at state, to int) (_, next state, i int) {
+	for i = len(s); i > to; i-- {
+		if next = table[int(at)+int(columns[s[i-1]])]; next == at {
+			continue
+		} else if next <= dead {
+			return at, next, i
+		}
+		at = next
+	}
+	return at, unexplored, i
 }
 
 func (a *automaton) start(from int) state {

@@ -3,14 +3,17 @@ package regex
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
 func BenchmarkEverydayPatterns(b *testing.B) {
-	var subjects []string
-	for i := range 64 {
-		subjects = append(subjects, fmt.Sprintf("https://www.site%d.example.com/%s/page-%d?q=quickly final deposits&ref=%d",
-			i, []string{"travel", "news", "спорт", "shop"}[i%4], i*7919, i*31))
+	random, words := rand.New(rand.NewPCG(1, 2)), strings.Fields("travel news спорт shop quickly final deposits of the furious holiday packages index a")
+	word := func() string { return words[random.IntN(len(words))] }
+	subjects := make([]string, 4096) // more than a branch predictor learns
+	for i := range subjects {
+		subjects[i] = fmt.Sprintf("https://www.%s%d.example.com/%s/page-%d?q=%s %s %s&ref=%d", word(), i, word(), i*7919, word(), word(), word(), random.IntN(2000))
 	}
 	for _, c := range []struct {
 		name, pattern, flags string

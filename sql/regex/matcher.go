@@ -8,7 +8,6 @@ package regex
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +21,8 @@ type Matcher struct {
 	pattern, flags string
 	// needle is a literal that every match contains. Searching for it is faster than any automaton.
 	needle string
+	// plain says that the needle is the whole pattern.
+	plain bool
 	// columns has each byte's column in a row of stride transitions.
 	columns [256]uint8
 	stride  int
@@ -57,6 +58,7 @@ func Compile(pattern, flags string) (*Matcher, error) {
 		return nil, err
 	}
 	m := &Matcher{tree: t, pattern: strings.Clone(pattern), flags: strings.Clone(flags), needle: t.root.requiredLiteral()}
+	m.plain = m.needle == pattern
 	m.assignColumns()
 	return m, nil
 }
@@ -169,8 +171,8 @@ func (m *Matcher) holds(lookaround, offset int) bool {
 
 // Matches reports whether a string holds a match.
 func (m *Matcher) Matches(ctx context.Context, s string) (bool, error) {
-	if !strings.Contains(s, m.needle) {
-		return false, nil
+	if found := strings.Contains(s, m.needle); !found || m.plain {
+		return found, nil
 	}
 	if m.begin(ctx, s); m.root.traits&refers != 0 {
 		found := m.find(0)
@@ -185,12 +187,17 @@ func (m *Matcher) FindAll(ctx context.Context, s string, from, limit int) (all [
 	if !strings.Contains(s, m.needle) {
 		return nil, nil
 	}
+	var room []int
 	for m.begin(ctx, s); from <= len(s) && len(all) < limit; {
 		if found := m.find(from); !found {
 			break
 		}
 		m.require(len(all) * (48 + 8*len(m.match)))
-		if all, from = append(all, slices.Clone(m.match)), m.match[1]; m.match[0] == from {
+		if len(room) == 0 { // for as many matches again
+			room = make([]int, len(m.match)*max(len(all), min(limit, 4)))
+		}
+		n := copy(room, m.match)
+		if all, room, from = append(all, room[:n:n]), room[n:], m.match[1]; m.match[0] == from {
 			from = m.after(from)
 		}
 	}

@@ -4,25 +4,27 @@ import "math/bits"
 
 // places is a set of offsets on one side of an origin, added from the nearest to the furthest.
 type places struct {
-	origin, count     int
-	nearest, furthest int
-	bits              []uint64
+	origin, nearest, count int
+	bits                   []uint64
 }
 
 func (p *places) reset(origin int) { *p = places{origin: origin, bits: p.bits[:0]} }
 
 func (p *places) distance(offset int) uint { return uint(max(offset-p.origin, p.origin-offset)) }
 
-func (p *places) add(offset int) {
+// add adds the offsets from one to another, both included.
+func (p *places) add(near, far int) {
 	if p.count == 0 {
-		p.nearest = offset
+		p.nearest = near
 	}
-	p.count, p.furthest = p.count+1, offset
-	d := p.distance(offset)
-	for uint(len(p.bits)) <= d/64 {
-		p.bits = append(p.bits, 0)
+	from, to := p.distance(near), p.distance(far)+1
+	p.count += int(to - from)
+	for ; from < to; from += 64 - from%64 {
+		for uint(len(p.bits)) <= from/64 {
+			p.bits = append(p.bits, 0)
+		}
+		p.bits[from/64] |= (1<<(to-from) - 1) << (from % 64)
 	}
-	p.bits[d/64] |= 1 << (d % 64)
 }
 
 func (p *places) has(offset int) bool {

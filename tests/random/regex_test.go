@@ -9,15 +9,16 @@ import (
 func TestRandomRegularExpressions(t *testing.T) {
 	tr := newTrial(t)
 	for tr.more() {
-		tr.compare((&regexWriter{generator: tr.generator}).statement())
+		tr.compare((&regexWriter{generator: tr.generator, longest: 200}).statement())
 	}
 }
 
 // regexWriter makes one statement. Its alphabet is small, so that most patterns match, and in several ways.
 type regexWriter struct {
 	*generator
-	opened int
-	closed []int // the groups that may be referred to
+	opened  int
+	closed  []int // the groups that may be referred to
+	longest int   // subject
 }
 
 // word picks one of some words, to be put within a string literal.
@@ -44,7 +45,7 @@ func (w *regexWriter) statement() *piece {
 	pattern, flags := w.alternatives(3, false), pick(w.generator, "", "", "", "", "", "i", "n", "p", "w", "x", "in")
 	switch {
 	case w.chance(15):
-		pattern, flags = w.jumble(), pick(w.generator, "", "", "", "i", "x", "b", "e", "q", "bx", "bn", "qi", "qn", "z")
+		pattern, flags = w.jumble(), pick(w.generator, "", "", "", "i", "x", "b", "e", "q", "bx", "bn", "qi", "qn", "z", "g")
 	case w.chance(5):
 		pattern = sql("??", w.word(`(?i) (?n) (?e) (?x) (?c) ***:`), pattern)
 	}
@@ -69,7 +70,7 @@ func (w *regexWriter) overSubjects(call *piece) *piece {
 	subjects := make([]*piece, 12)
 	for i := range subjects {
 		alphabet := []rune(pick(w.generator, "ab", "aab", "abc", "aab ", "ab \n", "abAB1_ -éÉ\n", "ab*^$(){}|+.]\\"))
-		text := make([]rune, w.IntN(pick(w.generator, 10, 10, 10, 10, 30)))
+		text := make([]rune, w.IntN(pick(w.generator, 10, 10, 10, 10, 10, 10, 10, 30, w.longest)))
 		for j := range text {
 			text[j] = pick(w.generator, alphabet...)
 		}
@@ -102,6 +103,7 @@ func (w *regexWriter) term(depth int, lookaround bool) *piece {
 		number, inside := w.opened, w.alternatives(depth-1, false)
 		atom, w.closed = sql("(?)", inside).or(inside), append(w.closed, number)
 	case len(w.closed) > 0 && !lookaround && w.chance(12):
+		w.longest = 10 // PostgreSQL can take exponential time
 		atom = sql(fmt.Sprintf(`\%d`, pick(w.generator, w.closed...)))
 	default:
 		atom = w.word(`a a a a b b b c . . . [ab] [^a] \w \s \W é A [a-c] [[:upper:]] [^\W_] \n ()`)

@@ -76,15 +76,15 @@ func (s *search) load(env *function.Env, name string, l layout, args []*vector.V
 			number(&s.group, "subexpr", 0, math.MaxInt32)
 		}
 	}
+	if err == nil && strings.Contains(flags, "g") && !replacing && name != "regexp_matches" {
+		return sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
+	}
 	if pattern := args[1].String(row); err == nil && !s.Is(pattern, flags) {
 		compiled, err := regex.Compile(pattern, flags)
 		if err != nil {
 			return err
 		}
 		s.Matcher = compiled
-	}
-	if err == nil && s.Global() && !replacing && name != "regexp_matches" {
-		err = sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
 	}
 	return err
 }
