@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"cmp"
+	"math/bits"
 	"sync"
 
 	"github.com/shoaldb/shoal/exec/aggregate"
@@ -33,17 +35,30 @@ func (s *scope) runRecursive(task *pipeline.Task, node *plan.Recursive, out pipe
 	if node.Distinct {
 		r.seen = aggregate.NewSet(task, r.spiller, plan.Types(node.Output))
 	}
-	return task.Single(out, func(next pipeline.Lane) error {
-		rows, err := r.gather(s.input(node.Start, task.Stats), node)
-		for err == nil {
-			if err = r.advance(rows, next); err != nil || len(r.working.Chunks()) == 0 {
-				break
-			}
-			rows, err = r.round()
-			r.working.Free()
+	var worker *pipeline.Worker
+	open := func(w *pipeline.Worker) pipeline.Lane {
+		worker = w
+		return out(w)
+	}
+	return task.Single(open, func(next pipeline.Lane) error { return r.run(worker, next) })
+}
+
+// run flushes after rounds 1, 2, 4 and so on, and before it fails: a reader beyond an exchange may need no more rows.
+func (r *recursion) run(w *pipeline.Worker, next pipeline.Lane) error {
+	rows, err := r.gather(r.outer.input(r.node.Start, r.task.Stats), r.node)
+	for round := uint(1); err == nil; round++ {
+		if err := r.advance(rows, next); err != nil || len(r.working.Chunks()) == 0 {
+			return err
 		}
-		return err
-	})
+		if bits.OnesCount(round) == 1 {
+			if err := w.Flush(); err != nil {
+				return err
+			}
+		}
+		rows, err = r.round()
+		r.working.Free()
+	}
+	return cmp.Or(w.Flush(), err)
 }
 
 func (r *recursion) round() (*spill.Buffer, error) {

@@ -8,7 +8,6 @@
 package exchange
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -47,7 +46,8 @@ type Queue struct {
 	peakRows int
 	// complete is set when the producers have finished, and ended when the readers may know.
 	complete, ended bool
-	failure         error
+	// failure is the queue's own. outcome is the producers', which a reader gets after the rows that came before it.
+	failure, outcome error
 }
 
 // parcel is a chunk, and how many readers have yet to finish with it.
@@ -93,7 +93,7 @@ func (q *Queue) End(failure error) {
 	q.writing.Wait()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.ended, q.failure = true, cmp.Or(q.failure, failure)
+	q.ended, q.outcome = true, failure
 	q.announce()
 }
 

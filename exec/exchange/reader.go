@@ -105,7 +105,7 @@ func (r *Reader) take(stop <-chan struct{}) (*parcel, error) {
 		return nil, cmp.Or(q.failure, err)
 	}
 	if len(r.backlog) == 0 {
-		return nil, nil
+		return nil, q.outcome
 	}
 	p := r.backlog[0]
 	r.backlog, r.bytes, r.lastTook = r.backlog[1:], r.bytes-p.Size, time.Now()

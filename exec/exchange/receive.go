@@ -2,8 +2,10 @@ package exchange
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sort"
@@ -21,13 +23,18 @@ type Loan struct {
 // Source lends one sender's rows, in order, until they end or ctx does. It runs outside the pool.
 type Source func(ctx context.Context, lend func(Loan) error) error
 
+// flushAfter is how long a worker waits for more rows before it sends on those that it has made.
+const flushAfter = 200 * time.Millisecond
+
+var errIdle = errors.New("no rows have come")
+
 // Receive pushes the rows of all the sources to out, as they come.
 func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 	in := newIntake(task)
 	defer in.close()
 	loans := in.start(sources...)
 	// A second worker is not woken for a result that turns out to be one small chunk.
-	first, err := in.next(loans)
+	first, err := in.next(loans, nil)
 	if err != nil || first == nil {
 		return err
 	}
@@ -38,22 +45,26 @@ func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 	var unclaimed atomic.Pointer[Loan]
 	var morsels atomic.Int64
 	unclaimed.Store(first)
-	return task.Supply(workers, out, func(next pipeline.Lane) func() (int, func() error) {
+	return task.Supply(workers, out, func(w *pipeline.Worker, next pipeline.Lane) func() (int, func() error) {
 		var slicer pipeline.Slicer
+		idle := time.NewTimer(flushAfter)
 		return func() (int, func() error) {
 			var err error
 			loan := unclaimed.Swap(nil)
 			if loan == nil {
-				if loan, err = in.next(loans); loan == nil && err == nil {
+				if loan, err = in.next(loans, idle.C); loan == nil && err == nil {
 					return 0, nil
 				}
 			}
 			return int(morsels.Add(1) - 1), func() error {
-				if err != nil {
-					return err
+				if errors.Is(err, errIdle) {
+					err = w.Flush()
+				} else if err == nil {
+					defer loan.Return()
+					err = slicer.Push(next, loan.Rows)
+					idle.Reset(flushAfter)
 				}
-				defer loan.Return()
-				if err = slicer.Push(next, loan.Rows); err != nil {
+				if err != nil {
 					in.stop(err) // the other workers may be waiting for a sender
 				}
 				return err
@@ -77,7 +88,7 @@ func Merge(task *pipeline.Task, node *plan.Receive, sources []Source, out pipeli
 		loans := in.start(source)
 		streams[i] = func() (_ *vector.Batch, err error) {
 			giveBack(i)
-			if held[i], err = in.next(loans); held[i] == nil {
+			if held[i], err = in.next(loans, nil); held[i] == nil {
 				return nil, err
 			}
 			return held[i].Rows, nil
@@ -131,12 +142,14 @@ func (in *intake) run(source Source, loans chan<- *Loan) (err error) {
 	})
 }
 
-// next returns nil at the end.
-func (in *intake) next(loans <-chan *Loan) (loan *Loan, err error) {
+// next returns nil at the end, and errIdle if idle fires first.
+func (in *intake) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, err error) {
 	err = in.task.Pool.Block(func() error {
 		select {
 		case loan = <-loans:
 			return nil
+		case <-idle:
+			return errIdle
 		case <-in.ctx.Done():
 			return context.Cause(in.ctx)
 		}

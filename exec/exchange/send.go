@@ -32,18 +32,21 @@ func (q *Queue) Sink(node *plan.Exchange) pipeline.Sink {
 	for i, peer := range node.Route {
 		route[i] = slices.Index(node.Receivers, peer)
 	}
-	return func(*pipeline.Worker) pipeline.Lane {
+	return func(w *pipeline.Worker) pipeline.Lane {
 		r := &router{keys: expr.Compile(q.task.Env, node.Keys, node.Columns()), route: route, rows: make([][]int32, len(q.readers))}
 		for i := range q.readers {
 			r.outboxes = append(r.outboxes, &outbox{queue: q, columns: columns, to: q.readers[i : i+1], size: networkChunkSize})
 		}
+		w.OnFlush(r.Close)
 		return r
 	}
 }
 
 func (q *Queue) toAll(columns []types.Type, size int) pipeline.Sink {
-	return func(*pipeline.Worker) pipeline.Lane {
-		return &outbox{queue: q, columns: columns, to: q.readers, size: size}
+	return func(w *pipeline.Worker) pipeline.Lane {
+		o := &outbox{queue: q, columns: columns, to: q.readers, size: size}
+		w.OnFlush(o.Close)
+		return o
 	}
 }
 

@@ -33,8 +33,10 @@ func (a *assembler) assemble(n int, probe, build picks, mark *vector.Vector) *ve
 			a.batch.Columns[i] = a.pick(i, probe, source.probe)
 		case source.build >= 0:
 			a.batch.Columns[i] = a.pick(i, build, source.build)
-		default:
+		case source.mark:
 			a.batch.Columns[i] = mark
+		default:
+			a.batch.Columns[i] = a.pick(i, picks{}, 0)
 		}
 	}
 	return &a.batch

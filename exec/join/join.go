@@ -16,6 +16,7 @@ import (
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
@@ -28,7 +29,14 @@ func Run(task *pipeline.Task, node *plan.Join, board *sieve.Board, left, right p
 	}
 	j := &joining{task: task, shape: newShape(node), spiller: spill.NewSpiller(task, class), out: out}
 	defer j.spiller.Close()
-	if err := right(j.openBuild); err != nil {
+	err := right(j.openBuild)
+	if failure := sqlerr.AsDataError(err); failure != nil && !j.keepsLoneBuild() {
+		if err := j.publish(node, nil, board); err != nil {
+			return err
+		}
+		return j.runFailed(node, failure, left)
+	}
+	if err != nil {
 		return err
 	}
 	var t *table

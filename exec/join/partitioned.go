@@ -71,9 +71,9 @@ func (j *joining) joinBuffers(p *prober, build, probe *spill.Buffer) error {
 	if len(chunks) == 0 && !j.keepsLoneProbe() || probeRows == 0 && !j.tracksBuild() {
 		return nil
 	}
-	all := verdicts{memory.Zeroed[bool](j.task.Account, probeRows), memory.Zeroed[bool](j.task.Account, probeRows)}
-	defer memory.Free(j.task.Account, all.matched)
-	defer memory.Free(j.task.Account, all.unknown)
+	marks := memory.Zeroed[bool](j.task.Account, 3*probeRows)
+	defer memory.Free(j.task.Account, marks)
+	all := verdicts{marks[:probeRows], marks[probeRows : 2*probeRows], marks[2*probeRows:]}
 	for {
 		n := fitting(chunks, j.spiller.Room())
 		if err := j.joinPiece(p, chunks[:n], probe, all, n == len(chunks)); err != nil || n == len(chunks) {
@@ -106,8 +106,8 @@ func (j *joining) joinPiece(p *prober, build []*spill.Chunk, probe *spill.Buffer
 	}
 	t := newTable(j.task.Env.Context, j.shape, rows, account)
 	err := probe.Scan(func(b *vector.Batch) error {
-		v := verdicts{all.matched[:b.Len], all.unknown[:b.Len]}
-		all = verdicts{all.matched[b.Len:], all.unknown[b.Len:]}
+		var v verdicts
+		v, all = all.split(b.Len)
 		if err := p.match(t, b, v); err != nil || !last {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -12,6 +13,12 @@ import (
 type verdicts struct {
 	matched []bool
 	unknown []bool // a mark join's test has been null
+	failed  []bool // the condition or the test has raised an error
+}
+
+// split returns the verdicts of the first n rows, and of the rest.
+func (v verdicts) split(n int) (first, rest verdicts) {
+	return verdicts{v.matched[:n], v.unknown[:n], v.failed[:n]}, verdicts{v.matched[n:], v.unknown[n:], v.failed[n:]}
 }
 
 // prober streams probe rows past tables. It belongs to one worker.
@@ -26,6 +33,9 @@ type prober struct {
 	table *table
 	batch *vector.Batch
 	keys  []*vector.Vector
+	known verdicts
+	// failure is the last error that was noted against a probe row.
+	failure *sqlerr.Error
 
 	candidates       candidates
 	comparing, going assembler
@@ -48,7 +58,7 @@ func newProber(task *pipeline.Task, s *shape, next pipeline.Lane) *prober {
 
 // probeWhole joins a batch to a table that has every build row that it could match.
 func (p *prober) probeWhole(t *table, b *vector.Batch) error {
-	p.own = verdicts{cleared(p.own.matched, b.Len), cleared(p.own.unknown, b.Len)}
+	p.own = verdicts{cleared(p.own.matched, b.Len), cleared(p.own.unknown, b.Len), cleared(p.own.failed, b.Len)}
 	if err := p.match(t, b, p.own); err != nil {
 		return err
 	}
@@ -63,7 +73,7 @@ func cleared(marks []bool, n int) []bool {
 
 // match finds the matches of a batch in t, pushes those that are output, and adds to v.
 func (p *prober) match(t *table, b *vector.Batch, v verdicts) error {
-	p.table, p.batch, p.keys = t, b, p.keys[:0]
+	p.table, p.batch, p.keys, p.known = t, b, p.keys[:0], v
 	for _, position := range p.probe.keys {
 		p.keys = append(p.keys, b.Columns[position])
 	}
@@ -172,6 +182,13 @@ func (p *prober) confirm(x *index, left, right []int32) (_, _ []int32, _ error) 
 		return left, right, nil
 	}
 	kept, err := p.filter.Rows(p.pairs(&p.comparing, left, right))
+	if p.defers(err) {
+		left, right, err = p.siftPairs(left, right, func(pair *vector.Batch) error { _, err := p.filter.Rows(pair); return err })
+		if err != nil || len(left) == 0 {
+			return nil, nil, err
+		}
+		kept, err = p.filter.Rows(p.pairs(&p.comparing, left, right))
+	}
 	vector.Gather(left, left, kept)
 	vector.Gather(right, right, kept)
 	return left[:len(kept)], right[:len(kept)], err
@@ -216,6 +233,13 @@ func (p *prober) judge(left, right []int32, v verdicts) error {
 		return nil
 	}
 	results, err := p.tester.Eval(p.pairs(&p.comparing, left, right))
+	if p.defers(err) {
+		left, right, err = p.siftPairs(left, right, func(pair *vector.Batch) error { _, err := p.tester.Eval(pair); return err })
+		if err != nil || len(left) == 0 {
+			return err
+		}
+		results, err = p.tester.Eval(p.pairs(&p.comparing, left, right))
+	}
 	if err != nil {
 		return err
 	}
@@ -246,6 +270,9 @@ func (p *prober) findNullTests(v verdicts) error {
 
 // conclude pushes what follows from the last batch having met every build row.
 func (p *prober) conclude(v verdicts) error {
+	if err := p.probeFailure(v); err != nil {
+		return err
+	}
 	probe, build := picks{columns: p.batch.Columns}, picks{columns: p.table.columns}
 	var mark *vector.Vector
 	switch {
@@ -282,6 +309,9 @@ func markColumn(v verdicts) *vector.Vector {
 
 // pushBuild pushes those of t's rows in [from, to) that come out after the probe.
 func (p *prober) pushBuild(t *table, from, to int) error {
+	if err := t.buildFailure(from, to); err != nil {
+		return err
+	}
 	for ; from < to; from += vector.BatchSize {
 		p.rows = t.marked(from, min(from+vector.BatchSize, to), p.kind == plan.RightSemiJoin, p.rows)
 		if len(p.rows) == 0 {

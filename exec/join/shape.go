@@ -41,13 +41,16 @@ type layout struct {
 	sources []source
 }
 
-// source is a position in one side, or if both are negative the mark.
-type source struct{ probe, build int }
+// source is a position in one side. If both are negative it is the mark, or else null.
+type source struct {
+	probe, build int
+	mark         bool
+}
 
 func newShape(node *plan.Join) *shape {
 	s := &shape{kind: node.Kind, plainKeys: len(node.Keys), condition: node.Condition, test: node.Test}
 	keys := slices.Clone(node.Keys)
-	if key, ok := equality(node); ok {
+	if key, ok := node.TestKey(); ok {
 		keys, s.test = append(keys, key), nil
 	}
 	var compared expr.ColumnSet
@@ -67,24 +70,9 @@ func newShape(node *plan.Join) *shape {
 		s.findBounds()
 	}
 	all := slices.Concat(s.probe.input, s.build.input)
-	s.compared = s.layOut(slices.DeleteFunc(all, func(c expr.Column) bool { return !compared.Has(c.ID) }))
-	s.output = s.layOut(node.Columns())
+	s.compared = s.layOut(slices.DeleteFunc(all, func(c expr.Column) bool { return !compared.Has(c.ID) }), node.Mark)
+	s.output = s.layOut(node.Columns(), node.Mark)
 	return s
-}
-
-// equality returns a mark join's test as a key, if it can be one.
-func equality(node *plan.Join) (key plan.JoinKey, ok bool) {
-	test := node.Test
-	if test == nil || test.Op != expr.OpCompare || test.Relation != vector.Equal {
-		return key, false
-	}
-	left, right := expr.SetOf(node.Left.Columns()), expr.SetOf(node.Right.Columns())
-	for _, key := range []plan.JoinKey{{Left: test.Args[0], Right: test.Args[1]}, {Left: test.Args[1], Right: test.Args[0]}} {
-		if key.Left.Columns().SubsetOf(left) && key.Right.Columns().SubsetOf(right) {
-			return key, true
-		}
-	}
-	return key, false
 }
 
 func newSide(input []expr.Column, needed expr.ColumnSet) side {
@@ -111,10 +99,10 @@ func (s *side) add(value *expr.Expr) int {
 
 func (s *side) types() []types.Type { return plan.Types(s.columns) }
 
-func (s *shape) layOut(columns []expr.Column) layout {
+func (s *shape) layOut(columns []expr.Column, mark expr.Column) layout {
 	l := layout{columns: columns}
 	for _, column := range columns {
-		l.sources = append(l.sources, source{plan.Position(s.probe.columns, column.ID), plan.Position(s.build.columns, column.ID)})
+		l.sources = append(l.sources, source{plan.Position(s.probe.columns, column.ID), plan.Position(s.build.columns, column.ID), column.ID == mark.ID})
 	}
 	return l
 }
@@ -143,6 +131,9 @@ func (s *shape) tracksBuild() bool {
 func (s *shape) keepsLoneProbe() bool {
 	return s.padsProbe() || s.kind == plan.AntiJoin || s.kind == plan.MarkJoin
 }
+
+// keepsLoneBuild is keepsLoneProbe for the other side.
+func (s *shape) keepsLoneBuild() bool { return s.tracksBuild() && s.kind != plan.RightSemiJoin }
 
 // nullKeys marks the rows that one of the first n keys keeps from matching. It returns nil if no key has nulls.
 func (s *shape) nullKeys(keys []*vector.Vector, n int, scratch []bool) (marks []bool) {

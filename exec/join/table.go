@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -24,6 +25,9 @@ type table struct {
 	intervals *intervals
 	// matched has a bit for each row, if the join tracks them.
 	matched []uint32
+	// failed has one too, if the join judges them, and failure is the error that one of those rows met.
+	failed  []uint32
+	failure atomic.Pointer[sqlerr.Error]
 
 	// A mark join that tests by key is null for a row that has no equal, if it or
 	// a row that it would otherwise match is null there. These find those rows.
@@ -56,6 +60,9 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 	if s.tracksBuild() {
 		t.matched = memory.Zeroed[uint32](account, t.rows/32+1)
 	}
+	if s.judgesBuild() && s.condition != nil {
+		t.failed = memory.Zeroed[uint32](account, len(t.matched))
+	}
 	if s.testsByKey() {
 		t.indexNullTests(s, account)
 	}
@@ -75,8 +82,10 @@ func (t *table) indexNullTests(s *shape, account *memory.Account) {
 }
 
 // mark records that a row has matched, and reports whether it had already.
-func (t *table) mark(row int32) bool {
-	word, bit := &t.matched[row/32], uint32(1)<<(row%32)
+func (t *table) mark(row int32) bool { return setBit(t.matched, row) }
+
+func setBit(bits []uint32, row int32) (was bool) {
+	word, bit := &bits[row/32], uint32(1)<<(row%32)
 	if atomic.LoadUint32(word)&bit != 0 {
 		return true
 	}

@@ -54,6 +54,20 @@ type Worker struct {
 
 	running *Stats
 	since   time.Duration
+	flushes []func() error
+}
+
+// OnFlush is for a lane that holds rows back only to send them in bulk.
+func (w *Worker) OnFlush(flush func() error) { w.flushes = append(w.flushes, flush) }
+
+// Flush has those lanes send what they hold. A source calls it when more rows may be long in coming.
+func (w *Worker) Flush() error {
+	for _, flush := range w.flushes {
+		if err := flush(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var epoch = time.Now()

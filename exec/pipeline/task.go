@@ -125,7 +125,7 @@ func (t *Task) Each(workers, n int, open func() func(i int) error) error {
 // a failure no morsel is started, and the error of the earliest is returned.
 func (t *Task) Morsels(workers, n int, out Sink, open func(next Lane) func(morsel int) error) error {
 	var taken atomic.Int64
-	return t.Supply(min(workers, n), out, func(next Lane) func() (int, func() error) {
+	return t.Supply(min(workers, n), out, func(_ *Worker, next Lane) func() (int, func() error) {
 		run := open(next)
 		return func() (int, func() error) {
 			morsel := int(taken.Add(1) - 1)
@@ -139,14 +139,14 @@ func (t *Task) Morsels(workers, n int, out Sink, open func(next Lane) func(morse
 
 // Supply is Morsels where their number is not known. The function that open makes
 // claims the next morsel and returns its number and its work, or nil at the end.
-func (t *Task) Supply(workers int, out Sink, open func(next Lane) func() (int, func() error)) error {
+func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next Lane) func() (int, func() error)) error {
 	if workers == 0 {
 		return nil
 	}
 	var failure earliestFailure
 	err := t.Parallel(workers, func(w *Worker) error {
 		next := out(w)
-		claim := open(next)
+		claim := open(w, next)
 		for !failure.happened.Load() {
 			morsel, work := claim()
 			if work == nil {

@@ -70,6 +70,8 @@ func (of extents) mayHold(condition *expr.Expr) bool {
 		return !slices.ContainsFunc(args, func(term *expr.Expr) bool { return !of.mayHold(term) })
 	case expr.OpOr:
 		return slices.ContainsFunc(args, of.mayHold)
+	case expr.OpTry:
+		return of.mayHold(args[0])
 	case expr.OpCompare:
 		return of.mayCompare(args[0], condition.Relation, args[1:]) && of.mayCompare(args[1], condition.Relation.Mirrored(), args[:1])
 	case expr.OpIn:

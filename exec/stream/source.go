@@ -45,7 +45,7 @@ func External(task *pipeline.Task, node *plan.External, out pipeline.Sink) error
 	if err != nil {
 		return err
 	}
-	return task.Supply(task.Workers(), out, func(next pipeline.Lane) func() (int, func() error) {
+	return task.Supply(task.Workers(), out, func(_ *pipeline.Worker, next pipeline.Lane) func() (int, func() error) {
 		var slicer pipeline.Slicer
 		emit := func(b *vector.Batch) error { return slicer.Push(next, b) }
 		return func() (number int, work func() error) {

@@ -72,7 +72,7 @@ func (s *scope) outerRefs(root plan.Node) (outer []*expr.Expr) {
 }
 
 func (s *scope) joinSubquery(input plan.Node, d *deferred) plan.Node {
-	join := &plan.Join{Kind: plan.LeftJoin, Left: input, Right: d.subquery.node}
+	join := &plan.Join{Kind: plan.LeftJoin, Left: input, Right: d.subquery.node, Subquery: true}
 	join.Lateral = slices.ContainsFunc(d.subquery.outer, func(ref *expr.Expr) bool { return s.owners[ref.Column] == s })
 	if d.subquery.marks {
 		join.Kind, join.Mark = plan.MarkJoin, d.columns[0]

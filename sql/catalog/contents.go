@@ -18,7 +18,16 @@ type Contents struct {
 	Stats map[ColumnID]ColumnStats
 }
 
-// ColumnStats summarizes a column for the planner's estimates. No answer may depend on it.
+// StatsOf returns the statistics of a column, if c is not nil and has them.
+func (c *Contents) StatsOf(id ColumnID) (ColumnStats, bool) {
+	if c == nil {
+		return ColumnStats{}, false
+	}
+	stats, known := c.Stats[id]
+	return stats, known
+}
+
+// ColumnStats summarizes a column for the planner. No row of an answer may depend on it.
 type ColumnStats struct {
 	Min, Max types.Value // null if unknown
 	Nulls    int64

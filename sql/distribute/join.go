@@ -23,6 +23,8 @@ type side struct {
 type joinSides struct {
 	left, right side
 	nullsEqual  []bool
+	// fallible rules out leaving a side in place beside a part of the other: a peer whose part is empty would miss an error.
+	fallible bool
 }
 
 // strategy is one way to do that.
@@ -50,6 +52,7 @@ func (p *planner) placeJoin(join *plan.Join) placed {
 func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 	is := func(kinds ...plan.JoinKind) bool { return slices.Contains(kinds, join.Kind) }
 	j := &joinSides{
+		fallible: join.Fallible,
 		left: side{
 			placed:   left,
 			copyable: is(plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin),
@@ -76,7 +79,7 @@ func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 	left, right := &j.left, &j.right
 	if j.aligned() {
-		if obstacle = cmp.Or(p.obstacleTo(left.distribution), p.obstacleTo(right.distribution)); obstacle == "" {
+		if obstacle = cmp.Or(j.obstacle(), p.obstacleTo(left.distribution), p.obstacleTo(right.distribution)); obstacle == "" {
 			return []strategy{{0, colocated, func() { p.rely(left.distribution); p.rely(right.distribution) }}}, ""
 		}
 	}
@@ -95,7 +98,7 @@ func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 
 func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (all []strategy, obstacle string) {
 	if keys := j.keysInto(stays, moves); keys != nil {
-		if obstacle = p.obstacleTo(stays.distribution); obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
+		if obstacle = cmp.Or(j.obstacle(), p.obstacleTo(stays.distribution)); obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
 			obstacle = "colocate: false (enable_bucket_shuffle_join is off)"
 		}
 		if obstacle == "" {
@@ -114,6 +117,13 @@ func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (
 		all = append(all, strategy{whole, "colocate: false (the " + name + " side is broadcast)", func() { moves.placed = p.broadcast(moves.placed) }})
 	}
 	return all, obstacle
+}
+
+func (j *joinSides) obstacle() string {
+	if j.fallible {
+		return "colocate: false (a side can raise an error)"
+	}
+	return ""
 }
 
 // findKey returns the first equality that satisfies test, or -1.

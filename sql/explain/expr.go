@@ -48,6 +48,12 @@ func (d *describer) expr(e *expr.Expr) string {
 			text += " WHEN " + d.expr(rest[0]) + " THEN " + d.expr(rest[1])
 		}
 		return text + " ELSE " + d.expr(rest[0]) + " END"
+	case expr.OpTry:
+		return "TRY(" + list(e.Args, d.expr) + ")"
+	case expr.OpFailure:
+		return "FAILURE(" + list(e.Args, d.expr) + ")"
+	case expr.OpRaise:
+		return "CHECKED(" + list(e.Args, d.expr) + ")"
 	default:
 		return "COALESCE(" + list(e.Args, d.expr) + ")"
 	}

@@ -162,6 +162,9 @@ func (d *describer) join(p *properties, join *plan.Join) {
 		}
 		p.add("mark", d.column(join.Mark)+" := "+test)
 	}
+	if join.Failure.ID != 0 {
+		p.add("errors of the right side", d.column(join.Failure))
+	}
 	if join.Lateral {
 		p.add("lateral", "true")
 	}

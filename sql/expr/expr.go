@@ -40,6 +40,9 @@ const (
 	OpOr                    // any number of Args
 	OpCase                  // condition, result, ..., and last the ELSE
 	OpCoalesce              // the first of Args that is not null
+	OpTry                   // Args[0], or the constant Args[1] where that fails
+	OpFailure               // the packed error of Args[0], or null where there is none
+	OpRaise                 // Args[0], unless Args[1] is a packed error, which is raised
 )
 
 // Expr is one node of an expression. Op says which of the other fields count.
@@ -117,6 +120,19 @@ func Case(t types.Type, args ...*Expr) *Expr { return &Expr{Op: OpCase, Type: t,
 
 // Coalesce returns the first of args that is not null.
 func Coalesce(t types.Type, args ...*Expr) *Expr { return &Expr{Op: OpCoalesce, Type: t, Args: args} }
+
+// Try returns e, or a constant for the rows on which e raises a data error.
+func Try(e, otherwise *Expr) *Expr {
+	return &Expr{Op: OpTry, Type: e.Type, Args: []*Expr{e, otherwise}}
+}
+
+// Failure returns the data error that e raises, as a value for Raise.
+func Failure(e *Expr) *Expr { return &Expr{Op: OpFailure, Type: types.Bytea, Args: []*Expr{e}} }
+
+// Raise returns e where failure is null, and elsewhere raises the error that it holds.
+func Raise(e, failure *Expr) *Expr {
+	return &Expr{Op: OpRaise, Type: e.Type, Args: []*Expr{e, failure}}
+}
 
 func predicate(op Op, args ...*Expr) *Expr { return &Expr{Op: op, Type: types.Bool, Args: args} }
 

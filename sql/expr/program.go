@@ -141,6 +141,10 @@ func (c compiler) compileOperation(e *Expr) step {
 		return &notStep{arg: c.compile(e.Args[0])}
 	case OpAnd, OpOr:
 		return &connectiveStep{terms: c.conditional().compileAll(e.Args), decisive: e.Op == OpOr}
+	case OpTry, OpFailure:
+		return newTryStep(c, e)
+	case OpRaise:
+		return &raiseStep{value: c.compile(e.Args[0]), failure: c.compile(e.Args[1])}
 	case OpCase:
 		return &caseStep{args: c.conditional().compileAll(e.Args), branches: newBranches(e.Type)}
 	default:
@@ -181,12 +185,13 @@ type sharedStep struct {
 	step   step
 	round  uint64
 	result *vector.Vector
+	err    error
 }
 
-func (s *sharedStep) eval(in scope) (_ *vector.Vector, err error) {
+func (s *sharedStep) eval(in scope) (*vector.Vector, error) {
 	if s.round != in.round {
-		s.result, err = s.step.eval(in)
+		s.result, s.err = s.step.eval(in)
 		s.round = in.round
 	}
-	return s.result, err
+	return s.result, s.err
 }

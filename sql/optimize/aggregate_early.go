@@ -77,7 +77,7 @@ func (p *planner) cheapestSite(a *plan.Aggregate, project *plan.Project, lateFil
 			late.Values, early.Calls[i].Filter = append(late.Values, part.Filter), nil
 		}
 	}
-	if mayFail(early) || lateFilters && len(late.Values) == len(a.Keys) {
+	if p.mayFail(early) || lateFilters && len(late.Values) == len(a.Keys) {
 		return best // an early call sees rows that the joins drop
 	}
 	var joins []*plan.Join
@@ -102,7 +102,8 @@ func (p *planner) cheapestSite(a *plan.Aggregate, project *plan.Project, lateFil
 		cost += rows * (probeCost + pairCost + missCost*min(j.Right.Info().Rows/cachedRows, 1))
 		keys := needed(node.Columns(), above)
 		reduction := p.groups(keys, rows) / rows
-		if gain := cost*(1-reduction) - requiredGain*p.groupingCost(keys, rows); len(keys) > 0 && gain > max(best.gain, worthSearch) {
+		gain := cost*(1-reduction) - requiredGain*p.groupingCost(keys, rows)
+		if len(keys) > 0 && gain > max(best.gain, worthSearch) && !p.mayFailWithin(node) {
 			best = site{place, keys, early.Calls, lateFilters, gain, slices.Clone(joins), reduction}
 		}
 	}

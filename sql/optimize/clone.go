@@ -80,6 +80,9 @@ func definedColumns(node plan.Node) (places []*expr.Column) {
 		if n.Kind == plan.MarkJoin {
 			places = append(places, &n.Mark)
 		}
+		if n.Failure.ID != 0 {
+			places = append(places, &n.Failure)
+		}
 	case *plan.Aggregate:
 		for i := range n.Calls {
 			places = append(places, &n.Calls[i].Output)

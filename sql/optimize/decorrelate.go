@@ -31,7 +31,8 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 		for trimExistence(j, outer) {
 		}
 	}
-	if !readsWithin(j.Right).Intersects(outer) {
+	// As in PostgreSQL, a volatile LATERAL item runs for each row even if its outer references have been optimized away.
+	if !readsWithin(j.Right).Intersects(outer) && (j.Subquery || !anyNode(j.Right, callsVolatile)) {
 		j.Lateral = false
 		return dropTrivialJoin(j)
 	}

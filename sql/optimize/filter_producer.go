@@ -19,7 +19,7 @@ func (o *optimizer) filterProducers(node plan.Node) {
 	}
 	// The body comes first, since producers within it may read this one.
 	o.filterProducers(with.Body)
-	if wanted := wantedRows(with); wanted != nil && !anyNode(with.Producer, callsVolatile) {
+	if wanted := o.wantedRows(with); wanted != nil && !anyNode(with.Producer, callsVolatile) {
 		terms := o.simplify(wanted).Conjuncts()
 		for _, term := range terms {
 			terms = append(terms, o.impliedForEachColumn(term)...)
@@ -30,7 +30,7 @@ func (o *optimizer) filterProducers(node plan.Node) {
 }
 
 // wantedRows returns a condition on the producer's columns, or nil if some reader wants all rows.
-func wantedRows(with *plan.With) *expr.Expr {
+func (o *optimizer) wantedRows(with *plan.With) *expr.Expr {
 	columns := with.Producer.Columns()
 	var branches []*expr.Expr
 	plan.Walk(with.Body, func(node plan.Node) {
@@ -46,7 +46,7 @@ func wantedRows(with *plan.With) *expr.Expr {
 		for i, column := range reader.Output {
 			sources[column.ID] = columns[plan.Position(columns, reader.From[i])].Ref()
 		}
-		if terms := slices.DeleteFunc(filter.Condition.Conjuncts(), canFail); len(terms) > 0 {
+		if terms := slices.DeleteFunc(filter.Condition.Conjuncts(), o.canFail); len(terms) > 0 {
 			branches = append(branches, expr.And(terms...).Substitute(sources))
 		}
 	})

@@ -23,7 +23,7 @@ func (o *optimizer) guardSubqueries(root plan.Node) {
 
 func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) {
 	outer := outputs(j.Left)
-	if !failsOn(j, outer) && !anyNode(j.Right, func(node plan.Node) bool { return failsOn(node, outer) }) {
+	if !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
 		return
 	}
 	if guard := o.simplify(whenRead(root, j, outer)); !isConstant(guard) {
@@ -34,10 +34,6 @@ func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) {
 // extendsEachRow reports whether j gives each left row once, as the join of a subquery in an expression does.
 func extendsEachRow(j *plan.Join) bool {
 	return j.Kind == plan.MarkJoin || j.Kind == plan.LeftJoin && uniqueOn(j.Right, expr.ColumnSet{})
-}
-
-func failsOn(node plan.Node, columns expr.ColumnSet) bool {
-	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return touches(*place, columns) && canFail(*place) })
 }
 
 // whenRead returns a condition on the outer columns that holds of each row whose result from j is read.

@@ -117,23 +117,23 @@ func (o *optimizer) impliedOn(term *expr.Expr, columns expr.ColumnSet) []*expr.E
 	if term.Op != expr.OpOr || within(term, columns) {
 		return nil
 	}
-	if weaker := weakened(term, columns); weaker != nil {
+	if weaker := o.weakened(term, columns); weaker != nil {
 		return o.simplify(weaker).Conjuncts()
 	}
 	return nil
 }
 
 // weakened returns a condition on the given columns that e implies, or nil.
-func weakened(e *expr.Expr, columns expr.ColumnSet) *expr.Expr {
+func (o *optimizer) weakened(e *expr.Expr, columns expr.ColumnSet) *expr.Expr {
 	if e.Op != expr.OpAnd && e.Op != expr.OpOr {
-		if within(e, columns) && !canFail(e) {
+		if within(e, columns) && !o.canFail(e) {
 			return e
 		}
 		return nil
 	}
 	var parts []*expr.Expr
 	for _, arg := range e.Args {
-		if part := weakened(arg, columns); part != nil {
+		if part := o.weakened(arg, columns); part != nil {
 			parts = append(parts, part)
 		} else if e.Op == expr.OpOr {
 			return nil

@@ -32,6 +32,7 @@ func (g *joinGraph) assemble(t *joinTree) plan.Node {
 		j.Condition, terms = conjunction(append(g.equalities(t.probe.set, t.build.set), terms...)), nil
 	}
 	splitKeys(j)
+	g.demoteRiskyKeys(j)
 	node := filtered(j, terms)
 	j.Rows, node.Info().Rows = t.rows, t.rows
 	if len(terms) > 0 {

@@ -63,12 +63,12 @@ func isSystem(node plan.Node) bool {
 	return ok && external.Files == nil
 }
 
-// canJoin reports whether joining two trees keeps the query's meaning.
-func canJoin(a, b *joinTree) bool {
+// canJoin reports whether joining two trees keeps the query's meaning, and its guards.
+func (g *joinGraph) canJoin(a, b *joinTree) bool {
 	if a.pending != nil {
 		a, b = b, a
 	}
-	return a.pending == nil && (b.pending == nil || a.set.contains(b.pending.needs))
+	return a.pending == nil && (b.pending == nil || a.set.contains(b.pending.needs)) && g.respectsGuards(a.set, b.set)
 }
 
 // join returns the cheaper way to join two trees.

@@ -44,6 +44,8 @@ type joinGraph struct {
 	// computed holds the values of Projects that lay between the joins, to be computed after them.
 	computed substitution
 	sizes    map[relations]float64
+	// components holds each relation's, if a key can fail. See findGuards.
+	components []relations
 }
 
 // relation is an input of a graph.

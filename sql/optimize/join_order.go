@@ -16,7 +16,7 @@ type planner struct {
 
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
-	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}}}
+	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, risks: &o.fallibility}}
 	return p.plan(root)
 }
 
@@ -69,6 +69,7 @@ func (p *planner) reorder(node plan.Node) plan.Node {
 		result = extend(node)
 	}
 	g.classify()
+	g.findGuards()
 	for _, r := range g.relations {
 		r.node = p.plan(r.node)
 	}
@@ -134,7 +135,7 @@ func (g *joinGraph) smallestJoin(trees []*joinTree) (first, second int) {
 	for _, products := range []bool{false, true} {
 		for i, a := range trees {
 			for j := i + 1; j < len(trees); j++ {
-				if b := trees[j]; (products || a.neighbours&b.set != 0) && canJoin(a, b) {
+				if b := trees[j]; (products || a.neighbours&b.set != 0) && g.canJoin(a, b) {
 					if rows := g.size(a.set | b.set); second == 0 || rows < fewest {
 						first, second, fewest = i, j, rows
 					}
@@ -142,10 +143,10 @@ func (g *joinGraph) smallestJoin(trees []*joinTree) (first, second int) {
 			}
 		}
 		if second != 0 {
-			break
+			return first, second
 		}
 	}
-	return first, second
+	panic("optimize: no two trees can be joined")
 }
 
 // cheapestTree finds by dynamic programming the best join of each connected subset of the trees.
@@ -159,7 +160,7 @@ func (g *joinGraph) cheapestTree(trees []*joinTree) *joinTree {
 		rest := subset & (subset - 1)
 		for part := rest; part != 0; part = (part - 1) & rest {
 			a, b := best[subset^part], best[part]
-			if a == nil || b == nil || a.neighbours&b.set == 0 || !canJoin(a, b) {
+			if a == nil || b == nil || a.neighbours&b.set == 0 || !g.canJoin(a, b) {
 				continue
 			}
 			if t := g.join(a, b); best[subset] == nil {

@@ -49,7 +49,7 @@ func (g *joinGraph) measureClass(c *class) {
 	for i := range c.members {
 		m := &c.members[i]
 		m.spread = g.describe(m.value, g.largest(m.relation))
-		m.filterable = g.env.Settings.EnableDynamicFilters && reachesScan(g.relations[m.relation.first()].node, m.value)
+		m.filterable = g.reachesScan(g.relations[m.relation.first()].node, m.value)
 		domain = min(domain, m.spread.domain)
 	}
 	for i := range c.members {

@@ -20,6 +20,7 @@ import (
 type optimizer struct {
 	env *function.Env
 	ids *plan.IDs
+	fallibility
 	// err is the first fault found. Rewrites carry on with a tree that is still well formed.
 	err error
 }
@@ -56,6 +57,7 @@ func Query(env *function.Env, q *plan.Query) (err error) {
 		q.Root = root
 		return nil
 	}
+	o.survey(root)
 	o.guardSubqueries(root)
 	root = dropSorts(root, true)
 
@@ -69,6 +71,7 @@ func Query(env *function.Env, q *plan.Query) (err error) {
 	o.inferFilters(root)
 	root = o.pushFilters(root, nil)
 	o.filterProducers(root)
+	plan.Walk(root, o.limitExistence)
 
 	root = bottomUp(root, dropDerivedKeys)
 	root = bottomUp(root, o.splitIntoParts)
@@ -78,15 +81,20 @@ func Query(env *function.Env, q *plan.Query) (err error) {
 	root = pruneColumns(root, result)
 
 	root = o.shareRepeats(root)
+	o.survey(root)
 	root = o.orderJoins(root)
+	root = o.deferErrors(root)
 	root = bottomUp(root, o.reduceBuild)
 	root = bottomUp(root, sinkWith)
 	root = finishColumns(root, result)
 	plan.Walk(root, boundSort)
 	plan.Walk(root, hintFiles)
+	o.survey(root)
+	o.markFallibleJoins(root)
 	if env.Settings.EnableDynamicFilters {
-		plan.Walk(root, o.addDynamicFilters)
-		plan.Walk(root, o.addCutoff)
+		t := o.newTracer()
+		plan.Walk(root, t.addDynamicFilters)
+		plan.Walk(root, t.addCutoff)
 	}
 	q.Root = root
 	return o.err

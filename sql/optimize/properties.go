@@ -151,42 +151,6 @@ func every[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-// canFail reports whether e might raise an error, or have an effect, on some row.
-func canFail(e *expr.Expr) bool {
-	return e.Any(func(n *expr.Expr) bool {
-		switch n.Op {
-		case expr.OpCast:
-			return !isWidening(n.Args[0].Type, n.Type)
-		case expr.OpCall:
-			return !isTotal(n)
-		}
-		return false
-	})
-}
-
-func isTotal(call *expr.Expr) bool {
-	if isLike(call) {
-		pattern := call.Args[1]
-		return pattern.Op == expr.OpConst && !strings.HasSuffix(pattern.Value.Bytes, `\`)
-	}
-	switch call.Func.Name {
-	case "lower", "upper":
-		return true
-	case "+", "-", "*":
-		return call.Type.Is(types.KindNumeric)
-	case "/":
-		return call.Type.Is(types.KindNumeric) && isConstant(call.Args[1]) && !isZero(call.Args[1])
-	case "||":
-		return !call.Type.Array
-	}
-	return false
-}
-
-func isZero(constant *expr.Expr) bool {
-	at, ok := magnitude(constant.Type, constant.Value)
-	return ok && at == 0
-}
-
 func isLike(e *expr.Expr) bool {
 	return e.Op == expr.OpCall && len(e.Args) == 2 && strings.Contains(e.Func.Name, "~~")
 }

@@ -134,6 +134,9 @@ func (p *pruner) pruneJoin(j *plan.Join, need expr.ColumnSet) plan.Node {
 
 // isNeedless reports whether a join gives each left row once, and adds nothing that is needed.
 func isNeedless(j *plan.Join, need expr.ColumnSet) bool {
+	if j.Failure.ID != 0 && need.Has(j.Failure.ID) {
+		return false
+	}
 	if j.Kind == plan.MarkJoin {
 		return !need.Has(j.Mark.ID)
 	}

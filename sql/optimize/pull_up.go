@@ -86,13 +86,14 @@ func (p puller) separate(condition *expr.Expr) (correlated, local []*expr.Expr) 
 }
 
 func (p puller) pullFromInput(node plan.Node) (terms []*expr.Expr, ok bool) {
-	// Without the filters, node would compute on rows that no outer row selects.
-	if reads(node).Intersects(p.outer) || mayFail(node) {
+	if reads(node).Intersects(p.outer) {
 		return nil, false
 	}
 	input := node.Inputs()[0]
 	*input, terms, ok = p.pull(*input)
-	return terms, ok
+	// Without the filters, node gets rows that no outer row selects. Only a Project can defer their errors.
+	_, defers := node.(*plan.Project)
+	return terms, ok && (defers || !p.mayFailWithin(node))
 }
 
 func (p puller) pullThroughJoin(j *plan.Join) (terms []*expr.Expr, ok bool) {

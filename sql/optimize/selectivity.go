@@ -148,7 +148,7 @@ func (s *estimator) orderTerms(terms []*expr.Expr, rows float64) []*expr.Expr {
 	if len(terms) < 2 {
 		return terms
 	}
-	risky, safe := partition(terms, canFail)
+	risky, safe := partition(terms, s.risks.canFail)
 	ranks := make(map[*expr.Expr]float64, len(safe))
 	for _, term := range safe {
 		// The two ends of a range are ranked together, and so stay together.

@@ -48,6 +48,9 @@ func addOutputs(set *expr.ColumnSet, node plan.Node) {
 		if n.Pruned {
 			break
 		}
+		if n.Failure.ID != 0 {
+			set.Add(n.Failure.ID)
+		}
 		if n.Kind != plan.RightSemiJoin && n.Kind != plan.RightAntiJoin {
 			addOutputs(set, n.Left)
 		}
@@ -242,11 +245,6 @@ func unit() *plan.Values {
 func isUnit(node plan.Node) bool {
 	values, ok := node.(*plan.Values)
 	return ok && len(values.Tuples) == 1 && len(values.Output) == 0
-}
-
-// mayFail reports whether one of node's own expressions can fail.
-func mayFail(node plan.Node) bool {
-	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return canFail(*place) })
 }
 
 // callsVolatile reports whether node itself calls a volatile function.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/vector"
 )
 
 // JoinKind says which rows a join gives.
@@ -38,11 +39,22 @@ type Join struct {
 	Condition *expr.Expr
 	// Lateral lets Right read Left's columns. The optimizer leaves no such join.
 	Lateral bool
+	// Subquery says that Right stood in an expression, and not in FROM.
+	Subquery bool
 
 	// Mark is a MarkJoin's boolean. Without Test it is EXISTS. With one it is ANY:
 	// the three-valued OR of Test over the row's matches.
 	Mark expr.Column
 	Test *expr.Expr
+	// Pairwise has Test evaluated for the matches alone, though it is an equality.
+	Pairwise bool
+
+	// A data error of Right, or of its keys, is raised only if Left has a row or the join keeps right rows
+	// that have no match. If Failure's ID is not zero it is not raised at all: each left row comes out once,
+	// beside nulls, with the packed error in that column. Otherwise the column is null.
+	Failure expr.Column
+	// Fallible says that a side or its keys can fail. Every peer must then learn of the failure, whichever rows it has.
+	Fallible bool
 
 	// Filters are published when Right has been read.
 	Filters []FilterSource
@@ -58,10 +70,46 @@ type JoinKey struct {
 	NullsEqual bool
 }
 
+// Condition returns the key as a comparison.
+func (k JoinKey) Condition() *expr.Expr {
+	if k.NullsEqual {
+		return expr.NotDistinct(k.Left, k.Right)
+	}
+	return expr.Compare(vector.Equal, k.Left, k.Right)
+}
+
+// TestKey returns a mark join's Test as one more key, if it can be one.
+func (j *Join) TestKey() (JoinKey, bool) {
+	test := j.Test
+	if test == nil || j.Pairwise || test.Op != expr.OpCompare || test.Relation != vector.Equal {
+		return JoinKey{}, false
+	}
+	left, right := expr.SetOf(j.Left.Columns()), expr.SetOf(j.Right.Columns())
+	for _, key := range []JoinKey{{Left: test.Args[0], Right: test.Args[1]}, {Left: test.Args[1], Right: test.Args[0]}} {
+		if key.Left.Columns().SubsetOf(left) && key.Right.Columns().SubsetOf(right) {
+			return key, true
+		}
+	}
+	return JoinKey{}, false
+}
+
+// PassesLeftOnFailure reports whether the join can have a Failure: whether each row that it gives has a left row in it.
+func (j *Join) PassesLeftOnFailure() bool {
+	return j.Kind != RightJoin && j.Kind != FullJoin && j.Kind != RightSemiJoin && j.Kind != RightAntiJoin
+}
+
 func (j *Join) Columns() []expr.Column {
 	switch {
 	case j.Pruned:
 		return j.Output
+	case j.Failure.ID != 0:
+		return append(slices.Clip(j.sideColumns()), j.Failure)
+	}
+	return j.sideColumns()
+}
+
+func (j *Join) sideColumns() []expr.Column {
+	switch {
 	case j.Kind == SemiJoin || j.Kind == AntiJoin:
 		return j.Left.Columns()
 	case j.Kind == RightSemiJoin || j.Kind == RightAntiJoin:

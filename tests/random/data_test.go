@@ -48,6 +48,8 @@ type generator struct {
 	*rand.Rand
 	tables []table // with the CTEs in sight
 	names  int
+	// divides makes some expressions divide by a value that may be zero.
+	divides bool
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }

@@ -59,6 +59,8 @@ func constant(k kind, literal string) *piece {
 func (g *generator) expression(s scope, k kind, depth int) *piece {
 	var e *piece
 	switch {
+	case g.divides && k == integer && g.chance(15):
+		e = sql("(? / coalesce(nullif(?, 0), "+forZero+"))", g.leaf(s, k), g.expression(s, k, depth-1))
 	case depth <= 0 || k != boolean && g.chance(40):
 		e = g.leaf(s, k)
 	case s.nesting > 0 && k == boolean && g.chance(25):

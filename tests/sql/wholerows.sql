@@ -132,7 +132,7 @@ SELECT t = ANY (ARRAY[u]) FROM t, u;
 ! 42804 cannot compare dissimilar column types text and integer at record column 2
 SELECT ARRAY[ROW(t.*)] = ARRAY[ROW(u.*)] FROM t, u;
 ! 42804 cannot compare dissimilar column types text and integer at record column 2
-SELECT t < ANY (SELECT u FROM u) FROM t;
+SELECT t > ANY (SELECT u FROM u) FROM t;
 ! 42804 cannot compare dissimilar column types text and integer at record column 2
 SELECT r = ROW(1, 5, 0) FROM u r;
 ! 42804 cannot compare record types with different numbers of columns

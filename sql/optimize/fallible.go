@@ -1,0 +1,263 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// fallibility tells which expressions may raise an error for some rows and not for others.
+// It errs towards saying that one may. Arithmetic cannot if the stored bounds of its operands rule out overflow.
+type fallibility struct {
+	// bounds holds, for the columns where it is known, the greatest absolute value.
+	bounds map[expr.ColumnID]float64
+	// computed holds the columns that a Project makes from an expression that may fail.
+	computed expr.ColumnSet
+}
+
+// maxCount bounds what counts or numbers rows.
+const maxCount = 1e15
+
+// survey learns of the columns that root and the nodes beneath it define.
+func (f *fallibility) survey(root plan.Node) {
+	f.bounds, f.computed = map[expr.ColumnID]float64{}, expr.ColumnSet{}
+	bottomUp(root, func(node plan.Node) plan.Node {
+		f.surveyNode(node)
+		return node
+	})
+}
+
+func (f *fallibility) surveyNode(node plan.Node) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		for _, column := range n.Read {
+			if stats, known := n.Contents.StatsOf(column.Stored.ID); known {
+				f.bounds[column.ID] = max(absolute(column.Type, stats.Min), absolute(column.Type, stats.Max))
+			}
+		}
+	case *plan.Project:
+		for i, value := range n.Values {
+			if f.isRisky(value) {
+				f.computed.Add(n.Output[i].ID)
+			}
+			f.bounds[n.Output[i].ID] = f.bound(value)
+		}
+	case *plan.Union:
+		for _, branch := range n.Branches {
+			for i, column := range branch.Columns() {
+				f.bounds[n.Output[i].ID] = max(f.bounds[n.Output[i].ID], f.bound(column.Ref()))
+			}
+		}
+	case *plan.SharedScan:
+		for i, from := range n.From {
+			if bound, known := f.bounds[from]; known {
+				f.bounds[n.Output[i].ID] = bound
+			}
+		}
+	case *plan.Aggregate:
+		for _, call := range n.Calls {
+			switch call.Func.Name {
+			case "count":
+				f.bounds[call.Output.ID] = maxCount
+			case "min", "max", "first_row":
+				f.bounds[call.Output.ID] = f.bound(call.Args[0])
+			}
+		}
+	case *plan.Window:
+		for _, call := range n.Calls {
+			if call.Func == plan.RowNumber || call.Func == plan.Rank || call.Func == plan.DenseRank {
+				f.bounds[call.Output.ID] = maxCount
+			}
+		}
+	}
+}
+
+// canFail reports whether e might raise an error, or have an effect, on some row.
+func (f *fallibility) canFail(e *expr.Expr) bool {
+	switch {
+	case e.Op == expr.OpTry || e.Op == expr.OpFailure:
+		return false
+	case e.Op == expr.OpRaise, e.Op == expr.OpCast && !f.castHolds(e), e.Op == expr.OpCall && !f.callHolds(e):
+		return true
+	}
+	return slices.ContainsFunc(e.Args, f.canFail)
+}
+
+// isRisky reports whether e can fail, or reads a column that could have.
+func (f *fallibility) isRisky(e *expr.Expr) bool { return f.canFail(e) || touches(e, f.computed) }
+
+// mayFail reports whether node itself can fail.
+func (f *fallibility) mayFail(node plan.Node) bool {
+	if unnest, ok := node.(*plan.Unnest); ok && !every(unnest.Calls, alwaysGivesRows) {
+		return true
+	}
+	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return f.canFail(*place) })
+}
+
+// mayFailWithin reports whether node, or anything beneath it, can.
+func (f *fallibility) mayFailWithin(node plan.Node) bool { return anyNode(node, f.mayFail) }
+
+func alwaysGivesRows(call plan.SetCall) bool {
+	return call.Func.Name == "unnest" || call.Func.Name == "generate_series" && (len(call.Args) == 2 || isConstant(call.Args[2]))
+}
+
+func (f *fallibility) castHolds(cast *expr.Expr) bool {
+	from, to := cast.Args[0].Type, cast.Type
+	isMoment := func(t types.Type) bool {
+		return t.Is(types.KindDate) || t.Is(types.KindTimestamp) || t.Is(types.KindTimestampTZ)
+	}
+	switch {
+	case isWidening(from, to), isMoment(from) && isMoment(to), from.Is(types.KindBool) && to.IsInteger():
+		return true
+	case to.Category() == types.CategoryString:
+		return !to.Mod.Set || cast.Explicit
+	case from.Category() != types.CategoryNumeric || to.Category() != types.CategoryNumeric:
+		return false
+	}
+	return to == types.Numeric || f.bound(cast.Args[0]) < capacity(to)
+}
+
+func (f *fallibility) callHolds(call *expr.Expr) bool {
+	if call.Func.Volatility == function.Volatile {
+		return false
+	}
+	name := call.Func.Name
+	switch name {
+	case "/", "%":
+		if !isNonZeroConstant(call.Args[1]) {
+			return false
+		}
+		fallthrough
+	case "+", "-", "*", "abs":
+		return call.Type.Is(types.KindNumeric) || f.arithmeticBound(call) < capacity(call.Type)
+	case "||":
+		return !call.Type.Array
+	}
+	if isLike(call) {
+		return isConstant(call.Args[1]) && !strings.HasSuffix(call.Args[1].Value.Bytes, `\`)
+	}
+	if subject, listed := takesAnySubject[name]; listed {
+		return len(call.Args) > subject && every(slices.Delete(slices.Clone(call.Args), subject, subject+1), isConstant)
+	}
+	return slices.Contains(neverFail, name) || strings.HasPrefix(name, "finish_")
+}
+
+// neverFail names common functions that take any arguments.
+var neverFail = []string{
+	"lower", "upper", "initcap", "length", "char_length", "octet_length", "btrim", "ltrim", "rtrim", "left", "right", "strpos", "position",
+	"starts_with", "replace", "reverse", "concat", "concat_ws", "md5", "greatest", "least", "floor", "ceil", "sign",
+	"->", "->>", "#>", "#>>", "?", "?|", "?&", "@>", "<@", "&&", "jsonb_typeof", "json_typeof", "cardinality", "array_length",
+}
+
+// takesAnySubject names common functions, and the place of an argument that may be anything. If the
+// others are constants the call fails for all rows or for none.
+var takesAnySubject = map[string]int{
+	"substr": 0, "substring": 0, "split_part": 0, "round": 0, "trunc": 0, "to_char": 0, "~": 0, "~*": 0, "!~": 0, "!~*": 0,
+	"regexp_replace": 0, "extract": 1, "date_part": 1, "date_trunc": 1, "timezone": 1,
+}
+
+func isNonZeroConstant(e *expr.Expr) bool {
+	at, known := magnitude(e.Type, e.Value)
+	return isConstant(e) && known && at != 0
+}
+
+// bound returns a number that e's absolute value does not exceed. Dates and intervals count in microseconds.
+func (f *fallibility) bound(e *expr.Expr) float64 {
+	bound := math.Inf(1)
+	switch e.Op {
+	case expr.OpConst:
+		if e.Value.Null {
+			return 0
+		}
+		return absolute(e.Type, e.Value)
+	case expr.OpColumn:
+		if stored, known := f.bounds[e.Column]; known {
+			bound = stored
+		}
+	case expr.OpCast:
+		if from := e.Args[0].Type; from.Category() == e.Type.Category() {
+			bound = f.bound(e.Args[0]) + 1 // for rounding
+		}
+	case expr.OpCase, expr.OpCoalesce:
+		bound = 0
+		for i, arg := range e.Args {
+			if e.Op == expr.OpCoalesce || i%2 == 1 || i == len(e.Args)-1 {
+				bound = max(bound, f.bound(arg))
+			}
+		}
+	case expr.OpCall:
+		bound = f.arithmeticBound(e)
+	}
+	if e.Type.IsInteger() || e.Type.Is(types.KindNumeric) && e.Type.Mod.Set {
+		return min(bound, capacity(e.Type))
+	}
+	return bound
+}
+
+// arithmeticBound is bound for the exact result of an operator, which its type may not hold.
+func (f *fallibility) arithmeticBound(call *expr.Expr) float64 {
+	operand := func(i int) float64 {
+		if arg := call.Args[i]; arg.Type.IsInteger() && call.Type.Is(types.KindDate) {
+			return f.bound(arg) * types.MicrosPerDay
+		}
+		return f.bound(call.Args[i])
+	}
+	switch name := call.Func.Name; {
+	case name == "abs" || name == "%" || name == singleRow || len(call.Args) == 1 && (name == "-" || name == "+"):
+		return operand(0)
+	case name == "-" && call.Type.IsInteger() && call.Args[0].Type.Is(types.KindDate):
+		return (operand(0) + operand(1)) / types.MicrosPerDay
+	case name == "+" || name == "-":
+		return operand(0) + operand(1)
+	case name == "*":
+		return max(operand(0), 1) * max(operand(1), 1)
+	case name == "/" && isNonZeroConstant(call.Args[1]):
+		return operand(0) / operand(1)
+	}
+	return math.Inf(1)
+}
+
+// absolute is bound for a value. It is infinite for null, which stands for a bound that is not known.
+func absolute(t types.Type, v types.Value) float64 {
+	if t.Is(types.KindInterval) && !v.Null {
+		span := v.Span
+		return (math.Abs(float64(span.Months))*31+math.Abs(float64(span.Days)))*types.MicrosPerDay + math.Abs(float64(span.Micros))
+	}
+	at, known := magnitude(t, v)
+	switch {
+	case !known:
+		return math.Inf(1)
+	case t.Is(types.KindDate):
+		return math.Abs(at) * types.MicrosPerDay
+	}
+	return math.Abs(at)
+}
+
+// capacity returns a bound below which every number is a value of t, or 0.
+func capacity(t types.Type) float64 {
+	if t.Array {
+		return 0
+	}
+	switch t.Kind {
+	case types.KindInt2:
+		return 1 << 15
+	case types.KindInt4:
+		return 1 << 31
+	case types.KindInt8:
+		return 1 << 63
+	case types.KindFloat4:
+		return math.MaxFloat32
+	case types.KindFloat8:
+		return math.MaxFloat64
+	case types.KindNumeric:
+		return math.Pow10(int(t.Mod.Size)-int(t.Mod.Scale)) - 1
+	case types.KindDate, types.KindTimestamp, types.KindTimestampTZ, types.KindInterval:
+		return 6000 * 365 * types.MicrosPerDay // the calendar starts a little over 6,000 years before the epoch
+	}
+	return 0
+}
