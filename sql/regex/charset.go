@@ -20,6 +20,9 @@ func (s *charset) single() bool {
 	return len(s.ranges) == 1 && s.ranges[0].low == s.ranges[0].high && s.classes == nil && !s.negated
 }
 
+// ends returns the first range and the last, which are all that a character has in both its cases.
+func (s *charset) ends() [2]runeRange { return [2]runeRange{s.ranges[0], s.ranges[len(s.ranges)-1]} }
+
 func (s *charset) has(r rune) bool {
 	for _, span := range s.ranges {
 		if span.low <= r && r <= span.high {

@@ -3,6 +3,7 @@ package regex
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -94,6 +95,19 @@ func TestWorkIsLinearWhereBacktrackingIsNot(t *testing.T) {
 		all, err := mustCompile(t, pattern).FindAll(&allowance{t.Context(), 300}, s, 0, math.MaxInt)
 		if err != nil || len(all) != want {
 			t.Errorf("%s has %d matches, %v; want %d", pattern, len(all), err, want)
+		}
+	}
+}
+
+func TestAListOfManyWordsTakesLittleWork(t *testing.T) {
+	random, words := rand.New(rand.NewPCG(1, 2)), make([]string, 5000)
+	for i := range words {
+		words[i] = fmt.Sprintf("%08x", random.Uint32())
+	}
+	m, ctx := mustCompile(t, strings.Join(words, "|")), &allowance{t.Context(), 2000}
+	for _, word := range words {
+		if found, err := m.Matches(ctx, fmt.Sprintf("%x%s", random.Uint64(), word)); !found || err != nil {
+			t.Fatalf("%s gives %v, %v", word, found, err)
 		}
 	}
 }

@@ -36,19 +36,15 @@ func (p *program) emit(n *node, next int32, unconstrained bool) int32 {
 		}
 		return p.add(instruction{test: n, next: next})
 	case sequence, group:
-		for i := range n.children {
-			if !p.backward {
-				i = len(n.children) - 1 - i
-			}
-			next = p.emit(n.children[i], next, unconstrained)
-		}
-		return next
+		return p.emitSequence(n.children, next, unconstrained)
 	case choice:
-		start := p.emit(n.children[0], next, unconstrained)
-		for _, branch := range n.children[1:] {
-			start = p.add(instruction{next: start, other: p.emit(branch, next, unconstrained)})
+		branches := make([][]*node, len(n.children))
+		for i, branch := range n.children {
+			if branches[i] = n.children[i : i+1]; branch.op == sequence {
+				branches[i] = branch.children
+			}
 		}
-		return start
+		return p.emitChoice(branches, next, unconstrained)
 	}
 	body, start, unconstrained := n.children[0], next, unconstrained || n.op == reference
 	required := n.min
@@ -66,6 +62,60 @@ func (p *program) emit(n *node, next int32, unconstrained bool) int32 {
 		start = p.emit(body, start, unconstrained)
 	}
 	return start
+}
+
+func (p *program) emitSequence(parts []*node, next int32, unconstrained bool) int32 {
+	for i := range parts {
+		if !p.backward {
+			i = len(parts) - 1 - i
+		}
+		next = p.emit(parts[i], next, unconstrained)
+	}
+	return next
+}
+
+// emitChoice has the branches that begin with the same character share it, so that a list of many words keeps few threads.
+func (p *program) emitChoice(branches [][]*node, next int32, unconstrained bool) int32 {
+	if len(branches) == 1 {
+		return p.emitSequence(branches[0], next, unconstrained)
+	}
+	var starts []int32
+	var heads []*node
+	tails := map[[2]runeRange][][]*node{}
+	for _, branch := range branches {
+		head, tail := p.behead(branch)
+		if head == nil {
+			starts = append(starts, p.emitSequence(branch, next, unconstrained))
+			continue
+		}
+		key := head.set.ends()
+		if tails[key] == nil {
+			heads = append(heads, head)
+		}
+		tails[key] = append(tails[key], tail)
+	}
+	for _, head := range heads {
+		starts = append(starts, p.emit(head, p.emitChoice(tails[head.set.ends()], next, unconstrained), unconstrained))
+	}
+	start := starts[0]
+	for _, other := range starts[1:] {
+		start = p.add(instruction{next: start, other: other})
+	}
+	return start
+}
+
+// behead splits off the part that is read first, if that is a character that its ends describe. Otherwise head is nil.
+func (p *program) behead(parts []*node) (head *node, tail []*node) {
+	if len(parts) == 0 {
+		return nil, nil
+	}
+	if head, tail = parts[0], parts[1:]; p.backward {
+		head, tail = parts[len(parts)-1], parts[:len(parts)-1]
+	}
+	if head.op != character || head.set.negated || head.set.classes != nil || len(head.set.ranges) > 2 {
+		return nil, nil
+	}
+	return head, tail
 }
 
 // closure finds where threads get to without reading. Its fields are kept only to be used again.
