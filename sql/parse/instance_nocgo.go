@@ -21,7 +21,7 @@ import (
 )
 
 // Only go-pgquery's WebAssembly is used, which it does not export. Its own host runs all
-// instances in one memory, on stacks too small for maxDepth, and reuses those that have trapped.
+// instances in one memory, where a stack can overflow into others' data, and reuses those that have trapped.
 var (
 	//go:linkname grammarModule github.com/wasilibs/go-pgquery/internal/wasm.LibPGQuery
 	grammarModule []byte
@@ -30,10 +30,13 @@ var (
 )
 
 const (
-	// stackBytes is ample for a tree of maxDepth. Only the pages that are touched take memory.
+	// stackBytes is the C code's stack, whose overflow would not trap. It is ample for a tree of
+	// maxDepth, and only the pages that are touched take memory. The native stack runs out first.
 	stackBytes = 32 << 20
 	// An instance's memory never shrinks, so one that has grown beyond keptBytes is not used again.
 	keptBytes = stackBytes + 32<<20
+	// shallowBytes is a length of statement that cannot take much stack.
+	shallowBytes = 1000
 )
 
 type modules struct {
@@ -125,6 +128,11 @@ type refusal struct {
 func (r *refusal) Error() string { return r.message }
 
 func (in *instance) run(s stage, sql string) (encoded []byte, err error) {
+	if len(sql) > shallowBytes {
+		// A function keeps the native stack that it grew, which may be 100 MB, and how far that can grow depends on its size before.
+		clear(in.functions)
+		defer clear(in.functions)
+	}
 	result := in.allocate(resultSize + len(sql) + 1)
 	if in.trap == nil {
 		text := result + resultSize

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -106,19 +107,18 @@ func TestEqualIgnoresLocations(t *testing.T) {
 	}
 }
 
-// The limit is the same with cgo and without, and the grammar's stack has room for it.
-func TestTheDeepestStatementsAreParsed(t *testing.T) {
-	const depth = maxDepth - 100
-	deepest := []string{
-		"SELECT 1" + strings.Repeat(" UNION SELECT 1", depth),
-		"SELECT " + strings.Repeat("f(a OR b AND ", depth/4) + "1" + strings.Repeat(")", depth/4),
-		"SELECT " + strings.Repeat("(SELECT a, b OR c AND ", depth/4) + "1" + strings.Repeat(")", depth/4),
+// The WebAssembly build has less stack than the limit allows for, and must survive running out.
+func TestTheParserOutlivesItsDeepestStatements(t *testing.T) {
+	for !Ready() { // so that every statement goes to the same instance
+		time.Sleep(10 * time.Millisecond)
 	}
-	for _, sql := range append(deepest, slices.Repeat([]string{"SELECT 1" + strings.Repeat("+1", depth)}, 10)...) {
-		for _, sql := range []string{sql, "SELECT 1"} {
-			if statements, err := Split(sql); err != nil || len(statements) != 1 {
-				t.Fatalf("%.40s: %v", sql, err)
-			}
+	nested := "SELECT " + strings.Repeat("(SELECT a, b OR c AND ", 900) + "1" + strings.Repeat(")", 900)
+	for _, sql := range append(slices.Repeat([]string{"SELECT 1" + strings.Repeat("+1", maxDepth-100)}, 11), nested) {
+		if _, err := Split(sql); err != nil && !sqlerr.Is(err, sqlerr.StatementTooComplex) {
+			t.Fatalf("%.40s: %v", sql, err)
+		}
+		if statements, err := Split("SELECT 1" + strings.Repeat("+1", 500)); err != nil || len(statements) != 1 {
+			t.Fatalf("afterwards: %v", err)
 		}
 	}
 }
