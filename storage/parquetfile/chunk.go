@@ -8,7 +8,6 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -16,7 +15,7 @@ import (
 type chunkReader struct {
 	column     *node
 	pages      *pageReader
-	dictionary []parquet.Value
+	dictionary []datum
 	// left counts the entries that are to come, and inPage those of them in this page.
 	left, inPage int64
 	// The levels of the present entry.
@@ -55,7 +54,7 @@ func (c *chunkReader) advance() (bool, error) {
 }
 
 // value must be called once for each entry that has one.
-func (c *chunkReader) value() (parquet.Value, error) {
+func (c *chunkReader) value() (datum, error) {
 	if c.decode == nil {
 		c.decode = newDecoder(c.column.SchemaElement, c.encoding, &c.values, c.dictionary)
 	}
@@ -87,12 +86,12 @@ func (c *chunkReader) readDictionary(header *format.DictionaryPageHeader, stored
 	} else if count < 0 || count > 8*len(data) {
 		return errShort
 	}
-	if err := c.pages.held.add(len(data) + count*int(unsafe.Sizeof(parquet.Value{}))); err != nil {
+	if err := c.pages.held.add(len(data) + count*int(unsafe.Sizeof(datum{}))); err != nil {
 		return err
 	}
 	s := source{data: bytes.Clone(data)}
 	decode := plainDecoder(c.column.SchemaElement, &s)
-	c.dictionary = make([]parquet.Value, count)
+	c.dictionary = make([]datum, count)
 	for i := 0; i < count && s.err == nil; i++ {
 		c.dictionary[i] = decode()
 	}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -18,7 +17,7 @@ import (
 )
 
 // appender adds one stored value, which is not null, to a vector of its SQL type.
-type appender func(v parquet.Value, out *vector.Builder) error
+type appender func(v datum, out *vector.Builder) error
 
 // leaf is how the values of a primitive column become SQL's.
 type leaf struct {
@@ -47,7 +46,7 @@ func leafOf(env *function.Env, e *format.SchemaElement) (leaf, error) {
 	case *format.UUIDType:
 		return leaf{types.UUID, appendBytes, false}, nil
 	case *format.DecimalType:
-		return decimalLeaf(t)
+		return decimalLeaf(t, e.Type.V)
 	case *format.DateType:
 		return leaf{types.Date, appendDate, true}, nil
 	case *format.TimeType:
@@ -118,8 +117,8 @@ func logicalOf(e *format.SchemaElement) (t format.LogicalType) {
 	return t
 }
 
-func fixed[T vector.Fixed](read func(parquet.Value) T) appender {
-	return func(v parquet.Value, out *vector.Builder) error {
+func fixed[T vector.Fixed](read func(datum) T) appender {
+	return func(v datum, out *vector.Builder) error {
 		vector.Append(out, read(v))
 		return nil
 	}
@@ -129,17 +128,17 @@ func fixed[T vector.Fixed](read func(parquet.Value) T) appender {
 func physicalLeaf(physical format.Type) leaf {
 	switch physical {
 	case format.Boolean:
-		return leaf{types.Bool, fixed(parquet.Value.Boolean), false}
+		return leaf{types.Bool, fixed(datum.bool), false}
 	case format.Int32:
-		return leaf{types.Int4, fixed(parquet.Value.Int32), true}
+		return leaf{types.Int4, fixed(datum.int32), true}
 	case format.Int64:
-		return leaf{types.Int8, fixed(parquet.Value.Int64), true}
+		return leaf{types.Int8, fixed(datum.int64), true}
 	case format.Int96:
 		return leaf{types.Timestamp, appendInt96, false}
 	case format.Float:
-		return leaf{types.Float4, fixed(func(v parquet.Value) float64 { return float64(v.Float()) }), false}
+		return leaf{types.Float4, fixed(datum.float32), false}
 	case format.Double:
-		return leaf{types.Float8, fixed(parquet.Value.Double), false}
+		return leaf{types.Float8, fixed(datum.float64), false}
 	}
 	return leaf{types.Bytea, appendBytes, false}
 }
@@ -151,30 +150,30 @@ func integerLeaf(t *format.IntType) leaf {
 		return physicalLeaf(format.Int64)
 	case t.BitWidth == 64:
 		digits := types.Type{Kind: types.KindNumeric, Mod: types.Modifier{Set: true, Size: 20}}
-		return leaf{digits, func(v parquet.Value, out *vector.Builder) error {
-			out.AppendScaled(types.Int128{Lo: v.Uint64()}, 0)
+		return leaf{digits, func(v datum, out *vector.Builder) error {
+			out.AppendScaled(types.Int128{Lo: uint64(v.word)}, 0)
 			return nil
 		}, true}
 	case t.BitWidth == 32 && !t.IsSigned:
-		return leaf{types.Int8, fixed(func(v parquet.Value) int64 { return int64(v.Uint32()) }), true}
+		return leaf{types.Int8, fixed(func(v datum) int64 { return int64(uint32(v.word)) }), true}
 	case t.BitWidth == 8, t.BitWidth == 16 && t.IsSigned:
-		return leaf{types.Int2, fixed(parquet.Value.Int32), true}
+		return leaf{types.Int2, fixed(datum.int32), true}
 	}
 	return physicalLeaf(format.Int32)
 }
 
-func decimalLeaf(t *format.DecimalType) (leaf, error) {
+func decimalLeaf(t *format.DecimalType, physical format.Type) (leaf, error) {
 	const maxPrecision = 1000
 	if t.Scale < 0 || t.Scale > maxPrecision || t.Precision < 1 || t.Precision > maxPrecision {
 		return leaf{}, sqlerr.Unsupported("a decimal of precision %d and scale %d", t.Precision, t.Scale)
 	}
 	typ := types.Type{Kind: types.KindNumeric, Mod: types.Modifier{Set: true, Size: t.Precision, Scale: int16(t.Scale)}}
-	return leaf{typ, func(v parquet.Value, out *vector.Builder) error {
-		if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
-			out.AppendScaled(types.Int128From(integerOf(v)), uint8(min(t.Scale, types.MaxScale)))
+	return leaf{typ, func(v datum, out *vector.Builder) error {
+		if physical == format.Int32 || physical == format.Int64 {
+			out.AppendScaled(types.Int128From(v.word), uint8(min(t.Scale, types.MaxScale)))
 			return nil
 		}
-		bytes := v.ByteArray()
+		bytes := v.bytes
 		coef := new(big.Int).SetBytes(bytes)
 		if len(bytes) > 0 && int8(bytes[0]) < 0 {
 			coef.Sub(coef, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(bytes))))
@@ -184,17 +183,10 @@ func decimalLeaf(t *format.DecimalType) (leaf, error) {
 	}, true}, nil
 }
 
-func integerOf(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
 func parsed(env *function.Env, t types.Type, ordered bool) leaf {
 	parser := codec.NewParser(env, t)
-	return leaf{t, func(v parquet.Value, out *vector.Builder) error {
-		text := string(v.ByteArray())
+	return leaf{t, func(v datum, out *vector.Builder) error {
+		text := string(v.bytes)
 		if err := codec.CheckEncoding(text); err != nil {
 			return err
 		}
@@ -202,8 +194,8 @@ func parsed(env *function.Env, t types.Type, ordered bool) leaf {
 	}, ordered}
 }
 
-func appendBytes(v parquet.Value, out *vector.Builder) error {
-	out.AppendBytes(v.ByteArray())
+func appendBytes(v datum, out *vector.Builder) error {
+	out.AppendBytes(v.bytes)
 	return nil
 }
 
@@ -216,8 +208,8 @@ const (
 var errTimeRange = sqlerr.New(sqlerr.DatetimeFieldOverflow, "date or time out of range")
 
 // appendDate takes the extremes for the infinities, as DuckDB writes them.
-func appendDate(v parquet.Value, out *vector.Builder) error {
-	day := v.Int32()
+func appendDate(v datum, out *vector.Builder) error {
+	day := v.int32()
 	if day <= -math.MaxInt32 {
 		day = math.MinInt32
 	} else if day < -unixJulianDay {
@@ -229,8 +221,8 @@ func appendDate(v parquet.Value, out *vector.Builder) error {
 
 // inMicros drops what is finer than a microsecond, rounding down.
 func inMicros(unit format.TimeUnit, least, greatest int64) appender {
-	return func(v parquet.Value, out *vector.Builder) error {
-		stored := integerOf(v)
+	return func(v datum, out *vector.Builder) error {
+		stored := v.word
 		if infinite := stored == math.MaxInt64 || stored <= -math.MaxInt64; infinite && least < 0 {
 			vector.Append(out, stored>>63^math.MaxInt64)
 			return nil
@@ -251,9 +243,8 @@ func inMicros(unit format.TimeUnit, least, greatest int64) appender {
 }
 
 // appendInt96 never goes through nanoseconds since 1970, which reach only from 1677 to 2262.
-func appendInt96(v parquet.Value, out *vector.Builder) error {
-	words := v.Int96()
-	nanos, day := int64(words[1])<<32|int64(words[0]), int64(int32(words[2]))
+func appendInt96(v datum, out *vector.Builder) error {
+	nanos, day := int64(binary.LittleEndian.Uint64(v.bytes)), int64(int32(binary.LittleEndian.Uint32(v.bytes[8:])))
 	micros := types.Mul64(day-unixJulianDay, types.MicrosPerDay).Add(types.Int128From(nanos/1000 + nanos%1000>>63))
 	if !micros.IsInt64() || int64(micros.Lo) < firstMicro {
 		return errTimeRange
@@ -262,14 +253,14 @@ func appendInt96(v parquet.Value, out *vector.Builder) error {
 	return nil
 }
 
-func appendInterval(v parquet.Value, out *vector.Builder) error {
-	word := func(i int) uint32 { return binary.LittleEndian.Uint32(v.ByteArray()[4*i:]) }
+func appendInterval(v datum, out *vector.Builder) error {
+	word := func(i int) uint32 { return binary.LittleEndian.Uint32(v.bytes[4*i:]) }
 	vector.Append(out, types.Span{Months: int32(word(0)), Days: int32(word(1)), Micros: 1000 * int64(word(2))})
 	return nil
 }
 
-func appendHalf(v parquet.Value, out *vector.Builder) error {
-	bits := binary.LittleEndian.Uint16(v.ByteArray())
+func appendHalf(v datum, out *vector.Builder) error {
+	bits := binary.LittleEndian.Uint16(v.bytes)
 	exponent, fraction := int(bits>>10&31), float64(bits&1023)
 	value := math.Ldexp(1024+fraction, exponent-25)
 	switch {

@@ -38,13 +38,16 @@ func (s *source) takeUpTo(n uint64) []byte { return s.take(min(n, uint64(len(s.d
 // number takes a little-endian one of at most 8 bytes.
 func (s *source) number(size uint64) uint64 { return littleEndian(s.take(size)) }
 
-func littleEndian(data []byte) uint64 {
+func littleEndian(data []byte) (value uint64) {
 	if len(data) >= 8 {
 		return binary.LittleEndian.Uint64(data)
+	} else if len(data) == 4 {
+		return uint64(binary.LittleEndian.Uint32(data))
 	}
-	var word [8]byte
-	copy(word[:], data)
-	return binary.LittleEndian.Uint64(word[:])
+	for i, b := range data {
+		value |= uint64(b) << (8 * i)
+	}
+	return value
 }
 
 func (s *source) uvarint() uint64 {

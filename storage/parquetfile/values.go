@@ -1,21 +1,31 @@
 package parquetfile
 
 import (
-	"encoding/binary"
 	"math"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
+// datum is a stored value: a boolean, an integer or a float's bits in word, and any other in bytes.
+// Unlike parquet.Value it is passed in registers.
+type datum struct {
+	word  int64
+	bytes []byte
+}
+
+func (d datum) bool() bool       { return d.word != 0 }
+func (d datum) int32() int32     { return int32(d.word) }
+func (d datum) int64() int64     { return d.word }
+func (d datum) float32() float64 { return float64(math.Float32frombits(uint32(d.word))) }
+func (d datum) float64() float64 { return math.Float64frombits(uint64(d.word)) }
+
 // decoder gives a page's next value, which lasts until the one after it. It means nothing once its source has failed.
 //
 // Values are decoded as they are wanted, so no count that a page declares is ever allocated.
 // parquet-go's decoders take a page at once, and a run of 6 bytes can have them ask for gigabytes.
-type decoder func() parquet.Value
+type decoder func() datum
 
 // widthOf returns the bytes of a value, or 0 if that is not fixed or not whole.
 func widthOf(column *format.SchemaElement) uint64 {
@@ -33,27 +43,17 @@ func widthOf(column *format.SchemaElement) uint64 {
 }
 
 // valueOf reads a value's plain bytes, without any length before them.
-func valueOf(physical format.Type, plain []byte) parquet.Value {
+func valueOf(physical format.Type, plain []byte) datum {
 	switch physical {
-	case format.Int32:
-		return parquet.Int32Value(int32(littleEndian(plain)))
-	case format.Int64:
-		return parquet.Int64Value(int64(littleEndian(plain)))
-	case format.Float:
-		return parquet.FloatValue(math.Float32frombits(uint32(littleEndian(plain))))
-	case format.Double:
-		return parquet.DoubleValue(math.Float64frombits(littleEndian(plain)))
-	case format.Int96:
-		var words deprecated.Int96
-		for i := range len(plain) / 4 {
-			words[i] = binary.LittleEndian.Uint32(plain[4*i:])
-		}
-		return parquet.Int96Value(words)
+	case format.Int32, format.Float:
+		return datum{word: int64(int32(littleEndian(plain)))}
+	case format.Int64, format.Double:
+		return datum{word: int64(littleEndian(plain))}
 	}
-	return parquet.ByteArrayValue(plain)
+	return datum{bytes: plain}
 }
 
-func newDecoder(column *format.SchemaElement, encoding format.Encoding, s *source, dictionary []parquet.Value) decoder {
+func newDecoder(column *format.SchemaElement, encoding format.Encoding, s *source, dictionary []datum) decoder {
 	physical, width := column.Type.V, widthOf(column)
 	isString := physical == format.ByteArray || physical == format.FixedLenByteArray
 	switch {
@@ -64,23 +64,23 @@ func newDecoder(column *format.SchemaElement, encoding format.Encoding, s *sourc
 	case encoding == format.RLE && physical == format.Boolean:
 		s.data = s.take(s.number(4))
 		bits := runs{source: s, width: 1}
-		return func() parquet.Value { return parquet.BooleanValue(bits.next() != 0) }
+		return func() datum { return datum{word: int64(bits.next())} }
 	case encoding == format.DeltaBinaryPacked && physical == format.Int32:
 		integers := newDeltas(s)
-		return func() parquet.Value { return parquet.Int32Value(int32(integers.next())) }
+		return func() datum { return datum{word: int64(int32(integers.next()))} }
 	case encoding == format.DeltaBinaryPacked && physical == format.Int64:
 		integers := newDeltas(s)
-		return func() parquet.Value { return parquet.Int64Value(integers.next()) }
+		return func() datum { return datum{word: integers.next()} }
 	case encoding == format.DeltaLengthByteArray && physical == format.ByteArray:
 		length := takeLengths(s)
-		return func() parquet.Value { return parquet.ByteArrayValue(s.take(length())) }
+		return func() datum { return datum{bytes: s.take(length())} }
 	case encoding == format.DeltaByteArray && isString:
 		return prefixDecoder(s, width)
 	case encoding == format.ByteStreamSplit && width > 0:
 		return splitDecoder(s, physical, width)
 	}
 	s.fail(sqlerr.Unsupported("the encoding %s for %s", encoding, physical))
-	return func() parquet.Value { return parquet.Value{} }
+	return func() datum { return datum{} }
 }
 
 func plainDecoder(column *format.SchemaElement, s *source) decoder {
@@ -88,20 +88,20 @@ func plainDecoder(column *format.SchemaElement, s *source) decoder {
 	switch physical {
 	case format.Boolean:
 		bits := packed{data: s.data, width: 1}
-		return func() parquet.Value { return parquet.BooleanValue(bits.next(s) != 0) }
+		return func() datum { return datum{word: int64(bits.next(s))} }
 	case format.ByteArray:
-		return func() parquet.Value { return parquet.ByteArrayValue(s.take(s.number(4))) }
+		return func() datum { return datum{bytes: s.take(s.number(4))} }
 	}
-	return func() parquet.Value { return valueOf(physical, s.take(width)) }
+	return func() datum { return valueOf(physical, s.take(width)) }
 }
 
-func dictionaryDecoder(s *source, dictionary []parquet.Value) decoder {
+func dictionaryDecoder(s *source, dictionary []datum) decoder {
 	indexes := runs{source: s, width: s.number(1)}
-	return func() parquet.Value {
+	return func() datum {
 		index := indexes.next()
 		if index >= uint64(len(dictionary)) {
 			s.failf("a dictionary of %d values has none at %d", len(dictionary), index)
-			return parquet.Value{}
+			return datum{}
 		}
 		return dictionary[index]
 	}
@@ -112,14 +112,14 @@ func prefixDecoder(s *source, width uint64) decoder {
 	prefixLength := takeLengths(s)
 	suffixLength := takeLengths(s)
 	var value []byte
-	return func() parquet.Value {
+	return func() datum {
 		shared, own := prefixLength(), suffixLength()
 		if shared > uint64(len(value)) || width > 0 && shared+own != width {
 			s.failf("a string cannot have a prefix of %d bytes and a suffix of %d", shared, own)
-			return parquet.Value{}
+			return datum{}
 		}
 		value = append(value[:shared], s.take(own)...)
-		return parquet.ByteArrayValue(value)
+		return datum{bytes: value}
 	}
 }
 
@@ -131,10 +131,10 @@ func splitDecoder(s *source, physical format.Type, width uint64) decoder {
 	}
 	var value []byte
 	var at uint64
-	return func() parquet.Value {
+	return func() datum {
 		if at == count {
 			s.fail(errShort)
-			return parquet.Value{}
+			return datum{}
 		}
 		value = value[:0]
 		for i := range width {
