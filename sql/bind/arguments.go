@@ -96,9 +96,10 @@ func (b *binder) variadicCall(name string, at int32, args []*expr.Expr) (_ *expr
 	case !args[last].Type.Array:
 		return nil, errorAt(b.locate(args[last]), sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
 	}
-	if !accepts(params, baseTypes(args)) {
+	spread := candidate{f, params}
+	if !spread.accepts(baseTypes(args)) {
 		return nil, undefinedFunction(name, at, args)
 	}
-	call, err := b.apply(candidate{f, params}, args)
+	call, err := b.apply(spread, args)
 	return internalCall("call_variadic", f.Result, append([]*expr.Expr{textConst(name)}, call.args...)...), err
 }

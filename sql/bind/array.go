@@ -224,7 +224,7 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 	if element.Array {
 		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
-	array, err := s.convert(args[1], types.ArrayOf(element))
+	array, err := s.passCompared(args[1], types.ArrayOf(element.Base()))
 	if err != nil {
 		return nil, err
 	}

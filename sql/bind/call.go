@@ -59,7 +59,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 		return s.populate(call, n)
 	}
 	if slices.Contains(elementSearches, name) {
-		if err := s.checkRecords(n.Location, call.args...); err != nil {
+		if err := s.checkSearchable(n.Location, call.args); err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,19 @@ func (b *binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error
 			return nil, err
 		}
 	}
-	return &expr.Expr{Op: expr.OpCast, Type: t, Args: []*expr.Expr{e}, Explicit: true}, nil
+	return lenientCast(e, t), nil
+}
+
+func lenientCast(e *expr.Expr, t types.Type) *expr.Expr {
+	return &expr.Expr{Op: expr.OpCast, Type: t, Args: []*expr.Expr{e}, Lenient: true}
+}
+
+// passCompared is pass for one side of a comparison, where a date beyond all timestamps is no error.
+func (b *binder) passCompared(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+	if e.Type.Kind != t.Kind && e.Type.Element().Category() == types.CategoryDatetime {
+		return lenientCast(e, t), nil
+	}
+	return b.pass(e, t)
 }
 
 // require coerces the argument of a construct that takes one type.

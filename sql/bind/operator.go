@@ -107,7 +107,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 	if negated {
 		symbol = name[1:]
 	}
-	operands, err := b.mixOperands(name, args)
+	operands, err := b.mixOperands(name, at, args)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 		return nil, err
 	}
 	if slices.Contains(elementSearches, name) {
-		if err := b.checkRecords(at, call.args...); err != nil {
+		if err := b.checkSearchable(at, call.args); err != nil {
 			return nil, err
 		}
 	}
@@ -133,7 +133,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 
 // mixOperands does by casts what PostgreSQL does by operators of mixed types: a real
 // meets any other number in double precision, and text can be joined to any scalar.
-func (b *binder) mixOperands(name string, args []*expr.Expr) ([]*expr.Expr, error) {
+func (b *binder) mixOperands(name string, at int32, args []*expr.Expr) ([]*expr.Expr, error) {
 	if len(args) != 2 || args[0].Type.Array || args[1].Type.Array {
 		return args, nil
 	}
@@ -146,14 +146,25 @@ func (b *binder) mixOperands(name string, args []*expr.Expr) ([]*expr.Expr, erro
 				args[i] = expr.Cast(arg, types.Float8)
 				return args, nil
 			}
+		case "@@":
+			if isStringLike(arg.Type) && isStringLike(other) {
+				return nil, sqlerr.Unsupported("text search").At(at)
+			}
 		case "||":
 			joinsItself := slices.ContainsFunc(function.Scalars.Named(name), func(f *function.Scalar) bool { return f.Args[0] == other })
+			if other == types.Byte && isStringLike(arg.Type) {
+				return nil, ambiguousOperator(name, at, baseTypes(args)) // it is both a text and a scalar
+			}
 			if arg.Type.Category() == types.CategoryString || arg.Type == types.Unknown && !joinsItself {
 				return mapAll(args, func(e *expr.Expr) (*expr.Expr, error) { return b.pass(e, types.Text) })
 			}
 		}
 	}
 	return args, nil
+}
+
+func isStringLike(t types.Type) bool {
+	return t == types.Unknown || t.Category() == types.CategoryString
 }
 
 func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) (candidate, error) {
@@ -163,20 +174,26 @@ func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) 
 			return list[exact], nil
 		}
 	}
-	best := bestCandidates(list, given)
-	if len(best) == 1 {
+	switch best := bestCandidates(list, given); len(best) {
+	case 0:
+		return candidate{}, errorAt(at, sqlerr.UndefinedFunction, "operator does not exist: %s", operatorSyntax(name, given)).
+			WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
+	case 1:
 		return best[0], nil
 	}
-	syntax := name + " " + given[len(given)-1].String()
-	if len(given) == 2 {
-		syntax = given[0].String() + " " + syntax
-	}
-	if len(best) == 0 {
-		return candidate{}, errorAt(at, sqlerr.UndefinedFunction, "operator does not exist: %s", syntax).
-			WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
-	}
-	return candidate{}, errorAt(at, sqlerr.AmbiguousFunction, "operator is not unique: %s", syntax).
+	return candidate{}, ambiguousOperator(name, at, given)
+}
+
+func ambiguousOperator(name string, at int32, operands []types.Type) error {
+	return errorAt(at, sqlerr.AmbiguousFunction, "operator is not unique: %s", operatorSyntax(name, operands)).
 		WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
+}
+
+func operatorSyntax(name string, operands []types.Type) string {
+	if len(operands) == 1 {
+		return name + " " + operands[0].String()
+	}
+	return operands[0].String() + " " + name + " " + operands[1].String()
 }
 
 // comparable coerces two values to the one type in which PostgreSQL compares them.
@@ -204,10 +221,10 @@ func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 	if err := checkOrdered(call.result, "an equality", at); err != nil {
 		return nil, nil, err
 	}
-	if left, err = b.pass(call.args[0], call.result); err != nil {
+	if left, err = b.passCompared(call.args[0], call.result); err != nil {
 		return nil, nil, err
 	}
-	right, err = b.pass(call.args[1], call.result)
+	right, err = b.passCompared(call.args[1], call.result)
 	return left, right, err
 }
 

@@ -7,7 +7,9 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/aggregate"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 // orderedSetCall binds f(direct) WITHIN GROUP (ORDER BY ...).
@@ -38,6 +40,9 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall, direct []*expr.Expr)
 		for i := range order {
 			order[i].value = call.args[len(direct)+i]
 		}
+		if err := s.checkFractions(call.args[:len(direct)]); err != nil {
+			return nil, err
+		}
 	default:
 		return nil, undefinedFunction(name, n.Location, args)
 	}
@@ -55,4 +60,14 @@ func (b *binder) hypotheticalArgs(row []*expr.Expr, order []sortTerm) (args []*e
 		args = append(args, pair[1], pair[0], boolConst(term.descending), boolConst(term.nullsFirst))
 	}
 	return args, nil
+}
+
+// checkFractions refuses a constant that is no percentile. The aggregate would miss it in a group without values.
+func (b *binder) checkFractions(direct []*expr.Expr) error {
+	for _, e := range direct {
+		if constant := b.folded(e); constant != nil && constant.Type == types.Float8 {
+			return aggregate.CheckFraction(constant.Value.Float)
+		}
+	}
+	return nil
 }

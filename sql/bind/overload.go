@@ -40,7 +40,7 @@ func bestCandidates(list []candidate, args []types.Type) []candidate {
 	if i := exactCandidate(list, args); i >= 0 {
 		return list[i : i+1]
 	}
-	list = slices.DeleteFunc(list, func(c candidate) bool { return !accepts(c.params, args) })
+	list = slices.DeleteFunc(list, func(c candidate) bool { return !c.accepts(args) })
 	list = keepBest(list, args, func(param, arg types.Type) bool { return param == arg })
 	list = keepBest(list, args, func(param, arg types.Type) bool {
 		return param == arg || isPreferred(param) && param.Category() == arg.Category()
@@ -58,14 +58,15 @@ func exactCandidate(list []candidate, args []types.Type) int {
 	return slices.IndexFunc(list, func(c candidate) bool { return slices.Equal(c.params, args) })
 }
 
-func accepts(params, args []types.Type) bool {
-	for i, param := range params {
+func (c candidate) accepts(args []types.Type) bool {
+	for i, param := range c.params {
 		if param.Kind < types.KindAny && !coercible(args[i], param, cast.Implicit) {
 			return false
 		}
 	}
-	_, ok := matchPolymorphs(params, args)
-	return ok
+	p, ok := matchPolymorphs(c.params, args)
+	admits := c.Declaration().Admits
+	return ok && (admits == nil || admits(p.element))
 }
 
 // keepBest keeps the candidates for which the most arguments of known type pass the test.
@@ -127,7 +128,7 @@ func guessByKnownType(list []candidate, args []types.Type) []candidate {
 		return list
 	}
 	assumed := slices.Repeat(known, len(args))
-	if kept := slices.DeleteFunc(slices.Clone(list), func(c candidate) bool { return !accepts(c.params, assumed) }); len(kept) == 1 {
+	if kept := slices.DeleteFunc(slices.Clone(list), func(c candidate) bool { return !c.accepts(assumed) }); len(kept) == 1 {
 		return kept
 	}
 	return list
@@ -138,7 +139,7 @@ type polymorphs struct{ element, compatible types.Type }
 
 func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 	var compatible []types.Type
-	var elementInArray, compatibleInArray bool
+	var elementInArray bool
 	for i, param := range params {
 		if param.Kind <= types.KindAny {
 			continue
@@ -151,7 +152,7 @@ func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 			arg = arg.Element()
 		}
 		if param.Kind == types.KindAnyCompatible {
-			compatible, compatibleInArray = append(compatible, arg), compatibleInArray || param.Array
+			compatible = append(compatible, arg)
 			continue
 		}
 		elementInArray = elementInArray || param.Array
@@ -162,7 +163,7 @@ func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 		}
 	}
 	p.compatible, ok = implicitCommonType(compatible)
-	return p, ok && (!elementInArray || !p.element.Array) && (!compatibleInArray || !p.compatible.Array)
+	return p, ok && (!elementInArray || !p.element.Array)
 }
 
 // resolve returns the type that a parameter or a result has in the call.
@@ -176,6 +177,9 @@ func (p polymorphs) resolve(t types.Type) (types.Type, error) {
 	}
 	if actual == types.Unknown {
 		return t, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+	}
+	if actual.Array && t.Array {
+		return t, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", actual)
 	}
 	actual.Array = actual.Array || t.Array
 	return actual, nil

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -178,7 +179,9 @@ func (b *binder) inConstants(name string, at int32, tested *expr.Expr, items []o
 		}
 	}
 	common, ok := implicitCommonType(append([]types.Type{tested.Type.Base()}, typesOf(fixed)...))
-	if len(fixed) < 2 || !ok {
+	// Arrays are compared one by one, and so are not brought to one type.
+	mixesArrays := common.Array && slices.ContainsFunc(fixed, func(e *expr.Expr) bool { return e.Type.Array && e.Type.Base() != tested.Type.Base() })
+	if len(fixed) < 2 || !ok || mixesArrays {
 		return nil, items, nil
 	}
 	left, right, err := b.comparable(name, at, tested, expr.Null(common))

@@ -12,7 +12,15 @@ import (
 const comparedRecord = "record_compared"
 
 // elementSearches are the functions and operators that compare the elements of arrays.
-var elementSearches = []string{"@>", "<@", "&&", "array_position", "array_positions", "array_remove", "array_replace"}
+var elementSearches = []string{"@>", "<@", "&&", "array_position", "array_positions", "array_remove", "array_replace", "width_bucket"}
+
+// checkSearchable refuses a call of one of elementSearches on elements that cannot be compared.
+func (b *binder) checkSearchable(at int32, args []*expr.Expr) error {
+	if err := checkOrdered(args[0].Type.Element(), "an equality", at); err != nil {
+		return err
+	}
+	return b.checkRecords(at, args...)
+}
 
 // compared returns left, checked against right as the query runs if they hold records that may differ.
 func (b *binder) compared(left, right *expr.Expr) (_, _ *expr.Expr) {

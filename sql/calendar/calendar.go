@@ -195,3 +195,6 @@ func UnpackTimeTZ(packed int64) (clock int64, offset int) {
 
 // MaxOffset is the most seconds that a written offset may be from UTC.
 const MaxOffset = 16*3600 - 1
+
+// ErrFarOffset refuses a timetz beyond MaxOffset, which PostgreSQL can compute but not read back.
+var ErrFarOffset = sqlerr.Unsupported("a time that is 16 hours or more from UTC")

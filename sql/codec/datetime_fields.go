@@ -108,7 +108,7 @@ func (m *moment) clockToken(text string) (err error) {
 	if pending := m.takePending(); pending != 0 && pending != keywordTime {
 		return errSyntax
 	}
-	if m.clockFields, err = parseClock(text, false); err == nil && !m.validClock() {
+	if m.clockFields, err = parseClock(text, false); err == nil && !m.timeOnly && !m.validClock() {
 		return errFieldRange
 	}
 	return cmp.Or(err, m.claim(hasClock))
@@ -323,14 +323,15 @@ func (m *moment) validate() error {
 		}
 		m.hour = m.hour%12 + int64(m.meridiem)
 	}
+	if m.timeOnly && !m.validClock() {
+		return errFieldRange
+	}
 	if m.has(hasDaylight) {
 		if m.offset += 3600; m.named != nil || !m.has(hasZone) {
 			return errSyntax
 		}
 	}
 	switch {
-	case m.timeOnly && !m.validClock():
-		return errFieldRange
 	case m.has(hasDate) && (!m.timeOnly || m.has(hasClock)):
 		return nil
 	case !m.timeOnly || !m.has(hasClock) || m.seen&hasDate != 0:

@@ -99,8 +99,8 @@ func (r *datetimeReader) time(text string) (int64, error) {
 func (r *datetimeReader) timeTZ(text string) (int64, error) {
 	w, err := r.read(text, true)
 	offset := r.offsetOf(w)
-	if err == nil && max(offset, -offset) > calendar.MaxOffset {
-		err = describeFault(errOffsetRange, r.typ, text)
+	if err == nil && max(offset, -offset) > calendar.MaxOffset { // as only a POSIX rule can be
+		err = calendar.ErrFarOffset
 	}
 	return calendar.PackTimeTZ(calendar.Round(w.clock, r.typ.Mod), offset), err
 }

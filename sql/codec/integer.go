@@ -71,8 +71,8 @@ func parseInt8(text string) (int64, error) {
 func parseInteger(text string, t types.Type) (int64, error) {
 	sign, rest := cutSign(strings.Trim(text, spaces))
 	base, digits, ok := integerDigits(rest)
-	if !ok { // an overflow before the bad character is reported first
-		base, digits = 10, rest[:skip(rest, 0, decimal)]
+	if !ok { // an overflow before the bad character is reported first, unless only the last digit causes it
+		base, digits = 10, rest[:max(skip(rest, 0, decimal)-1, 0)]+"0"
 	}
 	n, err := strconv.ParseInt(sign+digits, base, 8*int(t.Kind.Info().Size))
 	switch {
@@ -88,7 +88,7 @@ func parseInteger(text string, t types.Type) (int64, error) {
 func parseOID(text string) (int64, error) {
 	n, err := strconv.ParseInt(strings.Trim(text, spaces), 0, 64)
 	switch {
-	case errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(text, "_oO"):
+	case errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(text, "_oO") || strings.ContainsAny(text, "bB") && !strings.ContainsAny(text, "xX"):
 		return 0, invalidSyntax(types.OID, text)
 	case err != nil || n < math.MinInt32 || n > math.MaxUint32:
 		return 0, integerOutOfRange(types.OID, text)

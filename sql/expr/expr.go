@@ -55,8 +55,8 @@ type Expr struct {
 	Name     string // the column's, for EXPLAIN only
 	Func     *function.Scalar
 	Relation vector.Relation
-	// Explicit marks a cast that the user wrote, which truncates a string that an assignment would refuse.
-	Explicit bool
+	// Lenient marks a cast that gives the nearest value that its type has, where another would fail.
+	Lenient bool
 }
 
 // The boolean constants.

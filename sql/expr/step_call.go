@@ -31,7 +31,7 @@ func newCallStep(c compiler, e *Expr) *callStep {
 	s := &callStep{args: c.compileAll(e.Args), hopeful: true, values: make([]*vector.Vector, len(e.Args))}
 	s.call = function.Call{Env: c.env, Out: vector.NewBuilder(e.Type, nil)}
 	if e.Op == OpCast {
-		s.body = cast.Kernel(e.Args[0].Type, e.Type, e.Explicit)()
+		s.body = cast.Kernel(e.Args[0].Type, e.Type, e.Lenient)()
 	} else {
 		s.body, s.calledOnNull = e.Func.New(), e.Func.CalledOnNull
 		s.hopeful = e.Func.Volatility != function.Volatile

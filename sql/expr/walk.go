@@ -94,7 +94,7 @@ func (e *Expr) Equal(other *Expr) bool {
 	if e.Op == OpColumn {
 		return true
 	}
-	return e.Type == other.Type && e.Relation == other.Relation && e.Explicit == other.Explicit &&
+	return e.Type == other.Type && e.Relation == other.Relation && e.Lenient == other.Lenient &&
 		e.sameValue(other) && (e.Op != OpCall || e.Func.Name == other.Func.Name) &&
 		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }

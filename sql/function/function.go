@@ -17,6 +17,8 @@ type Signature struct {
 	Name string
 	// Args may hold types.Any, AnyElement, AnyCompatible, and arrays of the last two.
 	Args []types.Type
+	// Admits, unless nil, limits the types that AnyElement may stand for.
+	Admits func(types.Type) bool
 	// Variadic lets the last argument be given one or more times.
 	Variadic bool
 	// Result is resolved against the arguments if it is polymorphic.

@@ -115,7 +115,7 @@ func (f *fallibility) castHolds(cast *expr.Expr) bool {
 	case isWidening(from, to), isMoment(from) && isMoment(to), from.Is(types.KindBool) && to.IsInteger():
 		return true
 	case to.Category() == types.CategoryString:
-		return !to.Mod.Set || cast.Explicit
+		return !to.Mod.Set || cast.Lenient
 	case from.Category() != types.CategoryNumeric || to.Category() != types.CategoryNumeric:
 		return false
 	}

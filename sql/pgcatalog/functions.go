@@ -1,7 +1,6 @@
 package pgcatalog
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -178,13 +177,8 @@ func declareSizes() {
 	for _, by := range []types.Type{types.Name, types.OID} {
 		declare("pg_database_size", types.Int8, databaseSize, by)
 	}
-	function.Declare("pg_size_pretty", types.Text, function.Pure1(prettySize), types.Int8)
-	function.Declare("pg_size_pretty", types.Text, function.Unary(func(_ *function.Env, size types.Decimal) (string, error) {
-		if size.Class != types.Finite || !size.Round(0, types.Nearest).Coef.IsInt64() {
-			return "", sqlerr.Unsupported("pg_size_pretty of %s", size)
-		}
-		return prettySize(size.Round(0, types.Nearest).Coef.Int64()), nil
-	}), types.Numeric)
+	function.Declare("pg_size_pretty", types.Text, function.Pure1(func(size int64) string { return prettySize(types.NewDecimal(size, 0)) }), types.Int8)
+	function.Declare("pg_size_pretty", types.Text, function.Pure1(prettySize), types.Numeric)
 }
 
 // checkDatabase takes a name or an OID.
@@ -202,16 +196,19 @@ func databaseSize(d *Database, args []types.Value) (types.Value, error) {
 }
 
 // prettySize moves to the next unit at 10,240 of this one, and rounds half away from zero.
-func prettySize(size int64) string {
+func prettySize(size types.Decimal) string {
 	const limit = 10 << 10
-	if -limit < size && size < limit {
-		return fmt.Sprint(size, " bytes")
+	whole := func(n int64) types.Decimal { return types.NewDecimal(n, 0) }
+	if size.Class != types.Finite {
+		return size.String() + " PB"
+	} else if size.Abs().Compare(whole(limit)) < 0 {
+		return size.String() + " bytes"
 	}
-	units, halves := []string{"kB", "MB", "GB", "TB", "PB"}, size/512
-	for ; len(units) > 1 && max(halves, -halves) >= 2*limit-1; halves /= 1024 {
-		units = units[1:]
+	units, halves := []string{"kB", "MB", "GB", "TB", "PB"}, size.Quo(whole(512), 0, types.TowardZero)
+	for len(units) > 1 && halves.Abs().Compare(whole(2*limit-1)) >= 0 {
+		units, halves = units[1:], halves.Quo(whole(1024), 0, types.TowardZero)
 	}
-	return fmt.Sprint((halves+choose[int64](halves < 0, -1, 1))/2, " ", units[0])
+	return halves.Quo(whole(2), 0, types.Nearest).String() + " " + units[0]
 }
 
 func formatType(d *Database, args []types.Value) (types.Value, error) {

@@ -37,6 +37,9 @@ func listKeywords(*function.Env, []*vector.Vector, int) (values []types.Value, _
 
 func splitOptions(_ *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
 	for _, option := range types.DecodeArray(args[0].String(row), types.Text).Elements {
+		if option.Null {
+			return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "null array element not allowed in this context")
+		}
 		name, value, given := strings.Cut(option.Bytes, "=")
 		values = append(values, str(name), choose(given, str(value), types.Null))
 	}

@@ -16,8 +16,8 @@ type Collector struct {
 }
 
 // DeclareCollector registers such an aggregate. It is null for no rows.
-func DeclareCollector(name string, result types.Type, build func(env *function.Env, args []types.Type) Collector, args ...types.Type) {
-	function.Aggregates.Register(&function.Aggregate{
+func DeclareCollector(name string, result types.Type, build func(env *function.Env, args []types.Type) Collector, args ...types.Type) *function.Aggregate {
+	return function.Aggregates.Register(&function.Aggregate{
 		Signature:      function.Signature{Name: name, Args: args, Result: result},
 		OrderSensitive: true,
 		New: func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {

@@ -10,10 +10,14 @@ import (
 )
 
 func init() {
-	// The two string overloads give varchar and untyped literals the result type that PostgreSQL does.
-	for _, t := range []types.Type{types.AnyElement, types.Text, types.Char} {
-		mergesItself(declare("min", t, extremeOf(vector.Less), t))
-		mergesItself(declare("max", t, extremeOf(vector.Greater), t))
+	for name, wins := range map[string]vector.Relation{"min": vector.Less, "max": vector.Greater} {
+		mergesItself(declare(name, types.AnyElement, extremeOf(wins), types.AnyElement)).Admits = func(t types.Type) bool {
+			return t.Ordered() && t != types.Byte
+		}
+		// These give varchar, "char" and untyped literals the result type that PostgreSQL does.
+		for _, t := range []types.Type{types.Text, types.Char} {
+			mergesItself(declare(name, t, extremeOf(wins), t))
+		}
 	}
 }
 

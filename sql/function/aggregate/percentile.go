@@ -145,6 +145,14 @@ func (p *percentiles) fractionsOf(g int) (fractions types.Array, isArray bool) {
 	return types.Array{Elements: []types.Value{direct}}, false
 }
 
+// CheckFraction refuses what is no percentile.
+func CheckFraction(f float64) error {
+	if f < 0 || f > 1 || math.IsNaN(f) {
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
+	}
+	return nil
+}
+
 func (p *percentiles) chooseRanks(g int) error {
 	r, account := &p.groups[g], p.fractions.account
 	fractions, _ := p.fractionsOf(g)
@@ -155,8 +163,8 @@ func (p *percentiles) chooseRanks(g int) error {
 		if fraction.Null {
 			continue
 		}
-		if f := fraction.Float; f < 0 || f > 1 || math.IsNaN(f) {
-			return sqlerr.New(sqlerr.NumericValueOutOfRange, "percentile value %.6g is not between 0 and 1", f)
+		if err := CheckFraction(fraction.Float); err != nil {
+			return err
 		}
 		rank, share := p.locate(fraction.Float, r.values)
 		ranks = append(ranks, rank, rank+int64(vector.Bit(share > 0)))

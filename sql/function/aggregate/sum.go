@@ -32,8 +32,9 @@ func init() {
 	mergesItself(declare("sum", types.Float4, floatSumOf(types.Float4), types.Float4))
 	doubles := mergesItself(declare("sum", types.Float8, floatSumOf(types.Float8), types.Float8))
 	widened := mergedBy(doubles, internal(declare("sum_widened", types.Float8, floatSumOf(types.Float8), types.Float4)))
-	declareAverage(doubles, types.Float8, types.Float8)
-	declareAverage(widened, types.Float8, types.Float8)
+	for _, sum := range []*function.Aggregate{doubles, widened} {
+		compose("avg", types.Float8, sum.Args, function.Stateless(averageFloats), sum, countValues)
+	}
 	intervals := mergesItself(declare("sum", types.Interval, foldOf(addIntervals), types.Interval))
 	declareAverage(intervals, types.Interval, types.Float8)
 }
@@ -45,6 +46,15 @@ func declareAverage(sum *function.Aggregate, dividend, divisor types.Type) {
 		return converted(divide, []types.Type{sum.Result, types.Int8}, dividend, divisor)
 	}
 	compose("avg", dividend, sum.Args, finish, sum, countValues)
+}
+
+// averageFloats differs from the operator / in that a mean may underflow, and that a sum of -0 counts as 0.
+func averageFloats(call *function.Call) error {
+	sums, counts := vector.Values[float64](call.Args[0]), vector.Values[int64](call.Args[1])
+	for i, means := 0, vector.Extend[float64](call.Out, call.Len); i < len(means); i++ {
+		means[i] = (0 + sums[i]) / float64(counts[i])
+	}
+	return nil
 }
 
 // converted runs body after converting each argument from one type of number to another.

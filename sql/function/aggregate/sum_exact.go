@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -113,12 +114,18 @@ func addIntegers[T int32 | int64](s *exactSum, groups []int32, values []T, inLan
 	}
 }
 
+// addWithRoom returns a+b, and whether that is 2^64 short of overflowing, so that low may then take any value.
+func addWithRoom(a, b types.Int128) (types.Int128, bool) {
+	sum := a.Add(b)
+	return sum, (a.Hi^sum.Hi)&(b.Hi^sum.Hi) >= 0 && sum.Hi != math.MaxInt64 && sum.Hi != math.MinInt64
+}
+
 // addWide takes values at the scale of the totals.
 func (s *exactSum) addWide(groups []int32, values []types.Int128) {
 	s.high = memory.ResizeZeroed(s.account, s.high, len(s.low))
 	low, high := s.low, s.high
 	for i, g := range groups {
-		total, fits := types.Int128{Lo: uint64(low[g]), Hi: high[g] + low[g]>>63}.AddChecked(values[i])
+		total, fits := addWithRoom(types.Int128{Lo: uint64(low[g]), Hi: high[g] + low[g]>>63}, values[i])
 		if fits {
 			low[g], high[g] = int64(total.Lo), total.Hi-int64(total.Lo)>>63
 		} else {
@@ -170,7 +177,7 @@ func (s *exactSum) addScaled(g int32, coef types.Int128, scale uint8) {
 	if scale != s.scale {
 		value, fits = coef.MulChecked(types.Pow10[s.scale-scale])
 	}
-	if total, totalFits := s.total(int(g)).AddChecked(value); fits && totalFits {
+	if total, totalFits := addWithRoom(s.total(int(g)), value); fits && totalFits {
 		s.setTotal(int(g), total)
 	} else {
 		// Trailing zeros would pass for a scale that the group has seen.

@@ -1,8 +1,8 @@
 package array
 
 import (
+	"cmp"
 	"slices"
-	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
@@ -25,7 +25,8 @@ func init() {
 	}
 	declare("array_fill", anyArray, fill, types.AnyElement, int4Array).CalledOnNull = true
 	declare("array_fill", anyArray, fill, types.AnyElement, int4Array, int4Array).CalledOnNull = true
-	aggregate.DeclareCollector("array_agg", anyArray, collector, types.AnyElement)
+	aggregate.DeclareCollector("array_agg", anyArray, collector, types.AnyElement).Admits = func(t types.Type) bool { return !t.Array }
+	aggregate.DeclareCollector("array_agg", anyArray, collector, anyArray)
 }
 
 func construct(s *site) (types.Value, error) {
@@ -130,16 +131,16 @@ func concatenate(s *site) (types.Value, error) {
 }
 
 func fill(s *site) (types.Value, error) {
-	var dims []types.Dimension
-	if s.Args[0].Type.Array {
-		return types.Null, sqlerr.New(sqlerr.UndefinedObject, "could not find array type for data type %s", s.Args[0].Type)
+	for arg := 1; arg < len(s.Args); arg++ {
+		if s.null(arg) {
+			return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+		}
 	}
+	var dims []types.Dimension
 	for arg := 1; arg < len(s.Args); arg++ {
 		list := s.array(arg)
-		switch {
-		case s.null(arg):
-			return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
-		case slices.Contains(list.Elements, types.Null):
+		switch hasNull := slices.Contains(list.Elements, types.Null); {
+		case hasNull && len(list.Dims) == 1:
 			return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "dimension values cannot be null")
 		case len(list.Dims) > 1 || arg == 2 && len(list.Elements) != len(dims):
 			return types.Null, subscriptError("wrong number of array subscripts")
@@ -159,16 +160,13 @@ func fill(s *site) (types.Value, error) {
 	return s.result(types.Array{Dims: dims, Elements: elements})
 }
 
-// maxMadeBytes bounds the decoded arrays that a few numbers can ask for, which no memory account sees.
-const maxMadeBytes = 1 << 28
-
 // repeated returns enough copies of value to fill the dimensions.
 func repeated(value types.Value, dims []types.Dimension) ([]types.Value, error) {
 	count, err := codec.CountElements(dims)
-	if err == nil && count*(int(unsafe.Sizeof(value))+len(value.Bytes)) > maxMadeBytes {
-		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "array size exceeds the maximum allowed")
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(function.CheckSize(count*len(value.Bytes)), function.CheckCount(count)); err != nil {
 		return nil, err
 	}
 	return slices.Repeat([]types.Value{value}, count), nil

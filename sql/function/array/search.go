@@ -60,7 +60,8 @@ func (s *site) positions() (found []types.Value, err error) {
 
 func position(s *site) (types.Value, error) {
 	found, err := s.positions()
-	if len(s.Args) > 2 && s.null(2) {
+	hopeless := len(found) == 0 && (s.null(1) || len(s.arrays[0].Dims) != 1)
+	if len(s.Args) > 2 && s.null(2) && !hopeless {
 		return types.Null, sqlerr.New(sqlerr.NullValueNotAllowed, "initial position must not be null")
 	}
 	for _, at := range found {

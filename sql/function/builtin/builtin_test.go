@@ -64,7 +64,7 @@ func survives(t *testing.T, name string, kernel function.Kernel, result types.Ty
 
 func TestFunctionsSurviveAwkwardValues(t *testing.T) {
 	for _, f := range function.Scalars.All() {
-		if !f.Internal && !f.OnCoordinator && f.Volatility != function.Volatile {
+		if !f.Internal && !f.OnCoordinator && f.Volatility != function.Volatile && (f.Admits == nil || f.Admits(types.Int4)) {
 			survives(t, f.ID(), f.New, f.Result, f.Args...)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 )
 
 // elementWise converts each array's non-null elements as one batch.
-func elementWise(from, to types.Type, explicit bool) function.Kernel {
+func elementWise(from, to types.Type, lenient bool) function.Kernel {
 	if from.Kind == to.Kind && !to.Mod.Set {
-		return relabel(from, to, explicit)
+		return relabel(from, to, lenient)
 	}
 	from, to = from.Element(), to.Element()
 	return func() function.Body {
-		convert := Kernel(from, to, explicit)()
+		convert := Kernel(from, to, lenient)()
 		in, out := vector.NewBuilder(from, nil), vector.NewBuilder(to, nil)
 		var array types.Array
 		var present []*types.Value

@@ -26,7 +26,7 @@ type conversion struct {
 	context    Context
 	volatility function.Volatility
 	// kernel converts between types of the row's kinds, and applies to's modifier.
-	kernel func(from, to types.Type, explicit bool) function.Kernel
+	kernel func(from, to types.Type, lenient bool) function.Kernel
 }
 
 var direct = map[[2]types.Kind]conversion{}
@@ -76,16 +76,16 @@ func Volatility(from, to types.Type) function.Volatility {
 	return c.volatility
 }
 
-// Kernel returns the whole conversion, to's modifier included. An explicit one
-// truncates a string that an assignment would refuse. Its body is given no nulls.
-func Kernel(from, to types.Type, explicit bool) function.Kernel {
+// Kernel returns the whole conversion, to's modifier included. A lenient one cuts a string that is too long,
+// and puts a moment beyond all timestamps next to an infinity. Its body is given no nulls.
+func Kernel(from, to types.Type, lenient bool) function.Kernel {
 	c, ok := find(from, to)
 	if !ok {
 		return function.Stateless(func(*function.Call) error {
 			return sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.Base(), to.Base())
 		})
 	}
-	return c.kernel(from, to, explicit)
+	return c.kernel(from, to, lenient)
 }
 
 // relabel converts between types that hold their values alike.

@@ -15,6 +15,8 @@ type setting struct {
 	zone *calendar.Zone
 	now  int64
 	mod  types.Modifier
+	// lenient is as for Kernel.
+	lenient bool
 }
 
 // errNoValue makes a conversion's result null.
@@ -22,7 +24,7 @@ var errNoValue = errors.New("no value")
 
 func init() {
 	const immutable, stable = function.Immutable, function.Stable
-	temporal(types.Date, types.Timestamp, Implicit, immutable, func(_ setting, date int32) (int64, error) { return calendar.Midnight(date) })
+	temporal(types.Date, types.Timestamp, Implicit, immutable, dateToTimestamp)
 	temporal(types.Date, types.TimestampTZ, Implicit, stable, dateToInstant)
 	temporal(types.Timestamp, types.Date, Assignment, immutable, func(_ setting, t int64) (int32, error) { return calendar.DateOf(t), nil })
 	temporal(types.TimestampTZ, types.Date, Assignment, stable, instantToDate)
@@ -61,9 +63,9 @@ func init() {
 }
 
 func temporal[A, R vector.Fixed](from, to types.Type, in Context, volatility function.Volatility, convert func(setting, A) (R, error)) {
-	kernel := func(_, to types.Type, _ bool) function.Kernel {
+	kernel := func(_, to types.Type, lenient bool) function.Kernel {
 		return function.Stateless(func(call *function.Call) error {
-			s := setting{calendar.ZoneOf(&call.Env.Settings), call.Env.TransactionStart.UnixMicro(), to.Mod}
+			s := setting{calendar.ZoneOf(&call.Env.Settings), call.Env.TransactionStart.UnixMicro(), to.Mod, lenient}
 			out := vector.Extend[R](call.Out, call.Len)
 			for row, value := range vector.Values[A](call.Args[0]) {
 				var err error
@@ -82,20 +84,42 @@ func temporal[A, R vector.Fixed](from, to types.Type, in Context, volatility fun
 
 func rounded(convert func(*calendar.Zone, int64) (int64, error)) func(setting, int64) (int64, error) {
 	return func(s setting, t int64) (int64, error) {
-		t, err := convert(s.zone, t)
+		converted, err := convert(s.zone, t)
 		if err != nil {
-			return 0, err
+			return s.overflow(t > 0, err)
 		}
-		return calendar.RoundTimestamp(t, s.mod)
+		return calendar.RoundTimestamp(converted, s.mod)
 	}
 }
 
-func dateToInstant(s setting, date int32) (int64, error) {
+// overflow answers for a moment that is too late or too early to be a timestamp.
+func (s setting) overflow(late bool, err error) (int64, error) {
+	switch {
+	case !s.lenient:
+		return 0, err
+	case late:
+		return calendar.Infinity - 1, nil
+	}
+	return calendar.NegativeInfinity + 1, nil
+}
+
+func dateToTimestamp(s setting, date int32) (int64, error) {
 	midnight, err := calendar.Midnight(date)
 	if err != nil {
-		return 0, err
+		return s.overflow(date > 0, err)
 	}
-	return s.zone.Universal(midnight)
+	return midnight, nil
+}
+
+func dateToInstant(s setting, date int32) (int64, error) {
+	instant, err := calendar.Midnight(date)
+	if err == nil {
+		instant, err = s.zone.Universal(instant)
+	}
+	if err != nil {
+		return s.overflow(date > 0, err)
+	}
+	return instant, nil
 }
 
 func instantToDate(s setting, t int64) (int32, error) {

@@ -46,10 +46,10 @@ func textVolatility(t types.Type) function.Volatility {
 	return function.Immutable
 }
 
-func restring(from, to types.Type, explicit bool) function.Kernel {
+func restring(from, to types.Type, lenient bool) function.Kernel {
 	trim := from.Kind == types.KindChar && to.Kind != types.KindChar
 	if !trim && !to.Mod.Set && to.Kind != types.KindName {
-		return relabel(from, to, explicit)
+		return relabel(from, to, lenient)
 	}
 	return function.Stateless(func(call *function.Call) error {
 		for row := range call.Len {
@@ -57,7 +57,7 @@ func restring(from, to types.Type, explicit bool) function.Kernel {
 			if trim {
 				text = strings.TrimRight(text, " ")
 			}
-			if err := codec.AppendFitted(call.Out, text, to, explicit); err != nil {
+			if err := codec.AppendFitted(call.Out, text, to, lenient); err != nil {
 				return err
 			}
 		}
@@ -65,10 +65,10 @@ func restring(from, to types.Type, explicit bool) function.Kernel {
 	})
 }
 
-func spellBool(_, to types.Type, explicit bool) function.Kernel {
+func spellBool(_, to types.Type, lenient bool) function.Kernel {
 	return function.Stateless(func(call *function.Call) error {
 		for _, b := range vector.Values[bool](call.Args[0]) {
-			if err := codec.AppendFitted(call.Out, strconv.FormatBool(b), to, explicit); err != nil {
+			if err := codec.AppendFitted(call.Out, strconv.FormatBool(b), to, lenient); err != nil {
 				return err
 			}
 		}
@@ -77,14 +77,14 @@ func spellBool(_, to types.Type, explicit bool) function.Kernel {
 }
 
 // format converts anything to a string through its text format.
-func format(from, to types.Type, explicit bool) function.Kernel {
+func format(from, to types.Type, lenient bool) function.Kernel {
 	return func() function.Body {
 		var text []byte
 		return func(call *function.Call) error {
 			printer := codec.NewPrinter(call.Env, from)
 			for row := range call.Len {
 				text = printer.Append(text[:0], call.Args[0], row)
-				if err := codec.AppendFitted(call.Out, unsafe.String(unsafe.SliceData(text), len(text)), to, explicit); err != nil {
+				if err := codec.AppendFitted(call.Out, unsafe.String(unsafe.SliceData(text), len(text)), to, lenient); err != nil {
 					return err
 				}
 			}
@@ -94,9 +94,12 @@ func format(from, to types.Type, explicit bool) function.Kernel {
 }
 
 // parse converts a string to anything through its text format.
-func parse(from, to types.Type, explicit bool) function.Kernel {
-	if to.Array && to.Mod.Set && explicit {
-		return chain(parse(from, to.Base(), explicit), to.Base(), elementWise(to.Base(), to, explicit))
+func parse(from, to types.Type, lenient bool) function.Kernel {
+	if to.Array && to.Mod.Set && lenient {
+		return chain(parse(from, to.Base(), lenient), to.Base(), elementWise(to.Base(), to, lenient))
+	}
+	if to.Is(types.KindInterval) && to.Mod.Set { // only in a literal do the fields say what a bare number counts
+		return chain(parse(from, to.Base(), lenient), to.Base(), Kernel(to.Base(), to, lenient))
 	}
 	return func() function.Body {
 		var texts []string

@@ -32,8 +32,8 @@ func init() {
 		})
 		operator("-", interval, t, t, subtractTimestamps)
 	}
-	shifts(clockTime, clockTime, func(_ *calendar.Zone, clock int64, s types.Span) (int64, error) { return turnClock(clock, s) })
-	shifts(timeTZ, timeTZ, func(_ *calendar.Zone, packed int64, s types.Span) (int64, error) {
+	turns(clockTime, turnClock)
+	turns(timeTZ, func(packed int64, s types.Span) (int64, error) {
 		clock, offset := calendar.UnpackTimeTZ(packed)
 		clock, err := turnClock(clock, s)
 		return calendar.PackTimeTZ(clock, offset), err
@@ -133,6 +133,17 @@ func atTime(_ *calendar.Zone, d int32, micros int64) (int64, error) {
 		return midnight, err
 	}
 	return calendar.Join(int64(d), micros)
+}
+
+// turns is shifts for a time of day, to which an interval's months and days are nothing.
+func turns(t types.Type, turn func(int64, types.Span) (int64, error)) {
+	commutative("+", t, t, interval, func(_ *calendar.Zone, clock int64, s types.Span) (int64, error) { return turn(clock, s) })
+	operator("-", t, t, interval, func(_ *calendar.Zone, clock int64, s types.Span) (int64, error) {
+		if calendar.InfiniteSign(s) == 0 {
+			s = types.Span{Micros: -(s.Micros % calendar.Day)}
+		}
+		return turn(clock, s)
+	})
 }
 
 func turnClock(clock int64, s types.Span) (int64, error) {

@@ -42,13 +42,13 @@ func truncateTimestamps(call *function.Call) (err error) {
 	values, out := vector.Values[int64](call.Args[1]), vector.Extend[int64](call.Out, call.Len)
 	unit, zone := calendar.Unit(0), zoneFor(call.Env, call.Args[1].Type)
 	for row, t := range values {
-		if len(call.Args) > 2 && (row == 0 || !call.Args[2].Constant) {
+		if out[row] = t; !calendar.Finite(t) {
+			continue
+		}
+		if len(call.Args) > 2 && (unit == 0 || !call.Args[2].Constant) {
 			if zone, err = zoneArgument(call, 2, row); err != nil {
 				return err
 			}
-		}
-		if out[row] = t; !calendar.Finite(t) {
-			continue
 		}
 		if unit == 0 || !call.Args[0].Constant {
 			if unit, err = lengthNamed(call.Args[0].String(row), call.Args[1].Type); err != nil {

@@ -16,7 +16,7 @@ func init() {
 		clock, from := calendar.UnpackTimeTZ(packed)
 		to := zone.RuleAt(env.TransactionStart.UnixMicro()).Offset
 		if max(to, -to) > calendar.MaxOffset {
-			return 0, sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, "time zone displacement out of range")
+			return 0, calendar.ErrFarOffset
 		}
 		return calendar.PackTimeTZ(calendar.Mod(clock+int64(to-from)*calendar.Second, calendar.Day), to), nil
 	})
@@ -53,11 +53,16 @@ func atTimeZone(result, t types.Type, convert func(*function.Env, *calendar.Zone
 	kernel := function.Stateless(func(call *function.Call) (err error) {
 		zone, last := sessionZone(call.Env), len(call.Args)-1
 		values, out := vector.Values[int64](call.Args[last]), vector.Extend[int64](call.Out, call.Len)
-		for row := 0; row < len(out) && err == nil; row++ {
-			if last > 0 && (row == 0 || !call.Args[0].Constant) {
+		for row, found := 0, last == 0; row < len(out) && err == nil; row++ {
+			if !calendar.Finite(values[row]) { // in any zone, even one that does not exist
+				out[row] = values[row]
+				continue
+			}
+			if !found {
 				if zone, err = zoneArgument(call, 0, row); err != nil {
 					return err
 				}
+				found = call.Args[0].Constant
 			}
 			out[row], err = convert(call.Env, zone, values[row])
 		}

@@ -20,13 +20,10 @@ type enumBody func(members []types.Member, call *function.Call, row int) (types.
 
 // declareOfEnum declares a function that is given all the values of its arguments' type.
 func declareOfEnum(name string, result types.Type, body enumBody, args ...types.Type) {
-	function.Declare(name, result, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
-		t := call.Args[0].Type
-		if !t.Is(types.KindEnum) {
-			return types.Null, sqlerr.New(sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, t.Base())
-		}
-		return body(slices.Collect(t.Enum.Members()), call, row)
-	}), args...).CalledOnNull = true
+	f := function.Declare(name, result, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
+		return body(slices.Collect(call.Args[0].Type.Enum.Members()), call, row)
+	}), args...)
+	f.CalledOnNull, f.Admits = true, func(t types.Type) bool { return t.Is(types.KindEnum) }
 }
 
 func member(place func(count int) int) enumBody {

@@ -48,28 +48,54 @@ func (g gathering) array(env *function.Env, args []types.Type) aggregate.Collect
 	}
 }
 
+// omitted encloses a member that is left out, but whose key must be unique all the same. JSON cannot contain it.
+const omitted = "\x00"
+
 func (g gathering) object(env *function.Env, args []types.Type) aggregate.Collector {
 	keys, values := codec.NewJSONPrinter(env, args[0]), codec.NewJSONPrinter(env, args[1])
 	return aggregate.Collector{
 		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-			key, err := asKey(string(keys.Append(nil, args[0], row)), args[0].Type, args[0].IsNull(row), g.result)
-			if err != nil || g.strict && args[1].IsNull(row) {
-				return dst, err
+			leftOut := g.strict && args[1].IsNull(row)
+			if leftOut && !g.unique && !args[0].IsNull(row) {
+				return dst, nil
 			}
-			return values.Append(append(append(append(dst, ", "...), key...), " : "...), args[1], row), nil
+			key, err := asKey(string(keys.Append(nil, args[0], row)), args[0].Type, args[0].IsNull(row), g.result)
+			if leftOut {
+				return append(dst, omitted+", "+key+" : null"+omitted...), err
+			}
+			return values.Append(append(append(append(dst, ", "...), key...), " : "...), args[1], row), err
 		},
 		Finish: func(dst []byte, members string) ([]byte, error) {
-			object := "{ " + strings.TrimPrefix(members, ", ") + " }"
 			if g.unique {
-				seen := map[string]bool{}
-				for key := range jsontext.Members(object) {
-					if seen[key] {
-						return dst, sqlerr.New(sqlerr.DuplicateJSONKey, "duplicate JSON object key value: %s", key)
-					}
-					seen[key] = true
+				if err := checkUnique(braced(strings.ReplaceAll(members, omitted, ""))); err != nil {
+					return dst, err
 				}
+				members = withoutOmitted(members)
 			}
-			return appendAs(dst, object, g.result)
+			return appendAs(dst, braced(members), g.result)
 		},
 	}
+}
+
+func braced(members string) string { return "{ " + strings.TrimPrefix(members, ", ") + " }" }
+
+func withoutOmitted(members string) string {
+	var kept strings.Builder
+	for i, part := range strings.Split(members, omitted) {
+		if i%2 == 0 {
+			kept.WriteString(part)
+		}
+	}
+	return kept.String()
+}
+
+func checkUnique(object string) error {
+	seen := map[string]bool{}
+	for key := range jsontext.Members(object) {
+		if seen[key] {
+			return sqlerr.New(sqlerr.DuplicateJSONKey, "duplicate JSON object key value: %s", key)
+		}
+		seen[key] = true
+	}
+	return nil
 }

@@ -132,7 +132,27 @@ func convertInLines(s *site) (string, error) {
 	if !function.Optional(s.Call, 1, s.row, false) {
 		return s.converted(0), nil
 	}
-	return rejoin(s.converted(0), ",\n ", func(key, value string) string { return key + value }), nil
+	// The text is kept as it is, since a json value within it keeps its own spaces.
+	json := s.converted(0)
+	lines, depth, inString := make([]byte, 0, len(json)), 0, false
+	for i := 0; i < len(json); i++ {
+		lines = append(lines, json[i])
+		switch c := json[i]; {
+		case c == '\\':
+			i++
+			lines = append(lines, json[i])
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		case c == ',' && depth == 1:
+			lines = append(lines, "\n "...)
+		}
+	}
+	return string(lines), nil
 }
 
 // stripNulls also writes each string afresh, as PostgreSQL does.

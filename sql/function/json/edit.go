@@ -15,8 +15,10 @@ func init() {
 		declareWriter(name, jsonb, write, jsonb, right)
 	}
 	both("||", "jsonb_concat", concatenate, jsonb)
-	both("-", "jsonb_delete", func(s *site) (string, error) { return deleteKeys(s.text(0), []types.Value{{Bytes: s.text(1)}}) }, text)
-	both("-", "jsonb_delete", func(s *site) (string, error) { return deleteKeys(s.text(0), s.texts(1).Elements) }, textArray)
+	declareWriter("-", jsonb, deleteArguments, jsonb, text)
+	named := declareWriter("jsonb_delete", jsonb, deleteArguments, jsonb, text)
+	named.Variadic, named.CalledOnNull = true, true
+	both("-", "jsonb_delete", deleteListed, textArray)
 	both("-", "jsonb_delete", deleteIndex, types.Int4)
 	both("#-", "jsonb_delete_path", func(s *site) (string, error) { return s.edit(edit{}) }, textArray)
 	args := []types.Type{jsonb, textArray, jsonb, types.Bool, text}
@@ -50,6 +52,26 @@ func concatenate(s *site) (string, error) {
 var errDeleteFromScalar = invalid("cannot delete from scalar")
 
 // deleteKeys removes an object's members, or an array's strings.
+// deleteArguments ignores a null among several keys, as deleteListed does.
+func deleteArguments(s *site) (string, error) {
+	if s.null(0) || len(s.Args) == 2 && s.null(1) {
+		return absent, nil
+	}
+	keys := make([]types.Value, 0, 4)
+	for _, arg := range s.Args[1:] {
+		keys = append(keys, arg.Peek(s.row))
+	}
+	return deleteKeys(s.text(0), keys)
+}
+
+func deleteListed(s *site) (string, error) {
+	keys := s.texts(1)
+	if len(keys.Dims) > 1 {
+		return absent, sqlerr.New(sqlerr.ArraySubscriptError, "wrong number of array subscripts")
+	}
+	return deleteKeys(s.text(0), keys.Elements)
+}
+
 func deleteKeys(json string, keys []types.Value) (string, error) {
 	if jsontext.KindOf(json) < jsontext.Array {
 		return absent, errDeleteFromScalar

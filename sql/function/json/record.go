@@ -80,11 +80,11 @@ func convert(env *function.Env, json string, t types.Type) (_ types.Value, err e
 	case kind == jsontext.Null:
 		return types.Null, nil
 	case t.Array && kind == jsontext.Array:
-		json, err = arrayLiteral(json, t.Element())
+		json, err = arrayLiteral(json, t.Element(), dimensionsOf(json))
 	case t.Array && kind != jsontext.String:
-		err = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
-	case t != types.JSON && t != jsonb:
-		json, err = jsontext.Text(json)
+		err = errNotArray
+	default:
+		json, err = inputOf(json, t)
 	}
 	if err != nil {
 		return types.Null, err
@@ -92,19 +92,39 @@ func convert(env *function.Env, json string, t types.Type) (_ types.Value, err e
 	return codec.ParseValue(env, t, json)
 }
 
+// inputOf returns the text that t reads a JSON value from. As in PostgreSQL, a string loses its needless escapes.
+func inputOf(json string, t types.Type) (string, error) {
+	text, err := jsontext.Text(json)
+	if (t == types.JSON || t == jsonb) && jsontext.KindOf(json) == jsontext.String {
+		return quote(text), err
+	}
+	return text, err
+}
+
 var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// arrayLiteral respells a JSON array in the text format of arrays.
-func arrayLiteral(json string, element types.Type) (_ string, err error) {
+var errNotArray = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
+
+// dimensionsOf returns how deep the first element of an array lies. Arrays that lie deeper are elements.
+func dimensionsOf(json string) (depth int) {
+	for ; jsontext.KindOf(json) == jsontext.Array; depth++ {
+		json = elementAt(json, 0)
+	}
+	return depth
+}
+
+// arrayLiteral respells a JSON array of so many dimensions in the text format of arrays.
+func arrayLiteral(json string, element types.Type, dimensions int) (_ string, err error) {
+	if jsontext.KindOf(json) != jsontext.Array {
+		return "", errNotArray
+	}
 	items := elements(json)
 	for i, item := range items {
-		switch kind := jsontext.KindOf(item); {
-		case kind == jsontext.Array:
-			items[i], err = arrayLiteral(item, element)
-		case kind != jsontext.Null:
-			if element != types.JSON && element != jsonb {
-				item, err = jsontext.Text(item)
-			}
+		switch {
+		case dimensions > 1:
+			items[i], err = arrayLiteral(item, element, dimensions-1)
+		case jsontext.KindOf(item) != jsontext.Null:
+			item, err = inputOf(item, element)
 			items[i] = `"` + literalEscaper.Replace(item) + `"`
 		}
 		if err != nil {

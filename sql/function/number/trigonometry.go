@@ -51,9 +51,8 @@ func declareWithin(low, high float64, functions map[string]func(float64) float64
 }
 
 func sincos(x float64) (sin, cos twofold) {
-	if x == 0 || math.Abs(x) >= maxReducible {
-		sin.hi, cos.hi = math.Sincos(x)
-		return sin, cos
+	if x == 0 {
+		return twofold{hi: x}, twofold{hi: 1}
 	}
 	return twofoldSincos(x)
 }

@@ -98,11 +98,39 @@ func twofoldLog(x float64) twofold {
 // maxReducible bounds the angles from which three floats' worth of pi takes whole turns well.
 const maxReducible = 1 << 40
 
-// twofoldSincos takes an angle below maxReducible.
+// reduce splits an angle into quarter turns, which count modulo 4, and a rest of at most half of one.
+func reduce(angle float64) (quarters int64, rest twofold) {
+	if math.Abs(angle) >= maxReducible {
+		return reduceHuge(angle)
+	}
+	n := math.RoundToEven(angle / (math.Pi / 2))
+	return int64(n), twofold{hi: angle}.add(exactProduct(-n, halfPiHigh)).add(exactProduct(-n, halfPiLow)).
+		add(twofold{hi: -n * (math.Pi/2 - halfPiHigh - halfPiLow)})
+}
+
+// hugePrecision is the bits of the largest float's whole part, and plenty for the rest.
+const hugePrecision = 1024 + 256
+
+// bigHalfPi sums 1 + 1/3 + (1×2)/(3×5) + …, which gains a bit with each term.
+var bigHalfPi = sync.OnceValue(func() *big.Float {
+	sum, term := big.NewFloat(1).SetPrec(hugePrecision), big.NewFloat(1).SetPrec(hugePrecision)
+	for n := 1.0; !negligible(term, sum); n++ {
+		sum.Add(sum, term.Quo(term.Mul(term, big.NewFloat(n)), big.NewFloat(2*n+1)))
+	}
+	return sum
+})
+
+func reduceHuge(angle float64) (quarters int64, rest twofold) {
+	turns := new(big.Float).Quo(big.NewFloat(angle), bigHalfPi())
+	whole, _ := new(big.Float).Add(turns, big.NewFloat(math.Copysign(0.5, angle))).Int(nil)
+	exact := turns.Mul(turns.Sub(turns, new(big.Float).SetInt(whole)), bigHalfPi())
+	rest.hi, _ = exact.Float64()
+	rest.lo, _ = exact.Sub(exact, big.NewFloat(rest.hi)).Float64()
+	return whole.And(whole, big.NewInt(3)).Int64(), rest
+}
+
 func twofoldSincos(angle float64) (sin, cos twofold) {
-	quarters := math.RoundToEven(angle / (math.Pi / 2))
-	r := twofold{hi: angle}.add(exactProduct(-quarters, halfPiHigh)).add(exactProduct(-quarters, halfPiLow)).
-		add(twofold{hi: -quarters * (math.Pi/2 - halfPiHigh - halfPiLow)})
+	quarters, r := reduce(angle)
 	// Only the first terms of Taylor's series need the full precision.
 	square, tail := r.mul(r).neg(), 1.0
 	for n := 20.0; n > 8; n -= 2 {
@@ -114,7 +142,7 @@ func twofoldSincos(angle float64) (sin, cos twofold) {
 	}
 	sin = r.mul(series)
 	cos = twofold{hi: 1}.add(sin.mul(sin).neg()).sqrt()
-	for range int64(quarters) & 3 {
+	for range quarters & 3 {
 		sin, cos = cos, sin.neg()
 	}
 	return sin, cos
