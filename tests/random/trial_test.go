@@ -24,6 +24,8 @@ type trial struct {
 	others    []*rig.Session
 	// undefined tells the results, on either side, that SQL does not promise. By default there are none.
 	undefined func(rig.Result) bool
+	// excused tells the pairs of differing results that may both be right. By default there are none.
+	excused func(got, want rig.Result) bool
 	// sameRows is slices.Equal of the rows by default.
 	sameRows func(got, want rig.Result) bool
 	// sameColumn is == by default.
@@ -71,6 +73,7 @@ func newTrial(t *testing.T) *trial {
 		undefined:  func(rig.Result) bool { return false },
 		sameRows:   func(got, want rig.Result) bool { return slices.Equal(got.Rows, want.Rows) },
 		sameColumn: func(got, want rig.Column) bool { return got == want },
+		excused:    func(_, _ rig.Result) bool { return false },
 	}
 	t.Cleanup(tr.report)
 	return tr
@@ -120,6 +123,8 @@ func (tr *trial) judge(got, want rig.Result) verdict {
 		return refused
 	case got.Code == want.Code && got.Tag == want.Tag && slices.EqualFunc(got.Columns, want.Columns, tr.sameColumn) && tr.sameRows(got, want):
 		return agreed
+	case tr.excused(got, want):
+		return passedOver
 	}
 	return disagreed
 }
