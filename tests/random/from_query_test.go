@@ -16,9 +16,10 @@ func TestRandomNames(t *testing.T) {
 		const record, recordArray = 2249, 2287
 		return got == want || got.Name == want.Name && want.Type == 0 && (got.Type == record || got.Type == recordArray)
 	}
-	// PostgreSQL's own internal errors are no answer, and nor is its losing the collation of a record's field.
+	// PostgreSQL's own internal errors are no answer, and nor is its losing the collation of a record's field,
+	// which may also make it take the records of one array for different types.
 	trial.undefined = func(r rig.Result) bool {
-		return isCrash(r) || r.Code == "42P22"
+		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type")
 	}
 	trial.setUp(namedRelationsSetUp...)
 	for g := (&namer{trial.generator}); trial.more(); {
@@ -156,7 +157,9 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 			rollup = false
 		}
 		keys = append(keys, key.piece)
-		if use := pick(g.generator, "", "", "to_jsonb(?)", "(? IS NULL)", "(SELECT (?)::text)"); use != "" && !strings.ContainsAny(key.String(), "(' ") {
+		use := pick(g.generator, "", "", "to_jsonb(?)", "(? IS NULL)", "(SELECT (?)::text)")
+		if use != "" && !strings.ContainsAny(key.String(), "(' ") {
+			rollup = rollup && use != "(? IS NULL)" // PostgreSQL 17 tests a join's row before ROLLUP nulls it
 			key = term{sql(use, key.piece), attribute{class: "other"}}
 		}
 		add(key)
