@@ -100,7 +100,7 @@ func (s *scope) mergeColumns(n *pg.JoinExpr, kind plan.JoinKind, item *fromItem,
 		src.merged = true
 	}
 	if n.JoinUsingAlias != nil {
-		alias := []*source{{name: n.JoinUsingAlias.Aliasname, fields: merged, merged: true}}
+		alias := []*source{{name: n.JoinUsingAlias.Aliasname, fields: merged, merged: true, isUsing: true}}
 		if err := checkDistinctNames(item.sources, alias); err != nil {
 			return nil, err
 		}
@@ -170,7 +170,7 @@ func (s *scope) planJoin(kind plan.JoinKind, left, right *fromItem, condition *e
 func (s *scope) pad(item *fromItem, side *plan.Node) {
 	p := &padding{scope: s, side: side}
 	for _, src := range item.sources {
-		if src.padding == nil && slices.Contains(s.declared, src) { // the alias of USING stands for ROW() of its columns
+		if src.padding == nil && !src.isUsing {
 			src.padding = p
 		}
 	}

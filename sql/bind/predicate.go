@@ -158,13 +158,17 @@ func (s *scope) inList(n *pg.A_Expr) (*expr.Expr, error) {
 	return expr.Or(terms...), nil
 }
 
-// inOperand is operand for IN, where a row constructor is compared item by item even beneath a cast.
+// inOperand is operand for IN, which also compares item by item a row constructor beneath a cast, and the alias of USING.
 func (s *scope) inOperand(node *pg.Node) (operand, error) {
 	o, err := s.operand(node)
-	if err == nil && node.GetTypeCast().GetArg().GetRowExpr() != nil && constructed(o.items[0]) != nil {
-		o = operand{items: constructed(o.items[0]).values, isRow: true}
+	if err != nil || o.isRow {
+		return o, err
 	}
-	return o, err
+	src := s.wholeRows[o.items[0]]
+	if m := constructed(o.items[0]); m != nil && (node.GetTypeCast().GetArg().GetRowExpr() != nil || src != nil && src.isUsing) {
+		return operand{items: m.values, isRow: true}, nil
+	}
+	return o, nil
 }
 
 // inConstants returns one lookup, or nil, for the constant items, and the items that remain.

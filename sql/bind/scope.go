@@ -49,8 +49,8 @@ type source struct {
 	scalar bool
 	// padding is the innermost outer join that may fill it with nulls, if there is one.
 	padding *padding
-	// isJoin marks the alias of a join.
-	isJoin bool
+	// isJoin marks the alias of a join, and isUsing that of its USING, which stands for ROW() of the columns.
+	isJoin, isUsing bool
 	// merged hides the fields from unqualified names, because a join's source has taken them over.
 	merged bool
 	// outOfReach is set while binding the right side of a RIGHT or FULL join, of which this is the left.

@@ -159,7 +159,7 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 		keys = append(keys, key.piece)
 		use := pick(g.generator, "", "", "to_jsonb(?)", "(? IS NULL)", "(SELECT (?)::text)")
 		if use != "" && !strings.ContainsAny(key.String(), "(' ") {
-			rollup = rollup && use != "(? IS NULL)" // PostgreSQL 17 tests a join's row before ROLLUP nulls it
+			rollup = rollup && use == "to_jsonb(?)" // in the others PostgreSQL 17 may not see that ROLLUP has nulled the key
 			key = term{sql(use, key.piece), attribute{class: "other"}}
 		}
 		add(key)

@@ -202,3 +202,7 @@ SELECT j FROM (SELECT) one LEFT JOIN (t JOIN u USING (a) AS j) ON false;
 > ()
 SELECT (1, NULL)::t IN ((1, NULL)::t), (1, NULL)::t = (1, NULL)::t;
 > NULL | t
+SELECT j IN (j) FROM t FULL JOIN u USING (a) AS j;
+> NULL
+> t
+> t
