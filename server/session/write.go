@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -45,7 +44,7 @@ func (s *Session) asWrite(p *portal, bound bind.Statement) *write {
 		if stmt.Rows != nil {
 			return counting("CREATE TABLE AS", "SELECT", func() (int64, error) { return s.createTable(p, stmt) })
 		}
-		return ddl("CREATE "+strings.ToUpper(catalog.Noun(stmt.Table)), func() error { _, err := s.createTable(p, stmt); return err })
+		return ddl(stmt.Tag, func() error { _, err := s.createTable(p, stmt); return err })
 	case *bind.CreatePartition:
 		return ddl("CREATE TABLE", func() error { return s.createPartition(ctx, stmt) })
 	case *bind.CreateView:

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
@@ -95,6 +94,7 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		} else if n.Subtype == pg.AlterTableType_AT_ValidateConstraint {
 			a.table.Constraints[place].Unverified = false
 		} else {
+			a.forgetVerified(func(c catalog.Constraint) bool { return c.Name == n.Name })
 			a.table.Constraints = slices.Delete(a.table.Constraints, place, place+1)
 		}
 		return nil
@@ -291,56 +291,6 @@ func (a *alteration) checkOutsidePartitionKey(verb string, place int) error {
 	return nil
 }
 
-func (a *alteration) retype(place int, n *pg.ColumnDef) error {
-	if err := a.checkOutsidePartitionKey("alter", place); err != nil {
-		return err
-	}
-	column := &a.table.Columns[place]
-	views, err := a.viewsUsing(*column)
-	if err != nil {
-		return err
-	} else if len(views) > 0 {
-		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
-			WithDetail(`view %s depends on column "%s"`, views[0].Name.Name, column.Name)
-	}
-	if computed, err := a.computedFrom(a.table, column.ID); err != nil || computed != nil {
-		return cmp.Or[error](err, sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column"))
-	}
-	was, value := column.Type, a.values[place]
-	if column.Type, err = a.columnType(n); err != nil {
-		return err
-	}
-	if !column.Type.Ordered() && slices.Contains(slices.Concat(a.table.SortBy, a.table.Distribution.Columns), place) {
-		return sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a sort or distribution key", column.Type)
-	}
-	if n.RawDefault != nil {
-		if value, err = a.exprIn(inTransform, n.RawDefault); err != nil {
-			return err
-		}
-	}
-	if !coercible(value.Type, column.Type, cast.Assignment) {
-		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base()).
-			WithHint(`You might need to specify "USING %s::%s".`, column.Name, column.Type)
-	}
-	if column.Generation.IsIdentity() {
-		if err := a.changeIdentitySequence(column, nil); err != nil {
-			return err
-		}
-	}
-	for _, member := range a.family(a.table) {
-		if _, err := a.storedDefault(member.Columns[member.Position(column.ID)]); err != nil {
-			return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
-		}
-	}
-	if a.values[place], err = a.convert(value, column.Type); err != nil {
-		return err
-	}
-	if was != column.Type || n.RawDefault != nil {
-		a.rewrite, column.Fill = true, nil
-	}
-	return checkColumns(a.table.Columns)
-}
-
 // finish plans what the actions have left to do: to write the rows anew, or else to test them against new checks.
 func (a *alteration) finish() (*Alter, error) {
 	followers, err := a.followers(a.old, a.table)
@@ -349,7 +299,7 @@ func (a *alteration) finish() (*Alter, error) {
 	}
 	a.result.Relations = slices.Concat([]catalog.Relation{a.table}, a.result.Relations, followers)
 	if a.rewrite {
-		if err := a.compute(a.table, a.values); err != nil {
+		if err := a.compute(a.table, a.values, false); err != nil {
 			return nil, err
 		}
 	}

@@ -77,7 +77,7 @@ func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Opt
 	if err != nil {
 		return nil, err
 	}
-	in.overriding = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE
+	in.overriding, in.certain = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE, true
 	b.need(access.Insert, in.table)
 	columns := pick(in.table.Columns, in.places)
 	input := &plan.External{Name: cmp.Or(n.Filename, "STDIN"), Output: b.newColumns(columns)}

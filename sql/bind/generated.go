@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
 )
 
 func isComputed(column catalog.Column) bool { return column.Generation == catalog.Computed }
@@ -61,19 +62,25 @@ func (b *binder) overRow(table *catalog.Header, row []*expr.Expr, text string) (
 	return e, unlocated(err)
 }
 
-// compute fills in, from the others, the values of a row's generated columns.
-func (b *binder) compute(table *catalog.Table, row []*expr.Expr) (err error) {
+// compute fills in, from the others, the values of a row's generated columns. Unless the row
+// is certain to be written their operands are hidden from folding, which would raise an error that no row meets.
+func (b *binder) compute(table *catalog.Table, row []*expr.Expr, certain bool) (err error) {
 	if !slices.ContainsFunc(table.Columns, isComputed) {
 		return nil
 	}
+	operands := make([]*expr.Expr, len(row))
 	for place, value := range row {
 		row[place] = b.once(value)
+		operands[place] = row[place]
+		if !certain {
+			operands[place] = expr.Case(value.Type, internalCall("for_each_row", types.Bool), row[place], expr.Null(value.Type))
+		}
 	}
 	for place, column := range table.Columns {
 		if !isComputed(column) {
 			continue
 		}
-		if row[place], err = b.overRow(&table.Header, row, column.Default); err == nil {
+		if row[place], err = b.overRow(&table.Header, operands, column.Default); err == nil {
 			row[place], err = b.assign(row[place], column, "generation expression")
 		}
 		if err != nil {

@@ -27,6 +27,8 @@ type inserter struct {
 	// returned labels the columns of RETURNING.
 	returned   []string
 	overriding pg.OverridingKind
+	// certain is set if each row that is completed will be written, as those of VALUES are.
+	certain bool
 }
 
 func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserter, error) {
@@ -163,6 +165,7 @@ func (in *inserter) rows(stmt *pg.SelectStmt) (*relation, error) {
 
 // listedRows binds VALUES whose cells are each assigned to their column, and may be DEFAULT.
 func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
+	in.certain = true
 	if in.clause = inValues; len(lists) == 1 {
 		in.clause = inInsertedRow
 	}
@@ -216,7 +219,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 			}
 		}
 	}
-	return row, in.compute(in.table, row)
+	return row, in.compute(in.table, row, in.certain)
 }
 
 func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
@@ -287,5 +290,15 @@ func (b *binder) columnDefault(column catalog.Column, syntax *pg.Node) (*expr.Ex
 	if len(b.schedule([]*expr.Expr{value})) > 0 { // it would be evaluated once for many rows
 		return nil, sqlerr.Unsupported("a DEFAULT that tests a volatile value repeatedly").At(location(syntax))
 	}
-	return b.assign(value, column, "default expression")
+	return b.assignStored(value, column, "default expression")
+}
+
+// assignStored is assign for an expression that is stored. A literal that is too long for its column is an error only once it is used.
+func (b *binder) assignStored(value *expr.Expr, column catalog.Column, what string) (_ *expr.Expr, err error) {
+	if value.Type == types.Unknown && !column.Type.Element().Is(types.KindInterval) {
+		if value, err = b.convert(value, column.Type.Base()); err != nil {
+			return nil, err
+		}
+	}
+	return b.assign(value, column, what)
 }

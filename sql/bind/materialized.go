@@ -36,6 +36,7 @@ func (b *binder) createMaterialized(n *pg.CreateTableAsStmt) (Statement, error) 
 	if len(n.Into.ColNames) > 0 {
 		query = withColumnNames(query, &create.Table.Header)
 	}
+	create.Tag = "CREATE MATERIALIZED VIEW"
 	create.Table.Materialized = &catalog.Materialization{Query: query, Reads: reads, Populated: !n.Into.SkipData}
 	return create, nil
 }

@@ -21,7 +21,7 @@ func editPartitions(table *catalog.Table, edit func(*catalog.Partition)) {
 	partitions := slices.Clone(table.Partitioning.Partitions)
 	for i, p := range partitions {
 		partitions[i] = new(*p)
-		partitions[i].Columns, partitions[i].Checks = slices.Clone(p.Columns), slices.Clone(p.Checks)
+		partitions[i].Columns, partitions[i].Checks, partitions[i].Verified = slices.Clone(p.Columns), slices.Clone(p.Checks), slices.Clone(p.Verified)
 		edit(partitions[i])
 	}
 	table.Partitioning.Partitions = partitions
@@ -52,6 +52,16 @@ func (a *alteration) mergeChecks() (err error) {
 	return err
 }
 
+// forgetVerified is for checks that are dropped or made anew, which no partition is then known to meet.
+func (a *alteration) forgetVerified(which func(catalog.Constraint) bool) {
+	editPartitions(a.table, func(p *catalog.Partition) {
+		p.Verified = slices.DeleteFunc(p.Verified, func(name string) bool {
+			at := constraintPosition(a.table, name)
+			return at < 0 || which(a.table.Constraints[at])
+		})
+	})
+}
+
 // sameCheck reports whether two checks mean the same of a table's rows, however they are spaced.
 func (b *binder) sameCheck(table *catalog.Table, x, y catalog.Constraint) bool {
 	row := refs(b.newColumns(table.Columns))
@@ -63,7 +73,10 @@ func (b *binder) sameCheck(table *catalog.Table, x, y catalog.Constraint) bool {
 // checkInheritance refuses an action that would leave a partition and its table in disagreement.
 func (a *alteration) checkInheritance(n *pg.AlterTableCmd) error {
 	parent, alone := a.old.Parent, a.only && len(a.old.Partitioning.Partitions) > 0
-	if parent == nil && !alone {
+	ofIdentity := n.Subtype == pg.AlterTableType_AT_AddIdentity || n.Subtype == pg.AlterTableType_AT_SetIdentity || n.Subtype == pg.AlterTableType_AT_DropIdentity
+	if ofIdentity && (parent != nil || a.only && a.old.Partitioning.Strategy != catalog.Unpartitioned) {
+		return inheritanceError(a.old, actionName(n))
+	} else if parent == nil && !alone {
 		return nil
 	}
 	column, constraint := columnPosition(a.table.Columns, n.Name), constraintPosition(a.table, n.Name)
@@ -76,8 +89,6 @@ func (a *alteration) checkInheritance(n *pg.AlterTableCmd) error {
 		refused = true
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_DropExpression:
 		refused = column >= 0
-	case pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity:
-		refused = true
 	case pg.AlterTableType_AT_AddConstraint:
 		refused = alone && n.Def.GetConstraint().Contype == pg.ConstrType_CONSTR_CHECK
 	case pg.AlterTableType_AT_DropConstraint:

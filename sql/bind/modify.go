@@ -142,7 +142,7 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	return row, m.compute(m.table, row)
+	return row, m.compute(m.table, row, false)
 }
 
 // assignedValues returns a value for each target, and nil for DEFAULT.

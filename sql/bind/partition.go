@@ -61,6 +61,7 @@ func (b *binder) partitionBound(table *catalog.Table, n *pg.PartitionBoundSpec) 
 		bound.Default = true
 	case byList && n.Strategy == "l":
 		bound.Keys, err = mapAll(n.Listdatums, func(node *pg.Node) ([]types.Value, error) { return b.listKey(keys, node) })
+		bound.Keys = distinctKeys(table, bound.Keys)
 	case byList:
 		err = errorAt(n.Location, sqlerr.InvalidTableDefinition, "invalid bound specification for a list partition")
 	case n.Strategy != "r":
@@ -71,6 +72,16 @@ func (b *binder) partitionBound(table *catalog.Table, n *pg.PartitionBoundSpec) 
 		}
 	}
 	return bound, err
+}
+
+func distinctKeys(table *catalog.Table, keys [][]types.Value) [][]types.Value {
+	keyTypes, seen := table.TypesOf(table.Partitioning.Columns), map[string]bool{}
+	return slices.DeleteFunc(keys, func(key []types.Value) bool {
+		encoded := string(catalog.AppendKey(nil, keyTypes, key))
+		repeated := seen[encoded]
+		seen[encoded] = true
+		return repeated
+	})
 }
 
 func (b *binder) listKey(keys []catalog.Column, node *pg.Node) (key []types.Value, err error) {

@@ -158,6 +158,11 @@ func renameConstraint(relation catalog.Relation, from, to string) error {
 			return duplicateConstraint(member, to)
 		}
 	}
+	editPartitions(table, func(p *catalog.Partition) {
+		if at := slices.Index(p.Verified, from); at >= 0 {
+			p.Verified[at] = to
+		}
+	})
 	table.Constraints[constraintPosition(table, from)].Name = to
 	return nil
 }

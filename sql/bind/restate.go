@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
@@ -36,7 +38,7 @@ func (b *binder) restate(table *catalog.Header, text string, renamed []catalog.C
 	columns := inner.newColumns(table.Columns)
 	e, err := inner.rowScope(table, columns).exprIn(inCheck, syntax)
 	if err == nil && target != nil {
-		_, err = inner.assign(e, *target, "expression")
+		_, err = inner.assignStored(e, *target, "expression")
 	}
 	if err != nil {
 		return r, unlocated(err)
@@ -51,6 +53,45 @@ func (b *binder) restate(table *catalog.Header, text string, renamed []catalog.C
 	r.text = inner.storedText(int32(len(stmt.Text)-len(text)), int32(len(stmt.Text)))
 	r.columns, r.uses = sortedSet(r.columns), inner.definition.used()
 	return r, nil
+}
+
+// castLiterals returns an expression over a table's row with a cast on each bare literal that has a column's type.
+// Without one it would be read as whatever type the column is given next.
+func (b *binder) castLiterals(table *catalog.Header, text string, column, target catalog.Column) (string, error) {
+	stmt, syntax, err := parseExpression(text)
+	if err != nil {
+		return "", err
+	}
+	inner := newBinder(stmt, b.Context)
+	inner.store()
+	e, err := inner.rowScope(table, inner.newColumns(table.Columns)).exprIn(inCheck, syntax)
+	if err == nil {
+		_, err = inner.assignStored(e, target, "expression")
+	}
+	casts := edits{}
+	for at, t := range inner.definition.literalTypes {
+		tokens, _ := inner.tokensFrom(at)
+		if t.Category() != column.Type.Category() || len(tokens) == 0 || tokens[0].Token != pg.Token_SCONST ||
+			len(tokens) > 1 && tokens[1].Token == pg.Token_TYPECAST {
+			continue
+		}
+		casts[tokens[0].End] = edit{tokens[0].End, "::" + b.storedTypeName(t)}
+	}
+	return casts.apply(stmt, int32(len(stmt.Text)-len(text)), int32(len(stmt.Text))), unlocated(err)
+}
+
+// storedTypeName names a type, less its modifier, as any search path would find it.
+func (b *binder) storedTypeName(t types.Type) string {
+	name := t.Element().Base().String()
+	if t.Enum != "" {
+		name = qualified(b.Catalog.ByID(catalog.ID(t.Enum.OID())).Describe().Name)
+	} else if t.Element().Is(types.KindChar) {
+		name = "bpchar"
+	}
+	if t.Array {
+		name += "[]"
+	}
+	return name
 }
 
 // restater rewrites the expressions that are stored with one table, and keeps the first error.

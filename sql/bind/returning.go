@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/vector"
 )
 
@@ -23,6 +24,8 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 	list, err := in.selectList(inReturning, targets)
 	if err != nil {
 		return nil, err
+	} else if len(list.values) == 0 {
+		return nil, errorAt(location(targets[0]), sqlerr.SyntaxError, "RETURNING must have at least one column")
 	}
 	in.returned = list.names
 	return mapAll(list.values, in.typed)

@@ -96,6 +96,8 @@ type CreateTable struct {
 	Table *catalog.Table
 	// Rows, unless nil, has the table's columns and fills it: see Into.
 	Rows *plan.Query
+	// Tag is that of a statement without Rows.
+	Tag string
 	// OnCommit is set only for a temporary table.
 	OnCommit OnCommit
 }

@@ -30,6 +30,8 @@ type definition struct {
 	mentions map[int32]*pg.ColumnRef
 	// literals holds, by location, the dates, times, regclasses and enums as they were read: what they mean may change.
 	literals map[int32]*expr.Expr
+	// literalTypes has the type that each literal was given, by location.
+	literalTypes map[int32]types.Type
 	// typeNames holds the places where it names an enum.
 	typeNames map[int32]typeMention
 	// objects are the enums that it uses, and the relations that its literals name.
@@ -47,6 +49,7 @@ func (d *definition) used() []catalog.ID { return slices.Sorted(maps.Keys(d.obje
 
 // noteLiteral is given each literal of a stored text once it has its type.
 func (b *binder) noteLiteral(at int32, literal *expr.Expr) {
+	b.definition.literalTypes[at] = literal.Type
 	if id := namedBy(literal); id != 0 && b.Catalog.ByID(id) != nil {
 		b.definition.literals[at], b.definition.objects[id] = literal, true
 	} else if literal.Type.Element().Category() == types.CategoryDatetime {
@@ -67,7 +70,7 @@ func (b *binder) store() (leave func()) {
 	previous := b.definition
 	b.definition = &definition{
 		edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{},
-		mentions: map[int32]*pg.ColumnRef{}, literals: map[int32]*expr.Expr{},
+		mentions: map[int32]*pg.ColumnRef{}, literals: map[int32]*expr.Expr{}, literalTypes: map[int32]types.Type{},
 		typeNames: map[int32]typeMention{}, objects: map[catalog.ID]bool{},
 	}
 	return func() { b.definition = previous }

@@ -46,7 +46,7 @@ func (b *binder) createTable(n *pg.CreateStmt) (Statement, error) {
 	if err := b.layOut(table, n.Partspec, n.Options); err != nil {
 		return nil, err
 	}
-	return &CreateTable{Table: table, OnCommit: onCommit[into.OnCommit]}, b.constrain(table, constraints)
+	return &CreateTable{Tag: "CREATE TABLE", Table: table, OnCommit: onCommit[into.OnCommit]}, b.constrain(table, constraints)
 }
 
 var onCommit = map[pg.OnCommitAction]OnCommit{pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: DeleteRows, pg.OnCommitAction_ONCOMMIT_DROP: DropTable}
@@ -126,7 +126,7 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 	}
 	if model, isTable := model.(*catalog.Table); isTable {
 		for _, c := range model.Constraints {
-			c.Columns = slices.Clone(c.Columns)
+			c.Columns, c.Unverified = slices.Clone(c.Columns), false
 			for i, id := range c.Columns {
 				c.Columns[i] = catalog.ColumnID(first + columnWithID(model.Columns, id) + 1)
 			}
@@ -187,7 +187,7 @@ func (b *binder) tableFromQuery(into *pg.IntoClause, stmt *pg.SelectStmt, ifNotE
 	} else if into.SkipData {
 		rows = nil
 	}
-	return &CreateTable{Table: table, Rows: rows, OnCommit: onCommit[into.OnCommit]}, b.layOut(table, b.stmt.Clauses.PartitionBy, into.Options)
+	return &CreateTable{Tag: "CREATE TABLE AS", Table: table, Rows: rows, OnCommit: onCommit[into.OnCommit]}, b.layOut(table, b.stmt.Clauses.PartitionBy, into.Options)
 }
 
 // resultColumns returns the columns of a relation that is made from a query. Aliases name the first ones.

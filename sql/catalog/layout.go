@@ -51,6 +51,8 @@ type Partition struct {
 	Columns []PartitionColumn
 	// Checks are those that it has beyond its table's.
 	Checks []Constraint
+	// Verified names those of its table's NOT VALID checks that all of its own rows meet.
+	Verified []string
 }
 
 // Bound is the keys that a partition holds. Its values have the types of the partitioning's columns.

@@ -19,6 +19,12 @@ func (t *Table) Member(p *Partition) *Table {
 	if p.Columns != nil {
 		member.arrange(p.arranged(t.Columns))
 	}
+	if p.Verified != nil {
+		member.Constraints = slices.Clone(t.Constraints)
+		for i, c := range t.Constraints {
+			member.Constraints[i].Unverified = c.Unverified && !slices.Contains(p.Verified, c.Name)
+		}
+	}
 	for _, check := range p.Checks {
 		if !slices.ContainsFunc(check.Columns, func(id ColumnID) bool { return t.Position(id) < 0 }) {
 			member.Constraints = append(slices.Clip(member.Constraints), check)
@@ -92,8 +98,8 @@ func (t *Table) Inherits(constraint string) bool {
 	return t.Parent != nil && slices.ContainsFunc(t.Parent.Constraints, func(c Constraint) bool { return c.Name == constraint })
 }
 
-// Own reverses Member: it returns the Columns and Checks of a partition that is given as a table.
-func (t *Table) Own() (columns []PartitionColumn, checks []Constraint) {
+// Own reverses Member: it returns the Columns, Checks and Verified of a partition that is given as a table.
+func (t *Table) Own() (columns []PartitionColumn, checks []Constraint, verified []string) {
 	alike := func(a, b PartitionColumn) bool {
 		return a.ID == b.ID && a.NotNull == b.NotNull && a.Default == b.Default
 	}
@@ -103,9 +109,21 @@ func (t *Table) Own() (columns []PartitionColumn, checks []Constraint) {
 	for _, c := range t.Constraints {
 		if c.Kind == Check && !t.Inherits(c.Name) {
 			checks = append(checks, c)
+		} else if !c.Unverified && slices.Contains(t.Parent.UnverifiedChecks(), c.Name) {
+			verified = append(verified, c.Name)
 		}
 	}
-	return columns, checks
+	return columns, checks, verified
+}
+
+// UnverifiedChecks names the checks that are NOT VALID.
+func (t *Table) UnverifiedChecks() (names []string) {
+	for _, c := range t.Constraints {
+		if c.Unverified {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 // Position returns where the column with an id is, or -1.

@@ -38,7 +38,7 @@ func (s *snapshot) decodePartition(e *entry) error {
 	table := parent.table()
 	values, err := block.DecodeValues(keyTypes(table), e.Bound)
 	e.partition = &catalog.Partition{ID: e.ID, Name: e.table().Name, Buckets: e.Buckets}
-	e.partition.Columns, e.partition.Checks = e.own()
+	e.partition.Columns, e.partition.Checks, e.partition.Verified = e.own()
 	switch bound := &e.partition.Bound; {
 	case len(values) == 0:
 		bound.Default = true

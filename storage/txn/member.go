@@ -12,7 +12,7 @@ import (
 // setOwn takes what a partition, given as a table, does not have from its own table.
 // Types are the table's alone, so each column is stored as text, which no DROP TYPE can take away.
 func (d *definition) setOwn(member *catalog.Table) {
-	columns, checks := member.Own()
+	columns, checks, verified := member.Own()
 	d.Columns, d.Constraints = nil, nil
 	for i, c := range columns {
 		d.Columns = append(d.Columns, storedColumn{
@@ -23,24 +23,36 @@ func (d *definition) setOwn(member *catalog.Table) {
 	for _, c := range checks {
 		d.Constraints = append(d.Constraints, storedConstraint(c))
 	}
+	d.addVerified(verified)
+}
+
+// addVerified records that a partition meets some checks of its table, each as a check without a condition.
+func (d *definition) addVerified(names []string) {
+	for _, name := range names {
+		d.Constraints = append(d.Constraints, storedConstraint{Name: name, Kind: catalog.Check})
+	}
 }
 
 // own reverses setOwn.
-func (d *definition) own() (columns []catalog.PartitionColumn, checks []catalog.Constraint) {
+func (d *definition) own() (columns []catalog.PartitionColumn, checks []catalog.Constraint, verified []string) {
 	for _, c := range d.Columns {
 		columns = append(columns, catalog.PartitionColumn{ID: c.ID, NotNull: c.NotNull, Default: c.Default, Uses: c.Uses})
 	}
 	for _, c := range d.Constraints {
-		checks = append(checks, catalog.Constraint(c))
+		if c.Condition == "" {
+			verified = append(verified, c.Name)
+		} else {
+			checks = append(checks, catalog.Constraint(c))
+		}
 	}
-	return columns, checks
+	return columns, checks, verified
 }
 
 // alteredPartitions returns the replacements of those partitions whose own parts are not as in an edited copy of their table.
 func (t *Txn) alteredPartitions(changed *catalog.Table, action string) (steps []step) {
 	for _, p := range changed.Partitioning.Partitions {
 		e := t.view.get(p.ID)
-		if e == nil || len(p.Columns)+len(p.Checks)+len(e.Columns)+len(e.Constraints) == 0 {
+		if e == nil || len(p.Columns)+len(p.Checks)+len(p.Verified)+len(e.Columns)+len(e.Constraints) == 0 {
 			continue
 		}
 		d := *e.definition

@@ -85,10 +85,12 @@ func (t *Txn) partitioned(id catalog.ID, bound catalog.Bound) (*entry, error) {
 }
 
 func partitionDefinition(parent *entry, schema catalog.ID, name string, bound catalog.Bound) *definition {
-	return &definition{
+	d := &definition{
 		Kind: kindPartition, Parent: schema, Name: name,
 		PartitionOf: parent.ID, Bound: encodeBound(parent.table(), bound), Buckets: parent.Buckets,
 	}
+	d.addVerified(parent.table().UnverifiedChecks())
+	return d
 }
 
 // CreatePartition adds an empty partition, with its table's number of buckets if

@@ -159,3 +159,23 @@ INSERT INTO whole VALUES (4);
 ! 23502 null value in column "id" of relation "whole" violates not-null constraint
 INSERT INTO whole VALUES (5, 9) RETURNING *;
 > 5 | 9 | 10
+
+-- A table that starts empty meets a NOT VALID check, and a list holds each value once.
+CREATE TABLE log (k int) PARTITION BY LIST (k);
+CREATE TABLE before PARTITION OF log FOR VALUES IN (1, 2, 1);
+ALTER TABLE log ADD CONSTRAINT low CHECK (k < 9) NOT VALID;
+CREATE TABLE later PARTITION OF log FOR VALUES IN (3);
+CREATE TABLE copied (LIKE log INCLUDING CONSTRAINTS);
+ALTER TABLE log RENAME CONSTRAINT low TO modest;
+SELECT relname, convalidated, pg_get_expr(relpartbound, conrelid) FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+  WHERE conname IN ('low', 'modest') AND relnamespace = current_schema::regnamespace;
+> before | f | FOR VALUES IN (1, 2)
+> copied | t | NULL
+> later | t | FOR VALUES IN (3)
+> log | f | NULL
+ALTER TABLE before VALIDATE CONSTRAINT modest;
+SELECT convalidated FROM pg_constraint WHERE conrelid = 'before'::regclass;
+> t
+CREATE TABLE bare (k int NOT NULL) PARTITION BY LIST (k);
+ALTER TABLE ONLY bare ALTER k ADD GENERATED ALWAYS AS IDENTITY;
+! 42P16 cannot add identity to a column of only the partitioned table

@@ -110,3 +110,32 @@ SELECT name, setting, unit, min_val, max_val, enumvals, boot_val FROM pg_setting
 > extra_float_digits | 1 | NULL | -15 | 3 | NULL | 1
 > statement_timeout | 120000 | ms | 0 | 2147483647 | NULL | 0
 > work_mem | 8192 | kB | 64 | 2147483647 | NULL | 4096
+
+-- A default that is too long fails when it is used, and a literal keeps its type when its column's changes.
+CREATE TABLE lax (id int, code char(2) DEFAULT 'abc', flag bool DEFAULT 't', n numeric DEFAULT '1.5', m int CHECK (m > '5'), s text DEFAULT '1');
+ALTER TABLE lax RENAME code TO tag;
+INSERT INTO lax (id) VALUES (1);
+! 22001 value too long for type character(2)
+ALTER TABLE lax ALTER flag TYPE text, ALTER n TYPE int, ALTER tag TYPE varchar(3);
+INSERT INTO lax (id) VALUES (1) RETURNING *;
+> 1 | abc | true | 2 | NULL | 1
+ALTER TABLE lax ALTER m TYPE text;
+! 42883 operator does not exist: text > integer
+ALTER TABLE lax ALTER s TYPE int USING s::int;
+! 42804 default for column "s" cannot be cast automatically to type integer
+
+-- A generated column is computed only for the rows that are written.
+CREATE TABLE made (n int, inverse int GENERATED ALWAYS AS (100 / n) STORED);
+INSERT INTO made VALUES (5);
+UPDATE made SET n = 0 WHERE n = 6;
+INSERT INTO made SELECT 0 FROM made WHERE n = 6;
+MERGE INTO made USING (VALUES (5)) v(m) ON m = n WHEN MATCHED THEN UPDATE SET n = 4 WHEN NOT MATCHED THEN INSERT VALUES (0) RETURNING made.*;
+> 4 | 25
+UPDATE made SET n = 0;
+! 22012 division by zero
+ALTER TABLE made ALTER inverse TYPE bigint USING 1;
+! 42611 cannot specify USING when altering type of generated column
+
+CREATE TABLE hollow ();
+INSERT INTO hollow DEFAULT VALUES RETURNING *;
+! 42601 RETURNING must have at least one column

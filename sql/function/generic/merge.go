@@ -12,6 +12,9 @@ func init() {
 	function.Declare("upserted_once", types.Bool, function.Try1(upsertedOnce), types.Int8).Internal = true
 	f := function.Declare("refuse_row", types.Bool, function.RowWise(refuseRow), types.Any)
 	f.Variadic, f.CalledOnNull, f.Internal, f.Volatility = true, true, true, function.Volatile
+	// for_each_row is true, but not before there is a row.
+	f = function.Declare("for_each_row", types.Bool, function.RowWise(func(*function.Call, int) (bool, error) { return true, nil }))
+	f.Internal, f.Volatility = true, function.Volatile
 }
 
 // refuseRow fails with a SQLSTATE and a message. Its further arguments are the row that has broken a constraint.
