@@ -16,7 +16,7 @@ var kindred = [][]string{
 }
 
 // lazy matches the syntax that is free to skip an argument, and with it an error.
-var lazy = regexp.MustCompile(` IN \(|BETWEEN|pg_typeof`)
+var lazy = regexp.MustCompile(` IN \(|BETWEEN|pg_typeof|coalesce|CASE`)
 
 func (c *caller) anyType() string {
 	return pick(c.generator, pick(c.generator, typeNames...), pick(c.generator, typeNames...), pick(c.generator, "int4", "text", "numeric")) +
@@ -53,6 +53,9 @@ func (c *caller) call(r routine, element string, depth int) *piece {
 		element = "mood"
 	} else if slices.Contains(names, "T[]") && c.chance(95) {
 		element = strings.TrimSuffix(element, "[]")
+	}
+	if r.name == "width_bucket" && element == "timetz" { // whose arrays PostgreSQL's search misreads
+		element = "time"
 	}
 	// Another overload might take an argument of another type as a size.
 	exact := slices.ContainsFunc(names, func(name string) bool { return domainNamed(strings.TrimSuffix(name, "[]")).closed })

@@ -37,6 +37,9 @@ func TestRandomFunctions(t *testing.T) {
 var added = regexp.MustCompile(`^function ((min|max)\((boolean|uuid|bytea|jsonb)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
 	`(trunc|bit_count|get_bit|set_bit|unnest)\(unknown.* is not unique)`)
 
+// unordered matches the refusals to compare JSON.
+var unordered = regexp.MustCompile(`operator for type json|^function (min|max)\(json(path)?\[\]\)`)
+
 // excused reports whether two results of the latest statement may both be right.
 func (c *caller) excused(got, want rig.Result) bool {
 	overflows := func(r rig.Result) bool { return r.Code == "22003" || r.Code == "22008" }
@@ -50,7 +53,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 		return true
 	case want.Code == "42725" && got.Code == "42804": // nothing types the arguments, and PostgreSQL has more types to choose from
 		return true
-	case want.Code == "" && strings.Contains(got.Message, "operator for type json"): // PostgreSQL says so once it has two elements to compare
+	case want.Code == "" && unordered.MatchString(got.Message): // PostgreSQL says so once it has two elements to compare
 		return true
 	case got.Code != "" && want.Code != "": // SQL does not say which of several errors is met first
 		return c.calls > 1 || c.manyValues
