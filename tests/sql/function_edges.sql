@@ -142,6 +142,8 @@ SELECT '10:00 30:15'::time;
 -- @shoal
 SELECT '[1]' @@ '$[0] > 0';
 ! 0A000 text search is not supported
+SELECT to_char(interval '-1 day', 'IYYY IYY IY I'), to_char(interval '-1 year -1 mon', 'IYYY IYY YYYY YY Y'), to_char(interval '-100 years', 'YY');
+> -001 -01 -1 -1 | -0002 -002 -0001 -01 -1 | 000
 
 -- JSON
 SELECT jsonb_delete('{"a": 1, "b": 2, "c": 3}', 'a', NULL, 'c'), jsonb_delete('{"a": 1, "b": 2}', VARIADIC ARRAY['b']), jsonb_delete('{"a": 1}', NULL::text);

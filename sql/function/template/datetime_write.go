@@ -107,7 +107,7 @@ func (f *fields) append(dst []byte, n *node) []byte {
 	case numeric && n.fill && width > 0:
 		dst = strconv.AppendInt(dst, value, 10)
 	case numeric:
-		if value < 0 && width > 0 && n.pattern != "DD" && n.pattern != "DDD" {
+		if width > 0 && f.widensForSign(n.pattern, value) {
 			width++
 		}
 		dst = appendZeroPadded(dst, value, max(width, -width))
@@ -135,6 +135,17 @@ func appendZeroPadded(dst []byte, value int64, width int) []byte {
 		dst = append(dst, '0')
 	}
 	return strconv.AppendInt(dst, value, 10)
+}
+
+// widensForSign reports whether a number has a place for a minus beside its digits. An ISO year goes by the plain year's sign.
+func (f *fields) widensForSign(pattern string, value int64) bool {
+	switch pattern {
+	case "DD", "DDD":
+		return false
+	case "IYYY", "IYY", "IY", "YYYY", "YYY", "YY":
+		return f.shown(f.year) < 0
+	}
+	return value < 0
 }
 
 // shown returns a year as it is written before AD or BC.
