@@ -262,12 +262,30 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 			a.result.Dropped = append(a.result.Dropped, view.ID)
 		}
 	}
+	if cascade {
+		a.dropSequencesOf(column)
+	}
 	a.table.Columns, a.values = slices.Delete(a.table.Columns, place, place+1), slices.Delete(a.values, place, place+1)
 	for _, key := range []*[]int{&a.table.SortBy, &a.table.Distribution.Columns, &a.table.Partitioning.Columns} {
 		*key = withoutPlace(*key, place)
 	}
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, column.ID) })
 	return nil
+}
+
+// dropSequencesOf has the sequences that a column owns go first, with every default that draws from them.
+func (a *alteration) dropSequencesOf(column catalog.Column) {
+	for _, sequence := range a.ownedSequences(a.old) {
+		if sequence.Column != column.ID || sequence.Identity {
+			continue
+		}
+		a.result.Dropped = append(a.result.Dropped, sequence.ID)
+		for i, other := range a.table.Columns {
+			if slices.Contains(other.Uses, sequence.ID) {
+				a.table.Columns[i].Default, a.table.Columns[i].Uses = "", nil
+			}
+		}
+	}
 }
 
 // withoutPlace returns where the columns of a key are once one of the table's has gone.

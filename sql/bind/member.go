@@ -45,6 +45,8 @@ func (a *alteration) mergeChecks() (err error) {
 			at := constraintPosition(a.table, own.Name)
 			if at >= 0 && !a.sameCheck(a.table, own, a.table.Constraints[at]) {
 				err = duplicateConstraint(a.table.Member(p), own.Name)
+			} else if at >= 0 && !own.Unverified {
+				p.Verified = append(p.Verified, own.Name)
 			}
 			return at >= 0
 		})

@@ -134,7 +134,7 @@ type DetachPartition struct{ Parent, Partition *catalog.Table }
 // Alter changes a relation. Its parts take effect in this order.
 type Alter struct {
 	Tag string
-	// Dropped are views that go, with all that depends on them.
+	// Dropped are views and sequences that go, with all that depends on them.
 	Dropped []catalog.ID
 	// Violation, unless nil, gives the name of a new CHECK if some row breaks one.
 	Violation *plan.Query

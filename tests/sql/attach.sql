@@ -179,3 +179,9 @@ SELECT convalidated FROM pg_constraint WHERE conrelid = 'before'::regclass;
 CREATE TABLE bare (k int NOT NULL) PARTITION BY LIST (k);
 ALTER TABLE ONLY bare ALTER k ADD GENERATED ALWAYS AS IDENTITY;
 ! 42P16 cannot add identity to a column of only the partitioned table
+ALTER TABLE later ADD CONSTRAINT high CHECK (k > 0);
+ALTER TABLE log ADD CONSTRAINT high CHECK (k > 0) NOT VALID;
+SELECT conrelid::regclass, convalidated FROM pg_constraint WHERE conname = 'high' AND connamespace = current_schema::regnamespace;
+> before | f
+> later | t
+> log | f

@@ -139,3 +139,12 @@ ALTER TABLE made ALTER inverse TYPE bigint USING 1;
 CREATE TABLE hollow ();
 INSERT INTO hollow DEFAULT VALUES RETURNING *;
 ! 42601 RETURNING must have at least one column
+
+-- A serial column takes with it the defaults that draw from its sequence.
+CREATE TABLE ticket (n int, id serial);
+CREATE TABLE stub (LIKE ticket INCLUDING DEFAULTS);
+ALTER TABLE ticket DROP id;
+! 2BP01 cannot drop column id of table ticket because other objects depend on it
+ALTER TABLE ticket DROP id CASCADE;
+INSERT INTO stub (n) VALUES (1);
+! 23502 null value in column "id" of relation "stub" violates not-null constraint
