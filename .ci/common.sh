@@ -8,6 +8,9 @@ scratch=$(mktemp -d)
 data=${SHOAL_BENCH_DATA:-$scratch/data}
 servers=()
 clean_up() {
+	if [ -f "$scratch/postgres/data/postmaster.pid" ]; then
+		as_postgres pg_ctl -s -m immediate stop || true
+	fi
 	if [ ${#servers[@]} -gt 0 ]; then
 		kill "${servers[@]}" || true
 		wait
@@ -25,6 +28,30 @@ install_linter() {
 	else
 		GOBIN="$scratch" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$1"
 	fi
+}
+
+# as_postgres PROGRAM ARG... runs one of PostgreSQL's programs, which refuse to be root.
+as_postgres() {
+	local user=()
+	[ "$(id -u)" != 0 ] || user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+	(cd / && PGDATA="$scratch/postgres/data" "${user[@]}" "$scratch/postgresql/bin/$1" "${@:2}")
+}
+
+# start_postgres installs and starts PostgreSQL 17, whose answers are the right ones, and sets postgres to its URL.
+start_postgres() {
+	micromamba create -q -y -p "$scratch/postgresql" -c conda-forge postgresql=17 >/dev/null
+	export PSQL="$scratch/postgresql/bin/psql"
+	chmod a+x "$scratch"
+	install -d -m 777 "$scratch/postgres"
+	as_postgres initdb --no-sync -U postgres -A trust -E UTF8 --locale=C.UTF-8 >/dev/null
+	local port options="-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off -c max_parallel_workers_per_gather=0"
+	for port in $(shuf -i 15000-19999 -n 5); do
+		if as_postgres pg_ctl -s -w -l "$scratch/postgres/log" -o "$options -c log_min_messages=fatal -p $port" start; then
+			postgres=postgres://postgres@127.0.0.1:$port/postgres
+			return
+		fi
+	done
+	return 1
 }
 
 # install_clients [PART...] installs the outside suites' clients, or some of them. They are kept between runs only if asked.
