@@ -103,7 +103,8 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity:
 		place := columnPosition(a.table.Columns, n.Name)
 		if place < 0 {
-			return a.skipIf(n.MissingOk, undefinedColumnOf(&a.table.Header, n.Name))
+			// The IF EXISTS of any other action is about the identity or the expression.
+			return a.skipIf(n.MissingOk && n.Subtype == pg.AlterTableType_AT_DropColumn, undefinedColumnOf(&a.table.Header, n.Name))
 		}
 		return a.actOnColumn(n, place)
 	}
@@ -225,7 +226,8 @@ func (a *alteration) viewsUsing(column catalog.Column) (views []*catalog.View, e
 	}
 	readers, err := a.readers(ids...)
 	for _, r := range readers {
-		if slices.ContainsFunc(ids, func(id catalog.ID) bool { return r.definition.uses[Origin{id, column.ID}] }) {
+		uses := slices.ContainsFunc(ids, func(id catalog.ID) bool { return r.definition.uses[Origin{id, column.ID}] })
+		if uses && !slices.Contains(a.result.Dropped, r.view.ID) {
 			views = append(views, r.view)
 		}
 	}
@@ -257,10 +259,8 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
 	for _, view := range views {
-		if !slices.Contains(a.result.Dropped, view.ID) {
-			a.notify(Notice, sqlerr.SuccessfulCompletion, "drop cascades to view %s", view.Name.Name)
-			a.result.Dropped = append(a.result.Dropped, view.ID)
-		}
+		a.notify(Notice, sqlerr.SuccessfulCompletion, "drop cascades to view %s", view.Name.Name)
+		a.result.Dropped = append(a.result.Dropped, view.ID)
 	}
 	if cascade {
 		a.dropSequencesOf(column)

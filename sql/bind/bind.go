@@ -122,6 +122,9 @@ type binder struct {
 	origins       map[expr.ColumnID]Origin
 	// models gives the constructors of the records that a column holds.
 	models map[expr.ColumnID][]*model
+	// collations has those that were written, and asciiColumns the columns computed under one that knows only ASCII.
+	collations   map[*expr.Expr]collation
+	asciiColumns expr.ColumnSet
 	// wholeRows gives the source of each whole-row reference.
 	wholeRows map[*expr.Expr]*source
 	// subqueryLabels names the one column of each scalar subquery.
@@ -157,7 +160,7 @@ func newBinder(stmt parse.Statement, ctx Context) *binder {
 		Context: ctx, user: ctx.Actor, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
 		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
-		subqueryLabels: map[*pg.SubLink]string{},
+		subqueryLabels: map[*pg.SubLink]string{}, collations: map[*expr.Expr]collation{},
 	}
 }
 

@@ -63,6 +63,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 			return nil, err
 		}
 	}
+	call = s.collated(call)
 	switch f := call.Declared.(type) {
 	case *function.Scalar:
 		return expr.Call(f, call.result, call.args...), refuseAggregateSyntax(name, n)

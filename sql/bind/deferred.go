@@ -210,7 +210,8 @@ func (s *scope) filter(input plan.Node, condition *expr.Expr) plan.Node {
 
 // asColumn returns the column of this query that e merely reads, if it does.
 func (s *scope) asColumn(e *expr.Expr) (expr.Column, bool) {
-	return expr.Column{ID: e.Column, Type: e.Type, Name: e.Name}, e.Op == expr.OpColumn && !s.isOuter(e.Column)
+	merely := e.Op == expr.OpColumn && !s.isOuter(e.Column) && s.collations[e] != explicitASCII
+	return expr.Column{ID: e.Column, Type: e.Type, Name: e.Name}, merely
 }
 
 // columnFor returns the column that e merely reads, or else a new one to hold it.

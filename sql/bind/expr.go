@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -194,27 +193,6 @@ func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
 		return nil, err
 	}
 	return s.castTo(e, t, max(n.Location, leftmost(n.Location, n.TypeName.Location)))
-}
-
-// codePointCollations all order text as Shoal does.
-var codePointCollations = []string{"default", "C", "POSIX", "ucs_basic", "pg_c_utf8", "C.utf8", "C.UTF-8"}
-
-func (s *scope) collate(n *pg.CollateClause) (*expr.Expr, error) {
-	e, err := s.expr(n.Arg)
-	if err != nil {
-		return nil, err
-	}
-	return e, checkCollation(n, e.Type)
-}
-
-func checkCollation(n *pg.CollateClause, t types.Type) error {
-	if t != types.Unknown && t.Element().Category() != types.CategoryString {
-		return errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
-	}
-	if name := lastWord(n.Collname); !slices.Contains(codePointCollations, name) {
-		return sqlerr.Unsupported(`collation "%s"`, name).WithHint("Text is ordered by code point.").At(n.Location)
-	}
-	return nil
 }
 
 // valueFunction binds CURRENT_DATE and the other functions that are keywords.

@@ -161,7 +161,7 @@ func (g *grouper) rewriteWholeRows(sub *subquery) (err error) {
 		}
 		if g.wholeRows[e] == nil {
 			return e.MapArgs(replace)
-		} else if g.wholeRows[e].isJoin || g.indexOf(g.keys, e) < 0 && g.ungroupedRow(e) == nil {
+		} else if g.wholeRows[e].isJoin || g.wholeRows[e].isUsing || g.indexOf(g.keys, e) < 0 && g.ungroupedRow(e) == nil {
 			return e
 		}
 		key, failure := g.rewrite(e)

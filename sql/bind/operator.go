@@ -124,6 +124,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 			return nil, err
 		}
 	}
+	call = b.collated(call)
 	e := expr.Call(call.Declared.(*function.Scalar), call.result, call.args...)
 	if negated {
 		e = expr.Not(e)

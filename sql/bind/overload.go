@@ -205,6 +205,9 @@ func (b *binder) apply(c candidate, args []*expr.Expr) (call resolvedCall, err e
 		} else if call.args[i], err = b.pass(args[i], param); err != nil {
 			return call, err
 		}
+		if written, has := b.collations[args[i]]; has {
+			b.collations[call.args[i]] = written
+		}
 	}
 	call.result, err = call.resolve(c.Declaration().Result)
 	return call, err

@@ -114,6 +114,9 @@ func (b *binder) modelOf(e *expr.Expr) *model {
 // derivedColumn returns a new column that holds what the expressions give.
 func (b *binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) expr.Column {
 	column := b.ids.Column(name, t)
+	if isCollatable(t) && b.knowsOnlyASCII(from...) {
+		b.asciiColumns.Add(column.ID)
+	}
 	if t.Kind == types.KindRecord {
 		b.models[column.ID] = b.modelsOf(from...)
 	}

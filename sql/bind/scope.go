@@ -249,7 +249,7 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 	if call, err := s.postfixCall(name, s.wholeRow(src, at), at); call != nil || err != nil {
 		return call, err
 	}
-	return nil, errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", strings.Join(path[len(path)-2:], "."))
+	return nil, s.missingColumn(strings.Join(path[len(path)-2:], "."), name, at)
 }
 
 // columnOf binds source.name, or returns nil if the source has no such column.
@@ -282,7 +282,22 @@ func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
 	if len(stored) == 1 && isSystemColumn(stored[0], name) {
 		return s.systemColumn(stored[0], name, at)
 	}
-	return nil, errorAt(at, sqlerr.UndefinedColumn, `column "%s" does not exist`, name)
+	return nil, s.missingColumn(name, name, at)
+}
+
+// missingColumn is the error of a name that no source in sight has. As in PostgreSQL, it is ambiguous if one out of sight has it twice.
+func (s *scope) missingColumn(written, name string, at int32) error {
+	for level := s; level != nil; level = level.parent {
+		for _, src := range level.declared {
+			if _, err := findField([]*source{src}, name, true, at); !src.isJoin && sqlerr.Is(err, sqlerr.AmbiguousColumn) {
+				return err
+			}
+		}
+	}
+	if written == name {
+		written = `"` + name + `"`
+	}
+	return errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", written)
 }
 
 // tableOID is the one system column that Shoal has.

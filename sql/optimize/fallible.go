@@ -112,7 +112,9 @@ func (f *fallibility) castHolds(cast *expr.Expr) bool {
 		return t.Is(types.KindDate) || t.Is(types.KindTimestamp) || t.Is(types.KindTimestampTZ)
 	}
 	switch {
-	case isWidening(from, to), isMoment(from) && isMoment(to), from.Is(types.KindBool) && to.IsInteger():
+	case isMoment(from) && isMoment(to):
+		return cast.Lenient || to.Is(types.KindDate) || f.bound(cast.Args[0]) < capacity(to)
+	case isWidening(from, to), from.Is(types.KindBool) && to.IsInteger():
 		return true
 	case to.Category() == types.CategoryString:
 		return !to.Mod.Set || cast.Lenient
@@ -149,7 +151,7 @@ func (f *fallibility) callHolds(call *expr.Expr) bool {
 
 // neverFail names common functions that take any arguments.
 var neverFail = []string{
-	"lower", "upper", "initcap", "length", "char_length", "octet_length", "btrim", "ltrim", "rtrim", "left", "right", "strpos", "position",
+	"lower", "upper", "initcap", "lower_ascii", "upper_ascii", "length", "char_length", "octet_length", "btrim", "ltrim", "rtrim", "left", "right", "strpos", "position",
 	"starts_with", "replace", "reverse", "concat", "concat_ws", "md5", "greatest", "least", "floor", "ceil", "sign",
 	"->", "->>", "#>", "#>>", "?", "?|", "?&", "@>", "<@", "&&", "jsonb_typeof", "json_typeof", "cardinality", "array_length",
 }

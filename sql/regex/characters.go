@@ -9,22 +9,23 @@ import (
 	"unicode/utf8"
 )
 
-var shorthands = map[string]*class{
-	`\d`: classes["digit"], `\D`: classes["digit"].complement(),
-	`\s`: classes["space"], `\S`: classes["space"].complement(),
-	`\w`: classes["word"], `\W`: classes["word"].complement(),
-}
+var shorthands = map[string]*class{`\d`: classes["digit"], `\s`: classes["space"], `\w`: classes["word"]}
 
 // shorthand reads \d, \S or the like, or returns nil.
 func (p *parser) shorthand() *class {
 	if p.syntax != advanced || len(p.rest) < 2 || p.rest[0] != '\\' {
 		return nil
 	}
-	c := shorthands[p.rest[:2]]
-	if c != nil {
-		p.rest = p.rest[2:]
+	written := p.rest[:2]
+	name := strings.ToLower(written)
+	if shorthands[name] == nil {
+		return nil
 	}
-	return c
+	p.rest = p.rest[2:]
+	if written != name {
+		return p.restricted(shorthands[name]).complement()
+	}
+	return p.restricted(shorthands[name])
 }
 
 // number reads up to limit digits.
@@ -107,7 +108,7 @@ func (p *parser) bracket() *charset {
 		p.bracketItem(set)
 	}
 	if set.negated && p.lineBound {
-		set.add('\n', false)
+		set.add('\n', -1)
 	}
 	return set
 }
@@ -127,14 +128,14 @@ func (p *parser) bracketItem(set *charset) {
 			p.fail(invalidPattern("invalid character class"))
 			return
 		}
-		set.classes = append(set.classes, classes[name])
+		set.classes = append(set.classes, p.restricted(classes[name]))
 	case p.accept("[="):
-		set.add(p.collatingElement("=]"), p.foldCase)
+		set.add(p.collatingElement("=]"), p.lastCased())
 	default:
 		named := strings.HasPrefix(p.rest, "[.")
 		low := p.bracketCharacter()
 		if !p.atRange() && !named {
-			set.add(low, p.foldCase)
+			set.add(low, p.lastCased())
 			return
 		}
 		high := low
@@ -145,7 +146,7 @@ func (p *parser) bracketItem(set *charset) {
 		if high < low {
 			p.fail(errRange)
 		}
-		set.addRange(low, high, p.foldCase)
+		set.addRange(low, high, p.lastCased())
 	}
 }
 

@@ -32,10 +32,10 @@ func (s *charset) has(r rune) bool {
 	return s.negated != slices.ContainsFunc(s.classes, func(c *class) bool { return c.has(r) })
 }
 
-// add adds a character, or its lower and upper case.
-func (s *charset) add(r rune, foldCase bool) {
+// add adds a character, or if it is not past lastCased its lower and upper case.
+func (s *charset) add(r, lastCased rune) {
 	lower, upper := r, r
-	if foldCase {
+	if r <= lastCased {
 		lower, upper = unicode.ToLower(r), unicode.ToUpper(r)
 	}
 	if s.ranges = append(s.ranges, runeRange{lower, lower}); upper != lower {
@@ -43,15 +43,16 @@ func (s *charset) add(r rune, foldCase bool) {
 	}
 }
 
-func (s *charset) addRange(low, high rune, foldCase bool) {
-	if s.ranges = append(s.ranges, runeRange{low, high}); !foldCase {
+func (s *charset) addRange(low, high, lastCased rune) {
+	s.ranges = append(s.ranges, runeRange{low, high})
+	if low > lastCased {
 		return
 	}
 	for _, cased := range unicode.CaseRanges {
-		for r := max(low, rune(cased.Lo)); r <= min(high, rune(cased.Hi)); r++ {
+		for r := max(low, rune(cased.Lo)); r <= min(high, lastCased, rune(cased.Hi)); r++ {
 			for _, other := range [...]rune{unicode.ToLower(r), unicode.ToUpper(r)} {
 				if other < low || other > high {
-					s.add(other, false)
+					s.add(other, -1)
 				}
 			}
 		}

@@ -95,7 +95,7 @@ func (m *Matcher) cutPrefix(text, prefix string) (rest string, found bool) {
 	}
 	for _, wanted := range prefix {
 		r, size := utf8.DecodeRuneInString(text)
-		if size == 0 || unicode.ToLower(r) != unicode.ToLower(wanted) {
+		if size == 0 || r != wanted && (!m.knows(max(r, wanted)) || unicode.ToLower(r) != unicode.ToLower(wanted)) {
 			return "", false
 		}
 		text = text[size:]

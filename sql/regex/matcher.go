@@ -143,7 +143,7 @@ func (m *Matcher) sideOf(r rune) side {
 	case !m.tellsSides:
 	case r == '\n':
 		return newline
-	case isWord(r):
+	case m.knows(r) && isWord(r):
 		return wordCharacter
 	}
 	return otherCharacter

@@ -2,6 +2,7 @@ package regex
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -21,6 +22,32 @@ type options struct {
 	global, foldCase, expanded bool
 	lineBound                  bool // a dot or a negated bracket does not match a newline
 	multiline                  bool // ^ and $ match at newlines
+	asciiOnly                  bool // no other character has a case, or is in a class
+}
+
+// ASCIIOnly, put before a pattern, has it matched as under the collation "C". No text of a user's can hold it.
+const ASCIIOnly = "\x00"
+
+// knows reports whether a character may have a case, or be in a class.
+func (o *options) knows(r rune) bool { return !o.asciiOnly || r <= unicode.MaxASCII }
+
+// lastCased returns the greatest character whose case is ignored, or -1.
+func (o *options) lastCased() rune {
+	switch {
+	case !o.foldCase:
+		return -1
+	case o.asciiOnly:
+		return unicode.MaxASCII
+	}
+	return unicode.MaxRune
+}
+
+// restricted returns a class as the options have it.
+func (o *options) restricted(c *class) *class {
+	if !o.asciiOnly {
+		return c
+	}
+	return &class{func(r rune) bool { return r <= unicode.MaxASCII && c.has(r) }, c.ascii}
 }
 
 // set reports whether there is such a flag.
@@ -61,6 +88,7 @@ func parseFlags(flags string) (o options, _ error) {
 
 // embeddedOptions reads the options that a pattern starts with.
 func (p *parser) embeddedOptions() {
+	p.asciiOnly = p.accept(ASCIIOnly)
 	switch {
 	case p.syntax == literal && (p.expanded || p.lineBound || p.multiline):
 		p.fail(invalidPattern("invalid argument to regex function"))

@@ -307,7 +307,7 @@ func (p *parser) atom() (n *node, bareReference bool) {
 	case p.accept("."):
 		set := &charset{negated: true}
 		if p.lineBound {
-			set.add('\n', false)
+			set.add('\n', -1)
 		}
 		return p.character(set), false
 	case p.accept(`\`):
@@ -326,7 +326,7 @@ func (p *parser) atom() (n *node, bareReference bool) {
 
 func (p *parser) literal(r rune) *node {
 	set := new(charset)
-	set.add(r, p.foldCase)
+	set.add(r, p.lastCased())
 	return p.character(set)
 }
 

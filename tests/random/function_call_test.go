@@ -60,7 +60,7 @@ func (c *caller) call(r routine, element string, depth int) *piece {
 	// Another overload might take an argument of another type as a size.
 	exact := slices.ContainsFunc(names, func(name string) bool { return domainNamed(strings.TrimSuffix(name, "[]")).closed })
 	// PostgreSQL's timestamp(timestamp, integer) is its own means of rounding.
-	exact = exact || r.name == "timestamp" || r.name == "timestamptz"
+	exact = exact || r.name == "timestamp" || r.name == "timestamptz" || r.name == "width_bucket" && element == "time"
 	if strings.Contains(r.syntax, ")[") {
 		c.calls++ // a subscript is cast to an integer
 	}

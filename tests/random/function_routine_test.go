@@ -42,6 +42,7 @@ var syntaxes = [][3]string{
 	{"T", "coalesce(?, ?)", "T T"}, {"T", "nullif(?, ?)", "T T"}, {"T", "CASE WHEN ? THEN ? ELSE ? END", "bool T T"},
 	{"T[]", "ARRAY[?, ?]", "T T"}, {"T[]", "ARRAY[?, ?]", "T[] T[]"}, {"T", "(?)[?]", "T[] int4"}, {"T", "(?)[?][?]", "T[] int4 int4"},
 	{"T[]", "(?)[?:?]", "T[] int4 int4"}, {"T[]", "(?)[:?][?:]", "T[] int4 int4"}, {"jsonb", "(?)[?]", "jsonb key"}, {"jsonb", "(?)[?][?]", "jsonb key int4"},
+	{"text", `(? COLLATE "C")`, "text"},
 	{"text", "(? || ?)", "text any"}, {"text", "(? || ?)", "any text"}, {"text", "pg_typeof(?)::text", "any"},
 	{"bool", "(? NOT LIKE ? ESCAPE ?)", "text like escape"}, {"bool", "(? ILIKE ?)", "text like"}, {"bool", "(? !~* ?)", "text pattern"},
 	{"bool", "(? SIMILAR TO ?)", "text similar"}, {"text", "substring(? SIMILAR ? ESCAPE ?)", "text similar escape"},
@@ -140,7 +141,7 @@ func scalarRoutines() (all []routine) {
 	}
 	cast.Each(func(from, to types.Type, _ cast.Context) {
 		source, knownSource := domainName(from)
-		if target, known := domainName(to); known && knownSource {
+		if target, known := domainName(to); known && knownSource && !isMiscast(from, to) {
 			for _, spelled := range append([]string{target}, modifiedTypes[target]...) {
 				all = append(all, routine{result: target, syntax: "CAST(? AS " + spelled + ")", args: []string{source}})
 			}
@@ -152,6 +153,11 @@ func scalarRoutines() (all []routine) {
 			routine{result: name, syntax: "CAST(? AS " + name + ")", args: []string{"any"}})
 	}
 	return all
+}
+
+// isMiscast reports whether PostgreSQL's cast gives invalid text: it copies a "char" as it is, even a zero byte.
+func isMiscast(from, to types.Type) bool {
+	return from.Kind == types.KindByte && to.Kind == types.KindChar
 }
 
 func setRoutines() (all []routine) {

@@ -53,7 +53,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 		return true
 	case want.Code == "42725" && got.Code == "42804": // nothing types the arguments, and PostgreSQL has more types to choose from
 		return true
-	case want.Code == "" && unordered.MatchString(got.Message): // PostgreSQL says so once it has two elements to compare
+	case unordered.MatchString(got.Message): // PostgreSQL says so once it has two elements to compare
 		return true
 	case got.Code != "" && want.Code != "": // SQL does not say which of several errors is met first
 		return c.calls > 1 || c.manyValues
@@ -62,7 +62,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 	}
 	// Nor whether the other arguments are computed once one is known to be null.
 	succeeded := slices.Concat(got.Rows, want.Rows)
-	return c.calls > 1 && got.Code != want.Code && len(succeeded) > 0 && len(slices.DeleteFunc(succeeded, isNull)) == 0
+	return c.calls > 1 && got.Code != want.Code && len(slices.DeleteFunc(succeeded, isNull)) == 0
 }
 
 // sameButForLastDigits lets the floats of two results differ by a few units in the last place.

@@ -71,7 +71,7 @@ var typeDomains = map[string]domain{
 	"varchar": valuesOf("varchar", ordinaryTexts, edgeTexts).storedAs("varchar(9)"),
 	"bpchar":  valuesOf("bpchar", ordinaryTexts, ` | é  | a   |  b | 日本語 | it's | 12 `).storedAs("char(8)"),
 	// The case of a name's letters beyond ASCII is a known difference.
-	"name":   valuesOf("name", ordinaryTexts, ` | 日本語 | 😀x | it's | "q" | a\b | % |  lead | NULL | a.b | `+strings.Repeat("long", 20)),
+	"name":   valuesOf("name", ordinaryTexts, ` | École | ß é | 日本語 | 😀x | it's | "q" | a\b | % |  lead | NULL | a.b | `+strings.Repeat("long", 20)),
 	`"char"`: valuesOf(`"char"`, `a | b | Z | 1`, ` | é | \377 | \ | xyz`),
 	"bytea":  valuesOf("bytea", `abc | a | \x0102 | hello | b`, ` | \x00 | \xff00fe | \xc3a9 | \xe9 | a\\b | % | \x27 | \000a\000 | `+strings.Repeat("long", 20)),
 	"date": valuesOf("date", `2024-02-29 | 2000-01-01 | 2023-01-31 | 2021-01-03`, `infinity | -infinity | epoch | 0001-01-01 | 0001-12-31 BC | 0044-03-15 BC

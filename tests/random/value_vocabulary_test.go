@@ -18,7 +18,9 @@ var vocabularies = map[string]domain{
 	// V is kept from integers, which overflow when PostgreSQL shifts them.
 	"shifting": valuesOf("text", ordinaryPictures+` | 99V99 | FM9999V9 | S0V999`, edgePictures+` | V9 | 9V9.9 | 999V9PR`).with((*generator).picture).only(),
 	// The fields of longer intervals overflow in PostgreSQL's to_char.
-	"span":        valuesOf("interval", `1 day | 1 year 2 mons 3 days 04:05:06.5`, `0 | infinity | -1 year +2 days -00:00:01 | 1234 years 11 mons | 100:00:00.999999`).scattered((*generator).span),
+	"span": valuesOf("interval", `1 day | 1 year 2 mons 3 days 04:05:06.5`, `0 | infinity | -1 year +2 days -00:00:01 | 1234 years 11 mons | 100:00:00.999999`).scattered((*generator).span),
+	// PostgreSQL keeps an offset's seconds in 32 bits.
+	"offset":      valuesOf("interval", `2 hours | -5 hours | 05:30 | 0`, `15:59:59 | -00:00:01.5 | 1 day | 1 mon | infinity | 100 hours`).only(),
 	"figure":      valuesOf("text", `12 | 1,234.50 | -7 | 0012 | +3.1`, ` | <5> | 5- | $12 | 12th | . | 1 2 | abc | 123456789012 | -.5`),
 	"like":        valuesOf("text", `a% | %b% | _b_ | %o | abc | %`, ` | \% | a\ | %_% | __ | %É% | a\\b | %a%b% | H_LLO | #% | _本%`),
 	"similar":     valuesOf("text", `a% | %(b|o)% | _b_ | [a-c]+ | %`, ` | %#"b#"% | %\"o_\"% | (ab){2} | a. | ( | [^a]* | \%`),
@@ -91,7 +93,8 @@ func joining(words string, separators ...string) func(*generator) string {
 // that has its type and is not yet taken; the first pattern that matches holds.
 var meanings = [][2]string{
 	{`extract|date_part|date_trunc`, "unit zone"},
-	{`timezone|date_add|date_subtract`, "zone"},
+	{`timezone`, "zone offset"},
+	{`date_add|date_subtract`, "zone"},
 	{`make_(date|timestamp|timestamptz)`, "year zone"},
 	{`to_date|to_timestamp`, "written template"},
 	{`to_number`, "figure shifting"},

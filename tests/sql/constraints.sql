@@ -148,3 +148,11 @@ ALTER TABLE ticket DROP id;
 ALTER TABLE ticket DROP id CASCADE;
 INSERT INTO stub (n) VALUES (1);
 ! 23502 null value in column "id" of relation "stub" violates not-null constraint
+-- A view that one action has dropped does not hold back the next, and IF EXISTS excuses no missing column.
+CREATE TABLE trimmed (a int, b int, c int);
+CREATE VIEW trimmed_all AS SELECT * FROM trimmed;
+ALTER TABLE trimmed DROP a CASCADE, DROP b;
+ALTER TABLE trimmed ALTER a DROP EXPRESSION IF EXISTS;
+! 42703 column "a" of relation "trimmed" does not exist
+ALTER TABLE trimmed ALTER a DROP IDENTITY IF EXISTS;
+! 42703 column "a" of relation "trimmed" does not exist

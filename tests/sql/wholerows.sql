@@ -206,3 +206,9 @@ SELECT j IN (j) FROM t FULL JOIN u USING (a) AS j;
 > NULL
 > t
 > t
+SELECT (SELECT j::text) FROM t JOIN u USING (a) AS j GROUP BY j;
+> (1)
+SELECT * FROM (SELECT 1 AS c, 2 AS c) s JOIN (VALUES (c)) v ON true;
+! 42702 column reference "c" is ambiguous
+SELECT to_date('2024', 'Y,YYY');
+! 22007 invalid input string for "Y,YYY"

@@ -174,7 +174,11 @@ func (r *reading) field(n node, bounded bool) (err error) {
 	case "Y,YYY":
 		var thousands, units int
 		_, err = r.integer(&thousands, n, 1, false)
-		r.rest, r.yearDigits = strings.TrimPrefix(r.rest, ","), 4
+		rest, found := strings.CutPrefix(r.rest, ",")
+		if !found {
+			return sqlerr.New(sqlerr.InvalidDatetimeFormat, `invalid input string for "Y,YYY"`)
+		}
+		r.rest, r.yearDigits = rest, 4
 		_, unitsErr := r.integer(&units, n, 3, len(r.rest) > 3 && isDigit(r.rest[2]))
 		return cmp.Or(err, unitsErr, set(&r.year, thousands*1000+units, n))
 	case "YYYY", "YYY", "YY", "Y", "IYYY", "IYY", "IY", "I":

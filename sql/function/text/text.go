@@ -36,7 +36,10 @@ func init() {
 	}
 	function.Declare("lower", text, recase(unicode.ToLower), text)
 	function.Declare("upper", text, recase(unicode.ToUpper), text)
-	function.Declare("initcap", text, function.Pure1(initcap), text)
+	function.Declare("initcap", text, initcap(unicode.MaxRune), text)
+	function.Declare("lower_ascii", text, recase(lowerASCII), text).Internal = true
+	function.Declare("upper_ascii", text, recase(upperASCII), text).Internal = true
+	function.Declare("initcap_ascii", text, initcap(unicode.MaxASCII), text).Internal = true
 	function.Declare("reverse", text, function.EachRow(reverse), text)
 	function.Declare("repeat", text, function.Try2(repeat), text, int4)
 	function.Declare("replace", text, function.Try3(replace), text, text, text)
@@ -122,17 +125,29 @@ func recase(convert func(rune) rune) function.Kernel {
 	})
 }
 
-func initcap(s string) string {
-	inWord := false
-	return strings.Map(func(r rune) rune {
-		if inWord {
-			r = unicode.ToLower(r)
-		} else {
-			r = unicode.ToUpper(r)
-		}
-		inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
-		return r
-	}, s)
+func upperASCII(r rune) rune {
+	if r < utf8.RuneSelf {
+		return unicode.ToUpper(r)
+	}
+	return r
+}
+
+// initcap takes no character beyond last for a letter or a digit.
+func initcap(last rune) function.Kernel {
+	return function.Pure1(func(s string) string {
+		inWord := false
+		return strings.Map(func(r rune) rune {
+			switch {
+			case r > last:
+			case inWord:
+				r = unicode.ToLower(r)
+			default:
+				r = unicode.ToUpper(r)
+			}
+			inWord = r <= last && (unicode.IsLetter(r) || unicode.IsDigit(r))
+			return r
+		}, s)
+	})
 }
 
 func reverse(_ *struct{}, call *function.Call, row int) error {

@@ -1,0 +1,108 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/regex"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/types"
+)
+
+// Every collation that Shoal takes orders text by code point. They differ in what counts as a letter:
+// any of Unicode's, or under "C" those of ASCII alone.
+var (
+	unicodeCollations = []string{"default", "pg_c_utf8", "C.utf8", "C.UTF-8"}
+	asciiCollations   = []string{"C", "POSIX", "ucs_basic"}
+)
+
+// collation is an expression's. Of those of a call's arguments, the greatest wins.
+type collation uint8
+
+const (
+	defaultCollation collation = iota
+	implicitASCII              // as a name has
+	explicitUnicode
+	explicitASCII
+)
+
+func (s *scope) collate(n *pg.CollateClause) (*expr.Expr, error) {
+	e, err := s.expr(n.Arg)
+	if err != nil {
+		return nil, err
+	}
+	s.collations[e] = explicitUnicode
+	if slices.Contains(asciiCollations, lastWord(n.Collname)) {
+		s.collations[e] = explicitASCII
+	}
+	return e, checkCollation(n, e.Type)
+}
+
+func isCollatable(t types.Type) bool {
+	return t == types.Unknown || t.Element().Category() == types.CategoryString
+}
+
+func checkCollation(n *pg.CollateClause, t types.Type) error {
+	if !isCollatable(t) {
+		return errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
+	}
+	if name := lastWord(n.Collname); !slices.Contains(unicodeCollations, name) && !slices.Contains(asciiCollations, name) {
+		return sqlerr.Unsupported(`collation "%s"`, name).WithHint("Text is ordered by code point.").At(n.Location)
+	}
+	return nil
+}
+
+// collationOf derives the collation of what is made from some expressions.
+func (b *binder) collationOf(exprs ...*expr.Expr) (c collation) {
+	for _, e := range exprs {
+		if !isCollatable(e.Type) {
+			continue
+		}
+		own, written := b.collations[e]
+		if !written {
+			own = b.collationOf(e.Args...)
+			if e.Type.Kind == types.KindName || b.asciiColumns.Has(e.Column) {
+				own = max(own, implicitASCII)
+			}
+		}
+		c = max(c, own)
+	}
+	return c
+}
+
+func (b *binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
+	c := b.collationOf(exprs...)
+	return c == implicitASCII || c == explicitASCII
+}
+
+// collated returns a call that asks what a letter is, as the collation of its arguments would have it.
+func (b *binder) collated(call resolvedCall) resolvedCall {
+	name, args := call.Declaration().Name, call.args
+	takesPattern := len(args) > 1 && args[1].Type == types.Text &&
+		(name == "~" || name == "~*" || name == "substring" || strings.HasPrefix(name, "regexp_"))
+	recases := name == "upper" || name == "lower" || name == "initcap"
+	if !takesPattern && !recases && name != "~~*" || !b.knowsOnlyASCII(args...) {
+		return call
+	}
+	switch {
+	case takesPattern:
+		args[1] = internalOperator("||", textConst(regex.ASCIIOnly), args[1])
+	case recases:
+		call.Declared = function.Scalars.Must(name+"_ascii", types.Text)
+	default:
+		call.Declared = function.Scalars.Must("~~", call.Declaration().Args...)
+		for i, arg := range args {
+			args[i] = expr.Call(function.Scalars.Must("lower_ascii", types.Text), arg.Type, arg)
+		}
+	}
+	return call
+}
+
+func internalOperator(symbol string, left, right *expr.Expr) *expr.Expr {
+	f := function.Scalars.Must(symbol, left.Type, right.Type)
+	return expr.Call(f, f.Result, left, right)
+}
