@@ -1,12 +1,14 @@
 package stream
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 	"github.com/shoaldb/shoal/sql/vector"
 )
@@ -25,6 +27,9 @@ func Unnest(task *pipeline.Task, node *plan.Unnest, input pipeline.Input, out pi
 		if node.Ordinality.ID != 0 {
 			u.ordinality = vector.NewBuilder(types.Int8, nil)
 		}
+		if node.Failure.ID != 0 {
+			u.failures = vector.NewBuilder(node.Failure.Type, nil)
+		}
 		return u.push
 	}))
 }
@@ -34,6 +39,8 @@ type unnester struct {
 	next       pipeline.Lane
 	calls      []*setCall
 	ordinality *vector.Builder
+	// failures is nil if errors are raised. It is filled only as far as the last one.
+	failures *vector.Builder
 	// sources holds the input row of each row that has been generated and not yet pushed.
 	sources []int32
 	picker  vector.BatchPicker
@@ -52,7 +59,7 @@ type setCall struct {
 func (u *unnester) push(b *vector.Batch) (err error) {
 	for _, c := range u.calls {
 		if c.args, err = c.program.Eval(b); err != nil {
-			return err
+			return u.pushFailed(b, err)
 		}
 	}
 	for row := range b.Len {
@@ -63,19 +70,63 @@ func (u *unnester) push(b *vector.Batch) (err error) {
 	return u.flush(b)
 }
 
+// pushFailed finds the rows whose arguments fail, by pushing each alone.
+func (u *unnester) pushFailed(b *vector.Batch, err error) error {
+	if u.failures == nil || sqlerr.AsDataError(err) == nil {
+		return err
+	}
+	if b.Len == 1 {
+		return cmp.Or(u.fail(b, 0, err), u.flush(b))
+	}
+	var slicer vector.BatchPicker
+	for row := range b.Len {
+		if err := u.push(slicer.Slice(b.Columns, row, row+1)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fail gives a row's error as a row, if errors are not to be raised. Any rows that the calls had begun get it too.
+func (u *unnester) fail(b *vector.Batch, row int, err error) error {
+	failure := sqlerr.AsDataError(err)
+	if u.failures == nil || failure == nil {
+		return err
+	}
+	end := len(u.sources) + 1
+	for _, c := range u.calls {
+		for _, column := range c.results.Columns {
+			end = max(end, column.Len())
+		}
+	}
+	u.pad(end)
+	padTo(u.failures, len(u.sources))
+	for len(u.sources) < end {
+		u.sources = append(u.sources, int32(row))
+		u.failures.AppendString(failure.Pack())
+	}
+	if u.ordinality != nil {
+		padTo(u.ordinality, end)
+	}
+	if end < vector.BatchSize {
+		return nil
+	}
+	return u.flush(b)
+}
+
 func (u *unnester) expand(b *vector.Batch, row int) error {
 	for _, c := range u.calls {
 		c.running = c.calledOnNull || !slices.ContainsFunc(c.args, func(arg *vector.Vector) bool { return arg.IsNull(row) })
 		if c.running {
 			if err := c.generator.Start(u.task.Env, c.args, row); err != nil {
-				return err
+				return u.fail(b, row, err)
 			}
 		}
 	}
 	for given := int64(0); ; {
 		n, err := u.generate(vector.BatchSize - len(u.sources))
 		if err != nil {
-			return err
+			return u.fail(b, row, err)
 		}
 		for range n {
 			u.sources = append(u.sources, int32(row))
@@ -104,14 +155,22 @@ func (u *unnester) generate(limit int) (most int, _ error) {
 		}
 		c.running, most = n == limit, max(most, n)
 	}
+	u.pad(len(u.sources) + most)
+	return most, nil
+}
+
+func (u *unnester) pad(rows int) {
 	for _, c := range u.calls {
 		for _, column := range c.results.Columns {
-			if short := len(u.sources) + most - column.Len(); short > 0 {
-				column.AppendNulls(short)
-			}
+			padTo(column, rows)
 		}
 	}
-	return most, nil
+}
+
+func padTo(column *vector.Builder, rows int) {
+	if short := rows - column.Len(); short > 0 {
+		column.AppendNulls(short)
+	}
 }
 
 func (u *unnester) flush(b *vector.Batch) error {
@@ -126,6 +185,11 @@ func (u *unnester) flush(b *vector.Batch) error {
 	if u.ordinality != nil {
 		u.batch.Columns = append(u.batch.Columns, u.ordinality.Vector())
 		defer u.ordinality.Reset()
+	}
+	if u.failures != nil {
+		padTo(u.failures, len(u.sources))
+		u.batch.Columns = append(u.batch.Columns, u.failures.Vector())
+		defer u.failures.Reset()
 	}
 	u.sources = u.sources[:0]
 	if err := u.next.Push(&u.batch); err != nil {

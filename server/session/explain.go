@@ -67,7 +67,7 @@ func (s *Session) analyze(p *portal, stmt *bind.Explain) (_ *explain.Plan, err e
 	if query, selects := stmt.Statement.(*bind.Select); selects {
 		err = s.query(p, query.Query, result.push)
 	} else if w := s.asWrite(p, stmt.Statement); w != nil && queryOf(stmt.Statement) != nil {
-		_, err = s.runWrite(w)
+		_, err = s.runWrite(stmt.Statement, w)
 	} else {
 		err = errNoPlan
 	}

@@ -44,7 +44,7 @@ func (s *Session) advance(p *portal, limit int64, last bool) (_ outcome, err err
 // perform runs a statement that returns no rows, and returns its tag.
 func (s *Session) perform(p *portal) (string, error) {
 	if w := s.asWrite(p, p.bound); w != nil {
-		return s.runWrite(w)
+		return s.runWrite(p.bound, w)
 	}
 	switch stmt := p.bound.(type) {
 	case *bind.Nothing:

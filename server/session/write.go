@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -83,10 +84,29 @@ func counting(command, tag string, run func() (int64, error)) *write {
 	}}
 }
 
-func (s *Session) runWrite(w *write) (tag string, err error) {
-	// As in PostgreSQL, or a default of read-only could not be taken back.
-	if err := s.checkWritable(w.command); err != nil && w.command != "ALTER SYSTEM" {
-		return "", err
+// changesOnlyTemporaryRows reports whether a statement is one that a read-only transaction may run all the same.
+func changesOnlyTemporaryRows(bound bind.Statement) bool {
+	var table *catalog.Table
+	switch stmt := bound.(type) {
+	case *bind.Insert:
+		table = stmt.Table
+	case *bind.Modify:
+		table = stmt.Table
+	case *bind.CopyFrom:
+		table = stmt.Table
+	case *bind.Returning:
+		table = stmt.Table
+	}
+	return table != nil && table.Name.Schema == catalog.TempSchema
+}
+
+func (s *Session) runWrite(bound bind.Statement, w *write) (tag string, err error) {
+	// ALTER SYSTEM is exempt as in PostgreSQL, or a default of read-only could not be taken back.
+	exempt := w.command == "ALTER SYSTEM" || changesOnlyTemporaryRows(bound) && s.values().SnapshotAt == ""
+	if !exempt {
+		if err := s.checkWritable(w.command); err != nil {
+			return "", err
+		}
 	}
 	s.tx.store.ActAs(s.actorIn(nil).ID)
 	defer s.publishTemporary(s.tx.store)

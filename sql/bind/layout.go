@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -54,6 +55,10 @@ func (b *binder) tableOptions(with []*pg.Node) (kept []Option, err error) {
 		switch {
 		case slices.ContainsFunc(options[:i], func(earlier Option) bool { return earlier.Name == option.Name }):
 			return nil, sqlerr.New(sqlerr.InvalidParameterValue, `parameter "%s" specified more than once`, option.Name)
+		case option.Name == "oids": // which tools write as false
+			if wanted, err := option.boolean(); wanted || err != nil {
+				return nil, cmp.Or[error](err, sqlerr.Unsupported("a table WITH OIDS"))
+			}
 		case option.Name == "replication_num":
 			b.notify(Notice, sqlerr.SuccessfulCompletion, "replication_num has no effect: the store keeps the copies")
 		case slices.ContainsFunc(foreignOptions, func(prefix string) bool { return strings.HasPrefix(option.Name, prefix) }):

@@ -1,8 +1,6 @@
 package distribute
 
 import (
-	"math"
-
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
@@ -42,25 +40,10 @@ func (p *planner) placeUnion(union *plan.Union) placed {
 // placeLimit counts on the coordinator, after each peer has dropped the rows that cannot be needed.
 func (p *planner) placeLimit(limit *plan.Limit) placed {
 	input := p.place(limit.Input)
-	if wanted, known := rowsWanted(limit); known && input.form != single {
+	if wanted, known := limit.RowsWanted(); known && input.form != single {
 		early := &plan.Limit{Count: expr.Int(types.Int8, wanted)}
 		early.Rows = min(input.node.Info().Rows, float64(wanted)*float64(len(p.everyone)))
 		input = above(early, input)
 	}
 	return above(limit, p.gather(input))
-}
-
-// rowsWanted returns how many leading rows of its input a limit looks at.
-func rowsWanted(limit *plan.Limit) (wanted int64, known bool) {
-	if limit.Count == nil || len(limit.Ties) > 0 {
-		return 0, false
-	}
-	for _, term := range limit.Exprs() {
-		e := *term
-		if e.Op != expr.OpConst || e.Value.Null || e.Value.Int < 0 || e.Value.Int > math.MaxInt64-wanted {
-			return 0, false
-		}
-		wanted += e.Value.Int
-	}
-	return wanted, true
 }

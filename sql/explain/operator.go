@@ -101,6 +101,9 @@ func (d *describer) properties(node plan.Node) properties {
 		for _, call := range node.Calls {
 			p.add("call", list(call.Output, d.column)+" := "+call.Func.Name+"("+list(call.Args, d.expr)+")")
 		}
+		if node.Failure.ID != 0 {
+			p.add("errors", d.column(node.Failure))
+		}
 	case *plan.Join:
 		d.join(&p, node)
 	case *plan.Aggregate:

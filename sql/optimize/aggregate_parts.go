@@ -105,17 +105,7 @@ func (o *optimizer) computeVolatileArguments(node plan.Node) {
 	}
 	input := node.Inputs()[0]
 	filters := extend(*input)
-	var calls []filteredCall
-	switch n := node.(type) {
-	case *plan.Aggregate:
-		for i := range n.Calls {
-			calls = append(calls, filteredCall{&n.Calls[i].Filter, n.Calls[i].Args})
-		}
-	case *plan.Window:
-		for i := range n.Calls {
-			calls = append(calls, filteredCall{&n.Calls[i].Filter, n.Calls[i].Args})
-		}
-	}
+	calls := filteredCalls(node)
 	for _, call := range calls {
 		if filter := *call.filter; filter != nil && filter.IsVolatile() {
 			*call.filter = o.compute(filters, "filter", filter).Ref()
@@ -124,22 +114,12 @@ func (o *optimizer) computeVolatileArguments(node plan.Node) {
 	arguments := extend(filters)
 	for _, call := range calls {
 		for i, arg := range call.args {
-			if !arg.IsVolatile() {
-				continue
+			if arg.IsVolatile() {
+				call.args[i] = o.compute(arguments, "argument", call.guarded(arg)).Ref()
 			}
-			if *call.filter != nil {
-				arg = expr.Case(arg.Type, *call.filter, arg, expr.Null(arg.Type))
-			}
-			call.args[i] = o.compute(arguments, "argument", arg).Ref()
 		}
 	}
 	*input = arguments
-}
-
-// filteredCall is the places of a call's filter and of its arguments, which are evaluated only for the rows that pass.
-type filteredCall struct {
-	filter **expr.Expr
-	args   []*expr.Expr
 }
 
 // partsOf returns copies of calls over other columns, and under new ids.

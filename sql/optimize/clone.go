@@ -98,6 +98,9 @@ func definedColumns(node plan.Node) (places []*expr.Column) {
 		if n.Ordinality.ID != 0 {
 			places = append(places, &n.Ordinality)
 		}
+		if n.Failure.ID != 0 {
+			places = append(places, &n.Failure)
+		}
 	}
 	return places
 }

@@ -144,18 +144,14 @@ func (d *deferrer) rewrite(node plan.Node, want demand) (plan.Node, pending) {
 	case *plan.Sort:
 		n.Input, late = d.visit(n.Input, demand{want.drops, want.read.Union(reads(n))})
 	case *plan.Unnest:
-		n.Input, late = d.visit(n.Input, demand{want.drops, reads(n)})
+		late = d.rewriteUnnest(n, want)
 	case *plan.With:
 		n.Producer = d.settled(n.Producer)
 		n.Body, late = d.visit(n.Body, want)
 	case *plan.Aggregate:
 		return d.rewriteAggregate(n, want)
 	case *plan.Window:
-		read := reads(&plan.Window{Partition: n.Partition, Order: n.Order})
-		for _, call := range n.Calls {
-			read = read.Union(alwaysReadBy(call.Filter, call.Args))
-		}
-		n.Input, late = d.visit(n.Input, demand{read: read})
+		n.Input, late = d.visit(n.Input, demand{read: alwaysReadBy(n)})
 		late.guard(n)
 	default:
 		rewriteInputs(node, d.settled)
@@ -224,6 +220,22 @@ func (d *deferrer) rewriteProject(p *plan.Project, want demand) (late pending) {
 	return late
 }
 
+func (d *deferrer) rewriteUnnest(u *plan.Unnest, want demand) (late pending) {
+	if !want.drops || callsVolatile(u) {
+		u.Input, late = d.visit(u.Input, demand{want.drops, reads(u)})
+		return late
+	}
+	u.Input, late = d.visit(u.Input, demand{drops: true})
+	late.guard(u)
+	if d.mayFail(u) {
+		generated := u.Columns()[len(u.Input.Columns()):]
+		u.Failure = d.failureColumn()
+		late.taint(generated, u.Failure)
+		late.rows = append(late.rows, u.Failure)
+	}
+	return late
+}
+
 // addAlwaysRead adds the columns that evaluating e is sure to read.
 func addAlwaysRead(set *expr.ColumnSet, e *expr.Expr) {
 	switch e.Op {
@@ -238,13 +250,13 @@ func addAlwaysRead(set *expr.ColumnSet, e *expr.Expr) {
 	}
 }
 
-// alwaysReadBy returns the columns that a call of an aggregate reads for every row.
-func alwaysReadBy(filter *expr.Expr, args []*expr.Expr) (read expr.ColumnSet) {
-	if filter != nil {
-		args = []*expr.Expr{filter}
+// alwaysReadBy returns the columns that an Aggregate or a Window reads for every row.
+func alwaysReadBy(node plan.Node) (read expr.ColumnSet) {
+	for _, key := range keyColumns(node) {
+		read.Add(key.ID)
 	}
-	for _, arg := range args {
-		addAlwaysRead(&read, arg)
+	for _, e := range evaluatedBy(node) {
+		addAlwaysRead(&read, e)
 	}
 	return read
 }
@@ -252,15 +264,8 @@ func alwaysReadBy(filter *expr.Expr, args []*expr.Expr) (read expr.ColumnSet) {
 // rewriteAggregate also lets the one row of an Aggregate without keys stand for its own failure,
 // if nothing is sure to read it: it may be a subquery in a branch that no row takes.
 func (d *deferrer) rewriteAggregate(a *plan.Aggregate, want demand) (plan.Node, pending) {
-	var read expr.ColumnSet
-	for _, key := range keyColumns(a) {
-		read.Add(key.ID)
-	}
-	for _, call := range a.Calls {
-		read = read.Union(alwaysReadBy(call.Filter, call.Args))
-	}
 	var below, late pending
-	a.Input, below = d.visit(a.Input, demand{read: read})
+	a.Input, below = d.visit(a.Input, demand{read: alwaysReadBy(a)})
 	below.guard(a)
 	if len(a.Keys) > 0 || want.read.Intersects(outputs(a)) || !d.raises(a) {
 		return a, late
@@ -273,15 +278,14 @@ func (d *deferrer) rewriteAggregate(a *plan.Aggregate, want demand) (plan.Node, 
 // rewriteLimit raises the errors of the rows that are skipped too, since they decide which ones are not.
 func (d *deferrer) rewriteLimit(limit *plan.Limit) (plan.Node, pending) {
 	var late pending
-	count, counted := constantInt(limit.Count)
-	offset, known := constantInt(limit.Offset)
-	bounded := counted && known && count > 0 && offset >= 0 && count+offset > 0
+	wanted, bounded := limit.RowsWanted()
 	limit.Input, late = d.visit(limit.Input, demand{drops: limit.Offset == nil || bounded, read: reads(limit)})
 	if limit.Offset == nil || len(late.rows) == 0 {
 		return limit, late
 	}
-	leading := &plan.Limit{Unary: limit.Unary, Count: expr.Int(types.Int8, count+offset), Ties: limit.Ties}
-	limit.Input, limit.Count, limit.Ties = withRowsOf(leading, filtered(leading, checks(late.rows))), nil, nil
+	leading := &plan.Limit{Unary: limit.Unary, Count: expr.Int(types.Int8, wanted)}
+	limit.Input = withRowsOf(leading, filtered(leading, checks(late.rows)))
+	limit.Count = nil
 	late.rows = nil
 	return limit, late
 }

@@ -33,7 +33,9 @@ func (d *deferrer) rewriteJoin(j *plan.Join, want demand) (plan.Node, pending) {
 	// An uncorrelated IN reads all of its subquery, as in PostgreSQL.
 	readsAll := j.Test != nil && !correlated
 	rightDemand := want.ofSide(keepsRight, rightRead)
-	rightDemand.drops = rightDemand.drops && !readsAll
+	if readsAll {
+		rightDemand = demand{read: j.Test.Columns()}
+	}
 	j.Right, right = d.visit(j.Right, rightDemand)
 	if asksForAnyRow(j) && len(right.rows) > 0 {
 		j.Right, right = soundestRow(j.Right, right.rows), pending{}
@@ -107,9 +109,15 @@ func (f *fallibility) raisesErrors(node plan.Node, known map[plan.Node]bool) boo
 	if asked {
 		return raises
 	}
-	if j, ok := node.(*plan.Join); ok {
-		raises = f.probeRaises(j, known) || f.pairsRaise(j) || j.Failure.ID == 0 && f.buildRaises(j, known)
-	} else {
+	switch n := node.(type) {
+	case *plan.Join:
+		raises = f.probeRaises(n, known) || f.pairsRaise(n) || n.Failure.ID == 0 && f.buildRaises(n, known)
+	case *plan.With:
+		raises = f.raisesErrors(n.Body, known)
+	case *plan.SharedScan:
+		with := f.withs[n.Shared]
+		raises = with != nil && f.raisesErrors(with.Producer, known)
+	default:
 		raises = f.mayFail(node) || slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return f.raisesErrors(*input, known) })
 	}
 	known[node] = raises

@@ -18,6 +18,7 @@ type fallibility struct {
 	bounds map[expr.ColumnID]float64
 	// computed holds the columns that a Project makes from an expression that may fail.
 	computed expr.ColumnSet
+	withs    map[plan.SharedID]*plan.With
 }
 
 // maxCount bounds what counts or numbers rows.
@@ -25,7 +26,7 @@ const maxCount = 1e15
 
 // survey learns of the columns that root and the nodes beneath it define.
 func (f *fallibility) survey(root plan.Node) {
-	f.bounds, f.computed = map[expr.ColumnID]float64{}, expr.ColumnSet{}
+	*f = fallibility{bounds: map[expr.ColumnID]float64{}, withs: map[plan.SharedID]*plan.With{}}
 	bottomUp(root, func(node plan.Node) plan.Node {
 		f.surveyNode(node)
 		return node
@@ -53,6 +54,8 @@ func (f *fallibility) surveyNode(node plan.Node) {
 				f.bounds[n.Output[i].ID] = max(f.bounds[n.Output[i].ID], f.bound(column.Ref()))
 			}
 		}
+	case *plan.With:
+		f.withs[n.Shared] = n
 	case *plan.SharedScan:
 		for i, from := range n.From {
 			if bound, known := f.bounds[from]; known {
@@ -93,8 +96,13 @@ func (f *fallibility) isRisky(e *expr.Expr) bool { return f.canFail(e) || touche
 
 // mayFail reports whether node itself can fail.
 func (f *fallibility) mayFail(node plan.Node) bool {
-	if unnest, ok := node.(*plan.Unnest); ok && !every(unnest.Calls, alwaysGivesRows) {
-		return true
+	switch n := node.(type) {
+	case *plan.Unnest:
+		if n.Failure.ID != 0 || !every(n.Calls, alwaysGivesRows) {
+			return n.Failure.ID == 0
+		}
+	case *plan.Limit:
+		return !every(n.Exprs(), func(place **expr.Expr) bool { return isConstant(*place) && (*place).Value.Int >= 0 })
 	}
 	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return f.canFail(*place) })
 }

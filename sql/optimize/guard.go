@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -14,21 +15,55 @@ import (
 // Lower joins go first, so that no Project made here seems to read them.
 func (o *optimizer) guardSubqueries(root plan.Node) {
 	bottomUp(root, func(node plan.Node) plan.Node {
-		if j, ok := node.(*plan.Join); ok && (j.Lateral || j.Test != nil) && extendsEachRow(j) {
-			o.guardSubquery(root, j)
+		if j, ok := node.(*plan.Join); ok && extendsEachRow(j) {
+			return o.guardSubquery(root, j)
 		}
 		return node
 	})
 }
 
-func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) {
-	outer := outputs(j.Left)
-	if !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
-		return
+func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) plan.Node {
+	hasEffects := j.Subquery && anyNode(j.Right, changesSession)
+	if !hasEffects && !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
+		return j
 	}
-	if guard := o.simplify(whenRead(root, j, outer)); !isConstant(guard) {
+	guard := o.simplify(whenRead(root, j, outputs(j.Left)))
+	switch {
+	case isConstant(guard):
+	case hasEffects:
+		return o.gate(j, guard)
+	default:
 		o.maskOuter(j, guard)
 	}
+	return j
+}
+
+// changesSession reports whether node calls such a function as setval or set_config.
+func changesSession(node plan.Node) bool {
+	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool {
+		return (*place).Any(func(e *expr.Expr) bool {
+			return e.Op == expr.OpCall && e.Func.OnCoordinator && e.Func.Volatility == function.Volatile
+		})
+	})
+}
+
+// gate runs j's subquery only for an outer row that passes guard or, if it is not correlated, only if there is one.
+func (o *optimizer) gate(j *plan.Join, guard *expr.Expr) plan.Node {
+	runFor := func(rows plan.Node) {
+		j.Right = &plan.Join{Left: rows, Right: j.Right, Lateral: true}
+		if j.Kind == plan.LeftJoin {
+			j.Right = firstRow(j.Right)
+		}
+	}
+	if j.Lateral {
+		runFor(filtered(unit(), []*expr.Expr{guard}))
+		return j
+	}
+	with, reader := o.share(j.Left, "outer rows")
+	again := o.readAgain(reader, reader.Output)
+	runFor(firstRow(filtered(again, []*expr.Expr{guard.Substitute(pairing(reader.Output, refs(again.Output)))})))
+	j.Left, with.Body = reader, j
+	return with
 }
 
 // extendsEachRow reports whether j gives each left row once, as the join of a subquery in an expression does.
@@ -50,11 +85,9 @@ func whenRead(root plan.Node, j *plan.Join, outer expr.ColumnSet) *expr.Expr {
 			slices.ContainsFunc(keyColumns(node), func(key *expr.Column) bool { return r.result.Has(key.ID) }) {
 			cases = append(cases, expr.True)
 		}
-		for _, place := range node.Exprs() {
-			for _, term := range (*place).Conjuncts() {
-				if touches(term, r.result) {
-					cases = append(cases, r.when(term, isJustAbove(node, j)))
-				}
+		for _, term := range evaluatedBy(node) {
+			if touches(term, r.result) {
+				cases = append(cases, r.when(term, isJustAbove(node, j)))
 			}
 		}
 		for _, input := range node.Inputs() {
@@ -63,6 +96,25 @@ func whenRead(root plan.Node, j *plan.Join, outer expr.ColumnSet) *expr.Expr {
 	}
 	visit(root)
 	return expr.Or(cases...)
+}
+
+// evaluatedBy returns what node evaluates for each row. An argument behind a FILTER is a branch of CASE.
+func evaluatedBy(node plan.Node) (terms []*expr.Expr) {
+	calls := filteredCalls(node)
+	for _, call := range calls {
+		if *call.filter != nil {
+			terms = append(terms, *call.filter)
+		}
+		for _, arg := range call.args {
+			terms = append(terms, call.guarded(arg))
+		}
+	}
+	if calls == nil {
+		for _, place := range node.Exprs() {
+			terms = append(terms, (*place).Conjuncts()...)
+		}
+	}
+	return terms
 }
 
 // isJustAbove reports whether only Projects and other subqueries' joins lie between node and j, so that both see the same rows.

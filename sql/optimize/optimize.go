@@ -72,6 +72,7 @@ func Query(env *function.Env, q *plan.Query) (err error) {
 	root = o.pushFilters(root, nil)
 	o.filterProducers(root)
 	plan.Walk(root, o.limitExistence)
+	plan.Walk(root, limitNumbering)
 
 	root = bottomUp(root, dropDerivedKeys)
 	root = bottomUp(root, o.splitIntoParts)

@@ -3,7 +3,6 @@ package optimize
 import (
 	"slices"
 
-	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
@@ -87,15 +86,12 @@ func exposeOrder(node plan.Node) []plan.SortKey {
 // boundSort tells the Sort beneath a Limit how many rows are wanted. Only Projects, which drop none, may lie between.
 func boundSort(node plan.Node) {
 	limit, ok := node.(*plan.Limit)
-	if !ok || len(limit.Ties) > 0 {
+	if !ok {
 		return
 	}
-	count, counted := constantInt(limit.Count)
-	offset, _ := constantInt(limit.Offset)
-	if !counted || limit.Offset != nil && limit.Offset.Op != expr.OpConst || count <= 0 || offset < 0 || count+offset < 0 {
-		return
+	if wanted, known := limit.RowsWanted(); known && wanted > 0 {
+		boundBeneath(limit.Input, wanted)
 	}
-	boundBeneath(limit.Input, count+offset)
 }
 
 func boundBeneath(node plan.Node, rows int64) (found bool) {

@@ -258,3 +258,32 @@ func callsVolatile(node plan.Node) bool {
 	}
 	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return (*place).IsVolatile() })
 }
+
+// filteredCall is a call of an Aggregate or a Window. Its arguments are evaluated only for the rows that pass its filter.
+type filteredCall struct {
+	filter **expr.Expr
+	args   []*expr.Expr
+}
+
+// filteredCalls returns nil for any other node.
+func filteredCalls(node plan.Node) (calls []filteredCall) {
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		for i := range n.Calls {
+			calls = append(calls, filteredCall{&n.Calls[i].Filter, n.Calls[i].Args})
+		}
+	case *plan.Window:
+		for i := range n.Calls {
+			calls = append(calls, filteredCall{&n.Calls[i].Filter, n.Calls[i].Args})
+		}
+	}
+	return calls
+}
+
+// guarded returns an argument as an expression that can be evaluated for every row.
+func (c filteredCall) guarded(arg *expr.Expr) *expr.Expr {
+	if *c.filter == nil {
+		return arg
+	}
+	return expr.Case(arg.Type, *c.filter, arg, expr.Null(arg.Type))
+}

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/shoaldb/shoal/sql/expr"
+import (
+	"math"
+
+	"github.com/shoaldb/shoal/sql/expr"
+)
 
 // SortKey is one term of an ordering.
 type SortKey struct {
@@ -33,3 +37,18 @@ type Limit struct {
 
 func (l *Limit) Columns() []expr.Column { return l.Input.Columns() }
 func (l *Limit) Exprs() []**expr.Expr   { return appendPlace(appendPlace(nil, &l.Count), &l.Offset) }
+
+// RowsWanted returns how many leading rows of its input the limit looks at.
+func (l *Limit) RowsWanted() (wanted int64, known bool) {
+	if l.Count == nil || len(l.Ties) > 0 {
+		return 0, false
+	}
+	for _, term := range l.Exprs() {
+		e := *term
+		if e.Op != expr.OpConst || e.Value.Null || e.Value.Int < 0 || e.Value.Int > math.MaxInt64-wanted {
+			return 0, false
+		}
+		wanted += e.Value.Int
+	}
+	return wanted, true
+}

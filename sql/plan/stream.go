@@ -57,6 +57,8 @@ type Unnest struct {
 	Calls []SetCall
 	// Ordinality, unless its ID is zero, numbers each input row's output from 1.
 	Ordinality expr.Column
+	// Failure, unless its ID is zero, is null but in a row that stands for a call's data error, which it holds packed.
+	Failure expr.Column
 }
 
 // SetCall is a call of a set-returning function.
@@ -73,6 +75,9 @@ func (u *Unnest) Columns() []expr.Column {
 	}
 	if u.Ordinality.ID != 0 {
 		columns = append(columns, u.Ordinality)
+	}
+	if u.Failure.ID != 0 {
+		columns = append(columns, u.Failure)
 	}
 	return columns
 }

@@ -42,6 +42,8 @@ func TestGuardedErrors(t *testing.T) {
 	}
 }
 
+func isZeroError(r rig.Result) bool { return r.Code == "22012" || r.Code == "22023" }
+
 func (tr *trial) judgeGuards(query *piece, shoal []*rig.Session) (_ verdict, complaint string) {
 	run := func(session *rig.Session, divisor string) rig.Result {
 		return session.Run(strings.ReplaceAll(query.String(), forZero, divisor), "")
@@ -52,7 +54,7 @@ func (tr *trial) judgeGuards(query *piece, shoal []*rig.Session) (_ verdict, com
 	}
 	first := run(shoal[0], "0")
 	wanted := []rig.Result{withNull, run(tr.reference, "1")}
-	if first.Code == "22012" {
+	if isZeroError(first) {
 		wanted = nil
 	}
 	for _, want := range wanted {
@@ -62,7 +64,7 @@ func (tr *trial) judgeGuards(query *piece, shoal []*rig.Session) (_ verdict, com
 	}
 	for _, other := range shoal[1:] {
 		got := run(other, "0")
-		if outcome := tr.judge(got, first); outcome != agreed {
+		if outcome := tr.judge(got, first); outcome != agreed && (!isZeroError(got) || !isZeroError(first)) {
 			return outcome, describe(other, got, first) + describe(shoal[0], first, got)
 		}
 	}

@@ -128,6 +128,10 @@ func (g *generator) relation(s scope) (*piece, []column) {
 		return g.derived(s, "")
 	}
 	t, alias := pick(g, g.tables...), g.name("r")
+	if g.divides && g.chance(10) && t.columns[0].name == "id" { // a step of zero fails too
+		series := "generate_series(1, 2, coalesce(nullif(" + alias + ".j % 3, 0), " + forZero + ")::int) " + alias + "s (step)"
+		return sql("(" + t.name + " " + alias + " CROSS JOIN " + series + ")"), append(qualify(alias, t.columns), column{alias + "s.step", integer})
+	}
 	return sql(t.name + " " + alias), qualify(alias, t.columns)
 }
 

@@ -145,7 +145,7 @@ func isBeyondShoal(want rig.Result) bool {
 }
 
 // hasSeveralFaults reports whether both sides may be right to name different ones: those of two actions, a literal
-// that is too long beside another, or two reasons why a table does not fit its place among partitions.
+// that is too long or a missing arbiter beside another, or two reasons why a table does not fit its place among partitions.
 func hasSeveralFaults(s step, got, want rig.Result) bool {
 	if got.Code == "" || want.Code == "" || got.Code == want.Code || isCrash(got) {
 		return false
@@ -153,7 +153,7 @@ func hasSeveralFaults(s step, got, want rig.Result) bool {
 	misfit := func(r rig.Result) bool {
 		return slices.Contains([]string{"42804", "42P16", "42P17", "42611", "55000"}, r.Code)
 	}
-	return s.compound || got.Code == "22001" || got.Code == "22003" || strings.HasPrefix(s.sql, "ALTER") && misfit(got) && misfit(want)
+	return s.compound || got.Code == "22001" || got.Code == "22003" || got.Code == "42P10" || strings.HasPrefix(s.sql, "ALTER") && misfit(got) && misfit(want)
 }
 
 // judgeStep allows for the order of a statement's rows, which decides the first of them to fail.

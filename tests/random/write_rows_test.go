@@ -97,7 +97,8 @@ func (h *history) onConflict(t *stored) string {
 		key = "(id, " + column
 	}
 	// To change the key, or a row's partition, would make the order of the rows matter.
-	rest := &stored{columns: slices.DeleteFunc(slices.Clone(t.columns), func(c storedColumn) bool { return c.name == "id" || c.name == "k" })}
+	// If only generated columns are set, PostgreSQL misreads the WHERE.
+	rest := &stored{columns: slices.DeleteFunc(slices.Clone(t.columns), func(c storedColumn) bool { return c.name == "id" || c.name == "k" || c.generated })}
 	if len(rest.columns) == 0 || h.chance(35) {
 		return " ON CONFLICT " + h.sometimes(60, key) + " DO NOTHING"
 	}

@@ -74,6 +74,22 @@ SELECT 10 / (g - 5) FROM generate_series(1, 9) g LIMIT 3;
 SELECT g FROM generate_series(1, 9) g WHERE 10 / (g - 5) < 0 LIMIT 2 OFFSET 1;
 > 2
 > 3
+-- Set-returning calls on values that are of the wrong shape only in the rows that are dropped.
+CREATE TABLE docs AS SELECT id, kind, CASE kind WHEN 'size' THEN '[1, 2]' ELSE '"teal"' END::jsonb AS doc, val FROM attr;
+SELECT count(*), sum(e::int) FROM docs, jsonb_array_elements(doc) e WHERE kind IN (SELECT kind FROM kinds WHERE is_number AND least_value > 1);
+> 40 | 60
+SELECT sum((SELECT count(*) FROM jsonb_array_elements(doc))) FILTER (WHERE kind = 'size') FROM docs;
+> 40
+SELECT count(*) FROM docs CROSS JOIN jsonb_array_elements(doc) WITH ORDINALITY e JOIN kinds USING (kind) WHERE ordinality > 2;
+! 22023 cannot extract elements from a scalar
+SELECT count(*) FROM docs CROSS JOIN generate_series(1, val::int) g JOIN kinds USING (kind);
+! 22P02 invalid input syntax for type integer: "teal"
+-- @shoal
+SELECT count(*), sum(ordinality) FROM docs CROSS JOIN jsonb_array_elements(doc) WITH ORDINALITY e JOIN kinds USING (kind) WHERE is_number;
+> 40 | 60
+-- @shoal
+SELECT count(*) FROM docs CROSS JOIN generate_series(1, val::int) g JOIN kinds USING (kind) WHERE is_number;
+> 80
 -- A subquery that reads no outer row fails only if its value is read.
 SELECT CASE WHEN (SELECT count(*) FROM nothing) = 0 THEN 0 ELSE (SELECT 100 / count(*) FROM nothing) END;
 > 0
@@ -99,6 +115,18 @@ SELECT n, coalesce(ARRAY[n], ARRAY(SELECT val::int FROM attr)) FROM wanted;
 > 2 | {2}
 > 4 | {4}
 > 5 | {5}
+WITH c AS MATERIALIZED (SELECT val::int AS v FROM attr) SELECT n, CASE WHEN n > 9 THEN (SELECT max(v) FROM c) END FROM wanted;
+> 2 | NULL
+> 4 | NULL
+> 5 | NULL
+SELECT n, CASE WHEN n > 9 THEN (SELECT count(*) FROM attr LIMIT -1) END FROM wanted;
+> 2 | NULL
+> 4 | NULL
+> 5 | NULL
+SELECT n, CASE WHEN n > 9 THEN (n, n) IN (SELECT val::int, id FROM attr) END FROM wanted;
+> 2 | NULL
+> 4 | NULL
+> 5 | NULL
 SELECT (SELECT sum(val::int) FROM attr) FROM nothing;
 SELECT (SELECT sum(val::int) FROM attr) FROM wanted JOIN attr ON id = n + 100;
 SELECT n FROM wanted WHERE n > 9 AND n = (SELECT n FROM wanted);

@@ -16,6 +16,14 @@ SELECT count(nextval('draws')) FILTER (WHERE side = 0) FROM coin;
 > 15
 SELECT currval('draws');
 > 15
+SELECT count(CASE WHEN side > 1 THEN (SELECT setval('draws', 100)) END), count(CASE WHEN id > 28 THEN (SELECT nextval('draws') WHERE id > 0) END) FROM coin;
+> 0 | 2
+SELECT count(DISTINCT CASE WHEN side > 0 THEN (SELECT nextval('draws')) END) FROM coin;
+> 1
+SELECT CASE WHEN (SELECT count(*) FROM coin) = 0 THEN (SELECT setval('draws', 1)) END;
+> NULL
+SELECT currval('draws');
+> 18
 SET statement_timeout = '20s';
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT EXISTS (SELECT FROM r WHERE n = 50);
 > t
@@ -29,6 +37,9 @@ WITH RECURSIVE r(n) AS MATERIALIZED (SELECT 1 UNION ALL SELECT n + 1 FROM r), fe
 > 1
 > 2
 > 3
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n, row_number() OVER () FROM r LIMIT 2 OFFSET 1;
+> 2 | 2
+> 3 | 3
 -- A join that has spilled reads both of its sides to the end.
 -- @shoal
 SET spill_mode = auto;

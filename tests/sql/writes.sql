@@ -45,3 +45,20 @@ ROLLBACK;
 -- @shoal
 WITH once AS (UPDATE t SET n = 1) UPDATE t SET n = 2;
 ! 0A000
+-- A read-only transaction may change the rows of a temporary table, and nothing else.
+CREATE TEMP TABLE scratch (n int) WITH (oids = false);
+BEGIN READ ONLY;
+INSERT INTO scratch VALUES (1), (2);
+UPDATE scratch SET n = n + 1 WHERE n = 2 RETURNING n;
+> 3
+DELETE FROM scratch WHERE n = 1;
+COMMIT;
+SELECT * FROM scratch;
+> 3
+BEGIN READ ONLY;
+TRUNCATE scratch;
+! 25006 cannot execute TRUNCATE TABLE in a read-only transaction
+ROLLBACK;
+-- @shoal
+SELECT hashtext('a');
+! 0A000 function hashtext is not supported
