@@ -7,7 +7,7 @@ import (
 
 // Release is the version of Shoal, and PostgresRelease that of the PostgreSQL whose answers it gives.
 const (
-	Release         = "0.1.0"
+	Release         = "0.2.0"
 	PostgresRelease = "17.10"
 )
 

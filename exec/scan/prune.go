@@ -93,7 +93,8 @@ func (of extents) mayHold(condition *expr.Expr) bool {
 // mayCompare reports whether "e r other" may hold for any of the others.
 func (of extents) mayCompare(e *expr.Expr, r vector.Relation, others []*expr.Expr) bool {
 	x, known := of(e)
-	if !known {
+	// An operand that is computed may raise an error, even beside a null.
+	if !known || slices.ContainsFunc(others, func(other *expr.Expr) bool { return len(other.Args) > 0 }) {
 		return true
 	}
 	return x.hasValues && slices.ContainsFunc(others, func(other *expr.Expr) bool {

@@ -87,6 +87,14 @@ func checks(failures []expr.Column) (terms []*expr.Expr) {
 	return terms
 }
 
+// soundFirst breaks ties in favor of the rows that are not in doubt, so that chance does not decide which a Limit keeps.
+func soundFirst(failures []expr.Column) (keys []plan.SortKey) {
+	for _, failure := range failures {
+		keys = append(keys, plan.SortKey{Column: failure, NullsFirst: true})
+	}
+	return keys
+}
+
 // settled returns node with the same columns, and no error pending.
 func (d *deferrer) settled(node plan.Node) plan.Node {
 	columns := slices.Clone(node.Columns())
@@ -143,6 +151,7 @@ func (d *deferrer) rewrite(node plan.Node, want demand) (plan.Node, pending) {
 		return d.rewriteLimit(n)
 	case *plan.Sort:
 		n.Input, late = d.visit(n.Input, demand{want.drops, want.read.Union(reads(n))})
+		n.Keys = append(slices.Clip(n.Keys), soundFirst(late.rows)...)
 	case *plan.Unnest:
 		late = d.rewriteUnnest(n, want)
 	case *plan.With:

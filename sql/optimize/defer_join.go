@@ -95,10 +95,7 @@ func hashedKeys(j *plan.Join) []plan.JoinKey {
 
 // soundestRow returns one of node's rows, and fails only if all of them are in doubt.
 func soundestRow(node plan.Node, failures []expr.Column) plan.Node {
-	sort := &plan.Sort{Unary: plan.Over(node)}
-	for _, failure := range failures {
-		sort.Keys = append(sort.Keys, plan.SortKey{Column: failure, NullsFirst: true})
-	}
+	sort := &plan.Sort{Unary: plan.Over(node), Keys: soundFirst(failures)}
 	first := firstRow(withRowsOf(node, sort))
 	return withRowsOf(first, filtered(first, checks(failures)))
 }
