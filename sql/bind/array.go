@@ -90,7 +90,7 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 	if e.Type == types.JSONB {
 		return s.jsonSubscript(e, subscripts, at)
 	} else if e.Type == types.Name && len(subscripts) == 1 && !subscripts[0].IsSlice {
-		return s.nameSubscript(e, subscripts[0].Uidx, at)
+		return s.nameSubscript(e, subscripts[0].Uidx)
 	} else if !e.Type.Array {
 		return nil, errorAt(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
 	}
@@ -105,18 +105,13 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 	return internalCall("array_element", e.Type.Element(), args...), nil
 }
 
-// nameSubscript returns a letter of a name, counting from 0.
-func (s *scope) nameSubscript(e *expr.Expr, subscript *pg.Node, at int32) (*expr.Expr, error) {
+// nameSubscript returns a byte of a name, counting from 0.
+func (s *scope) nameSubscript(e *expr.Expr, subscript *pg.Node) (*expr.Expr, error) {
 	offset, err := s.arrayBound(subscript, 0)
 	if err != nil {
 		return nil, err
 	}
-	one := expr.Int(types.Int4, 1)
-	letter, err := s.call("substr", at, e, plus(offset, one), one)
-	if err != nil {
-		return nil, err
-	}
-	return expr.Cast(letter, types.Byte), nil
+	return internalCall("name_element", types.Byte, e, offset), nil
 }
 
 // jsonSubscript follows a path of keys and positions.

@@ -19,7 +19,8 @@ const (
 	hasMeridiem
 	hasEra
 	hasWeekday
-	hasDaylight
+	hasDaylight     // the word DST
+	hasSeasonalZone // that, or an abbreviation that is not always standard time
 	hasDate = hasYear | hasMonth | hasDay
 )
 
@@ -241,6 +242,9 @@ func (m *moment) word(text string) error {
 		if m.offset = zone.WallOffset(0, 0); !zone.Fixed() {
 			m.named, m.abbreviated = zone, true
 		}
+		if m.abbreviated || zone.RuleAt(0).Daylight {
+			return m.claim(hasZone | hasSeasonalZone)
+		}
 		return m.claim(hasZone)
 	}
 	word, known := keywords[text]
@@ -260,8 +264,10 @@ func (m *moment) word(text string) error {
 		m.bc = word.value == 1
 		return m.claim(hasEra)
 	case keywordDaylight:
-		return m.claim(hasDaylight)
+		m.offset += 3600
+		return m.claim(hasDaylight | hasSeasonalZone)
 	case keywordMidnight:
+		m.offset = 0
 		return m.claim(hasClock | hasZone)
 	case keywordNow:
 		date, clock := m.zone.Wall(m.now)
@@ -326,10 +332,8 @@ func (m *moment) validate() error {
 	if m.timeOnly && !m.validClock() {
 		return errFieldRange
 	}
-	if m.has(hasDaylight) {
-		if m.offset += 3600; m.named != nil || !m.has(hasZone) {
-			return errSyntax
-		}
+	if m.has(hasDaylight) && (m.named != nil || !m.has(hasZone)) {
+		return errSyntax
 	}
 	switch {
 	case m.has(hasDate) && (!m.timeOnly || m.has(hasClock)):

@@ -72,7 +72,7 @@ func parseInteger(text string, t types.Type) (int64, error) {
 	sign, rest := cutSign(strings.Trim(text, spaces))
 	base, digits, ok := integerDigits(rest)
 	if !ok { // an overflow before the bad character is reported first, unless only the last digit causes it
-		base, digits = 10, rest[:max(skip(rest, 0, decimal)-1, 0)]+"0"
+		digits = digits[:max(len(digits)-1, 0)] + "0"
 	}
 	n, err := strconv.ParseInt(sign+digits, base, 8*int(t.Kind.Info().Size))
 	switch {
@@ -107,7 +107,7 @@ func cutSign(text string) (sign, rest string) {
 	return "", text
 }
 
-// integerDigits strips the base prefix and the underscores from an unsigned integer.
+// integerDigits strips the base prefix and the underscores from an unsigned integer. If it is not ok, digits are those before the fault.
 func integerDigits(text string) (base int, digits string, ok bool) {
 	base = 10
 	if len(text) > 2 && text[0] == '0' {
@@ -124,7 +124,7 @@ func groupedDigits(text string, base int) (string, bool) {
 	for i := range len(text) {
 		separates := text[i] == '_' && i > 0 && i < len(text)-1 && text[i-1] != '_'
 		if !separates && hexDigit(text[i]) >= base {
-			return "", false
+			return strings.ReplaceAll(text[:i], "_", ""), false
 		}
 	}
 	return strings.ReplaceAll(text, "_", ""), true

@@ -102,8 +102,9 @@ func size(e *expr.Expr) (nodes int) {
 
 // commonProjections returns the columns to which every projection gives one column of the input, and those.
 func commonProjections(e *plan.Expand) (columns []expr.Column, values []*expr.Expr) {
+	local := outputs(e.Input)
 	for i, value := range e.Projections[0] {
-		if value.Op == expr.OpColumn && every(e.Projections, func(row []*expr.Expr) bool { return row[i].Equal(value) }) {
+		if value.Op == expr.OpColumn && within(value, local) && every(e.Projections, func(row []*expr.Expr) bool { return row[i].Equal(value) }) {
 			columns, values = append(columns, e.Output[i]), append(values, value)
 		}
 	}

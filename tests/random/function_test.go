@@ -34,7 +34,7 @@ func TestRandomFunctions(t *testing.T) {
 }
 
 // added matches what PostgreSQL says of the calls that docs/functions.md lists as Shoal's additions.
-var added = regexp.MustCompile(`^function ((min|max)\((boolean|uuid|bytea|jsonb)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
+var added = regexp.MustCompile(`^operator is not unique: unknown \?\| unknown|^function ((min|max)\((boolean|uuid|bytea|jsonb)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
 	`(trunc|bit_count|get_bit|set_bit|unnest)\(unknown.* is not unique)`)
 
 // unordered matches the refusals to compare JSON.

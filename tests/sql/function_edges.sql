@@ -162,3 +162,17 @@ SELECT * FROM json_to_record('{"a": [[1], 2]}') AS r(a int[]);
 ! 22P02 expected JSON array
 SELECT * FROM json_to_record('{"a": "\u00e9", "b": ["\u00e9"], "c": {"d": "\u00e9"}}') AS r(a json, b json[], c json);
 > "\"é\"" | {"\"é\""} | {"d": "\u00e9"}
+SELECT n[-1], n[1], n[2], n[63], n[64], n[2147483647] FROM (VALUES ('éa'::name)) v(n);
+> NULL | \251 | a | "" | NULL | NULL
+SELECT '0x32768z'::int2;
+! 22003 value "0x32768z" is out of range for type smallint
+SELECT '3_276_800z'::int2;
+! 22003 value "3_276_800z" is out of range for type smallint
+SELECT log(exp(100.00)), ln(22026.46579480672), ln(0.00004539992976248);
+> 43.429448190325183 | 10.0000000000000002 | -10.00000000000010686
+SELECT 'CEST 1999-01-08'::date;
+! 22007 invalid input syntax for type date: "CEST 1999-01-08"
+SELECT '04:05 CEST dst'::timetz;
+! 22007 invalid input syntax for type time with time zone: "04:05 CEST dst"
+SELECT 'dst 04:05 CET'::timetz, '04:05 CET dst'::timetz;
+> 04:05:00+01 | 04:05:00+02

@@ -212,3 +212,8 @@ SELECT * FROM (SELECT 1 AS c, 2 AS c) s JOIN (VALUES (c)) v ON true;
 ! 42702 column reference "c" is ambiguous
 SELECT to_date('2024', 'Y,YYY');
 ! 22007 invalid input string for "Y,YYY"
+SELECT n FROM (VALUES (1), (2), (NULL)) o(n), LATERAL (VALUES ((SELECT 1), o.*)) v(a, b) WHERE b > 1;
+> 2
+SELECT n FROM (VALUES (1), (2), (NULL)) o(n), LATERAL (VALUES ((SELECT 1), o.*), ((SELECT 2), o.*)) v(a, b) WHERE b > 1;
+> 2
+> 2

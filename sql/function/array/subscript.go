@@ -12,9 +12,19 @@ import (
 // A slice has a lower and an upper subscript for each dimension. One that was left out is the extreme integer.
 func init() {
 	declareInternal("array_element", rowWise(element))
+	declareInternal("name_element", rowWise(nameElement))
 	declareInternal("array_slice", rowWise(slice))
 	declareInternal("array_assign", rowWise(assignElement)).CalledOnNull = true
 	declareInternal("array_assign_slice", rowWise(assignSlice)).CalledOnNull = true
+}
+
+// nameElement takes a name for what it is in PostgreSQL: 64 bytes, padded with zeros.
+func nameElement(s *site) (types.Value, error) {
+	name, i := s.value(0).Bytes, s.int(1)
+	if i < 0 || i >= 64 {
+		return types.Null, nil
+	}
+	return types.Value{Bytes: name[min(i, len(name)):min(i+1, len(name))]}, nil
 }
 
 func element(s *site) (types.Value, error) {

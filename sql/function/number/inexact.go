@@ -84,7 +84,7 @@ func (x scaled) log() (log twofold, exponent int, known bool) {
 	case x.scale > 0 && distance.Abs().Compare(types.Pow10[x.scale-1]) <= 0:
 		return log, distance.Exponent() - x.scale, true
 	}
-	exponent, known = truncated(math.Log10(math.Abs(log.hi)), 1e-9)
+	exponent, known = truncated(math.Log10(math.Abs(log.hi)), 1e-3)
 	return log, exponent, known
 }
 

@@ -62,7 +62,8 @@ func checkLogarithm(args ...types.Decimal) error {
 	return nil
 }
 
-// logExponent estimates the power of ten of the first digit of ln d.
+// logExponent estimates the power of ten of the first digit of ln d. The estimate decides a result's scale,
+// so it is made as PostgreSQL makes it, from the two leading groups of four digits.
 func logExponent(d types.Decimal) int {
 	switch distance := d.Sub(one); {
 	case distance.Sign() == 0:
@@ -70,7 +71,9 @@ func logExponent(d types.Decimal) int {
 	case distance.Abs().Compare(types.NewDecimal(1, 1)) <= 0:
 		return distance.Exponent()
 	}
-	return int(math.Log10(math.Abs(approximateLog10(d) * math.Ln10)))
+	power := d.Exponent()&^3 - 4
+	leading := approximate(shiftPoint(d, -power).Round(0, types.TowardZero))
+	return int(math.Log10(math.Abs(math.Log(leading) + float64(power)*math.Ln10)))
 }
 
 // naturalLog returns ln d to so many significant digits.
