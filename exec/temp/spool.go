@@ -1,6 +1,9 @@
 package temp
 
-import "io"
+import (
+	"errors"
+	"io"
+)
 
 // spoolPiece is the size of each append but the last.
 const spoolPiece = 1 << 20
@@ -19,7 +22,7 @@ func (d *Disk) Spool(input io.Reader) (*Spool, error) {
 	for {
 		n, err := input.Read(piece[len(piece):spoolPiece])
 		piece = piece[:len(piece)+n]
-		ended := err == io.EOF
+		ended := errors.Is(err, io.EOF)
 		if ended && len(piece) > 0 || err == nil && len(piece) == spoolPiece {
 			err, piece = s.append(piece), piece[:0]
 		} else if ended {

@@ -83,7 +83,7 @@ func (b *binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
 func (b *binder) collated(call resolvedCall) resolvedCall {
 	name, args := call.Declaration().Name, call.args
 	takesPattern := len(args) > 1 && args[1].Type == types.Text &&
-		(name == "~" || name == "~*" || name == "substring" || strings.HasPrefix(name, "regexp_"))
+		(name == "~" || name == "~*" || name == "substring" && len(args) == 2 || strings.HasPrefix(name, "regexp_"))
 	recases := name == "upper" || name == "lower" || name == "initcap"
 	if !takesPattern && !recases && name != "~~*" || !b.knowsOnlyASCII(args...) {
 		return call

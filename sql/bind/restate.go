@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -55,20 +56,42 @@ func (b *binder) restate(table *catalog.Header, text string, renamed []catalog.C
 	return r, nil
 }
 
-// castLiterals returns an expression over a table's row with a cast on each bare literal that has a column's type.
-// Without one it would be read as whatever type the column is given next.
-func (b *binder) castLiterals(table *catalog.Header, text string, column, target catalog.Column) (string, error) {
+// pinTypes returns an expression over a table's row with the casts written out that depend on a column's type:
+// those of the column itself, and of bare literals like it. Else they would follow the type that it is given next.
+func (b *binder) pinTypes(table *catalog.Header, text string, column, target catalog.Column) (string, error) {
 	stmt, syntax, err := parseExpression(text)
 	if err != nil {
 		return "", err
 	}
 	inner := newBinder(stmt, b.Context)
 	inner.store()
-	e, err := inner.rowScope(table, inner.newColumns(table.Columns)).exprIn(inCheck, syntax)
+	columns := inner.newColumns(table.Columns)
+	e, err := inner.rowScope(table, columns).exprIn(inCheck, syntax)
 	if err == nil {
 		_, err = inner.assignStored(e, target, "expression")
 	}
+	if err != nil {
+		return "", unlocated(err)
+	}
 	casts := edits{}
+	e.Any(func(e *expr.Expr) bool {
+		operand, t := e, types.Text // a varchar has no operators but those of text
+		if e.Op == expr.OpCast {
+			operand, t = e.Args[0], e.Type
+		} else if !e.Type.Is(types.KindVarchar) {
+			return false
+		}
+		at, place := inner.at[operand], plan.Position(columns, operand.Column)
+		if mention := inner.definition.mentions[at]; mention != nil && place >= 0 && table.Columns[place].ID == column.ID {
+			end := inner.nameEnd(at, len(mention.Fields))
+			next, _ := inner.tokensFrom(end)
+			written := len(next) > 0 && (next[0].Token == pg.Token_TYPECAST || next[0].Token == pg.Token_AS)
+			if _, pinned := casts[end]; !written && !pinned {
+				casts[end] = edit{end, "::" + b.storedTypeName(t)}
+			}
+		}
+		return false
+	})
 	for at, t := range inner.definition.literalTypes {
 		tokens, _ := inner.tokensFrom(at)
 		if t.Category() != column.Type.Category() || len(tokens) == 0 || tokens[0].Token != pg.Token_SCONST ||
@@ -77,7 +100,7 @@ func (b *binder) castLiterals(table *catalog.Header, text string, column, target
 		}
 		casts[tokens[0].End] = edit{tokens[0].End, "::" + b.storedTypeName(t)}
 	}
-	return casts.apply(stmt, int32(len(stmt.Text)-len(text)), int32(len(stmt.Text))), unlocated(err)
+	return casts.apply(stmt, int32(len(stmt.Text)-len(text)), int32(len(stmt.Text))), nil
 }
 
 // storedTypeName names a type, less its modifier, as any search path would find it.

@@ -34,7 +34,7 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	was, value := column.Type, a.values[place]
 	wanted, err := a.columnType(n)
 	if err == nil && wanted.Base() != was.Base() {
-		err = a.keepLiterals(column, wanted.Category() != was.Category())
+		err = a.keepTypes(column, wanted.Category() != was.Category())
 	}
 	if err != nil {
 		return err
@@ -71,11 +71,11 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	return checkColumns(a.table.Columns)
 }
 
-// keepLiterals has the literals of a column's default, and if asked those of its checks, keep their type when the column's changes.
-func (a *alteration) keepLiterals(column *catalog.Column, inChecks bool) (err error) {
+// keepTypes has a column's default, and if asked its checks, compute in the types that they do now when the column's changes.
+func (a *alteration) keepTypes(column *catalog.Column, inChecks bool) (err error) {
 	keep := func(text *string, target catalog.Column) {
 		if *text != "" && err == nil {
-			*text, err = a.castLiterals(&a.old.Header, *text, *column, target)
+			*text, err = a.pinTypes(&a.old.Header, *text, *column, target)
 		}
 	}
 	keepIn := func(checks []catalog.Constraint) {

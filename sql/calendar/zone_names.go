@@ -120,11 +120,11 @@ var recentZone atomic.Pointer[Zone]
 
 const (
 	posixName   = `(<[^<>]*>|[^-+,0-9<]*)`
-	posixOffset = `([-+]?\d{1,3}(?::[0-5]?\d){0,2})`
+	posixOffset = `([-+]?0*\d{1,3}(?::[0-5]?\d){0,2})`
 	posixChange = `,(?:J?\d+|M\d+\.[1-5]\.[0-6])(?:/[-+]?[\d:]+)?`
 )
 
-var posixRule = regexp.MustCompile(`^` + posixName + posixOffset + `(?:(<[^<>]+>|[^-+,0-9<:.]+)` + posixOffset + `?(` + posixChange + posixChange + `)?)?$`)
+var posixRule = regexp.MustCompile(`^` + posixName + posixOffset + `(?:(<[^<>]+>|[^-+,0-9<:][^-+,0-9<]*)` + posixOffset + `?(` + posixChange + posixChange + `)?)?$`)
 
 func posixZone(rule string) *Zone {
 	parts := posixRule.FindStringSubmatch(rule)

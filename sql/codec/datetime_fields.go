@@ -21,7 +21,7 @@ const (
 	hasWeekday
 	hasDaylight     // the word DST
 	hasSeasonalZone // that, or an abbreviation that is not always standard time
-	hasDate = hasYear | hasMonth | hasDay
+	hasDate         = hasYear | hasMonth | hasDay
 )
 
 // moment collects the fields of a date, time or timestamp in any of PostgreSQL's spellings.

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/types"
 )
+
+var leadingFloat = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
 
 func parseFloat(text string, t types.Type) (float64, error) {
 	bits := 8 * int(t.Kind.Info().Size)
@@ -28,6 +31,11 @@ func parseFloat(text string, t types.Type) (float64, error) {
 	}
 	f, err := strconv.ParseFloat(number, bits)
 	if errors.Is(err, strconv.ErrSyntax) || strings.Contains(number, "_") {
+		if start := leadingFloat.FindString(number); start != "" { // its range is checked before what follows it
+			if _, err := parseFloat(start, t); err != nil {
+				return 0, err
+			}
+		}
 		return 0, invalidSyntax(t, text)
 	}
 	if at := strings.IndexAny(number, exponent); at >= 0 {

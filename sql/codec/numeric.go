@@ -136,7 +136,7 @@ func ParseDecimal(text string) (types.Decimal, error) {
 		}
 	}
 	significant := len(strings.TrimLeft(digits, "0"))
-	if scale > maxFractionDigits || scale <= -1<<30 || significant > 0 && significant-scale > maxWholeDigits {
+	if scale > maxFractionDigits || scale <= -1<<29 || significant > 0 && significant-scale > maxWholeDigits {
 		return types.Decimal{}, sqlerr.New(sqlerr.NumericValueOutOfRange, "value overflows numeric format")
 	}
 	coef, _ := new(big.Int).SetString(sign+digits, base)
@@ -155,10 +155,11 @@ func decimalDigits(text string) (digits string, scale int, ok bool) {
 	digits, scale = whole+fraction, len(fraction)
 	if scientific {
 		sign, rest := cutSign(exponent)
-		if rest, ok = groupedDigits(rest, 10); !ok || rest == "" {
+		rest, ok = groupedDigits(rest, 10)
+		power, _ := strconv.ParseInt(sign+rest, 10, 32) // saturates, which the caller refuses
+		if overflows := max(power, -power) >= 1<<30; rest == "" || !ok && !overflows {
 			return "", 0, false
 		}
-		power, _ := strconv.ParseInt(sign+rest, 10, 32) // saturates, which the caller refuses
 		scale -= int(power)
 	}
 	return digits, scale, wholeOK && fractionOK && digits != ""

@@ -109,12 +109,12 @@ func (j *Join) Columns() []expr.Column {
 }
 
 func (j *Join) sideColumns() []expr.Column {
-	switch {
-	case j.Kind == SemiJoin || j.Kind == AntiJoin:
+	switch j.Kind {
+	case SemiJoin, AntiJoin:
 		return j.Left.Columns()
-	case j.Kind == RightSemiJoin || j.Kind == RightAntiJoin:
+	case RightSemiJoin, RightAntiJoin:
 		return j.Right.Columns()
-	case j.Kind == MarkJoin:
+	case MarkJoin:
 		return append(slices.Clip(j.Left.Columns()), j.Mark)
 	}
 	return slices.Concat(j.Left.Columns(), j.Right.Columns())

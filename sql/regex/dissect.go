@@ -81,7 +81,8 @@ func (m *Matcher) repeats(n *node, text string) bool {
 	}
 	m.spend(len(text) / 8)
 	count := 0
-	for found := true; text != ""; count++ {
+	for ; text != ""; count++ {
+		var found bool
 		if text, found = m.cutPrefix(text, unit); !found || count == n.max {
 			return false
 		}

@@ -59,7 +59,7 @@ func newDecoder(column *format.SchemaElement, encoding format.Encoding, s *sourc
 	switch {
 	case encoding == format.Plain:
 		return plainDecoder(column, s)
-	case encoding == format.PlainDictionary, encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary, encoding == format.RLEDictionary: //nolint:staticcheck // old files have it
 		return dictionaryDecoder(s, dictionary)
 	case encoding == format.RLE && physical == format.Boolean:
 		s.data = s.take(s.number(4))

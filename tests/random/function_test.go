@@ -82,7 +82,7 @@ func (c *caller) isNear(got, want string, oid uint32) bool {
 	tolerance, isFloat := map[uint32]float64{types.Float8.OID(): 1e-15, types.Float4.OID(): 2e-7}[oid]
 	a, errA := strconv.ParseFloat(got, 64)
 	b, errB := strconv.ParseFloat(want, 64)
-	if c.sums && !c.inOrder { // each addition rounds
+	if c.sums && (!c.inOrder || c.groups) { // each addition rounds
 		return isFloat && errA == nil && errB == nil && math.Abs(a-b) <= 1e4*tolerance*max(math.Abs(a), 1)
 	}
 	return isFloat && errA == nil && errB == nil && a != b && math.Abs(a-b) <= tolerance*min(math.Abs(a), math.Abs(b))
@@ -103,6 +103,7 @@ type caller struct {
 	columnPercent, edgePercent  int
 	calls                       int
 	manyValues, sums, partsDate bool
+	groups                      bool // which PostgreSQL may do by an unstable sort
 }
 
 func newCaller(g *generator, rows int) *caller {
@@ -122,7 +123,7 @@ func newCaller(g *generator, rows int) *caller {
 
 func (c *caller) statement() *piece {
 	c.columnPercent, c.edgePercent = pick(c.generator, 0, 60, 100), pick(c.generator, 0, 30, 70)
-	c.calls, c.manyValues, c.sums, c.partsDate = 0, false, false, false
+	c.calls, c.manyValues, c.sums, c.partsDate, c.groups = 0, false, false, false, false
 	depth := pick(c.generator, 0, 0, 0, 1, 2)
 	switch n := c.IntN(100); {
 	case n < 6:
@@ -251,6 +252,7 @@ func (c *caller) aggregating() *piece {
 	if c.chance(50) {
 		return sql("SELECT ? FROM samples WHERE ?", call, c.someRows())
 	}
+	c.groups = true
 	return sql("SELECT part, ? FROM samples WHERE ? GROUP BY part", call, c.someRows())
 }
 

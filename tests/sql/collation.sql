@@ -27,3 +27,5 @@ SELECT n, regexp_matches(n, '[[:upper:]]', 'g') FROM words;
 > élan Vital | {V}
 SELECT 1 COLLATE "C";
 ! 42804 collations are not supported by type integer
+SELECT substring('abc'::name SIMILAR 'a#"b+#"%' ESCAPE '#'), substring('é' COLLATE "C" SIMILAR '#w' ESCAPE '#'), substring('é' SIMILAR '#w' ESCAPE '#');
+> b | é | é

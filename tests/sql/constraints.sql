@@ -123,6 +123,14 @@ ALTER TABLE lax ALTER m TYPE text;
 ! 42883 operator does not exist: text > integer
 ALTER TABLE lax ALTER s TYPE int USING s::int;
 ! 42804 default for column "s" cannot be cast automatically to type integer
+CREATE TABLE coded (code varchar(4) CHECK (code < '5'::varchar), n int CHECK (n * 1.5 > 1 AND CAST(n AS text) <> '9'));
+ALTER TABLE coded ALTER code TYPE int USING code::int, ALTER n TYPE text;
+INSERT INTO coded VALUES (10, '2') RETURNING *;
+> 10 | 2
+INSERT INTO coded VALUES (6, '2');
+! 23514 new row for relation "coded" violates check constraint "coded_code_check"
+INSERT INTO coded VALUES (1, '0');
+! 23514 new row for relation "coded" violates check constraint "coded_n_check"
 
 -- A generated column is computed only for the rows that are written.
 CREATE TABLE made (n int, inverse int GENERATED ALWAYS AS (100 / n) STORED);

@@ -176,3 +176,9 @@ SELECT '04:05 CEST dst'::timetz;
 ! 22007 invalid input syntax for type time with time zone: "04:05 CEST dst"
 SELECT 'dst 04:05 CET'::timetz, '04:05 CET dst'::timetz;
 > 04:05:00+01 | 04:05:00+02
+SELECT '1e1729787631662.2'::numeric;
+! 22003 value overflows numeric format
+SELECT '2024-01-05 00:00 e03.0002'::timestamptz AT TIME ZONE 'UTC', '2024-07-05 00:00 e03.0002'::timestamptz AT TIME ZONE 'UTC';
+> 2024-01-05 03:00:00 | 2024-07-05 02:00:00
+SELECT '5e999x'::float8;
+! 22003 "5e999" is out of range for type double precision
