@@ -96,7 +96,7 @@ func (a *alteration) checkInheritance(n *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_DropConstraint:
 		refused = constraint >= 0 && (a.old.Inherits(n.Name) || alone && a.table.Constraints[constraint].Kind == catalog.Check)
 	case pg.AlterTableType_AT_DropNotNull:
-		refused = column >= 0 && (alone || parent.Columns[columnPosition(parent.Columns, n.Name)].NotNull)
+		refused = column >= 0 && (alone || !a.table.Columns[column].Generation.IsIdentity() && parent.Columns[columnPosition(parent.Columns, n.Name)].NotNull)
 	case pg.AlterTableType_AT_SetNotNull:
 		refused = column >= 0 && slices.ContainsFunc(a.family(a.table)[1:], func(member *catalog.Header) bool {
 			return !member.Columns[columnPosition(member.Columns, n.Name)].NotNull

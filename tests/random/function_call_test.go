@@ -62,7 +62,9 @@ func (c *caller) call(r routine, element string, depth int) *piece {
 	// PostgreSQL's timestamp(timestamp, integer) is its own means of rounding.
 	exact = exact || r.name == "timestamp" || r.name == "timestamptz" || r.name == "width_bucket" && element == "time"
 	if strings.Contains(r.syntax, ")[") {
-		c.calls++ // a subscript is cast to an integer
+		c.calls, c.subscripts = c.calls+1, true // a subscript is cast to an integer
+	} else if strings.Contains(r.syntax, "SIMILAR") {
+		c.calls++ // the pattern is translated by a call of its own
 	}
 	if lazy.MatchString(r.syntax) {
 		depth = 0

@@ -62,6 +62,9 @@ func (c *caller) excused(got, want rig.Result) bool {
 	}
 	// Nor whether the other arguments are computed once one is known to be null.
 	succeeded := slices.Concat(got.Rows, want.Rows)
+	if c.subscripts && got.Code != "" {
+		return slices.ContainsFunc(succeeded, isNull)
+	}
 	return c.calls > 1 && got.Code != want.Code && len(slices.DeleteFunc(succeeded, isNull)) == 0
 }
 
@@ -100,10 +103,15 @@ type caller struct {
 	inOrder bool
 
 	// These describe the statement that is being made.
-	columnPercent, edgePercent  int
-	calls                       int
-	manyValues, sums, partsDate bool
-	groups                      bool // which PostgreSQL may do by an unstable sort
+	columnPercent, edgePercent int
+	traits
+}
+
+// traits are what may leave a statement's outcome open.
+type traits struct {
+	calls                                   int
+	manyValues, sums, partsDate, subscripts bool
+	groups                                  bool // which PostgreSQL may do by an unstable sort
 }
 
 func newCaller(g *generator, rows int) *caller {
@@ -123,7 +131,7 @@ func newCaller(g *generator, rows int) *caller {
 
 func (c *caller) statement() *piece {
 	c.columnPercent, c.edgePercent = pick(c.generator, 0, 60, 100), pick(c.generator, 0, 30, 70)
-	c.calls, c.manyValues, c.sums, c.partsDate, c.groups = 0, false, false, false, false
+	c.traits = traits{}
 	depth := pick(c.generator, 0, 0, 0, 1, 2)
 	switch n := c.IntN(100); {
 	case n < 6:
