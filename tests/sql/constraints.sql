@@ -157,7 +157,7 @@ ALTER TABLE ticket DROP id CASCADE;
 INSERT INTO stub (n) VALUES (1);
 ! 23502 null value in column "id" of relation "stub" violates not-null constraint
 -- A view that one action has dropped does not hold back the next, and IF EXISTS excuses no missing column.
-CREATE TABLE trimmed (a int, b int, c int);
+CREATE TABLE trimmed (c int, a int, b int);
 CREATE VIEW trimmed_all AS SELECT * FROM trimmed;
 ALTER TABLE trimmed DROP a CASCADE, DROP b;
 ALTER TABLE trimmed ALTER a DROP EXPRESSION IF EXISTS;
