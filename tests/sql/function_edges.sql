@@ -182,3 +182,6 @@ SELECT '2024-01-05 00:00 e03.0002'::timestamptz AT TIME ZONE 'UTC', '2024-07-05 
 > 2024-01-05 03:00:00 | 2024-07-05 02:00:00
 SELECT '5e999x'::float8;
 ! 22003 "5e999" is out of range for type double precision
+SELECT jsonb_object_agg_strict(k, v ORDER BY n), json_object_agg_strict(k, v ORDER BY n), jsonb_agg_strict(v ORDER BY n)
+  FROM (VALUES (1, 'a', '[null]'::jsonb), (2, 'b', 'null'), (3, 'c', NULL)) p(n, k, v);
+> {"a": [null]} | { "a" : [null], "b" : null } | [[null], null]

@@ -53,9 +53,11 @@ const omitted = "\x00"
 
 func (g gathering) object(env *function.Env, args []types.Type) aggregate.Collector {
 	keys, values := codec.NewJSONPrinter(env, args[0]), codec.NewJSONPrinter(env, args[1])
+	isJSON := args[1] == types.JSON || args[1] == types.JSONB
 	return aggregate.Collector{
 		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-			leftOut := g.strict && args[1].IsNull(row)
+			// An object of jsonb leaves out JSON's null as well.
+			leftOut := g.strict && (args[1].IsNull(row) || g.result == types.JSONB && isJSON && strings.TrimSpace(args[1].String(row)) == "null")
 			if leftOut && !g.unique && !args[0].IsNull(row) {
 				return dst, nil
 			}
