@@ -55,6 +55,10 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 	if err != nil {
 		return nil, err
 	}
+	// PostgreSQL takes the literal for a bit string, whose bits have other numbers than those of its bytes.
+	if (name == "get_bit" || name == "set_bit") && args[0].Type == types.Unknown && args[1].Type == types.Int4 {
+		return nil, sqlerr.Unsupported("%s of a bit string", name).WithHint("Cast the value to bytea.").At(n.Location)
+	}
 	if populatesRecord.MatchString(name) {
 		return s.populate(call, n)
 	}

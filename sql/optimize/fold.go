@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/types"
 )
@@ -60,12 +61,12 @@ func (f folder) fold(e *expr.Expr) *expr.Expr {
 	case expr.OpCoalesce:
 		return f.foldCoalesce(e)
 	}
-	e = e.MapArgs(f.fold)
-	switch {
+	written := e
+	switch e = e.MapArgs(f.fold); {
 	case e.Op == expr.OpCall && e.Func.Volatility == function.Volatile:
 		return e
 	case every(e.Args, isConstant):
-		return f.evaluate(e)
+		return f.evaluate(e, written)
 	case slices.ContainsFunc(e.Args, isNullConstant) && propagatesNulls(e, expr.ColumnSet{}) && e.Op != expr.OpCall:
 		return expr.Null(e.Type)
 	case e.Op == expr.OpCall && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, isNullConstant):
@@ -80,16 +81,20 @@ func (f folder) fold(e *expr.Expr) *expr.Expr {
 	return e
 }
 
-func (f folder) evaluate(e *expr.Expr) *expr.Expr {
+func (f folder) evaluate(e, written *expr.Expr) *expr.Expr {
 	value, err := expr.EvalConstant(f.env, e)
 	if err == nil {
 		return expr.Const(e.Type, value)
 	}
-	// PostgreSQL calls a stable function only for a row.
-	if e.Op != expr.OpCall || e.Func.Volatility == function.Immutable {
+	if !written.Any(isStable) { // PostgreSQL computes that only for a row
 		f.report(err)
 	}
 	return e
+}
+
+func isStable(e *expr.Expr) bool {
+	return e.Op == expr.OpCall && e.Func.Volatility == function.Stable ||
+		e.Op == expr.OpCast && cast.Volatility(e.Args[0].Type, e.Type) == function.Stable
 }
 
 func (f folder) foldConnective(e *expr.Expr) *expr.Expr {

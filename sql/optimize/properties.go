@@ -94,7 +94,7 @@ func columnNeverNull(node plan.Node, ref *expr.Expr) bool {
 		i := plan.Position(n.Output, ref.Column)
 		return i >= 0 && neverNull(n.Input, n.Values[i])
 	case *plan.Aggregate:
-		return len(n.Seeds) == 0 && columnNeverNull(n.Input, ref)
+		return len(n.Seeds) == 0 && plan.Position(n.Keys, ref.Column) >= 0 && columnNeverNull(n.Input, ref)
 	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest:
 		return columnNeverNull(*n.Inputs()[0], ref)
 	case *plan.Join:

@@ -17,10 +17,13 @@ func TestRandomNames(t *testing.T) {
 		return got == want || got.Name == want.Name && want.Type == 0 && (got.Type == record || got.Type == recordArray)
 	}
 	// PostgreSQL's own internal errors are no answer, and nor is its losing the collation of a record's field,
-	// which may also make it take the records of one array for different types.
+	// which may also make it take the records of one array for different types, or its losing the fields of a record.
 	trial.undefined = func(r rig.Result) bool {
-		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type")
+		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type") ||
+			r.Message == "record type has not been registered"
 	}
+	// A name that two items of FROM have, of which one may not be referred to, is wrong in two ways.
+	trial.excused = func(got, want rig.Result) bool { return got.Code == "42P10" && want.Code == "42702" }
 	trial.setUp(namedRelationsSetUp...)
 	for g := (&namer{trial.generator}); trial.more(); {
 		g.names = 0

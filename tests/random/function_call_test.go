@@ -45,6 +45,7 @@ func (c *caller) concrete(name, element string) string {
 func (c *caller) call(r routine, element string, depth int) *piece {
 	c.calls++
 	c.partsDate = c.partsDate || r.name == "date_part"
+	c.looksAway = c.looksAway || r.name == "lead" || r.name == "lag"
 	names := slices.Clone(r.args)
 	for r.variadic && c.chance(55) {
 		names = append(names, names[len(names)-1])

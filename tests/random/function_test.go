@@ -63,7 +63,9 @@ func (c *caller) excused(got, want rig.Result) bool {
 	// Nor whether the other arguments are computed once one is known to be null.
 	succeeded := slices.Concat(got.Rows, want.Rows)
 	if c.subscripts && got.Code != "" {
-		return slices.ContainsFunc(succeeded, isNull)
+		return len(succeeded) == 0 || slices.ContainsFunc(succeeded, isNull)
+	} else if c.looksAway && overflows(got) { // or those of a window function for rows that it never looks at
+		return true
 	}
 	return c.calls > 1 && got.Code != want.Code && len(slices.DeleteFunc(succeeded, isNull)) == 0
 }
@@ -109,9 +111,9 @@ type caller struct {
 
 // traits are what may leave a statement's outcome open.
 type traits struct {
-	calls                                   int
-	manyValues, sums, partsDate, subscripts bool
-	groups                                  bool // which PostgreSQL may do by an unstable sort
+	calls                                              int
+	manyValues, sums, partsDate, subscripts, looksAway bool
+	groups                                             bool // which PostgreSQL may do by an unstable sort
 }
 
 func newCaller(g *generator, rows int) *caller {

@@ -195,3 +195,9 @@ SELECT count(*) FROM attr JOIN nothing ON val::int = n;
 -- @shoal
 SELECT n FROM numbers ORDER BY id DESC LIMIT 1;
 > 0
+
+-- A cast that depends on settings is computed only for a row.
+SELECT CASE WHEN n > 1 THEN date '2024-12-31'::text::int END FROM generate_series(1, 1) n;
+> NULL
+SELECT CASE WHEN n > 1 THEN 'x'::text::date END FROM generate_series(1, 1) n;
+> NULL

@@ -151,3 +151,8 @@ SELECT name FROM dept d ORDER BY (SELECT sum(pay) FROM emp WHERE dept = d.id), n
 > unpaid
 SELECT (SELECT e.pay) FROM emp e GROUP BY dept;
 ! 42803 subquery uses ungrouped column "e.pay" from outer query
+
+-- An aggregate of no rows is null, whatever would have kept nulls out of them.
+SELECT n FROM generate_series(1, 2) n WHERE 1 NOT IN (SELECT min(g) FROM generate_series(1, 2) g WHERE false);
+SELECT n, m FROM generate_series(1, 1) n LEFT JOIN (SELECT min(g) m FROM generate_series(1, 2) g WHERE false) s ON true WHERE m IS NULL;
+> 1 | NULL
