@@ -317,8 +317,14 @@ func (a *alteration) finish() (*Alter, error) {
 	}
 	a.result.Relations = slices.Concat([]catalog.Relation{a.table}, a.result.Relations, followers)
 	if a.rewrite {
+		stored := slices.Clone(a.values)
 		if err := a.compute(a.table, a.values, false); err != nil {
 			return nil, err
+		}
+		for place, column := range a.table.Columns {
+			if isComputed(column) && a.old.Position(column.ID) >= 0 { // it is converted like any other, not computed anew
+				a.values[place] = stored[place]
+			}
 		}
 	}
 	rows := a.project(a.rows, a.values, storedNames(a.table.Columns))
