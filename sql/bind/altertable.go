@@ -317,14 +317,9 @@ func (a *alteration) finish() (*Alter, error) {
 	}
 	a.result.Relations = slices.Concat([]catalog.Relation{a.table}, a.result.Relations, followers)
 	if a.rewrite {
-		stored := slices.Clone(a.values)
-		if err := a.compute(a.table, a.values, false); err != nil {
+		isNew := func(column catalog.Column) bool { return a.old.Position(column.ID) < 0 }
+		if err := a.compute(a.table, a.values, false, isNew); err != nil {
 			return nil, err
-		}
-		for place, column := range a.table.Columns {
-			if isComputed(column) && a.old.Position(column.ID) >= 0 { // it is converted like any other, not computed anew
-				a.values[place] = stored[place]
-			}
 		}
 	}
 	rows := a.project(a.rows, a.values, storedNames(a.table.Columns))

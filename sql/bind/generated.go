@@ -62,10 +62,11 @@ func (b *binder) overRow(table *catalog.Header, row []*expr.Expr, text string) (
 	return e, unlocated(err)
 }
 
-// compute fills in, from the others, the values of a row's generated columns. Unless the row
+// compute fills in, from the others, the values of those of a row's generated columns that are stale. Unless the row
 // is certain to be written their operands are hidden from folding, which would raise an error that no row meets.
-func (b *binder) compute(table *catalog.Table, row []*expr.Expr, certain bool) (err error) {
-	if !slices.ContainsFunc(table.Columns, isComputed) {
+func (b *binder) compute(table *catalog.Table, row []*expr.Expr, certain bool, stale func(catalog.Column) bool) (err error) {
+	due := func(column catalog.Column) bool { return isComputed(column) && stale(column) }
+	if !slices.ContainsFunc(table.Columns, due) {
 		return nil
 	}
 	operands := make([]*expr.Expr, len(row))
@@ -77,7 +78,7 @@ func (b *binder) compute(table *catalog.Table, row []*expr.Expr, certain bool) (
 		}
 	}
 	for place, column := range table.Columns {
-		if !isComputed(column) {
+		if !due(column) {
 			continue
 		}
 		if row[place], err = b.overRow(&table.Header, operands, column.Default); err == nil {

@@ -219,7 +219,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 			}
 		}
 	}
-	return row, in.compute(in.table, row, in.certain)
+	return row, in.compute(in.table, row, in.certain, isComputed)
 }
 
 func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {

@@ -142,7 +142,11 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	return row, m.compute(m.table, row, false)
+	assigned := func(id catalog.ColumnID) bool { return slices.Contains(places[:len(targets)], m.table.Position(id)) }
+	return row, m.compute(m.table, row, false, func(column catalog.Column) bool {
+		stored, err := m.restate(&m.table.Header, column.Default, m.table.Columns, &column)
+		return err != nil || assigned(column.ID) || slices.ContainsFunc(stored.columns, assigned) // computing it reports the error
+	})
 }
 
 // assignedValues returns a value for each target, and nil for DEFAULT.

@@ -131,13 +131,16 @@ INSERT INTO coded VALUES (6, '2');
 ! 23514 new row for relation "coded" violates check constraint "coded_code_check"
 INSERT INTO coded VALUES (1, '0');
 ! 23514 new row for relation "coded" violates check constraint "coded_n_check"
-CREATE TABLE rounded (n int, tenths numeric(4,1) GENERATED ALWAYS AS (n) STORED);
+CREATE TABLE rounded (n int, note text, tenths numeric(4,1) GENERATED ALWAYS AS (n) STORED);
 INSERT INTO rounded VALUES (3);
 ALTER TABLE rounded ALTER tenths TYPE text;
 INSERT INTO rounded VALUES (4);
+UPDATE rounded SET note = 'kept';
 SELECT * FROM rounded ORDER BY n;
-> 3 | 3.0
-> 4 | 4
+> 3 | kept | 3.0
+> 4 | kept | 4
+UPDATE rounded SET n = n + 2 WHERE n = 3 RETURNING *;
+> 5 | kept | 5
 
 -- A generated column is computed only for the rows that are written.
 CREATE TABLE made (n int, inverse int GENERATED ALWAYS AS (100 / n) STORED);

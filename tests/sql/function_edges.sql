@@ -188,3 +188,7 @@ SELECT jsonb_object_agg_strict(k, v ORDER BY n), json_object_agg_strict(k, v ORD
 -- @shoal
 SELECT get_bit('0101', 1);
 ! 0A000 get_bit of a bit string is not supported
+SELECT to_date('2023 12 366', 'YYYY MM DDD');
+> 2023-12-01
+SELECT to_date('2023 366', 'YYYY DDD');
+! 22008 date/time field value out of range: "2023 366"

@@ -94,14 +94,18 @@ func (r *reading) date() (date int64, valid bool, _ error) {
 			return calendar.ISOYearStart(year) + int64(dayOfYear-1), true, nil
 		}
 		sameYear, foundMonth, foundDay := calendar.Civil(calendar.Date(year, 1, dayOfYear))
+		// Where the month is given, PostgreSQL takes only a day from a number that is beyond the year.
+		if sameYear != year {
+			if month <= 1 {
+				return 0, false, nil
+			}
+			foundDay = dayOfYear - int(calendar.Date(year+1, 1, 1)-calendar.Date(year, 1, 1))
+		}
 		if month <= 1 {
 			month = foundMonth
 		}
 		if day <= 1 {
 			day = foundDay
-		}
-		if sameYear != year {
-			return 0, false, nil
 		}
 	}
 	if month < 1 || month > 12 || day < 1 || day > calendar.MonthLength(year, month) || max(year, -year) > 1<<31 {
