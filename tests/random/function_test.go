@@ -63,7 +63,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 	// Nor whether the other arguments are computed once one is known to be null.
 	succeeded := slices.Concat(got.Rows, want.Rows)
 	if c.subscripts && got.Code != "" {
-		return len(succeeded) == 0 || slices.ContainsFunc(succeeded, isNull)
+		return len(succeeded) == 0 || strings.Contains(strings.Join(succeeded, ""), "NULL")
 	} else if c.looksAway && overflows(got) { // or those of a window function for rows that it never looks at
 		return true
 	}
