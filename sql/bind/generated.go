@@ -63,25 +63,31 @@ func (b *binder) overRow(table *catalog.Header, row []*expr.Expr, text string) (
 }
 
 // compute fills in, from the others, the values of those of a row's generated columns that are stale. Unless the row
-// is certain to be written their operands are hidden from folding, which would raise an error that no row meets.
+// is certain to be written their operands and values are hidden from folding, which would raise an error that no row meets.
 func (b *binder) compute(table *catalog.Table, row []*expr.Expr, certain bool, stale func(catalog.Column) bool) (err error) {
 	due := func(column catalog.Column) bool { return isComputed(column) && stale(column) }
 	if !slices.ContainsFunc(table.Columns, due) {
 		return nil
 	}
+	hide := func(value *expr.Expr) *expr.Expr {
+		if certain {
+			return value
+		}
+		return expr.Case(value.Type, internalCall("for_each_row", types.Bool), value, expr.Null(value.Type))
+	}
 	operands := make([]*expr.Expr, len(row))
 	for place, value := range row {
 		row[place] = b.once(value)
-		operands[place] = row[place]
-		if !certain {
-			operands[place] = expr.Case(value.Type, internalCall("for_each_row", types.Bool), row[place], expr.Null(value.Type))
-		}
+		operands[place] = hide(row[place])
 	}
 	for place, column := range table.Columns {
 		if !due(column) {
 			continue
 		}
 		if row[place], err = b.overRow(&table.Header, operands, column.Default); err == nil {
+			if row[place].Type != types.Unknown {
+				row[place] = hide(row[place])
+			}
 			row[place], err = b.assign(row[place], column, "generation expression")
 		}
 		if err != nil {

@@ -141,6 +141,10 @@ SELECT * FROM rounded ORDER BY n;
 > 4 | kept | 4
 UPDATE rounded SET n = n + 2 WHERE n = 3 RETURNING *;
 > 5 | kept | 5
+CREATE TABLE cramped (n int, code char(2) GENERATED ALWAYS AS ('ab' || 'z') STORED);
+UPDATE cramped SET code = DEFAULT;
+INSERT INTO cramped VALUES (1);
+! 22001 value too long for type character(2)
 
 -- A generated column is computed only for the rows that are written.
 CREATE TABLE made (n int, inverse int GENERATED ALWAYS AS (100 / n) STORED);
