@@ -101,8 +101,3 @@ func (b *binder) collated(call resolvedCall) resolvedCall {
 	}
 	return call
 }
-
-func internalOperator(symbol string, left, right *expr.Expr) *expr.Expr {
-	f := function.Scalars.Must(symbol, left.Type, right.Type)
-	return expr.Call(f, f.Result, left, right)
-}

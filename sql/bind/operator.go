@@ -250,7 +250,8 @@ func negate(e *expr.Expr) *expr.Expr {
 	return expr.Not(e)
 }
 
-// plus adds two integers of one type.
-func plus(a, b *expr.Expr) *expr.Expr {
-	return expr.Call(function.Scalars.Must("+", a.Type, b.Type), a.Type, a, b)
+// internalOperator applies an operator to operands that have exactly its types.
+func internalOperator(symbol string, left, right *expr.Expr) *expr.Expr {
+	f := function.Scalars.Must(symbol, left.Type, right.Type)
+	return expr.Call(f, f.Result, left, right)
 }

@@ -89,7 +89,7 @@ func (t *traversal) next(own, parent []*expr.Expr) (added []*expr.Expr) {
 	}
 	if t.breadthFirst {
 		depth := recordFields(parent[0], []types.Type{types.Int8})[0]
-		added = append(added, t.atDepth(plus(depth, expr.Int(types.Int8, 1)), own))
+		added = append(added, t.atDepth(internalOperator("+", depth, expr.Int(types.Int8, 1)), own))
 	} else if t.searchKeys != nil {
 		added = append(added, extend(parent[0], t.searchKeys))
 	}
