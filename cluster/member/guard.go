@@ -103,14 +103,17 @@ func (g *guard) prove(ctx context.Context, conn net.Conn) (ID, error) {
 	if strings.ContainsAny(peer, `./\`) {
 		return "", errors.New("the peer's id is malformed")
 	}
+	// An end that cannot find the nonce sends an empty word. Were it to hang up instead,
+	// the other would see a reset connection, and could not tell its operator why.
+	var nonce string
 	theirs, err := g.registry.read(ctx, ID(peer))
-	if errors.Is(err, object.ErrNotFound) {
-		return "", errOtherStore
-	} else if err != nil {
+	if err == nil {
+		nonce = theirs.Nonce
+	} else if !errors.Is(err, object.ErrNotFound) {
 		return "", err
 	}
-	echo, err := swap(conn, theirs.Nonce)
-	if errors.Is(err, io.EOF) || err == nil && subtle.ConstantTimeCompare([]byte(echo), []byte(g.registry.nonce)) != 1 {
+	echo, err := swap(conn, nonce)
+	if nonce == "" || err == nil && subtle.ConstantTimeCompare([]byte(echo), []byte(g.registry.nonce)) != 1 {
 		return "", errOtherStore
 	}
 	return ID(peer), err

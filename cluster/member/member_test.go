@@ -2,6 +2,7 @@ package member
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -100,6 +101,11 @@ func TestOtherStoresCannotJoin(t *testing.T) {
 	for _, outsider := range []*Cluster{restored, stranger} {
 		if _, err := outsider.Dial(t.Context(), production.Self()); err == nil {
 			t.Errorf("%s connected to production", outsider.Self().Name)
+		}
+	}
+	for range 200 {
+		if _, err := restored.Dial(t.Context(), production.Self()); !errors.Is(err, errOtherStore) {
+			t.Fatalf("the copy was refused with %v", err)
 		}
 	}
 	wantStates(t, production, "production alive")
