@@ -12,19 +12,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/exec/exchange"
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/scan"
-	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
-	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
@@ -75,7 +75,7 @@ type Attempt struct {
 	env     *function.Env
 	cancel  context.CancelCauseFunc
 	account *memory.Account
-	board   *sieve.Board
+	board   *dynfilter.Board
 	stats   map[int]*pipeline.Stats
 	// turns gives, for each operator, this node's place among those that run it.
 	turns map[int]scan.Turn
@@ -97,7 +97,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, turns: map[int]scan.Turn{}, outputs: map[plan.FragmentID]*producer{},
 	}
-	a.board = sieve.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
+	a.board = dynfilter.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
 	for _, fragment := range spec.Fragments {
 		if place := slices.Index(fragment.Peers, spec.Self); place >= 0 {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/shoaldb/shoal/server"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func TestValuesSurviveEveryQueryMode(t *testing.T) {

@@ -31,11 +31,11 @@ import (
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/server/web"
 	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
-	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/txn"
 )

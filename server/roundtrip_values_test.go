@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/charset"
+	"github.com/shoaldb/shoal/sql/value/charset"
 )
 
 // dice draws the parts of one random table.

@@ -3,7 +3,7 @@ package coordinator
 import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // holdbackSize is the bytes of a result that can be taken back if a node is lost.

@@ -12,7 +12,7 @@ import (
 	"github.com/shoaldb/shoal/sql/distribute"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // layout is a plan spread over the nodes of one attempt.

@@ -10,10 +10,10 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
 	"github.com/shoaldb/shoal/exec/exchange"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // part is what one node does in an attempt.

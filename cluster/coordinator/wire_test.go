@@ -10,7 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func sampleFragments() (*plan.Scan, []plan.Fragment) {

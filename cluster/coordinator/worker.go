@@ -9,7 +9,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // worker is the transport.Handler: what this node does when the others ask.

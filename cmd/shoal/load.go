@@ -18,8 +18,8 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 )
 
 // loader is one run of shoal load.

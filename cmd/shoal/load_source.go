@@ -10,12 +10,12 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/csv"
-	"github.com/shoaldb/shoal/storage/datafile"
-	"github.com/shoaldb/shoal/storage/parquetfile"
-	"github.com/shoaldb/shoal/storage/sheet"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/csv"
+	"github.com/shoaldb/shoal/storage/files/datafile"
+	"github.com/shoaldb/shoal/storage/files/parquetfile"
+	"github.com/shoaldb/shoal/storage/files/sheet"
 )
 
 // source is a file that is being loaded.

@@ -4,7 +4,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 const minMemoryLimit = 64 << 20

@@ -11,9 +11,9 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/sql/vector/vectortest"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/value/vector/vectortest"
 )
 
 func TestGroupsAgreeWithAMap(t *testing.T) {

@@ -3,10 +3,10 @@ package aggregate
 import (
 	"math/bits"
 
-	"github.com/shoaldb/shoal/sql/kernel"
-	"github.com/shoaldb/shoal/sql/memory"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/kernel"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Groups numbers the distinct values of some keys, from 0 in the order that they

@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 var someTypes = []types.Type{types.Bool, types.Int4, types.Int8, types.Float8, types.Numeric, types.Text, types.Interval}

@@ -7,8 +7,8 @@ import (
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Encoder writes batches of one list of types. It is not safe for concurrent use.

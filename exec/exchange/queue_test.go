@@ -17,8 +17,8 @@ import (
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

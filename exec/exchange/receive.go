@@ -11,7 +11,7 @@ import (
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Loan is rows that stay valid until Return is called.

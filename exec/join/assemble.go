@@ -1,8 +1,8 @@
 package join
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // assembler makes batches of a layout from rows of the two sides.

@@ -3,10 +3,10 @@ package join
 import (
 	"math/bits"
 
-	"github.com/shoaldb/shoal/sql/kernel"
-	"github.com/shoaldb/shoal/sql/memory"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/kernel"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // index finds the build rows that may match a probe row. It gives the first, and

@@ -8,8 +8,8 @@ import (
 
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/memory"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // bound is an inequality between two values, by their positions in the sides.

@@ -11,18 +11,18 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Run is the operator. It finishes right, and publishes its filters, before it
 // starts left; it never starts left if no row could come of it.
-func Run(task *pipeline.Task, node *plan.Join, board *sieve.Board, left, right pipeline.Input, out pipeline.Sink) error {
+func Run(task *pipeline.Task, node *plan.Join, board *dynfilter.Board, left, right pipeline.Input, out pipeline.Sink) error {
 	class := spill.HashJoin
 	if len(node.Keys) == 0 {
 		class = spill.NestedLoop
@@ -153,11 +153,11 @@ func (j *joining) collect() (*vector.Table, error) {
 	})
 }
 
-func (j *joining) publish(node *plan.Join, t *table, board *sieve.Board) error {
+func (j *joining) publish(node *plan.Join, t *table, board *dynfilter.Board) error {
 	for _, filter := range node.Filters {
 		var err error
 		if t == nil {
-			err = board.Publish(filter.ID, sieve.Everything)
+			err = board.Publish(filter.ID, dynfilter.Everything)
 		} else {
 			err = board.PublishKeys(filter.ID, t.keys[filter.Key], j.nullsEqual[filter.Key])
 		}

@@ -9,7 +9,7 @@
 // waits, for a peer, a client or another worker, must do so inside Pool.Block.
 package pipeline
 
-import "github.com/shoaldb/shoal/sql/vector"
+import "github.com/shoaldb/shoal/sql/value/vector"
 
 // Input runs a subplan to its end, pushing its rows to out. It is called at most once.
 // It may open any number of lanes, at once or in turn, or none.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Stats is one operator's part of a node's profile. It is safe for concurrent use.

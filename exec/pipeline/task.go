@@ -9,8 +9,8 @@ import (
 
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // Task is what one run of one operator has to work with.

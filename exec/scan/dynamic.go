@@ -1,17 +1,17 @@
 package scan
 
 import (
-	"github.com/shoaldb/shoal/exec/sieve"
+	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // dynamicTest is one worker's use of a dynamic filter, and its record of whether that pays.
 type dynamicTest struct {
-	notice *sieve.Notice
+	notice *dynfilter.Notice
 	expr   *expr.Expr
 	key    *expr.Program
-	tester sieve.Tester
+	tester dynfilter.Tester
 
 	seen, passed int // in the current trial
 	passRate     float64

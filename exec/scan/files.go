@@ -10,10 +10,10 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/datafile"
-	"github.com/shoaldb/shoal/storage/parquetfile"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/datafile"
+	"github.com/shoaldb/shoal/storage/files/parquetfile"
 )
 
 // Turn is a node's place among those that read the same files.

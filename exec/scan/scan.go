@@ -9,17 +9,17 @@ import (
 	"context"
 	"slices"
 
+	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
 // Run is the operator. It reads this node's shares of the table.
-func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *sieve.Board, out pipeline.Sink) error {
+func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *dynfilter.Board, out pipeline.Sink) error {
 	s := &scanning{task: task, node: node, blocks: blocks, board: board}
 	assigned, err := s.assigned(shares)
 	if err != nil || len(assigned) == 0 {
@@ -42,7 +42,7 @@ type scanning struct {
 	task   *pipeline.Task
 	node   *plan.Scan
 	blocks *block.Reader
-	board  *sieve.Board
+	board  *dynfilter.Board
 	ahead  readAhead
 }
 

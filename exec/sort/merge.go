@@ -2,8 +2,8 @@ package sort
 
 import (
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Stream gives sorted rows in batches that are not empty, and nil at its end. A batch lasts until the next call.

@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/sql/vector/vectortest"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/value/vector/vectortest"
 )
 
 func TestALargeSortStopsWithItsStatement(t *testing.T) {

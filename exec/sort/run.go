@@ -3,7 +3,7 @@ package sort
 import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // A run's chunks are from this size to twice that. It is small because a merge holds one of every run.

@@ -8,17 +8,17 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/exec/sieve"
 	"github.com/shoaldb/shoal/exec/spill"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Run is the Sort operator. It opens one lane of out, which must notice cancellation.
-func Run(task *pipeline.Task, node *plan.Sort, board *sieve.Board, input pipeline.Input, out pipeline.Sink) error {
+func Run(task *pipeline.Task, node *plan.Sort, board *dynfilter.Board, input pipeline.Input, out pipeline.Sink) error {
 	s := &sorting{
 		task: task, spiller: spill.NewSpiller(task, spill.Sort),
 		keys: Keys(node.Keys, node.Columns()), columns: plan.Types(node.Columns()), top: int(node.Top),
@@ -26,7 +26,7 @@ func Run(task *pipeline.Task, node *plan.Sort, board *sieve.Board, input pipelin
 	}
 	defer s.spiller.Close()
 	// In a recursive query the last round's cutoff is still there.
-	if err := s.publish(sieve.Everything); err != nil {
+	if err := s.publish(dynfilter.Everything); err != nil {
 		return err
 	}
 	if err := input(s.open); err != nil {
@@ -45,7 +45,7 @@ type sorting struct {
 	columns []types.Type
 	top     int
 
-	board  *sieve.Board
+	board  *dynfilter.Board
 	filter plan.FilterID
 	// cutoff repeats, for a whole batch, the first key of the last row that is still among some worker's top.
 	cutoff atomic.Pointer[vector.Vector]
@@ -54,7 +54,7 @@ type sorting struct {
 	runs []*spill.Buffer
 }
 
-func (s *sorting) publish(part *sieve.Part) error {
+func (s *sorting) publish(part *dynfilter.Part) error {
 	if s.filter == 0 {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (s *sorting) tighten(last types.Value) error {
 		return nil
 	}
 	s.cutoff.Store(new(vector.Picker).Repeat(vector.FromValues(t, last), 0, vector.BatchSize))
-	return s.publish(sieve.CutoffAt(last, key.Descending, key.NullsFirst))
+	return s.publish(dynfilter.CutoffAt(last, key.Descending, key.NullsFirst))
 }
 
 func (k Key) notAfter() vector.Relation {

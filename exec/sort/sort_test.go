@@ -12,9 +12,9 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/sql/vector/vectortest"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/value/vector/vectortest"
 )
 
 func TestSortAgreesWithTheOrderOfKeys(t *testing.T) {

@@ -1,8 +1,8 @@
 package spill
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // chunkSize is the bytes at which a buffer starts another chunk.

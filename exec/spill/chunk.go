@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/exec/arrowio"
-	"github.com/shoaldb/shoal/sql/memory"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Chunk is some rows that go to disk and come back together. Its methods are safe for concurrent use.

@@ -14,8 +14,8 @@ import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // Class is a kind of operator, as a bit of spillable_operator_mask.

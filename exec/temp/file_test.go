@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // Large and small writes, from slabs and from the heap, in cached and direct parts.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // aggregation computes one aggregate over frames, many at a time, each as a group of an accumulator.

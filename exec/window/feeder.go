@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // feeder passes spans of a tape to the groups of an accumulator, in batches.

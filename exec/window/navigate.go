@@ -3,7 +3,7 @@ package window
 import (
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // fetcher assembles a result from null, from defaults, and from the first argument at other rows.

@@ -6,10 +6,10 @@ import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // sheet is some whole partitions in sorted order. It belongs to one worker.

@@ -1,7 +1,7 @@
 package window
 
 import (
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // tree is a segment tree of an aggregate's results: for each row alone, for each

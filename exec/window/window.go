@@ -15,10 +15,10 @@ import (
 	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Run is the operator.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // minPieceRows keeps pieces from being as small as a table's blocks may be.

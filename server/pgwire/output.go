@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/shoaldb/shoal/server/session"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // flushAt is how many bytes are collected before they are written unasked.

@@ -13,7 +13,7 @@ import (
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 

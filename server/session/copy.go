@@ -9,10 +9,10 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/csv"
-	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/csv"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 )
 
 func copyFormat(direction csv.Direction, columns []csv.Column, options []bind.Option) (*csv.Format, error) {

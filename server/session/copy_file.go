@@ -11,9 +11,9 @@ import (
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/datafile"
-	"github.com/shoaldb/shoal/storage/parquetfile"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/datafile"
+	"github.com/shoaldb/shoal/storage/files/parquetfile"
 )
 
 // isParquet also checks that no other option comes with that format.

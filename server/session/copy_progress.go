@@ -7,8 +7,8 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/storage/datafile"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 )
 
 // loadProgress counts what a COPY FROM has read, for other sessions to see.

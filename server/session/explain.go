@@ -6,12 +6,12 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // explain returns the rows of EXPLAIN.

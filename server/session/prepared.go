@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // prepared is a parsed statement. It is bound anew for each portal, so DDL never leaves it stale.

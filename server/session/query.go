@@ -7,7 +7,7 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/optimize"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // optimize improves a plan, and notes how long that took.

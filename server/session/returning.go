@@ -3,7 +3,7 @@ package session
 import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // returning is a write that may return rows. It leaves the portal with those only

@@ -6,8 +6,8 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/calendar"
 )
 
 func canonicalZone(name string) (string, bool) {

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // sink is given batches, each borrowed until it returns.

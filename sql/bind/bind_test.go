@@ -10,7 +10,7 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // These tests cover what the scripts in tests/sql cannot see. Their values are PostgreSQL 17's.

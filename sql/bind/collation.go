@@ -10,7 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Every collation that Shoal takes orders text by code point. They differ in what counts as a letter:

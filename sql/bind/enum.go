@@ -8,7 +8,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func (b *binder) createEnum(n *pg.CreateEnumStmt) (Statement, error) {

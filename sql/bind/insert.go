@@ -11,7 +11,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // inserter turns the values that a statement gives into whole rows of a table.

@@ -10,7 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func (b *binder) createPartition(n *pg.CreateStmt, name catalog.Name) (Statement, error) {

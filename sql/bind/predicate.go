@@ -7,7 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func (s *scope) boolean(node *pg.Node, construct string) (*expr.Expr, error) {

@@ -2,7 +2,7 @@ package bind
 
 import (
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Records are compared by their keys, which cannot fail and do not tell types apart.

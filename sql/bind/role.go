@@ -7,9 +7,9 @@ import (
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Administer changes roles, owners or privileges. What is allowed is decided as it runs, since its steps depend on each other.

@@ -7,11 +7,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func (b *binder) createSequence(n *pg.CreateSeqStmt) (Statement, error) {

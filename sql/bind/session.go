@@ -8,7 +8,7 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func set(n *pg.VariableSetStmt) (Statement, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // WithWrites is a statement whose WITH has writes. The queries of that up to the last write run

@@ -3,8 +3,8 @@ package catalog
 import (
 	"slices"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // MaxBuckets is the most buckets that a table or partition may have.

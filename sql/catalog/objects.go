@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // IDLimit is above the id of everything in the log. The OIDs beyond it are for constraints, arrays of enums and what is temporary.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // NoPartition is the place of a key that no partition holds.

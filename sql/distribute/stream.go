@@ -3,7 +3,7 @@ package distribute
 import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // placeExpand keeps a key only if every projection passes it along, which a ROLLUP's total does not.

@@ -9,8 +9,8 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // placeWrite writes rows where they are, unless they go to so many tablets that each

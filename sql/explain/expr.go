@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // longestList is how many items of an IN list are shown.

@@ -1,8 +1,8 @@
 package expr
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // branches merges results that were computed for separate rows of a scope.

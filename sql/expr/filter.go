@@ -2,8 +2,8 @@ package expr
 
 import (
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Filter finds the rows for which a condition is true. Like a Program, it belongs to one worker.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Program evaluates expressions over batches. It owns scratch space, so each worker compiles its own.

@@ -13,9 +13,9 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
-	"github.com/shoaldb/shoal/sql/vector/vectortest"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/value/vector/vectortest"
 )
 
 var env = function.NewEnv(context.Background())

@@ -1,6 +1,6 @@
 package expr
 
-import "github.com/shoaldb/shoal/sql/vector"
+import "github.com/shoaldb/shoal/sql/value/vector"
 
 // IsSequential reports whether e reads or moves a sequence.
 func (e *Expr) IsSequential() bool {

@@ -1,7 +1,7 @@
 package expr
 
 import (
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 type caseStep struct {

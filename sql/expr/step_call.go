@@ -5,8 +5,8 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // callStep runs a function or a cast, and keeps nulls away from a body that does not take them.

@@ -3,8 +3,8 @@ package expr
 import (
 	"math/bits"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // inStep tests membership of a list of constants.

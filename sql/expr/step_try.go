@@ -2,8 +2,8 @@ package expr
 
 import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // tryStep is OpTry or OpFailure. A batch that fails is evaluated again a row at a time, to find the rows at fault.

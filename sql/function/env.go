@@ -8,7 +8,7 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Env is what a function may know beside its arguments. It is fixed for a

@@ -1,8 +1,8 @@
 package function
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Native is the Go type in which a row-wise body sees a value. A string

@@ -1,8 +1,8 @@
 package function
 
 import (
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Listed makes the generators of a Set whose rows are few enough to list at once,

@@ -3,9 +3,9 @@ package function
 import (
 	"unsafe"
 
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // MaxValueBytes is the size of PostgreSQL's largest string.

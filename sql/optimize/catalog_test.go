@@ -2,7 +2,7 @@ package optimize_test
 
 import (
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // shop has statistics and no rows. Each id is NOT NULL, and an integer takes the values from 1 on.

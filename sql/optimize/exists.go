@@ -3,7 +3,7 @@ package optimize
 import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // limitExistence stops the subquery of an uncorrelated EXISTS at its first row. If some rows can fail it

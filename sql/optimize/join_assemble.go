@@ -3,7 +3,7 @@ package optimize
 import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // assemble makes the nodes of a tree, with each condition at the lowest join that has its columns.

@@ -3,7 +3,7 @@ package optimize
 import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // limitNumbering repeats a Limit beneath row_number() OVER (), which would otherwise wait for all of its input.

@@ -2,8 +2,8 @@ package optimize
 
 import (
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // unwrapComparison moves a widening cast from an operand to the constant that it

@@ -3,7 +3,7 @@ package parse
 import (
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // The least that a statement takes while it is parsed and bound, for each token and each byte of its text.

@@ -13,7 +13,7 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // The schemas, and the OIDs that PostgreSQL gives them and its other built-in objects.

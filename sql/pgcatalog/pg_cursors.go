@@ -3,7 +3,7 @@ package pgcatalog
 import (
 	"time"
 
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Named is what a session keeps by name.

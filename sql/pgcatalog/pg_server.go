@@ -7,7 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // These relations describe the server as a whole, or repeat pg_class more simply.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Session describes a connection, and the statement that it is running or ran last.

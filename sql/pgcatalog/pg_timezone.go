@@ -3,8 +3,8 @@ package pgcatalog
 import (
 	"time"
 
-	"github.com/shoaldb/shoal/sql/calendar"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

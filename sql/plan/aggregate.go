@@ -5,7 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Aggregate gives one row for each distinct value of Keys: the keys, then the

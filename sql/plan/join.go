@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // JoinKind says which rows a join gives.

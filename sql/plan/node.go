@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Node is one operator.

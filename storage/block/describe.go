@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // maxBoundBytes is the length at which a string that bounds a block is cut short.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/object"
 )
 

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // A write goes inline if it has no more than so many bytes of vectors, and tablets.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // standardInterval is the form of intervals that fit Parquet's INTERVAL: months, days and milliseconds, none of them negative.

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // The most digits that Parquet allows a decimal in 8 bytes and in 16.

@@ -6,7 +6,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // physicalType returns how Parquet holds values of t. Every fixed-length array has 16 bytes, but for a standardInterval.

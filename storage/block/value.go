@@ -6,7 +6,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 var errMalformed = errors.New("its contents are malformed")

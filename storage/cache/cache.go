@@ -10,7 +10,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 )
 

@@ -19,8 +19,8 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 )
 

@@ -10,10 +10,10 @@ import (
 	"unicode"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 )
 

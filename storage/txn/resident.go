@@ -1,6 +1,6 @@
 package txn
 
-import "github.com/shoaldb/shoal/sql/memory"
+import "github.com/shoaldb/shoal/sql/value/memory"
 
 // Inline rows and delete bitmaps live in memory. Each is there twice once it has been read: as it is kept, and as scans take it.
 const residentCopies = 2

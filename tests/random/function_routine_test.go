@@ -9,7 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // routine is a function, an operator or a piece of syntax. Its arguments and result are the names of domains,

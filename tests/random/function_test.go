@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/tests/rig"
 )
 

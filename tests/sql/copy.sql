@@ -1,4 +1,4 @@
--- COPY through the protocol. storage/csv tests the formats themselves.
+-- COPY through the protocol. storage/files/csv tests the formats themselves.
 CREATE TABLE t (id int NOT NULL, note text DEFAULT 'usual', price numeric(5,2), day date);
 COPY t FROM STDIN;
 < 1	tab\there	1.005	2024-02-29

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/shoaldb/shoal/server"
-	"github.com/shoaldb/shoal/sql/memory"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
 	"github.com/shoaldb/shoal/storage/object"

@@ -11,9 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/memory"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // input is one batch for an accumulator.

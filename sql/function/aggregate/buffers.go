@@ -1,9 +1,9 @@
 package aggregate
 
 import (
-	"github.com/shoaldb/shoal/sql/memory"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // buffers is a growing string of bytes for each group, all in one array. One

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // A slice has a lower and an upper subscript for each dimension. One that was left out is the extreme integer.

@@ -9,11 +9,11 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/generic"
 	_ "github.com/shoaldb/shoal/sql/function/json"
 	_ "github.com/shoaldb/shoal/sql/function/number"
-	_ "github.com/shoaldb/shoal/sql/function/picture"
+	_ "github.com/shoaldb/shoal/sql/function/numformat"
 	_ "github.com/shoaldb/shoal/sql/function/regex"
 	_ "github.com/shoaldb/shoal/sql/function/series"
 	_ "github.com/shoaldb/shoal/sql/function/system"
-	_ "github.com/shoaldb/shoal/sql/function/template"
 	_ "github.com/shoaldb/shoal/sql/function/text"
+	_ "github.com/shoaldb/shoal/sql/function/timeformat"
 	_ "github.com/shoaldb/shoal/sql/pgcatalog"
 )

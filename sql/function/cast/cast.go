@@ -8,7 +8,7 @@ package cast
 import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Context says how plainly a conversion was asked for. Each allows what those before it do.

@@ -3,11 +3,11 @@ package cast
 import (
 	"errors"
 
-	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // setting is what a conversion between time types may depend on.

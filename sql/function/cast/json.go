@@ -2,9 +2,9 @@ package cast
 
 import (
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

@@ -6,9 +6,9 @@ package datetime
 import (
 	"time"
 
-	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 var (

@@ -1,6 +1,6 @@
 package datetime
 
-import "github.com/shoaldb/shoal/sql/calendar"
+import "github.com/shoaldb/shoal/sql/value/calendar"
 
 // field reads a number from a wall clock that is offset microseconds east of UTC.
 // Fields that have fractions are read in microseconds.

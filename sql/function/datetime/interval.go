@@ -3,9 +3,9 @@ package datetime
 import (
 	"cmp"
 
-	"github.com/shoaldb/shoal/sql/calendar"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // call_variadic is f(..., VARIADIC array). Its arguments are f's name, the fixed arguments and the array.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/jsontext"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

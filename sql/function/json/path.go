@@ -4,13 +4,13 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/jsonpath"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Each takes a document and a path, and perhaps variables and whether to keep silent about errors.

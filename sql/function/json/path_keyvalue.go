@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/shoaldb/shoal/sql/jsonpath"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
 )
 
 // origin is a value that a path takes items from: the document, the variables, or a pair that keyvalue made.

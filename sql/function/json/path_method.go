@@ -5,12 +5,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function/number"
-	"github.com/shoaldb/shoal/sql/jsonpath"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func asNumber(item string) (types.Decimal, bool) {

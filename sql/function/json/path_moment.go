@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/calendar"
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/jsonpath"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // A moment is an item that a date or time method made: its JSON string, and then a

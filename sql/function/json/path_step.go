@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/jsonpath"
-	"github.com/shoaldb/shoal/sql/jsontext"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
 )
 
 // sink takes the items of a sequence, each as canonical JSON.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // guardDigits are computed beyond a result's scale, and rounded off first so that exact halves are recognised.

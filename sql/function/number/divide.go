@@ -1,6 +1,6 @@
 package number
 
-import "github.com/shoaldb/shoal/sql/types"
+import "github.com/shoaldb/shoal/sql/value/types"
 
 func init() {
 	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel, "/")

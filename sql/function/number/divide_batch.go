@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // divideBatch divides numerics in int64. Each quotient has a scale of its own,

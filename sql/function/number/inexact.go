@@ -3,7 +3,7 @@ package number
 import (
 	"math"
 
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Logarithms, powers and roots of numerics are wanted to some 16 digits, and a twofold

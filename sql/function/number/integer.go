@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/kernel"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/kernel"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 type integer interface{ int32 | int64 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/number"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // apply returns the result of each row as text, or else the error.

@@ -2,8 +2,8 @@ package number
 
 import (
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Variance returns the function from a count, a sum and a sum of squares, all

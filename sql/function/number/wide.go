@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
-	"github.com/shoaldb/shoal/sql/vector"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // A quotient has at least 16 digits, so it and whatever is computed from it seldom

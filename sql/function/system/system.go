@@ -12,7 +12,7 @@ import (
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // Session is what these functions need of Env.Session.

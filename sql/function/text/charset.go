@@ -1,10 +1,10 @@
 package text
 
 import (
-	"github.com/shoaldb/shoal/sql/charset"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/charset"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/codec"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/types"
+	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {

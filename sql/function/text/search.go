@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/shoaldb/shoal/sql/kernel"
+	"github.com/shoaldb/shoal/sql/value/kernel"
 )
 
 // index is strings.Index, tuned for prose. That one stops wherever the needle's first

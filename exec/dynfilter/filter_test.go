@@ -1,0 +1,119 @@
+package dynfilter
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/value/vector/vectortest"
+)
+
+func TestAFilterNeverDropsAMatch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		typ, nullsEqual := vectortest.Type().Draw(t, "type"), rapid.Bool().Draw(t, "nulls equal")
+		var parts []*Part
+		nodes := rapid.IntRange(1, 3).Draw(t, "nodes")
+		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterGlobalOr, settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
+		built := map[string]bool{}
+		for range nodes {
+			keys := vectortest.Values(typ, 4).Draw(t, "build")
+			part := summarize(vector.FromValues(typ, keys...), nullsEqual)
+			if parts = append(parts, part); style != settings.FilterGlobalOr {
+				part.findResidues(vector.FromValues(typ, keys...), nodes)
+			}
+			for _, key := range keys {
+				built[vectortest.Key(typ, key)] = nullsEqual || !key.Null
+			}
+		}
+		filter, probe := merge(parts, style), vectortest.Column(typ, 12).Draw(t, "probe")
+		passed := new(Tester).Keep(filter, vectortest.Coded(typ, probe), vector.AllRows(len(probe)))
+		exact := !slices.ContainsFunc(filter.parts, func(p *Part) bool { return p.Bitmap == nil })
+		for row, key := range probe {
+			matches, passes := built[vectortest.Key(typ, key)], slices.Contains(passed, int32(row))
+			if blockPasses := filter.MayMatch(typ, key, key, key.Null, !key.Null); matches && (!passes || !blockPasses) || exact && passes != matches {
+				t.Fatalf("%v: matches %v, its row passes %v and its block %v", key, matches, passes, blockPasses)
+			}
+		}
+	})
+}
+
+func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
+	const id = 1
+	peers := []plan.Peer{0, 1}
+	fragments := []plan.Fragment{
+		{Root: &plan.Join{Left: &plan.Receive{}, Right: &plan.Receive{}, Filters: []plan.FilterSource{{ID: id, Global: true}}}, Peers: peers},
+		{Root: &plan.Scan{Dynamic: []plan.FilterTarget{{ID: id}}}, Peers: peers},
+	}
+	boards := make([]*Board, len(peers))
+	for _, peer := range peers {
+		boards[peer] = NewBoard(fragments, peer, settings.FilterAuto, nil, func(to plan.Peer, report []byte) {
+			if err := boards[to].Deliver(report); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+	if err := boards[0].PublishKeys(id, vector.Of(types.Int4, []int32{5}), false); err != nil || !boards[0].Notice(id).Awaited() {
+		t.Fatalf("a filter exists with one part of two (%v)", err)
+	}
+	for _, board := range boards {
+		if err := board.Abandon(id); err != nil {
+			t.Fatal(err)
+		}
+	}
+	nine := types.Value{Int: 9}
+	for peer, board := range boards {
+		if filter := board.Notice(id).Filter(); filter.TestsRows() || !filter.MayMatch(types.Int4, nine, nine, false, true) {
+			t.Errorf("on peer %d a filter with an abandoned part drops rows", peer)
+		}
+	}
+}
+
+func TestWordsSurviveTheWire(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sent := make(words, rapid.IntRange(1, 200).Draw(t, "length"))
+		for at, word := range rapid.MapOf(rapid.IntRange(0, len(sent)-1), rapid.Uint64()).Draw(t, "words") {
+			sent[at] = word
+		}
+		var got words
+		encoded, _ := sent.GobEncode()
+		if err := got.GobDecode(encoded); err != nil || !slices.Equal(got, sent) {
+			t.Fatalf("got %x, %v", got, err)
+		}
+		if got.GobDecode(encoded[:rapid.IntRange(0, len(encoded)-1).Draw(t, "cut")]) == nil {
+			t.Fatal("a part of the encoding was taken for all of it")
+		}
+	})
+}
+
+func TestThePartsOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		nodes, spread := rapid.IntRange(2, 5).Draw(t, "nodes"), rapid.SampledFrom([]int64{1, 63, 1 << 40}).Draw(t, "spread")
+		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
+		keys, shares := rapid.SliceOfN(rapid.Int64Range(-5000, 5000), 1, 300).Draw(t, "keys"), make([][]int64, nodes)
+		for i := range keys {
+			keys[i] *= spread
+			node := vector.HashInt(keys[i]) % uint64(nodes)
+			shares[node] = append(shares[node], keys[i])
+		}
+		parts := make([]*Part, nodes)
+		for node, share := range shares {
+			parts[node] = summarize(vector.Of(types.Int8, share), false)
+			parts[node].findResidues(vector.Of(types.Int8, share), nodes)
+		}
+		filter, rows := merge(parts, style), vector.AllRows(len(keys))
+		if passed := new(Tester).Keep(filter, vector.Of(types.Int8, keys), rows); len(passed) != len(keys) {
+			t.Fatalf("%d of %d keys pass", len(passed), len(keys))
+		}
+		for i := range keys {
+			keys[i] = (20_000 + int64(i)) * spread
+		}
+		if passed := new(Tester).Keep(filter, vector.Of(types.Int8, keys), rows); len(passed) > 10 {
+			t.Fatalf("%d of %d other keys pass", len(passed), len(keys))
+		}
+	})
+}

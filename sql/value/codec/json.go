@@ -1,0 +1,138 @@
+package codec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/jsonpath"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+)
+
+// jsonbVersion precedes the text in the binary formats of jsonb and jsonpath.
+const jsonbVersion = "\x01"
+
+func appendParsedJSON(dst []byte, text string) ([]byte, error) {
+	return append(dst, text...), jsontext.Validate(text)
+}
+
+func appendParsedJSONPath(dst []byte, text string) ([]byte, error) {
+	path, err := jsonpath.Parse(text, ParseDecimal)
+	if err != nil {
+		return dst, err
+	}
+	return append(dst, path.String()...), nil
+}
+
+// AppendJSONB checks JSON and appends it as jsonb holds it: keys are unique and
+// ordered by length and then bytes, and space, escapes and numbers have one spelling.
+func AppendJSONB(dst []byte, text string) ([]byte, error) {
+	if err := jsontext.Validate(text); err != nil {
+		return dst, err
+	}
+	return appendCanonical(dst, jsontext.Trim(text))
+}
+
+func appendCanonical(dst []byte, value string) (_ []byte, err error) {
+	switch jsontext.KindOf(value) {
+	case jsontext.String:
+		text, err := jsontext.Unquote(value)
+		return jsontext.AppendQuoted(dst, text), err
+	case jsontext.Number:
+		if strings.ContainsAny(value, "eE") || strings.HasPrefix(value, "-0") || len(value) > maxFractionDigits {
+			d, err := ParseDecimal(value)
+			if err != nil {
+				return dst, err
+			}
+			value = d.String()
+		}
+	case jsontext.Array:
+		dst = append(dst, '[')
+		start := len(dst)
+		for element := range jsontext.Elements(value) {
+			if dst, err = appendCanonical(appendIf(dst, len(dst) > start, ", "), element); err != nil {
+				return dst, err
+			}
+		}
+		return append(dst, ']'), nil
+	case jsontext.Object:
+		return appendCanonicalObject(dst, value)
+	}
+	return append(dst, value...), nil
+}
+
+func appendCanonicalObject(dst []byte, object string) (_ []byte, err error) {
+	type member struct{ key, value string }
+	members := make([]member, 0, 8)
+	for key, value := range jsontext.Members(object) {
+		if key, err = jsontext.Unquote(key); err != nil {
+			return dst, err
+		}
+		members = append(members, member{key, value})
+	}
+	slices.Reverse(members) // the last of equal keys wins
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Or(len(a.key)-len(b.key), strings.Compare(a.key, b.key)) })
+	dst = append(dst, '{')
+	for i, m := range slices.CompactFunc(members, func(a, b member) bool { return a.key == b.key }) {
+		dst = append(jsontext.AppendQuoted(appendIf(dst, i > 0, ", "), m.key), ": "...)
+		if dst, err = appendCanonical(dst, m.value); err != nil {
+			return dst, err
+		}
+	}
+	return append(dst, '}'), nil
+}
+
+// NewJSONPrinter returns a printer of t as to_json converts it. Unlike the others it takes nulls.
+func NewJSONPrinter(env *function.Env, t types.Type) *Printer {
+	value := jsonValuePrinter(env, t)
+	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
+		if v.IsNull(row) {
+			return append(dst, "null"...)
+		}
+		return value.print(dst, v, row)
+	}}
+}
+
+func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
+	switch {
+	case t.Array:
+		array, printer := newUnpacker(t), NewJSONPrinter(env, t.Element())
+		return bytesPrinter(func(dst []byte, encoded string) []byte {
+			elements := array.unpack(encoded)
+			return appendNested(dst, array.Dims, "[,]", func(dst []byte, row int) []byte { return printer.Append(dst, elements, row) })
+		})
+	case t.Kind == types.KindRecord:
+		return jsonRecordPrinter(env)
+	case t.Kind == types.KindBool:
+		return fixedPrinter(strconv.AppendBool)
+	case t.Kind == types.KindJSON || t.Kind == types.KindJSONB:
+		return &Printer{appendVerbatim}
+	}
+	iso := *env
+	iso.Settings.DateStyle = xmlStyle
+	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && !t.IsOID()
+	var text []byte
+	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
+		if text = printer.Append(text[:0], v, row); numeric && isDigit(text[len(text)-1]) {
+			return append(dst, text...)
+		}
+		return jsontext.AppendQuoted(dst, string(text))
+	}}
+}
+
+func jsonRecordPrinter(env *function.Env) *Printer {
+	fields := valuePrinter{env, NewJSONPrinter, map[types.Type]typedPrinter{}}
+	return bytesPrinter(func(dst []byte, encoded string) []byte {
+		dst = append(dst, '{')
+		for i, f := range types.Fields(encoded) {
+			printer, value := fields.load(f)
+			dst = jsontext.AppendQuoted(appendIf(dst, i > 0, ","), cmp.Or(f.Name, "f"+strconv.Itoa(i+1)))
+			dst = printer.Append(append(dst, ':'), value, 0)
+		}
+		return append(dst, '}')
+	})
+}

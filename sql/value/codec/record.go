@@ -1,0 +1,77 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+)
+
+// valuePrinter prints single values whose types vary, as a record's fields do.
+type valuePrinter struct {
+	env        *function.Env
+	newPrinter func(*function.Env, types.Type) *Printer
+	byType     map[types.Type]typedPrinter
+}
+
+type typedPrinter struct {
+	*Printer
+	value *vector.Builder
+}
+
+// load returns the printer for a field, and its value as a vector of one row.
+func (p *valuePrinter) load(f types.Field) (*Printer, *vector.Vector) {
+	typed, ok := p.byType[f.Type]
+	if !ok {
+		typed = typedPrinter{p.newPrinter(p.env, f.Type), vector.NewBuilder(f.Type, nil)}
+		p.byType[f.Type] = typed
+	}
+	typed.value.Reset()
+	typed.value.AppendValue(f.Value)
+	return typed.Printer, typed.value.Vector()
+}
+
+func recordPrinter(env *function.Env) *Printer {
+	fields := valuePrinter{env, NewPrinter, map[types.Type]typedPrinter{}}
+	var text []byte
+	return bytesPrinter(func(dst []byte, encoded string) []byte {
+		dst = append(dst, '(')
+		for i, f := range types.Fields(encoded) {
+			if dst = appendIf(dst, i > 0, ","); !f.Value.Null {
+				printer, value := fields.load(f)
+				text = printer.Append(text[:0], value, 0)
+				dst = appendRecordField(dst, text)
+			}
+		}
+		return append(dst, ')')
+	})
+}
+
+func appendRecordField(dst, text []byte) []byte {
+	if len(text) > 0 && !bytes.ContainsAny(text, `(),"\`+spaces) {
+		return append(dst, text...)
+	}
+	dst = append(dst, '"')
+	for _, c := range text {
+		if dst = append(dst, c); c == '"' || c == '\\' {
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
+}
+
+func binaryRecordPrinter(env *function.Env) *Printer {
+	fields := valuePrinter{env, NewBinaryPrinter, map[types.Type]typedPrinter{}}
+	return bytesPrinter(func(dst []byte, encoded string) []byte {
+		start := len(dst)
+		dst = appendInt32(dst, 0)
+		for i, f := range types.Fields(encoded) {
+			printer, value := fields.load(f)
+			dst = printer.appendSized(appendInt32(dst, int32(f.Type.OID())), value, 0)
+			binary.BigEndian.PutUint32(dst[start:], uint32(i+1))
+		}
+		return dst
+	})
+}
