@@ -14,7 +14,6 @@ import (
 	"github.com/shoaldb/shoal/exec/write"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // input returns the function that runs a subplan for the operator whose stats are consumer.
@@ -22,77 +21,125 @@ func (s *scope) input(node plan.Node, consumer *pipeline.Stats) pipeline.Input {
 	return func(out pipeline.Sink) error {
 		task := s.newTask(node)
 		defer closeTask(task)
-		out = pipeline.Metered(task, consumer, out)
-		switch node := node.(type) {
-		case *plan.With:
-			return s.input(node.Body, task.Stats)(out)
-		case *plan.Recursive:
-			return s.runRecursive(task, node, out)
-		}
-		inputs, skipped := s.inputsOf(node, task.Stats)
-		defer func() {
-			for _, subplan := range skipped {
-				if subplan != nil {
-					s.forgo(subplan)
-				}
-			}
-		}()
-		return s.operate(task, node, inputs, out)
+		o := &operator{s: s, task: task, out: pipeline.Metered(task, consumer, out)}
+		defer o.forgoUnread()
+		node.Accept(o)
+		return o.err
 	}
 }
 
-// inputsOf also returns the subplans of the inputs. Each becomes nil when its input is run.
-func (s *scope) inputsOf(node plan.Node, consumer *pipeline.Stats) (inputs []pipeline.Input, subplans []plan.Node) {
-	for i, place := range node.Inputs() {
-		subplans = append(subplans, *place)
-		inputs = append(inputs, func(out pipeline.Sink) error {
-			subplans[i] = nil
-			return s.input(*place, consumer)(out)
-		})
-	}
-	return inputs, subplans
+// operator is the plan.Visitor that runs one node.
+type operator struct {
+	s    *scope
+	task *pipeline.Task
+	out  pipeline.Sink
+	// unread has a place for each input, which becomes nil when that is run.
+	unread []*plan.Node
+	err    error
 }
 
-func (s *scope) operate(task *pipeline.Task, node plan.Node, inputs []pipeline.Input, out pipeline.Sink) error {
-	switch node := node.(type) {
-	case *plan.Scan:
-		return scan.Run(task, node, s.sharesOf(node), s.node.Blocks, s.board, out)
-	case *plan.Values:
-		return stream.Values(task, node, out)
-	case *plan.External:
-		if node.Files != nil {
-			return scan.Files(task, node, s.node.Files, s.turns[node.ID], out)
-		}
-		return stream.External(task, node, out)
-	case *plan.Receive:
-		return s.receive(task, node, out)
-	case *plan.SharedScan:
-		return s.readShared(task, node, out)
-	case *plan.Filter:
-		return stream.Filter(task, node, inputs[0], out)
-	case *plan.Project:
-		return stream.Project(task, [][]*expr.Expr{node.Values}, node.Input.Columns(), inputs[0], out)
-	case *plan.Expand:
-		return stream.Project(task, node.Projections, node.Input.Columns(), inputs[0], out)
-	case *plan.Unnest:
-		return stream.Unnest(task, node, inputs[0], out)
-	case *plan.Limit:
-		return stream.Limit(task, node, inputs[0], out)
-	case *plan.Union:
-		return stream.Union(inputs, out)
-	case *plan.Join:
-		defer s.abandonFilters(node)
-		return join.Run(task, node, s.board, inputs[0], inputs[1], out)
-	case *plan.Aggregate:
-		return aggregate.Run(task, node, inputs[0], out)
-	case *plan.Sort:
-		return sort.Run(task, node, s.board, inputs[0], out)
-	case *plan.Write:
-		return write.Run(task, node, s.node.Store, inputs[0], out)
-	case *plan.Window:
-		return window.Run(task, node, inputs[0], out)
+// input returns the function that runs a subplan, which the operator may choose not to call.
+func (o *operator) input(subplan plan.Node) pipeline.Input {
+	unread := new(subplan)
+	o.unread = append(o.unread, unread)
+	return func(out pipeline.Sink) error {
+		*unread = nil
+		return o.s.input(subplan, o.task.Stats)(out)
 	}
-	return sqlerr.Unsupported("the operator %T", node)
+}
+
+func (o *operator) forgoUnread() {
+	for _, subplan := range o.unread {
+		if *subplan != nil {
+			o.s.forgo(*subplan)
+		}
+	}
+}
+
+func (o *operator) VisitScan(node *plan.Scan) {
+	o.err = scan.Run(o.task, node, o.s.sharesOf(node), o.s.node.Blocks, o.s.board, o.out)
+}
+
+func (o *operator) VisitValues(node *plan.Values) {
+	o.err = stream.Values(o.task, node, o.out)
+}
+
+func (o *operator) VisitExternal(node *plan.External) {
+	if node.Files != nil {
+		o.err = scan.Files(o.task, node, o.s.node.Files, o.s.turns[node.ID], o.out)
+		return
+	}
+	o.err = stream.External(o.task, node, o.out)
+}
+
+func (o *operator) VisitReceive(node *plan.Receive) {
+	o.err = o.s.receive(o.task, node, o.out)
+}
+
+func (o *operator) VisitSharedScan(node *plan.SharedScan) {
+	o.err = o.s.readShared(o.task, node, o.out)
+}
+
+func (o *operator) VisitFilter(node *plan.Filter) {
+	o.err = stream.Filter(o.task, node, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitProject(node *plan.Project) {
+	o.err = stream.Project(o.task, [][]*expr.Expr{node.Values}, node.Input.Columns(), o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitExpand(node *plan.Expand) {
+	o.err = stream.Project(o.task, node.Projections, node.Input.Columns(), o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitUnnest(node *plan.Unnest) {
+	o.err = stream.Unnest(o.task, node, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitLimit(node *plan.Limit) {
+	o.err = stream.Limit(o.task, node, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitUnion(node *plan.Union) {
+	inputs := make([]pipeline.Input, len(node.Branches))
+	for i, branch := range node.Branches {
+		inputs[i] = o.input(branch)
+	}
+	o.err = stream.Union(inputs, o.out)
+}
+
+func (o *operator) VisitJoin(node *plan.Join) {
+	defer o.s.abandonFilters(node)
+	o.err = join.Run(o.task, node, o.s.board, o.input(node.Left), o.input(node.Right), o.out)
+}
+
+func (o *operator) VisitAggregate(node *plan.Aggregate) {
+	o.err = aggregate.Run(o.task, node, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitSort(node *plan.Sort) {
+	o.err = sort.Run(o.task, node, o.s.board, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitWrite(node *plan.Write) {
+	o.err = write.Run(o.task, node, o.s.node.Store, o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitWindow(node *plan.Window) {
+	o.err = window.Run(o.task, node, o.input(node.Input), o.out)
+}
+
+// VisitWith runs only the body. The producer starts when a SharedScan first reads it.
+func (o *operator) VisitWith(node *plan.With) {
+	o.err = o.input(node.Body)(o.out)
+}
+
+func (o *operator) VisitRecursive(node *plan.Recursive) {
+	o.err = o.s.runRecursive(o.task, node, o.out)
+}
+
+func (o *operator) VisitExchange(*plan.Exchange) {
+	panic("exec: an Exchange is the sink of its fragment's producer, and no operator's input")
 }
 
 func (s *scope) sharesOf(node *plan.Scan) []plan.Share {

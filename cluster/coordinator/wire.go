@@ -3,7 +3,6 @@ package coordinator
 import (
 	"bytes"
 	"encoding/gob"
-	"fmt"
 	"math"
 
 	"github.com/shoaldb/shoal/cluster/member"
@@ -55,21 +54,10 @@ type shippedPlan struct {
 	NegativeZeros map[int]bool
 }
 
-func init() {
-	for _, node := range []plan.Node{
-		&plan.Scan{}, &plan.Values{}, &plan.External{}, &plan.Filter{}, &plan.Project{}, &plan.Expand{}, &plan.Unnest{},
-		&plan.Union{}, &plan.Join{}, &plan.Aggregate{}, &plan.Window{}, &plan.Sort{}, &plan.Limit{}, &plan.With{},
-		&plan.SharedScan{}, &plan.Recursive{}, &plan.Write{}, &plan.Exchange{}, &plan.Receive{},
-	} {
-		gob.RegisterName(fmt.Sprintf("%T", node), node)
-	}
-}
-
 func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error) {
 	shipped := shippedPlan{Facts: facts, NegativeZeros: map[int]bool{}}
 	for _, fragment := range fragments {
-		fragment.Root = plan.CopyTree(fragment.Root)
-		plan.Walk(fragment.Root, dropCoordinatorData)
+		fragment.Root = plan.ForPeers(fragment.Root)
 		shipped.Fragments = append(shipped.Fragments, fragment)
 	}
 	shipped.eachConstant(func(place int, constant *types.Value) {
@@ -80,16 +68,6 @@ func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error)
 	var encoded bytes.Buffer
 	err := gob.NewEncoder(&encoded).Encode(&shipped)
 	return encoded.Bytes(), err
-}
-
-func dropCoordinatorData(node plan.Node) {
-	node.Info().Notes = nil
-	switch node := node.(type) {
-	case *plan.Scan:
-		node.Contents = nil
-	case *plan.Values:
-		node.Tuples = nil
-	}
 }
 
 func decodePlan(encoded []byte) (*shippedPlan, error) {

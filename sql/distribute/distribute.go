@@ -69,50 +69,6 @@ type placed struct {
 	distribution
 }
 
-func (p *planner) place(node plan.Node) placed {
-	switch node := node.(type) {
-	case *plan.Scan:
-		return p.placeScan(node)
-	case *plan.External:
-		if node.Files != nil && node.Files.Shared && !p.local {
-			return placed{node, distribution{form: arbitrary}}
-		}
-		return placed{node, distribution{form: single}}
-	case *plan.Values:
-		return placed{node, distribution{form: single}}
-	case *plan.Filter, *plan.Unnest:
-		return above(node, p.placeInput(node, *node.Inputs()[0]))
-	case *plan.Project:
-		input := p.placeInput(node, node.Input)
-		input.distribution = input.project(node.Output, node.Values)
-		return above(node, input)
-	case *plan.Expand:
-		return p.placeExpand(node)
-	case *plan.Union:
-		return p.placeUnion(node)
-	case *plan.Join:
-		return p.placeJoin(node)
-	case *plan.Aggregate:
-		return p.placeAggregate(node)
-	case *plan.Window:
-		input := p.placeInput(node, node.Input)
-		return p.bringTogether(node, p.colocation(input, node.Partition), input, node.Partition)
-	case *plan.Sort:
-		return p.merge(above(node, p.place(node.Input)), node.Keys)
-	case *plan.Limit:
-		return p.placeLimit(node)
-	case *plan.With:
-		return p.placeWith(node)
-	case *plan.SharedScan:
-		return p.placeSharedScan(node)
-	case *plan.Recursive:
-		return p.placeRecursive(node)
-	case *plan.Write:
-		return p.placeWrite(node)
-	}
-	panic("distribute: an optimized plan has no such operator")
-}
-
 // placeInput places an input of node, and gathers it if node can run only on the coordinator.
 func (p *planner) placeInput(node, input plan.Node) placed {
 	if needsSession(node) {

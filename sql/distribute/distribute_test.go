@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -53,7 +52,7 @@ func outline(fragments []plan.Fragment, node plan.Node) string {
 	if receive, ok := node.(*plan.Receive); ok {
 		return outline(fragments, fragments[receive.From].Root)
 	}
-	name, detail := explain.Operator(node)
+	name, detail := node.Heading(false)
 	switch name {
 	case "Scan", "Exchange":
 		name = detail

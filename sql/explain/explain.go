@@ -58,7 +58,7 @@ type Measurement struct {
 	Node       string
 	Fragment   plan.FragmentID
 	OperatorID int
-	// Operator and Detail are as the function Operator gives them.
+	// Operator and Detail are the node's Heading.
 	Operator, Detail string
 	// Depth is how far the operator is from its fragment's root. From is the fragment that a Receive reads.
 	Depth   int
@@ -72,7 +72,7 @@ func EachOperator(fragment plan.FragmentID, node plan.Node, depth int, visit fun
 	if receive, ok := node.(*plan.Receive); ok {
 		m.From = receive.From
 	}
-	m.Operator, m.Detail = Operator(node)
+	m.Operator, m.Detail = node.Heading(false)
 	visit(m)
 	for _, input := range node.Inputs() {
 		EachOperator(fragment, *input, depth+1, visit)
@@ -201,7 +201,7 @@ func (p *Plan) describe(env *function.Env, show Options) *document {
 func (d *describer) operator(node plan.Node) *operator {
 	info := node.Info()
 	o := &operator{ID: info.ID, Properties: d.properties(node), Metrics: d.metrics[info.ID]}
-	o.Name, o.Detail = Operator(node)
+	o.Name, o.Detail = node.Heading(d.show.Verbose)
 	if d.show.Costs {
 		// JSON has no infinity, and the estimate of a long chain of joins can overflow.
 		const mostRows = 1e18
@@ -210,26 +210,15 @@ func (d *describer) operator(node plan.Node) *operator {
 		}
 	}
 	if d.show.Verbose {
-		d.elaborate(o, node)
+		o.Output = []string{}
+		for _, column := range node.Columns() {
+			o.Output = append(o.Output, d.column(column))
+		}
 	}
 	for _, input := range node.Inputs() {
 		o.Inputs = append(o.Inputs, d.operator(*input))
 	}
 	return o
-}
-
-// elaborate adds what VERBOSE asks for.
-func (d *describer) elaborate(o *operator, node plan.Node) {
-	o.Output = []string{}
-	for _, column := range node.Columns() {
-		o.Output = append(o.Output, d.column(column))
-	}
-	switch node := node.(type) {
-	case *plan.Scan:
-		o.Detail = node.Table.Name.String()
-	case *plan.Write:
-		o.Detail = node.Table.Name.String()
-	}
 }
 
 func milliseconds(nanos int64) float64 { return float64(nanos/1000) / 1000 }

@@ -17,7 +17,7 @@ func (p *planner) aggregateBeforeJoins(a *plan.Aggregate) {
 	if !projected {
 		project = &plan.Project{Unary: plan.Over(a.Input)}
 	}
-	if _, joined := project.Input.(*plan.Join); !joined || !a.Mergeable() || callsVolatile(a) || callsVolatile(project) {
+	if _, joined := project.Input.(*plan.Join); !joined || !a.Mergeable() || isVolatile(a) || isVolatile(project) {
 		return
 	}
 	best := p.cheapestSite(a, project, false)
@@ -86,7 +86,7 @@ func (p *planner) cheapestSite(a *plan.Aggregate, project *plan.Project, lateFil
 	cost := p.groupingCost(a.Keys, rows) + rows*callCost*float64(len(late.Values)-len(a.Keys))
 	for {
 		j, ok := node.(*plan.Join)
-		if !ok || callsVolatile(j) {
+		if !ok || isVolatile(j) {
 			return best
 		}
 		place := argumentSide(early, j)

@@ -100,7 +100,7 @@ func sameValue(a, b *expr.Expr) bool {
 // computeVolatileArguments has the volatile arguments and filters of a node
 // computed beneath it, so that the parts of a call see the same values.
 func (o *optimizer) computeVolatileArguments(node plan.Node) {
-	if !callsVolatile(node) {
+	if !isVolatile(node) {
 		return
 	}
 	input := node.Inputs()[0]
@@ -124,8 +124,7 @@ func (o *optimizer) computeVolatileArguments(node plan.Node) {
 
 // partsOf returns copies of calls over other columns, and under new ids.
 func (o *optimizer) partsOf(calls []plan.AggregateCall, with substitution) []plan.AggregateCall {
-	parts := &plan.Aggregate{Calls: calls}
-	ownAggregate(parts)
+	parts := (&plan.Aggregate{Calls: calls}).Clone().(*plan.Aggregate)
 	rename(parts, with)
 	for i, call := range parts.Calls {
 		parts.Calls[i].Output = o.ids.Column(call.Output.Name, call.Output.Type)

@@ -15,7 +15,7 @@ const maxCascadedSets = 64
 // for every set. A group is a union of finer groups, whose results merge into its own.
 func (o *optimizer) cascadeGroupingSets(node plan.Node) plan.Node {
 	whole, ok := node.(*plan.Aggregate)
-	if !ok || !whole.Mergeable() || callsVolatile(whole) {
+	if !ok || !whole.Mergeable() || isVolatile(whole) {
 		return node
 	}
 	expand, ok := whole.Input.(*plan.Expand)

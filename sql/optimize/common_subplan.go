@@ -58,7 +58,7 @@ func dependsOnContext(node plan.Node) bool {
 	case *plan.SharedScan, *plan.External:
 		return true
 	}
-	return callsVolatile(node)
+	return isVolatile(node)
 }
 
 // anonymous returns a copy of node whose columns are numbered from 1 and have no names.
@@ -66,7 +66,7 @@ func anonymous(node plan.Node) plan.Node {
 	c := cloner{ids: &plan.IDs{}, columns: substitution{}, shared: map[plan.SharedID]plan.SharedID{}}
 	node = c.clone(node)
 	plan.Walk(node, func(node plan.Node) {
-		for _, column := range append(definedColumns(node), keyColumns(node)...) {
+		for _, column := range append(node.DefinedColumns(), node.KeyColumns()...) {
 			column.Name = ""
 		}
 		for _, place := range node.Exprs() {

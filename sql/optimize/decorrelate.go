@@ -32,7 +32,7 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 		}
 	}
 	// As in PostgreSQL, a volatile LATERAL item runs for each row even if its outer references have been optimized away.
-	if !readsWithin(j.Right).Intersects(outer) && (j.Subquery || !anyNode(j.Right, callsVolatile)) {
+	if !readsWithin(j.Right).Intersects(outer) && (j.Subquery || !anyNode(j.Right, isVolatile)) {
 		j.Lateral = false
 		return dropTrivialJoin(j)
 	}
@@ -43,7 +43,7 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 	if lifted := liftAboveJoin(j); lifted != nil {
 		return lifted
 	}
-	if !anyNode(j.Right, callsVolatile) {
+	if !anyNode(j.Right, isVolatile) {
 		if pulled := o.pullIntoJoin(j, outer); pulled != nil {
 			return pulled
 		}
@@ -55,7 +55,7 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 func trimExistence(j *plan.Join, outer expr.ColumnSet) bool {
 	switch n := j.Right.(type) {
 	case *plan.Project:
-		if callsVolatile(n) {
+		if isVolatile(n) {
 			return false
 		}
 		for _, place := range j.Exprs() {

@@ -230,7 +230,7 @@ func (d *deferrer) rewriteProject(p *plan.Project, want demand) (late pending) {
 }
 
 func (d *deferrer) rewriteUnnest(u *plan.Unnest, want demand) (late pending) {
-	if !want.drops || callsVolatile(u) {
+	if !want.drops || isVolatile(u) {
 		u.Input, late = d.visit(u.Input, demand{want.drops, reads(u)})
 		return late
 	}
@@ -261,7 +261,7 @@ func addAlwaysRead(set *expr.ColumnSet, e *expr.Expr) {
 
 // alwaysReadBy returns the columns that an Aggregate or a Window reads for every row.
 func alwaysReadBy(node plan.Node) (read expr.ColumnSet) {
-	for _, key := range keyColumns(node) {
+	for _, key := range node.KeyColumns() {
 		read.Add(key.ID)
 	}
 	for _, e := range evaluatedBy(node) {

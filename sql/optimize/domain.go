@@ -16,7 +16,7 @@ import (
 func (o *optimizer) joinThroughDomain(j *plan.Join) plan.Node {
 	read := readsWithin(j.Right)
 	outer, _ := partition(j.Left.Columns(), func(column expr.Column) bool { return read.Has(column.ID) })
-	left, outer := o.distinguish(j.Left, outer, anyNode(j.Right, callsVolatile))
+	left, outer := o.distinguish(j.Left, outer, anyNode(j.Right, isVolatile))
 	with, reader := o.share(left, "outer rows")
 	d := domain{optimizer: o, reader: reader, outer: outer, set: expr.SetOf(outer), labelled: map[plan.SharedID][]expr.Column{}}
 	right, label := d.push(j.Right)
@@ -71,7 +71,7 @@ func (d *domain) values() (plan.Node, []expr.Column) {
 func (d *domain) correlated(node plan.Node) bool {
 	return anyNode(node, func(node plan.Node) bool {
 		reader, ok := node.(*plan.SharedScan)
-		return ok && d.labelled[reader.Shared] != nil || reads(node).Intersects(d.set) || callsVolatile(node)
+		return ok && d.labelled[reader.Shared] != nil || reads(node).Intersects(d.set) || isVolatile(node)
 	})
 }
 
@@ -123,6 +123,14 @@ func (d *domain) pushInOrder(node plan.Node) plan.Node {
 
 // pushThrough handles the nodes of one input.
 func (d *domain) pushThrough(node plan.Node) (plan.Node, []expr.Column) {
+	switch node.(type) {
+	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window, *plan.Aggregate:
+	default:
+		name, _ := node.Heading(false)
+		d.fail(sqlerr.Unsupported("the operator %s in a correlated subquery", name))
+		values, label := d.values()
+		return &plan.Join{Left: node, Right: values}, label
+	}
 	input := node.Inputs()[0]
 	pushed, label := d.push(*input)
 	*input = pushed

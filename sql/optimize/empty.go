@@ -33,12 +33,12 @@ func propagateEmpty(node plan.Node) plan.Node {
 
 func propagateEmptySide(j *plan.Join) plan.Node {
 	switch {
+	case !isEmpty(j.Left) && !isEmpty(j.Right) || hasEffects(j):
+		return j
 	case isEmpty(j.Left) && j.Kind == plan.FullJoin:
 		return withNulls(j.Right, j.Left.Columns())
 	case isEmpty(j.Left):
 		return emptyLike(j)
-	case !isEmpty(j.Right):
-		return j
 	}
 	switch j.Kind {
 	case plan.LeftJoin, plan.FullJoin:

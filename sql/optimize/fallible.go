@@ -104,7 +104,7 @@ func (f *fallibility) mayFail(node plan.Node) bool {
 	case *plan.Limit:
 		return !every(n.Exprs(), func(place **expr.Expr) bool { return isConstant(*place) && (*place).Value.Int >= 0 })
 	}
-	return slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return f.canFail(*place) })
+	return !node.IsPure() || slices.ContainsFunc(node.Exprs(), func(place **expr.Expr) bool { return f.canFail(*place) })
 }
 
 // mayFailWithin reports whether node, or anything beneath it, can.

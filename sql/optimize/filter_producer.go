@@ -19,7 +19,7 @@ func (o *optimizer) filterProducers(node plan.Node) {
 	}
 	// The body comes first, since producers within it may read this one.
 	o.filterProducers(with.Body)
-	if wanted := o.wantedRows(with); wanted != nil && !anyNode(with.Producer, callsVolatile) {
+	if wanted := o.wantedRows(with); wanted != nil && !anyNode(with.Producer, isVolatile) {
 		terms := o.simplify(wanted).Conjuncts()
 		for _, term := range terms {
 			terms = append(terms, o.impliedForEachColumn(term)...)

@@ -23,14 +23,14 @@ func (o *optimizer) guardSubqueries(root plan.Node) {
 }
 
 func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) plan.Node {
-	hasEffects := j.Subquery && anyNode(j.Right, changesSession)
-	if !hasEffects && !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
+	setsSession := j.Subquery && anyNode(j.Right, changesSession)
+	if !setsSession && !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
 		return j
 	}
 	guard := o.simplify(whenRead(root, j, outputs(j.Left)))
 	switch {
 	case isConstant(guard):
-	case hasEffects:
+	case setsSession:
 		return o.gate(j, guard)
 	default:
 		o.maskOuter(j, guard)
@@ -82,7 +82,7 @@ func whenRead(root plan.Node, j *plan.Join, outer expr.ColumnSet) *expr.Expr {
 		}
 		reader, shares := node.(*plan.SharedScan)
 		if shares && slices.ContainsFunc(reader.From, r.result.Has) ||
-			slices.ContainsFunc(keyColumns(node), func(key *expr.Column) bool { return r.result.Has(key.ID) }) {
+			slices.ContainsFunc(node.KeyColumns(), func(key *expr.Column) bool { return r.result.Has(key.ID) }) {
 			cases = append(cases, expr.True)
 		}
 		for _, term := range evaluatedBy(node) {

@@ -16,9 +16,9 @@ func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 	with.Producer, with.Body = o.inlineShared(with.Producer), o.inlineShared(with.Body)
 	readers := len(readersOf(with))
 	switch {
-	case readers == 0:
+	case readers == 0 && !hasEffects(with.Producer):
 		return with.Body
-	case with.Materialized || readers > 1 && !o.isCheap(with.Producer) || anyNode(with.Producer, callsVolatile):
+	case with.Materialized || readers > 1 && !o.isCheap(with.Producer) || anyNode(with.Producer, isVolatile):
 		return with
 	}
 	return bottomUp(with.Body, func(node plan.Node) plan.Node {

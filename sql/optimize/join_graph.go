@@ -93,14 +93,14 @@ type predicate struct {
 func isReorderable(node plan.Node, references int) bool {
 	switch n := node.(type) {
 	case *plan.Join:
-		return n.Kind != plan.FullJoin && !callsVolatile(n)
+		return n.Kind != plan.FullJoin && !isVolatile(n)
 	case *plan.Filter, *plan.Project:
 		input := *n.Inputs()[0]
 		switch input.(type) {
 		case *plan.Join, *plan.Filter, *plan.Project:
 			below := referencesBelow(n, references)
 			_, projects := n.(*plan.Project)
-			return (!projects || below <= max(references, maxReferences)) && isReorderable(input, below) && !callsVolatile(n)
+			return (!projects || below <= max(references, maxReferences)) && isReorderable(input, below) && !isVolatile(n)
 		}
 	}
 	return false

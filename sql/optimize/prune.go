@@ -73,7 +73,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		n.Input = p.prune(n.Input, reads(n))
 	case *plan.Aggregate:
 		n.Calls, _ = partition(n.Calls, func(call plan.AggregateCall) bool { return need.Has(call.Output.ID) })
-		if len(n.Calls)+len(n.Keys) == 0 {
+		if len(n.Calls)+len(n.Keys) == 0 && !hasEffects(n.Input) {
 			return unit()
 		}
 		n.Input = p.prune(n.Input, reads(n))
@@ -96,7 +96,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		delete(p.shared, n.Shared)
 		n.Body = p.prune(n.Body, need)
 		read, ok := p.shared[n.Shared]
-		if !ok {
+		if !ok && !hasEffects(n.Producer) {
 			return n.Body
 		}
 		n.Producer = p.narrow(n.Producer, read)
@@ -117,7 +117,7 @@ func (p *pruner) pruneReader(reader *plan.SharedScan, need expr.ColumnSet) {
 }
 
 func (p *pruner) pruneJoin(j *plan.Join, need expr.ColumnSet) plan.Node {
-	if isNeedless(j, need) {
+	if isNeedless(j, need) && !hasEffects(j.Right) {
 		return p.prune(j.Left, need)
 	}
 	below := need.Union(reads(j))

@@ -32,7 +32,7 @@ type puller struct {
 
 // pullThroughTotal handles an Aggregate without keys, which has a row even for an outer value that selects none.
 func (p puller) pullThroughTotal(j *plan.Join, total *plan.Aggregate) plan.Node {
-	grouped := copyNode(total).(*plan.Aggregate)
+	grouped := total.Clone().(*plan.Aggregate)
 	terms, ok := p.pullThroughGroups(grouped, &grouped.Keys)
 	if !ok {
 		return nil
@@ -50,7 +50,7 @@ func (p puller) pull(original plan.Node) (node plan.Node, terms []*expr.Expr, ok
 	if !p.correlated(original) {
 		return original, nil, true
 	}
-	node = copyNode(original)
+	node = original.Clone()
 	switch n := node.(type) {
 	case *plan.Filter:
 		input, terms, ok := p.pull(n.Input)

@@ -14,7 +14,7 @@ import (
 // they are. Conditions that were lower come first, since they may guard the rest.
 func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 	o.stopIfCanceled()
-	if slices.ContainsFunc(terms, neverTrue) {
+	if slices.ContainsFunc(terms, neverTrue) && !hasEffects(node) {
 		return emptyLike(node)
 	}
 	var stay []*expr.Expr

@@ -16,8 +16,7 @@ func dropSorts(node plan.Node, ordered bool) plan.Node {
 			return n.Input
 		}
 		return n
-	case *plan.Limit, *plan.Write:
-		ordered = true
+	case *plan.Filter, *plan.Project, *plan.Unnest, *plan.Union, *plan.With, *plan.Recursive:
 	case *plan.Aggregate:
 		for i := range n.Calls {
 			if call := &n.Calls[i]; call.Func.OrderSensitive && !call.Distinct && len(call.Order) == 0 {
@@ -37,6 +36,8 @@ func dropSorts(node plan.Node, ordered bool) plan.Node {
 		ordered = false
 	case *plan.Expand:
 		ordered = false
+	default: // a Limit, for one, sees the order of its input
+		ordered = true
 	}
 	return rewriteInputs(node, func(input plan.Node) plan.Node { return dropSorts(input, ordered) })
 }

@@ -66,40 +66,6 @@ func addOutputs(set *expr.ColumnSet, node plan.Node) {
 	}
 }
 
-// keyColumns returns the places where node names columns of its input outside an expression.
-func keyColumns(node plan.Node) []*expr.Column {
-	switch n := node.(type) {
-	case *plan.Aggregate:
-		places := addresses(n.Keys)
-		for _, call := range n.Calls {
-			places = appendSortColumns(places, call.Order)
-		}
-		return places
-	case *plan.Window:
-		return appendSortColumns(addresses(n.Partition), n.Order)
-	case *plan.Sort:
-		return appendSortColumns(nil, n.Keys)
-	case *plan.Limit:
-		return appendSortColumns(nil, n.Ties)
-	}
-	return nil
-}
-
-func addresses(columns []expr.Column) []*expr.Column {
-	places := make([]*expr.Column, len(columns))
-	for i := range columns {
-		places[i] = &columns[i]
-	}
-	return places
-}
-
-func appendSortColumns(places []*expr.Column, keys []plan.SortKey) []*expr.Column {
-	for i := range keys {
-		places = append(places, &keys[i].Column)
-	}
-	return places
-}
-
 // reads returns the columns that node itself reads.
 func reads(node plan.Node) expr.ColumnSet {
 	var set expr.ColumnSet
@@ -111,7 +77,7 @@ func addReads(set *expr.ColumnSet, node plan.Node) {
 	for _, place := range node.Exprs() {
 		eachColumn(*place, func(ref *expr.Expr) { set.Add(ref.Column) })
 	}
-	for _, column := range keyColumns(node) {
+	for _, column := range node.KeyColumns() {
 		set.Add(column.ID)
 	}
 }
@@ -128,7 +94,7 @@ func rename(node plan.Node, with substitution) {
 	for _, place := range node.Exprs() {
 		*place = (*place).Substitute(with)
 	}
-	for _, column := range keyColumns(node) {
+	for _, column := range node.KeyColumns() {
 		if ref := with[column.ID]; ref != nil {
 			*column = columnOf(ref)
 		}
@@ -247,8 +213,16 @@ func isUnit(node plan.Node) bool {
 	return ok && len(values.Tuples) == 1 && len(values.Output) == 0
 }
 
-// callsVolatile reports whether node itself calls a volatile function.
-func callsVolatile(node plan.Node) bool {
+// hasEffects reports whether node, or anything beneath it, is not pure. It must then stay in the plan, though no row of it is needed.
+func hasEffects(node plan.Node) bool {
+	return anyNode(node, func(node plan.Node) bool { return !node.IsPure() })
+}
+
+// isVolatile reports whether running node itself twice may differ from running it once.
+func isVolatile(node plan.Node) bool {
+	if !node.IsPure() {
+		return true
+	}
 	if unnest, ok := node.(*plan.Unnest); ok {
 		for _, call := range unnest.Calls {
 			if call.Func.Volatility == function.Volatile {

@@ -67,3 +67,65 @@ func (a *Aggregate) Exprs() (all []**expr.Expr) {
 	}
 	return all
 }
+
+func (a *Aggregate) IsPure() bool           { return true }
+func (a *Aggregate) Accept(visitor Visitor) { visitor.VisitAggregate(a) }
+
+func (a *Aggregate) DefinedColumns() (all []*expr.Column) {
+	for i := range a.Calls {
+		all = append(all, &a.Calls[i].Output)
+	}
+	return all
+}
+
+func (a *Aggregate) KeyColumns() []*expr.Column {
+	all := addresses(a.Keys)
+	for _, call := range a.Calls {
+		all = appendSortColumns(all, call.Order)
+	}
+	return all
+}
+
+func (a *Aggregate) Clone() Node {
+	c := *a
+	c.Keys = slices.Clone(c.Keys)
+	c.Calls = slices.Clone(c.Calls)
+	for i, call := range c.Calls {
+		c.Calls[i].Args, c.Calls[i].Order = slices.Clone(call.Args), slices.Clone(call.Order)
+	}
+	return &c
+}
+
+func (a *Aggregate) Heading(bool) (name, detail string) {
+	if a.Partial {
+		detail = "partial"
+	}
+	if a.Role == SetOperation {
+		return "SetOp", detail
+	}
+	return "Aggregate", detail
+}
+
+func (a *Aggregate) Describe(out Printer) {
+	out.Property("keys", list(a.Keys, out.Column))
+	out.Property("calls", list(a.Calls, func(call AggregateCall) string { return call.describe(out) }))
+}
+
+func (call AggregateCall) describe(out Printer) string {
+	args := list(call.Args, out.Expr)
+	if call.Distinct {
+		args = "DISTINCT " + args
+	}
+	if len(call.Order) > 0 {
+		args += " ORDER BY " + list(call.Order, out.SortKey)
+	}
+	return describeCall(out, call.Output, call.Func.Name, args, call.Filter)
+}
+
+func describeCall(out Printer, output expr.Column, name, args string, filter *expr.Expr) string {
+	text := out.Column(output) + " := " + name + "(" + args + ")"
+	if filter != nil {
+		text += " FILTER (WHERE " + out.Expr(filter) + ")"
+	}
+	return text
+}

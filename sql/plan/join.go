@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
@@ -128,4 +129,59 @@ func (j *Join) Exprs() []**expr.Expr {
 		all = append(all, &j.Keys[i].Left, &j.Keys[i].Right)
 	}
 	return all
+}
+
+func (j *Join) KeyColumns() []*expr.Column { return nil }
+func (j *Join) IsPure() bool               { return true }
+func (j *Join) Accept(visitor Visitor)     { visitor.VisitJoin(j) }
+
+func (j *Join) DefinedColumns() (all []*expr.Column) {
+	if j.Kind == MarkJoin {
+		all = append(all, &j.Mark)
+	}
+	return appendPresent(all, &j.Failure)
+}
+
+func (j *Join) Clone() Node {
+	c := *j
+	c.Keys = slices.Clone(c.Keys)
+	c.Filters = slices.Clone(c.Filters)
+	return &c
+}
+
+func (j *Join) Heading(bool) (name, detail string) {
+	if len(j.Keys) == 0 {
+		return "NestedLoopJoin", j.Kind.String()
+	}
+	return "HashJoin", j.Kind.String()
+}
+
+func (j *Join) Describe(out Printer) {
+	out.Property("keys", list(j.Keys, func(key JoinKey) string {
+		if key.NullsEqual {
+			return out.Expr(expr.NotDistinct(key.Left, key.Right))
+		}
+		return out.Operand(key.Left) + " = " + out.Operand(key.Right)
+	}))
+	out.Property("condition", out.Expr(j.Condition))
+	if j.Kind == MarkJoin {
+		test := "EXISTS"
+		if j.Test != nil {
+			test = "ANY (" + out.Expr(j.Test) + ")"
+		}
+		out.Property("mark", out.Column(j.Mark)+" := "+test)
+	}
+	if j.Failure.ID != 0 {
+		out.Property("errors of the right side", out.Column(j.Failure))
+	}
+	if j.Lateral {
+		out.Property("lateral", "true")
+	}
+	for _, filter := range j.Filters {
+		scope := ""
+		if filter.Global {
+			scope = " (merged across nodes)"
+		}
+		out.Property(fmt.Sprintf("builds dynamic filter %d", filter.ID), out.Expr(j.Keys[filter.Key].Right)+scope)
+	}
 }

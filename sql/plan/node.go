@@ -5,6 +5,10 @@
 // the column along keep the id. The planner owns a tree and edits it in place; once
 // it is cut into fragments it is immutable and can be sent to other nodes with gob.
 // No run state lives here.
+//
+// Each kind of node has a file, with all that is known of it. To add one, write that file
+// and name the node in Visitor; the compiler then asks for its placement and its operator.
+// The optimizer needs no change: it moves nothing through a node that it does not know.
 package plan
 
 import (
@@ -22,8 +26,30 @@ type Node interface {
 	Inputs() []*Node
 	// Exprs returns the places that hold the node's expressions; none holds nil.
 	Exprs() []**expr.Expr
+	// DefinedColumns returns the places that list the columns that the node makes. A column
+	// of its input that it passes along under the same id may be among them.
+	DefinedColumns() []*expr.Column
+	// KeyColumns returns the places that name a column outside an expression, as a sort key does.
+	KeyColumns() []*expr.Column
+	// IsPure reports whether the node only computes rows: apart from what its expressions and calls
+	// do, it has no effect and rejects no row with an error. The optimizer never drops, copies or
+	// merges a node that is not pure.
+	IsPure() bool
 	// Info returns the annotations that all nodes have.
 	Info() *Annotations
+
+	// Clone returns a node whose places can be edited without changing this one. The two share their inputs.
+	Clone() Node
+	// TrimForPeers drops what only the coordinator needs, from a copy that is about to be sent.
+	TrimForPeers()
+
+	// Heading returns what EXPLAIN and system.query_profile call the node, and what sets it apart from its kind.
+	Heading(verbose bool) (name, detail string)
+	// Describe gives the lines that EXPLAIN shows beneath the heading.
+	Describe(Printer)
+
+	// Accept calls the visitor's method for this kind of node.
+	Accept(Visitor)
 }
 
 // Annotations are what the planner has to say of a node.
@@ -38,6 +64,9 @@ type Annotations struct {
 
 // Info returns a.
 func (a *Annotations) Info() *Annotations { return a }
+
+// TrimForPeers is the default, for a node that peers need whole.
+func (*Annotations) TrimForPeers() {}
 
 // Query is a statement's plan.
 type Query struct {
@@ -76,6 +105,26 @@ func Walk(node Node, visit func(Node)) {
 	}
 }
 
+// CopyTree returns a tree with the same column ids that can be edited without changing root's.
+func CopyTree(root Node) Node {
+	root = root.Clone()
+	root.Info().Notes = slices.Clip(root.Info().Notes)
+	for _, input := range root.Inputs() {
+		*input = CopyTree(*input)
+	}
+	return root
+}
+
+// ForPeers returns the copy of a tree that is sent to other nodes.
+func ForPeers(root Node) Node {
+	root = CopyTree(root)
+	Walk(root, func(node Node) {
+		node.Info().Notes = nil
+		node.TrimForPeers()
+	})
+	return root
+}
+
 // Types returns the types of the columns.
 func Types(columns []expr.Column) []types.Type {
 	list := make([]types.Type, len(columns))
@@ -101,21 +150,3 @@ func Over(input Node) Unary { return Unary{Input: input} }
 
 // Inputs returns the one input.
 func (u *Unary) Inputs() []*Node { return []*Node{&u.Input} }
-
-// places returns the address of each expression in the lists, leaving out nil ones.
-func places(lists ...[]*expr.Expr) []**expr.Expr {
-	var all []**expr.Expr
-	for _, list := range lists {
-		for i := range list {
-			all = appendPlace(all, &list[i])
-		}
-	}
-	return all
-}
-
-func appendPlace(all []**expr.Expr, place **expr.Expr) []**expr.Expr {
-	if *place == nil {
-		return all
-	}
-	return append(all, place)
-}

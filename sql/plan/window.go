@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
@@ -107,4 +108,56 @@ func (w *Window) Exprs() (all []**expr.Expr) {
 		all = appendPlace(appendPlace(all, &call.Frame.Start.Offset), &call.Frame.End.Offset)
 	}
 	return all
+}
+
+func (w *Window) IsPure() bool           { return true }
+func (w *Window) Accept(visitor Visitor) { visitor.VisitWindow(w) }
+
+func (w *Window) DefinedColumns() (all []*expr.Column) {
+	for i := range w.Calls {
+		all = append(all, &w.Calls[i].Output)
+	}
+	return all
+}
+
+func (w *Window) KeyColumns() []*expr.Column {
+	return appendSortColumns(addresses(w.Partition), w.Order)
+}
+
+func (w *Window) Clone() Node {
+	c := *w
+	c.Partition = slices.Clone(c.Partition)
+	c.Order = slices.Clone(c.Order)
+	c.Calls = slices.Clone(c.Calls)
+	for i, call := range c.Calls {
+		c.Calls[i].Args = slices.Clone(call.Args)
+	}
+	return &c
+}
+
+func (w *Window) Heading(bool) (name, detail string) { return "Window", "" }
+
+func (w *Window) Describe(out Printer) {
+	out.Property("partition", list(w.Partition, out.Column))
+	out.Property("order", list(w.Order, out.SortKey))
+	out.Property("calls", list(w.Calls, func(call WindowCall) string { return call.describe(out) }))
+}
+
+func (call WindowCall) describe(out Printer) string {
+	name := string(call.Func)
+	if call.Aggregate != nil {
+		name = call.Aggregate.Name
+	}
+	text, frame := describeCall(out, call.Output, name, list(call.Args, out.Expr), call.Filter), call.Frame
+	if frame == (Frame{End: FrameBound{Kind: CurrentRow}}) {
+		return text
+	}
+	return fmt.Sprintf("%s %s BETWEEN %s AND %s%s", text, [...]string{"RANGE", "ROWS", "GROUPS"}[frame.Unit],
+		frame.Start.describe(out), frame.End.describe(out),
+		[...]string{"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"}[frame.Exclude])
+}
+
+func (bound FrameBound) describe(out Printer) string {
+	words := [...]string{"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING", "UNBOUNDED FOLLOWING"}
+	return out.Expr(bound.Offset) + words[bound.Kind]
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 )
@@ -39,3 +41,20 @@ func (w *Write) Exprs() (all []**expr.Expr) {
 	}
 	return all
 }
+
+func (w *Write) DefinedColumns() []*expr.Column { return []*expr.Column{&w.Receipt} }
+func (w *Write) KeyColumns() []*expr.Column     { return nil }
+func (w *Write) IsPure() bool                   { return false }
+func (w *Write) Accept(visitor Visitor)         { visitor.VisitWrite(w) }
+
+func (w *Write) Clone() Node {
+	c := *w
+	c.Checks = slices.Clone(c.Checks)
+	return &c
+}
+
+func (w *Write) Heading(verbose bool) (name, detail string) {
+	return "TableSink", tableName(w.Table, verbose)
+}
+
+func (w *Write) Describe(Printer) {}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+)
+
+// Scan reads a stored table.
+type Scan struct {
+	Annotations
+	Table    *catalog.Table
+	Contents *catalog.Contents
+	// Read lists the columns that Filter or Output needs.
+	Read []ScanColumn
+	// Filter, unless nil, prunes blocks by their bounds and then rows.
+	Filter *expr.Expr
+	// Dynamic lists the filters that arrive while the query runs.
+	Dynamic []FilterTarget
+	// Output is some of Read.
+	Output []expr.Column
+}
+
+// ScanColumn is a table's column under its id in the plan.
+type ScanColumn struct {
+	expr.Column
+	Stored catalog.Column
+}
+
+func (s *Scan) Columns() []expr.Column     { return s.Output }
+func (s *Scan) Inputs() []*Node            { return nil }
+func (s *Scan) Exprs() []**expr.Expr       { return appendPlace(nil, &s.Filter) }
+func (s *Scan) KeyColumns() []*expr.Column { return nil }
+func (s *Scan) IsPure() bool               { return true }
+func (s *Scan) Accept(visitor Visitor)     { visitor.VisitScan(s) }
+
+func (s *Scan) DefinedColumns() (all []*expr.Column) {
+	for i := range s.Read {
+		all = append(all, &s.Read[i].Column)
+	}
+	return append(all, addresses(s.Output)...)
+}
+
+func (s *Scan) Clone() Node {
+	c := *s
+	c.Read = slices.Clone(c.Read)
+	c.Dynamic = slices.Clone(c.Dynamic)
+	c.Output = slices.Clone(c.Output)
+	return &c
+}
+
+func (s *Scan) Heading(verbose bool) (name, detail string) {
+	return "Scan", tableName(s.Table, verbose)
+}
+
+func (s *Scan) Describe(out Printer) {
+	describeColumns(out, s)
+	out.Property("filter", out.Expr(s.Filter))
+	for _, target := range s.Dynamic {
+		out.Property(fmt.Sprintf("dynamic filter %d", target.ID), out.Expr(target.Key)+out.FilterOrigin(target.ID))
+	}
+}
+
+// TrimForPeers drops the table's contents: each peer is sent its own Shares.
+func (s *Scan) TrimForPeers() { s.Contents = nil }
+
+// ColumnAt returns the scan's column for a position in its table, if it reads that one.
+func (s *Scan) ColumnAt(position int) (expr.Column, bool) {
+	at := slices.IndexFunc(s.Read, func(c ScanColumn) bool { return c.Stored.ID == s.Table.Columns[position].ID })
+	if at < 0 {
+		return expr.Column{}, false
+	}
+	return s.Read[at].Column, true
+}
