@@ -18,6 +18,7 @@ import (
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/pipeline"
@@ -151,24 +152,20 @@ func (n *Node) join(ctx context.Context) (err error) {
 	n.stops = append(n.stops, n.members.Close)
 
 	e := &n.engine
+	e.Transport = transport.New(n.members)
 	e.Log = querylog.New(c.NodeName, n.statementEnded)
-	e.System = &syscat.Schema{Members: n.members, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
+	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
-	e.Upkeep = upkeep.New(upkeep.Config{Transactions: e.Transactions, Node: &n.exec, Members: n.members, Logger: c.Logger})
-	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger, Answer: n.answer})
-	e.System.Coordinator = e.Coordinator
-	n.onStop(e.Coordinator.Close)
-	e.Upkeep.Start(e.Coordinator)
+	e.Upkeep = upkeep.New(upkeep.Config{Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger})
+	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Transport: e.Transport, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger})
+	e.System.HandleCalls()
+	e.HandleCalls()
+	e.Transport.Serve()
+	n.onStop(e.Transport.Close)
+	e.Upkeep.Start()
 	n.onStop(e.Upkeep.Close)
 	return nil
-}
-
-func (n *Node) answer(ctx context.Context, question string) ([]byte, error) {
-	if answer, ours := n.engine.Upkeep.Answer(question); ours {
-		return answer, nil
-	}
-	return n.engine.Answer(ctx, question)
 }
 
 func (n *Node) serve() {

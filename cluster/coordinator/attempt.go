@@ -3,7 +3,6 @@ package coordinator
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"sync"
 
 	"github.com/shoaldb/shoal/cluster/member"
@@ -24,10 +23,10 @@ type attempt struct {
 
 // peerState is what an attempt knows of one node. One goroutine at a time writes it.
 type peerState struct {
-	// release ends the attempt there. It is nil for this node, and where it did not start.
-	release func() ([]byte, error)
-	report  report
-	lost    bool
+	// finish ends the attempt there. It is nil for this node, and where it did not start.
+	finish func() (report, error)
+	report report
+	lost   bool
 }
 
 func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.Batch) error) error {
@@ -38,12 +37,13 @@ func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.
 		defer func() { a.peers[a.self].report = closeAndReport(alone) }()
 		return alone.Result(emit)
 	}
-	// The peers are held under ctx, so that a failure still leaves a way to ask for their profiles.
+	// The peers run under ctx, so that a failure still leaves a way to ask for their profiles.
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	own := a.startPart(running, attemptID(rand.Text()), a.nodes, spec)
+	own := a.startParticipant(running, attemptID(rand.Text()), a.nodes, spec)
 	defer a.finish(own)
-	if a.enlist(ctx, own.id, env.Facts, fail); running.Err() != nil {
+	a.startPeers(ctx, own.id, env.Facts, fail)
+	if running.Err() != nil {
 		return context.Cause(running)
 	}
 	err := own.Result(emit)
@@ -53,18 +53,17 @@ func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.
 	return err
 }
 
-// enlist starts the attempt on every other node. Whatever goes wrong, then or later, is passed to fail.
-func (a *attempt) enlist(ctx context.Context, id attemptID, facts function.Facts, fail func(error)) {
+// startPeers starts the attempt on every other node. Whatever goes wrong, then or later, is passed to fail.
+func (a *attempt) startPeers(ctx context.Context, id attemptID, facts function.Facts, fail func(error)) {
 	encoded, err := encodePlan(a.fragments, facts)
 	if err != nil {
 		fail(err)
 		return
 	}
 	a.eachOther(func(peer plan.Peer, state *peerState) {
-		request, err := json.Marshal(&order{Attempt: id, Nodes: a.nodes, Self: peer, Shares: a.shares[peer], Plan: encoded})
-		if err == nil {
-			state.release, err = a.transport.Hold(ctx, a.nodes[peer], request, fail)
-		}
+		request := startRequest{Attempt: id, Nodes: a.nodes, Self: peer, Shares: a.shares[peer], Plan: encoded}
+		finish, err := participate.Start(ctx, a.config.Transport, a.nodes[peer], request, fail)
+		state.finish = finish
 		if err != nil {
 			state.lost = transport.IsLost(err)
 			fail(err)
@@ -73,16 +72,15 @@ func (a *attempt) enlist(ctx context.Context, id attemptID, facts function.Facts
 }
 
 // finish ends the attempt on all nodes at once, since each may be blocked sending to another.
-func (a *attempt) finish(own *part) {
+func (a *attempt) finish(own *participant) {
 	others := a.eachOther(func(_ plan.Peer, state *peerState) {
-		if state.release != nil {
-			encoded, err := state.release()
-			if state.lost = transport.IsLost(err); err == nil {
-				_ = json.Unmarshal(encoded, &state.report) // the rows are right without a profile
-			}
+		if state.finish != nil {
+			var err error
+			state.report, err = state.finish() // the rows are right without a profile
+			state.lost = transport.IsLost(err)
 		}
 	})
-	a.peers[a.self].report = a.endPart(own)
+	a.peers[a.self].report = a.endParticipant(own)
 	others.Wait()
 }
 

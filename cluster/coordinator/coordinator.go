@@ -1,4 +1,4 @@
-// Package coordinator runs one plan on the nodes of a cluster, and this node's part of the others' plans.
+// Package coordinator runs one plan on the nodes of a cluster, and makes this node a participant in the others' plans.
 //
 // For each attempt the coordinator fixes the list of nodes, distributes the plan over
 // them, and tells every node its share of each scan, so differing views of the cluster
@@ -24,41 +24,39 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Config is the parts of a node that a Coordinator uses.
+// Config is the components of a node that a Coordinator uses.
 type Config struct {
-	Members *member.Cluster
-	Node    *exec.Node
-	Blocks  *block.Reader
-	Logger  *slog.Logger
-	// Answer gives this node's reply to any node's AskAll.
-	Answer func(ctx context.Context, question string) ([]byte, error)
+	Members   *member.Cluster
+	Transport *transport.Transport
+	Node      *exec.Node
+	Blocks    *block.Reader
+	Logger    *slog.Logger
 }
 
 // Coordinator is one node's place in the cluster's queries.
 type Coordinator struct {
-	config    Config
-	transport *transport.Transport
+	config Config
 
 	mu sync.Mutex
-	// parts holds the attempts that are running here, this node's own among them.
-	parts map[attemptID]*part
+	// participants holds the attempts that are running here, this node's own among them.
+	participants map[attemptID]*participant
 }
 
-// New returns a coordinator that is serving its peers.
+// New returns a coordinator that takes its peers' calls once the transport serves.
 func New(config Config) *Coordinator {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	c := &Coordinator{config: config, transport: transport.New(config.Members), parts: map[attemptID]*part{}}
-	c.transport.Serve(worker{c})
+	c := &Coordinator{config: config, participants: map[attemptID]*participant{}}
+	c.handleCalls()
 	return c
 }
 
-// AwaitIdle returns once this node has no part in any distributed query, or ctx ends.
-// A draining node calls it before Close, for the queries that can no longer be retried.
+// AwaitIdle returns once this node participates in no distributed query, or ctx ends.
+// A draining node calls it before it closes its transport, for the queries that can no longer be retried.
 func (c *Coordinator) AwaitIdle(ctx context.Context) {
 	for {
-		var running *part
+		var running *participant
 		c.mu.Lock()
-		for _, running = range c.parts {
+		for _, running = range c.participants {
 			break
 		}
 		c.mu.Unlock()
@@ -72,9 +70,6 @@ func (c *Coordinator) AwaitIdle(ctx context.Context) {
 		}
 	}
 }
-
-// Close ends the work that this node is doing for others.
-func (c *Coordinator) Close() { c.transport.Close() }
 
 // Outcome describes a run by its last attempt.
 type Outcome struct {
@@ -111,11 +106,11 @@ func (c *Coordinator) Run(ctx context.Context, env *function.Env, q *plan.Query,
 			return outcome, err
 		}
 		mayRetry := len(l.nodes) > 1 && outcome.Attempts < retries
-		output := newHoldback(q.Root, emit, mayRetry)
+		output := newResultBuffer(q.Root, emit, mayRetry)
 		a := &attempt{Coordinator: c, layout: l}
 		err = a.run(ctx, env, output.push)
 		outcome = a.outcome(outcome.Attempts + 1)
-		if !mayRetry || output.released || !transport.IsLost(err) || ctx.Err() != nil {
+		if !mayRetry || output.flushed || !transport.IsLost(err) || ctx.Err() != nil {
 			return outcome, output.finish(err)
 		}
 		c.config.Logger.Warn("retrying a query", "query_id", env.QueryID, "attempt", outcome.Attempts+1, "error", err)
@@ -138,29 +133,6 @@ func consumesInput(root plan.Node) (streamed bool) {
 		streamed = streamed || is && external.Files == nil
 	})
 	return streamed && len(scansOf(root)) == 0
-}
-
-// Reply is one node's answer to AskAll.
-type Reply struct {
-	Member member.Member
-	Answer []byte
-	Err    error
-}
-
-// AskAll puts a question to Config.Answer on every live node, this one included.
-func (c *Coordinator) AskAll(ctx context.Context, question string) []Reply {
-	self, nodes := c.config.Members.Self(), c.config.Members.Live()
-	replies := make([]Reply, len(nodes))
-	var asking sync.WaitGroup
-	for i, node := range nodes {
-		if replies[i].Member = node; node.ID != self.ID {
-			asking.Go(func() { replies[i].Answer, replies[i].Err = c.transport.Ask(ctx, node, askQuestion, []byte(question)) })
-		}
-	}
-	own := &replies[position(nodes, self.ID)]
-	own.Answer, own.Err = c.config.Answer(ctx, question)
-	asking.Wait()
-	return replies
 }
 
 func position(nodes []member.Member, id member.ID) plan.Peer {

@@ -26,8 +26,8 @@ type layout struct {
 	pruned map[*plan.Scan]scan.Volume
 }
 
-// survey holds the blocks that are left of each scan whose segments the coordinator has opened and pruned.
-type survey map[*plan.Scan]keptBlocks
+// prunedScans holds, for each scan whose segments the coordinator has opened, the blocks that pruning kept.
+type prunedScans map[*plan.Scan]keptBlocks
 
 type keptBlocks struct {
 	blocks []placement.Block
@@ -44,7 +44,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 			l.pruned[node], node.Contents = scan.VolumeOf(node.Contents.Segments...).Minus(scan.VolumeOf(kept.Segments...)), kept
 		}
 	}
-	opened, err := c.survey(ctx, &env.Settings, scans, len(nodes))
+	opened, err := c.pruneBlocks(ctx, &env.Settings, scans, len(nodes))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func scansOf(root plan.Node) (scans []*plan.Scan) {
 }
 
 // isSmall reports whether the scans are known to read too few blocks to be worth distributing.
-func (s survey) isSmall(values *settings.Values, scans []*plan.Scan) bool {
+func (s prunedScans) isSmall(values *settings.Values, scans []*plan.Scan) bool {
 	blocks := 0
 	for _, node := range scans {
 		if kept, opened := s[node]; opened {
@@ -102,9 +102,9 @@ func (s survey) isSmall(values *settings.Values, scans []*plan.Scan) bool {
 	return values.LocalExecutionMaxBlocks > 0 && blocks <= values.LocalExecutionMaxBlocks
 }
 
-// survey opens the tables that have too few segments to be assigned by them, unless the query is local anyway.
-func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans []*plan.Scan, nodes int) (survey, error) {
-	opened := survey{}
+// pruneBlocks opens and prunes the scans that will be assigned block by block. It does nothing for a query that is local anyway.
+func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, scans []*plan.Scan, nodes int) (prunedScans, error) {
+	opened := prunedScans{}
 	if nodes == 1 || opened.isSmall(values, scans) {
 		return opened, nil
 	}
@@ -134,7 +134,7 @@ func (c *Coordinator) survey(ctx context.Context, values *settings.Values, scans
 }
 
 // assign gives every node its share of a scan, and returns the choice with its reason.
-func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened survey, threshold int) (choice string) {
+func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, threshold int) (choice string) {
 	segments, nodes := node.Contents.Segments, len(l.nodes)
 	var shares [][]plan.Share
 	switch kept, byBlock := opened[node]; {

@@ -5,45 +5,10 @@ import (
 	"encoding/gob"
 	"math"
 
-	"github.com/shoaldb/shoal/cluster/member"
-	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
-)
-
-// attemptID identifies an attempt throughout the cluster.
-type attemptID string
-
-// order asks a node to take part in an attempt. Like the other small messages it travels as JSON.
-type order struct {
-	Attempt attemptID
-	Nodes   []member.Member
-	Self    plan.Peer
-	Shares  map[int][]plan.Share
-	// Plan is a shippedPlan, encoded once for all nodes.
-	Plan []byte
-}
-
-// ticket names the rows that a fragment has for one receiver.
-type ticket struct {
-	Attempt  attemptID
-	Fragment plan.FragmentID
-	Receiver plan.Peer
-}
-
-// report is what a node tells of an attempt that has ended.
-type report struct {
-	Profile    exec.Profile
-	PeakMemory int64
-}
-
-// The kinds of single request, and what each carries.
-const (
-	askDecline  = "decline"  // a ticket
-	askFilter   = "filter"   // an attempt's id, a space, and a node's part of a dynamic filter
-	askQuestion = "question" // AskAll's text
 )
 
 // shippedPlan is all that a node knows of a query: it never consults its own catalog.

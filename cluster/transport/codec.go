@@ -1,89 +1,130 @@
 package transport
 
 import (
-	"encoding/binary"
+	"errors"
+	"fmt"
 	"io"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
-	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/encoding/proto"
+	msgpack "github.com/hashicorp/go-msgpack/v2/codec"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// codec is protobuf, except that the body of a stream's FlightData stays where it is.
-// The generated code would copy it once on the way out and twice on the way in.
-type codec struct{ encoding.CodecV2 }
+// The first byte of a gRPC message says what the rest is.
+const (
+	tagValue byte = iota // a request or a result, in MessagePack
+	tagBatch             // a batch of a Stream
+)
 
-var bodyCodec = codec{encoding.GetCodecV2(proto.Name)}
+// MessagePack needs no schema and, unlike gob, compiles no decoder for each message.
+var msgpackOptions = &msgpack.MsgpackHandle{WriteExt: true}
 
-const bodyField protowire.Number = 1000 // FlightData.data_body
+// encodedValue is a message with tagValue.
+type encodedValue []byte
 
-// outgoing is a FlightData that has only a body. gRPC returns that to bodies once it is written.
-type outgoing struct{ body *[]byte }
+func encode[T any](value *T) (encodedValue, error) {
+	var encoded []byte
+	err := msgpack.NewEncoderBytes(&encoded, msgpackOptions).Encode(value)
+	return encoded, err
+}
 
-// incoming is a FlightData: either a body alone, which must be closed, or its other fields.
+func decode[T any](encoded encodedValue) (value T, err error) {
+	err = msgpack.NewDecoderBytes(encoded, msgpackOptions).Decode(&value)
+	return value, err
+}
+
+// result is a handler's reply or error. gRPC's own status is kept for failures of the connection.
+type result[Reply any] struct {
+	Reply Reply
+	Error *sqlerr.Error
+}
+
+// encodeResult runs a handler, and encodes what it returns.
+func encodeResult[Reply any](handle func() (Reply, error)) encodedValue {
+	reply, err := recovering(handle)
+	var encoded encodedValue
+	if err == nil {
+		encoded, err = encode(&result[Reply]{Reply: reply})
+	}
+	if err != nil {
+		encoded, _ = encode(&result[*None]{Error: sqlerr.From(err)}) // strings and integers cannot fail
+	}
+	return encoded
+}
+
+func recovering[Reply any](handle func() (Reply, error)) (reply Reply, err error) {
+	defer sqlerr.Recover(&err)
+	return handle()
+}
+
+func decodeResult[Reply any](encoded encodedValue) (Reply, error) {
+	decoded, err := decode[result[Reply]](encoded)
+	if err == nil && decoded.Error != nil {
+		err = decoded.Error
+	}
+	return decoded.Reply, err
+}
+
+// outgoingBatch is a message with tagBatch. gRPC returns its buffer to batchBuffers once it is written.
+type outgoingBatch struct{ buffer *[]byte }
+
+// incoming is a message of either kind. Its batch, if it has one, must be closed.
 type incoming struct {
-	body  *mem.Reader
-	other flight.FlightData
+	value encodedValue
+	batch *mem.Reader
 }
 
-func (c codec) Marshal(message any) (mem.BufferSlice, error) {
-	out, ok := message.(outgoing)
-	if !ok {
-		return c.CodecV2.Marshal(message)
+// codec frames messages for gRPC. A batch is never copied: it is
+// written from the buffer that it was encoded in, and read from gRPC's.
+type codec struct{}
+
+func (codec) Name() string { return "shoal" }
+
+func (codec) Marshal(message any) (mem.BufferSlice, error) {
+	switch message := message.(type) {
+	case encodedValue:
+		return mem.BufferSlice{mem.SliceBuffer{tagValue}, mem.SliceBuffer(message)}, nil
+	case outgoingBatch:
+		return mem.BufferSlice{mem.SliceBuffer{tagBatch}, mem.NewBuffer(message.buffer, &batchBuffers)}, nil
+	default:
+		return nil, fmt.Errorf("cannot send a %T", message)
 	}
-	head := protowire.AppendVarint(protowire.AppendTag(nil, bodyField, protowire.BytesType), uint64(len(*out.body)))
-	return mem.BufferSlice{mem.SliceBuffer(head), mem.NewBuffer(out.body, &bodies)}, nil
 }
 
-func (c codec) Unmarshal(data mem.BufferSlice, message any) error {
-	in, ok := message.(*incoming)
-	if !ok {
-		return c.CodecV2.Unmarshal(data, message)
+func (codec) Unmarshal(data mem.BufferSlice, message any) error {
+	in, reader := message.(*incoming), data.Reader()
+	tag, err := reader.ReadByte()
+	if err == nil && tag == tagBatch {
+		in.batch = reader
+		return nil
 	}
-	reader := data.Reader()
-	if !isAtBody(reader) {
-		_ = reader.Close() // it never fails
-		return c.CodecV2.Unmarshal(data, &in.other)
+	if err == nil {
+		in.value = make(encodedValue, reader.Remaining())
+		_, err = io.ReadFull(reader, in.value)
 	}
-	in.body = reader
-	return nil
+	return errors.Join(err, reader.Close())
 }
 
-// isAtBody reads the head of a field, and reports whether all that is left is a body.
-func isAtBody(r *mem.Reader) bool {
-	if tag, err := binary.ReadUvarint(r); err != nil || tag != protowire.EncodeTag(bodyField, protowire.BytesType) {
-		return false
+// bufferPool is a mem.BufferPool that, unlike gRPC's own, does not clear what is about to be overwritten.
+type bufferPool struct{ idle sync.Pool }
+
+var batchBuffers bufferPool
+
+const largestPooledBuffer = 4 << 20
+
+func (p *bufferPool) Get(length int) *[]byte {
+	buffer, ok := p.idle.Get().(*[]byte)
+	if !ok || cap(*buffer) < length {
+		return new(make([]byte, length))
 	}
-	size, err := binary.ReadUvarint(r)
-	return err == nil && size == uint64(r.Remaining())
+	*buffer = (*buffer)[:length]
+	return buffer
 }
 
-// Message is the bytes of one message of a stream.
-type Message interface {
-	io.Reader
-	Remaining() int
-}
-
-// bodyPool is a mem.BufferPool that, unlike gRPC's own, does not clear what is about to be overwritten.
-type bodyPool struct{ idle sync.Pool }
-
-var bodies bodyPool
-
-const largestPooledBody = 4 << 20
-
-func (p *bodyPool) Get(length int) *[]byte {
-	if body, ok := p.idle.Get().(*[]byte); ok && cap(*body) >= length {
-		*body = (*body)[:length]
-		return body
-	}
-	return new(make([]byte, length))
-}
-
-func (p *bodyPool) Put(body *[]byte) {
-	if cap(*body) <= largestPooledBody {
-		p.idle.Put(body)
+func (p *bufferPool) Put(buffer *[]byte) {
+	if cap(*buffer) <= largestPooledBuffer {
+		p.idle.Put(buffer)
 	}
 }

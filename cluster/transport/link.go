@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/credentials/insecure"
@@ -17,7 +16,6 @@ import (
 
 // link is the one connection that all calls to a peer share.
 type link struct {
-	flight.FlightServiceClient
 	conn  *grpc.ClientConn
 	peer  member.Member
 	calls atomic.Int32 // changed under Transport.mu
@@ -89,10 +87,9 @@ func (t *Transport) connect(l *link) (err error) {
 		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(streamWindow), grpc.WithInitialConnWindowSize(connectionWindow),
 		grpc.WithReadBufferSize(socketBuffer), grpc.WithWriteBufferSize(socketBuffer),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage), grpc.ForceCodecV2(bodyCodec)), grpc.WithDisableRetry(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage), grpc.ForceCodecV2(codec{})), grpc.WithDisableRetry(),
 	)
 	if err == nil {
-		l.FlightServiceClient = flight.NewFlightServiceClient(l.conn)
 		l.open, l.stop = context.WithCancelCause(context.Background())
 	}
 	return err

@@ -5,18 +5,16 @@ import (
 	"net"
 	"sync/atomic"
 	"time"
-
-	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 )
 
 // A peer that is frozen or cut off closes nothing, and gossip may take half a minute to agree
-// on it. So a link that has calls listens for itself. gRPC's own pings are at least 10 s apart.
+// on it. So a link with calls has a failure detector of its own. gRPC's own pings are at least 10 s apart.
 const (
 	silenceLimit = 5 * time.Second
 	// Silence is counted in ticks, so that a pause of this process is not blamed on the peer.
 	tick = 500 * time.Millisecond
-	// promptAfter is how long a peer may be quiet before it is made to say something.
-	promptAfter = 2 * tick
+	// pingAfter is how long a peer may be quiet before it is pinged.
+	pingAfter = 2 * tick
 )
 
 var errSilent = fmt.Errorf("it has been silent for %v", silenceLimit)
@@ -48,13 +46,13 @@ func (t *Transport) watch(l *link) {
 		if silence += tick; l.heard.Swap(false) || l.calls.Load() == 0 {
 			silence = 0
 		}
-		if silence == promptAfter {
-			t.running.Go(l.prompt)
+		if silence == pingAfter {
+			t.running.Go(l.ping)
 		}
 	}
 	t.members.Doubt(l.peer, errSilent)
 	l.close(errSilent)
 }
 
-// prompt makes a call that the peer refuses at once, which is all the answer that is needed.
-func (l *link) prompt() { _, _ = l.GetSchema(l.open, &flight.FlightDescriptor{}) }
+// ping calls a method that no node has. The refusal shows that the peer is alive, whatever its version.
+func (l *link) ping() { _ = l.conn.Invoke(l.open, fullName("Ping"), encodedValue{}, new(incoming)) }

@@ -1,41 +1,44 @@
-// Package transport carries a query's traffic between nodes, as Arrow Flight calls
-// over the connections of package member. It does not look inside what it carries.
+// Package transport makes typed gRPC calls between nodes, over the connections of package member.
 //
-//   - DoExchange holds an attempt open on a peer. The attempt ends with the call, so
-//     a coordinator that cancels or dies frees everything.
-//   - DoGet streams a fragment's rows to one receiver. gRPC's window is the receiver's credit.
-//   - DoAction carries a single request and its answer.
+// A package declares each of its calls once, as a variable of one of three kinds:
 //
-// Every call ends with a message that says how it went, and a remote error arrives
-// as the *sqlerr.Error that it was. A call that ends otherwise has lost its peer.
-// A Transport is safe for concurrent use.
+//   - A [Method] is a request and its reply.
+//   - A [Stream] is a request, any number of batches, and a reply. HTTP/2's flow control is the back-pressure.
+//   - A [Task] runs on a peer for as long as its call is open, so a caller that cancels or dies frees everything.
+//
+// For example:
+//
+//	var isCompacting = transport.Method[catalog.ID, bool]{Name: "upkeep.IsCompacting"}
+//
+//	isCompacting.Handle(t, service.isCompacting)         // on every node, before t.Serve
+//	busy, err := isCompacting.Call(ctx, t, peer, table)
+//
+// Requests and replies are plain Go values, and travel as MessagePack: exported fields are matched
+// by name, unknown ones are ignored, times arrive in UTC, and interfaces cannot be sent.
+//
+// A handler's error arrives as the *sqlerr.Error that it was, and a panic fails only its call. A peer
+// whose version lacks the method answers 0A000 at once, having done nothing. After an error for which
+// IsLost holds, the handler may or may not have run. No call is retried. A Transport is safe for concurrent use.
 package transport
 
 import (
-	"context"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/shoaldb/shoal/cluster/member"
 )
 
-// Handler is what a node does for its peers. A panic in it fails only that call.
-type Handler interface {
-	// Hold starts an attempt that lasts no longer than ctx. Unless it fails, release is called once, to end it.
-	Hold(ctx context.Context, request []byte) (release func() (report []byte), err error)
-	// Stream sends the messages that a ticket asks for, and counts their rows.
-	Stream(ctx context.Context, ticket []byte, send Sender) (rows int64, err error)
-	// Answer answers a request of some kind.
-	Answer(ctx context.Context, kind string, request []byte) ([]byte, error)
-}
+// None is the request or reply of a call that needs none.
+type None struct{}
 
-// Sender sends the message that compose appends to an empty buffer.
-type Sender func(compose func(buffer []byte) []byte) error
+const serviceName = "shoal.Peer"
+
+func fullName(method string) string { return "/" + serviceName + "/" + method }
 
 const (
 	// streamWindow is the bytes that a sender may be ahead of one receiver.
@@ -55,6 +58,10 @@ type Transport struct {
 	members *member.Cluster
 	server  *grpc.Server
 	running sync.WaitGroup
+	// service gains a method with each Handle, and local has those that this node may call on itself. Serve fixes both.
+	service grpc.ServiceDesc
+	local   map[string]any
+	serving bool
 
 	mu    sync.Mutex
 	links map[member.ID]*link
@@ -62,22 +69,45 @@ type Transport struct {
 
 // New returns a transport that can make calls. It takes none until Serve.
 func New(members *member.Cluster) *Transport {
-	return &Transport{members: members, links: map[member.ID]*link{}, server: grpc.NewServer(
+	t := &Transport{members: members, links: map[member.ID]*link{}, service: grpc.ServiceDesc{ServiceName: serviceName}, local: map[string]any{}}
+	t.server = grpc.NewServer(
 		grpc.InitialWindowSize(streamWindow), grpc.InitialConnWindowSize(connectionWindow),
 		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
 		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(warmHandlers),
-		grpc.ForceServerCodecV2(bodyCodec),
+		grpc.ForceServerCodecV2(codec{}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: silenceLimit}),
-	)}
+	)
+	return t
 }
 
-// Serve starts to pass the peers' calls to handler.
-func (t *Transport) Serve(handler Handler) {
-	flight.RegisterFlightServiceServer(t.server, &service{handler: handler})
+// handle adds a method to the service. Every method is a stream to gRPC, which opens with the request.
+func handle[Request any](t *Transport, method string, serve func(grpc.ServerStream, Request) error) {
+	if t.serving || slices.ContainsFunc(t.service.Streams, func(known grpc.StreamDesc) bool { return known.StreamName == method }) {
+		panic("transport: " + method + " is handled twice, or after Serve")
+	}
+	handler := func(_ any, stream grpc.ServerStream) error {
+		var in incoming
+		err := stream.RecvMsg(&in)
+		if err != nil {
+			return err
+		}
+		request, err := decode[Request](in.value)
+		if err != nil {
+			return stream.SendMsg(encodeResult(func() (*None, error) { return nil, err }))
+		}
+		return serve(stream, request)
+	}
+	t.service.Streams = append(t.service.Streams, grpc.StreamDesc{StreamName: method, Handler: handler, ServerStreams: true, ClientStreams: true})
+}
+
+// Serve starts to take the peers' calls. Every Handle must come before it.
+func (t *Transport) Serve() {
+	t.serving = true
+	t.server.RegisterService(&t.service, nil)
 	t.running.Go(func() { _ = t.server.Serve(t.members.Listener()) }) // it fails only by being closed
 }
 
-// Close ends all calls, and returns when the handler has.
+// Close ends all calls, and returns when their handlers have.
 func (t *Transport) Close() {
 	t.mu.Lock()
 	links := t.links

@@ -2,33 +2,24 @@ package upkeep
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
 
-	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/sql/catalog"
 )
 
-const (
-	claimQuestion = "compacting %d"
-	// claimPatience is how long a peer has to answer before it is taken to have no claim.
-	claimPatience = 2 * time.Second
-)
+// claimPatience is how long a peer has to answer before it is taken to have no claim.
+const claimPatience = 2 * time.Second
 
-// Answer replies to a peer's question, and reports whether it was one for this package.
-func (s *Service) Answer(question string) (answer []byte, ours bool) {
-	var table catalog.ID
-	if _, err := fmt.Sscanf(question, claimQuestion, &table); err != nil {
-		return nil, false
-	}
+// isCompacting asks a node whether it has claimed a table.
+var isCompacting = transport.Method[catalog.ID, bool]{Name: "upkeep.IsCompacting"}
+
+func (s *Service) isCompacting(_ context.Context, table catalog.ID) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.claimed[table] {
-		return []byte("yes"), true
-	}
-	return nil, true
+	return s.claimed[table], nil
 }
 
 // claim reports whether this node is now the only one to compact a table. It
@@ -44,8 +35,8 @@ func (s *Service) claim(ctx context.Context, table catalog.ID) bool {
 	ctx, cancel := context.WithTimeout(ctx, claimPatience)
 	defer cancel()
 	self := s.config.Members.Self().ID
-	rival := func(r coordinator.Reply) bool { return r.Member.ID != self && len(r.Answer) > 0 }
-	if slices.ContainsFunc(s.peers.AskAll(ctx, fmt.Sprintf(claimQuestion, table)), rival) {
+	rival := func(r transport.Response[bool]) bool { return r.Node.ID != self && r.Reply }
+	if slices.ContainsFunc(isCompacting.CallAll(ctx, s.config.Transport, table), rival) {
 		s.release(table)
 		return false
 	}

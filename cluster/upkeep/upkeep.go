@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -31,13 +31,13 @@ type Config struct {
 	Transactions *txn.Manager
 	Node         *exec.Node
 	Members      *member.Cluster
+	Transport    *transport.Transport
 	Logger       *slog.Logger
 }
 
 // Service is one node's upkeep.
 type Service struct {
 	config Config
-	peers  *coordinator.Coordinator
 	Counts Counts
 
 	stop    context.CancelFunc
@@ -54,13 +54,17 @@ type Counts struct {
 	CleanUps, CleanUpFailures, FilesDeleted, BytesDeleted, RecordsBuried          atomic.Int64
 }
 
-// New returns a service that can Answer, and does nothing else until Start.
-func New(config Config) *Service { return &Service{config: config, claimed: map[catalog.ID]bool{}} }
+// New returns a service that answers its peers, and does nothing else until Start.
+func New(config Config) *Service {
+	s := &Service{config: config, claimed: map[catalog.ID]bool{}}
+	isCompacting.Handle(config.Transport, s.isCompacting)
+	return s
+}
 
-// Start begins the work in the background. The coordinator must pass its peers' questions to Answer.
-func (s *Service) Start(peers *coordinator.Coordinator) {
+// Start begins the work in the background.
+func (s *Service) Start() {
 	ctx, stop := context.WithCancel(context.Background())
-	s.peers, s.stop = peers, stop
+	s.stop = stop
 	s.running.Go(func() { every(ctx, (&watcher{Service: s}).look) })
 	s.running.Go(func() { every(ctx, s.cleaner()) })
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A chunk for the network is about the size at which Flight is fastest, and
+	// A chunk for the network is about the size at which gRPC is fastest, and
 	// one for a shared CTE is a size worth a write to disk.
 	networkChunkSize = 448 << 10
 	sharedChunkSize  = 1536 << 10

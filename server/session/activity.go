@@ -2,10 +2,11 @@ package session
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
@@ -65,8 +66,8 @@ func (e *Engine) Activity() []pgcatalog.Session {
 
 // signal is a request to stop a session's work, which may be on any node.
 type signal struct {
-	kind signalKind
-	key  Key
+	Kind signalKind
+	Key  Key
 }
 
 type signalKind int
@@ -77,7 +78,8 @@ const (
 	terminateSession
 )
 
-const signalFormat = "signal %d %d %d"
+// signalSession replies whether the node has the session.
+var signalSession = transport.Method[signal, bool]{Name: "session.Signal"}
 
 // ErrTerminated ends a session at an administrator's wish.
 var ErrTerminated = sqlerr.New(sqlerr.AdminShutdown, "terminating connection due to administrator command")
@@ -90,35 +92,24 @@ func (e *Engine) send(ctx context.Context, sig signal) bool {
 	if e.deliver(sig) {
 		return true
 	}
-	for _, reply := range e.Coordinator.AskAll(ctx, fmt.Sprintf(signalFormat, sig.kind, sig.key.PID, sig.key.Secret)) {
-		if len(reply.Answer) > 0 {
-			return true
-		}
-	}
-	return false
+	delivered := func(r transport.Response[bool]) bool { return r.Reply }
+	return slices.ContainsFunc(signalSession.CallAll(ctx, e.Transport, sig), delivered)
 }
 
-// Answer serves what the sessions of other nodes ask of this one.
-func (e *Engine) Answer(_ context.Context, question string) ([]byte, error) {
-	var sig signal
-	if _, err := fmt.Sscanf(question, signalFormat, &sig.kind, &sig.key.PID, &sig.key.Secret); err != nil {
-		return e.System.Answer(question)
-	}
-	if e.deliver(sig) {
-		return []byte("delivered"), nil
-	}
-	return nil, nil
+// HandleCalls lets other nodes signal this one's sessions. It must come before the transport serves.
+func (e *Engine) HandleCalls() {
+	signalSession.Handle(e.Transport, func(_ context.Context, sig signal) (bool, error) { return e.deliver(sig), nil })
 }
 
 // deliver reports whether the session is this node's.
 func (e *Engine) deliver(sig signal) bool {
 	e.mu.Lock()
-	s := e.sessions[sig.key.PID]
+	s := e.sessions[sig.Key.PID]
 	e.mu.Unlock()
-	if s == nil || sig.kind == cancelWithSecret && sig.key != s.key {
+	if s == nil || sig.Kind == cancelWithSecret && sig.Key != s.key {
 		return false
 	}
-	if sig.kind == terminateSession {
+	if sig.Kind == terminateSession {
 		s.terminate(ErrTerminated)
 	} else if running := s.running.Load(); running != nil {
 		running.cancel(errCanceled)

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/server/admission"
@@ -28,6 +29,7 @@ import (
 // Engine is what a node's sessions share. Set its fields before the first Connect.
 type Engine struct {
 	Transactions *txn.Manager
+	Transport    *transport.Transport
 	Coordinator  *coordinator.Coordinator
 	Upkeep       *upkeep.Service
 	System       *syscat.Schema

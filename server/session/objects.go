@@ -170,7 +170,7 @@ func (s *Session) vacate(ctx context.Context, database string, force bool) error
 			if !s.actorIn(s.tx.store.Access()).Oversees(sessions[i].Role) {
 				return errOthersSession
 			}
-			s.engine.send(ctx, signal{kind: terminateSession, key: Key{PID: uint32(sessions[i].PID)}})
+			s.engine.send(ctx, signal{Kind: terminateSession, Key: Key{PID: uint32(sessions[i].PID)}})
 		}
 	}
 }

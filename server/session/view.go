@@ -80,9 +80,9 @@ func (v *view) Signal(ctx context.Context, pid int32, terminate bool) (bool, err
 			return false, errOthersSession
 		}
 	}
-	sig := signal{kind: cancelStatement, key: Key{PID: uint32(pid)}}
+	sig := signal{Kind: cancelStatement, Key: Key{PID: uint32(pid)}}
 	if terminate {
-		sig.kind = terminateSession
+		sig.Kind = terminateSession
 	}
 	return v.engine.send(ctx, sig), nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 )
@@ -65,7 +66,9 @@ var nodeColumns = []column[nodeRow]{
 // Nodes lists every node that is known.
 func (s *Schema) Nodes(ctx context.Context) (nodes []NodeStatus) {
 	usage := map[member.ID]*Usage{}
-	s.askAll(ctx, askUsage, func(node member.Member, answer *report) { usage[node.ID] = &answer.Usage })
+	for _, response := range gather(ctx, s, getUsage, transport.None{}) {
+		usage[response.Node.ID] = &response.Reply
+	}
 	for _, node := range s.Members.All() {
 		nodes = append(nodes, NodeStatus{node, usage[node.ID]})
 	}

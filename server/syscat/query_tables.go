@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -36,31 +35,31 @@ var logColumns = []column[logRow]{
 	text("error_message", func(r logRow) string { return r.ErrorMessage }).when(failed),
 }
 
-func (s *Schema) eachStatement(scope Scope, question string, visit func(logRow)) error {
-	s.askAll(scope.Context, question, func(_ member.Member, answer *report) {
-		for i := range answer.Statements {
-			if statement := &answer.Statements[i]; scope.Actor.Oversees(statement.Role) {
+func (s *Schema) eachStatement(scope Scope, filter statementFilter, visit func(logRow)) error {
+	for _, response := range gather(scope.Context, s, listStatements, filter) {
+		for i := range response.Reply {
+			if statement := &response.Reply[i]; scope.Actor.Oversees(statement.Role) {
 				visit(statement)
 			}
 		}
-	})
+	}
 	return scope.Context.Err()
 }
 
 // Statements returns, without their profiles, those of every node that a user may see.
 func (s *Schema) Statements(ctx context.Context, user access.Actor) (all []querylog.Record) {
-	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, askLog, func(r logRow) { all = append(all, *r) }) // only ctx fails it
+	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, statementFilter{Text: true}, func(r logRow) { all = append(all, *r) }) // only ctx fails it
 	return all
 }
 
 // Statement returns one with its profile, or nil if there is none that the user may see.
 func (s *Schema) Statement(ctx context.Context, user access.Actor, id string) (found *querylog.Record) {
-	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, askStatement+id, func(r logRow) { found = r }) // only ctx fails it
+	_ = s.eachStatement(Scope{Context: ctx, Actor: user}, statementFilter{ID: &id, Text: true, Profile: true}, func(r logRow) { found = r }) // only ctx fails it
 	return found
 }
 
 func queryLogTable(s *Schema, scope Scope) *catalog.Virtual {
-	return virtual(logColumns, func(add func(logRow)) error { return s.eachStatement(scope, askLog, add) })
+	return virtual(logColumns, func(add func(logRow)) error { return s.eachStatement(scope, statementFilter{Text: true}, add) })
 }
 
 type profileRow struct {
@@ -82,7 +81,7 @@ var profileColumns = []column[profileRow]{
 
 func queryProfileTable(s *Schema, scope Scope) *catalog.Virtual {
 	return virtual(profileColumns, func(add func(profileRow)) error {
-		return s.eachStatement(scope, askProfiles, func(statement logRow) {
+		return s.eachStatement(scope, statementFilter{Profile: true}, func(statement logRow) {
 			for _, operator := range statement.Profile {
 				for _, metric := range slices.Sorted(maps.Keys(operator.Metrics)) {
 					add(profileRow{statement.ID, &operator, metric})

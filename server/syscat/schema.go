@@ -1,7 +1,7 @@
 // Package syscat is the schema named system: tables that describe the cluster.
 //
 // A table is computed when it is read. One whose rows are spread over the nodes asks
-// each live node for its part; a node that does not answer is left out, so that the
+// each live node for its rows; a node that does not answer is left out, so that the
 // tables stay readable when they are needed most.
 package syscat
 
@@ -9,8 +9,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
@@ -29,7 +29,7 @@ const Name = "system"
 // Schema is the system schema of one node. It is safe for concurrent use once its fields are set.
 type Schema struct {
 	Members      *member.Cluster
-	Coordinator  *coordinator.Coordinator
+	Transport    *transport.Transport
 	Node         *exec.Node
 	Transactions *txn.Manager
 	Cache        *cache.Cache

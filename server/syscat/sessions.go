@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 )
@@ -31,12 +31,12 @@ var sessionColumns = []column[sessionRow]{
 
 // Sessions lists the connections to every node.
 func (s *Schema) Sessions(ctx context.Context) (all []pgcatalog.Session) {
-	s.askAll(ctx, askSessions, func(node member.Member, answer *report) {
-		for _, session := range answer.Sessions {
-			session.Node = node.Name
+	for _, response := range gather(ctx, s, listSessions, transport.None{}) {
+		for _, session := range response.Reply {
+			session.Node = response.Node.Name
 			all = append(all, session)
 		}
-	})
+	}
 	return all
 }
 

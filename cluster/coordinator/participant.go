@@ -2,7 +2,6 @@ package coordinator
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 
 	"github.com/shoaldb/shoal/cluster/member"
@@ -16,8 +15,8 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// part is what one node does in an attempt.
-type part struct {
+// participant is one node's work in a distributed attempt.
+type participant struct {
 	*exec.Attempt
 	id        attemptID
 	self      plan.Peer
@@ -27,27 +26,27 @@ type part struct {
 	ended     chan struct{}
 }
 
-// startPart readies an attempt here, where the other nodes can find it until endPart.
-func (c *Coordinator) startPart(ctx context.Context, id attemptID, nodes []member.Member, spec exec.Spec) *part {
-	p := &part{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.transport, ended: make(chan struct{})}
+// startParticipant readies an attempt here, where the other nodes can find it until endParticipant.
+func (c *Coordinator) startParticipant(ctx context.Context, id attemptID, nodes []member.Member, spec exec.Spec) *participant {
+	p := &participant{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.config.Transport, ended: make(chan struct{})}
 	spec.Peers = remote{p}
 	p.Attempt = c.config.Node.Start(ctx, spec)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.parts[id] = p
+	c.participants[id] = p
 	return p
 }
 
-func (c *Coordinator) findPart(id attemptID) *part {
+func (c *Coordinator) findParticipant(id attemptID) *participant {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.parts[id]
+	return c.participants[id]
 }
 
-func (c *Coordinator) endPart(p *part) report {
+func (c *Coordinator) endParticipant(p *participant) report {
 	defer close(p.ended)
 	c.mu.Lock()
-	delete(c.parts, p.id)
+	delete(c.participants, p.id)
 	c.mu.Unlock()
 	return closeAndReport(p.Attempt)
 }
@@ -57,17 +56,17 @@ func closeAndReport(a *exec.Attempt) report {
 	return report{profile, a.PeakMemory()}
 }
 
-func (p *part) columnsOf(fragment plan.FragmentID) []types.Type {
+func (p *participant) columnsOf(fragment plan.FragmentID) []types.Type {
 	return plan.Types(p.fragments[fragment].Root.Columns())
 }
 
-// remote is the exec.Peers through which a part reaches the others. Their worker answers it.
-type remote struct{ *part }
+// remote is the exec.Peers through which a participant calls the others.
+type remote struct{ *participant }
 
 func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.Loan) error) error {
 	columns, received := r.columnsOf(fragment), int64(0)
-	sent, err := r.transport.Stream(ctx, r.nodes[from], r.ticketFor(fragment), func(message transport.Message) error {
-		loan, err := keep(message, columns, account)
+	sent, err := pullRows.Call(ctx, r.transport, r.nodes[from], streamID{r.id, fragment, r.self}, func(batch transport.Batch) error {
+		loan, err := decodeBatch(batch, columns, account)
 		if err != nil {
 			return err
 		}
@@ -80,11 +79,11 @@ func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.Fragment
 	return err
 }
 
-// keep copies a message into an account's memory, and returns its rows as a view of that.
-func keep(message transport.Message, columns []types.Type, account *memory.Account) (loan exchange.Loan, err error) {
-	encoded := memory.Make[byte](account, message.Remaining())
+// decodeBatch copies a batch into an account's memory, and returns its rows as a view of that.
+func decodeBatch(batch transport.Batch, columns []types.Type, account *memory.Account) (loan exchange.Loan, err error) {
+	encoded := memory.Make[byte](account, batch.Remaining())
 	loan.Return = func() { memory.Free(account, encoded) }
-	if _, err = io.ReadFull(message, encoded); err == nil {
+	if _, err = io.ReadFull(batch, encoded); err == nil {
 		loan.Rows, err = arrowio.NewDecoder(columns).Decode(encoded)
 	}
 	if err != nil {
@@ -94,16 +93,11 @@ func keep(message transport.Message, columns []types.Type, account *memory.Accou
 }
 
 func (r remote) Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error {
-	_, err := r.transport.Ask(ctx, r.nodes[from], askDecline, r.ticketFor(fragment))
+	_, err := declineRows.Call(ctx, r.transport, r.nodes[from], streamID{r.id, fragment, r.self})
 	return err
 }
 
-func (r remote) Publish(ctx context.Context, to plan.Peer, report []byte) error {
-	_, err := r.transport.Ask(ctx, r.nodes[to], askFilter, append([]byte(r.id+" "), report...))
+func (r remote) Publish(ctx context.Context, to plan.Peer, filter []byte) error {
+	_, err := publishFilter.Call(ctx, r.transport, r.nodes[to], filterUpdate{r.id, filter})
 	return err
-}
-
-func (r remote) ticketFor(fragment plan.FragmentID) []byte {
-	encoded, _ := json.Marshal(ticket{r.id, fragment, r.self}) // strings and integers cannot fail
-	return encoded
 }

@@ -1,0 +1,112 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/cluster/transport"
+	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/exec/arrowio"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/vector"
+)
+
+// The calls that the nodes of an attempt make to each other.
+var (
+	// participate runs an attempt on a node for as long as the coordinator keeps the call open.
+	participate = transport.Task[startRequest, report]{Name: "query.Participate"}
+	// pullRows streams Arrow batches, and replies with the number of rows in them.
+	pullRows = transport.Stream[streamID, int64]{Name: "query.PullRows"}
+	// declineRows says that a receiver will never pull its rows.
+	declineRows = transport.Method[streamID, transport.None]{Name: "query.DeclineRows"}
+	// publishFilter delivers one node's contribution to a dynamic filter.
+	publishFilter = transport.Method[filterUpdate, transport.None]{Name: "query.PublishFilter"}
+)
+
+// attemptID identifies an attempt throughout the cluster.
+type attemptID string
+
+type startRequest struct {
+	Attempt attemptID
+	Nodes   []member.Member
+	Self    plan.Peer
+	Shares  map[int][]plan.Share
+	// Plan is a shippedPlan, encoded once for all nodes.
+	Plan []byte
+}
+
+// report is what a participant returns when its attempt has ended.
+type report struct {
+	Profile    exec.Profile
+	PeakMemory int64
+}
+
+// streamID names the rows that a fragment has for one receiver.
+type streamID struct {
+	Attempt  attemptID
+	Fragment plan.FragmentID
+	Receiver plan.Peer
+}
+
+type filterUpdate struct {
+	Attempt attemptID
+	Filter  []byte
+}
+
+func (c *Coordinator) handleCalls() {
+	t := c.config.Transport
+	participate.Handle(t, c.participate)
+	pullRows.Handle(t, c.sendRows)
+	declineRows.Handle(t, c.declineRows)
+	publishFilter.Handle(t, c.deliverFilter)
+}
+
+// errAttemptEnded counts as a lost node. Whoever still asks about the attempt has not heard that it is over.
+func (c *Coordinator) errAttemptEnded() error {
+	return sqlerr.New(sqlerr.SystemError, "node %q lost the query's coordinator", c.config.Members.Self().Name)
+}
+
+func (c *Coordinator) participate(ctx context.Context, request startRequest) (finish func() report, err error) {
+	shipped, err := decodePlan(request.Plan)
+	if err != nil {
+		return nil, err
+	}
+	// To the nodes that pull from this one, a broken call must not look like a user's cancel.
+	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { stop(c.errAttemptEnded()) })
+	spec := exec.Spec{Fragments: shipped.Fragments, Self: request.Self, Facts: shipped.Facts, Shares: request.Shares}
+	p := c.startParticipant(running, request.Attempt, request.Nodes, spec)
+	return func() report {
+		stop(c.errAttemptEnded())
+		return c.endParticipant(p)
+	}, nil
+}
+
+func (c *Coordinator) sendRows(ctx context.Context, stream streamID, send transport.Sender) (rows int64, err error) {
+	p := c.findParticipant(stream.Attempt)
+	if p == nil {
+		return 0, c.errAttemptEnded()
+	}
+	encoder := arrowio.NewEncoder(p.columnsOf(stream.Fragment))
+	err = p.Serve(ctx, stream.Fragment, stream.Receiver, func(batch *vector.Batch) error {
+		rows += int64(batch.Len)
+		return send(func(buffer []byte) []byte { return encoder.Append(buffer, batch) })
+	})
+	return rows, err
+}
+
+// declineRows, like deliverFilter, has nothing to do once the attempt has ended here.
+func (c *Coordinator) declineRows(_ context.Context, stream streamID) (_ transport.None, err error) {
+	if p := c.findParticipant(stream.Attempt); p != nil {
+		err = p.Decline(stream.Fragment, stream.Receiver)
+	}
+	return transport.None{}, err
+}
+
+func (c *Coordinator) deliverFilter(_ context.Context, update filterUpdate) (_ transport.None, err error) {
+	if p := c.findParticipant(update.Attempt); p != nil {
+		err = p.Deliver(update.Filter)
+	}
+	return transport.None{}, err
+}

@@ -1,0 +1,69 @@
+package syscat
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shoaldb/shoal/cluster/transport"
+	"github.com/shoaldb/shoal/server/querylog"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
+)
+
+// The calls by which a node reads the other nodes' rows.
+var (
+	getUsage       = transport.Method[transport.None, Usage]{Name: "system.GetUsage"}
+	listSessions   = transport.Method[transport.None, []pgcatalog.Session]{Name: "system.ListSessions"}
+	listStatements = transport.Method[statementFilter, []querylog.Record]{Name: "system.ListStatements"}
+)
+
+// callTimeout is how long a node that is alive by gossip may take to answer.
+const callTimeout = 10 * time.Second
+
+// Usage is the bytes that a node has in its queries, its cache and its spill files.
+type Usage struct{ MemoryReserved, CacheBytes, TempBytes int64 }
+
+// statementFilter picks records of the query log, and leaves out their large fields where those are not wanted.
+type statementFilter struct {
+	// ID, unless nil, is that of the only statement wanted.
+	ID            *string
+	Text, Profile bool
+}
+
+// HandleCalls lets every node read this one's rows. It must come before the transport serves.
+func (s *Schema) HandleCalls() {
+	getUsage.Handle(s.Transport, func(context.Context, transport.None) (Usage, error) {
+		return Usage{s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used()}, nil
+	})
+	listSessions.Handle(s.Transport, func(context.Context, transport.None) ([]pgcatalog.Session, error) {
+		return s.OwnSessions(), nil
+	})
+	listStatements.Handle(s.Transport, s.ownStatements)
+}
+
+func (s *Schema) ownStatements(_ context.Context, filter statementFilter) ([]querylog.Record, error) {
+	records := slices.DeleteFunc(s.Log.Records(), func(r querylog.Record) bool {
+		return filter.ID != nil && r.ID != *filter.ID || !filter.Text && r.Profile == nil
+	})
+	for i := range records {
+		if !filter.Text {
+			records[i].Text = ""
+		}
+		if !filter.Profile {
+			records[i].Profile = nil
+		}
+	}
+	return records, nil
+}
+
+// ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.
+func (s *Schema) ReservedBytes() int64 {
+	return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes-s.Transactions.Resident(), 0)
+}
+
+// gather calls a method on every live node, and returns the responses of those that answer in time.
+func gather[Request, Reply any](ctx context.Context, s *Schema, method transport.Method[Request, Reply], request Request) []transport.Response[Reply] {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return slices.DeleteFunc(method.CallAll(ctx, s.Transport, request), func(r transport.Response[Reply]) bool { return r.Err != nil })
+}
