@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/shoaldb/shoal/server"
+	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/object"
-	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // urlOf takes user:password.
@@ -255,7 +255,7 @@ func TestBackupCarriesRolesAndRights(t *testing.T) {
 		ALTER ROLE bi SET query_retries = 5; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO team;
 		CREATE TABLE t AS SELECT 1 AS n; CREATE TABLE closed (n int); REVOKE ALL ON closed FROM team, shoal`, "")
 	open := func(path string) object.Store { return must(object.Open(t.Context(), path, object.Options{})) }
-	must(txn.Backup(t.Context(), open(from), open(to), func(int64, int64) {}))
+	must(backup.Copy(t.Context(), open(from), open(to), func(int64, int64) {}))
 	restored := start(t, server.Config{Store: to})
 	connect(t, restored.URL()).expect("CREATE TABLE later AS SELECT 2 AS n; SELECT relacl FROM pg_class WHERE relname = 'closed'", "{}")
 	reader := connect(t, urlOf(restored, "bi:pw"))

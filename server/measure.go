@@ -31,8 +31,8 @@ func (n *Node) measure() {
 	m.Counter("cleanup_failures_total", "Rounds of clean-up that failed.", done.CleanUpFailures.Load)
 	m.Counter("cleanup_deleted_files_total", "Files that clean-up has deleted.", done.FilesDeleted.Load)
 	m.Counter("cleanup_deleted_bytes_total", "The size of the files that clean-up has deleted.", done.BytesDeleted.Load)
-	m.Counter("cleanup_buried_records_total", "Commit records that clean-up has shrunk to tombstones.", done.RecordsBuried.Load)
-	m.Gauge("snapshots_held", "Transactions and temporary schemas that hold clean-up back.", func() int64 { return int64(n.engine.Transactions.Holds()) })
+	m.Counter("cleanup_buried_records_total", "Commit records that clean-up has shrunk to tombstones.", done.RecordsTrimmed.Load)
+	m.Gauge("snapshots_held", "Transactions and temporary schemas that hold clean-up back.", func() int64 { return int64(n.engine.Transactions.Pins()) })
 
 	m.Gauge("temp_bytes", "The size of the spill files.", disk.Used)
 	m.Counter("spill_written_bytes_total", "Bytes written to spill files.", func() int64 { written, _ := disk.Traffic(); return written })

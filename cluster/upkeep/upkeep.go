@@ -17,6 +17,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
@@ -51,7 +52,7 @@ type Service struct {
 // Counts is what a node's upkeep has done since it started.
 type Counts struct {
 	Compactions, CompactionFailures, BlocksCompacted, RowsCompacted, BytesWritten atomic.Int64
-	CleanUps, CleanUpFailures, FilesDeleted, BytesDeleted, RecordsBuried          atomic.Int64
+	CleanUps, CleanUpFailures, FilesDeleted, BytesDeleted, RecordsTrimmed         atomic.Int64
 }
 
 // New returns a service that answers its peers, and does nothing else until Start.
@@ -95,24 +96,24 @@ func guarded(work func() error) (err error) {
 // cleaner returns what runs a round of clean-up when one is due, and this node has the first name of those alive.
 func (s *Service) cleaner() func(context.Context) {
 	transactions, members := s.config.Transactions, s.config.Members
-	cleaner, last := transactions.NewCleaner(s.config.Node.Blocks), time.Now()
+	collector, last := gc.New(transactions, s.config.Node.Blocks), time.Now()
 	return func(ctx context.Context) {
 		if time.Since(last) < min(transactions.Retention()/4, slowestCleanUp) || members.Live()[0].Name != members.Self().Name {
 			return
 		}
-		var done txn.Cleaned
+		var done gc.Collected
 		err := guarded(func() error {
 			// Another node may have just lengthened the retention.
 			system, err := transactions.SystemSettings(ctx)
 			if err == nil {
-				done, err = cleaner.Clean(ctx, system.Values().HistoryRetention)
+				done, err = collector.Collect(ctx, system.Values().HistoryRetention)
 			}
 			return err
 		})
 		last = time.Now()
 		s.Counts.FilesDeleted.Add(done.Files)
 		s.Counts.BytesDeleted.Add(done.Bytes)
-		s.Counts.RecordsBuried.Add(done.Records)
+		s.Counts.RecordsTrimmed.Add(done.Records)
 		if err == nil {
 			s.Counts.CleanUps.Add(1)
 		} else if ctx.Err() == nil {

@@ -39,15 +39,15 @@ type watched struct {
 
 func (w *watcher) look(ctx context.Context) {
 	tables := make(map[catalog.ID]*watched, len(w.tables))
-	for holding := range w.config.Transactions.Holdings() {
-		state := w.tables[holding.Table.ID]
-		if holding.Table.ManualCompaction || ctx.Err() != nil {
+	for version := range w.config.Transactions.Tables() {
+		state := w.tables[version.Table.ID]
+		if version.Table.ManualCompaction || ctx.Err() != nil {
 			continue
 		} else if state == nil {
 			state = &watched{writtenAt: time.Now()}
 		}
-		if tables[holding.Table.ID] = state; state.written != holding.Written {
-			state.written, state.writtenAt, state.done, state.doneQuiet = holding.Written, time.Now(), false, false
+		if tables[version.Table.ID] = state; state.written != version.Written {
+			state.written, state.writtenAt, state.done, state.doneQuiet = version.Written, time.Now(), false, false
 		}
 		quiet := time.Since(state.writtenAt) >= quietAfter
 		if state.doneQuiet || state.done && !quiet || time.Now().Before(state.notBefore) {
@@ -55,7 +55,7 @@ func (w *watcher) look(ctx context.Context) {
 		}
 		var done bool
 		err := guarded(func() (err error) {
-			done, err = w.tend(ctx, holding, state, quiet)
+			done, err = w.tend(ctx, version, state, quiet)
 			return err
 		})
 		if err == nil {
@@ -64,7 +64,7 @@ func (w *watcher) look(ctx context.Context) {
 			state.failures++
 			state.notBefore = time.Now().Add(min(tick<<min(state.failures, 16), longestBackoff))
 			if !sqlerr.Is(err, sqlerr.SerializationFailure) {
-				w.config.Logger.Warn("compaction failed", "table", holding.Table.Name, "error", err)
+				w.config.Logger.Warn("compaction failed", "table", version.Table.Name, "error", err)
 			}
 		}
 	}
@@ -72,21 +72,21 @@ func (w *watcher) look(ctx context.Context) {
 }
 
 // tend compacts what is worth it of a table. It reports false if another node is at work on that.
-func (w *watcher) tend(ctx context.Context, holding txn.Holding, state *watched, quiet bool) (done bool, err error) {
+func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *watched, quiet bool) (done bool, err error) {
 	p := policy{quiet: quiet, fullRows: state.fullRows}
-	if !p.mayPick(holding.Table, holding.Contents()) {
+	if !p.mayPick(version.Table, version.Contents()) {
 		return true, nil
 	}
 	// Reading indexes costs nothing once they are cached, unlike asking peers and the log.
-	tablets, err := w.tabletsOf(ctx, holding.Contents())
-	if err != nil || len(p.pick(holding.Table, tablets)) == 0 {
-		return true, w.config.Transactions.Explain(ctx, holding.Generation, err)
+	tablets, err := w.tabletsOf(ctx, version.Contents())
+	if err != nil || len(p.pick(version.Table, tablets)) == 0 {
+		return true, w.config.Transactions.Explain(ctx, version.Generation, err)
 	}
-	if !w.claim(ctx, holding.Table.ID) {
+	if !w.claim(ctx, version.Table.ID) {
 		return false, nil
 	}
-	defer w.release(holding.Table.ID)
-	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: holding.Table.ID, jobRows: backgroundJobRows}
+	defer w.release(version.Table.ID)
+	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: version.Table.ID, jobRows: backgroundJobRows}
 	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, w.config.Node.Budget.Limit()/backgroundShare
 	err = r.compact(func(table *catalog.Table, tablets []tablet) ([]tablet, error) { return p.pick(table, tablets), nil })
 	if r.cutRows > 0 {

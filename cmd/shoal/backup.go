@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/object"
-	"github.com/shoaldb/shoal/storage/txn"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func backUp(cmd *cobra.Command, source, destination string, options object.Optio
 		return err
 	}
 	reported := time.Now()
-	number, err := txn.Backup(cmd.Context(), from, to, func(done, total int64) {
+	number, err := backup.Copy(cmd.Context(), from, to, func(done, total int64) {
 		if done == total || time.Since(reported) >= time.Second {
 			reported = time.Now()
 			fmt.Fprintf(cmd.ErrOrStderr(), "copied %.1f of %.1f MB\n", float64(done)/(1<<20), float64(total)/(1<<20))

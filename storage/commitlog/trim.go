@@ -10,13 +10,13 @@ import (
 	"github.com/shoaldb/shoal/storage/envelope"
 )
 
-const parallelBurials = 4
+const parallelTombstones = 4
 
 // IsTombstone reports whether the record's transactions have given way to a checkpoint.
 func (r *Record[T]) IsTombstone() bool { return r.Checkpoint != 0 }
 
 // Trim stores the state as of a record, shrinks those before it to tombstones, and deletes their checkpoints.
-// No number is ever freed: a writer that had stalled would take it again. It returns how many records it buried.
+// No number is ever freed: a writer that had stalled would take it again. It returns how many records it trimmed.
 func (l *Log[T, S]) Trim(ctx context.Context, number uint64, state *S) (int64, error) {
 	if _, err := l.WriteCheckpoint(ctx, number, state); err != nil {
 		return 0, err
@@ -29,40 +29,40 @@ func (l *Log[T, S]) Trim(ctx context.Context, number uint64, state *S) (int64, e
 	if err != nil {
 		return 0, err
 	}
-	// A checkpoint goes once the records up to the next are buried, so the first that is left says where to go on.
-	var buried atomic.Int64
+	// A checkpoint goes once the records up to the next are tombstones, so the first that is left says where to go on.
+	var trimmed atomic.Int64
 	for i := 0; i < len(checkpoints) && checkpoints[i].Number <= number && err == nil; i++ {
 		if i == 0 {
-			err = l.bury(ctx, 1, checkpoints[0].Number, number, &buried)
-		} else if err = l.bury(ctx, checkpoints[i-1].Number, checkpoints[i].Number, number, &buried); err == nil {
+			err = l.writeTombstones(ctx, 1, checkpoints[0].Number, number, &trimmed)
+		} else if err = l.writeTombstones(ctx, checkpoints[i-1].Number, checkpoints[i].Number, number, &trimmed); err == nil {
 			err = l.store.Delete(ctx, CheckpointName(checkpoints[i-1].Number))
 		}
 	}
-	return buried.Load(), err
+	return trimmed.Load(), err
 }
 
-// bury shrinks the records in [from, to). It takes the first one last, so that one tells whether they all are.
-func (l *Log[T, S]) bury(ctx context.Context, from, to, checkpoint uint64, buried *atomic.Int64) error {
+// writeTombstones shrinks the records in [from, to). It takes the first one last, so that one tells whether they all are.
+func (l *Log[T, S]) writeTombstones(ctx context.Context, from, to, checkpoint uint64, trimmed *atomic.Int64) error {
 	if from >= to {
 		return nil
 	}
 	if first, err := l.Read(ctx, from); err == nil && first != nil && first.IsTombstone() && from == 1 {
 		return nil
 	}
-	burials, rest := errgroup.WithContext(ctx)
-	burials.SetLimit(parallelBurials)
+	writes, rest := errgroup.WithContext(ctx)
+	writes.SetLimit(parallelTombstones)
 	for number := from + 1; number < to && rest.Err() == nil; number++ {
-		burials.Go(func() error { return l.buryOne(rest, number, checkpoint, buried) })
+		writes.Go(func() error { return l.writeTombstone(rest, number, checkpoint, trimmed) })
 	}
-	if err := burials.Wait(); err != nil {
+	if err := writes.Wait(); err != nil {
 		return err
 	} else if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return l.buryOne(ctx, from, checkpoint, buried)
+	return l.writeTombstone(ctx, from, checkpoint, trimmed)
 }
 
-func (l *Log[T, S]) buryOne(ctx context.Context, number, checkpoint uint64, buried *atomic.Int64) error {
+func (l *Log[T, S]) writeTombstone(ctx context.Context, number, checkpoint uint64, trimmed *atomic.Int64) error {
 	tombstone := Record[T]{Number: number, Checkpoint: checkpoint}
 	switch r, err := l.Read(ctx, number); {
 	case err != nil && !sqlerr.Is(err, sqlerr.DataCorrupted):
@@ -77,7 +77,7 @@ func (l *Log[T, S]) buryOne(ctx context.Context, number, checkpoint uint64, buri
 		err = l.store.Put(ctx, Name(number), sealed)
 	}
 	if err == nil {
-		buried.Add(1)
+		trimmed.Add(1)
 	}
 	return err
 }

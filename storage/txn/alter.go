@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 // Alter replaces a relation with an edited copy. Columns are matched by id; a table's new
@@ -17,54 +18,54 @@ import (
 func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.Relation) (reload bool, err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
 	header := changed.Describe()
-	old := t.read().get(header.ID)
-	if old == nil || old.relation == nil {
-		return false, errGone(header.ID)
+	old := t.read().Get(header.ID)
+	if old == nil || old.Relation == nil {
+		return false, state.ErrGone(header.ID)
 	}
 	schema, err := t.schema(header.Name.Schema)
 	if err != nil {
 		return false, err
 	}
-	d := *old.definition
+	d := *old.Definition
 	d.Parent, d.Name, d.Comment = schema.ID, header.Name.Name, header.Comment
-	s := step{change: change{Replace: &d}, action: "alter " + old.label()}
+	s := step{Change: state.Change{Replace: &d}, action: "alter " + old.Label()}
 	var partitions []step
 	switch changed := changed.(type) {
 	case *catalog.View:
 		t.setView(&d, changed)
 	case *catalog.Table:
-		if reload, s.inspected, err = t.alterTable(ctx, blocks, old, &d, changed); err != nil {
+		if reload, s.Inspected, err = t.alterTable(ctx, blocks, old, &d, changed); err != nil {
 			return false, err
 		}
 		partitions = t.alteredPartitions(changed, s.action)
 	default:
-		d.setObject(changed)
-		if d.Kind == kindEnum && !slices.Contains(t.alteredEnums, d.ID) {
+		d.SetObject(changed)
+		if d.Kind == state.KindEnum && !slices.Contains(t.alteredEnums, d.ID) {
 			t.alteredEnums = append(t.alteredEnums, d.ID)
 		}
 	}
 	steps := []step{s}
 	if reload {
-		steps = []step{{change: change{Truncate: d.ID}, action: s.action}, s}
+		steps = []step{{Change: state.Change{Truncate: d.ID}, action: s.action}, s}
 	}
-	if err := t.take(append(steps, partitions...)...); err != nil || d.Kind != kindTable {
+	if err := t.addSteps(append(steps, partitions...)...); err != nil || d.Kind != state.KindTable {
 		return reload, err
 	}
 	return reload, t.dropOrphans(&d, false)
 }
 
 // alterTable edits d. inspected is set if the new definition holds only for the rows that are there now.
-func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *entry, d *definition, changed *catalog.Table) (reload, inspected bool, err error) {
+func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *state.Entry, d *state.Definition, changed *catalog.Table) (reload, inspected bool, err error) {
 	was := t.tableOf(old)
 	if reload, err = checkColumns(was, changed); err != nil {
 		return false, false, err
 	}
-	if old.partition == nil {
-		d.setTable(changed)
+	if old.Partition == nil {
+		d.SetTable(changed)
 	} else if reload || len(changed.Columns) != len(was.Columns) {
 		return false, false, sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns of partition "%s"`, old.Name)
 	} else {
-		d.setOwn(changed)
+		d.SetOwn(changed)
 	}
 	for _, c := range changed.Columns {
 		if at := was.Position(c.ID); c.NotNull && (at < 0 || !was.Columns[at].NotNull) && !reload {
@@ -109,12 +110,12 @@ func checkColumns(was, changed *catalog.Table) (retyped bool, err error) {
 
 // Comment sets the comment on a schema or relation, or unless column is 0, on one of its columns.
 func (t *Txn) Comment(id catalog.ID, column catalog.ColumnID, text string) error {
-	e := t.read().get(id)
+	e := t.read().Get(id)
 	if e == nil {
-		return errGone(id)
+		return state.ErrGone(id)
 	}
-	d := *e.definition
-	if at := slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == column }); at >= 0 && e.partition == nil {
+	d := *e.Definition
+	if at := slices.IndexFunc(d.Columns, func(c state.Column) bool { return c.ID == column }); at >= 0 && e.Partition == nil {
 		d.Columns = slices.Clone(d.Columns)
 		d.Columns[at].Comment = text
 	} else if column == 0 {
@@ -122,13 +123,13 @@ func (t *Txn) Comment(id catalog.ID, column catalog.ColumnID, text string) error
 	} else {
 		return sqlerr.Unsupported("a comment on a column of a partition")
 	}
-	return t.take(step{change: change{Replace: &d}, action: "comment on " + e.label()})
+	return t.addSteps(step{Change: state.Change{Replace: &d}, action: "comment on " + e.Label()})
 }
 
 // Dependents returns the views that read a relation directly.
 func (t *Txn) Dependents(id catalog.ID) (views []*catalog.View) {
-	for _, e := range t.read().dependents(id) {
-		switch relation := t.view.relationOf(e).(type) {
+	for _, e := range t.read().Dependents(id) {
+		switch relation := t.working.RelationOf(e).(type) {
 		case *catalog.View:
 			views = append(views, relation)
 		case *catalog.Table:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 // Append applies a write, given its encoded block.Receipt, and returns how many rows
@@ -24,7 +25,7 @@ func (t *Txn) Append(ctx context.Context, blocks *block.Reader, encoded []byte) 
 }
 
 func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Receipt) (rows int64, err error) {
-	table, err := t.read().table(receipt.Table)
+	table, err := t.read().Table(receipt.Table)
 	if err != nil {
 		return 0, err
 	}
@@ -41,10 +42,10 @@ func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Re
 	if err != nil {
 		return 0, err
 	}
-	action := "insert into " + table.label()
+	action := "insert into " + table.Label()
 	if len(steps) > 0 && len(receipt.Segments) > 0 {
 		// An update's rows are counted once, as those that it adds.
-		action = "update " + table.label()
+		action = "update " + table.Label()
 		for i := range steps {
 			steps[i].action, steps[i].rows = action, 0
 		}
@@ -54,7 +55,7 @@ func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Re
 		for j, tablet := range written.Tablets {
 			written.Tablets[j].Partition = cmp.Or(tablet.Partition, created[tablet.Slot])
 		}
-		s := step{change: change{Append: &tableSegment{table.ID, storedSegment{Written: written}}}, action: action, rows: written.Rows}
+		s := step{Change: state.Change{Append: &state.Addition{Table: table.ID, StoredSegment: state.StoredSegment{Written: written}}}, action: action, rows: written.Rows}
 		if i == 0 {
 			s.objects = receipt.Objects
 		}
@@ -63,13 +64,13 @@ func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Re
 	for _, s := range steps {
 		rows += s.rows
 	}
-	return rows, t.take(steps...)
+	return rows, t.addSteps(steps...)
 }
 
 // checkGenerations refuses files whose names would let clean-up take them while the transaction is open.
 func (t *Txn) checkGenerations(objects []string) error {
 	for _, name := range objects {
-		if generation, _ := block.GenerationOf(name); generation < t.base.inherited+t.manager.lease.numberOf(t.hold) {
+		if generation, _ := block.GenerationOf(name); generation < t.base.Inherited+t.manager.lease.numberOf(t.pin) {
 			return sqlerr.Internal("file %q is named after a snapshot that is older than its transaction", name)
 		}
 	}

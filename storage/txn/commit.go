@@ -7,24 +7,29 @@ import (
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
-// request is a transaction that is waiting to commit. Once it has, its Changes are as the log holds them.
+// request is a transaction that is waiting to commit. Once it has, its Changes are as the log has them.
 type request struct {
-	transaction
-	wanted []change
-	// These are for the rebase. first is the oldest snapshot that it has relied on, or 0.
-	first, seen, followed uint64
-	blind                 bool
+	state.Transaction
+	proposal state.Proposal
 
 	done chan struct{}
 	err  error
 	// after is the snapshot of the record that it is in.
-	after *snapshot
+	after *state.Snapshot
+}
+
+// Propose commits changes that are the system's own, in no transaction, and returns the snapshot of the record that has them.
+func (m *Manager) Propose(ctx context.Context, summary string, p state.Proposal) (*state.Snapshot, error) {
+	r := &request{Transaction: state.Transaction{Summary: summary}, proposal: p}
+	err := m.commit(ctx, r)
+	return r.after, err
 }
 
 // commit makes r part of the next record that this node writes. While one record is being
-// synced, requests gather; the first of them to get the turn writes them all as the next.
+// synced, requests gather; the first of them to get the lock writes them all as the next.
 // A request cannot be canceled once it waits, since it may be in another's record by then.
 func (m *Manager) commit(ctx context.Context, r *request) error {
 	if ctx.Err() != nil {
@@ -38,7 +43,7 @@ func (m *Manager) commit(ctx context.Context, r *request) error {
 	case <-r.done:
 	case m.writing <- struct{}{}:
 		m.commitWaiting(r)
-		m.writing.release()
+		m.writing.unlock()
 	}
 	return r.err
 }
@@ -72,15 +77,15 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 	defer sqlerr.Recover(&err)
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	for head := m.head.Load(); ; {
-		next := head.draft()
-		next.number, next.time = head.number+1, timeAfter(head.time)
-		written := &record{Number: next.number, Time: next.time}
+	for head := m.Head(); ; {
+		next := head.Draft()
+		next.Number, next.Time = head.Number+1, timeAfter(head.Time)
+		written := &state.Record{Number: next.Number, Time: next.Time}
 		for _, r := range group {
-			var done *rebase
-			if done, r.err = r.onto(next); r.err == nil {
-				r.Changes = done.performed
-				next, written.Transactions = done.ours, append(written.Transactions, r.transaction)
+			var done *state.Rebased
+			if done, r.err = r.proposal.Rebase(next); r.err == nil {
+				r.Changes = done.Changes
+				next, written.Transactions = done.Snapshot, append(written.Transactions, r.Transaction)
 			}
 		}
 		if len(written.Transactions) == 0 {
@@ -99,7 +104,7 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		if !errors.Is(err, commitlog.ErrTaken) {
 			return err
 		}
-		if head, err = m.latest(ctx); err != nil {
+		if head, err = m.Latest(ctx); err != nil {
 			return err
 		}
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
-// Holding is a table of any database, with its rows as of some snapshot.
-type Holding struct {
+// TableVersion is a table of any database, with its rows as of some snapshot.
+type TableVersion struct {
 	Table *catalog.Table
 	// Written is the last commit that changed its rows, other than by compacting them.
 	Written uint64
@@ -22,13 +23,15 @@ type Holding struct {
 	Contents   func() *catalog.Contents
 }
 
-// Holdings yields every table but the partitions, as far as this node has read the log. It makes no request.
-func (m *Manager) Holdings() iter.Seq[Holding] {
-	return func(yield func(Holding) bool) {
-		s := m.head.Load()
-		s.entries.Root().Walk(func(_ []byte, e *entry) bool {
-			return e.Kind == kindTable && !yield(Holding{e.table(), e.Written, s.generation(), e.rows.contents})
-		})
+// Tables yields every table but the partitions, as far as this node has read the log. It makes no request.
+func (m *Manager) Tables() iter.Seq[TableVersion] {
+	return func(yield func(TableVersion) bool) {
+		s := m.Head()
+		for e := range s.Tables() {
+			if !yield(TableVersion{e.Table(), e.Written, s.Generation(), e.Rows.Contents}) {
+				return
+			}
+		}
 	}
 }
 
@@ -40,26 +43,26 @@ type Compaction struct {
 	Generation uint64
 
 	manager *Manager
-	base    *snapshot
-	hold    *snapshotHold
+	base    *state.Snapshot
+	pin     *pin
 }
 
 // BeginCompaction takes the newest snapshot of a table that is not a partition. It returns nil if there is no such table.
 func (m *Manager) BeginCompaction(ctx context.Context, table catalog.ID) (*Compaction, error) {
-	s, h, err := m.holdLatest(ctx)
+	s, h, err := m.pinLatest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	e := s.get(table)
-	if e == nil || e.Kind != kindTable {
+	e := s.Get(table)
+	if e == nil || e.Kind != state.KindTable {
 		m.lease.release(h)
 		return nil, nil
 	}
-	return &Compaction{Table: s.relationOf(e).(*catalog.Table), Contents: e.rows.contents(), Generation: s.generation(), manager: m, base: s, hold: h}, nil
+	return &Compaction{Table: s.RelationOf(e).(*catalog.Table), Contents: e.Rows.Contents(), Generation: s.Generation(), manager: m, base: s, pin: h}, nil
 }
 
 // Close lets the snapshot go.
-func (c *Compaction) Close() { c.manager.lease.release(c.hold) }
+func (c *Compaction) Close() { c.manager.lease.release(c.pin) }
 
 // Block is one of a table's blocks.
 type Block struct {
@@ -83,22 +86,22 @@ func (c *Compaction) Commit(ctx context.Context, from []Block, into *block.Recei
 			block.Discard(c.manager.store, into.Objects)
 		}
 	}()
-	done := &compaction{Table: c.Table.ID, From: sourcesOf(from), Moves: into.Moves}
+	done := &state.Compaction{Table: c.Table.ID, From: sourcesOf(from), Moves: into.Moves}
 	for _, written := range into.Segments {
-		done.Into = append(done.Into, storedSegment{Written: written})
+		done.Into = append(done.Into, state.StoredSegment{Written: written})
 	}
 	if err := checkMoved(from, into); err != nil {
 		return err
 	}
 	account = account.Child("the moves of a compaction", 0)
 	defer account.Close()
-	if done.moves, err = block.LoadMoves(ctx, c.manager.store, done.Moves, done.sizes(func(int64, int32) bool { return true }), account); err != nil {
+	if done.Loaded, err = block.LoadMoves(ctx, c.manager.store, done.Moves, done.AllSizes(), account); err != nil {
 		return err
 	}
-	table := c.base.get(c.Table.ID)
-	r := &request{wanted: []change{{Compact: done}}, seen: c.base.number, first: c.base.number}
-	if r.Summary = "compact " + table.label(); user != "" {
-		r.Database, r.User = c.base.get(table.Parent).Parent, user
+	table := c.base.Get(c.Table.ID)
+	r := &request{proposal: state.Proposal{Changes: []state.Change{{Compact: done}}, Seen: c.base.Number, Oldest: c.base.Number}}
+	if r.Summary = "compact " + table.Label(); user != "" {
+		r.Database, r.User = c.base.Get(table.Parent).Parent, user
 	}
 	return c.manager.commit(ctx, r)
 }
@@ -118,13 +121,15 @@ func checkMoved(from []Block, into *block.Receipt) error {
 	return nil
 }
 
-func sourcesOf(blocks []Block) (sources []source) {
+func sourcesOf(blocks []Block) (sources []state.Source) {
 	for _, b := range slices.SortedFunc(slices.Values(blocks), func(a, b Block) int { return cmp.Compare(a.Number, b.Number) }) {
 		if len(sources) == 0 || sources[len(sources)-1].Segment != b.Segment.Number {
-			sources = append(sources, source{Segment: b.Segment.Number, FirstBlock: b.Segment.FirstBlock})
+			sources = append(sources, state.Source{Segment: b.Segment.Number, FirstBlock: b.Segment.FirstBlock})
 		}
 		last := &sources[len(sources)-1]
-		last.Blocks = append(last.Blocks, sourceBlock{int32(b.Number - last.FirstBlock), b.Slot, int32(b.Bucket), b.Rows, uint64(b.Deleted())})
+		last.Blocks = append(last.Blocks, state.SourceBlock{
+			Place: int32(b.Number - last.FirstBlock), Slot: b.Slot, Bucket: int32(b.Bucket), Rows: b.Rows, Deleted: uint64(b.Deleted()),
+		})
 	}
 	return sources
 }

@@ -1,4 +1,4 @@
-package txn
+package txn_test
 
 import (
 	"cmp"
@@ -10,122 +10,73 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
-	"github.com/shoaldb/shoal/sql/value/types"
-	"github.com/shoaldb/shoal/sql/value/vector"
-	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
+	"github.com/shoaldb/shoal/storage/txn"
+	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
-
-func everyBlock(Block) bool { return true }
-
-// rewrite stores the rows of the chosen blocks in descending order, so that none keeps its place, and returns what commits that.
-func rewrite(m *Manager, name string, chosen func(Block) bool) (finish func() error, err error) {
-	defer sqlerr.Recover(&err)
-	c := must(m.BeginCompaction(ctx, m.head.Load().named(defaultDatabaseID, public(name)).ID))
-	defer func() {
-		if finish == nil {
-			c.Close()
-		}
-	}()
-	var from []Block
-	ids := map[int64][]int64{}
-	var values []int64
-	check(readBlocks(m.store, c.Contents, []catalog.Column{c.Table.Columns[0], catalog.RowID}, func(b Block, columns []*vector.Vector) {
-		if chosen(b) {
-			from = append(from, b)
-			for row, value := range vector.Values[int64](columns[0]) {
-				values, ids[value] = append(values, value), append(ids[value], vector.Values[int64](columns[1])[row])
-			}
-		}
-	}))
-	slices.SortFunc(values, func(a, b int64) int { return cmp.Compare(b, a) })
-	w, encoder, position := block.NewWriter(ctx, m.store, c.Table, c.Generation), block.NewEncoder(c.Table, nil), 0
-	moves := w.RecordMoves(nil)
-	for rows := range slices.Chunk(values, c.Table.RowsPerBlock) {
-		origins := make([]int64, len(rows))
-		for i, value := range rows {
-			origins[i], ids[value] = ids[value][0], ids[value][1:]
-		}
-		check(w.Add(position, block.Tablet{}, must(encoder.Encode(&vector.Batch{Len: len(rows), Columns: []*vector.Vector{vector.Of(types.Int8, rows)}}))))
-		check(moves.Add(position, block.Tablet{}, vector.Of(types.Int8, origins)))
-		position++
-	}
-	receipt := must(w.Finish(encoder.Summary()))
-	return func() error {
-		defer c.Close()
-		return c.Commit(ctx, from, receipt, "", nil)
-	}, nil
-}
-
-func compact(m *Manager, name string, chosen func(Block) bool) error {
-	finish, err := rewrite(m, name, chosen)
-	if err != nil {
-		return err
-	}
-	return finish()
-}
 
 func TestCompactionAndWritesInEitherOrder(t *testing.T) {
 	for _, c := range []struct {
 		name  string
-		write action
+		write Action
 		want  []int64
 	}{
-		{"a delete", remove("t", among(2, 6, 9)), []int64{1, 3, 4, 7, 8}},
-		{"a delete of everything", remove("t", func(int64) bool { return true }), nil},
-		{"a row added to the inline block", insert("t", 10), []int64{1, 2, 3, 4, 6, 7, 8, 9, 10}},
-		{"a row added and removed", func(tx *Txn) error { return perform(tx, insert("t", 10, 11), remove("t", among(9, 10))) }, []int64{1, 2, 3, 4, 6, 7, 8, 11}},
-		{"truncation", truncate("t"), nil},
+		{"a delete", Remove("t", Among(2, 6, 9)), []int64{1, 3, 4, 7, 8}},
+		{"a delete of everything", Remove("t", func(int64) bool { return true }), nil},
+		{"a row added to the inline block", Insert("t", 10), []int64{1, 2, 3, 4, 6, 7, 8, 9, 10}},
+		{"a row added and removed", func(tx *txn.Txn) error { return Perform(tx, Insert("t", 10, 11), Remove("t", Among(9, 10))) }, []int64{1, 2, 3, 4, 6, 7, 8, 11}},
+		{"truncation", Truncate("t"), nil},
 	} {
 		for _, writeFirst := range []bool{true, false} {
 			store := objecttest.NewStore(t)
-			a, b := open(t, store), open(t, store)
-			check(commit(a, create("t"), insert("t", 1, 2, 3, 4), insert("t", 5, 6, 7, 8), insert("t", 9), remove("t", among(5))))
-			tx := begin(b)
-			check(c.write(tx))
-			steps := []func() error{must(rewrite(a, "t", everyBlock)), func() error { return tx.Commit(ctx) }}
+			a, b := Open(t, store), Open(t, store)
+			Check(Commit(a, Create("t"), Insert("t", 1, 2, 3, 4), Insert("t", 5, 6, 7, 8), Insert("t", 9), Remove("t", Among(5))))
+			tx := Begin(b)
+			Check(c.write(tx))
+			steps := []func() error{Must(Rewrite(a, "t", EveryBlock)), func() error { return tx.Commit(Ctx) }}
 			if writeFirst {
 				slices.Reverse(steps)
 			}
-			check(cmp.Or(steps[0](), steps[1]()))
-			if got := sortedValues(begin(open(t, store)), "t"); !slices.Equal(got, c.want) {
+			Check(cmp.Or(steps[0](), steps[1]()))
+			if got := sortedValues(Begin(Open(t, store)), "t"); !slices.Equal(got, c.want) {
 				t.Errorf("%s, first: %t, leaves %v, want %v", c.name, writeFirst, got, c.want)
 			}
 		}
 	}
 }
 
-func sortedValues(tx *Txn, name string) []int64 {
-	return slices.Sorted(slices.Values(valuesIn(tx, name)))
+func sortedValues(tx *txn.Txn, name string) []int64 {
+	return slices.Sorted(slices.Values(ValuesIn(tx, name)))
 }
 
 func TestCompactionGivesWay(t *testing.T) {
-	for name, first := range map[string]func(m *Manager) error{
-		"another": func(m *Manager) error { return compact(m, "t", everyBlock) },
-		"a change": func(m *Manager) error {
-			return commit(m, func(tx *Txn) error { return tx.Comment(idOf(tx, "t"), 0, "new") })
+	for name, first := range map[string]func(m *txn.Manager) error{
+		"another": func(m *txn.Manager) error { return Compact(m, "t", EveryBlock) },
+		"a change": func(m *txn.Manager) error {
+			return Commit(m, func(tx *txn.Txn) error { return tx.Comment(IDOf(tx, "t"), 0, "new") })
 		},
-		"a drop": func(m *Manager) error { return commit(m, drop("t", false)) },
+		"a drop": func(m *txn.Manager) error { return Commit(m, Drop("t", false)) },
 	} {
-		m := open(t, objecttest.NewStore(t))
-		check(commit(m, create("t"), insert("t", 1, 2, 3, 4)))
-		finish := must(rewrite(m, "t", everyBlock))
-		if check(first(m)); !sqlerr.Is(finish(), sqlerr.SerializationFailure) {
+		m := Open(t, objecttest.NewStore(t))
+		Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
+		finish := Must(Rewrite(m, "t", EveryBlock))
+		if Check(first(m)); !sqlerr.Is(finish(), sqlerr.SerializationFailure) {
 			t.Errorf("a compaction did not give way to %s", name)
 		}
 	}
 }
 
 func TestStatisticsAfterCompaction(t *testing.T) {
-	m := open(t, objecttest.NewStore(t))
-	check(commit(m, create("t"), insert("t", 1, 2, 3, 4), insert("t", 5, 6, 7, 99), remove("t", among(99))))
+	m := Open(t, objecttest.NewStore(t))
+	Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4), Insert("t", 5, 6, 7, 99), Remove("t", Among(99))))
 	for _, c := range []struct {
-		chosen   func(Block) bool
+		chosen   func(txn.Block) bool
 		greatest int64
-	}{{func(b Block) bool { return b.Number == 0 }, 99}, {everyBlock, 7}} {
-		check(compact(m, "t", c.chosen))
-		tx := begin(m)
-		if contents := tx.Contents(idOf(tx, "t")); contents.Rows != 7 || contents.Stats[1].Distinct != 7 || contents.Stats[1].Max.Int != c.greatest {
+	}{{func(b txn.Block) bool { return b.Number == 0 }, 99}, {EveryBlock, 7}} {
+		Check(Compact(m, "t", c.chosen))
+		tx := Begin(m)
+		if contents := tx.Contents(IDOf(tx, "t")); contents.Rows != 7 || contents.Stats[1].Distinct != 7 || contents.Stats[1].Max.Int != c.greatest {
 			t.Errorf("the contents are %+v", contents)
 		}
 	}
@@ -133,7 +84,7 @@ func TestStatisticsAfterCompaction(t *testing.T) {
 
 // client is an open transaction, and what it should see and do.
 type client struct {
-	*Txn
+	*txn.Txn
 	repeatable           bool
 	seen, added, removed map[int64]bool
 }
@@ -143,36 +94,36 @@ type client struct {
 func TestRandomHistoriesMatchAModel(t *testing.T) {
 	for seed := range uint64(4) {
 		luck, store := rand.New(rand.NewPCG(*faultSeed, seed)), objecttest.NewStore(t)
-		nodes := []*Manager{open(t, store), open(t, store)}
-		check(commit(nodes[0], create("t")))
-		begin(nodes[1]).Rollback()
-		cleaner, committed, next := nodes[0].NewCleaner(newReader(store)), map[int64]bool{}, int64(0)
+		nodes := []*txn.Manager{Open(t, store), Open(t, store)}
+		Check(Commit(nodes[0], Create("t")))
+		Begin(nodes[1]).Rollback()
+		cleaner, committed, next := gc.New(nodes[0], NewReader(store)), map[int64]bool{}, int64(0)
 		clients, finishers := make([]*client, 4), make([]func() error, 2)
 		for range 400 {
 			i, m := luck.IntN(len(clients)), nodes[luck.IntN(2)]
 			c := clients[i]
 			switch choice := luck.IntN(20); {
 			case choice < 3 && finishers[i%2] == nil:
-				finishers[i%2] = must(rewrite(m, "t", func(Block) bool { return luck.IntN(3) > 0 }))
+				finishers[i%2] = Must(Rewrite(m, "t", func(txn.Block) bool { return luck.IntN(3) > 0 }))
 			case choice < 3:
 				if err := finishers[i%2](); !sqlerr.Is(err, sqlerr.SerializationFailure) {
-					check(err)
+					Check(err)
 				}
 				finishers[i%2] = nil
 			case choice < 4:
-				check(nodes[1].renewLease(ctx))
-				must(cleaner.Clean(ctx, 0))
+				Check(nodes[1].RenewLease(Ctx))
+				Must(cleaner.Collect(Ctx, 0))
 			case c == nil:
-				clients[i] = &client{begin(m), luck.IntN(2) == 0, maps.Clone(committed), map[int64]bool{}, map[int64]bool{}}
+				clients[i] = &client{Begin(m), luck.IntN(2) == 0, maps.Clone(committed), map[int64]bool{}, map[int64]bool{}}
 			case choice < 9:
 				var values []int64
 				for range 1 + luck.IntN(4) {
 					next++
 					values, c.added[next] = append(values, next), true
 				}
-				check(insert("t", values...)(c.Txn))
+				Check(Insert("t", values...)(c.Txn))
 			case choice < 13:
-				check(remove("t", func(value int64) bool {
+				Check(Remove("t", func(value int64) bool {
 					chosen := luck.IntN(25) == 0
 					if chosen && c.added[value] {
 						delete(c.added, value)
@@ -183,10 +134,10 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				})(c.Txn))
 			case choice < 14:
 				moment := c.Savepoint()
-				check(remove("t", func(value int64) bool { return value%2 == 0 })(c.Txn))
+				Check(Remove("t", func(value int64) bool { return value%2 == 0 })(c.Txn))
 				c.RollbackTo(moment)
 			case choice < 16 && !c.repeatable:
-				if c.seen = maps.Clone(committed); !c.settle(t, c.Refresh(ctx), committed) {
+				if c.seen = maps.Clone(committed); !c.settle(t, c.Refresh(Ctx), committed) {
 					c.Rollback()
 					clients[i] = nil
 				}
@@ -194,12 +145,12 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				if got, want := sortedValues(c.Txn, "t"), slices.Sorted(maps.Keys(c.over(c.seen))); !slices.Equal(got, want) {
 					t.Fatalf("seed %d: a transaction sees %v, want %v", seed, got, want)
 				}
-				if clients[i] = nil; c.settle(t, c.Commit(ctx), committed) {
+				if clients[i] = nil; c.settle(t, c.Commit(Ctx), committed) {
 					committed = c.over(committed)
 				}
 			}
 		}
-		if got, want := sortedValues(begin(open(t, store)), "t"), slices.Sorted(maps.Keys(committed)); !slices.Equal(got, want) {
+		if got, want := sortedValues(Begin(Open(t, store)), "t"), slices.Sorted(maps.Keys(committed)); !slices.Equal(got, want) {
 			t.Fatalf("seed %d: the table has %v, want %v", seed, got, want)
 		}
 	}
@@ -216,7 +167,7 @@ func (c *client) over(rows map[int64]bool) map[int64]bool {
 func (c *client) settle(t *testing.T, err error, committed map[int64]bool) bool {
 	t.Helper()
 	if slices.ContainsFunc(slices.Collect(maps.Keys(c.removed)), func(value int64) bool { return !committed[value] }) {
-		expectCode(t, err, sqlerr.SerializationFailure)
+		ExpectCode(t, err, sqlerr.SerializationFailure)
 	} else if err != nil {
 		t.Fatalf("a transaction without a conflict failed: %+v", err)
 	}
@@ -224,36 +175,36 @@ func (c *client) settle(t *testing.T, err error, committed map[int64]bool) bool 
 }
 
 func TestASavepointOutlivesTheSplittingOfEarlierDeletes(t *testing.T) {
-	m := open(t, objecttest.NewStore(t))
-	check(commit(m, create("t"), insert("t", 1, 2, 3, 20), insert("t", 5, 6, 7, 8), insert("t", 9, 10, 11, 12)))
-	tx := begin(m)
-	check(remove("t", among(1, 20))(tx))
+	m := Open(t, objecttest.NewStore(t))
+	Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 20), Insert("t", 5, 6, 7, 8), Insert("t", 9, 10, 11, 12)))
+	tx := Begin(m)
+	Check(Remove("t", Among(1, 20))(tx))
 	moment := tx.Savepoint()
-	check(cmp.Or(remove("t", among(6))(tx), compact(m, "t", everyBlock), tx.Refresh(ctx)))
+	Check(cmp.Or(Remove("t", Among(6))(tx), Compact(m, "t", EveryBlock), tx.Refresh(Ctx)))
 	tx.RollbackTo(moment)
-	check(tx.Commit(ctx))
-	expect(t, begin(m), "t 3:[12 11 10] 4:[9 8 7 6] 5:[5 3 2]")
+	Check(tx.Commit(Ctx))
+	Expect(t, Begin(m), "t 3:[12 11 10] 4:[9 8 7 6] 5:[5 3 2]")
 }
 
 func TestInlineRowsAndBitmapsAreCharged(t *testing.T) {
-	m, budget := open(t, objecttest.NewStore(t)), memory.NewBudget(6<<20)
+	m, budget := Open(t, objecttest.NewStore(t)), memory.NewBudget(6<<20)
 	m.ChargeTo(budget.Child("resident", 0))
-	check(commit(m, create("t"), insert("t", 1, 2, 3, 4)))
-	for i, a := range []action{insert("t", 5), remove("t", among(1))} {
+	Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
+	for i, a := range []Action{Insert("t", 5), Remove("t", Among(1))} {
 		before := budget.Used()
-		if check(commit(m, a)); budget.Used() <= before || m.Resident() != budget.Used() {
+		if Check(Commit(m, a)); budget.Used() <= before || m.Resident() != budget.Used() {
 			t.Errorf("change %d took the charge from %d to %d", i, before, budget.Used())
 		}
 	}
-	tx := begin(m)
-	must(tx.CreateTable(ctx, &catalog.Table{Header: oneColumn("wide")}))
+	tx := Begin(m)
+	Must(tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn("wide")}))
 	var err error
 	for i := 0; i < 1000 && err == nil; i++ {
-		err = insert("wide", slices.Repeat([]int64{1 << 60}, 4000)...)(tx)
+		err = Insert("wide", slices.Repeat([]int64{1 << 60}, 4000)...)(tx)
 	}
-	expectCode(t, err, sqlerr.OutOfMemory)
+	ExpectCode(t, err, sqlerr.OutOfMemory)
 	tx.Rollback()
-	if check(compact(m, "t", everyBlock)); budget.Used() != 0 {
+	if Check(Compact(m, "t", EveryBlock)); budget.Used() != 0 {
 		t.Errorf("%d bytes are still charged", budget.Used())
 	}
 }

@@ -1,4 +1,4 @@
-package txn
+package txn_test
 
 import (
 	"flag"
@@ -9,8 +9,11 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
+	"github.com/shoaldb/shoal/storage/txn"
+	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
 
 var faultSeed = flag.Uint64("seed", 1, "chooses the transactions and power cuts of the fault test")
@@ -52,23 +55,23 @@ func newTrial(luck *rand.Rand) *trial {
 }
 
 func (r *trial) run(store object.Store) {
-	m, err := Open(ctx, store)
+	m, err := txn.Open(Ctx, store)
 	if err != nil {
 		return
 	}
 	defer m.Close()
-	cleaner := m.NewCleaner(newReader(store))
+	cleaner := gc.New(m, NewReader(store))
 	// Upkeep may fail too, and nothing depends on it.
-	upkeep := func(*Txn) error {
-		_ = compact(m, "shared", everyBlock)
-		_, _ = cleaner.Clean(ctx, 0)
+	upkeep := func(*txn.Txn) error {
+		_ = Compact(m, "shared", EveryBlock)
+		_, _ = cleaner.Collect(Ctx, 0)
 		return nil
 	}
 	for i, size := range r.sizes {
 		own := fmt.Sprint("t", i)
-		err := commit(m, ensureShared, create(own), insert(own, slices.Repeat([]int64{int64(i)}, size[0])...),
-			remove("shared", func(value int64) bool { return value >= token }), insert("shared", token+int64(i)),
-			insert("shared", slices.Repeat([]int64{int64(i)}, size[1])...), upkeep)
+		err := Commit(m, ensureShared, Create(own), Insert(own, slices.Repeat([]int64{int64(i)}, size[0])...),
+			Remove("shared", func(value int64) bool { return value >= token }), Insert("shared", token+int64(i)),
+			Insert("shared", slices.Repeat([]int64{int64(i)}, size[1])...), upkeep)
 		if err == nil {
 			r.outcomes[i] = acknowledged
 		} else if sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
@@ -80,36 +83,36 @@ func (r *trial) run(store object.Store) {
 // token plus its number is the row that a transaction leaves.
 const token = 100
 
-func ensureShared(tx *Txn) error {
-	if tx.Relation(public("shared")) != nil {
+func ensureShared(tx *txn.Txn) error {
+	if tx.Relation(Public("shared")) != nil {
 		return nil
 	}
-	return create("shared")(tx)
+	return Create("shared")(tx)
 }
 
 func (r *trial) verify(store object.Store) (err error) {
 	defer sqlerr.Recover(&err)
-	m := must(Open(ctx, store))
+	m := Must(txn.Open(Ctx, store))
 	defer m.Close()
-	check(commit(m, ensureShared, insert("shared", -1)))
-	must(m.NewCleaner(newReader(store)).Clean(ctx, 0))
-	tx := begin(m)
+	Check(Commit(m, ensureShared, Insert("shared", -1)))
+	Must(gc.New(m, NewReader(store)).Collect(Ctx, 0))
+	tx := Begin(m)
 	var tokens []int64
 	for i, size := range r.sizes {
 		var found [2]int
 		own := fmt.Sprint("t", i)
-		created := tx.Relation(public(own)) != nil
+		created := tx.Relation(Public(own)) != nil
 		if created {
 			tokens = []int64{token + int64(i)}
-			found[0] = len(valuesIn(tx, own))
+			found[0] = len(ValuesIn(tx, own))
 		}
-		found[1] = len(slices.DeleteFunc(valuesIn(tx, "shared"), func(value int64) bool { return value != int64(i) }))
+		found[1] = len(slices.DeleteFunc(ValuesIn(tx, "shared"), func(value int64) bool { return value != int64(i) }))
 		whole, absent := found == size, !created && found[1] == 0
 		if told := r.outcomes[i]; (!whole || told == refused) && (!absent || told == acknowledged) {
 			return fmt.Errorf("transaction %d was %s and has %v rows of %v", i, told, found, size)
 		}
 	}
-	if found := slices.DeleteFunc(valuesIn(tx, "shared"), func(value int64) bool { return value < token }); !slices.Equal(found, tokens) {
+	if found := slices.DeleteFunc(ValuesIn(tx, "shared"), func(value int64) bool { return value < token }); !slices.Equal(found, tokens) {
 		return fmt.Errorf("the tokens are %v, not %v", found, tokens)
 	}
 	return nil

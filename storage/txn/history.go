@@ -14,6 +14,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 // Commit is a transaction that has committed. Those that committed together share a number.
@@ -26,8 +27,8 @@ type Commit struct {
 
 // Commits visits the commits to the database that the transaction sees, oldest first, from the horizon on.
 func (t *Txn) Commits(ctx context.Context, visit func(Commit)) error {
-	next := max(t.base.horizon, 1)
-	err := t.manager.log.Scan(ctx, next, t.base.number, func(r *record) error {
+	next := max(t.base.Horizon, 1)
+	err := t.manager.log.Scan(ctx, next, t.base.Number, func(r *state.Record) error {
 		next++
 		for _, committed := range r.Transactions {
 			if committed.Database == t.database {
@@ -36,7 +37,7 @@ func (t *Txn) Commits(ctx context.Context, visit func(Commit)) error {
 		}
 		return nil
 	})
-	if err == nil && next <= t.base.number {
+	if err == nil && next <= t.base.Number {
 		return envelope.Missing(commitlog.Name(next))
 	}
 	return err
@@ -50,41 +51,41 @@ func (t *Txn) At(env *function.Env, moment string) (*Txn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.holdPast(env.Context, number); err != nil {
+	if err := t.pinPast(env.Context, number); err != nil {
 		return nil, err
 	}
-	s, err := m.recall(env.Context, number)
+	s, err := m.SnapshotAt(env.Context, number)
 	if err != nil {
 		return nil, err
 	}
 	return t.frozenAt(s, s), nil
 }
 
-// holdPast moves the transaction's hold back to a snapshot, unless that is behind the horizon.
-func (t *Txn) holdPast(ctx context.Context, number uint64) error {
+// pinPast moves the transaction's pin back to a snapshot, unless that is behind the horizon.
+func (t *Txn) pinPast(ctx context.Context, number uint64) error {
 	m := t.manager
-	was := m.lease.move(t.hold, func(held uint64) uint64 { return min(held, number) })
+	was := m.lease.move(t.pin, func(pinned uint64) uint64 { return min(pinned, number) })
 	if was <= number {
 		return nil
 	}
 	// A store that cannot be written to can still be read, and then is unlikely to be cleaned.
-	_ = m.renewLease(ctx)
-	s, err := m.latest(ctx)
-	if err == nil && number < s.horizon {
-		err = errTooOld(s.horizon)
+	_ = m.RenewLease(ctx)
+	s, err := m.Latest(ctx)
+	if err == nil && number < s.Horizon {
+		err = errTooOld(s.Horizon)
 	}
 	if err != nil {
-		m.lease.move(t.hold, func(uint64) uint64 { return was })
+		m.lease.move(t.pin, func(uint64) uint64 { return was })
 	}
 	return err
 }
 
-// recall returns the snapshot after a record.
-func (m *Manager) recall(ctx context.Context, number uint64) (s *snapshot, err error) {
-	if s = m.recalled.Load(); s == nil || s.number > number {
-		s = emptySnapshot()
+// SnapshotAt returns the snapshot after a record.
+func (m *Manager) SnapshotAt(ctx context.Context, number uint64) (s *state.Snapshot, err error) {
+	if s = m.recalled.Load(); s == nil || s.Number > number {
+		s = state.Empty()
 	}
-	if s.number == number {
+	if s.Number == number {
 		return s, nil
 	}
 	if s, err = m.skipAhead(ctx, s, number); err == nil {
@@ -92,21 +93,21 @@ func (m *Manager) recall(ctx context.Context, number uint64) (s *snapshot, err e
 	}
 	if err != nil {
 		return nil, err
-	} else if s.number != number {
-		return nil, errTooOld(s.number)
+	} else if s.Number != number {
+		return nil, errTooOld(s.Number)
 	}
 	m.recalled.Store(s)
 	return s, nil
 }
 
 // locate returns the number of the record, up to newest's, that moment means.
-func (m *Manager) locate(env *function.Env, newest *snapshot, moment string) (uint64, error) {
+func (m *Manager) locate(env *function.Env, newest *state.Snapshot, moment string) (uint64, error) {
 	if number, err := strconv.ParseUint(strings.TrimSpace(moment), 10, 64); err == nil {
-		if number > 0 && number < newest.horizon {
-			return 0, errTooOld(newest.horizon)
-		} else if number == 0 || number > newest.number {
+		if number > 0 && number < newest.Horizon {
+			return 0, errTooOld(newest.Horizon)
+		} else if number == 0 || number > newest.Number {
 			return 0, sqlerr.New(sqlerr.InvalidParameterValue, "there is no commit %d", number).
-				WithDetail("Commits are numbered from 1 to %d.", newest.number)
+				WithDetail("Commits are numbered from 1 to %d.", newest.Number)
 		}
 		return number, nil
 	}
@@ -114,21 +115,21 @@ func (m *Manager) locate(env *function.Env, newest *snapshot, moment string) (ui
 	if err != nil {
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "%q is neither a commit number nor a time", moment)
 	}
-	number, err := m.lastBefore(env.Context, newest, limit.Int)
+	number, err := m.LastBefore(env.Context, newest, limit.Int)
 	if err == nil && number == 0 {
-		err = errTooOld(newest.horizon).WithHint("No commit at or before %s is kept.", moment)
+		err = errTooOld(newest.Horizon).WithHint("No commit at or before %s is kept.", moment)
 	}
 	return number, err
 }
 
-// lastBefore returns the last record from the horizon on, up to newest's, that is not after a time in microseconds, or 0.
-func (m *Manager) lastBefore(ctx context.Context, newest *snapshot, limit int64) (uint64, error) {
-	if newest.time.UnixMicro() <= limit {
-		return newest.number, nil
+// LastBefore returns the last record from the horizon on, up to newest's, that is not after a time in microseconds, or 0.
+func (m *Manager) LastBefore(ctx context.Context, newest *state.Snapshot, limit int64) (uint64, error) {
+	if newest.Time.UnixMicro() <= limit {
+		return newest.Number, nil
 	}
 	// The answer is in [low, high]. Times rise with numbers.
-	none := max(newest.horizon, 1) - 1
-	low, high := none, newest.number-1
+	none := max(newest.Horizon, 1) - 1
+	low, high := none, newest.Number-1
 	for low < high {
 		middle := (low + high + 1) / 2
 		switch r, err := m.log.Read(ctx, middle); {

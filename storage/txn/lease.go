@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 const (
@@ -33,100 +34,100 @@ type storedLease struct {
 	Seconds int64 `json:"seconds"`
 }
 
-// snapshotHold keeps a snapshot readable, and those after it, and the files that are written from them.
-type snapshotHold struct {
+// pin keeps a snapshot readable, and those after it, and the files that are written from them.
+type pin struct {
 	number uint64
 	// temp is set if it keeps only the files of temporary tables.
 	temp bool
 }
 
-// lease is a manager's holds. What it has stored also covers every snapshot that has yet to be taken, so taking one writes nothing.
+// lease is a manager's pins. What it has stored also covers every snapshot that has yet to be taken, so taking one writes nothing.
 type lease struct {
 	name string
 
 	mu     sync.Mutex
 	holder string
-	holds  map[*snapshotHold]struct{}
+	pins   map[*pin]struct{}
 
-	// The rest belongs to whoever has the turn.
-	renewing turn
+	// The rest belongs to whoever is renewing.
+	renewing mutex
 	stored   storedLease
 	storedAt time.Time
 }
 
 func newLease() *lease {
-	return &lease{name: leaseFolder + rand.Text(), holds: map[*snapshotHold]struct{}{}, renewing: make(turn, 1)}
+	return &lease{name: leaseFolder + rand.Text(), pins: map[*pin]struct{}{}, renewing: make(mutex, 1)}
 }
 
-func (l *lease) take(h *snapshotHold) *snapshotHold {
+func (l *lease) take(p *pin) *pin {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.holds[h] = struct{}{}
-	return h
+	l.pins[p] = struct{}{}
+	return p
 }
 
-func (l *lease) release(h *snapshotHold) {
+func (l *lease) release(p *pin) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.holds, h)
+	delete(l.pins, p)
 }
 
-// move returns the number that h had.
-func (l *lease) move(h *snapshotHold, to func(number uint64) uint64) uint64 {
+// move returns the number that p had.
+func (l *lease) move(p *pin, to func(number uint64) uint64) uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	was := h.number
-	h.number = to(was)
+	was := p.number
+	p.number = to(was)
 	return was
 }
 
-func (l *lease) numberOf(h *snapshotHold) uint64 {
+func (l *lease) numberOf(p *pin) uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return h.number
+	return p.number
 }
 
-// holdLatest is latest, with a hold. That is taken first, so that no renewal can pass the snapshot in between.
-func (m *Manager) holdLatest(ctx context.Context) (*snapshot, *snapshotHold, error) {
-	h := m.lease.take(&snapshotHold{number: m.head.Load().number})
-	s, err := m.latest(ctx)
+// pinLatest is Latest, with a pin. That is taken first, so that no renewal can pass the snapshot in between.
+func (m *Manager) pinLatest(ctx context.Context) (*state.Snapshot, *pin, error) {
+	p := m.lease.take(&pin{number: m.Head().Number})
+	s, err := m.Latest(ctx)
 	if err != nil {
-		m.lease.release(h)
+		m.lease.release(p)
 		return nil, nil, err
 	}
-	m.lease.move(h, func(uint64) uint64 { return s.number })
-	return s, h, nil
+	m.lease.move(p, func(uint64) uint64 { return s.Number })
+	return s, p, nil
 }
 
-// Holds returns how many transactions, and sessions with temporary files, are holding clean-up back.
-func (m *Manager) Holds() int {
+// Pins returns how many transactions, and sessions with temporary files, have a snapshot pinned.
+func (m *Manager) Pins() int {
 	m.lease.mu.Lock()
 	defer m.lease.mu.Unlock()
-	return len(m.lease.holds)
+	return len(m.lease.pins)
 }
 
 func (m *Manager) wantedLease() storedLease {
 	life := min(max(m.Retention(), shortestLease), longestLease)
 	m.lease.mu.Lock()
 	defer m.lease.mu.Unlock()
-	wanted := storedLease{Holder: m.lease.holder, Oldest: m.head.Load().number, Seconds: int64(life.Seconds())}
-	for h := range m.lease.holds {
-		if !h.temp {
-			wanted.Oldest = min(wanted.Oldest, h.number)
-		} else if wanted.Temp == 0 || h.number < wanted.Temp {
-			wanted.Temp = h.number
+	wanted := storedLease{Holder: m.lease.holder, Oldest: m.Head().Number, Seconds: int64(life.Seconds())}
+	for p := range m.lease.pins {
+		if !p.temp {
+			wanted.Oldest = min(wanted.Oldest, p.number)
+		} else if wanted.Temp == 0 || p.number < wanted.Temp {
+			wanted.Temp = p.number
 		}
 	}
 	return wanted
 }
 
-// renewLease writes the lease if it has changed, or is getting old.
-func (m *Manager) renewLease(ctx context.Context) error {
+// RenewLease writes the lease if it has changed, or is getting old.
+func (m *Manager) RenewLease(ctx context.Context) error {
 	l := m.lease
-	if err := l.renewing.take(ctx); err != nil {
+	if err := l.renewing.lock(ctx); err != nil {
 		return err
 	}
-	defer l.renewing.release()
+	defer l.renewing.unlock()
 	wanted, now := m.wantedLease(), time.Now()
 	if wanted == l.stored && now.Sub(l.storedAt) < wanted.life()/4 {
 		return nil
@@ -155,11 +156,11 @@ func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Log
 	renew := func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, shortestLease)
 		defer cancel()
-		s, err := m.latest(ctx)
+		s, err := m.Latest(ctx)
 		if err == nil {
 			err = m.checkEnd(ctx, s, whileIdle)
 		}
-		if err = errors.Join(err, m.renewLease(ctx)); err != nil && !failing && m.alive.Err() == nil {
+		if err = errors.Join(err, m.RenewLease(ctx)); err != nil && !failing && m.alive.Err() == nil {
 			logger.Warn("cannot renew the lease on snapshots", "error", err)
 		}
 		failing = err != nil
@@ -185,20 +186,20 @@ func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Log
 func (m *Manager) withdrawLease() {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	if m.lease.renewing.take(ctx) != nil {
+	if m.lease.renewing.lock(ctx) != nil {
 		return
 	}
-	defer m.lease.renewing.release()
+	defer m.lease.renewing.unlock()
 	if !m.lease.storedAt.IsZero() {
 		_ = m.store.Delete(ctx, m.lease.name) // it expires anyway
 		m.lease.stored, m.lease.storedAt = storedLease{}, time.Time{}
 	}
 }
 
-// leased returns the first snapshot that any process needs, and the first that may have written a
+// Leased returns the first snapshot that any process needs, and the first that may have written a
 // temporary file that is in use. It deletes the leases that have expired.
-func (m *Manager) leased(ctx context.Context) (oldest, temp uint64, err error) {
-	if err := m.renewLease(ctx); err != nil {
+func (m *Manager) Leased(ctx context.Context) (oldest, temp uint64, err error) {
+	if err := m.RenewLease(ctx); err != nil {
 		return 0, 0, err
 	}
 	listed, err := m.store.List(ctx, leaseFolder, "")
@@ -234,4 +235,10 @@ func (m *Manager) readLease(ctx context.Context, name string) (*storedLease, err
 		return nil, err
 	}
 	return envelope.Open[storedLease](envelope.Lease, name, sealed)
+}
+
+// PinUntilClose is Latest for a snapshot that stays readable for as long as the manager is open.
+func (m *Manager) PinUntilClose(ctx context.Context) (*state.Snapshot, error) {
+	s, _, err := m.pinLatest(ctx)
+	return s, err
 }

@@ -15,10 +15,8 @@ import (
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/state"
 )
-
-// Shoal deletes no record, but something else may. To a node that has not read it yet, the gap
-// looks like the end of the log, so other objects are asked whether it is.
 
 const (
 	// bucketSurveyInterval is the least time between two surveys of a bucket.
@@ -32,7 +30,8 @@ const (
 	parallelLeaseReads = 16
 )
 
-// lossWatch is what a manager remembers of its searches for lost records.
+// lossWatch is what a manager remembers of its searches for lost records. Shoal deletes no record, but something
+// else may. To a node that has not read it yet, the gap looks like the end of the log, so other objects are asked whether it is.
 type lossWatch struct {
 	// found is set from when one finds a loss until one finds none.
 	found atomic.Bool
@@ -57,7 +56,7 @@ const (
 )
 
 // checkEnd fails with XX001 if the store shows that the record of s, or the one after it, has been lost.
-func (m *Manager) checkEnd(ctx context.Context, s *snapshot, why occasion) (err error) {
+func (m *Manager) checkEnd(ctx context.Context, s *state.Snapshot, why occasion) (err error) {
 	changed, isDirectory := m.log.Changed()
 	switch {
 	case m.loss.found.Load():
@@ -71,7 +70,7 @@ func (m *Manager) checkEnd(ctx context.Context, s *snapshot, why occasion) (err 
 		m.loss.nextSurvey.Store(new(time.Now().Add(bucketSurveyInterval)))
 		err = m.survey(ctx, s, false)
 	case why != beforeReading:
-		err = m.log.CheckEnd(ctx, s.number)
+		err = m.log.CheckEnd(ctx, s.Number)
 	}
 	if sqlerr.Is(err, sqlerr.DataCorrupted) {
 		m.loss.found.Store(true)
@@ -80,16 +79,16 @@ func (m *Manager) checkEnd(ctx context.Context, s *snapshot, why occasion) (err 
 }
 
 // checkDirectory surveys the store only if the log's folder has changed since the record of s came, and not by gaining the next.
-func (m *Manager) checkDirectory(ctx context.Context, s *snapshot, changed time.Time) error {
+func (m *Manager) checkDirectory(ctx context.Context, s *state.Snapshot, changed time.Time) error {
 	if changed.UnixNano() == m.loss.cleared.Load() {
 		return nil
 	}
 	start := time.Now()
 	// Changes within one grain of the clock have one time, so the times alone could hide a few records.
-	if goesOn, err := m.log.CheckNear(ctx, s.number); goesOn || err != nil {
+	if goesOn, err := m.log.CheckNear(ctx, s.Number); goesOn || err != nil {
 		return err
 	}
-	if written, exists := m.store.Changed(commitlog.Name(s.number)); !exists || written.Before(changed) {
+	if written, exists := m.store.Changed(commitlog.Name(s.Number)); !exists || written.Before(changed) {
 		if exists && !m.loss.isSurveyDue() {
 			return nil
 		}
@@ -108,15 +107,15 @@ func (m *Manager) checkDirectory(ctx context.Context, s *snapshot, changed time.
 }
 
 // survey requires the record of s, and the next if any record, checkpoint, lease or, withFiles, file comes from a later snapshot.
-func (m *Manager) survey(ctx context.Context, s *snapshot, withFiles bool) error {
+func (m *Manager) survey(ctx context.Context, s *state.Snapshot, withFiles bool) error {
 	searches := []func() (witness string, _ error){
-		func() (string, error) { return "", m.log.CheckEnd(ctx, s.number) },
+		func() (string, error) { return "", m.log.CheckEnd(ctx, s.Number) },
 		func() (string, error) { return "", m.checkOwnRecord(ctx, s) },
 		func() (string, error) { return m.checkpointAfter(ctx, s) },
 		func() (string, error) { return m.leaseAfter(ctx, s) },
 	}
 	if withFiles {
-		searches = append(searches, func() (string, error) { return fileAfter(ctx, m.store, s.generation()) })
+		searches = append(searches, func() (string, error) { return block.FileAfter(ctx, m.store, s.Generation()) })
 	}
 	errs := make([]error, len(searches))
 	var running sync.WaitGroup
@@ -124,7 +123,7 @@ func (m *Manager) survey(ctx context.Context, s *snapshot, withFiles bool) error
 		running.Go(func() {
 			witness, err := search()
 			if witness != "" && err == nil {
-				_, err = m.log.Require(ctx, s.number+1, witness)
+				_, err = m.log.Require(ctx, s.Number+1, witness)
 			}
 			errs[i] = err
 		})
@@ -134,16 +133,16 @@ func (m *Manager) survey(ctx context.Context, s *snapshot, withFiles bool) error
 }
 
 // checkOwnRecord finds that the record of s was lost, and that a node which had no sign of it has taken its number.
-func (m *Manager) checkOwnRecord(ctx context.Context, s *snapshot) error {
-	r, err := m.log.Read(ctx, s.number)
-	if r != nil && !r.IsTombstone() && !r.Time.Equal(s.time) {
-		return envelope.Damaged(commitlog.Name(s.number), "It is not the record that this node read under that number, which was lost.")
+func (m *Manager) checkOwnRecord(ctx context.Context, s *state.Snapshot) error {
+	r, err := m.log.Read(ctx, s.Number)
+	if r != nil && !r.IsTombstone() && !r.Time.Equal(s.Time) {
+		return envelope.Damaged(commitlog.Name(s.Number), "It is not the record that this node read under that number, which was lost.")
 	}
 	return err
 }
 
-func (m *Manager) checkpointAfter(ctx context.Context, s *snapshot) (string, error) {
-	later, err := m.log.Checkpoints(ctx, s.number)
+func (m *Manager) checkpointAfter(ctx context.Context, s *state.Snapshot) (string, error) {
+	later, err := m.log.Checkpoints(ctx, s.Number)
 	if len(later) == 0 {
 		return "", err
 	}
@@ -151,7 +150,7 @@ func (m *Manager) checkpointAfter(ctx context.Context, s *snapshot) (string, err
 }
 
 // leaseAfter counts expired leases too, and passes over those that are damaged or of a newer form.
-func (m *Manager) leaseAfter(ctx context.Context, s *snapshot) (string, error) {
+func (m *Manager) leaseAfter(ctx context.Context, s *state.Snapshot) (string, error) {
 	listed, err := m.store.List(ctx, leaseFolder, "")
 	if err != nil {
 		return "", err
@@ -164,7 +163,7 @@ func (m *Manager) leaseAfter(ctx context.Context, s *snapshot) (string, error) {
 			l, err := m.readLease(ctx, info.Name)
 			if errors.Is(err, object.ErrNotFound) || sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 				return nil
-			} else if err == nil && max(l.Oldest, l.Temp) > s.number {
+			} else if err == nil && max(l.Oldest, l.Temp) > s.Number {
 				later[i] = info.Name
 			}
 			return err
@@ -172,20 +171,4 @@ func (m *Manager) leaseAfter(ctx context.Context, s *snapshot) (string, error) {
 	}
 	err = reads.Wait()
 	return cmp.Or(later...), err
-}
-
-// fileAfter returns the name of a file that was written from a later generation, if there is one.
-func fileAfter(ctx context.Context, store object.Store, generation uint64) (string, error) {
-	for _, folder := range []string{block.DataFolder, block.MovesFolder, block.TempFolder} {
-		listed, err := store.List(ctx, folder, "")
-		if err != nil {
-			return "", err
-		}
-		for _, file := range listed {
-			if written, ours := block.GenerationOf(file.Name); ours && written > generation {
-				return file.Name, nil
-			}
-		}
-	}
-	return "", nil
 }

@@ -1,4 +1,4 @@
-package txn
+package txn_test
 
 import (
 	"cmp"
@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
+	"github.com/shoaldb/shoal/storage/txn"
+	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
 
 func onEachKindOfStore(t *testing.T, test func(t *testing.T, store object.Store)) {
@@ -25,12 +28,12 @@ func deleteRecords(store object.Store, first, last uint64) (undo func()) {
 	kept := map[string][]byte{}
 	for number := first; number <= last; number++ {
 		name := commitlog.Name(number)
-		kept[name] = must(store.Get(ctx, name))
-		check(store.Delete(ctx, name))
+		kept[name] = Must(store.Get(Ctx, name))
+		Check(store.Delete(Ctx, name))
 	}
 	return func() {
 		for name, content := range kept {
-			check(store.Put(ctx, name, content))
+			Check(store.Put(Ctx, name, content))
 		}
 	}
 }
@@ -38,45 +41,45 @@ func deleteRecords(store object.Store, first, last uint64) (undo func()) {
 func TestLostRecordsStopWrites(t *testing.T) {
 	// The lagging node has read 3 records, and there are 15 before the evidence is made.
 	for name, loss := range map[string]struct {
-		evidence    func(m *Manager) error
+		evidence    func(m *txn.Manager) error
 		first, last uint64
 		// startUpOnly is for a bucket, whose files a running node does not list.
 		startUpOnly bool
 	}{
 		"the next record":      {first: 4, last: 4},
 		"all but the last":     {first: 4, last: 14},
-		"a checkpoint":         {evidence: func(m *Manager) error { return m.Checkpoint(ctx) }, first: 4, last: 16},
-		"only a checkpoint":    {evidence: func(m *Manager) error { return m.Checkpoint(ctx) }, first: 1, last: 16},
-		"a lease":              {evidence: func(m *Manager) error { return m.renewLease(ctx) }, first: 4, last: 15},
-		"a file":               {evidence: func(m *Manager) error { return commit(m, insert("t", 1, 2, 3, 4)) }, first: 4, last: 16, startUpOnly: true},
-		"a file and no record": {evidence: func(m *Manager) error { return commit(m, insert("t", 1, 2, 3, 4)) }, first: 1, last: 16},
+		"a checkpoint":         {evidence: func(m *txn.Manager) error { return m.Checkpoint(Ctx) }, first: 4, last: 16},
+		"only a checkpoint":    {evidence: func(m *txn.Manager) error { return m.Checkpoint(Ctx) }, first: 1, last: 16},
+		"a lease":              {evidence: func(m *txn.Manager) error { return m.RenewLease(Ctx) }, first: 4, last: 15},
+		"a file":               {evidence: func(m *txn.Manager) error { return Commit(m, Insert("t", 1, 2, 3, 4)) }, first: 4, last: 16, startUpOnly: true},
+		"a file and no record": {evidence: func(m *txn.Manager) error { return Commit(m, Insert("t", 1, 2, 3, 4)) }, first: 1, last: 16},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachKindOfStore(t, func(t *testing.T, store object.Store) {
-				m := open(t, store)
-				check(commit(m, create("t")))
-				lagging := open(t, store)
+				m := Open(t, store)
+				Check(Commit(m, Create("t")))
+				lagging := Open(t, store)
 				for range 12 {
-					check(commit(m, insert("t", 1)))
+					Check(Commit(m, Insert("t", 1)))
 				}
 				if loss.evidence != nil {
-					check(loss.evidence(m))
+					Check(loss.evidence(m))
 				}
-				want := valuesIn(begin(m), "t")
+				want := ValuesIn(Begin(m), "t")
 				undo := deleteRecords(store, loss.first, loss.last)
-				before := len(must(store.List(ctx, "log/", "")))
-				_, err := Open(ctx, store)
-				expectCode(t, err, sqlerr.DataCorrupted)
+				before := len(Must(store.List(Ctx, "log/", "")))
+				_, err := txn.Open(Ctx, store)
+				ExpectCode(t, err, sqlerr.DataCorrupted)
 				if !loss.startUpOnly || strings.HasSuffix(t.Name(), "directory") {
-					expectCode(t, commit(lagging, insert("t", 9)), sqlerr.DataCorrupted)
-					_, err = lagging.Begin(ctx, Options{})
-					expectCode(t, err, sqlerr.DataCorrupted)
+					ExpectCode(t, Commit(lagging, Insert("t", 9)), sqlerr.DataCorrupted)
+					_, err = lagging.Begin(Ctx, txn.Options{})
+					ExpectCode(t, err, sqlerr.DataCorrupted)
 				}
-				if after := len(must(store.List(ctx, "log/", ""))); after != before {
+				if after := len(Must(store.List(Ctx, "log/", ""))); after != before {
 					t.Fatalf("the log had %d records, and has %d", before, after)
 				}
 				undo()
-				if got := valuesIn(begin(lagging), "t"); !slices.Equal(got, want) {
+				if got := ValuesIn(Begin(lagging), "t"); !slices.Equal(got, want) {
 					t.Errorf("with the records put back it has %v, want %v", got, want)
 				}
 			})
@@ -86,26 +89,26 @@ func TestLostRecordsStopWrites(t *testing.T) {
 
 func TestANodeDoesNotGoOnFromARecordThatIsGone(t *testing.T) {
 	onEachKindOfStore(t, func(t *testing.T, store object.Store) {
-		m := open(t, store)
-		check(commit(m, create("t")))
-		lagging := open(t, store)
-		check(commit(m, insert("t", 1)))
+		m := Open(t, store)
+		Check(Commit(m, Create("t")))
+		lagging := Open(t, store)
+		Check(Commit(m, Insert("t", 1)))
 		deleteRecords(store, 4, 4)
-		expectCode(t, commit(m, insert("t", 2)), sqlerr.DataCorrupted)
+		ExpectCode(t, Commit(m, Insert("t", 2)), sqlerr.DataCorrupted)
 		// Nothing in the store tells this one of the loss.
-		check(commit(lagging, insert("t", 3)))
-		expectCode(t, commit(m, insert("t", 2)), sqlerr.DataCorrupted)
+		Check(Commit(lagging, Insert("t", 3)))
+		ExpectCode(t, Commit(m, Insert("t", 2)), sqlerr.DataCorrupted)
 	})
 }
 
 func TestHistoryAndBackupsNoticeLostRecords(t *testing.T) {
 	store, other := objecttest.NewStore(t), objecttest.NewStore(t)
-	m := open(t, store)
-	check(cmp.Or(commit(m, create("t")), m.Checkpoint(ctx)))
+	m := Open(t, store)
+	Check(cmp.Or(Commit(m, Create("t")), m.Checkpoint(Ctx)))
 	deleteRecords(store, 1, 2)
-	expectCode(t, begin(open(t, store)).Commits(ctx, func(Commit) {}), sqlerr.DataCorrupted)
-	open(t, other)
-	if _, err := Backup(ctx, other, store, func(_, _ int64) {}); err == nil {
+	ExpectCode(t, Begin(Open(t, store)).Commits(Ctx, func(txn.Commit) {}), sqlerr.DataCorrupted)
+	Open(t, other)
+	if _, err := backup.Copy(Ctx, other, store, func(_, _ int64) {}); err == nil {
 		t.Error("a backup was written into the gap")
 	}
 }
@@ -121,11 +124,11 @@ func TestACommitToADirectoryListsNothing(t *testing.T) {
 		}
 		return objecttest.None
 	}}
-	a, b := open(t, store), open(t, store)
+	a, b := Open(t, store), Open(t, store)
 	listed = nil
-	check(commit(a, create("t")))
+	Check(Commit(a, Create("t")))
 	for i := range 20 {
-		check(commit([]*Manager{a, b}[i/2%2], insert("t", 1, 2, 3, 4)))
+		Check(Commit([]*txn.Manager{a, b}[i/2%2], Insert("t", 1, 2, 3, 4)))
 	}
 	if len(listed) > 0 {
 		t.Errorf("it listed %q", listed)

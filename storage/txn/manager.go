@@ -1,12 +1,11 @@
-// Package txn gives transactions over a store's catalog and rows.
+// Package txn gives transactions over a store's catalog and rows, with snapshot isolation and optimistic concurrency control.
 //
-// The state of the store is a snapshot: the result of applying the commit log's
-// changes in order. A transaction is a snapshot and a list of changes of its own,
-// which it sees applied on top. It takes no locks. To commit, its changes are applied
-// to the newest snapshot instead, and written as the next record if they still hold;
-// if they do not, it fails with 40001. Appends never conflict with each other.
+// A Manager keeps a process up with the commit log: it replays records into a state.Snapshot, writes records with group
+// commit, and keeps a lease that names the oldest snapshot that is pinned here. It is safe for concurrent use.
 //
-// A node has one Manager, which is safe for concurrent use.
+// A Txn is a base snapshot and a list of changes of its own; its working snapshot is the one with the other applied.
+// It takes no locks. To commit, its changes are rebased onto the newest snapshot and written in the next record.
+// If they conflict with what was committed meanwhile, it fails with 40001. Appends never conflict with each other.
 package txn
 
 import (
@@ -24,32 +23,27 @@ import (
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/sequence"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
-// What a new store has. The schema's id is the one that PostgreSQL gives it.
-const (
-	DefaultDatabase   = "shoal"
-	defaultDatabaseID = firstUserID - 1
-	defaultSchema     = "public"
-	defaultSchemaID   = 2200
-)
+// DefaultDatabase is the one that a new store has.
+const DefaultDatabase = state.DefaultDatabase
 
 // storeTimeout bounds work on the store that no statement can cancel.
 const storeTimeout = 2 * time.Minute
 
-type record = commitlog.Record[transaction]
-
-// Manager is one node's view of a store.
+// Manager is one process's connection to a store.
 type Manager struct {
 	// Commits counts what this node has committed, and Conflicts what it could not for another's commit.
 	Commits, Conflicts atomic.Int64
 
 	store object.Store
-	log   *commitlog.Log[transaction, checkpoint]
+	log   *commitlog.Log[state.Transaction, state.Checkpoint]
 	// head is the newest snapshot that this node knows of.
-	head atomic.Pointer[snapshot]
+	head atomic.Pointer[state.Snapshot]
 	// recalled is the past snapshot that was last asked for. A session tends to ask again.
-	recalled atomic.Pointer[snapshot]
+	recalled atomic.Pointer[state.Snapshot]
 	tempIDs  atomic.Uint32
 	lease    *lease
 	loss     lossWatch
@@ -57,13 +51,12 @@ type Manager struct {
 	account *memory.Account
 	charged atomic.Int64
 	// alive ends with Close.
-	alive context.Context
-	end   context.CancelFunc
-	// stocks has a *stock for the id of each sequence that has been used here.
-	stocks sync.Map
+	alive     context.Context
+	end       context.CancelFunc
+	sequences *sequence.Allocator
 
 	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
-	reading, writing, reserving turn
+	reading, writing, reserving mutex
 	// The ids in [nextID, endID) are this node's. They belong to whoever is reserving.
 	nextID, endID catalog.ID
 
@@ -73,35 +66,36 @@ type Manager struct {
 	background     sync.WaitGroup
 }
 
-// turn is a mutex that can be waited for in a select.
-type turn chan struct{}
+// mutex is a lock that can be waited for in a select.
+type mutex chan struct{}
 
-func (t turn) take(ctx context.Context) error {
+func (l mutex) lock(ctx context.Context) error {
 	select {
-	case t <- struct{}{}:
+	case l <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (t turn) release() { <-t }
+func (l mutex) unlock() { <-l }
 
 // Open reads a store's state, or creates it if the store is empty.
 func Open(ctx context.Context, store object.Store) (*Manager, error) {
-	log, err := commitlog.Open[transaction, checkpoint](ctx, store)
+	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, store)
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{store: store, log: log, lease: newLease(), reading: make(turn, 1), writing: make(turn, 1), reserving: make(turn, 1)}
-	s, err := m.skipAhead(ctx, emptySnapshot(), math.MaxUint64)
+	m := &Manager{store: store, log: log, lease: newLease(), reading: make(mutex, 1), writing: make(mutex, 1), reserving: make(mutex, 1)}
+	m.sequences = sequence.NewAllocator(m)
+	s, err := m.skipAhead(ctx, state.Empty(), math.MaxUint64)
 	if err != nil {
 		return nil, err
 	}
 	if s, err = m.replay(ctx, s, math.MaxUint64); err == nil {
 		err = m.survey(ctx, s, true)
 	}
-	if err == nil && s.number == 0 {
+	if err == nil && s.Number == 0 {
 		if err = m.initialize(ctx); err == nil {
 			s, err = m.replayTo(ctx, s, 1)
 		}
@@ -115,16 +109,18 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 }
 
 func (m *Manager) initialize(ctx context.Context) error {
-	first := transaction{Summary: "create the store", Changes: []change{
-		{Create: &definition{ID: defaultDatabaseID, Kind: kindDatabase, Name: DefaultDatabase}},
-		{Create: &definition{ID: defaultSchemaID, Kind: kindSchema, Parent: defaultDatabaseID, Name: defaultSchema}},
-	}}
-	err := m.log.Append(ctx, &record{Number: 1, Time: timeAfter(time.Time{}), Transactions: []transaction{first}})
+	err := m.log.Append(ctx, &state.Record{Number: 1, Time: timeAfter(time.Time{}), Transactions: []state.Transaction{state.Genesis()}})
 	if errors.Is(err, commitlog.ErrTaken) {
 		return nil
 	}
 	return err
 }
+
+// Head returns the newest snapshot that this node knows of. It makes no request.
+func (m *Manager) Head() *state.Snapshot { return m.head.Load() }
+
+// Store returns the store that the manager has opened.
+func (m *Manager) Store() object.Store { return m.store }
 
 // StoreID returns a string that tells this store from every other.
 func (m *Manager) StoreID() string { return m.log.StoreID }
@@ -158,9 +154,9 @@ func (m *Manager) inBackground(what string, work func(ctx context.Context) error
 	})
 }
 
-// latest returns a snapshot with every commit that any node had acknowledged when it
+// Latest returns a snapshot with every commit that any node had acknowledged when it
 // was called. If there are none that this node has not seen, that takes one request.
-func (m *Manager) latest(ctx context.Context) (*snapshot, error) {
+func (m *Manager) Latest(ctx context.Context) (*state.Snapshot, error) {
 	s, err := m.catchUp(ctx)
 	if err == nil {
 		err = m.checkEnd(ctx, s, beforeReading)
@@ -169,28 +165,28 @@ func (m *Manager) latest(ctx context.Context) (*snapshot, error) {
 }
 
 // catchUp reads on to the first absent record.
-func (m *Manager) catchUp(ctx context.Context) (*snapshot, error) {
-	s := m.head.Load()
+func (m *Manager) catchUp(ctx context.Context) (*state.Snapshot, error) {
+	s := m.Head()
 	if m.loss.found.Load() {
 		// The records after a loss may not follow from the snapshot.
 		if err := m.checkEnd(ctx, s, beforeReading); err != nil {
 			return nil, err
 		}
 	}
-	next, err := m.log.Read(ctx, s.number+1)
+	next, err := m.log.Read(ctx, s.Number+1)
 	if next == nil {
 		return s, err
 	}
-	if err := m.reading.take(ctx); err != nil {
+	if err := m.reading.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer m.reading.release()
-	if s = m.head.Load(); s.number < next.Number && !next.IsTombstone() {
-		s, err = s.after(next)
+	defer m.reading.unlock()
+	if s = m.Head(); s.Number < next.Number && !next.IsTombstone() {
+		s, err = s.After(next)
 	}
 	for err == nil {
-		last := s.number + checkpointInterval
-		if s, err = m.replay(ctx, s, last); err == nil && s.number < last {
+		last := s.Number + checkpointInterval
+		if s, err = m.replay(ctx, s, last); err == nil && s.Number < last {
 			m.publish(s)
 			return s, nil
 		} else if err == nil {
@@ -201,35 +197,35 @@ func (m *Manager) catchUp(ctx context.Context) (*snapshot, error) {
 	return nil, err
 }
 
-func (m *Manager) publish(s *snapshot) {
-	for head := m.head.Load(); head.number < s.number && !m.head.CompareAndSwap(head, s); {
-		head = m.head.Load()
+func (m *Manager) publish(s *state.Snapshot) {
+	for head := m.Head(); head.Number < s.Number && !m.head.CompareAndSwap(head, s); {
+		head = m.Head()
 	}
 	m.chargeHead()
 }
 
-var errBuried = errors.New("the record is a tombstone")
+var errTombstone = errors.New("the record is a tombstone")
 
 // replay applies the records that follow s, up to last or the end of the log. Where
 // they are tombstones it takes a checkpoint, and if that has to be one beyond last, so is the result.
-func (m *Manager) replay(ctx context.Context, s *snapshot, last uint64) (*snapshot, error) {
+func (m *Manager) replay(ctx context.Context, s *state.Snapshot, last uint64) (*state.Snapshot, error) {
 	for stuck := 0; ; {
 		var wanted uint64
-		err := m.log.Scan(ctx, s.number+1, last, func(r *record) (err error) {
+		err := m.log.Scan(ctx, s.Number+1, last, func(r *state.Record) (err error) {
 			if wanted = r.Checkpoint; r.IsTombstone() {
-				return errBuried
+				return errTombstone
 			}
-			s, err = s.after(r)
+			s, err = s.After(r)
 			return err
 		})
-		if !errors.Is(err, errBuried) {
+		if !errors.Is(err, errTombstone) {
 			return s, err
 		}
 		// Clean-up may replace a checkpoint between its being listed and read, so there are several tries.
-		reached := s.number
+		reached := s.Number
 		if s, err = m.skipAhead(ctx, s, []uint64{last, math.MaxUint64}[min(stuck, 1)]); err != nil {
 			return nil, err
-		} else if s.number > reached {
+		} else if s.Number > reached {
 			stuck = 0
 		} else if stuck++; stuck == 4 {
 			return nil, envelope.Damaged(commitlog.CheckpointName(wanted), "It cannot be read, and the records before it are no longer kept.")
@@ -238,45 +234,22 @@ func (m *Manager) replay(ctx context.Context, s *snapshot, last uint64) (*snapsh
 }
 
 // replayTo is replay where the log is known to reach last.
-func (m *Manager) replayTo(ctx context.Context, s *snapshot, last uint64) (*snapshot, error) {
+func (m *Manager) replayTo(ctx context.Context, s *state.Snapshot, last uint64) (*state.Snapshot, error) {
 	s, err := m.replay(ctx, s, last)
-	if err == nil && s.number < last {
-		return nil, envelope.Missing(commitlog.Name(s.number + 1))
+	if err == nil && s.Number < last {
+		return nil, envelope.Missing(commitlog.Name(s.Number + 1))
 	}
 	return s, err
 }
 
-func (s *snapshot) after(r *record) (_ *snapshot, err error) {
-	defer blameObject(commitlog.Name(r.Number), &err)
-	next := s.draft()
-	next.number, next.time = r.Number, r.Time
-	for _, t := range r.Transactions {
-		for _, c := range t.Changes {
-			if err := next.apply(c); sqlerr.Is(err, sqlerr.FeatureNotSupported) {
-				return nil, err
-			} else if err != nil {
-				return nil, envelope.Damaged(commitlog.Name(r.Number), "It does not follow from the records before it: %s.", err)
-			}
-		}
-	}
-	return next, nil
-}
-
-// blameObject, when deferred, names the object whose contents made no sense to the code that trusted them.
-func blameObject(name string, err *error) {
-	if cause := recover(); cause != nil {
-		*err = envelope.Damaged(name, "Its contents are inconsistent: %v.", cause)
-	}
-}
-
 // newID returns an id that no node will use again, even if this transaction does not commit.
 func (m *Manager) newID(ctx context.Context) (catalog.ID, error) {
-	if err := m.reserving.take(ctx); err != nil {
+	if err := m.reserving.lock(ctx); err != nil {
 		return 0, err
 	}
-	defer m.reserving.release()
+	defer m.reserving.unlock()
 	if m.nextID == m.endID {
-		r := &request{transaction: transaction{Summary: "reserve object ids"}, wanted: []change{{ReserveBelow: math.MaxUint32}}}
+		r := &request{Transaction: state.Transaction{Summary: "reserve object ids"}, proposal: state.Proposal{Changes: []state.Change{{ReserveBelow: math.MaxUint32}}}}
 		if err := m.commit(ctx, r); sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
 			// The caller's own outcome is in no doubt.
 			return 0, sqlerr.New(sqlerr.IOError, "could not reserve object ids").WithDetail("%s", sqlerr.From(err).Detail)
@@ -284,7 +257,7 @@ func (m *Manager) newID(ctx context.Context) (catalog.ID, error) {
 			return 0, err
 		}
 		m.endID = r.Changes[0].ReserveBelow
-		m.nextID = m.endID - idsPerReservation
+		m.nextID = m.endID - state.IDsPerReservation
 	}
 	m.nextID++
 	return m.nextID - 1, nil

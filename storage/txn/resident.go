@@ -1,33 +1,12 @@
 package txn
 
-import "github.com/shoaldb/shoal/sql/value/memory"
+import (
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/storage/state"
+)
 
-// Inline rows and delete bitmaps live in memory. Each is there twice once it has been read: as it is kept, and as scans take it.
-const residentCopies = 2
-
-// uncheckedBytes is what a transaction may hold even while queries have filled the budget.
+// uncheckedBytes is what a transaction may use even while queries have filled the budget.
 const uncheckedBytes = 4 << 20
-
-// resident returns about the memory that h keeps alive. It may be nil.
-func (h *held) resident() (bytes int64) {
-	if h == nil {
-		return 0
-	}
-	if h.Inline != nil {
-		bytes = h.Bytes
-	}
-	for _, d := range h.Deleted {
-		bytes += int64(d.Rows.GetSizeInBytes())
-	}
-	return residentCopies * bytes
-}
-
-func (e *entry) resident() int64 {
-	if e == nil || e.rows == nil {
-		return 0
-	}
-	return e.rows.resident
-}
 
 // ChargeTo has an account count the inline rows and delete bitmaps of the newest
 // snapshot and of open transactions. It must be called before any of those begins.
@@ -40,13 +19,13 @@ func (m *Manager) ChargeTo(account *memory.Account) {
 func (m *Manager) Resident() int64 { return m.charged.Load() }
 
 func (m *Manager) chargeHead() {
-	now := m.head.Load().resident
+	now := m.Head().Resident
 	m.account.Charge(now - m.charged.Swap(now))
 }
 
-// charge counts what a view has beyond the transaction's base. It fails with 53200 if that is more than before, and too much.
-func (t *Txn) charge(view *snapshot) error {
-	more := max(view.resident-t.base.resident, 0) - t.charged
+// charge counts what a working snapshot has beyond the transaction's base. It fails with 53200 if that is more than before, and too much.
+func (t *Txn) charge(working *state.Snapshot) error {
+	more := max(working.Resident-t.base.Resident, 0) - t.charged
 	if more > 0 && t.charged > uncheckedBytes {
 		if err := t.manager.account.Require(more); err != nil {
 			return err

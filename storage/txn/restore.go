@@ -13,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 // restoration makes a table or partition what it was. It copies no file: the old segments are appended again.
@@ -20,9 +21,9 @@ type restoration struct {
 	*Txn
 	ctx    context.Context
 	blocks *block.Reader
-	past   *snapshot
+	past   *state.Snapshot
 	// was is the table then, and now the one that has its name, or nil.
-	was, now *entry
+	was, now *state.Entry
 	name     catalog.Name
 	action   string
 }
@@ -35,21 +36,21 @@ func (t *Txn) RestoreTable(env *function.Env, blocks *block.Reader, names []cata
 	if err != nil {
 		return err
 	}
-	r := &restoration{Txn: t, ctx: env.Context, blocks: blocks, past: then.view}
+	r := &restoration{Txn: t, ctx: env.Context, blocks: blocks, past: then.working}
 	for _, r.name = range names {
-		if r.was, r.now = r.past.named(t.database, r.name), t.read().named(t.database, r.name); r.was != nil || r.now != nil {
+		if r.was, r.now = r.past.Named(t.database, r.name), t.read().Named(t.database, r.name); r.was != nil || r.now != nil {
 			break
 		}
 	}
 	if r.was == nil && r.now != nil {
-		r.was = r.past.get(r.now.ID)
+		r.was = r.past.Get(r.now.ID)
 	}
 	switch {
 	case r.now != nil && isTemp(r.now.ID):
 		return sqlerr.New(sqlerr.FeatureNotSupported, "temporary tables have no history")
 	case r.was == nil:
-		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" did not exist at commit %d`, r.name.Name, r.past.number)
-	case r.was.rows == nil || r.now != nil && r.now.rows == nil:
+		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" did not exist at commit %d`, r.name.Name, r.past.Number)
+	case r.was.Rows == nil || r.now != nil && r.now.Rows == nil:
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, r.name.Name)
 	case r.now != nil && r.now.PartitionOf != r.was.PartitionOf:
 		return r.errChanged("It has been attached or detached.").WithHint("Rename it, and then restore the old name.")
@@ -57,8 +58,8 @@ func (t *Txn) RestoreTable(env *function.Env, blocks *block.Reader, names []cata
 	if err := r.permit(); err != nil {
 		return err
 	}
-	r.action = fmt.Sprintf("restore %s to commit %d", r.was.label(), r.past.number)
-	if r.was.partition != nil {
+	r.action = fmt.Sprintf("restore %s to commit %d", r.was.Label(), r.past.Number)
+	if r.was.Partition != nil {
 		return r.partition()
 	}
 	return r.table()
@@ -85,41 +86,33 @@ func (r *restoration) permit() error {
 	return nil
 }
 
-// named returns nil if no relation has the name.
-func (s *snapshot) named(database catalog.ID, name catalog.Name) *entry {
-	if schema := s.child(database, name.Schema); schema != nil {
-		return s.child(schema.ID, name.Name)
-	}
-	return nil
-}
-
 func (r *restoration) errChanged(detail string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cannot restore "%s" to commit %d`, r.name.Name, r.past.number).WithDetail("%s", detail)
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `cannot restore "%s" to commit %d`, r.name.Name, r.past.Number).WithDetail("%s", detail)
 }
 
-func (r *restoration) do(c change) error { return r.take(step{change: c, action: r.action}) }
+func (r *restoration) do(c state.Change) error { return r.addSteps(step{Change: c, action: r.action}) }
 
 // recreate adds a definition under its old id, unless something that has lived on has that.
 // Its old rights stay in the past: a table starts anew, and a partition is its table's owner's.
-func (r *restoration) recreate(d *definition) (err error) {
+func (r *restoration) recreate(d *state.Definition) (err error) {
 	if d.Rights = (access.Rights{}); d.PartitionOf != 0 {
-		d.Owner = accessOf(r.view).Object(d.PartitionOf).Owner
+		d.Owner = r.working.Access().Object(d.PartitionOf).Owner
 	}
-	if r.view.get(d.ID) != nil {
+	if r.working.Get(d.ID) != nil {
 		if d.ID, err = r.manager.newID(r.ctx); err != nil {
 			return err
 		}
 	}
-	return r.do(change{Create: d})
+	return r.do(state.Change{Create: d})
 }
 
 // renamed returns the old definition under the name that was asked for.
-func (r *restoration) renamed() (*definition, error) {
+func (r *restoration) renamed() (*state.Definition, error) {
 	schema, err := r.schema(r.name.Schema)
 	if err != nil {
 		return nil, err
 	}
-	d := *r.was.definition
+	d := *r.was.Definition
 	d.Parent, d.Name = schema.ID, r.name.Name
 	return &d, nil
 }
@@ -141,19 +134,19 @@ func (r *restoration) table() error {
 		return err
 	}
 	partitions := map[catalog.ID]catalog.ID{0: 0}
-	for _, p := range r.was.table().Partitioning.Partitions {
-		again := *r.past.get(p.ID).definition
+	for _, p := range r.was.Table().Partitioning.Partitions {
+		again := *r.past.Get(p.ID).Definition
 		if err := r.reviveNeeds(&again); err != nil {
 			return err
 		}
-		if kept := r.view.get(p.ID); kept != nil && kept.PartitionOf == d.ID {
+		if kept := r.working.Get(p.ID); kept != nil && kept.PartitionOf == d.ID {
 			partitions[p.ID] = p.ID
-			if err := r.restoreOwn(kept, r.past.get(p.ID)); err != nil {
+			if err := r.restoreOwn(kept, r.past.Get(p.ID)); err != nil {
 				return err
 			}
 			continue
 		}
-		if again.PartitionOf = d.ID; r.view.get(again.Parent) == nil {
+		if again.PartitionOf = d.ID; r.working.Get(again.Parent) == nil {
 			again.Parent = d.Parent
 		}
 		if err := r.recreate(&again); err != nil {
@@ -161,54 +154,54 @@ func (r *restoration) table() error {
 		}
 		partitions[p.ID] = again.ID
 	}
-	return r.refill(d.ID, r.was.rows, partitions, r.was.rows.wholeSummary())
+	return r.refill(d.ID, r.was.Rows, partitions, r.was.Rows.WholeSummary())
 }
 
 // redefine empties the table that there is and gives it the old definition. It keeps its id, and so its views.
-func (r *restoration) redefine(d *definition) error {
+func (r *restoration) redefine(d *state.Definition) error {
 	if views := r.Dependents(r.now.ID); len(views) > 0 {
-		for _, c := range r.now.table().Columns {
-			if !slices.ContainsFunc(r.was.table().Columns, func(old catalog.Column) bool { return old.Name == c.Name && old.Type == c.Type }) {
+		for _, c := range r.now.Table().Columns {
+			if !slices.ContainsFunc(r.was.Table().Columns, func(old catalog.Column) bool { return old.Name == c.Name && old.Type == c.Type }) {
 				return sqlerr.New(sqlerr.DependentObjectsStillExist, `cannot restore "%s" because other objects depend on it`, r.name.Name).
 					WithDetail(`View %s may read column "%s", which the table did not have in that form.`, views[0].Name.Name, c.Name)
 			}
 		}
 	}
 	var unwanted []catalog.ID
-	for _, p := range r.now.table().Partitioning.Partitions {
-		if r.now.ID != r.was.ID || !samePartition(r.past.get(p.ID), r.view.get(p.ID)) {
+	for _, p := range r.now.Table().Partitioning.Partitions {
+		if r.now.ID != r.was.ID || !samePartition(r.past.Get(p.ID), r.working.Get(p.ID)) {
 			unwanted = append(unwanted, p.ID)
 		}
 	}
 	if _, err := r.Drop(unwanted, false); err != nil {
 		return err
 	}
-	if err := r.do(change{Truncate: r.now.ID}); err != nil {
+	if err := r.do(state.Change{Truncate: r.now.ID}); err != nil {
 		return err
 	}
 	d.ID, d.LastColumn = r.now.ID, max(d.LastColumn, r.now.LastColumn)
-	return r.do(change{Replace: d})
+	return r.do(state.Change{Replace: d})
 }
 
 // restoreOwn gives a partition that has lived on the defaults and checks that it had.
-func (r *restoration) restoreOwn(kept, was *entry) error {
-	d := *kept.definition
+func (r *restoration) restoreOwn(kept, was *state.Entry) error {
+	d := *kept.Definition
 	d.Columns, d.Constraints = was.Columns, was.Constraints
-	if reflect.DeepEqual(&d, kept.definition) {
+	if reflect.DeepEqual(&d, kept.Definition) {
 		return nil
 	}
-	return r.do(change{Replace: &d})
+	return r.do(state.Change{Replace: &d})
 }
 
-func samePartition(was, now *entry) bool {
+func samePartition(was, now *state.Entry) bool {
 	return was != nil && was.PartitionOf == now.PartitionOf && was.Buckets == now.Buckets && bytes.Equal(was.Bound, now.Bound)
 }
 
 func (r *restoration) partition() error {
-	parent, then := r.view.get(r.was.PartitionOf), r.past.get(r.was.PartitionOf)
+	parent, then := r.working.Get(r.was.PartitionOf), r.past.Get(r.was.PartitionOf)
 	if parent == nil || !reflect.DeepEqual(parent.Columns, then.Columns) || !reflect.DeepEqual(parent.Constraints, then.Constraints) ||
 		r.now != nil && !samePartition(r.was, r.now) {
-		return r.errChanged("It is a partition, and its table has been altered or dropped.").WithHint("Restore the whole of %s.", then.label())
+		return r.errChanged("It is a partition, and its table has been altered or dropped.").WithHint("Restore the whole of %s.", then.Label())
 	}
 	d, err := r.renamed()
 	if err == nil {
@@ -217,15 +210,15 @@ func (r *restoration) partition() error {
 	if err == nil && r.now == nil {
 		err = r.recreate(d)
 	} else if err == nil {
-		d.ID, err = r.now.ID, cmp.Or(r.do(change{Truncate: r.now.ID}), r.restoreOwn(r.now, r.was))
+		d.ID, err = r.now.ID, cmp.Or(r.do(state.Change{Truncate: r.now.ID}), r.restoreOwn(r.now, r.was))
 	}
 	if err == nil {
-		err = r.refill(parent.ID, then.rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)
+		err = r.refill(parent.ID, then.Rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)
 	}
 	if err != nil {
 		return err
 	}
-	restored := r.tableOf(r.view.get(d.ID))
+	restored := r.tableOf(r.working.Get(d.ID))
 	if fits, err := r.holdsOnlyItsOwn(r.ctx, r.blocks, restored.Parent, d.ID); err != nil {
 		return err
 	} else if !fits {
@@ -235,9 +228,9 @@ func (r *restoration) partition() error {
 }
 
 // refill appends the blocks that some partitions had, by their ids then and now, to a table.
-func (r *restoration) refill(table catalog.ID, old *rows, partitions map[catalog.ID]catalog.ID, summary block.Summary) error {
+func (r *restoration) refill(table catalog.ID, old *state.Rows, partitions map[catalog.ID]catalog.ID, summary block.Summary) error {
 	var steps []step
-	for _, h := range valuesOf(old.segments) {
+	for _, h := range old.All() {
 		var tablets []block.Tablet
 		for _, t := range h.Tablets {
 			if id, wanted := partitions[t.Partition]; wanted {
@@ -245,14 +238,14 @@ func (r *restoration) refill(table catalog.ID, old *rows, partitions map[catalog
 				tablets = append(tablets, t)
 			}
 		}
-		segment := h.whole().withTablets(tablets)
-		if segment.liveRows() == 0 {
+		segment := h.Whole().WithTablets(tablets)
+		if segment.LiveRows() == 0 {
 			continue
 		}
 		if segment.Inline == nil {
 			segment.Summary, summary = summary, nil
 		}
-		steps = append(steps, step{change: change{Append: &tableSegment{table, segment}}, action: r.action, rows: segment.liveRows()})
+		steps = append(steps, step{Change: state.Change{Append: &state.Addition{Table: table, StoredSegment: segment}}, action: r.action, rows: segment.LiveRows()})
 	}
-	return r.take(steps...)
+	return r.addSteps(steps...)
 }

@@ -6,9 +6,10 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
-// firstTempID starts the ids that a node gives out by itself, since the log never holds them.
+// firstTempID starts the ids that a node gives out by itself, since the log never has them.
 const firstTempID = 1 << 31
 
 func isTemp(id catalog.ID) bool { return id >= firstTempID }
@@ -19,10 +20,10 @@ func isTemp(id catalog.ID) bool { return id >= firstTempID }
 type Temp struct {
 	manager *Manager
 	// entries has the schema first.
-	entries []*entry
+	entries []*state.Entry
 	objects map[catalog.ID][]string // by table
-	// hold is nil while there are no objects.
-	hold *snapshotHold
+	// pin is nil while there are no objects.
+	pin *pin
 }
 
 // NewTemp returns an empty temporary schema.
@@ -38,9 +39,9 @@ func (t *Temp) Clear() {
 
 func (t *Temp) discard(table catalog.ID) {
 	block.Discard(t.manager.store, t.objects[table])
-	if delete(t.objects, table); len(t.objects) == 0 && t.hold != nil {
-		t.manager.lease.release(t.hold)
-		t.hold = nil
+	if delete(t.objects, table); len(t.objects) == 0 && t.pin != nil {
+		t.manager.lease.release(t.pin)
+		t.pin = nil
 	}
 }
 
@@ -49,66 +50,40 @@ func (t *Temp) discard(table catalog.ID) {
 func (t *Temp) Uses(open *Txn) (ids []catalog.ID) {
 	entries := t.entries
 	if open != nil {
-		if schema := open.view.child(open.database, catalog.TempSchema); schema != nil {
-			entries = slices.Concat(entries, open.view.children(schema.ID))
+		if schema := open.working.Child(open.database, catalog.TempSchema); schema != nil {
+			entries = slices.Concat(entries, open.working.Children(schema.ID))
 		}
 	}
 	for _, e := range entries {
-		ids = append(ids, e.needs()...)
+		ids = append(ids, e.Needs()...)
 	}
 	return slices.DeleteFunc(ids, isTemp)
 }
 
 // graft returns s with the entries of t, which may be nil.
-func (t *Temp) graft(s *snapshot) *snapshot {
+func (t *Temp) graft(s *state.Snapshot) *state.Snapshot {
 	if t == nil || len(t.entries) == 0 {
 		return s
 	}
-	s = s.draft()
-	for _, e := range t.entries {
-		s.add(e)
-	}
-	return s
+	return s.With(t.entries)
 }
 
 // keep takes the schema as a transaction has left it.
 func (t *Temp) keep(committed *Txn) {
 	t.entries = nil
-	if schema := committed.view.child(committed.database, catalog.TempSchema); schema != nil {
-		t.entries = append([]*entry{schema}, committed.view.children(schema.ID)...)
+	if schema := committed.working.Child(committed.database, catalog.TempSchema); schema != nil {
+		t.entries = append([]*state.Entry{schema}, committed.working.Children(schema.ID)...)
 	}
 	for _, s := range committed.steps {
 		if s.Append != nil && isTemp(s.Append.Table) && len(s.objects) > 0 {
 			t.objects[s.Append.Table] = append(t.objects[s.Append.Table], s.objects...)
-			if lease := t.manager.lease; t.hold == nil {
-				t.hold = lease.take(&snapshotHold{number: lease.numberOf(committed.hold), temp: true})
+			if lease := t.manager.lease; t.pin == nil {
+				t.pin = lease.take(&pin{number: lease.numberOf(committed.pin), temp: true})
 			}
 		}
 		for _, id := range append([]catalog.ID{s.Truncate}, s.Drop...) {
 			t.discard(id)
 		}
-	}
-}
-
-// subject returns what a change other than a drop is to.
-func (c change) subject() catalog.ID {
-	switch {
-	case c.Create != nil:
-		return c.Create.ID
-	case c.Replace != nil:
-		return c.Replace.ID
-	case c.Secure != nil:
-		return c.Secure.ID
-	case c.Append != nil:
-		return c.Append.Table
-	case c.Delete != nil:
-		return c.Delete.Table
-	case c.Advance != nil:
-		return c.Advance.Sequence
-	case c.Claim != nil:
-		return c.Claim.Table
-	default:
-		return c.Truncate
 	}
 }
 
@@ -120,7 +95,7 @@ func lasting(steps []step) (kept []step) {
 				continue
 			}
 		}
-		if !isTemp(s.subject()) {
+		if !isTemp(s.Subject()) {
 			kept = append(kept, s)
 		}
 	}
@@ -128,18 +103,18 @@ func lasting(steps []step) (kept []step) {
 }
 
 // checkLifetime refuses a definition that would tie what is temporary to what is not.
-func checkLifetime(d *definition) error {
+func checkLifetime(d *state.Definition) error {
 	temporary := isTemp(d.Parent)
 	switch {
-	case d.Kind == kindSchema:
+	case d.Kind == state.KindSchema:
 		return nil
 	case isTemp(d.ID) != temporary:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
-	case temporary && (d.Strategy != "" || d.Kind == kindPartition):
+	case temporary && (d.Strategy != "" || d.Kind == state.KindPartition):
 		return sqlerr.Unsupported("partitioning a temporary table")
-	case !temporary && slices.ContainsFunc(d.needs(), isTemp):
+	case !temporary && slices.ContainsFunc(d.Needs(), isTemp):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `%s "%s" uses a temporary relation, so it must be temporary`, d.Kind, d.Name)
-	case !temporary && slices.ContainsFunc(d.Constraints, func(c storedConstraint) bool { return isTemp(c.References) }):
+	case !temporary && slices.ContainsFunc(d.Constraints, func(c state.Constraint) bool { return isTemp(c.References) }):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
 	default:
 		return nil
@@ -147,10 +122,10 @@ func checkLifetime(d *definition) error {
 }
 
 // schemaFor is schema for a relation that is being created. It makes the temporary schema when that is first needed.
-func (t *Txn) schemaFor(name string) (*entry, error) {
+func (t *Txn) schemaFor(name string) (*state.Entry, error) {
 	if name == catalog.TempSchema && t.temp != nil && !t.HasSchema(name) {
-		d := &definition{ID: t.manager.newTempID(), Kind: kindSchema, Parent: t.database, Name: name}
-		if err := t.take(step{change: change{Create: d}}); err != nil {
+		d := &state.Definition{ID: t.manager.newTempID(), Kind: state.KindSchema, Parent: t.database, Name: name}
+		if err := t.addSteps(step{Change: state.Change{Create: d}}); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/state"
 )
 
 // Isolation says when a transaction takes a new snapshot.
@@ -40,30 +42,30 @@ type Txn struct {
 	// actor owns what is created.
 	actor     catalog.ID
 	isolation Isolation
-	// settled is set once the snapshot is one that REPEATABLE READ has to keep.
-	settled atomic.Bool
+	// snapshotFixed is set once the snapshot is one that REPEATABLE READ has to keep.
+	snapshotFixed atomic.Bool
 	// frozen is set if the transaction keeps its snapshot, and only reads.
 	frozen bool
 
 	temp *Temp
-	// view is base with the temporary schema, and with steps applied.
-	base, view *snapshot
-	steps      []step
-	landed     landings
+	// working is base with the temporary schema, and with steps applied.
+	base, working *state.Snapshot
+	steps         []step
+	locations     state.Locations
 	// alteredEnums has those that a step may have replaced.
 	alteredEnums []catalog.ID
-	// taken counts the calls of take.
-	taken int
+	// serial counts the calls of addSteps.
+	serial int
 	// charged is the memory that is counted for its changes.
 	charged int64
-	// hold is released when the transaction ends. Those that are frozen share their origin's.
-	hold *snapshotHold
+	// pin is released when the transaction ends. Those that are frozen share their origin's.
+	pin *pin
 }
 
 // step is a change that is not committed yet.
 type step struct {
-	change
-	// serial is the count of takes before its own. Steps may be split, so their places mean nothing.
+	state.Change
+	// serial is the count of calls of addSteps before its own. Steps may be split, so their places mean nothing.
 	serial int
 	// These are what the log's summary says of it.
 	action string
@@ -77,21 +79,21 @@ type step struct {
 }
 
 // Begin starts a transaction that sees every commit acknowledged so far, by any node.
-// It holds clean-up back until Commit or Rollback.
+// It pins its snapshot against clean-up until Commit or Rollback.
 func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
-	s, h, err := m.holdLatest(ctx)
+	s, h, err := m.pinLatest(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if options.Database == "" {
 		options.Database = DefaultDatabase
 	}
-	database := s.child(0, options.Database)
+	database := s.Child(0, options.Database)
 	if database == nil {
 		m.lease.release(h)
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, options.Database)
 	}
-	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, view: options.Temp.graft(s), landed: landings{}, hold: h}, nil
+	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, working: options.Temp.graft(s), locations: state.Locations{}, pin: h}, nil
 }
 
 // SetIsolation changes the level, which starts as ReadCommitted.
@@ -103,11 +105,11 @@ func (t *Txn) Refresh(ctx context.Context) error {
 	if t.frozen {
 		return nil
 	}
-	s, err := t.manager.latest(ctx) // at any level, since privileges are always the newest
-	if err != nil || t.isolation == RepeatableRead && t.settled.Swap(true) || s.number == t.base.number {
+	s, err := t.manager.Latest(ctx) // at any level, since privileges are always the newest
+	if err != nil || t.isolation == RepeatableRead && t.snapshotFixed.Swap(true) || s.Number == t.base.Number {
 		return err
 	}
-	steps, err := t.manager.follow(ctx, t.steps, t.base.number, s)
+	steps, err := t.manager.follow(ctx, t.steps, t.base.Number, s)
 	if err != nil {
 		return err
 	}
@@ -115,76 +117,80 @@ func (t *Txn) Refresh(ctx context.Context) error {
 }
 
 // moveTo takes steps whose deletes have followed the compactions up to base.
-func (t *Txn) moveTo(base *snapshot, steps []step) error {
-	done, err := t.request(steps, base.number).onto(t.temp.graft(base))
+func (t *Txn) moveTo(base *state.Snapshot, steps []step) error {
+	p := t.proposal(steps, base.Number)
+	done, err := p.Rebase(t.temp.graft(base))
 	if err == nil {
-		t.base, t.view, t.steps, t.landed = base, done.ours, steps, done.landed
+		t.base, t.working, t.steps, t.locations = base, done.Snapshot, steps, done.Locations
 	}
 	return err
 }
 
-func (t *Txn) request(steps []step, followed uint64) *request {
-	r := &request{transaction: transaction{Database: t.database, User: t.user}, seen: t.base.number, followed: followed}
+func (t *Txn) proposal(steps []step, followed uint64) state.Proposal {
+	p := state.Proposal{Seen: t.base.Number, Followed: followed}
 	for _, s := range steps {
-		r.wanted = append(r.wanted, s.change)
+		p.Changes = append(p.Changes, s.Change)
 	}
-	return r
+	return p
 }
 
 // read returns the snapshot that the transaction sees.
-func (t *Txn) read() *snapshot {
-	t.settled.Store(true)
-	return t.view
+func (t *Txn) read() *state.Snapshot {
+	t.snapshotFixed.Store(true)
+	return t.working
 }
 
-// take adds steps, all or none.
-func (t *Txn) take(steps ...step) error {
+// addSteps adds steps, all or none.
+func (t *Txn) addSteps(steps ...step) error {
 	if t.frozen {
 		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot write while snapshot_at is set")
 	}
-	view := t.read().draft()
+	working := t.read().Draft()
 	for i, s := range steps {
-		steps[i].serial = t.taken
+		steps[i].serial = t.serial
 		if d := cmp.Or(s.Create, s.Replace); d != nil {
 			if err := checkLifetime(d); err != nil {
 				return err
 			}
 		}
-		if err := t.endow(view, s.change); err != nil {
+		if err := t.assignRights(working, s.Change); err != nil {
 			return err
 		}
-		if _, err := view.perform(s.change, t.landed); err != nil {
+		if _, err := working.Apply(s.Change, t.locations); err != nil {
 			return err
 		}
 	}
-	if err := t.charge(view); err != nil {
+	if err := t.charge(working); err != nil {
 		return err
 	}
-	t.view, t.steps, t.taken = view, append(t.steps, steps...), t.taken+1
+	t.working, t.steps, t.serial = working, append(t.steps, steps...), t.serial+1
 	return nil
 }
 
 // Frozen returns a transaction that goes on seeing what t does now, and only reads. Any goroutine may use it.
 func (t *Txn) Frozen() *Txn { return t.frozenAt(t.base, t.read()) }
 
-func (t *Txn) frozenAt(base, view *snapshot) *Txn {
-	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, view: view, hold: t.hold}
+func (t *Txn) frozenAt(base, working *state.Snapshot) *Txn {
+	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, working: working, pin: t.pin}
 }
 
 // Generation identifies the committed snapshot that the transaction sees. The files that it appends must be named after it.
-func (t *Txn) Generation() uint64 { return t.base.generation() }
+func (t *Txn) Generation() uint64 { return t.base.Generation() }
+
+// Store returns where the files that the transaction appends must be.
+func (t *Txn) Store() object.Store { return t.manager.store }
 
 // DatabaseID returns the id of the transaction's database.
 func (t *Txn) DatabaseID() catalog.ID { return t.database }
 
 // HasSchema reports whether the database has a schema of that name.
-func (t *Txn) HasSchema(name string) bool { return t.read().child(t.database, name) != nil }
+func (t *Txn) HasSchema(name string) bool { return t.read().Child(t.database, name) != nil }
 
 // Relation returns nil if the schema has none by that name.
 func (t *Txn) Relation(name catalog.Name) catalog.Relation {
-	if schema := t.read().child(t.database, name.Schema); schema != nil {
-		if e := t.view.child(schema.ID, name.Name); e != nil {
-			return t.view.relationOf(e)
+	if schema := t.read().Child(t.database, name.Schema); schema != nil {
+		if e := t.working.Child(schema.ID, name.Name); e != nil {
+			return t.working.RelationOf(e)
 		}
 	}
 	return nil
@@ -192,19 +198,19 @@ func (t *Txn) Relation(name catalog.Name) catalog.Relation {
 
 // Contents returns a table's rows. A table that does not exist has none.
 func (t *Txn) Contents(table catalog.ID) *catalog.Contents {
-	switch e, err := t.read().table(table); {
+	switch e, err := t.read().Table(table); {
 	case err != nil:
 		return &catalog.Contents{}
-	case e.partition != nil:
-		return t.view.partitionContents(e)
+	case e.Partition != nil:
+		return t.working.PartitionContents(e)
 	default:
-		return e.rows.contents()
+		return e.Rows.Contents()
 	}
 }
 
 // Schemas lists the database's schemas by name.
 func (t *Txn) Schemas() (schemas []catalog.Schema) {
-	for _, e := range t.read().children(t.database) {
+	for _, e := range t.read().Children(t.database) {
 		schemas = append(schemas, catalog.Schema{ID: e.ID, Name: e.Name, Comment: e.Comment})
 	}
 	return schemas
@@ -220,18 +226,18 @@ func (t *Txn) Relations() (relations []catalog.Relation) {
 
 // Truncate removes all the rows of a table or partition.
 func (t *Txn) Truncate(id catalog.ID) error {
-	table, err := t.read().table(id)
+	table, err := t.read().Table(id)
 	if err != nil {
 		return err
 	}
-	return t.take(step{change: change{Truncate: id}, action: "truncate " + table.label()})
+	return t.addSteps(step{Change: state.Change{Truncate: id}, action: "truncate " + table.Label()})
 }
 
 // Savepoint is a moment in a transaction. Rolling back to an earlier one makes it meaningless.
 type Savepoint struct{ taken int }
 
 // Savepoint returns the present moment.
-func (t *Txn) Savepoint() Savepoint { return Savepoint{t.taken} }
+func (t *Txn) Savepoint() Savepoint { return Savepoint{t.serial} }
 
 // RollbackTo undoes the changes made since a savepoint, and deletes their files.
 func (t *Txn) RollbackTo(moment Savepoint) {
@@ -243,7 +249,7 @@ func (t *Txn) RollbackTo(moment Savepoint) {
 		block.Discard(t.manager.store, undone.objects)
 	}
 	if err := t.moveTo(t.base, slices.Clip(t.steps[:kept])); err != nil {
-		panic(sqlerr.Internal("changes that held no longer do: %s", err))
+		panic(sqlerr.Internal("changes that were valid no longer are: %s", err))
 	}
 }
 
@@ -256,7 +262,7 @@ func (t *Txn) undoOnError(moment Savepoint, err *error) {
 // Rollback undoes every change, and ends the transaction. After Commit it does nothing.
 func (t *Txn) Rollback() {
 	if t.RollbackTo(Savepoint{}); !t.frozen {
-		t.manager.lease.release(t.hold)
+		t.manager.lease.release(t.pin)
 		_ = t.charge(t.base) // that is never more
 	}
 }
@@ -269,10 +275,10 @@ func (t *Txn) Commit(ctx context.Context) error { return t.commit(ctx, false) }
 // succeed yet, so a DROP or TRUNCATE can take with it the rows written in the meantime.
 func (t *Txn) Autocommit(ctx context.Context) error { return t.commit(ctx, true) }
 
-func (t *Txn) commit(ctx context.Context, blind bool) (err error) {
+func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 	defer t.Rollback()
 	if steps := lasting(t.steps); len(steps) > 0 {
-		err = t.submit(ctx, steps, blind)
+		err = t.submit(ctx, steps, autocommit)
 	}
 	if err == nil {
 		t.retirePasswords()
@@ -286,18 +292,18 @@ func (t *Txn) commit(ctx context.Context, blind bool) (err error) {
 	return err
 }
 
-// submit follows compactions outside the turn to write, so that other commits do not wait for that.
-func (t *Txn) submit(ctx context.Context, steps []step, blind bool) (err error) {
+// submit follows compactions before it joins the queue of commits, so that other commits do not wait for that.
+func (t *Txn) submit(ctx context.Context, steps []step, autocommit bool) (err error) {
 	m := t.manager
-	for followed := t.base.number; err == nil; {
-		r := t.request(steps, followed)
-		r.first, r.blind, r.Summary = m.lease.numberOf(t.hold), blind, summarize(steps)
-		if err := m.commit(ctx, r); !errors.Is(err, errOvertaken) {
+	for followed := t.base.Number; err == nil; {
+		r := &request{Transaction: state.Transaction{Database: t.database, User: t.user, Summary: summarize(steps)}, proposal: t.proposal(steps, followed)}
+		r.proposal.Oldest, r.proposal.Autocommit = m.lease.numberOf(t.pin), autocommit
+		if err := m.commit(ctx, r); !errors.Is(err, state.ErrCompacted) {
 			return err
 		}
-		head := m.head.Load()
+		head := m.Head()
 		steps, err = m.follow(ctx, steps, followed, head)
-		followed = head.number
+		followed = head.Number
 	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -88,7 +89,7 @@ func createFixture(t *testing.T, folder string) {
 	check(t, err)
 	check(t, manager.Checkpoint(t.Context()))
 	if strings.HasPrefix(after, cleanUpHere) {
-		_, err = manager.NewCleaner(block.NewReader(store, cache.New(memory.NewBudget(1<<30)))).Clean(t.Context(), 0)
+		_, err = gc.New(manager, block.NewReader(store, cache.New(memory.NewBudget(1<<30)))).Collect(t.Context(), 0)
 		check(t, err)
 	}
 	manager.Close()

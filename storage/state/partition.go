@@ -1,8 +1,10 @@
-package txn
+package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -10,36 +12,38 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-func keyTypes(table *catalog.Table) []types.Type { return table.TypesOf(table.Partitioning.Columns) }
+// KeyTypes returns the types of a table's partition key.
+func KeyTypes(table *catalog.Table) []types.Type { return table.TypesOf(table.Partitioning.Columns) }
 
 func listKey(table *catalog.Table, values []types.Value) []byte {
-	return catalog.AppendKey(key(table.ID, byListKey), keyTypes(table), values)
+	return catalog.AppendKey(key(table.ID, byListKey), KeyTypes(table), values)
 }
 
 func groupKey(database catalog.ID, group string) []byte { return key(database, byGroup+group+"\x00") }
 
-func encodeBound(table *catalog.Table, bound catalog.Bound) []byte {
+// EncodeBound returns the stored form of a partition's bound.
+func EncodeBound(table *catalog.Table, bound catalog.Bound) []byte {
 	switch {
 	case bound.Default:
 		return nil
 	case table.Partitioning.Strategy == catalog.ByRange:
-		return block.EncodeValues(keyTypes(table), bound.From, bound.To)
+		return block.EncodeValues(KeyTypes(table), bound.From, bound.To)
 	default:
-		return block.EncodeValues(keyTypes(table), slices.Concat(bound.Keys...)...)
+		return block.EncodeValues(KeyTypes(table), slices.Concat(bound.Keys...)...)
 	}
 }
 
 // decodePartition gives a new entry its partition, and the keys that find it.
-func (s *snapshot) decodePartition(e *entry) error {
-	parent, err := s.table(e.PartitionOf)
+func (s *Snapshot) decodePartition(e *Entry) error {
+	parent, err := s.Table(e.PartitionOf)
 	if err != nil || parent.Strategy == "" {
-		return errGone(e.PartitionOf)
+		return ErrGone(e.PartitionOf)
 	}
-	table := parent.table()
-	values, err := block.DecodeValues(keyTypes(table), e.Bound)
-	e.partition = &catalog.Partition{ID: e.ID, Name: e.table().Name, Buckets: e.Buckets}
-	e.partition.Columns, e.partition.Checks, e.partition.Verified = e.own()
-	switch bound := &e.partition.Bound; {
+	table := parent.Table()
+	values, err := block.DecodeValues(KeyTypes(table), e.Bound)
+	e.Partition = &catalog.Partition{ID: e.ID, Name: e.Table().Name, Buckets: e.Buckets}
+	e.Partition.Columns, e.Partition.Checks, e.Partition.Verified = e.own()
+	switch bound := &e.Partition.Bound; {
 	case len(values) == 0:
 		bound.Default = true
 	case table.Partitioning.Strategy == catalog.ByRange:
@@ -55,7 +59,7 @@ func (s *snapshot) decodePartition(e *entry) error {
 
 // placeOf returns where p is, or belongs, in a table's partitions.
 func placeOf(table *catalog.Table, p *catalog.Partition) int {
-	t := keyTypes(table)[0]
+	t := KeyTypes(table)[0]
 	place, _ := slices.BinarySearchFunc(table.Partitioning.Partitions, p, func(a, b *catalog.Partition) int {
 		switch {
 		case a.ID == b.ID:
@@ -77,37 +81,42 @@ func placeOf(table *catalog.Table, p *catalog.Partition) int {
 	return place
 }
 
-func (s *snapshot) listPartition(e *entry) {
+func (s *Snapshot) listPartition(e *Entry) {
 	s.editPartitions(e, func(all []*catalog.Partition, place int) []*catalog.Partition {
-		return slices.Concat(all[:place], []*catalog.Partition{e.partition}, all[place:])
+		return slices.Concat(all[:place], []*catalog.Partition{e.Partition}, all[place:])
 	})
 }
 
-func (s *snapshot) unlistPartition(e *entry) {
+func (s *Snapshot) unlistPartition(e *Entry) {
 	s.editPartitions(e, func(all []*catalog.Partition, place int) []*catalog.Partition {
 		return slices.Concat(all[:place], all[place+1:])
 	})
 }
 
-func (s *snapshot) editPartitions(e *entry, edited func(all []*catalog.Partition, place int) []*catalog.Partition) {
-	s.edit(e.PartitionOf, func(parent *entry) {
-		table := *parent.table()
-		table.Partitioning.Partitions = edited(table.Partitioning.Partitions, placeOf(&table, e.partition))
-		parent.relation = &table
+func (s *Snapshot) editPartitions(e *Entry, edited func(all []*catalog.Partition, place int) []*catalog.Partition) {
+	s.edit(e.PartitionOf, func(parent *Entry) {
+		table := *parent.Table()
+		table.Partitioning.Partitions = edited(table.Partitioning.Partitions, placeOf(&table, e.Partition))
+		parent.Relation = &table
 	})
 }
 
-// holder returns the list partition that holds a key, which may be the default one, or nil.
-func (s *snapshot) holder(table *catalog.Table, values []types.Value) *catalog.Partition {
-	if e := s.find(listKey(table, values)); e != nil {
-		return e.partition
+// ListPartition returns the partition whose list has a key, or nil.
+func (s *Snapshot) ListPartition(table *catalog.Table, values []types.Value) *Entry {
+	return s.find(listKey(table, values))
+}
+
+// partitionFor returns the list partition that holds a key, which may be the default one, or nil.
+func (s *Snapshot) partitionFor(table *catalog.Table, values []types.Value) *catalog.Partition {
+	if e := s.ListPartition(table, values); e != nil {
+		return e.Partition
 	}
 	return table.Partitioning.Default()
 }
 
 // checkPartition refuses a partition, which is not in s yet, that does not fit beside its table's others.
-func (s *snapshot) checkPartition(e *entry) error {
-	table, bound := s.get(e.PartitionOf).table(), e.partition.Bound
+func (s *Snapshot) checkPartition(e *Entry) error {
+	table, bound := s.Get(e.PartitionOf).Table(), e.Partition.Bound
 	if group := table.Distribution.Group; group != "" && e.Buckets != table.Distribution.Buckets {
 		return errMisfit(e, group, "It has %d buckets, and the group has %d.", e.Buckets, table.Distribution.Buckets)
 	}
@@ -117,11 +126,11 @@ func (s *snapshot) checkPartition(e *entry) error {
 	var overlapped *catalog.Partition
 	for _, listed := range bound.Keys {
 		if other := s.find(listKey(table, listed)); other != nil {
-			overlapped = cmp.Or(overlapped, other.partition)
+			overlapped = cmp.Or(overlapped, other.Partition)
 		}
 	}
 	if table.Partitioning.Strategy == catalog.ByRange && !bound.Default {
-		t, all, place := keyTypes(table)[0], table.Partitioning.Partitions, placeOf(table, e.partition)
+		t, all, place := KeyTypes(table)[0], table.Partitioning.Partitions, placeOf(table, e.Partition)
 		below := func(from, to types.Value) bool { return from.Null || to.Null || types.Compare(t, from, to) < 0 }
 		if !below(bound.From, bound.To) {
 			return sqlerr.New(sqlerr.InvalidObjectDefinition, `empty range bound specified for partition "%s"`, e.Name)
@@ -139,46 +148,68 @@ func (s *snapshot) checkPartition(e *entry) error {
 }
 
 // checkGroup refuses a table, which is not in s yet, that differs from the others of its colocation group.
-func (s *snapshot) checkGroup(e *entry) error {
-	table, group := e.table(), e.ColocateWith
+func (s *Snapshot) checkGroup(e *Entry) error {
+	table, group := e.Table(), e.ColocateWith
 	for _, p := range table.Partitioning.Partitions {
 		if p.Buckets != e.Buckets {
 			return errMisfit(e, group, "Its partition %s has %d buckets, not %d.", p.Name.Name, p.Buckets, e.Buckets)
 		}
 	}
-	members := s.findAll(groupKey(s.get(e.Parent).Parent, group))
+	members := s.findAll(groupKey(s.Get(e.Parent).Parent, group))
 	if len(members) == 0 {
 		return nil
 	}
-	other := members[0].table()
+	other := members[0].Table()
 	if e.Buckets != other.Distribution.Buckets {
-		return errMisfit(e, group, "It has %d buckets, and %s has %d.", e.Buckets, members[0].label(), other.Distribution.Buckets)
+		return errMisfit(e, group, "It has %d buckets, and %s has %d.", e.Buckets, members[0].Label(), other.Distribution.Buckets)
 	}
 	mine, theirs := table.TypesOf(table.Distribution.Columns), other.TypesOf(other.Distribution.Columns)
 	if !slices.EqualFunc(mine, theirs, func(a, b types.Type) bool { return a.Base() == b.Base() }) {
-		return errMisfit(e, group, "Its distribution key has the types %v, and that of %s has %v.", mine, members[0].label(), theirs)
+		return errMisfit(e, group, "Its distribution key has the types %v, and that of %s has %v.", mine, members[0].Label(), theirs)
 	}
 	return nil
 }
 
-func errMisfit(e *entry, group, detail string, args ...any) error {
+func errMisfit(e *Entry, group, detail string, args ...any) error {
 	return sqlerr.New(sqlerr.InvalidTableDefinition, `table "%s" does not fit colocation group "%s"`, e.Name, group).WithDetail(detail, args...)
 }
 
 // emptyPartition takes a partition's rows out of its table.
-func (s *snapshot) emptyPartition(e *entry) {
-	s.write(e.PartitionOf, s.get(e.PartitionOf).rows.without(e.ID))
+func (s *Snapshot) emptyPartition(e *Entry) {
+	s.write(e.PartitionOf, s.Get(e.PartitionOf).Rows.without(e.ID))
 }
 
 // moveRows follows the replacement of a table by a partition, which attaches it, or the reverse, which detaches it.
-func (s *snapshot) moveRows(old, now *entry) {
+func (s *Snapshot) moveRows(old, now *Entry) {
 	switch {
-	case old.partition == nil && now.partition != nil:
-		s.write(now.PartitionOf, s.get(now.PartitionOf).rows.adopting(old.rows, 0, now.ID))
-		s.write(now.ID, old.rows.emptied().finished())
-	case old.partition != nil && now.partition == nil:
-		rows := old.rows.adopting(s.get(old.PartitionOf).rows, old.ID, 0)
-		s.edit(now.ID, func(e *entry) { e.rows = rows })
+	case old.Partition == nil && now.Partition != nil:
+		s.write(now.PartitionOf, s.Get(now.PartitionOf).Rows.adopting(old.Rows, 0, now.ID))
+		s.write(now.ID, old.Rows.emptied().finished())
+	case old.Partition != nil && now.Partition == nil:
+		rows := old.Rows.adopting(s.Get(old.PartitionOf).Rows, old.ID, 0)
+		s.edit(now.ID, func(e *Entry) { e.Rows = rows })
 		s.emptyPartition(old)
 	}
+}
+
+// MaxNameBytes is the longest name that SQL can refer to.
+const MaxNameBytes = 63
+
+// UniqueName returns as much of d's name as leaves room for its id.
+func UniqueName(d *Definition) string {
+	suffix := fmt.Sprint("_p", d.ID)
+	return strings.ToValidUTF8(d.Name[:min(len(d.Name), MaxNameBytes-len(suffix))], "") + suffix
+}
+
+// PartitionContents returns the part of its table's contents that a partition has.
+func (s *Snapshot) PartitionContents(e *Entry) *catalog.Contents {
+	parent, bound := s.Get(e.PartitionOf), e.Partition.Bound
+	contents := parent.Rows.Contents().Keeping(func(t catalog.Tablet) bool { return t.Partition == e.ID })
+	for _, id := range parent.PartitionBy {
+		if stats, known := contents.Stats[id]; known && len(bound.Keys) > 0 {
+			stats.Distinct = min(stats.Distinct, float64(len(bound.Keys)))
+			contents.Stats[id] = stats
+		}
+	}
+	return contents
 }

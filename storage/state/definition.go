@@ -1,7 +1,6 @@
-package txn
+package state
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/access"
@@ -11,32 +10,34 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// kind says what a definition defines.
-type kind string
+// Kind says what a definition defines.
+type Kind string
 
+// The kinds.
 const (
-	kindDatabase  kind = "database"
-	kindSchema    kind = "schema"
-	kindTable     kind = "table"
-	kindPartition kind = "partition"
-	kindView      kind = "view"
-	kindSequence  kind = "sequence"
-	kindIndex     kind = "index"
-	kindEnum      kind = "enum"
+	KindRole      Kind = "role"
+	KindDatabase  Kind = "database"
+	KindSchema    Kind = "schema"
+	KindTable     Kind = "table"
+	KindPartition Kind = "partition"
+	KindView      Kind = "view"
+	KindSequence  Kind = "sequence"
+	kindIndex     Kind = "index"
+	KindEnum      Kind = "enum"
 )
 
 // strategyNames are the stored forms of the ways of partitioning.
 var strategyNames = []string{catalog.Unpartitioned: "", catalog.ByList: "list", catalog.ByRange: "range"}
 
-// definition is the stored form of anything that has a name. Names form a tree:
+// Definition is the stored form of anything that has a name. Names form a tree:
 // a relation's parent is its schema, a schema's its database, and a database's 0.
-type definition struct {
-	ID      catalog.ID     `json:"id"`
-	Kind    kind           `json:"kind"`
-	Parent  catalog.ID     `json:"parent,omitempty"`
-	Name    string         `json:"name"`
-	Columns []storedColumn `json:"columns,omitempty"`
-	Comment string         `json:"comment,omitempty"`
+type Definition struct {
+	ID      catalog.ID `json:"id"`
+	Kind    Kind       `json:"kind"`
+	Parent  catalog.ID `json:"parent,omitempty"`
+	Name    string     `json:"name"`
+	Columns []Column   `json:"columns,omitempty"`
+	Comment string     `json:"comment,omitempty"`
 
 	// A role has this, and all else has the rights. Those of a replacement are ignored: only a securing changes them.
 	Role *access.Attributes `json:"role,omitempty"`
@@ -48,7 +49,7 @@ type definition struct {
 	ManualCompaction bool               `json:"manual_compaction,omitempty"`
 	SortBy           []catalog.ColumnID `json:"sort_by,omitempty"`
 	LastColumn       catalog.ColumnID   `json:"last_column,omitempty"`
-	Constraints      []storedConstraint `json:"constraints,omitempty"`
+	Constraints      []Constraint       `json:"constraints,omitempty"`
 	DistributedBy    []catalog.ColumnID `json:"distributed_by,omitempty"`
 	Buckets          int                `json:"buckets,omitempty"`
 	ColocateWith     string             `json:"colocate_with,omitempty"`
@@ -76,7 +77,8 @@ type definition struct {
 	Members []types.Member `json:"members,omitempty"`
 }
 
-type storedColumn struct {
+// Column is the stored form of a column.
+type Column struct {
 	block.Field
 	Name    string `json:"name"`
 	NotNull bool   `json:"not_null,omitempty"`
@@ -88,7 +90,8 @@ type storedColumn struct {
 	Uses       []catalog.ID       `json:"uses,omitempty"`
 }
 
-type storedConstraint struct {
+// Constraint is the stored form of a constraint.
+type Constraint struct {
 	Name              string                 `json:"name"`
 	Kind              catalog.ConstraintKind `json:"kind"`
 	Columns           []catalog.ColumnID     `json:"columns,omitempty"`
@@ -101,7 +104,7 @@ type storedConstraint struct {
 	Comment           string                 `json:"comment,omitempty"`
 }
 
-func (c *storedColumn) column() (catalog.Column, error) {
+func (c *Column) column() (catalog.Column, error) {
 	t, err := c.Type()
 	column := catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
 	column.Generation, column.Uses = c.Generation, c.Uses
@@ -113,79 +116,29 @@ func (c *storedColumn) column() (catalog.Column, error) {
 	return column, err
 }
 
-// numbered returns a new relation's columns, with ids from 1 and no rows to fill.
-func numbered(columns []catalog.Column) []catalog.Column {
-	columns = slices.Clone(columns)
-	for i := range columns {
-		columns[i].ID, columns[i].Fill = catalog.ColumnID(i+1), nil
-	}
-	return columns
+// PositionOf returns where a column is among Columns, or -1.
+func (d *Definition) PositionOf(id catalog.ColumnID) int {
+	return slices.IndexFunc(d.Columns, func(c Column) bool { return c.ID == id })
 }
 
-// setColumns takes Fill only for the columns that d does not have yet. One whose type changes loses its own.
-func (d *definition) setColumns(columns []catalog.Column) {
-	stored := make([]storedColumn, len(columns))
-	for i, c := range columns {
-		stored[i] = storedColumn{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
-		stored[i].Generation, stored[i].Uses = c.Generation, c.Uses
-		if at := d.positionOf(c.ID); at < 0 && c.Fill != nil {
-			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
-		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {
-			stored[i].Fill = d.Columns[at].Fill
-		}
-	}
-	d.Columns = stored
-}
-
-// setTable takes all that can be altered of a table, less what refers to columns that it no longer has.
-func (d *definition) setTable(table *catalog.Table) {
-	d.setColumns(table.Columns)
-	if m := table.Materialized; m != nil {
-		d.Query, d.Unpopulated = m.Query, !m.Populated
-	}
-	for _, c := range table.Columns {
-		d.LastColumn = max(d.LastColumn, c.ID)
-	}
-	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
-	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
-	dropped := func(id catalog.ColumnID) bool { return d.positionOf(id) < 0 }
-	d.ManualCompaction, d.SortBy, d.Constraints = table.ManualCompaction, slices.DeleteFunc(slices.Clone(d.SortBy), dropped), nil
-	for _, c := range table.Constraints {
-		if !slices.ContainsFunc(c.Columns, dropped) {
-			d.Constraints = append(d.Constraints, storedConstraint(c))
-		}
-	}
-}
-
-func (d *definition) idsAt(positions []int) (ids []catalog.ColumnID) {
-	for _, position := range positions {
-		ids = append(ids, d.Columns[position].ID)
-	}
-	return ids
-}
-
-func (d *definition) positionOf(id catalog.ColumnID) int {
-	return slices.IndexFunc(d.Columns, func(c storedColumn) bool { return c.ID == id })
-}
-
-func (d *definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
+func (d *Definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
 	for _, id := range ids {
-		positions = append(positions, d.positionOf(id))
+		positions = append(positions, d.PositionOf(id))
 	}
 	return positions
 }
 
 // newEntry returns what d defines, without rows. All that it refers to must exist.
-func (s *snapshot) newEntry(d *definition) (*entry, error) {
-	e := &entry{definition: d, stamps: stamps{Defined: s.number}, keys: [][]byte{key(d.Parent, byName+d.Name)}}
-	if d.Kind == kindRole {
+func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
+	e := &Entry{Definition: d, stamps: stamps{Defined: s.Number}, keys: [][]byte{key(d.Parent, byName+d.Name)}}
+	if d.Kind == KindRole {
 		return e, nil
 	}
-	parent := s.get(d.Parent)
-	if parent == nil && d.Kind != kindDatabase {
-		return nil, errGone(d.Parent)
+	parent := s.Get(d.Parent)
+	if parent == nil && d.Kind != KindDatabase {
+		return nil, ErrGone(d.Parent)
 	}
-	if d.Kind == kindDatabase || d.Kind == kindSchema {
+	if d.Kind == KindDatabase || d.Kind == KindSchema {
 		return e, nil
 	}
 	header := catalog.Header{ID: d.ID, Name: catalog.Name{Schema: parent.Name, Name: d.Name}, Comment: d.Comment}
@@ -197,33 +150,33 @@ func (s *snapshot) newEntry(d *definition) (*entry, error) {
 		header.Columns = append(header.Columns, column)
 	}
 	switch strategy := slices.Index(strategyNames, d.Strategy); {
-	case d.Kind == kindTable && strategy >= 0:
-		e.relation, e.rows = d.table(header, catalog.Strategy(strategy)), rows{}.emptied().finished()
+	case d.Kind == KindTable && strategy >= 0:
+		e.Relation, e.Rows = d.asTable(header, catalog.Strategy(strategy)), Rows{}.emptied().finished()
 		if d.ColocateWith != "" {
 			e.keys = append(e.keys, append(groupKey(parent.Parent, d.ColocateWith), key(d.ID, "")...))
 		}
-	case d.Kind == kindPartition:
-		e.relation, e.rows = &catalog.Table{Header: header}, rows{}.emptied().finished()
-		e.dependOn(append(d.needs(), d.PartitionOf)...)
+	case d.Kind == KindPartition:
+		e.Relation, e.Rows = &catalog.Table{Header: header}, Rows{}.emptied().finished()
+		e.dependOn(append(d.Needs(), d.PartitionOf)...)
 		return e, s.decodePartition(e)
-	case d.Kind == kindView:
-		e.relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}
+	case d.Kind == KindView:
+		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}
 	default:
-		if e.relation = d.object(header); e.relation == nil {
-			return nil, sqlerr.Unsupported("the stored definition of %s", e.label())
+		if e.Relation = d.object(header); e.Relation == nil {
+			return nil, sqlerr.Unsupported("the stored definition of %s", e.Label())
 		}
 	}
-	e.dependOn(d.needs()...)
+	e.dependOn(d.Needs()...)
 	return e, nil
 }
 
-func (e *entry) dependOn(ids ...catalog.ID) {
+func (e *Entry) dependOn(ids ...catalog.ID) {
 	for _, id := range ids {
 		e.keys = append(e.keys, append(key(id, byDependency), key(e.ID, "")...))
 	}
 }
 
-func (d *definition) table(header catalog.Header, strategy catalog.Strategy) *catalog.Table {
+func (d *Definition) asTable(header catalog.Header, strategy catalog.Strategy) *catalog.Table {
 	var constraints []catalog.Constraint
 	for _, c := range d.Constraints {
 		constraints = append(constraints, catalog.Constraint(c))

@@ -1,4 +1,4 @@
-package txn
+package state
 
 import (
 	"encoding/binary"
@@ -12,14 +12,38 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
+// Inline rows and delete bitmaps live in memory. Each is there twice once it has been read: as it is kept, and as scans take it.
+const residentCopies = 2
+
+// resident returns about the memory that h keeps alive. It may be nil.
+func (h *Segment) resident() (bytes int64) {
+	if h == nil {
+		return 0
+	}
+	if h.Inline != nil {
+		bytes = h.Bytes
+	}
+	for _, d := range h.Deleted {
+		bytes += int64(d.Rows.GetSizeInBytes())
+	}
+	return residentCopies * bytes
+}
+
+func (e *Entry) resident() int64 {
+	if e == nil || e.Rows == nil {
+		return 0
+	}
+	return e.Rows.resident
+}
+
 // maxInlineBlock is the size at which an inline block takes no more rows.
 const maxInlineBlock = 256 << 10
 
-// rows is one version of a table's rows. An append makes the next version in about
+// Rows is one version of a table's rows. An append makes the next version in about
 // constant time; what takes longer waits until a version is read. The methods with
 // pointer receivers that change a version are only for a copy that is not yet finished.
-type rows struct {
-	segments *iradix.Tree[*held] // by number
+type Rows struct {
+	segments *iradix.Tree[*Segment] // by number
 	// open has, by tablet, the inline segment that small writes go on adding to. A write to files closes them all.
 	open *iradix.Tree[int64]
 	// These number what comes next. Not even TRUNCATE sets them back.
@@ -32,7 +56,7 @@ type rows struct {
 	recent      *list[block.Inline]
 	recentBytes int
 
-	contents func() *catalog.Contents
+	Contents func() *catalog.Contents
 }
 
 func numberKey(number int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
@@ -50,29 +74,30 @@ func valuesOf[T any](tree *iradix.Tree[T]) (values []T) {
 }
 
 // emptied returns a version, yet to be finished, that has no rows.
-func (r rows) emptied() rows {
-	return rows{segments: iradix.New[*held](), open: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
+func (r Rows) emptied() Rows {
+	return Rows{segments: iradix.New[*Segment](), open: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
 }
 
 // finished returns r as a version of its own.
-func (r rows) finished() *rows {
-	r.contents = sync.OnceValue(r.gather)
+func (r Rows) finished() *Rows {
+	r.Contents = sync.OnceValue(r.gather)
 	return &r
 }
 
-func (r *rows) gather() *catalog.Contents {
+func (r *Rows) gather() *catalog.Contents {
 	contents := &catalog.Contents{}
-	for _, h := range valuesOf(r.segments) {
-		segment := h.segment()
+	for _, h := range r.All() {
+		segment := h.Described()
 		contents.Segments = append(contents.Segments, segment)
 		contents.Rows += segment.LiveRows()
 		contents.Blocks += segment.Blocks
 	}
-	contents.Stats = r.wholeSummary().Stats(contents.Rows)
+	contents.Stats = r.WholeSummary().Stats(contents.Rows)
 	return contents
 }
 
-func (r *rows) wholeSummary() block.Summary {
+// WholeSummary returns the statistics of all the rows, with the inline writes that are not summarized yet.
+func (r *Rows) WholeSummary() block.Summary {
 	summary := r.summary
 	for writes := r.recent.oldestFirst(); len(writes) > 0; {
 		run := slices.Clone(writes[0])
@@ -88,25 +113,25 @@ func (r *rows) wholeSummary() block.Summary {
 }
 
 // get returns nil if no segment has the number.
-func (r *rows) get(number int64) *held {
+func (r *Rows) get(number int64) *Segment {
 	h, _ := r.segments.Get(numberKey(number))
 	return h
 }
 
-func (r *rows) set(h *held) {
-	var old *held
+func (r *Rows) set(h *Segment) {
+	var old *Segment
 	r.segments, old, _ = r.segments.Insert(numberKey(h.Segment), h)
 	r.resident += h.resident() - old.resident()
 }
 
 // count uses up a segment's numbers.
-func (r *rows) count(stored storedSegment) {
+func (r *Rows) count(stored StoredSegment) {
 	r.nextSegment, r.nextBlock = max(r.nextSegment, stored.Segment+1), max(r.nextBlock, stored.FirstBlock+int64(stored.Blocks))
 }
 
 // add puts a segment after the others.
-func (r *rows) add(stored storedSegment) {
-	r.set(hold(stored, nil))
+func (r *Rows) add(stored StoredSegment) {
+	r.set(newSegment(stored, nil))
 	if r.count(stored); stored.Inline == nil {
 		r.open = iradix.New[int64]()
 	} else {
@@ -115,15 +140,15 @@ func (r *rows) add(stored storedSegment) {
 }
 
 // close has a segment take no more rows.
-func (r *rows) close(h *held) {
+func (r *Rows) close(h *Segment) {
 	if open, _ := r.open.Get(tabletKey(h.Tablets[0])); open == h.Segment {
 		r.open, _, _ = r.open.Delete(tabletKey(h.Tablets[0]))
 	}
 }
 
 // replace puts another version of a segment in its place, or drops it if that has no rows left.
-func (r *rows) replace(old, now *held) {
-	if now.liveRows() > 0 {
+func (r *Rows) replace(old, now *Segment) {
+	if now.LiveRows() > 0 {
 		r.set(now)
 		return
 	}
@@ -136,7 +161,7 @@ func (r *rows) replace(old, now *held) {
 }
 
 // openFor returns the open block that has room for a write's rows, or nil.
-func (r *rows) openFor(w *block.Written, rowsPerBlock int) *held {
+func (r *Rows) openFor(w *block.Written, rowsPerBlock int) *Segment {
 	if number, found := r.open.Get(tabletKey(w.Tablets[0])); found {
 		if h := r.get(number); h.accepts(w) && h.Rows+w.Rows <= int64(rowsPerBlock) && h.Bytes+w.Bytes <= maxInlineBlock {
 			return h
@@ -145,11 +170,11 @@ func (r *rows) openFor(w *block.Written, rowsPerBlock int) *held {
 	return nil
 }
 
-func (r rows) appended(added storedSegment) (*rows, error) {
+func (r Rows) appended(added StoredSegment) (*Rows, error) {
 	if added.Inline == nil {
 		r.summary, added.Summary = r.summary.Merge(added.Summary), nil
 	} else if r.recent, r.recentBytes = r.recent.with(added.Inline), r.recentBytes+len(added.Inline); r.recentBytes > maxInlineBlock {
-		r.summary, r.recent, r.recentBytes = r.wholeSummary(), nil, 0
+		r.summary, r.recent, r.recentBytes = r.WholeSummary(), nil, 0
 	}
 	switch h := r.get(added.Segment); {
 	case h.accepts(&added.Written):
@@ -163,11 +188,11 @@ func (r rows) appended(added storedSegment) (*rows, error) {
 }
 
 // without returns r less a partition's blocks. The summary cannot forget them, which only blurs estimates.
-func (r rows) without(partition catalog.ID) *rows {
+func (r Rows) without(partition catalog.ID) *Rows {
 	inside := func(t block.Tablet) bool { return t.Partition == partition }
-	for _, h := range valuesOf(r.segments) {
+	for _, h := range r.All() {
 		if slices.ContainsFunc(h.Tablets, inside) {
-			r.replace(h, hold(h.withTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside)), h.more))
+			r.replace(h, newSegment(h.WithTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside)), h.more))
 		}
 	}
 	return r.finished()
@@ -175,9 +200,9 @@ func (r rows) without(partition catalog.ID) *rows {
 
 // adopting returns r with the blocks of one partition of another table, which become
 // those of a partition of this one and take its next numbers. Either partition may be 0.
-func (r rows) adopting(other *rows, from, to catalog.ID) *rows {
+func (r Rows) adopting(other *Rows, from, to catalog.ID) *Rows {
 	before := r.segments.Len()
-	for _, h := range valuesOf(other.segments) {
+	for _, h := range other.All() {
 		var tablets []block.Tablet
 		for _, t := range h.Tablets {
 			if t.Partition == from {
@@ -186,13 +211,16 @@ func (r rows) adopting(other *rows, from, to catalog.ID) *rows {
 			}
 		}
 		if len(tablets) > 0 {
-			moved := h.whole().withTablets(tablets)
+			moved := h.Whole().WithTablets(tablets)
 			moved.Segment, moved.FirstBlock = r.nextSegment, r.nextBlock
 			r.add(moved)
 		}
 	}
 	if r.segments.Len() > before {
-		r.summary = r.summary.Merge(other.wholeSummary())
+		r.summary = r.summary.Merge(other.WholeSummary())
 	}
 	return r.finished()
 }
+
+// All returns the segments in the order of their numbers.
+func (r *Rows) All() []*Segment { return valuesOf(r.segments) }

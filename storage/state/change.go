@@ -1,0 +1,324 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/block"
+)
+
+// IDsPerReservation is how many ids a node takes from the log at a time.
+const IDsPerReservation = 256
+
+// Transaction is a transaction as the log has it.
+type Transaction struct {
+	Database catalog.ID `json:"database,omitempty"`
+	User     string     `json:"user,omitempty"`
+	Summary  string     `json:"summary"`
+	Changes  []Change   `json:"changes"`
+}
+
+// Change is one step from a snapshot to the next. Exactly one field is set. The same code
+// applies it to its transaction's overlay, validates it at commit, and replays it on every node.
+type Change struct {
+	// ReserveBelow gives the writer the ids that were still free, up to this one.
+	ReserveBelow catalog.ID  `json:"reserve_below,omitempty"`
+	Create       *Definition `json:"create,omitempty"`
+	// Replace takes the place of the definition that has its id. That is also how partitions are attached and detached.
+	Replace  *Definition  `json:"replace,omitempty"`
+	Drop     []catalog.ID `json:"drop,omitempty"`
+	Truncate catalog.ID   `json:"truncate,omitempty"`
+	// Append adds a segment, or if it has the numbers of an inline one, adds rows to that.
+	Append  *Addition   `json:"append,omitempty"`
+	Delete  *Removal    `json:"delete,omitempty"`
+	Compact *Compaction `json:"compact,omitempty"`
+	// Advance moves a sequence, and Claim says which keys an upsert has inserted.
+	Advance *Counter  `json:"advance,omitempty"`
+	Claim   *KeyClaim `json:"claim,omitempty"`
+	// Secure changes an owner or privileges.
+	Secure *RightsChange `json:"secure,omitempty"`
+	// Configure changes a setting's default.
+	Configure *DefaultChange `json:"configure,omitempty"`
+	// Horizon gives up the snapshots before this one.
+	Horizon uint64 `json:"horizon,omitempty"`
+	// Restore is the first change of a store that is a backup of another.
+	Restore *Checkpoint `json:"restore,omitempty"`
+
+	// The rest is for the rebase. It is not stored, and does not count as the one field.
+
+	// Automatic is the key of a partition that a write creates.
+	Automatic []types.Value `json:"-"`
+	// Inspected is set if a replacement is valid only for the rows that were there, as SET NOT NULL is.
+	Inspected bool `json:"-"`
+	// Moved has the tables whose rows the transaction had renumbered before a delete.
+	Moved []catalog.ID `json:"-"`
+	// From is the counter that Advance was worked out from, if it was.
+	From *Counter `json:"-"`
+}
+
+// Addition is a segment that a write adds to a table.
+type Addition struct {
+	Table catalog.ID `json:"table"`
+	StoredSegment
+}
+
+// numbered returns c with the numbers that it gets if it comes next after s. The log has
+// them, so that the rules for choosing them can change without changing what old records mean.
+func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
+	switch {
+	case c.ReserveBelow != 0 && s.nextID > catalog.IDLimit-IDsPerReservation:
+		return c, sqlerr.New(sqlerr.ProgramLimitExceeded, "the store has run out of object ids")
+	case c.ReserveBelow != 0:
+		c.ReserveBelow = s.nextID + IDsPerReservation
+	case c.Append != nil:
+		table, err := s.Table(c.Append.Table)
+		if err != nil {
+			return c, err
+		}
+		numbered := *c.Append
+		numbered.Segment, numbered.FirstBlock = table.Rows.nextSegment, table.Rows.nextBlock
+		at := Location{Segment: numbered.Segment}
+		if open := table.Rows.openFor(&numbered.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction && len(numbered.Deleted) == 0 {
+			numbered.Segment, numbered.FirstBlock, at = open.Segment, open.FirstBlock, Location{open.Segment, open.Rows}
+		}
+		locations[c.Append], c.Append = at, &numbered
+	case c.Delete != nil:
+		c.Delete = c.Delete.resolved(locations)
+	case c.Compact != nil:
+		table, err := s.Table(c.Compact.Table)
+		if err != nil {
+			return c, err
+		}
+		c.Compact = c.Compact.numbered(table)
+	}
+	return c, nil
+}
+
+// Apply numbers a change and applies it. locations has its transaction's earlier appends.
+func (s *Snapshot) Apply(c Change, locations Locations) (Change, error) {
+	c, err := c.numbered(s, locations)
+	if err != nil {
+		return c, err
+	}
+	return c, s.replay(c)
+}
+
+// replay changes a draft. After an error the draft is of no use.
+func (s *Snapshot) replay(c Change) error {
+	if c.Horizon != 0 {
+		s.moveHorizon(c.Horizon)
+		return nil
+	}
+	s.Changed = s.Number
+	switch {
+	case c.ReserveBelow != 0:
+		s.nextID = c.ReserveBelow
+		return nil
+	case c.Create != nil:
+		return s.define(c.Create)
+	case c.Replace != nil && s.Get(c.Replace.ID) == nil:
+		return ErrGone(c.Replace.ID)
+	case c.Replace != nil:
+		return s.define(c.Replace)
+	case c.Drop != nil:
+		return s.drop(c.Drop)
+	case c.Truncate != 0:
+		return s.truncate(c.Truncate)
+	case c.Append != nil:
+		return s.append(c.Append)
+	case c.Delete != nil:
+		return s.delete(c.Delete)
+	case c.Advance != nil:
+		return s.advance(c.Advance)
+	case c.Claim != nil:
+		return s.claim(c.Claim)
+	case c.Secure != nil:
+		return s.secure(c.Secure)
+	case c.Configure != nil:
+		return s.configure(c.Configure)
+	case c.Restore != nil:
+		return s.restore(c.Restore)
+	case c.Compact != nil:
+		return s.compact(c.Compact)
+	default:
+		return sqlerr.Internal("a change is empty")
+	}
+}
+
+// ErrGone is the error for an id that means nothing any more.
+func ErrGone(id catalog.ID) error {
+	return sqlerr.New(sqlerr.UndefinedObject, "the object with OID %d does not exist", id)
+}
+
+// Table returns a table or partition, or ErrGone.
+func (s *Snapshot) Table(id catalog.ID) (*Entry, error) {
+	if e := s.Get(id); e != nil && e.Rows != nil {
+		return e, nil
+	}
+	return nil, ErrGone(id)
+}
+
+// write gives an entry that exists its next rows.
+func (s *Snapshot) write(id catalog.ID, next *Rows) {
+	s.edit(id, func(e *Entry) { e.Rows, e.Written = next, s.Number })
+}
+
+func (s *Snapshot) truncate(id catalog.ID) error {
+	e, err := s.Table(id)
+	if err != nil {
+		return err
+	}
+	if s.write(id, e.Rows.emptied().finished()); e.Partition != nil {
+		s.emptyPartition(e)
+	}
+	return nil
+}
+
+func (s *Snapshot) append(added *Addition) error {
+	table, err := s.Table(added.Table)
+	if err != nil {
+		return err
+	}
+	partitions, err := s.partitionsOf(table, added.Tablets)
+	if err != nil {
+		return err
+	}
+	for _, p := range partitions {
+		if s.Get(p.ID).Written != s.Number {
+			s.write(p.ID, p.Rows)
+		}
+	}
+	next, err := table.Rows.appended(added.StoredSegment)
+	if err == nil {
+		s.write(table.ID, next)
+		s.noteArrival(added.Path)
+	}
+	return err
+}
+
+// partitionsOf returns the partition of each tablet, if the table has any. It fails if the table lacks one of the tablets.
+func (s *Snapshot) partitionsOf(table *Entry, tablets []block.Tablet) (partitions []*Entry, _ error) {
+	for _, t := range tablets {
+		target := table
+		if table.Strategy != "" {
+			target = s.Get(t.Partition)
+			partitions = append(partitions, target)
+		}
+		if target == nil || table.Partition != nil || target != table && target.PartitionOf != table.ID || int(t.Bucket) >= target.Buckets {
+			return nil, sqlerr.New(sqlerr.UndefinedObject, "%s has no bucket %d of partition %d", table.Label(), t.Bucket, t.Partition)
+		}
+	}
+	return partitions, nil
+}
+
+func (s *Snapshot) define(d *Definition) error {
+	if taken := s.Child(d.Parent, d.Name); taken != nil && taken.ID != d.ID {
+		return ErrDuplicate(taken)
+	}
+	for _, read := range d.Needs() {
+		if s.Get(read) == nil {
+			return ErrGone(read)
+		}
+	}
+	old := s.Get(d.ID)
+	if old != nil {
+		d = d.WithRights(old.Rights)
+	}
+	d = s.withOwnerOfTable(d)
+	e, err := s.newEntry(d)
+	if err == nil && (old == nil || d.Kind == KindRole) {
+		err = s.checkRoles(d)
+	}
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		s.remove(old)
+		e.Rows, e.stamps = old.Rows, old.stamps
+		e.Defined = s.Number
+		e.Counter, e.claims = old.Counter, old.claims
+		if d.Strategy != "" {
+			e.Table().Partitioning.Partitions = old.Table().Partitioning.Partitions
+		}
+	}
+	if e.Partition != nil {
+		err = s.checkPartition(e)
+		s.edit(d.PartitionOf, func(parent *Entry) { parent.Repartitioned = s.Number })
+	} else if d.ColocateWith != "" {
+		err = s.checkGroup(e)
+	}
+	if err != nil {
+		return err
+	}
+	if s.add(e); old != nil {
+		s.moveRows(old, e)
+	}
+	if old != nil && d.Kind == KindSchema && old.Name != d.Name {
+		return s.renameChildren(d.ID)
+	}
+	return nil
+}
+
+// ErrDuplicate is the error for a name that an entry has already.
+func ErrDuplicate(taken *Entry) error {
+	switch taken.Kind {
+	case KindDatabase:
+		return sqlerr.New(sqlerr.DuplicateDatabase, `database "%s" already exists`, taken.Name)
+	case KindRole:
+		return sqlerr.New(sqlerr.DuplicateObject, `role "%s" already exists`, taken.Name)
+	case KindSchema:
+		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, taken.Name)
+	default:
+		return sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists`, taken.Name)
+	}
+}
+
+// drop removes the entries together, since views may read each other in a circle.
+func (s *Snapshot) drop(ids []catalog.ID) error {
+	for _, id := range ids {
+		e := s.Get(id)
+		if e == nil {
+			return ErrGone(id)
+		}
+		if e.Kind == KindRole {
+			if err := s.checkUnused(e); err != nil {
+				return err
+			}
+		}
+		if s.remove(e); e.Partition != nil && s.Get(e.PartitionOf) != nil {
+			s.emptyPartition(e)
+		}
+	}
+	for _, id := range ids {
+		// A 0.1.0 node does not know what a partition's defaults and checks use, and may have dropped that.
+		left := slices.DeleteFunc(s.Dependents(id), func(e *Entry) bool { return e.Partition != nil && e.PartitionOf != id && e.Parent != id })
+		if len(left) > 0 {
+			return sqlerr.New(sqlerr.DependentObjectsStillExist, "%s depends on what is being dropped", left[0].Label())
+		}
+	}
+	return nil
+}
+
+// Subject returns what a change other than a drop is to.
+func (c Change) Subject() catalog.ID {
+	switch {
+	case c.Create != nil:
+		return c.Create.ID
+	case c.Replace != nil:
+		return c.Replace.ID
+	case c.Secure != nil:
+		return c.Secure.ID
+	case c.Append != nil:
+		return c.Append.Table
+	case c.Delete != nil:
+		return c.Delete.Table
+	case c.Advance != nil:
+		return c.Advance.Sequence
+	case c.Claim != nil:
+		return c.Claim.Table
+	default:
+		return c.Truncate
+	}
+}

@@ -1,0 +1,114 @@
+package state
+
+import (
+	"time"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/envelope"
+)
+
+// restore makes s the state of another store, whose record numbers mean nothing here.
+func (s *Snapshot) restore(contents *Checkpoint) error {
+	restored, err := contents.Load()
+	if err != nil {
+		return err
+	}
+	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
+	s.defaults = restored.defaults
+	s.Inherited, s.Resident = restored.Generation(), restored.Resident
+	for _, e := range valuesOf(s.entries) {
+		s.edit(e.ID, func(e *Entry) { e.stamps = stamps{Defined: s.Number} })
+	}
+	return nil
+}
+
+// Checkpoint is the stored form of a snapshot. An entry comes after its parent, and a partition after its table.
+type Checkpoint struct {
+	Number    uint64            `json:"number"`
+	Time      time.Time         `json:"time"`
+	NextID    catalog.ID        `json:"next_id"`
+	Entries   []storedEntry     `json:"entries"`
+	Defaults  []catalog.Default `json:"defaults,omitempty"`
+	Horizon   uint64            `json:"horizon,omitempty"`
+	Arrivals  []arrival         `json:"arrivals,omitempty"`
+	Inherited uint64            `json:"inherited,omitempty"`
+}
+
+type storedEntry struct {
+	Definition *Definition `json:"definition"`
+	stamps
+	Counter     *Counter        `json:"counter,omitempty"`
+	Segments    []StoredSegment `json:"segments,omitempty"`
+	Open        []int64         `json:"open,omitempty"`
+	Summary     block.Summary   `json:"summary,omitempty"`
+	NextSegment int64           `json:"next_segment,omitempty"`
+	NextBlock   int64           `json:"next_block,omitempty"`
+}
+
+// Checkpoint returns the stored form of s.
+func (s *Snapshot) Checkpoint() *Checkpoint {
+	c := &Checkpoint{Number: s.Number, Time: s.Time, NextID: s.nextID, Defaults: s.LiveDefaults()}
+	c.Horizon, c.Arrivals, c.Inherited = s.Horizon, s.arrivals.oldestFirst(), s.Inherited
+	var partitions []storedEntry
+	for queue := append(s.Children(roleFolder), s.Children(0)...); len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		if queue = append(queue, s.Children(e.ID)...); e.Partition != nil {
+			partitions = append(partitions, e.stored())
+		} else {
+			c.Entries = append(c.Entries, e.stored())
+		}
+	}
+	c.Entries = append(c.Entries, partitions...)
+	return c
+}
+
+func (e *Entry) stored() storedEntry {
+	stored := storedEntry{Definition: e.Definition, stamps: e.stamps, Counter: e.Counter}
+	if r := e.Rows; r != nil {
+		stored.Summary, stored.NextSegment, stored.NextBlock = r.WholeSummary(), r.nextSegment, r.nextBlock
+		stored.Open = valuesOf(r.open)
+		for _, h := range r.All() {
+			stored.Segments = append(stored.Segments, h.Whole())
+		}
+	}
+	return stored
+}
+
+// Load returns the snapshot that c is the stored form of.
+func (c *Checkpoint) Load() (_ *Snapshot, err error) {
+	defer blameObject(commitlog.CheckpointName(c.Number), &err)
+	s := Empty()
+	s.Number, s.Time, s.nextID = c.Number, c.Time, c.NextID
+	s.defaults = newDefaults(c.Defaults)
+	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
+	for _, stored := range c.Entries {
+		e, err := s.newEntry(stored.Definition)
+		if sqlerr.Is(err, sqlerr.FeatureNotSupported) {
+			return nil, err
+		} else if err != nil {
+			return nil, envelope.Damaged(commitlog.CheckpointName(c.Number), "Its contents are inconsistent: %s.", err)
+		}
+		if e.stamps, e.Counter = stored.stamps, stored.Counter; e.Rows != nil {
+			e.Rows = stored.rows()
+		}
+		s.add(e)
+	}
+	return s, nil
+}
+
+func (e *storedEntry) rows() *Rows {
+	r, open := Rows{nextSegment: e.NextSegment, nextBlock: e.NextBlock}.emptied(), map[int64]bool{}
+	for _, number := range e.Open {
+		open[number] = true
+	}
+	for _, segment := range e.Segments {
+		if r.set(newSegment(segment, nil)); open[segment.Segment] {
+			r.open, _, _ = r.open.Insert(tabletKey(segment.Tablets[0]), segment.Segment)
+		}
+	}
+	r.summary = e.Summary
+	return r.finished()
+}

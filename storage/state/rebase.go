@@ -1,0 +1,214 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+)
+
+// ErrCompacted says that rows which a proposal deletes may have been moved. The proposer must Follow them and try again; no client sees it.
+var ErrCompacted = errors.New("a compaction came first")
+
+// Proposal is a transaction's changes, with what tells whether they are still valid on a later snapshot.
+type Proposal struct {
+	Changes []Change
+	// Oldest is the oldest snapshot that it has relied on, or 0.
+	Oldest uint64
+	// Seen is the last record that it saw. A later change to what it depends on is a conflict.
+	Seen uint64
+	// Followed is the last record whose compactions its deletes allow for.
+	Followed uint64
+	// Autocommit is set for a lone statement. Its DROP or TRUNCATE does not conflict with concurrent writes, since it read nothing.
+	Autocommit bool
+}
+
+// Rebased is a proposal that has been applied.
+type Rebased struct {
+	// Snapshot has the changes, under the number of the snapshot that they were applied to.
+	Snapshot *Snapshot
+	// Changes are as the log should have them.
+	Changes   []Change
+	Locations Locations
+}
+
+// rebase applies a transaction's changes to a newer snapshot than the one that they were made on.
+type rebase struct {
+	*Proposal
+	// theirs is what has been committed, and ours is that with the changes so far.
+	theirs, ours *Snapshot
+	// performed has those changes as the log should have them.
+	performed []Change
+	locations Locations
+	// aliases has the automatic partitions that others made first, by the ids that they were to have.
+	aliases map[catalog.ID]catalog.ID
+}
+
+// Rebase applies the changes to s. It fails with 40001 if what was committed since the transaction looked forbids them.
+func (p *Proposal) Rebase(s *Snapshot) (*Rebased, error) {
+	if len(p.Changes) > 0 && p.Oldest != 0 && p.Oldest < s.Horizon {
+		return nil, ErrBehindHorizon
+	}
+	b := &rebase{Proposal: p, theirs: s, ours: s.Draft(), locations: Locations{}}
+	for _, c := range p.Changes {
+		if b.reusesPartition(c) {
+			continue
+		}
+		if err := b.check(c); err != nil {
+			return nil, err
+		}
+		adjusted := b.adjusted(c)
+		numbered, err := b.ours.Apply(adjusted, b.locations)
+		if err != nil && c.ReserveBelow == 0 {
+			return nil, errConflict("After it, %s.", err)
+		} else if err != nil {
+			return nil, err
+		}
+		if adjusted.Append != c.Append {
+			b.locations[c.Append] = b.locations[adjusted.Append]
+		}
+		b.performed = append(b.performed, numbered)
+	}
+	return &Rebased{b.ours, b.performed, b.locations}, nil
+}
+
+// reusesPartition reports whether c creates an automatic partition whose rows another can take as they are.
+func (b *rebase) reusesPartition(c Change) bool {
+	if c.Automatic == nil {
+		return false
+	}
+	parent := b.ours.Get(c.Create.PartitionOf)
+	if parent == nil {
+		return false
+	}
+	target := b.ours.partitionFor(parent.Table(), c.Automatic)
+	if target == nil || target.Buckets != c.Create.Buckets {
+		return false
+	}
+	if b.aliases == nil {
+		b.aliases = map[catalog.ID]catalog.ID{}
+	}
+	b.aliases[c.Create.ID] = target.ID
+	return true
+}
+
+// adjusted returns c with what the transaction did not choose itself fitted to what others have done.
+func (b *rebase) adjusted(c Change) Change {
+	switch {
+	case c.Automatic != nil && b.ours.Child(c.Create.Parent, c.Create.Name) != nil:
+		renamed := *c.Create
+		renamed.Name = UniqueName(c.Create)
+		c.Create = &renamed
+	case c.Append != nil && b.aliases != nil:
+		moved := *c.Append
+		moved.Tablets = slices.Clone(moved.Tablets)
+		for i, t := range moved.Tablets {
+			if id, aliased := b.aliases[t.Partition]; aliased {
+				moved.Tablets[i].Partition = id
+			}
+		}
+		c.Append = &moved
+	}
+	return c
+}
+
+// check finds the conflicts that would not keep a change from being applied.
+func (b *rebase) check(c Change) error {
+	switch {
+	case c.Drop != nil:
+		return b.unchanged(!b.Autocommit, c.Drop...)
+	case c.Truncate != 0:
+		return b.unchanged(!b.Autocommit, c.Truncate)
+	case c.Append != nil:
+		return b.checkAppend(c.Append)
+	case c.Delete != nil:
+		return b.checkDelete(c.Delete, c.Moved)
+	case c.Compact != nil:
+		return b.checkCompaction(c.Compact)
+	case c.Advance != nil:
+		return b.checkAdvance(c)
+	case c.Claim != nil:
+		return b.checkClaim(c.Claim)
+	case c.Secure != nil:
+		return b.unsecured(c.Secure.ID)
+	case c.Create != nil:
+		return b.checkDefinition(c.Create, false)
+	case c.Replace != nil:
+		return b.checkDefinition(c.Replace, c.Inspected)
+	default:
+		return nil
+	}
+}
+
+// unchanged fails if another transaction has redefined any of the entries, or with rows, written to it.
+func (b *rebase) unchanged(rows bool, ids ...catalog.ID) error {
+	for _, id := range ids {
+		switch e := b.theirs.Get(id); {
+		case e == nil:
+		case e.Defined > b.Seen:
+			return errConflict("It changed the definition of %s.", e.Label())
+		case rows && e.Written > b.Seen:
+			return errConflict("It wrote to %s.", e.Label())
+		}
+	}
+	return nil
+}
+
+// unrepartitioned fails if a table's default partition no longer holds all the keys that it did.
+func (b *rebase) unrepartitioned(table catalog.ID) error {
+	if e := b.theirs.Get(table); e != nil && e.Repartitioned > b.Seen {
+		return errConflict("It added a partition to %s.", e.Label())
+	}
+	return nil
+}
+
+func (b *rebase) checkDelete(r *Removal, moved []catalog.ID) error {
+	err := b.unchanged(false, r.Table)
+	if slices.Contains(moved, r.Table) {
+		return cmp.Or(err, b.unchanged(true, moved...), b.uncompacted(moved...))
+	}
+	if e := b.theirs.Get(r.Table); err == nil && e != nil && r.Own == nil && e.Compacted > b.Followed {
+		return ErrCompacted
+	}
+	return err
+}
+
+func (b *rebase) checkAppend(added *Addition) error {
+	err := b.unchanged(false, added.Table)
+	for i := 0; i < len(added.Tablets) && err == nil; i++ {
+		if e := b.ours.Get(added.Tablets[i].Partition); e != nil {
+			if err = b.unchanged(false, e.ID); err == nil && e.Partition != nil && e.Partition.Bound.Default {
+				err = b.unrepartitioned(added.Table)
+			}
+		}
+	}
+	return err
+}
+
+func (b *rebase) checkDefinition(d *Definition, inspected bool) error {
+	if err := b.unchanged(inspected, d.ID); err != nil {
+		return err
+	}
+	if err := b.unchanged(false, append(d.Needs(), d.PartitionOf)...); err != nil {
+		return err
+	}
+	parent := b.ours.Get(d.PartitionOf)
+	switch {
+	case parent == nil:
+		return nil
+	case len(d.Bound) == 0 && inspected:
+		return b.unrepartitioned(parent.ID)
+	case len(d.Bound) > 0 && parent.Table().Partitioning.Default() != nil:
+		return b.unchanged(true, parent.Table().Partitioning.Default().ID)
+	default:
+		return nil
+	}
+}
+
+func errConflict(detail string, args ...any) error {
+	return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
+		WithDetail("Another transaction committed first. "+detail, args...).
+		WithHint("The transaction might succeed if retried.")
+}
