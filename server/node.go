@@ -78,6 +78,8 @@ func Start(config Config) (*Node, error) {
 			return nil, errors.Join(err, n.stop())
 		}
 	}
+	// Only a node that has come up may shut the older versions out.
+	n.engine.Transactions.KeepUpgrading(ctx, config.Logger)
 	n.serve()
 	config.Logger.Info("ready", "sql", n.sql.Addr().String(), "http", n.HTTPAddress(), "store", config.Store, "version", settings.Release)
 	return n, nil

@@ -26,10 +26,10 @@ func (s *Service) Optimize(env *function.Env, table *catalog.Table, user string)
 	if table.Parent != nil {
 		r.table = table.Parent.ID
 	}
-	if err := s.awaitClaim(env.Context, r.table); err != nil {
+	if err := s.lock(env.Context, r.table); err != nil {
 		return err
 	}
-	defer s.release(r.table)
+	defer s.unlock(r.table)
 	for range optimizeAttempts {
 		err = r.compact(func(whole *catalog.Table, tablets []tablet) ([]tablet, error) {
 			tablets = slices.DeleteFunc(tablets, func(t tablet) bool { return table.Parent != nil && t[0].Partition != table.ID })

@@ -45,8 +45,8 @@ type Service struct {
 	running sync.WaitGroup
 
 	mu sync.Mutex
-	// claimed has the tables that this node is compacting, or about to.
-	claimed map[catalog.ID]bool
+	// compacting has the tables that this node is compacting, or about to.
+	compacting map[catalog.ID]bool
 }
 
 // Counts is what a node's upkeep has done since it started.
@@ -57,7 +57,7 @@ type Counts struct {
 
 // New returns a service that answers its peers, and does nothing else until Start.
 func New(config Config) *Service {
-	s := &Service{config: config, claimed: map[catalog.ID]bool{}}
+	s := &Service{config: config, compacting: map[catalog.ID]bool{}}
 	isCompacting.Handle(config.Transport, s.isCompacting)
 	return s
 }

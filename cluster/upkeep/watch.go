@@ -82,10 +82,10 @@ func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *wat
 	if err != nil || len(p.pick(version.Table, tablets)) == 0 {
 		return true, w.config.Transactions.Explain(ctx, version.Generation, err)
 	}
-	if !w.claim(ctx, version.Table.ID) {
+	if !w.tryLock(ctx, version.Table.ID) {
 		return false, nil
 	}
-	defer w.release(version.Table.ID)
+	defer w.unlock(version.Table.ID)
 	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: version.Table.ID, jobRows: backgroundJobRows}
 	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, w.config.Node.Budget.Limit()/backgroundShare
 	err = r.compact(func(table *catalog.Table, tablets []tablet) ([]tablet, error) { return p.pick(table, tablets), nil })

@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/storage/envelope"
 )
 
 // The calls by which a node reads the other nodes' rows.
@@ -20,8 +21,11 @@ var (
 // callTimeout is how long a node that is alive by gossip may take to answer.
 const callTimeout = 10 * time.Second
 
-// Usage is the bytes that a node has in its queries, its cache and its spill files.
-type Usage struct{ MemoryReserved, CacheBytes, TempBytes int64 }
+// Usage is the bytes that a node has in its queries, its cache and its spill files, and the newest store format that it reads.
+type Usage struct {
+	MemoryReserved, CacheBytes, TempBytes int64
+	Format                                int
+}
 
 // statementFilter picks records of the query log, and leaves out their large fields where those are not wanted.
 type statementFilter struct {
@@ -33,7 +37,7 @@ type statementFilter struct {
 // HandleCalls lets every node read this one's rows. It must come before the transport serves.
 func (s *Schema) HandleCalls() {
 	getUsage.Handle(s.Transport, func(context.Context, transport.None) (Usage, error) {
-		return Usage{s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used()}, nil
+		return Usage{s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used(), envelope.NewestFormat}, nil
 	})
 	listSessions.Handle(s.Transport, func(context.Context, transport.None) ([]pgcatalog.Session, error) {
 		return s.OwnSessions(), nil

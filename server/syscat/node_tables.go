@@ -51,6 +51,18 @@ type nodeRow = NodeStatus
 
 func (r NodeStatus) answered() bool { return r.Usage != nil }
 
+// format returns the newest store format that the node reads, or 0 if that is not known. Release 0.1.0 cannot be asked.
+func (r NodeStatus) format() int {
+	switch {
+	case r.answered():
+		return r.Usage.Format
+	case r.Version == "0.1.0":
+		return 1
+	default:
+		return 0
+	}
+}
+
 var nodeColumns = []column[nodeRow]{
 	text("name", func(r nodeRow) string { return r.Name }),
 	text("state", func(r nodeRow) member.State { return r.State }),
@@ -61,6 +73,7 @@ var nodeColumns = []column[nodeRow]{
 	bigint("memory_reserved_bytes", func(r nodeRow) int64 { return r.Usage.MemoryReserved }).when(nodeRow.answered),
 	bigint("cache_bytes", func(r nodeRow) int64 { return r.Usage.CacheBytes }).when(nodeRow.answered),
 	bigint("temp_bytes", func(r nodeRow) int64 { return r.Usage.TempBytes }).when(nodeRow.answered),
+	integer("format", nodeRow.format).when(func(r nodeRow) bool { return r.format() != 0 }),
 }
 
 // Nodes lists every node that is known.

@@ -21,7 +21,7 @@ var errOccupied = errors.New("the destination is a store already")
 
 // Copy copies the newest snapshot of a store, which may be in use, to a place that is not
 // one yet, and returns the number of the commit that it copied. The copy is a store of its own,
-// whose history starts there. It becomes one with its last write, so a backup that failed can be run again.
+// in the same format, whose history starts there. It becomes one with its last write, so a backup that failed can be run again.
 func Copy(ctx context.Context, from, to object.Store, progress func(done, total int64)) (uint64, error) {
 	if exists, err := commitlog.Exists(ctx, from); err != nil {
 		return 0, err
@@ -56,12 +56,12 @@ func Copy(ctx context.Context, from, to object.Store, progress func(done, total 
 	}
 	contents := s.Checkpoint()
 	contents.Horizon, contents.Arrivals = 0, nil
-	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, to)
+	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, to, s.Format)
 	if err != nil {
 		return 0, err
 	}
 	first := state.Transaction{Database: state.DefaultDatabaseID, Summary: "start from a backup", Changes: []state.Change{{Restore: contents}}}
-	if err = log.Append(ctx, &state.Record{Number: 1, Time: contents.Time, Transactions: []state.Transaction{first}}); errors.Is(err, commitlog.ErrTaken) {
+	if err = log.Append(ctx, s.Format, &state.Record{Number: 1, Time: contents.Time, Transactions: []state.Transaction{first}}); errors.Is(err, commitlog.ErrTaken) {
 		err = errOccupied
 	}
 	return contents.Number, err

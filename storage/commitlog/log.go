@@ -124,11 +124,11 @@ func list(ctx context.Context, store object.Store, folder string, after uint64) 
 	return entries, err
 }
 
-// Append commits a record, giving it an ID. The error 08007 means that it may or may
+// Append commits a record in a format, giving it an ID. The error 08007 means that it may or may
 // not be committed, now or later. Any other means that it is not.
-func (l *Log[T, S]) Append(ctx context.Context, record *Record[T]) error {
+func (l *Log[T, S]) Append(ctx context.Context, format int, record *Record[T]) error {
 	record.ID = rand.Text()
-	sealed, err := envelope.Seal(envelope.Commit, record)
+	sealed, err := envelope.SealAs(format, envelope.Commit, record)
 	if err != nil {
 		return err
 	}
@@ -176,8 +176,8 @@ func (l *Log[T, S]) ReadCheckpoint(ctx context.Context, number uint64) (*S, erro
 }
 
 // WriteCheckpoint stores the state as of a record, which must be durable.
-func (l *Log[T, S]) WriteCheckpoint(ctx context.Context, number uint64, state *S) (Entry, error) {
-	sealed, err := envelope.Seal(envelope.Checkpoint, state)
+func (l *Log[T, S]) WriteCheckpoint(ctx context.Context, format int, number uint64, state *S) (Entry, error) {
+	sealed, err := envelope.SealAs(format, envelope.Checkpoint, state)
 	if err == nil {
 		err = l.store.Put(ctx, CheckpointName(number), sealed)
 	}

@@ -17,7 +17,7 @@ import (
 
 func open(t *testing.T, store object.Store) *Log[int, int] {
 	t.Helper()
-	log, err := Open[int, int](t.Context(), store)
+	log, err := Open[int, int](t.Context(), store, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func open(t *testing.T, store object.Store) *Log[int, int] {
 func TestScanVisitsRecordsInOrder(t *testing.T) {
 	log, want := open(t, objecttest.NewStore(t)), []int{}
 	for i := 1; i <= 100; i++ {
-		if want = append(want, i); log.Append(t.Context(), &Record[int]{Number: uint64(i), Transactions: []int{i}}) != nil {
+		if want = append(want, i); log.Append(t.Context(), 1, &Record[int]{Number: uint64(i), Transactions: []int{i}}) != nil {
 			t.Fatalf("could not append record %d", i)
 		}
 	}
@@ -54,7 +54,7 @@ func TestAWriterKnowsItsOwnRecordInABucket(t *testing.T) {
 	for i, log := range []*Log[int, int]{a, b} {
 		want := []error{nil, ErrTaken}[i]
 		loseReply.Store(true)
-		if err := log.Append(t.Context(), &Record[int]{Number: 1}); !errors.Is(err, want) || a.StoreID != b.StoreID {
+		if err := log.Append(t.Context(), 1, &Record[int]{Number: 1}); !errors.Is(err, want) || a.StoreID != b.StoreID {
 			t.Errorf("the outcome is %v, want %v", err, want)
 		}
 	}
@@ -64,7 +64,7 @@ func TestAnOutcomeThatCannotBeLearnedIsSaidToBeUnknown(t *testing.T) {
 	fault := objecttest.None
 	log := open(t, objecttest.Faulty{Store: objecttest.NewStore(t), Decide: func(objecttest.Verb, string) objecttest.Fault { return fault }})
 	fault = objecttest.LoseReply
-	if err := log.Append(t.Context(), &Record[int]{Number: 1}); !sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
+	if err := log.Append(t.Context(), 1, &Record[int]{Number: 1}); !sqlerr.Is(err, sqlerr.TransactionResolutionUnknown) {
 		t.Errorf("the outcome is %v", err)
 	}
 }
@@ -74,7 +74,7 @@ func TestAStoreThatIgnoresConditionsIsRefused(t *testing.T) {
 		r.Header.Del("If-None-Match")
 		bucket.ServeHTTP(w, r)
 	})
-	if _, err := Open[int, int](t.Context(), careless.Open()); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
+	if _, err := Open[int, int](t.Context(), careless.Open(), 1); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -83,7 +83,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 	store := objecttest.NewStore(t)
 	open(t, store)
 	sealed, err := store.Get(t.Context(), markerName)
-	if err := errors.Join(err, store.Put(t.Context(), markerName, bytes.Replace(sealed, []byte("store 1 "), []byte("store 2 "), 1))); err != nil {
+	if err := errors.Join(err, store.Put(t.Context(), markerName, bytes.Replace(sealed, []byte("store 1 "), []byte("store 3 "), 1))); err != nil {
 		t.Fatal(err)
 	}
 	_, err = Open[int, int](t.Context(), objecttest.Faulty{Store: store, Decide: func(verb objecttest.Verb, name string) objecttest.Fault {
@@ -91,7 +91,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 			t.Errorf("it went on to %s %s", verb, name)
 		}
 		return objecttest.None
-	}})
+	}}, 1)
 	if !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 		t.Errorf("the error is %v", err)
 	}
@@ -101,7 +101,7 @@ func TestARecordWithAnUnknownFieldIsRefused(t *testing.T) {
 	store := objecttest.NewStore(t)
 	type known struct{ Insert int }
 	type newer struct{ Insert, Undo int }
-	if err := (&Log[newer, int]{store: store}).Append(t.Context(), &Record[newer]{Number: 1, Transactions: []newer{{}}}); err != nil {
+	if err := (&Log[newer, int]{store: store}).Append(t.Context(), 1, &Record[newer]{Number: 1, Transactions: []newer{{}}}); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := (&Log[known, int]{store: store}).Read(t.Context(), 1); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {

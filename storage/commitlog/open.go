@@ -17,12 +17,12 @@ type marker struct {
 	ID string `json:"id"`
 }
 
-// Open returns a store's log, and marks the store as Shoal's if it is new.
+// Open returns a store's log, and marks the store as Shoal's, in a format, if it is new.
 // It refuses a store of a newer format without writing to it.
-func Open[T, S any](ctx context.Context, store object.Store) (*Log[T, S], error) {
+func Open[T, S any](ctx context.Context, store object.Store, format int) (*Log[T, S], error) {
 	sealed, err := store.Get(ctx, markerName)
 	if errors.Is(err, object.ErrNotFound) {
-		sealed, err = mark(ctx, store)
+		sealed, err = mark(ctx, store, format)
 	}
 	if err != nil {
 		return nil, err
@@ -57,8 +57,8 @@ func Exists(ctx context.Context, store object.Store) (bool, error) {
 }
 
 // mark returns the marker of whichever node wrote one first.
-func mark(ctx context.Context, store object.Store) ([]byte, error) {
-	sealed, err := envelope.Seal(envelope.Store, &marker{ID: rand.Text()})
+func mark(ctx context.Context, store object.Store, format int) ([]byte, error) {
+	sealed, err := envelope.SealAs(format, envelope.Store, &marker{ID: rand.Text()})
 	if err == nil {
 		err = store.PutIfAbsent(ctx, markerName, sealed)
 	}
@@ -66,4 +66,13 @@ func mark(ctx context.Context, store object.Store) ([]byte, error) {
 		return store.Get(ctx, markerName)
 	}
 	return sealed, err
+}
+
+// RaiseMarker follows the first record of a later format, so that an older program stops at the first object that it reads.
+func (l *Log[T, S]) RaiseMarker(ctx context.Context, format int) error {
+	sealed, err := envelope.SealAs(format, envelope.Store, &marker{ID: l.StoreID})
+	if err != nil {
+		return err
+	}
+	return l.store.Put(ctx, markerName, sealed)
 }

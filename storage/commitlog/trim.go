@@ -17,8 +17,8 @@ func (r *Record[T]) IsTombstone() bool { return r.Checkpoint != 0 }
 
 // Trim stores the state as of a record, shrinks those before it to tombstones, and deletes their checkpoints.
 // No number is ever freed: a writer that had stalled would take it again. It returns how many records it trimmed.
-func (l *Log[T, S]) Trim(ctx context.Context, number uint64, state *S) (int64, error) {
-	if _, err := l.WriteCheckpoint(ctx, number, state); err != nil {
+func (l *Log[T, S]) Trim(ctx context.Context, format int, number uint64, state *S) (int64, error) {
+	if _, err := l.WriteCheckpoint(ctx, format, number, state); err != nil {
 		return 0, err
 	}
 	// From here on it is the only copy.

@@ -17,10 +17,11 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// Version is the newest format that this program reads, and the only one so far.
-const Version = 1
-
-const oldestVersion = 1
+// The formats that this program reads.
+const (
+	OldestFormat = 1
+	NewestFormat = 2
+)
 
 // Kind says what an envelope holds.
 type Kind string
@@ -34,14 +35,17 @@ const (
 	Lease      Kind = "lease"
 )
 
-// Seal returns the stored form of content.
-func Seal[T any](kind Kind, content *T) ([]byte, error) {
+// Seal returns the stored form of content that every release can read.
+func Seal[T any](kind Kind, content *T) ([]byte, error) { return SealAs(OldestFormat, kind, content) }
+
+// SealAs is Seal for content that a program which does not know the format must refuse.
+func SealAs[T any](format int, kind Kind, content *T) ([]byte, error) {
 	body, err := json.Marshal(content)
 	if err != nil {
 		return nil, err
 	}
 	body = append(body, '\n')
-	return append(fmt.Appendf(nil, "shoal %s %d %016x\n", kind, Version, xxh3.Hash(body)), body...), nil
+	return append(fmt.Appendf(nil, "shoal %s %d %016x\n", kind, format, xxh3.Hash(body)), body...), nil
 }
 
 // Open reverses Seal for the object of the given name. Damage gives XX001. Another
@@ -56,9 +60,9 @@ func Open[T any](kind Kind, name string, sealed []byte) (*T, error) {
 	switch {
 	case err != nil || version < 0:
 		return nil, Damaged(name, "Its format version is unreadable.")
-	case version < oldestVersion:
+	case version < OldestFormat:
 		return nil, unreadable(name, "an older", version).WithHint("Dump the data with that version, and load it into a new store.")
-	case version > Version:
+	case version > NewestFormat:
 		return nil, unreadable(name, "a newer", version).WithHint("Upgrade this server.")
 	}
 	if sum, err := strconv.ParseUint(words[3], 16, 64); err != nil || sum != xxh3.Hash(body) {
@@ -75,7 +79,7 @@ func Open[T any](kind Kind, name string, sealed []byte) (*T, error) {
 
 func unreadable(name, age string, version int) *sqlerr.Error {
 	return sqlerr.New(sqlerr.FeatureNotSupported, "file %q in the store was written by %s version of Shoal", name, age).
-		WithDetail("It has format version %d, and this server reads %d to %d.", version, oldestVersion, Version)
+		WithDetail("It has format version %d, and this server reads %d to %d.", version, OldestFormat, NewestFormat)
 }
 
 // Damaged returns the error for an object that is not what was written.

@@ -43,6 +43,8 @@ type Change struct {
 	Configure *DefaultChange `json:"configure,omitempty"`
 	// Horizon gives up the snapshots before this one.
 	Horizon uint64 `json:"horizon,omitempty"`
+	// Format raises the store's format.
+	Format int `json:"format,omitempty"`
 	// Restore is the first change of a store that is a backup of another.
 	Restore *Checkpoint `json:"restore,omitempty"`
 
@@ -138,6 +140,9 @@ func (s *Snapshot) replay(c Change) error {
 		return s.secure(c.Secure)
 	case c.Configure != nil:
 		return s.configure(c.Configure)
+	case c.Format != 0:
+		s.Format = max(s.Format, c.Format)
+		return nil
 	case c.Restore != nil:
 		return s.restore(c.Restore)
 	case c.Compact != nil:

@@ -17,7 +17,7 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 		return err
 	}
 	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
-	s.defaults = restored.defaults
+	s.Format, s.defaults = restored.Format, restored.defaults
 	s.Inherited, s.Resident = restored.Generation(), restored.Resident
 	for _, e := range valuesOf(s.entries) {
 		s.edit(e.ID, func(e *Entry) { e.stamps = stamps{Defined: s.Number} })
@@ -29,6 +29,7 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 type Checkpoint struct {
 	Number    uint64            `json:"number"`
 	Time      time.Time         `json:"time"`
+	Format    int               `json:"format,omitempty"` // absent in format 1
 	NextID    catalog.ID        `json:"next_id"`
 	Entries   []storedEntry     `json:"entries"`
 	Defaults  []catalog.Default `json:"defaults,omitempty"`
@@ -52,6 +53,9 @@ type storedEntry struct {
 func (s *Snapshot) Checkpoint() *Checkpoint {
 	c := &Checkpoint{Number: s.Number, Time: s.Time, NextID: s.nextID, Defaults: s.LiveDefaults()}
 	c.Horizon, c.Arrivals, c.Inherited = s.Horizon, s.arrivals.oldestFirst(), s.Inherited
+	if s.Format > envelope.OldestFormat {
+		c.Format = s.Format
+	}
 	var partitions []storedEntry
 	for queue := append(s.Children(roleFolder), s.Children(0)...); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
@@ -82,7 +86,7 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	defer blameObject(commitlog.CheckpointName(c.Number), &err)
 	s := Empty()
 	s.Number, s.Time, s.nextID = c.Number, c.Time, c.NextID
-	s.defaults = newDefaults(c.Defaults)
+	s.Format, s.defaults = max(s.Format, c.Format), newDefaults(c.Defaults)
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
 	for _, stored := range c.Entries {
 		e, err := s.newEntry(stored.Definition)

@@ -42,9 +42,13 @@ func blameObject(name string, err *error) {
 }
 
 // Genesis returns the transaction of a new store's first record.
-func Genesis() Transaction {
-	return Transaction{Summary: "create the store", Changes: []Change{
+func Genesis(format int) Transaction {
+	first := Transaction{Summary: "create the store", Changes: []Change{
 		{Create: &Definition{ID: DefaultDatabaseID, Kind: KindDatabase, Name: DefaultDatabase}},
 		{Create: &Definition{ID: defaultSchemaID, Kind: KindSchema, Parent: DefaultDatabaseID, Name: DefaultSchema}},
 	}}
+	if format > envelope.OldestFormat {
+		first.Changes = append(first.Changes, Change{Format: format})
+	}
+	return first
 }

@@ -20,6 +20,7 @@ import (
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/envelope"
 )
 
 // Named returns nil if no relation has the name.
@@ -39,6 +40,8 @@ type Snapshot struct {
 	// Number and Time are those of the record.
 	Number uint64
 	Time   time.Time
+	// Format is what a process must be able to read to use the store. It never falls.
+	Format int
 	// nextID is the first that no node has reserved.
 	nextID catalog.ID
 	lineage
@@ -97,7 +100,7 @@ func (e *Entry) Label() string {
 
 // Empty returns the snapshot before the first record.
 func Empty() *Snapshot {
-	s := &Snapshot{nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID]()}
+	s := &Snapshot{Format: envelope.OldestFormat, nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID]()}
 	return s.withInitialRoles()
 }
 

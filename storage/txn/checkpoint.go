@@ -70,7 +70,7 @@ func (m *Manager) Checkpoint(ctx context.Context) error {
 }
 
 func (m *Manager) writeCheckpoint(ctx context.Context, s *state.Snapshot) error {
-	entry, err := m.log.WriteCheckpoint(ctx, s.Number, s.Checkpoint())
+	entry, err := m.log.WriteCheckpoint(ctx, s.Format, s.Number, s.Checkpoint())
 	if err == nil {
 		m.noteCheckpoint(entry)
 	}
@@ -79,5 +79,5 @@ func (m *Manager) writeCheckpoint(ctx context.Context, s *state.Snapshot) error 
 
 // TrimLog writes a checkpoint of s, which must not be after the horizon, and shrinks the records before it to tombstones. It returns how many.
 func (m *Manager) TrimLog(ctx context.Context, s *state.Snapshot) (int64, error) {
-	return m.log.Trim(ctx, s.Number, s.Checkpoint())
+	return m.log.Trim(ctx, s.Format, s.Number, s.Checkpoint())
 }

@@ -94,7 +94,7 @@ func (m *Manager) commitGroup(group []*request) (err error) {
 		if err := m.checkEnd(ctx, head, beforeWriting); err != nil {
 			return err
 		}
-		if err = m.log.Append(ctx, written); err == nil {
+		if err = m.log.Append(ctx, next.Format, written); err == nil {
 			for _, r := range group {
 				r.after = next
 			}

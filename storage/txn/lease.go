@@ -1,11 +1,16 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"log/slog"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,10 +21,14 @@ import (
 
 const (
 	leaseFolder = "leases/"
+	// formatSuffix and a number end a lease's name, and say which format its process reads. Without them that is 1.
+	// It is not in the content, because a process of format 1 reads every lease and refuses an unknown field.
+	formatSuffix = ".format"
 	// A lease lasts as long as history does, within these bounds, and is renewed four times as often.
 	shortestLease = 20 * time.Second
 	longestLease  = 5 * time.Minute
-	// An idle node reads the log, so that its lease can move on, at a quarter of history_retention within these bounds.
+	// An idle node reads the log, so that its lease can move on, at a quarter of history_retention and twice a renewal.
+	// It looks at the clock every leaseTick, and in a directory, where requests are free, reads at least every slowestCheck.
 	leaseTick    = 250 * time.Millisecond
 	slowestCheck = 10 * time.Second
 )
@@ -56,7 +65,7 @@ type lease struct {
 }
 
 func newLease() *lease {
-	return &lease{name: leaseFolder + rand.Text(), pins: map[*pin]struct{}{}, renewing: make(mutex, 1)}
+	return &lease{name: fmt.Sprint(leaseFolder, rand.Text(), formatSuffix, envelope.NewestFormat), pins: map[*pin]struct{}{}, renewing: make(mutex, 1)}
 }
 
 func (l *lease) take(p *pin) *pin {
@@ -175,12 +184,20 @@ func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Log
 				return
 			case <-ticks.C:
 			}
-			if time.Since(last) >= min(m.Retention()/4, slowestCheck, m.wantedLease().life()/8) {
+			if time.Since(last) >= m.idleInterval() {
 				last = time.Now()
 				renew(m.alive)
 			}
 		}
 	})
+}
+
+func (m *Manager) idleInterval() time.Duration {
+	interval := min(m.Retention()/4, m.wantedLease().life()/8)
+	if _, isDirectory := m.log.Changed(); isDirectory {
+		return min(interval, slowestCheck)
+	}
+	return interval
 }
 
 func (m *Manager) withdrawLease() {
@@ -196,21 +213,33 @@ func (m *Manager) withdrawLease() {
 	}
 }
 
-// Leased returns the first snapshot that any process needs, and the first that may have written a
-// temporary file that is in use. It deletes the leases that have expired.
+// Leased returns the first snapshot that any process needs, and the first that may have written a temporary file that is in use.
 func (m *Manager) Leased(ctx context.Context) (oldest, temp uint64, err error) {
-	if err := m.RenewLease(ctx); err != nil {
-		return 0, 0, err
-	}
-	listed, err := m.store.List(ctx, leaseFolder, "")
+	leases, err := m.liveLeases(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
+	oldest, temp = math.MaxUint64, math.MaxUint64
+	for _, l := range leases {
+		oldest, temp = min(oldest, l.Oldest), min(temp, l.Oldest, cmp.Or(l.Temp, l.Oldest))
+	}
+	return oldest, temp, nil
+}
+
+// liveLeases returns the lease of every process, this one too, by name. It deletes those that have expired.
+func (m *Manager) liveLeases(ctx context.Context) (map[string]*storedLease, error) {
+	if err := m.RenewLease(ctx); err != nil {
+		return nil, err
+	}
+	listed, err := m.store.List(ctx, leaseFolder, "")
+	if err != nil {
+		return nil, err
+	}
 	own := slices.IndexFunc(listed, func(info object.Info) bool { return info.Name == m.lease.name })
 	if own < 0 {
-		return 0, 0, errors.New("this node's lease has expired")
+		return nil, errors.New("this node's lease has expired")
 	}
-	oldest, temp = ^uint64(0), ^uint64(0)
+	live := map[string]*storedLease{}
 	for _, info := range listed {
 		age := listed[own].Modified.Sub(info.Modified)
 		l, err := m.readLease(ctx, info.Name)
@@ -219,14 +248,19 @@ func (m *Manager) Leased(ctx context.Context) (oldest, temp uint64, err error) {
 		case age > longestLease || err == nil && age > l.life():
 			_ = m.store.Delete(ctx, info.Name) // or the next round will
 		case err != nil:
-			return 0, 0, err
-		case l.Temp != 0:
-			oldest, temp = min(oldest, l.Oldest), min(temp, l.Temp)
+			return nil, err
 		default:
-			oldest = min(oldest, l.Oldest)
+			live[info.Name] = l
 		}
 	}
-	return oldest, min(oldest, temp), nil
+	return live, nil
+}
+
+// formatOfLease returns the newest format that the process of a lease can read.
+func formatOfLease(name string) int {
+	_, suffix, _ := strings.Cut(name, formatSuffix)
+	format, _ := strconv.Atoi(suffix)
+	return max(format, envelope.OldestFormat)
 }
 
 func (m *Manager) readLease(ctx context.Context, name string) (*storedLease, error) {

@@ -47,6 +47,8 @@ type Manager struct {
 	tempIDs  atomic.Uint32
 	lease    *lease
 	loss     lossWatch
+	// outdated has the holders of the leases that kept the format from rising, when that was last tried.
+	outdated atomic.Pointer[[]string]
 	// account is nil until ChargeTo. charged is what it counts for head.
 	account *memory.Account
 	charged atomic.Int64
@@ -82,7 +84,7 @@ func (l mutex) unlock() { <-l }
 
 // Open reads a store's state, or creates it if the store is empty.
 func Open(ctx context.Context, store object.Store) (*Manager, error) {
-	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, store)
+	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, store, envelope.NewestFormat)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,8 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 }
 
 func (m *Manager) initialize(ctx context.Context) error {
-	err := m.log.Append(ctx, &state.Record{Number: 1, Time: timeAfter(time.Time{}), Transactions: []state.Transaction{state.Genesis()}})
+	first := state.Genesis(envelope.NewestFormat)
+	err := m.log.Append(ctx, envelope.NewestFormat, &state.Record{Number: 1, Time: timeAfter(time.Time{}), Transactions: []state.Transaction{first}})
 	if errors.Is(err, commitlog.ErrTaken) {
 		return nil
 	}

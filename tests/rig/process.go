@@ -55,6 +55,8 @@ func Binary(t testing.TB) string {
 // Launch describes a `shoal serve`. Unless Flags say otherwise it has two workers and free ports of 127.0.0.1.
 type Launch struct {
 	Store, Name string
+	// Program is the binary to run, if not Binary's.
+	Program string
 	// Flags follow the rig's own, and so override them. Env holds NAME=value.
 	Flags, Env []string
 	// Through is a command that replaces itself with the node, such as `ip netns exec NAME`.
@@ -147,8 +149,12 @@ func (p *Process) start() (*run, error) {
 		return nil, err
 	}
 	defer log.Close()
+	program := p.Program
+	if program == "" {
+		program = Binary(p.t)
+	}
 	words := slices.Concat(p.Through, []string{
-		Binary(p.t), "serve", "--store", p.Store, "--node-name", p.Name, "--temp-dir", p.TempDir(),
+		program, "serve", "--store", p.Store, "--node-name", p.Name, "--temp-dir", p.TempDir(),
 		"--listen", "127.0.0.1:0", "--http-listen", "127.0.0.1:0", "--memory-limit", "384MB",
 	}, p.Flags)
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SHOAL_") })

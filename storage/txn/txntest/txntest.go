@@ -4,8 +4,10 @@ package txntest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -13,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/state"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -126,5 +129,23 @@ func ExpectCode(t *testing.T, err error, want sqlerr.Code) {
 
 // Logged returns a record of a store's log.
 func Logged(store object.Store, number uint64) *state.Record {
-	return Must(Must(commitlog.Open[state.Transaction, state.Checkpoint](Ctx, store)).Read(Ctx, number))
+	return Must(Must(commitlog.Open[state.Transaction, state.Checkpoint](Ctx, store, envelope.NewestFormat)).Read(Ctx, number))
+}
+
+// InFormat1 makes an empty store what release 0.1.0 starts one as, and returns it.
+func InFormat1(store object.Store) object.Store {
+	log := Must(commitlog.Open[state.Transaction, state.Checkpoint](Ctx, store, 1))
+	Check(log.Append(Ctx, 1, &state.Record{Number: 1, Time: time.Now().UTC().Truncate(time.Microsecond), Transactions: []state.Transaction{state.Genesis(1)}}))
+	return store
+}
+
+// FormatsIn returns the formats in the envelopes of the objects whose names have a prefix, in order and without repeats.
+func FormatsIn(store object.Store, prefix string) string {
+	var formats []string
+	for _, o := range Must(store.List(Ctx, "", "")) {
+		if strings.HasPrefix(o.Name, prefix) {
+			formats = append(formats, strings.Fields(string(Must(store.Get(Ctx, o.Name))))[2])
+		}
+	}
+	return strings.Join(slices.Compact(formats), " ")
 }
