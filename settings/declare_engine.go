@@ -40,6 +40,10 @@ var engineSettings = []*Setting{
 		Description: "New attempts after losing a node.",
 		Domain:      integer(0, 10, func(v *Values) *int { return &v.QueryRetries }),
 	}, {
+		Name: "disabled_optimizer_rules", Group: Distribution, Flags: List,
+		Description: "The rules that the optimizer leaves out. EXPLAIN shows the effect; the planner's manual lists them.",
+		Domain:      ruleList(func(v *Values) *RuleSet { return &v.DisabledOptimizerRules }),
+	}, {
 		Name: "enable_block_pruning", Default: "on", Group: Scanning,
 		Description: "Skip stored rows by their metadata.",
 		Domain:      boolean(func(v *Values) *bool { return &v.EnableBlockPruning }),

@@ -20,6 +20,8 @@ type Values struct {
 	EnableBlockCache          bool
 	QueryRetries              int
 
+	DisabledOptimizerRules RuleSet
+
 	EnableDynamicFilters     bool
 	DynamicFilterStyle       FilterStyle
 	DynamicFilterWaitTimeout time.Duration

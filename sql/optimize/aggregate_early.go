@@ -17,7 +17,7 @@ func (p *planner) aggregateBeforeJoins(a *plan.Aggregate) {
 	if !projected {
 		project = &plan.Project{Unary: plan.Over(a.Input)}
 	}
-	if _, joined := project.Input.(*plan.Join); !joined || !a.Mergeable() || isVolatile(a) || isVolatile(project) {
+	if _, joined := project.Input.(*plan.Join); !joined || !p.enabled(ruleAggregateBeforeJoins) || !a.Mergeable() || isVolatile(a) || isVolatile(project) {
 		return
 	}
 	best := p.cheapestSite(a, project, false)
@@ -30,7 +30,7 @@ func (p *planner) aggregateBeforeJoins(a *plan.Aggregate) {
 	early := &plan.Aggregate{Unary: plan.Over(*best.place), Keys: best.keys, Role: a.Role}
 	for i, part := range best.parts {
 		filter := a.Calls[i].Filter
-		a.Calls[i] = mergeOf(a.Calls[i], columnOf(addAggregateCall(early, part)))
+		a.Calls[i] = mergeOf(a.Calls[i], columnOf(p.addAggregateCall(early, part)))
 		if best.lateFilters {
 			a.Calls[i].Filter = filter
 		}

@@ -7,7 +7,7 @@ import (
 
 // dropDerivedKeys computes after grouping the keys that are functions of other
 // keys, as in GROUP BY ip, ip - 1. They have one value in a group, so they split none.
-func dropDerivedKeys(node plan.Node) plan.Node {
+func (*optimizer) dropDerivedKeys(node plan.Node) plan.Node {
 	a, ok := node.(*plan.Aggregate)
 	if !ok || len(a.Seeds) > 0 {
 		return node

@@ -21,7 +21,7 @@ func (o *optimizer) splitIntoParts(node plan.Node) plan.Node {
 			p.Add(call.Output, o.fromParts(call.Func, call.Args, call.Output, func(f *function.Aggregate, output expr.Column) *expr.Expr {
 				part := call
 				part.Func, part.Output = f, output
-				return addAggregateCall(n, caseToFilter(part))
+				return o.addAggregateCall(n, part)
 			}))
 		}
 		return withoutPassing(p)
@@ -59,22 +59,35 @@ func (o *optimizer) fromParts(f *function.Aggregate, args []*expr.Expr, output e
 	return expr.Call(f.Finish, output.Type, parts...)
 }
 
-func addAggregateCall(a *plan.Aggregate, call plan.AggregateCall) *expr.Expr {
-	if call.Func.Name == "min" || call.Func.Name == "max" {
-		call.Distinct = false
-	}
-	if call.Func.Name == "count" && len(call.Args) == 1 && !call.Distinct && neverNull(a.Input, call.Args[0]) {
-		call.Func, call.Args = function.Aggregates.Must("count"), nil
-	}
-	for _, other := range a.Calls {
-		if other.Func == call.Func && other.Distinct == call.Distinct && slices.Equal(other.Order, call.Order) &&
-			slices.EqualFunc(other.Args, call.Args, sameValue) && sameValue(other.Filter, call.Filter) {
-			return other.Output.Ref()
+// addAggregateCall returns the column of a that gives call's result.
+func (o *optimizer) addAggregateCall(a *plan.Aggregate, call plan.AggregateCall) *expr.Expr {
+	if o.enabled(ruleSimplifyAggregates) {
+		call = simplifyCall(a.Input, call)
+		for _, other := range a.Calls {
+			if sameCall(other, call) {
+				return other.Output.Ref()
+			}
 		}
 	}
 	call.Args, call.Order = slices.Clone(call.Args), slices.Clone(call.Order)
 	a.Calls = append(a.Calls, call)
 	return call.Output.Ref()
+}
+
+func sameCall(a, b plan.AggregateCall) bool {
+	return a.Func == b.Func && a.Distinct == b.Distinct && slices.Equal(a.Order, b.Order) &&
+		slices.EqualFunc(a.Args, b.Args, sameValue) && sameValue(a.Filter, b.Filter)
+}
+
+func simplifyCall(input plan.Node, call plan.AggregateCall) plan.AggregateCall {
+	call = caseToFilter(call)
+	if call.Func.Name == "min" || call.Func.Name == "max" {
+		call.Distinct = false
+	}
+	if call.Func.Name == "count" && len(call.Args) == 1 && !call.Distinct && neverNull(input, call.Args[0]) {
+		call.Func, call.Args = function.Aggregates.Must("count"), nil
+	}
+	return call
 }
 
 func addWindowCall(w *plan.Window, call plan.WindowCall) *expr.Expr {

@@ -15,7 +15,9 @@ type cloner struct {
 // clone returns a copy of node, and what its columns are called in the copy.
 func (o *optimizer) clone(node plan.Node) (plan.Node, substitution) {
 	c := cloner{ids: o.ids, columns: substitution{}, shared: map[plan.SharedID]plan.SharedID{}}
-	return c.clone(node), c.columns
+	node = c.clone(node)
+	o.inherit(c.columns)
+	return node, c.columns
 }
 
 func (c *cloner) clone(original plan.Node) plan.Node {

@@ -28,7 +28,7 @@ func (o *optimizer) decorrelate(node plan.Node) plan.Node {
 func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 	outer := outputs(j.Left)
 	if j.Kind == plan.SemiJoin || j.Kind == plan.AntiJoin || j.Kind == plan.MarkJoin {
-		for trimExistence(j, outer) {
+		for o.enabled(ruleTrimSubqueries) && trimExistence(j, outer) {
 		}
 	}
 	// As in PostgreSQL, a volatile LATERAL item runs for each row even if its outer references have been optimized away.
@@ -36,14 +36,14 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 		j.Lateral = false
 		return dropTrivialJoin(j)
 	}
-	j.Right = dropSorts(o.limitsToWindows(j.Right, outer), false)
+	j.Right = o.dropSorts(o.limitsToWindows(j.Right, outer), false)
 	if j.Kind == plan.LeftJoin && j.Condition == nil && exactlyOneRow(j.Right) {
 		j.Kind = plan.InnerJoin
 	}
-	if lifted := liftAboveJoin(j); lifted != nil {
+	if lifted := o.liftAboveJoin(j); lifted != nil {
 		return lifted
 	}
-	if !anyNode(j.Right, isVolatile) {
+	if o.enabled(rulePullUpCorrelatedFilters) && !anyNode(j.Right, isVolatile) {
 		if pulled := o.pullIntoJoin(j, outer); pulled != nil {
 			return pulled
 		}
@@ -79,8 +79,8 @@ func trimExistence(j *plan.Join, outer expr.ColumnSet) bool {
 
 // liftAboveJoin moves the top of an inner join's right side above the join, if it
 // treats each row by itself. There the outer columns are part of its input.
-func liftAboveJoin(j *plan.Join) plan.Node {
-	if j.Kind != plan.InnerJoin {
+func (o *optimizer) liftAboveJoin(j *plan.Join) plan.Node {
+	if j.Kind != plan.InnerJoin || !o.enabled(ruleLiftCorrelatedOperators) {
 		return nil
 	}
 	top := j.Right

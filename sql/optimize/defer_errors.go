@@ -112,7 +112,9 @@ func withRowsOf(input, node plan.Node) plan.Node {
 
 // visit rewrites a subtree, and raises right above it the errors that the demand makes certain.
 func (d *deferrer) visit(node plan.Node, want demand) (plan.Node, pending) {
-	d.stopIfCanceled()
+	if d.stopped() {
+		return node, pending{}
+	}
 	node, late := d.rewrite(node, want)
 	var certain []expr.Column
 	if !want.drops {

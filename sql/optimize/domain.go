@@ -174,9 +174,11 @@ func (d *domain) seedEachValue(a *plan.Aggregate, label []expr.Column) (plan.Nod
 		seeds = [][]types.Value{nil}
 	}
 	columns := a.Input.Columns()
-	rows := extend(a.Input)
+	// The union takes over the ids of the input's columns, so those need new ones.
+	input, _ := d.clone(a.Input)
+	rows, isReal := extend(input), d.ids.Column("real", types.Bool)
 	rows.Add(d.ids.Column("real", types.Bool), expr.True)
-	union := &plan.Union{Output: d.freshColumns(rows.Output), Branches: []plan.Node{rows}}
+	union := &plan.Union{Output: append(slices.Clip(columns), isReal), Branches: []plan.Node{rows}}
 	for _, seed := range seeds {
 		values, seedLabel := d.values()
 		p := &plan.Project{Unary: plan.Over(values), Output: d.freshColumns(rows.Output)}
@@ -192,17 +194,11 @@ func (d *domain) seedEachValue(a *plan.Aggregate, label []expr.Column) (plan.Nod
 		p.Values = append(p.Values, expr.False)
 		union.Branches = append(union.Branches, p)
 	}
-	result := &plan.Project{Unary: plan.Over(a), Output: slices.Concat(a.Columns(), label)}
 	a.Input, a.Keys, a.Seeds = union, slices.Concat(a.Keys, label), nil
-	renamed := pairing(rows.Output, refs(union.Output))
-	rename(a, renamed)
 	for i := range a.Calls {
-		a.Calls[i].Filter = expr.And(union.Output[len(columns)].Ref(), a.Calls[i].Filter)
+		a.Calls[i].Filter = expr.And(isReal.Ref(), a.Calls[i].Filter)
 	}
-	for _, column := range result.Output {
-		result.Values = append(result.Values, column.Ref().Substitute(renamed))
-	}
-	return result, label
+	return a, label
 }
 
 func (d *domain) pushIntoJoin(j *plan.Join) (plan.Node, []expr.Column) {

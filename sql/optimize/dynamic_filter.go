@@ -76,7 +76,15 @@ type tracer struct {
 	visit     func(scan *plan.Scan, key *expr.Expr)
 }
 
-func (o *optimizer) newTracer() tracer { return tracer{optimizer: o, raising: map[plan.Node]bool{}} }
+// tracing makes a step that adds dynamic filters.
+func tracing(add func(tracer, plan.Node)) rewrite {
+	return inPlace(func(o *optimizer, root plan.Node) {
+		if o.env.Settings.EnableDynamicFilters {
+			t := tracer{optimizer: o, raising: map[plan.Node]bool{}}
+			plan.Walk(root, func(node plan.Node) { add(t, node) })
+		}
+	})
+}
 
 // hidesErrors reports whether node could fail on a row that the filter would drop, so that the outcome would depend on
 // when the filter arrives. The key itself may fail, since a scan keeps the rows for which it does.

@@ -8,7 +8,10 @@ import (
 )
 
 // propagateEmpty simplifies a node of which some input is known to have no rows.
-func propagateEmpty(node plan.Node) plan.Node {
+func (o *optimizer) propagateEmpty(node plan.Node) plan.Node {
+	if !o.enabled(rulePropagateEmpty) {
+		return node
+	}
 	switch n := node.(type) {
 	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window:
 		if isEmpty(*n.Inputs()[0]) {

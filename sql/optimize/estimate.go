@@ -25,7 +25,7 @@ type spread struct {
 type estimator struct {
 	columns   map[expr.ColumnID]spread
 	producers map[plan.SharedID]plan.Node
-	risks     *fallibility
+	o         *optimizer
 }
 
 // Guesses for what has no statistics.

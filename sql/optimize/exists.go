@@ -13,7 +13,7 @@ func (o *optimizer) limitExistence(node plan.Node) {
 	if !ok || !asksForAnyRow(j) || uniqueOn(j.Right, expr.ColumnSet{}) {
 		return
 	}
-	if !o.mayFailWithin(j.Right) || anyNode(j.Right, isRecursive) {
+	if o.enabled(ruleLimitExists) && !o.mayFailWithin(j.Right) || anyNode(j.Right, isRecursive) {
 		j.Right = firstRow(j.Right)
 	}
 }

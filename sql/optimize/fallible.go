@@ -33,6 +33,18 @@ func (f *fallibility) survey(root plan.Node) {
 	})
 }
 
+// inherit gives the copies of some columns what is known of the originals.
+func (f *fallibility) inherit(copies substitution) {
+	for id, ref := range copies {
+		if bound, known := f.bounds[id]; known {
+			f.bounds[ref.Column] = bound
+		}
+		if f.computed.Has(id) {
+			f.computed.Add(ref.Column)
+		}
+	}
+}
+
 func (f *fallibility) surveyNode(node plan.Node) {
 	switch n := node.(type) {
 	case *plan.Scan:

@@ -10,43 +10,31 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// foldConstants evaluates what reads no column, and puts nodes and expressions in
+// foldConstants evaluates what reads no column, and puts expressions in
 // the forms that later rewrites look for. A function that is not volatile gives
 // one answer throughout the statement, so it may as well give it now. As in
 // PostgreSQL, a constant's error fails the statement even if no row reaches it,
 // unless a constant condition removes it.
 func (o *optimizer) foldConstants(root plan.Node) plan.Node {
-	f := folder{env: o.env, report: o.fail}
+	f := folder{o, o.fail}
 	return bottomUp(root, func(node plan.Node) plan.Node {
 		for _, place := range node.Exprs() {
 			*place = f.fold(*place)
 		}
-		return canonical(node)
+		return node
 	})
-}
-
-// canonical leaves no right join, and no Values of one row with columns.
-func canonical(node plan.Node) plan.Node {
-	switch n := node.(type) {
-	case *plan.Join:
-		if n.Kind == plan.RightJoin {
-			mirror(n)
-		}
-	case *plan.Values:
-		if len(n.Tuples) == 1 && len(n.Output) > 0 {
-			return &plan.Project{Unary: plan.Over(unit()), Output: n.Output, Values: n.Tuples[0]}
-		}
-	}
-	return node
 }
 
 // simplify folds an expression that a rewrite has made. An error is left for a row to meet.
 func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
-	return folder{env: o.env, report: func(error) {}}.fold(e)
+	if !o.enabled(ruleFoldConstants) {
+		return e
+	}
+	return folder{o, func(error) {}}.fold(e)
 }
 
 type folder struct {
-	env    *function.Env
+	*optimizer
 	report func(error)
 }
 
@@ -71,7 +59,7 @@ func (f folder) fold(e *expr.Expr) *expr.Expr {
 		return expr.Null(e.Type)
 	case e.Op == expr.OpCall && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, isNullConstant):
 		return expr.Null(e.Type)
-	case e.Op == expr.OpNot:
+	case e.Op == expr.OpNot && f.enabled(ruleSimplifyBooleans):
 		return negate(e.Args[0])
 	case e.Op == expr.OpCompare:
 		return f.unwrapComparison(constantLast(e))
@@ -105,8 +93,11 @@ func (f folder) foldConnective(e *expr.Expr) *expr.Expr {
 			return decisive
 		}
 	}
-	if e.Op == expr.OpAnd {
+	switch {
+	case e.Op == expr.OpAnd:
 		return expr.And(withoutRepeats(expr.And(terms...).Conjuncts())...)
+	case !f.enabled(ruleSimplifyBooleans):
+		return expr.Or(terms...)
 	}
 	return factorDisjunction(expr.Or(terms...))
 }

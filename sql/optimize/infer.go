@@ -48,7 +48,7 @@ func (o *optimizer) inferForJoin(j *plan.Join, left, right []*expr.Expr) []*expr
 		known = slices.Concat(left, right)
 		own = append(own, o.impliedForTables(j.Condition, j.Left)...)
 	}
-	derived := transitive(own, known)
+	derived := o.transitive(own, known)
 	j.Condition = conjunction(slices.Concat(own, derived, o.impliedForTables(j.Condition, j.Right)))
 	if j.Kind == plan.InnerJoin || j.Kind == plan.SemiJoin {
 		return append(known, derived...)
@@ -77,7 +77,10 @@ func appendRestated(list, terms []*expr.Expr, from, to *expr.Expr) []*expr.Expr 
 }
 
 // transitive returns the new restrictions that follow from those in known by the equalities in conditions.
-func transitive(conditions, known []*expr.Expr) []*expr.Expr {
+func (o *optimizer) transitive(conditions, known []*expr.Expr) []*expr.Expr {
+	if !o.enabled(ruleInferFilters) {
+		return nil
+	}
 	all, _ := partition(known, isRestriction)
 	given := len(all)
 	for next := 0; next < len(all) && len(all) < searchLimit; next++ {

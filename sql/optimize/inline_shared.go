@@ -104,7 +104,7 @@ func (o *optimizer) readAgain(reader *plan.SharedScan, columns []expr.Column) *p
 
 // sinkWith moves a With beneath the nodes of one input at the top of its body,
 // none of which is a reader, so that it stands between no Sort and what needs the order.
-func sinkWith(node plan.Node) plan.Node {
+func (o *optimizer) sinkWith(node plan.Node) plan.Node {
 	with, ok := node.(*plan.With)
 	if !ok {
 		return node
@@ -116,6 +116,6 @@ func sinkWith(node plan.Node) plan.Node {
 	}
 	with.Body = *inputs[0]
 	with.Rows = with.Body.Info().Rows
-	*inputs[0] = sinkWith(with)
+	*inputs[0] = o.sinkWith(with)
 	return top
 }

@@ -77,8 +77,8 @@ func (g *joinGraph) join(a, b *joinTree) joinTree {
 	one, other := g.hashJoin(a, b, rows), g.hashJoin(b, a, rows)
 	// Their sizes are guesses, and small. Probing with the one written first keeps
 	// the order that PostgreSQL's nested loops give, on which some drivers rely.
-	if one.system {
-		if b.set&-b.set < a.set&-a.set {
+	if one.system || !g.enabled(ruleChooseBuildSide) {
+		if a.pending != nil || b.pending == nil && b.set.first() < a.set.first() {
 			return other
 		}
 		return one

@@ -16,13 +16,15 @@ type planner struct {
 
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
-	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, risks: &o.fallibility}}
+	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
 	return p.plan(root)
 }
 
 func (p *planner) plan(node plan.Node) plan.Node {
-	p.stopIfCanceled()
-	if _, isProject := node.(*plan.Project); !isProject && isReorderable(node, 1) {
+	if p.stopped() {
+		return node
+	}
+	if _, isProject := node.(*plan.Project); !isProject && p.enabled(ruleReorderJoins) && isReorderable(node, 1) {
 		return p.reorder(node)
 	}
 	switch n := node.(type) {
@@ -48,10 +50,10 @@ func (p *planner) plan(node plan.Node) plan.Node {
 	return node
 }
 
-// planInPlace handles a join that cannot move: a full one, or one with a volatile condition.
+// planInPlace handles a join that cannot move: a full one, one with a volatile condition, or any if reordering is disabled.
 func (p *planner) planInPlace(j *plan.Join) {
 	left, right := j.Left.Info().Rows, j.Right.Info().Rows
-	if right > left && j.Kind != plan.MarkJoin {
+	if right > left && j.Kind != plan.MarkJoin && p.enabled(ruleChooseBuildSide) {
 		mirror(j)
 	}
 	if splitKeys(j); len(j.Keys) > 0 {
@@ -72,6 +74,9 @@ func (p *planner) reorder(node plan.Node) plan.Node {
 	g.findGuards()
 	for _, r := range g.relations {
 		r.node = p.plan(r.node)
+	}
+	if p.stopped() {
+		return node
 	}
 	g.measure()
 	joined := g.assemble(g.search())

@@ -8,7 +8,7 @@ import (
 
 // limitNumbering repeats a Limit beneath row_number() OVER (), which would otherwise wait for all of its input.
 // Any rows may be the first, so those that arrive first will do. That is not so if the window has an order.
-func limitNumbering(node plan.Node) {
+func (*optimizer) limitNumbering(node plan.Node) {
 	limit, ok := node.(*plan.Limit)
 	if !ok {
 		return

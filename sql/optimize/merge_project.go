@@ -9,9 +9,9 @@ import (
 
 // mergeProjects makes p do the work of a Project beneath it, unless something
 // would then be computed twice, or something volatile other than once.
-func mergeProjects(p *plan.Project) {
+func (o *optimizer) mergeProjects(p *plan.Project) {
 	inner, ok := p.Input.(*plan.Project)
-	if !ok {
+	if !ok || !o.enabled(ruleMergeProjections) {
 		return
 	}
 	uses := map[expr.ColumnID]int{}

@@ -1,17 +1,25 @@
 // Package optimize turns the tree that binding made into the tree that runs.
 //
-// Query applies a fixed sequence of rewrites, one to a file, each of which says
-// why it is valid. All but join ordering always help; that one goes by estimates,
-// on which no answer depends. A plan is made for one execution, so parameters and
-// stable functions count as constants.
+// Query applies the table in steps.go once, from top to bottom. Most steps are rules (rules.go),
+// which can be disabled by name; execution cannot do without the rest. Each has a file that says why it is valid.
+//
+// The main algorithms are predicate pushdown; subquery decorrelation after Neumann and Kemper;
+// join ordering by greedy operator ordering, refined by dynamic programming over connected subsets;
+// eager aggregation after Yan and Larson; and sideways information passing. Only the planning
+// of joins goes by estimates, and no answer depends on those. A plan is made for one
+// execution, so parameters and stable functions count as constants.
 //
 // A rewrite takes a node and returns its replacement, and may edit it in place.
 // The replacement may have more columns, or the same in another order: whatever
 // reads columns by position has a Project beneath it until the last pass.
+// A rewrite that switches on the kind of node must do the safe thing by default.
 package optimize
 
 import (
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/invariants"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -20,9 +28,52 @@ import (
 type optimizer struct {
 	env *function.Env
 	ids *plan.IDs
+	// result is the columns that the root must have in the end.
+	result []expr.Column
 	fallibility
-	// err is the first fault found. Rewrites carry on with a tree that is still well formed.
+	// finished skips the remaining steps.
+	finished bool
+	// err is the first fault found. The step carries on to its end, and is the last.
 	err error
+}
+
+// verifying has the plan checked after every step. The package's tests set it.
+var verifying = invariants.Enabled
+
+// Query rewrites q in place. Afterwards no join is lateral, equalities between a
+// join's sides are its Keys, every node has an estimate of its rows, and the
+// root has the columns that it had.
+func Query(env *function.Env, q *plan.Query) (err error) {
+	defer sqlerr.Recover(&err)
+	o := &optimizer{env: env, ids: q.IDs, result: q.Root.Columns()}
+	q.Root = o.run(steps, q.Root)
+	return o.err
+}
+
+func (o *optimizer) run(steps []step, root plan.Node) plan.Node {
+	if verifying {
+		o.blame("binding", verify(root))
+	}
+	for _, s := range steps {
+		if o.finished || o.err != nil {
+			break
+		}
+		if !o.enabled(s.rule) {
+			continue
+		}
+		root = s.apply(o, root)
+		if verifying && o.err == nil {
+			o.blame(s.String(), verify(root))
+		}
+	}
+	if verifying && o.err == nil {
+		o.blame("optimizing", verifyFinished(root, o.result))
+	}
+	return root
+}
+
+func (o *optimizer) enabled(rule settings.RuleSet) bool {
+	return o.env.Settings.DisabledOptimizerRules&rule == 0
 }
 
 func (o *optimizer) fail(err error) {
@@ -31,72 +82,11 @@ func (o *optimizer) fail(err error) {
 	}
 }
 
-// stopIfCanceled abandons the plan. The rewrites that are slow on thousands of joins call it.
-func (o *optimizer) stopIfCanceled() {
+// stopped reports whether the statement has failed or been canceled. The rewrites
+// that are slow on thousands of joins then return what they were given.
+func (o *optimizer) stopped() bool {
 	if err := o.env.Context.Err(); err != nil {
-		panic(sqlerr.From(err))
+		o.fail(sqlerr.From(err))
 	}
-}
-
-// Query rewrites q in place. Afterwards no join is lateral, equalities between a
-// join's sides are its Keys, every node has an estimate of its rows, and the
-// root has the columns that it had.
-func Query(env *function.Env, q *plan.Query) (err error) {
-	defer sqlerr.Recover(&err)
-	o := &optimizer{env: env, ids: q.IDs}
-	result := q.Root.Columns()
-
-	root := o.inlineShared(q.Root)
-	root = pruneColumns(root, result)
-	root = o.foldConstants(root)
-	if o.err != nil {
-		return o.err
-	}
-	if _, known := plan.ConstantRow(root); known {
-		plan.Walk(root, func(node plan.Node) { node.Info().Rows = 1 })
-		q.Root = root
-		return nil
-	}
-	o.survey(root)
-	o.guardSubqueries(root)
-	root = dropSorts(root, true)
-
-	root = o.pushFilters(root, nil)
-	root = o.decorrelate(root)
-	if o.err != nil {
-		return o.err
-	}
-	root = reduceOuterJoins(root, nil)
-	root = o.pushFilters(root, nil)
-	o.inferFilters(root)
-	root = o.pushFilters(root, nil)
-	o.filterProducers(root)
-	plan.Walk(root, o.limitExistence)
-	plan.Walk(root, limitNumbering)
-
-	root = bottomUp(root, dropDerivedKeys)
-	root = bottomUp(root, o.splitIntoParts)
-	root = bottomUp(root, o.cascadeGroupingSets)
-	root = bottomUp(root, o.splitDistinct)
-	root = o.inlineShared(root)
-	root = pruneColumns(root, result)
-
-	root = o.shareRepeats(root)
-	o.survey(root)
-	root = o.orderJoins(root)
-	root = o.deferErrors(root)
-	root = bottomUp(root, o.reduceBuild)
-	root = bottomUp(root, sinkWith)
-	root = finishColumns(root, result)
-	plan.Walk(root, boundSort)
-	plan.Walk(root, hintFiles)
-	o.survey(root)
-	o.markFallibleJoins(root)
-	if env.Settings.EnableDynamicFilters {
-		t := o.newTracer()
-		plan.Walk(root, t.addDynamicFilters)
-		plan.Walk(root, t.addCutoff)
-	}
-	q.Root = root
-	return o.err
+	return o.err != nil
 }

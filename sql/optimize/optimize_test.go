@@ -1,22 +1,22 @@
 package optimize_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/explain"
-	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/builtin"
 	"github.com/shoaldb/shoal/sql/optimize"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 var update = flag.Bool("update", false, "rewrite the plans in testdata")
@@ -72,49 +72,19 @@ func bound(t testing.TB, env *function.Env, query string) *plan.Query {
 	return statement.(*bind.Select).Query
 }
 
-// optimized also checks what Query promises of every plan.
+// optimized has the plan verified after each step, and checks its estimates.
 func optimized(t *testing.T, env *function.Env, query string) (*plan.Query, error) {
 	t.Helper()
 	q := bound(t, env, query)
-	result := slices.Clone(q.Root.Columns())
 	if err := optimize.Query(env, q); err != nil {
 		return nil, err
 	}
-	if !slices.Equal(q.Root.Columns(), result) {
-		t.Errorf("%s\ngives %v, not %v", query, q.Root.Columns(), result)
-	}
 	plan.Walk(q.Root, func(node plan.Node) {
-		if fault := faultOf(node); fault != "" {
-			t.Errorf("%s\n%T %s", query, node, fault)
+		if rows := node.Info().Rows; !(rows >= 1) {
+			t.Errorf("%s\n%T has the estimate %v", query, node, rows)
 		}
 	})
 	return q, nil
-}
-
-func faultOf(node plan.Node) string {
-	var available expr.ColumnSet
-	for _, input := range node.Inputs() {
-		available = available.Union(expr.SetOf((*input).Columns()))
-	}
-	switch n := node.(type) {
-	case *plan.Scan:
-		for _, column := range n.Read {
-			available.Add(column.ID)
-		}
-	case *plan.Join:
-		if n.Lateral {
-			return "is lateral"
-		}
-	}
-	for _, place := range node.Exprs() {
-		if !(*place).Columns().SubsetOf(available) {
-			return "lacks a column of " + explain.Expr(*place)
-		}
-	}
-	if rows := node.Info().Rows; !(rows >= 1) {
-		return fmt.Sprint("has the estimate ", rows)
-	}
-	return ""
 }
 
 func TestEstimates(t *testing.T) {
@@ -201,7 +171,18 @@ func TestNestedExpressionsStaySmall(t *testing.T) {
 	}
 }
 
+func TestCancelEndsPlanning(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	env := function.NewEnv(ctx)
+	q := bound(t, env, chain(20))
+	cancel()
+	if err := optimize.Query(env, q); err == nil || sqlerr.From(err).Code != sqlerr.QueryCanceled {
+		t.Errorf("got %v", err)
+	}
+}
+
 func BenchmarkChain(b *testing.B) {
+	optimize.SkipVerifying(b)
 	for _, tables := range []int{1, 8, 64} {
 		b.Run(fmt.Sprint(tables), func(b *testing.B) {
 			env := function.NewEnv(b.Context())

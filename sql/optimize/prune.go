@@ -7,19 +7,20 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
-// pruneColumns returns root with exactly the given columns, and nothing computed
+// pruneColumns returns root with exactly the columns of the result, and nothing computed
 // or carried that they do not need. Volatile values are kept, for their effects.
-func pruneColumns(root plan.Node, columns []expr.Column) plan.Node {
-	return (&pruner{shared: map[plan.SharedID]expr.ColumnSet{}}).exactly(root, columns)
+func (o *optimizer) pruneColumns(root plan.Node) plan.Node {
+	return (&pruner{optimizer: o, shared: map[plan.SharedID]expr.ColumnSet{}}).exactly(root, o.result)
 }
 
 // finishColumns is the last pruning. It also narrows joins and the inputs of what
 // holds rows, and leaves out the Projects that change nothing.
-func finishColumns(root plan.Node, columns []expr.Column) plan.Node {
-	return (&pruner{shared: map[plan.SharedID]expr.ColumnSet{}, final: true}).exactly(root, columns)
+func (o *optimizer) finishColumns(root plan.Node) plan.Node {
+	return (&pruner{optimizer: o, shared: map[plan.SharedID]expr.ColumnSet{}, final: true}).exactly(root, o.result)
 }
 
 type pruner struct {
+	*optimizer
 	final bool
 	// shared collects the columns that the readers of each With need.
 	shared map[plan.SharedID]expr.ColumnSet
@@ -32,7 +33,7 @@ func (p *pruner) exactly(node plan.Node, columns []expr.Column) plan.Node {
 func (p *pruner) project(node plan.Node, columns []expr.Column) plan.Node {
 	kept := plan.Keep(node, columns)
 	kept.Rows = node.Info().Rows
-	mergeProjects(kept)
+	p.mergeProjects(kept)
 	if p.final && onlyPasses(kept) && slices.Equal(kept.Input.Columns(), columns) {
 		return kept.Input
 	}
@@ -66,7 +67,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		pruneRows(&n.Output, rows, need)
 		n.Values = rows[0]
 		n.Input = p.prune(n.Input, reads(n))
-		mergeProjects(n)
+		p.mergeProjects(n)
 		return withoutPassing(n)
 	case *plan.Expand:
 		pruneRows(&n.Output, n.Projections, need)
@@ -117,7 +118,7 @@ func (p *pruner) pruneReader(reader *plan.SharedScan, need expr.ColumnSet) {
 }
 
 func (p *pruner) pruneJoin(j *plan.Join, need expr.ColumnSet) plan.Node {
-	if isNeedless(j, need) && !hasEffects(j.Right) {
+	if p.enabled(ruleRemoveUnusedJoins) && isNeedless(j, need) && !hasEffects(j.Right) {
 		return p.prune(j.Left, need)
 	}
 	below := need.Union(reads(j))

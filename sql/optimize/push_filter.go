@@ -13,8 +13,10 @@ import (
 // Volatile conditions, and those that read an outer query's columns, stay where
 // they are. Conditions that were lower come first, since they may guard the rest.
 func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
-	o.stopIfCanceled()
-	if slices.ContainsFunc(terms, neverTrue) && !hasEffects(node) {
+	if !o.enabled(rulePushFilters) || o.stopped() {
+		return filtered(node, terms)
+	}
+	if slices.ContainsFunc(terms, neverTrue) && o.enabled(rulePropagateEmpty) && !hasEffects(node) {
 		return emptyLike(node)
 	}
 	var stay []*expr.Expr
@@ -55,7 +57,7 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 		rewriteInputs(node, func(input plan.Node) plan.Node { return o.pushFilters(input, nil) })
 		stay = terms
 	}
-	return filteredUnlessEmpty(propagateEmpty(node), stay)
+	return filteredUnlessEmpty(o.propagateEmpty(node), stay)
 }
 
 func (o *optimizer) pushIntoFilter(filter *plan.Filter, terms []*expr.Expr) plan.Node {

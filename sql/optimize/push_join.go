@@ -23,11 +23,11 @@ func (o *optimizer) pushIntoJoin(j *plan.Join, above []*expr.Expr) plan.Node {
 	switch j.Kind {
 	case plan.InnerJoin:
 		own, above = append(own, above...), nil
-		own = append(own, transitive(own, own)...)
+		own = append(own, o.transitive(own, own)...)
 	case plan.FullJoin:
 	default:
 		toLeft, above = partition(above, onLeft)
-		own = append(own, slices.DeleteFunc(transitive(own, slices.Concat(own, toLeft)), onLeft)...)
+		own = append(own, slices.DeleteFunc(o.transitive(own, slices.Concat(own, toLeft)), onLeft)...)
 	}
 	if j.Kind != plan.FullJoin {
 		toRight, own = partition(own, onRight)
@@ -37,7 +37,7 @@ func (o *optimizer) pushIntoJoin(j *plan.Join, above []*expr.Expr) plan.Node {
 	}
 	j.Left, j.Right = o.pushFilters(j.Left, append(more, toLeft...)), o.pushFilters(j.Right, toRight)
 	j.Condition = conjunction(own)
-	return filteredUnlessEmpty(dropTrivialJoin(propagateEmpty(j)), above)
+	return filteredUnlessEmpty(dropTrivialJoin(o.propagateEmpty(j)), above)
 }
 
 // dropTrivialJoin simplifies a join with a side that is sure to have one row.

@@ -148,7 +148,11 @@ func (s *estimator) orderTerms(terms []*expr.Expr, rows float64) []*expr.Expr {
 	if len(terms) < 2 {
 		return terms
 	}
-	risky, safe := partition(terms, s.risks.canFail)
+	risky, safe := partition(terms, s.o.canFail)
+	slices.SortStableFunc(risky, func(a, b *expr.Expr) int { return calls(a) - calls(b) })
+	if !s.o.enabled(ruleOrderConditions) {
+		return append(safe, risky...)
+	}
 	ranks := make(map[*expr.Expr]float64, len(safe))
 	for _, term := range safe {
 		// The two ends of a range are ranked together, and so stay together.
@@ -159,7 +163,6 @@ func (s *estimator) orderTerms(terms []*expr.Expr, rows float64) []*expr.Expr {
 		ranks[term] = (s.selectivity(expr.And(unit...), rows) - 1) / work(unit[0])
 	}
 	slices.SortStableFunc(safe, func(a, b *expr.Expr) int { return cmp.Compare(ranks[a], ranks[b]) })
-	slices.SortStableFunc(risky, func(a, b *expr.Expr) int { return calls(a) - calls(b) })
 	return append(safe, risky...)
 }
 

@@ -11,13 +11,16 @@ import (
 // above it asks only whether there was a match. It returns the other conditions,
 // and gives the columns that the join no longer has their one possible value.
 func (o *optimizer) filteringJoin(j *plan.Join, above []*expr.Expr) (plan.Node, []*expr.Expr, bool) {
+	if !o.enabled(ruleSemiJoins) {
+		return nil, nil, false
+	}
 	for i, term := range above {
 		var replaced plan.Node
 		switch j.Kind {
 		case plan.MarkJoin:
 			replaced = markAsFilter(j, term)
 		case plan.LeftJoin:
-			replaced = unmatchedOnly(j, term)
+			replaced = o.unmatchedOnly(j, term)
 		}
 		if replaced != nil {
 			return replaced, slices.Concat(above[:i], above[i+1:]), true
@@ -55,15 +58,19 @@ func isTwoValued(j *plan.Join) bool {
 }
 
 // unmatchedOnly handles "x IS NULL" above a left join, where no matching row has a null x.
-func unmatchedOnly(j *plan.Join, term *expr.Expr) plan.Node {
+func (o *optimizer) unmatchedOnly(j *plan.Join, term *expr.Expr) plan.Node {
 	if term.Op != expr.OpIsNull || term.Args[0].Op != expr.OpColumn || !within(term, outputs(j.Right)) {
 		return nil
 	}
 	if !neverNull(j.Right, term.Args[0]) && (j.Condition == nil || !rejectsNulls(j.Condition, term.Columns())) {
 		return nil
 	}
-	j.Kind = plan.AntiJoin
-	return withNulls(j, j.Right.Columns())
+	// The nulls take over the ids of the right side's columns, so those need new ones.
+	nulls := j.Right.Columns()
+	right, renamed := o.clone(j.Right)
+	j.Kind, j.Right = plan.AntiJoin, right
+	rename(j, renamed)
+	return withNulls(j, nulls)
 }
 
 // withNulls returns node's rows extended by nulls.

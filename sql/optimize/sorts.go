@@ -6,13 +6,17 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
+// resolveOrders makes each operator that sees an order say so.
+func (o *optimizer) resolveOrders(root plan.Node) plan.Node { return o.dropSorts(root, true) }
+
 // dropSorts removes each Sort whose order nothing can see; ordered says whether
 // node's can be. Aggregates and windows that would see it are told the order
 // instead, since they take their rows in parallel.
-func dropSorts(node plan.Node, ordered bool) plan.Node {
+func (o *optimizer) dropSorts(node plan.Node, ordered bool) plan.Node {
 	switch n := node.(type) {
 	case *plan.Sort:
-		if n.Input = dropSorts(n.Input, false); !ordered {
+		n.Input = o.dropSorts(n.Input, false)
+		if !ordered && o.enabled(ruleRemoveUnusedSorts) {
 			return n.Input
 		}
 		return n
@@ -31,7 +35,7 @@ func dropSorts(node plan.Node, ordered bool) plan.Node {
 		ordered = len(n.Order) == 0
 	case *plan.Join:
 		if ordered && extendsEachRow(n) {
-			return sortAbove(n)
+			return o.sortAbove(n)
 		}
 		ordered = false
 	case *plan.Expand:
@@ -39,18 +43,18 @@ func dropSorts(node plan.Node, ordered bool) plan.Node {
 	default: // a Limit, for one, sees the order of its input
 		ordered = true
 	}
-	return rewriteInputs(node, func(input plan.Node) plan.Node { return dropSorts(input, ordered) })
+	return rewriteInputs(node, func(input plan.Node) plan.Node { return o.dropSorts(input, ordered) })
 }
 
 // sortAbove keeps the order of the rows that a subquery in an expression is evaluated for.
-func sortAbove(j *plan.Join) plan.Node {
-	j.Left = dropSorts(j.Left, true)
+func (o *optimizer) sortAbove(j *plan.Join) plan.Node {
+	j.Left = o.dropSorts(j.Left, true)
 	keys := exposeOrder(j.Left)
-	j.Right = dropSorts(j.Right, false)
+	j.Right = o.dropSorts(j.Right, false)
 	if len(keys) == 0 {
 		return j
 	}
-	j.Left = dropSorts(j.Left, false)
+	j.Left = o.dropSorts(j.Left, false)
 	return &plan.Sort{Unary: plan.Over(j), Keys: keys}
 }
 
@@ -85,7 +89,7 @@ func exposeOrder(node plan.Node) []plan.SortKey {
 }
 
 // boundSort tells the Sort beneath a Limit how many rows are wanted. Only Projects, which drop none, may lie between.
-func boundSort(node plan.Node) {
+func (*optimizer) boundSort(node plan.Node) {
 	limit, ok := node.(*plan.Limit)
 	if !ok {
 		return

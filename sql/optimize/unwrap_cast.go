@@ -11,7 +11,7 @@ import (
 // If the narrow type lacks the constant, its neighbour there divides the values in the same place.
 func (f folder) unwrapComparison(e *expr.Expr) *expr.Expr {
 	operand, ok := beforeWidening(e.Args[0])
-	if !ok || !isConstant(e.Args[1]) {
+	if !ok || !isConstant(e.Args[1]) || !f.enabled(ruleUnwrapCasts) {
 		return e
 	}
 	narrow, order, ok := f.narrowed(e.Args[1], operand.Type)
@@ -33,7 +33,7 @@ func (f folder) unwrapComparison(e *expr.Expr) *expr.Expr {
 // unwrapIn does the same for a list, if the narrow type has all of its constants.
 func (f folder) unwrapIn(e *expr.Expr) *expr.Expr {
 	operand, ok := beforeWidening(e.Args[0])
-	if !ok || len(e.Args) > searchLimit {
+	if !ok || len(e.Args) > searchLimit || !f.enabled(ruleUnwrapCasts) {
 		return e
 	}
 	list := make([]*expr.Expr, len(e.Args)-1)

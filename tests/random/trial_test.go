@@ -53,6 +53,10 @@ func newTrial(t *testing.T) *trial {
 			chosen = append(chosen, variant)
 		}
 	}
+	return newTrialOf(t, chosen)
+}
+
+func newTrialOf(t *testing.T, chosen []rig.Variant) *trial {
 	clusters := rig.Start(t, chosen)
 	var sessions []*rig.Session
 	if *postgres != "" {

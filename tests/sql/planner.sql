@@ -257,3 +257,18 @@ SELECT key FROM setting WHERE key = 9 OR value::int - 6 IN (SELECT b FROM r) ORD
 
 SELECT string_agg(x::text, ',') FROM (SELECT (SELECT count(*) FROM r WHERE r.b < s.b) x FROM (SELECT b FROM l ORDER BY b DESC) s LIMIT 2) z;
 > 0,5
+
+-- Rules can be disabled by name. What execution needs is not a rule.
+-- @shoal
+SET disabled_optimizer_rules = Top_N, fold_constants;
+-- @shoal
+SHOW disabled_optimizer_rules;
+> fold_constants, top_n
+-- @shoal
+EXPLAIN SELECT 1 + 2 AS n;
+~ 1 + 2
+-- @shoal
+SET disabled_optimizer_rules = 'top_n, decorrelating';
+! 22023 invalid value for parameter "disabled_optimizer_rules"
+-- @shoal
+SET disabled_optimizer_rules = '';
