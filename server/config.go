@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net"
@@ -17,8 +16,10 @@ import (
 // Config describes a node. Only Store is required.
 type Config struct {
 	// Store is a directory or s3://bucket/prefix. Nodes on one store form one cluster.
-	Store      string
-	S3Endpoint string
+	Store string
+	// S3Endpoint and S3PathStyle are as in object.Options.
+	S3Endpoint  string
+	S3PathStyle *bool
 	// FilesDir, unless empty, is the only folder that paths in SQL may name.
 	FilesDir string
 	// NodeName is generated if empty.
@@ -50,7 +51,7 @@ type Config struct {
 	// Password, unless empty, becomes that of the user shoal if it has none.
 	Password string
 	// Certificate, unless nil, is offered to clients and makes HTTP use TLS.
-	Certificate *tls.Certificate
+	Certificate *Certificate
 	// HTTPHosts are names that the console answers to, beside those of HTTPListen, Advertise and Certificate.
 	HTTPHosts []string
 	// AllowPlaintext admits clients from other hosts without TLS.
@@ -126,14 +127,7 @@ func (c Config) knownAs(host string) bool {
 	listening, _, _ := net.SplitHostPort(c.HTTPListen)
 	names := append([]string{listening, c.Advertise}, c.HTTPHosts...)
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) }) ||
-		c.Certificate != nil && c.Certificate.Leaf != nil && c.Certificate.Leaf.VerifyHostname(host) == nil
-}
-
-func (c Config) tlsConfig() *tls.Config {
-	if c.Certificate == nil {
-		return nil
-	}
-	return &tls.Config{Certificates: []tls.Certificate{*c.Certificate}, MinVersion: tls.VersionTLS12}
+		c.Certificate != nil && c.Certificate.covers(host)
 }
 
 // DefaultMemoryLimit is 75% of the machine's memory, or of the cgroup's if that is less.

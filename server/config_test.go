@@ -1,7 +1,6 @@
 package server
 
 import (
-	"crypto/tls"
 	"fmt"
 	"strings"
 	"testing"
@@ -21,7 +20,7 @@ func TestExposure(t *testing.T) {
 		{Config{HTTPListen: ":9432"}, false, "--password-file"},
 		{Config{Listen: public, Advertise: "db"}, true, "--tls-cert"},
 		{Config{Listen: public, Advertise: "db", AllowPlaintext: true}, true, "<nil>"},
-		{Config{Listen: public, Advertise: "db", Certificate: &tls.Certificate{}}, true, "<nil>"},
+		{Config{Listen: public, Advertise: "db", Certificate: &Certificate{}}, true, "<nil>"},
 		{Config{HTTPListen: ":9432", Profiling: true}, true, "--pprof"},
 	} {
 		c.config.Store = "unopened"

@@ -4,7 +4,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"net"
@@ -43,16 +42,39 @@ func TestPasswordHoldsOnEveryNode(t *testing.T) {
 	}
 }
 
-func TestTLS(t *testing.T) {
+// selfSign writes a new certificate for 127.0.0.1, and its key.
+func selfSign(t *testing.T, certFile, keyFile string) {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	certificate := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
-	root := filepath.Join(t.TempDir(), "root.pem")
-	if err := os.WriteFile(root, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600); err != nil {
-		t.Fatal(err)
+	for file, block := range map[string]*pem.Block{
+		certFile: {Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))},
+		keyFile:  {Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))},
+	} {
+		if err := os.WriteFile(file, pem.EncodeToMemory(block), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
-	node := start(t, server.Config{Password: "secret", Certificate: &tls.Certificate{Certificate: [][]byte{certificate}, PrivateKey: key}})
-	connect(t, node.URL()+"?password=secret&sslmode=verify-full&sslrootcert="+root).expect("SELECT current_user", "shoal")
+}
+
+func TestTLS(t *testing.T) {
+	certFile, keyFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	selfSign(t, certFile, keyFile)
+	node := start(t, server.Config{Password: "secret", Certificate: must(server.LoadCertificate(certFile, keyFile))})
+	url := node.URL() + "?password=secret&sslmode=verify-full&sslrootcert=" + certFile
+	earlier := connect(t, url)
+
+	selfSign(t, certFile, keyFile)
+	if logIn(t, url) == "ok" {
+		t.Error("the old certificate passed for the new")
+	}
+	if err := node.Reload(t.Context()); err != nil || logIn(t, url) != "ok" {
+		t.Errorf("the new certificate is not in use: %v", err)
+	}
+	selfSign(t, filepath.Join(t.TempDir(), "other.pem"), keyFile)
+	if err := node.Reload(t.Context()); err == nil || logIn(t, url) != "ok" {
+		t.Errorf("a key that does not match gave %v, or replaced the good one", err)
+	}
+	earlier.expect("SELECT current_user", "shoal")
 
 	if got := logIn(t, start(t, server.Config{}).URL()+"?sslmode=require"); !strings.Contains(got, "refused TLS") {
 		t.Errorf("a node without a certificate gave %s", got)

@@ -18,6 +18,12 @@ func (n *Node) measure() {
 	m.Counter("cache_misses_total", "Reads that went to the store.", func() int64 { return n.cache.Stats().Misses })
 	m.Gauge("resident_bytes", "Memory that holds inline rows and delete bitmaps.", n.engine.Transactions.Resident)
 
+	s3 := &n.objects.Counts
+	m.Counter("s3_retries_total", "Attempts after an S3 request's first.", s3.Retries.Load)
+	m.Counter("s3_throttled_total", "Attempts that S3 answered with 503 or 429.", s3.Throttled.Load)
+	m.Counter("s3_timeouts_total", "Attempts that timed out without progress.", s3.Stalled.Load)
+	m.Counter("s3_hedges_total", "Reads that were sent a second time because the first was slow.", s3.Hedges.Load)
+
 	m.Counter("commits_total", "Transactions that this node has committed to the log, its own upkeep's among them.", n.engine.Transactions.Commits.Load)
 	m.Counter("commit_conflicts_total", "Commits that lost to another, whether or not they were tried again.", n.engine.Transactions.Conflicts.Load)
 

@@ -46,6 +46,7 @@ type Node struct {
 	config    Config
 	sql, http net.Listener
 
+	objects *object.Client
 	logins  *auth.Logins
 	cache   *cache.Cache
 	exec    exec.Node
@@ -88,7 +89,8 @@ func Start(config Config) (*Node, error) {
 func (n *Node) onStop(stop func()) { n.stops = append(n.stops, func() error { stop(); return nil }) }
 
 func (n *Node) openStore(ctx context.Context) error {
-	store, err := object.Open(ctx, n.config.Store, object.Options{S3Endpoint: n.config.S3Endpoint})
+	n.objects = object.NewClient(object.Options{S3Endpoint: n.config.S3Endpoint, S3PathStyle: n.config.S3PathStyle})
+	store, err := n.objects.Open(ctx, n.config.Store)
 	if err == nil {
 		store = n.metrics.Meter(store)
 		n.engine.Transactions, err = txn.Open(ctx, store)
@@ -106,7 +108,7 @@ func (n *Node) openStore(ctx context.Context) error {
 	n.onStop(n.cache.Close)
 	n.exec = exec.Node{
 		Pool: pipeline.NewPool(n.config.Workers), Budget: budget, Disk: temp.NewDisk(n.config.TempDir, n.config.TempLimit),
-		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.Access{Dir: n.config.FilesDir, S3Endpoint: n.config.S3Endpoint},
+		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.Access{Dir: n.config.FilesDir, S3: n.objects},
 	}
 	return nil
 }
@@ -174,7 +176,7 @@ func (n *Node) serve() {
 	c := &n.config
 	n.measure()
 	n.clients = pgwire.Serve(n.sql, pgwire.Config{
-		Engine: &n.engine, Logins: n.logins, TLS: c.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
+		Engine: &n.engine, Logins: n.logins, TLS: c.Certificate.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
 	})
 	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return parse.Ready() && !n.draining.Load() }, Profiling: c.Profiling}
 	routes.Console = &web.Console{
@@ -182,7 +184,7 @@ func (n *Node) serve() {
 		Node: c.NodeName, System: n.engine.System, Logger: c.Logger,
 	}
 	site := &http.Server{
-		Handler: routes.Handler(), TLSConfig: c.tlsConfig(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: routes.Handler(), TLSConfig: c.Certificate.tlsConfig(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelDebug),
 	}
 	var serving sync.WaitGroup
@@ -223,6 +225,15 @@ func (n *Node) HTTPAddress() string { return n.http.Addr().String() }
 
 // AwaitCluster returns once the node sees exactly so many live nodes, itself included.
 func (n *Node) AwaitCluster(ctx context.Context, nodes int) error { return n.members.Await(ctx, nodes) }
+
+// Reload reads the TLS certificate and the credentials for S3 again. Whichever cannot be read stays as it was.
+func (n *Node) Reload(ctx context.Context) error {
+	var err error
+	if n.config.Certificate != nil {
+		err = n.config.Certificate.reload()
+	}
+	return errors.Join(err, n.objects.ReloadCredentials(ctx))
+}
 
 // Shutdown drains the node: it takes no new work, and lets what is running go on until ctx ends. Then it closes.
 func (n *Node) Shutdown(ctx context.Context) error {

@@ -25,7 +25,7 @@ func newBackupCommand() *cobra.Command {
 	f.SortFlags = false
 	f.StringVar(&source, "store", "./shoal-data", "the store to copy: a directory, or s3://bucket/prefix")
 	f.StringVar(&destination, "to", "", "where to put the copy: a directory, or s3://bucket/prefix")
-	f.StringVar(&options.S3Endpoint, "s3-endpoint", "", "the URL of a store that is compatible with S3, for either side")
+	addS3Flags(f, &options.S3Endpoint, &options.S3PathStyle)
 	return cmd
 }
 
@@ -33,11 +33,12 @@ func backUp(cmd *cobra.Command, source, destination string, options object.Optio
 	if destination == "" {
 		return fmt.Errorf("--to must say where to put the copy of %s", source)
 	}
-	from, err := object.Open(cmd.Context(), source, options)
+	client := object.NewClient(options)
+	from, err := client.Open(cmd.Context(), source)
 	if err != nil {
 		return err
 	}
-	to, err := object.Open(cmd.Context(), destination, options)
+	to, err := client.Open(cmd.Context(), destination)
 	if err != nil {
 		return err
 	}

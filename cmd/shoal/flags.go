@@ -44,6 +44,15 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
+func addS3Flags(flags *pflag.FlagSet, endpoint *string, pathStyle **bool) {
+	flags.StringVar(endpoint, "s3-endpoint", "", "the URL of a store that is compatible with S3")
+	flags.BoolFunc("s3-path-style", "put the bucket in the URL's path, not its host name (default on with --s3-endpoint)", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		*pathStyle = &on
+		return err
+	})
+}
+
 // byteSize is a flag such as 512MB.
 type byteSize int64
 

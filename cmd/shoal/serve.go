@@ -3,13 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,7 @@ func newServeCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&o.Store, "store", "./shoal-data", "a directory, or s3://bucket/prefix")
-	f.StringVar(&o.S3Endpoint, "s3-endpoint", "", "the URL of a store that is compatible with S3")
+	addS3Flags(f, &o.S3Endpoint, &o.S3PathStyle)
 	f.StringVar(&o.Listen, "listen", loopback(usualSQLPort), "the address for PostgreSQL clients")
 	f.StringVar(&o.HTTPListen, "http-listen", "", "the address of the console, /metrics, /healthz and /readyz (default "+loopback(usualHTTPPort)+", or a free port)")
 	f.StringSliceVar(&o.HTTPHosts, "http-host", nil, "other host names under which browsers reach the console")
@@ -85,15 +86,35 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	}
 	o.MemoryLimit, o.Workers = limitMemory(process), divideProcessors()
 
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
 	node, err := server.Start(o.Config)
 	if err != nil {
 		return err
 	}
 	defer followBudget(node.Budget(), process-o.MemoryLimit)()
-	<-ctx.Done()
+	o.reloadOnSignal(ctx, node, hangUps)
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drainTimeout)
 	defer cancel()
 	return node.Shutdown(deadline)
+}
+
+// reloadOnSignal returns when ctx ends.
+func (o *serveOptions) reloadOnSignal(ctx context.Context, node *server.Node, signals <-chan os.Signal) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-signals:
+		}
+		err := node.Reload(ctx)
+		if err != nil {
+			o.Logger.Error("could not reload", "node", node.Name(), "error", err)
+		} else {
+			o.Logger.Info("reloaded", "node", node.Name())
+		}
+	}
 }
 
 // divideProcessors returns the number of workers, one for each core, and gives Go a processor more.
@@ -118,10 +139,7 @@ func (o *serveOptions) readSecrets() error {
 	if o.certFile == "" && o.keyFile == "" {
 		return nil
 	}
-	certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
-	if err != nil {
-		return fmt.Errorf("--tls-cert and --tls-key: %w", err)
-	}
-	o.Certificate = &certificate
-	return nil
+	var err error
+	o.Certificate, err = server.LoadCertificate(o.certFile, o.keyFile)
+	return err
 }

@@ -5,6 +5,9 @@
 // all, and is durable by the time that its write returns. A write that returns an
 // error may still have happened, or happen later, unless the error is
 // ErrNotWritten. Stores are safe for concurrent use, by any number of processes.
+//
+// In a bucket, a request times out when it makes no progress, is retried by exponential backoff
+// with jitter and, if it is a slow read, is hedged. In a directory, a write is a link or a rename of a synced file.
 package object
 
 import (
@@ -78,22 +81,15 @@ func sortByName(objects []Info) []Info {
 type Options struct {
 	// S3Endpoint is the URL of a store that is compatible with S3.
 	S3Endpoint string
+	// S3PathStyle puts a bucket's name in the URL's path, and not in its host. If nil, it is on with S3Endpoint.
+	S3PathStyle *bool
 	// Sync, unless nil, stands in for fsync on a directory's files and folders. Tests simulate power cuts with it.
 	Sync func(*os.File) error
 }
 
-// Open returns the store at a location: a directory, or s3://bucket/prefix.
+// Open is Client.Open, with a client of its own.
 func Open(ctx context.Context, location string, options Options) (Store, error) {
-	if scheme, path, isURL := strings.Cut(location, "://"); isURL && scheme == "s3" {
-		bucket, err := OpenBucket(ctx, path, options.S3Endpoint)
-		if err != nil {
-			return nil, err
-		}
-		return bucket, nil
-	} else if isURL {
-		return nil, sqlerr.Unsupported("a store at %s://", scheme)
-	}
-	return openDir(location, options.Sync)
+	return NewClient(options).Open(ctx, location)
 }
 
 // failure is an operation that a store could not do.

@@ -3,6 +3,7 @@ package durability_test
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 func TestADistantAndUnreliableBucket(t *testing.T) {
 	var requests, reads, reading, mostAtOnce atomic.Int64
+	var ranges sync.Map
 	var unreliable atomic.Bool
 	bucket := objecttest.NewBucket(t, func(w http.ResponseWriter, r *http.Request, bucket http.Handler) {
 		if name := r.URL.Path + r.URL.Query().Get("prefix"); !strings.Contains(name, "/nodes/") && !strings.Contains(name, "/leases/") {
@@ -22,8 +24,10 @@ func TestADistantAndUnreliableBucket(t *testing.T) {
 				return
 			}
 		}
-		if r.Header.Get("Range") != "" {
-			reads.Add(1)
+		if span := r.Header.Get("Range"); span != "" {
+			if _, hedged := ranges.LoadOrStore(r.URL.Path+span, true); !hedged {
+				reads.Add(1)
+			}
 			mostAtOnce.Store(max(mostAtOnce.Load(), reading.Add(1)))
 			defer reading.Add(-1)
 			time.Sleep(20 * time.Millisecond)

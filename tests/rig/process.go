@@ -214,6 +214,9 @@ func (p *Process) Freeze() { p.signal(syscall.SIGSTOP) }
 // Thaw is SIGCONT.
 func (p *Process) Thaw() { p.signal(syscall.SIGCONT) }
 
+// Reload sends SIGHUP.
+func (p *Process) Reload() { p.signal(syscall.SIGHUP) }
+
 // Drain is SIGTERM. Wait follows it.
 func (p *Process) Drain() { p.signal(syscall.SIGTERM) }
 

@@ -22,10 +22,11 @@ import (
 
 const s3Scheme = "s3://"
 
-// Access is what a node may reach. The zero value reaches only S3.
+// Access is what a node may reach.
 type Access struct {
-	Dir        string
-	S3Endpoint string
+	// Dir is empty if SQL may name no local file.
+	Dir string
+	S3  *object.Client
 }
 
 // Glob returns the files that match a pattern, in order. It fails if there are none.
@@ -46,8 +47,15 @@ func (a Access) globBucket(ctx context.Context, pattern string) (files []plan.Fi
 	if err != nil {
 		return nil, err
 	}
-	literal := key[:strings.IndexAny(key+"*", "*?[")]
-	objects, err := bucket.List(ctx, literal[:strings.LastIndexByte(literal, '/')+1], "")
+	wildcard := strings.IndexAny(key, `*?[\`)
+	if wildcard < 0 {
+		o, err := bucket.Stat(ctx, key)
+		if errors.Is(err, object.ErrNotFound) || strings.HasSuffix(key, "/") {
+			return nil, nil
+		}
+		return []plan.File{{Path: pattern, Size: o.Size, Version: o.ETag}}, err
+	}
+	objects, err := bucket.List(ctx, key[:wildcard], "")
 	for _, o := range objects {
 		matches, err := path.Match(key, o.Name)
 		if err != nil {
@@ -64,7 +72,7 @@ func (a Access) bucketOf(ctx context.Context, location string) (bucket *object.B
 	if name == "" || key == "" {
 		return nil, "", sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not of the form s3://bucket/key`, location)
 	}
-	bucket, err = object.OpenBucket(ctx, name, a.S3Endpoint)
+	bucket, err = a.S3.Bucket(ctx, name)
 	return bucket, key, err
 }
 
