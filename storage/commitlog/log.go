@@ -28,8 +28,8 @@ const (
 	// appendAttempts is how often a record is put before its fate is given up as unknown.
 	appendAttempts = 6
 	firstBackoff   = 2 * time.Millisecond
-	// maxReadAhead is the most records that are fetched at once.
-	maxReadAhead = 32
+	// MaxReadAhead is the most records that are fetched at once.
+	MaxReadAhead = 32
 )
 
 // ErrTaken says that another writer has the number. Nothing was committed.
@@ -65,41 +65,72 @@ func Name(number uint64) string { return numbered(recordFolder, number) }
 // CheckpointName returns the name of the object that has the state as of a record.
 func CheckpointName(number uint64) string { return numbered(checkpointFolder, number) }
 
-// Read returns a record, or nil if the log is not yet that long. It makes one request.
-func (l *Log[T, S]) Read(ctx context.Context, number uint64) (*Record[T], error) {
-	name := Name(number)
-	sealed, err := l.store.Get(ctx, name)
-	if errors.Is(err, object.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	record, err := envelope.Open[Record[T]](envelope.Commit, name, sealed)
-	if err == nil && record.Number != number {
+// Sealed is a record as the store has it. Opening it costs more than fetching it, so a reader that no longer needs it need not.
+type Sealed[T any] struct {
+	Number  uint64
+	content []byte
+}
+
+// Open decodes the record.
+func (s Sealed[T]) Open() (*Record[T], error) {
+	name := Name(s.Number)
+	record, err := envelope.Open[Record[T]](envelope.Commit, name, s.content)
+	if err == nil && record.Number != s.Number {
 		return nil, envelope.Damaged(name, "It holds record %d.", record.Number)
 	}
 	return record, err
+}
+
+// Fetch asks for count records at once, and returns those before the first that is absent or cannot be had.
+// So if there are fewer, and no error, the log ended there at some time during the call.
+func (l *Log[T, S]) Fetch(ctx context.Context, first uint64, count int) ([]Sealed[T], error) {
+	records, errs := make([]Sealed[T], count), make([]error, count)
+	get := func(i int) {
+		records[i].Number = first + uint64(i)
+		records[i].content, errs[i] = l.store.Get(ctx, Name(records[i].Number))
+	}
+	var reads sync.WaitGroup
+	for i := 1; i < count; i++ {
+		reads.Go(func() { get(i) })
+	}
+	get(0)
+	reads.Wait()
+	for i, err := range errs {
+		if errors.Is(err, object.ErrNotFound) {
+			return records[:i], nil
+		} else if err != nil {
+			return records[:i], err
+		}
+	}
+	return records, nil
+}
+
+// Read returns a record, or nil if the log is not yet that long. It makes one request.
+func (l *Log[T, S]) Read(ctx context.Context, number uint64) (*Record[T], error) {
+	found, err := l.Fetch(ctx, number, 1)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0].Open()
 }
 
 // Scan visits the records from first to last in order, or as many of them as there are.
 // The more it finds, the further it reads ahead.
 func (l *Log[T, S]) Scan(ctx context.Context, first, last uint64, visit func(*Record[T]) error) error {
 	for next := first; next <= last; {
-		window := min(1+(next-first)/2, maxReadAhead, last-next+1)
-		records, errs := make([]*Record[T], window), make([]error, window)
-		var reads sync.WaitGroup
-		for i := uint64(1); i < window; i++ {
-			reads.Go(func() { records[i], errs[i] = l.Read(ctx, next+i) })
-		}
-		records[0], errs[0] = l.Read(ctx, next)
-		reads.Wait()
-		for i, record := range records {
-			if record == nil {
-				return errs[i]
+		window := min(1+(next-first)/2, MaxReadAhead, last-next+1)
+		found, fetchErr := l.Fetch(ctx, next, int(window))
+		for _, sealed := range found {
+			record, err := sealed.Open()
+			if err == nil {
+				err = visit(record)
 			}
-			if err := visit(record); err != nil {
+			if err != nil {
 				return err
 			}
+		}
+		if len(found) < int(window) {
+			return fetchErr
 		}
 		next += window
 	}

@@ -79,13 +79,7 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 		if err != nil {
 			return c, err
 		}
-		numbered := *c.Append
-		numbered.Segment, numbered.FirstBlock = table.Rows.nextSegment, table.Rows.nextBlock
-		at := Location{Segment: numbered.Segment}
-		if open := table.Rows.openFor(&numbered.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction && len(numbered.Deleted) == 0 {
-			numbered.Segment, numbered.FirstBlock, at = open.Segment, open.FirstBlock, Location{open.Segment, open.Rows}
-		}
-		locations[c.Append], c.Append = at, &numbered
+		c.Append = c.Append.numbered(table, locations)
 	case c.Delete != nil:
 		c.Delete = c.Delete.resolved(locations)
 	case c.Compact != nil:
@@ -98,8 +92,26 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 	return c, nil
 }
 
+// numbered returns the addition as it comes next for its table, and notes where that is.
+func (a *Addition) numbered(table *Entry, locations Locations) *Addition {
+	numbered := *a
+	numbered.Segment, numbered.FirstBlock = table.Rows.nextSegment, table.Rows.nextBlock
+	locations[a] = Location{Segment: numbered.Segment}
+	if open := table.Rows.openFor(&a.Written, table.RowsPerBlock); open != nil && !table.ManualCompaction && len(a.Deleted) == 0 {
+		numbered.Segment, numbered.FirstBlock, locations[a] = open.Segment, open.FirstBlock, Location{open.Segment, open.Rows}
+	}
+	return &numbered
+}
+
 // Apply numbers a change and applies it. locations has its transaction's earlier appends.
 func (s *Snapshot) Apply(c Change, locations Locations) (Change, error) {
+	if s.base != nil {
+		return s.applyOwn(c, locations)
+	}
+	return s.apply(c, locations)
+}
+
+func (s *Snapshot) apply(c Change, locations Locations) (Change, error) {
 	c, err := c.numbered(s, locations)
 	if err != nil {
 		return c, err
@@ -114,6 +126,9 @@ func (s *Snapshot) replay(c Change) error {
 		return nil
 	}
 	s.Changed = s.Number
+	if !c.onlyEdits() {
+		s.journal = journal{after: s.Number}
+	}
 	switch {
 	case c.ReserveBelow != 0:
 		s.nextID = c.ReserveBelow
@@ -195,12 +210,12 @@ func (s *Snapshot) append(added *Addition) error {
 			s.write(p.ID, p.Rows)
 		}
 	}
-	next, err := table.Rows.appended(added.StoredSegment)
-	if err == nil {
-		s.write(table.ID, next)
-		s.noteArrival(added.Path)
+	if !table.Rows.canTake(added.StoredSegment) {
+		return sqlerr.Internal("segment %d reuses a number", added.Segment)
 	}
-	return err
+	s.write(table.ID, table.Rows.with(added.StoredSegment))
+	s.noteArrival(added.Path)
+	return nil
 }
 
 // partitionsOf returns the partition of each tablet, if the table has any. It fails if the table lacks one of the tablets.

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -88,6 +89,7 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	s.Number, s.Time, s.nextID = c.Number, c.Time, c.NextID
 	s.Format, s.defaults = max(s.Format, c.Format), newDefaults(c.Defaults)
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
+	partitions := map[catalog.ID][]*catalog.Partition{}
 	for _, stored := range c.Entries {
 		e, err := s.newEntry(stored.Definition)
 		if sqlerr.Is(err, sqlerr.FeatureNotSupported) {
@@ -98,8 +100,16 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 		if e.stamps, e.Counter = stored.stamps, stored.Counter; e.Rows != nil {
 			e.Rows = stored.rows()
 		}
-		s.add(e)
+		s.addUnlisted(e)
+		if e.Partition != nil {
+			partitions[e.PartitionOf] = append(partitions[e.PartitionOf], e.Partition)
+		}
 	}
+	for table, all := range partitions {
+		slices.SortFunc(all, partitionOrder(s.Get(table).Table()))
+		s.setPartitions(table, all)
+	}
+	s.journal = journal{after: c.Number}
 	return s, nil
 }
 

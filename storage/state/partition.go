@@ -57,10 +57,10 @@ func (s *Snapshot) decodePartition(e *Entry) error {
 	return err
 }
 
-// placeOf returns where p is, or belongs, in a table's partitions.
-func placeOf(table *catalog.Table, p *catalog.Partition) int {
+// partitionOrder is that of a table's list: ranges by their bounds, lists by id, and the default last.
+func partitionOrder(table *catalog.Table) func(a, b *catalog.Partition) int {
 	t := KeyTypes(table)[0]
-	place, _ := slices.BinarySearchFunc(table.Partitioning.Partitions, p, func(a, b *catalog.Partition) int {
+	return func(a, b *catalog.Partition) int {
 		switch {
 		case a.ID == b.ID:
 			return 0
@@ -77,7 +77,12 @@ func placeOf(table *catalog.Table, p *catalog.Partition) int {
 		default:
 			return types.Compare(t, a.Bound.From, b.Bound.From)
 		}
-	})
+	}
+}
+
+// placeOf returns where p is, or belongs, in a table's partitions.
+func placeOf(table *catalog.Table, p *catalog.Partition) int {
+	place, _ := slices.BinarySearchFunc(table.Partitioning.Partitions, p, partitionOrder(table))
 	return place
 }
 
@@ -94,9 +99,14 @@ func (s *Snapshot) unlistPartition(e *Entry) {
 }
 
 func (s *Snapshot) editPartitions(e *Entry, edited func(all []*catalog.Partition, place int) []*catalog.Partition) {
-	s.edit(e.PartitionOf, func(parent *Entry) {
+	table := s.Get(e.PartitionOf).Table()
+	s.setPartitions(table.ID, edited(table.Partitioning.Partitions, placeOf(table, e.Partition)))
+}
+
+func (s *Snapshot) setPartitions(id catalog.ID, all []*catalog.Partition) {
+	s.edit(id, func(parent *Entry) {
 		table := *parent.Table()
-		table.Partitioning.Partitions = edited(table.Partitioning.Partitions, placeOf(&table, e.Partition))
+		table.Partitioning.Partitions = all
 		parent.Relation = &table
 	})
 }

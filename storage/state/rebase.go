@@ -71,6 +71,10 @@ func (p *Proposal) Rebase(s *Snapshot) (*Rebased, error) {
 		}
 		b.performed = append(b.performed, numbered)
 	}
+	if b.aliases != nil {
+		// Its appends are no longer the transaction's own, so Advance could not say where those are.
+		b.ours.base = nil
+	}
 	return &Rebased{b.ours, b.performed, b.locations}, nil
 }
 

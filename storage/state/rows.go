@@ -8,7 +8,6 @@ import (
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
@@ -56,7 +55,11 @@ type Rows struct {
 	recent      *list[block.Inline]
 	recentBytes int
 
+	// Contents returns the rows as a scan takes them.
 	Contents func() *catalog.Contents
+
+	// deferred, unless nil, works out the real version. Of the other fields only resident and Contents are then set.
+	deferred func() (*Rows, Locations)
 }
 
 func numberKey(number int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
@@ -98,6 +101,7 @@ func (r *Rows) gather() *catalog.Contents {
 
 // WholeSummary returns the statistics of all the rows, with the inline writes that are not summarized yet.
 func (r *Rows) WholeSummary() block.Summary {
+	r = r.resolved()
 	summary := r.summary
 	for writes := r.recent.oldestFirst(); len(writes) > 0; {
 		run := slices.Clone(writes[0])
@@ -170,21 +174,24 @@ func (r *Rows) openFor(w *block.Written, rowsPerBlock int) *Segment {
 	return nil
 }
 
-func (r Rows) appended(added StoredSegment) (*Rows, error) {
+// canTake reports whether a segment has the numbers of an inline one that it can join, or else new ones.
+func (r *Rows) canTake(added StoredSegment) bool {
+	return r.get(added.Segment).accepts(&added.Written) || added.Segment >= r.nextSegment && added.FirstBlock >= r.nextBlock
+}
+
+// with returns r with a segment that it can take.
+func (r Rows) with(added StoredSegment) *Rows {
 	if added.Inline == nil {
 		r.summary, added.Summary = r.summary.Merge(added.Summary), nil
 	} else if r.recent, r.recentBytes = r.recent.with(added.Inline), r.recentBytes+len(added.Inline); r.recentBytes > maxInlineBlock {
 		r.summary, r.recent, r.recentBytes = r.WholeSummary(), nil, 0
 	}
-	switch h := r.get(added.Segment); {
-	case h.accepts(&added.Written):
+	if h := r.get(added.Segment); h.accepts(&added.Written) {
 		r.set(h.extended(&added.Written))
-	case added.Segment < r.nextSegment || added.FirstBlock < r.nextBlock:
-		return nil, sqlerr.Internal("segment %d reuses a number", added.Segment)
-	default:
+	} else {
 		r.add(added)
 	}
-	return r.finished(), nil
+	return r.finished()
 }
 
 // without returns r less a partition's blocks. The summary cannot forget them, which only blurs estimates.
@@ -223,4 +230,4 @@ func (r Rows) adopting(other *Rows, from, to catalog.ID) *Rows {
 }
 
 // All returns the segments in the order of their numbers.
-func (r *Rows) All() []*Segment { return valuesOf(r.segments) }
+func (r *Rows) All() []*Segment { return valuesOf(r.resolved().segments) }

@@ -53,6 +53,11 @@ type Snapshot struct {
 	index *iradix.Tree[catalog.ID]
 
 	defaults defaults
+	journal  journal
+
+	// base is set in a working snapshot. deferring then has the tables whose Rows are deferred.
+	base      *Snapshot
+	deferring []catalog.ID
 }
 
 // Entry is something that has a name. It is immutable.
@@ -67,6 +72,8 @@ type Entry struct {
 	// Counter is a sequence's, and claims are the latest that upserts have made on a table.
 	Counter *Counter
 	claims  *pastClaim
+	// appended is set in a working snapshot if those appends are all that the transaction has done to a table of its base.
+	appended *list[*Addition]
 	stamps
 }
 
@@ -175,20 +182,31 @@ func (s *Snapshot) SegmentsInFiles() (segments []*catalog.Segment) {
 // edit replaces an entry that exists with an altered copy that has the same keys.
 func (s *Snapshot) edit(id catalog.ID, alter func(e *Entry)) {
 	e := *s.Get(id)
-	s.Resident -= e.resident()
+	e.appended = nil
 	alter(&e)
-	s.Resident += e.resident()
-	s.entries, _, _ = s.entries.Insert(key(id, ""), &e)
+	s.put(&e)
+	s.journal.note(s.Number, id)
+}
+
+// put stores an entry under its id, and leaves the index alone.
+func (s *Snapshot) put(e *Entry) {
+	var old *Entry
+	s.entries, old, _ = s.entries.Insert(key(e.ID, ""), e)
+	s.Resident += e.resident() - old.resident()
 }
 
 func (s *Snapshot) add(e *Entry) {
-	s.Resident += e.resident()
-	s.entries, _, _ = s.entries.Insert(key(e.ID, ""), e)
-	for _, k := range e.keys {
-		s.index, _, _ = s.index.Insert(k, e.ID)
-	}
+	s.addUnlisted(e)
 	if e.Partition != nil {
 		s.listPartition(e)
+	}
+}
+
+// addUnlisted is add, but leaves a partition out of its table's list.
+func (s *Snapshot) addUnlisted(e *Entry) {
+	s.put(e)
+	for _, k := range e.keys {
+		s.index, _, _ = s.index.Insert(k, e.ID)
 	}
 }
 
@@ -223,11 +241,3 @@ func (s *Snapshot) Tables() iter.Seq[*Entry] {
 	}
 }
 
-// With returns s with entries that the log does not have, parents first.
-func (s *Snapshot) With(entries []*Entry) *Snapshot {
-	s = s.Draft()
-	for _, e := range entries {
-		s.add(e)
-	}
-	return s
-}

@@ -18,6 +18,7 @@ import (
 // removalsOf turns what a write deleted, in the numbers of the working snapshot, into
 // changes that are valid on any snapshot. It leaves out the rows that are deleted already.
 func (t *Txn) removalsOf(ctx context.Context, blocks *block.Reader, table *state.Entry, removed []block.Removal) (steps []step, err error) {
+	table.Rows.Locate(t.locations)
 	segments, bySegment := table.Rows.All(), map[int][]state.Deletion{}
 	for _, r := range removed {
 		at := sort.Search(len(segments), func(i int) bool { return segments[i].FirstBlock > r.Block }) - 1

@@ -46,6 +46,7 @@ type Manager struct {
 	recalled atomic.Pointer[state.Snapshot]
 	tempIDs  atomic.Uint32
 	lease    *lease
+	probes   prober
 	loss     lossWatch
 	// outdated has the holders of the leases that kept the format from rising, when that was last tried.
 	outdated atomic.Pointer[[]string]
@@ -57,7 +58,7 @@ type Manager struct {
 	end       context.CancelFunc
 	sequences *sequence.Allocator
 
-	// One goroutine at a time reads new records, one writes a record, and one reserves ids.
+	// One goroutine at a time applies new records, one writes a record, and one reserves ids.
 	reading, writing, reserving mutex
 	// The ids in [nextID, endID) are this node's. They belong to whoever is reserving.
 	nextID, endID catalog.ID
@@ -155,94 +156,6 @@ func (m *Manager) inBackground(what string, work func(ctx context.Context) error
 			slog.Warn(what+" failed", "error", err)
 		}
 	})
-}
-
-// Latest returns a snapshot with every commit that any node had acknowledged when it
-// was called. If there are none that this node has not seen, that takes one request.
-func (m *Manager) Latest(ctx context.Context) (*state.Snapshot, error) {
-	s, err := m.catchUp(ctx)
-	if err == nil {
-		err = m.checkEnd(ctx, s, beforeReading)
-	}
-	return s, err
-}
-
-// catchUp reads on to the first absent record.
-func (m *Manager) catchUp(ctx context.Context) (*state.Snapshot, error) {
-	s := m.Head()
-	if m.loss.found.Load() {
-		// The records after a loss may not follow from the snapshot.
-		if err := m.checkEnd(ctx, s, beforeReading); err != nil {
-			return nil, err
-		}
-	}
-	next, err := m.log.Read(ctx, s.Number+1)
-	if next == nil {
-		return s, err
-	}
-	if err := m.reading.lock(ctx); err != nil {
-		return nil, err
-	}
-	defer m.reading.unlock()
-	if s = m.Head(); s.Number < next.Number && !next.IsTombstone() {
-		s, err = s.After(next)
-	}
-	for err == nil {
-		last := s.Number + checkpointInterval
-		if s, err = m.replay(ctx, s, last); err == nil && s.Number < last {
-			m.publish(s)
-			return s, nil
-		} else if err == nil {
-			m.publish(s)
-			s, err = m.skipAhead(ctx, s, math.MaxUint64)
-		}
-	}
-	return nil, err
-}
-
-func (m *Manager) publish(s *state.Snapshot) {
-	for head := m.Head(); head.Number < s.Number && !m.head.CompareAndSwap(head, s); {
-		head = m.Head()
-	}
-	m.chargeHead()
-}
-
-var errTombstone = errors.New("the record is a tombstone")
-
-// replay applies the records that follow s, up to last or the end of the log. Where
-// they are tombstones it takes a checkpoint, and if that has to be one beyond last, so is the result.
-func (m *Manager) replay(ctx context.Context, s *state.Snapshot, last uint64) (*state.Snapshot, error) {
-	for stuck := 0; ; {
-		var wanted uint64
-		err := m.log.Scan(ctx, s.Number+1, last, func(r *state.Record) (err error) {
-			if wanted = r.Checkpoint; r.IsTombstone() {
-				return errTombstone
-			}
-			s, err = s.After(r)
-			return err
-		})
-		if !errors.Is(err, errTombstone) {
-			return s, err
-		}
-		// Clean-up may replace a checkpoint between its being listed and read, so there are several tries.
-		reached := s.Number
-		if s, err = m.skipAhead(ctx, s, []uint64{last, math.MaxUint64}[min(stuck, 1)]); err != nil {
-			return nil, err
-		} else if s.Number > reached {
-			stuck = 0
-		} else if stuck++; stuck == 4 {
-			return nil, envelope.Damaged(commitlog.CheckpointName(wanted), "It cannot be read, and the records before it are no longer kept.")
-		}
-	}
-}
-
-// replayTo is replay where the log is known to reach last.
-func (m *Manager) replayTo(ctx context.Context, s *state.Snapshot, last uint64) (*state.Snapshot, error) {
-	s, err := m.replay(ctx, s, last)
-	if err == nil && s.Number < last {
-		return nil, envelope.Missing(commitlog.Name(s.Number + 1))
-	}
-	return s, err
 }
 
 // newID returns an id that no node will use again, even if this transaction does not commit.

@@ -60,12 +60,12 @@ func (t *Temp) Uses(open *Txn) (ids []catalog.ID) {
 	return slices.DeleteFunc(ids, isTemp)
 }
 
-// graft returns s with the entries of t, which may be nil.
+// graft returns a working snapshot of s, with the entries of t, which may be nil.
 func (t *Temp) graft(s *state.Snapshot) *state.Snapshot {
-	if t == nil || len(t.entries) == 0 {
-		return s
+	if t == nil {
+		return s.Overlay(nil)
 	}
-	return s.With(t.entries)
+	return s.Overlay(t.entries)
 }
 
 // keep takes the schema as a transaction has left it.

@@ -109,6 +109,12 @@ func (t *Txn) Refresh(ctx context.Context) error {
 	if err != nil || t.isolation == RepeatableRead && t.snapshotFixed.Swap(true) || s.Number == t.base.Number {
 		return err
 	}
+	if len(t.steps) > 0 {
+		if working := t.working.Advance(s); working != nil {
+			t.base, t.working = s, working
+			return nil
+		}
+	}
 	steps, err := t.manager.follow(ctx, t.steps, t.base.Number, s)
 	if err != nil {
 		return err

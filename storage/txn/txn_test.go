@@ -2,6 +2,7 @@ package txn_test
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -78,19 +79,30 @@ func TestConflicts(t *testing.T) {
 		{"replace after drop", Drop("v", false), View("v", "t"), true, "t 0:[1] u"},
 		{"two replacements", View("v", "t"), View("v", "u"), true, start},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			store := objecttest.NewStore(t)
-			a, b := Open(t, store), Open(t, store)
-			Check(Commit(a, Create("t"), Create("u"), View("v", "u"), Insert("t", 1)))
-			second := Begin(b)
-			Check(cmp.Or(c.second(second), Commit(a, c.first)))
-			if err := second.Commit(Ctx); !c.conflict {
-				Check(err)
-			} else if ExpectCode(t, err, sqlerr.SerializationFailure); len(Must(store.List(Ctx, "data/", ""))) > 0 {
-				t.Error("the loser left files")
-			}
-			Expect(t, Begin(a), c.want)
-		})
+		for _, refresh := range []bool{false, true} {
+			t.Run(fmt.Sprint(c.name, "/refresh=", refresh), func(t *testing.T) {
+				store := objecttest.NewStore(t)
+				a, b := Open(t, store), Open(t, store)
+				Check(Commit(a, Create("t"), Create("u"), View("v", "u"), Insert("t", 1)))
+				second := Begin(b)
+				Check(cmp.Or(c.second(second), Commit(a, c.first)))
+				var err error
+				if refresh {
+					err = second.Refresh(Ctx)
+				}
+				if err == nil {
+					err = second.Commit(Ctx)
+				}
+				second.Rollback()
+				if c.conflict {
+					ExpectCode(t, err, sqlerr.SerializationFailure)
+					ExpectObjects(t, store, "data/", 0)
+				} else {
+					Check(err)
+				}
+				Expect(t, Begin(a), c.want)
+			})
+		}
 	}
 }
 

@@ -43,9 +43,14 @@ const (
 type Faulty struct {
 	Store  object.Store
 	Decide func(verb Verb, name string) Fault
+	// Reply, unless nil, is called once an operation has had its effect, and may delay the caller.
+	Reply func()
 }
 
 func (f Faulty) do(verb Verb, name string, operation func() error) error {
+	if f.Reply != nil {
+		defer f.Reply()
+	}
 	switch f.Decide(verb, name) {
 	case Fail:
 		return ErrInjected
@@ -55,6 +60,15 @@ func (f Faulty) do(verb Verb, name string, operation func() error) error {
 	default:
 		return operation()
 	}
+}
+
+// Distant returns a store whose requests each take a round trip, and have their effect halfway.
+func Distant(store object.Store, trip time.Duration) object.Store {
+	travel := func() { time.Sleep(trip / 2) }
+	return Faulty{Store: store, Reply: travel, Decide: func(Verb, string) Fault {
+		travel()
+		return None
+	}}
 }
 
 func ask[T any](f Faulty, verb Verb, name string, operation func() (T, error)) (T, error) {

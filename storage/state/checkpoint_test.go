@@ -1,0 +1,50 @@
+package state_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/state"
+	. "github.com/shoaldb/shoal/storage/txn/txntest"
+)
+
+// withPartitions returns a snapshot whose table has a default partition and so many ranges, made in random order.
+func withPartitions(count int) (*state.Snapshot, catalog.ID) {
+	const table, schema = 20_000, 2200
+	s := Must(state.Empty().After(&state.Record{Number: 1, Transactions: []state.Transaction{state.Genesis(1)}})).Draft()
+	d := &state.Definition{ID: table, Kind: state.KindTable, Parent: schema, Name: "t", Strategy: "range", PartitionBy: []catalog.ColumnID{1}, Buckets: 1}
+	d.SetColumns(state.NumberColumns(OneColumn("t").Columns))
+	Must(s.Apply(state.Change{Create: d}, nil))
+	for i, from := range rand.Perm(count + 1) {
+		bound := catalog.Bound{Default: from == count, From: types.Value{Int: int64(from)}, To: types.Value{Int: int64(from + 1)}}
+		Must(s.Apply(state.Change{Create: &state.Definition{
+			ID: catalog.ID(table + 1 + i), Kind: state.KindPartition, Parent: schema, Name: fmt.Sprint("p", i),
+			PartitionOf: table, Bound: state.EncodeBound(s.Get(table).Table(), bound), Buckets: 1,
+		}}, nil))
+	}
+	return s, table
+}
+
+func TestACheckpointKeepsTheOrderOfPartitions(t *testing.T) {
+	s, table := withPartitions(50)
+	want, got := s.Get(table).Table().Partitioning, Must(s.Checkpoint().Load()).Get(table).Table().Partitioning
+	if len(want.Partitions) != 51 || !reflect.DeepEqual(got, want) {
+		t.Errorf("the partitions are %+v, want %+v", got, want)
+	}
+}
+
+func BenchmarkLoadCheckpoint(b *testing.B) {
+	for _, count := range []int{2000, 20_000} {
+		s, _ := withPartitions(count)
+		c := s.Checkpoint()
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				Must(c.Load())
+			}
+		})
+	}
+}
