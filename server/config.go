@@ -3,10 +3,10 @@ package server
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -38,9 +38,13 @@ type Config struct {
 
 	// MemoryLimit bounds queries and caches; by default it is DefaultMemoryLimit.
 	MemoryLimit int64
-	// TempDir holds up to TempLimit bytes of spill files; by default 80% of what is free in the system's.
+	// TempDir holds up to TempLimit bytes of spill files; by default 80% of what is free in the system's folder, or another if that is in memory.
 	TempDir   string
 	TempLimit int64
+	// CacheDir holds up to CacheLimit bytes of what was read from a store on S3; by default it is
+	// TempDir, and takes half of the free space. A limit of NoDiskCache turns the cache off.
+	CacheDir   string
+	CacheLimit int64
 	// Workers is how many goroutines compute at once; by default, one for each core.
 	Workers int
 	// MaxConnections is DefaultMaxConnections unless set.
@@ -65,6 +69,9 @@ type Config struct {
 	SlowStatement time.Duration
 }
 
+// NoDiskCache is the CacheLimit of a node that keeps no copies on disk.
+const NoDiskCache = -1
+
 // DefaultMaxConnections is how many clients may be logged in to a node at once.
 const DefaultMaxConnections = 1000
 
@@ -74,6 +81,9 @@ const DefaultLoginTimeout = time.Minute
 const freeLoopbackPort = "127.0.0.1:0"
 
 func (c Config) withDefaults() (Config, error) {
+	if runtime.GOOS == "windows" {
+		return c, errors.New("a node cannot run on Windows, which lacks the file locks and folder syncs that it needs: use WSL 2 or a Linux container")
+	}
 	c.Listen, c.HTTPListen = cmp.Or(c.Listen, freeLoopbackPort), cmp.Or(c.HTTPListen, freeLoopbackPort)
 	host, _, err := net.SplitHostPort(c.Listen)
 	if err != nil {
@@ -89,11 +99,6 @@ func (c Config) withDefaults() (Config, error) {
 	}
 	c.NodeName = cmp.Or(c.NodeName, "node-"+strings.ToLower(rand.Text()[:6]))
 	c.MemoryLimit = cmp.Or(c.MemoryLimit, DefaultMemoryLimit())
-	c.TempDir = cmp.Or(c.TempDir, os.TempDir())
-	if err := os.MkdirAll(c.TempDir, 0o700); err != nil {
-		return c, fmt.Errorf("--temp-dir: %w", err)
-	}
-	c.TempLimit = cmp.Or(c.TempLimit, freeSpace(c.TempDir)/10*8)
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
 	c.MaxConnections = cmp.Or(c.MaxConnections, DefaultMaxConnections)
 	c.LoginTimeout = cmp.Or(c.LoginTimeout, DefaultLoginTimeout)

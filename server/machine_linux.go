@@ -36,12 +36,3 @@ func cgroupLimitFiles() []string {
 	}
 	return files
 }
-
-// freeSpace returns 0 if it is unknown.
-func freeSpace(dir string) int64 {
-	var volume syscall.Statfs_t
-	if syscall.Statfs(dir, &volume) != nil {
-		return 0
-	}
-	return int64(volume.Bavail) * volume.Bsize
-}

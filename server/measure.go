@@ -15,7 +15,12 @@ func (n *Node) measure() {
 	m.Gauge("memory_reserved_bytes", "Memory that statements hold.", n.engine.System.ReservedBytes)
 	m.Gauge("cache_bytes", "Memory that holds decoded columns.", func() int64 { return n.cache.Stats().Bytes })
 	m.Counter("cache_hits_total", "Reads that the cache answered.", func() int64 { return n.cache.Stats().Hits })
-	m.Counter("cache_misses_total", "Reads that went to the store.", func() int64 { return n.cache.Stats().Misses })
+	m.Counter("cache_misses_total", "Reads that went to the disk cache or the store.", func() int64 { return n.cache.Stats().Misses })
+	if copies := n.diskCache; copies != nil {
+		m.Gauge("disk_cache_bytes", "The size of the disk cache, over all nodes that share its folder.", copies.Bytes)
+		m.Counter("disk_cache_hits_total", "Reads that the disk cache answered.", copies.Hits.Load)
+		m.Counter("disk_cache_writes_total", "Chunks and indexes that were read from the store and added to the disk cache.", copies.Writes.Load)
+	}
 	m.Gauge("resident_bytes", "Memory that holds inline rows and delete bitmaps.", n.engine.Transactions.Resident)
 
 	s3 := &n.objects.Counts

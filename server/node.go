@@ -22,7 +22,6 @@ import (
 	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/metrics"
@@ -36,6 +35,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/diskcache"
 	"github.com/shoaldb/shoal/storage/files/datafile"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -46,14 +46,15 @@ type Node struct {
 	config    Config
 	sql, http net.Listener
 
-	objects *object.Client
-	logins  *auth.Logins
-	cache   *cache.Cache
-	exec    exec.Node
-	members *member.Cluster
-	engine  session.Engine
-	metrics *metrics.Registry
-	clients *pgwire.Server
+	objects   *object.Client
+	logins    *auth.Logins
+	cache     *cache.Cache
+	diskCache *diskcache.Cache
+	exec      exec.Node
+	members   *member.Cluster
+	engine    session.Engine
+	metrics   *metrics.Registry
+	clients   *pgwire.Server
 
 	draining atomic.Bool
 	// stops undo the start, and are called last first.
@@ -74,7 +75,7 @@ func Start(config Config) (*Node, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 	n := &Node{config: config, metrics: metrics.New()}
-	for _, step := range []func(context.Context) error{n.openStore, n.secure, n.listen, n.join} {
+	for _, step := range []func(context.Context) error{n.openStore, n.openDisks, n.secure, n.listen, n.join} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, n.stop())
 		}
@@ -92,6 +93,9 @@ func (n *Node) openStore(ctx context.Context) error {
 	n.objects = object.NewClient(object.Options{S3Endpoint: n.config.S3Endpoint, S3PathStyle: n.config.S3PathStyle})
 	store, err := n.objects.Open(ctx, n.config.Store)
 	if err == nil {
+		err = n.config.checkStoreMount()
+	}
+	if err == nil {
 		store = n.metrics.Meter(store)
 		n.engine.Transactions, err = txn.Open(ctx, store)
 	}
@@ -107,7 +111,7 @@ func (n *Node) openStore(ctx context.Context) error {
 	n.cache = cache.New(budget)
 	n.onStop(n.cache.Close)
 	n.exec = exec.Node{
-		Pool: pipeline.NewPool(n.config.Workers), Budget: budget, Disk: temp.NewDisk(n.config.TempDir, n.config.TempLimit),
+		Pool: pipeline.NewPool(n.config.Workers), Budget: budget,
 		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.Access{Dir: n.config.FilesDir, S3: n.objects},
 	}
 	return nil

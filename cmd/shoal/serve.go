@@ -39,6 +39,9 @@ func newServeCommand() *cobra.Command {
 			if o.Logger, err = o.log.open(cmd.ErrOrStderr()); err != nil {
 				return err
 			}
+			if o.CacheLimit == 0 && cmd.Flags().Changed("cache-limit") {
+				o.CacheLimit = server.NoDiskCache
+			}
 			slog.SetDefault(o.Logger) // for the libraries, and the store's background work
 			return o.serve(cmd.Context())
 		},
@@ -56,8 +59,10 @@ func newServeCommand() *cobra.Command {
 	f.StringSliceVar(&o.Join, "join", nil, "gossip addresses, beside those found in the store")
 	f.StringVar(&o.NodeName, "node-name", "", "the node's name (default a generated one)")
 	f.Var((*byteSize)(&o.MemoryLimit), "memory-limit", "the memory of the process, such as 8GB (default 75% of the machine or cgroup)")
-	f.StringVar(&o.TempDir, "temp-dir", "", "the folder for spill files (default the system's)")
+	f.StringVar(&o.TempDir, "temp-dir", "", "the folder for spill files (default the system's, or /var/tmp if that is in memory)")
 	f.Var((*byteSize)(&o.TempLimit), "temp-limit", "the total size of spill files (default 80% of the free space)")
+	f.StringVar(&o.CacheDir, "cache-dir", "", "the folder for a local copy of what is read from a store on S3 (default --temp-dir)")
+	f.Var((*byteSize)(&o.CacheLimit), "cache-limit", "the size of that copy; 0 keeps none (default half of the free space)")
 	f.StringVar(&o.FilesDir, "files-dir", "", "the only folder that paths in SQL may name (default none)")
 	f.IntVar(&o.MaxConnections, "max-connections", server.DefaultMaxConnections, "how many clients may be connected at once")
 	f.StringVar(&o.passwordFile, "password-file", "", "a file with the password to give the user shoal if it has none (or SHOAL_PASSWORD)")

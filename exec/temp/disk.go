@@ -15,6 +15,7 @@ import (
 
 // Disk is a node's room for spill files. It is safe for concurrent use.
 type Disk struct {
+	absent   bool
 	dir      string
 	limit    int64
 	partSize int64
@@ -28,6 +29,13 @@ func NewDisk(dir string, limit int64) *Disk {
 	return &Disk{dir: dir, limit: limit, partSize: 128 << 20}
 }
 
+// NoDisk returns a disk on which every spill fails, for a node that has no folder for them.
+func NoDisk() *Disk {
+	d := NewDisk("", 0)
+	d.absent = true
+	return d
+}
+
 // Used returns the bytes now in spill files.
 func (d *Disk) Used() int64 { return d.used.Load() }
 
@@ -35,6 +43,9 @@ func (d *Disk) Used() int64 { return d.used.Load() }
 func (d *Disk) Traffic() (written, read int64) { return d.written.Load(), d.read.Load() }
 
 func (d *Disk) create() (*os.File, error) {
+	if d.absent {
+		return nil, sqlerr.New(sqlerr.DiskFull, "the node has no folder for spill files").WithHint("Start it with --temp-dir, or raise --memory-limit.")
+	}
 	file, err := os.CreateTemp(d.dir, "shoal-spill-")
 	if err != nil {
 		return nil, diskError(err)

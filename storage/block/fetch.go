@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/storage/diskcache"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
@@ -75,6 +76,7 @@ func (r *Reader) OpenAll(ctx context.Context, segments []*catalog.Segment) {
 // Fetch is some chunks of one block, on their way from the store as they are stored. It may be nil, which has none.
 type Fetch struct {
 	reader  *Reader
+	disk    *diskcache.Cache
 	path    string
 	spans   []span
 	account *memory.Account
@@ -85,31 +87,39 @@ type Fetch struct {
 // span is one request. Its data is nil if that has failed.
 type span struct {
 	offset, size int64
+	chunks       []*placedChunk
 	data         []byte
 }
 
-// PlanFetch returns what would read some columns of index.Blocks[block], but for those in the cache if cached is set.
+func (s *span) end() int64 { return s.offset + s.size }
+
+// PlanFetch returns what would read some columns of index.Blocks[block], but for those in either cache if cached is set.
 func (r *Reader) PlanFetch(index *Index, block int, columns []catalog.Column, cached bool) *Fetch {
 	info := &index.Blocks[block]
-	var chunks, spans []span
+	disk := r.diskFor(cached)
+	var chunks []*placedChunk
 	for _, column := range columns {
 		stored := index.columns[column.ID]
-		if stored != nil && stored.inline == nil && (!cached || !r.columns.Has(columnKey{index.source, info.place, column.ID})) {
-			chunks = append(chunks, span{offset: stored.chunks[info.place].offset, size: stored.chunks[info.place].size})
+		if stored == nil || stored.inline != nil || cached && r.columns.Has(columnKey{index.source, info.place, column.ID}) {
+			continue
+		}
+		if chunk := &stored.chunks[info.place]; disk == nil || !disk.Has(chunk.diskKey(info.Path)) {
+			chunks = append(chunks, chunk)
 		}
 	}
-	slices.SortFunc(chunks, func(a, b span) int { return cmp.Compare(a.offset, b.offset) })
+	slices.SortFunc(chunks, func(a, b *placedChunk) int { return cmp.Compare(a.offset, b.offset) })
+	var spans []span
 	for _, c := range chunks {
-		if last := len(spans) - 1; last >= 0 && c.offset <= spans[last].offset+spans[last].size+maxGap {
-			spans[last].size = c.offset + c.size - spans[last].offset
-		} else {
-			spans = append(spans, c)
+		if len(spans) == 0 || c.offset > spans[len(spans)-1].end()+maxGap {
+			spans = append(spans, span{offset: c.offset})
 		}
+		last := &spans[len(spans)-1]
+		last.size, last.chunks = c.offset+c.size-last.offset, append(last.chunks, c)
 	}
 	if spans == nil {
 		return nil
 	}
-	return &Fetch{reader: r, path: info.Path, spans: spans}
+	return &Fetch{reader: r, disk: disk, path: info.Path, spans: spans}
 }
 
 // Size returns the memory that it takes.
@@ -136,6 +146,9 @@ func (f *Fetch) Start(ctx context.Context, account *memory.Account) {
 				defer func() { <-f.reader.fetching }()
 				if f.reader.store.ReadAt(ctx, f.path, data, s.offset) == nil {
 					s.data = data
+					for _, c := range s.chunks {
+						c.copyToDisk(f.disk, f.path, data[c.offset-s.offset:][:c.size])
+					}
 				}
 			case <-ctx.Done():
 			}
@@ -155,10 +168,15 @@ func (f *Fetch) Free() {
 	}
 }
 
+// has reports whether a chunk has arrived, once Wait has returned.
+func (f *Fetch) has(chunk *placedChunk) bool {
+	return f != nil && slices.ContainsFunc(f.spans, func(s span) bool { return s.data != nil && slices.Contains(s.chunks, chunk) })
+}
+
 // ReadAt serves what has been fetched, once Wait has returned, and passes on the rest.
 func (f *Fetch) ReadAt(ctx context.Context, name string, dst []byte, offset int64) error {
 	for _, s := range f.spans {
-		if s.data != nil && offset >= s.offset && offset+int64(len(dst)) <= s.offset+s.size {
+		if s.data != nil && offset >= s.offset && offset+int64(len(dst)) <= s.end() {
 			copy(dst, s.data[offset-s.offset:])
 			return nil
 		}

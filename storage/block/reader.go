@@ -14,6 +14,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/diskcache"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -24,6 +25,7 @@ type Reader struct {
 	store   object.Store
 	indexes *cache.Map[indexKey, *Index]
 	columns *cache.Map[columnKey, *vector.Vector]
+	disk    *diskcache.Cache
 
 	distant atomic.Bool
 	// fetching has a place for each request that reads ahead.
@@ -90,7 +92,7 @@ func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment 
 		index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
 		return index, index.addInline(segment)
 	}
-	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) { return readIndex(ctx, r.store, segment.Path) })
+	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) { return r.readIndex(ctx, segment.Path) })
 }
 
 // Files returns the Parquet files that a segment was written to, whether or not they are all still there.
@@ -162,10 +164,14 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 		return Pinned{Vector: stored.inline}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
+		chunk, source := &stored.chunks[info.place], rangeReader(r.store)
 		if fetched != nil {
-			return loadChunk(ctx, fetched, info, &stored.chunks[info.place], column, account)
+			source = fetched
 		}
-		return loadChunk(ctx, r.store, info, &stored.chunks[info.place], column, account)
+		if disk := r.diskFor(cached); disk != nil && !fetched.has(chunk) {
+			source = chunkThroughDisk{disk, chunk, source}
+		}
+		return loadChunk(ctx, source, info, chunk, column, account)
 	}
 	if cached {
 		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, load)

@@ -36,7 +36,7 @@ func startBucket(latency time.Duration) (*bucket, error) {
 		s3.ServeHTTP(w, r)
 	}))
 	for name, value := range map[string]string{
-		"SHOAL_S3_ENDPOINT": b.URL, "AWS_ACCESS_KEY_ID": "bench", "AWS_SECRET_ACCESS_KEY": "bench", "AWS_SESSION_TOKEN": "",
+		"SHOAL_S3_ENDPOINT": b.URL, "SHOAL_CACHE_LIMIT": "0", "AWS_ACCESS_KEY_ID": "bench", "AWS_SECRET_ACCESS_KEY": "bench", "AWS_SESSION_TOKEN": "",
 		"AWS_PROFILE": "", "AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	} {
 		if err := os.Setenv(name, value); err != nil {
