@@ -133,6 +133,15 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 	return opened, nil
 }
 
+// names identifies the nodes to placement. Unlike its id, a node's name can outlast a restart, as its disk cache does.
+func (l *layout) names() []string {
+	names := make([]string, len(l.nodes))
+	for i, node := range l.nodes {
+		names[i] = node.Name
+	}
+	return names
+}
+
 // assign gives every node its share of a scan, and returns the choice with its reason.
 func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, threshold int) (choice string) {
 	segments, nodes := node.Contents.Segments, len(l.nodes)
@@ -142,9 +151,9 @@ func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, 
 		shares, choice = placement.ByBucket(segments, route, nodes), "bucket (an operator relies on the table's distribution)"
 	case byBlock:
 		l.pruned[node] = l.pruned[node].Plus(scan.VolumeOf(segments...).Minus(kept.volume))
-		shares, choice = placement.ByBlock(kept.blocks, nodes), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
+		shares, choice = placement.ByBlock(node.Table.ID, kept.blocks, l.names()), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
 	default:
-		shares, choice = placement.BySegment(segments, nodes), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
+		shares, choice = placement.BySegment(node.Table.ID, segments, l.names()), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
 	}
 	for peer := range shares {
 		l.shares[peer][node.ID] = shares[peer]

@@ -1,13 +1,12 @@
 // Package placement decides which node scans which blocks of a table. It does no I/O.
 //
-// A segment's or a block's home is its table-wide number mod the number of nodes. So
-// long as every coordinator lists the nodes in the same order, repeated queries find
-// their blocks in the same caches.
+// Segments and blocks are placed by rendezvous (highest random weight) hashing with bounded loads. Each prefers
+// the node whose name hashes highest with its table and number. A node keeps those that prefer it up to an equal
+// share, and the rest go to their next preference that has room. So the nodes' counts are within one of each other,
+// repeated queries find their blocks in the same caches, and a node that joins or leaves moves little beyond its own share.
 package placement
 
 import (
-	"slices"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 )
@@ -16,12 +15,15 @@ import (
 // given auto_block_shuffle_threshold.
 func SplitsSegments(segments, nodes, threshold int) bool { return segments/nodes < threshold }
 
-// BySegment returns each node's shares when every segment goes whole to its home.
-func BySegment(segments []*catalog.Segment, nodes int) [][]plan.Share {
-	shares := make([][]plan.Share, nodes)
-	for _, segment := range segments {
-		home := segment.Number % int64(nodes)
-		shares[home] = append(shares[home], plan.Share{Segment: segment, Whole: true})
+// BySegment returns the shares of the named nodes when segments are not split.
+func BySegment(table catalog.ID, segments []*catalog.Segment, nodes []string) [][]plan.Share {
+	numbers := make([]int64, len(segments))
+	for i, segment := range segments {
+		numbers[i] = segment.Number
+	}
+	shares := make([][]plan.Share, len(nodes))
+	for i, node := range place(table, numbers, nodes) {
+		shares[node] = append(shares[node], plan.Share{Segment: segments[i], Whole: true})
 	}
 	return shares
 }
@@ -47,46 +49,17 @@ type Block struct {
 	Number int64
 }
 
-// ByBlock returns each node's part of the blocks, in their order. The nodes' counts are
-// within one of each other, and the fewest blocks leave home to make them so.
-func ByBlock(kept []Block, nodes int) [][]plan.Share {
-	atHome := make([]int, nodes)
-	for _, block := range kept {
-		atHome[block.Number%int64(nodes)]++
+// ByBlock returns the named nodes' shares of the blocks, each in the order given.
+func ByBlock(table catalog.ID, kept []Block, nodes []string) [][]plan.Share {
+	numbers := make([]int64, len(kept))
+	for i, block := range kept {
+		numbers[i] = block.Number
 	}
-	// A node keeps its own blocks up to its quota; vacancies lists each place that is then unfilled.
-	room := quotas(atHome)
-	var vacancies []int
-	for node, quota := range room {
-		for range quota - atHome[node] {
-			vacancies = append(vacancies, node)
-		}
-	}
-	shares := make([][]plan.Share, nodes)
-	for _, block := range kept {
-		node := int(block.Number % int64(nodes))
-		if room[node]--; room[node] < 0 {
-			node, vacancies = vacancies[0], vacancies[1:]
-		}
-		shares[node] = addBlock(shares[node], block.Segment, block.Place)
+	shares := make([][]plan.Share, len(nodes))
+	for i, node := range place(table, numbers, nodes) {
+		shares[node] = addBlock(shares[node], kept[i].Segment, kept[i].Place)
 	}
 	return shares
-}
-
-// quotas evens out the counts. The remainder goes to the fullest nodes, which then give up fewer.
-func quotas(counts []int) []int {
-	total, fullest := 0, make([]int, len(counts))
-	for node, count := range counts {
-		total, fullest[node] = total+count, node
-	}
-	slices.SortStableFunc(fullest, func(a, b int) int { return counts[b] - counts[a] })
-	even := make([]int, len(counts))
-	for rank, node := range fullest {
-		if even[node] = total / len(counts); rank < total%len(counts) {
-			even[node]++
-		}
-	}
-	return even
 }
 
 func addBlock(shares []plan.Share, segment *catalog.Segment, block int32) []plan.Share {

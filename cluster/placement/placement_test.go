@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -22,6 +23,18 @@ func table(segments, blocks int, keep func(int64) bool) (all []*catalog.Segment,
 		all = append(all, segment)
 	}
 	return all, kept
+}
+
+func named(nodes int) (names []string) {
+	for n := range nodes {
+		names = append(names, fmt.Sprint("db", n))
+	}
+	return names
+}
+
+func descending(counts []int) []int {
+	slices.SortFunc(counts, func(a, b int) int { return b - a })
+	return counts
 }
 
 func every(int64) bool { return true }
@@ -48,7 +61,7 @@ func TestBlocksOnFourNodes(t *testing.T) {
 		{3, 1, []int{1, 1, 1, 0}, []int{1, 1, 1, 0}},
 	} {
 		segments, kept := table(c.segments, c.blocks, every)
-		bySegment, byBlock := counts(BySegment(segments, 4)), counts(ByBlock(kept, 4))
+		bySegment, byBlock := descending(counts(BySegment(1, segments, named(4)))), descending(counts(ByBlock(1, kept, named(4))))
 		if !slices.Equal(bySegment, c.bySegment) || !slices.Equal(byBlock, c.byBlock) {
 			t.Errorf("%v: got %v and %v", c, bySegment, byBlock)
 		}
@@ -72,38 +85,59 @@ func TestThreshold(t *testing.T) {
 	}
 }
 
-// check asserts that each kept block is placed once, evenly, and away from home only if it must be.
-func check(t rapid.TB, kept []Block, nodes int) {
-	unplaced, atHome := map[int64]bool{}, make([]int, nodes)
-	for _, block := range kept {
-		unplaced[block.Number] = true
-		atHome[block.Number%int64(nodes)]++
-	}
-	floor, spare := len(unplaced)/nodes, len(unplaced)%nodes
-	mustMove := 0
-	for _, count := range atHome {
-		if mustMove += max(count-floor, 0); count > floor && spare > 0 {
-			mustMove, spare = mustMove-1, spare-1
-		}
-	}
-	placed, moved := ByBlock(kept, nodes), 0
+// owners returns the name of each block's node, by its number, having checked that each is placed once and evenly.
+func owners(t rapid.TB, table catalog.ID, kept []Block, nodes []string) map[int64]string {
+	placed, owner := ByBlock(table, kept, nodes), map[int64]string{}
 	for node, shares := range placed {
 		for _, share := range shares {
 			for _, block := range share.Blocks {
-				number := share.Segment.FirstBlock + int64(block)
-				if !unplaced[number] {
-					t.Fatalf("block %d is repeated or was pruned", number)
-				}
-				delete(unplaced, number)
-				if number%int64(nodes) != int64(node) {
-					moved++
-				}
+				owner[share.Segment.FirstBlock+int64(block)] = nodes[node]
 			}
 		}
 	}
-	if blocks := counts(placed); len(unplaced) > 0 || moved != mustMove || slices.Max(blocks)-slices.Min(blocks) > 1 {
-		t.Fatalf("%d blocks lost, %d moved where %d must, counts %v", len(unplaced), moved, mustMove, blocks)
+	blocks, total := counts(placed), 0
+	for _, count := range blocks {
+		total += count
 	}
+	lost := slices.ContainsFunc(kept, func(b Block) bool { return owner[b.Number] == "" })
+	if lost || total != len(kept) || slices.Max(blocks)-slices.Min(blocks) > 1 {
+		t.Fatalf("of %d blocks the nodes have %v; some are lost: %v", len(kept), blocks, lost)
+	}
+	return owner
+}
+
+// moved returns the fraction of the blocks in after whose node has changed.
+func moved(before, after map[int64]string) float64 {
+	changed := 0
+	for number, node := range after {
+		if before[number] != node {
+			changed++
+		}
+	}
+	return float64(changed) / float64(len(after))
+}
+
+func TestLittleMovesThatNeedNot(t *testing.T) {
+	const tables = 20
+	for blocks, most := range map[int]float64{48: 0.35, 1000: 0.28} {
+		_, all := table(1, blocks, every)
+		_, half := table(1, blocks, func(number int64) bool { return int(number) < blocks/2 })
+		var joined, pruned float64
+		for id := range catalog.ID(tables) {
+			three := owners(t, id, all, []string{"a", "c", "d"})
+			joined += moved(three, owners(t, id, all, []string{"a", "b", "c", "d"})) / tables
+			pruned += moved(three, owners(t, id, half, []string{"a", "c", "d"})) / tables
+		}
+		t.Logf("of %d blocks, a fourth node moves %.3f and pruning %.3f", blocks, joined, pruned)
+		if joined > most || pruned > most-0.2 {
+			t.Error("that is too many")
+		}
+	}
+}
+
+func TestNodesOfOneNameShareEvenly(t *testing.T) {
+	_, kept := table(1, 100, every)
+	owners(t, 1, kept, []string{"a", "a", "b"})
 }
 
 func TestBalanceAfterPruning(t *testing.T) {
@@ -111,11 +145,11 @@ func TestBalanceAfterPruning(t *testing.T) {
 		stride := rapid.Int64Range(1, 8).Draw(t, "stride")
 		_, kept := table(rapid.IntRange(0, 6).Draw(t, "segments"), rapid.IntRange(1, 40).Draw(t, "blocks"),
 			func(number int64) bool { return number%stride == 0 && rapid.IntRange(0, 5).Draw(t, "keep") > 0 })
-		check(t, kept, rapid.IntRange(1, 9).Draw(t, "nodes"))
+		owners(t, 1, kept, named(rapid.IntRange(1, 9).Draw(t, "nodes")))
 	})
 }
 
 func TestThousandNodesAndAMillionBlocks(t *testing.T) {
 	_, kept := table(1000, 1000, func(number int64) bool { return number%4 == 0 })
-	check(t, kept, 1000)
+	owners(t, 1, kept, named(1000))
 }

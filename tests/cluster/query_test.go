@@ -71,7 +71,7 @@ func TestBlocksOfEachNode(t *testing.T) {
 			client.Run(fmt.Sprint("SET auto_block_shuffle_threshold = ", threshold))
 			query := fmt.Sprintf("SELECT sum(n) FROM t%d WHERE %s", i, c.filter)
 			client.Run(query)
-			client.Want(rig.ByNode("blocks_assigned"), want)
+			client.Want("SELECT * FROM ("+rig.ByNode("blocks_assigned")+") counts ORDER BY 1 DESC", want)
 			assignment := "assignment: segment"
 			if c.segments < 4*threshold {
 				assignment = "assignment: block"
