@@ -5,6 +5,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -138,4 +140,19 @@ func TestReadingThePast(t *testing.T) {
 	c.expect("SET snapshot_at = "+before+"; SELECT n FROM t", "7")
 	c.expect("INSERT INTO t VALUES (8)", "25006")
 	c.expect("RESET snapshot_at; SELECT n FROM t", "42P01")
+}
+
+func TestANodeWithoutItsStoreIsNotReady(t *testing.T) {
+	store := filepath.Join(t.TempDir(), "store")
+	node := start(t, server.Config{Store: store})
+	connect(t, node.URL()).expect("SELECT 1", "1")
+	marker := filepath.Join(store, "shoal-store")
+	if err := os.Rename(marker, marker+"~"); err != nil {
+		t.Fatal(err)
+	}
+	ready, _ := get(node, "/readyz")
+	healthy, _ := get(node, "/healthz")
+	if ready != http.StatusServiceUnavailable || healthy != http.StatusOK {
+		t.Errorf("/readyz gave %d, and /healthz %d", ready, healthy)
+	}
 }

@@ -8,10 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/storage/diskcache"
+	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/volume"
 )
 
@@ -24,6 +27,32 @@ func (c Config) checkStoreMount() error {
 			"mount it on Linux with lookupcache=none,actimeo=0 and without nocto, or use a local disk or a bucket")
 	}
 	return nil
+}
+
+// keepBallast holds space in reserve on the disk of a store in a directory. Freeing space takes a commit, which
+// needs some. So on a full disk a part is given up for the node's own start, and for each commit that may free more.
+func (n *Node) keepBallast() {
+	if n.config.storeIsOnS3() {
+		return
+	}
+	ballast := volume.Ballast{Dir: object.BallastDir(n.config.Store)}
+	ballast.MakeRoom()
+	ballast.Fill()
+	n.engine.Transactions.BeforeFreeingSpace = ballast.MakeRoom
+	var refilling sync.WaitGroup
+	stopped := make(chan struct{})
+	refilling.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(time.Minute):
+				ballast.Fill()
+			}
+		}
+	})
+	n.onStop(refilling.Wait)
+	n.onStop(func() { close(stopped) })
 }
 
 // openDisks sets up the node's two uses of a local disk: spill files, and the cache of a store on S3.

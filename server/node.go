@@ -31,10 +31,10 @@ import (
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/server/web"
 	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/cache"
+	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/diskcache"
 	"github.com/shoaldb/shoal/storage/files/datafile"
 	"github.com/shoaldb/shoal/storage/object"
@@ -56,7 +56,8 @@ type Node struct {
 	metrics   *metrics.Registry
 	clients   *pgwire.Server
 
-	draining atomic.Bool
+	storeCheck storeCheck
+	draining   atomic.Bool
 	// stops undo the start, and are called last first.
 	stops    []func() error
 	stopOnce sync.Once
@@ -97,12 +98,14 @@ func (n *Node) openStore(ctx context.Context) error {
 	}
 	if err == nil {
 		store = n.metrics.Meter(store)
+		n.storeCheck.ping = func(ctx context.Context) error { return commitlog.Ping(ctx, store) }
 		n.engine.Transactions, err = txn.Open(ctx, store)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot open the store %s: %w", n.config.Store, err)
 	}
 	n.onStop(n.engine.Transactions.Close)
+	n.keepBallast()
 
 	budget := memory.NewBudget(n.config.MemoryLimit)
 	n.onStop(budget.Trim)
@@ -182,7 +185,7 @@ func (n *Node) serve() {
 	n.clients = pgwire.Serve(n.sql, pgwire.Config{
 		Engine: &n.engine, Logins: n.logins, TLS: c.Certificate.tlsConfig(), RequireTLS: !c.AllowPlaintext, LoginTimeout: c.LoginTimeout, Logger: c.Logger,
 	})
-	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: func() bool { return parse.Ready() && !n.draining.Load() }, Profiling: c.Profiling}
+	routes := web.Routes{Metrics: n.metrics.Handler(), Ready: n.ready, Profiling: c.Profiling}
 	routes.Console = &web.Console{
 		Door: web.Door{Logins: n.logins, Roles: n.engine.Transactions, KnownAs: c.knownAs, RequireTLS: !c.AllowPlaintext},
 		Node: c.NodeName, System: n.engine.System, Logger: c.Logger,

@@ -83,7 +83,8 @@ func (d delegate) NotifyLeave(node *memberlist.Node) {
 		}
 		delete(d.live, id)
 		delete(d.doubted, id)
-		// If it has died and not left, the next look at the store lists it again.
+		// If it has died and not left, the next listing has it again.
+		d.listIsStale = true
 		d.registered = slices.DeleteFunc(d.registered, func(peer Member) bool { return peer.ID == id })
 	})
 	d.guard.sever(func(peer ID) bool { return peer == id })

@@ -14,6 +14,7 @@ const (
 )
 
 func (c *Cluster) joinFirst(ctx context.Context, extra []string) {
+	c.listRegistered(ctx)
 	joins, done := c.joinMissing(ctx, extra), make(chan struct{})
 	c.background.Go(func() {
 		joins.Wait()
@@ -27,37 +28,68 @@ func (c *Cluster) joinFirst(ctx context.Context, extra []string) {
 
 // keepJoined renews this node's registration and heals partitions, which gossip alone does not.
 func (c *Cluster) keepJoined(ctx context.Context, extra []string) {
-	renew, rejoin := time.NewTicker(renewInterval), time.NewTicker(rejoinInterval)
-	defer renew.Stop()
-	defer rejoin.Stop()
+	ticker := time.NewTicker(rejoinInterval)
+	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-rejoin.C:
-			c.joinMissing(ctx, extra)
-		case <-renew.C:
-			if err := c.registry.renew(ctx, c.Self()); err != nil && ctx.Err() == nil {
-				c.log.Warn("could not renew this node's registration", "error", err)
-			}
+		case <-ticker.C:
 		}
+		renew, list := c.schedule.due(time.Now(), c.isSettled())
+		if renew {
+			_ = c.register(ctx) // it is logged, and due again at the next tick
+		}
+		if list {
+			c.listRegistered(ctx)
+		}
+		c.joinMissing(ctx, extra)
 	}
+}
+
+// isSettled reports whether all nodes that are known are live.
+func (c *Cluster) isSettled() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	missing := func(peer Member) bool {
+		_, live := c.live[peer.ID]
+		return !live
+	}
+	return !c.listIsStale && len(c.doubted) == 0 && !slices.ContainsFunc(c.registered, missing)
+}
+
+func (c *Cluster) register(ctx context.Context) error {
+	now := time.Now()
+	err := c.registry.renew(ctx, c.Self())
+	if err == nil {
+		c.schedule.renewed = now
+	} else if !c.unregistered && ctx.Err() == nil {
+		c.log.Warn("could not renew this node's registration", "error", err)
+	}
+	c.unregistered = err != nil
+	return err
+}
+
+func (c *Cluster) listRegistered(ctx context.Context) {
+	now := time.Now()
+	c.change(func() { c.listIsStale = false })
+	registered, err := c.registry.others(ctx)
+	if err == nil {
+		c.schedule.listed = now
+	} else if ctx.Err() == nil {
+		c.log.Warn("could not read the nodes in the store", "error", err)
+	}
+	c.change(func() { c.registered, c.listIsStale = registered, c.listIsStale || err != nil })
 }
 
 // joinMissing starts to dial, all at once, the known addresses at which no node is live.
 func (c *Cluster) joinMissing(ctx context.Context, extra []string) *sync.WaitGroup {
-	registered, err := c.registry.others(ctx)
-	if err != nil && ctx.Err() == nil {
-		c.log.Warn("could not read the nodes in the store", "error", err)
-	}
-	wanted := slices.Clone(registered)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wanted, live := slices.Clone(c.registered), c.trusted()
 	for _, address := range extra {
 		wanted = append(wanted, Member{GossipAddress: address})
 	}
-	live := c.Live()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.registered = registered
 	var joins sync.WaitGroup
 	for _, missing := range wanted {
 		address := missing.GossipAddress

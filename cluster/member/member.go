@@ -1,8 +1,8 @@
 // Package member finds the other nodes of a store, tells which of them are alive,
 // and makes the connections between them.
 //
-// A node leaves its addresses under nodes/ in the store, and joins by gossip those
-// that it finds there. Gossip only suggests who is alive; no answer depends on two
+// A node registers its addresses under nodes/ in the store, and joins those that it finds there by
+// gossip, which is memberlist's SWIM. Gossip only suggests who is alive; no answer depends on two
 // nodes agreeing about it. Every connection is mutual TLS on which both ends have
 // proved that they read the same live store, and is closed when its peer is declared
 // dead, so that nothing waits for a frozen node. A Cluster is safe for concurrent use.
@@ -23,6 +23,7 @@ import (
 
 	"github.com/hashicorp/memberlist"
 
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
@@ -81,11 +82,17 @@ type Cluster struct {
 	background sync.WaitGroup
 	closeOnce  sync.Once
 
+	// These belong to Start, and then to keepJoined. unregistered is set while renewals fail.
+	schedule     schedule
+	unregistered bool
+
 	mu   sync.Mutex
 	self Member
 	// live holds the other nodes that gossip reports, and registered those in the store.
 	live       map[ID]Member
 	registered []Member
+	// listIsStale is set if a node has gone since registered was listed, or if that listing failed.
+	listIsStale bool
 	// doubted holds the live nodes that have failed to answer this one, until they do.
 	doubted map[ID]bool
 	// changed is closed and replaced when live or doubted changes.
@@ -124,7 +131,9 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 		return nil, fmt.Errorf("could not start gossip: %w", err)
 	}
 	// Of two nodes that start together, each registers before it looks, so one finds the other.
-	if err := c.registry.renew(ctx, c.Self()); err != nil {
+	// On a full disk the node runs alone until it can register, so that the store can still be read.
+	err = c.register(ctx)
+	if err != nil && !sqlerr.Is(err, sqlerr.DiskFull) {
 		return nil, err
 	}
 	c.joinFirst(running, config.Join)
@@ -159,12 +168,23 @@ func advertised(listen *net.TCPAddr, advertise string) (net.IP, error) {
 		if err != nil {
 			return nil, err
 		}
-		return host.IP, nil
+		return host.IP, checkDialable(listen.IP, advertise, host.IP)
 	}
 	if listen.IP == nil || listen.IP.IsUnspecified() {
 		return nil, errors.New("a wildcard address needs --advertise, the host that peers should dial")
 	}
 	return listen.IP, nil
+}
+
+// checkDialable refuses to advertise a loopback address by mistake. Debian's /etc/hosts, for one, gives the host's own name 127.0.1.1.
+func checkDialable(listen net.IP, advertise string, resolved net.IP) error {
+	deliberate := advertise == "localhost" || net.ParseIP(advertise) != nil
+	listensThere := listen == nil || listen.IsUnspecified() || listen.IsLoopback()
+	if !resolved.IsLoopback() || resolved.Equal(listen) || deliberate && listensThere {
+		return nil
+	}
+	return fmt.Errorf("--advertise %s is the loopback address %s here, at which other nodes cannot reach this one: "+
+		"give the IP address that they should dial, or correct the name in /etc/hosts", advertise, resolved)
 }
 
 // Self returns this node.

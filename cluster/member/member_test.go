@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,6 +131,47 @@ func TestRegistrationsExpire(t *testing.T) {
 	wantStates(t, start(t, dir, "new"), "new alive")
 	if _, err := os.Stat(file); !os.IsNotExist(err) {
 		t.Errorf("the expired registration is still there: %v", err)
+	}
+}
+
+func TestALoopbackAddressIsNotAdvertisedByMistake(t *testing.T) {
+	for _, c := range []struct {
+		listen, advertise, resolved string
+		ok                          bool
+	}{
+		{"0.0.0.0", "db1", "192.0.2.1", true},
+		{"0.0.0.0", "db1", "127.0.1.1", false},
+		{"", "db1", "::1", false},
+		{"192.0.2.1", "db1", "127.0.1.1", false},
+		{"192.0.2.1", "localhost", "127.0.0.1", false},
+		{"127.0.0.1", "db1", "127.0.1.1", false},
+		{"127.0.1.1", "db1", "127.0.1.1", true},
+		{"0.0.0.0", "localhost", "127.0.0.1", true},
+		{"0.0.0.0", "127.0.0.1", "127.0.0.1", true},
+	} {
+		if err := checkDialable(net.ParseIP(c.listen), c.advertise, net.ParseIP(c.resolved)); (err == nil) != c.ok {
+			t.Errorf("%v: %v", c, err)
+		}
+	}
+}
+
+func TestAnIdleNodeAsksLittleAndNeverLooksExpired(t *testing.T) {
+	start := time.Now()
+	s, requests := schedule{start, start}, 0
+	for now := start; now.Sub(start) <= time.Hour; now = now.Add(rejoinInterval) {
+		if age := now.Sub(s.renewed); age > lifetime/2 {
+			t.Fatalf("the registration is %v old", age)
+		}
+		renew, list := s.due(now, true)
+		if renew {
+			s.renewed, requests = now, requests+1
+		}
+		if list {
+			s.listed, requests = now, requests+1
+		}
+	}
+	if _, list := s.due(s.listed.Add(rejoinInterval), false); requests != 180 || !list {
+		t.Errorf("%d requests an hour; a missing node is looked for at the next tick: %v", requests, list)
 	}
 }
 

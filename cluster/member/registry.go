@@ -17,7 +17,6 @@ const (
 	registryFolder                 = "nodes/"
 	registrationKind envelope.Kind = "node"
 
-	renewInterval = 10 * time.Second
 	// lifetime is how long a registration outlasts its last renewal.
 	lifetime = time.Minute
 )

@@ -44,6 +44,9 @@ type dir struct {
 // OpenDir returns the store in a directory, which it creates if need be.
 func OpenDir(root string) (Store, error) { return openDir(root, nil) }
 
+// BallastDir returns a folder in a directory's store that is never listed or swept, by any version.
+func BallastDir(root string) string { return filepath.Join(root, stagingFolder, "ballast") }
+
 func openDir(root string, sync func(*os.File) error) (Store, error) {
 	if sync == nil {
 		sync = (*os.File).Sync

@@ -37,6 +37,8 @@ const storeTimeout = 2 * time.Minute
 type Manager struct {
 	// Commits counts what this node has committed, and Conflicts what it could not for another's commit.
 	Commits, Conflicts atomic.Int64
+	// BeforeFreeingSpace, if set before the first transaction, is called ahead of each commit that may let clean-up delete files.
+	BeforeFreeingSpace func()
 
 	store object.Store
 	log   *commitlog.Log[state.Transaction, state.Checkpoint]

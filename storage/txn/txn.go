@@ -78,6 +78,9 @@ type step struct {
 	retires string
 }
 
+// mayFreeSpace includes a change of a setting, which may be history_retention.
+func (s step) mayFreeSpace() bool { return len(s.Drop) > 0 || s.Truncate != 0 || s.Configure != nil }
+
 // Begin starts a transaction that sees every commit acknowledged so far, by any node.
 // It pins its snapshot against clean-up until Commit or Rollback.
 func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
@@ -284,6 +287,9 @@ func (t *Txn) Autocommit(ctx context.Context) error { return t.commit(ctx, true)
 func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 	defer t.Rollback()
 	if steps := lasting(t.steps); len(steps) > 0 {
+		if prepare := t.manager.BeforeFreeingSpace; prepare != nil && slices.ContainsFunc(steps, step.mayFreeSpace) {
+			prepare()
+		}
 		err = t.submit(ctx, steps, autocommit)
 	}
 	if err == nil {
