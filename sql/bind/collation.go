@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -81,22 +80,23 @@ func (b *binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
 
 // collated returns a call that asks what a letter is, as the collation of its arguments would have it.
 func (b *binder) collated(call resolvedCall) resolvedCall {
-	name, args := call.Declaration().Name, call.args
-	takesPattern := len(args) > 1 && args[1].Type == types.Text &&
-		(name == "~" || name == "~*" || name == "substring" && len(args) == 2 || strings.HasPrefix(name, "regexp_"))
-	recases := name == "upper" || name == "lower" || name == "initcap"
-	if !takesPattern && !recases && name != "~~*" || !b.knowsOnlyASCII(args...) {
+	var ascii, sensitive *function.Scalar
+	if f, isScalar := call.Declared.(*function.Scalar); isScalar {
+		ascii, sensitive = f.ASCIIOnly, f.CaseSensitive
+	}
+	takesRegex, args := call.Declaration().TakesRegex, call.args
+	if !takesRegex && ascii == nil && sensitive == nil || !b.knowsOnlyASCII(args...) {
 		return call
 	}
 	switch {
-	case takesPattern:
-		args[1] = internalOperator("||", textConst(regex.ASCIIOnly), args[1])
-	case recases:
-		call.Declared = function.Scalars.Must(name+"_ascii", types.Text)
+	case takesRegex:
+		args[1] = internalOperator("||", textConst(regex.ASCIIOnly), expr.Cast(args[1], types.Text))
+	case ascii != nil:
+		call.Declared = ascii
 	default:
-		call.Declared = function.Scalars.Must("~~", call.Declaration().Args...)
+		call.Declared = sensitive
 		for i, arg := range args {
-			args[i] = expr.Call(function.Scalars.Must("lower_ascii", types.Text), arg.Type, arg)
+			args[i] = expr.Call(function.Scalars.Must("lower", types.Text).ASCIIOnly, arg.Type, arg)
 		}
 	}
 	return call

@@ -8,7 +8,6 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -38,9 +37,7 @@ func (b *binder) restateImmutable(table *catalog.Header, syntax *pg.Node, text s
 	if err != nil {
 		return restated{}, err
 	}
-	if len(b.schedule([]*expr.Expr{e})) > 0 || e.Any(func(e *expr.Expr) bool {
-		return e.Op == expr.OpCall && e.Func.Volatility != function.Immutable || e.Op == expr.OpCast && cast.Volatility(e.Args[0].Type, e.Type) != function.Immutable
-	}) {
+	if len(b.schedule([]*expr.Expr{e})) > 0 || e.Volatility() != function.Immutable {
 		return restated{}, sqlerr.New(sqlerr.InvalidObjectDefinition, "%s is not immutable", what)
 	}
 	return b.restate(table, text, table.Columns, target)

@@ -46,6 +46,15 @@ var comparisons = func() (all []*function.Signature) {
 	return all
 }()
 
+// textOperators stands in for PostgreSQL's operators between text and anynonarray.
+// Once chosen, each is the operator of that name between two texts.
+var textOperators = map[string][]*function.Signature{"||": {
+	{Args: []types.Type{types.Text, types.AnyElement}, Admits: isNonArray},
+	{Args: []types.Type{types.AnyElement, types.Text}, Admits: isNonArray},
+}}
+
+func isNonArray(t types.Type) bool { return !t.Array }
+
 // comparisonsOf returns the comparisons that two values choose from. An enum brings its own.
 func comparisonsOf(args []*expr.Expr) []candidate {
 	for _, arg := range args {
@@ -111,9 +120,14 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := chooseOperator(name, at, appendCandidates(nil, function.Scalars.Named(symbol), len(args)), operands)
+	list := appendCandidates(nil, function.Scalars.Named(symbol), len(args))
+	chosen, err := chooseOperator(name, at, appendCandidates(list, textOperators[symbol], len(args)), operands)
 	if err != nil {
 		return nil, err
+	}
+	if _, standsIn := chosen.Declared.(*function.Signature); standsIn {
+		ofText := function.Scalars.Must(symbol, types.Text, types.Text)
+		chosen = candidate{ofText, ofText.Args}
 	}
 	call, err := b.apply(chosen, operands)
 	if err != nil {
@@ -133,7 +147,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 }
 
 // mixOperands does by casts what PostgreSQL does by operators of mixed types: a real
-// meets any other number in double precision, and text can be joined to any scalar.
+// meets any other number in double precision.
 func (b *binder) mixOperands(name string, at int32, args []*expr.Expr) ([]*expr.Expr, error) {
 	if len(args) != 2 || args[0].Type.Array || args[1].Type.Array {
 		return args, nil
@@ -150,14 +164,6 @@ func (b *binder) mixOperands(name string, at int32, args []*expr.Expr) ([]*expr.
 		case "@@":
 			if isStringLike(arg.Type) && isStringLike(other) {
 				return nil, sqlerr.Unsupported("text search").At(at)
-			}
-		case "||":
-			joinsItself := slices.ContainsFunc(function.Scalars.Named(name), func(f *function.Scalar) bool { return f.Args[0] == other })
-			if other == types.Byte && isStringLike(arg.Type) {
-				return nil, ambiguousOperator(name, at, baseTypes(args)) // it is both a text and a scalar
-			}
-			if arg.Type.Category() == types.CategoryString || arg.Type == types.Unknown && !joinsItself {
-				return mapAll(args, func(e *expr.Expr) (*expr.Expr, error) { return b.pass(e, types.Text) })
 			}
 		}
 	}

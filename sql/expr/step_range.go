@@ -50,7 +50,8 @@ func isCountable(t types.Type) bool {
 // isCostly reports whether a node takes longer than looking up its result would.
 func isCostly(e *Expr) bool {
 	if e.Op == OpCall {
-		arithmetic := e.Func.Name == "+" || e.Func.Name == "-" || e.Func.Name == "*"
+		op := e.Func.Arithmetic
+		arithmetic := op != "" && op != function.Divide && op != function.Remainder
 		return !arithmetic || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Type.Is(types.KindInterval) })
 	}
 	return e.Op == OpCase || e.Op == OpCast && isString(e.Type)

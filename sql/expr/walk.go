@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/cast"
 )
 
 // Any reports whether test holds of e or of anything within it.
@@ -67,7 +68,22 @@ func (e *Expr) Columns() ColumnSet {
 	return set
 }
 
-// IsVolatile reports whether evaluating e twice could give two answers.
+// Volatility returns the greatest of e's calls and casts. A cast is Stable if it depends on a setting, such as the time zone.
+func (e *Expr) Volatility() function.Volatility {
+	greatest := function.Immutable
+	switch e.Op {
+	case OpCall:
+		greatest = e.Func.Volatility
+	case OpCast:
+		greatest = cast.Volatility(e.Args[0].Type, e.Type)
+	}
+	for _, arg := range e.Args {
+		greatest = max(greatest, arg.Volatility())
+	}
+	return greatest
+}
+
+// IsVolatile reports whether evaluating e twice could give two answers. It is quicker than Volatility, since no cast is volatile.
 func (e *Expr) IsVolatile() bool {
 	return e.Any(func(node *Expr) bool { return node.Op == OpCall && node.Func.Volatility == function.Volatile })
 }

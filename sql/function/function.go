@@ -25,6 +25,8 @@ type Signature struct {
 	Result types.Type
 	// Internal hides the function from SQL; only the planner calls it.
 	Internal bool
+	// TakesRegex says that the second argument is a regular expression, whose classes follow the collation.
+	TakesRegex bool
 }
 
 // Volatility says how long a function's answer to the same arguments holds.
@@ -48,7 +50,14 @@ type Scalar struct {
 	OnCoordinator bool
 	// Sequential marks a function that reads or moves the sequence that its first argument names.
 	Sequential bool
-	New        Kernel
+	Failure    Failure
+	Arithmetic Arithmetic
+	Form       Form
+	// ASCIIOnly, unless nil, takes this function's place under a collation that knows only the letters of ASCII.
+	ASCIIOnly *Scalar
+	// CaseSensitive, unless nil, gives this function's result from arguments in lower case.
+	CaseSensitive *Scalar
+	New           Kernel
 }
 
 // Kernel makes a body for one call site on one worker, so the body may keep
@@ -84,6 +93,11 @@ type Aggregate struct {
 	OrderSensitive bool
 	// ExactSum marks an aggregate that adds up its argument and never rounds.
 	ExactSum bool
+	// SkipsNulls says that a row with a null argument counts for nothing.
+	SkipsNulls bool
+	// IgnoresDuplicates says that DISTINCT makes no difference.
+	IgnoresDuplicates bool
+	Yield             Yield
 
 	// New returns the state of no groups.
 	New func(env *Env, args []types.Type, account *memory.Account) Accumulator
@@ -133,7 +147,10 @@ type Set struct {
 	CalledOnNull bool // otherwise a null argument gives no rows
 	// OnCoordinator marks a function that needs Env.Session or Env.Objects.
 	OnCoordinator bool
-	New           func() Generator
+	NeverFails    bool
+	// Series marks a function of a first value, a last one and perhaps a step. It can fail only because of the step.
+	Series bool
+	New    func() Generator
 }
 
 // Column is one output of a Set.

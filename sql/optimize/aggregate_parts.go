@@ -81,10 +81,10 @@ func sameCall(a, b plan.AggregateCall) bool {
 
 func simplifyCall(input plan.Node, call plan.AggregateCall) plan.AggregateCall {
 	call = caseToFilter(call)
-	if call.Func.Name == "min" || call.Func.Name == "max" {
+	if call.Func.IgnoresDuplicates {
 		call.Distinct = false
 	}
-	if call.Func.Name == "count" && len(call.Args) == 1 && !call.Distinct && neverNull(input, call.Args[0]) {
+	if call.Func.Yield == function.YieldsCount && len(call.Args) == 1 && !call.Distinct && neverNull(input, call.Args[0]) {
 		call.Func, call.Args = function.Aggregates.Must("count"), nil
 	}
 	return call
@@ -152,7 +152,7 @@ func mergeOf(call plan.AggregateCall, parts expr.Column) plan.AggregateCall {
 
 // skipsNulls reports whether a row whose one argument is null counts for nothing in call.
 func skipsNulls(call plan.AggregateCall) bool {
-	return len(call.Args) == 1 && slices.Contains([]string{"count", "sum", "min", "max"}, call.Func.Name)
+	return len(call.Args) == 1 && call.Func.SkipsNulls
 }
 
 // caseToFilter turns sum(CASE WHEN c THEN x END) into sum(x) FILTER (WHERE c).

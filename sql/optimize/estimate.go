@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -175,7 +176,7 @@ func (s *estimator) describe(e *expr.Expr, rows float64) spread {
 
 // calendarValues returns about how many values a field of a date takes, if e extracts one. Otherwise it is 0.
 func calendarValues(e *expr.Expr) float64 {
-	if e.Op != expr.OpCall || e.Func.Name != "extract" && e.Func.Name != "date_part" {
+	if e.Op != expr.OpCall || e.Func.Form != function.DateField {
 		return 0
 	}
 	return fieldValues[e.Args[0].Value.Bytes]
@@ -248,7 +249,7 @@ func (s *estimator) reader(reader *plan.SharedScan) float64 {
 }
 
 func setRows(call plan.SetCall) float64 {
-	if call.Func.Name == "generate_series" && len(call.Args) == 2 && call.Args[0].Type.IsInteger() {
+	if call.Func.Series && len(call.Args) == 2 && call.Args[0].Type.IsInteger() {
 		first, hasFirst := constantInt(call.Args[0])
 		if last, hasLast := constantInt(call.Args[1]); hasFirst && hasLast {
 			return float64(last) - float64(first) + 1

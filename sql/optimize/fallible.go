@@ -76,10 +76,10 @@ func (f *fallibility) surveyNode(node plan.Node) {
 		}
 	case *plan.Aggregate:
 		for _, call := range n.Calls {
-			switch call.Func.Name {
-			case "count":
+			switch call.Func.Yield {
+			case function.YieldsCount:
 				f.bounds[call.Output.ID] = maxCount
-			case "min", "max", "first_row":
+			case function.YieldsArgument:
 				f.bounds[call.Output.ID] = f.bound(call.Args[0])
 			}
 		}
@@ -123,7 +123,7 @@ func (f *fallibility) mayFail(node plan.Node) bool {
 func (f *fallibility) mayFailWithin(node plan.Node) bool { return anyNode(node, f.mayFail) }
 
 func alwaysGivesRows(call plan.SetCall) bool {
-	return call.Func.Name == "unnest" || call.Func.Name == "generate_series" && (len(call.Args) == 2 || isConstant(call.Args[2]))
+	return call.Func.NeverFails || call.Func.Series && (len(call.Args) == 2 || isConstant(call.Args[2]))
 }
 
 func (f *fallibility) castHolds(cast *expr.Expr) bool {
@@ -144,43 +144,27 @@ func (f *fallibility) castHolds(cast *expr.Expr) bool {
 	return to == types.Numeric || f.bound(cast.Args[0]) < capacity(to)
 }
 
+// callHolds reports whether a call cannot fail for some rows and not for others.
 func (f *fallibility) callHolds(call *expr.Expr) bool {
-	if call.Func.Volatility == function.Volatile {
+	switch op := call.Func.Arithmetic; {
+	case call.Func.Volatility == function.Volatile:
 		return false
-	}
-	name := call.Func.Name
-	switch name {
-	case "/", "%":
-		if !isNonZeroConstant(call.Args[1]) {
-			return false
-		}
-		fallthrough
-	case "+", "-", "*", "abs":
+	case (op == function.Divide || op == function.Remainder) && !isNonZeroConstant(call.Args[1]):
+		return false
+	case op != "":
 		return call.Type.Is(types.KindNumeric) || f.arithmeticBound(call) < capacity(call.Type)
-	case "||":
-		return !call.Type.Array
-	}
-	if isLike(call) {
+	case isLike(call):
 		return isConstant(call.Args[1]) && !strings.HasSuffix(call.Args[1].Value.Bytes, `\`)
 	}
-	if subject, listed := takesAnySubject[name]; listed {
-		return len(call.Args) > subject && every(slices.Delete(slices.Clone(call.Args), subject, subject+1), isConstant)
+	switch call.Func.Failure {
+	case function.NeverFails, function.Leakproof:
+		return true
+	case function.AcceptsAnyFirst:
+		return every(call.Args[1:], isConstant)
+	case function.AcceptsAnySecond:
+		return isConstant(call.Args[0]) && every(call.Args[2:], isConstant)
 	}
-	return slices.Contains(neverFail, name) || strings.HasPrefix(name, "finish_")
-}
-
-// neverFail names common functions that take any arguments.
-var neverFail = []string{
-	"lower", "upper", "initcap", "lower_ascii", "upper_ascii", "length", "char_length", "octet_length", "btrim", "ltrim", "rtrim", "left", "right", "strpos", "position",
-	"starts_with", "replace", "reverse", "concat", "concat_ws", "md5", "greatest", "least", "floor", "ceil", "sign",
-	"->", "->>", "#>", "#>>", "?", "?|", "?&", "@>", "<@", "&&", "jsonb_typeof", "json_typeof", "cardinality", "array_length",
-}
-
-// takesAnySubject names common functions, and the place of an argument that may be anything. If the
-// others are constants the call fails for all rows or for none.
-var takesAnySubject = map[string]int{
-	"substr": 0, "substring": 0, "split_part": 0, "round": 0, "trunc": 0, "to_char": 0, "~": 0, "~*": 0, "!~": 0, "!~*": 0,
-	"regexp_replace": 0, "extract": 1, "date_part": 1, "date_trunc": 1, "timezone": 1,
+	return false
 }
 
 func isNonZeroConstant(e *expr.Expr) bool {
@@ -229,16 +213,16 @@ func (f *fallibility) arithmeticBound(call *expr.Expr) float64 {
 		}
 		return f.bound(call.Args[i])
 	}
-	switch name := call.Func.Name; {
-	case name == "abs" || name == "%" || name == singleRow || len(call.Args) == 1 && (name == "-" || name == "+"):
+	switch op := call.Func.Arithmetic; {
+	case op == function.Sign || op == function.Remainder || call.Func.Form == function.CheckedFirst:
 		return operand(0)
-	case name == "-" && call.Type.IsInteger() && call.Args[0].Type.Is(types.KindDate):
+	case op == function.Subtract && call.Type.IsInteger() && call.Args[0].Type.Is(types.KindDate):
 		return (operand(0) + operand(1)) / types.MicrosPerDay
-	case name == "+" || name == "-":
+	case op == function.Add || op == function.Subtract:
 		return operand(0) + operand(1)
-	case name == "*":
+	case op == function.Multiply:
 		return max(operand(0), 1) * max(operand(1), 1)
-	case name == "/" && isNonZeroConstant(call.Args[1]):
+	case op == function.Divide && isNonZeroConstant(call.Args[1]):
 		return operand(0) / operand(1)
 	}
 	return math.Inf(1)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -74,15 +73,10 @@ func (f folder) evaluate(e, written *expr.Expr) *expr.Expr {
 	if err == nil {
 		return expr.Const(e.Type, value)
 	}
-	if !written.Any(isStable) { // PostgreSQL computes that only for a row
+	if written.Volatility() == function.Immutable { // PostgreSQL computes that only for a row
 		f.report(err)
 	}
 	return e
-}
-
-func isStable(e *expr.Expr) bool {
-	return e.Op == expr.OpCall && e.Func.Volatility == function.Stable ||
-		e.Op == expr.OpCast && cast.Volatility(e.Args[0].Type, e.Type) == function.Stable
 }
 
 func (f folder) foldConnective(e *expr.Expr) *expr.Expr {

@@ -2,9 +2,9 @@ package optimize
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -130,7 +130,7 @@ func propagatesNulls(e *expr.Expr, nulls expr.ColumnSet) bool {
 	case expr.OpColumn:
 		return nulls.Has(e.Column)
 	case expr.OpCall:
-		if e.Func.Name == singleRow {
+		if e.Func.Form == function.CheckedFirst {
 			return isNull(e.Args[0])
 		}
 		return !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, isNull)
@@ -144,15 +144,12 @@ func propagatesNulls(e *expr.Expr, nulls expr.ColumnSet) bool {
 	return false
 }
 
-// singleRow names the function that gives a scalar subquery's value, having checked its count of rows.
-const singleRow = "single_row"
-
 func every[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
 func isLike(e *expr.Expr) bool {
-	return e.Op == expr.OpCall && len(e.Args) == 2 && strings.Contains(e.Func.Name, "~~")
+	return e.Op == expr.OpCall && e.Func.Form == function.Like
 }
 
 // isWidening reports whether a cast keeps every value apart and in order.

@@ -56,13 +56,10 @@ func (s *estimator) restrict(term *expr.Expr, rows float64) float64 {
 	case expr.OpIn, expr.OpCompare, expr.OpNotDistinct:
 		return s.compare(term, rows)
 	}
-	switch {
-	case !isLike(term):
-		return unknownFraction
-	case term.Func.Name[0] == '!':
-		return 1 - patternFraction
+	if isLike(term) {
+		return patternFraction
 	}
-	return patternFraction
+	return unknownFraction
 }
 
 func (s *estimator) compare(term *expr.Expr, rows float64) float64 {

@@ -28,6 +28,7 @@ type routine struct {
 	id           uint32
 	volatility   function.Volatility
 	calledOnNull bool
+	leakproof    bool
 	aggregate    *function.Aggregate
 	set          *function.Set
 	isWindow     bool
@@ -48,7 +49,7 @@ type routineSet struct {
 
 var routines = sync.OnceValue(func() (set routineSet) {
 	for _, f := range function.Scalars.All() {
-		set.all = append(set.all, &routine{Signature: f.Signature, volatility: f.Volatility, calledOnNull: f.CalledOnNull})
+		set.all = append(set.all, &routine{Signature: f.Signature, volatility: f.Volatility, calledOnNull: f.CalledOnNull, leakproof: f.Failure == function.Leakproof})
 	}
 	for _, f := range function.Aggregates.All() {
 		set.all = append(set.all, &routine{Signature: f.Signature, calledOnNull: true, aggregate: f})
@@ -130,7 +131,7 @@ func listFunctions(_ *Database, add func(row)) {
 		entry := row{
 			"oid": num(r.id), "proname": str(name), "pronamespace": num(schema), "proowner": num(ownerID), "prosrc": str(name),
 			"prolang": num(internalLanguageID), "procost": {Float: 1}, "prokind": str(choose(r.aggregate != nil, "a", choose(r.isWindow, "w", "f"))),
-			"proisstrict": types.BoolValue(!r.calledOnNull), "proretset": types.BoolValue(r.set != nil), "proparallel": str("s"),
+			"proisstrict": types.BoolValue(!r.calledOnNull), "proretset": types.BoolValue(r.set != nil), "proparallel": str("s"), "proleakproof": types.BoolValue(r.leakproof),
 			"provolatile": str("isv"[r.volatility : r.volatility+1]), "prorettype": typeID(r.resultType()),
 			"pronargs": num(len(r.Args)), "proargtypes": fromZero(types.OID, mapped(r.Args, typeID)),
 		}

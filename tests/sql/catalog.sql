@@ -88,3 +88,10 @@ CREATE TABLE others PARTITION OF days DEFAULT;
 SELECT inhparent::regclass, pg_get_partkeydef(inhparent), relname, relispartition, pg_get_expr(relpartbound, oid) FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = 'days'::regclass ORDER BY 3;
 > days | RANGE (day) | january | t | FOR VALUES FROM (MINVALUE) TO ('2024-02-01')
 > days | RANGE (day) | others | t | DEFAULT
+
+SELECT DISTINCT proname, proleakproof FROM pg_proc WHERE proname IN ('md5', 'sha256', 'starts_with', 'replace', 'lower');
+> lower | f
+> md5 | t
+> replace | f
+> sha256 | t
+> starts_with | t

@@ -73,3 +73,27 @@ SELECT * FROM preset;
 > 2 | {} | a,B | 1.3
 > 3 | [2:3]={5,6} | a,B | 1.3
 > NULL | {1,2} | a,B | 1.3
+
+-- Text is joined to any scalar by overloads of anynonarray, which compete with the others as usual.
+SELECT timestamp '2020-01-02' || 'a'::"char", 'a'::"char" || 1, true || 'a'::"char", 'a'::"char" || '[1]'::jsonb;
+> 2020-01-02 00:00:00a | a1 | truea | a[1]
+SELECT length(now() || 'a'::"char") > 20;
+> t
+SELECT 'a'::"char" || 'b'::text;
+! 42725 operator is not unique: "char" || text
+SELECT 'a'::"char" || 'b';
+! 42725 operator is not unique: "char" || unknown
+SELECT 'a'::"char" || 'b'::"char";
+! 42725 operator is not unique: "char" || "char"
+SELECT 'a'::"char" || 'b'::varchar;
+! 42725 operator is not unique: "char" || character varying
+SELECT 'a'::name || 'b'::"char";
+! 42725 operator is not unique: name || "char"
+SELECT 'a'::"char" || ARRAY['b'];
+! 42883 operator does not exist: "char" || text[]
+SELECT 'a '::char(3) || 1, 1 || 'a'::name, 'a'::varchar || 1.50, 1 || 'a', 'a' || 1, '\x01'::bytea || 'a'::text;
+> a1 | 1a | a1.50 | 1a | a1 | \x01a
+SELECT 1 || 2;
+! 42883 operator does not exist: integer || integer
+SELECT 'a'::text || ARRAY[1];
+! 42883 operator does not exist: text || integer[]

@@ -19,7 +19,8 @@ type constructor = func(env *function.Env, args []types.Type, account *memory.Ac
 // declare registers an aggregate that ignores a row with a null argument, and returns it for adjustment.
 func declare(name string, result types.Type, build constructor, args ...types.Type) *function.Aggregate {
 	return function.Aggregates.Register(&function.Aggregate{
-		Signature: function.Signature{Name: name, Args: args, Result: result},
+		Signature:  function.Signature{Name: name, Args: args, Result: result},
+		SkipsNulls: true,
 		New: func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
 			return &withoutNulls{Accumulator: build(env, args, account), checked: len(args)}
 		},
@@ -55,7 +56,7 @@ func compose(name string, result types.Type, args []types.Type, finish function.
 		partTypes[i] = part.Result
 	}
 	// Overloads may have parts of the same types, so the name carries the argument's.
-	f.Finish = function.Declare("finish_"+name+"_"+args[0].Kind.Info().Name, result, finish, partTypes...)
+	f.Finish = function.Declare("finish_"+name+"_"+args[0].Kind.Info().Name, result, finish, partTypes...).Fails(function.NeverFails)
 	f.Finish.Internal = true
 	return function.Aggregates.Register(f)
 }

@@ -16,10 +16,10 @@ func init() {
 	// must all take their values from one row need an order, which keeps groups whole.
 	function.Aggregates.Register(&function.Aggregate{
 		Signature:      function.Signature{Name: "first_row", Args: anyValue.Args, Result: types.AnyElement, Internal: true},
-		OrderSensitive: true, New: newFirst, Merge: anyValue,
+		OrderSensitive: true, Yield: function.YieldsArgument, New: newFirst, Merge: anyValue,
 	})
 	single := function.Declare("single_row", types.AnyElement, function.Stateless(singleRow), types.AnyElement, types.Int8)
-	single.Internal, single.CalledOnNull = true, true
+	single.Internal, single.CalledOnNull, single.Form = true, true, function.CheckedFirst
 }
 
 // singleRow gives the value of a scalar subquery, from its first value and its number of rows.

@@ -15,8 +15,8 @@ var (
 
 func declareCount(args ...types.Type) *function.Aggregate {
 	return function.Aggregates.Register(&function.Aggregate{
-		Signature: function.Signature{Name: "count", Args: args, Result: types.Int8},
-		Merge:     sumCounts,
+		Signature:  function.Signature{Name: "count", Args: args, Result: types.Int8},
+		SkipsNulls: true, Yield: function.YieldsCount, Merge: sumCounts,
 		New: func(_ *function.Env, _ []types.Type, account *memory.Account) function.Accumulator {
 			return &counter{account: account}
 		},

@@ -11,14 +11,20 @@ import (
 
 func init() {
 	for name, wins := range map[string]vector.Relation{"min": vector.Less, "max": vector.Greater} {
-		mergesItself(declare(name, types.AnyElement, extremeOf(wins), types.AnyElement)).Admits = func(t types.Type) bool {
+		declareExtreme(name, wins, types.AnyElement).Admits = func(t types.Type) bool {
 			return t.Ordered() && t != types.Byte
 		}
 		// These give varchar, "char" and untyped literals the result type that PostgreSQL does.
 		for _, t := range []types.Type{types.Text, types.Char} {
-			mergesItself(declare(name, t, extremeOf(wins), t))
+			declareExtreme(name, wins, t)
 		}
 	}
+}
+
+func declareExtreme(name string, wins vector.Relation, t types.Type) *function.Aggregate {
+	f := mergesItself(declare(name, t, extremeOf(wins), t))
+	f.IgnoresDuplicates, f.Yield = true, function.YieldsArgument
+	return f
 }
 
 // extremeOf keeps the value that stands in a relation, Less or Greater, to all the others.

@@ -11,19 +11,19 @@ import (
 )
 
 func init() {
-	declare("cardinality", int4, cardinality, anyArray)
+	declare("cardinality", int4, cardinality, anyArray).Fails(function.NeverFails)
 	declare("array_ndims", int4, ofShape(func(dims []types.Dimension) types.Value { return types.Value{Int: int64(len(dims))} }), anyArray)
 	declare("array_dims", types.Text, ofShape(func(dims []types.Dimension) types.Value {
 		return types.Value{Bytes: string(codec.AppendBounds(nil, dims))}
 	}), anyArray)
-	declare("array_length", int4, ofDimension(func(d types.Dimension) int32 { return d.Length }), anyArray, int4)
+	declare("array_length", int4, ofDimension(func(d types.Dimension) int32 { return d.Length }), anyArray, int4).Fails(function.NeverFails)
 	declare("array_lower", int4, ofDimension(func(d types.Dimension) int32 { return d.Lower }), anyArray, int4)
 	declare("array_upper", int4, ofDimension(types.Dimension.Upper), anyArray, int4)
 	for _, args := range [][]types.Type{{anyArray, types.Text}, {anyArray, types.Text, types.Text}} {
 		f := declare("array_to_string", types.Text, join, args...)
 		f.CalledOnNull, f.Volatility = true, function.Stable
 	}
-	function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray)
+	function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray).NeverFails = true
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4)
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4, types.Bool)
 }

@@ -11,9 +11,9 @@ import (
 )
 
 func init() {
-	declare("@>", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(!s.someElement(1, 0, false)), nil }, anyArray, anyArray)
-	declare("<@", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(!s.someElement(0, 1, false)), nil }, anyArray, anyArray)
-	declare("&&", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(s.someElement(0, 1, true)), nil }, anyArray, anyArray)
+	declare("@>", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(!s.someElement(1, 0, false)), nil }, anyArray, anyArray).Fails(function.NeverFails)
+	declare("<@", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(!s.someElement(0, 1, false)), nil }, anyArray, anyArray).Fails(function.NeverFails)
+	declare("&&", types.Bool, func(s *site) (types.Value, error) { return types.BoolValue(s.someElement(0, 1, true)), nil }, anyArray, anyArray).Fails(function.NeverFails)
 	// These find null elements, but give null for a null array.
 	searching := func(name string, result types.Type, f func(*site) (types.Value, error), args ...types.Type) {
 		declare(name, result, func(s *site) (types.Value, error) {

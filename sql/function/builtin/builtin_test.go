@@ -36,8 +36,8 @@ func concrete(t types.Type) types.Type {
 	return t
 }
 
-// survives calls a kernel on combinations of samples. Each must give a row or an error of the user's.
-func survives(t *testing.T, name string, kernel function.Kernel, result types.Type, args ...types.Type) {
+// survives calls a kernel on combinations of samples. Each must give a row or an error of the user's, if it may fail.
+func survives(t *testing.T, name string, kernel function.Kernel, mayFail bool, result types.Type, args ...types.Type) {
 	const trials = 60
 	env, body := function.NewEnv(t.Context()), kernel()
 	pools := make([][]types.Value, len(args))
@@ -55,7 +55,8 @@ func survives(t *testing.T, name string, kernel function.Kernel, result types.Ty
 			defer sqlerr.Recover(&err)
 			return body(call)
 		}()
-		if sqlerr.Is(err, sqlerr.InternalError) || err == nil && call.Out.Len() != 1 {
+		unexpected := err != nil && !mayFail && !slices.Contains(values, types.Value{})
+		if sqlerr.Is(err, sqlerr.InternalError) || unexpected || err == nil && call.Out.Len() != 1 {
 			t.Errorf("%s of %+v: %d rows, error %v", name, values, call.Out.Len(), err)
 			return
 		}
@@ -65,14 +66,14 @@ func survives(t *testing.T, name string, kernel function.Kernel, result types.Ty
 func TestFunctionsSurviveAwkwardValues(t *testing.T) {
 	for _, f := range function.Scalars.All() {
 		if !f.Internal && !f.OnCoordinator && f.Volatility != function.Volatile && (f.Admits == nil || f.Admits(types.Int4)) {
-			survives(t, f.ID(), f.New, f.Result, f.Args...)
+			survives(t, f.ID(), f.New, f.Failure != function.NeverFails && f.Failure != function.Leakproof, f.Result, f.Args...)
 		}
 	}
 }
 
 func TestCastsSurviveAwkwardValues(t *testing.T) {
 	convert := func(from, to types.Type, _ cast.Context) {
-		survives(t, from.String()+"::"+to.String(), cast.Kernel(from, to, true), to, from)
+		survives(t, from.String()+"::"+to.String(), cast.Kernel(from, to, true), true, to, from)
 	}
 	cast.Each(convert)
 	for _, kind := range types.Kinds()[:types.KindEnum] {

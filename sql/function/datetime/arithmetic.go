@@ -16,9 +16,9 @@ func init() {
 	operator("-", int4, date, date, subtractDates)
 	commutative("+", timestamp, date, clockTime, atTime)
 	commutative("+", timestampTZ, date, timeTZ, atTimeTZ)
-	operator("timestamp", timestamp, date, clockTime, atTime)
-	operator("timestamptz", timestampTZ, date, timeTZ, atTimeTZ)
-	operator("timestamptz", timestampTZ, date, clockTime, atSessionTime)
+	declareZoned("timestamp", timestamp, date, clockTime, atTime)
+	declareZoned("timestamptz", timestampTZ, date, timeTZ, atTimeTZ)
+	declareZoned("timestamptz", timestampTZ, date, clockTime, atSessionTime)
 	shifts(timestamp, date, func(_ *calendar.Zone, d int32, s types.Span) (int64, error) {
 		midnight, err := calendar.Midnight(d)
 		if err != nil {
@@ -42,7 +42,7 @@ func init() {
 
 	operator("+", interval, interval, interval, func(_ *calendar.Zone, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, 1) })
 	operator("-", interval, interval, interval, func(_ *calendar.Zone, a, b types.Span) (types.Span, error) { return calendar.AddSpans(a, b, -1) })
-	function.Declare("-", interval, function.Try1(calendar.Negate), interval)
+	function.Declare("-", interval, function.Try1(calendar.Negate), interval).Arithmetic = function.Sign
 	commutative("*", interval, interval, float8, multiplySpan)
 	operator("/", interval, interval, float8, divideSpan)
 
@@ -52,8 +52,12 @@ func init() {
 	}
 }
 
-// operator gives f the zone in which its result is seen.
-func operator[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
+func operator[A, B, R vector.Fixed](op function.Arithmetic, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
+	declareZoned(string(op), result, left, right, f).Arithmetic = op
+}
+
+// declareZoned gives f the zone in which its result is seen.
+func declareZoned[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) *function.Scalar {
 	declared := function.Declare(name, result, function.Stateless(func(call *function.Call) (err error) {
 		a, b, out := vector.Values[A](call.Args[0]), vector.Values[B](call.Args[1]), vector.Extend[R](call.Out, call.Len)
 		zone := zoneFor(call.Env, result)
@@ -65,11 +69,12 @@ func operator[A, B, R vector.Fixed](name string, result, left, right types.Type,
 	if left != timeTZ && right != timeTZ {
 		declared.Volatility = volatilityFor(result)
 	}
+	return declared
 }
 
-func commutative[A, B, R vector.Fixed](name string, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
-	operator(name, result, left, right, f)
-	operator(name, result, right, left, func(zone *calendar.Zone, b B, a A) (R, error) { return f(zone, a, b) })
+func commutative[A, B, R vector.Fixed](op function.Arithmetic, result, left, right types.Type, f func(*calendar.Zone, A, B) (R, error)) {
+	operator(op, result, left, right, f)
+	operator(op, result, right, left, func(zone *calendar.Zone, b B, a A) (R, error) { return f(zone, a, b) })
 }
 
 // shifts declares the addition and subtraction of an interval.

@@ -13,8 +13,10 @@ import (
 
 func init() {
 	for _, t := range []types.Type{date, clockTime, timeTZ, timestamp, timestampTZ, interval} {
-		function.Declare("extract", types.Numeric, extract, text, t).Volatility = volatilityFor(t)
-		function.Declare("date_part", float8, extract, text, t).Volatility = volatilityFor(t)
+		for name, result := range map[string]types.Type{"extract": types.Numeric, "date_part": float8} {
+			f := function.Declare(name, result, extract, text, t).Fails(function.AcceptsAnySecond)
+			f.Volatility, f.Form = volatilityFor(t), function.DateField
+		}
 	}
 }
 

@@ -12,11 +12,11 @@ import (
 
 func init() {
 	for _, t := range []types.Type{timestamp, timestampTZ} {
-		function.Declare("date_trunc", t, function.Stateless(truncateTimestamps), text, t).Volatility = volatilityFor(t)
+		function.Declare("date_trunc", t, function.Stateless(truncateTimestamps), text, t).Fails(function.AcceptsAnySecond).Volatility = volatilityFor(t)
 		function.Declare("date_bin", t, function.Try3(bin), interval, t, t)
 	}
-	function.Declare("date_trunc", timestampTZ, function.Stateless(truncateTimestamps), text, timestampTZ, text)
-	function.Declare("date_trunc", interval, function.Try2(truncateSpan), text, interval)
+	function.Declare("date_trunc", timestampTZ, function.Stateless(truncateTimestamps), text, timestampTZ, text).Fails(function.AcceptsAnySecond)
+	function.Declare("date_trunc", interval, function.Try2(truncateSpan), text, interval).Fails(function.AcceptsAnySecond)
 }
 
 func unknownUnit(name string, t types.Type) error {

@@ -68,8 +68,8 @@ func atTimeZone(result, t types.Type, convert func(*function.Env, *calendar.Zone
 		}
 		return err
 	})
-	function.Declare("timezone", result, kernel, text, t)
-	function.Declare("timezone", result, kernel, interval, t)
+	function.Declare("timezone", result, kernel, text, t).Fails(function.AcceptsAnySecond)
+	function.Declare("timezone", result, kernel, interval, t).Fails(function.AcceptsAnySecond)
 	function.Declare("timezone", result, kernel, t).Volatility = function.Stable
 }
 

@@ -10,12 +10,13 @@ import (
 )
 
 func init() {
-	variadic := func(name string, result types.Type, kernel function.Kernel, arg types.Type) {
+	variadic := func(name string, result types.Type, kernel function.Kernel, arg types.Type) *function.Scalar {
 		f := function.Declare(name, result, kernel, arg)
 		f.Variadic, f.CalledOnNull = true, true
+		return f
 	}
-	variadic("greatest", types.AnyCompatible, extreme(1), types.AnyCompatible)
-	variadic("least", types.AnyCompatible, extreme(-1), types.AnyCompatible)
+	variadic("greatest", types.AnyCompatible, extreme(1), types.AnyCompatible).Fails(function.NeverFails)
+	variadic("least", types.AnyCompatible, extreme(-1), types.AnyCompatible).Fails(function.NeverFails)
 	variadic("num_nulls", types.Int4, counting(true), types.Any)
 	variadic("num_nonnulls", types.Int4, counting(false), types.Any)
 }

@@ -10,8 +10,8 @@ import (
 
 func init() {
 	both := func(operator, name string, kernel function.Kernel, right types.Type) {
-		function.Declare(operator, types.Bool, kernel, jsonb, right)
-		function.Declare(name, types.Bool, kernel, jsonb, right)
+		function.Declare(operator, types.Bool, kernel, jsonb, right).Fails(function.NeverFails)
+		function.Declare(name, types.Bool, kernel, jsonb, right).Fails(function.NeverFails)
 	}
 	both("@>", "jsonb_contains", function.Pure2(documentContains), jsonb)
 	both("<@", "jsonb_contained", function.Pure2(func(part, whole string) bool { return documentContains(whole, part) }), jsonb)

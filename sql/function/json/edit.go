@@ -14,7 +14,9 @@ func init() {
 		declareWriter(operator, jsonb, write, jsonb, right)
 		declareWriter(name, jsonb, write, jsonb, right)
 	}
-	both("||", "jsonb_concat", concatenate, jsonb)
+	for _, name := range []string{"||", "jsonb_concat"} {
+		declareWriter(name, jsonb, concatenate, jsonb, jsonb).Fails(function.NeverFails)
+	}
 	declareWriter("-", jsonb, deleteArguments, jsonb, text)
 	named := declareWriter("jsonb_delete", jsonb, deleteArguments, jsonb, text)
 	named.Variadic, named.CalledOnNull = true, true

@@ -12,21 +12,21 @@ func init() {
 		declareReaders(prefix, t, t, "", "")
 		declareReaders(prefix, t, text, ">", "_text")
 		function.DeclareSet(prefix+"_object_keys", text, function.Listed(listMembers(prefix+"_object_keys", nil)), t)
-		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t)
+		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t).Fails(function.NeverFails)
 		function.Declare(prefix+"_array_length", types.Int4, function.Try1(arrayLength), t)
 	}
 }
 
 // declareReaders declares what reads parts of t as result, whose operators and names have these suffixes.
 func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
-	declareReader("->"+arrow, result, func(s *site) string { return member(s.document(0), s.text(1)) }, t, text)
+	declareReader("->"+arrow, result, func(s *site) string { return member(s.document(0), s.text(1)) }, t, text).Fails(function.NeverFails)
 	declareReader("->"+arrow, result, func(s *site) string {
 		value := s.document(0)
 		if t == jsonb && jsontext.KindOf(value) < jsontext.Array {
 			value = "[" + value + "]" // as PostgreSQL holds a scalar
 		}
 		return elementAt(value, int(s.Args[1].Peek(s.row).Int))
-	}, t, types.Int4)
+	}, t, types.Int4).Fails(function.NeverFails)
 	declareReader("#>"+arrow, result, func(s *site) string {
 		value := s.document(0)
 		for _, step := range s.texts(1).Elements {
@@ -35,7 +35,7 @@ func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
 			}
 		}
 		return value
-	}, t, textArray)
+	}, t, textArray).Fails(function.NeverFails)
 	declareReader(prefix+"_extract_path"+suffix, result, func(s *site) string {
 		value := s.document(0)
 		for arg := 1; arg < len(s.Args); arg++ {

@@ -1,10 +1,13 @@
 package number
 
-import "github.com/shoaldb/shoal/sql/value/types"
+import (
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/types"
+)
 
 func init() {
-	declareBinary(types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel, "/")
-	declareBinary(types.Numeric, binaryTiers(modScaled, modDecimals).withBatch(modBatch).kernel, "%", "mod")
+	declareArithmetic(function.Divide, types.Numeric, binaryTiers(divideScaled, Divide).withBatch(divideBatch).kernel)
+	declareArithmetic(function.Remainder, types.Numeric, binaryTiers(modScaled, modDecimals).withBatch(modBatch).kernel, "mod")
 	declareBinary(types.Numeric, binaryTiers(wholeQuotientScaled, wholeQuotient).kernel, "div")
 }
 

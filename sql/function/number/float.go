@@ -9,12 +9,12 @@ import (
 
 func init() {
 	for _, t := range []types.Type{types.Float4, types.Float8} {
-		declareBinary(t, function.Stateless(addFloats), "+")
-		declareBinary(t, function.Stateless(subtractFloats), "-")
-		declareBinary(t, function.Stateless(multiplyFloats), "*")
-		declareBinary(t, function.Stateless(divideFloats), "/")
-		declareUnary(t, total(func(x float64) float64 { return -x }), "-")
-		declareUnary(t, total(math.Abs), "@", "abs")
+		declareArithmetic(function.Add, t, function.Stateless(addFloats))
+		declareArithmetic(function.Subtract, t, function.Stateless(subtractFloats))
+		declareArithmetic(function.Multiply, t, function.Stateless(multiplyFloats))
+		declareArithmetic(function.Divide, t, function.Stateless(divideFloats))
+		declareSigning(t, total(func(x float64) float64 { return -x }), "-")
+		declareSigning(t, total(math.Abs), "@", "abs")
 	}
 }
 

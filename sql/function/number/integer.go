@@ -15,22 +15,22 @@ func lowest(t types.Type) int64 { return -1 << (8*t.Kind.Info().Size - 1) }
 
 func init() {
 	for _, t := range []types.Type{types.Int2, types.Int4} {
-		declareBinary(t, narrowOperator(addNarrow), "+")
-		declareBinary(t, narrowOperator(subtractNarrow), "-")
-		declareBinary(t, narrowOperator(multiplyNarrow), "*")
+		declareArithmetic(function.Add, t, narrowOperator(addNarrow))
+		declareArithmetic(function.Subtract, t, narrowOperator(subtractNarrow))
+		declareArithmetic(function.Multiply, t, narrowOperator(multiplyNarrow))
 		declareIntegerOperators[int32](t)
 	}
-	declareBinary(types.Int8, bigintOperator(kernel.Add), "+")
-	declareBinary(types.Int8, bigintOperator(kernel.Subtract), "-")
-	declareBinary(types.Int8, bigintOperator(multiplyBigints), "*")
+	declareArithmetic(function.Add, types.Int8, bigintOperator(kernel.Add))
+	declareArithmetic(function.Subtract, types.Int8, bigintOperator(kernel.Subtract))
+	declareArithmetic(function.Multiply, types.Int8, bigintOperator(multiplyBigints))
 	declareIntegerOperators[int64](types.Int8)
 }
 
 func declareIntegerOperators[T integer](t types.Type) {
-	declareBinary(t, function.Stateless(divideIntegers[T]), "/")
-	declareBinary(t, function.Stateless(modIntegers[T]), "%", "mod")
-	declareUnary(t, function.Stateless(negateIntegers[T]), "-")
-	declareUnary(t, function.Stateless(absIntegers[T]), "@", "abs")
+	declareArithmetic(function.Divide, t, function.Stateless(divideIntegers[T]))
+	declareArithmetic(function.Remainder, t, function.Stateless(modIntegers[T]), "mod")
+	declareSigning(t, function.Stateless(negateIntegers[T]), "-")
+	declareSigning(t, function.Stateless(absIntegers[T]), "@", "abs")
 }
 
 // checkRange takes the OR of each result's distance above the lowest value of the result type.

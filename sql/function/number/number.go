@@ -26,7 +26,7 @@ func outOfRange(t types.Type) error {
 
 func init() {
 	for _, t := range []types.Type{types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric} {
-		function.Declare("+", t, function.Stateless(identity), t)
+		function.Declare("+", t, function.Stateless(identity), t).Arithmetic = function.Sign
 	}
 }
 
@@ -46,6 +46,27 @@ func declareUnary(t types.Type, kernel function.Kernel, names ...string) {
 func declareBinary(t types.Type, kernel function.Kernel, names ...string) {
 	for _, name := range names {
 		function.Declare(name, t, kernel, t, t)
+	}
+}
+
+// declareArithmetic declares an operator from two of t to t, and the functions that do the same.
+func declareArithmetic(op function.Arithmetic, t types.Type, kernel function.Kernel, synonyms ...string) {
+	for _, name := range append(synonyms, string(op)) {
+		function.Declare(name, t, kernel, t, t).Arithmetic = op
+	}
+}
+
+// declareSigning is declareUnary for a function that changes at most the sign.
+func declareSigning(t types.Type, kernel function.Kernel, names ...string) {
+	for _, name := range names {
+		function.Declare(name, t, kernel, t).Arithmetic = function.Sign
+	}
+}
+
+// declareTotal is declareUnary for a function that never fails.
+func declareTotal(t types.Type, kernel function.Kernel, names ...string) {
+	for _, name := range names {
+		function.Declare(name, t, kernel, t).Fails(function.NeverFails)
 	}
 }
 

@@ -8,14 +8,14 @@ import (
 )
 
 func init() {
-	declareBinary(types.Numeric, sumTiers(1).kernel, "+")
-	declareBinary(types.Numeric, sumTiers(-1).kernel, "-")
-	declareBinary(types.Numeric, binaryTiers(multiplyScaled, multiplyDecimals).withBatch(multiplyBatch).withWide(multiplyWide).kernel, "*")
-	declareUnary(types.Numeric, unaryTiers(
+	declareArithmetic(function.Add, types.Numeric, sumTiers(1).kernel)
+	declareArithmetic(function.Subtract, types.Numeric, sumTiers(-1).kernel)
+	declareArithmetic(function.Multiply, types.Numeric, binaryTiers(multiplyScaled, multiplyDecimals).withBatch(multiplyBatch).withWide(multiplyWide).kernel)
+	declareSigning(types.Numeric, unaryTiers(
 		func(x scaled) (scaled, bool) { return scaled{x.coef.Neg(), x.scale}, true },
 		func(d types.Decimal) (types.Decimal, error) { return d.Neg(), nil },
 	).withBatch(negateBatch).kernel, "-")
-	declareUnary(types.Numeric, unaryTiers(
+	declareSigning(types.Numeric, unaryTiers(
 		func(x scaled) (scaled, bool) { return scaled{x.coef.Abs(), x.scale}, true },
 		func(d types.Decimal) (types.Decimal, error) { return d.Abs(), nil },
 	).withBatch(absBatch).kernel, "@", "abs")

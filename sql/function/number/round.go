@@ -9,19 +9,19 @@ import (
 )
 
 func init() {
-	declareUnary(types.Float8, total(math.RoundToEven), "round")
-	declareUnary(types.Float8, total(math.Trunc), "trunc")
-	declareUnary(types.Float8, total(math.Floor), "floor")
-	declareUnary(types.Float8, total(math.Ceil), "ceil", "ceiling")
-	declareUnary(types.Float8, total(func(x float64) float64 { return float64(vector.Bit(x > 0) - vector.Bit(x < 0)) }), "sign")
+	declareTotal(types.Float8, total(math.RoundToEven), "round")
+	declareTotal(types.Float8, total(math.Trunc), "trunc")
+	declareTotal(types.Float8, total(math.Floor), "floor")
+	declareTotal(types.Float8, total(math.Ceil), "ceil", "ceiling")
+	declareTotal(types.Float8, total(func(x float64) float64 { return float64(vector.Bit(x > 0) - vector.Bit(x < 0)) }), "sign")
 
 	for name, rounding := range map[string]types.Rounding{"round": types.Nearest, "trunc": types.TowardZero} {
-		declareUnary(types.Numeric, roundTiers(rounding).kernel, name)
-		function.Declare(name, types.Numeric, roundTiers(rounding).kernel, types.Numeric, types.Int4)
+		declareTotal(types.Numeric, roundTiers(rounding).kernel, name)
+		function.Declare(name, types.Numeric, roundTiers(rounding).kernel, types.Numeric, types.Int4).Fails(function.AcceptsAnyFirst)
 	}
-	declareUnary(types.Numeric, roundTiers(types.Floor).kernel, "floor")
-	declareUnary(types.Numeric, roundTiers(types.Ceiling).kernel, "ceil", "ceiling")
-	declareUnary(types.Numeric, unaryTiers(
+	declareTotal(types.Numeric, roundTiers(types.Floor).kernel, "floor")
+	declareTotal(types.Numeric, roundTiers(types.Ceiling).kernel, "ceil", "ceiling")
+	declareTotal(types.Numeric, unaryTiers(
 		func(x scaled) (scaled, bool) { return scaled{coef: types.Int128From(int64(x.coef.Sign()))}, true },
 		func(d types.Decimal) (types.Decimal, error) {
 			if d.Class == types.NaN {

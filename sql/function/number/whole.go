@@ -24,7 +24,7 @@ func declareBitOperators[T integer](t types.Type) {
 	declareBinary(t, bitwise(func(a, b T) T { return a & b }), "&")
 	declareBinary(t, bitwise(func(a, b T) T { return a | b }), "|")
 	declareBinary(t, bitwise(func(a, b T) T { return a ^ b }), "#")
-	declareUnary(t, function.Unary(func(_ *function.Env, a T) (T, error) { return ^a, nil }), "~")
+	declareTotal(t, function.Unary(func(_ *function.Env, a T) (T, error) { return ^a, nil }), "~")
 	// The count wraps at the width of the register, and the result at that of its type.
 	counts, spare := int32(8*t.Layout().Width()-1), 8*(t.Layout().Width()-int(t.Kind.Info().Size))
 	function.Declare("<<", t, bitwise(func(a T, n int32) T { return a << (n & counts) << spare >> spare }), t, types.Int4)

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	for _, t := range []types.Type{types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric} {
-		function.Declare("to_char", types.Text, withPicture(toChar), t, types.Text).Volatility = function.Stable
+		function.Declare("to_char", types.Text, withPicture(toChar), t, types.Text).Fails(function.AcceptsAnyFirst).Volatility = function.Stable
 	}
 	function.Declare("to_number", types.Numeric, withPicture(toNumber), types.Text, types.Text).Volatility = function.Stable
 }

@@ -101,7 +101,7 @@ func declare(name string, result, subject types.Type, full layout, required int,
 			value, err := body(s)
 			call.Out.AppendValue(value)
 			return err
-		}), full[:count].args(subject)...)
+		}), full[:count].args(subject)...).Fails(function.AcceptsAnyFirst).TakesRegex = true
 	}
 }
 
@@ -115,7 +115,7 @@ func declareSet(name string, result types.Type, body func(*search) ([]types.Valu
 				}
 				return body(&s)
 			})()
-		}, l.args(text)...)
+		}, l.args(text)...).TakesRegex = true
 	}
 }
 

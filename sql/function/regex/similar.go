@@ -13,7 +13,7 @@ import (
 func init() {
 	function.Declare("similar_to_escape", text, function.Try1(func(pattern string) (string, error) { return fromSimilar(pattern, `\`) }), text)
 	function.Declare("similar_to_escape", text, function.Try2(fromSimilar), text, text)
-	function.Declare("substring", text, function.EachRow(similarSubstring), text, text, text)
+	function.Declare("substring", text, function.EachRow(similarSubstring), text, text, text).Fails(function.AcceptsAnyFirst)
 }
 
 func similarSubstring(s *search, call *function.Call, row int) error {

@@ -11,8 +11,6 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-const name = "generate_series"
-
 var errZeroStep = invalid("step size cannot equal zero")
 
 func invalid(format string, args ...any) error {
@@ -25,14 +23,20 @@ func init() {
 		types.Int8:    func() function.Generator { return new(integers[int64]) },
 		types.Numeric: func() function.Generator { return new(decimals) },
 	} {
-		function.DeclareSet(name, t, generator, t, t)
-		function.DeclareSet(name, t, generator, t, t, t)
+		declare(t, generator, t, t)
+		declare(t, generator, t, t, t)
 	}
 	generator := func() function.Generator { return new(timestamps) }
 	local, zoned := types.Timestamp, types.TimestampTZ
-	function.DeclareSet(name, local, generator, local, local, types.Interval)
-	function.DeclareSet(name, zoned, generator, zoned, zoned, types.Interval).Volatility = function.Stable
-	function.DeclareSet(name, zoned, generator, zoned, zoned, types.Interval, types.Text)
+	declare(local, generator, local, local, types.Interval)
+	declare(zoned, generator, zoned, zoned, types.Interval).Volatility = function.Stable
+	declare(zoned, generator, zoned, zoned, types.Interval, types.Text)
+}
+
+func declare(result types.Type, generator func() function.Generator, args ...types.Type) *function.Set {
+	f := function.DeclareSet("generate_series", result, generator, args...)
+	f.Series = true
+	return f
 }
 
 type integers[T int32 | int64] struct {

@@ -23,14 +23,14 @@ func init() {
 		function.Declare("md5", text, function.Pure1(func(s string) string {
 			sum := md5.Sum([]byte(s))
 			return hex.EncodeToString(sum[:])
-		}), t)
+		}), t).Fails(function.Leakproof)
 	}
 	for name, newHash := range map[string]func() hash.Hash{"sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New} {
 		function.Declare(name, bytea, function.Pure1(func(s string) string {
 			h := newHash()
 			h.Write([]byte(s))
 			return string(h.Sum(nil))
-		}), bytea)
+		}), bytea).Fails(function.Leakproof)
 	}
 	function.Declare("encode", text, function.Try2(encode), bytea, text)
 	function.Declare("decode", bytea, function.Try2(decode), text, text)

@@ -14,12 +14,13 @@ import (
 )
 
 func init() {
-	printing := func(name string, body func(*printed, int) error, args ...types.Type) {
+	printing := func(name string, body func(*printed, int) error, args ...types.Type) *function.Scalar {
 		f := function.Declare(name, text, printer(body, args[0] == text), args...)
 		f.Variadic, f.CalledOnNull, f.Volatility = args[len(args)-1] == types.Any, true, function.Stable
+		return f
 	}
-	printing("concat", func(p *printed, row int) error { return p.join(row, 0, "") }, types.Any)
-	printing("concat_ws", func(p *printed, row int) error { return p.join(row, 1, p.Args[0].String(row)) }, text, types.Any)
+	printing("concat", func(p *printed, row int) error { return p.join(row, 0, "") }, types.Any).Fails(function.NeverFails)
+	printing("concat_ws", func(p *printed, row int) error { return p.join(row, 1, p.Args[0].String(row)) }, text, types.Any).Fails(function.NeverFails)
 	printing("format", (*printed).format, text)
 	printing("format", (*printed).format, text, types.Any)
 }

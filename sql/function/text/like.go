@@ -13,11 +13,16 @@ import (
 )
 
 func init() {
-	for _, t := range []types.Type{text, types.Char} {
-		function.Declare("~~", types.Bool, like(dialect{}), t, text)
-		function.Declare("~~*", types.Bool, like(dialect{foldCase: true}), t, text)
+	declare := func(name string, d dialect, args ...types.Type) *function.Scalar {
+		f := function.Declare(name, types.Bool, like(d), args...)
+		f.Form = function.Like
+		return f
 	}
-	function.Declare("~~", types.Bool, like(dialect{bytewise: true}), bytea, bytea)
+	for _, t := range []types.Type{text, types.Char} {
+		sensitive := declare("~~", dialect{}, t, text)
+		declare("~~*", dialect{foldCase: true}, t, text).CaseSensitive = sensitive
+	}
+	declare("~~", dialect{bytewise: true}, bytea, bytea)
 	function.Declare("like_escape", text, function.Try2(characters.likeEscape), text, text)
 	function.Declare("like_escape", bytea, function.Try2(rawBytes.likeEscape), bytea, bytea)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func init() {
-	function.Declare("split_part", text, function.Try3(splitPart), text, text, int4)
+	function.Declare("split_part", text, function.Try3(splitPart), text, text, int4).Fails(function.AcceptsAnyFirst)
 	toArray := function.EachRow(func(s *splitter, call *function.Call, row int) error {
 		if call.Args[0].IsNull(row) {
 			call.Out.AppendNull()

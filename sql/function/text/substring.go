@@ -28,20 +28,20 @@ var (
 func init() {
 	for t, u := range map[types.Type]unit{text: characters, bytea: rawBytes} {
 		for _, name := range []string{"substr", "substring"} {
-			function.Declare(name, t, function.Stateless(u.substrings), t, int4)
-			function.Declare(name, t, function.Stateless(u.substrings), t, int4, int4)
+			function.Declare(name, t, function.Stateless(u.substrings), t, int4).Fails(function.AcceptsAnyFirst)
+			function.Declare(name, t, function.Stateless(u.substrings), t, int4, int4).Fails(function.AcceptsAnyFirst)
 		}
 		function.Declare("overlay", t, function.RowWise(u.overlay), t, t, int4)
 		function.Declare("overlay", t, function.RowWise(u.overlay), t, t, int4, int4)
-		function.Declare("position", int4, function.Pure2(u.position), t, t)
+		function.Declare("position", int4, function.Pure2(u.position), t, t).Fails(function.NeverFails)
 	}
-	function.Declare("strpos", int4, function.Pure2(characters.position), text, text)
-	function.Declare("left", text, function.Pure2(left), text, int4)
-	function.Declare("right", text, function.Pure2(right), text, int4)
+	function.Declare("strpos", int4, function.Pure2(characters.position), text, text).Fails(function.NeverFails)
+	function.Declare("left", text, function.Pure2(left), text, int4).Fails(function.NeverFails)
+	function.Declare("right", text, function.Pure2(right), text, int4).Fails(function.NeverFails)
 	for name, trim := range map[string]func(string, string) string{"btrim": strings.Trim, "ltrim": strings.TrimLeft, "rtrim": strings.TrimRight} {
-		function.Declare(name, text, function.Pure1(func(s string) string { return trim(s, " ") }), text)
-		function.Declare(name, text, function.Pure2(trim), text, text)
-		function.Declare(name, bytea, function.Pure2(bytesTrimmer(name != "rtrim", name != "ltrim")), bytea, bytea)
+		function.Declare(name, text, function.Pure1(func(s string) string { return trim(s, " ") }), text).Fails(function.NeverFails)
+		function.Declare(name, text, function.Pure2(trim), text, text).Fails(function.NeverFails)
+		function.Declare(name, bytea, function.Pure2(bytesTrimmer(name != "rtrim", name != "ltrim")), bytea, bytea).Fails(function.NeverFails)
 	}
 	for name, before := range map[string]bool{"lpad": true, "rpad": false} {
 		function.Declare(name, text, function.Try2(func(s string, n int32) (string, error) { return pad(s, n, " ", before) }), text, int4)

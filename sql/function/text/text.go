@@ -24,30 +24,27 @@ var (
 
 func init() {
 	for _, t := range []types.Type{text, bytea} {
-		function.Declare("||", t, function.Stateless(concatenate), t, t)
-		function.Declare("octet_length", int4, function.Pure1(octets), t)
+		function.Declare("||", t, function.Stateless(concatenate), t, t).Fails(function.NeverFails)
+		function.Declare("octet_length", int4, function.Pure1(octets), t).Fails(function.NeverFails)
 		function.Declare("bit_length", int4, function.Pure1(func(s string) int32 { return 8 * octets(s) }), t)
 	}
-	function.Declare("length", int4, function.Pure1(octets), bytea)
-	function.Declare("octet_length", int4, function.Pure1(octets), types.Char)
+	function.Declare("length", int4, function.Pure1(octets), bytea).Fails(function.NeverFails)
+	function.Declare("octet_length", int4, function.Pure1(octets), types.Char).Fails(function.NeverFails)
 	for _, name := range []string{"length", "char_length", "character_length"} {
-		function.Declare(name, int4, function.Stateless(lengths), text)
-		function.Declare(name, int4, function.Pure1(func(s string) int32 { return length(strings.TrimRight(s, " ")) }), types.Char)
+		function.Declare(name, int4, function.Stateless(lengths), text).Fails(function.NeverFails)
+		function.Declare(name, int4, function.Pure1(func(s string) int32 { return length(strings.TrimRight(s, " ")) }), types.Char).Fails(function.NeverFails)
 	}
-	function.Declare("lower", text, recase(unicode.ToLower), text)
-	function.Declare("upper", text, recase(unicode.ToUpper), text)
-	function.Declare("initcap", text, initcap(unicode.MaxRune), text)
-	function.Declare("lower_ascii", text, recase(lowerASCII), text).Internal = true
-	function.Declare("upper_ascii", text, recase(upperASCII), text).Internal = true
-	function.Declare("initcap_ascii", text, initcap(unicode.MaxASCII), text).Internal = true
-	function.Declare("reverse", text, function.EachRow(reverse), text)
+	declareRecasing("lower", recase(unicode.ToLower), recase(lowerASCII))
+	declareRecasing("upper", recase(unicode.ToUpper), recase(upperASCII))
+	declareRecasing("initcap", initcap(unicode.MaxRune), initcap(unicode.MaxASCII))
+	function.Declare("reverse", text, function.EachRow(reverse), text).Fails(function.NeverFails)
 	function.Declare("repeat", text, function.Try2(repeat), text, int4)
-	function.Declare("replace", text, function.Try3(replace), text, text, text)
+	function.Declare("replace", text, function.Try3(replace), text, text, text).Fails(function.NeverFails)
 	function.Declare("translate", text, function.EachRow((*translator).translate), text, text, text)
 	function.Declare("chr", text, function.Try1(chr), int4)
 	function.Declare("ascii", int4, function.Pure1(firstCodePoint), text)
-	function.Declare("starts_with", types.Bool, function.Pure2(strings.HasPrefix), text, text)
-	function.Declare("^@", types.Bool, function.Pure2(strings.HasPrefix), text, text)
+	function.Declare("starts_with", types.Bool, function.Pure2(strings.HasPrefix), text, text).Fails(function.Leakproof)
+	function.Declare("^@", types.Bool, function.Pure2(strings.HasPrefix), text, text).Fails(function.Leakproof)
 }
 
 func octets(s string) int32 { return int32(len(s)) }
@@ -247,4 +244,11 @@ func firstCodePoint(s string) int32 {
 		return r
 	}
 	return 0
+}
+
+// declareRecasing declares a function that changes the case of letters, and its form for the collation "C".
+func declareRecasing(name string, ofUnicode, ofASCII function.Kernel) {
+	ascii := function.Declare(name+"_ascii", text, ofASCII, text).Fails(function.NeverFails)
+	ascii.Internal = true
+	function.Declare(name, text, ofUnicode, text).Fails(function.NeverFails).ASCIIOnly = ascii
 }

@@ -11,11 +11,13 @@ import (
 )
 
 func init() {
-	declare := func(name string, result, arg types.Type, kernel function.Kernel) {
-		function.Declare(name, result, kernel, arg, types.Text).Volatility = function.Stable
+	declare := func(name string, result, arg types.Type, kernel function.Kernel) *function.Scalar {
+		f := function.Declare(name, result, kernel, arg, types.Text)
+		f.Volatility = function.Stable
+		return f
 	}
 	for _, t := range []types.Type{types.Timestamp, types.TimestampTZ, types.Interval} {
-		declare("to_char", types.Text, t, compiled(writeDatetime))
+		declare("to_char", types.Text, t, compiled(writeDatetime)).Fails(function.AcceptsAnyFirst)
 	}
 	declare("to_date", types.Date, types.Text, compiled(readDatetime))
 	declare("to_timestamp", types.TimestampTZ, types.Text, compiled(readDatetime))
