@@ -133,14 +133,18 @@ func (f *finder) selectInMemory(
 	if err != nil {
 		return err
 	}
-	return selector.Select(func(places []int32) *vector.Vector {
+	return selector.Select(func(places []int32) (*vector.Vector, error) {
 		all, keys := rows.Batch(), sort.Keys(order, kept)
 		if f.groups.Len() > 1 {
 			keys = slices.Insert(keys, 0, sort.Key{Position: 0})
 		}
+		chosen, err := sort.Select(task.Env.Context, keys, all, places, task.Account)
+		if err != nil {
+			return nil, err
+		}
 		values := vector.NewBuilder(kept[1].Type, task.Account)
-		values.AppendRows(all.Columns[1], sort.Select(task.Env.Context, keys, all, places, task.Account))
-		return values.Vector()
+		values.AppendRows(all.Columns[1], chosen)
+		return values.Vector(), nil
 	})
 }
 

@@ -3,6 +3,7 @@ package arrowio
 import (
 	"bytes"
 	"math/big"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -110,6 +111,16 @@ func TestDamageIsAnError(t *testing.T) {
 	for size := range message {
 		if _, err := NewDecoder(columns).Decode(message[:size]); !sqlerr.Is(err, sqlerr.DataCorrupted) {
 			t.Errorf("cut to %d bytes: %v", size, err)
+		}
+	}
+	// A change to a value goes unseen, but no change may make the decoder panic.
+	for at := range message {
+		for _, flip := range []byte{0x01, 0x10, 0x80, 0xFF} {
+			changed := slices.Clone(message)
+			changed[at] ^= flip
+			if _, err := NewDecoder(columns).Decode(changed); err != nil && !sqlerr.Is(err, sqlerr.DataCorrupted) {
+				t.Errorf("byte %d changed: %v", at, err)
+			}
 		}
 	}
 	if _, err := NewDecoder([]types.Type{types.Text, types.Int8}).Decode(message); !sqlerr.Is(err, sqlerr.DataCorrupted) {

@@ -91,35 +91,16 @@ func buildPairs(b *flatbuffers.Builder, pairs []pair) flatbuffers.UOffsetT {
 	return b.EndVector(len(pairs))
 }
 
-// parse reads a flatbuffer, and like the library panics if it is damaged.
-func (h *header) parse(data []byte) {
-	message := table{flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}}
-	batch := message.follow(message.Pos + message.field(messageHeader))
-	entry := message.follow(message.Vector(message.field(messageMetadata)))
-	h.rows = batch.GetInt64Slot(slot(batchLength), 0)
-	h.bodySize = message.GetInt64Slot(slot(messageBodySize), 0)
-	h.arrays = batch.appendPairs(h.arrays[:0], batchArrays)
-	h.buffers = batch.appendPairs(h.buffers[:0], batchBuffers)
-	h.forms = entry.ByteVector(entry.Pos + entry.field(entryValue))
-}
-
-type table struct{ flatbuffers.Table }
-
-func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
-
-func (t table) field(field int) flatbuffers.UOffsetT {
-	return flatbuffers.UOffsetT(t.Offset(slot(field)))
-}
-
-func (t table) follow(at flatbuffers.UOffsetT) table {
-	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}}
-}
-
-func (t table) appendPairs(pairs []pair, field int) []pair {
-	at := t.Vector(t.field(field))
-	for range t.VectorLen(t.field(field)) {
-		pairs = append(pairs, pair{t.GetInt64(at), t.GetInt64(at + pairSize/2)})
-		at += pairSize
-	}
-	return pairs
+// parse reads a message's flatbuffer, and reports whether it is sound.
+func (h *header) parse(data []byte) bool {
+	f := flatbuffer{data: data}
+	message := f.follow(0)
+	batch := f.follow(f.field(message, messageHeader))
+	metadata, _ := f.vector(message, messageMetadata, flatbuffers.SizeUOffsetT)
+	h.rows, h.bodySize = f.int64Field(batch, batchLength), f.int64Field(message, messageBodySize)
+	h.arrays = f.appendPairs(h.arrays[:0], batch, batchArrays)
+	h.buffers = f.appendPairs(h.buffers[:0], batch, batchBuffers)
+	at, size := f.vector(f.follow(metadata), entryValue, 1)
+	h.forms = data[at : at+size]
+	return !f.damaged
 }

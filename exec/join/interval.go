@@ -57,12 +57,15 @@ type intervals struct {
 const fewestToSort = 16
 
 // newIntervals returns nil if they would not help.
-func newIntervals(ctx context.Context, s *shape, t *table, account *memory.Account) *intervals {
+func newIntervals(ctx context.Context, s *shape, t *table, account *memory.Account) (*intervals, error) {
 	by := cmp.Or(s.low, s.high)
 	if by == nil || t.rows < fewestToSort {
-		return nil
+		return nil, nil
 	}
-	all := sort.Order(ctx, []sort.Key{{Position: by.build}}, &vector.Batch{Len: t.rows, Columns: t.columns}, account)
+	all, err := sort.Order(ctx, []sort.Key{{Position: by.build}}, &vector.Batch{Len: t.rows, Columns: t.columns}, account)
+	if err != nil {
+		return nil, err
+	}
 	low, high := t.columns[by.build], t.columns[cmp.Or(s.high, s.low).build]
 	x := &intervals{sorted: slices.DeleteFunc(all, func(row int32) bool { return low.IsNull(int(row)) || high.IsNull(int(row)) })}
 	x.highest = memory.Make[int32](account, len(x.sorted))
@@ -71,7 +74,7 @@ func newIntervals(ctx context.Context, s *shape, t *table, account *memory.Accou
 			x.highest[i] = x.highest[i-1]
 		}
 	}
-	return x
+	return x, nil
 }
 
 // run returns the build rows that may match a probe row.

@@ -7,6 +7,7 @@ package join
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -45,7 +46,10 @@ func Run(task *pipeline.Task, node *plan.Join, board *dynfilter.Board, left, rig
 		if err != nil {
 			return err
 		}
-		t = newTable(j.task.Env.Context, j.shape, rows, task.Account)
+		t, err = newTable(j.task.Env.Context, j.shape, rows, task.Account)
+		if err != nil {
+			return err
+		}
 	}
 	if err := j.publish(node, t, board); err != nil {
 		return err
@@ -168,14 +172,44 @@ func (j *joining) publish(node *plan.Join, t *table, board *dynfilter.Board) err
 	return nil
 }
 
+// probeWith streams left past a table that has all the build rows.
+func (j *joining) probeWith(t *table, left pipeline.Input) error {
+	if j.stopsEarly {
+		return j.probeUntilAllMatch(t, left)
+	}
+	return left(pipeline.Through(j.out, func(next pipeline.Lane) pipeline.Push {
+		p := newProber(j.task, j.shape, next)
+		return j.shaped(&j.probe, func(b *vector.Batch) error { return p.probeWhole(t, b) })
+	}))
+}
+
+// probeUntilAllMatch stops its input as a Limit does, with an error that only it knows. A right semi join pushes nothing meanwhile.
+func (j *joining) probeUntilAllMatch(t *table, left pipeline.Input) error {
+	enough := errors.New("every build row has a match")
+	err := left(func(*pipeline.Worker) pipeline.Lane {
+		p, matched := newProber(j.task, j.shape, nil), 0
+		return j.shaped(&j.probe, func(b *vector.Batch) error {
+			if err := p.probeWhole(t, b); err != nil {
+				return err
+			}
+			matched = t.firstUnmarked(matched)
+			if matched == t.rows {
+				return enough
+			}
+			return nil
+		})
+	})
+	if errors.Is(err, enough) {
+		return nil
+	}
+	return err
+}
+
 func (j *joining) runInMemory(t *table, left pipeline.Input) error {
 	if t.rows == 0 && !j.keepsLoneProbe() {
 		return nil
 	}
-	err := left(pipeline.Through(j.out, func(next pipeline.Lane) pipeline.Push {
-		p := newProber(j.task, j.shape, next)
-		return j.shaped(&j.probe, func(b *vector.Batch) error { return p.probeWhole(t, b) })
-	}))
+	err := j.probeWith(t, left)
 	if err != nil || !j.tracksBuild() {
 		return err
 	}

@@ -104,8 +104,11 @@ func (j *joining) joinPiece(p *prober, build []*spill.Chunk, probe *spill.Buffer
 			return err
 		}
 	}
-	t := newTable(j.task.Env.Context, j.shape, rows, account)
-	err := probe.Scan(func(b *vector.Batch) error {
+	t, err := newTable(j.task.Env.Context, j.shape, rows, account)
+	if err != nil {
+		return err
+	}
+	err = probe.Scan(func(b *vector.Batch) error {
 		var v verdicts
 		v, all = all.split(b.Len)
 		if err := p.match(t, b, v); err != nil || !last {

@@ -12,6 +12,7 @@ import (
 // shape is a join's plan in terms of positions.
 type shape struct {
 	kind         plan.JoinKind
+	stopsEarly   bool
 	probe, build side
 	nullsEqual   []bool
 	// plainKeys counts the keys of the plan. One more follows them if a mark
@@ -48,7 +49,7 @@ type source struct {
 }
 
 func newShape(node *plan.Join) *shape {
-	s := &shape{kind: node.Kind, plainKeys: len(node.Keys), condition: node.Condition, test: node.Test}
+	s := &shape{kind: node.Kind, stopsEarly: node.StopsEarly, plainKeys: len(node.Keys), condition: node.Condition, test: node.Test}
 	keys := slices.Clone(node.Keys)
 	if key, ok := node.TestKey(); ok {
 		keys, s.test = append(keys, key), nil

@@ -36,8 +36,8 @@ type table struct {
 }
 
 // newTable indexes rows, which must outlast it.
-func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory.Account) *table {
-	t := &table{rows: rows.Len}
+func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory.Account) (t *table, err error) {
+	t = &table{rows: rows.Len}
 	for _, builder := range rows.Columns {
 		if s.padsProbe() {
 			builder.AppendNull()
@@ -56,7 +56,10 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 		t.keys = append(t.keys, &key)
 	}
 	t.index = newIndex(t.keys, t.rows, s.nullKeys(t.keys, len(t.keys), nil), account)
-	t.intervals = newIntervals(ctx, s, t, account)
+	t.intervals, err = newIntervals(ctx, s, t, account)
+	if err != nil {
+		return nil, err
+	}
 	if s.tracksBuild() {
 		t.matched = memory.Zeroed[uint32](account, t.rows/32+1)
 	}
@@ -66,7 +69,7 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 	if s.testsByKey() {
 		t.indexNullTests(s, account)
 	}
-	return t
+	return t, nil
 }
 
 func (t *table) indexNullTests(s *shape, account *memory.Account) {
@@ -83,6 +86,14 @@ func (t *table) indexNullTests(s *shape, account *memory.Account) {
 
 // mark records that a row has matched, and reports whether it had already.
 func (t *table) mark(row int32) bool { return setBit(t.matched, row) }
+
+// firstUnmarked returns the first row from some row on that has not matched, or else t.rows.
+func (t *table) firstUnmarked(row int) int {
+	for row < t.rows && atomic.LoadUint32(&t.matched[row/32])>>(row%32)&1 != 0 {
+		row++
+	}
+	return row
+}
 
 func setBit(bits []uint32, row int32) (was bool) {
 	word, bit := &bits[row/32], uint32(1)<<(row%32)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -47,23 +46,23 @@ func Compare(keys []Key, a *vector.Batch, i int, b *vector.Batch, j int) int {
 
 // Order returns the rows of b in sorted order; ties keep theirs. The list is charged to account.
 //
-// It sorts by eight bytes of the first key, then sorts each run of ties by the
-// next eight, or the next key. Most rows are settled by the first pass, and no
-// whole key is ever built. If ctx ends it gives up, by a panic that sqlerr.Recover makes the cause.
-func Order(ctx context.Context, keys []Key, b *vector.Batch, account *memory.Account) []int32 {
+// It is a most-significant-digit radix sort. It sorts by eight bytes of the first key, then
+// sorts each run of ties by the next eight, or the next key. Most rows are settled by the
+// first pass, and no whole key is ever built. If ctx ends it gives up, and returns the cause.
+func Order(ctx context.Context, keys []Key, b *vector.Batch, account *memory.Account) ([]int32, error) {
 	return (&sorter{ctx: ctx, keys: keys}).order(b, account)
 }
 
 // Select returns the rows that Order would put at some places, which ascend.
 // It leaves unsorted the parts that hold none of them.
-func Select(ctx context.Context, keys []Key, b *vector.Batch, places []int32, account *memory.Account) []int32 {
+func Select(ctx context.Context, keys []Key, b *vector.Batch, places []int32, account *memory.Account) ([]int32, error) {
 	if len(places) == 0 {
-		return nil
+		return nil, nil
 	}
 	return (&sorter{ctx: ctx, keys: keys, wanted: places}).order(b, account)
 }
 
-func (s *sorter) order(b *vector.Batch, account *memory.Account) []int32 {
+func (s *sorter) order(b *vector.Batch, account *memory.Account) ([]int32, error) {
 	entries := memory.Make[entry](account, 2*b.Len)
 	defer memory.Free(account, entries)
 	s.columns, s.scratch = make([]*vector.Vector, len(s.keys)), entries[b.Len:]
@@ -79,18 +78,21 @@ func (s *sorter) order(b *vector.Batch, account *memory.Account) []int32 {
 		entries[row].row = int32(row)
 	}
 	s.sortByKey(entries[:b.Len:b.Len], 0)
+	if s.err != nil {
+		return nil, s.err
+	}
 	if s.wanted != nil {
 		rows := memory.Make[int32](account, len(s.wanted))
 		for i, place := range s.wanted {
 			rows[i] = entries[place].row
 		}
-		return rows
+		return rows, nil
 	}
 	rows := memory.Make[int32](account, b.Len)
 	for i := range rows {
 		rows[i] = entries[i].row
 	}
-	return rows
+	return rows, nil
 }
 
 func needsKeyBytes(v *vector.Vector) bool {
@@ -123,9 +125,11 @@ type sorter struct {
 	ctx context.Context
 	// unchecked counts the entries that have been moved since ctx was last asked.
 	unchecked int
-	keys      []Key
-	columns   []*vector.Vector
-	scratch   []entry
+	// err, once set, makes every pass return at once.
+	err     error
+	keys    []Key
+	columns []*vector.Vector
+	scratch []entry
 	// wanted lists the places that must come out right. Nil is all.
 	wanted []int32
 }
@@ -170,7 +174,7 @@ func (s *sorter) sortByWord(entries []entry, key, depth int) {
 	flip := -uint64(vector.Bit(s.keys[key].Descending))
 	loadWords(entries, column, depth, flip)
 	s.sortWords(entries)
-	for start := 0; start < len(entries); {
+	for start := 0; start < len(entries) && s.err == nil; {
 		word, end := entries[start].word, start+1
 		for end < len(entries) && entries[end].word == word {
 			end++
@@ -230,10 +234,12 @@ func loadIntegers[T int32 | int64](entries []entry, values []T, flip uint64) {
 // sortWords is a stable radix sort from the highest bits in which the words differ.
 func (s *sorter) sortWords(entries []entry) {
 	const checkEvery = 1 << 16
-	if s.unchecked += len(entries); s.unchecked > checkEvery {
-		if s.unchecked = 0; s.ctx.Err() != nil {
-			panic(sqlerr.From(context.Cause(s.ctx)))
-		}
+	s.unchecked += len(entries)
+	if s.unchecked > checkEvery {
+		s.unchecked, s.err = 0, context.Cause(s.ctx)
+	}
+	if s.err != nil {
+		return
 	}
 	if len(entries) <= fewEntries {
 		insertionSort(entries)

@@ -20,11 +20,7 @@ func TestALargeSortStopsWithItsStatement(t *testing.T) {
 	cause := sqlerr.New(sqlerr.QueryCanceled, "enough")
 	cancel(cause)
 	rows := vector.Of(types.Int8, make([]int64, 100_000))
-	err := func() (err error) {
-		defer sqlerr.Recover(&err)
-		Order(ctx, []Key{{}}, &vector.Batch{Len: rows.Len, Columns: []*vector.Vector{rows}}, nil)
-		return nil
-	}()
+	_, err := Order(ctx, []Key{{}}, &vector.Batch{Len: rows.Len, Columns: []*vector.Vector{rows}}, nil)
 	if !errors.Is(err, cause) {
 		t.Errorf("got %v", err)
 	}
@@ -49,7 +45,7 @@ func TestSelectAgreesWithComparingRows(t *testing.T) {
 		for place := random.IntN(b.Len); place < b.Len; place += 1 + random.IntN(1+b.Len/(1+random.IntN(20))) {
 			places, want = append(places, int32(place)), append(want, sorted[place])
 		}
-		if got := Select(context.Background(), keys, b, places, nil); !slices.Equal(got, want) {
+		if got, err := Select(context.Background(), keys, b, places, nil); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("at %v are rows %v, want %v", places, got, want)
 		}
 	})

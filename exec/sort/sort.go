@@ -133,7 +133,10 @@ func (l *lane) contenders(b *vector.Batch, cutoff vector.Vector) []int32 {
 
 func (l *lane) keepTop() error {
 	batch, top := l.rows.Batch(), l.spiller.NewTable(l.columns)
-	order := Order(l.task.Env.Context, l.keys, batch, l.task.Account)
+	order, err := Order(l.task.Env.Context, l.keys, batch, l.task.Account)
+	if err != nil {
+		return err
+	}
 	top.AppendRows(batch.Columns, order[:l.top])
 	memory.Free(l.task.Account, order)
 	l.rows.Free()
@@ -148,7 +151,10 @@ func (l *lane) endRun(toDisk bool) error {
 		return nil
 	}
 	batch, run := l.rows.Batch(), l.newRun(toDisk)
-	order := Order(l.task.Env.Context, l.keys, batch, l.task.Account)
+	order, err := Order(l.task.Env.Context, l.keys, batch, l.task.Account)
+	if err != nil {
+		return err
+	}
 	defer memory.Free(l.task.Account, order)
 	defer l.rows.Free()
 	if l.top > 0 {

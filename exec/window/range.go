@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/shoaldb/shoal/exec/sort"
@@ -79,28 +80,32 @@ func limitOf(env *function.Env, key, offset *expr.Expr, subtract, upper bool) (*
 	if err != nil {
 		return nil, err
 	}
-	versus := func(text string) int {
-		return types.Compare(offset.Type, distance, literal(env, offset.Type, text).Value)
+	zero, infinity, err := constants(env, offset.Type, "0", "infinity")
+	if err != nil {
+		return nil, err
 	}
-	if versus("0") < 0 || versus("infinity") > 0 {
+	versus := func(constant *expr.Expr) int { return types.Compare(offset.Type, distance, constant.Value) }
+	if versus(zero) < 0 || versus(infinity) > 0 {
 		return nil, sqlerr.New(sqlerr.InvalidFrameSize, "invalid preceding or following size in window function")
 	}
 	limit := expr.Call(operator(key.Type, offset.Type.Base(), subtract), key.Type, key, offset)
-	if versus("infinity") < 0 {
+	if versus(infinity) < 0 {
 		return limit, nil
 	}
 	// From the opposite infinity, an infinite offset reaches everything.
-	infinity := map[bool]*expr.Expr{true: literal(env, key.Type, "infinity"), false: literal(env, key.Type, "-infinity")}
-	return expr.Case(key.Type, expr.Compare(vector.Equal, key, infinity[subtract]), infinity[upper], limit), nil
+	lowest, highest, err := constants(env, key.Type, "-infinity", "infinity")
+	if err != nil {
+		return nil, err
+	}
+	end := map[bool]*expr.Expr{true: highest, false: lowest}
+	return expr.Case(key.Type, expr.Compare(vector.Equal, key, end[subtract]), end[upper], limit), nil
 }
 
-// literal parses text that every measurable type accepts.
-func literal(env *function.Env, t types.Type, text string) *expr.Expr {
-	value, err := codec.ParseValue(env, t.Base(), text)
-	if err != nil {
-		panic(err)
-	}
-	return expr.Const(t, value)
+// constants parses two constants of t.
+func constants(env *function.Env, t types.Type, low, high string) (_, _ *expr.Expr, _ error) {
+	a, lowErr := codec.ParseValue(env, t.Base(), low)
+	b, highErr := codec.ParseValue(env, t.Base(), high)
+	return expr.Const(t, a), expr.Const(t, b), cmp.Or(lowErr, highErr)
 }
 
 func operator(key, offset types.Type, subtract bool) *function.Scalar {

@@ -141,7 +141,10 @@ func (w *window) sorted(rows *spill.Buffer, use pipeline.Push) error {
 	if err := rows.Drain(func(b *vector.Batch) error { table.Append(b); return nil }); err != nil {
 		return err
 	}
-	order := sort.Order(w.task.Env.Context, keys, table.Batch(), account)
+	order, err := sort.Order(w.task.Env.Context, keys, table.Batch(), account)
+	if err != nil {
+		return err
+	}
 	defer memory.Free(account, order)
 	var picker vector.BatchPicker
 	for some := range slices.Chunk(order, vector.BatchSize) {

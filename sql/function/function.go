@@ -135,7 +135,7 @@ type Selector interface {
 	Surveyor
 	// Select takes the place of Add. Suppose the surveyed rows that have no null argument to be sorted
 	// by group and then in the call's order: fetch returns the last argument at some places, which ascend.
-	Select(fetch func(places []int32) *vector.Vector) error
+	Select(fetch func(places []int32) (*vector.Vector, error)) error
 }
 
 // Set gives any number of rows for each row.

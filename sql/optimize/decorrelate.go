@@ -27,7 +27,7 @@ func (o *optimizer) decorrelate(node plan.Node) plan.Node {
 
 func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 	outer := outputs(j.Left)
-	if j.Kind == plan.SemiJoin || j.Kind == plan.AntiJoin || j.Kind == plan.MarkJoin {
+	if asksForMatch(j) {
 		for o.enabled(ruleTrimSubqueries) && trimExistence(j, outer) {
 		}
 	}
@@ -35,6 +35,9 @@ func (o *optimizer) decorrelateJoin(j *plan.Join) plan.Node {
 	if !readsWithin(j.Right).Intersects(outer) && (j.Subquery || !anyNode(j.Right, isVolatile)) {
 		j.Lateral = false
 		return dropTrivialJoin(j)
+	}
+	if o.isEndlessExists(j) {
+		return o.matchOuterValues(j)
 	}
 	j.Right = o.dropSorts(o.limitsToWindows(j.Right, outer), false)
 	if j.Kind == plan.LeftJoin && j.Condition == nil && exactlyOneRow(j.Right) {
@@ -62,7 +65,10 @@ func trimExistence(j *plan.Join, outer expr.ColumnSet) bool {
 			*place = (*place).Substitute(pairing(n.Output, n.Values))
 		}
 	case *plan.Limit:
-		if count, ok := constantInt(n.Count); !ok || count < 1 || n.Offset != nil || !reads(j).SubsetOf(outer) {
+		count, _ := constantInt(n.Count)
+		offset, known := constantInt(n.Offset)
+		skips, cuts := n.Offset != nil && (!known || offset != 0), n.Count != nil
+		if skips || cuts && (count < 1 || !reads(j).SubsetOf(outer)) {
 			return false
 		}
 	case *plan.Aggregate:

@@ -13,15 +13,19 @@ func (o *optimizer) limitExistence(node plan.Node) {
 	if !ok || !asksForAnyRow(j) || uniqueOn(j.Right, expr.ColumnSet{}) {
 		return
 	}
-	if o.enabled(ruleLimitExists) && !o.mayFailWithin(j.Right) || anyNode(j.Right, isRecursive) {
+	if o.enabled(ruleLimitExists) && !o.mayFailWithin(j.Right) || o.mayNeverEnd(j.Right) {
 		j.Right = firstRow(j.Right)
 	}
 }
 
 // asksForAnyRow reports whether all that matters of a join's right side is whether it has a row.
 func asksForAnyRow(j *plan.Join) bool {
-	judges := j.Kind == plan.SemiJoin || j.Kind == plan.AntiJoin || j.Kind == plan.MarkJoin
-	return judges && len(j.Keys) == 0 && j.Condition == nil && j.Test == nil
+	return asksForMatch(j) && len(j.Keys) == 0 && j.Condition == nil && j.Test == nil
+}
+
+// asksForMatch reports whether all that matters of a left row's matches is whether there are any.
+func asksForMatch(j *plan.Join) bool {
+	return j.Kind == plan.SemiJoin || j.Kind == plan.AntiJoin || j.Kind == plan.MarkJoin
 }
 
 func firstRow(node plan.Node) plan.Node {
@@ -29,5 +33,3 @@ func firstRow(node plan.Node) plan.Node {
 	limit.Rows = 1
 	return limit
 }
-
-func isRecursive(node plan.Node) bool { _, ok := node.(*plan.Recursive); return ok }

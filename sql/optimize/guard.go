@@ -24,7 +24,8 @@ func (o *optimizer) guardSubqueries(root plan.Node) {
 
 func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) plan.Node {
 	setsSession := j.Subquery && anyNode(j.Right, changesSession)
-	if !setsSession && !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
+	endless := j.Kind == plan.MarkJoin && o.isEndlessExists(j)
+	if !setsSession && !endless && !o.mayFail(j) && (!j.Lateral || !o.mayFailWithin(j.Right)) {
 		return j
 	}
 	guard := o.simplify(whenRead(root, j, outputs(j.Left)))
@@ -34,6 +35,9 @@ func (o *optimizer) guardSubquery(root plan.Node, j *plan.Join) plan.Node {
 		return o.gate(j, guard)
 	default:
 		o.maskOuter(j, guard)
+		if endless {
+			restrictToGuard(j, guard)
+		}
 	}
 	return j
 }

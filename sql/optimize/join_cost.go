@@ -33,6 +33,8 @@ type joinTree struct {
 	fixed, flow float64
 	// system is set if the tree is all system relations.
 	system bool
+	// streams is set if the tree should not be built into a table, since it may never end.
+	streams bool
 }
 
 func (t *joinTree) cost() float64 { return t.fixed + t.flow }
@@ -44,6 +46,7 @@ func (g *joinGraph) leaf(i int) *joinTree {
 		t.pending = r
 	}
 	t.flow, t.system = t.rows*t.columns*columnCost, r.join == nil && isSystem(r.node)
+	t.streams = r.join == nil && g.mustStream(r.node)
 	plan.Walk(r.node, func(node plan.Node) {
 		switch node.(type) {
 		case *plan.Aggregate, *plan.Join, *plan.Window, *plan.Sort:
@@ -75,6 +78,12 @@ func (g *joinGraph) canJoin(a, b *joinTree) bool {
 func (g *joinGraph) join(a, b *joinTree) joinTree {
 	rows := g.size(a.set | b.set)
 	one, other := g.hashJoin(a, b, rows), g.hashJoin(b, a, rows)
+	switch {
+	case a.streams && !b.streams:
+		return one
+	case b.streams && !a.streams:
+		return other
+	}
 	// Their sizes are guesses, and small. Probing with the one written first keeps
 	// the order that PostgreSQL's nested loops give, on which some drivers rely.
 	if one.system || !g.enabled(ruleChooseBuildSide) {
@@ -93,6 +102,7 @@ func (g *joinGraph) hashJoin(probe, build *joinTree, rows float64) joinTree {
 	t := joinTree{
 		set: probe.set | build.set, neighbours: probe.neighbours | build.neighbours,
 		probe: probe, build: build, rows: rows, columns: probe.columns + build.columns, system: probe.system && build.system,
+		streams: probe.streams || build.streams,
 	}
 	classes, filters := g.classes, true
 	switch {

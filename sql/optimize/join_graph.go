@@ -93,7 +93,7 @@ type predicate struct {
 func isReorderable(node plan.Node, references int) bool {
 	switch n := node.(type) {
 	case *plan.Join:
-		return n.Kind != plan.FullJoin && !isVolatile(n)
+		return n.Kind != plan.FullJoin && !n.StopsEarly && !isVolatile(n)
 	case *plan.Filter, *plan.Project:
 		input := *n.Inputs()[0]
 		switch input.(type) {

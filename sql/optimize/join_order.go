@@ -12,11 +12,13 @@ import (
 type planner struct {
 	*optimizer
 	estimator
+	// streamsRecursion is set beneath a join that StopsEarly.
+	streamsRecursion bool
 }
 
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
-	p := &planner{o, estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
+	p := &planner{optimizer: o, estimator: estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
 	return p.plan(root)
 }
 
@@ -29,6 +31,10 @@ func (p *planner) plan(node plan.Node) plan.Node {
 	}
 	switch n := node.(type) {
 	case *plan.Join:
+		if n.StopsEarly {
+			p.planStoppingEarly(n)
+			return n
+		}
 		rewriteInputs(n, p.plan)
 		p.planInPlace(n)
 		return n
@@ -53,7 +59,11 @@ func (p *planner) plan(node plan.Node) plan.Node {
 // planInPlace handles a join that cannot move: a full one, one with a volatile condition, or any if reordering is disabled.
 func (p *planner) planInPlace(j *plan.Join) {
 	left, right := j.Left.Info().Rows, j.Right.Info().Rows
-	if right > left && j.Kind != plan.MarkJoin && p.enabled(ruleChooseBuildSide) {
+	swap := right > left && p.enabled(ruleChooseBuildSide)
+	if p.mustStream(j.Left) != p.mustStream(j.Right) {
+		swap = p.mustStream(j.Right)
+	}
+	if swap && j.Kind != plan.MarkJoin {
 		mirror(j)
 	}
 	if splitKeys(j); len(j.Keys) > 0 {

@@ -42,6 +42,9 @@ type Join struct {
 	Lateral bool
 	// Subquery says that Right stood in an expression, and not in FROM.
 	Subquery bool
+	// StopsEarly marks a semi join whose subquery may never end. The optimizer leaves it
+	// a RightSemiJoin, which stops reading Left once every right row has a match.
+	StopsEarly bool
 
 	// Mark is a MarkJoin's boolean. Without Test it is EXISTS. With one it is ANY:
 	// the three-valued OR of Test over the row's matches.
@@ -173,6 +176,9 @@ func (j *Join) Describe(out Printer) {
 	}
 	if j.Failure.ID != 0 {
 		out.Property("errors of the right side", out.Column(j.Failure))
+	}
+	if j.StopsEarly {
+		out.Property("stops", "when every right row has a match")
 	}
 	if j.Lateral {
 		out.Property("lateral", "true")

@@ -48,3 +48,106 @@ WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n, (SELEC
 > 2 | 1
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r WHERE n IN (SELECT id FROM coin WHERE id = 12) LIMIT 1;
 > 12
+-- A correlated EXISTS ends when every outer row has its match. Without OFFSET 0 PostgreSQL may hash the subquery, and never end.
+CREATE TABLE sought (x int, y text);
+INSERT INTO sought VALUES (3, 'a'), (1, 'b'), (40, 'c'), (3, 'd'), (17, 'e'), (8, 'f'), (-1, 'never'), (NULL, 'never');
+CREATE TABLE found AS SELECT * FROM sought WHERE x > 0;
+SELECT x FROM found t WHERE EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0);
+> 1
+> 17
+> 3
+> 3
+> 40
+> 8
+SELECT x FROM found t WHERE NOT EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0);
+SELECT x, EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0) FROM found t;
+> 1 | t
+> 17 | t
+> 3 | t
+> 3 | t
+> 40 | t
+> 8 | t
+SELECT y, NOT EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n > t.x AND n % 7 = 0) FROM found t;
+> a | f
+> b | f
+> c | f
+> d | f
+> e | f
+> f | f
+SELECT y FROM sought t WHERE x > 0 AND EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0);
+> a
+> b
+> c
+> d
+> e
+> f
+SELECT y, CASE WHEN x > 0 THEN EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0) END FROM sought t;
+> a | t
+> b | t
+> c | t
+> d | t
+> e | t
+> f | t
+> never | NULL
+> never | NULL
+SELECT y FROM sought t WHERE y = 'never' OR EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0);
+> a
+> b
+> c
+> d
+> e
+> f
+> never
+> never
+SELECT y FROM found t WHERE EXISTS (WITH RECURSIVE r(n) AS (SELECT t.x UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = 50);
+> a
+> b
+> c
+> d
+> e
+> f
+SELECT y FROM found t WHERE EXISTS (WITH RECURSIVE r(n) AS (SELECT 0 UNION SELECT n + t.x FROM r) SELECT FROM r WHERE n > 45 LIMIT 1);
+> a
+> b
+> c
+> d
+> e
+> f
+SELECT y FROM found t WHERE EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM (SELECT n + t.x AS m FROM r) s WHERE m = 60);
+> a
+> b
+> c
+> d
+> e
+> f
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT y, EXISTS (SELECT FROM r WHERE n = t.x OFFSET 0), EXISTS (SELECT FROM r WHERE n = 2 * t.x OFFSET 0) FROM found t;
+> a | t | t
+> b | t | t
+> c | t | t
+> d | t | t
+> e | t | t
+> f | t | t
+SELECT y FROM found t WHERE x > 100 AND EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x OFFSET 0);
+-- @shoal
+SELECT count(*) FROM found t WHERE EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT FROM r WHERE n = t.x);
+> 6
+-- The same over a recursion that ends, with outer rows that have no match.
+SELECT y, EXISTS (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 10) SELECT FROM r WHERE n = t.x) FROM sought t;
+> a | t
+> b | t
+> c | f
+> d | t
+> e | f
+> f | t
+> never | f
+> never | f
+SELECT y FROM sought t WHERE NOT EXISTS (WITH RECURSIVE r(n) AS (SELECT t.x UNION ALL SELECT n + 1 FROM r WHERE n < 10) SELECT FROM r WHERE n = 5);
+> c
+> e
+> f
+> never
+SELECT y FROM sought t WHERE x IN (WITH RECURSIVE r(n) AS (SELECT length(t.y) UNION ALL SELECT n + 1 FROM r WHERE n < 10) SELECT n FROM r);
+> a
+> b
+> d
+> f

@@ -44,7 +44,7 @@ func (s selector) Survey(groups []int32, args []*vector.Vector) error {
 	return s.pass(groups, args, s.percentiles.survey)
 }
 
-func (s selector) Select(fetch func(places []int32) *vector.Vector) error {
+func (s selector) Select(fetch func(places []int32) (*vector.Vector, error)) error {
 	p, before := s.percentiles, int64(0)
 	for g := range p.groups {
 		r := &p.groups[g]
@@ -60,7 +60,11 @@ func (s selector) Select(fetch func(places []int32) *vector.Vector) error {
 		before += r.values
 	}
 	if len(p.ranks) > 0 {
-		p.kept.AppendVector(fetch(p.rows))
+		values, err := fetch(p.rows)
+		if err != nil {
+			return err
+		}
+		p.kept.AppendVector(values)
 	}
 	for i := range p.rows {
 		p.rows[i] = int32(i)

@@ -28,6 +28,8 @@ func requireWithin(limit int64, bytes int) error {
 
 // refuseHopeless ends the statement, through sqlerr.Recover, if one slice is larger than all the memory that it
 // would come from. A batch of huge values can be, and the alternative is that the kernel ends the process.
+//
+// This is the one panic that is no bug. An error in its place would have to be tested after every append to a vector, in every inner loop.
 func (a *Account) refuseHopeless(bytes int) {
 	if bytes <= alwaysGranted {
 		return
