@@ -13,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/exec/window"
 	"github.com/shoaldb/shoal/exec/write"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/invariants"
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
@@ -21,6 +22,10 @@ func (s *scope) input(node plan.Node, consumer *pipeline.Stats) pipeline.Input {
 	return func(out pipeline.Sink) error {
 		task := s.newTask(node)
 		defer closeTask(task)
+		if invariants.Enabled {
+			name, _ := node.Heading(false)
+			out = pipeline.Checked(name, plan.Types(node.Columns()), out)
+		}
 		o := &operator{s: s, task: task, out: pipeline.Metered(task, consumer, out)}
 		defer o.forgoUnread()
 		node.Accept(o)

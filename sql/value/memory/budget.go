@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/shoaldb/shoal/sql/invariants"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -69,6 +70,8 @@ type Account struct {
 	mu       sync.Mutex
 	slabs    map[unsafe.Pointer][]byte
 	children map[*Account]struct{}
+	// small holds the other slices, in an invariants build.
+	small map[unsafe.Pointer][]byte
 }
 
 // Child opens an account beneath a, with a limit of its own unless that is 0.
@@ -160,6 +163,9 @@ func (a *Account) Close() {
 	a.mu.Unlock()
 	for child := range children {
 		child.Close()
+	}
+	if invariants.Enabled {
+		a.freeAllSmall()
 	}
 	a.Charge(-a.used.Load())
 	for _, slab := range slabs {

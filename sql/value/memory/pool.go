@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+
+	"github.com/shoaldb/shoal/sql/invariants"
 )
 
 // minSlab is the smallest allocation worth a mapping of its own.
@@ -33,6 +35,8 @@ func (p *pool) get(bytes int, room int64) []byte {
 	if slab == nil {
 		p.trim(room - int64(size))
 		slab = mapSlab(size)
+	} else if invariants.Enabled {
+		checkUntouched(slab)
 	}
 	p.lentBytes.Add(int64(size))
 	return slab
@@ -51,6 +55,9 @@ func (p *pool) reuse(size int) []byte {
 }
 
 func (p *pool) put(slab []byte) {
+	if invariants.Enabled {
+		Poison(slab)
+	}
 	p.lentBytes.Add(-int64(len(slab)))
 	p.mu.Lock()
 	defer p.mu.Unlock()

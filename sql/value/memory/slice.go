@@ -1,6 +1,10 @@
 package memory
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/shoaldb/shoal/sql/invariants"
+)
 
 // Make returns n elements, charged to a, whose contents are undefined.
 // T must hold no pointers.
@@ -15,6 +19,9 @@ func allocate[T any](a *Account, needed, n int) []T {
 		a.Charge(int64(n * size))
 		// Words keep byte slices aligned for whatever they are later viewed as.
 		words := make([]uint64, (n*size+7)/8)
+		if invariants.Enabled {
+			a.trackSmall(bytesOf(words))
+		}
 		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(words))), n)
 	}
 	slab := a.budget.pool.get(n*size, a.budget.limit-a.budget.Used())
@@ -48,6 +55,9 @@ func Free[T any](a *Account, s []T) {
 	delete(a.slabs, base)
 	a.mu.Unlock()
 	if !pooled {
+		if invariants.Enabled {
+			a.freeSmall(base)
+		}
 		a.Charge(-int64(cap(s)) * int64(unsafe.Sizeof(element)))
 		return
 	}
