@@ -82,12 +82,12 @@ func (d delegate) NotifyLeave(node *memberlist.Node) {
 			d.log.Info("node is gone", "peer", peer.Name)
 		}
 		delete(d.live, id)
-		delete(d.doubted, id)
+		delete(d.suspected, id)
 		// If it has died and not left, the next listing has it again.
 		d.listIsStale = true
 		d.registered = slices.DeleteFunc(d.registered, func(peer Member) bool { return peer.ID == id })
 	})
-	d.guard.sever(func(peer ID) bool { return peer == id })
+	d.guard.disconnect(func(peer ID) bool { return peer == id })
 }
 
 func (c *Cluster) change(apply func()) {
@@ -99,7 +99,7 @@ func (c *Cluster) change(apply func()) {
 }
 
 // gossipTransport is memberlist's own, with its streams guarded. Nodes learn of each
-// other by stream, so one that cannot prove itself never enters the gossip.
+// other by stream, so one that fails authentication never enters the gossip.
 type gossipTransport struct {
 	*memberlist.NetTransport
 	guard    *guard

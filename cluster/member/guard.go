@@ -19,7 +19,7 @@ const handshakeTime = 5 * time.Second
 
 var errOtherStore = errors.New("the peer runs on another copy of the store")
 
-// guard secures a node's connections, and keeps track of whom they lead to.
+// guard authenticates a node's connections, and tracks which peer each belongs to.
 type guard struct {
 	running  context.Context
 	tls      *tls.Config
@@ -35,14 +35,14 @@ func newGuard(running context.Context, config *tls.Config, registry *registry, l
 	return &guard{running: running, tls: config, registry: registry, log: log, open: map[*peerConn]struct{}{}}
 }
 
-// peerConn is a connection whose other end has proved itself.
+// peerConn is a connection whose other end has been authenticated.
 type peerConn struct {
 	*tls.Conn
 	guard *guard
 	peer  ID
 }
 
-// Close skips TLS's goodbye, which would wait for a frozen peer.
+// Close skips TLS's close_notify, which would wait for a frozen peer.
 func (c *peerConn) Close() error {
 	c.guard.mu.Lock()
 	delete(c.guard.open, c)
@@ -78,7 +78,7 @@ func (g *guard) secure(ctx context.Context, encrypted *tls.Conn) (*peerConn, err
 	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
 	defer cancel()
 	keep := context.AfterFunc(ctx, func() { _ = encrypted.NetConn().Close() })
-	peer, err := g.prove(ctx, encrypted)
+	peer, err := g.authenticate(ctx, encrypted)
 	if !keep() {
 		return nil, ctx.Err()
 	}
@@ -93,17 +93,17 @@ func (g *guard) secure(ctx context.Context, encrypted *tls.Conn) (*peerConn, err
 	return conn, nil
 }
 
-// prove has each end read the other's nonce from its store. A copy of the store has the keys,
+// authenticate has each end read the other's nonce from its store. A copy of the store has the keys,
 // and the nonces of the nodes that were running, but the original never gets the copy's nonces.
-func (g *guard) prove(ctx context.Context, conn net.Conn) (ID, error) {
-	peer, err := swap(conn, string(g.registry.id))
+func (g *guard) authenticate(ctx context.Context, conn net.Conn) (ID, error) {
+	peer, err := exchangeToken(conn, string(g.registry.id))
 	if err != nil {
 		return "", err
 	}
 	if strings.ContainsAny(peer, `./\`) {
 		return "", errors.New("the peer's id is malformed")
 	}
-	// An end that cannot find the nonce sends an empty word. Were it to hang up instead,
+	// An end that cannot find the nonce sends an empty one. Were it to hang up instead,
 	// the other would see a reset connection, and could not tell its operator why.
 	var nonce string
 	theirs, err := g.registry.read(ctx, ID(peer))
@@ -112,15 +112,15 @@ func (g *guard) prove(ctx context.Context, conn net.Conn) (ID, error) {
 	} else if !errors.Is(err, object.ErrNotFound) {
 		return "", err
 	}
-	echo, err := swap(conn, nonce)
+	echo, err := exchangeToken(conn, nonce)
 	if nonce == "" || err == nil && subtle.ConstantTimeCompare([]byte(echo), []byte(g.registry.nonce)) != 1 {
 		return "", errOtherStore
 	}
 	return ID(peer), err
 }
 
-// swap sends a short word and returns the other end's.
-func swap(conn net.Conn, word string) (string, error) {
+// exchangeToken sends a short string and returns the other end's.
+func exchangeToken(conn net.Conn, word string) (string, error) {
 	if _, err := conn.Write(append([]byte{byte(len(word))}, word...)); err != nil {
 		return "", err
 	}
@@ -133,8 +133,8 @@ func swap(conn net.Conn, word string) (string, error) {
 	return string(answer), err
 }
 
-// sever closes the connections whose peers satisfy test.
-func (g *guard) sever(test func(ID) bool) {
+// disconnect closes the connections whose peers satisfy test.
+func (g *guard) disconnect(test func(ID) bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for conn := range g.open {
@@ -145,13 +145,13 @@ func (g *guard) sever(test func(ID) bool) {
 	}
 }
 
-// close follows the end of running, and the closing of every listener.
+// close must be called after running has ended and every listener is closed.
 func (g *guard) close() {
 	g.tasks.Wait()
-	g.sever(func(ID) bool { return true })
+	g.disconnect(func(ID) bool { return true })
 }
 
-// guardedListener accepts only proved connections, without letting a slow one hold up the rest.
+// guardedListener accepts only authenticated connections, without letting a slow one hold up the rest.
 type guardedListener struct {
 	net.Listener
 	admitted chan net.Conn

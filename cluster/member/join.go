@@ -55,7 +55,7 @@ func (c *Cluster) isSettled() bool {
 		_, live := c.live[peer.ID]
 		return !live
 	}
-	return !c.listIsStale && len(c.doubted) == 0 && !slices.ContainsFunc(c.registered, missing)
+	return !c.listIsStale && len(c.suspected) == 0 && !slices.ContainsFunc(c.registered, missing)
 }
 
 func (c *Cluster) register(ctx context.Context) error {
@@ -86,7 +86,7 @@ func (c *Cluster) listRegistered(ctx context.Context) {
 func (c *Cluster) joinMissing(ctx context.Context, extra []string) *sync.WaitGroup {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	wanted, live := slices.Clone(c.registered), c.trusted()
+	wanted, live := slices.Clone(c.registered), c.reachable()
 	for _, address := range extra {
 		wanted = append(wanted, Member{GossipAddress: address})
 	}
@@ -112,11 +112,11 @@ func (c *Cluster) join(ctx context.Context, peer Member) {
 	c.change(func() {
 		delete(c.joining, address)
 		if err == nil {
-			if c.doubted[peer.ID] {
+			if c.suspected[peer.ID] {
 				c.log.Info("node answers again", "peer", peer.Name)
 			}
 			delete(c.failing, address)
-			delete(c.doubted, peer.ID)
+			delete(c.suspected, peer.ID)
 		} else if !c.failing[address] && ctx.Err() == nil {
 			c.failing[address] = true
 			c.log.Warn("could not reach a node", "peer", peer.Name, "address", address, "error", err)

@@ -37,7 +37,7 @@ type State string
 const (
 	Alive       State = "alive"
 	Draining    State = "draining"    // it takes no new work from others
-	Unreachable State = "unreachable" // it is registered in the store, and is doubted or not found by gossip
+	Unreachable State = "unreachable" // it is registered in the store, and is suspected or not found by gossip
 )
 
 // Member describes a node.
@@ -93,9 +93,9 @@ type Cluster struct {
 	registered []Member
 	// listIsStale is set if a node has gone since registered was listed, or if that listing failed.
 	listIsStale bool
-	// doubted holds the live nodes that have failed to answer this one, until they do.
-	doubted map[ID]bool
-	// changed is closed and replaced when live or doubted changes.
+	// suspected holds the live nodes that have failed to answer this one, until they do.
+	suspected map[ID]bool
+	// changed is closed and replaced when live or suspected changes.
 	changed chan struct{}
 	// joining holds the gossip addresses being dialed, and failing those whose failure has been logged.
 	joining, failing map[string]bool
@@ -110,7 +110,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	id := ID(rand.Text())
 	c := &Cluster{
 		id: id, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), registry: newRegistry(config.Store, id),
-		live: map[ID]Member{}, doubted: map[ID]bool{},
+		live: map[ID]Member{}, suspected: map[ID]bool{},
 		changed: make(chan struct{}), joining: map[string]bool{}, failing: map[string]bool{},
 		self: Member{
 			ID: id, Name: cmp.Or(config.Name, "node-"+strings.ToLower(string(id[:6]))), State: Alive,
@@ -194,22 +194,22 @@ func (c *Cluster) Self() Member {
 	return c.self
 }
 
-// Live returns this node and those that gossip reports and it does not doubt, in an order that every node agrees on.
+// Live returns this node and those that gossip reports and it does not suspect, in an order that every node agrees on.
 func (c *Cluster) Live() []Member {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return sorted(c.trusted())
+	return sorted(c.reachable())
 }
 
-func (c *Cluster) trusted() []Member {
-	return append(slices.DeleteFunc(slices.Collect(maps.Values(c.live)), func(peer Member) bool { return c.doubted[peer.ID] }), c.self)
+func (c *Cluster) reachable() []Member {
+	return append(slices.DeleteFunc(slices.Collect(maps.Values(c.live)), func(peer Member) bool { return c.suspected[peer.ID] }), c.self)
 }
 
-// Doubt takes a peer to be unreachable, whatever gossip says, until a new attempt to join it succeeds.
-func (c *Cluster) Doubt(peer Member, why error) {
+// Suspect treats a peer as unreachable, whatever gossip says, until a new attempt to join it succeeds.
+func (c *Cluster) Suspect(peer Member, why error) {
 	c.change(func() {
-		if _, live := c.live[peer.ID]; live && !c.doubted[peer.ID] {
-			c.doubted[peer.ID] = true
+		if _, live := c.live[peer.ID]; live && !c.suspected[peer.ID] {
+			c.suspected[peer.ID] = true
 			c.log.Warn("node does not answer", "peer", peer.Name, "address", peer.PeerAddress, "error", why)
 		}
 	})
@@ -219,7 +219,7 @@ func (c *Cluster) Doubt(peer Member, why error) {
 func (c *Cluster) All() []Member {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	all := c.trusted()
+	all := c.reachable()
 	for _, node := range slices.AppendSeq(slices.Clone(c.registered), maps.Values(c.live)) {
 		if !slices.ContainsFunc(all, func(known Member) bool { return known.Name == node.Name }) {
 			node.State = Unreachable
@@ -238,7 +238,7 @@ func sorted(members []Member) []Member {
 func (c *Cluster) Await(ctx context.Context, nodes int) error {
 	for {
 		c.mu.Lock()
-		live, changed := len(c.trusted()), c.changed
+		live, changed := len(c.reachable()), c.changed
 		c.mu.Unlock()
 		if live == nodes {
 			return nil
@@ -254,11 +254,11 @@ func (c *Cluster) Await(ctx context.Context, nodes int) error {
 // Listener returns the connections that peers make to this node.
 func (c *Cluster) Listener() net.Listener { return c.peers }
 
-// Dial connects to a peer's Listener, or else doubts it.
+// Dial connects to a peer's Listener, and suspects it if that fails.
 func (c *Cluster) Dial(ctx context.Context, peer Member) (_ net.Conn, err error) {
 	defer func() {
 		if err != nil && ctx.Err() == nil {
-			c.Doubt(peer, err)
+			c.Suspect(peer, err)
 		}
 	}()
 	conn, err := c.guard.dial(ctx, peer.PeerAddress)

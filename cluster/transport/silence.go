@@ -50,7 +50,7 @@ func (t *Transport) watch(l *link) {
 			t.running.Go(l.ping)
 		}
 	}
-	t.members.Doubt(l.peer, errSilent)
+	t.members.Suspect(l.peer, errSilent)
 	l.close(errSilent)
 }
 

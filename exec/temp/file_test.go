@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
@@ -54,5 +55,12 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 	}
 	if file.Close(); disk.Used() != 0 {
 		t.Errorf("%d bytes are still counted", disk.Used())
+	}
+}
+
+func TestWithoutAFolderSpillingFails(t *testing.T) {
+	disk := NoDisk()
+	if _, err := disk.NewFile().Append([]byte("rows")); !sqlerr.Is(err, sqlerr.DiskFull) || disk.Used() != 0 {
+		t.Errorf("got %v, with %d bytes in use", err, disk.Used())
 	}
 }

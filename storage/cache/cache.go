@@ -1,5 +1,5 @@
 // Package cache keeps what a node has read and decoded, in the memory that its
-// queries are not using.
+// queries are not using: an LRU cache of pinned entries, with one load for concurrent misses.
 //
 // What is cached never changes, so there is no invalidation. An entry is pinned
 // while it is in use. The others are evicted, least recently used first, when the
@@ -41,7 +41,7 @@ type entry struct {
 	forget func()
 }
 
-// New returns an empty cache that gives way when the budget is short.
+// New returns an empty cache that shrinks when the budget is short.
 func New(budget *memory.Budget) *Cache {
 	c := &Cache{budget: budget, account: budget.Child("the block cache", 0)}
 	c.idle.prev, c.idle.next = &c.idle, &c.idle
@@ -96,7 +96,7 @@ func (e *entry) unlink() {
 // Pin keeps an entry's memory from being freed. The zero Pin holds nothing.
 type Pin struct{ entry *entry }
 
-// Release lets the entry go. Releasing the same Pin again does nothing.
+// Release unpins the entry. Releasing the same Pin again does nothing.
 func (p *Pin) Release() {
 	e := p.entry
 	if e == nil {
