@@ -1,5 +1,6 @@
 // Package aggregate is the Aggregate operator: GROUP BY, DISTINCT and set operations.
 //
+// It is two-phase hash aggregation with radix partitioning.
 // Each worker aggregates into a table of its own that is small enough to stay in
 // cache. When that fills, its groups are scattered by hash into partitions, which
 // spill if they must. At the end the partitions are merged, each by one worker.

@@ -20,9 +20,9 @@ type Groups struct {
 	slots []uint64
 	shift uint
 
-	shortcut shortcut
-	hasher   vector.Hasher
-	missed   vector.BatchPicker
+	directIndex directIndex
+	hasher      vector.Hasher
+	missed      vector.BatchPicker
 
 	// Scratch for one batch.
 	ids, found       []int32
@@ -34,7 +34,7 @@ type Groups struct {
 
 // NewGroups returns an empty numbering that charges account.
 func NewGroups(keys []types.Type, account *memory.Account) *Groups {
-	return &Groups{account: account, keys: vector.NewTable(keys, account), shortcut: shortcut{account: account}}
+	return &Groups{account: account, keys: vector.NewTable(keys, account), directIndex: directIndex{account: account}}
 }
 
 // Len returns the number of groups.
@@ -45,7 +45,7 @@ func (g *Groups) Reset() {
 	g.keys.Reset()
 	g.hashes = g.hashes[:0]
 	clear(g.slots)
-	g.shortcut.forget()
+	g.directIndex.forget()
 }
 
 // Free forgets every group and gives the memory back.
@@ -53,7 +53,7 @@ func (g *Groups) Free() {
 	g.keys.Free()
 	memory.Free(g.account, g.hashes)
 	memory.Free(g.account, g.slots)
-	g.shortcut.free()
+	g.directIndex.free()
 	g.hashes, g.slots = nil, nil
 }
 
@@ -65,13 +65,13 @@ func (g *Groups) Find(keys []*vector.Vector, n int) []int32 {
 		g.keys.Len, g.hashes = 1, memory.ResizeZeroed(g.account, g.hashes, 1)
 		return g.ids
 	}
-	misses, usable := g.shortcut.lookup(keys, g.ids)
+	misses, usable := g.directIndex.lookup(keys, g.ids)
 	if !usable {
 		g.findHashed(keys, g.ids)
 	} else if len(misses) > 0 {
 		g.found = vector.Sized(g.found, len(misses))
 		g.findHashed(g.missed.Pick(keys, misses).Columns, g.found)
-		g.shortcut.learn(misses, g.found, g.ids)
+		g.directIndex.learn(misses, g.found, g.ids)
 	}
 	return g.ids
 }

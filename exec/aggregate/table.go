@@ -112,8 +112,8 @@ func (t *table) accumulate(b *vector.Batch, ids []int32, groups int) error {
 			err = c.state.Add(ids, args[c.firstArg:c.firstArg+len(c.Args)])
 		} else if !c.needsWholeGroups() {
 			err = t.passFiltered(c, b, ids, c.state.Add)
-		} else if surveyor, is := c.state.(function.Surveyor); is && c.Func.OrderedSet {
-			err = t.passFiltered(c, b, ids, surveyor.Survey)
+		} else if twoPass, is := c.state.(function.TwoPass); is && c.Func.OrderedSet {
+			err = t.passFiltered(c, b, ids, twoPass.FirstPass)
 		}
 	}
 	return err

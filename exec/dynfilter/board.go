@@ -38,10 +38,10 @@ type Notice struct {
 
 	mu        sync.Mutex
 	published bool
-	parts     map[plan.Peer]*Part
+	summaries map[plan.Peer]*Summary
 }
 
-// Filter returns the filter, or nil if a part is still missing.
+// Filter returns the filter, or nil if a summary is still missing.
 func (n *Notice) Filter() *Filter { return n.filter.Load() }
 
 // Awaited reports whether the filter may be on its way from another node.
@@ -59,7 +59,7 @@ func NewBoard(fragments []plan.Fragment, self plan.Peer, style settings.FilterSt
 func (b *Board) register(node plan.Node, peers []plan.Peer) {
 	notice := func(id plan.FilterID) *Notice {
 		if b.notices[id] == nil {
-			b.notices[id] = &Notice{Ready: make(chan struct{}), sources: 1, parts: map[plan.Peer]*Part{}}
+			b.notices[id] = &Notice{Ready: make(chan struct{}), sources: 1, summaries: map[plan.Peer]*Summary{}}
 		}
 		return b.notices[id]
 	}
@@ -86,35 +86,35 @@ func (b *Board) register(node plan.Node, peers []plan.Peer) {
 func (b *Board) Notice(id plan.FilterID) *Notice { return b.notices[id] }
 
 type report struct {
-	ID   plan.FilterID
-	From plan.Peer
-	Part *Part
+	ID      plan.FilterID
+	From    plan.Peer
+	Summary *Summary
 }
 
-// PublishKeys gives out the part of a filter that passes these keys. Their nulls count only if nullsEqual.
+// PublishKeys gives out the summary of these keys. Their nulls count only if nullsEqual.
 func (b *Board) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bool) error {
-	part, sources := summarize(keys, nullsEqual), b.notices[id].sources
+	summary, sources := summarize(keys, nullsEqual), b.notices[id].sources
 	// Bitmaps merge into one, which beats routing. Bloom filters of different sizes do not.
-	if sources > 1 && (b.style == settings.FilterCase || b.style == settings.FilterAuto && part.Bloom != nil) {
-		part.findResidues(keys, sources)
+	if sources > 1 && (b.style == settings.FilterCase || b.style == settings.FilterAuto && summary.Bloom != nil) {
+		summary.findResidues(keys, sources)
 	}
-	return b.Publish(id, part)
+	return b.Publish(id, summary)
 }
 
-// Publish gives out this node's part of a filter.
-func (b *Board) Publish(id plan.FilterID, part *Part) error {
+// Publish gives out this node's summary of a filter.
+func (b *Board) Publish(id plan.FilterID, summary *Summary) error {
 	n := b.notices[id]
 	n.mu.Lock()
 	n.published = true
 	n.mu.Unlock()
-	b.post(report{id, b.self, part})
+	b.post(report{id, b.self, summary})
 	var encoded bytes.Buffer
 	for _, peer := range n.targets {
 		if !n.global || peer == b.self {
 			continue
 		}
 		if encoded.Len() == 0 {
-			if err := gob.NewEncoder(&encoded).Encode(report{id, b.self, part}); err != nil {
+			if err := gob.NewEncoder(&encoded).Encode(report{id, b.self, summary}); err != nil {
 				return err
 			}
 		}
@@ -123,7 +123,7 @@ func (b *Board) Publish(id plan.FilterID, part *Part) error {
 	return nil
 }
 
-// Abandon tells the scans that wait for this node's part that it will not come, unless it has.
+// Abandon tells the scans that wait for this node's summary that it will not come, unless it has.
 func (b *Board) Abandon(id plan.FilterID) error {
 	n := b.notices[id]
 	n.mu.Lock()
@@ -145,21 +145,21 @@ func (b *Board) Deliver(encoded []byte) error {
 	return nil
 }
 
-// post replaces the sender's earlier part, as a sort does, and a join in a recursive query.
+// post replaces the sender's earlier summary, as a sort does, and a join in a recursive query.
 func (b *Board) post(r report) {
 	n := b.notices[r.ID]
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if earlier := n.parts[r.From]; earlier != nil {
+	if earlier := n.summaries[r.From]; earlier != nil {
 		b.account.Charge(-earlier.size())
 	}
-	b.account.Charge(r.Part.size())
-	n.parts[r.From] = r.Part
+	b.account.Charge(r.Summary.size())
+	n.summaries[r.From] = r.Summary
 	style := b.style
 	if n.Cutoff != nil {
 		style = settings.FilterAuto
 	}
-	if len(n.parts) == n.sources && n.filter.Swap(merge(slices.Collect(maps.Values(n.parts)), style)) == nil {
+	if len(n.summaries) == n.sources && n.filter.Swap(merge(slices.Collect(maps.Values(n.summaries)), style)) == nil {
 		close(n.Ready)
 	}
 }

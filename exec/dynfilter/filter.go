@@ -8,86 +8,86 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// Filter is the union of every node's Part. It is immutable.
+// Filter is the union of every node's Summary. It is immutable.
 type Filter struct {
 	abandoned bool
 	null      bool
-	parts     []*Part // none is empty
+	summaries []*Summary // none is empty
 	style     settings.FilterStyle
-	// routes, unless nil, has for each remainder of a key's hash the one part that could hold it.
-	routes []*Part
+	// routes, unless nil, has for each remainder of a key's hash the one summary that could hold it.
+	routes []*Summary
 	// blooms, unless nil, is all the routes' Bloom filters, in a form that is quicker to test.
-	blooms *kernel.BloomShelf
-	// hashes are those of all the keys, if listed says that every part has told them.
+	blooms *kernel.PartitionedBloom
+	// hashes are those of all the keys, if listed says that every summary has told them.
 	hashes []uint64
 	listed bool
 }
 
-func merge(parts []*Part, style settings.FilterStyle) *Filter {
+func merge(summaries []*Summary, style settings.FilterStyle) *Filter {
 	f := &Filter{style: style, listed: true}
-	for _, part := range parts {
-		f.abandoned, f.null = f.abandoned || part.Abandoned, f.null || part.Null
-		if !part.Abandoned && !part.isEmpty() {
-			f.parts, f.hashes, f.listed = append(f.parts, part), append(f.hashes, part.Hashes...), f.listed && part.Hashes != nil
+	for _, summary := range summaries {
+		f.abandoned, f.null = f.abandoned || summary.Abandoned, f.null || summary.Null
+		if !summary.Abandoned && !summary.isEmpty() {
+			f.summaries, f.hashes, f.listed = append(f.summaries, summary), append(f.hashes, summary.Hashes...), f.listed && summary.Hashes != nil
 		}
 	}
-	if len(f.parts) > 1 && style != settings.FilterCase && !slices.ContainsFunc(f.parts, func(p *Part) bool { return p.Bitmap == nil }) {
+	if len(f.summaries) > 1 && style != settings.FilterCase && !slices.ContainsFunc(f.summaries, func(p *Summary) bool { return p.Bitmap == nil }) {
 		f.mergeBitmaps()
 	}
-	if len(f.parts) > 1 {
-		f.findRoutes(len(parts))
+	if len(f.summaries) > 1 {
+		f.findRoutes(len(summaries))
 	}
 	return f
 }
 
-// findRoutes leaves none unless the parts divide the hashes between them.
+// findRoutes leaves none unless the summaries divide the hashes between them.
 func (f *Filter) findRoutes(n int) {
-	routes := make([]*Part, n)
-	for _, part := range f.parts {
-		if part.Residues == nil {
+	routes := make([]*Summary, n)
+	for _, summary := range f.summaries {
+		if summary.Residues == nil {
 			return
 		}
-		for residue, has := range part.Residues {
+		for residue, has := range summary.Residues {
 			if has && routes[residue] != nil {
 				return
 			} else if has {
-				routes[residue] = part
+				routes[residue] = summary
 			}
 		}
 	}
 	f.routes = routes
 	blooms := make([][]uint64, n)
-	for residue, part := range routes {
-		if part != nil && part.Bloom == nil {
+	for residue, summary := range routes {
+		if summary != nil && summary.Bloom == nil {
 			return
-		} else if part != nil {
-			blooms[residue] = part.Bloom
+		} else if summary != nil {
+			blooms[residue] = summary.Bloom
 		}
 	}
-	f.blooms = kernel.NewBloomShelf(blooms)
+	f.blooms = kernel.NewPartitionedBloom(blooms)
 }
 
 func (f *Filter) mergeBitmaps() {
-	all := &Part{Least: f.parts[0].Least, Greatest: f.parts[0].Greatest}
-	for _, part := range f.parts {
-		all.Least.Int, all.Greatest.Int = min(all.Least.Int, part.Least.Int), max(all.Greatest.Int, part.Greatest.Int)
+	all := &Summary{Least: f.summaries[0].Least, Greatest: f.summaries[0].Greatest}
+	for _, summary := range f.summaries {
+		all.Least.Int, all.Greatest.Int = min(all.Least.Int, summary.Least.Int), max(all.Greatest.Int, summary.Greatest.Int)
 	}
 	if all.span() >= maxBitmapBits {
 		return
 	}
 	all.newBitmap()
-	for _, part := range f.parts {
-		offset := uint64(part.Least.Int - all.Least.Int)
+	for _, summary := range f.summaries {
+		offset := uint64(summary.Least.Int - all.Least.Int)
 		into, carry := all.Bitmap[offset/64:], uint64(0)
-		for i, word := range part.Bitmap {
+		for i, word := range summary.Bitmap {
 			into[i] |= word<<(offset%64) | carry
 			carry = word >> 1 >> (63 - offset%64)
 		}
 		if carry != 0 {
-			into[len(part.Bitmap)] |= carry
+			into[len(summary.Bitmap)] |= carry
 		}
 	}
-	f.parts = []*Part{all}
+	f.summaries = []*Summary{all}
 }
 
 // MayMatch reports whether a block could have a key that passes. Its bounds are
@@ -99,9 +99,9 @@ func (f *Filter) MayMatch(t types.Type, least, greatest types.Value, hasNulls, h
 	case !hasValues:
 		return false
 	case least.Null || greatest.Null:
-		return len(f.parts) > 0
+		return len(f.summaries) > 0
 	}
-	return slices.ContainsFunc(f.parts, func(p *Part) bool { return p.overlaps(t, least, greatest) })
+	return slices.ContainsFunc(f.summaries, func(p *Summary) bool { return p.overlaps(t, least, greatest) })
 }
 
 // MayBeIn reports whether a key that passes could be in one of the buckets that it is hashed to.
@@ -112,5 +112,5 @@ func (f *Filter) MayBeIn(bucket, buckets int) bool {
 
 // TestsRows reports whether the filter knows more than bounds, and so is worth applying to rows.
 func (f *Filter) TestsRows() bool {
-	return !f.abandoned && !slices.ContainsFunc(f.parts, func(p *Part) bool { return p.Bitmap == nil && p.Bloom == nil && p.Cutoff == 0 })
+	return !f.abandoned && !slices.ContainsFunc(f.summaries, func(p *Summary) bool { return p.Bitmap == nil && p.Bloom == nil && p.Cutoff == 0 })
 }

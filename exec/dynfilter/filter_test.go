@@ -16,23 +16,23 @@ import (
 func TestAFilterNeverDropsAMatch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		typ, nullsEqual := vectortest.Type().Draw(t, "type"), rapid.Bool().Draw(t, "nulls equal")
-		var parts []*Part
+		var summaries []*Summary
 		nodes := rapid.IntRange(1, 3).Draw(t, "nodes")
 		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterGlobalOr, settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
 		built := map[string]bool{}
 		for range nodes {
 			keys := vectortest.Values(typ, 4).Draw(t, "build")
-			part := summarize(vector.FromValues(typ, keys...), nullsEqual)
-			if parts = append(parts, part); style != settings.FilterGlobalOr {
-				part.findResidues(vector.FromValues(typ, keys...), nodes)
+			summary := summarize(vector.FromValues(typ, keys...), nullsEqual)
+			if summaries = append(summaries, summary); style != settings.FilterGlobalOr {
+				summary.findResidues(vector.FromValues(typ, keys...), nodes)
 			}
 			for _, key := range keys {
 				built[vectortest.Key(typ, key)] = nullsEqual || !key.Null
 			}
 		}
-		filter, probe := merge(parts, style), vectortest.Column(typ, 12).Draw(t, "probe")
+		filter, probe := merge(summaries, style), vectortest.Column(typ, 12).Draw(t, "probe")
 		passed := new(Tester).Keep(filter, vectortest.Coded(typ, probe), vector.AllRows(len(probe)))
-		exact := !slices.ContainsFunc(filter.parts, func(p *Part) bool { return p.Bitmap == nil })
+		exact := !slices.ContainsFunc(filter.summaries, func(p *Summary) bool { return p.Bitmap == nil })
 		for row, key := range probe {
 			matches, passes := built[vectortest.Key(typ, key)], slices.Contains(passed, int32(row))
 			if blockPasses := filter.MayMatch(typ, key, key, key.Null, !key.Null); matches && (!passes || !blockPasses) || exact && passes != matches {
@@ -42,7 +42,7 @@ func TestAFilterNeverDropsAMatch(t *testing.T) {
 	})
 }
 
-func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
+func TestAGlobalFilterWaitsForEverySummary(t *testing.T) {
 	const id = 1
 	peers := []plan.Peer{0, 1}
 	fragments := []plan.Fragment{
@@ -58,7 +58,7 @@ func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
 		})
 	}
 	if err := boards[0].PublishKeys(id, vector.Of(types.Int4, []int32{5}), false); err != nil || !boards[0].Notice(id).Awaited() {
-		t.Fatalf("a filter exists with one part of two (%v)", err)
+		t.Fatalf("a filter exists with one summary of two (%v)", err)
 	}
 	for _, board := range boards {
 		if err := board.Abandon(id); err != nil {
@@ -68,7 +68,7 @@ func TestAGlobalFilterWaitsForEveryPart(t *testing.T) {
 	nine := types.Value{Int: 9}
 	for peer, board := range boards {
 		if filter := board.Notice(id).Filter(); filter.TestsRows() || !filter.MayMatch(types.Int4, nine, nine, false, true) {
-			t.Errorf("on peer %d a filter with an abandoned part drops rows", peer)
+			t.Errorf("on peer %d a filter with an abandoned summary drops rows", peer)
 		}
 	}
 }
@@ -90,7 +90,7 @@ func TestWordsSurviveTheWire(t *testing.T) {
 	})
 }
 
-func TestThePartsOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
+func TestTheSummariesOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		nodes, spread := rapid.IntRange(2, 5).Draw(t, "nodes"), rapid.SampledFrom([]int64{1, 63, 1 << 40}).Draw(t, "spread")
 		style := rapid.SampledFrom([]settings.FilterStyle{settings.FilterAuto, settings.FilterCase}).Draw(t, "style")
@@ -100,12 +100,12 @@ func TestThePartsOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
 			node := vector.HashInt(keys[i]) % uint64(nodes)
 			shares[node] = append(shares[node], keys[i])
 		}
-		parts := make([]*Part, nodes)
+		summaries := make([]*Summary, nodes)
 		for node, share := range shares {
-			parts[node] = summarize(vector.Of(types.Int8, share), false)
-			parts[node].findResidues(vector.Of(types.Int8, share), nodes)
+			summaries[node] = summarize(vector.Of(types.Int8, share), false)
+			summaries[node].findResidues(vector.Of(types.Int8, share), nodes)
 		}
-		filter, rows := merge(parts, style), vector.AllRows(len(keys))
+		filter, rows := merge(summaries, style), vector.AllRows(len(keys))
 		if passed := new(Tester).Keep(filter, vector.Of(types.Int8, keys), rows); len(passed) != len(keys) {
 			t.Fatalf("%d of %d keys pass", len(passed), len(keys))
 		}

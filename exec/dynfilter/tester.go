@@ -11,8 +11,8 @@ type Tester struct {
 	hasher      vector.Hasher
 	marks, more []bool
 	passed      []int32
-	// cutoff is the value of a part that has one, once for each row of a batch.
-	cutoffOf *Part
+	// cutoff is the value of a summary that has one, once for each row of a batch.
+	cutoffOf *Summary
 	cutoff   *vector.Vector
 	repeater vector.Picker
 }
@@ -24,7 +24,7 @@ func (t *Tester) Keep(f *Filter, keys *vector.Vector, rows []int32) []int32 {
 	if f.routes != nil {
 		markRouted(f, keys, t.hasher.Hash([]*vector.Vector{keys}, keys.Len), t.marks)
 	} else {
-		t.markInAny(f.parts, keys)
+		t.markInAny(f.summaries, keys)
 	}
 	for i, null := range keys.Nulls {
 		t.marks[i] = vector.Bit(t.marks[i])&^vector.Bit(null)|vector.Bit(null)&vector.Bit(f.null) != 0
@@ -36,64 +36,64 @@ func (t *Tester) Keep(f *Filter, keys *vector.Vector, rows []int32) []int32 {
 	return t.passed
 }
 
-func (t *Tester) markInAny(parts []*Part, keys *vector.Vector) {
-	if len(parts) == 0 {
+func (t *Tester) markInAny(summaries []*Summary, keys *vector.Vector) {
+	if len(summaries) == 0 {
 		clear(t.marks)
 	}
 	var hashes []uint64
-	for i, part := range parts {
-		if part.Bloom != nil && hashes == nil {
+	for i, summary := range summaries {
+		if summary.Bloom != nil && hashes == nil {
 			hashes = t.hasher.Hash([]*vector.Vector{keys}, keys.Len)
 		}
 		if i == 0 {
-			t.markIn(part, keys, hashes, t.marks)
+			t.markIn(summary, keys, hashes, t.marks)
 			continue
 		}
 		t.more = vector.Sized(t.more, keys.Len)
-		t.markIn(part, keys, hashes, t.more)
+		t.markIn(summary, keys, hashes, t.more)
 		for row, mark := range t.more {
 			t.marks[row] = vector.Bit(t.marks[row])|vector.Bit(mark) != 0
 		}
 	}
 }
 
-func (t *Tester) markIn(part *Part, keys *vector.Vector, hashes []uint64, marks []bool) {
+func (t *Tester) markIn(summary *Summary, keys *vector.Vector, hashes []uint64, marks []bool) {
 	switch {
-	case part.Cutoff != 0:
-		if t.cutoffOf != part {
-			t.cutoffOf, t.cutoff = part, t.repeater.Repeat(vector.FromValues(keys.Type, part.Least), 0, vector.BatchSize)
+	case summary.Cutoff != 0:
+		if t.cutoffOf != summary {
+			t.cutoffOf, t.cutoff = summary, t.repeater.Repeat(vector.FromValues(keys.Type, summary.Least), 0, vector.BatchSize)
 		}
 		cutoff := t.cutoff.Slice(0, keys.Len)
-		vector.Compare(part.Cutoff, keys, &cutoff, marks)
-	case part.Bloom != nil:
-		kernel.InBloom(part.Bloom, hashes, marks)
+		vector.Compare(summary.Cutoff, keys, &cutoff, marks)
+	case summary.Bloom != nil:
+		kernel.InBloom(summary.Bloom, hashes, marks)
 	case keys.Layout == types.LayoutInt32:
-		kernel.InBitmap(part.Bitmap, part.Least.Int, part.Greatest.Int, vector.Values[int32](keys), marks)
+		kernel.InBitmap(summary.Bitmap, summary.Least.Int, summary.Greatest.Int, vector.Values[int32](keys), marks)
 	default:
-		kernel.InBitmap(part.Bitmap, part.Least.Int, part.Greatest.Int, vector.Values[int64](keys), marks)
+		kernel.InBitmap(summary.Bitmap, summary.Least.Int, summary.Greatest.Int, vector.Values[int64](keys), marks)
 	}
 }
 
-// markRouted tests each row against the part that its hash leads to. It may overwrite the hashes.
+// markRouted tests each row against the summary that its hash leads to. It may overwrite the hashes.
 func markRouted(f *Filter, keys *vector.Vector, hashes []uint64, marks []bool) {
 	routes, residue := f.routes, vector.NewModulus(len(f.routes))
 	if f.blooms != nil {
-		shelf := *f.blooms
+		partitioned := *f.blooms
 		for row, hash := range hashes {
-			hashes[row] = shelf.Direct(hash, residue.Of(hash))
+			hashes[row] = partitioned.Direct(hash, residue.Of(hash))
 		}
-		kernel.InBloom(shelf.Words, hashes, marks)
+		kernel.InBloom(partitioned.Words, hashes, marks)
 		return
 	}
 	for row, hash := range hashes {
-		switch part := routes[residue.Of(hash)]; {
-		case part == nil:
+		switch summary := routes[residue.Of(hash)]; {
+		case summary == nil:
 			marks[row] = false
-		case part.Bloom != nil:
-			marks[row] = kernel.BloomHas(part.Bloom, hash)
+		case summary.Bloom != nil:
+			marks[row] = kernel.BloomHas(summary.Bloom, hash)
 		default:
-			bit := uint64(keys.Integer(row) - part.Least.Int)
-			marks[row] = bit <= part.span() && part.Bitmap[bit/64]>>(bit%64)&1 != 0
+			bit := uint64(keys.Integer(row) - summary.Least.Int)
+			marks[row] = bit <= summary.span() && summary.Bitmap[bit/64]>>(bit%64)&1 != 0
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // writesAtOnce keeps the disk busy while the producers go on, and is all that they may get ahead of it.
 const writesAtOnce = 2
 
-// relieve has the oldest parcels written out in the background, while memory is wanted back.
+// relieve has the oldest queued chunks written out in the background, while memory is wanted back.
 func (q *Queue) relieve() error {
 	for {
 		if wanted, err := q.spiller.Wanted(); !wanted {
@@ -34,7 +34,7 @@ func (q *Queue) relieve() error {
 	}
 }
 
-func write(p *parcel) (err error) {
+func write(p *queuedChunk) (err error) {
 	defer sqlerr.Recover(&err)
 	defer p.evicted.Store(true)
 	return p.Spill()
@@ -48,8 +48,8 @@ func (q *Queue) fail(err error) {
 	q.announce()
 }
 
-// claimOldest spares a parcel that is about to be taken, unless too many are in memory.
-func (q *Queue) claimOldest() *parcel {
+// claimOldest spares a queued chunk that is about to be taken, unless too many are in memory.
+func (q *Queue) claimOldest() *queuedChunk {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.resident) == 0 || q.failure != nil {

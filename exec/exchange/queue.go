@@ -25,24 +25,24 @@ const (
 	// window is how far, in bytes, producers run ahead of a reader that is consuming.
 	window = 4 << 20
 	// A reader that has taken nothing for this long is not consuming.
-	patience = 50 * time.Millisecond
+	idleAfter = 50 * time.Millisecond
 )
 
 // Queue carries chunks from many producers to a fixed set of readers. It is safe for concurrent use.
 type Queue struct {
 	task    *pipeline.Task
 	spiller *spill.Spiller
-	// writes has a token for each parcel that is on its way to disk.
+	// writes has a token for each queued chunk that is on its way to disk.
 	writes  chan struct{}
 	writing sync.WaitGroup
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced at every change, if anyone has asked for it
 	readers []*Reader
-	// resident lists the parcels that are in memory, oldest first.
-	resident []*parcel
+	// resident lists the queued chunks that are in memory, oldest first.
+	resident []*queuedChunk
 	bytes    int // of those
-	rows     int // of all the parcels that someone has yet to finish
+	rows     int // of all the queued chunks that someone has yet to finish
 	peakRows int
 	// complete is set when the producers have finished, and ended when the readers may know.
 	complete, ended bool
@@ -50,8 +50,8 @@ type Queue struct {
 	failure, outcome error
 }
 
-// parcel is a chunk, and how many readers have yet to finish with it.
-type parcel struct {
+// queuedChunk is a chunk, and how many readers have yet to finish with it.
+type queuedChunk struct {
 	*spill.Chunk
 	readers int
 	evicted atomic.Bool
@@ -122,7 +122,7 @@ func (q *Queue) awaitChange(timeout <-chan time.Time, stop <-chan struct{}) {
 
 // put gives a chunk to some readers, and then holds the producer back for as long as it should be.
 func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
-	wait, err := q.enqueue(&parcel{Chunk: chunk, readers: 1}, to)
+	wait, err := q.enqueue(&queuedChunk{Chunk: chunk, readers: 1}, to)
 	if err == nil {
 		err = q.relieve()
 	}
@@ -130,7 +130,7 @@ func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
 		return err
 	}
 	return q.task.Pool.Block(func() error {
-		recheck := time.NewTicker(patience / 2)
+		recheck := time.NewTicker(idleAfter / 2)
 		defer recheck.Stop()
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -141,7 +141,7 @@ func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
 	})
 }
 
-func (q *Queue) enqueue(p *parcel, to []*Reader) (wait bool, _ error) {
+func (q *Queue) enqueue(p *queuedChunk, to []*Reader) (wait bool, _ error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, r := range to {
@@ -175,9 +175,9 @@ func (q *Queue) mustWait() bool {
 	return behind && !wanted
 }
 
-// release reports whether that was the parcel's last reader, who should free it. Doing that
+// release reports whether that was the queued chunk's last reader, who should free it. Doing that
 // under the lock would make everyone wait for a write in progress.
-func (q *Queue) release(p *parcel) (last bool) {
+func (q *Queue) release(p *queuedChunk) (last bool) {
 	if p.readers--; p.readers > 0 {
 		return false
 	}

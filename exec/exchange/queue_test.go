@@ -86,7 +86,7 @@ func TestProducersStopForAReaderThatStops(t *testing.T) {
 	defer q.Close()
 	var producer sync.WaitGroup
 	producer.Go(func() { produce(task, q) })
-	if _, err := consume(q.Reader(0), 0, 4*patience); !errors.Is(err, errLeft) {
+	if _, err := consume(q.Reader(0), 0, 4*idleAfter); !errors.Is(err, errLeft) {
 		t.Error(err)
 	}
 	producer.Wait()

@@ -11,7 +11,7 @@ import (
 // Reader is one destination of a queue. Several workers may take from it at once.
 type Reader struct {
 	queue    *Queue
-	backlog  []*parcel
+	backlog  []*queuedChunk
 	bytes    int
 	starving int // workers waiting for a chunk
 	lastTook time.Time
@@ -19,10 +19,10 @@ type Reader struct {
 }
 
 func (r *Reader) isConsuming() bool {
-	return !r.left && (r.starving > 0 || time.Since(r.lastTook) < patience)
+	return !r.left && (r.starving > 0 || time.Since(r.lastTook) < idleAfter)
 }
 
-// readAhead is how many parcels are being loaded from disk at once.
+// readAhead is how many queued chunks are being loaded from disk at once.
 const readAhead = 3
 
 // Lend is the Source of the rows that are queued for r. Afterwards r has left.
@@ -65,8 +65,8 @@ func (r *Reader) nextIsOnDisk() bool {
 	return len(r.backlog) > 0 && r.backlog[0].evicted.Load()
 }
 
-// load opens a parcel, in the background if that takes reading it.
-func (r *Reader) load(p *parcel) <-chan loaded {
+// load opens a queued chunk, in the background if that takes reading it.
+func (r *Reader) load(p *queuedChunk) <-chan loaded {
 	result := make(chan loaded, 1)
 	open := func() {
 		var l loaded
@@ -88,9 +88,9 @@ func (r *Reader) load(p *parcel) <-chan loaded {
 	return result
 }
 
-// take waits for the next parcel, which the caller must finish. It returns nil
+// take waits for the next queued chunk, which the caller must finish. It returns nil
 // at the end, and when the reader has left or stop is closed.
-func (r *Reader) take(stop <-chan struct{}) (*parcel, error) {
+func (r *Reader) take(stop <-chan struct{}) (*queuedChunk, error) {
 	q := r.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -113,7 +113,7 @@ func (r *Reader) take(stop <-chan struct{}) (*parcel, error) {
 	return p, nil
 }
 
-func (r *Reader) finish(p *parcel) {
+func (r *Reader) finish(p *queuedChunk) {
 	r.queue.mu.Lock()
 	last := r.queue.release(p)
 	r.queue.mu.Unlock()

@@ -30,7 +30,7 @@ var errIdle = errors.New("no rows have come")
 
 // Receive pushes the rows of all the sources to out, as they come.
 func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
-	in := newIntake(task)
+	in := newFanIn(task)
 	defer in.close()
 	loans := in.start(sources...)
 	// A second worker is not woken for a result that turns out to be one small chunk.
@@ -75,7 +75,7 @@ func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 
 // Merge is Receive for sources that are sorted as the node says.
 func Merge(task *pipeline.Task, node *plan.Receive, sources []Source, out pipeline.Sink) error {
-	in := newIntake(task)
+	in := newFanIn(task)
 	defer in.close()
 	streams, held := make([]sort.Stream, len(sources)), make([]*Loan, len(sources))
 	giveBack := func(i int) {
@@ -99,21 +99,21 @@ func Merge(task *pipeline.Task, node *plan.Receive, sources []Source, out pipeli
 	})
 }
 
-// intake runs sources on goroutines of their own, and stops them all when one fails.
-type intake struct {
+// fanIn runs sources on goroutines of their own, and stops them all when one fails.
+type fanIn struct {
 	task    *pipeline.Task
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 }
 
-func newIntake(task *pipeline.Task) *intake {
+func newFanIn(task *pipeline.Task) *fanIn {
 	ctx, stop := context.WithCancelCause(task.Env.Context)
-	return &intake{task: task, ctx: ctx, stop: stop}
+	return &fanIn{task: task, ctx: ctx, stop: stop}
 }
 
 // start returns the loans of the sources. The channel is closed when they have all ended.
-func (in *intake) start(sources ...Source) <-chan *Loan {
+func (in *fanIn) start(sources ...Source) <-chan *Loan {
 	loans := make(chan *Loan)
 	var remaining atomic.Int64
 	remaining.Store(int64(len(sources)))
@@ -129,7 +129,7 @@ func (in *intake) start(sources ...Source) <-chan *Loan {
 	return loans
 }
 
-func (in *intake) run(source Source, loans chan<- *Loan) (err error) {
+func (in *fanIn) run(source Source, loans chan<- *Loan) (err error) {
 	defer sqlerr.Recover(&err)
 	return source(in.ctx, func(loan Loan) error {
 		select {
@@ -143,7 +143,7 @@ func (in *intake) run(source Source, loans chan<- *Loan) (err error) {
 }
 
 // next returns nil at the end, and errIdle if idle fires first.
-func (in *intake) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, err error) {
+func (in *fanIn) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, err error) {
 	err = in.task.Pool.Block(func() error {
 		select {
 		case loan = <-loans:
@@ -157,7 +157,7 @@ func (in *intake) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, e
 	return loan, err
 }
 
-func (in *intake) close() {
+func (in *fanIn) close() {
 	in.stop(ErrUnwanted)
 	_ = in.task.Pool.Block(func() error { in.running.Wait(); return nil })
 }

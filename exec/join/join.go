@@ -2,7 +2,8 @@
 //
 // Workers gather the right input, which becomes one columnar table with an index,
 // and the left input streams past it. If the right input outgrows its memory both
-// are partitioned by hash, on disk, and each partition is joined by the same code.
+// are partitioned by hash, on disk, and each partition is joined by the same code: a Grace hash join.
+// Without keys it is a nested loop, or a band join over the sorted right input if the condition has an inequality.
 package join
 
 import (
@@ -69,20 +70,20 @@ type joining struct {
 	rows    atomic.Int64 // of the build
 	spilled atomic.Bool
 	mu      sync.Mutex
-	lanes   []*lane
+	locals  []*localRows
 }
 
-// lane is the rows that one worker has gathered of one side.
-type lane struct {
+// localRows is the rows that one worker has gathered of one side.
+type localRows struct {
 	rows       *vector.Table
 	partitions *spill.Partitions
 }
 
-func (j *joining) newLane(s *side) *lane {
-	l := &lane{rows: j.spiller.NewTable(s.types()), partitions: j.newPartitions(s)}
+func (j *joining) newLocalRows(s *side) *localRows {
+	l := &localRows{rows: j.spiller.NewTable(s.types()), partitions: j.newPartitions(s)}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.lanes = append(j.lanes, l)
+	j.locals = append(j.locals, l)
 	return l
 }
 
@@ -104,7 +105,7 @@ func (j *joining) shaped(s *side, push pipeline.Push) pipeline.Push {
 }
 
 func (j *joining) openBuild(*pipeline.Worker) pipeline.Lane {
-	l := j.newLane(&j.build)
+	l := j.newLocalRows(&j.build)
 	return j.shaped(&j.build, func(b *vector.Batch) error {
 		l.rows.Append(b)
 		rows := j.rows.Add(int64(b.Len))
@@ -122,8 +123,8 @@ func (j *joining) openBuild(*pipeline.Worker) pipeline.Lane {
 // indexBytesPerRow is about what an index and its filters will add to the rows.
 const indexBytesPerRow = 16
 
-// partition moves the lane's table to its partitions.
-func (l *lane) partition() error {
+// partition moves the worker's table to its partitions.
+func (l *localRows) partition() error {
 	var slicer pipeline.Slicer
 	err := slicer.Push(pipeline.Push(l.scatter), l.rows.Batch())
 	if l.rows.Len > vector.BatchSize {
@@ -133,22 +134,22 @@ func (l *lane) partition() error {
 	return err
 }
 
-func (l *lane) scatter(b *vector.Batch) error {
+func (l *localRows) scatter(b *vector.Batch) error {
 	l.partitions.Add(b)
 	return l.partitions.Relieve()
 }
 
-// collect appends the other lanes' rows to the longest's, a column to a worker.
+// collect appends the other workers' rows to the longest's, a column to a worker.
 func (j *joining) collect() (*vector.Table, error) {
-	if len(j.lanes) == 0 {
+	if len(j.locals) == 0 {
 		return j.spiller.NewTable(j.build.types()), nil
 	}
-	slices.SortFunc(j.lanes, func(a, b *lane) int { return cmp.Compare(b.rows.Len, a.rows.Len) })
-	all := j.lanes[0].rows
+	slices.SortFunc(j.locals, func(a, b *localRows) int { return cmp.Compare(b.rows.Len, a.rows.Len) })
+	all := j.locals[0].rows
 	all.Len = int(j.rows.Load())
 	return all, j.task.Each(j.task.WorkersFor(all.Len/4), len(all.Columns), func() func(int) error {
 		return func(column int) error {
-			for _, l := range j.lanes[1:] {
+			for _, l := range j.locals[1:] {
 				all.Columns[column].AppendVector(l.rows.Columns[column].Vector())
 				l.rows.Columns[column].Free()
 			}

@@ -13,7 +13,7 @@ func (j *joining) runPartitioned(left pipeline.Input) error {
 	if err != nil {
 		return err
 	}
-	err = left(func(*pipeline.Worker) pipeline.Lane { return j.shaped(&j.probe, j.newLane(&j.probe).scatter) })
+	err = left(func(*pipeline.Worker) pipeline.Lane { return j.shaped(&j.probe, j.newLocalRows(&j.probe).scatter) })
 	if err != nil {
 		return err
 	}
@@ -29,20 +29,20 @@ func (j *joining) runPartitioned(left pipeline.Input) error {
 
 // collectPartitions puts all that the lanes hold on disk, which leaves their memory to what runs next.
 func (j *joining) collectPartitions(s *side) (*spill.Partitions, error) {
-	err := j.task.Each(j.task.Workers(), len(j.lanes), func() func(int) error {
+	err := j.task.Each(j.task.Workers(), len(j.locals), func() func(int) error {
 		return func(i int) error {
-			defer j.lanes[i].rows.Free()
-			if err := j.lanes[i].partition(); err != nil {
+			defer j.locals[i].rows.Free()
+			if err := j.locals[i].partition(); err != nil {
 				return err
 			}
-			return j.lanes[i].partitions.Spill()
+			return j.locals[i].partitions.Spill()
 		}
 	})
 	all := j.newPartitions(s)
-	for _, l := range j.lanes {
+	for _, l := range j.locals {
 		all.Take(l.partitions)
 	}
-	j.lanes = nil
+	j.locals = nil
 	return all, err
 }
 

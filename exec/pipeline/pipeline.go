@@ -1,4 +1,5 @@
-// Package pipeline is how operators pass rows to each other and share a node's cores.
+// Package pipeline is how operators pass rows to each other and share a node's cores:
+// push-based, vectorized execution with morsel-driven parallelism.
 //
 // An operator is a function that runs its Inputs into Sinks of its own and pushes
 // what it makes to the Sink that it was given. A source starts workers; each opens

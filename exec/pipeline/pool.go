@@ -15,8 +15,8 @@ type Pool struct {
 	arrived time.Time
 }
 
-// youth is how long a query counts as having just arrived.
-const youth = 20 * time.Millisecond
+// newQueryAge is how long a query counts as having just arrived.
+const newQueryAge = 20 * time.Millisecond
 
 type slots struct {
 	size int
@@ -90,7 +90,7 @@ func (p *Pool) acquire(unneeded <-chan struct{}) bool {
 }
 
 func (p *Pool) mayOvertake() bool {
-	return p.used == p.size && p.busySince.Before(p.arrived) && time.Since(p.arrived) < youth
+	return p.used == p.size && p.busySince.Before(p.arrived) && time.Since(p.arrived) < newQueryAge
 }
 
 // withdraw fails if the waiter has been granted a slot meanwhile.

@@ -71,7 +71,7 @@ func TestOnlyANewcomerToABusyPoolOvertakes(t *testing.T) {
 	close(gone)
 	first := pool.ForQuery()
 	first.acquire(nil)
-	// Its youth lasts as long as the test may.
+	// It counts as new for as long as the test may last.
 	newcomer := &Pool{pool.slots, time.Now().Add(time.Hour)}
 	if first.acquire(gone) || pool.acquire(gone) {
 		t.Error("a query overtook itself")

@@ -1,7 +1,7 @@
 // Package sort orders rows: in memory, by merging sorted streams, and as the Sort operator.
 //
-// Each worker sorts its rows into runs, which are kept or spilled, and one merges
-// them. When only the top rows are wanted, a worker keeps no more than those.
+// It is an external merge sort: each worker radix-sorts its rows into runs, which are kept or
+// spilled, and one merges them. When only the top rows are wanted, a worker keeps no more than those.
 package sort
 
 import (
@@ -54,11 +54,11 @@ type sorting struct {
 	runs []*spill.Buffer
 }
 
-func (s *sorting) publish(part *dynfilter.Part) error {
+func (s *sorting) publish(summary *dynfilter.Summary) error {
 	if s.filter == 0 {
 		return nil
 	}
-	return s.board.Publish(s.filter, part)
+	return s.board.Publish(s.filter, summary)
 }
 
 // tighten moves the cutoff to a value, if that is an improvement, and tells the scans.

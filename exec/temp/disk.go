@@ -15,18 +15,18 @@ import (
 
 // Disk is a node's room for spill files. It is safe for concurrent use.
 type Disk struct {
-	absent   bool
-	dir      string
-	limit    int64
-	partSize int64
-	used     atomic.Int64
-	written  atomic.Int64
-	read     atomic.Int64
+	absent          bool
+	dir             string
+	limit           int64
+	backingFileSize int64
+	used            atomic.Int64
+	written         atomic.Int64
+	read            atomic.Int64
 }
 
 // NewDisk spills up to limit bytes into dir. An empty dir is the system's, and a limit of 0 is none.
 func NewDisk(dir string, limit int64) *Disk {
-	return &Disk{dir: dir, limit: limit, partSize: 128 << 20}
+	return &Disk{dir: dir, limit: limit, backingFileSize: 128 << 20}
 }
 
 // NoDisk returns a disk on which every spill fails, for a node that has no folder for them.

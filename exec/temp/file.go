@@ -7,19 +7,19 @@ import (
 
 // File is an append-only file that is made at the first write. It is safe for concurrent use.
 //
-// It is kept in parts, because dropping one that has been read through is far cheaper than punching holes in it.
+// It is kept in several backing files, because dropping one that has been read through is far cheaper than punching holes in it.
 type File struct {
 	disk *Disk
 
-	mu      sync.Mutex
-	parts   []*part
-	freeing sync.WaitGroup
+	mu           sync.Mutex
+	backingFiles []*backingFile
+	freeing      sync.WaitGroup
 }
 
 const (
-	// An offset is a part's number above so many bits, and a place in that part.
+	// An offset is a backing file's number above so many bits, and a place in that file.
 	placeBits = 40
-	// punchDelay is how long discarded bytes wait for the rest of their part to follow.
+	// punchDelay is how long discarded bytes wait for the rest of their backing file to follow.
 	punchDelay = time.Second
 )
 
@@ -37,19 +37,19 @@ func (f *File) Append(data []byte) (offset int64, err error) {
 
 func placeOf(offset int64) int64 { return offset & (1<<placeBits - 1) }
 
-func (f *File) allot(bytes int) (p *part, offset int64, err error) {
+func (f *File) allot(bytes int) (p *backingFile, offset int64, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.parts) == 0 || f.parts[len(f.parts)-1].end >= f.disk.partSize {
-		// The kernel's cache absorbs the first part. Beyond it, rows are unlikely to be read
+	if len(f.backingFiles) == 0 || f.backingFiles[len(f.backingFiles)-1].end >= f.disk.backingFileSize {
+		// The kernel's cache absorbs the first backing file. Beyond it, rows are unlikely to be read
 		// before they reach the disk, and copying them through the cache takes as long as the query.
-		if p, err = f.disk.newPart(len(f.parts) > 0); err != nil {
+		if p, err = f.disk.newBackingFile(len(f.backingFiles) > 0); err != nil {
 			return nil, 0, err
 		}
-		f.parts = append(f.parts, p)
+		f.backingFiles = append(f.backingFiles, p)
 	}
-	number := len(f.parts) - 1
-	p = f.parts[number]
+	number := len(f.backingFiles) - 1
+	p = f.backingFiles[number]
 	size := p.roomFor(bytes)
 	if err := f.disk.reserve(size); err != nil {
 		return nil, 0, err
@@ -62,7 +62,7 @@ func (f *File) allot(bytes int) (p *part, offset int64, err error) {
 // ReadAt fills data from within what one Append wrote. It may overwrite data's spare capacity.
 func (f *File) ReadAt(data []byte, offset int64) error {
 	f.mu.Lock()
-	p := f.parts[offset>>placeBits]
+	p := f.backingFiles[offset>>placeBits]
 	f.mu.Unlock()
 	f.disk.read.Add(int64(len(data)))
 	return p.readAt(data, placeOf(offset))
@@ -72,16 +72,16 @@ func (f *File) ReadAt(data []byte, offset int64) error {
 func (f *File) Discard(offset int64, bytes int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.parts == nil {
+	if f.backingFiles == nil {
 		return
 	}
-	p := f.parts[offset>>placeBits]
+	p := f.backingFiles[offset>>placeBits]
 	if len(p.discarded) == 0 {
 		p.discardedSince = time.Now()
 	}
 	place, size := placeOf(offset), p.roomFor(bytes)
 	p.discarded, p.live = append(p.discarded, span{place, place + size}), p.live-size
-	if spans := p.discarded; p.live == 0 && p.end >= f.disk.partSize {
+	if spans := p.discarded; p.live == 0 && p.end >= f.disk.backingFileSize {
 		f.freeing.Go(p.close)
 	} else if time.Since(p.discardedSince) > punchDelay {
 		p.discarded = nil
@@ -94,8 +94,8 @@ func (f *File) Close() {
 	f.freeing.Wait()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, p := range f.parts {
+	for _, p := range f.backingFiles {
 		p.close()
 	}
-	f.parts = nil
+	f.backingFiles = nil
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
-// Large and small writes, from slabs and from the heap, in cached and direct parts.
+// Large and small writes, from slabs and from the heap, in cached and direct backing files.
 func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 	account, disk := memory.NewBudget(1<<30).Child("test", 0), NewDisk(t.TempDir(), 0)
 	defer account.Close()
 	file, random, noise := disk.NewFile(), rand.New(rand.NewPCG(1, 2)), rand.NewChaCha8([32]byte{})
-	disk.partSize = 8 << 20
+	disk.backingFileSize = 8 << 20
 	buffer := func(size int) []byte {
 		return memory.Make[byte]([]*memory.Account{account, nil}[random.IntN(2)], size)
 	}
@@ -31,7 +31,7 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 		written[offset] = data
 	}
 	// Bytes that have waited long enough for their neighbours are freed alone.
-	first, full := file.parts[0], disk.Used()
+	first, full := file.backingFiles[0], disk.Used()
 	for offset, data := range written {
 		if offset>>placeBits == 0 && len(data) >= leastWorthACall && disk.Used() == full {
 			file.Discard(offset, len(data))
@@ -41,7 +41,7 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 		}
 	}
 	if runtime.GOOS == "linux" && (disk.Used() == full || first.held.Load() == 0) {
-		t.Errorf("%d bytes are held of %d, and %d in the first part", disk.Used(), full, first.held.Load())
+		t.Errorf("%d bytes are held of %d, and %d in the first backing file", disk.Used(), full, first.held.Load())
 	}
 	for offset, want := range written {
 		got := buffer(len(want))
@@ -50,7 +50,7 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 		}
 		file.Discard(offset, len(want))
 	}
-	if file.freeing.Wait(); disk.Used() >= disk.partSize {
+	if file.freeing.Wait(); disk.Used() >= disk.backingFileSize {
 		t.Errorf("%d discarded bytes are still held", disk.Used())
 	}
 	if file.Close(); disk.Used() != 0 {

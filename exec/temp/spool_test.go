@@ -11,7 +11,7 @@ import (
 
 func TestASpoolIsReadAtTheOffsetsOfItsStream(t *testing.T) {
 	disk, stream := NewDisk(t.TempDir(), 0), make([]byte, 5*spoolPiece+7)
-	disk.partSize = 2 * spoolPiece
+	disk.backingFileSize = 2 * spoolPiece
 	_, _ = rand.NewChaCha8([32]byte{}).Read(stream)
 	for _, size := range []int{0, spoolPiece, len(stream)} {
 		spool, err := disk.Spool(iotest.DataErrReader(bytes.NewReader(stream[:size])))

@@ -11,11 +11,11 @@ import (
 
 // aggregation computes one aggregate over frames, many at a time, each as a group of an accumulator.
 type aggregation struct {
-	*sheet
+	*sortedRun
 	call   *call
 	framer *framer
 	// args has the arguments of every row and then, with a filter, whether it passes.
-	args *tape
+	args *pagedTable
 
 	direct *feeder
 	// carrier holds the state of the frame carried, for later pages to extend.
@@ -43,9 +43,9 @@ const (
 	worthCarrying = pageRows / 2
 )
 
-func (s *sheet) newAggregation(c *call, framer *framer) *aggregation {
+func (s *sortedRun) newAggregation(c *call, framer *framer) *aggregation {
 	a := &aggregation{
-		sheet: s, call: c, framer: framer, results: vector.NewBuilder(c.Output.Type, s.account),
+		sortedRun: s, call: c, framer: framer, results: vector.NewBuilder(c.Output.Type, s.account),
 		treeless:  c.Aggregate.Merge == nil || c.Aggregate.OrderSensitive,
 		totalless: c.Aggregate.Merge == nil || !c.Aggregate.Merge.ExactSum,
 	}
@@ -56,7 +56,7 @@ func (s *sheet) newAggregation(c *call, framer *framer) *aggregation {
 	if c.Filter != nil {
 		columns = append(columns, types.Bool)
 	}
-	a.args = s.newTape(columns...)
+	a.args = s.newPagedTable(columns...)
 	s.observers = append(s.observers, a.recordArgs())
 	a.direct, a.carrier = a.newFeeder(c.Aggregate, a.args, len(c.Args)), a.newFeeder(c.Aggregate, a.args, len(c.Args))
 	return a

@@ -7,10 +7,10 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// feeder passes spans of a tape to the groups of an accumulator, in batches.
+// feeder passes spans of a paged table to the groups of an accumulator, in batches.
 type feeder struct {
-	sheet *sheet
-	state function.Accumulator
+	sortedRun *sortedRun
+	state     function.Accumulator
 	// The first args columns of the source are the arguments. Any other says which rows count.
 	source *reader
 	args   int
@@ -26,9 +26,9 @@ type feeder struct {
 	err        error // the first since begin, kept for emit
 }
 
-func (a *aggregation) newFeeder(f *function.Aggregate, source *tape, args int) *feeder {
+func (a *aggregation) newFeeder(f *function.Aggregate, source *pagedTable, args int) *feeder {
 	return &feeder{
-		sheet: a.sheet, state: f.New(a.task.Env, source.columns[:args], a.account), source: a.newReader(source), args: args,
+		sortedRun: a.sortedRun, state: f.New(a.task.Env, source.columns[:args], a.account), source: a.newReader(source), args: args,
 		emitted: vector.NewBuilder(a.call.Output.Type, a.account),
 	}
 }
@@ -40,7 +40,7 @@ func (f *feeder) begin(groups int) {
 	f.err = nil
 }
 
-// readFrom changes to another tape of the same columns.
+// readFrom changes to another paged table of the same columns.
 func (f *feeder) readFrom(source *reader) {
 	f.flush()
 	f.source = source
@@ -61,7 +61,7 @@ func (f *feeder) flush() {
 		f.err = f.add(f.groups, f.rows)
 	}
 	if f.sinceCheck += len(f.rows); f.err == nil && f.sinceCheck >= vector.BatchSize {
-		f.sinceCheck, f.err = 0, cmp.Or(f.sheet.task.Err(), f.sheet.account.Require(0))
+		f.sinceCheck, f.err = 0, cmp.Or(f.sortedRun.task.Err(), f.sortedRun.account.Require(0))
 	}
 	f.groups, f.rows = f.groups[:0], f.rows[:0]
 }
@@ -102,7 +102,7 @@ func (f *feeder) emit(groups int, out *vector.Builder) error {
 
 // reduce lends use a result for each full run of width rows of the source, a batch at a time.
 func (f *feeder) reduce(width int32, use func(*vector.Vector) error) error {
-	for rows := (span{0, f.source.tape.len()}); rows.len() >= width; {
+	for rows := (span{0, f.source.pagedTable.len()}); rows.len() >= width; {
 		groups := min(int(rows.len()/width), vector.BatchSize)
 		f.begin(groups)
 		f.feedRuns(span{rows.from, rows.from + int32(groups)*width}, width)

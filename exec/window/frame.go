@@ -63,7 +63,7 @@ type framer struct {
 // locator sets, for each row of a page, the first row of its frame, or the one after the last.
 type locator func(p *page, out []int32) error
 
-func (s *sheet) newFramer(c *call) (f *framer, err error) {
+func (s *sortedRun) newFramer(c *call) (f *framer, err error) {
 	f = &framer{exclude: c.Frame.Exclude}
 	if f.start, err = s.newLocator(c.start, c.Frame.Unit); err == nil {
 		f.end, err = s.newLocator(c.end, c.Frame.Unit)
@@ -98,7 +98,7 @@ func (f *framer) of(p *page) ([]frame, error) {
 	return f.frames, nil
 }
 
-func (s *sheet) newLocator(b bound, unit plan.FrameUnit) (locator, error) {
+func (s *sortedRun) newLocator(b bound, unit plan.FrameUnit) (locator, error) {
 	if unit == plan.FrameRange && b.Offset != nil {
 		return s.newValueLocator(b)
 	}

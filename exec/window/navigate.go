@@ -15,7 +15,7 @@ type fetcher struct {
 	picker        vector.Picker
 }
 
-func (s *sheet) newFetcher(c *call) *fetcher {
+func (s *sortedRun) newFetcher(c *call) *fetcher {
 	return &fetcher{values: s.newReader(s.record(c.Args[0])), candidates: vector.NewBuilder(c.Output.Type, s.account)}
 }
 
@@ -27,7 +27,7 @@ func (f *fetcher) begin(n int) {
 	clear(f.picks)
 }
 
-// fetch makes result i the value at a row of the sheet.
+// fetch makes result i the value at a row of the sorted run.
 func (f *fetcher) fetch(i int, row int32) {
 	f.picks[i], f.wanted = int32(f.candidates.Len()+len(f.wanted)), append(f.wanted, row)
 }
@@ -40,7 +40,7 @@ func (f *fetcher) result() (*vector.Vector, error) {
 }
 
 // newShift serves lag and lead.
-func (s *sheet) newShift(c *call) evaluator {
+func (s *sortedRun) newShift(c *call) evaluator {
 	f, program, direction := s.newFetcher(c), s.compile(c.Args[1:]...), int64(1-2*vector.Bit(c.Func == plan.Lag))
 	return func(p *page) (*vector.Vector, error) {
 		args, err := program.Eval(p.Batch)
@@ -63,7 +63,7 @@ func (s *sheet) newShift(c *call) evaluator {
 }
 
 // newNthValue serves first_value, last_value and nth_value.
-func (s *sheet) newNthValue(c *call, framer *framer) evaluator {
+func (s *sortedRun) newNthValue(c *call, framer *framer) evaluator {
 	f, program := s.newFetcher(c), s.compile(c.Args[1:]...)
 	return func(p *page) (*vector.Vector, error) {
 		args, err := program.Eval(p.Batch)

@@ -17,7 +17,7 @@ import (
 
 // newValueLocator serves a RANGE offset. It computes the limit of each row's
 // frame as a value, and finds where that would sort. A null's limit is null.
-func (s *sheet) newValueLocator(b bound) (locator, error) {
+func (s *sortedRun) newValueLocator(b bound) (locator, error) {
 	order := s.order[0]
 	key, offset := measurable(s.input[order.Position].Ref(), b)
 	limit, err := limitOf(s.task.Env, key, offset, (b.Kind == plan.Preceding) != order.Descending, b.isEnd != order.Descending)

@@ -7,7 +7,7 @@ import (
 )
 
 // newRank serves the functions of a row's place in its partition.
-func (s *sheet) newRank(c *call) evaluator {
+func (s *sortedRun) newRank(c *call) evaluator {
 	switch c.Func {
 	case plan.RowNumber:
 		return ofPlace(s, c, func(row int32, at *place) int64 { return int64(row - at.partition.from + 1) })
@@ -25,7 +25,7 @@ func (s *sheet) newRank(c *call) evaluator {
 	})
 }
 
-func ofPlace[T int64 | float64](s *sheet, c *call, f func(row int32, at *place) T) evaluator {
+func ofPlace[T int64 | float64](s *sortedRun, c *call, f func(row int32, at *place) T) evaluator {
 	out := vector.NewBuilder(c.Output.Type, s.account)
 	return func(p *page) (*vector.Vector, error) {
 		out.Reset()
@@ -37,7 +37,7 @@ func ofPlace[T int64 | float64](s *sheet, c *call, f func(row int32, at *place) 
 }
 
 // newNtile takes the number of buckets from the first row of a partition at which that is not null.
-func (s *sheet) newNtile(c *call) evaluator {
+func (s *sortedRun) newNtile(c *call) evaluator {
 	program, out := s.compile(c.Args...), vector.NewBuilder(c.Output.Type, s.account)
 	var buckets, bucket, left int32
 	return func(p *page) (*vector.Vector, error) {

@@ -14,7 +14,7 @@ import (
 // totals answers for an aggregate that adds integers exactly, as count and most sums
 // do: the result of a span is the difference between the running totals at its ends.
 type totals struct {
-	// Row i of the tape has the sum of the rows before i, and how many of them had a value.
+	// Row i of the paged table has the sum of the rows before i, and how many of them had a value.
 	// The sums may wrap, since their differences are still right if those fit.
 	starts, ends *reader
 	// Every value has this scale, and at most so many bits beside its sign.
@@ -45,7 +45,7 @@ func (a *aggregation) buildTotals() (*totals, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := a.newTape(types.Int8, types.Int4)
+	running := a.newPagedTable(types.Int8, types.Int4)
 	t := &totals{starts: a.newReader(running), ends: a.newReader(running), nullIfEmpty: empty.IsNull(0)}
 	var sums []int64
 	var counts []int32

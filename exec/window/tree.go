@@ -41,8 +41,8 @@ func (a *aggregation) buildTree() (*tree, error) {
 }
 
 // newLevel returns a result for each full run of width rows that f can read.
-func (a *aggregation) newLevel(f *feeder, width int32) (*tape, error) {
-	level := a.newTape(a.call.Output.Type)
+func (a *aggregation) newLevel(f *feeder, width int32) (*pagedTable, error) {
+	level := a.newPagedTable(a.call.Output.Type)
 	return level, f.reduce(width, func(nodes *vector.Vector) error { return level.append(nodes.Len, nodes) })
 }
 
@@ -59,7 +59,7 @@ func (a *aggregation) runTree() error {
 	return t.merger.emit(len(a.heads), a.results)
 }
 
-// climb feeds each group its span. It takes one edge of one level at a time, which reads the tapes in order.
+// climb feeds each group its span. It takes one edge of one level at a time, which reads the paged tables in order.
 func (t *tree) climb() {
 	for _, level := range t.levels {
 		t.merger.readFrom(level)

@@ -1,9 +1,10 @@
 // Package window is the Window operator.
 //
-// Rows are scattered by the hash of their partition keys, and spill if they must.
-// A worker sorts one share at a time onto a sheet, noting where partitions and peers
-// begin, and then goes through it again to compute the calls. Everything that grows
-// with the sheet is on a tape, whose pages spill, so a partition need not fit in memory.
+// Rows are hash-partitioned by their partition keys, and spill if they must. A worker sorts
+// one share at a time into a sortedRun, noting where partitions and peers begin, and then goes
+// through it again to compute the calls. Aggregates over moving frames use prefix sums where
+// those are exact, and otherwise a segment tree. Everything that grows with the run is in a
+// pagedTable, whose pages spill, so a partition need not fit in memory.
 package window
 
 import (
@@ -85,7 +86,7 @@ func (w *window) finish(out pipeline.Sink) error {
 	if rows == 0 {
 		return nil
 	}
-	// A small input is one sheet, so that it comes out sorted, as it does from PostgreSQL.
+	// A small input is one sorted run, so that it comes out sorted, as it does from PostgreSQL.
 	if len(w.partition) == 0 || rows <= smallInput && size <= w.spiller.Room() {
 		whole := all.Partition(0)
 		for i := 1; i < spill.Fanout; i++ {
@@ -109,7 +110,7 @@ func (w *window) process(rows *spill.Buffer, next pipeline.Lane) error {
 	if n, _ := rows.Extent(); n > maxRows {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a window partition cannot have more than %d rows", maxRows)
 	}
-	s := w.newSheet()
+	s := w.newSortedRun()
 	defer s.close()
 	for _, c := range w.calls {
 		e, err := s.newEvaluator(c)

@@ -24,6 +24,7 @@ type branches struct {
 	null       int32 // the place of a null, or noPlace
 }
 
+// adoption is a branch's dictionary whose entries have been copied into the results, from some place on.
 type adoption struct {
 	dictionary vector.DictionaryID
 	first      int32

@@ -15,8 +15,8 @@ type callStep struct {
 	body         function.Body
 	call         function.Call
 	calledOnNull bool
-	// hopeful runs the body over the slots of nulls too, until that once fails.
-	hopeful bool
+	// speculative runs the body over the slots of nulls too, until that once fails.
+	speculative bool
 
 	values  []*vector.Vector
 	bare    []vector.Vector
@@ -28,16 +28,16 @@ type callStep struct {
 }
 
 func newCallStep(c compiler, e *Expr) *callStep {
-	s := &callStep{args: c.compileAll(e.Args), hopeful: true, values: make([]*vector.Vector, len(e.Args))}
+	s := &callStep{args: c.compileAll(e.Args), speculative: true, values: make([]*vector.Vector, len(e.Args))}
 	s.call = function.Call{Env: c.env, Out: vector.NewBuilder(e.Type, nil)}
 	if e.Op == OpCast {
 		s.body = cast.Kernel(e.Args[0].Type, e.Type, e.Lenient)()
 	} else {
 		s.body, s.calledOnNull = e.Func.New(), e.Func.CalledOnNull
-		s.hopeful = e.Func.Volatility != function.Volatile
+		s.speculative = e.Func.Volatility != function.Volatile
 	}
 	// A string's size may depend on an argument, which in a null's slot could be anything.
-	s.hopeful = s.hopeful && (e.Type.Layout() != types.LayoutBytes || e.Type.Is(types.KindNumeric))
+	s.speculative = s.speculative && (e.Type.Layout() != types.LayoutBytes || e.Type.Is(types.KindNumeric))
 	return s
 }
 
@@ -50,12 +50,12 @@ func (s *callStep) eval(in scope) (*vector.Vector, error) {
 		return s.run(s.values, in.len())
 	}
 	args := s.withoutNullMarks()
-	if s.hopeful && !slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Layout == types.LayoutBytes }) {
+	if s.speculative && !slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Layout == types.LayoutBytes }) {
 		if result, err := s.run(args, len(nulls)); err == nil && result.Nulls == nil {
 			result.Nulls = nulls
 			return result, nil
 		}
-		s.hopeful = false
+		s.speculative = false
 	}
 	return s.runPacked(args, nulls)
 }

@@ -124,16 +124,16 @@ type Accumulator interface {
 	Emit(from, to int, out *vector.Builder) error
 }
 
-// Surveyor is an Accumulator that must be shown all its rows, in any order, before any is added.
+// TwoPass is an Accumulator that must be shown all its rows, in any order, before any is added.
 // That lets it keep only those that will matter. Only an ordered-set aggregate may be one.
-type Surveyor interface {
-	Survey(groups []int32, args []*vector.Vector) error
+type TwoPass interface {
+	FirstPass(groups []int32, args []*vector.Vector) error
 }
 
-// Selector is a Surveyor that can do without most of its rows, and so without their being sorted.
+// Selector is a TwoPass that can do without most of its rows, and so without their being sorted.
 type Selector interface {
-	Surveyor
-	// Select takes the place of Add. Suppose the surveyed rows that have no null argument to be sorted
+	TwoPass
+	// Select takes the place of Add. Suppose those rows of the first pass that have no null argument to be sorted
 	// by group and then in the call's order: fetch returns the last argument at some places, which ascend.
 	Select(fetch func(places []int32) (*vector.Vector, error)) error
 }

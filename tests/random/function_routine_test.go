@@ -115,7 +115,7 @@ func routineOf(s *function.Signature) (r routine, ok bool) {
 func vocabularyOf(s *function.Signature) []string {
 	switch {
 	case s.Name == "to_char" && s.Args[0].IsInteger():
-		return []string{"picture"}
+		return []string{"numberFormat"}
 	case s.Name == "to_char" && s.Args[0].Category() == types.CategoryNumeric:
 		return []string{"shifting"}
 	case s.Name == "to_char":

@@ -14,9 +14,9 @@ var vocabularies = map[string]domain{
 		FMMM FMDD FMMonth FMYYYY FMHH24 DDth YYYYTH TMMonth TMDy`, "", " ", " ", "-", ":", "/", ".", ", ")),
 	"written": valuesOf("text", `2024-02-29 | 2024-02-29 13:14:15 | 05 Dec 2000 | 11:30 PM | 20240229 | 2020-53-7`,
 		` | 2023-02-29 | 2451187 | 2024 366 | 1,999 BC | 24-1-5 | 0000-01-01 | 2024-13-01 |   2000    JUN | -44-03-15 | 12`),
-	"picture": valuesOf("text", ordinaryPictures, edgePictures).with((*generator).picture),
+	"numberFormat": valuesOf("text", ordinaryNumberFormats, edgeNumberFormats).with((*generator).numberFormat),
 	// V is kept from integers, which overflow when PostgreSQL shifts them.
-	"shifting": valuesOf("text", ordinaryPictures+` | 99V99 | FM9999V9 | S0V999`, edgePictures+` | V9 | 9V9.9 | 999V9PR`).with((*generator).picture).only(),
+	"shifting": valuesOf("text", ordinaryNumberFormats+` | 99V99 | FM9999V9 | S0V999`, edgeNumberFormats+` | V9 | 9V9.9 | 999V9PR`).with((*generator).numberFormat).only(),
 	// The fields of longer intervals overflow in PostgreSQL's to_char.
 	"span": valuesOf("interval", `1 day | 1 year 2 mons 3 days 04:05:06.5`, `0 | infinity | -1 year +2 days -00:00:01 | 1234 years 11 mons | 100:00:00.999999`).scattered((*generator).span),
 	// PostgreSQL keeps an offset's seconds in 32 bits.
@@ -55,11 +55,11 @@ var vocabularies = map[string]domain{
 }
 
 const (
-	ordinaryPictures = `999 | 9999.99 | FM9,999.00 | 0000 | S999D9 | 9G999G999`
-	edgePictures     = ` | RN | FMrn | 9.99EEEE | 999PR | 999th | L999 | "x"9 | B99.9 | .99 | 9.9.9`
+	ordinaryNumberFormats = `999 | 9999.99 | FM9,999.00 | 0000 | S999D9 | 9G999G999`
+	edgeNumberFormats     = ` | RN | FMrn | 9.99EEEE | 999PR | 999th | L999 | "x"9 | B99.9 | .99 | 9.9.9`
 )
 
-func (g *generator) picture() string {
+func (g *generator) numberFormat() string {
 	return pick(g, "", "", "FM", "S", "MI", "SG", "PL", "L", "FMS", "B") + pick(g, "", "9", "999", "0999", "990", "9,999", "9G999G999", "99 99") +
 		pick(g, "", "", ".9", ".99", "D00", ".099", ".") + pick(g, "", "", "", "S", "MI", "PR", "PL", "TH", "EEEE", "%")
 }

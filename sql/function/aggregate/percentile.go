@@ -40,8 +40,8 @@ type selector struct {
 	percentiles *percentiles
 }
 
-func (s selector) Survey(groups []int32, args []*vector.Vector) error {
-	return s.pass(groups, args, s.percentiles.survey)
+func (s selector) FirstPass(groups []int32, args []*vector.Vector) error {
+	return s.pass(groups, args, s.percentiles.firstPass)
 }
 
 func (s selector) Select(fetch func(places []int32) (*vector.Vector, error)) error {
@@ -84,7 +84,7 @@ func continuous(fraction float64, values int64) (int64, float64) {
 	return int64(whole), share
 }
 
-// percentiles counts each group's values in the survey, and then keeps only those whose ranks it needs.
+// percentiles counts each group's values in the first pass, and then keeps only those whose ranks it needs.
 type percentiles struct {
 	fractions first
 	env       *function.Env
@@ -113,7 +113,7 @@ func (p *percentiles) Resize(groups int) {
 	p.groups = memory.ResizeZeroed(p.fractions.account, p.groups, groups)
 }
 
-func (p *percentiles) survey(groups []int32, args []*vector.Vector) error {
+func (p *percentiles) firstPass(groups []int32, args []*vector.Vector) error {
 	for _, g := range groups {
 		p.groups[g].values++
 	}

@@ -16,21 +16,21 @@ import (
 // Each takes a document and a path, and perhaps variables and whether to keep silent about errors.
 func init() {
 	args := []types.Type{jsonb, types.JSONPath, jsonb, types.Bool}
-	function.Declare("@?", types.Bool, querying((*query).exists, manner{quiet: true}), args[:2]...)
-	function.Declare("@@", types.Bool, querying((*query).match, manner{quiet: true}), args[:2]...)
+	function.Declare("@?", types.Bool, querying((*query).exists, queryMode{quiet: true}), args[:2]...)
+	function.Declare("@@", types.Bool, querying((*query).match, queryMode{quiet: true}), args[:2]...)
 	for count := 2; count <= len(args); count++ {
-		declareQueries("", manner{}, function.Immutable, args[:count])
-		declareQueries("_tz", manner{zoned: true}, function.Stable, args[:count])
+		declareQueries("", queryMode{}, function.Immutable, args[:count])
+		declareQueries("_tz", queryMode{zoned: true}, function.Stable, args[:count])
 	}
 }
 
-// manner is what a function's name says of how it runs a path.
-type manner struct {
+// queryMode is what a function's name says of how it runs a path.
+type queryMode struct {
 	quiet bool // it is always silent
 	zoned bool // it may use the session's time zone
 }
 
-func declareQueries(suffix string, m manner, volatility function.Volatility, args []types.Type) {
+func declareQueries(suffix string, m queryMode, volatility function.Volatility, args []types.Type) {
 	declare := func(name string, result types.Type, body func(*query) (types.Value, error)) {
 		function.Declare("jsonb_path_"+name+suffix, result, querying(body, m), args...).Volatility = volatility
 	}
@@ -47,14 +47,14 @@ func declareQueries(suffix string, m manner, volatility function.Volatility, arg
 		}
 		return types.Value{Bytes: items[0]}, err
 	})
-	generator := func() function.Generator { return function.Listed((&query{manner: m}).list)() }
+	generator := func() function.Generator { return function.Listed((&query{queryMode: m}).list)() }
 	function.DeclareSet("jsonb_path_query"+suffix, jsonb, generator, args...).Volatility = volatility
 }
 
 // query runs a path over one document after another.
 type query struct {
 	jsonpath.Path
-	manner
+	queryMode
 	source string
 
 	env                 *function.Env
@@ -71,9 +71,9 @@ type query struct {
 	origins int64
 }
 
-func querying(body func(*query) (types.Value, error), m manner) function.Kernel {
+func querying(body func(*query) (types.Value, error), m queryMode) function.Kernel {
 	return function.EachRow(func(q *query, call *function.Call, row int) error {
-		q.manner = m
+		q.queryMode = m
 		if err := q.load(call.Env, call.Args, row); err != nil {
 			return err
 		}

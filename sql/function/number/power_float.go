@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	declareUnary(types.Float8, partial(func(x float64) (float64, error) { return inRange(exp(twofold{hi: x}), isInf(x)) }), "exp")
+	declareUnary(types.Float8, partial(func(x float64) (float64, error) { return inRange(exp(doubleDouble{hi: x}), isInf(x)) }), "exp")
 	declareUnary(types.Float8, logarithm(ln), "ln")
 	declareUnary(types.Float8, logarithm(log10), "log", "log10")
 	declareBinary(types.Float8, function.Stateless(powerFloats), "power", "pow", "^")
@@ -39,7 +39,7 @@ func inRange(result float64, extreme bool) (float64, error) {
 	return result, nil
 }
 
-func exp(x twofold) float64 {
+func exp(x doubleDouble) float64 {
 	const beyondRange = 750
 	if math.IsNaN(x.hi) || math.Abs(x.hi) > beyondRange {
 		return math.Exp(x.hi)
@@ -62,7 +62,7 @@ func logarithm(f func(float64) float64) function.Kernel {
 	})
 }
 
-func ln(x float64) float64 { return twofoldLog(x).hi }
+func ln(x float64) float64 { return doubleDoubleLog(x).hi }
 
 // log10 takes the power of two apart, which rounds as PostgreSQL's C library does.
 func log10(x float64) float64 {
@@ -96,10 +96,10 @@ func powerFloat(base, power float64) (float64, error) {
 	case power == 2:
 		return inRange(base*base, false)
 	}
-	log := twofoldLog(math.Abs(base))
-	product := twofold{hi: log.hi * power}
+	log := doubleDoubleLog(math.Abs(base))
+	product := doubleDouble{hi: log.hi * power}
 	if !isInf(product.hi) {
-		product = log.mul(twofold{hi: power})
+		product = log.mul(doubleDouble{hi: power})
 	}
 	result := exp(product)
 	if base < 0 && math.Mod(power, 2) != 0 {

@@ -55,7 +55,7 @@ func (x scaled) sqrt(scale int) (scaled, bool) {
 	if x.coef.Hi < 0 || x.scale > types.MaxScale {
 		return x, false
 	} else if !fits || square.Hi >= 1<<61 {
-		return x.twofold().sqrt().settled(scale, 0)
+		return x.doubleDouble().sqrt().settled(scale, 0)
 	}
 	root := int64(math.Sqrt(float64(square.Hi)*(1<<64) + float64(square.Lo)))
 	if root > 0 {

@@ -50,11 +50,11 @@ func declareWithin(low, high float64, functions map[string]func(float64) float64
 	}
 }
 
-func sincos(x float64) (sin, cos twofold) {
+func sincos(x float64) (sin, cos doubleDouble) {
 	if x == 0 {
-		return twofold{hi: x}, twofold{hi: 1}
+		return doubleDouble{hi: x}, doubleDouble{hi: 1}
 	}
-	return twofoldSincos(x)
+	return doubleDoubleSincos(x)
 }
 
 func sin(x float64) float64 { s, _ := sincos(x); return s.hi }
@@ -68,22 +68,22 @@ func tan(x float64) float64 {
 	return s.div(c).hi
 }
 
-func atan2(y, x float64) float64 { return twofoldAtan2(twofold{hi: y}, twofold{hi: x}) }
+func atan2(y, x float64) float64 { return doubleDoubleAtan2(doubleDouble{hi: y}, doubleDouble{hi: x}) }
 
 // otherLeg returns the root of 1-x².
-func otherLeg(x float64) twofold { return exactSum(1, -x).mul(exactSum(1, x)).sqrt() }
+func otherLeg(x float64) doubleDouble { return exactSum(1, -x).mul(exactSum(1, x)).sqrt() }
 
-func asin(x float64) float64 { return twofoldAtan2(twofold{hi: x}, otherLeg(x)) }
-func acos(x float64) float64 { return twofoldAtan2(otherLeg(x), twofold{hi: x}) }
+func asin(x float64) float64 { return doubleDoubleAtan2(doubleDouble{hi: x}, otherLeg(x)) }
+func acos(x float64) float64 { return doubleDoubleAtan2(otherLeg(x), doubleDouble{hi: x}) }
 
 // Beyond this, e^-x is lost beside e^x.
 const hyperbolicLimit = 22
 
 func halfExp(x float64) float64 {
-	if whole := exp(twofold{hi: x}); !isInf(whole) {
+	if whole := exp(doubleDouble{hi: x}); !isInf(whole) {
 		return whole / 2
 	}
-	root := exp(twofold{hi: x / 2})
+	root := exp(doubleDouble{hi: x / 2})
 	return root / 2 * root
 }
 

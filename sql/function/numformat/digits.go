@@ -20,8 +20,8 @@ func decimalAt(v *vector.Vector, row int) types.Decimal {
 	return v.Decimal(row)
 }
 
-// fixedDigits returns a number as the picture rounds it, and the places after the point that its type can fill.
-func (p *picture) fixedDigits(v *vector.Vector, row int) (text string, fraction int) {
+// fixedDigits returns a number as the format rounds it, and the places after the point that its type can fill.
+func (p *numberFormat) fixedDigits(v *vector.Vector, row int) (text string, fraction int) {
 	if text, fits := p.narrowDigits(v, row); fits {
 		return text, p.fraction
 	}
@@ -43,7 +43,7 @@ func (p *picture) fixedDigits(v *vector.Vector, row int) (text string, fraction 
 }
 
 // narrowDigits is fixedDigits for an exact number, if int64 holds it before and after.
-func (p *picture) narrowDigits(v *vector.Vector, row int) (string, bool) {
+func (p *numberFormat) narrowDigits(v *vector.Vector, row int) (string, bool) {
 	added := p.shift + p.fraction - int(v.Scale)
 	if !v.IsIntegral() || added > types.MaxScale {
 		return "", false
@@ -60,7 +60,7 @@ func overflow(whole, fraction int) string {
 	return strings.Repeat("#", whole) + "." + strings.Repeat("#", fraction)
 }
 
-func (p *picture) scientificDigits(v *vector.Vector, row int) string {
+func (p *numberFormat) scientificDigits(v *vector.Vector, row int) string {
 	text := " " + overflow(p.whole, p.fraction+len("e+00"))
 	if v.Layout == types.LayoutFloat64 || v.Type.Is(types.KindInt4) {
 		value := v.Peek(row)

@@ -9,13 +9,13 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-func toChar(call *function.Call, row int, p *picture) (err error) {
+func toChar(call *function.Call, row int, p *numberFormat) (err error) {
 	value := call.Args[0]
 	if p.scientific {
 		call.Out.AppendString(p.scientificDigits(value, row))
 		return nil
 	}
-	f := formatter{picture: *p}
+	f := formatter{numberFormat: *p}
 	if !p.roman {
 		f.prepare(value, row)
 	} else if f.digits, err = romanDigits(call.Env, value, row); err != nil {
@@ -34,9 +34,9 @@ func toChar(call *function.Call, row int, p *picture) (err error) {
 // endOfDigits is written by a place that has no digit left, and ends the result there.
 const endOfDigits = 0
 
-// formatter deals the characters of one number to the places of a picture, of which the point is one.
+// formatter deals the characters of one number to the places of a format, of which the point is one.
 type formatter struct {
-	picture
+	numberFormat
 	digits string // without the sign
 	sign   byte
 	// padding is how many places come before the first digit.

@@ -11,7 +11,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-func toNumber(call *function.Call, row int, p *picture) error {
+func toNumber(call *function.Call, row int, p *numberFormat) error {
 	switch {
 	case p.text == "":
 		call.Out.AppendNull()
@@ -21,7 +21,7 @@ func toNumber(call *function.Call, row int, p *picture) error {
 	case p.roman:
 		return sqlerr.New(sqlerr.FeatureNotSupported, `"RN" not supported for input`)
 	}
-	s := scanner{picture: p, rest: call.Args[0].String(row), sign: noSign}
+	s := scanner{numberFormat: p, rest: call.Args[0].String(row), sign: noSign}
 	for _, it := range p.items {
 		if s.rest != "" {
 			s.read(it)
@@ -47,7 +47,7 @@ const noSign = ' '
 
 // scanner collects a sign and digits from text, as forgivingly as PostgreSQL.
 type scanner struct {
-	*picture
+	*numberFormat
 	rest   string
 	sign   byte
 	digits []byte

@@ -17,7 +17,7 @@ const spaces = " \t\n\r\v\f"
 type reading struct {
 	rest    string
 	exact   bool // FX: literals are not flexible
-	skipped int  // spaces and separators passed beyond those in the template
+	skipped int  // spaces and separators passed beyond those in the format
 	minus   bool // the last of those was a minus
 
 	iso, gregorian                        bool

@@ -279,7 +279,7 @@ func (p *parser) method(name string) *Node {
 			p.expect(",")
 		}
 		arg := p.unary()
-		// A template is a string, and the rest are integers, of which only decimal's may be negative.
+		// A format is a string, and the rest are integers, of which only decimal's may be negative.
 		integer := strings.Trim(arg.Text, "0123456789") == "" || name == "decimal" && strings.Trim(arg.Text, "-0123456789") == ""
 		p.require(arg.Op == Literal && (name == "datetime" && arg.Text[0] == '"' || name != "datetime" && integer))
 		n.Args = append(n.Args, arg)

@@ -1,5 +1,5 @@
 // Package timeformat declares to_char, to_date and to_timestamp, which write and read
-// dates and times by a template such as 'YYYY-MM-DD', in the C locale.
+// dates and times by a format such as 'YYYY-MM-DD', in the C locale.
 package timeformat
 
 import (
@@ -23,7 +23,7 @@ func init() {
 	declare("to_timestamp", types.TimestampTZ, types.Text, compiled(readDatetime))
 }
 
-// compiled applies the template in the second argument, compiling it only when it changes.
+// compiled applies the format in the second argument, compiling it only when it changes.
 func compiled(apply func([]node, *function.Call, int) (types.Value, error)) function.Kernel {
 	type cache struct {
 		source string
@@ -42,7 +42,7 @@ func compiled(apply func([]node, *function.Call, int) (types.Value, error)) func
 	})
 }
 
-// node is a pattern of a template, or one literal character.
+// node is a pattern of a format, or one literal character.
 type node struct {
 	pattern string // in upper case; empty for a literal
 	written string

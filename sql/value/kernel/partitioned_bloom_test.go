@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestAShelfAnswersAsItsFiltersDo(t *testing.T) {
+func TestAPartitionedBloomAnswersAsItsFiltersDo(t *testing.T) {
 	// Drawn numbers tend to be small, and a filter reads the high bits.
 	hashes := rapid.SliceOfN(rapid.Map(rapid.Uint64(), func(x uint64) uint64 { return x * 0x9e3779b97f4a7c15 }), 0, 30)
 	rapid.Check(t, func(t *rapid.T) {
@@ -17,11 +17,11 @@ func TestAShelfAnswersAsItsFiltersDo(t *testing.T) {
 				AddToBloom(blooms[i], added)
 			}
 		}
-		shelf := NewBloomShelf(blooms)
+		partitioned := NewPartitionedBloom(blooms)
 		for i, bloom := range blooms {
 			for _, hash := range probes {
-				if want := bloom != nil && BloomHas(bloom, hash); BloomHas(shelf.Words, shelf.Direct(hash, uint64(i))) != want {
-					t.Fatalf("filter %d gives %v for %x, and the shelf does not", i, want, hash)
+				if want := bloom != nil && BloomHas(bloom, hash); BloomHas(partitioned.Words, partitioned.Direct(hash, uint64(i))) != want {
+					t.Fatalf("filter %d gives %v for %x, and the whole does not", i, want, hash)
 				}
 			}
 		}

@@ -1,5 +1,5 @@
 // Package numformat declares to_char and to_number for numbers: formatting and
-// parsing by a picture such as 'FM999,990.00', as PostgreSQL does in the C locale.
+// parsing by a format such as 'FM999,990.00', as PostgreSQL does in the C locale.
 package numformat
 
 import (
@@ -13,15 +13,15 @@ import (
 
 func init() {
 	for _, t := range []types.Type{types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric} {
-		function.Declare("to_char", types.Text, withPicture(toChar), t, types.Text).Fails(function.AcceptsAnyFirst).Volatility = function.Stable
+		function.Declare("to_char", types.Text, withNumberFormat(toChar), t, types.Text).Fails(function.AcceptsAnyFirst).Volatility = function.Stable
 	}
-	function.Declare("to_number", types.Numeric, withPicture(toNumber), types.Text, types.Text).Volatility = function.Stable
+	function.Declare("to_number", types.Numeric, withNumberFormat(toNumber), types.Text, types.Text).Volatility = function.Stable
 }
 
-// withPicture lifts a function of one row and its second argument, which is parsed again only when it changes.
-func withPicture(f func(call *function.Call, row int, p *picture) error) function.Kernel {
+// withNumberFormat lifts a function of one row and its second argument, which is parsed again only when it changes.
+func withNumberFormat(f func(call *function.Call, row int, p *numberFormat) error) function.Kernel {
 	return func() function.Body {
-		p := &picture{}
+		p := &numberFormat{}
 		return func(call *function.Call) error {
 			for row := range call.Len {
 				if text := call.Args[1].String(row); text != p.text {
@@ -50,8 +50,8 @@ type item struct {
 // keywords has each before those that it starts with.
 var keywords = strings.Fields("9 0 . , EEEE FM MI PL PR RN SG SP TH B C D G L S V")
 
-// picture is a parsed format.
-type picture struct {
+// numberFormat is a parsed format.
+type numberFormat struct {
 	text  string
 	items []item
 	// The digit places before the point, after it, and after V.
@@ -65,8 +65,8 @@ type picture struct {
 	anchoredSign, minus, plus, brackets               bool
 }
 
-func parse(text string) (*picture, error) {
-	p, quoted := &picture{text: text}, false
+func parse(text string) (*numberFormat, error) {
+	p, quoted := &numberFormat{text: text}, false
 	for text != "" {
 		if it, found := keywordAt(text); found && !quoted {
 			if problem := p.conflict(it.keyword); problem != "" {
@@ -102,7 +102,7 @@ func keywordAt(text string) (item, bool) {
 }
 
 // conflict says why a keyword cannot follow those so far, or nothing.
-func (p *picture) conflict(keyword string) string {
+func (p *numberFormat) conflict(keyword string) string {
 	otherSign := p.plus || p.minus || p.brackets
 	switch {
 	case p.scientific && keyword == "EEEE":
@@ -129,7 +129,7 @@ func (p *picture) conflict(keyword string) string {
 	return ""
 }
 
-func (p *picture) note(keyword string) {
+func (p *numberFormat) note(keyword string) {
 	switch keyword {
 	case "9", "0":
 		p.notePlace(keyword == "0")
@@ -163,7 +163,7 @@ func (p *picture) note(keyword string) {
 // afterPoint is the signAfter of an S that follows the point.
 const afterPoint = -1
 
-func (p *picture) notePlace(zero bool) {
+func (p *numberFormat) notePlace(zero bool) {
 	switch {
 	case p.shifted && !zero:
 		p.shift++

@@ -1,9 +1,9 @@
 // Package dynfilter is dynamic filters: what a join has learned of its keys, carried
 // to the scans that feed it so that they can drop blocks and rows early.
 //
-// Each node that runs the join publishes one Part. A Filter exists only once every
-// part has arrived, and passes whatever any of them passes. A filter may pass a
-// row that will not match, and never drops one that would.
+// Each node that runs the join publishes one Summary: bounds, with a bitmap or a register-blocked
+// Bloom filter. A Filter exists only once every summary has arrived, and passes whatever any of
+// them passes. A filter may pass a row that will not match, and never drops one that would.
 package dynfilter
 
 import (
@@ -15,8 +15,8 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Part summarizes the keys that one node's build side has. It is immutable once made.
-type Part struct {
+// Summary describes the keys that one node's build side has. It is immutable once made.
+type Summary struct {
 	// Abandoned passes everything: the build spilled, or never ran.
 	Abandoned bool
 	// Null passes null keys.
@@ -30,22 +30,22 @@ type Part struct {
 	// Listed is the keys themselves, and Hashes theirs, if there are few. They prune blocks and buckets exactly.
 	Listed []types.Value
 	Hashes []uint64
-	// Residues says, for each remainder of a hash by the number of parts, whether
+	// Residues says, for each remainder of a hash by the number of summaries, whether
 	// a key here has it. In a partitioned join just one does. Nil is all of them.
 	Residues []bool
 	// Cutoff, unless 0, replaces the keys by every value that is so related to Least.
 	Cutoff vector.Relation
 }
 
-// Everything is the Part of a source that knows nothing.
-var Everything = &Part{Abandoned: true}
+// Everything is the Summary of a source that knows nothing.
+var Everything = &Summary{Abandoned: true}
 
-// CutoffAt returns the Part that passes the values which sort no later than last.
-func CutoffAt(last types.Value, descending, nullsFirst bool) *Part {
+// CutoffAt returns the Summary that passes the values which sort no later than last.
+func CutoffAt(last types.Value, descending, nullsFirst bool) *Summary {
 	if descending {
-		return &Part{Least: last, Cutoff: vector.GreaterOrEqual, Null: nullsFirst}
+		return &Summary{Least: last, Cutoff: vector.GreaterOrEqual, Null: nullsFirst}
 	}
-	return &Part{Least: last, Cutoff: vector.LessOrEqual, Null: nullsFirst}
+	return &Summary{Least: last, Cutoff: vector.LessOrEqual, Null: nullsFirst}
 }
 
 const (
@@ -59,10 +59,10 @@ const (
 	maxBloomKeys     = 4 << 20
 )
 
-// summarize returns the Part of some keys. Their nulls count only if nullsEqual.
-func summarize(keys *vector.Vector, nullsEqual bool) *Part {
+// summarize returns the Summary of some keys. Their nulls count only if nullsEqual.
+func summarize(keys *vector.Vector, nullsEqual bool) *Summary {
 	nulls := vector.CountMarks(keys.Nulls)
-	p := &Part{Null: nullsEqual && nulls > 0, Least: types.Null, Greatest: types.Null}
+	p := &Summary{Null: nullsEqual && nulls > 0, Least: types.Null, Greatest: types.Null}
 	if nulls == keys.Len {
 		return p
 	}
@@ -85,7 +85,7 @@ func summarize(keys *vector.Vector, nullsEqual bool) *Part {
 	return p
 }
 
-func (p *Part) list(keys *vector.Vector) {
+func (p *Summary) list(keys *vector.Vector) {
 	for row, hash := range new(vector.Hasher).Hash([]*vector.Vector{keys}, keys.Len) {
 		if !keys.IsNull(row) {
 			p.Listed, p.Hashes = append(p.Listed, keys.Value(row)), append(p.Hashes, hash)
@@ -95,13 +95,13 @@ func (p *Part) list(keys *vector.Vector) {
 
 func isInteger(v *vector.Vector) bool { return v.IsIntegral() && !v.IsScaled() }
 
-func (p *Part) span() uint64 { return uint64(p.Greatest.Int - p.Least.Int) }
+func (p *Summary) span() uint64 { return uint64(p.Greatest.Int - p.Least.Int) }
 
-func (p *Part) isEmpty() bool { return p.Least.Null }
+func (p *Summary) isEmpty() bool { return p.Least.Null }
 
-func (p *Part) size() int64 { return 8 * int64(len(p.Bitmap)+len(p.Bloom)) }
+func (p *Summary) size() int64 { return 8 * int64(len(p.Bitmap)+len(p.Bloom)) }
 
-func (p *Part) findBounds(keys *vector.Vector) {
+func (p *Summary) findBounds(keys *vector.Vector) {
 	least, greatest := -1, -1
 	for row := range keys.Len {
 		switch {
@@ -117,9 +117,9 @@ func (p *Part) findBounds(keys *vector.Vector) {
 	p.Least, p.Greatest = keys.Value(least), keys.Value(greatest)
 }
 
-func (p *Part) newBitmap() { p.Bitmap = make([]uint64, p.span()/64+1) }
+func (p *Summary) newBitmap() { p.Bitmap = make([]uint64, p.span()/64+1) }
 
-func (p *Part) fillBitmap(keys *vector.Vector) {
+func (p *Summary) fillBitmap(keys *vector.Vector) {
 	p.newBitmap()
 	if keys.Layout == types.LayoutInt32 {
 		setBits(p.Bitmap, p.Least.Int, vector.Values[int32](keys), keys.Nulls)
@@ -136,14 +136,14 @@ func setBits[T int32 | int64](bitmap []uint64, least int64, keys []T, nulls []bo
 	}
 }
 
-func (p *Part) fillBloom(keys *vector.Vector) {
+func (p *Summary) fillBloom(keys *vector.Vector) {
 	p.Bloom = make([]uint64, max(leastBloomWords, 1<<bits.Len(uint(keys.Len/keysPerBloomWord))))
 	eachHash(keys, func(hashes []uint64) { kernel.AddToBloom(p.Bloom, hashes) })
 }
 
-func (p *Part) findResidues(keys *vector.Vector, parts int) {
-	p.Residues = make([]bool, parts)
-	residue := vector.NewModulus(parts)
+func (p *Summary) findResidues(keys *vector.Vector, summaries int) {
+	p.Residues = make([]bool, summaries)
+	residue := vector.NewModulus(summaries)
 	eachHash(keys, func(hashes []uint64) {
 		for _, hash := range hashes {
 			p.Residues[residue.Of(hash)] = true
@@ -159,8 +159,8 @@ func eachHash(keys *vector.Vector, use func(hashes []uint64)) {
 	}
 }
 
-// overlaps reports whether the part may have a key in [least, greatest].
-func (p *Part) overlaps(t types.Type, least, greatest types.Value) bool {
+// overlaps reports whether the summary may have a key in [least, greatest].
+func (p *Summary) overlaps(t types.Type, least, greatest types.Value) bool {
 	if p.Cutoff != 0 {
 		return p.Cutoff.Holds(types.Compare(t, least, p.Least)) || p.Cutoff.Holds(types.Compare(t, greatest, p.Least))
 	}

@@ -12,20 +12,20 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// sheet is some whole partitions in sorted order. It belongs to one worker.
-type sheet struct {
+// sortedRun is some whole partitions in sorted order. It belongs to one worker.
+type sortedRun struct {
 	*window
 	account *memory.Account
-	rows    *tape
+	rows    *pagedTable
 	// A group is a run of peers. These list the first row of each group, and the
 	// first row and group of each partition. Both end with the totals.
-	groupStarts, partitionStarts *tape
+	groupStarts, partitionStarts *pagedTable
 	// observers see the rows as they are appended, and evaluators when all are there.
 	observers  []func(b *vector.Batch) error
 	evaluators []evaluator
 
-	tapes   []*tape
-	readers []*reader
+	pagedTables []*pagedTable
+	readers     []*reader
 
 	lastRow                  *vector.Table
 	samePartition, samePeers []bool
@@ -35,7 +35,7 @@ type sheet struct {
 // evaluator computes one call for each page in turn. A result lasts until the next.
 type evaluator func(p *page) (*vector.Vector, error)
 
-// page is consecutive rows of a sheet, and where they stand.
+// page is consecutive rows of a sorted run, and where they stand.
 type page struct {
 	*vector.Batch
 	first  int32
@@ -53,14 +53,14 @@ type span struct{ from, to int32 }
 
 func (s span) len() int32 { return max(s.to-s.from, 0) }
 
-func (w *window) newSheet() *sheet {
-	s := &sheet{window: w, account: w.task.Account.Child("a window partition", 0)}
-	s.rows, s.lastRow = s.newTape(plan.Types(w.input)...), vector.NewTable(plan.Types(w.input), s.account)
-	s.groupStarts, s.partitionStarts = s.newTape(types.Int4), s.newTape(types.Int4, types.Int4)
+func (w *window) newSortedRun() *sortedRun {
+	s := &sortedRun{window: w, account: w.task.Account.Child("a window partition", 0)}
+	s.rows, s.lastRow = s.newPagedTable(plan.Types(w.input)...), vector.NewTable(plan.Types(w.input), s.account)
+	s.groupStarts, s.partitionStarts = s.newPagedTable(types.Int4), s.newPagedTable(types.Int4, types.Int4)
 	return s
 }
 
-func (s *sheet) newEvaluator(c *call) (evaluator, error) {
+func (s *sortedRun) newEvaluator(c *call) (evaluator, error) {
 	switch c.Func {
 	case plan.RowNumber, plan.Rank, plan.DenseRank, plan.PercentRank, plan.CumeDist:
 		return s.newRank(c), nil
@@ -76,37 +76,37 @@ func (s *sheet) newEvaluator(c *call) (evaluator, error) {
 	return s.newNthValue(c, frames), err
 }
 
-func (s *sheet) newTape(columns ...types.Type) *tape {
-	t := &tape{spiller: s.spiller, columns: columns, tail: s.spiller.NewTable(columns)}
-	s.tapes = append(s.tapes, t)
+func (s *sortedRun) newPagedTable(columns ...types.Type) *pagedTable {
+	t := &pagedTable{spiller: s.spiller, columns: columns, tail: s.spiller.NewTable(columns)}
+	s.pagedTables = append(s.pagedTables, t)
 	return t
 }
 
-func (s *sheet) newReader(t *tape) *reader {
-	r := &reader{tape: t}
+func (s *sortedRun) newReader(t *pagedTable) *reader {
+	r := &reader{pagedTable: t}
 	s.readers = append(s.readers, r)
 	return r
 }
 
-func (s *sheet) close() {
+func (s *sortedRun) close() {
 	for _, r := range s.readers {
 		for _, page := range r.open {
 			page.close()
 		}
 	}
-	for _, t := range s.tapes {
+	for _, t := range s.pagedTables {
 		t.free()
 	}
 	s.account.Close()
 }
 
-func (s *sheet) compile(exprs ...*expr.Expr) *expr.Program {
+func (s *sortedRun) compile(exprs ...*expr.Expr) *expr.Program {
 	return expr.Compile(s.task.Env, exprs, s.input)
 }
 
-// record returns a tape that will have the value of e for every row.
-func (s *sheet) record(e *expr.Expr) *tape {
-	t, program := s.newTape(e.Type), s.compile(e)
+// record returns a paged table that will have the value of e for every row.
+func (s *sortedRun) record(e *expr.Expr) *pagedTable {
+	t, program := s.newPagedTable(e.Type), s.compile(e)
 	s.observers = append(s.observers, func(b *vector.Batch) error {
 		values, err := program.Eval(b)
 		if err != nil {
@@ -118,7 +118,7 @@ func (s *sheet) record(e *expr.Expr) *tape {
 }
 
 // append adds the next rows in sorted order.
-func (s *sheet) append(b *vector.Batch) error {
+func (s *sortedRun) append(b *vector.Batch) error {
 	for _, observe := range s.observers {
 		if err := observe(b); err != nil {
 			return err
@@ -145,7 +145,7 @@ func (s *sheet) append(b *vector.Batch) error {
 	return s.task.Err()
 }
 
-func (s *sheet) noteStarts(groups, partitionRows, partitionGroups []int32) error {
+func (s *sortedRun) noteStarts(groups, partitionRows, partitionGroups []int32) error {
 	if err := s.groupStarts.append(len(groups), vector.Of(types.Int4, groups)); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (s *sheet) noteStarts(groups, partitionRows, partitionGroups []int32) error
 }
 
 // likePrevious marks, in scratch, the rows that equal the one before them in the keys.
-func (s *sheet) likePrevious(keys []sort.Key, b *vector.Batch, scratch []bool) []bool {
+func (s *sortedRun) likePrevious(keys []sort.Key, b *vector.Batch, scratch []bool) []bool {
 	same, rows := vector.Sized(scratch, b.Len), vector.AllRows(b.Len)
 	vector.SetMarks(same)
 	same[0] = s.lastRow.Len > 0 && sort.Compare(keys, s.lastRow.Batch(), 0, b, 0) == 0
@@ -165,18 +165,18 @@ func (s *sheet) likePrevious(keys []sort.Key, b *vector.Batch, scratch []bool) [
 }
 
 // emit pushes every row, extended with the calls.
-func (s *sheet) emit(next pipeline.Lane) (err error) {
+func (s *sortedRun) emit(next pipeline.Lane) (err error) {
 	total := []int32{s.rows.len()}
 	if err := s.noteStarts(total, total, []int32{s.groupStarts.len()}); err != nil {
 		return err
 	}
-	rows, at := s.newReader(s.rows), surveyor{groupStarts: s.newReader(s.groupStarts), partitionStarts: s.newReader(s.partitionStarts)}
+	rows, at := s.newReader(s.rows), boundaryCursor{groupStarts: s.newReader(s.groupStarts), partitionStarts: s.newReader(s.partitionStarts)}
 	var out vector.Batch
 	for p := (&page{}); p.first < total[0] && err == nil; p.first += pageRows {
 		if p.Batch, err = rows.pageOf(p.first); err != nil {
 			return err
 		}
-		err = at.survey(p)
+		err = at.locate(p)
 		out = vector.Batch{Len: p.Len, Columns: append(out.Columns[:0], p.Columns...)}
 		for i := 0; i < len(s.evaluators) && err == nil; i++ {
 			var result *vector.Vector
@@ -190,14 +190,14 @@ func (s *sheet) emit(next pipeline.Lane) (err error) {
 	return err
 }
 
-// surveyor follows the lists of starts, to give the rows of each page in turn their places.
-type surveyor struct {
+// boundaryCursor follows the lists of starts, to give the rows of each page in turn their places.
+type boundaryCursor struct {
 	groupStarts, partitionStarts *reader
 	partitions, groups           int32 // entered so far
 	at                           place
 }
 
-func (s *surveyor) survey(p *page) (err error) {
+func (s *boundaryCursor) locate(p *page) (err error) {
 	p.places = vector.Sized(p.places, p.Len)
 	at := &s.at
 	for i := 0; i < p.Len && err == nil; i++ {

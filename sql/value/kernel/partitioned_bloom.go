@@ -2,27 +2,27 @@ package kernel
 
 import "math/bits"
 
-// BloomShelf is several Bloom filters side by side in one, so that a single
+// PartitionedBloom is several Bloom filters side by side in one, so that a single
 // run of InBloom can test each hash against a filter of the caller's choice.
-type BloomShelf struct {
+type PartitionedBloom struct {
 	Words []uint64
 	// choiceBit is the first bit of a hash above those that choose a word within a filter.
 	choiceBit uint
 }
 
-const maxShelfWords = 1 << 21
+const maxPartitionedWords = 1 << 21
 
-// NewBloomShelf returns nil if the filters are too large to be worth copying. A nil filter has nothing.
-func NewBloomShelf(blooms [][]uint64) *BloomShelf {
+// NewPartitionedBloom returns nil if the filters are too large to be worth copying. A nil filter has nothing.
+func NewPartitionedBloom(blooms [][]uint64) *PartitionedBloom {
 	stride := 1
 	for _, bloom := range blooms {
 		stride = max(stride, len(bloom))
 	}
 	size := stride << bits.Len(uint(len(blooms)-1))
-	if size > maxShelfWords {
+	if size > maxPartitionedWords {
 		return nil
 	}
-	s := &BloomShelf{make([]uint64, size), firstWordBit + uint(bits.TrailingZeros(uint(stride)))}
+	s := &PartitionedBloom{make([]uint64, size), firstWordBit + uint(bits.TrailingZeros(uint(stride)))}
 	for i, bloom := range blooms {
 		// A smaller filter ignores some bits of the hash, so it repeats.
 		for place := s.Words[i*stride:][:stride]; len(place) > 0 && len(bloom) > 0; {
@@ -33,6 +33,6 @@ func NewBloomShelf(blooms [][]uint64) *BloomShelf {
 }
 
 // Direct returns the hash for which Words gives the answer that one of the filters gives for this one.
-func (s BloomShelf) Direct(hash, filter uint64) uint64 {
+func (s PartitionedBloom) Direct(hash, filter uint64) uint64 {
 	return hash&(1<<(s.choiceBit&63)-1) | filter<<(s.choiceBit&63)
 }

@@ -10,8 +10,8 @@ import (
 	"unsafe"
 )
 
-// part is one of the system's files.
-type part struct {
+// backingFile is one of the system's files.
+type backingFile struct {
 	disk *Disk
 	file *os.File
 	// direct, unless nil, reaches it past the kernel's cache.
@@ -35,39 +35,39 @@ const (
 	leastWorthACall = 256 << 10
 )
 
-func (d *Disk) newPart(uncached bool) (*part, error) {
+func (d *Disk) newBackingFile(uncached bool) (*backingFile, error) {
 	file, err := d.create()
 	if err != nil {
 		return nil, err
 	}
-	p := &part{disk: d, file: file}
+	p := &backingFile{disk: d, file: file}
 	if uncached {
 		// Direct writes that lengthen a file go one at a time. If this fails they are only slower.
-		_ = file.Truncate(d.partSize)
+		_ = file.Truncate(d.backingFileSize)
 		p.direct = reopenDirect(file)
 	}
 	return p, nil
 }
 
 // roomFor returns what a write of so many bytes takes.
-func (p *part) roomFor(bytes int) int64 {
+func (p *backingFile) roomFor(bytes int) int64 {
 	if p.direct != nil {
 		return int64(bytes+pageSize-1) &^ (pageSize - 1)
 	}
 	return int64(bytes)
 }
 
-func (p *part) writeAt(data []byte, place int64) error {
+func (p *backingFile) writeAt(data []byte, place int64) error {
 	return p.transfer((*os.File).WriteAt, data, place)
 }
 
-func (p *part) readAt(data []byte, place int64) error {
+func (p *backingFile) readAt(data []byte, place int64) error {
 	return p.transfer((*os.File).ReadAt, data, place)
 }
 
 // transfer goes past the kernel's cache if that is possible and pays. It falls back on
 // the cache after any failure, since some file systems want more alignment.
-func (p *part) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, place int64) error {
+func (p *backingFile) transfer(move func(*os.File, []byte, int64) (int, error), data []byte, place int64) error {
 	size := int(p.roomFor(len(data)))
 	if p.direct != nil && size >= leastWorthACall && size <= cap(data) && uintptr(unsafe.Pointer(&data[0]))%pageSize == 0 {
 		if _, err := move(p.direct, data[:size], place); err == nil {
@@ -81,7 +81,7 @@ func (p *part) transfer(move func(*os.File, []byte, int64) (int, error), data []
 }
 
 // punch frees neighbours together, and leaves pieces that would cost the file system more than they are worth.
-func (p *part) punch(spans []span) {
+func (p *backingFile) punch(spans []span) {
 	p.freeing.Lock()
 	defer p.freeing.Unlock()
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
@@ -97,8 +97,8 @@ func (p *part) punch(spans []span) {
 	}
 }
 
-// close may be called twice. Nothing in the part is wanted any more, so it cannot fail.
-func (p *part) close() {
+// close may be called twice. Nothing in the backing file is wanted any more, so it cannot fail.
+func (p *backingFile) close() {
 	p.freeing.Lock()
 	defer p.freeing.Unlock()
 	_, _ = p.file.Close(), p.direct.Close()

@@ -8,8 +8,8 @@ import (
 
 const pageRows = vector.BatchSize
 
-// tape is rows that are written once and then read by number. Its full pages spill.
-type tape struct {
+// pagedTable holds rows that are written once and then read by number. Its full pages spill.
+type pagedTable struct {
 	spiller *spill.Spiller
 	columns []types.Type
 	pages   []*spill.Chunk
@@ -18,10 +18,10 @@ type tape struct {
 	slicer  vector.BatchPicker
 }
 
-func (t *tape) len() int32 { return int32(len(t.pages)*pageRows + t.tail.Len) }
+func (t *pagedTable) len() int32 { return int32(len(t.pages)*pageRows + t.tail.Len) }
 
 // append adds n rows.
-func (t *tape) append(n int, columns ...*vector.Vector) error {
+func (t *pagedTable) append(n int, columns ...*vector.Vector) error {
 	for from := 0; from < n; {
 		to := min(n, from+pageRows-t.tail.Len)
 		t.tail.Append(t.slicer.Slice(columns, from, to))
@@ -34,7 +34,7 @@ func (t *tape) append(n int, columns ...*vector.Vector) error {
 	return nil
 }
 
-func (t *tape) turnPage() error {
+func (t *pagedTable) turnPage() error {
 	t.pages, t.tail = append(t.pages, t.spiller.NewChunk(t.columns, t.tail)), t.spiller.NewTable(t.columns)
 	wanted, err := t.spiller.Wanted()
 	for ; wanted && err == nil && t.spilled < len(t.pages); t.spilled++ {
@@ -43,18 +43,18 @@ func (t *tape) turnPage() error {
 	return err
 }
 
-func (t *tape) free() {
+func (t *pagedTable) free() {
 	for _, page := range t.pages {
 		page.Free()
 	}
 	t.tail.Free()
 }
 
-// reader reads the rows of a tape that will not change. It keeps a few pages open,
+// reader reads the rows of a paged table that will not change. It keeps a few pages open,
 // which is enough to follow the edges of a frame.
 type reader struct {
-	tape *tape
-	open [4]openPage // the last used first
+	pagedTable *pagedTable
+	open       [4]openPage // the last used first
 }
 
 type openPage struct {
@@ -79,10 +79,10 @@ func (r *reader) turnTo(number int32) (_ *vector.Batch, err error) {
 	page := r.open[slot]
 	if page.number != number || page.rows == nil {
 		page.close()
-		if page = (openPage{number: number}); int(number) < len(r.tape.pages) {
-			page.rows, page.done, err = r.tape.pages[number].Open()
+		if page = (openPage{number: number}); int(number) < len(r.pagedTable.pages) {
+			page.rows, page.done, err = r.pagedTable.pages[number].Open()
 		} else {
-			page.rows = r.tape.tail.Batch()
+			page.rows = r.pagedTable.tail.Batch()
 		}
 	}
 	copy(r.open[1:], r.open[:slot])

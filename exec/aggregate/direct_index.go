@@ -6,10 +6,10 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// shortcut remembers groups in an array indexed by the keys themselves, while
+// directIndex remembers groups in an array indexed by the keys themselves, while
 // they are dictionary codes or integers in narrow ranges. It only saves hashing:
 // the hash table stays the truth, so the array can be dropped at any time.
-type shortcut struct {
+type directIndex struct {
 	account *memory.Account
 	axes    []axis
 	cells   []int32 // a group's number plus one; 0 is not known
@@ -38,16 +38,16 @@ const (
 	batchesAtRest = 8
 )
 
-func (s *shortcut) forget() { s.axes = s.axes[:0] }
+func (s *directIndex) forget() { s.axes = s.axes[:0] }
 
-func (s *shortcut) free() {
+func (s *directIndex) free() {
 	memory.Free(s.account, s.cells)
 	s.axes, s.cells = nil, nil
 }
 
 // lookup sets the ids that it knows, and returns one row for each value of the
 // keys that it does not. The caller must then pass their groups to learn.
-func (s *shortcut) lookup(keys []*vector.Vector, ids []int32) (misses []int32, usable bool) {
+func (s *directIndex) lookup(keys []*vector.Vector, ids []int32) (misses []int32, usable bool) {
 	s.credit += cellsPerRow * len(ids)
 	if s.rest > 0 {
 		s.rest--
@@ -78,7 +78,7 @@ func (s *shortcut) lookup(keys []*vector.Vector, ids []int32) (misses []int32, u
 	return misses[:n], true
 }
 
-func (s *shortcut) learn(misses, groups, ids []int32) {
+func (s *directIndex) learn(misses, groups, ids []int32) {
 	cells := s.cells
 	for i, row := range misses {
 		cells[s.index[row]] = groups[i] + 1
@@ -89,7 +89,7 @@ func (s *shortcut) learn(misses, groups, ids []int32) {
 }
 
 // locate computes each row's cell, and reports whether all of them have one.
-func (s *shortcut) locate(keys []*vector.Vector) bool {
+func (s *directIndex) locate(keys []*vector.Vector) bool {
 	if len(s.axes) == 0 {
 		return false
 	}
@@ -138,7 +138,7 @@ func place[T uint8 | int32 | int64](index []uint32, values []T, nulls []bool, a 
 }
 
 // cover lays out a new, empty array that takes in these keys, if a small enough one does.
-func (s *shortcut) cover(keys []*vector.Vector) bool {
+func (s *directIndex) cover(keys []*vector.Vector) bool {
 	limit := uint64(min(maxCells, freeCells+s.credit))
 	axes, cells := s.plan(keys, s.axes, limit)
 	if cells == 0 {
@@ -152,7 +152,7 @@ func (s *shortcut) cover(keys []*vector.Vector) bool {
 }
 
 // plan returns axes that take in the keys and the old axes, and their cells, or 0 if that is over limit.
-func (s *shortcut) plan(keys []*vector.Vector, old []axis, limit uint64) (axes []axis, cells uint64) {
+func (s *directIndex) plan(keys []*vector.Vector, old []axis, limit uint64) (axes []axis, cells uint64) {
 	cells = 1
 	for i, key := range keys {
 		a := axis{layout: key.Layout, scale: key.Scale, dictionary: key.Dictionary}

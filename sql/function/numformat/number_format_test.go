@@ -10,12 +10,12 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-func TestPictures(t *testing.T) {
+func TestNumberFormats(t *testing.T) {
 	env := function.NewEnv(context.Background())
 	for _, c := range []struct {
-		name                 string
-		arg                  types.Type
-		value, picture, want string
+		name                      string
+		arg                       types.Type
+		value, numberFormat, want string
 	}{
 		{"to_char", types.Numeric, "-1234.567", "9G999D99PR", "<1,234.57>"},
 		{"to_char", types.Numeric, "0.1", "FM9.99", ".1"},
@@ -34,7 +34,7 @@ func TestPictures(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		args := []*vector.Vector{vector.FromValues(c.arg, value), vector.FromValues(types.Text, types.Value{Bytes: c.picture})}
+		args := []*vector.Vector{vector.FromValues(c.arg, value), vector.FromValues(types.Text, types.Value{Bytes: c.numberFormat})}
 		call := &function.Call{Env: env, Len: 1, Args: args, Out: vector.NewBuilder(f.Result, nil)}
 		var got string
 		if err := f.New()(call); err != nil {
@@ -43,7 +43,7 @@ func TestPictures(t *testing.T) {
 			got = codec.FormatValue(env, f.Result, call.Out.Vector().Value(0))
 		}
 		if got != c.want {
-			t.Errorf("%s(%s, %q) = %q, want %q", c.name, c.value, c.picture, got, c.want)
+			t.Errorf("%s(%s, %q) = %q, want %q", c.name, c.value, c.numberFormat, got, c.want)
 		}
 	}
 }
