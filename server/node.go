@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
+	"github.com/shoaldb/shoal/cluster/forward"
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/cluster/upkeep"
@@ -164,6 +165,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 
 	e := &n.engine
 	e.Transport = transport.New(n.members)
+	forward.Connect(e.Transactions, n.members, e.Transport)
 	e.Log = querylog.New(c.NodeName, n.statementEnded)
 	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections

@@ -45,6 +45,8 @@ type NodeStatus struct {
 	member.Member
 	// Usage is nil if the node has not answered.
 	Usage *Usage
+	// IsLeader is set for the node that last took over the writing of the log.
+	IsLeader bool
 }
 
 type nodeRow = NodeStatus
@@ -74,6 +76,7 @@ var nodeColumns = []column[nodeRow]{
 	bigint("cache_bytes", func(r nodeRow) int64 { return r.Usage.CacheBytes }).when(nodeRow.answered),
 	bigint("temp_bytes", func(r nodeRow) int64 { return r.Usage.TempBytes }).when(nodeRow.answered),
 	integer("format", nodeRow.format).when(func(r nodeRow) bool { return r.format() != 0 }),
+	boolean("is_leader", func(r nodeRow) bool { return r.IsLeader }),
 }
 
 // Nodes lists every node that is known.
@@ -82,8 +85,9 @@ func (s *Schema) Nodes(ctx context.Context) (nodes []NodeStatus) {
 	for _, response := range gather(ctx, s, getUsage, transport.None{}) {
 		usage[response.Node.ID] = &response.Reply
 	}
+	leader := s.Transactions.Head().Term.Node
 	for _, node := range s.Members.All() {
-		nodes = append(nodes, NodeStatus{node, usage[node.ID]})
+		nodes = append(nodes, NodeStatus{node, usage[node.ID], string(node.ID) == leader})
 	}
 	return nodes
 }

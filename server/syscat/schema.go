@@ -107,6 +107,15 @@ func bigint[R any](name string, get func(R) int64) column[R] {
 	return column[R]{name, types.Int8, func(row R) types.Value { return types.Value{Int: get(row)} }}
 }
 
+func boolean[R any](name string, get func(R) bool) column[R] {
+	return column[R]{name, types.Bool, func(r R) types.Value {
+		if get(r) {
+			return types.Value{Int: 1}
+		}
+		return types.Value{}
+	}}
+}
+
 func instant[R any](name string, get func(R) time.Time) column[R] {
 	return column[R]{name, types.TimestampTZ, func(row R) types.Value { return types.Value{Int: get(row).UnixMicro()} }}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
+	"github.com/shoaldb/shoal/storage/leader"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/state"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -55,7 +56,7 @@ func Copy(ctx context.Context, from, to object.Store, progress func(done, total 
 		return 0, source.Explain(ctx, s.Generation(), err)
 	}
 	contents := s.Checkpoint()
-	contents.Horizon, contents.Arrivals = 0, nil
+	contents.Horizon, contents.Arrivals, contents.Term = 0, nil, leader.Term{}
 	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, to, s.Format)
 	if err != nil {
 		return 0, err

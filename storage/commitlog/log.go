@@ -189,6 +189,21 @@ func (l *Log[T, S]) Append(ctx context.Context, format int, record *Record[T]) e
 		WithDetail("%s", err).WithHint("Check whether its changes are there before repeating it.")
 }
 
+// Sync returns once a record that another process wrote is durable. Only in a directory can it be read sooner.
+func (l *Log[T, S]) Sync(ctx context.Context, number uint64) error {
+	if _, isDirectory := l.Changed(); !isDirectory {
+		return nil
+	}
+	sealed, err := l.store.Get(ctx, Name(number))
+	if err == nil {
+		err = l.store.PutIfAbsent(ctx, Name(number), sealed)
+	}
+	if errors.Is(err, object.ErrExists) {
+		return nil
+	}
+	return err
+}
+
 // Checkpoints lists those after a record, oldest first.
 func (l *Log[T, S]) Checkpoints(ctx context.Context, after uint64) ([]Entry, error) {
 	return list(ctx, l.store, checkpointFolder, after)

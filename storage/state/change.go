@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/leader"
 )
 
 // IDsPerReservation is how many ids a node takes from the log at a time.
@@ -14,6 +15,8 @@ const IDsPerReservation = 256
 
 // Transaction is a transaction as the log has it.
 type Transaction struct {
+	// ID is set if the transaction was forwarded to the leader. Its own node can then find it without an answer.
+	ID       string     `json:"id,omitempty"`
 	Database catalog.ID `json:"database,omitempty"`
 	User     string     `json:"user,omitempty"`
 	Summary  string     `json:"summary"`
@@ -45,10 +48,12 @@ type Change struct {
 	Horizon uint64 `json:"horizon,omitempty"`
 	// Format raises the store's format.
 	Format int `json:"format,omitempty"`
+	// Lead names the node that takes over as leader.
+	Lead string `json:"lead,omitempty"`
 	// Restore is the first change of a store that is a backup of another.
 	Restore *Checkpoint `json:"restore,omitempty"`
 
-	// The rest is for the rebase. It is not stored, and does not count as the one field.
+	// The rest is for the rebase. It is not stored, and does not count as the one field. Encode must carry all of it.
 
 	// Automatic is the key of a partition that a write creates.
 	Automatic []types.Value `json:"-"`
@@ -123,6 +128,10 @@ func (s *Snapshot) apply(c Change, locations Locations) (Change, error) {
 func (s *Snapshot) replay(c Change) error {
 	if c.Horizon != 0 {
 		s.moveHorizon(c.Horizon)
+		return nil
+	}
+	if c.Lead != "" {
+		s.Term = leader.Term{Epoch: s.Number, Started: s.Time, Node: c.Lead}
 		return nil
 	}
 	s.Changed = s.Number

@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/leader"
 )
 
 // restore makes s the state of another store, whose record numbers mean nothing here.
@@ -31,6 +32,7 @@ type Checkpoint struct {
 	Number    uint64            `json:"number"`
 	Time      time.Time         `json:"time"`
 	Format    int               `json:"format,omitempty"` // absent in format 1
+	Term      leader.Term       `json:"leader,omitzero"`
 	NextID    catalog.ID        `json:"next_id"`
 	Entries   []storedEntry     `json:"entries"`
 	Defaults  []catalog.Default `json:"defaults,omitempty"`
@@ -52,7 +54,7 @@ type storedEntry struct {
 
 // Checkpoint returns the stored form of s.
 func (s *Snapshot) Checkpoint() *Checkpoint {
-	c := &Checkpoint{Number: s.Number, Time: s.Time, NextID: s.nextID, Defaults: s.LiveDefaults()}
+	c := &Checkpoint{Number: s.Number, Time: s.Time, Term: s.Term, NextID: s.nextID, Defaults: s.LiveDefaults()}
 	c.Horizon, c.Arrivals, c.Inherited = s.Horizon, s.arrivals.oldestFirst(), s.Inherited
 	if s.Format > envelope.OldestFormat {
 		c.Format = s.Format
@@ -86,7 +88,7 @@ func (e *Entry) stored() storedEntry {
 func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	defer blameObject(commitlog.CheckpointName(c.Number), &err)
 	s := Empty()
-	s.Number, s.Time, s.nextID = c.Number, c.Time, c.NextID
+	s.Number, s.Time, s.Term, s.nextID = c.Number, c.Time, c.Term, c.NextID
 	s.Format, s.defaults = max(s.Format, c.Format), newDefaults(c.Defaults)
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
 	partitions := map[catalog.ID][]*catalog.Partition{}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/envelope"
+	"github.com/shoaldb/shoal/storage/leader"
 )
 
 // Named returns nil if no relation has the name.
@@ -42,6 +43,8 @@ type Snapshot struct {
 	Time   time.Time
 	// Format is what a process must be able to read to use the store. It never falls.
 	Format int
+	// Term says which node leads.
+	Term leader.Term
 	// nextID is the first that no node has reserved.
 	nextID catalog.ID
 	lineage
@@ -240,4 +243,3 @@ func (s *Snapshot) Tables() iter.Seq[*Entry] {
 		s.entries.Root().Walk(func(_ []byte, e *Entry) bool { return e.Kind == KindTable && !yield(e) })
 	}
 }
-

@@ -31,6 +31,8 @@ const (
 	// It looks at the clock every leaseTick, and in a directory, where requests are free, reads at least every slowestCheck.
 	leaseTick    = 250 * time.Millisecond
 	slowestCheck = 10 * time.Second
+	// A pause is as many round trips as a process takes to learn that it lost a race, catch up and try again, and a few more.
+	pauseTrips, longestPause = 10, time.Second
 )
 
 // storedLease is what one process needs clean-up to spare.
@@ -41,6 +43,8 @@ type storedLease struct {
 	Temp   uint64 `json:"temp,omitempty"`
 	// Seconds is how long it outlasts its last writing, by the store's clock.
 	Seconds int64 `json:"seconds"`
+	// Outrun, from format 2, is the last record that the process knew when it last kept losing the race for the next.
+	Outrun uint64 `json:"outrun,omitempty"`
 }
 
 // pin keeps a snapshot readable, and those after it, and the files that are written from them.
@@ -57,6 +61,7 @@ type lease struct {
 	mu     sync.Mutex
 	holder string
 	pins   map[*pin]struct{}
+	outrun uint64
 
 	// The rest belongs to whoever is renewing.
 	renewing mutex
@@ -119,7 +124,7 @@ func (m *Manager) wantedLease() storedLease {
 	life := min(max(m.Retention(), shortestLease), longestLease)
 	m.lease.mu.Lock()
 	defer m.lease.mu.Unlock()
-	wanted := storedLease{Holder: m.lease.holder, Oldest: m.Head().Number, Seconds: int64(life.Seconds())}
+	wanted := storedLease{Holder: m.lease.holder, Oldest: m.Head().Number, Seconds: int64(life.Seconds()), Outrun: m.lease.outrun}
 	for p := range m.lease.pins {
 		if !p.temp {
 			wanted.Oldest = min(wanted.Oldest, p.number)
@@ -275,4 +280,26 @@ func (m *Manager) readLease(ctx context.Context, name string) (*storedLease, err
 func (m *Manager) PinUntilClose(ctx context.Context) (*state.Snapshot, error) {
 	s, _, err := m.pinLatest(ctx)
 	return s, err
+}
+
+// askForPause asks, in the lease, the process that keeps winning the race for the next record to let this one write.
+// A leader that writes back to back would otherwise never lose to a node that cannot reach it. It reads the leases in its survey.
+func (m *Manager) askForPause() {
+	if _, isDirectory := m.log.Changed(); isDirectory || m.Format() < leaderFormat {
+		return
+	}
+	m.lease.mu.Lock()
+	m.lease.outrun = m.Head().Number
+	m.lease.mu.Unlock()
+	m.inBackground("asking for a pause", m.RenewLease)
+}
+
+// considerPause is given the Outrun of another process's lease, and how long the store took to list the leases.
+func (m *Manager) considerPause(outrun uint64, trip time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if outrun > m.pausedFor {
+		m.pausedFor = m.Head().Number
+		m.pause.Store(int64(min(pauseTrips*trip, longestPause)))
+	}
 }

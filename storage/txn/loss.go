@@ -53,6 +53,7 @@ const (
 	beforeReading occasion = iota // none
 	whileIdle                     // one
 	beforeWriting                 // one, or a survey if that is due
+	whileWriting                  // back to back: none to wait for, but a survey in the background if that is due
 )
 
 // checkEnd fails with XX001 if the store shows that the record of s, or the one after it, has been lost.
@@ -69,9 +70,16 @@ func (m *Manager) checkEnd(ctx context.Context, s *state.Snapshot, why occasion)
 	case why == beforeWriting && m.loss.isSurveyDue():
 		m.loss.nextSurvey.Store(new(time.Now().Add(bucketSurveyInterval)))
 		err = m.survey(ctx, s, false)
-	case why != beforeReading:
+	case why == whileWriting && m.loss.isSurveyDue():
+		m.loss.nextSurvey.Store(new(time.Now().Add(bucketSurveyInterval)))
+		m.inBackground("searching for lost records", func(ctx context.Context) error { return m.noteLoss(m.survey(ctx, s, false)) })
+	case why == whileIdle || why == beforeWriting:
 		err = m.log.CheckEnd(ctx, s.Number)
 	}
+	return m.noteLoss(err)
+}
+
+func (m *Manager) noteLoss(err error) error {
 	if sqlerr.Is(err, sqlerr.DataCorrupted) {
 		m.loss.found.Store(true)
 	}
@@ -150,12 +158,16 @@ func (m *Manager) checkpointAfter(ctx context.Context, s *state.Snapshot) (strin
 }
 
 // leaseAfter counts expired leases too, and passes over those that are damaged or of a newer form.
+// Having read them, it also heeds any request for a pause.
 func (m *Manager) leaseAfter(ctx context.Context, s *state.Snapshot) (string, error) {
+	start := time.Now()
 	listed, err := m.store.List(ctx, leaseFolder, "")
 	if err != nil {
 		return "", err
 	}
+	trip := time.Since(start)
 	later := make([]string, len(listed))
+	mayPause := m.Head() != nil // not while starting
 	var reads errgroup.Group
 	reads.SetLimit(parallelLeaseReads)
 	for i, info := range listed {
@@ -163,10 +175,16 @@ func (m *Manager) leaseAfter(ctx context.Context, s *state.Snapshot) (string, er
 			l, err := m.readLease(ctx, info.Name)
 			if errors.Is(err, object.ErrNotFound) || sqlerr.Is(err, sqlerr.DataCorrupted) || sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 				return nil
-			} else if err == nil && max(l.Oldest, l.Temp) > s.Number {
+			} else if err != nil {
+				return err
+			}
+			if max(l.Oldest, l.Temp) > s.Number {
 				later[i] = info.Name
 			}
-			return err
+			if mayPause && info.Name != m.lease.name {
+				m.considerPause(l.Outrun, trip)
+			}
+			return nil
 		})
 	}
 	err = reads.Wait()

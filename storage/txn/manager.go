@@ -1,7 +1,8 @@
 // Package txn gives transactions over a store's catalog and rows, with snapshot isolation and optimistic concurrency control.
 //
 // A Manager keeps a process up with the commit log: it replays records into a state.Snapshot, writes records with group
-// commit, and keeps a lease that names the oldest snapshot that is pinned here. It is safe for concurrent use.
+// commit or forwards its commits to the leader (see package leader),
+// and keeps a lease that names the oldest snapshot that is pinned here. It is safe for concurrent use.
 //
 // A Txn is a base snapshot and a list of changes of its own; its working snapshot is the one with the other applied.
 // It takes no locks. To commit, its changes are rebased onto the newest snapshot and written in the next record.
@@ -52,6 +53,10 @@ type Manager struct {
 	loss     lossWatch
 	// outdated has the holders of the leases that kept the format from rising, when that was last tried.
 	outdated atomic.Pointer[[]string]
+	// cluster is nil until Join.
+	cluster atomic.Pointer[cluster]
+	// pause is how long to wait before the next record, so that another process can write one.
+	pause atomic.Int64
 	// account is nil until ChargeTo. charged is what it counts for head.
 	account *memory.Account
 	charged atomic.Int64
@@ -62,13 +67,18 @@ type Manager struct {
 
 	// One goroutine at a time applies new records, one writes a record, and one reserves ids.
 	reading, writing, reserving mutex
+	// lastWritten is the node's own last record. It and its time belong to whoever is writing.
+	lastWritten   uint64
+	lastWrittenAt time.Time
 	// The ids in [nextID, endID) are this node's. They belong to whoever is reserving.
 	nextID, endID catalog.ID
 
 	mu             sync.Mutex
-	waiting        []*request
+	waiting        []*queued
 	lastCheckpoint commitlog.Entry
-	background     sync.WaitGroup
+	// pausedFor is the head at the last pause. Earlier requests for one have been met.
+	pausedFor  uint64
+	background sync.WaitGroup
 }
 
 // mutex is a lock that can be waited for in a select.
@@ -174,7 +184,7 @@ func (m *Manager) newID(ctx context.Context) (catalog.ID, error) {
 		} else if err != nil {
 			return 0, err
 		}
-		m.endID = r.Changes[0].ReserveBelow
+		m.endID = r.reserved
 		m.nextID = m.endID - state.IDsPerReservation
 	}
 	m.nextID++

@@ -32,7 +32,7 @@ func EveryBlock(txn.Block) bool { return true }
 // Rewrite stores the rows of the chosen blocks in descending order, so that none keeps its place, and returns what commits that.
 func Rewrite(m *txn.Manager, name string, chosen func(txn.Block) bool) (finish func() error, err error) {
 	defer sqlerr.Recover(&err)
-	c := Must(m.BeginCompaction(Ctx, m.Head().Named(state.DefaultDatabaseID, Public(name)).ID))
+	c := Must(m.BeginCompaction(Ctx, Must(m.Latest(Ctx)).Named(state.DefaultDatabaseID, Public(name)).ID))
 	defer func() {
 		if finish == nil {
 			c.Close()
