@@ -63,7 +63,10 @@ func (s *sorting) combineRuns() error {
 			return nil
 		}
 		combined := make([]*spill.Buffer, (len(s.runs)+fanIn-1)/fanIn)
-		err := s.task.Each(s.task.Workers(), len(combined), func() func(int) error {
+		// A worker is always granted some room, so under a small budget not all can merge at once.
+		const writerChunks = 4 // the rows being gathered, their encoding, and its compression
+		fitting := int(s.task.Account.Room()) / ((fanIn + writerChunks) * 2 * runChunkSize)
+		err := s.task.Each(min(max(fitting, 1), s.task.Workers()), len(combined), func() func(int) error {
 			return func(i int) error {
 				run := s.newRun(true)
 				combined[i] = run.rows
