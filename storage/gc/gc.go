@@ -3,10 +3,17 @@
 // It first commits a horizon, before which no snapshot may be read and no transaction may commit. It then reads the
 // leases again, and deletes nothing if one is behind that. A file is named after its writer's snapshot, so no clock
 // decides whether it may still be committed. A round may fail at any point, or run beside another, and lose nothing.
+//
+// Each round marks every needed file, but remembers what the segment indexes said, and lists only the folders in which
+// a file has ceased to be needed. Every few rounds it lists them all, for the files of writers that never committed.
 package gc
 
 import (
 	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +25,11 @@ import (
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
-const parallelDeletes = 8
+const (
+	parallelDeletes = 8
+	// roundsPerListing is how often the whole store is listed for orphans.
+	roundsPerListing = 16
+)
 
 // Collected is what a round of clean-up has done.
 type Collected struct{ Files, Bytes, Records int64 }
@@ -32,11 +43,26 @@ type Collector struct {
 	orphans bool
 	// trimmed is the horizon up to which the log is known to be trimmed.
 	trimmed uint64
+	// files has the Parquet files of the needed segments, by the path of their index, which never changes.
+	files map[string][]string
+	// last is nil until a sweep has succeeded, and again once one has failed.
+	last *swept
+}
+
+// swept is what a sweep tells the next.
+type swept struct {
+	// number is that of the newest snapshot that it knew, and needed is what it marked.
+	number uint64
+	needed map[string]bool
+	// young has the folders with files that it did not need, and could not delete yet.
+	young map[string]bool
+	// partial counts the sweeps since the whole store was listed.
+	partial int
 }
 
 // New returns a cleaner that reads segments' indexes through blocks.
 func New(m *txn.Manager, blocks *block.Reader) *Collector {
-	return &Collector{manager: m, blocks: blocks}
+	return &Collector{manager: m, blocks: blocks, files: map[string][]string{}}
 }
 
 // Collect keeps readable the snapshots that were the newest at some time within retention, and those that have a lease.
@@ -94,12 +120,18 @@ func (c *Collector) sweep(ctx context.Context, first, s *state.Snapshot, temp ui
 	if err != nil {
 		return err
 	}
+	folders, partial := c.foldersToList(needed, first.Number)
+	c.last = nil
+	next := &swept{number: s.Number, needed: needed, young: map[string]bool{}, partial: partial}
 	var doomed []object.Info
-	c.orphans = false
-	for folder, before := range map[string]uint64{block.DataFolder: first.Number, block.MovesFolder: first.Number, block.TempFolder: temp} {
+	for _, folder := range append(folders, block.TempFolder) {
 		listed, err := c.manager.Store().List(ctx, folder, "")
 		if err != nil {
 			return err
+		}
+		before := first.Number
+		if folder == block.TempFolder {
+			before = temp
 		}
 		for _, file := range listed {
 			switch generation, ours := block.GenerationOf(file.Name); {
@@ -107,10 +139,38 @@ func (c *Collector) sweep(ctx context.Context, first, s *state.Snapshot, temp ui
 			case generation < s.Inherited+before:
 				doomed = append(doomed, file)
 			case before == first.Number:
-				c.orphans = true
+				next.young[folderOf(file.Name)] = true
 			}
 		}
 	}
+	c.orphans = len(next.young) > 0
+	if err := c.delete(ctx, doomed, done); err != nil {
+		return err
+	}
+	c.last = next
+	return nil
+}
+
+func folderOf(name string) string { return path.Dir(name) + "/" }
+
+// foldersToList returns where there may be files of tables to delete, and how many sweeps will then have been partial.
+func (c *Collector) foldersToList(needed map[string]bool, horizon uint64) (folders []string, partial int) {
+	// If the horizon has passed what the last sweep knew, files may have come and gone unseen.
+	if c.last == nil || horizon > c.last.number || c.last.partial+1 == roundsPerListing {
+		return []string{block.DataFolder, block.MovesFolder}, 0
+	}
+	changed := maps.Clone(c.last.young)
+	for name := range c.last.needed {
+		if !needed[name] {
+			changed[folderOf(name)] = true
+		}
+	}
+	// Temporary files have a horizon of their own, and are always listed.
+	maps.DeleteFunc(changed, func(folder string, _ bool) bool { return strings.HasPrefix(folder, block.TempFolder) })
+	return slices.Sorted(maps.Keys(changed)), c.last.partial + 1
+}
+
+func (c *Collector) delete(ctx context.Context, doomed []object.Info, done *Collected) error {
 	var counting sync.Mutex
 	deletes, ctx := errgroup.WithContext(ctx)
 	deletes.SetLimit(parallelDeletes)
@@ -133,8 +193,13 @@ func (c *Collector) sweep(ctx context.Context, first, s *state.Snapshot, temp ui
 
 // needed returns the names of the objects of all the snapshots from first, which is the horizon of s, up to s.
 func (c *Collector) needed(ctx context.Context, first, s *state.Snapshot) (map[string]bool, error) {
-	needed := map[string]bool{}
+	needed, whole := map[string]bool{}, s.Arrived()
 	for _, segment := range first.SegmentsInFiles() {
+		if segment.Unused == 0 {
+			whole = append(whole, segment.Path)
+			continue
+		}
+		// It has lost blocks, and perhaps all those of some file.
 		index, err := c.blocks.Index(ctx, segment)
 		if err != nil {
 			return nil, err
@@ -144,14 +209,19 @@ func (c *Collector) needed(ctx context.Context, first, s *state.Snapshot) (map[s
 			needed[b.Path] = true
 		}
 	}
-	for _, arrived := range s.Arrived() {
-		files, err := c.blocks.Files(ctx, arrived)
-		if err != nil {
-			return nil, err
+	for _, index := range whole {
+		if c.files[index] == nil {
+			files, err := c.blocks.Files(ctx, index)
+			if err != nil {
+				return nil, err
+			}
+			c.files[index] = slices.Clone(files)
 		}
-		for _, name := range append(files, arrived) {
+		needed[index] = true
+		for _, name := range c.files[index] {
 			needed[name] = true
 		}
 	}
+	maps.DeleteFunc(c.files, func(index string, _ []string) bool { return !needed[index] })
 	return needed, nil
 }

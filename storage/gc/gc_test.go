@@ -7,14 +7,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/cache"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object"
@@ -141,4 +145,80 @@ func TestAStalledWriterKnowsItsOwnTombstone(t *testing.T) {
 	if got := ValuesIn(Begin(m), "t"); !slices.Equal(got, []int64{1, 2}) || !Logged(m.Store(), 4).IsTombstone() {
 		t.Errorf("the table has %v", got)
 	}
+}
+
+// watchedStore notes the segment indexes that are read, and the folders of tables that are listed.
+func watchedStore(store object.Store) (_ object.Store, take func() []string) {
+	var mu sync.Mutex
+	var requests []string
+	watched := objecttest.Faulty{Store: store, Decide: func(verb objecttest.Verb, name string) objecttest.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		// The search for lost records lists all of data/ too, at times of its own.
+		if verb != objecttest.Delete && strings.HasPrefix(name, "data/") && name != "data/" {
+			requests = append(requests, string(verb)+" "+name)
+		}
+		return objecttest.None
+	}}
+	return watched, func() (taken []string) {
+		mu.Lock()
+		defer mu.Unlock()
+		taken, requests = requests, nil
+		return taken
+	}
+}
+
+// lag has a lease keep the horizon behind the newest record, as history_retention does.
+func lag(t *testing.T, m *txn.Manager, name string) (release func()) {
+	tx := Begin(m)
+	Check(Commit(m, Create(name)))
+	t.Cleanup(tx.Rollback)
+	return tx.Rollback
+}
+
+func TestARoundReadsAndListsOnlyWhatHasChanged(t *testing.T) {
+	store := objecttest.NewStore(t)
+	watched, take := watchedStore(store)
+	m := Open(t, watched)
+	Check(Commit(m, Create("t"), Create("u"), Insert("t", 1, 2, 3, 4), Insert("u", 5, 6, 7, 8)))
+	dropped := m.Head().Named(state.DefaultDatabaseID, Public("u")).ID
+	release := lag(t, m, "a")
+	Check(Commit(m, Drop("u", false)))
+	later := lag(t, m, "b")
+	// Without room in the cache, every index that is needed is read.
+	collector := gc.New(m, block.NewReader(watched, cache.New(memory.NewBudget(1))))
+	Must(collector.Collect(Ctx, 0))
+	ExpectObjects(t, store, "data/", 4)
+
+	take()
+	release()
+	done := Must(collector.Collect(Ctx, 0))
+	if got, want := take(), []string{fmt.Sprintf("list data/%d/", dropped)}; !slices.Equal(got, want) || done.Files != 2 {
+		t.Errorf("deleting %d files took the requests %q, want 2 and %q", done.Files, got, want)
+	}
+
+	Check(store.Put(Ctx, "data/1/1-"+strings.Repeat("a", 26)+".parquet", []byte("of a writer that died")))
+	for range 14 {
+		Must(collector.Collect(Ctx, 0))
+	}
+	if got := take(); got != nil {
+		t.Errorf("rounds with nothing to do made the requests %q", got)
+	}
+	ExpectObjects(t, store, "data/", 3)
+	Must(collector.Collect(Ctx, 0))
+	ExpectObjects(t, store, "data/", 2)
+	later()
+	Expect(t, Begin(m), "a b t 0:[1 2 3 4]")
+}
+
+func TestFilesThatComeAndGoBetweenRoundsAreDeleted(t *testing.T) {
+	store := objecttest.NewStore(t)
+	m := Open(t, store)
+	collector := gc.New(m, NewReader(store))
+	Check(Commit(m, Create("t")))
+	Must(collector.Collect(Ctx, 0))
+	Check(Commit(m, Insert("t", 1, 2, 3, 4)))
+	Check(Commit(m, Truncate("t")))
+	Must(collector.Collect(Ctx, 0))
+	ExpectObjects(t, store, "data/", 0)
 }
