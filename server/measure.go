@@ -21,7 +21,7 @@ func (n *Node) measure() {
 		m.Counter("disk_cache_hits_total", "Reads that the disk cache answered.", copies.Hits.Load)
 		m.Counter("disk_cache_writes_total", "Chunks and indexes that were read from the store and added to the disk cache.", copies.Writes.Load)
 	}
-	m.Gauge("resident_bytes", "Memory that holds inline rows and delete bitmaps.", n.engine.Transactions.Resident)
+	m.Gauge("resident_bytes", "Memory that holds inline rows, delete bitmaps and statistics.", n.engine.Transactions.Resident)
 
 	s3 := &n.objects.Counts
 	m.Counter("s3_retries_total", "Attempts after an S3 request's first.", s3.Retries.Load)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/state"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
@@ -25,8 +26,32 @@ const (
 // ones are merged with others of like size, so a row is rewritten only a few times.
 type policy struct {
 	quiet bool
+	// flush is set if the store has too many inline rows, and this table's must go to files.
+	flush bool
 	// fullRows, unless 0, stands in for the table's rows_per_block.
 	fullRows int
+}
+
+// toFlush returns the tables whose inline rows must go to files. Once they have half of the store's cap,
+// that is the heaviest, until a quarter is left.
+func toFlush(versions []txn.TableVersion) map[catalog.ID]bool {
+	var heavy []txn.TableVersion
+	var total int64
+	for _, v := range versions {
+		if v.InlineBytes >= state.NegligibleInline {
+			heavy, total = append(heavy, v), total+v.InlineBytes
+		}
+	}
+	if total < state.InlineCap/2 {
+		return nil
+	}
+	slices.SortStableFunc(heavy, func(a, b txn.TableVersion) int { return cmp.Compare(b.InlineBytes, a.InlineBytes) })
+	chosen := map[catalog.ID]bool{}
+	for ; total > state.InlineCap/4; heavy = heavy[1:] {
+		chosen[heavy[0].Table.ID] = true
+		total -= heavy[0].InlineBytes
+	}
+	return chosen
 }
 
 // mayPick rules out, without opening a segment, most of the tables in which pick would find nothing.
@@ -37,7 +62,7 @@ func (p policy) mayPick(table *catalog.Table, contents *catalog.Contents) bool {
 			return true
 		}
 	}
-	return inline >= heavyInlineBlock || slices.ContainsFunc(contents.Tablets(), func(t catalog.Tablet) bool {
+	return p.flush || inline >= heavyInlineBlock || slices.ContainsFunc(contents.Tablets(), func(t catalog.Tablet) bool {
 		return t.Blocks >= quietFanIn && int64(t.Blocks-1)*int64(table.RowsPerBlock) > t.Rows
 	})
 }
@@ -53,7 +78,7 @@ func (p policy) pick(table *catalog.Table, tablets []tablet) (picked []tablet) {
 		var needy, small tablet
 		for i, b := range blocks {
 			closed := b.Path == "" && slices.ContainsFunc(blocks[i+1:], func(later txn.Block) bool { return later.Path == "" })
-			if p.wasteful(b) || b.Path == "" && inline >= heavyInlineTable || closed && b.Bytes >= heavyInlineBlock {
+			if p.wasteful(b) || b.Path == "" && (p.flush || inline >= heavyInlineTable) || closed && b.Bytes >= heavyInlineBlock {
 				needy = append(needy, b)
 			}
 			if live(b) < cmp.Or(p.fullRows, table.RowsPerBlock)/2 && b.Bytes < fullBytes {

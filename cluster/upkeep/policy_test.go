@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -73,5 +74,24 @@ func TestOptimizeTakesAllOfAFileThatItTouches(t *testing.T) {
 	}
 	if want := []int64{1, 2, 3, 4, 5}; !slices.Equal(picked, want) {
 		t.Errorf("it takes the blocks %v, want %v", picked, want)
+	}
+}
+
+func TestTheHeaviestTablesAreFlushedOnceTheStoreHasTooManyInlineRows(t *testing.T) {
+	var versions []txn.TableVersion
+	add := func(count int, bytes int64) {
+		for range count {
+			versions = append(versions, txn.TableVersion{Table: &catalog.Table{Header: catalog.Header{ID: catalog.ID(len(versions))}}, InlineBytes: bytes})
+		}
+	}
+	add(10_000, 1<<10)
+	add(128, 32<<10)
+	add(3, 1<<20)
+	if got := toFlush(versions); len(got) != 0 {
+		t.Errorf("with 7 MB, %d tables are flushed", len(got))
+	}
+	add(1, 1<<20)
+	if got, want := slices.Sorted(maps.Keys(toFlush(versions))), []catalog.ID{10_128, 10_129, 10_130, 10_131}; !slices.Equal(got, want) {
+		t.Errorf("with 8 MB, the tables %v are flushed, want %v", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -19,7 +20,8 @@ const (
 	longestBackoff    = 10 * time.Minute
 )
 
-// watcher decides when tables are compacted in the background. It acts at most twice on each write, so it cannot go round in circles.
+// watcher decides when tables are compacted in the background. It acts at most twice on each write,
+// and once more to flush its inline rows, so it cannot go round in circles.
 type watcher struct {
 	*Service
 	tables map[catalog.ID]*watched
@@ -39,23 +41,29 @@ type watched struct {
 
 func (w *watcher) look(ctx context.Context) {
 	tables := make(map[catalog.ID]*watched, len(w.tables))
-	for version := range w.config.Transactions.Tables() {
+	versions := slices.Collect(w.config.Transactions.CompactableTables())
+	versions = slices.DeleteFunc(versions, func(v txn.TableVersion) bool { return v.Table.ManualCompaction })
+	flushed := toFlush(versions)
+	for _, version := range versions {
+		if ctx.Err() != nil {
+			return
+		}
 		state := w.tables[version.Table.ID]
-		if version.Table.ManualCompaction || ctx.Err() != nil {
-			continue
-		} else if state == nil {
+		if state == nil {
 			state = &watched{writtenAt: time.Now()}
 		}
 		if tables[version.Table.ID] = state; state.written != version.Written {
 			state.written, state.writtenAt, state.done, state.doneQuiet = version.Written, time.Now(), false, false
 		}
 		quiet := time.Since(state.writtenAt) >= quietAfter
-		if state.doneQuiet || state.done && !quiet || time.Now().Before(state.notBefore) {
+		p := policy{quiet: quiet, flush: flushed[version.Table.ID], fullRows: state.fullRows}
+		handled := state.doneQuiet || state.done && !quiet
+		if handled && !p.flush || time.Now().Before(state.notBefore) {
 			continue
 		}
 		var done bool
 		err := guarded(func() (err error) {
-			done, err = w.tend(ctx, version, state, quiet)
+			done, err = w.tend(ctx, version, state, p)
 			return err
 		})
 		if err == nil {
@@ -72,8 +80,7 @@ func (w *watcher) look(ctx context.Context) {
 }
 
 // tend compacts what is worth it of a table. It reports false if another node is at work on that.
-func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *watched, quiet bool) (done bool, err error) {
-	p := policy{quiet: quiet, fullRows: state.fullRows}
+func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *watched, p policy) (done bool, err error) {
 	if !p.mayPick(version.Table, version.Contents()) {
 		return true, nil
 	}

@@ -1,6 +1,8 @@
 package block
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -24,19 +26,57 @@ func (s *sketch) add(hashes []uint64) {
 	}
 }
 
-// union returns the registers of a sketch of the values of both.
-func union(a, b []uint8) []uint8 {
-	if len(a) != len(b) {
-		return b
+// Sketch is a sketch as it is kept. The dense form is all the registers. The sparse form has, in order, those that are
+// not zero: two bytes of place, big-endian, and one of value. It is used only where it is shorter, so the length tells which.
+type Sketch []byte
+
+const sparseRegisterSize = 3
+
+// registers ignores what a damaged sketch has that makes no sense.
+func (s Sketch) registers() (all sketch) {
+	if len(s) == sketchSize {
+		return sketch(s)
 	}
-	both := make([]uint8, len(a))
-	for i := range both {
-		both[i] = max(a[i], b[i])
+	for ; len(s) >= sparseRegisterSize; s = s[sparseRegisterSize:] {
+		all[binary.BigEndian.Uint16(s)%sketchSize] = s[2]
+	}
+	return all
+}
+
+func (s Sketch) dense() Sketch {
+	all := s.registers()
+	return all[:]
+}
+
+// shortest returns the sketch in the shorter of its forms.
+func (s Sketch) shortest() Sketch {
+	if len(s) != sketchSize {
+		return s
+	}
+	size := sparseRegisterSize * (sketchSize - bytes.Count(s, []byte{0}))
+	if size >= sketchSize {
+		return s
+	}
+	sparse := make(Sketch, 0, size)
+	for place, rank := range s {
+		if rank != 0 {
+			sparse = append(binary.BigEndian.AppendUint16(sparse, uint16(place)), rank)
+		}
+	}
+	return sparse
+}
+
+// union returns a sketch of the values of both.
+func (s Sketch) union(other Sketch) Sketch {
+	both := s.dense()
+	for place, rank := range other.registers() {
+		both[place] = max(both[place], rank)
 	}
 	return both
 }
 
-func estimateDistinct(registers []uint8) float64 {
+func (s Sketch) distinct() float64 {
+	registers := s.registers()
 	size, empty, sum := float64(len(registers)), 0.0, 0.0
 	for _, rank := range registers {
 		if rank == 0 {

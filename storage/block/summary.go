@@ -3,6 +3,7 @@ package block
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -19,7 +20,7 @@ type ColumnSummary struct {
 	Rows   int64  `json:"rows"`
 	Values int64  `json:"values"` // the rows that are not null
 	Bytes  int64  `json:"bytes"`  // that the values take when decoded
-	Sketch []byte `json:"sketch"`
+	Sketch Sketch `json:"sketch"`
 }
 
 func (c *ColumnSummary) bounds(t types.Type) (least, greatest types.Value) {
@@ -48,11 +49,36 @@ func (s Summary) Merge(other Summary) Summary {
 			theirs.Rows += mine.Rows
 			theirs.Values += mine.Values
 			theirs.Bytes += mine.Bytes
-			theirs.Sketch = union(mine.Sketch, theirs.Sketch)
+			theirs.Sketch = mine.Sketch.union(theirs.Sketch)
 		}
 		merged[i] = theirs
 	}
+	for i := range merged {
+		merged[i].Sketch = merged[i].Sketch.shortest()
+	}
 	return merged
+}
+
+// Sparse returns s with each sketch in its shorter form.
+func (s Summary) Sparse() Summary { return s.withSketches(Sketch.shortest) }
+
+// Dense returns s with all the registers of each sketch.
+func (s Summary) Dense() Summary { return s.withSketches(Sketch.dense) }
+
+func (s Summary) withSketches(convert func(Sketch) Sketch) Summary {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].Sketch = convert(s[i].Sketch)
+	}
+	return s
+}
+
+// Size returns about the bytes that s keeps alive.
+func (s Summary) Size() (bytes int64) {
+	for i := range s {
+		bytes += int64(unsafe.Sizeof(s[i])) + int64(len(s[i].Range)+len(s[i].Sketch))
+	}
+	return bytes
 }
 
 // outer returns whichever known value lies further in the direction, -1 or 1.
@@ -74,7 +100,7 @@ func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
 		nulls := math.Round(float64(c.Rows-c.Values) * float64(rows) / float64(max(c.Rows, 1)))
 		stats := catalog.ColumnStats{Nulls: int64(nulls), Width: float64(c.Bytes) / float64(max(c.Values, 1))}
 		stats.Min, stats.Max = c.bounds(t)
-		stats.Distinct = min(math.Round(estimateDistinct(c.Sketch)), float64(rows)-nulls)
+		stats.Distinct = min(math.Round(c.Sketch.distinct()), float64(rows)-nulls)
 		if (t.IsInteger() || t.Is(types.KindDate)) && c.Values > 0 {
 			stats.Distinct = min(stats.Distinct, float64(uint64(stats.Max.Int-stats.Min.Int))+1)
 		}

@@ -85,6 +85,7 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 			return c, err
 		}
 		c.Append = c.Append.numbered(table, locations)
+		c.Append.Summary = s.storedSummary(c.Append.Summary)
 	case c.Delete != nil:
 		c.Delete = c.Delete.resolved(locations)
 	case c.Compact != nil:
@@ -93,6 +94,9 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 			return c, err
 		}
 		c.Compact = c.Compact.numbered(table)
+		for i := range c.Compact.Into {
+			c.Compact.Into[i].Summary = s.storedSummary(c.Compact.Into[i].Summary)
+		}
 	}
 	return c, nil
 }

@@ -20,7 +20,7 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 	}
 	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
 	s.Format, s.defaults = restored.Format, restored.defaults
-	s.Inherited, s.Resident = restored.Generation(), restored.Resident
+	s.Inherited, s.Footprint = restored.Generation(), restored.Footprint
 	for _, e := range valuesOf(s.entries) {
 		s.edit(e.ID, func(e *Entry) { e.stamps = stamps{Defined: s.Number} })
 	}
@@ -63,19 +63,19 @@ func (s *Snapshot) Checkpoint() *Checkpoint {
 	for queue := append(s.Children(roleFolder), s.Children(0)...); len(queue) > 0; queue = queue[1:] {
 		e := queue[0]
 		if queue = append(queue, s.Children(e.ID)...); e.Partition != nil {
-			partitions = append(partitions, e.stored())
+			partitions = append(partitions, s.stored(e))
 		} else {
-			c.Entries = append(c.Entries, e.stored())
+			c.Entries = append(c.Entries, s.stored(e))
 		}
 	}
 	c.Entries = append(c.Entries, partitions...)
 	return c
 }
 
-func (e *Entry) stored() storedEntry {
+func (s *Snapshot) stored(e *Entry) storedEntry {
 	stored := storedEntry{Definition: e.Definition, stamps: e.stamps, Counter: e.Counter}
 	if r := e.Rows; r != nil {
-		stored.Summary, stored.NextSegment, stored.NextBlock = r.WholeSummary(), r.nextSegment, r.nextBlock
+		stored.Summary, stored.NextSegment, stored.NextBlock = s.storedSummary(r.WholeSummary()), r.nextSegment, r.nextBlock
 		stored.Open = valuesOf(r.open)
 		for _, h := range r.All() {
 			stored.Segments = append(stored.Segments, h.Whole())
@@ -125,6 +125,6 @@ func (e *storedEntry) rows() *Rows {
 			r.open, _, _ = r.open.Insert(tabletKey(segment.Tablets[0]), segment.Segment)
 		}
 	}
-	r.summary = e.Summary
+	r.summary = e.Summary.Sparse()
 	return r.finished()
 }

@@ -8,6 +8,9 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/block"
+	"github.com/shoaldb/shoal/storage/object"
+	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/state"
 	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
@@ -46,5 +49,21 @@ func BenchmarkLoadCheckpoint(b *testing.B) {
 				Must(c.Load())
 			}
 		})
+	}
+}
+
+func TestSketchesAreSparseOnlyInFormat2(t *testing.T) {
+	for want, store := range map[int]object.Store{2048: InFormat1(objecttest.NewStore(t)), 4 * 3: objecttest.NewStore(t)} {
+		m := Open(t, store)
+		Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
+		written := Logged(store, m.Head().Number).Transactions[0].Changes[1].Append.Summary
+		Check(Compact(m, "t", EveryBlock))
+		compacted := Logged(store, m.Head().Number).Transactions[0].Changes[0].Compact.Into[0].Summary
+		entries := m.Head().Checkpoint().Entries
+		for _, summary := range []block.Summary{written, compacted, entries[len(entries)-1].Summary} {
+			if got := len(summary[0].Sketch); got != want || summary.Stats(4)[1].Distinct != 4 {
+				t.Errorf("format %d: a sketch of four values has %d bytes, want %d", m.Format(), got, want)
+			}
+		}
 	}
 }

@@ -113,6 +113,8 @@ func (s *Snapshot) compact(c *Compaction) error {
 	for _, from := range c.From {
 		next.retire(from)
 	}
+	// The recent writes would keep alive inline rows that have just left.
+	next.summarize()
 	// A summary cannot forget rows, so the new one is of use only if it is of them all.
 	whole := next.segments.Len() == 0
 	for _, into := range c.Into {

@@ -62,7 +62,7 @@ func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
 	}
 	next := base.Overlay(nil)
 	next.entries, next.index, next.defaults = s.entries, s.index, s.defaults
-	next.Resident, next.deferring = s.Resident, s.deferring
+	next.Footprint, next.deferring = s.Footprint, s.deferring
 	for edits := base.journal.edits; edits != nil && edits.value.record > s.base.Number; edits = edits.earlier {
 		id := edits.value.id
 		was, ours, theirs := s.base.Get(id), s.Get(id), base.Get(id)
@@ -72,7 +72,7 @@ func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
 		case ours == was, ours != nil && ours.Partition != nil && ours.Definition == was.Definition:
 			next.put(theirs)
 		case ours != nil && ours.appended != nil:
-			next.put(deferring(theirs, ours.appended, ours.Rows.resident-was.Rows.resident))
+			next.put(deferring(theirs, ours.appended, ours.Rows.InlineBytes-was.Rows.InlineBytes))
 			if !slices.Contains(next.deferring, id) {
 				next.deferring = append(slices.Clip(next.deferring), id)
 			}
@@ -83,9 +83,9 @@ func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
 	return next
 }
 
-// deferring returns a committed table with appends that have yet to be numbered, and that keep so many bytes resident.
-func deferring(committed *Entry, appended *list[*Addition], resident int64) *Entry {
-	rows := &Rows{resident: committed.Rows.resident + resident}
+// deferring returns a committed table with appends that have yet to be numbered, and that have so many bytes of inline rows.
+func deferring(committed *Entry, appended *list[*Addition], inline int64) *Entry {
+	rows := &Rows{Footprint: committed.Rows.withInline(inline), summary: committed.Rows.summary}
 	rows.deferred = sync.OnceValues(func() (*Rows, Locations) {
 		table, locations := *committed, Locations{}
 		for _, added := range appended.oldestFirst() {
@@ -130,7 +130,7 @@ func (s *Snapshot) applyOwn(c Change, locations Locations) (Change, error) {
 		if _, err := s.partitionsOf(table, c.Append.Tablets); err != nil {
 			return c, err
 		}
-		s.put(deferring(committed, appended, table.Rows.resident-committed.Rows.resident+residentCopies*int64(len(c.Append.Inline))))
+		s.put(deferring(committed, appended, table.Rows.InlineBytes-committed.Rows.InlineBytes+int64(len(c.Append.Inline))))
 		return c, nil
 	}
 	c, err = s.apply(c, locations)

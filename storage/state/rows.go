@@ -11,32 +11,8 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Inline rows and delete bitmaps live in memory. Each is there twice once it has been read: as it is kept, and as scans take it.
-const residentCopies = 2
-
-// resident returns about the memory that h keeps alive. It may be nil.
-func (h *Segment) resident() (bytes int64) {
-	if h == nil {
-		return 0
-	}
-	if h.Inline != nil {
-		bytes = h.Bytes
-	}
-	for _, d := range h.Deleted {
-		bytes += int64(d.Rows.GetSizeInBytes())
-	}
-	return residentCopies * bytes
-}
-
-func (e *Entry) resident() int64 {
-	if e == nil || e.Rows == nil {
-		return 0
-	}
-	return e.Rows.resident
-}
-
-// maxInlineBlock is the size at which an inline block takes no more rows.
-const maxInlineBlock = 256 << 10
+// sparseFormat is the first format that has sparse sketches.
+const sparseFormat = 2
 
 // Rows is one version of a table's rows. An append makes the next version in about
 // constant time; what takes longer waits until a version is read. The methods with
@@ -47,8 +23,8 @@ type Rows struct {
 	open *iradix.Tree[int64]
 	// These number what comes next. Not even TRUNCATE sets them back.
 	nextSegment, nextBlock int64
-	// resident is about the memory that the segments keep alive.
-	resident int64
+	// Footprint is that of the segments.
+	Footprint
 
 	// summary leaves out recent, which are inline writes: summarizing costs too much to do for each.
 	summary     block.Summary
@@ -58,7 +34,7 @@ type Rows struct {
 	// Contents returns the rows as a scan takes them.
 	Contents func() *catalog.Contents
 
-	// deferred, unless nil, works out the real version. Of the other fields only resident and Contents are then set.
+	// deferred, unless nil, works out the real version. Of the other fields only Footprint, summary and Contents are then set.
 	deferred func() (*Rows, Locations)
 }
 
@@ -116,6 +92,33 @@ func (r *Rows) WholeSummary() block.Summary {
 	return summary
 }
 
+// summarize lets go of the recent writes.
+func (r *Rows) summarize() { r.summary, r.recent, r.recentBytes = r.WholeSummary(), nil, 0 }
+
+// storedSummary returns a summary as the snapshot's format has it.
+func (s *Snapshot) storedSummary(summary block.Summary) block.Summary {
+	if s.Format < sparseFormat {
+		return summary.Dense()
+	}
+	return summary.Sparse()
+}
+
+// isSmall reports whether compaction could gain nothing: there are at most two blocks, with no dead rows and negligible inline ones.
+func (r *Rows) isSmall() bool {
+	const mostBlocks = 2
+	if r.segments.Len() > mostBlocks || r.InlineBytes >= NegligibleInline {
+		return false
+	}
+	blocks := 0
+	for _, h := range r.All() {
+		if h.LiveRows() != h.Rows {
+			return false
+		}
+		blocks += h.Blocks
+	}
+	return blocks <= mostBlocks
+}
+
 // get returns nil if no segment has the number.
 func (r *Rows) get(number int64) *Segment {
 	h, _ := r.segments.Get(numberKey(number))
@@ -125,7 +128,7 @@ func (r *Rows) get(number int64) *Segment {
 func (r *Rows) set(h *Segment) {
 	var old *Segment
 	r.segments, old, _ = r.segments.Insert(numberKey(h.Segment), h)
-	r.resident += h.resident() - old.resident()
+	r.exchange(old.footprint(), h.footprint())
 }
 
 // count uses up a segment's numbers.
@@ -157,7 +160,7 @@ func (r *Rows) replace(old, now *Segment) {
 		return
 	}
 	r.segments, _, _ = r.segments.Delete(numberKey(old.Segment))
-	r.resident -= old.resident()
+	r.exchange(old.footprint(), Footprint{})
 	r.close(old)
 	if r.segments.Len() == 0 {
 		*r = r.emptied()
@@ -184,7 +187,7 @@ func (r Rows) with(added StoredSegment) *Rows {
 	if added.Inline == nil {
 		r.summary, added.Summary = r.summary.Merge(added.Summary), nil
 	} else if r.recent, r.recentBytes = r.recent.with(added.Inline), r.recentBytes+len(added.Inline); r.recentBytes > maxInlineBlock {
-		r.summary, r.recent, r.recentBytes = r.WholeSummary(), nil, 0
+		r.summarize()
 	}
 	if h := r.get(added.Segment); h.accepts(&added.Written) {
 		r.set(h.extended(&added.Written))

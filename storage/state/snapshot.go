@@ -48,8 +48,8 @@ type Snapshot struct {
 	// nextID is the first that no node has reserved.
 	nextID catalog.ID
 	lineage
-	// Resident is the sum of that of the entries.
-	Resident int64
+	// Footprint is the sum of those of the entries.
+	Footprint
 
 	entries *iradix.Tree[*Entry]
 	// index finds entries by their keys.
@@ -195,7 +195,7 @@ func (s *Snapshot) edit(id catalog.ID, alter func(e *Entry)) {
 func (s *Snapshot) put(e *Entry) {
 	var old *Entry
 	s.entries, old, _ = s.entries.Insert(key(e.ID, ""), e)
-	s.Resident += e.resident() - old.resident()
+	s.exchange(old.footprint(), e.footprint())
 }
 
 func (s *Snapshot) add(e *Entry) {
@@ -214,7 +214,7 @@ func (s *Snapshot) addUnlisted(e *Entry) {
 }
 
 func (s *Snapshot) remove(e *Entry) {
-	s.Resident -= e.resident()
+	s.exchange(e.footprint(), Footprint{})
 	s.entries, _, _ = s.entries.Delete(key(e.ID, ""))
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Delete(k)
@@ -237,9 +237,9 @@ func (s *Snapshot) RelationOf(e *Entry) catalog.Relation {
 // Users returns what needs id and is not its child: views, partitions, indexes, and tables that use a sequence or an enum.
 func (s *Snapshot) Users(id catalog.ID) []*Entry { return s.findAll(key(id, byDependency)) }
 
-// Tables yields every table but the partitions, by id.
-func (s *Snapshot) Tables() iter.Seq[*Entry] {
+// CompactableTables yields, by id, the tables that compaction might improve. None is a partition.
+func (s *Snapshot) CompactableTables() iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		s.entries.Root().Walk(func(_ []byte, e *Entry) bool { return e.Kind == KindTable && !yield(e) })
+		s.entries.Root().Walk(func(_ []byte, e *Entry) bool { return e.Kind == KindTable && !e.Rows.isSmall() && !yield(e) })
 	}
 }

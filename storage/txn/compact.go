@@ -20,15 +20,17 @@ type TableVersion struct {
 	Written uint64
 	// Generation identifies the snapshot.
 	Generation uint64
-	Contents   func() *catalog.Contents
+	// InlineBytes is the stored size of its inline rows.
+	InlineBytes int64
+	Contents    func() *catalog.Contents
 }
 
-// Tables yields every table but the partitions, as far as this node has read the log. It makes no request.
-func (m *Manager) Tables() iter.Seq[TableVersion] {
+// CompactableTables yields the tables that compaction might improve, as far as this node has read the log. It makes no request.
+func (m *Manager) CompactableTables() iter.Seq[TableVersion] {
 	return func(yield func(TableVersion) bool) {
 		s := m.Head()
-		for e := range s.Tables() {
-			if !yield(TableVersion{e.Table(), e.Written, s.Generation(), e.Rows.Contents}) {
+		for e := range s.CompactableTables() {
+			if !yield(TableVersion{e.Table(), e.Written, s.Generation(), e.Rows.InlineBytes, e.Rows.Contents}) {
 				return
 			}
 		}

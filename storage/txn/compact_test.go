@@ -204,7 +204,11 @@ func TestInlineRowsAndBitmapsAreCharged(t *testing.T) {
 	}
 	ExpectCode(t, err, sqlerr.OutOfMemory)
 	tx.Rollback()
-	if Check(Compact(m, "t", EveryBlock)); budget.Used() != 0 {
+	if Check(Compact(m, "t", EveryBlock)); budget.Used() != m.Head().Get(IDOf(Begin(m), "t")).Rows.WholeSummary().Size() {
+		t.Errorf("%d bytes are charged, which is not just the statistics", budget.Used())
+	}
+	Check(Commit(m, Drop("t", false)))
+	if budget.Used() != 0 {
 		t.Errorf("%d bytes are still charged", budget.Used())
 	}
 }

@@ -8,7 +8,7 @@ import (
 // uncheckedBytes is what a transaction may use even while queries have filled the budget.
 const uncheckedBytes = 4 << 20
 
-// ChargeTo has an account count the inline rows and delete bitmaps of the newest
+// ChargeTo has an account count the inline rows, delete bitmaps and statistics of the newest
 // snapshot and of open transactions. It must be called before any of those begins.
 func (m *Manager) ChargeTo(account *memory.Account) {
 	m.account = account
