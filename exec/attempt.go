@@ -17,6 +17,7 @@ import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/exec/stream"
 	"github.com/shoaldb/shoal/exec/temp"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -43,9 +44,11 @@ type Spec struct {
 	Fragments []plan.Fragment
 	Self      plan.Peer
 	Facts     function.Facts
-	// Session and Objects are set on the coordinator alone.
-	Session function.Session
-	Objects function.Objects
+	// Session, Objects and Load are set on the coordinator alone.
+	Session   function.Session
+	Objects   function.Objects
+	Load      *scan.Load
+	Sequences stream.Sequences
 	// Shares holds what this node scans, by the scan's operator id. A scan without
 	// an entry reads all of its Contents, or nothing if it has none.
 	Shares map[int][]plan.Share
@@ -67,6 +70,12 @@ type Peers interface {
 // Profile holds each operator's metrics, by operator id and then by name.
 type Profile map[int]map[string]int64
 
+// Receipt is what the Write with an operator id has stored on one node.
+type Receipt struct {
+	Operator int
+	*block.Receipt
+}
+
 // Attempt is a running Spec. Its methods are safe for concurrent use, and are called from outside the pool.
 type Attempt struct {
 	node    *Node
@@ -77,15 +86,16 @@ type Attempt struct {
 	account *memory.Account
 	board   *dynfilter.Board
 	stats   map[int]*pipeline.Stats
-	// turns gives, for each operator, this node's place among those that run it.
-	turns map[int]scan.Turn
+	// splits gives, for each operator, this node's place among those that run it.
+	splits map[int]scan.Split
 	// outputs has the fragments that run here and send to receivers.
 	outputs map[plan.FragmentID]*producer
 	scope   *scope
 
-	mu      sync.Mutex
-	closed  bool
-	running sync.WaitGroup
+	mu       sync.Mutex
+	closed   bool
+	running  sync.WaitGroup
+	receipts []Receipt
 }
 
 // Start readies an attempt, which ends with ctx. The caller must close it.
@@ -95,7 +105,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		node: n, pool: n.Pool.ForQuery(), spec: spec, cancel: cancel,
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
-		stats:   map[int]*pipeline.Stats{}, turns: map[int]scan.Turn{}, outputs: map[plan.FragmentID]*producer{},
+		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, outputs: map[plan.FragmentID]*producer{},
 	}
 	a.board = dynfilter.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
@@ -103,7 +113,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		if place := slices.Index(fragment.Peers, spec.Self); place >= 0 {
 			roots = append(roots, fragment.Root)
 			plan.Walk(fragment.Root, func(node plan.Node) {
-				a.stats[node.Info().ID], a.turns[node.Info().ID] = &pipeline.Stats{}, scan.Turn{Place: place, Of: len(fragment.Peers)}
+				a.stats[node.Info().ID], a.splits[node.Info().ID] = &pipeline.Stats{}, scan.Split{Place: place, Of: len(fragment.Peers)}
 			})
 		}
 	}
@@ -176,6 +186,13 @@ func (a *Attempt) Close() Profile {
 		profile[id] = stats.Metrics()
 	}
 	return profile
+}
+
+// Receipts returns those of the writes that have ended here. Their files are the caller's to commit or discard.
+func (a *Attempt) Receipts() []Receipt {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.receipts
 }
 
 // PeakMemory returns the most bytes that the attempt has held at once.

@@ -15,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/invariants"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/storage/block"
 )
 
 // input returns the function that runs a subplan for the operator whose stats are consumer.
@@ -53,6 +54,13 @@ func (o *operator) input(subplan plan.Node) pipeline.Input {
 	}
 }
 
+func (o *operator) inputs(subplans []plan.Node) (all []pipeline.Input) {
+	for _, subplan := range subplans {
+		all = append(all, o.input(subplan))
+	}
+	return all
+}
+
 func (o *operator) forgoUnread() {
 	for _, subplan := range o.unread {
 		if *subplan != nil {
@@ -62,19 +70,15 @@ func (o *operator) forgoUnread() {
 }
 
 func (o *operator) VisitScan(node *plan.Scan) {
+	if node.Table() == nil {
+		o.err = scan.RunFeed(o.task, node, scan.Outside{Files: o.s.node.Files, Split: o.s.splits[node.ID], Load: o.s.spec.Load}, o.s.board, o.out)
+		return
+	}
 	o.err = scan.Run(o.task, node, o.s.sharesOf(node), o.s.node.Blocks, o.s.board, o.out)
 }
 
 func (o *operator) VisitValues(node *plan.Values) {
 	o.err = stream.Values(o.task, node, o.out)
-}
-
-func (o *operator) VisitExternal(node *plan.External) {
-	if node.Files != nil {
-		o.err = scan.Files(o.task, node, o.s.node.Files, o.s.turns[node.ID], o.out)
-		return
-	}
-	o.err = stream.External(o.task, node, o.out)
 }
 
 func (o *operator) VisitReceive(node *plan.Receive) {
@@ -106,11 +110,19 @@ func (o *operator) VisitLimit(node *plan.Limit) {
 }
 
 func (o *operator) VisitUnion(node *plan.Union) {
-	inputs := make([]pipeline.Input, len(node.Branches))
-	for i, branch := range node.Branches {
-		inputs[i] = o.input(branch)
-	}
-	o.err = stream.Union(inputs, o.out)
+	o.err = stream.Union(o.inputs(node.Branches), o.out)
+}
+
+func (o *operator) VisitFinishFirst(node *plan.FinishFirst) {
+	o.err = stream.FinishFirst(o.inputs(node.Before), o.input(node.Last), o.out)
+}
+
+func (o *operator) VisitOrdinality(node *plan.Ordinality) {
+	o.err = stream.Ordinality(o.input(node.Input), o.out)
+}
+
+func (o *operator) VisitNextValues(node *plan.NextValues) {
+	o.err = stream.NextValues(o.task, node, o.s.spec.Sequences, o.input(node.Input), o.out)
 }
 
 func (o *operator) VisitJoin(node *plan.Join) {
@@ -127,7 +139,13 @@ func (o *operator) VisitSort(node *plan.Sort) {
 }
 
 func (o *operator) VisitWrite(node *plan.Write) {
-	o.err = write.Run(o.task, node, o.s.node.Store, o.input(node.Input), o.out)
+	var receipt *block.Receipt
+	receipt, o.err = write.Run(o.task, node, o.s.node.Store, o.input(node.Input), o.out)
+	if receipt != nil {
+		o.s.mu.Lock()
+		defer o.s.mu.Unlock()
+		o.s.receipts = append(o.s.receipts, Receipt{node.ID, receipt})
+	}
 }
 
 func (o *operator) VisitWindow(node *plan.Window) {
@@ -149,11 +167,11 @@ func (o *operator) VisitExchange(*plan.Exchange) {
 
 func (s *scope) sharesOf(node *plan.Scan) []plan.Share {
 	shares, assigned := s.spec.Shares[node.ID]
-	if assigned || node.Contents == nil {
+	if assigned || node.Contents() == nil {
 		return shares
 	}
-	shares = make([]plan.Share, len(node.Contents.Segments))
-	for i, segment := range node.Contents.Segments {
+	shares = make([]plan.Share, len(node.Contents().Segments))
+	for i, segment := range node.Contents().Segments {
 		shares[i] = plan.Share{Segment: segment, Whole: true}
 	}
 	return shares

@@ -103,7 +103,7 @@ func TestFilesOnS3AreSharedOutAndPruned(t *testing.T) {
 		rows := fmt.Sprintf(`(select %s from (select i, (case i when 5 then 'NaN' else 1.0 end)::float8 f from generate_series(%d, %d) i))`, columns, part*100+1, part*100+100)
 		c.expect(fmt.Sprintf(`copy %[1]s to '%[2]s/%[3]d.parquet' (format parquet); copy %[1]s to '%[2]s/%[3]d.csv' (format csv, header)`, rows, bucket.Location, part), "")
 	}
-	const work = `select count(distinct node), sum(value) from system.query_profile where query_id = last_query_id() and operator = 'External' and metric = '%s' and value > 0`
+	const work = `select count(distinct node), sum(value) from system.query_profile where query_id = last_query_id() and operator = 'Scan' and metric = '%s' and value > 0`
 	for _, call := range []string{"read_parquet('%s/*.parquet')", "read_csv('%s/*.csv')"} {
 		c.expect(`select sum(i) from `+fmt.Sprintf(call, bucket.Location), "80200")
 		c.expect(fmt.Sprintf(work, "rows_out"), "2|400")

@@ -25,10 +25,10 @@ import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/auth"
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/server/metrics"
 	"github.com/shoaldb/shoal/server/pgwire"
 	"github.com/shoaldb/shoal/server/querylog"
-	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/server/web"
 	"github.com/shoaldb/shoal/settings"
@@ -53,7 +53,7 @@ type Node struct {
 	diskCache *diskcache.Cache
 	exec      exec.Node
 	members   *member.Cluster
-	engine    session.Engine
+	engine    engine.Engine
 	metrics   *metrics.Registry
 	clients   *pgwire.Server
 

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"sync"
@@ -26,27 +27,34 @@ type peerState struct {
 	// finish ends the attempt there. It is nil for this node, and where it did not start.
 	finish func() (report, error)
 	report report
-	lost   bool
+	// receipts are those of the report, and unheard is why there is none.
+	receipts []exec.Receipt
+	unheard  error
+	lost     bool
 }
 
-func (a *attempt) run(ctx context.Context, env *function.Env, emit func(*vector.Batch) error) error {
+func (a *attempt) run(ctx context.Context, job Job, emit func(*vector.Batch) error) (err error) {
 	a.peers = make([]peerState, len(a.nodes))
-	spec := exec.Spec{Fragments: a.fragments, Self: a.self, Facts: env.Facts, Session: env.Session, Objects: env.Objects, Shares: a.shares[a.self]}
+	env := job.Env
+	spec := exec.Spec{
+		Fragments: a.fragments, Self: a.self, Facts: env.Facts, Shares: a.shares[a.self],
+		Session: env.Session, Objects: env.Objects, Sequences: job.Sequences, Load: job.Load,
+	}
 	if len(a.nodes) == 1 {
 		alone := a.config.Node.Start(ctx, spec)
-		defer func() { a.peers[a.self].report = closeAndReport(alone) }()
+		defer func() { a.peers[a.self].report, a.peers[a.self].receipts = closeAndReport(alone), alone.Receipts() }()
 		return alone.Result(emit)
 	}
 	// The peers run under ctx, so that a failure still leaves a way to ask for their profiles.
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	own := a.startParticipant(running, attemptID(rand.Text()), a.nodes, spec)
-	defer a.finish(own)
+	defer func() { err = cmp.Or(err, a.finish(own)) }()
 	a.startPeers(ctx, own.id, env.Facts, fail)
 	if running.Err() != nil {
 		return context.Cause(running)
 	}
-	err := own.Result(emit)
+	err = own.Result(emit)
 	if err != nil && running.Err() != nil {
 		return context.Cause(running)
 	}
@@ -61,7 +69,7 @@ func (a *attempt) startPeers(ctx context.Context, id attemptID, facts function.F
 		return
 	}
 	a.eachOther(func(peer plan.Peer, state *peerState) {
-		request := startRequest{Attempt: id, Nodes: a.nodes, Self: peer, Shares: a.shares[peer], Plan: encoded}
+		request := startRequest{Attempt: id, Nodes: a.nodes, Self: peer, Coordinator: a.self, Shares: a.shares[peer], Plan: encoded}
 		finish, err := participate.Start(ctx, a.config.Transport, a.nodes[peer], request, fail)
 		state.finish = finish
 		if err != nil {
@@ -72,16 +80,25 @@ func (a *attempt) startPeers(ctx context.Context, id attemptID, facts function.F
 }
 
 // finish ends the attempt on all nodes at once, since each may be blocked sending to another.
-func (a *attempt) finish(own *participant) {
+// A query's rows are right without a node's report, but a write is not whole without its receipts.
+func (a *attempt) finish(own *participant) error {
 	others := a.eachOther(func(_ plan.Peer, state *peerState) {
 		if state.finish != nil {
-			var err error
-			state.report, err = state.finish() // the rows are right without a profile
-			state.lost = transport.IsLost(err)
+			state.report, state.unheard = state.finish()
+			state.lost = transport.IsLost(state.unheard)
+		}
+		if state.unheard == nil {
+			state.receipts, state.unheard = decodeReceipts(state.report.Receipts)
 		}
 	})
-	a.peers[a.self].report = a.endParticipant(own)
+	a.peers[a.self].report, a.peers[a.self].receipts = a.endParticipant(own), own.Receipts()
 	others.Wait()
+	for _, state := range a.peers {
+		if state.unheard != nil && len(a.writeNodes()) > 0 {
+			return state.unheard
+		}
+	}
+	return nil
 }
 
 func (a *attempt) eachOther(work func(plan.Peer, *peerState)) *sync.WaitGroup {

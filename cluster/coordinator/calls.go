@@ -28,10 +28,10 @@ var (
 type attemptID string
 
 type startRequest struct {
-	Attempt attemptID
-	Nodes   []member.Member
-	Self    plan.Peer
-	Shares  map[int][]plan.Share
+	Attempt           attemptID
+	Nodes             []member.Member
+	Self, Coordinator plan.Peer
+	Shares            map[int][]plan.Share
 	// Plan is a shippedPlan, encoded once for all nodes.
 	Plan []byte
 }
@@ -40,6 +40,7 @@ type startRequest struct {
 type report struct {
 	Profile    exec.Profile
 	PeakMemory int64
+	Receipts   []encodedReceipt
 }
 
 // streamID names the rows that a fragment has for one receiver.
@@ -60,6 +61,7 @@ func (c *Coordinator) handleCalls() {
 	pullRows.Handle(t, c.sendRows)
 	declineRows.Handle(t, c.declineRows)
 	publishFilter.Handle(t, c.deliverFilter)
+	leaseValues.Handle(t, c.leaseValues)
 }
 
 // errAttemptEnded counts as a lost node. Whoever still asks about the attempt has not heard that it is over.
@@ -76,10 +78,13 @@ func (c *Coordinator) participate(ctx context.Context, request startRequest) (fi
 	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { stop(c.errAttemptEnded()) })
 	spec := exec.Spec{Fragments: shipped.Fragments, Self: request.Self, Facts: shipped.Facts, Shares: request.Shares}
+	spec.Sequences = leasedSequences{c.config.Transport, request.Nodes[request.Coordinator], request.Attempt}
 	p := c.startParticipant(running, request.Attempt, request.Nodes, spec)
 	return func() report {
 		stop(c.errAttemptEnded())
-		return c.endParticipant(p)
+		ended := c.endParticipant(p)
+		ended.Receipts = encodeReceipts(p.Receipts())
+		return ended
 	}, nil
 }
 

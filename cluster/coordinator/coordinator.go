@@ -17,6 +17,8 @@ import (
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/exec/scan"
+	"github.com/shoaldb/shoal/exec/stream"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -75,24 +77,43 @@ func (c *Coordinator) AwaitIdle(ctx context.Context) {
 type Outcome struct {
 	explain.Plan
 	Attempts int
+	// Writes is empty after a failure. Otherwise the caller must commit or discard their files.
+	Writes []Written
+}
+
+// Written is what a Write has stored, on all the nodes.
+type Written struct {
+	Node     *plan.Write
+	Receipts []*block.Receipt
+}
+
+// Job is an optimized plan, and what it needs of its session.
+type Job struct {
+	Env       *function.Env
+	Query     *plan.Query
+	Sequences stream.Sequences
+	// Load is nil but for COPY FROM.
+	Load *scan.Load
+	// Emit is called for one borrowed batch at a time.
+	Emit func(*vector.Batch) error
 }
 
 // Explain returns the plan that Run would start with.
-func (c *Coordinator) Explain(ctx context.Context, env *function.Env, q *plan.Query) (*explain.Plan, error) {
-	l, err := c.layOut(ctx, env, q, c.workers(nil))
+func (c *Coordinator) Explain(env *function.Env, q *plan.Query) (explain.Plan, error) {
+	l, err := c.layOut(env.Context, env, q, c.workers(nil))
 	if err != nil {
-		return nil, err
+		return explain.Plan{}, err
 	}
-	return &explain.Plan{Fragments: l.fragments}, nil
+	return explain.Plan{Fragments: l.fragments}, nil
 }
 
-// Run runs an optimized plan, leaving it as it is. It calls emit for one borrowed batch
-// at a time. If a node is lost before any have been emitted, it tries again without that
+// Run runs a job, leaving its plan as it is. If a node is lost before any rows have been emitted, it tries again without that
 // node, and at the last on this node alone. The outcome is valid after a failure too.
-func (c *Coordinator) Run(ctx context.Context, env *function.Env, q *plan.Query, emit func(*vector.Batch) error) (outcome Outcome, err error) {
+func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 	defer func(start time.Time) { outcome.Elapsed = time.Since(start) }(time.Now())
+	ctx, env, q := job.Env.Context, job.Env, job.Query
 	retries := env.Settings.QueryRetries
-	if consumesInput(q.Root) {
+	if job.Load != nil && job.Load.Stdin != nil { // it cannot be read twice
 		retries = 0
 	}
 	var lost []member.ID
@@ -106,12 +127,21 @@ func (c *Coordinator) Run(ctx context.Context, env *function.Env, q *plan.Query,
 			return outcome, err
 		}
 		mayRetry := len(l.nodes) > 1 && outcome.Attempts < retries
-		output := newResultBuffer(q.Root, emit, mayRetry)
+		output := newResultBuffer(q.Root, job.Emit, mayRetry)
 		a := &attempt{Coordinator: c, layout: l}
-		err = a.run(ctx, env, output.push)
+		err = a.run(ctx, job, output.push)
 		outcome = a.outcome(outcome.Attempts + 1)
-		if !mayRetry || output.flushed || !transport.IsLost(err) || ctx.Err() != nil {
-			return outcome, output.finish(err)
+		final := !mayRetry || output.flushed || !transport.IsLost(err) || ctx.Err() != nil
+		if final {
+			err = output.finish(err)
+		}
+		if err == nil {
+			outcome.Writes = a.writes()
+		} else {
+			a.discardWrites()
+		}
+		if final {
+			return outcome, err
 		}
 		c.config.Logger.Warn("retrying a query", "query_id", env.QueryID, "attempt", outcome.Attempts+1, "error", err)
 		lost = append(lost, a.lostNodes()...)
@@ -124,15 +154,6 @@ func (c *Coordinator) workers(lost []member.ID) []member.Member {
 	return slices.DeleteFunc(c.config.Members.Live(), func(node member.Member) bool {
 		return node.ID != self.ID && (node.State != member.Alive || node.Version != self.Version || slices.Contains(lost, node.ID))
 	})
-}
-
-// consumesInput reports whether a plan might be a COPY, whose rows cannot be read twice.
-func consumesInput(root plan.Node) (streamed bool) {
-	plan.Walk(root, func(node plan.Node) {
-		external, is := node.(*plan.External)
-		streamed = streamed || is && external.Files == nil
-	})
-	return streamed && len(scansOf(root)) == 0
 }
 
 func position(nodes []member.Member, id member.ID) plan.Peer {

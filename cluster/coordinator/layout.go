@@ -41,14 +41,15 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	if env.Settings.EnableBlockPruning {
 		for _, node := range scans {
 			kept := scan.PruneTablets(node)
-			l.pruned[node], node.Contents = scan.VolumeOf(node.Contents.Segments...).Minus(scan.VolumeOf(kept.Segments...)), kept
+			l.pruned[node] = scan.VolumeOf(node.Contents().Segments...).Minus(scan.VolumeOf(kept.Segments...))
+			node.Source = &plan.Stored{Table: node.Table(), Contents: kept}
 		}
 	}
 	opened, err := c.pruneBlocks(ctx, &env.Settings, scans, len(nodes))
 	if err != nil {
 		return nil, err
 	}
-	if opened.isSmall(&env.Settings, scans) && !readsSharedFiles(root) {
+	if opened.isSmall(&env.Settings, scans) && !contains(root, readsSharedFiles) && !contains(root, distribute.IsLargeUpsert) {
 		l.nodes, l.self = nodes[l.self:l.self+1], 0
 	}
 	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: len(l.nodes), Coordinator: l.self})
@@ -64,7 +65,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 			choice := "local"
 			if len(fragment.Peers) > 1 {
 				choice = l.assign(node, distributed.Routes[node], opened, env.Settings.AutoBlockShuffleThreshold)
-				c.config.Logger.Debug("assigned a scan", "table", node.Table.Name, "assignment", choice)
+				c.config.Logger.Debug("assigned a scan", "table", node.Table().Name, "assignment", choice)
 			}
 			node.Notes = append(node.Notes, "assignment: "+choice)
 		}
@@ -72,17 +73,20 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	return l, nil
 }
 
-func readsSharedFiles(root plan.Node) (found bool) {
-	plan.Walk(root, func(node plan.Node) {
-		external, ok := node.(*plan.External)
-		found = found || ok && external.Files != nil && external.Files.Shared
-	})
+func readsSharedFiles(node plan.Node) bool {
+	scan, ok := node.(*plan.Scan)
+	return ok && scan.Table() == nil && scan.Source.Shared()
+}
+
+func contains(root plan.Node, test func(plan.Node) bool) (found bool) {
+	plan.Walk(root, func(node plan.Node) { found = found || test(node) })
 	return found
 }
 
+// scansOf returns those of stored tables.
 func scansOf(root plan.Node) (scans []*plan.Scan) {
 	plan.Walk(root, func(node plan.Node) {
-		if scan, ok := node.(*plan.Scan); ok {
+		if scan, ok := node.(*plan.Scan); ok && scan.Table() != nil {
 			scans = append(scans, scan)
 		}
 	})
@@ -96,7 +100,7 @@ func (s prunedScans) isSmall(values *settings.Values, scans []*plan.Scan) bool {
 		if kept, opened := s[node]; opened {
 			blocks += len(kept.blocks)
 		} else {
-			blocks += node.Contents.Blocks
+			blocks += node.Contents().Blocks
 		}
 	}
 	return values.LocalExecutionMaxBlocks > 0 && blocks <= values.LocalExecutionMaxBlocks
@@ -109,12 +113,12 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 		return opened, nil
 	}
 	for _, node := range scans {
-		if !placement.SplitsSegments(len(node.Contents.Segments), nodes, values.AutoBlockShuffleThreshold) {
+		if !placement.SplitsSegments(len(node.Contents().Segments), nodes, values.AutoBlockShuffleThreshold) {
 			continue
 		}
 		var kept keptBlocks
-		c.config.Blocks.OpenAll(ctx, node.Contents.Segments)
-		for _, segment := range node.Contents.Segments {
+		c.config.Blocks.OpenAll(ctx, node.Contents().Segments)
+		for _, segment := range node.Contents().Segments {
 			index, err := c.config.Blocks.Index(ctx, segment)
 			if err != nil {
 				return nil, err
@@ -144,16 +148,16 @@ func (l *layout) names() []string {
 
 // assign gives every node its share of a scan, and returns the choice with its reason.
 func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, threshold int) (choice string) {
-	segments, nodes := node.Contents.Segments, len(l.nodes)
+	segments, nodes := node.Contents().Segments, len(l.nodes)
 	var shares [][]plan.Share
 	switch kept, byBlock := opened[node]; {
 	case route != nil:
 		shares, choice = placement.ByBucket(segments, route, nodes), "bucket (an operator relies on the table's distribution)"
 	case byBlock:
 		l.pruned[node] = l.pruned[node].Plus(scan.VolumeOf(segments...).Minus(kept.volume))
-		shares, choice = placement.ByBlock(node.Table.ID, kept.blocks, l.names()), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
+		shares, choice = placement.ByBlock(node.Table().ID, kept.blocks, l.names()), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)
 	default:
-		shares, choice = placement.BySegment(node.Table.ID, segments, l.names()), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
+		shares, choice = placement.BySegment(node.Table().ID, segments, l.names()), fmt.Sprintf("segment (segments: %d ≥ %d nodes × %d)", len(segments), nodes, threshold)
 	}
 	for peer := range shares {
 		l.shares[peer][node.ID] = shares[peer]

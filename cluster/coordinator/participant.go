@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
 	"github.com/shoaldb/shoal/exec/exchange"
+	"github.com/shoaldb/shoal/exec/stream"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -23,13 +24,14 @@ type participant struct {
 	nodes     []member.Member
 	fragments []plan.Fragment
 	transport *transport.Transport
+	sequences stream.Sequences
 	ended     chan struct{}
 }
 
 // startParticipant readies an attempt here, where the other nodes can find it until endParticipant.
 func (c *Coordinator) startParticipant(ctx context.Context, id attemptID, nodes []member.Member, spec exec.Spec) *participant {
 	p := &participant{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.config.Transport, ended: make(chan struct{})}
-	spec.Peers = remote{p}
+	spec.Peers, p.sequences = remote{p}, spec.Sequences
 	p.Attempt = c.config.Node.Start(ctx, spec)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -53,7 +55,7 @@ func (c *Coordinator) endParticipant(p *participant) report {
 
 func closeAndReport(a *exec.Attempt) report {
 	profile := a.Close()
-	return report{profile, a.PeakMemory()}
+	return report{Profile: profile, PeakMemory: a.PeakMemory()}
 }
 
 func (p *participant) columnsOf(fragment plan.FragmentID) []types.Type {

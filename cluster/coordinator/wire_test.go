@@ -18,7 +18,7 @@ func sampleFragments() (*plan.Scan, []plan.Fragment) {
 	zero := func(sign float64) *expr.Expr {
 		return expr.Const(types.Float8, types.Value{Float: math.Copysign(0, sign)})
 	}
-	scan := &plan.Scan{Table: &catalog.Table{}, Contents: &catalog.Contents{Rows: 1}, Output: []expr.Column{x}}
+	scan := &plan.Scan{Source: &plan.Stored{Table: &catalog.Table{}, Contents: &catalog.Contents{Rows: 1}}, Output: []expr.Column{x}}
 	project := plan.Keep(scan, scan.Output)
 	times := function.Scalars.Must("*", types.Float8, types.Float8)
 	project.Add(y, expr.Coalesce(types.Float8, expr.Call(times, types.Float8, x.Ref(), zero(-1)), zero(1)))
@@ -45,7 +45,7 @@ func TestShippedPlanIsTheSame(t *testing.T) {
 	if shipped.Facts.Settings != env.Settings || !shipped.Facts.TransactionStart.Equal(env.TransactionStart) {
 		t.Errorf("the facts became %+v", shipped.Facts)
 	}
-	if scansOf(shipped.Fragments[1].Root)[0].Contents != nil || scan.Contents == nil {
+	if scansOf(shipped.Fragments[1].Root)[0].Contents() != nil || scan.Contents() == nil {
 		t.Error("a table's contents must stay with the coordinator, and only there")
 	}
 }

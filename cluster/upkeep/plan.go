@@ -7,7 +7,6 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
@@ -24,14 +23,14 @@ func (r *run) plan(table *catalog.Table, tablets []tablet) ([]plan.Fragment, map
 	}
 	scans := make([]*plan.Scan, len(tablets))
 	for i := range scans {
-		scan := &plan.Scan{Table: table, Output: columns()}
+		scan := &plan.Scan{Source: &plan.Stored{Table: table}, Output: columns()}
 		for position, c := range scan.Output {
 			scan.Read = append(scan.Read, plan.ScanColumn{Column: c, Stored: stored[position]})
 		}
 		scans[i], rows.Branches = scan, append(rows.Branches, sorted(scan))
 	}
 	rows.Output = columns()
-	root, operators := &plan.Write{Unary: plan.Over(rows), Table: table, Moves: true, Receipt: ids.Column("receipt", types.Bytea)}, 0
+	root, operators := &plan.Write{Unary: plan.Over(rows), Table: table, Row: rows.Output[:len(table.Columns)], Moves: rows.Output[len(table.Columns)]}, 0
 	plan.Walk(root, func(node plan.Node) {
 		operators++
 		node.Info().ID = operators
@@ -51,11 +50,11 @@ func (r *run) plan(table *catalog.Table, tablets []tablet) ([]plan.Fragment, map
 }
 
 func sorted(scan *plan.Scan) plan.Node {
-	if len(scan.Table.SortBy) == 0 {
+	if len(scan.Table().SortBy) == 0 {
 		return scan
 	}
 	sort := &plan.Sort{Unary: plan.Over(scan)}
-	for _, position := range scan.Table.SortBy {
+	for _, position := range scan.Table().SortBy {
 		sort.Keys = append(sort.Keys, plan.SortKey{Column: scan.Output[position]})
 	}
 	return sort

@@ -152,12 +152,13 @@ func (r *run) rewrite(c *txn.Compaction, tablets []tablet) (*block.Receipt, erro
 	spec.Facts.Generation, spec.Facts.Settings.EnableBlockCache = c.Generation, false
 	attempt := r.config.Node.Start(r.env.Context, spec)
 	defer attempt.Close()
-	receipt := &block.Receipt{}
-	err = attempt.Result(func(b *vector.Batch) (err error) {
-		receipt, err = block.DecodeReceipt([]byte(b.Columns[0].String(0)))
-		return err
-	})
-	return receipt, err
+	if err := attempt.Result(func(*vector.Batch) error { return nil }); err != nil {
+		return nil, err
+	}
+	for _, receipt := range attempt.Receipts() {
+		return receipt.Receipt, nil
+	}
+	return &block.Receipt{}, nil // no row was live
 }
 
 func (r *run) note(table *catalog.Table, replaced int, receipt *block.Receipt) {

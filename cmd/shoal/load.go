@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
@@ -90,7 +91,7 @@ func withAdvice(err error) error {
 }
 
 func (l *loader) parseType(name string) (types.Type, error) {
-	return bind.ParseType(bind.Context{Env: l.env, Catalog: noCatalog{}}, name)
+	return bind.ParseType(bind.Context{Env: l.env, Catalog: noCatalog{}, Actor: access.System}, name)
 }
 
 // noCatalog has no names, so nothing more is ever asked of it.

@@ -52,9 +52,11 @@ type Worker struct {
 	// that has an order numbers its morsels in that order.
 	Morsel int
 
-	running *Stats
-	since   time.Duration
-	flushes []func() error
+	running             *Stats
+	since               time.Duration
+	flushes, morselEnds []func() error
+	// turns is nil unless the source has several workers.
+	turns *turns
 }
 
 // OnFlush is for a lane that holds rows back only to send them in bulk.

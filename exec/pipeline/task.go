@@ -138,13 +138,18 @@ func (t *Task) Morsels(workers, n int, out Sink, open func(next Lane) func(morse
 }
 
 // Supply is Morsels where their number is not known. The function that open makes
-// claims the next morsel and returns its number and its work, or nil at the end.
+// claims the next morsel and returns its number and its work, or nil at the end. They are numbered from 0, without gaps.
 func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next Lane) func() (int, func() error)) error {
 	if workers == 0 {
 		return nil
 	}
 	var failure earliestFailure
+	var order *turns
+	if workers > 1 {
+		order = &turns{passed: map[int]bool{}, waiting: map[int]chan struct{}{}}
+	}
 	err := t.Parallel(workers, func(w *Worker) error {
+		w.turns = order
 		next := out(w)
 		claim := open(w, next)
 		for !failure.happened.Load() {
@@ -153,7 +158,8 @@ func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next Lane) fun
 				return next.Close()
 			}
 			w.Morsel = morsel
-			failure.record(morsel, t.runMorsel(work))
+			failure.record(morsel, t.runMorsel(w, work))
+			w.PassTurn()
 			t.Pool.Yield()
 		}
 		return nil
@@ -162,12 +168,15 @@ func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next Lane) fun
 	return failure.err
 }
 
-func (t *Task) runMorsel(work func() error) (err error) {
+func (t *Task) runMorsel(w *Worker, work func() error) (err error) {
 	defer sqlerr.Recover(&err)
 	if err := t.Err(); err != nil {
 		return err
 	}
-	return work()
+	if err := work(); err != nil {
+		return err
+	}
+	return w.endMorsel()
 }
 
 type earliestFailure struct {

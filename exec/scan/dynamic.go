@@ -42,7 +42,7 @@ func (d *dynamicTest) mayMatch(p pruner, place int) bool {
 
 // bucketBy returns a block's bucket and how many its partition has, if e alone chooses a row's bucket, and otherwise zeros.
 func (p pruner) bucketBy(e *expr.Expr, place int) (bucket, buckets int) {
-	table, block := p.node.Table, p.index.Blocks[place]
+	table, block := p.node.Table(), p.index.Blocks[place]
 	column, isColumn := storedColumn(p.node, e)
 	if by := table.Distribution.Columns; !isColumn || len(by) != 1 || table.Columns[by[0]].ID != column.ID {
 		return 0, 0

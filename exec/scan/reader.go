@@ -16,9 +16,7 @@ type reader struct {
 	*scanning
 	next pipeline.Lane
 
-	// Rows are tested by early, then by the dynamic filters, then by late.
-	early, late *expr.Filter
-	dynamic     []*dynamicTest
+	*tests
 	// tested and output are the columns that the tests read, and those that go on.
 	tested, output columns
 
@@ -30,7 +28,6 @@ type reader struct {
 	live    []int32
 	// waiting holds rows of the block that have passed, until there are enough for a batch.
 	waiting []int32
-	dropped int // by dynamic filters
 }
 
 // columns is some of the scan's Read.
@@ -42,8 +39,7 @@ type columns struct {
 
 func newReader(s *scanning, next pipeline.Lane) *reader {
 	r := &reader{scanning: s, next: next, pinned: make([]block.Pinned, len(s.node.Read))}
-	terms := s.node.Filter.Conjuncts()
-	needed := expr.And(terms...).Columns()
+	needed := expr.And(s.node.Filter).Columns()
 	for _, target := range s.node.Dynamic {
 		needed = needed.Union(target.Key.Columns())
 	}
@@ -56,16 +52,7 @@ func newReader(s *scanning, next pipeline.Lane) *reader {
 	for _, column := range s.node.Output {
 		r.output.positions = append(r.output.positions, plan.Position(read, column.ID))
 	}
-	trivial := 0
-	for trivial < len(terms) && terms[trivial].IsTrivial() {
-		trivial++
-	}
-	env := s.task.Env
-	r.early, r.late = expr.NewFilter(env, expr.And(terms[:trivial]...), tested), expr.NewFilter(env, expr.And(terms[trivial:]...), tested)
-	for _, target := range s.node.Dynamic {
-		key := expr.Compile(env, []*expr.Expr{target.Key}, tested)
-		r.dynamic = append(r.dynamic, &dynamicTest{notice: s.board.Notice(target.ID), expr: target.Key, key: key})
-	}
+	r.tests = s.newTests(tested)
 	return r
 }
 
@@ -142,12 +129,7 @@ func (r *reader) test(b *vector.Batch, from int) ([]int32, error) {
 	if r.current.deleted != nil {
 		rows = r.withoutDeleted(rows, r.deleted[from-r.current.from:])
 	}
-	before := len(rows)
-	for i := 0; i < len(r.dynamic) && len(rows) > 0; i++ {
-		rows = r.dynamic[i].narrow(b, rows)
-	}
-	r.dropped += before - len(rows)
-	return r.late.Narrow(b, rows)
+	return r.narrow(b, rows)
 }
 
 func (r *reader) withoutDeleted(rows []int32, deleted []bool) []int32 {
@@ -201,8 +183,5 @@ func (r *reader) release() {
 	clear(r.pinned)
 	r.ahead.finish(r.current, len(r.output.whole) > 0)
 	r.tested.whole, r.output.whole = r.tested.whole[:0], r.output.whole[:0]
-	if len(r.dynamic) > 0 {
-		r.task.Stats.Add("dynamic_filter_rows_pruned", int64(r.dropped))
-		r.dropped = 0
-	}
+	r.report(r.task.Stats)
 }

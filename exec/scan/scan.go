@@ -18,7 +18,7 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Run is the operator. It reads this node's shares of the table.
+// Run is the operator for a stored table. It reads this node's shares.
 func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *dynfilter.Board, out pipeline.Sink) error {
 	s := &scanning{task: task, node: node, blocks: blocks, board: board}
 	assigned, err := s.assigned(shares)

@@ -14,15 +14,15 @@ import (
 // which no row can pass its filter. It opens no segment.
 func PruneTablets(node *plan.Scan) *catalog.Contents {
 	if node.Filter == nil {
-		return node.Contents
+		return node.Contents()
 	}
 	excluded, hashes := excludedPartitions(node), pinnedHashes(node)
 	if len(excluded) == 0 && hashes == nil {
-		return node.Contents
+		return node.Contents()
 	}
-	bucketCount := node.Table.BucketCounts()
+	bucketCount := node.Table().BucketCounts()
 	wanted := map[int][]bool{} // by the number of buckets, then by bucket
-	return node.Contents.Keeping(func(t catalog.Tablet) bool {
+	return node.Contents().Keeping(func(t catalog.Tablet) bool {
 		if excluded[t.Partition] || hashes == nil {
 			return !excluded[t.Partition]
 		}
@@ -39,11 +39,11 @@ func PruneTablets(node *plan.Scan) *catalog.Contents {
 
 // excludedPartitions leaves the default partition to its blocks' bounds.
 func excludedPartitions(node *plan.Scan) map[catalog.ID]bool {
-	partitioning := &node.Table.Partitioning
+	partitioning := &node.Table().Partitioning
 	var key []extent
 	p := extents(func(e *expr.Expr) (extent, bool) {
 		column, isColumn := storedColumn(node, e)
-		at := slices.IndexFunc(partitioning.Columns, func(position int) bool { return node.Table.Columns[position].ID == column.ID })
+		at := slices.IndexFunc(partitioning.Columns, func(position int) bool { return node.Table().Columns[position].ID == column.ID })
 		if !isColumn || at < 0 {
 			return extent{}, false
 		}
@@ -74,7 +74,7 @@ func excludedPartitions(node *plan.Scan) map[catalog.ID]bool {
 func pinnedHashes(node *plan.Scan) []uint64 {
 	var choices [][]*expr.Expr
 	keys := 1
-	for _, position := range node.Table.Distribution.Columns {
+	for _, position := range node.Table().Distribution.Columns {
 		column, read := node.ColumnAt(position)
 		if !read {
 			return nil

@@ -1,4 +1,4 @@
-// Package stream has the operators that keep no rows: each batch is dealt with before the next.
+// Package stream has the operators that pass rows on as they come, and so never spill.
 package stream
 
 import (
@@ -55,6 +55,15 @@ func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Col
 			return err
 		}
 	}))
+}
+
+// FinishFirst is the operator.
+func FinishFirst(before []pipeline.Input, last pipeline.Input, out pipeline.Sink) error {
+	drop := pipeline.Push(func(*vector.Batch) error { return nil })
+	if err := Union(before, func(*pipeline.Worker) pipeline.Lane { return drop }); err != nil {
+		return err
+	}
+	return last(out)
 }
 
 // Union is the operator. It runs its inputs in turn.

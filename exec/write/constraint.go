@@ -18,14 +18,14 @@ type constraints struct {
 	checks *expr.Program // nil if there are none
 }
 
-func newConstraints(env *function.Env, node *plan.Write) constraints {
+func newConstraints(env *function.Env, node *plan.Write, columns []expr.Column) constraints {
 	c := constraints{env: env, node: node}
 	if len(node.Checks) > 0 {
 		conditions := make([]*expr.Expr, len(node.Checks))
 		for i, check := range node.Checks {
 			conditions[i] = check.Condition
 		}
-		c.checks = expr.Compile(env, conditions, node.Input.Columns())
+		c.checks = expr.Compile(env, conditions, columns)
 	}
 	return c
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
 )
@@ -21,7 +22,7 @@ type deletions struct {
 }
 
 // add takes row ids, which mostly come in runs from one block. It returns, in scratch, the rows whose ids were not complemented.
-func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32) {
+func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32, _ error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var rows *roaring.Bitmap
@@ -35,6 +36,9 @@ func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32) {
 		}
 		if ids.IsNull(i) {
 			continue
+		} else if id == catalog.ChangedRow {
+			return nil, sqlerr.New(sqlerr.CardinalityViolation, "command cannot affect row a second time").
+				WithHint("Another part of the statement has written that row.")
 		}
 		if number := id >> catalog.RowIDShift; number != current {
 			if current, rows = number, d.blocks[number]; rows == nil {
@@ -44,7 +48,7 @@ func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32) {
 		}
 		rows.Add(uint32(id))
 	}
-	return kept
+	return kept, nil
 }
 
 // removals returns what has been gathered, once every add has returned.

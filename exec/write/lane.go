@@ -13,46 +13,28 @@ const minPieceRows = 8 * vector.BatchSize
 // lane gathers one worker's rows into pieces. Unless the table has buckets, each is from one morsel.
 type lane struct {
 	*writer
-	worker      *pipeline.Worker
-	place       *progress
-	constraints constraints
-	courier     *courier // nil if there is only one tablet
+	worker *pipeline.Worker
+	place  *progress
+	cache  *routeCache // nil if there is only one tablet
 
 	// gathered is the rows of the next piece, and tablets where each is going.
 	gathered *vector.Table
 	tablets  []int32
 	morsel   int
 
-	picker, keeper     vector.BatchPicker
-	kept, order, sizes []int32
+	picker       vector.BatchPicker
+	order, sizes []int32
 }
 
 func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
-	if w.node.DeletesOnly {
-		var scratch []int32
-		return pipeline.Push(func(b *vector.Batch) error {
-			scratch = w.deleted.add(b.Columns[0], scratch)
-			return nil
-		})
-	}
-	l := &lane{writer: w, worker: worker, place: w.sequence.join(), constraints: newConstraints(w.task.Env, w.node), gathered: w.newTable()}
+	l := &lane{writer: w, worker: worker, place: w.sequence.join(), gathered: w.newTable()}
 	if !w.routes.single() {
-		l.courier = w.routes.newCourier()
+		l.cache = w.routes.newCache()
 	}
 	return l
 }
 
 func (l *lane) Push(b *vector.Batch) error {
-	if l.node.Deletes {
-		if l.kept = l.deleted.add(b.Columns[len(l.types)], l.kept); len(l.kept) == 0 {
-			return nil
-		} else if len(l.kept) < b.Len {
-			b = l.keeper.Pick(b.Columns, l.kept)
-		}
-	}
-	if err := l.constraints.enforce(b); err != nil {
-		return err
-	}
 	// A bucket's rows are not consecutive anyway, and a morsel may have only a few of each.
 	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel && l.table.Distribution.Buckets <= 1 {
 		if err := l.handOver(l.worker.Morsel); err != nil {
@@ -76,11 +58,11 @@ func (l *lane) Push(b *vector.Batch) error {
 
 func (l *lane) gather(b *vector.Batch) error {
 	l.gathered.Append(b)
-	if l.courier == nil {
+	if l.cache == nil {
 		return nil
 	}
 	l.tablets = slices.Grow(l.tablets, b.Len)[:l.gathered.Len]
-	return l.courier.route(b, l.tablets[l.gathered.Len-b.Len:])
+	return l.cache.route(b, l.tablets[l.gathered.Len-b.Len:])
 }
 
 func (l *lane) Close() error {
@@ -104,7 +86,7 @@ func (l *lane) handOver(next int) error {
 // makePiece takes the rows gathered, and brings those of each tablet together in their order.
 func (l *lane) makePiece() *piece {
 	runs := []run{{to: l.gathered.Len}}
-	if l.courier != nil {
+	if l.cache != nil {
 		runs = l.sortByTablet()
 		l.tablets = l.tablets[:0]
 	}

@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/txn"
+	"github.com/shoaldb/shoal/storage/txn/txntest"
 )
 
 // rowSet has the key of each id. No id is used twice: an update gives its row a new one.
@@ -93,7 +93,7 @@ func (c *client) fresh(t *rapid.T, n int) (ids, keys []int64) {
 
 func (c *client) insert(t *rapid.T) {
 	c.look(t)
-	must(c.write(c.tx, &plan.Write{Table: tableIn(c.tx, "t")}, batch(c.fresh(t, rapid.IntRange(1, 8).Draw(t, "rows")))))
+	must(c.write(c.tx, inserting(tableIn(c.tx, "t")), batch(c.fresh(t, rapid.IntRange(1, 8).Draw(t, "rows")))))
 }
 
 func (c *client) change(t *rapid.T) {
@@ -103,8 +103,8 @@ func (c *client) change(t *rapid.T) {
 			rowIDs, c.removed[row.id] = append(rowIDs, row.rowID), row.key
 		}
 	}
-	write, input := &plan.Write{Table: tableIn(c.tx, "t"), Deletes: true, DeletesOnly: rapid.Bool().Draw(t, "only")}, batch(rowIDs)
-	if !write.DeletesOnly {
+	write, input := replacing(tableIn(c.tx, "t"), rapid.Bool().Draw(t, "only")), batch(rowIDs)
+	if !write.DeletesOnly() {
 		ids, keys := c.fresh(t, len(rowIDs))
 		if len(ids) > 0 && rapid.Bool().Draw(t, "merge") {
 			rowIDs[0] = ^rowIDs[0]
@@ -131,11 +131,8 @@ func (c *client) reshape(t *rapid.T) {
 		return
 	}
 	parent := partition.Parent
-	detached := c.tx.DetachPartition(parent.ID, partition.ID)
-	_, reload, attached := c.tx.AttachPartition(ctx, c.blocks, parent.ID, partition.ID, parent.Partitioning.Partition(partition.ID).Bound)
-	if check(errors.Join(detached, attached)); reload {
-		t.Fatal("a partition no longer fits the table that it came from")
-	}
+	check(c.tx.DetachPartition(parent.ID, partition.ID))
+	check(c.tx.AttachPartition(parent.ID, partition.ID, parent.Partitioning.Partition(partition.ID).Bound, false))
 }
 
 func (c *client) undo(t *rapid.T) {
@@ -161,7 +158,7 @@ func TestInterleavedTransactionsAgreeWithSets(t *testing.T) {
 		store, shared := objecttest.NewStore(t), &world{rows: rowSet{}}
 		clients := []*client{{node: newNode(store, 1<<30), world: shared}, {node: newNode(store, 1<<30), world: shared}}
 		tx := clients[0].begin()
-		check(errors.Join(failure(tx.CreateTable(ctx, automatic("t", 6, 2))), tx.Commit(ctx)))
+		check(errors.Join(failure(txntest.CreateTable(tx, automatic("t", 6, 2))), tx.Commit(ctx)))
 		for _, c := range clients {
 			c.restart()
 		}

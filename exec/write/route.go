@@ -120,8 +120,8 @@ func (r *routes) errNoPartition(b *vector.Batch, keys []*vector.Vector, row int)
 	return err.WithDetail("Partition key of the failing row contains (%s) = (%s).", strings.Join(names, ", "), codec.DescribeRow(r.env, keys, row))
 }
 
-// courier is one lane's way into the routes. It remembers their answers, so that rows need no lock.
-type courier struct {
+// routeCache is one lane's way into the routes. It remembers their answers, so that rows need no lock.
+type routeCache struct {
 	*routes
 	byPlace []target
 	byKey   map[string]target
@@ -135,15 +135,15 @@ type courier struct {
 	targets  []target
 }
 
-func (r *routes) newCourier() *courier {
+func (r *routes) newCache() *routeCache {
 	partitioning := &r.table.Partitioning
-	return &courier{
+	return &routeCache{
 		routes: r, byPlace: make([]target, len(partitioning.Partitions)), byKey: map[string]target{},
 		keyTypes: r.table.TypesOf(partitioning.Columns), key: make([]types.Value, len(partitioning.Columns)),
 	}
 }
 
-func (c *courier) pick(b *vector.Batch, positions []int) []*vector.Vector {
+func (c *routeCache) pick(b *vector.Batch, positions []int) []*vector.Vector {
 	c.columns = c.columns[:0]
 	for _, position := range positions {
 		c.columns = append(c.columns, b.Columns[position])
@@ -152,7 +152,7 @@ func (c *courier) pick(b *vector.Batch, positions []int) []*vector.Vector {
 }
 
 // route sets tablets[i] to the number of row i's.
-func (c *courier) route(b *vector.Batch, tablets []int32) error {
+func (c *routeCache) route(b *vector.Batch, tablets []int32) error {
 	if c.router != nil {
 		if err := c.findTargets(b); err != nil {
 			return err
@@ -169,7 +169,7 @@ func (c *courier) route(b *vector.Batch, tablets []int32) error {
 	return nil
 }
 
-func (c *courier) findTargets(b *vector.Batch) (err error) {
+func (c *routeCache) findTargets(b *vector.Batch) (err error) {
 	keys := c.pick(b, c.table.Partitioning.Columns)
 	c.places, c.targets = vector.Sized(c.places, b.Len), vector.Sized(c.targets, b.Len)
 	c.router.Route(keys, c.places)
@@ -192,7 +192,7 @@ func (c *courier) findTargets(b *vector.Batch) (err error) {
 	return nil
 }
 
-func (c *courier) automatic(keys []*vector.Vector, row int) (found target, err error) {
+func (c *routeCache) automatic(keys []*vector.Vector, row int) (found target, err error) {
 	for i, v := range keys {
 		c.key[i] = v.Peek(row)
 	}

@@ -32,7 +32,7 @@ type piece struct {
 	runs    []run
 	bytes   int
 	holders atomic.Int32
-	// pending counts its parts that are in blocks not yet cut. It belongs to the sequencer.
+	// pending counts its spans that are in blocks not yet cut. It belongs to the sequencer.
 	pending int
 }
 
@@ -55,8 +55,8 @@ func (p *piece) release() {
 	}
 }
 
-// part is the rows [from, to) of a piece, which it holds.
-type part struct {
+// span is the rows [from, to) of a piece, which it holds.
+type span struct {
 	piece    *piece
 	from, to int
 }
@@ -68,12 +68,12 @@ type amount struct{ rows, bytes int }
 type cut struct {
 	position int
 	tablet   int32
-	parts    []part
+	spans    []span
 	amount
 }
 
 func (c *cut) release() {
-	for _, p := range c.parts {
+	for _, p := range c.spans {
 		p.piece.release()
 	}
 }
@@ -154,7 +154,7 @@ func (s *sequencer) pour(p *piece) {
 	for _, r := range p.runs {
 		for from, c := r.from, s.fillingOf(r.tablet); from < r.to; {
 			n := min(r.to-from, s.blockRows-c.rows)
-			s.addPart(c, part{p, from, from + n})
+			s.addSpan(c, span{p, from, from + n})
 			if from += n; c.rows == s.blockRows || c.bytes >= s.blockBytes {
 				s.cutBlock(c)
 			}
@@ -177,17 +177,17 @@ func (s *sequencer) fillingOf(tablet int32) *cut {
 	return s.filling[tablet]
 }
 
-func (s *sequencer) addPart(c *cut, added part) {
+func (s *sequencer) addSpan(c *cut, added span) {
 	p, n := added.piece, added.to-added.from
 	p.holders.Add(1)
 	if p.pending++; p.pending == 1 {
 		s.pendingBytes += p.bytes
 	}
-	c.parts, c.rows, c.bytes = append(c.parts, added), c.rows+n, c.bytes+p.bytes*n/p.rows.Len
+	c.spans, c.rows, c.bytes = append(c.spans, added), c.rows+n, c.bytes+p.bytes*n/p.rows.Len
 }
 
 func (s *sequencer) cutBlock(c *cut) {
-	for _, each := range c.parts {
+	for _, each := range c.spans {
 		if each.piece.pending--; each.piece.pending == 0 {
 			s.pendingBytes -= each.piece.bytes
 		}

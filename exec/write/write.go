@@ -1,5 +1,5 @@
 // Package write runs plan.Write: it cuts its input into blocks, stores them, and
-// gives a receipt, which also lists the rows to delete. It commits nothing.
+// returns a receipt, which also lists the rows to delete. It commits nothing.
 //
 // Each worker copies its morsel's rows into pieces, grouped by tablet. A sequencer puts
 // the pieces in the order of the input and cuts each tablet's rows into blocks, which
@@ -9,12 +9,14 @@ package write
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -26,60 +28,61 @@ type writer struct {
 	task *pipeline.Task
 	node *plan.Write
 	// table is the node's, or its parent if that is a partition.
-	table    *catalog.Table
+	table *catalog.Table
+	// columns are those of the input that it reads: the row, and then any id. types are those that it stores.
+	columns  []expr.Column
 	types    []types.Type
 	routes   *routes
 	files    *block.Writer
 	sequence *sequencer
 	deleted  deletions
+	claimed  claims
 	moves    *block.MovesWriter // nil unless the node Moves
 
 	mu       sync.Mutex
 	encoders []*block.Encoder // those that are idle
 }
 
-// Run stores the rows of input and pushes one receipt, or none if there were no rows.
-// If it fails, it deletes what it stored.
-func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) error {
+// Run stores the rows of input, and returns a receipt, or nil if there were none. If it fails, it deletes what it stored.
+func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) (receipt *block.Receipt, err error) {
+	w := newWriter(task, node, store)
+	defer func() {
+		if receipt == nil {
+			_ = task.Pool.Block(func() error { w.files.Abort(); return nil })
+		}
+	}()
+	if err := input(func(worker *pipeline.Worker) pipeline.Lane { return w.openIntake(worker, out) }); err != nil {
+		return nil, err
+	}
+	stored, err := w.finish()
+	if err != nil {
+		return nil, err
+	}
+	stored.NewPartitions, stored.Claimed = w.routes.created, w.claimed.keys
+	stored.Removed, stored.Unreplaced = w.deleted.removals(), w.deleted.unreplaced
+	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
+	task.Stats.Add("files_written", int64(w.files.Files()))
+	if len(stored.Segments) == 0 && len(stored.Removed) == 0 {
+		return nil, nil
+	}
+	return stored, nil
+}
+
+func newWriter(task *pipeline.Task, node *plan.Write, store object.Store) *writer {
 	routes := newRoutes(task.Env, node)
-	w := &writer{task: task, node: node, table: routes.table, routes: routes}
+	w := &writer{task: task, node: node, table: routes.table, routes: routes, columns: slices.Clone(node.Row)}
 	w.files = block.NewWriter(task.Env.Context, store, w.table, task.Env.Generation)
 	for _, column := range node.Table.Columns {
 		w.types = append(w.types, column.Type)
 	}
-	if node.Moves {
-		w.types, w.moves = append(w.types, catalog.RowID.Type), w.files.RecordMoves(task.Account)
+	if node.Replaces.ID != 0 {
+		w.columns = append(w.columns, node.Replaces)
+	} else if node.Moves.ID != 0 {
+		w.columns, w.types, w.moves = append(w.columns, node.Moves), append(w.types, node.Moves.Type), w.files.RecordMoves(task.Account)
 	}
 	w.sequence = newSequencer(w.table.RowsPerBlock, w.room(), task.Workers())
 	w.deleted.blocks = map[int64]*roaring.Bitmap{}
-	delivered := false
-	defer func() {
-		if !delivered {
-			_ = task.Pool.Block(func() error { w.files.Abort(); return nil })
-		}
-	}()
-	if err := input(w.openLane); err != nil {
-		return err
-	}
-	receipt, err := w.finish()
-	if err != nil {
-		return err
-	}
-	receipt.NewPartitions, receipt.Removed, receipt.Unreplaced = routes.created, w.deleted.removals(), w.deleted.unreplaced
-	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
-	task.Stats.Add("files_written", int64(w.files.Files()))
-	if len(receipt.Segments) == 0 && len(receipt.Removed) == 0 {
-		return nil
-	}
-	encoded, err := receipt.Encode()
-	if err != nil {
-		return err
-	}
-	// Once the receipt may have left, the files may be committed, whatever fails here.
-	delivered = true
-	return task.Single(out, func(next pipeline.Lane) error {
-		return next.Push(&vector.Batch{Len: 1, Columns: []*vector.Vector{vector.FromValues(types.Bytea, types.Value{Bytes: string(encoded)})}})
-	})
+	return w
 }
 
 // room returns the memory that the write may plan on.
@@ -93,7 +96,7 @@ func (w *writer) room() int {
 // finish stores the last blocks.
 func (w *writer) finish() (receipt *block.Receipt, err error) {
 	total, untouched := w.sequence.end()
-	if untouched && !w.node.Moves && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
+	if untouched && w.moves == nil && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
 		receipt = &block.Receipt{Table: w.table.ID}
 		for c := w.sequence.take(); c != nil; c = w.sequence.take() {
 			receipt.Segments = append(receipt.Segments, block.WriteInline(w.table, w.routes.tablet(c.tablet), w.assemble(c)))
@@ -131,20 +134,20 @@ func (w *writer) storeReady() error {
 // assemble returns a block's rows. Unless they are all in one piece, it moves them to one.
 func (w *writer) assemble(c *cut) *vector.Batch {
 	var picker vector.BatchPicker
-	if len(c.parts) > 1 {
+	if len(c.spans) > 1 {
 		whole := w.newTable()
 		for i, column := range whole.Columns {
 			column.Reserve(c.rows, 0)
-			for _, p := range c.parts {
+			for _, p := range c.spans {
 				rows := p.piece.rows.Columns[i].Slice(p.from, p.to)
 				column.AppendVector(&rows)
 			}
 		}
 		whole.Len = c.rows
 		c.release()
-		c.parts = []part{{newPiece(0, whole, nil), 0, whole.Len}}
+		c.spans = []span{{newPiece(0, whole, nil), 0, whole.Len}}
 	}
-	only := c.parts[0]
+	only := c.spans[0]
 	return picker.Slice(only.piece.rows.Columns, only.from, only.to)
 }
 

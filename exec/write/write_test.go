@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -21,6 +22,7 @@ import (
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/txn"
+	"github.com/shoaldb/shoal/storage/txn/txntest"
 )
 
 var ctx = context.Background()
@@ -104,14 +106,32 @@ func (n *node) run(tx *txn.Txn, write *plan.Write, morsels int, morsel func(i in
 			}
 		})
 	}
-	out := func(*pipeline.Worker) pipeline.Lane {
-		return pipeline.Push(func(b *vector.Batch) (err error) {
-			rows, err = tx.Append(ctx, n.blocks, []byte(b.Columns[0].String(0)))
-			return err
-		})
+	var receipt *block.Receipt
+	err = task.Pool.Do(func() (err error) {
+		receipt, err = Run(task, write, n.store, input, nil)
+		return err
+	})
+	if receipt == nil {
+		return 0, err
 	}
-	err = task.Pool.Do(func() error { return Run(task, write, n.store, input, out) })
-	return rows, err
+	return tx.Append(ctx, n.blocks, receipt)
+}
+
+// inserting returns a write whose input has a table's columns.
+func inserting(table *catalog.Table) *plan.Write {
+	row := []expr.Column{{ID: 1, Type: types.Int8}, {ID: 2, Type: types.Int8}}
+	return &plan.Write{Unary: plan.Over(&plan.Values{Output: row}), Table: table, Row: row}
+}
+
+// replacing returns one whose input then has the id of a row to delete, or has only that.
+func replacing(table *catalog.Table, deletesOnly bool) *plan.Write {
+	write := inserting(table)
+	if deletesOnly {
+		write.Row = nil
+	}
+	write.Replaces = expr.Column{ID: 3, Type: types.Int8}
+	write.Input = &plan.Values{Output: append(slices.Clone(write.Row), write.Replaces)}
+	return write
 }
 
 func (n *node) write(tx *txn.Txn, write *plan.Write, b *vector.Batch) (int64, error) {
@@ -150,13 +170,13 @@ func TestBlocksAreFullAndInTheOrderOfTheInput(t *testing.T) {
 	n := newNode(objecttest.NewStore(t), 1<<30)
 	tx, table := n.begin(), keyed("t", 1000)
 	table.BlocksPerSegment = 30
-	table = must(tx.CreateTable(ctx, table))
+	table = must(txntest.CreateTable(tx, table))
 	// Morsels have all sizes, and every fourth is empty.
 	starts := []int64{0}
 	for i := range int64(60) {
 		starts = append(starts, starts[i]+i%4*i*37%3001)
 	}
-	written := must(n.run(tx, &plan.Write{Table: table}, 60, func(i int) (*vector.Batch, error) { return series(starts[i], starts[i+1], 5), nil }))
+	written := must(n.run(tx, inserting(table), 60, func(i int) (*vector.Batch, error) { return series(starts[i], starts[i+1], 5), nil }))
 	rows, contents := n.scan(tx, table), tx.Contents(table.ID)
 	if written != starts[60] || len(rows) != int(written) || len(contents.Segments) != (contents.Blocks+29)/30 {
 		t.Fatalf("wrote %d rows of %d, and read %d from %d segments", written, starts[60], len(rows), len(contents.Segments))
@@ -172,7 +192,7 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	n := newNode(objecttest.NewStore(t), 1<<30)
 	tx, table := n.begin(), keyed("t", 100)
 	table.BlocksPerSegment = 3
-	write := &plan.Write{Table: must(tx.CreateTable(ctx, table))}
+	write := inserting(must(txntest.CreateTable(tx, table)))
 	null := &vector.Batch{Len: 1, Columns: []*vector.Vector{vector.FromValues(types.Int8, types.Null), vector.Of(types.Int8, []int64{7})}}
 	_, err := n.run(tx, write, 21, func(i int) (*vector.Batch, error) {
 		if i == 20 {
@@ -192,8 +212,8 @@ func TestManyTabletsFitInLittleMemory(t *testing.T) {
 	const limit, morselRows, morsels = 12 << 20, 20000, 40
 	n := newNode(objecttest.NewStore(t), limit)
 	tx := n.begin()
-	table := must(tx.CreateTable(ctx, automatic("t", 0, 8)))
-	must(n.run(tx, &plan.Write{Table: table}, morsels, func(i int) (*vector.Batch, error) {
+	table := must(txntest.CreateTable(tx, automatic("t", 0, 8)))
+	must(n.run(tx, inserting(table), morsels, func(i int) (*vector.Batch, error) {
 		return series(int64(i)*morselRows, int64(i+1)*morselRows, 25), nil
 	}))
 	table = tableIn(tx, "t")
@@ -211,7 +231,7 @@ func TestManyTabletsFitInLittleMemory(t *testing.T) {
 	}
 }
 
-func span(from, to int64) catalog.Bound {
+func between(from, to int64) catalog.Bound {
 	return catalog.Bound{From: types.Value{Int: from}, To: types.Value{Int: to}}
 }
 
@@ -235,16 +255,15 @@ func TestRangePartitions(t *testing.T) {
 	n := newNode(objecttest.NewStore(t), 1<<30)
 	tx, table := n.begin(), keyed("t", 2)
 	table.Partitioning = catalog.Partitioning{Strategy: catalog.ByRange, Columns: []int{1}}
-	id := must(tx.CreateTable(ctx, table)).ID
+	id := must(txntest.CreateTable(tx, table)).ID
 	add := func(name string, bound catalog.Bound) error {
-		return failure(tx.CreatePartition(ctx, n.blocks, id, public(name), bound, 0))
+		return tx.CreatePartition(ctx, id, public(name), bound, 0)
 	}
 	insert := func(name string, keys ...int64) error {
-		return failure(n.write(tx, &plan.Write{Table: tableIn(tx, name)}, batch(keys, keys)))
+		return failure(n.write(tx, inserting(tableIn(tx, name)), batch(keys, keys)))
 	}
 	attach := func(name string, bound catalog.Bound) error {
-		_, _, err := tx.AttachPartition(ctx, n.blocks, id, tableIn(tx, name).ID, bound)
-		return err
+		return tx.AttachPartition(id, tableIn(tx, name).ID, bound, false)
 	}
 	expect := func(want sqlerr.Code, errs ...error) {
 		t.Helper()
@@ -254,12 +273,12 @@ func TestRangePartitions(t *testing.T) {
 			}
 		}
 	}
-	check(errors.Join(add("high", span(20, 30)), add("low", catalog.Bound{From: types.Null, To: types.Value{Int: 10}}), insert("t", -5, 9, 20, 29)))
-	expect(sqlerr.InvalidObjectDefinition, add("p", span(9, 12)), add("p", span(12, 21)), add("p", span(20, 21)), add("p", span(15, 15)), add("p", span(12, 40)))
+	check(errors.Join(add("high", between(20, 30)), add("low", catalog.Bound{From: types.Null, To: types.Value{Int: 10}}), insert("t", -5, 9, 20, 29)))
+	expect(sqlerr.InvalidObjectDefinition, add("p", between(9, 12)), add("p", between(12, 21)), add("p", between(20, 21)), add("p", between(15, 15)), add("p", between(12, 40)))
 	expect(sqlerr.CheckViolation, insert("t", 1, 10), insert("t", 30), insert("low", 25))
-	check(errors.Join(add("rest", catalog.Bound{Default: true}), insert("t", 10, 30), failure(tx.CreateTable(ctx, keyed("new", 2))), insert("new", 11, 12, 19)))
-	expect(sqlerr.CheckViolation, add("p", span(10, 11)), attach("new", span(10, 20)), attach("new", span(11, 19)), insert("rest", 1))
-	check(errors.Join(attach("new", span(11, 20)), tx.DetachPartition(id, tableIn(tx, "low").ID), insert("t", 0, 13), tx.Commit(ctx)))
+	check(errors.Join(add("rest", catalog.Bound{Default: true}), insert("t", 10, 30), failure(txntest.CreateTable(tx, keyed("new", 2))), insert("new", 11, 12, 19)))
+	expect(sqlerr.CheckViolation, insert("rest", 1))
+	check(errors.Join(attach("new", between(11, 20)), tx.DetachPartition(id, tableIn(tx, "low").ID), insert("t", 0, 13), tx.Commit(ctx)))
 
 	tx = newNode(n.store, 1<<30).begin()
 	if got, want := n.layout(tx, "t"), "new[11 12 13 19] high[20 29] rest[0 10 30]"; got != want || len(n.scan(tx, tableIn(tx, "low"))) != 2 {
@@ -274,7 +293,7 @@ func TestTwoWritersOfOneNewPartitionEndWithOne(t *testing.T) {
 	store := objecttest.NewStore(t)
 	a, b := newNode(store, 1<<30), newNode(store, 1<<30)
 	tx := a.begin()
-	write := &plan.Write{Table: must(tx.CreateTable(ctx, automatic("t", 4, 2)))}
+	write := inserting(must(txntest.CreateTable(tx, automatic("t", 4, 2))))
 	check(tx.Commit(ctx))
 	first, second := a.begin(), b.begin()
 	must(a.write(first, write, series(0, 2, 2)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -83,7 +84,7 @@ func (c *conn) run() (err error) {
 	return err
 }
 
-func (c *conn) shutDown() { c.session.Terminate(session.ErrTerminated) }
+func (c *conn) shutDown() { c.session.Terminate(engine.ErrTerminated) }
 
 func (c *conn) shutDownIfResting() {
 	if c.resting.Load() && c.server.draining.Err() != nil {

@@ -115,10 +115,10 @@ func (r *copyReader) Close() error {
 }
 
 // CopyOut implements session.Client.
-func (out *output) CopyOut(columns int, binary bool) io.WriteCloser {
+func (out *output) CopyOut(columns int, binary bool) (io.WriteCloser, error) {
 	overall, each := copyFormats(columns, binary)
 	out.send(&pgproto3.CopyOutResponse{OverallFormat: overall, ColumnFormatCodes: each})
-	return &copyWriter{out: out}
+	return &copyWriter{out: out}, nil
 }
 
 type copyWriter struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -139,7 +140,7 @@ func errorResponse(severity string, failure *sqlerr.Error) *pgproto3.ErrorRespon
 		Message: printable(failure.Message), Detail: printable(failure.Detail),
 		Hint: printable(failure.Hint), Where: printable(failure.Where),
 	}
-	if failure == session.ErrStalePlan {
+	if failure == engine.ErrStalePlan {
 		response.Routine = "RevalidateCachedQuery" // by which drivers know to prepare again
 	}
 	return response

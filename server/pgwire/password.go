@@ -6,11 +6,11 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/shoaldb/shoal/server/auth"
-	"github.com/shoaldb/shoal/server/session"
+	"github.com/shoaldb/shoal/server/engine"
 )
 
 // authenticate carries a SCRAM exchange, if the user needs one.
-func (c *conn) authenticate(ctx context.Context, login *session.Login) error {
+func (c *conn) authenticate(ctx context.Context, login *engine.Login) error {
 	role, exchange, err := c.server.Logins.Challenge(ctx, login.User, c.local())
 	if login.Role = role; exchange == nil {
 		return err

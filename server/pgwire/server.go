@@ -17,13 +17,13 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/server/auth"
-	"github.com/shoaldb/shoal/server/session"
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // Config is what a Server needs.
 type Config struct {
-	Engine *session.Engine
+	Engine *engine.Engine
 	Logins *auth.Logins
 	// TLS, unless nil, is offered to clients.
 	TLS *tls.Config

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -47,7 +48,7 @@ func (c *conn) start() (*session.Session, error) {
 	}
 	c.send(&pgproto3.AuthenticationOk{})
 	login.Client = c.peer()
-	return c.server.Engine.Connect(ctx, login, c)
+	return session.Connect(ctx, c.server.Engine, login, c)
 }
 
 func (c *conn) encrypted() bool { return c.writer != c.socket }
@@ -66,7 +67,7 @@ func (c *conn) negotiate(ctx context.Context) (map[string]string, error) {
 		switch {
 		case code == cancelRequest:
 			if len(body) == 12 {
-				c.server.Engine.Cancel(ctx, session.Key{PID: binary.BigEndian.Uint32(body[4:]), Secret: binary.BigEndian.Uint32(body[8:])})
+				c.server.Engine.Cancel(ctx, engine.Key{PID: binary.BigEndian.Uint32(body[4:]), Secret: binary.BigEndian.Uint32(body[8:])})
 			}
 			return nil, errGoodbye
 		case (code == tlsRequest || code == gssRequest) && !asked[code]:
@@ -118,7 +119,7 @@ func (c *conn) agreeOnVersion(body []byte) (map[string]string, error) {
 	return startup.Parameters, nil
 }
 
-func parseLogin(parameters map[string]string) (login session.Login, err error) {
+func parseLogin(parameters map[string]string) (login engine.Login, err error) {
 	login.User = parameters["user"]
 	if login.User == "" {
 		return login, sqlerr.New(sqlerr.InvalidAuthorization, "no PostgreSQL user name specified in startup packet")
@@ -127,15 +128,15 @@ func parseLogin(parameters map[string]string) (login session.Login, err error) {
 	login.Options, err = parseOptions(parameters["options"])
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		if name != "user" && name != "database" && name != "options" {
-			login.Options = append(login.Options, session.Option{Name: name, Value: parameters[name]})
+			login.Options = append(login.Options, engine.Option{Name: name, Value: parameters[name]})
 		}
 	}
 	return login, err
 }
 
 // parseOptions reads PGOPTIONS: any number of "-c name=value" and "--name=value".
-func parseOptions(text string) ([]session.Option, error) {
-	var options []session.Option
+func parseOptions(text string) ([]engine.Option, error) {
+	var options []engine.Option
 	for words := splitWords(text); len(words) > 0; words = words[1:] {
 		word := words[0]
 		if word == "-c" && len(words) > 1 {
@@ -146,7 +147,7 @@ func parseOptions(text string) ([]session.Option, error) {
 		if !ok || !strings.HasPrefix(name, "-c") && !strings.HasPrefix(name, "--") {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "invalid command-line argument for server process: %s", word)
 		}
-		options = append(options, session.Option{Name: strings.ReplaceAll(name[2:], "-", "_"), Value: value})
+		options = append(options, engine.Option{Name: strings.ReplaceAll(name[2:], "-", "_"), Value: value})
 	}
 	return options, nil
 }

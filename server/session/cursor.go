@@ -1,64 +1,73 @@
 package session
 
 import (
-	"context"
+	"math"
 
-	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/server/engine"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
-func (s *Session) declare(p *portal, stmt *bind.DeclareCursor) error {
-	if !stmt.Hold && !s.tx.inBlock() {
+// declare makes a cursor of a portal, whose query runs as its rows are fetched.
+func (s *Session) declare(p *portal) error {
+	declared := p.Statement.Cursor
+	if !declared.Hold && !s.tx.inBlock() {
 		return onlyInBlock("DECLARE CURSOR")
+	} else if s.portals[declared.Name] != nil {
+		return errDuplicateCursor(declared.Name)
 	}
-	if s.portals[stmt.Name] != nil {
-		return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, stmt.Name)
-	}
-	s.opened++
-	cursor := &portal{
-		prepared: p.prepared, number: s.opened, env: p.env, cancel: p.cancel, needs: p.needs,
-		bound: &bind.Select{Query: stmt.Query}, columns: queryColumns(stmt.Query), hold: stmt.Hold,
-	}
-	for i := range cursor.columns {
-		cursor.columns[i].Binary = stmt.Binary
-	}
-	// The statement goes on for as long as its cursor does.
-	cursor.entry, p.entry, p.declared = p.entry, nil, true
-	s.portals[stmt.Name] = cursor
+	p.declared = true
+	s.register(declared.Name, &portal{Execution: p.Execution, source: p.source, columns: columnsOf(declared.Columns, declared.Binary), hold: declared.Hold})
 	return nil
 }
 
-// fetch passes on a cursor's next rows. Canceling p, the FETCH, cancels the cursor.
-func (s *Session) fetch(p *portal, stmt *bind.Fetch, emit sink) (int64, error) {
-	cursor, err := s.portal("cursor", stmt.Name)
+// fetch passes on a cursor's next rows. Canceling x, the FETCH, cancels the cursor.
+func (s *Session) fetch(x *engine.Execution, fetch *statement.Fetch, emit engine.Sink) (int64, error) {
+	cursor, err := s.portal("cursor", fetch.Name)
 	if err != nil {
 		return 0, err
-	}
-	if _, selects := cursor.bound.(*bind.Select); !selects || cursor.spent {
+	} else if cursor.spent || cursor.columns == nil || cursor.Execution == x {
 		return 0, errSpent
 	}
-	if err := s.recheck(p.env.Context, cursor); err != nil {
-		return 0, err
+	if cursor.rows == nil {
+		if err := cursor.Recheck(s.Context()); err != nil {
+			return 0, err
+		}
 	}
-	defer follow(p, cursor)()
-	rows, err := s.take(cursor, stmt.Count, emit)
-	if cursor.spent = err != nil; rows < stmt.Count || err != nil {
-		s.finish(cursor, err)
+	defer cursor.Follow(x)()
+	rows, err := s.take(cursor, engine.InBlock, fetch.Count, emit)
+	cursor.spent = err != nil
+	if rows < fetch.Count || err != nil {
+		cursor.Log(err)
 	}
 	return rows, err
 }
 
-// follow cancels the cursor if the leader is canceled before stop is called.
-func follow(leader, cursor *portal) (stop func() bool) {
-	return context.AfterFunc(leader.env.Context, func() { cursor.cancel(context.Cause(leader.env.Context)) })
-}
-
-func (s *Session) closeCursor(name string) (tag string, err error) {
+func (s *Session) closeCursor(name string) error {
 	if name == "" {
 		s.closePortals(everyPortal)
-		return "CLOSE CURSOR ALL", nil
+		return nil
 	}
-	_, err = s.portal("cursor", name)
+	_, err := s.portal("cursor", name)
 	s.ClosePortal(name)
-	return "CLOSE CURSOR", err
+	return err
+}
+
+// holdCursors runs to their end the queries of the cursors that outlive the transaction's snapshot.
+func (s *Session) holdCursors() error {
+	for _, cursor := range s.portals {
+		if !cursor.hold || cursor.held || cursor.spent {
+			continue
+		}
+		rest := cursor.NewSpool(cursor.Statement.Cursor.Columns)
+		err := cursor.Watch(func() error {
+			_, err := s.take(cursor, engine.InBlock, math.MaxInt64, rest.Append)
+			return err
+		})
+		cursor.Log(err)
+		if err != nil {
+			return err
+		}
+		cursor.rows, cursor.held = &stream{source: rest.Drain}, true
+	}
+	return nil
 }

@@ -1,89 +1,67 @@
 package session
 
 import (
-	"context"
 	"math"
-	"time"
 
-	"github.com/shoaldb/shoal/server/querylog"
-	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
-// portal is one run of a statement, from binding to its last row. A cursor is a portal too.
+// portal is a statement that has been started, and the rows that it has yet to give. A cursor is a portal too.
 type portal struct {
-	*prepared
-	arguments arguments
+	*engine.Execution
+	// source is the whole text of which the statement was a part.
+	source string
 	// number orders the session's portals, so that a rollback can close the later ones.
-	number int64
-	env    *function.Env
-	cancel context.CancelCauseFunc
-	// declared is set once a cursor has taken env and cancel over, to go on where its DECLARE ends.
-	declared bool
-	// entry is nil once the outcome has been logged.
-	entry *querylog.Entry
-
-	bound   bind.Statement
+	number  int64
 	columns []Column
-	// actor is who the statement was bound for, and needs what it takes to go on.
-	actor access.Actor
-	needs []access.Need
-	// deputy, unless 0, takes the user's place for a part of the statement.
-	deputy catalog.ID
+	// endsFailure is set for the statements that a failed block accepts.
+	endsFailure bool
 	// rows is nil until the first are asked for.
 	rows *stream
-	// tag is that of a statement that has been performed.
-	tag string
-	// ran is the plan as it was last run, and planning the time that optimizing it took.
-	ran      explain.Plan
-	planning time.Duration
 	// spent is set once a statement without rows has run, or any has failed.
 	spent bool
-	// executing defers the end of the entry, so that a failed commit is logged with its statement.
+	// executing defers the end of the log's entry, so that a failed commit is logged with its statement.
 	executing bool
-
-	// hold marks a cursor that outlives its transaction. Once its rows have been set aside, freeHeld drops them.
-	hold     bool
-	freeHeld func()
+	// declared is set once a cursor has taken the execution over, to go on where its DECLARE ends.
+	declared bool
+	// hold marks a cursor that outlives its transaction, and held says that its rows have been set aside.
+	hold, held bool
 }
 
-func (s *Session) newPortal(stmt *prepared) *portal {
-	facts := function.Facts{TransactionStart: s.begin().start, StatementStart: time.Now()}
-	facts.Settings = *s.values()
-	if !s.tx.used {
-		facts.StatementStart = facts.TransactionStart
-	}
-	s.opened++
-	s.source = stmt.source
-	p := &portal{prepared: stmt, arguments: noArguments, number: s.opened, env: &function.Env{Facts: facts}}
-	p.env.Context, p.cancel = context.WithCancelCause(s.ctx)
-	return p
-}
-
-// open registers a new portal, if setUp succeeds. It replaces the unnamed one.
-func (s *Session) open(name string, p *portal, setUp func() error) (err error) {
+// open starts a statement as a new portal. It replaces the unnamed one.
+func (s *Session) open(name, source string, request engine.Request) (*portal, error) {
+	s.source = source
 	if name == "" {
 		s.ClosePortal("")
 	}
-	p.entry = s.beginEntry(p.statement.Text)
-	p.env.QueryID = p.entry.ID()
+	p := &portal{source: source, endsFailure: bind.EndsFailure(request.Statement)}
+	err := s.checkAborted(p.endsFailure)
 	if s.portals[name] != nil {
-		err = sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, name)
-	} else {
-		err = s.watch(p, setUp)
+		err = errDuplicateCursor(name)
 	}
 	if err != nil {
-		p.cancel(nil)
-		s.finish(p, err)
-		return err
+		s.LogFailure(request.Statement.Text, err)
+		return nil, err
 	}
-	s.portals[name] = p
-	return nil
+	if p.Execution, err = s.begin().Start(request); err != nil {
+		return nil, err
+	}
+	p.columns = columnsOf(p.Statement.Columns, false)
+	s.register(name, p)
+	return p, nil
+}
+
+func (s *Session) register(name string, p *portal) {
+	s.opened++
+	p.number, s.portals[name] = s.opened, p
+}
+
+func errDuplicateCursor(name string) error {
+	return sqlerr.New(sqlerr.DuplicateCursor, `cursor "%s" already exists`, name)
 }
 
 func (s *Session) portal(kind, name string) (*portal, error) {
@@ -99,10 +77,7 @@ func (s *Session) DescribePortal(name string) ([]Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Status() == Failed && p.columns != nil {
-		return nil, errAborted
-	}
-	return p.columns, nil
+	return p.columns, s.checkAborted(p.columns == nil)
 }
 
 // Execute runs a portal until it has sent limit rows, if that is positive. Set last if
@@ -115,62 +90,95 @@ func (s *Session) Execute(name string, limit int64, last bool) error {
 	return s.execute(p, limit, last)
 }
 
-func (s *Session) execute(p *portal, limit int64, last bool) (err error) {
-	if err := s.checkAborted(p.bound); err != nil {
+var errSpent = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal cannot be run")
+
+func (s *Session) execute(p *portal, limit int64, last bool) error {
+	if err := s.checkAborted(p.endsFailure); err != nil {
 		return err
-	}
-	if p.spent {
+	} else if p.spent {
 		return errSpent
-	}
-	if limit <= 0 {
+	} else if limit <= 0 {
 		limit = math.MaxInt64
 	}
 	s.source, p.executing = p.source, true
 	defer func() { p.executing = false }()
 
-	var done outcome
-	err = s.watch(p, func() (err error) {
-		if p.rows != nil {
-			if err := s.recheck(p.env.Context, p); err != nil {
-				return err
-			}
-		}
-		if done, err = s.advance(p, limit, last); err == nil && last && !done.suspended {
+	var sent int64
+	err := p.Watch(func() (err error) {
+		sent, err = s.advance(p, limit, last)
+		if err == nil && last && sent < limit {
 			err = s.Sync()
 		}
 		return err
 	})
-	if done.suspended && err == nil {
+	if err == nil && sent == limit {
 		s.client.Suspend()
 		return nil
 	}
-	s.finish(p, err)
-	if p.spent = err != nil || p.columns == nil && done.tag != ""; err == nil {
-		s.client.Complete(done.tag)
+	tag := p.Tag(sent)
+	p.spent = err != nil || p.columns == nil && tag != ""
+	if !p.declared {
+		p.Log(err)
+	}
+	if err == nil {
+		s.client.Complete(tag)
 	}
 	return err
 }
 
-var errSpent = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the portal cannot be run")
+// advance runs a portal, and sends up to limit of its rows. With last, nothing more will join an implicit transaction.
+func (s *Session) advance(p *portal, limit int64, last bool) (sent int64, _ error) {
+	place := s.begin().placeOfNext(last)
+	s.tx.used = true
+	switch {
+	case p.columns != nil:
+		return s.take(p, place, limit, s.client.RowWriter(s.printing(p), p.columns))
+	case p.Statement.Cursor != nil:
+		return 0, s.declare(p)
+	}
+	return 0, p.Run(place, engine.Discard)
+}
 
-// ClosePortal stops a portal's query and forgets it, if there is one.
+// take passes on up to limit more of a portal's rows, starting its statement if need be.
+func (s *Session) take(p *portal, place engine.Place, limit int64, emit engine.Sink) (int64, error) {
+	if p.rows == nil {
+		p.rows = &stream{source: func(emit engine.Sink) error { return p.Run(place, emit) }}
+	} else if err := p.Recheck(s.Context()); err != nil {
+		return 0, err
+	}
+	return p.rows.take(limit, emit)
+}
+
+// printing returns a portal's env with the settings of now, which for a cursor may not be those of its query.
+func (s *Session) printing(p *portal) *function.Env {
+	env, now := p.Env(), s.Settings().Values()
+	for _, step := range p.Statement.Steps {
+		if fetch, fetches := step.(*statement.Fetch); fetches && s.portals[fetch.Name] != nil {
+			env = new(*env)
+			env.Objects = s.portals[fetch.Name].Env().Objects
+		}
+	}
+	if env.Settings != *now {
+		env = new(*env)
+		env.Settings = *now
+	}
+	return env
+}
+
+// ClosePortal stops a portal's statement and forgets it, if there is one.
 func (s *Session) ClosePortal(name string) {
 	p := s.portals[name]
-	if p == nil {
+	delete(s.portals, name)
+	if p == nil || p.declared {
 		return
 	}
-	delete(s.portals, name)
-	if !p.declared {
-		p.cancel(errCanceled)
-	}
+	p.Cancel()
 	if p.rows != nil {
 		p.rows.close()
 	}
-	if p.freeHeld != nil {
-		p.freeHeld()
-	}
+	p.Execution.Close()
 	if !p.executing {
-		s.finish(p, nil)
+		p.Log(nil)
 	}
 }
 
@@ -182,23 +190,4 @@ func (s *Session) closePortals(chosen func(*portal) bool) {
 			s.ClosePortal(name)
 		}
 	}
-}
-
-func (s *Session) beginEntry(text string) *querylog.Entry {
-	user, _ := s.Setting(settings.SessionUserName) // it is declared, so it has one
-	entry := s.engine.Log.Begin(catalog.ID(s.values().Identity.SessionUser), user, s.values().ApplicationName, text)
-	s.publish(func(a *activity) { a.statement = entry })
-	return entry
-}
-
-func (s *Session) finishEntry(entry *querylog.Entry, err error) {
-	if entry != nil {
-		entry.Finish(err)
-		s.lastQueryID = entry.ID()
-	}
-}
-
-func (s *Session) finish(p *portal, err error) {
-	s.finishEntry(p.entry, err)
-	p.entry = nil
 }

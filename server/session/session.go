@@ -1,100 +1,52 @@
+// Package session keeps what PostgreSQL keeps for a connection between statements: prepared statements,
+// portals and cursors, and the transaction block. It runs no statement itself. Each goes to
+// package engine, which hands back those steps that concern the session, such as SET and FETCH.
+//
+// A Session belongs to its connection's goroutine; only Terminate may be called from others.
+// After any method returns an error the caller must pass it to Fail, which aborts the transaction.
 package session
 
 import (
 	"context"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 	"unicode/utf8"
 
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/server/querylog"
-	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/bind"
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // Session is one connection's state.
 type Session struct {
-	engine    *Engine
-	client    Client
-	login     Login
-	database  catalog.ID
-	key       Key
-	ctx       context.Context
-	terminate context.CancelCauseFunc
-
-	// settings is replaced, never modified, because workers read it through current_setting.
-	settings   atomic.Pointer[settings.State]
-	settingsMu sync.Mutex
+	*engine.Backend
+	client Client
 
 	tx         *transaction // nil between transactions
-	temporary  *txn.Temp
-	onCommit   map[catalog.ID]bind.OnCommit
 	statements map[string]*prepared
 	recent     recentTexts
 	portals    map[string]*portal
 	// opened counts the portals so far.
 	opened int64
-	// running is what a cancel request stops.
-	running        atomic.Pointer[portal]
-	watchingClient atomic.Bool
-	lastQueryID    string
 	// source is the text that the offset of an error refers to.
-	source   string
-	activity activity
-	drawn    drawn
+	source string
 }
 
 // Connect opens a session for a user who has been authenticated.
-func (e *Engine) Connect(ctx context.Context, login Login, client Client) (*Session, error) {
-	probe, err := e.Transactions.Begin(ctx, txn.Options{Database: login.Database, User: login.User})
-	if err != nil {
-		return nil, sqlerr.From(err)
-	}
-	probe.Rollback()
-
-	s := &Session{
-		engine: e, client: client, login: login, database: probe.DatabaseID(),
-		statements: map[string]*prepared{}, portals: map[string]*portal{},
-		temporary: e.Transactions.NewTemp(), onCommit: map[catalog.ID]bind.OnCommit{},
-	}
-	role, err := s.logIn(probe)
-	if err != nil {
-		return nil, err
-	}
-	s.activity.connected = time.Now()
-	s.ctx, s.terminate = context.WithCancelCause(context.Background())
-	if err := e.admit(s); err != nil {
-		s.terminate(err)
-		return nil, err
-	}
-	if err := e.checkConnectionLimit(ctx, role); err != nil {
-		s.Close()
+func Connect(ctx context.Context, e *engine.Engine, login engine.Login, client Client) (_ *Session, err error) {
+	s := &Session{client: client, statements: map[string]*prepared{}, portals: map[string]*portal{}}
+	if s.Backend, err = e.Connect(ctx, login, servant{client, s}); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Key identifies the session in a cancel request.
-func (s *Session) Key() Key { return s.key }
-
-// Context ends when the session must. Its cause is what to tell the client.
-func (s *Session) Context() context.Context { return s.ctx }
-
-// Terminate stops the session's work, and has its connection closed.
-func (s *Session) Terminate(cause error) { s.terminate(cause) }
-
 // Close rolls back the transaction and frees everything.
 func (s *Session) Close() {
-	defer s.engine.dismiss(s)
-	s.terminate(errDisconnected)
+	s.Terminate(engine.ErrDisconnected)
 	s.closePortals(everyPortal)
 	s.rollback()
-	s.temporary.Clear()
+	s.Backend.Close()
 }
 
 // Query runs the statements of a simple query, as one transaction unless they say otherwise.
@@ -109,10 +61,10 @@ func (s *Session) Query(text string) error {
 		s.client.Complete("")
 		return s.Sync()
 	}
-	for i, statement := range statements {
+	for i, parsed := range statements {
 		s.begin().batch = len(statements) > 1
-		p := s.newPortal(&prepared{source: text, statement: statement})
-		if err := s.open("", p, func() error { return s.bind(p) }); err != nil {
+		p, err := s.open("", text, engine.Request{Prepared: &engine.Prepared{Statement: parsed}})
+		if err != nil {
 			return err
 		}
 		if p.columns != nil {
@@ -131,7 +83,7 @@ func (s *Session) split(text string) ([]parse.Statement, error) {
 	statements, err := s.recent.split(text)
 	if err != nil {
 		err = withoutSecret(text, sqlerr.From(err))
-		s.finishEntry(s.beginEntry(text), err)
+		s.LogFailure(text, err)
 	}
 	return statements, err
 }
@@ -149,9 +101,6 @@ func withoutSecret(text string, failure *sqlerr.Error) error {
 // of the statement that points at, counting from 1.
 func (s *Session) Fail(err error) (failure *sqlerr.Error, position int) {
 	failure = sqlerr.From(err)
-	if failure.Code == sqlerr.InternalError || failure.Code == sqlerr.DataCorrupted {
-		s.engine.Logger.Error("statement failed", "query_id", s.lastQueryID, "error", failure, "stack", failure.Stack)
-	}
 	s.abort()
 	if offset := failure.Offset - 1; offset >= 0 && offset <= len(s.source) {
 		position = utf8.RuneCountInString(s.source[:offset]) + 1

@@ -4,15 +4,13 @@ import (
 	"errors"
 	"math"
 
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// sink is given batches, each borrowed until it returns.
-type sink = func(*vector.Batch) error
-
 // source pushes all the rows of a result.
-type source func(emit sink) error
+type source func(emit engine.Sink) error
 
 // stream takes a source's rows a few at a time. Between takes the source waits
 // inside its call of emit, which pauses its query and holds no worker.
@@ -31,7 +29,7 @@ type stream struct {
 var errAbandoned = errors.New("the rest of the result is not wanted")
 
 // take passes on up to limit rows, and returns how many. Fewer means that they have ended.
-func (s *stream) take(limit int64, emit sink) (count int64, err error) {
+func (s *stream) take(limit int64, emit engine.Sink) (count int64, err error) {
 	if all := s.source; all != nil && limit == math.MaxInt64 {
 		s.source = nil
 		s.err = all(func(batch *vector.Batch) error {
@@ -61,7 +59,8 @@ func (s *stream) fill() bool {
 		if s.batch != nil {
 			s.returned <- struct{}{}
 		}
-		if s.batch, s.taken = <-s.batches, 0; s.batch == nil {
+		s.batch, s.taken = <-s.batches, 0
+		if s.batch == nil {
 			s.batches = nil
 		}
 	}
@@ -105,5 +104,3 @@ func slice(batch *vector.Batch, from, to int) *vector.Batch {
 	}
 	return part
 }
-
-func discard(*vector.Batch) error { return nil }

@@ -1,44 +1,49 @@
 package session
 
 import (
-	"context"
 	"slices"
-	"time"
 
-	"github.com/shoaldb/shoal/settings"
-	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/server/engine"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/storage/txn"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
 // transaction is a transaction block, or the implicit transaction of one Query or of all up to a Sync.
 type transaction struct {
+	*engine.Transaction
 	// status is Idle while the transaction is implicit.
 	status Status
-	start  time.Time
 	// batch is set in a Query of several statements, which is something like a block.
 	batch bool
 	// used is set once a statement has run.
 	used bool
-	// store is nil until a statement reads the catalog.
-	store *txn.Txn
 	// marks are the start of the transaction, and then its savepoints.
 	marks     []mark
 	stopTimer func()
 	// modes are those of a failed block, whose settings have been undone already.
-	modes []bind.Assignment
+	modes []statement.Assignment
 }
 
 // mark is a point to which a transaction can return.
 type mark struct {
-	name     string
-	settings *settings.State
-	portals  int64 // how many the session had opened
-	store    txn.Savepoint
+	engine.Savepoint
+	name    string
+	portals int64 // how many the session had opened
 }
 
 func (tx *transaction) inBlock() bool { return tx.status != Idle || tx.batch }
-func (tx *transaction) started() bool { return tx.store != nil || len(tx.marks) > 1 }
+func (tx *transaction) started() bool { return tx.HasSnapshot() || len(tx.marks) > 1 }
+
+// placeOfNext is for the statement that is about to run. last says that no other will follow it before Sync.
+func (tx *transaction) placeOfNext(last bool) engine.Place {
+	switch {
+	case tx.inBlock():
+		return engine.InBlock
+	case last && !tx.used:
+		return engine.Alone
+	}
+	return engine.Implicit
+}
 
 var errAborted = sqlerr.New(sqlerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 
@@ -53,52 +58,11 @@ func (s *Session) Status() Status {
 // begin returns the transaction, after starting an implicit one if there is none.
 func (s *Session) begin() *transaction {
 	if s.tx == nil {
-		s.adoptSystemSettings()
-		s.tx = &transaction{status: Idle, start: time.Now()}
-		s.tx.stopTimer = after(s.values().TransactionTimeout, s.terminate, errTransactionTimeout)
-		s.mark("")
-		s.replaceSettings((*settings.State).Begun)
+		s.tx = &transaction{Transaction: s.Begin(), status: Idle}
+		s.tx.marks = []mark{{Savepoint: s.tx.Initial(), portals: s.opened}}
+		s.tx.stopTimer = s.terminateAfter(s.Settings().Values().TransactionTimeout, errTransactionTimeout)
 	}
 	return s.tx
-}
-
-func (s *Session) mark(name string) {
-	m := mark{name: name, settings: s.settings.Load(), portals: s.opened}
-	if s.tx.store != nil {
-		m.store = s.tx.store.Savepoint()
-	}
-	s.tx.marks = append(s.tx.marks, m)
-}
-
-// refresh gives the next statement the snapshot that the isolation level calls for.
-func (s *Session) refresh(ctx context.Context) error {
-	if s.tx.store != nil {
-		return s.tx.store.Refresh(ctx)
-	}
-	store, err := s.engine.Transactions.Begin(ctx, txn.Options{Database: s.login.Database, User: s.login.User, Temp: s.temporary})
-	if err != nil {
-		return err
-	}
-	if level := s.values().Isolation; level == settings.RepeatableRead || level == settings.Serializable {
-		store.SetIsolation(txn.RepeatableRead)
-	}
-	s.tx.store = store
-	for i := range s.tx.marks {
-		s.tx.marks[i].store = store.Savepoint()
-	}
-	return nil
-}
-
-// checkWritable refuses a write in a transaction that may only read. One snapshot is
-// serializable for a reader, but not for a writer.
-func (s *Session) checkWritable(command string) error {
-	switch values := s.values(); {
-	case values.ReadOnly || values.SnapshotAt != "":
-		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
-	case values.Isolation == settings.Serializable:
-		return sqlerr.Unsupported("writing in a SERIALIZABLE transaction").WithHint("Use REPEATABLE READ.")
-	}
-	return nil
 }
 
 // Sync commits an implicit transaction.
@@ -114,27 +78,16 @@ func (s *Session) Sync() (err error) {
 func (s *Session) commit() error {
 	err := s.holdCursors()
 	s.closePortals(func(p *portal) bool { return !p.hold })
-	if store := s.tx.store; err == nil && store != nil {
-		err = s.commitStore(store.Commit)
+	if err == nil {
+		err = s.tx.Commit()
 	}
 	if err != nil {
 		s.rollback()
 		return err
 	}
-	s.replaceSettings((*settings.State).Ended)
 	s.tx.stopTimer()
 	s.tx = nil
-	s.publishTemporary(nil)
 	return nil
-}
-
-// commitStore ends the stored part of the transaction with one of its two ways to commit.
-// Nothing but the end of the session interrupts it, since that would leave the outcome unknown.
-func (s *Session) commitStore(commit func(context.Context) error) error {
-	if err := s.applyOnCommit(); err != nil {
-		return err
-	}
-	return commit(s.ctx)
 }
 
 func (s *Session) rollback() {
@@ -142,18 +95,15 @@ func (s *Session) rollback() {
 		return
 	}
 	s.returnTo(s.tx.marks[0])
-	if s.tx.store != nil {
-		s.tx.store.Rollback()
-	}
+	s.tx.Rollback()
 	s.tx.stopTimer()
 	s.tx = nil
-	s.publishTemporary(nil)
 }
 
-// returnTo undoes what the session has done since the mark, apart from its writes.
+// returnTo undoes what the session has done since the mark.
 func (s *Session) returnTo(m mark) {
 	s.closePortals(func(p *portal) bool { return p.number > m.portals })
-	s.replaceSettings(func(*settings.State) *settings.State { return m.settings })
+	s.tx.RollbackTo(m.Savepoint)
 }
 
 // abort is the effect of an error. A block stays open, to be rolled back by the client.
@@ -167,54 +117,52 @@ func (s *Session) abort() {
 	s.returnTo(s.tx.marks[len(s.tx.marks)-1])
 }
 
-// checkAborted lets through only the statements that can end a failed block.
-func (s *Session) checkAborted(stmt bind.Statement) error {
-	switch stmt.(type) {
-	case *bind.Commit, *bind.Rollback, *bind.RollbackTo:
-		return nil
-	}
-	if s.Status() == Failed {
+// checkAborted fails in a failed block, unless what is asked for is allowed there.
+func (s *Session) checkAborted(allowed bool) error {
+	if s.Status() == Failed && !allowed {
 		return errAborted
 	}
 	return nil
 }
 
-func (s *Session) beginBlock(stmt *bind.Begin) error {
+func (s *Session) beginBlock(modes []statement.Assignment) error {
 	if s.tx.status == InBlock {
 		s.warn(sqlerr.ActiveSQLTransaction, "there is already a transaction in progress")
 	}
 	s.tx.status = InBlock
-	return s.assign(stmt.Modes, true, s.tx.started(), s.rightsNow)
+	return s.Assign(modes, true, s.tx.started())
 }
 
 // endBlock is COMMIT or ROLLBACK. It returns the tag of the one that happened.
-func (s *Session) endBlock(command string, chain bool) (string, error) {
-	if s.tx.status == Idle {
-		if chain {
-			return "", onlyInBlock(command + " AND CHAIN")
-		}
+func (s *Session) endBlock(end *statement.End) (tag string, _ error) {
+	tag = "ROLLBACK"
+	if end.Commit && s.tx.status != Failed {
+		tag = "COMMIT"
+	}
+	if s.tx.status == Idle && end.Chain {
+		return "", onlyInBlock(tag + " AND CHAIN")
+	} else if s.tx.status == Idle {
 		s.warn(sqlerr.NoActiveSQLTransaction, "there is no transaction in progress")
 	}
 	modes := s.modes()
-	if command == "ROLLBACK" || s.tx.status == Failed {
-		command = "ROLLBACK"
+	if !end.Commit || s.tx.status == Failed {
 		s.rollback()
 	} else if err := s.commit(); err != nil {
 		return "", err
 	}
-	if !chain {
-		return command, nil
+	if !end.Chain {
+		return tag, nil
 	}
 	s.begin()
-	return command, s.beginBlock(&bind.Begin{Modes: modes})
+	return tag, s.beginBlock(modes)
 }
 
 // modes returns what makes another transaction like this one.
-func (s *Session) modes() []bind.Assignment {
+func (s *Session) modes() []statement.Assignment {
 	if s.tx.status == Failed {
 		return s.tx.modes
 	}
-	modes := []bind.Assignment{{Name: "transaction_isolation"}, {Name: "transaction_read_only"}, {Name: "transaction_deferrable"}}
+	modes := []statement.Assignment{{Name: "transaction_isolation"}, {Name: "transaction_read_only"}, {Name: "transaction_deferrable"}}
 	for i := range modes {
 		modes[i].Value, _ = s.Setting(modes[i].Name) // it is declared, so it has one
 	}
@@ -229,7 +177,7 @@ func (s *Session) savepoint(name string) error {
 	if s.tx.status == Idle {
 		return onlyInBlock("SAVEPOINT")
 	}
-	s.mark(name)
+	s.tx.marks = append(s.tx.marks, mark{s.tx.Savepoint(), name, s.opened})
 	return nil
 }
 
@@ -262,8 +210,5 @@ func (s *Session) rollbackTo(name string) error {
 	tx := s.tx
 	tx.status, tx.marks = InBlock, tx.marks[:at+1]
 	s.returnTo(tx.marks[at])
-	if tx.store != nil {
-		tx.store.RollbackTo(tx.marks[at].store)
-	}
 	return nil
 }

@@ -142,25 +142,3 @@ func (a Actor) RequireCanBecome(role catalog.ID) error {
 func denied(format string, args ...any) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InsufficientPrivilege, format, args...)
 }
-
-// Need is a privilege that a statement must have for as long as it runs.
-type Need struct {
-	// Role is the user, or the owner of the view that asks.
-	Role   catalog.ID
-	AnyOf  Privileges
-	Object *Object
-}
-
-// Meets checks the needs against the actor's catalog, or for an object that is not in it, against the rights last known.
-func (a Actor) Meets(needs []Need) error {
-	for _, need := range needs {
-		o := a.Object(need.Object.ID)
-		if o == nil {
-			o = need.Object
-		}
-		if err := a.As(need.Role).Require(need.AnyOf, o); err != nil {
-			return err
-		}
-	}
-	return nil
-}

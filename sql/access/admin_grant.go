@@ -28,8 +28,8 @@ func (g Granting) on(class Class) Privileges {
 	return g.Privileges & class.All()
 }
 
-// Grant changes the privileges on an object. Those that the actor may not grant only give a warning, unless it has none at all.
-func (a *Admin) Grant(id catalog.ID, g Granting) error {
+// grant changes the privileges on an object. Those that the actor may not grant only give a warning, unless it has none at all.
+func (a *Admin) grant(id catalog.ID, g Granting) error {
 	o, err := a.object(id)
 	if err != nil {
 		return err
@@ -132,8 +132,8 @@ func (a *Admin) strip(acl ACL, owner, role catalog.ID) ACL {
 	return acl
 }
 
-// Endow is ALTER DEFAULT PRIVILEGES, for what a role creates in one schema, or anywhere if that is 0.
-func (a *Admin) Endow(creator, schema catalog.ID, class Class, g Granting) error {
+// grantByDefault is ALTER DEFAULT PRIVILEGES, for what a role creates in one schema, or anywhere if that is 0.
+func (a *Admin) grantByDefault(creator, schema catalog.ID, class Class, g Granting) error {
 	role, err := a.role(creator)
 	if err != nil {
 		return err

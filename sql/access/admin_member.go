@@ -60,8 +60,8 @@ func (a *Admin) membership(roleID, memberID, named catalog.ID, verb string) (rol
 	return role, member, grantor, at, err
 }
 
-// GrantRole makes a member, or changes the options of one. The store refuses a circle.
-func (a *Admin) GrantRole(roleID, memberID catalog.ID, o MemberOptions) error {
+// grantRole makes a member, or changes the options of one. The store refuses a circle.
+func (a *Admin) grantRole(roleID, memberID catalog.ID, o MemberOptions) error {
 	role, member, grantor, at, err := a.membership(roleID, memberID, o.Grantor, "grant")
 	switch {
 	case err != nil:
@@ -100,8 +100,8 @@ func (a *Admin) adminWithout(role, admin, avoided catalog.ID) bool {
 	return false
 }
 
-// RevokeRole ends a membership, or if the options name any, only takes those away.
-func (a *Admin) RevokeRole(roleID, memberID catalog.ID, o MemberOptions) error {
+// revokeRole ends a membership, or if the options name any, only takes those away.
+func (a *Admin) revokeRole(roleID, memberID catalog.ID, o MemberOptions) error {
 	role, member, grantor, at, err := a.membership(roleID, memberID, o.Grantor, "revoke")
 	switch {
 	case err != nil:

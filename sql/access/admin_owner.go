@@ -7,8 +7,8 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// SetOwner gives an object away, to a role that the actor could become and that could have created it.
-func (a *Admin) SetOwner(id, owner catalog.ID) error {
+// setOwner gives an object away, to a role that the actor could become and that could have created it.
+func (a *Admin) setOwner(id, owner catalog.ID) error {
 	o, err := a.object(id)
 	if err != nil || o.Owner == owner {
 		return err
@@ -55,8 +55,8 @@ func (a *Admin) inReach(roles []catalog.ID, verb string) ([]*Object, error) {
 	return append(a.Children(0), Within(a.Catalog, a.Database)...), nil
 }
 
-// ReassignOwned gives away all that the roles own.
-func (a *Admin) ReassignOwned(roles []catalog.ID, owner catalog.ID) error {
+// reassignOwned gives away all that the roles own.
+func (a *Admin) reassignOwned(roles []catalog.ID, owner catalog.ID) error {
 	objects, err := a.inReach(roles, "reassign")
 	if err != nil {
 		return err
@@ -67,12 +67,12 @@ func (a *Admin) ReassignOwned(roles []catalog.ID, owner catalog.ID) error {
 		if !slices.Contains(roles, o.Owner) || o.PartOf != 0 {
 			return nil
 		}
-		return a.SetOwner(o.ID, owner)
+		return a.setOwner(o.ID, owner)
 	})
 }
 
-// DropOwned drops what the roles own, but for databases, and revokes what they have been granted.
-func (a *Admin) DropOwned(roles []catalog.ID, cascade bool) error {
+// dropOwned drops what the roles own, but for databases, and revokes what they have been granted.
+func (a *Admin) dropOwned(roles []catalog.ID, cascade bool) error {
 	objects, err := a.inReach(roles, "drop")
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (a *Admin) dismiss(o *Object, roles []catalog.ID) error {
 	if !slices.ContainsFunc(o.Grants, involved) {
 		return nil
 	} else if !a.Inherits(o.Owner) {
-		return a.Grant(o.ID, Granting{Revoke: true, Grantees: roles, Cascade: true})
+		return a.grant(o.ID, Granting{Revoke: true, Grantees: roles, Cascade: true})
 	}
 	grants := o.Grants
 	for _, role := range roles {

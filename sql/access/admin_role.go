@@ -94,8 +94,8 @@ func CheckUnreserved(name string) error {
 	return nil
 }
 
-// CreateRole adds a role. A creator who is not a superuser gets the ADMIN option on it.
-func (a *Admin) CreateRole(name string, o RoleOptions) (catalog.ID, error) {
+// createRole adds a role. A creator who is not a superuser gets the ADMIN option on it.
+func (a *Admin) createRole(name string, o RoleOptions) (catalog.ID, error) {
 	role := &Role{Name: name}
 	o.applyTo(role)
 	for _, err := range []error{a.requireCreateRole("create"), a.checkAttributes(o, "create"), CheckUnreserved(name)} {
@@ -115,8 +115,8 @@ func (a *Admin) CreateRole(name string, o RoleOptions) (catalog.ID, error) {
 	return role.ID, a.setPassword(role.ID, o.Password)
 }
 
-// AlterRole changes attributes. Any role may change its own password.
-func (a *Admin) AlterRole(id catalog.ID, o RoleOptions) error {
+// alterRole changes attributes. Any role may change its own password.
+func (a *Admin) alterRole(id catalog.ID, o RoleOptions) error {
 	role, err := a.role(id)
 	if err != nil {
 		return err
@@ -155,8 +155,8 @@ func (a *Admin) setPassword(role catalog.ID, password *string) (err error) {
 	return a.changed(a.Store.SetPassword(a.Context, role, verifier))
 }
 
-// RenameRole keeps the password, whose verifier does not depend on the name.
-func (a *Admin) RenameRole(id catalog.ID, name string) error {
+// renameRole keeps the password, whose verifier does not depend on the name.
+func (a *Admin) renameRole(id catalog.ID, name string) error {
 	role, err := a.role(id)
 	if err != nil {
 		return err
@@ -175,8 +175,8 @@ func (a *Admin) RenameRole(id catalog.ID, name string) error {
 	return a.put(role)
 }
 
-// CommentOnRole sets a comment, or removes it with empty text.
-func (a *Admin) CommentOnRole(id catalog.ID, text string) error {
+// commentOnRole sets a comment, or removes it with empty text.
+func (a *Admin) commentOnRole(id catalog.ID, text string) error {
 	role, err := a.role(id)
 	if err == nil {
 		err = a.RequireManager(role, "alter")
@@ -188,8 +188,8 @@ func (a *Admin) CommentOnRole(id catalog.ID, text string) error {
 	return a.put(role)
 }
 
-// DropRole removes a role that owns nothing and has been granted nothing, and its memberships with it.
-func (a *Admin) DropRole(name string, missingOK bool) error {
+// dropRole removes a role that owns nothing and has been granted nothing, and its memberships with it.
+func (a *Admin) dropRole(name string, missingOK bool) error {
 	if err := a.requireCreateRole("drop"); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ func (s *scope) aggregateCall(n *pg.FuncCall, f *function.Aggregate, call resolv
 	case f.OrderedSet:
 		return nil, needsWithinGroup(f.Name, n.Location)
 	case len(call.args) == 0 && !n.AggStar:
-		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", f.Name)
+		return nil, sqlerr.At(n.Location, sqlerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", f.Name)
 	case n.Over != nil:
 		return s.windowFunction(n, call)
 	}
@@ -40,7 +40,7 @@ func (s *scope) aggregateCall(n *pg.FuncCall, f *function.Aggregate, call resolv
 	if n.AggDistinct {
 		for _, term := range order {
 			if !slices.ContainsFunc(call.args, func(arg *expr.Expr) bool { return s.same(arg, term.value) }) {
-				return nil, errorAt(s.locate(term.value), sqlerr.InvalidColumnReference,
+				return nil, sqlerr.At(s.locate(term.value), sqlerr.InvalidColumnReference,
 					"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 			}
 		}
@@ -56,7 +56,7 @@ func (s *scope) aggregateCall(n *pg.FuncCall, f *function.Aggregate, call resolv
 }
 
 func needsWithinGroup(name string, at int32) error {
-	return errorAt(at, sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
+	return sqlerr.At(at, sqlerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", name)
 }
 
 // aggregate hands a call to the query that it belongs to, and returns its result.
@@ -76,7 +76,7 @@ func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args,
 		return nil, err
 	}
 	if inner, _ := s.innermostRead(direct); inner != nil && inner.number > owner.number {
-		return nil, errorAt(s.locate(direct[0]), sqlerr.GroupingError, "outer-level aggregate cannot contain a lower-level variable in its direct arguments")
+		return nil, sqlerr.At(s.locate(direct[0]), sqlerr.GroupingError, "outer-level aggregate cannot contain a lower-level variable in its direct arguments")
 	}
 	owner.directArgs = append(owner.directArgs, direct...)
 	if !slices.ContainsFunc(operands, (*expr.Expr).IsVolatile) {
@@ -118,20 +118,20 @@ func (s *scope) aggregateOwner(d *deferred, aggregated []*expr.Expr, what string
 	for _, inner := range nested {
 		switch {
 		case inner.ofGroup() && s.owners[inner.columns[0].ID] == owner:
-			return nil, errorAt(inner.at, sqlerr.GroupingError, "aggregate function calls cannot be nested")
+			return nil, sqlerr.At(inner.at, sqlerr.GroupingError, "aggregate function calls cannot be nested")
 		case inner.kind == deferredWindow:
-			return nil, errorAt(inner.at, sqlerr.GroupingError, "aggregate function calls cannot contain window function calls")
+			return nil, sqlerr.At(inner.at, sqlerr.GroupingError, "aggregate function calls cannot contain window function calls")
 		case inner.kind == deferredSet:
-			return nil, errorAt(inner.at, sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls")
+			return nil, sqlerr.At(inner.at, sqlerr.FeatureNotSupported, "aggregate function calls cannot contain set-returning function calls")
 		}
 	}
 	if !owner.clause.aggregates {
-		return nil, errorAt(d.at, sqlerr.GroupingError, "%s are not allowed in %s", what, owner.clause.name)
+		return nil, sqlerr.At(d.at, sqlerr.GroupingError, "%s are not allowed in %s", what, owner.clause.name)
 	}
 	return owner, nil
 }
 
-func (b *binder) checkGroupable(exprs []*expr.Expr) error {
+func (b *Binder) checkGroupable(exprs []*expr.Expr) error {
 	for _, e := range exprs {
 		if err := b.checkSortable(e, "an equality", b.locate(e)); err != nil {
 			return err
@@ -167,10 +167,10 @@ func (s *scope) planCall(input plan.Node, d *deferred) (plan.Node, plan.Aggregat
 }
 
 // internalAggregate calls an aggregate that the binder knows to exist.
-func (b *binder) internalAggregate(f *function.Aggregate, result types.Type, args ...*expr.Expr) plan.AggregateCall {
+func (b *Binder) internalAggregate(f *function.Aggregate, result types.Type, args ...*expr.Expr) plan.AggregateCall {
 	return plan.AggregateCall{Output: b.derivedColumn(f.Name, result, args...), Func: f, Args: args}
 }
 
-func (b *binder) countRows() plan.AggregateCall {
+func (b *Binder) countRows() plan.AggregateCall {
 	return b.internalAggregate(function.Aggregates.Must("count"), types.Int8)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -66,10 +67,10 @@ func (s *scope) labelledArguments(nodes []*pg.Node) (labels []string, args []*ex
 		named := node.GetNamedArgExpr()
 		switch {
 		case named == nil && i > 0 && labels[i-1] != "":
-			return nil, nil, errorAt(location(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
+			return nil, nil, sqlerr.At(parse.Location(node), sqlerr.SyntaxError, "positional argument cannot follow named argument")
 		case named == nil:
 		case slices.Contains(labels, named.Name):
-			return nil, nil, errorAt(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
+			return nil, nil, sqlerr.At(named.Location, sqlerr.SyntaxError, `argument name "%s" used more than once`, named.Name)
 		default:
 			values[i] = named.Arg
 		}
@@ -80,7 +81,7 @@ func (s *scope) labelledArguments(nodes []*pg.Node) (labels []string, args []*ex
 }
 
 // variadicCall binds f(..., VARIADIC array). It returns nil if f takes no varying number of arguments, where the word means nothing.
-func (b *binder) variadicCall(name string, at int32, args []*expr.Expr) (_ *expr.Expr, err error) {
+func (b *Binder) variadicCall(name string, at int32, args []*expr.Expr) (_ *expr.Expr, err error) {
 	overloads := function.Scalars.Named(name)
 	place := slices.IndexFunc(overloads, func(f *function.Scalar) bool { return f.Variadic && !f.Internal })
 	if place < 0 {
@@ -94,7 +95,7 @@ func (b *binder) variadicCall(name string, at int32, args []*expr.Expr) (_ *expr
 	case params[last] != types.Any:
 		params[last] = types.ArrayOf(params[last])
 	case !args[last].Type.Array:
-		return nil, errorAt(b.locate(args[last]), sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
+		return nil, sqlerr.At(b.locate(args[last]), sqlerr.DatatypeMismatch, "VARIADIC argument must be an array")
 	}
 	spread := candidate{f, params}
 	if !spread.accepts(baseTypes(args)) {

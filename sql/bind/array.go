@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -21,7 +22,7 @@ const (
 
 // arrayExpr binds ARRAY[...]. Unless t is Unknown, a cast has said what type it has.
 func (s *scope) arrayExpr(n *pg.A_ArrayExpr, t types.Type) (*expr.Expr, error) {
-	elements, err := mapAll(n.Elements, func(node *pg.Node) (*expr.Expr, error) {
+	elements, err := parse.Map(n.Elements, func(node *pg.Node) (*expr.Expr, error) {
 		if inner := node.GetAArrayExpr(); inner != nil {
 			return s.arrayExpr(inner, t)
 		}
@@ -34,9 +35,9 @@ func (s *scope) arrayExpr(n *pg.A_ArrayExpr, t types.Type) (*expr.Expr, error) {
 	case t != types.Unknown:
 		element := t
 		element.Array = slices.ContainsFunc(elements, func(e *expr.Expr) bool { return e.Type.Array })
-		elements, err = mapAll(elements, func(e *expr.Expr) (*expr.Expr, error) { return s.castTo(e, element, s.locate(e)) })
+		elements, err = parse.Map(elements, func(e *expr.Expr) (*expr.Expr, error) { return s.castTo(e, element, s.locate(e)) })
 	case len(elements) == 0:
-		err = errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
+		err = sqlerr.At(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
 	default:
 		if t, err = s.unify("ARRAY", elements); err == nil {
@@ -70,10 +71,10 @@ func (s *scope) indirection(n *pg.A_Indirection) (*expr.Expr, error) {
 	e, err := s.expr(n.Arg)
 	for steps := n.Indirection; err == nil && len(steps) > 0; {
 		if steps[0].GetAStar() != nil {
-			return nil, errorAt(location(n.Arg), sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+			return nil, sqlerr.At(parse.Location(n.Arg), sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 		}
 		if name := steps[0].GetString_(); name != nil {
-			e, err = s.selectField(e, name.Sval, location(n.Arg))
+			e, err = s.selectField(e, name.Sval, parse.Location(n.Arg))
 			steps = steps[1:]
 			continue
 		}
@@ -81,7 +82,7 @@ func (s *scope) indirection(n *pg.A_Indirection) (*expr.Expr, error) {
 		for ; len(steps) > 0 && steps[0].GetAIndices() != nil; steps = steps[1:] {
 			subscripts = append(subscripts, steps[0].GetAIndices())
 		}
-		e, err = s.subscript(e, subscripts, location(n.Arg))
+		e, err = s.subscript(e, subscripts, parse.Location(n.Arg))
 	}
 	return e, err
 }
@@ -92,7 +93,7 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 	} else if e.Type == types.Name && len(subscripts) == 1 && !subscripts[0].IsSlice {
 		return s.nameSubscript(e, subscripts[0].Uidx)
 	} else if !e.Type.Array {
-		return nil, errorAt(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
+		return nil, sqlerr.At(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
 	}
 	bounds, sliced, err := s.arrayBounds(subscripts)
 	if err != nil {
@@ -138,15 +139,15 @@ func (s *scope) assignJSON(json *expr.Expr, column catalog.Column, subscripts []
 
 // jsonPath returns subscripts as an array of text, and the type that the first had.
 func (s *scope) jsonPath(subscripts []*pg.A_Indices, at int32) (_ *expr.Expr, first types.Type, _ error) {
-	path, err := mapAll(subscripts, func(subscript *pg.A_Indices) (*expr.Expr, error) {
+	path, err := parse.Map(subscripts, func(subscript *pg.A_Indices) (*expr.Expr, error) {
 		if subscript.IsSlice {
-			return nil, errorAt(at, sqlerr.DatatypeMismatch, "jsonb subscript does not support slices")
+			return nil, sqlerr.At(at, sqlerr.DatatypeMismatch, "jsonb subscript does not support slices")
 		}
 		step, err := s.expr(subscript.Uidx)
 		if err != nil {
 			return nil, err
 		} else if !coercible(step.Type, types.Int4, cast.Implicit) && !coercible(step.Type, types.Text, cast.Implicit) {
-			return nil, errorAt(s.locate(step), sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Base())
+			return nil, sqlerr.At(s.locate(step), sqlerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Base())
 		}
 		if subscript == subscripts[0] {
 			first = step.Type
@@ -191,7 +192,7 @@ func (s *scope) arrayBound(node *pg.Node, omitted int64) (*expr.Expr, error) {
 		return nil, err
 	}
 	if !coercible(e.Type, types.Int4, cast.Assignment) {
-		return nil, errorAt(location(node), sqlerr.DatatypeMismatch, "array subscript must have type integer")
+		return nil, sqlerr.At(parse.Location(node), sqlerr.DatatypeMismatch, "array subscript must have type integer")
 	}
 	return s.convert(e, types.Int4)
 }
@@ -203,21 +204,21 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	if !args[1].Type.Array && args[1].Type != types.Unknown {
-		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+		return nil, sqlerr.At(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
 	// Binding the operator against one element tells the types that it wants.
 	test, err := s.operator(name, n.Location, args[0], expr.Null(args[1].Type.Element()))
 	if err != nil {
 		return nil, err
 	} else if test.Type != types.Bool {
-		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
+		return nil, sqlerr.At(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
 	}
 	if test.Op == expr.OpNot {
 		test = test.Args[0]
 	}
 	left, element := test.Args[0], test.Args[1].Type
 	if element.Array {
-		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
+		return nil, sqlerr.At(n.Location, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
 	array, err := s.passCompared(args[1], types.ArrayOf(element.Base()))
 	if err != nil {
@@ -246,7 +247,7 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 }
 
 // arrayLookup returns "e IN (the elements)" if the array is a constant with some, and otherwise nil.
-func (b *binder) arrayLookup(e, array *expr.Expr) *expr.Expr {
+func (b *Binder) arrayLookup(e, array *expr.Expr) *expr.Expr {
 	if constant := b.folded(array); constant != nil && !constant.Value.Null {
 		if elements := constantElements(constant); len(elements) > 0 {
 			return expr.In(e, elements...)

@@ -1,14 +1,13 @@
 // Package bind gives a parsed statement its meaning: it resolves names and types as
-// PostgreSQL 17 does, and returns a plain struct with no syntax left in it.
+// PostgreSQL 17 does, and returns a statement.Statement with no syntax left in it.
 //
-// A query becomes the naive plan tree, for the optimizer to improve. Binding reads
-// the catalog and changes nothing. A plan holds its snapshot's contents and its
-// parameters' values, so a prepared statement is bound anew each time it runs.
+// A query or a write becomes the naive plan tree, for the optimizer to improve. Statements that define
+// objects are left to package ddl, which builds on a Binder. Binding reads the catalog and changes nothing.
+// A plan holds its snapshot's contents and its parameters' values, so a prepared statement is bound anew each time it runs.
 package bind
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -29,21 +29,38 @@ type Context struct {
 	// SearchPath, unless nil, lists the schemas of search_path that exist. pg_catalog is implied.
 	SearchPath func() []string
 	Env        *function.Env
-	// Actor is whose permissions are checked. With nil none are.
-	Actor *access.Actor
-	// Needs, unless nil, gains the privileges that the statement must keep while it runs.
-	Needs *[]access.Need
+	// Actor is whose needs the statement declares. Work that is no user's has access.System.
+	Actor access.Actor
 	// ParamTypes are the types of $1 onwards. Describe infers those that are Unknown or missing.
 	ParamTypes  []types.Type
 	ParamValues []types.Value
 	// Literals, unless nil, is kept from one binding of a prepared statement to the next.
 	Literals *Literals
-	// Prepared, unless nil, returns the parameter types of a prepared statement.
-	Prepared func(name string) ([]types.Type, bool)
-	// DescribeFiles, unless nil, finds the files of read_csv or read_parquet, and their columns.
-	DescribeFiles func(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error)
-	// Notify, unless nil, is given each NOTICE and WARNING.
-	Notify func(severity Severity, notice *sqlerr.Error)
+	// Host may be nil for a query that reads no file.
+	Host Host
+	// Define, unless nil, binds the statements that this package does not.
+	Define func(b *Binder, tree *pg.Node) (*statement.Statement, error)
+}
+
+// Host is what binding asks of the server, beyond the catalog.
+type Host interface {
+	Notify(severity Severity, notice *sqlerr.Error)
+	// Prepared returns the parameter types and the columns of a prepared statement.
+	Prepared(name string) ([]types.Type, []statement.Column, error)
+	// Cursor returns a cursor's columns, or nil.
+	Cursor(name string) []statement.Column
+
+	// DescribeFiles finds the files of read_csv or read_parquet, and their columns.
+	DescribeFiles(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error)
+	// DescribeCopy checks the options of COPY FROM, and finds the files of a path. Without a path the source is the client.
+	DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error)
+
+	// NewID returns an id that nothing else will have.
+	NewID(temporary bool) (catalog.ID, error)
+	// As returns the context of a step that runs for another role.
+	As(role catalog.ID) Context
+	// At returns the catalog as it was at a commit or a time, and that commit.
+	At(moment string) (catalog.Catalog, uint64, error)
 }
 
 // Severity is how much a message that is not an error matters.
@@ -55,25 +72,18 @@ const (
 	Warning Severity = "WARNING"
 )
 
-// Bind returns a statement that is ready to run, with its parameters' values as constants.
-func Bind(stmt parse.Statement, ctx Context) (Statement, error) {
-	b := newBinder(stmt, ctx)
-	b.recallLiterals()
-	bound, err := b.statement(stmt.Tree)
-	if err != nil {
-		return nil, err
-	}
-	return bound, b.checkNeeds()
+// Bind returns a statement with its parameters' values as constants. It has yet to be authorized.
+func Bind(stmt parse.Statement, ctx Context) (*statement.Statement, error) {
+	return newBinder(stmt, ctx).bind()
 }
 
 // Describe returns the types of all parameters, and a statement that shows the
 // result's columns but must not be run. It gives no notices.
-func Describe(stmt parse.Statement, ctx Context) (Statement, []types.Type, error) {
-	ctx.ParamTypes, ctx.Notify = slices.Clone(ctx.ParamTypes), nil
+func Describe(stmt parse.Statement, ctx Context) (*statement.Statement, []types.Type, error) {
+	ctx.ParamTypes = slices.Clone(ctx.ParamTypes)
 	b := newBinder(stmt, ctx)
 	b.untypedParams = map[*expr.Expr]int{}
-	b.recallLiterals()
-	bound, err := b.statement(stmt.Tree)
+	bound, err := b.bind()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,26 +97,33 @@ func Describe(stmt parse.Statement, ctx Context) (Statement, []types.Type, error
 func ParseType(ctx Context, text string) (types.Type, error) {
 	parsed, err := parse.Split("PREPARE p (" + text + ") AS SELECT")
 	if err != nil {
-		return types.Type{}, unlocated(err)
+		return types.Type{}, sqlerr.Unlocated(err)
 	} else if len(parsed) != 1 || len(parsed[0].Tree.GetPrepareStmt().Argtypes) != 1 {
 		return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%s"`, text)
 	}
-	t, err := newBinder(parsed[0], ctx).typeName(parsed[0].Tree.GetPrepareStmt().Argtypes[0].GetTypeName())
-	return t, unlocated(err)
+	t, err := newBinder(parsed[0], ctx).TypeName(parsed[0].Tree.GetPrepareStmt().Argtypes[0].GetTypeName())
+	return t, sqlerr.Unlocated(err)
 }
 
 // ReadsCatalog reports whether binding the statement needs a snapshot.
 func ReadsCatalog(stmt parse.Statement) bool {
-	switch stmt.Tree.Node.(type) {
-	case *pg.Node_TransactionStmt, *pg.Node_VariableSetStmt, *pg.Node_VariableShowStmt, *pg.Node_DeallocateStmt,
+	switch stmt.Tree.GetNode().(type) {
+	case nil, *pg.Node_TransactionStmt, *pg.Node_VariableSetStmt, *pg.Node_VariableShowStmt, *pg.Node_DeallocateStmt,
 		*pg.Node_FetchStmt, *pg.Node_ClosePortalStmt, *pg.Node_DiscardStmt:
 		return false
 	}
 	return true
 }
 
-// binder is what all the scopes of one statement share.
-type binder struct {
+// EndsFailure reports whether the statement is one that a failed transaction block accepts.
+func EndsFailure(stmt parse.Statement) bool {
+	kind := stmt.Tree.GetTransactionStmt().GetKind()
+	return kind == pg.TransactionStmtKind_TRANS_STMT_COMMIT || kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK ||
+		kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO
+}
+
+// Binder is what all the scopes of one statement share.
+type Binder struct {
 	Context
 	stmt parse.Statement
 	// tokens is nil until they are needed.
@@ -119,7 +136,7 @@ type binder struct {
 	deferred map[expr.ColumnID]*deferred
 	// untypedParams, nil unless describing, gives the index of each parameter that was met before its type was known.
 	untypedParams map[*expr.Expr]int
-	origins       map[expr.ColumnID]Origin
+	origins       map[expr.ColumnID]statement.Origin
 	// models gives the constructors of the records that a column holds.
 	models map[expr.ColumnID][]*model
 	// collations has those that were written, and asciiColumns the columns computed under one that knows only ASCII.
@@ -135,154 +152,113 @@ type binder struct {
 	scopes int
 	// barriers names the enclosing constructs from which a recursive query cannot read itself.
 	barriers []string
-	// definition, unless nil, is the stored text being bound.
-	definition *definition
+	// topWith is the one WITH whose queries may write.
+	topWith *pg.WithClause
+
+	// stored, unless nil, is the stored SQL that is being read, and resolution what is learned of SQL that is to be stored.
+	stored     *storedSQL
+	resolution *resolution
 	// views are those being expanded, outermost first.
 	views []catalog.ID
+
 	// user is the Actor outside any view.
-	user  *access.Actor
+	user  access.Actor
 	needs []access.Need
-	// watched gives the table of each column that takes SELECT only if it is mentioned.
-	watched map[expr.ColumnID]catalog.Relation
-	// parts is nil unless the statement has writes in its WITH.
-	parts []*Part
-	// neverRuns is set while binding a query only to store it.
-	neverRuns bool
-	// future, unless nil, has relations by the names that stored text is to give them.
-	future future
-	// sequences are those of the statement's serial and identity columns: see withSequences.
-	sequences      []columnSequence
-	sequencesExist bool
+	// targets gives the table of each column that takes SELECT only if it is mentioned.
+	targets map[expr.ColumnID]catalog.Relation
 }
 
-func newBinder(stmt parse.Statement, ctx Context) *binder {
-	return &binder{
+func newBinder(stmt parse.Statement, ctx Context) *Binder {
+	return &Binder{
 		Context: ctx, user: ctx.Actor, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
-		origins: map[expr.ColumnID]Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
+		origins: map[expr.ColumnID]statement.Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
 		subqueryLabels: map[*pg.SubLink]string{}, collations: map[*expr.Expr]collation{},
 	}
 }
 
-func (b *binder) describing() bool { return b.untypedParams != nil }
+// Syntax returns the statement that is being bound.
+func (b *Binder) Syntax() parse.Statement { return b.stmt }
 
-func (b *binder) notify(severity Severity, code sqlerr.Code, format string, args ...any) {
-	if b.Notify != nil {
-		b.Notify(severity, sqlerr.New(code, format, args...))
+// Describing reports whether the statement is bound only for its parameters and columns.
+func (b *Binder) Describing() bool { return b.untypedParams != nil }
+
+// Notify sends the client a notice or a warning.
+func (b *Binder) Notify(severity Severity, code sqlerr.Code, format string, args ...any) {
+	if b.Host != nil && !b.Describing() {
+		b.Host.Notify(severity, sqlerr.New(code, format, args...))
 	}
 }
 
-func (b *binder) statement(tree *pg.Node) (Statement, error) {
-	if heldQueries(tree) > 0 {
-		return b.withWrites(tree)
+func (b *Binder) bind() (*statement.Statement, error) {
+	if b.stmt.Tree == nil {
+		return statement.New(""), nil
 	}
-	if stmt, err := b.administration(tree); stmt != nil || err != nil {
-		return stmt, err
-	}
-	switch n := tree.Node.(type) {
-	case *pg.Node_SelectStmt:
-		return b.selectStatement(n.SelectStmt)
-	case *pg.Node_InsertStmt:
-		return b.insert(n.InsertStmt)
-	case *pg.Node_UpdateStmt:
-		return b.update(n.UpdateStmt)
-	case *pg.Node_DeleteStmt:
-		return b.delete(n.DeleteStmt)
-	case *pg.Node_MergeStmt:
-		return b.merge(n.MergeStmt)
-	case *pg.Node_CopyStmt:
-		return b.copy(n.CopyStmt)
-	case *pg.Node_CreateSchemaStmt:
-		return b.createSchema(n.CreateSchemaStmt)
-	case *pg.Node_CreateStmt:
-		return b.withSequences("CREATE TABLE", func(b *binder) (Statement, error) { return b.createTable(n.CreateStmt) })
-	case *pg.Node_CreateTableAsStmt:
-		return b.createTableAs(n.CreateTableAsStmt)
-	case *pg.Node_ViewStmt:
-		return b.createView(n.ViewStmt)
-	case *pg.Node_AlterTableStmt:
-		return b.withSequences("ALTER TABLE", func(b *binder) (Statement, error) { return b.alterTable(n.AlterTableStmt) })
-	case *pg.Node_CreateSeqStmt:
-		return b.createSequence(n.CreateSeqStmt)
-	case *pg.Node_AlterSeqStmt:
-		return b.alterSequence(n.AlterSeqStmt)
-	case *pg.Node_CreateEnumStmt:
-		return b.createEnum(n.CreateEnumStmt)
-	case *pg.Node_AlterEnumStmt:
-		return b.alterEnum(n.AlterEnumStmt)
-	case *pg.Node_RefreshMatViewStmt:
-		return b.refresh(n.RefreshMatViewStmt)
-	case *pg.Node_CreatedbStmt:
-		return b.createDatabase(n.CreatedbStmt)
-	case *pg.Node_DropdbStmt:
-		return b.dropDatabase(n.DropdbStmt)
-	case *pg.Node_RenameStmt:
-		return b.rename(n.RenameStmt)
-	case *pg.Node_AlterObjectSchemaStmt:
-		return b.setSchema(n.AlterObjectSchemaStmt)
-	case *pg.Node_CommentStmt:
-		return b.comment(n.CommentStmt)
-	case *pg.Node_LockStmt:
-		return b.lock(n.LockStmt)
-	case *pg.Node_UnlistenStmt: // nothing can have listened
-		return &Nothing{Tag: "UNLISTEN"}, nil
-	case *pg.Node_CreateStatsStmt:
-		b.skipStorage("CREATE STATISTICS")
-		return &Nothing{Tag: "CREATE STATISTICS"}, nil
-	case *pg.Node_IndexStmt:
-		return b.createIndex(n.IndexStmt)
-	case *pg.Node_DropStmt:
-		return b.drop(n.DropStmt)
-	case *pg.Node_TruncateStmt:
-		return b.truncate(n.TruncateStmt)
-	case *pg.Node_VacuumStmt:
-		return b.vacuum(n.VacuumStmt)
-	case *pg.Node_VariableSetStmt:
-		return set(n.VariableSetStmt)
-	case *pg.Node_VariableShowStmt:
-		return &Show{Name: n.VariableShowStmt.Name}, nil
-	case *pg.Node_TransactionStmt:
-		return transaction(n.TransactionStmt)
-	case *pg.Node_ExplainStmt:
-		return b.explain(n.ExplainStmt)
-	case *pg.Node_PrepareStmt:
-		return b.prepare(n.PrepareStmt)
-	case *pg.Node_ExecuteStmt:
-		return b.execute(n.ExecuteStmt)
-	case *pg.Node_DeallocateStmt:
-		return &Deallocate{Name: n.DeallocateStmt.Name}, nil
-	case *pg.Node_DeclareCursorStmt:
-		return b.declareCursor(n.DeclareCursorStmt)
-	case *pg.Node_FetchStmt:
-		return fetch(n.FetchStmt)
-	case *pg.Node_ClosePortalStmt:
-		return &CloseCursor{Name: n.ClosePortalStmt.Portalname}, nil
-	case *pg.Node_DiscardStmt:
-		return &Discard{What: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}, nil
-	}
-	return nil, sqlerr.Unsupported("%s", b.commandName())
-}
-
-func (b *binder) selectStatement(stmt *pg.SelectStmt) (Statement, error) {
-	if into, query := splitInto(stmt); into != nil {
-		return b.tableFromQuery(into, query, false)
-	}
-	query, err := b.plan(stmt)
+	b.recallLiterals()
+	bound, err := b.statement(b.stmt.Tree)
 	if err != nil {
 		return nil, err
 	}
-	result := &Select{Query: query}
-	for _, column := range query.Root.Columns() {
-		result.Origins = append(result.Origins, b.origins[column.ID])
-	}
-	return result, nil
+	bound.Needs = b.needs
+	return bound, nil
 }
 
-// plan binds a statement's outermost query.
-func (b *binder) plan(stmt *pg.SelectStmt) (*plan.Query, error) {
+func (b *Binder) statement(tree *pg.Node) (*statement.Statement, error) {
+	switch n := tree.Node.(type) {
+	case *pg.Node_SelectStmt:
+		if FirstSelect(n.SelectStmt).IntoClause == nil {
+			return b.selectStatement(n.SelectStmt)
+		}
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
+		return b.writeStatement(tree)
+	case *pg.Node_CopyStmt:
+		return b.copy(n.CopyStmt)
+	case *pg.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt)
+	}
+	if stmt, err := b.sessionStatement(tree); stmt != nil || err != nil {
+		b.needNothing()
+		return stmt, err
+	}
+	if b.Define == nil {
+		return nil, sqlerr.Unsupported("%s", b.CommandName())
+	}
+	return b.Define(b, tree)
+}
+
+func (b *Binder) selectStatement(stmt *pg.SelectStmt) (*statement.Statement, error) {
+	b.topWith = stmt.WithClause
+	return b.rowsOf(stmt)
+}
+
+// rowsOf binds a statement that returns the rows of a query.
+func (b *Binder) rowsOf(stmt *pg.SelectStmt) (*statement.Statement, error) {
 	rel, err := b.newScope(nil).query(stmt)
 	if err != nil {
 		return nil, err
 	}
-	return &plan.Query{Root: rel.node, Names: rel.names, IDs: b.ids}, nil
+	b.needNothing() // but what its relations do
+	bound := statement.New("SELECT", b.step(rel.node))
+	bound.Count, bound.Columns = statement.RowsReturned, b.resultColumns(rel.columns, rel.names)
+	return bound, nil
+}
+
+func (b *Binder) step(root plan.Node) *statement.Query {
+	return &statement.Query{Plan: &plan.Query{Root: root, IDs: b.ids}}
+}
+
+func (b *Binder) resultColumns(columns []expr.Column, names []string) []statement.Column {
+	result := make([]statement.Column, len(names))
+	for i, name := range names {
+		result[i] = statement.Column{Name: name, Type: columns[i].Type, Origin: b.origins[columns[i].ID]}
+	}
+	return result
+}
+
+// FirstSelect returns the leftmost operand of a set operation, which labels its columns.
+func FirstSelect(stmt *pg.SelectStmt) *pg.SelectStmt {
+	for stmt.Larg != nil {
+		stmt = stmt.Larg
+	}
+	return stmt
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -85,7 +86,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 func (s *scope) arguments(name string, n *pg.FuncCall) ([]*expr.Expr, error) {
 	switch {
 	case len(n.Args) > maxArguments:
-		return nil, errorAt(n.Location, sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
+		return nil, sqlerr.At(n.Location, sqlerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
 	case slices.ContainsFunc(n.Args, func(arg *pg.Node) bool { return arg.GetNamedArgExpr() != nil }):
 		return s.namedArguments(name, n)
 	}
@@ -93,7 +94,7 @@ func (s *scope) arguments(name string, n *pg.FuncCall) ([]*expr.Expr, error) {
 }
 
 // typeFunction binds the calls that concern a type, such as date(x). It returns nil for others.
-func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.Expr, error) {
+func (b *Binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.Expr, error) {
 	if len(args) != 1 {
 		return nil, nil
 	}
@@ -110,7 +111,7 @@ func (b *binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 	return b.castTo(args[0], t, at)
 }
 
-func (b *binder) resolveCall(name string, at int32, args []*expr.Expr) (resolvedCall, error) {
+func (b *Binder) resolveCall(name string, at int32, args []*expr.Expr) (resolvedCall, error) {
 	list := appendCandidates(nil, function.Scalars.Named(name), len(args))
 	list = appendCandidates(list, function.Aggregates.Named(name), len(args))
 	list = appendCandidates(list, function.Sets.Named(name), len(args))
@@ -124,7 +125,7 @@ func (b *binder) resolveCall(name string, at int32, args []*expr.Expr) (resolved
 	case 1:
 		return b.apply(best[0], args)
 	}
-	return resolvedCall{}, errorAt(at, sqlerr.AmbiguousFunction, "function %s is not unique", callSyntax(name, args)).
+	return resolvedCall{}, sqlerr.At(at, sqlerr.AmbiguousFunction, "function %s is not unique", callSyntax(name, args)).
 		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
 }
 
@@ -139,12 +140,12 @@ func isPostgresOnly(name string) bool {
 }
 
 func undefinedFunction(name string, at int32, args []*expr.Expr) error {
-	return errorAt(at, sqlerr.UndefinedFunction, "function %s does not exist", callSyntax(name, args)).
+	return sqlerr.At(at, sqlerr.UndefinedFunction, "function %s does not exist", callSyntax(name, args)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }
 
 // call binds the scalar function that some syntax stands for.
-func (b *binder) call(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
+func (b *Binder) call(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
 	call, err := b.resolveCall(name, at, args)
 	if err != nil {
 		return nil, err
@@ -171,23 +172,23 @@ func refuseAggregateSyntax(name string, n *pg.FuncCall) error {
 	case n.AggFilter != nil:
 		used = "FILTER"
 	case n.Over != nil:
-		return errorAt(n.Location, sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
+		return sqlerr.At(n.Location, sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
 	default:
 		return nil
 	}
-	return errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used, name)
+	return sqlerr.At(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used, name)
 }
 
 // setCall binds a set-returning call. It is a record if the function has several columns.
 func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Expr, error) {
 	if !s.clause.sets {
-		return nil, errorAt(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
+		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
 	}
 	outputs := f.Columns
 	if len(outputs) == 0 {
 		outputs = []function.Column{{Name: f.Name, Type: f.Result}}
 	}
-	columns, err := mapAll(outputs, func(output function.Column) (expr.Column, error) {
+	columns, err := parse.Map(outputs, func(output function.Column) (expr.Column, error) {
 		t, err := call.resolve(output.Type)
 		return s.derivedColumn(output.Name, t, call.args...), err
 	})

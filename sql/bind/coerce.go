@@ -12,7 +12,7 @@ func coercible(from, to types.Type, in cast.Context) bool {
 }
 
 // convert gives e exactly the type t, to which it must be coercible.
-func (b *binder) convert(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+func (b *Binder) convert(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	switch {
 	case e.Type == t:
 		return e, nil
@@ -25,10 +25,10 @@ func (b *binder) convert(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 }
 
 // typeLiteral reads a literal as a value of t, or learns that a parameter is one.
-func (b *binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+func (b *Binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if i, ok := b.untypedParams[e]; ok {
 		if known := b.ParamTypes[i]; known != types.Unknown && known != t.Base() {
-			return nil, errorAt(b.locate(e), sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", i+1).
+			return nil, sqlerr.At(b.locate(e), sqlerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", i+1).
 				WithDetail("%s versus %s", known, t.Base())
 		}
 		b.ParamTypes[i] = t.Base()
@@ -41,15 +41,15 @@ func (b *binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 		return nil, sqlerr.From(err).At(b.locate(e))
 	}
 	literal := expr.Const(t, value)
-	if b.definition != nil {
-		b.noteLiteral(b.locate(e), literal)
+	if b.resolution != nil {
+		b.resolution.literals[b.locate(e)] = literal
 	}
 	return literal, nil
 }
 
 // pass readies e as an operand of type t. It adds no cast that would only rename
 // the type, since a bare column is what pruning and colocation look for.
-func (b *binder) pass(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+func (b *Binder) pass(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if e.Type.Base() == t || t == types.Text && (e.Type.Is(types.KindVarchar) || e.Type.Is(types.KindName)) {
 		return e, nil
 	}
@@ -57,7 +57,7 @@ func (b *binder) pass(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 }
 
 // typed makes text of a literal that nothing else gives a type.
-func (b *binder) typed(e *expr.Expr) (*expr.Expr, error) {
+func (b *Binder) typed(e *expr.Expr) (*expr.Expr, error) {
 	if e.Type != types.Unknown {
 		return e, nil
 	}
@@ -73,12 +73,12 @@ func untyped(e *expr.Expr) *expr.Expr {
 }
 
 // castTo applies a cast that the user wrote.
-func (b *binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error) {
+func (b *Binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error) {
 	if t == types.Unknown && e.Type == t {
 		return e, nil
 	}
 	if t == types.Unknown || !coercible(e.Type, t, cast.Explicit) {
-		return nil, errorAt(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Base(), t.Base())
+		return nil, sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Base(), t.Base())
 	}
 	if !t.Mod.Set || t.Element().Category() != types.CategoryString || e.Type == t {
 		return b.convert(e, t)
@@ -97,7 +97,7 @@ func lenientCast(e *expr.Expr, t types.Type) *expr.Expr {
 }
 
 // passCompared is pass for one side of a comparison, where a date beyond all timestamps is no error.
-func (b *binder) passCompared(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+func (b *Binder) passCompared(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if e.Type.Kind != t.Kind && e.Type.Element().Category() == types.CategoryDatetime {
 		return lenientCast(e, t), nil
 	}
@@ -105,12 +105,12 @@ func (b *binder) passCompared(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 }
 
 // require coerces the argument of a construct that takes one type.
-func (b *binder) require(e *expr.Expr, t types.Type, construct string) (*expr.Expr, error) {
+func (b *Binder) require(e *expr.Expr, t types.Type, construct string) (*expr.Expr, error) {
 	if !coercible(e.Type, t, cast.Assignment) {
-		return nil, errorAt(b.locate(e), sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type.Base())
+		return nil, sqlerr.At(b.locate(e), sqlerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, t, e.Type.Base())
 	}
 	if d := b.findDeferred(deferredSet, e); d != nil {
-		return nil, errorAt(d.at, sqlerr.DatatypeMismatch, "argument of %s must not return a set", construct)
+		return nil, sqlerr.At(d.at, sqlerr.DatatypeMismatch, "argument of %s must not return a set", construct)
 	}
 	return b.convert(e, t)
 }
@@ -155,15 +155,15 @@ func implicitCommonType(list []types.Type) (types.Type, bool) {
 func isPreferred(t types.Type) bool { return !t.Array && t.Kind.Info().Preferred }
 
 // unify coerces the expressions, in place, to their common type.
-func (b *binder) unify(construct string, exprs []*expr.Expr) (types.Type, error) {
+func (b *Binder) unify(construct string, exprs []*expr.Expr) (types.Type, error) {
 	common, misfit := commonType(typesOf(exprs))
 	if misfit >= 0 {
-		return common, errorAt(b.locate(exprs[misfit]), sqlerr.DatatypeMismatch,
+		return common, sqlerr.At(b.locate(exprs[misfit]), sqlerr.DatatypeMismatch,
 			"%s types %s and %s cannot be matched", construct, common, exprs[misfit].Type.Base())
 	}
 	for i, e := range exprs {
 		if !coercible(e.Type, common, cast.Implicit) {
-			return common, errorAt(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type.Base(), common)
+			return common, sqlerr.At(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type.Base(), common)
 		}
 		var err error
 		if exprs[i], err = b.convert(e, common); err != nil {

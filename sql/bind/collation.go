@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -35,7 +36,7 @@ func (s *scope) collate(n *pg.CollateClause) (*expr.Expr, error) {
 		return nil, err
 	}
 	s.collations[e] = explicitUnicode
-	if slices.Contains(asciiCollations, lastWord(n.Collname)) {
+	if slices.Contains(asciiCollations, parse.LastWord(n.Collname)) {
 		s.collations[e] = explicitASCII
 	}
 	return e, checkCollation(n, e.Type)
@@ -45,18 +46,26 @@ func isCollatable(t types.Type) bool {
 	return t == types.Unknown || t.Element().Category() == types.CategoryString
 }
 
+// ColumnCollation returns what a column keeps of a COLLATE clause: its name, if that makes a difference.
+func ColumnCollation(n *pg.CollateClause, t types.Type) (string, error) {
+	if name := parse.LastWord(n.Collname); slices.Contains(asciiCollations, name) {
+		return name, checkCollation(n, t)
+	}
+	return "", checkCollation(n, t)
+}
+
 func checkCollation(n *pg.CollateClause, t types.Type) error {
 	if !isCollatable(t) {
-		return errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
+		return sqlerr.At(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
 	}
-	if name := lastWord(n.Collname); !slices.Contains(unicodeCollations, name) && !slices.Contains(asciiCollations, name) {
+	if name := parse.LastWord(n.Collname); !slices.Contains(unicodeCollations, name) && !slices.Contains(asciiCollations, name) {
 		return sqlerr.Unsupported(`collation "%s"`, name).WithHint("Text is ordered by code point.").At(n.Location)
 	}
 	return nil
 }
 
 // collationOf derives the collation of what is made from some expressions.
-func (b *binder) collationOf(exprs ...*expr.Expr) (c collation) {
+func (b *Binder) collationOf(exprs ...*expr.Expr) (c collation) {
 	for _, e := range exprs {
 		if !isCollatable(e.Type) {
 			continue
@@ -73,13 +82,13 @@ func (b *binder) collationOf(exprs ...*expr.Expr) (c collation) {
 	return c
 }
 
-func (b *binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
+func (b *Binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
 	c := b.collationOf(exprs...)
 	return c == implicitASCII || c == explicitASCII
 }
 
 // collated returns a call that asks what a letter is, as the collation of its arguments would have it.
-func (b *binder) collated(call resolvedCall) resolvedCall {
+func (b *Binder) collated(call resolvedCall) resolvedCall {
 	var ascii, sensitive *function.Scalar
 	if f, isScalar := call.Declared.(*function.Scalar); isScalar {
 		ascii, sensitive = f.ASCIIOnly, f.CaseSensitive

@@ -74,9 +74,9 @@ func (s *scope) caseCondition(subject *expr.Expr, when *pg.CaseWhen) (*expr.Expr
 }
 
 // refuseSets keeps set-returning calls out of constructs that might not evaluate them.
-func (b *binder) refuseSets(construct string, exprs []*expr.Expr) error {
+func (b *Binder) refuseSets(construct string, exprs []*expr.Expr) error {
 	if d := b.findDeferred(deferredSet, exprs...); d != nil {
-		return errorAt(d.at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", construct).
+		return sqlerr.At(d.at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", construct).
 			WithHint("You might be able to move the set-returning function into a LATERAL FROM item.")
 	}
 	return nil

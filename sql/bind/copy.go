@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -9,15 +8,20 @@ import (
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
-func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
+func (b *Binder) copy(n *pg.CopyStmt) (*statement.Statement, error) {
 	if n.IsProgram {
 		return nil, sqlerr.Unsupported("COPY with a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
 	}
-	options, err := readOptions(n.Options)
+	options, err := parse.Map(n.Options, func(node *pg.Node) (plan.CopyOption, error) {
+		option, err := parse.ReadOption(node)
+		return plan.CopyOption(option), err
+	})
 	if err == nil && n.Filename != "" {
 		err = b.requireSuperuser("COPY to or from a file")
 	}
@@ -25,28 +29,35 @@ func (b *binder) copy(n *pg.CopyStmt) (Statement, error) {
 		return nil, err
 	}
 	var targets []*pg.ResTarget
-	for _, name := range words(n.Attlist) {
-		targets = append(targets, &pg.ResTarget{Name: name, Location: nowhere})
+	for _, name := range parse.Words(n.Attlist) {
+		targets = append(targets, &pg.ResTarget{Name: name, Location: parse.Nowhere})
 	}
 	if n.IsFrom {
 		return b.copyFrom(n, targets, options)
 	}
-	out := &CopyTo{Path: n.Filename, Options: options}
-	switch stmt := n.Query.GetSelectStmt(); {
+	var rows *statement.Statement
+	switch {
 	case n.Query == nil:
-		out.Query, err = b.tableColumns(n.Relation, targets)
-	case stmt == nil:
-		err = sqlerr.Unsupported("COPY of a data-modifying statement")
+		rows, err = b.tableColumns(n.Relation, targets)
+	case isWrite(n.Query):
+		rows, err = b.writeStatement(n.Query)
 	default:
-		out.Query, err = b.plan(stmt)
+		rows, err = b.selectStatement(n.Query.GetSelectStmt())
 	}
-	return out, err
+	if err != nil {
+		return nil, err
+	} else if rows.Columns == nil {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+	}
+	step := rows.Steps[0].(*statement.Query)
+	step.Export = &statement.Export{Path: n.Filename, Columns: rows.Columns, Options: options}
+	return &statement.Statement{Tag: "COPY", Count: statement.RowsReturned, Command: rows.Name(), Steps: rows.Steps}, nil
 }
 
-func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Query, error) {
-	stored, err := b.lookupRelation(rv)
+func (b *Binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*statement.Statement, error) {
+	stored, err := b.LookupRelation(rv)
 	if err != nil {
-		return nil, unlocated(err)
+		return nil, sqlerr.Unlocated(err)
 	} else if _, isView := stored.(*catalog.View); isView {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot copy from view "%s"`, rv.Relname).WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
@@ -57,65 +68,72 @@ func (b *binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*plan.Q
 	if err != nil {
 		return nil, err
 	}
-	b.need(access.Select, stored)
-	rel, err := b.read(stored)
+	rel, err := b.open(stored, b.need(access.Select, stored))
 	if err != nil {
 		return nil, err
 	}
-	return &plan.Query{Root: plan.Keep(rel.node, pick(rel.columns, places)), Names: pick(rel.names, places), IDs: b.ids}, nil
+	rows := statement.New("COPY", b.step(plan.Keep(rel.node, pick(rel.columns, places))))
+	rows.Columns = b.resultColumns(pick(rel.columns, places), pick(rel.names, places))
+	return rows, nil
 }
 
-func (b *binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []Option) (Statement, error) {
-	table, err := b.lookupTable(n.Relation)
+// copyFrom plans an INSERT from a scan of the input.
+func (b *Binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []plan.CopyOption) (*statement.Statement, error) {
+	table, err := b.LookupTable(n.Relation)
 	if err == nil {
 		targets, err = copiedTargets(&table.Header, targets)
 	}
 	if err != nil {
-		return nil, unlocated(err)
+		return nil, sqlerr.Unlocated(err)
 	}
-	in, err := b.newInserter(n.Relation, targets)
+	in, err := b.newScope(nil).newInserter(n.Relation, access.Insert, targets)
 	if err != nil {
 		return nil, err
 	}
 	in.overriding, in.certain = pg.OverridingKind_OVERRIDING_SYSTEM_VALUE, true
-	b.need(access.Insert, in.table)
-	columns := pick(in.table.Columns, in.places)
-	input := &plan.External{Name: cmp.Or(n.Filename, "STDIN"), Output: b.newColumns(columns)}
-	var drawn []*expr.Expr
-	for place, column := range table.Columns {
-		if slices.Contains(in.places, place) {
-			continue
-		} else if value, err := in.defaultOf(place); err != nil {
-			return nil, err
-		} else if value.IsSequential() {
-			supplied := b.ids.Column(column.Name, column.Type)
-			drawn, input.Output, in.defaults[place] = append(drawn, value), append(input.Output, supplied), supplied.Ref()
-		}
-	}
-	values, err := in.complete(refs(input.Output[:len(columns)]))
+	source, err := in.copySource(n.Filename, options)
 	if err != nil {
 		return nil, err
 	}
-	rows := in.reshape(&relation{node: input, columns: input.Output, names: storedNames(in.table.Columns)}, values)
+	input := b.scan(source, in.stamp)
+	values, err := in.complete(refs(input.columns))
+	if err != nil {
+		return nil, err
+	}
+	input.names = catalog.Names(in.table.Columns)
+	rows := in.reshape(input, values)
 	if n.WhereClause != nil {
 		if rows, err = in.copyWhere(rows, n.WhereClause); err != nil {
 			return nil, err
 		}
 	}
-	insert, err := b.write(in.table, rows)
-	if err != nil {
-		return nil, err
-	}
-	stmt := &CopyFrom{Path: n.Filename, Insert: *insert, Input: input, Columns: columns, Drawn: drawn, Options: options}
-	if slices.ContainsFunc(options, func(option Option) bool { return option.Name == "default" }) {
-		stmt.Defaults, err = mapAll(in.places, func(place int) (*expr.Expr, error) {
+	rel, err := in.store("COPY", rows, change{row: refs(rows.Columns())})
+	bound := b.counted(rel.write, rel.node)
+	bound.Command = "COPY FROM"
+	return bound, err
+}
+
+func (in *inserter) copySource(path string, options []plan.CopyOption) (_ plan.Source, err error) {
+	columns, how := pick(in.table.Columns, in.places), plan.Copy{Table: in.table.Name.Name, MorselRows: in.table.RowsPerBlock, Options: options}
+	if slices.ContainsFunc(options, func(option plan.CopyOption) bool { return option.Name == "default" }) {
+		how.Defaults, err = parse.Map(in.places, func(place int) (*expr.Expr, error) {
 			if in.table.Columns[place].Default == "" {
 				return nil, nil
 			}
 			return in.defaultOf(place)
 		})
 	}
-	return stmt, err
+	switch {
+	case err != nil:
+		return nil, err
+	case in.Host == nil || in.Describing():
+		return &plan.Stdin{Fields: columns, Copy: how}, nil
+	}
+	// The input may be large or slow, so it is not looked at for a user who may not load it.
+	if err := in.Check(in.stamp); err != nil {
+		return nil, err
+	}
+	return in.Host.DescribeCopy(path, columns, how)
 }
 
 func (in *inserter) copyWhere(rows plan.Node, syntax *pg.Node) (plan.Node, error) {

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -20,12 +21,15 @@ type cte struct {
 	rows   *relation
 	shared plan.SharedID
 	read   bool
+	// started is set once the binding of a write has begun.
+	started bool
 	// recursion is set while a query of WITH RECURSIVE is being bound.
 	recursion *recursion
 }
 
 // withClause is what the queries of one WITH share.
 type withClause struct {
+	syntax    *pg.WithClause
 	recursive bool
 	// bound lists its queries so that each reads only earlier ones.
 	bound []*cte
@@ -38,12 +42,12 @@ func (s *scope) with(n *pg.WithClause, body func(*scope) (*relation, error)) (*r
 	if n == nil {
 		return body(s)
 	}
-	clause := &withClause{recursive: n.Recursive}
+	clause := &withClause{syntax: n, recursive: n.Recursive}
 	var ctes []*cte
 	for _, node := range n.Ctes {
 		c := &cte{CommonTableExpr: node.GetCommonTableExpr(), clause: clause, home: s.newScope(s), shared: s.ids.Shared()}
 		if slices.ContainsFunc(ctes, func(other *cte) bool { return other.Ctename == c.Ctename }) {
-			return nil, errorAt(c.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, c.Ctename)
+			return nil, sqlerr.At(c.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, c.Ctename)
 		}
 		c.home.ctes, ctes = ctes, append(ctes, c)
 	}
@@ -63,14 +67,20 @@ func (s *scope) with(n *pg.WithClause, body func(*scope) (*relation, error)) (*r
 	if err != nil {
 		return nil, err
 	}
+	rel = s.sequenceWrites(clause, rel)
 	for _, c := range slices.Backward(clause.bound) {
 		if c.read {
-			materialized := c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways
-			rel.node = &plan.With{Shared: c.shared, Name: c.Ctename, Producer: c.rows.node, Body: rel.node, Materialized: materialized}
+			rel.node = c.around(rel.node)
 		}
 	}
 	rel.union = nil
 	return rel, nil
+}
+
+// around returns a body in which the query's rows can be read.
+func (c *cte) around(body plan.Node) plan.Node {
+	materialized := c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways || c.rows.write != nil
+	return &plan.With{Shared: c.shared, Name: c.Ctename, Producer: c.rows.node, Body: body, Materialized: materialized}
 }
 
 // define binds the query, unless one that reads it has done so.
@@ -87,7 +97,7 @@ func (c *cte) define() (err error) {
 func (c *cte) bind() (rel *relation, err error) {
 	stmt := c.Ctequery.GetSelectStmt()
 	if stmt == nil {
-		return nil, errorAt(c.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
+		return c.bindWrite()
 	}
 	outer := c.clause.binding
 	c.clause.binding = c
@@ -104,7 +114,7 @@ func (c *cte) bind() (rel *relation, err error) {
 // finishPlain names the columns of a query that does not read itself.
 func (c *cte) finishPlain(rel *relation) (err error) {
 	if c.SearchClause != nil || c.CycleClause != nil {
-		return errorAt(c.Location, sqlerr.SyntaxError, "WITH query is not recursive")
+		return sqlerr.At(c.Location, sqlerr.SyntaxError, "WITH query is not recursive")
 	}
 	rel.names, err = c.columnNames(rel.names)
 	return err
@@ -112,10 +122,10 @@ func (c *cte) finishPlain(rel *relation) (err error) {
 
 func (c *cte) columnNames(labels []string) ([]string, error) {
 	if len(c.Aliascolnames) > len(labels) {
-		return nil, errorAt(c.Location, sqlerr.InvalidColumnReference,
+		return nil, sqlerr.At(c.Location, sqlerr.InvalidColumnReference,
 			`WITH query "%s" has %d columns available but %d columns specified`, c.Ctename, len(labels), len(c.Aliascolnames))
 	}
-	return append(words(c.Aliascolnames), labels[len(c.Aliascolnames):]...), nil
+	return append(parse.Words(c.Aliascolnames), labels[len(c.Aliascolnames):]...), nil
 }
 
 func (s *scope) findCTE(name string) *cte {
@@ -137,14 +147,16 @@ func (s *scope) readCTE(c *cte, at int32) (*relation, error) {
 	if err := c.define(); err != nil {
 		return nil, err
 	}
-	if c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && !isVolatile(c.rows.node) {
+	if c.rows.write != nil && len(c.rows.names) == 0 {
+		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.Ctename)
+	} else if c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && c.rows.write == nil && !isVolatile(c.rows.node) {
 		return c.bind()
 	}
 	c.read = true
 	return s.sharedScan(c.shared, c.Ctename, c.rows.columns, c.rows.names), nil
 }
 
-func (b *binder) sharedScan(shared plan.SharedID, name string, from []expr.Column, names []string) *relation {
+func (b *Binder) sharedScan(shared plan.SharedID, name string, from []expr.Column, names []string) *relation {
 	scan := &plan.SharedScan{Shared: shared, Name: name}
 	for i, column := range from {
 		scan.Output, scan.From = append(scan.Output, b.derivedColumn(names[i], column.Type, column.Ref())), append(scan.From, column.ID)

@@ -37,7 +37,7 @@ const (
 )
 
 // postpone records d, and returns a reference to its first column.
-func (b *binder) postpone(d *deferred, columns ...expr.Column) *expr.Expr {
+func (b *Binder) postpone(d *deferred, columns ...expr.Column) *expr.Expr {
 	d.columns = columns
 	for _, column := range columns {
 		b.deferred[column.ID] = d
@@ -49,7 +49,7 @@ func (d *deferred) ofGroup() bool { return d.kind == deferredAggregate || d.kind
 
 // once returns an expression that can be mentioned repeatedly in place of e. Most
 // are simply repeated, which keeps them lazy within CASE and visible to the optimizer.
-func (b *binder) once(e *expr.Expr) *expr.Expr {
+func (b *Binder) once(e *expr.Expr) *expr.Expr {
 	const repeatableSize = 256 // bounds the growth of nested repetitions
 	size := 0
 	if !e.Any(func(*expr.Expr) bool { size++; return size > repeatableSize }) && !e.IsVolatile() {
@@ -62,7 +62,7 @@ func (b *binder) once(e *expr.Expr) *expr.Expr {
 
 // eachColumn visits the column references of the expressions, and of the operands
 // of each deferred for which visit returns true. d is nil for a real column.
-func (b *binder) eachColumn(exprs []*expr.Expr, visit func(ref *expr.Expr, d *deferred) bool) {
+func (b *Binder) eachColumn(exprs []*expr.Expr, visit func(ref *expr.Expr, d *deferred) bool) {
 	var seen map[*deferred]bool
 	var step func(*expr.Expr) bool
 	step = func(e *expr.Expr) bool {
@@ -94,7 +94,7 @@ func (d *deferred) reads() []*expr.Expr {
 }
 
 // findDeferred returns the first deferred of a kind within the expressions, or nil.
-func (b *binder) findDeferred(kind deferredKind, exprs ...*expr.Expr) (found *deferred) {
+func (b *Binder) findDeferred(kind deferredKind, exprs ...*expr.Expr) (found *deferred) {
 	b.eachColumn(exprs, func(_ *expr.Expr, d *deferred) bool {
 		if found == nil && d != nil && d.kind == kind {
 			found = d
@@ -105,7 +105,7 @@ func (b *binder) findDeferred(kind deferredKind, exprs ...*expr.Expr) (found *de
 }
 
 // same reports whether two expressions are written alike, deferred parts included.
-func (b *binder) same(x, y *expr.Expr) bool {
+func (b *Binder) same(x, y *expr.Expr) bool {
 	switch {
 	case x == y:
 		return true
@@ -120,7 +120,7 @@ func (b *binder) same(x, y *expr.Expr) bool {
 	return d != nil && e != nil && plan.Position(d.columns, x.Column) == plan.Position(e.columns, y.Column) && b.sameDeferred(d, e)
 }
 
-func (b *binder) sameDeferred(d, e *deferred) bool {
+func (b *Binder) sameDeferred(d, e *deferred) bool {
 	if d.kind == deferredSubquery && e.kind == deferredSubquery {
 		return parse.Equal(d.subquery.syntax, e.subquery.syntax)
 	}
@@ -129,7 +129,7 @@ func (b *binder) sameDeferred(d, e *deferred) bool {
 }
 
 // indexOf returns the place of the first expression that is the same as e, or -1.
-func (b *binder) indexOf(exprs []*expr.Expr, e *expr.Expr) int {
+func (b *Binder) indexOf(exprs []*expr.Expr, e *expr.Expr) int {
 	return slices.IndexFunc(exprs, func(other *expr.Expr) bool { return b.same(other, e) })
 }
 
@@ -138,7 +138,7 @@ type round struct{ scalars, sets []*deferred }
 
 // schedule orders the values, subqueries and set-returning calls that the
 // expressions need. Calls that are nested equally deep advance in step.
-func (b *binder) schedule(exprs []*expr.Expr) (rounds []round) {
+func (b *Binder) schedule(exprs []*expr.Expr) (rounds []round) {
 	ready := map[*deferred]int{} // the first round that can read it
 	var place func(exprs []*expr.Expr) int
 	place = func(exprs []*expr.Expr) (latest int) {
@@ -184,7 +184,7 @@ func (s *scope) supply(input plan.Node, exprs ...*expr.Expr) plan.Node {
 	return input
 }
 
-func (b *binder) unnest(input plan.Node, calls []*deferred) *plan.Unnest {
+func (b *Binder) unnest(input plan.Node, calls []*deferred) *plan.Unnest {
 	node := &plan.Unnest{Unary: plan.Over(input)}
 	for _, d := range calls {
 		node.Calls = append(node.Calls, plan.SetCall{Func: d.set, Args: d.operands, Output: d.columns})
@@ -194,7 +194,7 @@ func (b *binder) unnest(input plan.Node, calls []*deferred) *plan.Unnest {
 }
 
 // settle makes ordinary columns of a deferred whose node is in the plan.
-func (b *binder) settle(d *deferred) {
+func (b *Binder) settle(d *deferred) {
 	for _, column := range d.columns {
 		delete(b.deferred, column.ID)
 	}

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -58,25 +59,25 @@ func (s *scope) ending(stmt *pg.SelectStmt, list *selectList) (e *ending, err er
 
 func (s *scope) checkDistinct(list *selectList) (err error) {
 	if extra := list.values[len(list.names):]; len(extra) > 0 {
-		return errorAt(s.locate(extra[0]), sqlerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list")
+		return sqlerr.At(s.locate(extra[0]), sqlerr.InvalidColumnReference, "for SELECT DISTINCT, ORDER BY expressions must appear in select list")
 	}
-	if list.values, err = mapAll(list.values, s.typed); err != nil {
+	if list.values, err = parse.Map(list.values, s.typed); err != nil {
 		return err
 	}
 	return s.checkGroupable(list.values)
 }
 
 func (s *scope) distinctOn(items []*pg.Node, list *selectList, order []int) ([]int, error) {
-	places, err := mapAll(items, func(item *pg.Node) (int, error) { return s.place(list, item, "DISTINCT ON") })
+	places, err := parse.Map(items, func(item *pg.Node) (int, error) { return s.place(list, item, "DISTINCT ON") })
 	if err != nil {
 		return nil, err
 	}
 	others := slices.IndexFunc(order, func(place int) bool { return !slices.Contains(places, place) })
 	for i, place := range places {
 		if others >= 0 && !slices.Contains(order[:others], place) {
-			return nil, errorAt(location(items[i]), sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
+			return nil, sqlerr.At(parse.Location(items[i]), sqlerr.InvalidColumnReference, "SELECT DISTINCT ON expressions must match initial ORDER BY expressions")
 		}
-		if err := s.checkSortable(list.values[place], "an equality", location(items[i])); err != nil {
+		if err := s.checkSortable(list.values[place], "an equality", parse.Location(items[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +102,7 @@ func (s *scope) rowIndependent(c clause, construct string, node *pg.Node) (*expr
 		return nil, err
 	}
 	if read := s.localRefs(e); len(read) > 0 {
-		return nil, errorAt(s.locate(read[0]), sqlerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
+		return nil, sqlerr.At(s.locate(read[0]), sqlerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
 	}
 	return e, nil
 }
@@ -174,7 +175,7 @@ func distinct(input plan.Node, columns []expr.Column) plan.Node {
 }
 
 // firstOfEach keeps the first row, in the given order, of those that are equal in the keys.
-func (b *binder) firstOfEach(input plan.Node, keys []expr.Column, order []plan.SortKey) plan.Node {
+func (b *Binder) firstOfEach(input plan.Node, keys []expr.Column, order []plan.SortKey) plan.Node {
 	number := b.ids.Column(string(plan.RowNumber), types.Int8)
 	window := &plan.Window{
 		Unary: plan.Over(input), Partition: keys,

@@ -7,41 +7,33 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/explain"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
-func (b *binder) explain(n *pg.ExplainStmt) (Statement, error) {
-	stmt, generic, err := explainOptions(n.Options)
+func (b *Binder) explain(n *pg.ExplainStmt) (*statement.Statement, error) {
+	options, generic, err := explainOptions(n.Options)
 	if err != nil {
 		return nil, err
 	}
-	stmt.Statement, err = b.statement(n.Query)
+	stmt, err := b.statement(n.Query)
 	if generic && (len(b.ParamTypes) > 0 || sqlerr.Is(err, sqlerr.UndefinedParameter)) {
 		return nil, sqlerr.Unsupported("a generic plan of a statement with parameters").
 			WithHint("Each execution is planned for its own values. Use EXPLAIN EXECUTE.")
 	} else if err != nil {
 		return nil, err
 	}
-	switch inner := stmt.Statement.(type) {
-	case *Select, *Insert, *Modify, *Execute:
-		return stmt, nil
-	case *Returning:
-		return nil, sqlerr.Unsupported("EXPLAIN with RETURNING")
-	case *CreateTable:
-		if inner.Rows != nil {
-			return stmt, nil
-		}
-	}
-	return nil, sqlerr.Unsupported("EXPLAIN of a statement that runs no query")
+	return stmt.Explained(options), nil
 }
 
-// explainOptions returns an Explain without its statement, and whether it asks for a generic plan.
-func explainOptions(list []*pg.Node) (e *Explain, generic bool, err error) {
-	options, err := readOptions(list)
+// explainOptions returns the options, and whether it asks for a generic plan.
+func explainOptions(list []*pg.Node) (e *statement.Explain, generic bool, err error) {
+	options, err := parse.ReadOptions(list)
 	if err != nil {
 		return nil, false, err
 	}
-	e = &Explain{Options: explain.Options{Costs: true}}
+	e = &statement.Explain{Options: explain.Options{Costs: true}}
 	switches := map[string]*bool{
 		"analyze": &e.Analyze, "verbose": &e.Verbose, "costs": &e.Costs, "settings": &e.Settings, "generic_plan": &generic,
 		"buffers": &e.Buffers, "wal": &e.WAL, "timing": &e.Timing, "summary": &e.Summary, "memory": &e.Memory,
@@ -50,7 +42,7 @@ func explainOptions(list []*pg.Node) (e *Explain, generic bool, err error) {
 		bare := list[i].GetDefElem().Arg == nil
 		switch place := switches[option.Name]; {
 		case place != nil:
-			*place, err = option.boolean()
+			*place, err = option.Boolean()
 		case option.Name == "serialize":
 			e.Serialize, err = serializeFormat(option.Value, bare)
 		case option.Name == "format":
@@ -59,11 +51,11 @@ func explainOptions(list []*pg.Node) (e *Explain, generic bool, err error) {
 			err = sqlerr.New(sqlerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, option.Name)
 		}
 		if err != nil {
-			return nil, false, sqlerr.From(err).At(location(list[i]))
+			return nil, false, sqlerr.From(err).At(parse.Location(list[i]))
 		}
 	}
 	for _, name := range []string{"timing", "summary"} {
-		if !slices.ContainsFunc(options, func(option Option) bool { return option.Name == name }) {
+		if !slices.ContainsFunc(options, func(option parse.Option) bool { return option.Name == name }) {
 			*switches[name] = e.Analyze
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -20,7 +21,7 @@ func (s *scope) expr(node *pg.Node) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.at[e] = location(node)
+	s.at[e] = parse.Location(node)
 	return e, nil
 }
 
@@ -51,7 +52,12 @@ func (s *scope) dispatch(node *pg.Node) (*expr.Expr, error) {
 	case *pg.Node_MinMaxExpr:
 		return s.extreme(n.MinMaxExpr)
 	case *pg.Node_FuncCall:
+		if s.stored != nil && pinnedName(n.FuncCall.Funcname) != "" {
+			return pinnedLiteral(s.Catalog, n.FuncCall)
+		}
 		return s.funcCall(n.FuncCall)
+	case *pg.Node_MergeSupportFunc:
+		return s.mergeAction(n.MergeSupportFunc)
 	case *pg.Node_SqlvalueFunction:
 		return s.valueFunction(n.SqlvalueFunction)
 	case *pg.Node_GroupingFunc:
@@ -65,13 +71,13 @@ func (s *scope) dispatch(node *pg.Node) (*expr.Expr, error) {
 	case *pg.Node_RowExpr:
 		return s.rowExpr(n.RowExpr)
 	case *pg.Node_SetToDefault:
-		return nil, errorAt(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
+		return nil, sqlerr.At(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}
-	at := location(node)
+	at := parse.Location(node)
 	return nil, sqlerr.Unsupported("%s", s.firstKeyword(at)).At(at)
 }
 
-func (s *scope) exprs(nodes []*pg.Node) ([]*expr.Expr, error) { return mapAll(nodes, s.expr) }
+func (s *scope) exprs(nodes []*pg.Node) ([]*expr.Expr, error) { return parse.Map(nodes, s.expr) }
 
 // exprIn binds an expression that stands in another clause.
 func (s *scope) exprIn(c clause, node *pg.Node) (*expr.Expr, error) {
@@ -92,36 +98,36 @@ func (s *scope) condition(c clause, construct string, node *pg.Node) (*expr.Expr
 }
 
 // evaluate computes, after coercing it, an expression whose value is needed for binding.
-func (b *binder) evaluate(node *pg.Node, construct string, coerce func(*expr.Expr) (*expr.Expr, error)) (types.Value, error) {
+func (b *Binder) evaluate(node *pg.Node, construct string, coerce func(*expr.Expr) (*expr.Expr, error)) (types.Value, error) {
 	e, err := b.newScope(nil).exprIn(clause{name: construct, noSubqueries: true}, node)
 	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
-		return types.Null, errorAt(location(node), sqlerr.FeatureNotSupported, "cannot use column reference in %s", construct)
+		return types.Null, sqlerr.At(parse.Location(node), sqlerr.FeatureNotSupported, "cannot use column reference in %s", construct)
 	} else if err != nil {
 		return types.Null, err
 	}
 	if e, err = coerce(e); err != nil {
 		return types.Null, err
 	} else if !e.Columns().IsEmpty() {
-		return types.Null, sqlerr.Unsupported("testing a volatile value repeatedly in %s", construct).At(location(node))
+		return types.Null, sqlerr.Unsupported("testing a volatile value repeatedly in %s", construct).At(parse.Location(node))
 	}
 	return expr.EvalConstant(b.Env, e)
 }
 
 // locate returns where e, or else its first operand, was written.
-func (b *binder) locate(e *expr.Expr) int32 {
+func (b *Binder) locate(e *expr.Expr) int32 {
 	if at, ok := b.at[e]; ok {
 		return at
 	} else if len(e.Args) > 0 {
 		return b.locate(e.Args[0])
 	}
-	return nowhere
+	return parse.Nowhere
 }
 
 func textConst(text string) *expr.Expr { return expr.Const(types.Text, types.Value{Bytes: text}) }
 
 func boolConst(value bool) *expr.Expr { return expr.Const(types.Bool, types.BoolValue(value)) }
 
-func (b *binder) constant(n *pg.A_Const) (*expr.Expr, error) {
+func (b *Binder) constant(n *pg.A_Const) (*expr.Expr, error) {
 	switch value := n.Val.(type) {
 	case nil:
 		return expr.Null(types.Unknown), nil
@@ -138,7 +144,7 @@ func (b *binder) constant(n *pg.A_Const) (*expr.Expr, error) {
 }
 
 // number gives a literal the narrowest of integer, bigint and numeric that holds it.
-func (b *binder) number(text string, at int32) (*expr.Expr, error) {
+func (b *Binder) number(text string, at int32) (*expr.Expr, error) {
 	if !strings.Contains(text, ".") {
 		if value, err := codec.ParseValue(b.Env, types.Int8, text); err == nil {
 			if value.Int < math.MinInt32 || value.Int > math.MaxInt32 {
@@ -154,13 +160,16 @@ func (b *binder) number(text string, at int32) (*expr.Expr, error) {
 	return expr.Const(types.Numeric, value), nil
 }
 
-func (b *binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
+func (b *Binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 	const maxParams = math.MaxUint16 // the protocol counts them in 16 bits
 	i := int(n.Number) - 1
-	if i < 0 || i >= maxParams || b.definition != nil || !b.describing() && i >= len(b.ParamValues) {
-		return nil, errorAt(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", n.Number)
+	if b.stored != nil && i < len(b.stored.row) && b.stored.row[i] != nil {
+		return b.use(b.stored.row[i]), nil
 	}
-	if !b.describing() {
+	if i < 0 || i >= maxParams || b.stored != nil || b.resolution != nil || !b.Describing() && i >= len(b.ParamValues) {
+		return nil, sqlerr.At(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", n.Number)
+	}
+	if !b.Describing() {
 		return expr.Const(b.ParamTypes[i], b.ParamValues[i]), nil
 	}
 	for len(b.ParamTypes) <= i {
@@ -175,7 +184,7 @@ func (b *binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 }
 
 func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
-	t, err := s.typeName(n.TypeName)
+	t, err := s.TypeName(n.TypeName)
 	if err != nil {
 		relation, denied := s.relationAsType(n.TypeName)
 		if relation == nil || denied != nil {
@@ -192,7 +201,10 @@ func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.castTo(e, t, max(n.Location, leftmost(n.Location, n.TypeName.Location)))
+	if n.Location == parse.Nowhere { // as in date '2026-01-01'
+		return s.castTo(e, t, n.TypeName.Location)
+	}
+	return s.castTo(e, t, n.Location)
 }
 
 // valueFunction binds CURRENT_DATE and the other functions that are keywords.

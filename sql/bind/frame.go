@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -32,11 +33,11 @@ func (s *scope) frame(n *pg.WindowDef, order []sortTerm) (frame plan.Frame, err 
 	case options&frameRows != 0:
 		frame.Unit = plan.FrameRows
 	case options&frameGroups != 0 && len(order) == 0:
-		return frame, errorAt(n.Location, sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
+		return frame, sqlerr.At(n.Location, sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
 	case options&frameGroups != 0:
 		frame.Unit = plan.FrameGroups
 	case (n.StartOffset != nil || n.EndOffset != nil) && len(order) != 1:
-		return frame, errorAt(n.Location, sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
+		return frame, sqlerr.At(n.Location, sqlerr.WindowingError, "RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
 	}
 	switch {
 	case options&frameExcludeCurrentRow != 0:
@@ -78,14 +79,14 @@ func (s *scope) frameOffset(node *pg.Node, unit plan.FrameUnit, order []sortTerm
 	case err != nil:
 		return nil, err
 	case !e.Columns().IsEmpty():
-		return nil, sqlerr.Unsupported("a frame offset that reads a subquery or an outer query").At(location(node))
+		return nil, sqlerr.Unsupported("a frame offset that reads a subquery or an outer query").At(parse.Location(node))
 	case unit != plan.FrameRange:
 		return s.require(e, types.Int8, construct)
 	}
 	key := order[0].value.Type.Base()
 	distance, ok := distanceType(key)
 	if !ok {
-		return nil, errorAt(location(node), sqlerr.FeatureNotSupported,
+		return nil, sqlerr.At(parse.Location(node), sqlerr.FeatureNotSupported,
 			"RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s", key)
 	}
 	if e.Type == types.Unknown && key.IsInteger() {
@@ -94,7 +95,7 @@ func (s *scope) frameOffset(node *pg.Node, unit plan.FrameUnit, order []sortTerm
 		}
 	}
 	if !coercible(e.Type, distance, cast.Implicit) {
-		return nil, errorAt(location(node), sqlerr.FeatureNotSupported,
+		return nil, sqlerr.At(parse.Location(node), sqlerr.FeatureNotSupported,
 			"RANGE with offset PRECEDING/FOLLOWING is not supported for column type %s and offset type %s", key, e.Type.Base())
 	}
 	return s.convert(e, distance)

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -9,9 +8,10 @@ import (
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
 // fromItem is a bound item of FROM.
@@ -93,7 +93,7 @@ func (s *scope) fromItem(syntax *pg.Node) (*fromItem, error) {
 	case *pg.Node_JoinExpr:
 		return s.joinItem(n.JoinExpr)
 	}
-	at := location(syntax)
+	at := parse.Location(syntax)
 	return nil, sqlerr.Unsupported("%s", s.firstKeyword(at)).At(at)
 }
 
@@ -123,101 +123,56 @@ func (s *scope) subqueryItem(n *pg.RangeSubselect) (*fromItem, error) {
 }
 
 func (s *scope) namedItem(rv *pg.RangeVar) (*fromItem, error) {
-	if c, part := s.findCTE(rv.Relname), s.findPart(rv.Relname); (c != nil || part != nil) && rv.Schemaname == "" {
-		var rel *relation
-		var err error
-		if c != nil {
-			rel, err = s.readCTE(c, rv.Location)
-		} else {
-			rel, err = s.readPart(part, rv.Location)
-		}
+	if c := s.findCTE(rv.Relname); c != nil && rv.Schemaname == "" {
+		rel, err := s.readCTE(c, rv.Location)
 		if err != nil {
 			return nil, err
 		}
 		return s.itemOf(rel, rv.Relname, rv.Alias)
 	}
-	stored, err := s.lookupRelation(rv)
+	var stored catalog.Relation
+	var pin *relationPin
+	var err error
+	if s.stored != nil && rv.Schemaname == pinSchema {
+		pin = relationPinOf(rv)
+		stored, err = s.pinnedRelation(pin.id)
+	} else {
+		stored, err = s.LookupRelation(rv)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s.need(access.Select, stored)
-	return s.storedItem(rv, stored)
+	rel, err := s.open(stored, s.need(access.Select, stored))
+	if err != nil {
+		return nil, err
+	}
+	return s.storedItem(rv, pin, stored, rel)
 }
 
-func (s *scope) storedItem(rv *pg.RangeVar, stored catalog.Relation) (*fromItem, error) {
-	if s.definition != nil {
-		s.definition.relations[rv] = stored.Describe()
-	}
-	rel, err := s.read(stored)
-	if err != nil {
-		return nil, err
-	}
-	header := stored.Describe()
+// storedItem gives names to the rows of a relation of the catalog. The pin may be nil.
+func (s *scope) storedItem(rv *pg.RangeVar, pin *relationPin, stored catalog.Relation, rel *relation) (*fromItem, error) {
+	header, alias := stored.Describe(), rv.Alias
 	for i, column := range rel.columns {
-		s.origins[column.ID] = Origin{header.ID, header.Columns[i].ID}
+		s.origins[column.ID] = statement.Origin{Relation: header.ID, Column: header.Columns[i].ID}
 	}
 	if table, ok := stored.(*catalog.Table); ok && !rv.Inh && table.Partitioning.Strategy != catalog.Unpartitioned {
 		rel.node = s.filter(rel.node, expr.False) // ONLY: all the rows are its partitions'
 	}
-	item, err := s.itemOf(rel, rv.Relname, rv.Alias)
+	item, _ := s.itemOf(rel, rv.Relname, nil) // only an alias can be wrong
 	src := item.sources[0]
-	src.stored, src.rowType, src.at = stored, rowTypeOf(header), rv.Location
-	if rv.Alias == nil {
+	src.stored = stored
+	src.belongsTo(header)
+	var err error
+	if pin != nil {
+		alias, err = pin.alias, src.narrow(pin)
+	} else if alias != nil {
+		err = src.rename(alias, "table")
+	} else {
 		src.schema = header.Name.Schema
 	}
+	src.knownAs, src.renamesColumns = src.name, len(alias.GetColnames()) > 0
+	if s.resolution != nil {
+		s.resolution.mentions[rv] = src
+	}
 	return item, err
-}
-
-// read returns all the rows and columns of a relation of the catalog.
-func (b *binder) read(stored catalog.Relation) (*relation, error) {
-	if view, ok := stored.(*catalog.View); ok {
-		return b.expandView(view)
-	}
-	header := stored.Describe()
-	rel := &relation{columns: b.newColumns(header.Columns)}
-	rel.names = columnNames(rel.columns)
-	switch stored := stored.(type) {
-	case *catalog.Index:
-		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, header.Name.Name).WithDetail("This operation is not supported for indexes.")
-	case *catalog.Sequence:
-		rel.node = &plan.Values{Output: slices.Clone(rel.columns), Tuples: [][]*expr.Expr{sequenceRow(stored)}}
-	case *catalog.Table:
-		if err := b.checkPopulated(stored); err != nil {
-			return nil, err
-		}
-		scan := &plan.Scan{Table: stored, Contents: b.Catalog.Contents(stored.ID), Output: slices.Clone(rel.columns)}
-		for i, column := range rel.columns {
-			scan.Read = append(scan.Read, plan.ScanColumn{Column: column, Stored: stored.Columns[i]})
-		}
-		rel.node = scan
-	case *catalog.Virtual:
-		if stored.Capture != nil {
-			stored.Capture()
-		}
-		rel.node = &plan.External{Name: header.Name.String(), Output: slices.Clone(rel.columns), Open: func(context.Context) (plan.Feed, error) {
-			rows := vector.NewTable(plan.Types(rel.columns), nil)
-			err := stored.Fill(rows)
-			return &batchFeed{rows.Batch()}, err
-		}}
-	}
-	return rel, nil
-}
-
-func (b *binder) newColumns(stored []catalog.Column) []expr.Column {
-	columns := make([]expr.Column, len(stored))
-	for i, column := range stored {
-		columns[i] = b.ids.Column(column.Name, column.Type)
-	}
-	return columns
-}
-
-// batchFeed gives a batch as one morsel.
-type batchFeed struct{ rows *vector.Batch }
-
-func (f *batchFeed) Next() (plan.Morsel, error) {
-	rows := f.rows
-	if f.rows = nil; rows == nil || rows.Len == 0 {
-		return nil, nil
-	}
-	return func(emit func(*vector.Batch) error) error { return emit(rows) }, nil
 }

@@ -1,11 +1,11 @@
 package bind
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
@@ -18,23 +18,24 @@ var fileReaders = map[string]plan.FileFormat{"read_csv": plan.CSV, "read_parquet
 // fileCall returns the call of a file reader that is all of an item of FROM, or nil.
 func fileCall(n *pg.RangeFunction) *pg.FuncCall {
 	call := n.Functions[0].GetList().Items[0].GetFuncCall()
-	if call == nil || len(n.Functions) > 1 || fileReaders[lastWord(call.Funcname)] == "" {
+	if call == nil || len(n.Functions) > 1 || fileReaders[parse.LastWord(call.Funcname)] == "" {
 		return nil
 	}
 	return call
 }
 
 func (s *scope) fileItem(n *pg.RangeFunction, call *pg.FuncCall) (*fromItem, error) {
-	name := lastWord(call.Funcname)
+	name := parse.LastWord(call.Funcname)
 	switch {
 	case n.Ordinality || len(n.Coldeflist) > 0:
 		return nil, sqlerr.Unsupported("%s with ordinality or a column definition list", name).At(call.Location)
-	case s.DescribeFiles == nil:
+	case s.Host == nil:
 		return nil, sqlerr.Unsupported("%s here", name).At(call.Location)
 	case len(call.Args) == 0 || call.Args[0].GetNamedArgExpr() != nil:
-		return nil, errorAt(call.Location, sqlerr.UndefinedFunction, "%s takes a path first", name)
+		return nil, sqlerr.At(call.Location, sqlerr.UndefinedFunction, "%s takes a path first", name)
 	}
-	if err := s.requireSuperuser("read a file with " + name); err != nil {
+	need, err := s.Require(access.Need{Kind: access.NeedSuperuser, To: "read a file with " + name})
+	if err != nil {
 		return nil, err
 	}
 	pattern, err := s.textNow(call.Args[0])
@@ -42,7 +43,7 @@ func (s *scope) fileItem(n *pg.RangeFunction, call *pg.FuncCall) (*fromItem, err
 	for _, arg := range call.Args[1:] {
 		option := arg.GetNamedArgExpr()
 		if option == nil {
-			return nil, errorAt(location(arg), sqlerr.SyntaxError, "the options of %s are given by name, as in header => true", name)
+			return nil, sqlerr.At(parse.Location(arg), sqlerr.SyntaxError, "the options of %s are given by name, as in header => true", name)
 		} else if err == nil {
 			options[option.Name], err = s.textNow(option.Arg)
 		}
@@ -50,17 +51,11 @@ func (s *scope) fileItem(n *pg.RangeFunction, call *pg.FuncCall) (*fromItem, err
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.DescribeFiles(fileReaders[name], pattern, options)
+	files, err := s.Host.DescribeFiles(fileReaders[name], pattern, options)
 	if err != nil {
 		return nil, err
 	}
-	rel := &relation{columns: s.newColumns(files.Columns), names: storedNames(files.Columns)}
-	node := &plan.External{Name: pattern, Output: slices.Clone(rel.columns), Files: files}
-	for position := range files.Columns {
-		node.From = append(node.From, position)
-	}
-	rel.node = node
-	return s.itemOf(rel, name, n.Alias)
+	return s.itemOf(s.scan(files, need), name, n.Alias)
 }
 
 // textNow evaluates an argument that the statement's shape depends on.
@@ -77,7 +72,7 @@ func (s *scope) textNow(syntax *pg.Node) (string, error) {
 		}
 	}
 	if value.Null {
-		return "", errorAt(location(syntax), sqlerr.FeatureNotSupported, "a file's path and options must be constants that are not null")
+		return "", sqlerr.At(parse.Location(syntax), sqlerr.FeatureNotSupported, "a file's path and options must be constants that are not null")
 	}
 	return codec.FormatValue(s.Env, untyped(e).Type, value), nil
 }

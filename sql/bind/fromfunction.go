@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -46,13 +47,13 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 		syntax, definitions := entry.GetList().Items[0], entry.GetList().Items[1].GetList().GetItems()
 		if len(n.Coldeflist) > 0 {
 			if len(definitions) > 0 || len(n.Functions) > 1 || n.Ordinality {
-				return nil, errorAt(location(n.Coldeflist[0]), sqlerr.SyntaxError, "this column definition list must go inside ROWS FROM()")
+				return nil, sqlerr.At(parse.Location(n.Coldeflist[0]), sqlerr.SyntaxError, "this column definition list must go inside ROWS FROM()")
 			}
 			definitions = n.Coldeflist
 		}
 		split := splitUnnest(syntax)
 		if len(split) > 1 && len(definitions) > 0 {
-			return nil, errorAt(location(definitions[0]), sqlerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list")
+			return nil, sqlerr.At(parse.Location(definitions[0]), sqlerr.SyntaxError, "UNNEST() with multiple arguments cannot have a column definition list")
 		}
 		for _, call := range split {
 			if err := s.addTableFunction(&calls, call, definitions); err != nil {
@@ -77,7 +78,7 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 // splitUnnest turns unnest(a, b) into unnest(a) and unnest(b).
 func splitUnnest(syntax *pg.Node) (calls []*pg.Node) {
 	n := syntax.GetFuncCall()
-	if n == nil || len(n.Args) < 2 || !slices.Equal(words(n.Funcname), []string{"unnest"}) || refuseAggregateSyntax("", n) != nil {
+	if n == nil || len(n.Args) < 2 || !slices.Equal(parse.Words(n.Funcname), []string{"unnest"}) || refuseAggregateSyntax("", n) != nil {
 		return []*pg.Node{syntax}
 	}
 	for _, arg := range n.Args {
@@ -92,7 +93,7 @@ var jsonToRecord = regexp.MustCompile(`^(?:pg_catalog\.)?(jsonb?)_(to|populate)_
 // tableCall binds a call in FROM. If fromJSON, its columns are the members of the objects that it gives.
 func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err error) {
 	n := syntax.GetFuncCall()
-	match, args := jsonToRecord.FindStringSubmatch(strings.Join(words(n.GetFuncname()), ".")), n.GetArgs()
+	match, args := jsonToRecord.FindStringSubmatch(strings.Join(parse.Words(n.GetFuncname()), ".")), n.GetArgs()
 	if match != nil && match[2] == "populate" {
 		if len(args) == 2 && isNullRecord(args[0]) {
 			args = args[1:]
@@ -119,7 +120,7 @@ func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err err
 
 func isNullRecord(syntax *pg.Node) bool {
 	n := syntax.GetTypeCast()
-	return n.GetArg().GetAConst().GetIsnull() && lastWord(n.TypeName.Names) == "record"
+	return n.GetArg().GetAConst().GetIsnull() && parse.LastWord(n.TypeName.Names) == "record"
 }
 
 func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definitions []*pg.Node) error {
@@ -138,18 +139,18 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 		result.scalar, result.unnamed = len(d.columns) == 1, len(d.set.Columns) == 0
 	}
 	if nested := s.findDeferred(deferredSet, operands...); nested != nil {
-		return errorAt(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+		return sqlerr.At(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}
 	givesRecords := fromJSON || result.scalar && e.Type == types.Record
 	switch m := s.modelOf(e); {
 	case givesRecords && m != nil && m.name != "" && len(definitions) == 0:
 		result = callResult{values: recordFields(s.once(e), typesOf(m.values)), rowType: m.rowType}
 	case givesRecords && len(definitions) == 0:
-		err = errorAt(location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
+		err = sqlerr.At(parse.Location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
 	case givesRecords && (m == nil || m.name == ""):
 		result, err = s.definedColumns(e, definitions)
 	case len(definitions) > 0:
-		err = errorAt(location(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
+		err = sqlerr.At(parse.Location(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
 	}
 	for i := 0; d == nil && i < len(result.values); i++ {
 		calls.scalars = append(calls.scalars, len(calls.values)+i)
@@ -159,14 +160,14 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 }
 
 // definedColumns reads from a record, or from a JSON object, the columns that a definition list declares.
-func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result callResult, err error) {
-	declared, err := mapAll(definitions, func(node *pg.Node) (types.Type, error) {
+func (b *Binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result callResult, err error) {
+	declared, err := parse.Map(definitions, func(node *pg.Node) (types.Type, error) {
 		name := node.GetColumnDef().Colname
 		if slices.Contains(result.fields, name) {
-			return types.Type{}, repeatedColumn(name)
+			return types.Type{}, RepeatedColumn(name)
 		}
 		result.fields = append(result.fields, name)
-		return b.typeName(node.GetColumnDef().TypeName)
+		return b.TypeName(node.GetColumnDef().TypeName)
 	})
 	if err != nil {
 		return result, err
@@ -182,7 +183,7 @@ func (b *binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result ca
 }
 
 // declaredFields returns the fields of a record, which must be of the declared types. Text and varchar pass for each other.
-func (b *binder) declaredFields(record *expr.Expr, declared []types.Type) ([]*expr.Expr, error) {
+func (b *Binder) declaredFields(record *expr.Expr, declared []types.Type) ([]*expr.Expr, error) {
 	models := b.modelsOf(record)
 	if len(models) == 0 {
 		return recordFields(record, declared), nil

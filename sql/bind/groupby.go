@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -47,7 +48,7 @@ func (s *scope) groupBy(stmt *pg.SelectStmt, list *selectList) (groupBy, error) 
 		if err != nil {
 			return groupBy{}, err
 		} else if len(sets)*len(factors) > maxGroupingSets {
-			return groupBy{}, errTooManySets.At(location(item))
+			return groupBy{}, errTooManySets.At(parse.Location(item))
 		}
 		var product []groupingSet
 		for _, set := range sets {
@@ -72,13 +73,13 @@ func (r *groupByReader) sets(item *pg.Node) ([]groupingSet, error) {
 		return []groupingSet{set}, err
 	}
 	if n.Kind == pg.GroupingSetKind_GROUPING_SET_SETS {
-		lists, err := mapAll(n.Content, r.sets)
+		lists, err := parse.Map(n.Content, r.sets)
 		return slices.Concat(lists...), err
 	}
 	if n.Kind == pg.GroupingSetKind_GROUPING_SET_CUBE && len(n.Content) > maxCubeElements {
-		return nil, errorAt(n.Location, sqlerr.TooManyColumns, "CUBE is limited to %d elements", maxCubeElements)
+		return nil, sqlerr.At(n.Location, sqlerr.TooManyColumns, "CUBE is limited to %d elements", maxCubeElements)
 	}
-	elements, err := mapAll(n.Content, r.set)
+	elements, err := parse.Map(n.Content, r.set)
 	sets := []groupingSet{nil}
 	for _, element := range elements {
 		extended := sets // by a CUBE, or else by a ROLLUP
@@ -96,7 +97,7 @@ func (r *groupByReader) sets(item *pg.Node) ([]groupingSet, error) {
 // set binds an expression, or a list of them in parentheses.
 func (r *groupByReader) set(item *pg.Node) (groupingSet, error) {
 	if row := item.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
-		parts, err := mapAll(row.Args, r.set)
+		parts, err := parse.Map(row.Args, r.set)
 		return groupingSet(nil).union(slices.Concat(parts...)), err
 	}
 	key, err := r.key(item)
@@ -110,15 +111,15 @@ func (r *groupByReader) set(item *pg.Node) (groupingSet, error) {
 	if place < 0 {
 		place, r.keys = len(r.keys), append(r.keys, key)
 	}
-	return groupingSet{place}, r.checkSortable(key, "an equality", location(item))
+	return groupingSet{place}, r.checkSortable(key, "an equality", parse.Location(item))
 }
 
 // key prefers a column of the input to a label of the select list.
 func (r *groupByReader) key(item *pg.Node) (*expr.Expr, error) {
 	var input *field
 	var err error
-	if name, ok := bareName(item); ok {
-		if input, err = findField(r.visible, name, false, location(item)); err != nil {
+	if name, ok := parse.BareName(item); ok {
+		if input, err = findField(r.visible, name, false, parse.Location(item)); err != nil {
 			return nil, err
 		}
 	}
@@ -143,9 +144,9 @@ func (r *groupByReader) checkKey(key *expr.Expr) (err error) {
 		case d == nil || err != nil || r.isOuter(ref.Column):
 			return false
 		case d.ofGroup():
-			err = errorAt(d.at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
+			err = sqlerr.At(d.at, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
 		case d.kind == deferredWindow:
-			err = errorAt(d.at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")
+			err = sqlerr.At(d.at, sqlerr.WindowingError, "window functions are not allowed in GROUP BY")
 		}
 		return true
 	})
@@ -154,7 +155,7 @@ func (r *groupByReader) checkKey(key *expr.Expr) (err error) {
 
 func (s *scope) groupingFunc(n *pg.GroupingFunc) (*expr.Expr, error) {
 	if len(n.Args) > maxGroupingArguments {
-		return nil, errorAt(n.Location, sqlerr.TooManyArguments, "GROUPING must have fewer than %d arguments", maxGroupingArguments+1)
+		return nil, sqlerr.At(n.Location, sqlerr.TooManyArguments, "GROUPING must have fewer than %d arguments", maxGroupingArguments+1)
 	}
 	args, err := s.exprs(n.Args)
 	if err != nil {

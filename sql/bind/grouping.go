@@ -49,16 +49,19 @@ func (s *scope) group(input plan.Node, by groupBy, later ...[]*expr.Expr) (plan.
 // addDependentKeys lets the expressions read any column of a table that is grouped by its primary
 // key. It groups by those columns too, so nothing is lost if the key is not in fact unique.
 func (g *grouper) addDependentKeys(exprs []*expr.Expr) {
-	var determined expr.ColumnSet
+	determined := map[expr.ColumnID]catalog.ID{}
 	for _, src := range g.declared {
 		if table, ok := src.stored.(*catalog.Table); ok && g.groupsByKey(src, table) {
 			for _, f := range src.fields {
-				determined.Add(f.value.Column)
+				determined[f.value.Column] = table.ID
 			}
 		}
 	}
 	g.eachColumn(exprs, func(ref *expr.Expr, d *deferred) bool {
-		if determined.Has(ref.Column) && g.indexOf(g.keys, ref) < 0 {
+		if table := determined[ref.Column]; table != 0 && g.indexOf(g.keys, ref) < 0 {
+			if g.resolution != nil {
+				g.resolution.keys[table] = true
+			}
 			for i, set := range g.sets {
 				g.sets[i] = set.union(groupingSet{len(g.keys)})
 			}
@@ -69,9 +72,9 @@ func (g *grouper) addDependentKeys(exprs []*expr.Expr) {
 }
 
 func (g *grouper) groupsByKey(src *source, table *catalog.Table) bool {
-	key := primaryKey(table)
+	key := table.PrimaryKey()
 	for _, id := range key {
-		place := g.indexOf(g.keys, src.fields[columnWithID(table.Columns, id)].value)
+		place := g.indexOf(g.keys, src.row[table.Position(id)].value)
 		if slices.ContainsFunc(g.sets, func(set groupingSet) bool { return !slices.Contains(set, place) }) {
 			return false
 		}
@@ -117,7 +120,7 @@ func (g *grouper) rewrite(e *expr.Expr) (_ *expr.Expr, err error) {
 		return g.columns[place].Ref(), nil
 	}
 	if src := g.ungroupedRow(e); src != nil {
-		return nil, errorAt(g.locate(e), sqlerr.GroupingError,
+		return nil, sqlerr.At(g.locate(e), sqlerr.GroupingError,
 			`column "%s.*" must appear in the GROUP BY clause or be used in an aggregate function`, src.name)
 	}
 	if e.Op != expr.OpColumn {
@@ -133,7 +136,7 @@ func (g *grouper) rewrite(e *expr.Expr) (_ *expr.Expr, err error) {
 		return e, g.rewriteDeferred(d)
 	}
 	if g.owners[e.Column] == g.scope {
-		return nil, errorAt(g.locate(e), sqlerr.GroupingError,
+		return nil, sqlerr.At(g.locate(e), sqlerr.GroupingError,
 			`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, g.qualifiedName(e))
 	}
 	return e, nil
@@ -196,7 +199,7 @@ func (g *grouper) rewriteDeferred(d *deferred) error {
 		}
 		place := g.indexOf(g.keys, ref)
 		if place < 0 {
-			return errorAt(g.locate(ref), sqlerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, g.qualifiedName(ref))
+			return sqlerr.At(g.locate(ref), sqlerr.GroupingError, `subquery uses ungrouped column "%s" from outer query`, g.qualifiedName(ref))
 		}
 		renamed[ref.Column] = g.columns[place].Ref()
 	}
@@ -231,7 +234,7 @@ func (g *grouper) groupingValues() (values plan.Project, err error) {
 		for _, arg := range d.operands {
 			place := g.indexOf(g.keys, arg)
 			if place < 0 {
-				return values, errorAt(g.locate(arg), sqlerr.GroupingError,
+				return values, sqlerr.At(g.locate(arg), sqlerr.GroupingError,
 					"arguments to GROUPING must be grouping expressions of the associated query level")
 			}
 			for i, set := range g.sets {

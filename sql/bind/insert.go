@@ -9,7 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function/cast"
-	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -18,6 +18,8 @@ import (
 type inserter struct {
 	*scope
 	table *catalog.Table
+	// stamp is the first need that the statement has of the table.
+	stamp access.Need
 	// targets is the list of columns, if the statement has one.
 	targets []*pg.ResTarget
 	// places says which of the table's columns each value goes to.
@@ -31,8 +33,8 @@ type inserter struct {
 	certain bool
 }
 
-func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserter, error) {
-	stored, err := b.lookupRelation(rv)
+func (s *scope) newInserter(rv *pg.RangeVar, privilege access.Privileges, targets []*pg.ResTarget) (*inserter, error) {
+	stored, err := s.LookupRelation(rv)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserte
 	} else if !ok {
 		return nil, sqlerr.Unsupported(`writing to the view "%s"`, rv.Relname)
 	}
-	in := &inserter{scope: b.newScope(nil), table: table, targets: targets, defaults: make([]*expr.Expr, len(table.Columns))}
+	in := &inserter{scope: s.newScope(s), table: table, stamp: s.need(privilege, table), targets: targets, defaults: make([]*expr.Expr, len(table.Columns))}
 	in.places, err = targetPlaces(&table.Header, targets)
 	return in, err
 }
@@ -50,12 +52,12 @@ func (b *binder) newInserter(rv *pg.RangeVar, targets []*pg.ResTarget) (*inserte
 // targetPlaces finds the listed columns. An empty list means all of them.
 func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int, err error) {
 	for i, target := range targets {
-		place := columnPosition(table.Columns, target.Name)
+		place := table.Find(target.Name)
 		if place < 0 {
-			return nil, undefinedColumnOf(table, target.Name).At(target.Location)
+			return nil, UndefinedColumn(table, target.Name).At(target.Location)
 		}
 		if earlier := slices.Index(places, place); earlier >= 0 && (targets[earlier].Indirection == nil || targets[i].Indirection == nil) {
-			return nil, repeatedColumn(target.Name).At(target.Location)
+			return nil, RepeatedColumn(target.Name).At(target.Location)
 		}
 		places = append(places, place)
 	}
@@ -65,64 +67,33 @@ func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int,
 	return places, nil
 }
 
-func (b *binder) insert(n *pg.InsertStmt) (Statement, error) {
-	if n.OnConflictClause != nil {
-		return b.upsert(n)
-	}
-	in, err := b.newInserter(n.Relation, resTargets(n.Cols))
+func (s *scope) insert(n *pg.InsertStmt) (*relation, error) {
+	in, err := s.newInserter(n.Relation, access.Insert, parse.ResTargets(n.Cols))
 	if err != nil {
 		return nil, err
 	}
 	in.overriding = n.Override
-	b.need(access.Insert, in.table)
-	partitions, err := b.namedPartitions(in.table)
+	partitions, err := s.namedPartitions(in.table)
 	if err != nil {
 		return nil, err
 	}
-	rel, err := in.with(n.WithClause, func(s *scope) (*relation, error) {
-		in.scope = s
-		rel, err := in.rows(n.SelectStmt.GetSelectStmt())
-		if err != nil || len(n.ReturningList) == 0 {
-			return rel, err
-		}
-		columns := rel.node.Columns()
-		in.scope = b.rowScope(&in.table.Header, columns)
-		in.parent = s
-		if err := in.visible[0].rename(n.Relation.Alias, "table"); err != nil {
-			return nil, err
-		}
-		values, err := in.returning(n.ReturningList, in.visible[0], columns)
-		return &relation{node: in.project(rel.node, append(refs(columns), values...), nil)}, err
-	})
+	rows, err := in.rows(n.SelectStmt.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	}
-	return in.finishWrite(rel.node, func(rows plan.Node) (Statement, error) {
-		insert, err := b.write(in.table, rows)
-		insert.Query.Root.(*plan.Write).Partitions = partitions
-		return insert, err
-	})
-}
-
-// write stores rows that have the table's columns.
-func (b *binder) write(table *catalog.Table, rows plan.Node) (*Insert, error) {
-	checks, err := b.writeChecks(table, rows.Columns())
-	return writing(&plan.Write{Unary: plan.Over(rows), Table: table, Checks: checks}, b.ids), err
-}
-
-// writing completes a Write into a statement.
-func writing(write *plan.Write, ids *plan.IDs) *Insert {
-	if write.Table.Parent != nil && !write.DeletesOnly {
-		var positions []int
-		columns := write.Input.Columns()
-		write.Table, positions = write.Table.InStoredOrder()
-		write.Input = plan.Keep(write.Input, append(pick(columns, positions), columns[len(positions):]...))
+	columns := rows.node.Columns()
+	in.scope = s.rowScope(&in.table.Header, columns)
+	in.parent = s
+	if err := in.visible[0].rename(n.Relation.Alias, "table"); err != nil {
+		return nil, err
 	}
-	if keys := write.Table.SortBy; !write.DeletesOnly {
-		write.Input = sorted(write.Input, sortKeys(pick(write.Input.Columns(), keys), make([]direction, len(keys))))
+	returned, err := in.returning(n.ReturningList, in.visible[0], columns)
+	if err != nil {
+		return nil, err
 	}
-	write.Receipt = ids.Column("receipt", types.Bytea)
-	return &Insert{Table: write.Table, Query: &plan.Query{Root: write, Names: []string{write.Receipt.Name}, IDs: ids}}
+	rel, err := in.store("INSERT", rows.node, change{row: refs(columns), returned: returned})
+	rel.write.Partitions = partitions
+	return rel, err
 }
 
 // cells binds values that are assigned to columns, with stars spread out and nil for DEFAULT.
@@ -159,7 +130,7 @@ func (in *inserter) rows(stmt *pg.SelectStmt) (*relation, error) {
 	if values, err = in.complete(values); err != nil {
 		return nil, err
 	}
-	rel.names = storedNames(in.table.Columns)
+	rel.names = catalog.Names(in.table.Columns)
 	return &relation{node: in.reshape(rel, values)}, nil
 }
 
@@ -170,7 +141,7 @@ func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
 		in.clause = inInsertedRow
 	}
 	var width int
-	rows, err := mapAll(lists, func(list *pg.Node) ([]*expr.Expr, error) {
+	rows, err := parse.Map(lists, func(list *pg.Node) ([]*expr.Expr, error) {
 		values, err := in.cells(list.GetList().Items)
 		if err != nil {
 			return nil, err
@@ -185,15 +156,15 @@ func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in.tuples(rows, storedNames(in.table.Columns)), nil
+	return in.tuples(rows, catalog.Names(in.table.Columns)), nil
 }
 
 // complete returns a value for each of the table's columns. A nil value stands for the default.
 func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) {
 	if extra := len(in.places); len(values) > extra {
-		return nil, errorAt(in.at[values[extra]], sqlerr.SyntaxError, "INSERT has more expressions than target columns")
+		return nil, sqlerr.At(in.at[values[extra]], sqlerr.SyntaxError, "INSERT has more expressions than target columns")
 	} else if len(values) < len(in.targets) {
-		return nil, errorAt(in.targets[len(values)].Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
+		return nil, sqlerr.At(in.targets[len(values)].Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
 	}
 	row = make([]*expr.Expr, len(in.table.Columns))
 	for i, value := range values {
@@ -219,12 +190,12 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 			}
 		}
 	}
-	return row, in.compute(in.table, row, in.certain, isComputed)
+	return row, in.compute(in.table, row, in.certain, func(catalog.Column, []int) bool { return true })
 }
 
-func (b *binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
+func (b *Binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
 	if !coercible(value.Type, column.Type, cast.Assignment) {
-		return nil, errorAt(b.locate(value), sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`,
+		return nil, sqlerr.At(b.locate(value), sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`,
 			column.Name, column.Type.Base(), what, value.Type.Base()).WithHint("You will need to rewrite or cast the expression.")
 	}
 	return b.convert(value, column.Type)
@@ -238,9 +209,9 @@ func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.R
 	}
 	switch {
 	case value == nil:
-		return nil, errorAt(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
+		return nil, sqlerr.At(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
 	case !column.Type.Array && column.Type != types.JSONB || slices.Contains(subscripts, nil):
-		return nil, errorAt(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
+		return nil, sqlerr.At(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
 	case array == nil:
 		array = expr.Null(column.Type)
 	}
@@ -265,40 +236,57 @@ func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {
 	if in.defaults[place] == nil {
 		in.defaults[place], err = in.storedDefault(in.table.Columns[place])
 	}
-	return in.defaults[place], unlocated(err)
+	return in.defaults[place], sqlerr.Unlocated(err)
 }
 
 // storedDefault gives null for a generated column, which only compute can fill.
-func (b *binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
-	if column.Default == "" || isComputed(column) {
+func (b *Binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
+	if column.Default == "" || column.IsComputed() {
 		return expr.Null(column.Type), nil
 	}
-	_, syntax, err := parseExpression(column.Default)
+	value, err := b.storedExpression(&catalog.Header{}, nil, column.Default, nil)
 	if err != nil {
 		return nil, err
-	}
-	return b.columnDefault(column, syntax)
-}
-
-func (b *binder) columnDefault(column catalog.Column, syntax *pg.Node) (*expr.Expr, error) {
-	value, err := b.newScope(nil).exprIn(inDefault, syntax)
-	if sqlerr.Is(err, sqlerr.UndefinedColumn) {
-		return nil, errorAt(location(syntax), sqlerr.FeatureNotSupported, "cannot use column reference in DEFAULT expression")
-	} else if err != nil {
-		return nil, err
-	}
-	if len(b.schedule([]*expr.Expr{value})) > 0 { // it would be evaluated once for many rows
-		return nil, sqlerr.Unsupported("a DEFAULT that tests a volatile value repeatedly").At(location(syntax))
 	}
 	return b.assignStored(value, column, "default expression")
 }
 
 // assignStored is assign for an expression that is stored. A literal that is too long for its column is an error only once it is used.
-func (b *binder) assignStored(value *expr.Expr, column catalog.Column, what string) (_ *expr.Expr, err error) {
+func (b *Binder) assignStored(value *expr.Expr, column catalog.Column, what string) (_ *expr.Expr, err error) {
 	if value.Type == types.Unknown && !column.Type.Element().Is(types.KindInterval) {
 		if value, err = b.convert(value, column.Type.Base()); err != nil {
 			return nil, err
 		}
 	}
 	return b.assign(value, column, what)
+}
+
+// namedPartitions finds those of INSERT's PARTITION clause. Their names need no schema.
+func (b *Binder) namedPartitions(table *catalog.Table) (ids []catalog.ID, err error) {
+	for _, ref := range b.stmt.Clauses.Partitions {
+		name, err := b.SplitName(parse.Words(ref.Fields), ref.Location)
+		if err != nil {
+			return nil, err
+		}
+		var matches []catalog.ID
+		for _, p := range table.Partitioning.Partitions {
+			if p.Name.Name == name.Name && (name.Schema == "" || name.Schema == p.Name.Schema) {
+				matches = append(matches, p.ID)
+			}
+		}
+		switch {
+		case len(matches) == 0:
+			return nil, NotAPartition(written(name), table).At(ref.Location)
+		case len(matches) > 1:
+			return nil, sqlerr.At(ref.Location, sqlerr.AmbiguousAlias, `partition name "%s" is ambiguous`, name.Name)
+		case !slices.Contains(ids, matches[0]):
+			ids = append(ids, matches[0])
+		}
+	}
+	return ids, nil
+}
+
+// NotAPartition returns the error of naming a relation as one of a table's.
+func NotAPartition(name string, table *catalog.Table) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" is not a partition of relation "%s"`, name, table.Name.Name)
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -37,7 +38,8 @@ func (s *scope) joinItem(n *pg.JoinExpr) (*fromItem, error) {
 		return item, err
 	}
 	whole := &source{fields: unqualifiedFields(item.sources), isJoin: true}
-	item.sources, s.declared = []*source{whole}, append(s.declared, whole)
+	item.sources = []*source{whole}
+	s.declare(whole)
 	return item, whole.rename(n.Alias, "join expression")
 }
 
@@ -70,11 +72,14 @@ func (s *scope) joinSide(syntax *pg.Node, nullable bool) (*fromItem, error) {
 
 // mergeColumns gives the item the columns of a USING or NATURAL join, and returns its condition.
 func (s *scope) mergeColumns(n *pg.JoinExpr, kind plan.JoinKind, item *fromItem, lefts, rights []field) (*expr.Expr, error) {
-	names := words(n.UsingClause)
+	names := parse.Words(n.UsingClause)
 	for _, f := range lefts {
 		if n.IsNatural && slices.ContainsFunc(rights, func(other field) bool { return other.name == f.name }) {
 			names = append(names, f.name)
 		}
+	}
+	if n.IsNatural && s.resolution != nil {
+		s.resolution.naturals[n] = names
 	}
 	var merged []field
 	var terms []*expr.Expr
@@ -124,7 +129,7 @@ func takeField(fields *[]field, name, side string) (*expr.Expr, error) {
 	return value, nil
 }
 
-func (b *binder) mergeValues(kind plan.JoinKind, left, right *expr.Expr) (merged, equal *expr.Expr, err error) {
+func (b *Binder) mergeValues(kind plan.JoinKind, left, right *expr.Expr) (merged, equal *expr.Expr, err error) {
 	pair := []*expr.Expr{left, right}
 	t, err := b.unify("JOIN/USING", pair)
 	switch {
@@ -137,7 +142,7 @@ func (b *binder) mergeValues(kind plan.JoinKind, left, right *expr.Expr) (merged
 	default:
 		merged = pair[0]
 	}
-	equal, err = b.operator("=", nowhere, left, right)
+	equal, err = b.operator("=", parse.Nowhere, left, right)
 	return merged, equal, err
 }
 

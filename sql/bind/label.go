@@ -5,18 +5,20 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/parse"
 )
 
 const anonymous = "?column?"
 
 // label returns the name of a result column that has no AS.
-func (b *binder) label(node *pg.Node) string {
+func (b *Binder) label(node *pg.Node) string {
 	name, _ := b.figureLabel(node)
 	return name
 }
 
 // figureLabel also reports whether the name is strong enough to outlast a cast.
-func (b *binder) figureLabel(node *pg.Node) (name string, strong bool) {
+func (b *Binder) figureLabel(node *pg.Node) (name string, strong bool) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_ColumnRef:
 		if name := lastFieldName(n.ColumnRef.Fields); name != "" {
@@ -27,14 +29,16 @@ func (b *binder) figureLabel(node *pg.Node) (name string, strong bool) {
 			return name, true
 		}
 		return b.figureLabel(n.AIndirection.Arg)
+	case *pg.Node_MergeSupportFunc:
+		return "merge_action", true
 	case *pg.Node_FuncCall:
-		return lastWord(n.FuncCall.Funcname), true
+		return parse.LastWord(n.FuncCall.Funcname), true
 	case *pg.Node_AExpr:
 		if n.AExpr.Kind == pg.A_Expr_Kind_AEXPR_NULLIF {
 			return "nullif", true
 		}
 	case *pg.Node_TypeCast:
-		return b.labelOr(n.TypeCast.Arg, lastWord(n.TypeCast.TypeName.Names))
+		return b.labelOr(n.TypeCast.Arg, parse.LastWord(n.TypeCast.TypeName.Names))
 	case *pg.Node_CaseExpr:
 		return b.labelOr(n.CaseExpr.Defresult, "case")
 	case *pg.Node_CollateClause:
@@ -64,7 +68,7 @@ func (b *binder) figureLabel(node *pg.Node) (name string, strong bool) {
 	return anonymous, false
 }
 
-func (b *binder) labelOr(node *pg.Node, weak string) (string, bool) {
+func (b *Binder) labelOr(node *pg.Node, weak string) (string, bool) {
 	if name, strong := b.figureLabel(node); strong {
 		return name, true
 	}

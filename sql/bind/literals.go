@@ -23,8 +23,8 @@ type literal struct {
 }
 
 // recallLiterals takes up the context's Literals, which only a query or a write keeps.
-func (b *binder) recallLiterals() {
-	if b.Literals == nil || withOf(b.stmt.Tree) == nil {
+func (b *Binder) recallLiterals() {
+	if b.Literals == nil || b.stmt.Tree.GetSelectStmt() == nil && !isWrite(b.stmt.Tree) {
 		return
 	}
 	b.literals = b.Literals
@@ -33,13 +33,13 @@ func (b *binder) recallLiterals() {
 	}
 }
 
-func (l *Literals) isStale(b *binder) bool {
+func (l *Literals) isStale(b *Binder) bool {
 	for id, was := range l.relations {
 		if now := b.Catalog.ByID(id); now == nil || !reflect.DeepEqual(was, now.Describe()) {
 			return true
 		}
 	}
-	return !slices.Equal(l.path, b.searchPath())
+	return !slices.Equal(l.path, b.Schemas())
 }
 
 // watch notes a relation that the query names.
@@ -49,7 +49,7 @@ func (l *Literals) watch(relation catalog.Relation) {
 	}
 }
 
-func (b *binder) readLiteral(text string, t types.Type) (types.Value, error) {
+func (b *Binder) readLiteral(text string, t types.Type) (types.Value, error) {
 	if category := t.Element().Category(); b.literals == nil || category != types.CategoryDatetime && !t.Element().Is(types.KindInterval) {
 		return codec.ParseValue(b.Env, t, text)
 	}
@@ -58,7 +58,7 @@ func (b *binder) readLiteral(text string, t types.Type) (types.Value, error) {
 	}
 	value, err := codec.ParseValue(b.Env, t, text)
 	if err == nil {
-		b.literals.values[literal{text, t}], b.literals.path = value, b.searchPath()
+		b.literals.values[literal{text, t}], b.literals.path = value, b.Schemas()
 	}
 	return value, err
 }

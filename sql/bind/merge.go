@@ -2,12 +2,14 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -30,7 +32,7 @@ type mergeAction struct {
 	row []*expr.Expr
 }
 
-func (b *binder) merge(n *pg.MergeStmt) (Statement, error) {
+func (s *scope) merge(n *pg.MergeStmt) (*relation, error) {
 	var clauses []*pg.MergeWhenClause
 	for _, node := range n.MergeWhenClauses {
 		when := node.GetMergeWhenClause()
@@ -39,18 +41,30 @@ func (b *binder) merge(n *pg.MergeStmt) (Statement, error) {
 		}
 		clauses = append(clauses, when)
 	}
-	return b.modify("MERGE", n.Relation, n.WithClause, n.ReturningList, func(target *modifier) (plan.Node, error) {
-		m := &merger{modifier: target, inSource: b.ids.Column("in_source", types.Bool)}
-		rows, err := m.join(n, clauses)
-		if err != nil {
-			return nil, err
+	target, err := s.newModifier(n.Relation, actionPrivileges[clauses[0].CommandType], n.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	m := &merger{modifier: target, inSource: s.ids.Column("in_source", types.Bool)}
+	rows, err := m.join(n, clauses)
+	if err != nil {
+		return nil, err
+	}
+	actions, err := parse.Map(clauses, m.when)
+	if err != nil {
+		return nil, err
+	}
+	return m.carryOut(rows, actions)
+}
+
+// mergeAction binds merge_action().
+func (s *scope) mergeAction(n *pg.MergeSupportFunc) (*expr.Expr, error) {
+	for level := s; level != nil; level = level.parent {
+		if level.action != nil {
+			return s.use(level.action), nil
 		}
-		actions, err := mapAll(clauses, m.action)
-		if err != nil {
-			return nil, err
-		}
-		return m.carryOut(rows, actions)
-	})
+	}
+	return nil, sqlerr.At(n.Location, sqlerr.SyntaxError, "MERGE_ACTION() can only be used in the RETURNING list of a MERGE command")
 }
 
 // join keeps the unmatched rows of whichever sides have a clause for them.
@@ -59,12 +73,12 @@ func (m *merger) join(n *pg.MergeStmt, clauses []*pg.MergeWhenClause) (_ plan.No
 	if m.source, err = m.fromItem(n.SourceRelation); err != nil {
 		return nil, err
 	}
-	if err := checkDistinctNames(m.source.sources, m.target.sources); err != nil {
+	if err := checkDistinctNames(m.source.sources, m.item.sources); err != nil {
 		return nil, err
 	}
 	marked := plan.Keep(m.source.alone(), m.source.alone().Columns())
 	marked.Add(m.inSource, expr.True)
-	m.source.node, m.visible = marked, slices.Concat(m.source.sources, m.target.sources)
+	m.source.node, m.visible = marked, slices.Concat(m.source.sources, m.item.sources)
 	condition, err := m.condition(inJoinCondition, "JOIN/ON", n.JoinCondition)
 	if err != nil {
 		return nil, err
@@ -81,14 +95,14 @@ func (m *merger) join(n *pg.MergeStmt, clauses []*pg.MergeWhenClause) (_ plan.No
 	case byTarget:
 		kind = plan.RightJoin
 	}
-	return m.planJoin(kind, m.target, m.source, condition)
+	return m.planJoin(kind, m.item, m.source, condition)
 }
 
 var actionPrivileges = map[pg.CmdType]access.Privileges{
 	pg.CmdType_CMD_INSERT: access.Insert, pg.CmdType_CMD_UPDATE: access.Update, pg.CmdType_CMD_DELETE: access.Delete, pg.CmdType_CMD_NOTHING: access.Select,
 }
 
-func (m *merger) action(n *pg.MergeWhenClause) (a mergeAction, err error) {
+func (m *merger) when(n *pg.MergeWhenClause) (a mergeAction, err error) {
 	m.need(actionPrivileges[n.CommandType], m.table)
 	noTarget, noSource := expr.IsNull(m.rowID.Ref()), expr.IsNull(m.inSource.Ref())
 	applies := expr.And(expr.Not(noTarget), expr.Not(noSource))
@@ -98,7 +112,7 @@ func (m *merger) action(n *pg.MergeWhenClause) (a mergeAction, err error) {
 		defer m.see(m.source.sources)()
 	case pg.MergeMatchKind_MERGE_WHEN_NOT_MATCHED_BY_SOURCE:
 		applies = noSource
-		defer m.see(m.target.sources)()
+		defer m.see(m.item.sources)()
 	}
 	a = mergeAction{command: n.CommandType, condition: applies}
 	if condition, err := m.condition(inMergeWhen, "WHEN", n.Condition); err != nil {
@@ -116,7 +130,7 @@ func (m *merger) action(n *pg.MergeWhenClause) (a mergeAction, err error) {
 
 func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) {
 	defer m.enter(inValues)()
-	m.targets, m.overriding = resTargets(n.TargetList), n.Override
+	m.targets, m.overriding = parse.ResTargets(n.TargetList), n.Override
 	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
 		return nil, err
 	}
@@ -128,7 +142,7 @@ func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) 
 }
 
 // carryOut gives each row the number of its first action that applies, and computes what that writes.
-func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (plan.Node, error) {
+func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (*relation, error) {
 	m.passMatched(rows)
 	var branches []*expr.Expr
 	var active []mergeAction
@@ -149,11 +163,17 @@ func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (plan.Node, err
 	if !only(pg.CmdType_CMD_INSERT) {
 		rows, id = m.onceEach(rows)
 	}
+	name := expr.Null(types.Text)
+	if len(active) > 0 {
+		name = byAction(chosen, active, func(a mergeAction) *expr.Expr { return textConst(strings.TrimPrefix(a.command.String(), "CMD_")) })
+	}
+	rows, columns = m.extend(rows, []*expr.Expr{name})
+	m.action, m.owners[columns[0].ID] = columns[0].Ref(), m.scope
 	if only(pg.CmdType_CMD_DELETE) {
-		return m.output(rows, nil, id)
+		return m.apply("MERGE", rows, change{replaces: id})
 	}
 	if slices.ContainsFunc(active, func(a mergeAction) bool { return a.command == pg.CmdType_CMD_DELETE }) {
-		withoutSuccessor := expr.Call(function.Scalars.Must("~", types.Int8), types.Int8, id)
+		withoutSuccessor := complemented(id)
 		id = byAction(chosen, active, func(a mergeAction) *expr.Expr {
 			if a.command == pg.CmdType_CMD_DELETE {
 				return withoutSuccessor
@@ -165,7 +185,7 @@ func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (plan.Node, err
 	for place := range values {
 		values[place] = byAction(chosen, active, func(a mergeAction) *expr.Expr { return a.row[place] })
 	}
-	return m.output(rows, values, id)
+	return m.apply("MERGE", rows, change{row: values, replaces: id})
 }
 
 func byAction(chosen *expr.Expr, actions []mergeAction, value func(mergeAction) *expr.Expr) *expr.Expr {

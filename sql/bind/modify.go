@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -15,47 +16,54 @@ import (
 // modifier plans a change to the rows that a table has: it deletes them by their ids, and may insert new versions.
 type modifier struct {
 	*inserter
-	target        *fromItem
-	rowID         expr.Column
+	// item is the table as names see it, and rowID the id of each of its rows.
+	item  *fromItem
+	rowID expr.Column
+	// opened has every place where the table is read.
+	opened        []*target
 	returningList []*pg.Node
 }
 
-// modify binds what UPDATE, DELETE and MERGE share. rows gives the input of the Write.
-func (b *binder) modify(command string, rv *pg.RangeVar, with *pg.WithClause, returning []*pg.Node, rows func(*modifier) (plan.Node, error)) (Statement, error) {
-	in, err := b.newInserter(rv, nil)
+// target is a table's columns and then its row ids, as a write reads them. Its input
+// can still be changed, for the writes that run before that one: see avoidEarlierWrites.
+type target struct {
+	*plan.Project
+	table *catalog.Table
+}
+
+// newModifier binds the table of an UPDATE, a DELETE, a MERGE or an upsert.
+func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, returning []*pg.Node) (*modifier, error) {
+	in, err := s.newInserter(rv, privilege, nil)
 	if err != nil {
 		return nil, err
 	}
-	rel, err := in.with(with, func(s *scope) (_ *relation, err error) {
-		m := &modifier{inserter: in, returningList: returning, rowID: b.ids.Column(catalog.RowID.Name, catalog.RowID.Type)}
-		m.scope = b.newScope(s)
-		if m.target, err = m.storedItem(rv, m.table); err != nil {
-			return nil, err
-		}
-		b.watch(m.table, m.target.sources[0])
-		plan.Walk(m.target.node, func(node plan.Node) {
-			if scan, ok := node.(*plan.Scan); ok {
-				scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: m.rowID, Stored: catalog.RowID}), append(scan.Output, m.rowID)
-			}
-		})
-		node, err := rows(m)
-		return &relation{node: node}, err
-	})
+	m := &modifier{inserter: in, returningList: returning}
+	rows, err := m.openTarget()
 	if err != nil {
 		return nil, err
 	}
-	return in.finishWrite(rel.node, func(rows plan.Node) (_ Statement, err error) {
-		write := &plan.Write{Unary: plan.Over(rows), Table: in.table, Deletes: true, DeletesOnly: len(rows.Columns()) == 1}
-		if !write.DeletesOnly {
-			write.Checks, err = b.writeChecks(in.table, rows.Columns())
-		}
-		return &Modify{Command: command, Insert: *writing(write, b.ids)}, err
-	})
+	m.rowID = rows.node.Columns()[len(rows.columns)]
+	m.item, err = m.storedItem(rv, nil, m.table, rows)
+	m.needSelectIfRead(m.table, m.item.sources[0])
+	return m, err
+}
+
+func (m *modifier) openTarget() (*relation, error) {
+	rel, err := m.open(m.table, m.stamp)
+	if err != nil {
+		return nil, err
+	}
+	scan := rel.node.(*plan.Scan)
+	id := m.readRowID(scan)
+	rel.columns = m.newColumns(m.table.Columns)
+	project := &plan.Project{Unary: plan.Over(scan), Output: append(slices.Clone(rel.columns), m.ids.Column(id.Name, id.Type)), Values: refs(scan.Output)}
+	rel.node, m.opened = project, append(m.opened, &target{project, m.table})
+	return rel, nil
 }
 
 // chosenRows returns the rows of the target that the condition holds for, each joined to one row of the other items.
 func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, error) {
-	target, node := m.target.sources[0], m.target.node
+	target, node := m.item.sources[0], m.item.node
 	m.lateral, target.outOfReach = []*source{target}, true
 	others, err := m.from(items)
 	if target.outOfReach = false; err != nil {
@@ -68,52 +76,62 @@ func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, erro
 	return m.firstOfEach(m.filter(&plan.Join{Left: node, Right: others}, condition), []expr.Column{m.rowID}, nil), nil
 }
 
-func (b *binder) delete(n *pg.DeleteStmt) (Statement, error) {
-	return b.modify("DELETE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
-		b.need(access.Delete, m.table)
-		rows, err := m.chosenRows(n.UsingClause, n.WhereClause)
-		if err != nil {
-			return nil, err
-		}
-		return m.output(rows, nil, m.rowID.Ref())
-	})
+func (s *scope) delete(n *pg.DeleteStmt) (*relation, error) {
+	m, err := s.newModifier(n.Relation, access.Delete, n.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := m.chosenRows(n.UsingClause, n.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	return m.apply("DELETE", rows, change{replaces: m.rowID.Ref()})
 }
 
-func (b *binder) update(n *pg.UpdateStmt) (Statement, error) {
-	return b.modify("UPDATE", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (plan.Node, error) {
-		b.need(access.Update, m.table)
-		rows, err := m.chosenRows(n.FromClause, n.WhereClause)
-		if err != nil {
-			return nil, err
-		}
-		values, err := m.updatedRow(n.TargetList)
-		if err != nil {
-			return nil, err
-		}
-		return m.output(rows, values, m.rowID.Ref())
-	})
+func (s *scope) update(n *pg.UpdateStmt) (*relation, error) {
+	m, err := s.newModifier(n.Relation, access.Update, n.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := m.chosenRows(n.FromClause, n.WhereClause)
+	if err != nil {
+		return nil, err
+	}
+	values, err := m.updatedRow(n.TargetList)
+	if err != nil {
+		return nil, err
+	}
+	return m.apply("UPDATE", rows, change{row: values, replaces: m.rowID.Ref()})
 }
 
-// output computes the new version of each row, if it has one, then the id of the old, and last what is returned.
-func (m *modifier) output(rows plan.Node, values []*expr.Expr, rowID *expr.Expr) (_ plan.Node, err error) {
-	var returned []*expr.Expr
+// apply binds RETURNING over the new version of each row, if it has one, and plans the write.
+func (m *modifier) apply(command string, rows plan.Node, c change) (_ *relation, err error) {
 	if len(m.returningList) > 0 {
 		m.passMatched(rows)
 		var row []expr.Column
-		rows, row = m.extend(rows, values)
-		values = refs(row)
-		if returned, err = m.returning(m.returningList, m.target.sources[0], row); err != nil {
+		rows, row = m.extend(rows, c.row)
+		c.row = refs(row)
+		if c.returned, err = m.returning(m.returningList, m.item.sources[0], row); err != nil {
 			return nil, err
 		}
 	}
-	m.passMatched(rows)
-	return m.project(rows, slices.Concat(values, []*expr.Expr{rowID}, returned), storedNames(m.table.Columns)[:len(values)]), nil
+	rel, err := m.store(command, rows, c)
+	rel.write.targets = m.opened
+	return rel, err
+}
+
+// storedRow returns the target's columns. To keep a value is not to read it, so this needs no privilege.
+func (m *modifier) storedRow() (row []*expr.Expr) {
+	for _, f := range m.item.sources[0].fields {
+		row = append(row, f.value)
+	}
+	return row
 }
 
 // updatedRow binds SET, and returns a value for each of the table's columns.
 func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	defer m.enter(inUpdate)()
-	targets := resTargets(list)
+	targets := parse.ResTargets(list)
 	places, err := targetPlaces(&m.table.Header, targets)
 	if sqlerr.Is(err, sqlerr.DuplicateColumn) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column")
@@ -124,12 +142,10 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	needs := len(m.needs)
-	row, _ := m.useFields(m.target.sources[0].fields, nowhere)
-	m.needs = m.needs[:needs] // to keep a value is not to read it
+	row := m.storedRow()
 	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
-		case values[i] != nil && (isComputed(column) || column.Generation == catalog.IdentityAlways):
+		case values[i] != nil && (column.IsComputed() || column.Generation == catalog.IdentityAlways):
 			err = sqlerr.New(sqlerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		case targets[i].Indirection != nil:
 			row[place], err = m.assignPart(row[place], column, targets[i], values[i])
@@ -142,10 +158,9 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	assigned := func(id catalog.ColumnID) bool { return slices.Contains(places[:len(targets)], m.table.Position(id)) }
-	return row, m.compute(m.table, row, false, func(column catalog.Column) bool {
-		stored, err := m.restate(&m.table.Header, column.Default, m.table.Columns, &column)
-		return err != nil || assigned(column.ID) || slices.ContainsFunc(stored.columns, assigned) // computing it reports the error
+	assigned := func(place int) bool { return slices.Contains(places[:len(targets)], place) }
+	return row, m.compute(m.table, row, false, func(column catalog.Column, reads []int) bool {
+		return assigned(m.table.Position(column.ID)) || slices.ContainsFunc(reads, assigned)
 	})
 }
 
@@ -169,12 +184,12 @@ func (s *scope) assignedValues(targets []*pg.ResTarget) (values []*expr.Expr, er
 			row, err = s.rowSubquery(source, width)
 			more = row.items
 		default:
-			err = errorAt(location(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+			err = sqlerr.At(parse.Location(source), sqlerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
 		}
 		if err != nil {
 			return nil, err
 		} else if len(more) != width {
-			return nil, errorAt(location(source), sqlerr.SyntaxError, "number of columns does not match number of values")
+			return nil, sqlerr.At(parse.Location(source), sqlerr.SyntaxError, "number of columns does not match number of values")
 		}
 		values = slices.Concat(values, more)
 	}

@@ -107,7 +107,7 @@ func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
 }
 
 // operator binds a prefix or infix operator over single values.
-func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
+func (b *Binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
 	if relation, ok := relations[name]; ok && len(args) == 2 {
 		left, right, err := b.comparable(name, at, args[0], args[1])
 		return expr.Compare(relation, left, right), err
@@ -148,7 +148,7 @@ func (b *binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 
 // mixOperands does by casts what PostgreSQL does by operators of mixed types: a real
 // meets any other number in double precision.
-func (b *binder) mixOperands(name string, at int32, args []*expr.Expr) ([]*expr.Expr, error) {
+func (b *Binder) mixOperands(name string, at int32, args []*expr.Expr) ([]*expr.Expr, error) {
 	if len(args) != 2 || args[0].Type.Array || args[1].Type.Array {
 		return args, nil
 	}
@@ -183,7 +183,7 @@ func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) 
 	}
 	switch best := bestCandidates(list, given); len(best) {
 	case 0:
-		return candidate{}, errorAt(at, sqlerr.UndefinedFunction, "operator does not exist: %s", operatorSyntax(name, given)).
+		return candidate{}, sqlerr.At(at, sqlerr.UndefinedFunction, "operator does not exist: %s", operatorSyntax(name, given)).
 			WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
 	case 1:
 		return best[0], nil
@@ -192,7 +192,7 @@ func chooseOperator(name string, at int32, list []candidate, args []*expr.Expr) 
 }
 
 func ambiguousOperator(name string, at int32, operands []types.Type) error {
-	return errorAt(at, sqlerr.AmbiguousFunction, "operator is not unique: %s", operatorSyntax(name, operands)).
+	return sqlerr.At(at, sqlerr.AmbiguousFunction, "operator is not unique: %s", operatorSyntax(name, operands)).
 		WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 }
 
@@ -204,7 +204,7 @@ func operatorSyntax(name string, operands []types.Type) string {
 }
 
 // comparable coerces two values to the one type in which PostgreSQL compares them.
-func (b *binder) comparable(name string, at int32, left, right *expr.Expr) (_, _ *expr.Expr, err error) {
+func (b *Binder) comparable(name string, at int32, left, right *expr.Expr) (_, _ *expr.Expr, err error) {
 	if left.Type.Base() == right.Type.Base() && left.Type != types.Unknown && left.Type.Ordered() {
 		left, right = b.compared(left, right)
 		return left, right, nil
@@ -240,7 +240,7 @@ func checkOrdered(t types.Type, needed string, at int32) error {
 	if t.Ordered() {
 		return nil
 	}
-	return errorAt(at, sqlerr.UndefinedFunction, "could not identify %s operator for type %s", needed, t.Base())
+	return sqlerr.At(at, sqlerr.UndefinedFunction, "could not identify %s operator for type %s", needed, t.Base())
 }
 
 // negate returns NOT e, keeping a comparison a comparison.

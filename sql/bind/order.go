@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -20,7 +21,7 @@ type sortTerm struct {
 }
 
 func (s *scope) sortTerms(items []*pg.Node) ([]sortTerm, error) {
-	return mapAll(items, func(item *pg.Node) (term sortTerm, err error) {
+	return parse.Map(items, func(item *pg.Node) (term sortTerm, err error) {
 		if term.value, err = s.expr(item.GetSortBy().Node); err != nil {
 			return term, err
 		}
@@ -32,16 +33,16 @@ func (s *scope) sortTerms(items []*pg.Node) ([]sortTerm, error) {
 	})
 }
 
-func (b *binder) sortDirection(n *pg.SortBy, key *expr.Expr) (direction, error) {
+func (b *Binder) sortDirection(n *pg.SortBy, key *expr.Expr) (direction, error) {
 	descending := n.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if len(n.UseOp) > 0 {
-		name := lastWord(n.UseOp)
+		name := parse.LastWord(n.UseOp)
 		if descending = name == ">"; !descending && name != "<" {
-			return direction{}, errorAt(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
+			return direction{}, sqlerr.At(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
 		}
 	}
 	nullsFirst := n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
-	return direction{descending, nullsFirst}, b.checkSortable(key, "an ordering", location(n.Node))
+	return direction{descending, nullsFirst}, b.checkSortable(key, "an ordering", parse.Location(n.Node))
 }
 
 func termValues(terms []sortTerm) (values []*expr.Expr) {

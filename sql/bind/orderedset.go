@@ -29,9 +29,9 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall, direct []*expr.Expr)
 	case err != nil:
 		return nil, err
 	case f == nil || !f.OrderedSet:
-		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
+		return nil, sqlerr.At(n.Location, sqlerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", name)
 	case n.Over != nil:
-		return nil, errorAt(n.Location, sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", name)
+		return nil, sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", name)
 	case f.DirectArgs == function.Hypothetical && len(direct) == len(order):
 		if call.args, err = s.hypotheticalArgs(direct, order); err != nil {
 			return nil, err
@@ -50,7 +50,7 @@ func (s *scope) orderedSetCall(name string, n *pg.FuncCall, direct []*expr.Expr)
 }
 
 // hypotheticalArgs pairs each value of the row to be ranked with its key, which it coerces in place, and the key's direction.
-func (b *binder) hypotheticalArgs(row []*expr.Expr, order []sortTerm) (args []*expr.Expr, err error) {
+func (b *Binder) hypotheticalArgs(row []*expr.Expr, order []sortTerm) (args []*expr.Expr, err error) {
 	for i, term := range order {
 		pair := []*expr.Expr{term.value, row[i]}
 		if _, err := b.unify("WITHIN GROUP", pair); err != nil {
@@ -63,7 +63,7 @@ func (b *binder) hypotheticalArgs(row []*expr.Expr, order []sortTerm) (args []*e
 }
 
 // checkFractions refuses a constant that is no percentile. The aggregate would miss it in a group without values.
-func (b *binder) checkFractions(direct []*expr.Expr) error {
+func (b *Binder) checkFractions(direct []*expr.Expr) error {
 	for _, e := range direct {
 		if constant := b.folded(e); constant != nil && constant.Type == types.Float8 {
 			return aggregate.CheckFraction(constant.Value.Float)

@@ -193,7 +193,7 @@ type resolvedCall struct {
 	result types.Type
 }
 
-func (b *binder) apply(c candidate, args []*expr.Expr) (call resolvedCall, err error) {
+func (b *Binder) apply(c candidate, args []*expr.Expr) (call resolvedCall, err error) {
 	call = resolvedCall{Declared: c.Declared, args: make([]*expr.Expr, len(args))}
 	call.polymorphs, _ = matchPolymorphs(c.params, baseTypes(args))
 	for i, param := range c.params {

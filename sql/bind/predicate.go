@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -16,7 +17,7 @@ func (s *scope) boolean(node *pg.Node, construct string) (*expr.Expr, error) {
 
 func (s *scope) boolExpr(n *pg.BoolExpr) (*expr.Expr, error) {
 	construct := strings.TrimSuffix(n.Boolop.String(), "_EXPR")
-	terms, err := mapAll(n.Args, func(node *pg.Node) (*expr.Expr, error) { return s.boolean(node, construct) })
+	terms, err := parse.Map(n.Args, func(node *pg.Node) (*expr.Expr, error) { return s.boolean(node, construct) })
 	switch {
 	case err != nil:
 		return nil, err
@@ -78,7 +79,7 @@ func (s *scope) distinctFrom(n *pg.A_Expr) (*expr.Expr, error) {
 			return negatedIf(distinct, expr.IsNull(untyped(e))), nil
 		}
 	}
-	sides, err := mapAll([]*pg.Node{n.Lexpr, n.Rexpr}, s.operand)
+	sides, err := parse.Map([]*pg.Node{n.Lexpr, n.Rexpr}, s.operand)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (s *scope) distinctFrom(n *pg.A_Expr) (*expr.Expr, error) {
 }
 
 func (s *scope) between(n *pg.A_Expr) (*expr.Expr, error) {
-	operands, err := mapAll(append([]*pg.Node{n.Lexpr}, n.Rexpr.GetList().Items...), s.operand)
+	operands, err := parse.Map(append([]*pg.Node{n.Lexpr}, n.Rexpr.GetList().Items...), s.operand)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func (s *scope) between(n *pg.A_Expr) (*expr.Expr, error) {
 		low, high := s.repeatable(operands[1]), s.repeatable(operands[2])
 		ranges = [][2]operand{{low, high}, {high, low}}
 	}
-	terms, err := mapAll(ranges, func(bounds [2]operand) (*expr.Expr, error) {
+	terms, err := parse.Map(ranges, func(bounds [2]operand) (*expr.Expr, error) {
 		low, err := s.binary(lowTest, n.Location, tested, bounds[0])
 		if err != nil {
 			return nil, err
@@ -130,12 +131,12 @@ func (s *scope) inList(n *pg.A_Expr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	items, err := mapAll(n.Rexpr.GetList().Items, s.inOperand)
+	items, err := parse.Map(n.Rexpr.GetList().Items, s.inOperand)
 	if err != nil {
 		return nil, err
 	}
 	tested = s.repeatable(tested)
-	name := lastWord(n.Name)
+	name := parse.LastWord(n.Name)
 	var terms []*expr.Expr
 	if !tested.isRow {
 		var lookup *expr.Expr
@@ -172,7 +173,7 @@ func (s *scope) inOperand(node *pg.Node) (operand, error) {
 }
 
 // inConstants returns one lookup, or nil, for the constant items, and the items that remain.
-func (b *binder) inConstants(name string, at int32, tested *expr.Expr, items []operand) (*expr.Expr, []operand, error) {
+func (b *Binder) inConstants(name string, at int32, tested *expr.Expr, items []operand) (*expr.Expr, []operand, error) {
 	var fixed []*expr.Expr
 	var rest []operand
 	for _, item := range items {
@@ -210,7 +211,7 @@ func (b *binder) inConstants(name string, at int32, tested *expr.Expr, items []o
 }
 
 // folded returns e as a constant if it is one beneath casts that succeed, and otherwise nil.
-func (b *binder) folded(e *expr.Expr) *expr.Expr {
+func (b *Binder) folded(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.OpConst {
 		return e
 	}

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -25,6 +26,8 @@ type relation struct {
 	single bool
 	// union is set if the node is that Union, or the distinct rows of it.
 	union *plan.Union
+	// write is set if these are the rows that one returns.
+	write *write
 }
 
 // values returns an expression for each column, with literals untyped.
@@ -45,8 +48,8 @@ func (s *scope) query(stmt *pg.SelectStmt) (*relation, error) {
 	return rel, s.typeLiterals(rel)
 }
 
-func (b *binder) typeLiterals(rel *relation) error {
-	_, err := mapAll(rel.values(), b.typed)
+func (b *Binder) typeLiterals(rel *relation) error {
+	_, err := parse.Map(rel.values(), b.typed)
 	rel.literals = nil
 	return err
 }
@@ -58,7 +61,7 @@ func (s *scope) branch(stmt *pg.SelectStmt) (*relation, error) {
 	}
 	switch {
 	case stmt.IntoClause != nil:
-		return nil, errorAt(stmt.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
+		return nil, sqlerr.At(stmt.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
 	case len(stmt.LockingClause) > 0:
 		return nil, sqlerr.Unsupported("row locking (FOR UPDATE or FOR SHARE)")
 	}
@@ -128,7 +131,7 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 
 func (s *scope) groupAndFilter(input plan.Node, by groupBy, list *selectList, having *expr.Expr) (plan.Node, error) {
 	if s.recursion != nil && len(s.aggregates) > 0 {
-		return nil, errorAt(s.aggregates[0].at, sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+		return nil, sqlerr.At(s.aggregates[0].at, sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
 	}
 	conditions := having.Conjuncts()
 	node, err := s.group(input, by, list.values, conditions)
@@ -154,7 +157,7 @@ func (s *scope) orderResult(stmt *pg.SelectStmt, rel *relation) (*relation, erro
 		return nil, err
 	}
 	if extra := list.values[len(list.names):]; len(extra) > 0 && (stmt.Op != pg.SetOperation_SETOP_NONE || len(s.aggregates) > 0) {
-		return nil, errorAt(s.locate(extra[0]), sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
+		return nil, sqlerr.At(s.locate(extra[0]), sqlerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
 			WithDetail("Only result column names can be used, not expressions or functions.")
 	}
 	return s.finish(s.planWindows(rel.node, list.values), list, ending, false), nil

@@ -67,7 +67,7 @@ func constructed(e *expr.Expr) *model {
 
 // modelsOf returns the models of records, or of arrays' records: one for each
 // combination of fields' types. What is always null has none.
-func (b *binder) modelsOf(exprs ...*expr.Expr) (all []*model) {
+func (b *Binder) modelsOf(exprs ...*expr.Expr) (all []*model) {
 	for _, e := range exprs {
 		var models []*model
 		switch m := constructed(e); {
@@ -97,14 +97,14 @@ func (b *binder) modelsOf(exprs ...*expr.Expr) (all []*model) {
 }
 
 // alike reports whether two models have fields of the same types, at every depth.
-func (b *binder) alike(x, y *model) bool {
+func (b *Binder) alike(x, y *model) bool {
 	return x == y || slices.EqualFunc(x.values, y.values, func(v, w *expr.Expr) bool {
 		return v.Type.Base() == w.Type.Base() && slices.EqualFunc(b.modelsOf(v), b.modelsOf(w), b.alike)
 	})
 }
 
 // modelOf returns the first model of a record, or nil.
-func (b *binder) modelOf(e *expr.Expr) *model {
+func (b *Binder) modelOf(e *expr.Expr) *model {
 	if models := b.modelsOf(e); len(models) > 0 {
 		return models[0]
 	}
@@ -112,7 +112,7 @@ func (b *binder) modelOf(e *expr.Expr) *model {
 }
 
 // derivedColumn returns a new column that holds what the expressions give.
-func (b *binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) expr.Column {
+func (b *Binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) expr.Column {
 	column := b.ids.Column(name, t)
 	if isCollatable(t) && b.knowsOnlyASCII(from...) {
 		b.asciiColumns.Add(column.ID)
@@ -124,9 +124,9 @@ func (b *binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) ex
 }
 
 // fieldsOf returns the fields of a record.
-func (b *binder) fieldsOf(e *expr.Expr, at int32) ([]*expr.Expr, []string, error) {
+func (b *Binder) fieldsOf(e *expr.Expr, at int32) ([]*expr.Expr, []string, error) {
 	if e.Type != types.Record {
-		return nil, nil, errorAt(at, sqlerr.WrongObjectType, "type %s is not composite", e.Type.Base())
+		return nil, nil, sqlerr.At(at, sqlerr.WrongObjectType, "type %s is not composite", e.Type.Base())
 	}
 	if src := b.wholeRows[e]; src != nil {
 		values, names := b.useFields(src.fields, at)
@@ -137,7 +137,7 @@ func (b *binder) fieldsOf(e *expr.Expr, at int32) ([]*expr.Expr, []string, error
 	}
 	m := b.modelOf(e)
 	if m == nil {
-		return nil, nil, errorAt(at, sqlerr.WrongObjectType, "record type has not been registered")
+		return nil, nil, sqlerr.At(at, sqlerr.WrongObjectType, "record type has not been registered")
 	}
 	return recordFields(b.once(e), typesOf(m.values)), m.fields, nil
 }
@@ -151,7 +151,7 @@ func recordFields(record *expr.Expr, fieldTypes []types.Type) []*expr.Expr {
 }
 
 // findMember returns the field of a record that has the name, or nil if e is no such record.
-func (b *binder) findMember(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
+func (b *Binder) findMember(e *expr.Expr, name string, at int32) (*expr.Expr, error) {
 	if src := b.wholeRows[e]; src != nil {
 		return b.columnOf(src, name, at)
 	}
@@ -174,9 +174,9 @@ func (s *scope) selectField(e *expr.Expr, name string, at int32) (*expr.Expr, er
 		return call, err
 	}
 	if e.Type != types.Record {
-		return nil, errorAt(at, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, e.Type.Base())
+		return nil, sqlerr.At(at, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, e.Type.Base())
 	}
-	return nil, errorAt(at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
+	return nil, sqlerr.At(at, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
 }
 
 // postfixCall binds name(arg) where it was written as a field. It returns nil if there is no such function.

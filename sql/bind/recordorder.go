@@ -2,6 +2,7 @@ package bind
 
 import (
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -15,7 +16,7 @@ const comparedRecord = "record_compared"
 var elementSearches = []string{"@>", "<@", "&&", "array_position", "array_positions", "array_remove", "array_replace", "width_bucket"}
 
 // checkSearchable refuses a call of one of elementSearches on elements that cannot be compared.
-func (b *binder) checkSearchable(at int32, args []*expr.Expr) error {
+func (b *Binder) checkSearchable(at int32, args []*expr.Expr) error {
 	if err := checkOrdered(args[0].Type.Element(), "an equality", at); err != nil {
 		return err
 	}
@@ -23,8 +24,8 @@ func (b *binder) checkSearchable(at int32, args []*expr.Expr) error {
 }
 
 // compared returns left, checked against right as the query runs if they hold records that may differ.
-func (b *binder) compared(left, right *expr.Expr) (_, _ *expr.Expr) {
-	if b.checkRecords(nowhere, left, right) == nil {
+func (b *Binder) compared(left, right *expr.Expr) (_, _ *expr.Expr) {
+	if b.checkRecords(parse.Nowhere, left, right) == nil {
 		return left, right
 	}
 	right = b.once(right)
@@ -32,7 +33,7 @@ func (b *binder) compared(left, right *expr.Expr) (_, _ *expr.Expr) {
 }
 
 // checkSortable refuses values that cannot be grouped, which takes "an equality" operator, or sorted, which takes "an ordering" one.
-func (b *binder) checkSortable(e *expr.Expr, needed string, at int32) error {
+func (b *Binder) checkSortable(e *expr.Expr, needed string, at int32) error {
 	if err := checkOrdered(e.Type, needed, at); err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (b *binder) checkSortable(e *expr.Expr, needed string, at int32) error {
 }
 
 // checkRecords refuses records, or arrays of them, unless any two of them can be compared.
-func (b *binder) checkRecords(at int32, exprs ...*expr.Expr) error {
+func (b *Binder) checkRecords(at int32, exprs ...*expr.Expr) error {
 	models := b.modelsOf(exprs...)
 	if len(models) == 0 {
 		return nil

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -33,7 +34,7 @@ func (r *recursion) carry(list *selectList) {
 }
 
 // barrier enters a construct from which no enclosing query may read itself, and returns the way back.
-func (b *binder) barrier(construct string) (leave func()) {
+func (b *Binder) barrier(construct string) (leave func()) {
 	b.barriers = append(b.barriers, construct)
 	return func() { b.barriers = b.barriers[:len(b.barriers)-1] }
 }
@@ -92,11 +93,11 @@ func (s *scope) recursiveUnion(c *cte, stmt *pg.SelectStmt) (*relation, error) {
 func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) error {
 	switch {
 	case len(stmt.SortClause) > 0:
-		return errorAt(location(stmt.SortClause[0]), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
+		return sqlerr.At(parse.Location(stmt.SortClause[0]), sqlerr.FeatureNotSupported, "ORDER BY in a recursive query is not implemented")
 	case stmt.LimitOffset != nil:
-		return errorAt(location(stmt.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
+		return sqlerr.At(parse.Location(stmt.LimitOffset), sqlerr.FeatureNotSupported, "OFFSET in a recursive query is not implemented")
 	case stmt.LimitCount != nil:
-		return errorAt(location(stmt.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
+		return sqlerr.At(parse.Location(stmt.LimitCount), sqlerr.FeatureNotSupported, "LIMIT in a recursive query is not implemented")
 	}
 	r := c.recursion
 	added := len(r.traversal.names)
@@ -114,7 +115,7 @@ func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) er
 	}
 	for i, column := range overall {
 		if first := r.node.Output[i].Type; first != column.Type {
-			return errorAt(firstTarget(stmt, i), sqlerr.DatatypeMismatch,
+			return sqlerr.At(firstTarget(stmt, i), sqlerr.DatatypeMismatch,
 				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, c.Ctename, i+1, first, column.Type).
 				WithHint("Cast the output of the non-recursive term to the correct type.")
 		}
@@ -128,13 +129,13 @@ func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) er
 func (s *scope) readWorkingTable(c *cte, at int32) (*relation, error) {
 	r := c.recursion
 	refuse := func(where string) error {
-		return errorAt(at, sqlerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Ctename, where)
+		return sqlerr.At(at, sqlerr.InvalidRecursion, `recursive reference to query "%s" must not appear %s`, c.Ctename, where)
 	}
 	switch {
 	case c.clause.binding != c:
-		return nil, errorAt(c.Location, sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
+		return nil, sqlerr.At(c.Location, sqlerr.FeatureNotSupported, "mutual recursion between WITH items is not implemented")
 	case !r.isUnion:
-		return nil, errorAt(c.Location, sqlerr.InvalidRecursion,
+		return nil, sqlerr.At(c.Location, sqlerr.InvalidRecursion,
 			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.Ctename)
 	case r.node == nil:
 		return nil, refuse("within its non-recursive term")

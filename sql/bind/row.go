@@ -29,7 +29,7 @@ func (s *scope) operand(node *pg.Node) (operand, error) {
 }
 
 // repeatable readies an operand to be mentioned more than once.
-func (b *binder) repeatable(o operand) operand {
+func (b *Binder) repeatable(o operand) operand {
 	o.items = slices.Clone(o.items)
 	for i, item := range o.items {
 		o.items[i] = b.once(item)
@@ -58,7 +58,7 @@ func positionalNames(prefix string, n int) []string {
 func pairs(at int32, left, right operand) (_, _ []*expr.Expr, err error) {
 	if left.isRow && right.isRow {
 		if len(left.items) != len(right.items) {
-			return nil, nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
+			return nil, nil, sqlerr.At(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
 		}
 		return left.items, right.items, nil
 	}
@@ -66,7 +66,7 @@ func pairs(at int32, left, right operand) (_, _ []*expr.Expr, err error) {
 }
 
 // binary binds an infix operator whose operands may be rows.
-func (b *binder) binary(name string, at int32, left, right operand) (*expr.Expr, error) {
+func (b *Binder) binary(name string, at int32, left, right operand) (*expr.Expr, error) {
 	relation, compares := relations[name]
 	ordering := compares && relation != vector.Equal && relation != vector.NotEqual
 	if ordering && len(left.items) > 1 {
@@ -82,16 +82,16 @@ func (b *binder) binary(name string, at int32, left, right operand) (*expr.Expr,
 			return nil, err
 		}
 		if left.isRow && right.isRow && terms[i].Type != types.Bool {
-			return nil, errorAt(at, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", terms[i].Type)
+			return nil, sqlerr.At(at, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", terms[i].Type)
 		}
 	}
 	switch {
 	case len(terms) == 0:
-		return nil, errorAt(at, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
+		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
 	case len(terms) == 1:
 		return terms[0], nil
 	case !compares:
-		return nil, errorAt(at, sqlerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", name)
+		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", name)
 	case ordering:
 		return lexicographic(terms), nil
 	case relation == vector.Equal:

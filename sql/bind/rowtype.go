@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -20,19 +21,19 @@ type rowType struct {
 }
 
 func rowTypeOf(relation *catalog.Header) rowType {
-	return rowType{relation.Name.String(), storedNames(relation.Columns)}
+	return rowType{relation.Name.String(), catalog.Names(relation.Columns)}
 }
 
 // relationAsType returns the relation whose row type a cast names, or nil. Stored
 // text may not name one, since it could not follow a change to the columns.
-func (b *binder) relationAsType(n *pg.TypeName) (catalog.Relation, error) {
-	name, err := b.splitName(words(n.Names), n.Location)
-	if err != nil || b.definition != nil || b.Catalog == nil || len(n.Typmods) > 0 {
+func (b *Binder) relationAsType(n *pg.TypeName) (catalog.Relation, error) {
+	name, err := b.SplitName(parse.Words(n.Names), n.Location)
+	if err != nil || b.resolution != nil || b.Catalog == nil || len(n.Typmods) > 0 {
 		return nil, err
 	}
-	switch relation := b.findRelation(name); relation.(type) {
+	switch relation := b.FindRelation(name); relation.(type) {
 	case *catalog.Table, *catalog.View, *catalog.Virtual:
-		return relation, b.requireToName(name, relation)
+		return relation, b.CheckUsage(name, relation)
 	}
 	return nil, nil
 }
@@ -43,7 +44,7 @@ func (s *scope) castToRowType(n *pg.TypeCast, relation *catalog.Header) (*expr.E
 	if len(n.TypeName.ArrayBounds) == 0 {
 		return s.castToRow(n.Arg, relation, at)
 	}
-	rows, err := mapAll(n.Arg.GetAArrayExpr().GetElements(), func(element *pg.Node) (*expr.Expr, error) { return s.castToRow(element, relation, at) })
+	rows, err := parse.Map(n.Arg.GetAArrayExpr().GetElements(), func(element *pg.Node) (*expr.Expr, error) { return s.castToRow(element, relation, at) })
 	if err == nil && len(rows) == 0 {
 		err = sqlerr.Unsupported("a cast to an array of a table's rows, other than of ARRAY[] with elements").At(at)
 	}
@@ -57,7 +58,7 @@ func (s *scope) castToRow(syntax *pg.Node, relation *catalog.Header, at int32) (
 	if err != nil {
 		return nil, err
 	}
-	cannotCast := errorAt(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", from.value().Type.Base(), relation.Name.Name)
+	cannotCast := sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", from.value().Type.Base(), relation.Name.Name)
 	isNull := expr.False
 	switch e := from.value(); {
 	case from.isRow:
@@ -97,7 +98,7 @@ func (s *scope) castToRow(syntax *pg.Node, relation *catalog.Header, at int32) (
 }
 
 // checkOneRowType refuses to merge a relation's rows with other records into one value.
-func (b *binder) checkOneRowType(construct string, exprs []*expr.Expr) error {
+func (b *Binder) checkOneRowType(construct string, exprs []*expr.Expr) error {
 	var first *model
 	for _, e := range exprs {
 		switch m := b.modelOf(e); {
@@ -106,9 +107,9 @@ func (b *binder) checkOneRowType(construct string, exprs []*expr.Expr) error {
 			first = m
 		case first.name == m.name:
 		case first.name == "" || m.name == "":
-			return errorAt(b.locate(e), sqlerr.DatatypeMismatch, "%s types %s and record cannot be matched", construct, first.name+m.name)
+			return sqlerr.At(b.locate(e), sqlerr.DatatypeMismatch, "%s types %s and record cannot be matched", construct, first.name+m.name)
 		default:
-			return errorAt(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, m.name, first.name)
+			return sqlerr.At(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, m.name, first.name)
 		}
 	}
 	return nil
@@ -125,7 +126,7 @@ func (s *scope) populate(call resolvedCall, n *pg.FuncCall) (*expr.Expr, error) 
 	}
 	m := s.modelOf(call.args[0])
 	if m == nil {
-		return nil, errorAt(n.Location, sqlerr.FeatureNotSupported, "could not determine row type for result of %s", name).
+		return nil, sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "could not determine row type for result of %s", name).
 			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list.")
 	}
 	for i, value := range m.values {

@@ -3,8 +3,8 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -17,13 +17,13 @@ func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch _, isTable := item.node.(*plan.Scan); {
-	case !isTable:
-		return nil, errorAt(location(n.Relation), sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables")
-	case lastWord(n.Method) != "bernoulli" && lastWord(n.Method) != "system":
-		return nil, errorAt(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", lastWord(n.Method))
+	switch scan, _ := item.node.(*plan.Scan); {
+	case scan == nil || scan.Table() == nil:
+		return nil, sqlerr.At(parse.Location(n.Relation), sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables")
+	case parse.LastWord(n.Method) != "bernoulli" && parse.LastWord(n.Method) != "system":
+		return nil, sqlerr.At(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", parse.LastWord(n.Method))
 	case len(n.Args) != 1:
-		return nil, errorAt(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", lastWord(n.Method), len(n.Args))
+		return nil, sqlerr.At(n.Location, sqlerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", parse.LastWord(n.Method), len(n.Args))
 	}
 	percent, err := s.samplePercentage(n.Args[0])
 	if err != nil {
@@ -43,18 +43,17 @@ func (s *scope) sampleDraw(scan *plan.Scan, n *pg.RangeTableSample) (*expr.Expr,
 		return s.call("random", n.Location)
 	}
 	seed, err := s.evaluate(n.Repeatable, "REPEATABLE", func(e *expr.Expr) (*expr.Expr, error) { return s.require(e, types.Float8, "REPEATABLE") })
-	if err == nil && seed.Null && !s.describing() {
+	if err == nil && seed.Null && !s.Describing() {
 		err = sqlerr.New(sqlerr.InvalidTablesampleRepeat, "TABLESAMPLE REPEATABLE parameter cannot be null")
 	}
-	id := s.ids.Column(catalog.RowID.Name, catalog.RowID.Type)
-	scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: id, Stored: catalog.RowID}), append(scan.Output, id)
+	id := s.readRowID(scan)
 	return internalCall("sample_draw", types.Float8, id.Ref(), expr.Const(types.Float8, seed)), err
 }
 
 func (s *scope) samplePercentage(syntax *pg.Node) (float64, error) {
 	value, err := s.evaluate(syntax, "TABLESAMPLE", func(e *expr.Expr) (*expr.Expr, error) { return s.require(e, types.Float4, "TABLESAMPLE") })
 	switch {
-	case err != nil || s.describing():
+	case err != nil || s.Describing():
 		return 0, err
 	case value.Null:
 		return 0, sqlerr.New(sqlerr.InvalidTablesampleArgument, "TABLESAMPLE parameter cannot be null")

@@ -8,13 +8,14 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // scope is one level of a query: the names that it adds, and what it has gathered so far.
 type scope struct {
-	*binder
+	*Binder
 	parent *scope
 	// number is greater than that of every enclosing scope.
 	number int
@@ -32,6 +33,8 @@ type scope struct {
 	matched []expr.Column
 	// recursion is set when FROM reads the previous round of a recursive query.
 	recursion *recursion
+	// action, in the RETURNING of a MERGE, is the name of the command that each row has had.
+	action *expr.Expr
 }
 
 // source is an item of FROM, as names see it.
@@ -39,8 +42,11 @@ type source struct {
 	// schema is set for a relation without an alias; name is empty for a join without one.
 	schema, name string
 	fields       []field
-	// at locates a source that is a name.
-	at int32
+	// row has a field for each column that a relation of the catalog has now. A stored query may know fewer.
+	row []field
+	// knownAs is the name that the query gives it. When that is stored or spelled, name may become another.
+	knownAs        string
+	renamesColumns bool
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
 	// rowType has a name if its whole row is of a relation's type, whose fields no alias renames.
@@ -62,6 +68,9 @@ type field struct {
 	// table names the source that first gave it.
 	table, name string
 	value       *expr.Expr
+	// of, unless nil, is the relation whose column it is.
+	of     *source
+	column catalog.ColumnID
 	// hidden keeps it out of a star.
 	hidden bool
 }
@@ -95,9 +104,9 @@ var (
 	inCopyWhere        = clause{name: "COPY FROM WHERE conditions", noSubqueries: true}
 )
 
-func (b *binder) newScope(parent *scope) *scope {
+func (b *Binder) newScope(parent *scope) *scope {
 	b.scopes++
-	return &scope{binder: b, parent: parent, number: b.scopes}
+	return &scope{Binder: b, parent: parent, number: b.scopes}
 }
 
 // enter moves to another clause, and returns the way back.
@@ -120,8 +129,15 @@ func (s *scope) newSource(name string, alias *pg.Alias, names []string, columns 
 		s.owners[columns[i].ID] = s
 		src.fields[i] = field{table: src.name, name: name, value: columns[i].Ref()}
 	}
-	s.declared = append(s.declared, src)
+	s.declare(src)
 	return src, src.rename(alias, "table")
+}
+
+func (s *scope) declare(src *source) {
+	s.declared = append(s.declared, src)
+	if s.resolution != nil {
+		s.resolution.sources = append(s.resolution.sources, src)
+	}
 }
 
 func (src *source) rename(alias *pg.Alias, what string) error {
@@ -136,7 +152,7 @@ func (src *source) rename(alias *pg.Alias, what string) error {
 	for i := range src.fields {
 		src.fields[i].table = src.name
 	}
-	for i, name := range words(alias.Colnames) {
+	for i, name := range parse.Words(alias.Colnames) {
 		src.fields[i].name = name
 	}
 	return nil
@@ -164,7 +180,7 @@ func findField(sources []*source, name string, qualified bool, at int32) (found 
 			switch {
 			case src.fields[i].name != name:
 			case found != nil:
-				return nil, errorAt(at, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+				return nil, sqlerr.At(at, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
 			case src.outOfReach:
 				return nil, outOfReach(src, at)
 			default:
@@ -176,7 +192,7 @@ func findField(sources []*source, name string, qualified bool, at int32) (found 
 }
 
 func outOfReach(src *source, at int32) error {
-	return errorAt(at, sqlerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, src.name).
+	return sqlerr.At(at, sqlerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, src.name).
 		WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
 }
 
@@ -192,7 +208,7 @@ func (s *scope) lookupField(name string, at int32) (*field, error) {
 
 // lookupSource finds the source that [[database.]schema.]table names.
 func (s *scope) lookupSource(path []string, at int32) (*source, error) {
-	name, err := s.splitName(path, at)
+	name, err := s.SplitName(path, at)
 	if err != nil {
 		return nil, err
 	}
@@ -202,7 +218,7 @@ func (s *scope) lookupSource(path []string, at int32) (*source, error) {
 			switch {
 			case src.name != name.Name || name.Schema != "" && src.schema != name.Schema:
 			case found != nil:
-				return nil, errorAt(at, sqlerr.AmbiguousAlias, `table reference "%s" is ambiguous`, name.Name)
+				return nil, sqlerr.At(at, sqlerr.AmbiguousAlias, `table reference "%s" is ambiguous`, name.Name)
 			case src.outOfReach:
 				return nil, outOfReach(src, at)
 			default:
@@ -219,29 +235,28 @@ func (s *scope) lookupSource(path []string, at int32) (*source, error) {
 func (s *scope) missingSource(name string, at int32) error {
 	for level := s; level != nil; level = level.parent {
 		if slices.ContainsFunc(level.declared, func(src *source) bool { return src.name == name }) {
-			return errorAt(at, sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
+			return sqlerr.At(at, sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
 				WithDetail(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
 		}
 	}
-	return errorAt(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
+	return sqlerr.At(at, sqlerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
 }
 
 func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
-	path, at := words(ref.Fields), ref.Location
+	path, at := parse.Words(ref.Fields), ref.Location
 	qualifier, name := path[:len(path)-1], path[len(path)-1]
-	if s.definition != nil {
-		s.definition.mentions[at] = ref
-		s.pinColumn(ref)
-	}
 	if len(qualifier) == 0 {
-		return s.bareName(name, at)
+		return s.bareName(ref)
 	}
 	src, err := s.lookupSource(qualifier, at)
 	if err != nil {
 		return nil, err
 	}
-	if isStar(ref) {
+	s.noteReference(ref, src, 0)
+	if parse.IsStar(ref) {
 		return s.wholeRow(src, at), nil
+	} else if found, _ := findField([]*source{src}, name, true, at); found != nil && found.of == src {
+		s.noteReference(ref, src, found.column)
 	}
 	if found, err := s.columnOf(src, name, at); found != nil || err != nil {
 		return found, err
@@ -253,7 +268,7 @@ func (s *scope) columnRef(ref *pg.ColumnRef) (*expr.Expr, error) {
 }
 
 // columnOf binds source.name, or returns nil if the source has no such column.
-func (b *binder) columnOf(src *source, name string, at int32) (*expr.Expr, error) {
+func (b *Binder) columnOf(src *source, name string, at int32) (*expr.Expr, error) {
 	switch found, err := findField([]*source{src}, name, true, at); {
 	case err != nil:
 		return nil, err
@@ -266,14 +281,17 @@ func (b *binder) columnOf(src *source, name string, at int32) (*expr.Expr, error
 }
 
 // bareName binds a column or, failing that, a source's whole row.
-func (s *scope) bareName(name string, at int32) (*expr.Expr, error) {
+func (s *scope) bareName(ref *pg.ColumnRef) (*expr.Expr, error) {
+	name, at := parse.LastWord(ref.Fields), ref.Location
 	found, err := s.lookupField(name, at)
 	if err != nil {
 		return nil, err
 	} else if found != nil {
+		s.noteReference(ref, found.of, found.column)
 		return s.use(found.value), nil
 	}
 	if src, err := s.lookupSource([]string{name}, at); err == nil {
+		s.noteReference(ref, src, 0)
 		return s.wholeRow(src, at), nil
 	} else if !sqlerr.Is(err, sqlerr.UndefinedTable) {
 		return nil, err
@@ -297,7 +315,7 @@ func (s *scope) missingColumn(written, name string, at int32) error {
 	if written == name {
 		written = `"` + name + `"`
 	}
-	return errorAt(at, sqlerr.UndefinedColumn, "column %s does not exist", written)
+	return sqlerr.At(at, sqlerr.UndefinedColumn, "column %s does not exist", written)
 }
 
 // tableOID is the one system column that Shoal has.
@@ -308,7 +326,7 @@ func isSystemColumn(src *source, name string) bool {
 	return src.stored != nil && !isView && (name == tableOID || slices.Contains(systemColumns, name))
 }
 
-func (b *binder) systemColumn(src *source, name string, at int32) (*expr.Expr, error) {
+func (b *Binder) systemColumn(src *source, name string, at int32) (*expr.Expr, error) {
 	if name != tableOID {
 		return nil, sqlerr.Unsupported("the system column %s", name).At(at)
 	}
@@ -318,13 +336,9 @@ func (b *binder) systemColumn(src *source, name string, at int32) (*expr.Expr, e
 	return b.unlessPadded(src, expr.Int(types.OID, int64(src.stored.Describe().ID))), nil
 }
 
-func isStar(ref *pg.ColumnRef) bool {
-	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
-}
-
 // starFields returns what * or table.* stands for.
 func (s *scope) starFields(ref *pg.ColumnRef) ([]field, error) {
-	if qualifier := words(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
+	if qualifier := parse.Words(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
 		src, err := s.lookupSource(qualifier, ref.Location)
 		if err != nil {
 			return nil, err
@@ -332,7 +346,7 @@ func (s *scope) starFields(ref *pg.ColumnRef) ([]field, error) {
 		return shown(src.fields), nil
 	}
 	if len(s.visible) == 0 {
-		return nil, errorAt(ref.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
+		return nil, sqlerr.At(ref.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
 	}
 	return shown(unqualifiedFields(s.visible)), nil
 }

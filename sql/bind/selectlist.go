@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
@@ -28,8 +29,8 @@ func (s *scope) selectList(c clause, targets []*pg.Node) (*selectList, error) {
 		}
 		if target.Name != "" && !expands(target.Val) {
 			names[0] = target.Name
-		} else if ref := target.Val.GetColumnRef(); isStar(ref) && target.Name == "" && s.definition != nil {
-			s.pinStar(ref)
+		} else if s.resolution != nil && !expands(target.Val) {
+			s.resolution.labels[target] = names[0]
 		}
 		list.values, list.names = append(list.values, values...), append(list.names, names...)
 	}
@@ -42,7 +43,7 @@ func (s *scope) selectList(c clause, targets []*pg.Node) (*selectList, error) {
 // expands reports whether an expression ends in a star.
 func expands(node *pg.Node) bool {
 	steps := node.GetAIndirection().GetIndirection()
-	return isStar(node.GetColumnRef()) || len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
+	return parse.IsStar(node.GetColumnRef()) || len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
 }
 
 // expandedExprs binds a list in which a star stands for several values, and labels them.
@@ -71,14 +72,15 @@ func (s *scope) star(node *pg.Node) ([]*expr.Expr, []string, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return s.fieldsOf(e, location(node))
+		return s.fieldsOf(e, parse.Location(node))
 	}
 	fields, err := s.starFields(node.GetColumnRef())
-	values, names := s.useFields(fields, location(node))
+	s.noteStar(node.GetColumnRef(), fields)
+	values, names := s.useFields(fields, parse.Location(node))
 	return values, names, err
 }
 
-func (b *binder) useFields(fields []field, at int32) (values []*expr.Expr, names []string) {
+func (b *Binder) useFields(fields []field, at int32) (values []*expr.Expr, names []string) {
 	for _, f := range fields {
 		value := b.use(f.value)
 		b.at[value] = at
@@ -87,31 +89,23 @@ func (b *binder) useFields(fields []field, at int32) (values []*expr.Expr, names
 	return values, names
 }
 
-// bareName returns the name that an expression consists of, if it does.
-func bareName(node *pg.Node) (string, bool) {
-	if ref := node.GetColumnRef(); len(ref.GetFields()) == 1 && !isStar(ref) {
-		return lastWord(ref.Fields), true
-	}
-	return "", false
-}
-
 // listed returns the place of the value that an item names by its label or its
 // number, or -1 if the item does neither. A literal that is named becomes text.
 func (s *scope) listed(list *selectList, item *pg.Node, construct string) (place int, err error) {
-	place, at := -1, location(item)
-	if name, ok := bareName(item); ok {
+	place, at := -1, parse.Location(item)
+	if name, ok := parse.BareName(item); ok {
 		place = slices.Index(list.names, name)
 		for i, other := range list.names {
 			if other == name && !s.same(list.values[place], list.values[i]) {
-				return 0, errorAt(at, sqlerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name)
+				return 0, sqlerr.At(at, sqlerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name)
 			}
 		}
 	} else if constant := item.GetAConst(); constant != nil {
 		if constant.GetIval() == nil {
-			return 0, errorAt(at, sqlerr.SyntaxError, "non-integer constant in %s", construct)
+			return 0, sqlerr.At(at, sqlerr.SyntaxError, "non-integer constant in %s", construct)
 		}
 		if place = int(constant.GetIval().Ival) - 1; place < 0 || place >= len(list.names) {
-			return 0, errorAt(at, sqlerr.InvalidColumnReference, "%s position %d is not in select list", construct, place+1)
+			return 0, sqlerr.At(at, sqlerr.InvalidColumnReference, "%s position %d is not in select list", construct, place+1)
 		}
 	}
 	if place >= 0 {

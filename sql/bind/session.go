@@ -2,37 +2,101 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-func set(n *pg.VariableSetStmt) (Statement, error) {
-	stmt := &Set{Tag: "SET", Local: n.IsLocal}
+// sessionStatement binds the statements that only a client's session can run. It returns nil and no error for any other.
+func (b *Binder) sessionStatement(tree *pg.Node) (*statement.Statement, error) {
+	switch n := tree.Node.(type) {
+	case *pg.Node_VariableSetStmt:
+		return set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return show(n.VariableShowStmt.Name), nil
+	case *pg.Node_TransactionStmt:
+		return transaction(n.TransactionStmt)
+	case *pg.Node_PrepareStmt:
+		return b.prepare(n.PrepareStmt)
+	case *pg.Node_ExecuteStmt:
+		return b.execute(n.ExecuteStmt)
+	case *pg.Node_DeallocateStmt:
+		return statement.New(orAll("DEALLOCATE", n.DeallocateStmt.Name), &statement.Deallocate{Name: n.DeallocateStmt.Name}), nil
+	case *pg.Node_DeclareCursorStmt:
+		return b.declareCursor(n.DeclareCursorStmt)
+	case *pg.Node_FetchStmt:
+		return b.fetch(n.FetchStmt)
+	case *pg.Node_ClosePortalStmt:
+		return statement.New(orAll("CLOSE CURSOR", n.ClosePortalStmt.Portalname), &statement.CloseCursor{Name: n.ClosePortalStmt.Portalname}), nil
+	case *pg.Node_DiscardStmt:
+		return discard(n.DiscardStmt.Target), nil
+	case *pg.Node_UnlistenStmt: // nothing can have listened
+		return statement.New("UNLISTEN"), nil
+	}
+	return nil, nil
+}
+
+// orAll returns the tag of a command that without a name is for everything.
+func orAll(tag, name string) string {
+	if name == "" {
+		return tag + " ALL"
+	}
+	return tag
+}
+
+func show(name string) *statement.Statement {
+	labels := []string{name}
+	if name == "all" {
+		name, labels = "", []string{"name", "setting", "description"}
+	} else if setting := settings.Lookup(name); setting != nil {
+		labels[0] = setting.Name
+	}
+	stmt := statement.New("SHOW", &statement.Show{Name: name})
+	for _, label := range labels {
+		stmt.Columns = append(stmt.Columns, statement.Column{Name: label, Type: types.Text})
+	}
+	return stmt
+}
+
+func discard(what pg.DiscardMode) *statement.Statement {
+	all := what == pg.DiscardMode_DISCARD_ALL
+	stmt := statement.New(strings.ReplaceAll(what.String(), "_", " "), &statement.Discard{
+		All: all, Sequences: all || what == pg.DiscardMode_DISCARD_SEQUENCES, Temporary: all || what == pg.DiscardMode_DISCARD_TEMP,
+	})
+	stmt.Standalone = all
+	return stmt
+}
+
+func set(n *pg.VariableSetStmt) (*statement.Statement, error) {
+	action := &statement.Set{Local: n.IsLocal}
+	stmt := statement.New("SET", action)
 	switch n.Kind {
 	case pg.VariableSetKind_VAR_RESET_ALL:
-		return &ResetAll{}, nil
+		return statement.New("RESET", &statement.ResetAll{}), nil
 	case pg.VariableSetKind_VAR_SET_CURRENT:
 		return nil, sqlerr.Unsupported("SET FROM CURRENT")
 	case pg.VariableSetKind_VAR_RESET:
 		stmt.Tag = "RESET"
 		fallthrough
 	case pg.VariableSetKind_VAR_SET_DEFAULT:
-		stmt.Assignments = []Assignment{{Name: n.Name, Default: true}}
+		action.Assignments = []statement.Assignment{{Name: n.Name, Default: true}}
 	case pg.VariableSetKind_VAR_SET_VALUE:
-		value, err := settingValue(n.Name, n.Args)
-		stmt.Assignments = []Assignment{{Name: n.Name, Value: value}}
+		value, err := SettingValue(n.Name, n.Args)
+		action.Assignments = []statement.Assignment{{Name: n.Name, Value: value}}
 		return stmt, err
 	case pg.VariableSetKind_VAR_SET_MULTI:
 		switch n.Name {
 		case "TRANSACTION":
-			stmt.Assignments, stmt.Local = transactionModes("", n.Args), true
+			action.Assignments, action.Local = transactionModes("", n.Args), true
 		case "SESSION CHARACTERISTICS":
-			stmt.Assignments = transactionModes("default_", n.Args)
+			action.Assignments = transactionModes("default_", n.Args)
 		default:
 			return nil, sqlerr.Unsupported("SET %s", n.Name)
 		}
@@ -40,11 +104,11 @@ func set(n *pg.VariableSetStmt) (Statement, error) {
 	return stmt, nil
 }
 
-// settingValue writes the arguments of SET as one string.
-func settingValue(name string, args []*pg.Node) (string, error) {
+// SettingValue writes the arguments of SET as one string.
+func SettingValue(name string, args []*pg.Node) (string, error) {
 	parts := make([]string, len(args))
 	for i, arg := range args {
-		parts[i], _ = constantText(arg.GetAConst())
+		parts[i], _ = parse.ConstantText(arg.GetAConst())
 		if zone := arg.GetTypeCast(); zone != nil { // SET TIME ZONE INTERVAL '...'
 			parts[i] = "INTERVAL '" + zone.Arg.GetAConst().GetSval().GetSval() + "'"
 		}
@@ -52,62 +116,52 @@ func settingValue(name string, args []*pg.Node) (string, error) {
 	return settings.Join(name, parts)
 }
 
-func transactionModes(prefix string, options []*pg.Node) (modes []Assignment) {
+func transactionModes(prefix string, options []*pg.Node) (modes []statement.Assignment) {
 	for _, node := range options {
 		option := node.GetDefElem()
-		value, _ := constantText(option.Arg.GetAConst())
+		value, _ := parse.ConstantText(option.Arg.GetAConst())
 		if flag := option.Arg.GetAConst().GetIval(); flag != nil {
 			value = [...]string{"off", "on"}[flag.Ival]
 		}
-		modes = append(modes, Assignment{Name: prefix + option.Defname, Value: value})
+		modes = append(modes, statement.Assignment{Name: prefix + option.Defname, Value: value})
 	}
 	return modes
 }
 
-func transaction(n *pg.TransactionStmt) (Statement, error) {
+func transaction(n *pg.TransactionStmt) (*statement.Statement, error) {
 	switch n.Kind {
 	case pg.TransactionStmtKind_TRANS_STMT_BEGIN:
-		return &Begin{Tag: "BEGIN", Modes: transactionModes("", n.Options)}, nil
+		return statement.New("BEGIN", &statement.Begin{Modes: transactionModes("", n.Options)}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_START:
-		return &Begin{Tag: "START TRANSACTION", Modes: transactionModes("", n.Options)}, nil
+		return statement.New("START TRANSACTION", &statement.Begin{Modes: transactionModes("", n.Options)}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_COMMIT:
-		return &Commit{Chain: n.Chain}, nil
+		return statement.New("COMMIT", &statement.End{Commit: true, Chain: n.Chain}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:
-		return &Rollback{Chain: n.Chain}, nil
+		return statement.New("ROLLBACK", &statement.End{Chain: n.Chain}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:
-		return &Savepoint{Name: n.SavepointName}, nil
+		return statement.New("SAVEPOINT", &statement.Savepoint{Name: n.SavepointName}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_RELEASE:
-		return &Release{Name: n.SavepointName}, nil
+		return statement.New("RELEASE", &statement.Release{Name: n.SavepointName}), nil
 	case pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
-		return &RollbackTo{Name: n.SavepointName}, nil
+		return statement.New("ROLLBACK", &statement.RollbackTo{Name: n.SavepointName}), nil
 	}
 	return nil, sqlerr.Unsupported("two-phase commit")
 }
 
-func (b *binder) prepare(n *pg.PrepareStmt) (Statement, error) {
-	ctx := b.Context
-	var err error
-	ctx.ParamTypes, err = mapAll(n.Argtypes, func(node *pg.Node) (types.Type, error) {
-		t, err := b.typeName(node.GetTypeName())
+func (b *Binder) prepare(n *pg.PrepareStmt) (*statement.Statement, error) {
+	declared, err := parse.Map(n.Argtypes, func(node *pg.Node) (types.Type, error) {
+		t, err := b.TypeName(node.GetTypeName())
 		return t.Base(), err
 	})
-	if err != nil {
-		return nil, err
-	}
-	prepare := &Prepare{Name: n.Name, Statement: b.stmt}
+	prepare := &statement.Prepare{Name: n.Name, Statement: b.stmt, ParamTypes: declared}
 	prepare.Statement.Tree = n.Query
-	_, prepare.ParamTypes, err = Describe(prepare.Statement, ctx)
-	return prepare, err
+	return statement.New("PREPARE", prepare), err
 }
 
-func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
-	var params []types.Type
-	var exists bool
-	if b.Prepared != nil {
-		params, exists = b.Prepared(n.Name)
-	}
-	if !exists {
-		return nil, sqlerr.New(sqlerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, n.Name)
+func (b *Binder) execute(n *pg.ExecuteStmt) (*statement.Statement, error) {
+	params, columns, err := b.Host.Prepared(n.Name)
+	if err != nil {
+		return nil, err
 	} else if len(n.Params) != len(params) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, n.Name).
 			WithDetail("Expected %d parameters but got %d.", len(params), len(n.Params))
@@ -126,28 +180,40 @@ func (b *binder) execute(n *pg.ExecuteStmt) (Statement, error) {
 			return nil, err
 		}
 		if !coercible(arg.Type, params[i], cast.Assignment) {
-			return nil, errorAt(b.locate(arg), sqlerr.DatatypeMismatch,
+			return nil, sqlerr.At(b.locate(arg), sqlerr.DatatypeMismatch,
 				"parameter $%d of type %s cannot be coerced to the expected type %s", i+1, arg.Type.Base(), params[i])
 		}
 		if args[i], err = b.convert(arg, params[i]); err != nil {
 			return nil, err
 		}
 	}
-	return &Execute{Name: n.Name, Args: args}, nil
+	stmt := statement.New("EXECUTE", &statement.Execute{Name: n.Name, Args: args})
+	stmt.Columns = columns
+	return stmt, nil
 }
 
-func (b *binder) declareCursor(n *pg.DeclareCursorStmt) (Statement, error) {
+func (b *Binder) declareCursor(n *pg.DeclareCursorStmt) (*statement.Statement, error) {
 	const binary, scroll, hold = 0x1, 0x2, 0x20
 	if n.Options&scroll != 0 {
 		return nil, sqlerr.Unsupported("a SCROLL cursor")
 	}
-	query, err := b.plan(n.Query.GetSelectStmt())
-	return &DeclareCursor{Name: n.Portalname, Query: query, Binary: n.Options&binary != 0, Hold: n.Options&hold != 0}, err
+	stmt, err := b.rowsOf(n.Query.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	stmt.Cursor = &statement.Cursor{Name: n.Portalname, Columns: stmt.Columns, Binary: n.Options&binary != 0, Hold: n.Options&hold != 0}
+	stmt.Tag, stmt.Count, stmt.Columns = "DECLARE CURSOR", statement.NoCount, nil
+	return stmt, nil
 }
 
-func fetch(n *pg.FetchStmt) (Statement, error) {
+func (b *Binder) fetch(n *pg.FetchStmt) (*statement.Statement, error) {
 	if n.Direction != pg.FetchDirection_FETCH_FORWARD || n.HowMany <= 0 {
 		return nil, sqlerr.Unsupported("moving a cursor other than forward")
 	}
-	return &Fetch{Name: n.Portalname, Count: n.HowMany, Move: n.Ismove}, nil
+	stmt := statement.New("MOVE", &statement.Fetch{Name: n.Portalname, Count: n.HowMany})
+	stmt.Count = statement.RowsReturned
+	if !n.Ismove {
+		stmt.Tag, stmt.Columns = "FETCH", b.Host.Cursor(n.Portalname)
+	}
+	return stmt, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -44,14 +45,14 @@ func (s *scope) setOperand(stmt, side *pg.SelectStmt, barsRecursion bool) (*rela
 func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights []*expr.Expr, columns []expr.Column, err error) {
 	name := setOperationName(stmt)
 	if len(left.columns) != len(right.columns) {
-		return nil, nil, nil, errorAt(firstTarget(stmt.Rarg, 0), sqlerr.SyntaxError, "each %s query must have the same number of columns", name)
+		return nil, nil, nil, sqlerr.At(firstTarget(stmt.Rarg, 0), sqlerr.SyntaxError, "each %s query must have the same number of columns", name)
 	}
 	lefts, rights = left.values(), right.values()
 	for i := range lefts {
 		pair := []*expr.Expr{lefts[i], rights[i]}
 		t, err := s.unify(name, pair)
 		if err == nil && (!stmt.All || stmt.Op != pg.SetOperation_SETOP_UNION) {
-			err = cmp.Or(checkOrdered(t, "an equality", nowhere), s.checkRecords(nowhere, pair...))
+			err = cmp.Or(checkOrdered(t, "an equality", parse.Nowhere), s.checkRecords(parse.Nowhere, pair...))
 		}
 		if err != nil {
 			return nil, nil, nil, sqlerr.From(err).At(firstTarget(stmt.Rarg, i))
@@ -64,8 +65,8 @@ func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights
 
 // firstTarget locates a column of the first SELECT within a query.
 func firstTarget(stmt *pg.SelectStmt, column int) int32 {
-	if stmt = firstSelect(stmt); column >= len(stmt.TargetList) {
-		return nowhere
+	if stmt = FirstSelect(stmt); column >= len(stmt.TargetList) {
+		return parse.Nowhere
 	}
 	return stmt.TargetList[column].GetResTarget().Location
 }
@@ -129,7 +130,7 @@ func (s *scope) compareCounts(stmt *pg.SelectStmt, left, right plan.Node, column
 }
 
 // repeat gives each row so many times.
-func (b *binder) repeat(input plan.Node, times *expr.Expr) *plan.Unnest {
+func (b *Binder) repeat(input plan.Node, times *expr.Expr) *plan.Unnest {
 	return &plan.Unnest{Unary: plan.Over(input), Calls: []plan.SetCall{{
 		Func:   function.Sets.Must("generate_series", types.Int8, types.Int8),
 		Args:   []*expr.Expr{expr.Int(types.Int8, 1), times},

@@ -1,198 +1,216 @@
 package bind
 
 import (
-	"maps"
+	"encoding/hex"
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/parse"
-	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// Views, defaults and checks are stored as the text that their author wrote, edited
-// so that it keeps its meaning under any search path and after any ALTER.
+// Views, defaults, checks and index expressions are stored as SQL that names objects by id, so that
+// no rename or added column changes its meaning. Such a name is called a pin:
+//
+//	pg_oid."16384" t("1", id, "2", price)  the relation with that id, whose columns 1 and 2 the query calls id and price
+//	pg_oid."16384" t("1", id, "as", a)     the same, where the author wrote the alias t(a)
+//	pg_oid."16390", pg_oid."_16390"        an enum, and its array
+//	pg_oid.regclass(16385)                 a literal that names a relation
+//	pg_oid.enum(16390, '80')               a literal of the type with that OID, by the hexadecimal bytes of its value
+//	$1                                     in an expression over a row, the first column of a list that is stored beside it
+//
+// No schema can be called pg_oid. SQL without pins, as format 1 has it, means what its names do in the catalog that holds it.
+const (
+	pinSchema      = "pg_oid"
+	pinnedRegClass = "regclass"
+	pinnedEnum     = "enum"
+	authorsAlias   = "as"
+)
 
-// definition is what binding has learned of a text that is stored.
-type definition struct {
-	edits edits
-	// relations are the places where it names one of the catalog's.
-	relations map[*pg.RangeVar]*catalog.Header
-	uses      map[Origin]bool
-	// mentions holds its column references, by location.
-	mentions map[int32]*pg.ColumnRef
-	// literals holds, by location, the dates, times, regclasses and enums as they were read: what they mean may change.
-	literals map[int32]*expr.Expr
-	// literalTypes has the type that each literal was given, by location.
-	literalTypes map[int32]types.Type
-	// typeNames holds the places where it names an enum.
-	typeNames map[int32]typeMention
-	// objects are the enums that it uses, and the relations that its literals name.
-	objects map[catalog.ID]bool
+// storedSQL is a text with pins that is being bound.
+type storedSQL struct {
+	// row has the values of $1 onwards.
+	row []*expr.Expr
 }
 
-// typeMention is a name of so many dotted parts. prefix is what an array's has before its element's.
-type typeMention struct {
-	enum   catalog.ID
-	prefix string
-	parts  int
+// readStored begins such a text, and returns the way back.
+func (b *Binder) readStored(row []*expr.Expr) (leave func()) {
+	previous := b.stored
+	b.stored = &storedSQL{row}
+	return func() { b.stored = previous }
 }
 
-func (d *definition) used() []catalog.ID { return slices.Sorted(maps.Keys(d.objects)) }
+// relationPin is a mention of a relation in FROM.
+type relationPin struct {
+	id catalog.ID
+	// columns has the id and the name of each column that the relation had.
+	columns []catalog.Column
+	// name is what the query calls the relation, and alias what the author wrote for it, or nil.
+	name  string
+	alias *pg.Alias
+}
 
-// noteLiteral is given each literal of a stored text once it has its type.
-func (b *binder) noteLiteral(at int32, literal *expr.Expr) {
-	b.definition.literalTypes[at] = literal.Type
-	if id := namedBy(literal); id != 0 && b.Catalog.ByID(id) != nil {
-		b.definition.literals[at], b.definition.objects[id] = literal, true
-	} else if literal.Type.Element().Category() == types.CategoryDatetime {
-		b.definition.literals[at] = literal
+func (p relationPin) writeTo(rv *pg.RangeVar) {
+	var list []*pg.Node
+	for _, column := range p.columns {
+		list = append(list, pg.MakeStrNode(strconv.Itoa(int(column.ID))), pg.MakeStrNode(column.Name))
 	}
+	if p.alias != nil {
+		list = append(append(list, pg.MakeStrNode(authorsAlias)), p.alias.Colnames...)
+	}
+	rv.Catalogname, rv.Schemaname, rv.Relname = "", pinSchema, strconv.Itoa(int(p.id))
+	rv.Alias = &pg.Alias{Aliasname: p.name, Colnames: list}
 }
 
-// namedBy returns the enum that a literal is of, or the relation that it names, or 0.
-func namedBy(literal *expr.Expr) catalog.ID {
+// relationPinOf returns nil unless the name is a pin.
+func relationPinOf(rv *pg.RangeVar) *relationPin {
+	if rv.GetSchemaname() != pinSchema {
+		return nil
+	}
+	p := &relationPin{id: pinnedID(rv.Relname), name: rv.Alias.GetAliasname()}
+	for list := rv.Alias.GetColnames(); len(list) > 0; list = list[2:] {
+		word := parse.LastWord(list[:1])
+		if word == authorsAlias {
+			p.alias = &pg.Alias{Aliasname: p.name, Colnames: list[1:]}
+			break
+		}
+		p.columns = append(p.columns, catalog.Column{ID: catalog.ColumnID(pinnedID(word)), Name: parse.LastWord(list[:2])})
+	}
+	return p
+}
+
+// pinnedID returns 0, which no object has, for what is not a number.
+func pinnedID(digits string) catalog.ID {
+	id, _ := strconv.ParseUint(digits, 10, 32)
+	return catalog.ID(id)
+}
+
+// isCurrent reports whether a relation still has just the pin's columns.
+func (p relationPin) isCurrent(relation *catalog.Header) bool {
+	return slices.EqualFunc(p.columns, relation.Columns, func(a, b catalog.Column) bool { return a.ID == b.ID && a.Name == b.Name })
+}
+
+func (b *Binder) pinnedRelation(id catalog.ID) (catalog.Relation, error) {
+	if relation := b.Catalog.ByID(id); relation != nil {
+		return relation, nil
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedTable, "relation with OID %d does not exist", id)
+}
+
+// narrow leaves a source with the columns that a pin knows, under the names that it knows. Its whole row still has them all, as in PostgreSQL.
+func (src *source) narrow(pin *relationPin) error {
+	header := src.stored.Describe()
+	src.name, src.schema, src.fields = pin.name, "", nil
+	for _, column := range pin.columns {
+		f := field{value: expr.Null(types.Text)} // dropped since, so the query does not read it
+		if place := header.Position(column.ID); place >= 0 {
+			f = src.row[place]
+		}
+		f.table, f.name = pin.name, column.Name
+		src.fields = append(src.fields, f)
+	}
+	return src.rename(pin.alias, "table")
+}
+
+func pinPath(name string) []*pg.Node {
+	return []*pg.Node{pg.MakeStrNode(pinSchema), pg.MakeStrNode(name)}
+}
+
+// pinnedName returns the last part of a pin's name, or nothing if the path is not that of one.
+func pinnedName(path []*pg.Node) string {
+	if len(path) == 2 && parse.LastWord(path[:1]) == pinSchema {
+		return parse.LastWord(path)
+	}
+	return ""
+}
+
+// pinnedType returns the enum that a pin names, and the "_" that stands for its array. The enum is nil if it is gone.
+func pinnedType(in catalog.Catalog, name string) (enum *catalog.Enum, prefix string) {
+	digits := strings.TrimPrefix(name, "_")
+	enum, _ = in.ByID(pinnedID(digits)).(*catalog.Enum)
+	return enum, strings.TrimSuffix(name, digits)
+}
+
+// literalPin returns the pin of a regclass, or of an enum or an array of them.
+func literalPin(literal *expr.Expr) *pg.Node {
+	number := func(n int64) *pg.Node {
+		if n > math.MaxInt32 { // the grammar takes it for a float
+			return &pg.Node{Node: &pg.Node_AConst{AConst: &pg.A_Const{Val: &pg.A_Const_Fval{Fval: &pg.Float{Fval: strconv.FormatInt(n, 10)}}}}}
+		}
+		return pg.MakeAConstIntNode(n, parse.Nowhere)
+	}
 	if literal.Type == types.RegClass {
-		return catalog.ID(literal.Value.Int)
+		return pg.MakeFuncCallNode(pinPath(pinnedRegClass), []*pg.Node{number(literal.Value.Int)}, parse.Nowhere)
 	}
-	return catalog.ID(literal.Type.Enum.OID())
+	value := pg.MakeAConstStrNode(hex.EncodeToString([]byte(literal.Value.Bytes)), parse.Nowhere)
+	return pg.MakeFuncCallNode(pinPath(pinnedEnum), []*pg.Node{number(int64(literal.Type.OID())), value}, parse.Nowhere)
 }
 
-// store begins a text that is stored, and so has no parameters. It returns the way back.
-func (b *binder) store() (leave func()) {
-	previous := b.definition
-	b.definition = &definition{
-		edits: edits{}, relations: map[*pg.RangeVar]*catalog.Header{}, uses: map[Origin]bool{},
-		mentions: map[int32]*pg.ColumnRef{}, literals: map[int32]*expr.Expr{}, literalTypes: map[int32]types.Type{},
-		typeNames: map[int32]typeMention{}, objects: map[catalog.ID]bool{},
+// pinnedLiteral reverses literalPin.
+func pinnedLiteral(in catalog.Catalog, call *pg.FuncCall) (*expr.Expr, error) {
+	digits, _ := parse.ConstantText(call.Args[0].GetAConst())
+	if pinnedName(call.Funcname) == pinnedRegClass {
+		return expr.Int(types.RegClass, int64(pinnedID(digits))), nil
 	}
-	return func() { b.definition = previous }
+	t, err := CurrentType(in, uint32(pinnedID(digits)))
+	if err != nil {
+		return nil, err
+	}
+	value, err := hex.DecodeString(call.Args[1].GetAConst().GetSval().GetSval())
+	return expr.Const(t, types.Value{Bytes: string(value)}), err
 }
 
-// storedText returns a part of the statement with the definition's edits, and its literals and types pinned.
-func (b *binder) storedText(start, end int32) string {
-	b.pinObjects(b.definition.edits, start)
-	return b.definition.edits.apply(b.stmt, start, end)
+// DrawFrom returns the stored SQL of a default that draws from a sequence.
+func DrawFrom(sequence catalog.ID) string {
+	return fmt.Sprintf("nextval(%s.%s(%d))", pinSchema, pinnedRegClass, sequence)
 }
 
-// pinObjects writes dates and times in ISO form, and names enums, their labels and regclasses as in the binder's future.
-func (b *binder) pinObjects(changes edits, start int32) {
-	plain := function.NewEnv(b.Env.Context)
-	for at, literal := range b.definition.literals {
-		tokens, _ := b.tokensFrom(at)
-		if at < start || tokens[0].Token != pg.Token_SCONST {
-			continue
-		}
-		t, named := literal.Type, b.latest(namedBy(literal))
-		if enum, isEnum := named.(*catalog.Enum); isEnum {
-			t.Enum = types.EnumOf(uint32(enum.ID), enum.Name.Name, enum.Members).Enum
-		}
-		written := codec.FormatValue(plain, t, literal.Value)
-		if t == types.RegClass {
-			written = qualified(named.Describe().Name)
-		}
-		changes[at] = edit{tokens[0].End, text.QuoteLiteral(written)}
+// storedExpression binds stored SQL over the columns of a table's row. reads lists those that it calls $1 onwards.
+func (b *Binder) storedExpression(table *catalog.Header, row []expr.Column, text string, reads []catalog.ColumnID) (*expr.Expr, error) {
+	syntax, err := parse.Expression(text)
+	if err != nil {
+		return nil, err
 	}
-	for at, mention := range b.definition.typeNames {
-		name := b.latest(mention.enum).Describe().Name
-		name.Name = mention.prefix + name.Name
-		changes[at] = edit{b.nameEnd(at, mention.parts), qualified(name)}
+	values := make([]*expr.Expr, len(reads))
+	for i, id := range reads {
+		if place := table.Position(id); place >= 0 {
+			values[i] = row[place].Ref()
+		}
 	}
+	defer b.readStored(values)()
+	targets := b.targets
+	b.targets = nil // it is the table that reads the row, and not the user
+	e, err := b.rowScope(table, row).exprIn(inCheck, syntax)
+	b.targets = targets
+	return e, sqlerr.Unlocated(err)
 }
 
-// pinRelations qualifies the relations that a stored query names, and returns all that it depends on.
-func (b *binder) pinRelations() (reads []catalog.ID, temporary bool) {
-	for rv, relation := range b.definition.relations {
-		if rv.Schemaname == "" {
-			b.definition.edits[rv.Location] = edit{rv.Location, quoteName(relation.Name.Schema) + "."}
+// rowScope sees one row of a table, in the given columns.
+func (b *Binder) rowScope(table *catalog.Header, columns []expr.Column) *scope {
+	s := b.newScope(nil)
+	src, _ := s.newSource(table.Name.Name, nil, catalog.Names(table.Columns), columns) // only an alias can be wrong
+	src.belongsTo(table)
+	for i, column := range table.Columns {
+		if column.Collation != "" {
+			b.asciiColumns.Add(columns[i].ID)
 		}
-		reads, temporary = append(reads, relation.ID), temporary || relation.Name.Schema == catalog.TempSchema
 	}
-	return sortedSet(reads, b.definition.used()), temporary
+	s.visible = []*source{src}
+	return s
 }
 
-// edits are by the location at which they start.
-type edits map[int32]edit
-
-// edit replaces the text up to end.
-type edit struct {
-	end  int32
-	text string
-}
-
-// apply returns a part of the statement, edited.
-func (all edits) apply(stmt parse.Statement, start, end int32) string {
-	var edited strings.Builder
-	for _, at := range slices.Sorted(maps.Keys(all)) {
-		edited.WriteString(stmt.Between(start, at) + all[at].text)
-		start = all[at].end
+// belongsTo says that a source's fields are the columns of a relation.
+func (src *source) belongsTo(relation *catalog.Header) {
+	for i := range src.fields {
+		src.fields[i].of, src.fields[i].column = src, relation.Columns[i].ID
 	}
-	return edited.String() + stmt.Between(start, end)
-}
-
-// nameEnd returns where a name of so many dotted parts ends.
-func (b *binder) nameEnd(start int32, parts int) int32 {
-	tokens, _ := b.tokensFrom(start) // a text that was parsed can be scanned
-	return tokens[2*(parts-1)].End
-}
-
-// use returns a copy of a field's value, so that each mention has its own location.
-func (b *binder) use(value *expr.Expr) *expr.Expr {
-	if b.definition != nil {
-		b.definition.uses[b.origins[value.Column]] = true
-		if enum := value.Type.Enum; enum != "" {
-			b.definition.objects[catalog.ID(enum.OID())] = true
-		}
-	}
-	if target := b.watched[value.Column]; target != nil {
-		b.need(access.Select, target)
-	}
-	return value.WithArgs(value.Args...)
-}
-
-// pinColumn drops the schema from schema.table.column, which would not survive an alias.
-func (s *scope) pinColumn(ref *pg.ColumnRef) {
-	if extra := len(ref.Fields) - 2; extra > 0 {
-		if _, err := s.lookupSource(words(ref.Fields[extra:extra+1]), nowhere); err == nil {
-			tokens, _ := s.tokensFrom(ref.Location)
-			s.definition.edits[ref.Location] = edit{end: tokens[2*extra].Start}
-		}
-	}
-}
-
-// pinStar spells out a star, unless one of its columns has no name that would find it again.
-func (s *scope) pinStar(ref *pg.ColumnRef) {
-	fields, _ := s.starFields(ref)
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		path := []*pg.Node{pg.MakeStrNode(f.name)}
-		if names[i] = quoteName(f.name); f.table != "" {
-			path, names[i] = slices.Insert(path, 0, pg.MakeStrNode(f.table)), quoteName(f.table)+"."+names[i]
-		}
-		if found, err := s.columnRef(&pg.ColumnRef{Fields: path, Location: nowhere}); err != nil || !found.Equal(f.value) {
-			return
-		}
-	}
-	list := strings.Join(names, ", ")
-	if ref.Location != nowhere {
-		if len(fields) > 0 {
-			s.definition.edits[ref.Location] = edit{s.nameEnd(ref.Location, len(ref.Fields)), list}
-		}
-		return
-	}
-	// The grammar made the star up, for TABLE t or CREATE RECURSIVE VIEW.
-	all, _ := s.tokensFrom(0)
-	for _, token := range slices.Backward(all) {
-		if token.Token == pg.Token_TABLE && token.Start < s.visible[0].at {
-			s.definition.edits[token.Start] = edit{token.End, "SELECT " + list + " FROM"}
-			return
-		}
-	}
+	src.rowType, src.row = rowTypeOf(relation), src.fields
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -34,7 +35,7 @@ func (s *scope) subLink(node *pg.Node) (*expr.Expr, error) {
 	case n.SubLinkType == pg.SubLinkType_ANY_SUBLINK || n.SubLinkType == pg.SubLinkType_ALL_SUBLINK:
 		return s.quantified(node, rel)
 	case len(rel.columns) != 1:
-		return nil, errorAt(n.Location, sqlerr.SyntaxError, "subquery must return only one column")
+		return nil, sqlerr.At(n.Location, sqlerr.SyntaxError, "subquery must return only one column")
 	case n.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK:
 		return s.collect(node, rel)
 	}
@@ -44,14 +45,14 @@ func (s *scope) subLink(node *pg.Node) (*expr.Expr, error) {
 
 func (s *scope) innerQuery(n *pg.SubLink) (*relation, error) {
 	if s.clause.noSubqueries {
-		return nil, errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause.name)
+		return nil, sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "cannot use subquery in %s", s.clause.name)
 	}
 	defer s.barrier("a subquery")()
 	return s.query(n.Subselect.GetSelectStmt())
 }
 
 func (s *scope) postponeSubquery(syntax *pg.Node, node plan.Node, columns ...expr.Column) *deferred {
-	d := &deferred{kind: deferredSubquery, at: location(syntax), subquery: &subquery{syntax: syntax, node: node, outer: s.outerRefs(node)}}
+	d := &deferred{kind: deferredSubquery, at: parse.Location(syntax), subquery: &subquery{syntax: syntax, node: node, outer: s.outerRefs(node)}}
 	s.postpone(d, columns...)
 	return d
 }
@@ -111,7 +112,7 @@ func (s *scope) quantified(syntax *pg.Node, rel *relation) (*expr.Expr, error) {
 	case err != nil:
 		return nil, err
 	case test.Type != types.Bool:
-		return nil, errorAt(n.Location, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", test.Type)
+		return nil, sqlerr.At(n.Location, sqlerr.DatatypeMismatch, "row comparison operator must yield type boolean, not type %s", test.Type)
 	case n.SubLinkType == pg.SubLinkType_ALL_SUBLINK:
 		return expr.Not(s.mark(syntax, rel, negate(test))), nil
 	}
@@ -121,9 +122,9 @@ func (s *scope) quantified(syntax *pg.Node, rel *relation) (*expr.Expr, error) {
 func checkWidth(rel *relation, width int, at int32) error {
 	switch {
 	case len(rel.columns) > width:
-		return errorAt(at, sqlerr.SyntaxError, "subquery has too many columns")
+		return sqlerr.At(at, sqlerr.SyntaxError, "subquery has too many columns")
 	case len(rel.columns) < width || width == 0:
-		return errorAt(at, sqlerr.SyntaxError, "subquery has too few columns")
+		return sqlerr.At(at, sqlerr.SyntaxError, "subquery has too few columns")
 	}
 	return nil
 }
@@ -134,7 +135,7 @@ func (s *scope) rowSubquery(syntax *pg.Node, width int) (operand, error) {
 	if err != nil {
 		return operand{}, err
 	}
-	if err := checkWidth(rel, width, location(syntax)); err != nil {
+	if err := checkWidth(rel, width, parse.Location(syntax)); err != nil {
 		return operand{}, err
 	}
 	return operand{items: s.singleRow(syntax, rel), isRow: true}, nil
@@ -160,7 +161,7 @@ func (s *scope) singleRow(syntax *pg.Node, rel *relation) []*expr.Expr {
 
 // collect binds ARRAY(SELECT ...).
 func (s *scope) collect(syntax *pg.Node, rel *relation) (*expr.Expr, error) {
-	at := location(syntax)
+	at := parse.Location(syntax)
 	call, err := s.resolveCall("array_agg", at, refs(rel.columns))
 	if err != nil {
 		return nil, err

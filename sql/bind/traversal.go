@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -47,19 +48,19 @@ func (s *scope) traversal(c *cte, names []string) (t *traversal, err error) {
 	}
 	for i, name := range t.names {
 		if slices.Contains(names, name) || slices.Contains(t.names[:i], name) {
-			return nil, errorAt(c.Location, sqlerr.SyntaxError, `column name "%s" of SEARCH or CYCLE is already used in WITH query column list`, name)
+			return nil, sqlerr.At(c.Location, sqlerr.SyntaxError, `column name "%s" of SEARCH or CYCLE is already used in WITH query column list`, name)
 		}
 	}
 	return t, nil
 }
 
 func traversalKeys(clause string, list []*pg.Node, names []string, at int32) (places []int, err error) {
-	for _, name := range words(list) {
+	for _, name := range parse.Words(list) {
 		place := slices.Index(names, name)
 		if place < 0 {
-			return nil, errorAt(at, sqlerr.SyntaxError, `%s column "%s" not in WITH query column list`, clause, name)
+			return nil, sqlerr.At(at, sqlerr.SyntaxError, `%s column "%s" not in WITH query column list`, clause, name)
 		} else if slices.Contains(places, place) {
-			return nil, errorAt(at, sqlerr.DuplicateColumn, `%s column "%s" specified more than once`, clause, name)
+			return nil, sqlerr.At(at, sqlerr.DuplicateColumn, `%s column "%s" specified more than once`, clause, name)
 		}
 		places = append(places, place)
 	}

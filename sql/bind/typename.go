@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -18,12 +19,13 @@ var postgresTypes = strings.Fields(`bit box cid cidr circle datemultirange dater
 	point polygon refcursor regconfig regdictionary tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
 	txid_snapshot varbit xid8 xml`)
 
-func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
+// TypeName returns the type that a name means.
+func (b *Binder) TypeName(n *pg.TypeName) (types.Type, error) {
 	if n.Setof || n.PctType {
 		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE").At(n.Location)
 	}
 	if t, isEnum := b.enumType(n); isEnum && len(n.Typmods) > 0 {
-		return t, errorAt(n.Location, sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, t)
+		return t, sqlerr.At(n.Location, sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, t)
 	} else if isEnum {
 		return t, nil
 	}
@@ -31,7 +33,7 @@ func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
 	if err != nil {
 		return types.Type{}, err
 	}
-	modifiers, err := mapAll(n.Typmods, typeModifier)
+	modifiers, err := parse.Map(n.Typmods, typeModifier)
 	if err != nil {
 		return types.Type{}, sqlerr.From(err).At(n.Location)
 	}
@@ -47,13 +49,13 @@ func (b *binder) typeName(n *pg.TypeName) (types.Type, error) {
 
 func arrayOf(element types.Type, at int32) (types.Type, error) {
 	if element.Kind.Info().ArrayOID == 0 && element.Enum == "" {
-		return element, errorAt(at, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
+		return element, sqlerr.At(at, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
 	return types.ArrayOf(element), nil
 }
 
 func typeModifier(node *pg.Node) (int32, error) {
-	text, ok := constantText(node.GetAConst())
+	text, ok := parse.ConstantText(node.GetAConst())
 	if !ok {
 		return 0, sqlerr.New(sqlerr.SyntaxError, "type modifiers must be simple constants or identifiers")
 	}
@@ -64,27 +66,14 @@ func typeModifier(node *pg.Node) (int32, error) {
 	return int32(value), nil
 }
 
-// constantText returns a string's contents, or a number as it was written.
-func constantText(n *pg.A_Const) (string, bool) {
-	switch value := n.GetVal().(type) {
-	case *pg.A_Const_Ival:
-		return strconv.Itoa(int(value.Ival.Ival)), true
-	case *pg.A_Const_Fval:
-		return value.Fval.Fval, true
-	case *pg.A_Const_Sval:
-		return value.Sval.Sval, true
-	}
-	return "", false
-}
-
 // namedType returns the type that pg_type calls name.
-func (b *binder) namedType(name string, modifiers []int32) (types.Type, error) {
+func (b *Binder) namedType(name string, modifiers []int32) (types.Type, error) {
 	element, isArray := strings.CutPrefix(name, "_")
 	t, ok := types.ByName(element)
 	switch {
 	case ok && t.Kind >= types.KindAny, !ok && slices.Contains(postgresTypes, element):
 		return t, sqlerr.Unsupported("type %s", name)
-	case !ok && b.findRelation(catalog.Name{Name: name}) != nil:
+	case !ok && b.FindRelation(catalog.Name{Name: name}) != nil:
 		return t, sqlerr.Unsupported("using a table as a type")
 	case !ok:
 		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name)
@@ -97,7 +86,7 @@ func (b *binder) namedType(name string, modifiers []int32) (types.Type, error) {
 	return t, err
 }
 
-func (b *binder) modifier(t types.Type, args []int32) (types.Modifier, error) {
+func (b *Binder) modifier(t types.Type, args []int32) (types.Modifier, error) {
 	switch name := t.Kind.Info().Name; name {
 	case "numeric":
 		return numericModifier(args)
@@ -149,7 +138,7 @@ func lengthModifier(name string, args []int32) (types.Modifier, error) {
 	return types.Modifier{Set: true, Size: args[0]}, nil
 }
 
-func (b *binder) secondsPrecision(name string, args []int32) (int32, error) {
+func (b *Binder) secondsPrecision(name string, args []int32) (int32, error) {
 	const limit = 6
 	switch name = strings.ToUpper(name); {
 	case len(args) > 1:
@@ -157,7 +146,7 @@ func (b *binder) secondsPrecision(name string, args []int32) (int32, error) {
 	case args[0] < 0:
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "%s(%d) precision must not be negative", name, args[0])
 	case args[0] > limit:
-		b.notify(Warning, sqlerr.InvalidParameterValue, "%s(%d) precision reduced to maximum allowed, %d", name, args[0], limit)
+		b.Notify(Warning, sqlerr.InvalidParameterValue, "%s(%d) precision reduced to maximum allowed, %d", name, args[0], limit)
 	}
 	return min(args[0], limit), nil
 }

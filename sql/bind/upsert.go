@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -30,38 +31,64 @@ type rowKey struct {
 	counts *expr.Expr
 }
 
-func (b *binder) upsert(n *pg.InsertStmt) (Statement, error) {
-	return b.modify("INSERT", n.Relation, n.WithClause, n.ReturningList, func(m *modifier) (_ plan.Node, err error) {
-		if partitions, err := b.namedPartitions(m.table); err != nil || len(partitions) > 0 {
-			return nil, sqlerr.Unsupported("ON CONFLICT with a list of partitions")
-		}
-		if b.need(access.Insert, m.table); n.OnConflictClause.Infer != nil {
-			b.need(access.Select, m.table)
-		}
-		m.targets, m.overriding = resTargets(n.Cols), n.Override
-		if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
-			return nil, err
-		}
-		rel, err := m.rows(n.SelectStmt.GetSelectStmt())
+func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
+	m, err := s.newModifier(n.Relation, access.Insert, n.ReturningList)
+	if err != nil {
+		return nil, err
+	}
+	if partitions, err := s.namedPartitions(m.table); err != nil || len(partitions) > 0 {
+		return nil, sqlerr.Unsupported("ON CONFLICT with a list of partitions")
+	}
+	if n.OnConflictClause.Infer != nil {
+		s.need(access.Select, m.table)
+	}
+	m.targets, m.overriding = parse.ResTargets(n.Cols), n.Override
+	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
+		return nil, err
+	}
+	rel, err := m.rows(n.SelectStmt.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	keys, err := s.arbiters(m.table, n.OnConflictClause)
+	if err != nil {
+		return nil, err
+	}
+	u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns())}
+	rows, err := u.validProposals(rel.node)
+	if err != nil {
+		return nil, err
+	}
+	rows, u.ordinal = u.numbered(rows)
+	if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
+		rel, err = u.skipConflicts(rows, keys)
+	} else {
+		s.need(access.Update, m.table)
+		rel, err = u.updateConflicts(rows, keys[0], n.OnConflictClause)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rel, u.claim(rel.write.Write, keys)
+}
+
+// claim has the write report the keys of the rows that it inserts.
+func (u *upserter) claim(w *plan.Write, keys []*catalog.Index) error {
+	row := make([]expr.Column, len(w.Row))
+	for i, column := range u.table.Columns {
+		row[i] = w.Row[w.Table.Position(column.ID)]
+	}
+	for _, index := range keys {
+		key, err := u.keyOf(index, row)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		keys, err := b.arbiters(m.table, n.OnConflictClause)
-		if err != nil {
-			return nil, err
+		if w.Replaces.ID != 0 {
+			key.counts = expr.And(expr.IsNull(w.Replaces.Ref()), key.counts)
 		}
-		u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns()), ordinal: b.ids.Column("ordinal", types.Int8)}
-		valid, err := u.validProposals(rel.node)
-		if err != nil {
-			return nil, err
-		}
-		rows := &plan.Window{Unary: plan.Over(valid), Calls: []plan.WindowCall{{Output: u.ordinal, Func: plan.RowNumber, Frame: defaultFrame}}}
-		if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
-			return u.skipConflicts(rows, keys)
-		}
-		b.need(access.Update, m.table)
-		return u.updateConflicts(rows, keys[0], n.OnConflictClause)
-	})
+		w.Claims = append(w.Claims, plan.Claim{Key: key.values, When: key.counts})
+	}
+	return nil
 }
 
 // validProposals holds every proposed row to the table's constraints, even one that will conflict and so never be written.
@@ -81,7 +108,7 @@ func (u *upserter) validProposals(rows plan.Node) (plan.Node, error) {
 }
 
 // declaredKeys returns a table's keys and unique indexes, each as an index.
-func (b *binder) declaredKeys(table *catalog.Table) (keys []*catalog.Index) {
+func (b *Binder) declaredKeys(table *catalog.Table) (keys []*catalog.Index) {
 	for _, c := range table.Constraints {
 		if c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique {
 			key := &catalog.Index{Header: catalog.Header{Name: catalog.Name{Name: c.Name}}, IndexShape: catalog.IndexShape{NullsEqual: c.NullsEqual}}
@@ -102,17 +129,17 @@ func (b *binder) declaredKeys(table *catalog.Table) (keys []*catalog.Index) {
 }
 
 // arbiters returns the keys on which a row may conflict: the one that the clause describes, or else all.
-func (b *binder) arbiters(table *catalog.Table, n *pg.OnConflictClause) ([]*catalog.Index, error) {
+func (b *Binder) arbiters(table *catalog.Table, n *pg.OnConflictClause) ([]*catalog.Index, error) {
 	keys := b.declaredKeys(table)
 	switch {
 	case n.Infer == nil && n.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
-		return nil, errorAt(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+		return nil, sqlerr.At(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).")
 	case n.Infer == nil:
 		return keys, nil
 	case n.Infer.Conname == "":
 		return b.inferKey(table, keys, n.Infer)
-	case constraintPosition(table, n.Infer.Conname) < 0:
+	case table.FindConstraint(n.Infer.Conname) < 0:
 		return nil, sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, n.Infer.Conname, table.Name.Name)
 	}
 	at := slices.IndexFunc(keys, func(key *catalog.Index) bool { return key.ID == 0 && key.Name.Name == n.Infer.Conname })
@@ -123,14 +150,14 @@ func (b *binder) arbiters(table *catalog.Table, n *pg.OnConflictClause) ([]*cata
 }
 
 // inferKey finds a key of just the listed values. A partial one needs each term of its predicate to be written too.
-func (b *binder) inferKey(table *catalog.Table, keys []*catalog.Index, n *pg.InferClause) ([]*catalog.Index, error) {
+func (b *Binder) inferKey(table *catalog.Table, keys []*catalog.Index, n *pg.InferClause) ([]*catalog.Index, error) {
 	columns := b.newColumns(table.Columns)
 	s := b.rowScope(&table.Header, columns)
-	wanted, err := mapAll(n.IndexElems, func(node *pg.Node) (*expr.Expr, error) {
+	wanted, err := parse.Map(n.IndexElems, func(node *pg.Node) (*expr.Expr, error) {
 		if element := node.GetIndexElem(); element.Expr != nil {
 			return s.exprIn(inCheck, element.Expr)
 		}
-		return s.bareName(node.GetIndexElem().Name, n.Location)
+		return s.bareName(&pg.ColumnRef{Fields: []*pg.Node{pg.MakeStrNode(node.GetIndexElem().Name)}, Location: n.Location})
 	})
 	if err != nil {
 		return nil, err
@@ -144,7 +171,7 @@ func (b *binder) inferKey(table *catalog.Table, keys []*catalog.Index, n *pg.Inf
 	}
 	var found []*catalog.Index
 	for _, key := range keys {
-		values, predicate, err := b.keyParts(table, key, refs(columns))
+		values, predicate, err := b.keyParts(table, key, columns)
 		if err != nil {
 			return nil, err
 		}
@@ -167,20 +194,20 @@ func termsOf(condition *expr.Expr) []*expr.Expr {
 	return []*expr.Expr{condition}
 }
 
-func (b *binder) keyParts(table *catalog.Table, key *catalog.Index, row []*expr.Expr) (values []*expr.Expr, predicate *expr.Expr, err error) {
-	values, err = mapAll(key.Keys, func(part catalog.IndexKey) (*expr.Expr, error) {
-		if place := columnWithID(table.Columns, part.Column); place >= 0 {
-			return row[place], nil
+func (b *Binder) keyParts(table *catalog.Table, key *catalog.Index, row []expr.Column) (values []*expr.Expr, predicate *expr.Expr, err error) {
+	values, err = parse.Map(key.Keys, func(part catalog.IndexKey) (*expr.Expr, error) {
+		if place := table.Position(part.Column); place >= 0 {
+			return row[place].Ref(), nil
 		}
-		return b.overRow(&table.Header, row, part.Expression)
+		return b.storedExpression(&table.Header, row, part.Expression, key.OfColumns)
 	})
 	if predicate = expr.True; err == nil && key.Predicate != "" {
-		predicate, err = b.overRow(&table.Header, row, key.Predicate)
+		predicate, err = b.storedExpression(&table.Header, row, key.Predicate, key.OfColumns)
 	}
 	return values, predicate, err
 }
 
-func (u *upserter) keyOf(key *catalog.Index, row []*expr.Expr) (rowKey, error) {
+func (u *upserter) keyOf(key *catalog.Index, row []expr.Column) (rowKey, error) {
 	values, counts, err := u.keyParts(u.table, key, row)
 	if err != nil {
 		return rowKey{}, err
@@ -188,7 +215,7 @@ func (u *upserter) keyOf(key *catalog.Index, row []*expr.Expr) (rowKey, error) {
 		counts = expr.Coalesce(types.Bool, counts, expr.False)
 	}
 	for _, value := range values {
-		if err := checkOrdered(value.Type, "an equality", nowhere); err != nil {
+		if err := checkOrdered(value.Type, "an equality", parse.Nowhere); err != nil {
 			return rowKey{}, err
 		} else if !key.NullsEqual {
 			counts = expr.And(counts, expr.Not(expr.IsNull(value)))
@@ -198,8 +225,8 @@ func (u *upserter) keyOf(key *catalog.Index, row []*expr.Expr) (rowKey, error) {
 }
 
 // match returns a proposed row's key, and the condition that a stored row has it too.
-func (u *upserter) match(key *catalog.Index, storedRow []*expr.Expr) (proposed rowKey, condition *expr.Expr, err error) {
-	if proposed, err = u.keyOf(key, refs(u.proposed)); err != nil {
+func (u *upserter) match(key *catalog.Index, storedRow []expr.Column) (proposed rowKey, condition *expr.Expr, err error) {
+	if proposed, err = u.keyOf(key, u.proposed); err != nil {
 		return proposed, nil, err
 	}
 	stored, err := u.keyOf(key, storedRow)
@@ -223,22 +250,19 @@ func (u *upserter) amongEqual(rows plan.Node, key rowKey, call plan.WindowCall, 
 	return &plan.Window{Unary: plan.Over(rows), Partition: append(partition, further...), Calls: []plan.WindowCall{call}}, call.Output.Ref()
 }
 
-func (key rowKey) claim(inserts *expr.Expr) *expr.Expr {
-	return expr.Case(types.Bool, expr.And(key.counts, inserts), internalCall("claim_key", types.Bool, key.values...), expr.True)
-}
-
 func (u *upserter) inOrder() []plan.SortKey { return []plan.SortKey{{Column: u.ordinal}} }
 
 // skipConflicts is DO NOTHING. It keeps the rows whose keys are neither stored nor proposed earlier.
-func (u *upserter) skipConflicts(rows plan.Node, keys []*catalog.Index) (plan.Node, error) {
+func (u *upserter) skipConflicts(rows plan.Node, keys []*catalog.Index) (*relation, error) {
 	proposed := make([]rowKey, len(keys))
+	u.opened = nil // each key reads the table for itself
 	for i, key := range keys {
-		stored, err := u.read(u.table)
+		stored, err := u.openTarget()
 		if err != nil {
 			return nil, err
 		}
 		join := &plan.Join{Kind: plan.AntiJoin, Left: rows, Right: stored.node}
-		if proposed[i], join.Condition, err = u.match(key, refs(stored.columns)); err != nil {
+		if proposed[i], join.Condition, err = u.match(key, stored.columns); err != nil {
 			return nil, err
 		}
 		rows = join
@@ -248,19 +272,15 @@ func (u *upserter) skipConflicts(rows plan.Node, keys []*catalog.Index) (plan.No
 		numbered.Order = u.inOrder()
 		rows = u.filter(numbered, expr.Or(expr.Not(key.counts), expr.Compare(vector.Equal, number, expr.Int(types.Int8, 1))))
 	}
-	for _, key := range proposed {
-		rows = u.filter(rows, key.claim(expr.True))
-	}
-	u.visible = u.target.sources
-	return u.output(sorted(rows, u.inOrder()), refs(u.proposed), expr.Null(u.rowID.Type))
+	u.visible = u.item.sources
+	return u.apply("INSERT", rows, change{row: refs(u.proposed), order: u.ordinal})
 }
 
 // updateConflicts is DO UPDATE.
-func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnConflictClause) (plan.Node, error) {
-	excluded, _ := u.newSource("excluded", nil, storedNames(u.table.Columns), u.proposed) // only an alias can be wrong
-	u.visible = append(slices.Clone(u.target.sources), excluded)
-	storedRow, _ := u.useFields(u.target.sources[0].fields, nowhere)
-	proposed, condition, err := u.match(key, storedRow)
+func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnConflictClause) (*relation, error) {
+	excluded, _ := u.newSource("excluded", nil, catalog.Names(u.table.Columns), u.proposed) // only an alias can be wrong
+	u.visible = append(slices.Clone(u.item.sources), excluded)
+	proposed, condition, err := u.match(key, u.item.node.Columns()[:len(u.proposed)])
 	if err != nil {
 		return nil, err
 	}
@@ -273,7 +293,8 @@ func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnC
 		return nil, err
 	}
 	inserts := expr.IsNull(u.rowID.Ref())
-	if rows = (&plan.Join{Kind: plan.RightJoin, Left: u.target.node, Right: rows, Condition: condition}); wanted != nil {
+	rows = &plan.Join{Kind: plan.RightJoin, Left: u.item.node, Right: rows, Condition: condition}
+	if wanted != nil {
 		rows = u.filter(rows, expr.Case(types.Bool, inserts, expr.True, wanted))
 	}
 	counted, times := u.amongEqual(rows, proposed, plan.WindowCall{Aggregate: function.Aggregates.Must("count")}, u.rowID)
@@ -281,7 +302,7 @@ func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnC
 	for place, value := range values {
 		values[place] = expr.Case(value.Type, inserts, u.proposed[place].Ref(), value)
 	}
-	rows = u.supply(u.filter(counted, expr.And(once, proposed.claim(inserts))), values...)
-	u.visible = u.target.sources
-	return u.output(sorted(rows, u.inOrder()), values, u.rowID.Ref())
+	rows = u.supply(u.filter(counted, once), values...)
+	u.visible = u.item.sources
+	return u.apply("INSERT", rows, change{row: values, replaces: u.rowID.Ref(), order: u.ordinal})
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
@@ -13,7 +14,7 @@ import (
 // values binds VALUES as a query, in which each column takes the common type of its cells.
 func (s *scope) values(lists []*pg.Node) (*relation, error) {
 	s.clause = inValues
-	rows, err := mapAll(lists, func(list *pg.Node) ([]*expr.Expr, error) {
+	rows, err := parse.Map(lists, func(list *pg.Node) ([]*expr.Expr, error) {
 		row, _, err := s.expandedExprs(list.GetList().Items)
 		return row, err
 	})
@@ -41,7 +42,7 @@ func (s *scope) values(lists []*pg.Node) (*relation, error) {
 }
 
 func raggedValues(list *pg.Node) error {
-	return errorAt(location(list.GetList().Items[0]), sqlerr.SyntaxError, "VALUES lists must all be the same length")
+	return sqlerr.At(parse.Location(list.GetList().Items[0]), sqlerr.SyntaxError, "VALUES lists must all be the same length")
 }
 
 // tuples returns the relation of some rows, whose cells agree in type.

@@ -17,12 +17,19 @@ type padding struct {
 }
 
 // wholeRow binds a source's name where a value is wanted.
-func (b *binder) wholeRow(src *source, at int32) *expr.Expr {
-	values, names := b.useFields(src.fields, at)
+func (b *Binder) wholeRow(src *source, at int32) *expr.Expr {
+	var values []*expr.Expr
+	names := src.rowType.fields
+	if src.row == nil {
+		values, names = b.useFields(src.fields, at)
+	}
+	for _, f := range src.row {
+		value := b.mention(f.value)
+		b.at[value], values = at, append(values, value)
+	}
 	if src.scalar {
 		return values[0]
-	}
-	if src.rowType.name != "" {
+	} else if src.rowType.name != "" {
 		names = src.rowType.fields
 	}
 	e := b.unlessPadded(src, namedRow(src.rowType.name, values, names))
@@ -31,7 +38,7 @@ func (b *binder) wholeRow(src *source, at int32) *expr.Expr {
 }
 
 // unlessPadded returns e, or null for the rows in which an outer join has made up the source's.
-func (b *binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
+func (b *Binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
 	p := src.padding
 	if p == nil {
 		return e

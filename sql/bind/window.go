@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -78,7 +79,7 @@ func (s *scope) windowClause(definitions []*pg.Node) (err error) {
 	for _, node := range definitions {
 		n := node.GetWindowDef()
 		if s.windows[n.Name] != nil {
-			return errorAt(n.Location, sqlerr.WindowingError, `window "%s" is already defined`, n.Name)
+			return sqlerr.At(n.Location, sqlerr.WindowingError, `window "%s" is already defined`, n.Name)
 		}
 		if s.windows[n.Name], err = s.defineWindow(n); err != nil {
 			return err
@@ -91,7 +92,7 @@ func (s *scope) namedWindow(name string, at int32) (*window, error) {
 	if w := s.windows[name]; w != nil {
 		return w, nil
 	}
-	return nil, errorAt(at, sqlerr.UndefinedObject, `window "%s" does not exist`, name)
+	return nil, sqlerr.At(at, sqlerr.UndefinedObject, `window "%s" does not exist`, name)
 }
 
 func (s *scope) defineWindow(n *pg.WindowDef) (w *window, err error) {
@@ -103,7 +104,7 @@ func (s *scope) defineWindow(n *pg.WindowDef) (w *window, err error) {
 	if w.partition, err = s.exprs(n.PartitionClause); err != nil {
 		return nil, err
 	}
-	if w.partition, err = mapAll(w.partition, s.typed); err != nil {
+	if w.partition, err = parse.Map(w.partition, s.typed); err != nil {
 		return nil, err
 	}
 	if err := s.checkGroupable(w.partition); err != nil {
@@ -124,11 +125,11 @@ func (s *scope) inheritWindow(w *window, n *pg.WindowDef) error {
 	case err != nil:
 		return err
 	case len(w.partition) > 0:
-		return errorAt(n.Location, sqlerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, n.Refname)
+		return sqlerr.At(n.Location, sqlerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, n.Refname)
 	case len(w.order) > 0 && len(base.order) > 0:
-		return errorAt(n.Location, sqlerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, n.Refname)
+		return sqlerr.At(n.Location, sqlerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, n.Refname)
 	case base.framed:
-		return errorAt(n.Location, sqlerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, n.Refname)
+		return sqlerr.At(n.Location, sqlerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, n.Refname)
 	}
 	w.partition, w.order = base.partition, append(w.order, base.order...)
 	return nil
@@ -172,22 +173,22 @@ func (s *scope) windowFunction(n *pg.FuncCall, call resolvedCall) (*expr.Expr, e
 
 func (s *scope) checkWindowCall(n *pg.FuncCall, name string, isAggregate bool, args []*expr.Expr) error {
 	if nested := s.findDeferred(deferredWindow, args...); nested != nil {
-		return errorAt(nested.at, sqlerr.WindowingError, "window function calls cannot be nested")
+		return sqlerr.At(nested.at, sqlerr.WindowingError, "window function calls cannot be nested")
 	}
 	if nested := s.findDeferred(deferredSet, args...); nested != nil {
-		return errorAt(nested.at, sqlerr.FeatureNotSupported, "window function calls cannot contain set-returning function calls")
+		return sqlerr.At(nested.at, sqlerr.FeatureNotSupported, "window function calls cannot contain set-returning function calls")
 	}
 	switch {
 	case n.Over == nil:
-		return errorAt(n.Location, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
+		return sqlerr.At(n.Location, sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
 	case n.AggDistinct:
-		return errorAt(n.Location, sqlerr.FeatureNotSupported, "DISTINCT is not implemented for window functions")
+		return sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "DISTINCT is not implemented for window functions")
 	case len(n.AggOrder) > 0:
-		return errorAt(n.Location, sqlerr.FeatureNotSupported, "aggregate ORDER BY is not implemented for window functions")
+		return sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "aggregate ORDER BY is not implemented for window functions")
 	case n.AggFilter != nil && !isAggregate:
-		return errorAt(n.Location, sqlerr.FeatureNotSupported, "FILTER is not implemented for non-aggregate window functions")
+		return sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "FILTER is not implemented for non-aggregate window functions")
 	case !s.clause.windows:
-		return errorAt(n.Location, sqlerr.WindowingError, "window functions are not allowed in %s", s.clause.name)
+		return sqlerr.At(n.Location, sqlerr.WindowingError, "window functions are not allowed in %s", s.clause.name)
 	}
 	return nil
 }

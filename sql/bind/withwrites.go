@@ -1,163 +1,141 @@
 package bind
 
 import (
-	"context"
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// WithWrites is a statement whose WITH has writes. The queries of that up to the last write run
-// first, in turn, and their rows are held. All are bound against one snapshot, so none sees another's changes.
-type WithWrites struct {
-	Parts []*Part
-	Main  Statement
-}
+// A write inside WITH is a producer that must finish, whether or not its rows are read. All the
+// writes of a statement read one snapshot. Where two would change one row, the one that runs first does.
 
-func (*WithWrites) statement() {}
-
-// Part is a query of such a WITH: a *Select that is read, or a write. Whoever runs it sets Rows, if it has any.
-type Part struct {
-	Statement Statement
-	Rows      *vector.Batch
-
-	syntax *pg.CommonTableExpr
-	read   bool
-}
-
-// withOf returns where a statement has its WITH, or nil if it can have none.
-func withOf(tree *pg.Node) **pg.WithClause {
-	switch n := tree.Node.(type) {
-	case *pg.Node_SelectStmt:
-		return &n.SelectStmt.WithClause
-	case *pg.Node_InsertStmt:
-		return &n.InsertStmt.WithClause
-	case *pg.Node_UpdateStmt:
-		return &n.UpdateStmt.WithClause
-	case *pg.Node_DeleteStmt:
-		return &n.DeleteStmt.WithClause
-	case *pg.Node_MergeStmt:
-		return &n.MergeStmt.WithClause
+func (c *cte) bindWrite() (*relation, error) {
+	if c.clause.syntax != c.home.topWith {
+		return nil, sqlerr.At(c.Location, sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
+	} else if c.started {
+		return nil, sqlerr.At(c.Location, sqlerr.InvalidRecursion, `recursive query "%s" must not contain data-modifying statements`, c.Ctename)
 	}
-	return nil
-}
-
-// heldQueries returns how many queries of a statement's WITH come no later than a write.
-func heldQueries(tree *pg.Node) (count int) {
-	if with := withOf(tree); with != nil {
-		for i, node := range (*with).GetCtes() {
-			if node.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil {
-				count = i + 1
-			}
-		}
-	}
-	return count
-}
-
-func (b *binder) withWrites(tree *pg.Node) (Statement, error) {
-	if b.parts != nil {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
-	}
-	tree, b.parts = proto.CloneOf(tree), []*Part{}
-	with, count := *withOf(tree), heldQueries(tree)
-	for i, node := range with.Ctes {
-		part := &Part{syntax: node.GetCommonTableExpr()}
-		if b.findPart(part.syntax.Ctename) != nil {
-			return nil, errorAt(part.syntax.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, part.syntax.Ctename)
-		} else if i >= count {
-			continue
-		}
-		var err error
-		if part.Statement, err = b.statement(partQuery(node, with.Recursive)); err != nil {
-			return nil, err
-		}
-		b.parts = append(b.parts, part)
-	}
-	with.Ctes = with.Ctes[count:]
-	main, err := b.statement(tree)
+	c.started = true
+	rel, err := c.home.write(c.Ctequery)
 	if err != nil {
 		return nil, err
 	}
-	parts := slices.DeleteFunc(b.parts, func(part *Part) bool {
-		_, selects := part.Statement.(*Select)
-		return selects && !part.read
-	})
-	return &WithWrites{Parts: parts, Main: main}, checkChangedOnce(append(slices.Clone(parts), &Part{Statement: main}))
+	rel.columns = rel.columns[:len(rel.names)]
+	return rel, c.finishPlain(rel)
 }
 
-// partQuery returns a query of a WITH as a statement. One that reads stays in its WITH, since it may be recursive.
-func partQuery(node *pg.Node, recursive bool) *pg.Node {
-	n := node.GetCommonTableExpr()
-	if n.Ctequery.GetSelectStmt() == nil {
-		return n.Ctequery
-	}
-	return &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: &pg.SelectStmt{
-		WithClause: &pg.WithClause{Ctes: []*pg.Node{node}, Recursive: recursive}, Op: pg.SetOperation_SETOP_NONE,
-		TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(pg.MakeColumnRefNode([]*pg.Node{pg.MakeAStarNode()}, nowhere), nowhere)},
-		FromClause: []*pg.Node{pg.MakeSimpleRangeVarNode(n.Ctename, nowhere)},
-	}}}
-}
-
-// checkChangedOnce refuses parts that might both replace one row, which would leave two.
-func checkChangedOnce(parts []*Part) error {
-	changed := map[catalog.ID]bool{}
-	for _, part := range parts {
-		stmt := part.Statement
-		if returning, ok := stmt.(*Returning); ok {
-			stmt = returning.Write
-		}
-		switch stmt := stmt.(type) {
-		case *Modify:
-			table := stmt.Table
-			if table.Parent != nil {
-				table = table.Parent
-			}
-			if changed[table.ID] {
-				return sqlerr.Unsupported(`updating, deleting or upserting into "%s" twice in one statement`, table.Name.Name)
-			}
-			changed[table.ID] = true
-		case *Select, *Insert:
-		default:
-			return sqlerr.Unsupported("SELECT INTO with a data-modifying statement in WITH")
+// sequenceWrites returns a statement's body after all its writes. They run in PostgreSQL's order:
+// those whose rows are read, then the statement's own, and then the others, last first.
+func (s *scope) sequenceWrites(clause *withClause, body *relation) *relation {
+	var read, unread []*cte
+	for _, c := range clause.bound {
+		if c.rows.write != nil && c.read {
+			read = append(read, c)
+		} else if c.rows.write != nil {
+			unread = slices.Insert(unread, 0, c)
 		}
 	}
-	return nil
+	if len(read)+len(unread) == 0 {
+		return body
+	}
+	if w := body.write; w != nil {
+		own := &cte{CommonTableExpr: &pg.CommonTableExpr{Ctename: w.Table.Name.Name}, rows: body, shared: s.ids.Shared()}
+		unread = slices.Insert(unread, 0, own)
+		body = s.sharedScan(own.shared, own.Ctename, own.rows.columns, columnNames(own.rows.columns))
+		body.names, body.write = own.rows.names, w
+	}
+	sequence, order := &plan.FinishFirst{Last: body.node}, slices.Concat(read, unread)
+	for i, c := range order {
+		s.avoidEarlierWrites(c.rows.write, order[:i])
+		sequence.Before = append(sequence.Before, &plan.SharedScan{Shared: c.shared, Name: c.Ctename})
+	}
+	body.node = sequence
+	for _, c := range slices.Backward(unread) {
+		body.node = c.around(body.node)
+	}
+	return body
 }
 
-func (b *binder) findPart(name string) *Part {
-	if at := slices.IndexFunc(b.parts, func(part *Part) bool { return part.syntax.Ctename == name }); at >= 0 {
-		return b.parts[at]
+// avoidEarlierWrites has a write see its table as PostgreSQL's would after the statement's earlier ones. UPDATE and
+// DELETE pass over the rows that those have changed, and MERGE fails at one. An upsert conflicts with the new rows, and not the old.
+func (s *scope) avoidEarlierWrites(w *write, earlier []*cte) {
+	whole := func(table *catalog.Table) catalog.ID { return cmp.Or(table.Parent, table).ID }
+	for _, c := range earlier {
+		other := c.rows.write
+		if whole(other.Table) != whole(w.Table) {
+			continue
+		}
+		for _, t := range w.targets {
+			if other.Replaces.ID != 0 {
+				s.withoutRemoved(t, c, w.command == "MERGE")
+			}
+			if w.command == "INSERT" && len(other.Row) > 0 {
+				s.withAdded(t, c)
+			}
+		}
 	}
-	return nil
 }
 
-// readPart binds one mention in FROM of a query whose rows are held.
-func (b *binder) readPart(part *Part, at int32) (rel *relation, err error) {
-	var query *plan.Query
-	var labels []string
-	switch stmt := part.Statement.(type) {
-	case *Select:
-		query, labels = stmt.Query, stmt.Query.Names
-	case *Returning:
-		query, labels = stmt.Rows, stmt.Names
-	default:
-		return nil, errorAt(at, sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, part.syntax.Ctename)
+// readWritten returns a reader of some columns of a write's input, which the write then passes on.
+func (s *scope) readWritten(c *cte, columns ...expr.Column) *relation {
+	w := c.rows.write
+	w.Returns = true
+	for _, column := range columns {
+		if plan.Position(w.Returning, column.ID) < 0 {
+			w.Returning = append(w.Returning, column)
+		}
 	}
-	rel, part.read = &relation{}, true
-	if rel.names, err = (&cte{CommonTableExpr: part.syntax}).columnNames(labels); err != nil {
-		return nil, err
+	return s.sharedScan(c.shared, c.Ctename, columns, columnNames(columns))
+}
+
+func isComplemented(id *expr.Expr) *expr.Expr {
+	return expr.Compare(vector.Less, id, expr.Int(id.Type, 0))
+}
+
+func complemented(id *expr.Expr) *expr.Expr {
+	return expr.Call(function.Scalars.Must("~", types.Int8), types.Int8, id)
+}
+
+func (s *scope) withoutRemoved(t *target, c *cte, fails bool) {
+	removed := s.readWritten(c, c.rows.write.Replaces)
+	id, own := removed.columns[0].Ref(), &t.Values[len(t.Values)-1]
+	join := &plan.Join{Kind: plan.AntiJoin, Left: t.Input, Right: removed.node}
+	join.Condition = expr.Compare(vector.Equal, *own, expr.Case(id.Type, isComplemented(id), complemented(id), id))
+	if fails {
+		join.Kind, join.Mark = plan.MarkJoin, s.ids.Column("changed", types.Bool)
+		*own = expr.Case(id.Type, join.Mark.Ref(), expr.Int(id.Type, catalog.ChangedRow), *own)
 	}
-	for i, column := range query.Root.Columns()[len(query.Names)-len(labels):] {
-		rel.columns = append(rel.columns, b.derivedColumn(rel.names[i], column.Type, column.Ref()))
+	t.Input = join
+}
+
+func (s *scope) withAdded(t *target, c *cte) {
+	other := c.rows.write
+	columns := slices.Clone(other.Row)
+	if other.Replaces.ID != 0 {
+		columns = append(columns, other.Replaces)
 	}
-	rel.node = &plan.External{Name: part.syntax.Ctename, Output: slices.Clone(rel.columns), Open: func(context.Context) (plan.Feed, error) {
-		return &batchFeed{part.Rows}, nil
-	}}
-	return rel, nil
+	added := s.readWritten(c, columns...)
+	if other.Replaces.ID != 0 {
+		id := added.columns[len(other.Row)].Ref()
+		added.node = s.filter(added.node, expr.Or(expr.IsNull(id), expr.Not(isComplemented(id))))
+	}
+	var values []*expr.Expr
+	for _, column := range t.table.Columns {
+		values = append(values, added.columns[other.Table.Position(column.ID)].Ref())
+	}
+	values = append(values, expr.Int(catalog.RowID.Type, catalog.ChangedRow))
+	union := &plan.Union{Branches: []plan.Node{s.project(t.Input, t.Values, nil), s.project(added.node, values, nil)}}
+	for _, column := range t.Output {
+		union.Output = append(union.Output, s.ids.Column(column.Name, column.Type))
+	}
+	t.Input, t.Values = union, refs(union.Output)
 }

@@ -6,6 +6,9 @@
 package catalog
 
 import (
+	"math"
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -68,14 +71,35 @@ type Column struct {
 	Name    string
 	Type    types.Type
 	NotNull bool
-	// Default is the SQL text of the default expression, or empty.
+	// Collation is empty unless the column's knows only ASCII's letters.
+	Collation string
+	// Default is the stored SQL of the default or generation expression, or empty.
 	Default    string
 	Generation Generation
+	// Reads has the columns that a generation expression calls $1 onwards.
+	Reads []ColumnID
 	// Uses has the sequences and enums that Default names.
 	Uses    []ID
 	Comment string
 	// Fill is what the rows have that were written before the column was added. Nil is null.
 	Fill *types.Value
+}
+
+// IsComputed reports whether the column is GENERATED ALWAYS AS an expression.
+func (c Column) IsComputed() bool { return c.Generation == Computed }
+
+// Names returns the names of columns.
+func Names(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// Find returns where the column with a name is, or -1.
+func (h *Header) Find(name string) int {
+	return slices.IndexFunc(h.Columns, func(c Column) bool { return c.Name == name })
 }
 
 // RowID is a hidden column of every table: a row's block number, shifted left by
@@ -84,6 +108,9 @@ var RowID = Column{ID: -2, Name: "row id", Type: types.Int8, NotNull: true}
 
 // RowIDShift is the bits that a row's place in its block takes.
 const RowIDShift = 32
+
+// ChangedRow stands for the id of a row that the same statement has written or deleted already. To delete it is an error.
+const ChangedRow = math.MaxInt64
 
 // The options of a table that does not give its own.
 const (
@@ -112,6 +139,21 @@ type Table struct {
 	Materialized *Materialization
 }
 
+// FindConstraint returns where the constraint with a name is, or -1.
+func (t *Table) FindConstraint(name string) int {
+	return slices.IndexFunc(t.Constraints, func(c Constraint) bool { return c.Name == name })
+}
+
+// PrimaryKey returns the columns of the table's, or nil.
+func (t *Table) PrimaryKey() []ColumnID {
+	for _, c := range t.Constraints {
+		if c.Kind == PrimaryKey {
+			return c.Columns
+		}
+	}
+	return nil
+}
+
 // ConstraintKind says what a Constraint is. Its text is stored.
 type ConstraintKind string
 
@@ -127,9 +169,9 @@ const (
 type Constraint struct {
 	Name string
 	Kind ConstraintKind
-	// Columns are those of the key, or those that the condition reads.
+	// Columns are those of the key, or those that the condition calls $1 onwards.
 	Columns []ColumnID
-	// Condition is a Check's SQL text.
+	// Condition is a Check's stored SQL.
 	Condition string
 	// A ForeignKey refers to columns of a table. They may have been dropped since.
 	References        ID
@@ -146,7 +188,7 @@ type Constraint struct {
 // View is a stored query.
 type View struct {
 	Header
-	// Query is the SQL text, with stars expanded and relations qualified by their schemas.
+	// Query is stored SQL, which names objects by id: see bind.ResolveQuery.
 	Query string
 	// Reads lists the relations that Query names.
 	Reads []ID

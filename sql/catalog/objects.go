@@ -50,7 +50,7 @@ type Enum struct {
 type Index struct {
 	Header
 	Table ID
-	// OfColumns has every column of the table that it mentions.
+	// OfColumns has every column of the table that it mentions. Its expressions call them $1 onwards.
 	OfColumns []ColumnID
 	// Uses has the enums that its expressions name.
 	Uses []ID
@@ -141,6 +141,12 @@ func (s *Series) steps(from int64) uint64 {
 		return uint64(from-s.Min) / uint64(-s.Increment)
 	}
 	return uint64(s.Max-from) / uint64(s.Increment)
+}
+
+// IsEnum reports whether a relation is one.
+func IsEnum(relation Relation) bool {
+	_, is := relation.(*Enum)
+	return is
 }
 
 // Noun returns what SQL calls a relation: table, materialized view, and so on.

@@ -18,7 +18,7 @@ const (
 // peer. That is only an offer: see rely.
 func (p *planner) bucketed(scan *plan.Scan) distribution {
 	d := distribution{form: hashed, scans: []*plan.Scan{scan}}
-	for _, position := range scan.Table.Distribution.Columns {
+	for _, position := range scan.Table().Distribution.Columns {
 		column, read := scan.ColumnAt(position)
 		if !read {
 			return distribution{form: arbitrary}
@@ -33,20 +33,20 @@ func (p *planner) bucketed(scan *plan.Scan) distribution {
 		return distribution{form: arbitrary}
 	}
 	// hash mod n gives hash mod any divisor of n, so partitions agree on their counts' greatest common one.
-	tablets, bucketCount := scan.Contents.Tablets(), scan.Table.BucketCounts()
+	tablets, bucketCount := scan.Contents().Tablets(), scan.Table().BucketCounts()
 	common, most := 0, 0
 	for _, tablet := range tablets {
 		common, most = gcd(common, bucketCount(tablet)), max(most, bucketCount(tablet))
 	}
 	if common == 0 {
-		common = scan.Table.Distribution.Buckets
+		common = scan.Table().Distribution.Buckets
 	}
 	d.route = p.bucketRoute(common)
 	rows := make([]int64, len(p.everyone))
 	for _, tablet := range tablets {
 		rows[d.route[int(tablet.Bucket)%len(d.route)]] += tablet.Rows
 	}
-	name, total := scan.Table.Name.Name, float64(scan.Contents.Rows)
+	name, total := scan.Table().Name.Name, float64(scan.Contents().Rows)
 	if busiest, fair := float64(slices.Max(rows)), total/float64(len(rows)); common < min(most, len(rows)) {
 		d.obstacle = fmt.Sprintf("colocate: false (the partitions of %s have different bucket counts)", name)
 	} else if busiest > skewLimit*fair && busiest-fair > negligibleRows {

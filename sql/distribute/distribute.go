@@ -54,6 +54,8 @@ type planner struct {
 	everyone, coordinator []plan.Peer
 	// local keeps all that is being placed on the coordinator, in one fragment.
 	local bool
+	// upserting is set while the input of a large upsert is placed.
+	upserting bool
 	// shared holds the distribution of each With's rows.
 	shared map[plan.SharedID]distribution
 	// readInLoop holds the Withs that the Step of a Recursive reads.
@@ -84,8 +86,11 @@ func above(node plan.Node, input placed) placed {
 }
 
 func (p *planner) placeScan(scan *plan.Scan) placed {
-	if p.local || needsSession(scan) {
+	switch {
+	case p.local || !scan.Source.Shared() || needsSession(scan):
 		return placed{scan, distribution{form: single}}
+	case scan.Table() == nil:
+		return placed{scan, distribution{form: arbitrary}}
 	}
 	return placed{scan, p.bucketed(scan)}
 }

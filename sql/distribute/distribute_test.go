@@ -22,7 +22,7 @@ func (b *builder) pair() []expr.Column {
 
 func (b *builder) scan(name string, rows float64) *plan.Scan {
 	table := &catalog.Table{Header: catalog.Header{Name: catalog.Name{Name: name}}}
-	return &plan.Scan{Annotations: plan.Annotations{Rows: rows}, Table: table, Output: b.pair()}
+	return &plan.Scan{Annotations: plan.Annotations{Rows: rows}, Source: &plan.Stored{Table: table}, Output: b.pair()}
 }
 
 func (b *builder) big(name string) *plan.Scan { return b.scan(name, 1e8) }

@@ -56,10 +56,11 @@ func (p *planner) holders(d distribution) []plan.Peer {
 
 // The lines of EXPLAIN that say whether an operator needed an exchange.
 const (
-	colocated = "colocate: true"
-	onOneNode = "colocate: false (its input is on one node)"
-	noKeys    = "colocate: false (it has no keys)"
-	otherKeys = "colocate: false (its input is not distributed by its keys)"
+	colocated    = "colocate: true"
+	onOneNode    = "colocate: false (its input is on one node)"
+	noKeys       = "colocate: false (it has no keys)"
+	spreadUpsert = "colocate: false (the rows of a large upsert are spread by their keys)"
+	otherKeys    = "colocate: false (its input is not distributed by its keys)"
 )
 
 // colocation returns the line for an operator that needs rows with equal keys on one peer.

@@ -26,11 +26,19 @@ func (v *placer) VisitSharedScan(node *plan.SharedScan) { v.result = v.p.placeSh
 func (v *placer) VisitRecursive(node *plan.Recursive)   { v.result = v.p.placeRecursive(node) }
 func (v *placer) VisitWrite(node *plan.Write)           { v.result = v.p.placeWrite(node) }
 
-func (v *placer) VisitExternal(node *plan.External) {
-	v.result = placed{node, distribution{form: single}}
-	if node.Files != nil && node.Files.Shared && !v.p.local {
-		v.result.form = arbitrary
+func (v *placer) VisitOrdinality(node *plan.Ordinality) {
+	v.result = above(node, v.p.place(node.Input))
+}
+func (v *placer) VisitNextValues(node *plan.NextValues) {
+	v.result = above(node, v.p.place(node.Input))
+}
+
+// VisitFinishFirst waits on the coordinator, which alone can know that every peer has finished.
+func (v *placer) VisitFinishFirst(node *plan.FinishFirst) {
+	for _, input := range node.Inputs() {
+		*input = v.p.gather(v.p.place(*input)).node
 	}
+	v.result = placed{node, distribution{form: single}}
 }
 
 func (v *placer) VisitValues(node *plan.Values) { v.result = placed{node, distribution{form: single}} }
@@ -51,11 +59,18 @@ func (v *placer) VisitProject(node *plan.Project) {
 
 func (v *placer) VisitWindow(node *plan.Window) {
 	input := v.p.placeInput(node, node.Input)
-	v.result = v.p.bringTogether(node, v.p.colocation(input, node.Partition), input, node.Partition)
+	verdict := v.p.colocation(input, node.Partition)
+	if verdict == onOneNode && v.p.upserting && len(node.Partition) > 0 && !v.p.local && !needsSession(node) {
+		verdict = spreadUpsert
+	}
+	v.result = v.p.bringTogether(node, verdict, input, node.Partition)
 }
 
 func (v *placer) VisitSort(node *plan.Sort) {
-	v.result = v.p.merge(above(node, v.p.place(node.Input)), node.Keys)
+	v.result = above(node, v.p.place(node.Input))
+	if !node.Local {
+		v.result = v.p.merge(v.result, node.Keys)
+	}
 }
 
 func (*placer) VisitExchange(*plan.Exchange) { panic(distributedTwice) }

@@ -27,7 +27,7 @@ func (p *planner) targetTablets(write *plan.Write) (tablets int, source string) 
 	case table.Partitioning.Strategy == catalog.Unpartitioned:
 		return max(table.Distribution.Buckets, 1), "unpartitioned table"
 	}
-	from := trace(write.Input, refsAt(write.Input.Columns(), table.Partitioning.Columns))
+	from := trace(write.Input, refsAt(write.Row, table.Partitioning.Columns))
 	if keys, constant := p.constantKeys(from); constant {
 		return tabletsOfKeys(table, keys), "constant keys"
 	}
@@ -157,7 +157,7 @@ func tabletsOfKeys(table *catalog.Table, keys [][]types.Value) (tablets int) {
 // tabletsByStatistics counts a partition for each distinct key, so far as there can be that many.
 func tabletsByStatistics(table *catalog.Table, from origin, rows float64) (tablets int, known bool) {
 	scan, stored := from.node.(*plan.Scan)
-	if !stored {
+	if !stored || scan.Contents() == nil {
 		return 0, false
 	}
 	distinct := 1.0
@@ -193,7 +193,7 @@ func statisticsOf(scan *plan.Scan, key, condition *expr.Expr) (stats catalog.Col
 	if at < 0 {
 		return stats, false
 	}
-	stats, known = scan.Contents.Stats[scan.Read[at].Stored.ID]
+	stats, known = scan.Contents().Stats[scan.Read[at].Stored.ID]
 	if constants := condition.Pinned(key.Column); constants != nil {
 		stats.Distinct, stats.Nulls = min(stats.Distinct, float64(len(constants))), 0
 		return stats, known

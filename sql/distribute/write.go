@@ -16,7 +16,7 @@ import (
 // placeWrite writes rows where they are, unless they go to so many tablets that each
 // node would write a sliver of every one. Writers route rows themselves, so either is right.
 func (p *planner) placeWrite(write *plan.Write) placed {
-	if write.DeletesOnly {
+	if write.DeletesOnly() {
 		return above(write, p.placeInput(write, write.Input))
 	}
 	tablets, source := p.targetTablets(write)
@@ -26,21 +26,39 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 		note(write, fmt.Sprintf("target tablets: %d (%s)", tablets, source))
 	}
 	feed := func(node plan.Node) placed {
+		p.upserting = IsLargeUpsert(write)
 		input := p.placeInput(write, node)
-		if source == "" || tablets < p.settings.MinTabletsForShuffle || p.local || needsSession(write) {
+		p.upserting = false
+		// Rows from one node are returned in their order only if they stay there.
+		inOrder := input.form == single && write.Returns && !IsLargeUpsert(write)
+		if inOrder || source == "" || tablets < p.settings.MinTabletsForShuffle || p.local || needsSession(write) {
 			return input
 		}
-		return p.shuffleTablets(input, write.Table)
+		return p.shuffleTablets(input, write)
 	}
-	// sort_by asks for order within each writer's blocks, not across the writers.
-	if sort, sorted := write.Input.(*plan.Sort); sorted && len(write.Table.SortBy) > 0 && sort.Top == 0 {
+	if sort, sorted := write.Input.(*plan.Sort); sorted && sort.Local {
 		return above(write, above(sort, feed(sort.Input)))
 	}
 	return above(write, feed(write.Input))
 }
 
-func (p *planner) shuffleTablets(input placed, table *catalog.Table) placed {
-	columns := input.node.Columns()
+// IsLargeUpsert reports whether a node is one whose work is worth spreading, however few blocks it reads.
+func IsLargeUpsert(node plan.Node) bool {
+	const manyRows = 1 << 18
+	write, ok := node.(*plan.Write)
+	if !ok || len(write.Claims) == 0 {
+		return false
+	}
+	large := false
+	plan.Walk(write, func(node plan.Node) {
+		proposed, ok := node.(*plan.Ordinality)
+		large = large || ok && proposed.Rows >= manyRows
+	})
+	return large
+}
+
+func (p *planner) shuffleTablets(input placed, write *plan.Write) placed {
+	table, columns := write.Table, write.Row
 	keys, route := refsAt(columns, table.Distribution.Columns), p.everyone
 	if table.Partitioning.Strategy == catalog.Unpartitioned {
 		route = p.bucketRoute(table.Distribution.Buckets)

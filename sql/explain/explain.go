@@ -156,7 +156,7 @@ func newDescriber(env *function.Env, show Options, fragments []plan.Fragment) *d
 		switch node := node.(type) {
 		case *plan.Scan:
 			for i := 0; show.Verbose && i < len(node.Read); i++ {
-				d.column(expr.Column{ID: node.Read[i].ID, Name: node.Table.Name.Name + "." + node.Read[i].Stored.Name})
+				d.column(expr.Column{ID: node.Read[i].ID, Name: node.Source.Name(false) + "." + node.Read[i].Stored.Name})
 			}
 		case *plan.Receive:
 			survey(fragments[node.From].Root)

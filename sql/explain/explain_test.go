@@ -42,7 +42,7 @@ func TestExpr(t *testing.T) {
 func analyzed() *Plan {
 	scan := &plan.Scan{
 		Annotations: plan.Annotations{ID: 3, Rows: 9.6, Notes: []string{"assignment: block"}},
-		Table:       &catalog.Table{Header: catalog.Header{Name: catalog.Name{Schema: "s", Name: "t"}}}, Output: []expr.Column{x},
+		Source:      &plan.Stored{Table: &catalog.Table{Header: catalog.Header{Name: catalog.Name{Schema: "s", Name: "t"}}}}, Output: []expr.Column{x},
 		Read: []plan.ScanColumn{{Column: x, Stored: catalog.Column{Name: "x"}}},
 	}
 	exchange := &plan.Exchange{Unary: plan.Unary{Annotations: plan.Annotations{ID: 2, Rows: 10}, Input: scan}}

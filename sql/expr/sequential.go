@@ -31,3 +31,11 @@ func RowsAtOnce(exprs []*Expr) int {
 	}
 	return vector.BatchSize
 }
+
+// NextValueOf reports whether e is a call of nextval on a constant, and returns that sequence's id.
+func (e *Expr) NextValueOf() (sequence int64, draws bool) {
+	if e.Op != OpCall || !e.Func.Advances || e.Args[0].Op != OpConst || e.Args[0].Value.Null {
+		return 0, false
+	}
+	return e.Args[0].Value.Int, true
+}

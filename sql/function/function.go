@@ -50,6 +50,8 @@ type Scalar struct {
 	OnCoordinator bool
 	// Sequential marks a function that reads or moves the sequence that its first argument names.
 	Sequential bool
+	// Advances marks the one that gives that sequence's next value.
+	Advances   bool
 	Failure    Failure
 	Arithmetic Arithmetic
 	Form       Form

@@ -54,9 +54,11 @@ func collectAggregates(place *plan.Node, places *[]*plan.Node) {
 func isScan(node plan.Node) bool { _, ok := node.(*plan.Scan); return ok }
 
 func dependsOnContext(node plan.Node) bool {
-	switch node.(type) {
-	case *plan.SharedScan, *plan.External:
+	switch node := node.(type) {
+	case *plan.SharedScan:
 		return true
+	case *plan.Scan:
+		return node.Table() == nil || isVolatile(node)
 	}
 	return isVolatile(node)
 }

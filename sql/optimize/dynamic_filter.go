@@ -226,8 +226,8 @@ func storedDistinct(scan *plan.Scan, value *expr.Expr) float64 {
 		value = operand
 	}
 	for _, column := range scan.Read {
-		if column.ID == value.Column && scan.Contents != nil {
-			return scan.Contents.Stats[column.Stored.ID].Distinct
+		if column.ID == value.Column && scan.Contents() != nil {
+			return scan.Contents().Stats[column.Stored.ID].Distinct
 		}
 	}
 	return 0

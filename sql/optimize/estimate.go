@@ -49,10 +49,6 @@ func (s *estimator) estimate(node plan.Node) {
 		rows = s.filter(n.Columns(), rows, &n.Condition)
 	case *plan.Values:
 		rows = float64(len(n.Tuples))
-	case *plan.External:
-		if rows = unknownRows; n.Files != nil {
-			rows = n.Files.Rows
-		}
 	case *plan.Project:
 		for i, value := range n.Values {
 			s.columns[n.Output[i].ID] = s.describe(value, rows)
@@ -81,7 +77,11 @@ func (s *estimator) estimate(node plan.Node) {
 	case *plan.Recursive:
 		rows = n.Start.Info().Rows + recursiveRounds*n.Step.Info().Rows
 	case *plan.Write:
-		rows = 1
+		if !n.Returns {
+			rows = 1
+		}
+	case *plan.FinishFirst:
+		rows = n.Last.Info().Rows
 	}
 	node.Info().Rows = clampRows(rows)
 }
@@ -89,13 +89,16 @@ func (s *estimator) estimate(node plan.Node) {
 func clampRows(rows float64) float64 { return min(max(rows, 1), 1e30) }
 
 func (s *estimator) scan(scan *plan.Scan) float64 {
-	if scan.Contents == nil {
+	rows, known := scan.Source.EstimatedRows()
+	if !known {
 		return unknownRows
+	} else if scan.Contents() == nil {
+		return rows
 	}
-	rows := max(float64(scan.Contents.Rows), 1)
+	rows = max(rows, 1)
 	for _, column := range scan.Read {
 		c := spread{distinct: rows, origin: scan, population: rows}
-		if stats, ok := scan.Contents.Stats[column.Stored.ID]; ok {
+		if stats, ok := scan.Contents().Stats[column.Stored.ID]; ok {
 			c.nulls = min(float64(stats.Nulls)/rows, 1)
 			if stats.Distinct > 0 {
 				c.distinct = min(max(stats.Distinct, 1), rows)

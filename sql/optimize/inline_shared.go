@@ -61,9 +61,10 @@ func (o *optimizer) isCheap(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Filter, *plan.Project, *plan.Union:
 		case *plan.Scan:
-			if n.Contents != nil {
-				stored += n.Contents.Rows
+			if n.Contents() == nil {
+				return true
 			}
+			stored += n.Contents().Rows
 		case *plan.Join:
 			joins++
 			return n.Kind != plan.InnerJoin || n.Lateral || nodes > maxNodes

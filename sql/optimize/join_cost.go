@@ -62,8 +62,8 @@ func isSystem(node plan.Node) bool {
 	if inputs := node.Inputs(); len(inputs) == 1 {
 		return isSystem(*inputs[0])
 	}
-	external, ok := node.(*plan.External)
-	return ok && external.Files == nil
+	scan, ok := node.(*plan.Scan)
+	return ok && !scan.Source.Heavy()
 }
 
 // canJoin reports whether joining two trees keeps the query's meaning, and its guards.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
@@ -17,6 +18,7 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
 )
 
 var update = flag.Bool("update", false, "rewrite the plans in testdata")
@@ -65,11 +67,11 @@ func bound(t testing.TB, env *function.Env, query string) *plan.Query {
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}
-	statement, err := bind.Bind(statements[0], bind.Context{Catalog: shop, SearchPath: func() []string { return []string{"public"} }, Env: env})
+	bound, err := bind.Bind(statements[0], bind.Context{Actor: access.System, Catalog: shop, SearchPath: func() []string { return []string{"public"} }, Env: env})
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}
-	return statement.(*bind.Select).Query
+	return bound.Steps[0].(*statement.Query).Plan
 }
 
 // optimized has the plan verified after each step, and checks its estimates.

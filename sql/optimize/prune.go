@@ -56,10 +56,6 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		n.Read, _ = partition(n.Read, func(column plan.ScanColumn) bool { return need.Has(column.ID) })
 	case *plan.Values:
 		pruneRows(&n.Output, n.Tuples, need)
-	case *plan.External:
-		if keep := flags(n.Output, need); n.Files != nil {
-			n.Output, n.From = chosen(n.Output, keep), chosen(n.From, keep)
-		}
 	case *plan.SharedScan:
 		p.pruneReader(n, need)
 	case *plan.Project:
@@ -85,7 +81,10 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		n.Input = p.narrow(n.Input, need.Union(reads(n)))
 	case *plan.Sort, *plan.Unnest:
 		*n.Inputs()[0] = p.narrow(*n.Inputs()[0], need.Union(reads(n)))
-	case *plan.Filter, *plan.Limit:
+	case *plan.Write:
+		n.Returning = needed(n.Returning, need)
+		n.Input = p.prune(n.Input, reads(n))
+	case *plan.Filter, *plan.Limit, *plan.Ordinality:
 		*n.Inputs()[0] = p.prune(*n.Inputs()[0], need.Union(reads(n)))
 	case *plan.Join:
 		return p.pruneJoin(n, need)

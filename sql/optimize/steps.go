@@ -63,11 +63,11 @@ var steps = []step{
 	{name: "placing CTEs", apply: inputsFirst((*optimizer).sinkWith)},
 	{name: "finishing columns", with: pruning.with, apply: (*optimizer).finishColumns},
 	{rule: ruleTopN, apply: parentsFirst((*optimizer).boundSort)},
-	{name: "filtering files", apply: parentsFirst((*optimizer).hintFiles)},
 	bounding,
 	{name: "marking fallible joins", apply: inPlace((*optimizer).markFallibleJoins)},
 	{rule: ruleJoinFilters, apply: tracing(tracer.addDynamicFilters)},
 	{rule: ruleTopNFilters, apply: tracing(tracer.addCutoff)},
+	{name: "leasing sequences", apply: inPlace((*optimizer).leaseSequences)},
 }
 
 // inPlace makes a rewrite of a function that edits a tree and keeps its root.

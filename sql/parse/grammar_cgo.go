@@ -11,6 +11,7 @@ import (
 var (
 	scanToProtobuf  = parser.ScanToProtobuf
 	parseToProtobuf = parser.ParseToProtobuf
+	deparseProtobuf = parser.DeparseFromProtobuf
 )
 
 // Ready reports whether the grammar is loaded, as one that is linked in always is.

@@ -16,6 +16,11 @@ func parseToProtobuf(sql string) ([]byte, error) {
 	return runStage(stage{"pg_query_parse_protobuf", "pg_query_free_protobuf_parse_result"}, sql)
 }
 
+func deparseProtobuf(tree []byte) (string, error) {
+	text, err := runStage(deparsing, string(tree))
+	return string(text), err
+}
+
 // idle holds the instances that are fit to be used again.
 var idle = make(chan *instance, 2*runtime.GOMAXPROCS(0))
 

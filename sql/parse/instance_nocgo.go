@@ -113,9 +113,13 @@ func (in *instance) allocate(size int) uint32 {
 // stage names a function of libpg_query, and the one that frees its result.
 type stage struct{ run, free string }
 
-// The offsets of fields in a stage's result, and in a PgQueryError.
+// deparsing differs from the other stages: it takes a length and a pointer, and gives a C string.
+var deparsing = stage{"pg_query_deparse_protobuf", "pg_query_free_deparse_result"}
+
+// The offsets of fields in a stage's result, in that of deparsing, and in a PgQueryError.
 const (
 	resultLength, resultData, resultError, resultSize = 0, 4, 12, 16
+	deparsedText, deparsedError                       = 0, 4
 	errorMessage, errorPosition                       = 0, 16
 )
 
@@ -127,31 +131,46 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.message }
 
-func (in *instance) run(s stage, sql string) (encoded []byte, err error) {
-	if len(sql) > shallowBytes {
+func (in *instance) run(s stage, input string) (output []byte, err error) {
+	if len(input) > shallowBytes {
 		// A function keeps the native stack that it grew, which may be 100 MB, and how far that can grow depends on its size before.
 		clear(in.functions)
 		defer clear(in.functions)
 	}
-	result := in.allocate(resultSize + len(sql) + 1)
+	const headerSize = 8
+	result := in.allocate(resultSize + headerSize + len(input) + 1)
+	header, text := result+resultSize, result+resultSize+headerSize
+	argument, failure := text, result+resultError
+	if s == deparsing {
+		argument, failure = header, result+deparsedError
+	}
 	if in.trap == nil {
-		text := result + resultSize
-		in.grammar.Memory().WriteString(text, sql)
-		in.grammar.Memory().WriteByte(text+uint32(len(sql)), 0)
-		in.call(s.run, result, text)
+		memory := in.grammar.Memory()
+		memory.WriteUint32Le(header, uint32(len(input)))
+		memory.WriteUint32Le(header+4, text)
+		memory.WriteString(text, input)
+		memory.WriteByte(text+uint32(len(input)), 0)
+		in.call(s.run, result, argument)
 	}
-	if in.trap != nil {
+	switch {
+	case in.trap != nil:
 		return nil, sqlerr.New(sqlerr.StatementTooComplex, "statement is too complex for the parser").WithDetail("%s", in.trap)
-	}
-	if failure := in.word(result + resultError); failure != 0 {
-		message, _, _ := bytes.Cut(in.from(in.word(failure+errorMessage)), []byte{0})
-		err = &refusal{string(message), int(int32(in.word(failure + errorPosition)))}
-	} else {
-		encoded = bytes.Clone(in.from(in.word(result + resultData))[:in.word(result+resultLength)])
+	case in.word(failure) != 0:
+		err = &refusal{string(in.cString(in.word(failure) + errorMessage)), int(int32(in.word(in.word(failure) + errorPosition)))}
+	case s == deparsing:
+		output = bytes.Clone(in.cString(result + deparsedText))
+	default:
+		output = bytes.Clone(in.from(in.word(result + resultData))[:in.word(result+resultLength)])
 	}
 	in.call(s.free, result)
 	in.call("free", result)
-	return encoded, err
+	return output, err
+}
+
+// cString returns the string that a field points to.
+func (in *instance) cString(field uint32) []byte {
+	text, _, _ := bytes.Cut(in.from(in.word(field)), []byte{0})
+	return text
 }
 
 func (in *instance) word(pointer uint32) uint32 {

@@ -1,7 +1,7 @@
 // Package parse turns SQL text into PostgreSQL 17's own syntax tree.
 //
 // The grammar is PostgreSQL's C code: linked in under cgo, and run as WebAssembly
-// without it. Only package bind looks inside a tree, and nothing modifies one, so
+// without it. Only bind and ddl look inside a tree, and they modify only copies, so
 // a Statement may be kept and bound many times, concurrently.
 package parse
 

@@ -59,6 +59,9 @@ type Config struct {
 	SearchPath func() []string
 	// ParseType reads a type's name as SQL does.
 	ParseType func(text string) (types.Type, error)
+	// SpellView and SpellExpression return stored SQL with names in place of its ids.
+	SpellView       func(*catalog.View) string
+	SpellExpression func(table *catalog.Header, text string, reads []catalog.ColumnID) string
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
 	// Named lists what the statement's own session keeps.
@@ -142,7 +145,8 @@ func (d *Database) list() *listing {
 			case *catalog.Enum:
 				l.enums = append(l.enums, r)
 			case *catalog.Index:
-				l.addIndex(*r, d.ByID(r.Table).(*catalog.Table), false)
+				table := d.ByID(r.Table).(*catalog.Table)
+				l.addIndex(d.spelledIndex(r, table), table, false)
 			default:
 				l.relations = append(l.relations, relation)
 			}

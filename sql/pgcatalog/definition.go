@@ -12,19 +12,25 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// Definitions are kept as they were written, so they come back so and not in PostgreSQL's layout.
+// Definitions come back as the parser prints them, and not in PostgreSQL's layout.
 
-func definitionOf(view *catalog.View) string { return " " + view.Query + ";" }
+func (d *Database) definitionOf(view *catalog.View) string { return " " + d.SpellView(view) + ";" }
+
+func (d *Database) conditionOf(c *constraint) string {
+	return "(" + d.SpellExpression(&c.table.Header, c.Condition, c.Columns) + ")"
+}
 
 var stringLiteral = regexp.MustCompile(`^'([^']|'')*'$`)
 
 var nextValue = regexp.MustCompile(`^nextval\('([^']|'')*'(::regclass)?\)$`)
 
 // defaultOf gives a bare string its type and a sequence its usual name, since tools parse PostgreSQL's 'north'::text and nextval('s'::regclass).
-func (d *Database) defaultOf(column catalog.Column) string {
-	switch {
-	case column.Generation.IsIdentity():
+func (d *Database) defaultOf(relation catalog.Relation, column catalog.Column) string {
+	if !hasDefault(column) {
 		return ""
+	}
+	column.Default = d.SpellExpression(relation.Describe(), column.Default, column.Reads)
+	switch {
 	case stringLiteral.MatchString(column.Default):
 		return column.Default + "::" + d.formatType(column.Type.Base())
 	case nextValue.MatchString(column.Default) && len(column.Uses) == 1:

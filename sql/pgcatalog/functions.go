@@ -76,14 +76,14 @@ func encodingName(number int32) string {
 
 func declareDefinitions() {
 	oid, flag, integer := types.OID, types.Bool, types.Int4
-	view := ofRelation(func(_ *Database, relation catalog.Relation, _ []types.Value) types.Value {
+	view := ofRelation(func(d *Database, relation catalog.Relation, _ []types.Value) types.Value {
 		if view := queryOf(relation); view != nil {
-			return str(definitionOf(view))
+			return str(d.definitionOf(view))
 		}
 		return types.Null
 	})
 	rule := ofRelation(func(d *Database, view *catalog.View, _ []types.Value) types.Value {
-		return str(`CREATE RULE "_RETURN" AS ON SELECT TO ` + d.Name(types.KindRegClass, uint32(view.ID)) + " DO INSTEAD" + definitionOf(view))
+		return str(`CREATE RULE "_RETURN" AS ON SELECT TO ` + d.Name(types.KindRegClass, uint32(view.ID)) + " DO INSTEAD" + d.definitionOf(view))
 	})
 	// A pg_node_tree here is SQL already.
 	expression := func(_ *Database, args []types.Value) (types.Value, error) { return args[0], nil }

@@ -76,7 +76,7 @@ func listStandardColumns(d *Database, add func(row)) {
 			"data_type": str(choose(c.Type.Array, "ARRAY", choose(c.Type.Enum == "", formatBareType(c.Type), "USER-DEFINED"))), "udt_name": str(typeName(c.Type)),
 			"udt_catalog": str(d.Database), "udt_schema": str(d.schemaOfType(c.Type)), "is_self_referencing": yesOrNo(false),
 		})
-		maps.Copy(r, d.generationOf(relation.Describe().ID, c))
+		maps.Copy(r, d.generationOf(relation, c))
 		if !c.Type.Array {
 			maps.Copy(r, limitsOf(c.Type))
 		}
@@ -110,7 +110,7 @@ func listStandardViews(d *Database, add func(row)) {
 		if !d.concerns(view) {
 			return
 		}
-		definition := choose(d.Actor.Inherits(d.rightsOn(view).Owner), str(definitionOf(view)), types.Null)
+		definition := choose(d.Actor.Inherits(d.rightsOn(view).Owner), str(d.definitionOf(view)), types.Null)
 		r := d.about("table", view, row{"view_definition": definition, "check_option": str("NONE")})
 		for _, ability := range strings.Fields("updatable insertable_into trigger_updatable trigger_deletable trigger_insertable_into") {
 			r["is_"+ability] = yesOrNo(false)

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -125,7 +126,7 @@ func listColumns(d *Database, add func(row)) {
 			"attrelid": num(relation.Describe().ID), "attname": str(c.Name), "attnum": num(number), "attcacheoff": num(-1),
 			"atttypid": num(c.Type.OID()), "atttypmod": num(c.Type.TypMod()), "attndims": types.BoolValue(c.Type.Array),
 			"attlen": num(form.size), "attbyval": types.BoolValue(form.byValue), "attalign": str(form.alignment),
-			"attstorage": str(form.storage), "attcollation": num(form.collation),
+			"attstorage": str(form.storage), "attcollation": num(cmp.Or(collationID(c.Collation), form.collation)),
 			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(hasDefault(c)),
 			"attidentity":  str(map[catalog.Generation]string{catalog.IdentityAlways: "a", catalog.IdentityByDefault: "d"}[c.Generation]),
 			"attgenerated": str(choose(c.Generation == catalog.Computed, "s", "")),
@@ -147,7 +148,7 @@ func eachDefault(d *Database, visit func(id int, relation *catalog.Header, numbe
 
 func listDefaults(d *Database, add func(row)) {
 	eachDefault(d, func(id int, relation *catalog.Header, number int, column catalog.Column) {
-		add(row{"oid": num(id), "adrelid": num(relation.ID), "adnum": num(number), "adbin": str(d.defaultOf(column))})
+		add(row{"oid": num(id), "adrelid": num(relation.ID), "adnum": num(number), "adbin": str(d.defaultOf(relation, column))})
 	})
 }
 

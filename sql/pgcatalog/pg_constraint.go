@@ -12,7 +12,7 @@ func init() {
 	listers["pg_catalog.pg_constraint"] = listConstraints
 	listers["information_schema.table_constraints"] = listStandardConstraints
 	listers["information_schema.check_constraints"] = eachConstraint(catalog.Check, func(d *Database, c *constraint, add func(row)) {
-		add(d.aboutConstraint(c, row{"check_clause": str("(" + c.Condition + ")")}))
+		add(d.aboutConstraint(c, row{"check_clause": str(d.conditionOf(c))}))
 	})
 	listers["information_schema.key_column_usage"] = listKeyColumns
 	listers["information_schema.constraint_column_usage"] = listConstrainedColumns
@@ -97,7 +97,7 @@ func listConstraints(d *Database, add func(row)) {
 		}
 		switch c.Kind {
 		case catalog.Check:
-			r["conbin"] = str("(" + c.Condition + ")")
+			r["conbin"] = str(d.conditionOf(c))
 		case catalog.ForeignKey:
 			r["confrelid"], r["confkey"] = num(c.References), listOrNull(types.Int2, numbersOf(d.referenced(c), c.ReferencedColumns))
 			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = str("a"), str("a"), str("s")
@@ -124,7 +124,7 @@ func constraintDefinition(d *Database, args []types.Value) (types.Value, error) 
 	if c == nil {
 		return types.Null, nil
 	}
-	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, "("+c.Condition+")", columnList(c.table, c.Columns))
+	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, d.conditionOf(c), columnList(c.table, c.Columns))
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}

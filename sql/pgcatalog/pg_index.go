@@ -30,6 +30,15 @@ type index struct {
 	primary bool
 }
 
+func (d *Database) spelledIndex(stored *catalog.Index, table *catalog.Table) catalog.Index {
+	x := catalog.Copy(stored).(*catalog.Index)
+	for i, key := range x.Keys {
+		x.Keys[i].Expression = d.SpellExpression(&table.Header, key.Expression, x.OfColumns)
+	}
+	x.Predicate = d.SpellExpression(&table.Header, x.Predicate, x.OfColumns)
+	return *x
+}
+
 func (l *listing) addIndex(declared catalog.Index, table *catalog.Table, primary bool) {
 	x := &index{declared, table, primary}
 	for _, key := range x.parts() {

@@ -73,15 +73,16 @@ func qualified(name catalog.Name) string {
 }
 
 // generationOf returns what information_schema.columns says of how a column gets its values.
-func (d *Database) generationOf(table catalog.ID, c catalog.Column) row {
+func (d *Database) generationOf(relation catalog.Relation, c catalog.Column) row {
 	r := row{"is_generated": str("NEVER"), "is_identity": yesOrNo(c.Generation.IsIdentity()), "identity_cycle": yesOrNo(false)}
 	switch c.Generation {
 	case "":
-		r["column_default"] = strOrNull(d.defaultOf(c))
+		r["column_default"] = strOrNull(d.defaultOf(relation, c))
 	case catalog.Computed:
-		r["is_generated"], r["generation_expression"] = str("ALWAYS"), str(d.defaultOf(c))
+		r["is_generated"], r["generation_expression"] = str("ALWAYS"), str(d.defaultOf(relation, c))
 	default:
 		r["identity_generation"] = str(choose(c.Generation == catalog.IdentityAlways, "ALWAYS", "BY DEFAULT"))
+		table := relation.Describe().ID
 		if s := d.sequenceOf(table, c); s != nil {
 			r["identity_start"], r["identity_increment"], r["identity_cycle"] = digits(s.Start), digits(s.Increment), yesOrNo(s.Cycle)
 			r["identity_minimum"], r["identity_maximum"] = digits(s.Min), digits(s.Max)

@@ -34,7 +34,7 @@ func init() {
 	listers["pg_catalog.pg_tables"] = listTableSummaries
 	listers["pg_catalog.pg_views"] = func(d *Database, add func(row)) {
 		each(d, func(view *catalog.View) {
-			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": d.ownerName(view), "definition": str(definitionOf(view))})
+			add(row{"schemaname": str(view.Name.Schema), "viewname": str(view.Name.Name), "viewowner": d.ownerName(view), "definition": str(d.definitionOf(view))})
 		})
 	}
 	listers["pg_catalog.pg_matviews"] = func(d *Database, add func(row)) {
@@ -42,7 +42,7 @@ func init() {
 			if m := table.Materialized; m != nil {
 				add(row{
 					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": d.ownerName(table),
-					"hasindexes": types.BoolValue(d.list().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(definitionOf(table.AsView())),
+					"hasindexes": types.BoolValue(d.list().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(d.definitionOf(table.AsView())),
 				})
 			}
 		})

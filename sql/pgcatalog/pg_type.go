@@ -156,7 +156,17 @@ func listCasts(_ *Database, add func(row)) {
 var collations = []struct {
 	id   uint32
 	name string
-}{{defaultCollationID, "default"}, {cCollationID, "C"}, {951, "POSIX"}}
+}{{defaultCollationID, "default"}, {cCollationID, "C"}, {951, "POSIX"}, {962, "ucs_basic"}}
+
+// collationID returns 0 if none has the name.
+func collationID(name string) int {
+	for _, c := range collations {
+		if c.name == name {
+			return int(c.id)
+		}
+	}
+	return 0
+}
 
 func listCollations(_ *Database, add func(row)) {
 	for _, c := range collations {

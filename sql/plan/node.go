@@ -73,9 +73,7 @@ type Query struct {
 	// Root's columns are the result, in order. Its rows are in order if a Sort
 	// reaches it through Filter, Project, Unnest and Limit alone.
 	Root Node
-	// Names labels the result's columns.
-	Names []string
-	IDs   *IDs
+	IDs  *IDs
 }
 
 // IDs hands out the identifiers of one statement.

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 )
@@ -32,6 +33,8 @@ func fill(v reflect.Value) {
 		v.Set(reflect.ValueOf(expr.True))
 	case v.Type() == reflect.TypeFor[plan.Node]():
 		v.Set(reflect.ValueOf(&plan.Values{}))
+	case v.Type() == reflect.TypeFor[plan.Source]():
+		v.Set(reflect.ValueOf(&plan.Stored{Contents: &catalog.Contents{}}))
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(v.Index(0))

@@ -8,11 +8,11 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 )
 
-// Scan reads a stored table.
+// Scan reads a source.
 type Scan struct {
 	Annotations
-	Table    *catalog.Table
-	Contents *catalog.Contents
+	stamp
+	Source Source
 	// Read lists the columns that Filter or Output needs.
 	Read []ScanColumn
 	// Filter, unless nil, prunes blocks by their bounds and then rows.
@@ -23,10 +23,12 @@ type Scan struct {
 	Output []expr.Column
 }
 
-// ScanColumn is a table's column under its id in the plan.
+// ScanColumn is a source's column under its id in the plan.
 type ScanColumn struct {
 	expr.Column
 	Stored catalog.Column
+	// Place is where the source lists it.
+	Place int
 }
 
 func (s *Scan) Columns() []expr.Column     { return s.Output }
@@ -52,7 +54,7 @@ func (s *Scan) Clone() Node {
 }
 
 func (s *Scan) Heading(verbose bool) (name, detail string) {
-	return "Scan", tableName(s.Table, verbose)
+	return "Scan", s.Source.Name(verbose)
 }
 
 func (s *Scan) Describe(out Printer) {
@@ -63,12 +65,28 @@ func (s *Scan) Describe(out Printer) {
 	}
 }
 
-// TrimForPeers drops the table's contents: each peer is sent its own Shares.
-func (s *Scan) TrimForPeers() { s.Contents = nil }
+// TrimForPeers drops what only the coordinator can read, and a table's contents: each peer is sent its own Shares.
+func (s *Scan) TrimForPeers() { s.Source = s.Source.forPeers() }
+
+// Table returns nil unless the source is a stored table.
+func (s *Scan) Table() *catalog.Table {
+	if stored, ok := s.Source.(*Stored); ok {
+		return stored.Table
+	}
+	return nil
+}
+
+// Contents returns nil unless the source is a stored table whose rows are known here.
+func (s *Scan) Contents() *catalog.Contents {
+	if stored, ok := s.Source.(*Stored); ok {
+		return stored.Contents
+	}
+	return nil
+}
 
 // ColumnAt returns the scan's column for a position in its table, if it reads that one.
 func (s *Scan) ColumnAt(position int) (expr.Column, bool) {
-	at := slices.IndexFunc(s.Read, func(c ScanColumn) bool { return c.Stored.ID == s.Table.Columns[position].ID })
+	at := slices.IndexFunc(s.Read, func(c ScanColumn) bool { return c.Stored.ID == s.Table().Columns[position].ID })
 	if at < 0 {
 		return expr.Column{}, false
 	}

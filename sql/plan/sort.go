@@ -23,6 +23,8 @@ type Sort struct {
 	Top int64
 	// Cutoff, unless zero, is a dynamic filter on the first key that passes only what could still be among those.
 	Cutoff FilterID
+	// Local has each node order its own rows, for a Write above.
+	Local bool
 }
 
 func (s *Sort) Columns() []expr.Column         { return s.Input.Columns() }

@@ -10,7 +10,6 @@ import (
 type Visitor interface {
 	VisitScan(*Scan)
 	VisitValues(*Values)
-	VisitExternal(*External)
 	VisitFilter(*Filter)
 	VisitProject(*Project)
 	VisitExpand(*Expand)
@@ -24,7 +23,10 @@ type Visitor interface {
 	VisitWith(*With)
 	VisitSharedScan(*SharedScan)
 	VisitRecursive(*Recursive)
+	VisitOrdinality(*Ordinality)
+	VisitNextValues(*NextValues)
 	VisitWrite(*Write)
+	VisitFinishFirst(*FinishFirst)
 	VisitExchange(*Exchange)
 	VisitReceive(*Receive)
 }

@@ -7,24 +7,33 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 )
 
-// Write stores its input, whose columns are the table's in order and in type, and
-// enforces NOT NULL. It commits nothing: it gives receipts, bytea values that
-// describe the files written, which the coordinator adds to its transaction.
+// Write stores and deletes rows. It commits nothing: each node that runs it sends the
+// coordinator a receipt, apart from the plan's rows, for the transaction to take.
 type Write struct {
 	Unary
+	stamp
 	// Table may be a partition. A row that belongs in another is then an error.
 	Table *catalog.Table
 	// Partitions, unless empty, are the only ones of Table that rows may go to.
 	Partitions []catalog.ID
-	// With Deletes the input has one more column, last: the catalog.RowID of a row to delete, or
-	// null. Each may appear only once. A complemented one, ^id, deletes its row and stores nothing.
-	// With DeletesOnly as well, it has no other columns.
-	Deletes, DeletesOnly bool
-	// With Moves, in place of those, the last column is the RowID that each row has had so far. It is recorded beside the rows.
-	Moves bool
-	// Checks are over the input's columns.
-	Checks  []Check
-	Receipt expr.Column
+
+	// Row has the input's column for each of the table's, or none if nothing is stored.
+	Row []expr.Column
+	// Replaces, unless its ID is zero, has the catalog.RowID of a row to delete, or null. Each
+	// may appear only once. A complemented one, ^id, deletes its row and stores nothing.
+	Replaces expr.Column
+	// Moves, unless its ID is zero, has the RowID that each row has had so far. Compaction records it beside the rows.
+	Moves expr.Column
+
+	// Checks and Claims are over Row and Replaces. NOT NULL is enforced too.
+	Checks []Check
+	Claims []Claim
+
+	// Returns has it pass on its input's rows, as the columns of Returning. They are stored only once it has ended.
+	Returns   bool
+	Returning []expr.Column
+	// Counted marks the write whose rows the command tag counts.
+	Counted bool
 }
 
 // Check is a CHECK constraint: no row may make Condition false.
@@ -33,23 +42,41 @@ type Check struct {
 	Condition *expr.Expr
 }
 
-func (w *Write) Columns() []expr.Column { return []expr.Column{w.Receipt} }
+// Claim is a key that an upsert inserts, in the rows for which When is true. Two transactions that claim one value conflict.
+type Claim struct {
+	Key  []*expr.Expr
+	When *expr.Expr
+}
+
+// DeletesOnly reports whether the node stores no rows.
+func (w *Write) DeletesOnly() bool { return w.Replaces.ID != 0 && len(w.Row) == 0 }
+
+func (w *Write) Columns() []expr.Column { return w.Returning }
 
 func (w *Write) Exprs() (all []**expr.Expr) {
 	for i := range w.Checks {
 		all = append(all, &w.Checks[i].Condition)
 	}
+	for i := range w.Claims {
+		all = append(append(all, places(w.Claims[i].Key)...), &w.Claims[i].When)
+	}
 	return all
 }
 
-func (w *Write) DefinedColumns() []*expr.Column { return []*expr.Column{&w.Receipt} }
-func (w *Write) KeyColumns() []*expr.Column     { return nil }
+func (w *Write) DefinedColumns() []*expr.Column { return nil }
 func (w *Write) IsPure() bool                   { return false }
 func (w *Write) Accept(visitor Visitor)         { visitor.VisitWrite(w) }
 
+func (w *Write) KeyColumns() []*expr.Column {
+	return appendPresent(appendPresent(append(addresses(w.Row), addresses(w.Returning)...), &w.Replaces), &w.Moves)
+}
+
 func (w *Write) Clone() Node {
 	c := *w
-	c.Checks = slices.Clone(c.Checks)
+	c.Row, c.Returning, c.Checks, c.Claims = slices.Clone(c.Row), slices.Clone(c.Returning), slices.Clone(c.Checks), slices.Clone(c.Claims)
+	for i, claim := range c.Claims {
+		c.Claims[i].Key = slices.Clone(claim.Key)
+	}
 	return &c
 }
 
@@ -57,4 +84,4 @@ func (w *Write) Heading(verbose bool) (name, detail string) {
 	return "TableSink", tableName(w.Table, verbose)
 }
 
-func (w *Write) Describe(Printer) {}
+func (w *Write) Describe(out Printer) { out.Property("returning", list(w.Returning, out.Column)) }

@@ -107,6 +107,7 @@ const (
 	InvalidTableDefinition        Code = "42P16"
 	InvalidObjectDefinition       Code = "42P17"
 	IndeterminateDatatype         Code = "42P18"
+	CollationMismatch             Code = "42P21"
 	InvalidRecursion              Code = "42P19"
 	WindowingError                Code = "42P20"
 	InsufficientResources         Code = "53000"

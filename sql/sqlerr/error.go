@@ -100,3 +100,18 @@ func Recover(err *error) {
 		*err = failure
 	}
 }
+
+// At returns a new error that points into the statement.
+func At(offset int32, code Code, format string, args ...any) *Error {
+	return New(code, format, args...).At(offset)
+}
+
+// Unlocated drops the position of an error that arose in a text which the client has not sent. The error may be nil.
+func Unlocated(err error) error {
+	if err == nil {
+		return nil
+	}
+	moved := *From(err)
+	moved.Offset = 0
+	return &moved
+}

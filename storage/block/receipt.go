@@ -20,6 +20,8 @@ type Receipt struct {
 	Unreplaced int64 `json:"unreplaced,omitempty"`
 	// Moves has, for each of a compaction's Segments, the index of a segment that says where its rows came from.
 	Moves []string `json:"moves,omitempty"`
+	// Claimed are the keys that an upsert has inserted.
+	Claimed Keys `json:"claimed,omitzero"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }

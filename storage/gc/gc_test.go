@@ -117,7 +117,7 @@ func TestTemporaryFilesLastAsLongAsTheirNode(t *testing.T) {
 	tx := Must(other.Begin(Ctx, txn.Options{Temp: other.NewTemp()}))
 	header := OneColumn("scratch")
 	header.Name.Schema = catalog.TempSchema
-	table := Must(tx.CreateTable(Ctx, &catalog.Table{Header: header, RowsPerBlock: 4}))
+	table := Must(CreateTable(tx, &catalog.Table{Header: header, RowsPerBlock: 4}))
 	Check(InsertRows(tx, table, &vector.Batch{Len: 4, Columns: []*vector.Vector{vector.Of(types.Int8, []int64{1, 2, 3, 4})}}))
 	Check(cmp.Or(tx.Commit(Ctx), Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)), Commit(m, Drop("t", false))))
 	CleanUp(m, other)

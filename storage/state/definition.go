@@ -88,6 +88,10 @@ type Column struct {
 
 	Generation catalog.Generation `json:"generation,omitempty"`
 	Uses       []catalog.ID       `json:"uses,omitempty"`
+
+	// These are of format 2.
+	Collation string             `json:"collation,omitempty"`
+	Reads     []catalog.ColumnID `json:"reads,omitempty"`
 }
 
 // Constraint is the stored form of a constraint.
@@ -107,7 +111,7 @@ type Constraint struct {
 func (c *Column) column() (catalog.Column, error) {
 	t, err := c.Type()
 	column := catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
-	column.Generation, column.Uses = c.Generation, c.Uses
+	column.Generation, column.Uses, column.Collation, column.Reads = c.Generation, c.Uses, c.Collation, c.Reads
 	if err != nil || len(c.Fill) == 0 {
 		return column, err
 	}

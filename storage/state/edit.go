@@ -24,7 +24,7 @@ func (d *Definition) SetColumns(columns []catalog.Column) {
 	stored := make([]Column, len(columns))
 	for i, c := range columns {
 		stored[i] = Column{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
-		stored[i].Generation, stored[i].Uses = c.Generation, c.Uses
+		stored[i].Generation, stored[i].Uses, stored[i].Collation, stored[i].Reads = c.Generation, c.Uses, c.Collation, c.Reads
 		if at := d.PositionOf(c.ID); at < 0 && c.Fill != nil {
 			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
 		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {

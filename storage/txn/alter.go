@@ -1,30 +1,29 @@
 package txn
 
 import (
-	"context"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
 )
 
 // Alter replaces a relation with an edited copy. Columns are matched by id; a table's new
 // ones take those after LastColumn. Its distribution, partitioning and SortBy stay as they are,
-// and of a partition only what is its own changes. The caller verifies any new CHECK.
+// and of a partition only what is its own changes.
 //
-// If a column's type has changed, reload is set and the table is empty: the caller must insert what it had.
-func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.Relation) (reload bool, err error) {
+// The caller verifies any new NOT NULL or CHECK, and the transaction then conflicts with whatever else writes the table.
+// A column's type can change only while the table is empty.
+func (t *Txn) Alter(changed catalog.Relation) (err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
 	header := changed.Describe()
 	old := t.read().Get(header.ID)
 	if old == nil || old.Relation == nil {
-		return false, state.ErrGone(header.ID)
+		return state.ErrGone(header.ID)
 	}
 	schema, err := t.schema(header.Name.Schema)
 	if err != nil {
-		return false, err
+		return err
 	}
 	d := *old.Definition
 	d.Parent, d.Name, d.Comment = schema.ID, header.Name.Name, header.Comment
@@ -34,8 +33,8 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 	case *catalog.View:
 		t.setView(&d, changed)
 	case *catalog.Table:
-		if reload, s.Inspected, err = t.alterTable(ctx, blocks, old, &d, changed); err != nil {
-			return false, err
+		if s.Inspected, err = t.alterTable(old, &d, changed); err != nil {
+			return err
 		}
 		partitions = t.alteredPartitions(changed, s.action)
 	default:
@@ -44,68 +43,36 @@ func (t *Txn) Alter(ctx context.Context, blocks *block.Reader, changed catalog.R
 			t.alteredEnums = append(t.alteredEnums, d.ID)
 		}
 	}
-	steps := []step{s}
-	if reload {
-		steps = []step{{Change: state.Change{Truncate: d.ID}, action: s.action}, s}
+	if err := t.checkFormat(&d); err != nil {
+		return err
 	}
-	if err := t.addSteps(append(steps, partitions...)...); err != nil || d.Kind != state.KindTable {
-		return reload, err
+	if err := t.addSteps(append([]step{s}, partitions...)...); err != nil || d.Kind != state.KindTable {
+		return err
 	}
-	return reload, t.dropOrphans(&d, false)
+	return t.dropOrphans(&d, false)
 }
 
 // alterTable edits d. inspected is set if the new definition holds only for the rows that are there now.
-func (t *Txn) alterTable(ctx context.Context, blocks *block.Reader, old *state.Entry, d *state.Definition, changed *catalog.Table) (reload, inspected bool, err error) {
+func (t *Txn) alterTable(old *state.Entry, d *state.Definition, changed *catalog.Table) (inspected bool, _ error) {
 	was := t.tableOf(old)
-	if reload, err = checkColumns(was, changed); err != nil {
-		return false, false, err
+	for i, c := range changed.Columns {
+		at := was.Position(c.ID)
+		retyped := at >= 0 && (was.Columns[at].Type.OID() != c.Type.OID() || was.Columns[at].Type.Mod != c.Type.Mod)
+		if changed.Position(c.ID) != i || at < 0 && c.ID <= was.LastColumn || retyped && t.Contents(was.ID).Rows > 0 {
+			return false, sqlerr.Internal("the blocks of %s would be misread as column %q", old.Label(), c.Name)
+		}
+		inspected = inspected || retyped || c.NotNull && (at < 0 || !was.Columns[at].NotNull)
 	}
 	if old.Partition == nil {
 		d.SetTable(changed)
-	} else if reload || len(changed.Columns) != len(was.Columns) {
-		return false, false, sqlerr.New(sqlerr.WrongObjectType, `cannot alter the columns of partition "%s"`, old.Name)
 	} else {
 		d.SetOwn(changed)
-	}
-	for _, c := range changed.Columns {
-		if at := was.Position(c.ID); c.NotNull && (at < 0 || !was.Columns[at].NotNull) && !reload {
-			if inspected, err = true, t.verifyNotNull(ctx, blocks, was, c); err != nil {
-				return false, false, err
-			}
-		}
 	}
 	added := func(c catalog.Constraint) bool {
 		verified := func(had catalog.Constraint) bool { return had.Name == c.Name && !had.Unverified }
 		return c.Kind == catalog.Check && !c.Unverified && !slices.ContainsFunc(was.Constraints, verified)
 	}
-	return reload, inspected || reload || slices.ContainsFunc(changed.Constraints, added), nil
-}
-
-// checkColumns refuses changes that stored rows could not follow, and reports whether a type has changed.
-func checkColumns(was, changed *catalog.Table) (retyped bool, err error) {
-	for position, c := range was.Columns {
-		at, verb := changed.Position(c.ID), "drop"
-		if at >= 0 && changed.Columns[at].Type.OID() == c.Type.OID() && changed.Columns[at].Type.Mod == c.Type.Mod {
-			continue
-		} else if at >= 0 {
-			retyped, verb = true, "alter"
-		}
-		const refusal = `cannot %s column "%s" because it is part of the %s key of relation "%s"`
-		if slices.Contains(was.Partitioning.Columns, position) {
-			return false, sqlerr.New(sqlerr.InvalidTableDefinition, refusal, verb, c.Name, "partition", was.Name.Name)
-		} else if at < 0 && slices.Contains(was.Distribution.Columns, position) {
-			return false, sqlerr.New(sqlerr.FeatureNotSupported, refusal, verb, c.Name, "distribution", was.Name.Name)
-		}
-	}
-	for i, c := range changed.Columns {
-		if slices.ContainsFunc(changed.Columns[:i], func(other catalog.Column) bool { return other.Name == c.Name }) {
-			return false, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" of relation "%s" already exists`, c.Name, was.Name.Name)
-		}
-		if changed.Position(c.ID) != i || was.Position(c.ID) < 0 && c.ID <= was.LastColumn {
-			return false, sqlerr.Internal("column %q reuses the id %d", c.Name, c.ID)
-		}
-	}
-	return retyped, nil
+	return inspected || slices.ContainsFunc(changed.Constraints, added), nil
 }
 
 // Comment sets the comment on a schema or relation, or unless column is 0, on one of its columns.

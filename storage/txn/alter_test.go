@@ -8,11 +8,9 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
-	"github.com/shoaldb/shoal/storage/cache"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/txn"
 	. "github.com/shoaldb/shoal/storage/txn/txntest"
@@ -23,8 +21,7 @@ func alter(name string, edit func(table *catalog.Table)) Action {
 		table := *tx.Relation(Public(name)).(*catalog.Table)
 		table.Columns = slices.Clone(table.Columns)
 		edit(&table)
-		_, err := tx.Alter(Ctx, block.NewReader(tx.Store(), cache.New(memory.NewBudget(1<<30))), &table)
-		return err
+		return tx.Alter(&table)
 	}
 }
 
@@ -39,8 +36,7 @@ func TestOldRowsFollowTheirTablesColumns(t *testing.T) {
 	store := objecttest.NewStore(t)
 	m := Open(t, store)
 	Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4), Insert("t", 5), View("v", "t")))
-	ExpectCode(t, Commit(m, addColumn("t", catalog.Column{Name: "a", Type: types.Text, NotNull: true})), sqlerr.NotNullViolation)
-	ExpectCode(t, Commit(m, addColumn("t", catalog.Column{Name: "n", Type: types.Text})), sqlerr.DuplicateColumn)
+	ExpectCode(t, Commit(m, alter("t", func(table *catalog.Table) { table.Columns[0].Type = types.Text })), sqlerr.InternalError)
 	Check(Commit(m,
 		addColumn("t", catalog.Column{Name: "a", Type: types.Text, NotNull: true, Fill: &types.Value{Bytes: "old"}}),
 		alter("t", func(table *catalog.Table) { table.Columns = table.Columns[1:] }),
@@ -63,8 +59,8 @@ func TestAnAlterationHoldsOnlyForTheRowsThatItSaw(t *testing.T) {
 	m := Open(t, objecttest.NewStore(t))
 	Check(Commit(m, Create("t")))
 	for _, edit := range []func(*catalog.Table){
-		func(table *catalog.Table) { table.Columns[0].NotNull = true },
 		func(table *catalog.Table) { table.Columns[0].Type = types.Int4 },
+		func(table *catalog.Table) { table.Columns[0].NotNull = true },
 		func(table *catalog.Table) { table.Constraints = []catalog.Constraint{{Name: "c", Kind: catalog.Check}} },
 	} {
 		tx := Begin(m)
@@ -81,7 +77,7 @@ func TestAGroupsMembersMustAgree(t *testing.T) {
 		return func(tx *txn.Txn) error {
 			table := &catalog.Table{Header: OneColumn(name), Distribution: catalog.Distribution{Columns: []int{0}, Buckets: buckets, Group: "g"}}
 			table.Columns[0].Type = key
-			_, err := tx.CreateTable(Ctx, table)
+			_, err := CreateTable(tx, table)
 			return err
 		}
 	}
@@ -105,7 +101,7 @@ func TestTemporaryTablesAreTheSessionsAlone(t *testing.T) {
 		return InsertRows(tx, tx.Relation(name).(*catalog.Table), &vector.Batch{Len: len(values), Columns: []*vector.Vector{vector.Of(types.Int8, values)}})
 	}
 	tx, before := session(), m.Head().Number
-	Must(tx.CreateTable(Ctx, &catalog.Table{Header: catalog.Header{Name: name, Columns: OneColumn("").Columns}, RowsPerBlock: 4}))
+	Must(CreateTable(tx, &catalog.Table{Header: catalog.Header{Name: name, Columns: OneColumn("").Columns}, RowsPerBlock: 4}))
 	if Check(cmp.Or(add(tx, 1, 2, 3, 4), tx.Commit(Ctx))); m.Head().Number != before {
 		t.Error("a temporary table reached the log")
 	}
@@ -118,7 +114,7 @@ func TestTemporaryTablesAreTheSessionsAlone(t *testing.T) {
 	Expect(t, Begin(Open(t, store)), "kept 0:[7 6]")
 
 	tx = session()
-	ExpectCode(t, tx.CreateView(Ctx, &catalog.View{Header: OneColumn("v"), Reads: []catalog.ID{tx.Relation(name).Describe().ID}}, false), sqlerr.InvalidTableDefinition)
+	ExpectCode(t, tx.Create(Ctx, &catalog.View{Header: OneColumn("v"), Reads: []catalog.ID{tx.Relation(name).Describe().ID}}), sqlerr.InvalidTableDefinition)
 	if temp.Clear(); session().HasSchema(catalog.TempSchema) || len(Must(store.List(Ctx, "temp/", ""))) > 0 {
 		t.Error("clearing left something")
 	}

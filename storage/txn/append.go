@@ -9,19 +9,26 @@ import (
 	"github.com/shoaldb/shoal/storage/state"
 )
 
-// Append applies a write, given its encoded block.Receipt, and returns how many rows
-// it inserted, updated or deleted. Its files are then the transaction's to keep or delete.
-func (t *Txn) Append(ctx context.Context, blocks *block.Reader, encoded []byte) (rows int64, err error) {
-	receipt, err := block.DecodeReceipt(encoded)
-	if err != nil {
-		return 0, err
+// Append applies a write, given each node's receipt, and returns how many rows it inserted,
+// updated or deleted. Its files are then the transaction's to keep or delete, even if it fails.
+func (t *Txn) Append(ctx context.Context, blocks *block.Reader, receipts ...*block.Receipt) (rows int64, err error) {
+	defer t.undoOnError(t.Savepoint(), &err)
+	var keys block.Keys
+	for i, receipt := range receipts {
+		added, err := t.apply(ctx, blocks, receipt)
+		if err != nil {
+			for _, unapplied := range receipts[i:] {
+				block.Discard(t.manager.store, unapplied.Objects)
+			}
+			return 0, err
+		}
+		rows += added
+		keys.Merge(receipt.Claimed)
 	}
-	before := t.Savepoint()
-	if rows, err = t.apply(ctx, blocks, receipt); err != nil {
-		t.RollbackTo(before)
-		block.Discard(t.manager.store, receipt.Objects)
+	if len(receipts) == 0 {
+		return 0, nil
 	}
-	return rows, err
+	return rows, t.claim(receipts[0].Table, keys)
 }
 
 func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Receipt) (rows int64, err error) {

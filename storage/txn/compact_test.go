@@ -197,7 +197,7 @@ func TestInlineRowsAndBitmapsAreCharged(t *testing.T) {
 		}
 	}
 	tx := Begin(m)
-	Must(tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn("wide")}))
+	Must(CreateTable(tx, &catalog.Table{Header: OneColumn("wide")}))
 	var err error
 	for i := 0; i < 1000 && err == nil; i++ {
 		err = Insert("wide", slices.Repeat([]int64{1 << 60}, 4000)...)(tx)

@@ -20,46 +20,62 @@ func (t *Txn) CreateSchema(ctx context.Context, name string) error {
 	return t.define(ctx, &state.Definition{Kind: state.KindSchema, Parent: t.database, Name: name})
 }
 
-// CreateTable adds an empty table, and returns it with its ids and with defaults for the options that were 0.
-// A foreign key whose References is 0 refers to the table itself.
-func (t *Txn) CreateTable(ctx context.Context, table *catalog.Table) (*catalog.Table, error) {
-	d, err := t.relationDefinition(state.KindTable, &table.Header)
-	if err != nil {
-		return nil, err
+// NewID returns an id for Create.
+func (t *Txn) NewID(ctx context.Context, temporary bool) (catalog.ID, error) {
+	if temporary {
+		return t.manager.newTempID(), nil
 	}
-	own := *table
-	own.Columns = state.NumberColumns(table.Columns)
-	if table.Materialized != nil {
-		t.setView(d, table.AsView())
-	}
-	d.SetTable(&own)
-	d.SortBy = d.IDsAt(table.SortBy)
-	if err := d.SetLayout(table); err != nil {
-		return nil, err
-	}
-	if err := t.define(ctx, d); err != nil {
-		return nil, err
-	}
-	return t.tableOf(t.working.Get(d.ID)), nil
+	return t.manager.newID(ctx)
 }
 
-// CreateView adds a view, or if allowed to, replaces one whose columns it starts with.
-func (t *Txn) CreateView(ctx context.Context, view *catalog.View, replace bool) error {
-	d, err := t.relationDefinition(state.KindView, &view.Header)
+// Create adds a relation, under a new id if it has none. A table is empty, and gets defaults for the options that are 0.
+func (t *Txn) Create(ctx context.Context, relation catalog.Relation) (err error) {
+	defer t.undoOnError(t.Savepoint(), &err)
+	header := relation.Describe()
+	schema, err := t.schemaFor(header.Name.Schema)
 	if err != nil {
 		return err
 	}
-	t.setView(d, view)
-	if old := t.working.Child(d.Parent, d.Name); old != nil && replace {
-		if err := checkReplacement(old, view.Columns); err != nil {
-			return err
-		}
-		d.ID, d.Comment = old.ID, old.Comment
-		for i, c := range old.Columns {
-			d.Columns[i].Comment = c.Comment
+	d := &state.Definition{ID: header.ID, Parent: schema.ID, Name: header.Name.Name, Comment: header.Comment}
+	switch relation := relation.(type) {
+	case *catalog.Table:
+		err = t.setNewTable(d, *relation)
+	case *catalog.View:
+		d.Kind = state.KindView
+		t.setView(d, relation)
+	default:
+		d.SetObject(relation)
+	}
+	if err := cmp.Or(err, t.checkFormat(d)); err != nil {
+		return err
+	}
+	if err := t.define(ctx, d); err != nil || d.Kind != state.KindSequence {
+		return err
+	}
+	start := &state.Counter{Sequence: d.ID, Position: catalog.Position{Last: d.Series.Start}}
+	return t.addSteps(step{Change: state.Change{Advance: start}, action: "create " + t.working.Get(d.ID).Label()})
+}
+
+func (t *Txn) setNewTable(d *state.Definition, table catalog.Table) error {
+	d.Kind, table.Columns = state.KindTable, state.NumberColumns(table.Columns)
+	if table.Materialized != nil {
+		t.setView(d, table.AsView())
+	}
+	d.SetTable(&table)
+	d.SortBy = d.IDsAt(table.SortBy)
+	return d.SetLayout(&table)
+}
+
+// checkFormat refuses what a store of format 1 has no field for.
+func (t *Txn) checkFormat(d *state.Definition) error {
+	for _, c := range d.Columns {
+		if c.Collation != "" {
+			return t.RequireFormat(2, "a column's COLLATE")
+		} else if c.Reads != nil {
+			return t.RequireFormat(2, "an expression that names columns by id")
 		}
 	}
-	return t.define(ctx, d)
+	return nil
 }
 
 func (t *Txn) setView(d *state.Definition, view *catalog.View) {
@@ -73,23 +89,6 @@ func (t *Txn) setView(d *state.Definition, view *catalog.View) {
 	}
 }
 
-func checkReplacement(old *state.Entry, columns []catalog.Column) error {
-	if old.Kind != state.KindView {
-		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, old.Name)
-	}
-	if len(columns) < len(old.Columns) {
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
-	}
-	for i, was := range old.Relation.Describe().Columns {
-		if is := columns[i]; is.Name != was.Name {
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, is.Name)
-		} else if is.Type.OID() != was.Type.OID() || is.Type.Mod != was.Type.Mod {
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, is.Type)
-		}
-	}
-	return nil
-}
-
 func (t *Txn) schema(name string) (*state.Entry, error) {
 	if schema := t.read().Child(t.database, name); schema != nil {
 		return schema, nil
@@ -97,48 +96,18 @@ func (t *Txn) schema(name string) (*state.Entry, error) {
 	return nil, sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
 }
 
-func (t *Txn) relationDefinition(k state.Kind, header *catalog.Header) (*state.Definition, error) {
-	schema, err := t.schemaFor(header.Name.Schema)
-	if err != nil {
-		return nil, err
-	}
-	return &state.Definition{Kind: k, Parent: schema.ID, Name: header.Name.Name, Comment: header.Comment}, nil
-}
-
-// define gives d an id, unless it has that of what it replaces.
+// define adds an entry, under a new id if it has none.
 func (t *Txn) define(ctx context.Context, d *state.Definition) (err error) {
-	verb, c := "replace ", state.Change{Replace: d}
 	if d.ID == 0 {
-		verb, c = "create ", state.Change{Create: d}
-		if isTemp(d.Parent) {
-			d.ID = t.manager.newTempID()
-		} else if d.ID, err = t.manager.newID(ctx); err != nil {
+		if d.ID, err = t.NewID(ctx, isTemp(d.Parent)); err != nil {
 			return err
 		}
 	}
-	for i, constraint := range d.Constraints {
-		if constraint.Kind == catalog.ForeignKey && constraint.References == 0 {
-			d.Constraints[i].References = d.ID
-		}
-	}
-	if err := t.addSteps(step{Change: c}); err != nil {
+	if err := t.addSteps(step{Change: state.Change{Create: d}}); err != nil {
 		return err
 	}
-	t.steps[len(t.steps)-1].action = verb + t.working.Get(d.ID).Label()
+	t.steps[len(t.steps)-1].action = "create " + t.working.Get(d.ID).Label()
 	return nil
-}
-
-// DropSchemas is Drop for schemas, on which their relations depend.
-func (t *Txn) DropSchemas(names []string, cascade bool) (cascaded []string, err error) {
-	var ids []catalog.ID
-	for _, name := range names {
-		schema, err := t.schema(name)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, schema.ID)
-	}
-	return t.Drop(ids, cascade)
 }
 
 // Drop removes relations, with their partitions, indexes and sequences. With cascade it also removes, and

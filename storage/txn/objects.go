@@ -11,21 +11,6 @@ import (
 	"github.com/shoaldb/shoal/storage/state"
 )
 
-// Create adds a sequence, an index or an enum.
-func (t *Txn) Create(ctx context.Context, relation catalog.Relation) (err error) {
-	defer t.undoOnError(t.Savepoint(), &err)
-	d, err := t.relationDefinition("", relation.Describe())
-	if err != nil {
-		return err
-	}
-	d.SetObject(relation)
-	if err := t.define(ctx, d); err != nil || d.Kind != state.KindSequence {
-		return err
-	}
-	start := &state.Counter{Sequence: d.ID, Position: catalog.Position{Last: d.Series.Start}}
-	return t.addSteps(step{Change: state.Change{Advance: start}, action: "create " + t.working.Get(d.ID).Label()})
-}
-
 // NewMembers returns the keys of the members that the transaction has added to enums that it did not create, by enum.
 func (t *Txn) NewMembers() (added map[uint32][]string) {
 	if t.alteredEnums == nil {

@@ -1,10 +1,8 @@
 package txn
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -63,44 +61,34 @@ func partitionDefinition(parent *state.Entry, schema catalog.ID, name string, bo
 }
 
 // CreatePartition adds an empty partition, with its table's number of buckets if
-// buckets is 0. It reads the default partition, which must have no rows within the bound.
-func (t *Txn) CreatePartition(ctx context.Context, blocks *block.Reader, table catalog.ID, name catalog.Name, bound catalog.Bound, buckets int) (_ *catalog.Table, err error) {
-	defer t.undoOnError(t.Savepoint(), &err)
+// buckets is 0. The caller verifies that the default partition has no rows within the bound.
+func (t *Txn) CreatePartition(ctx context.Context, table catalog.ID, name catalog.Name, bound catalog.Bound, buckets int) error {
 	parent, err := t.partitioned(table, bound)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	schema, err := t.schema(name.Schema)
+	schema, err := t.schemaFor(name.Schema)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	d := partitionDefinition(parent, schema.ID, name.Name, bound)
 	d.Buckets = cmp.Or(buckets, d.Buckets)
 	if err := state.CheckBuckets(d.Buckets, len(parent.DistributedBy) > 0); err != nil {
-		return nil, err
+		return err
 	}
-	if err := t.define(ctx, d); err != nil {
-		return nil, err
-	}
-	created := t.tableOf(t.working.Get(d.ID))
-	return created, t.verifyDefault(ctx, blocks, created)
+	return t.define(ctx, d)
 }
 
-// AttachPartition makes a table a partition of another. If their layouts match, the rows
-// stay where they are, once they are found to be within the bound. If not, reload is set
-// and the partition is empty: the caller must insert what the table had.
-func (t *Txn) AttachPartition(ctx context.Context, blocks *block.Reader, table, joining catalog.ID, bound catalog.Bound) (_ *catalog.Table, reload bool, err error) {
-	defer t.undoOnError(t.Savepoint(), &err)
+// AttachPartition makes a table a partition of another that has columns of the same names. The caller verifies its rows and those
+// of the default partition. Unless the table's blocks have the other's layout it must be emptied, and its columns then change their ids.
+func (t *Txn) AttachPartition(table, joining catalog.ID, bound catalog.Bound, emptied bool) error {
 	parent, err := t.partitioned(table, bound)
 	if err != nil {
-		return nil, false, err
+		return err
 	}
 	e, err := t.working.Table(joining)
-	if err == nil {
-		err = checkAttachable(parent, e)
-	}
 	if err != nil {
-		return nil, false, err
+		return err
 	}
 	d := partitionDefinition(parent, e.Parent, e.Name, bound)
 	d.ID, d.Comment = e.ID, e.Comment
@@ -109,72 +97,18 @@ func (t *Txn) AttachPartition(ctx context.Context, blocks *block.Reader, table, 
 	member.Parent = t.tableOf(parent)
 	d.SetOwn(member)
 	action := "attach " + e.Label() + " to " + parent.Label()
-	steps := []step{{Change: state.Change{Replace: d, Inspected: true}, action: action, moves: []catalog.ID{parent.ID, e.ID}}}
-	if reload = !sameLayout(parent, e); reload {
-		steps = slices.Insert(steps, 0, step{Change: state.Change{Truncate: e.ID}, action: action})
-	} else {
+	attach := step{Change: state.Change{Replace: d, Inspected: true}, action: action, moves: []catalog.ID{parent.ID, e.ID}}
+	if !emptied {
 		d.Buckets = e.Buckets
+		return t.addSteps(attach)
 	}
+	steps := []step{{Change: state.Change{Truncate: e.ID}, action: action}, attach}
 	for _, part := range t.working.Dependents(e.ID) {
-		if reload && part.BelongsTo == e.ID {
+		if part.BelongsTo == e.ID {
 			steps = append(steps, step{Change: state.Change{Replace: ids.part(*part.Definition)}, action: action})
 		}
 	}
-	if err := t.addSteps(steps...); err != nil {
-		return nil, false, err
-	}
-	attached := t.tableOf(t.working.Get(d.ID))
-	if fits, err := t.holdsOnlyItsOwn(ctx, blocks, attached.Parent, attached.ID); err != nil {
-		return nil, false, err
-	} else if !fits {
-		return nil, false, sqlerr.New(sqlerr.CheckViolation, `partition constraint of relation "%s" is violated by some row`, e.Name)
-	}
-	return attached, reload, t.verifyDefault(ctx, blocks, attached)
-}
-
-func checkAttachable(parent, e *state.Entry) error {
-	if e.Partition != nil {
-		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, e.Name)
-	}
-	if e.Query != "" {
-		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, e.Name)
-	}
-	if e.Strategy != "" {
-		return sqlerr.Unsupported("a partition that has partitions")
-	}
-	wanted, own := parent.Table().Columns, e.Table().Columns
-	named := func(name string) func(catalog.Column) bool {
-		return func(c catalog.Column) bool { return c.Name == name }
-	}
-	for _, c := range own {
-		if !slices.ContainsFunc(wanted, named(c.Name)) {
-			return sqlerr.New(sqlerr.DatatypeMismatch, `table "%s" contains column "%s" not found in parent "%s"`, e.Name, c.Name, parent.Name)
-		}
-	}
-	for _, c := range wanted {
-		switch at := slices.IndexFunc(own, named(c.Name)); {
-		case at < 0:
-			return sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing column "%s"`, c.Name)
-		case own[at].Type != c.Type:
-			return sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, e.Name, c.Name)
-		case c.NotNull && !own[at].NotNull:
-			return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" in child table must be marked NOT NULL`, c.Name)
-		}
-	}
-	for _, c := range parent.Constraints {
-		if c.Kind == catalog.Check && !slices.ContainsFunc(e.Constraints, func(own state.Constraint) bool { return own.Name == c.Name }) {
-			return sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
-		}
-	}
-	return nil
-}
-
-// sameLayout reports whether a table's blocks could be those of a partition of parent.
-func sameLayout(parent, e *state.Entry) bool {
-	alike := func(a, b state.Column) bool { return a.ID == b.ID && a.Name == b.Name && bytes.Equal(a.Fill, b.Fill) }
-	// The blocks may still hold a dropped column, whose id the parent must never give to a new one.
-	return slices.EqualFunc(parent.Columns, e.Columns, alike) && e.LastColumn <= parent.LastColumn &&
-		slices.Equal(parent.DistributedBy, e.DistributedBy) && (parent.ColocateWith == "" || parent.Buckets == e.Buckets)
+	return t.addSteps(steps...)
 }
 
 // DetachPartition makes a partition a table of its own, with its rows where they are.

@@ -68,7 +68,7 @@ func BenchmarkLongTransaction(b *testing.B) {
 			for b.Loop() {
 				m := Must(txn.Open(Ctx, &objecttest.Memory{}))
 				Check(Commit(m, func(tx *txn.Txn) error {
-					_, err := tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn("t")})
+					_, err := CreateTable(tx, &catalog.Table{Header: OneColumn("t")})
 					return err
 				}))
 				tx := Begin(m)

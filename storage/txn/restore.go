@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -19,71 +18,41 @@ import (
 // restoration makes a table or partition what it was. It copies no file: the old segments are appended again.
 type restoration struct {
 	*Txn
-	ctx    context.Context
-	blocks *block.Reader
-	past   *state.Snapshot
+	ctx  context.Context
+	past *state.Snapshot
 	// was is the table then, and now the one that has its name, or nil.
 	was, now *state.Entry
 	name     catalog.Name
 	action   string
+	Restored
 }
 
-// RestoreTable gives a table or partition the definition and rows that it had at a moment, as for At, and
-// creates it if it has been dropped. It takes the first of the names that means something now or did then.
-func (t *Txn) RestoreTable(env *function.Env, blocks *block.Reader, names []catalog.Name, moment string) (err error) {
+// Restored says what a restoration has touched beside its table.
+type Restored struct {
+	ChangedSequences []catalog.ID
+	// RevivedIn has the schemas in which it has brought something back.
+	RevivedIn []catalog.ID
+}
+
+// RestoreTable gives the table or partition with a name the definition and rows that source had at a moment, as for At, and
+// creates it if there is none. Of a partition, the caller verifies that its rows and the default partition's are still their own.
+func (t *Txn) RestoreTable(env *function.Env, name catalog.Name, source catalog.ID, moment string) (_ Restored, err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
 	then, err := t.At(env, moment)
 	if err != nil {
-		return err
+		return Restored{}, err
 	}
-	r := &restoration{Txn: t, ctx: env.Context, blocks: blocks, past: then.working}
-	for _, r.name = range names {
-		if r.was, r.now = r.past.Named(t.database, r.name), t.read().Named(t.database, r.name); r.was != nil || r.now != nil {
-			break
-		}
-	}
-	if r.was == nil && r.now != nil {
-		r.was = r.past.Get(r.now.ID)
-	}
-	switch {
-	case r.now != nil && isTemp(r.now.ID):
-		return sqlerr.New(sqlerr.FeatureNotSupported, "temporary tables have no history")
-	case r.was == nil:
-		return sqlerr.New(sqlerr.UndefinedTable, `relation "%s" did not exist at commit %d`, r.name.Name, r.past.Number)
-	case r.was.Rows == nil || r.now != nil && r.now.Rows == nil:
-		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a table`, r.name.Name)
-	case r.now != nil && r.now.PartitionOf != r.was.PartitionOf:
-		return r.errChanged("It has been attached or detached.").WithHint("Rename it, and then restore the old name.")
-	}
-	if err := r.permit(); err != nil {
-		return err
+	r := &restoration{Txn: t, ctx: env.Context, past: then.working, name: name, now: t.read().Named(t.database, name)}
+	if r.was, err = r.past.Table(source); err != nil {
+		return Restored{}, err
 	}
 	r.action = fmt.Sprintf("restore %s to commit %d", r.was.Label(), r.past.Number)
 	if r.was.Partition != nil {
-		return r.partition()
+		err = r.partition()
+	} else {
+		err = r.table()
 	}
-	return r.table()
-}
-
-func (r *restoration) asker() access.Actor {
-	return access.Actor{Catalog: r.Access(), ID: cmp.Or(r.actor, access.Founder), Database: r.database}
-}
-
-// permit asks that the user own today both what is replaced and what is read. A dropped
-// table has no owner, so it is for superusers; a dropped partition is for its table's.
-func (r *restoration) permit() error {
-	user := r.asker()
-	source := cmp.Or(user.Object(r.was.ID), user.Object(r.was.PartitionOf))
-	if source == nil {
-		return user.RequireSuperuser("restore a table that has been dropped")
-	} else if err := user.RequireOwner(source); err != nil {
-		return err
-	} else if r.now != nil {
-		return cmp.Or(user.Require(access.Usage, user.Object(r.now.Parent)), user.RequireOwner(user.Object(r.now.ID)))
-	} else if schema := user.Child(r.database, r.name.Schema); schema != nil {
-		return user.Require(access.Create, schema)
-	}
-	return nil
+	return r.Restored, err
 }
 
 func (r *restoration) errChanged(detail string) *sqlerr.Error {
@@ -159,14 +128,6 @@ func (r *restoration) table() error {
 
 // redefine empties the table that there is and gives it the old definition. It keeps its id, and so its views.
 func (r *restoration) redefine(d *state.Definition) error {
-	if views := r.Dependents(r.now.ID); len(views) > 0 {
-		for _, c := range r.now.Table().Columns {
-			if !slices.ContainsFunc(r.was.Table().Columns, func(old catalog.Column) bool { return old.Name == c.Name && old.Type == c.Type }) {
-				return sqlerr.New(sqlerr.DependentObjectsStillExist, `cannot restore "%s" because other objects depend on it`, r.name.Name).
-					WithDetail(`View %s may read column "%s", which the table did not have in that form.`, views[0].Name.Name, c.Name)
-			}
-		}
-	}
 	var unwanted []catalog.ID
 	for _, p := range r.now.Table().Partitioning.Partitions {
 		if r.now.ID != r.was.ID || !samePartition(r.past.Get(p.ID), r.working.Get(p.ID)) {
@@ -212,19 +173,10 @@ func (r *restoration) partition() error {
 	} else if err == nil {
 		d.ID, err = r.now.ID, cmp.Or(r.do(state.Change{Truncate: r.now.ID}), r.restoreOwn(r.now, r.was))
 	}
-	if err == nil {
-		err = r.refill(parent.ID, then.Rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)
-	}
 	if err != nil {
 		return err
 	}
-	restored := r.tableOf(r.working.Get(d.ID))
-	if fits, err := r.holdsOnlyItsOwn(r.ctx, r.blocks, restored.Parent, d.ID); err != nil {
-		return err
-	} else if !fits {
-		return r.errChanged("Some of its rows now belong in another partition.")
-	}
-	return r.verifyDefault(r.ctx, r.blocks, restored)
+	return r.refill(parent.ID, then.Rows, map[catalog.ID]catalog.ID{r.was.ID: d.ID}, nil)
 }
 
 // refill appends the blocks that some partitions had, by their ids then and now, to a table.

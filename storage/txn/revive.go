@@ -19,7 +19,7 @@ func (r *restoration) reviveNeeds(table *state.Definition) (err error) {
 			err = r.errChanged("It uses " + was.Label() + ", which has been renamed.").WithHint("Give that its old name first.")
 		case was.Counter != nil && was.Counter.Called && now.Counter.Epoch != was.Counter.Epoch &&
 			(now.Counter.Last <= was.Counter.Last) == (now.Series.Increment > 0):
-			err = r.doAsOwner(id, state.Change{Advance: was.Counter.SetTo(was.Counter.Position)})
+			err = r.changeSequence(id, state.Change{Advance: was.Counter.SetTo(was.Counter.Position)})
 		}
 		if err != nil {
 			return err
@@ -38,7 +38,7 @@ func (r *restoration) reviveParts(table *state.Definition) (err error) {
 		case now != nil && now.BelongsTo == 0:
 			owned := *now.Definition
 			owned.BelongsTo, owned.OfColumns = table.ID, was.OfColumns
-			err = r.doAsOwner(owned.ID, state.Change{Replace: &owned})
+			err = r.changeSequence(owned.ID, state.Change{Replace: &owned})
 		}
 		if err != nil {
 			return err
@@ -47,11 +47,9 @@ func (r *restoration) reviveParts(table *state.Definition) (err error) {
 	return r.dropOrphans(table, false)
 }
 
-// doAsOwner is do for a sequence, which may be someone else's by now.
-func (r *restoration) doAsOwner(id catalog.ID, c state.Change) error {
-	if err := r.asker().RequireOwner(r.Access().Object(id)); err != nil {
-		return err
-	}
+// changeSequence is do for a sequence, which may be someone else's by now.
+func (r *restoration) changeSequence(id catalog.ID, c state.Change) error {
+	r.ChangedSequences = append(r.ChangedSequences, id)
 	return r.do(c)
 }
 
@@ -63,9 +61,7 @@ func (r *restoration) revive(was *state.Entry, table catalog.ID) error {
 	} else {
 		d.Parent = r.working.Get(table).Parent
 	}
-	if schema := r.Access().Object(d.Parent); schema != nil && !r.asker().Can(access.Create, schema) {
-		return r.asker().Require(access.Create, schema)
-	}
+	r.RevivedIn = append(r.RevivedIn, d.Parent)
 	if err := r.do(state.Change{Create: &d}); err != nil || was.Counter == nil {
 		return err
 	}

@@ -186,6 +186,9 @@ func (t *Txn) frozenAt(base, working *state.Snapshot) *Txn {
 // Generation identifies the committed snapshot that the transaction sees. The files that it appends must be named after it.
 func (t *Txn) Generation() uint64 { return t.base.Generation() }
 
+// Number returns that of the last commit that the transaction sees.
+func (t *Txn) Number() uint64 { return t.base.Number }
+
 // Store returns where the files that the transaction appends must be.
 func (t *Txn) Store() object.Store { return t.manager.store }
 

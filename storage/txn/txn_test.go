@@ -24,7 +24,7 @@ func BenchmarkStartUp(b *testing.B) {
 	store := objecttest.NewStore(b)
 	m := Must(txn.Open(Ctx, store))
 	Check(Commit(m, func(tx *txn.Txn) error {
-		_, err := tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn("t")})
+		_, err := CreateTable(tx, &catalog.Table{Header: OneColumn("t")})
 		return err
 	}))
 	for i := range int64(100_000) {
@@ -152,15 +152,15 @@ func TestDependencies(t *testing.T) {
 		t.Errorf("the error is %+v", err)
 	}
 	ExpectCode(t, Create("v")(tx), sqlerr.DuplicateTable)
-	ExpectCode(t, View("u", "t")(tx), sqlerr.WrongObjectType)
-	ExpectCode(t, tx.CreateView(Ctx, &catalog.View{Header: catalog.Header{Name: Public("v")}}, true), sqlerr.InvalidTableDefinition)
+	ExpectCode(t, View("u", "t")(tx), sqlerr.DuplicateTable)
 	ExpectCode(t, tx.CreateSchema(Ctx, "public"), sqlerr.DuplicateSchema)
 	Check(Perform(tx, View("v", "w"), Drop("t", false), Drop("w", true)))
 	Expect(t, tx, "u")
 
-	_, refused := tx.DropSchemas([]string{"public"}, false)
+	public := []catalog.ID{tx.Schemas()[0].ID}
+	_, refused := tx.Drop(public, false)
 	ExpectCode(t, refused, sqlerr.DependentObjectsStillExist)
-	if cascaded := Must(tx.DropSchemas([]string{"public"}, true)); len(cascaded) != 1 || tx.HasSchema("public") {
+	if cascaded := Must(tx.Drop(public, true)); len(cascaded) != 1 || tx.HasSchema("public") {
 		t.Errorf("dropping the schema took %v", cascaded)
 	}
 	ExpectCode(t, Create("t")(tx), sqlerr.InvalidSchemaName)

@@ -42,9 +42,6 @@ BEGIN READ ONLY;
 WITH gone AS (DELETE FROM t) SELECT 1;
 ! 25006 cannot execute SELECT in a read-only transaction
 ROLLBACK;
--- @shoal
-WITH once AS (UPDATE t SET n = 1) UPDATE t SET n = 2;
-! 0A000
 -- A read-only transaction may change the rows of a temporary table, and nothing else.
 CREATE TEMP TABLE scratch (n int) WITH (oids = false);
 BEGIN READ ONLY;

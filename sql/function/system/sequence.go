@@ -22,7 +22,7 @@ type Sequences interface {
 
 func init() {
 	next := function.Declare("nextval", types.Int8, function.Stateless(nextValues), types.RegClass)
-	next.Volatility, next.OnCoordinator = function.Volatile, true
+	next.Volatility, next.OnCoordinator, next.Advances = function.Volatile, true, true
 	for _, f := range []*function.Scalar{
 		next,
 		declare("currval", types.Int8, function.Volatile, currentValue, types.RegClass),

@@ -19,8 +19,6 @@ import (
 type Session interface {
 	function.Session
 	Sequences
-	// ClaimKeys is given the hashes of the keys that an upsert inserts.
-	ClaimKeys(hashes []uint64)
 	PID() int32
 	// SessionUser is who the session is before any SET ROLE.
 	SessionUser() string

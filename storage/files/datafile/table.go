@@ -14,10 +14,13 @@ import (
 	"github.com/shoaldb/shoal/storage/files/sheet"
 )
 
+// bytesPerCell is a guess, by which the rows of a text file are estimated.
+const bytesPerCell = 8
+
 // Describe finds the files of a pattern, and opens the first to learn their columns.
 func (a Access) Describe(env *function.Env, format plan.FileFormat, pattern string, given map[string]string,
 	parseType func(string) (types.Type, error)) (_ *plan.Files, err error) {
-	files := &plan.Files{Format: format, Options: given, Shared: IsShared(pattern)}
+	files := &plan.Files{Pattern: pattern, Format: format, Options: given, Everywhere: IsShared(pattern)}
 	if files.List, err = a.Glob(env.Context, pattern); err != nil {
 		return nil, err
 	}
@@ -36,18 +39,15 @@ func (a Access) Describe(env *function.Env, format plan.FileFormat, pattern stri
 		if err != nil {
 			return nil, err
 		}
-		files.Columns, rowsPerByte = file.Columns(), float64(file.Rows())/float64(first.Size)
+		files.Fields, rowsPerByte = file.Columns(), float64(file.Rows())/float64(first.Size)
 	} else {
 		file, err := OpenSheet(first.Path, Sequential(input, first), given, parseType)
 		if err != nil {
 			return nil, err
 		}
-		const bytesPerCell = 8
-		files.Columns, rowsPerByte = file.Columns(), 1/float64(bytesPerCell*len(file.Columns()))
+		files.Fields, rowsPerByte = file.Columns(), 1/float64(bytesPerCell*len(file.Columns()))
 	}
-	for _, file := range files.List {
-		files.Rows += rowsPerByte * float64(file.Size)
-	}
+	files.Rows = rowsPerByte * float64(files.Bytes())
 	return files, nil
 }
 

@@ -22,15 +22,27 @@ type Action func(tx *txn.Txn) error
 // Create creates a table.
 func Create(name string) Action {
 	return func(tx *txn.Txn) error {
-		_, err := tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn(name), RowsPerBlock: 4, BlocksPerSegment: 2})
-		return err
+		return tx.Create(Ctx, &catalog.Table{Header: OneColumn(name), RowsPerBlock: 4, BlocksPerSegment: 2})
 	}
+}
+
+// CreateTable adds a table, and returns it as it is stored.
+func CreateTable(tx *txn.Txn, table *catalog.Table) (*catalog.Table, error) {
+	if err := tx.Create(Ctx, table); err != nil {
+		return nil, err
+	}
+	return tx.Relation(table.Name).(*catalog.Table), nil
 }
 
 // View creates or replaces a view of a relation.
 func View(name, reads string) Action {
 	return func(tx *txn.Txn) error {
-		return tx.CreateView(Ctx, &catalog.View{Header: OneColumn(name), Query: "table " + reads, Reads: []catalog.ID{IDOf(tx, reads)}}, true)
+		view := &catalog.View{Header: OneColumn(name), Query: "table " + reads, Reads: []catalog.ID{IDOf(tx, reads)}}
+		if old := tx.Relation(view.Name); old != nil && catalog.Noun(old) == "view" {
+			view.ID = old.Describe().ID
+			return tx.Alter(view)
+		}
+		return tx.Create(Ctx, view)
 	}
 }
 
@@ -68,7 +80,7 @@ func InsertRows(tx *txn.Txn, table *catalog.Table, rows *vector.Batch) (err erro
 			return err
 		}
 	}
-	_, err = tx.Append(Ctx, nil, Must(receipt.Encode()))
+	_, err = tx.Append(Ctx, nil, receipt)
 	return err
 }
 
@@ -126,7 +138,7 @@ func Remove(name string, chosen func(value int64) bool) Action {
 			}
 		})
 		if err == nil {
-			_, err = tx.Append(Ctx, NewReader(tx.Store()), Must(receipt.Encode()))
+			_, err = tx.Append(Ctx, NewReader(tx.Store()), receipt)
 		}
 		return err
 	}

@@ -1,0 +1,179 @@
+package scan
+
+import (
+	"sync"
+
+	"github.com/shoaldb/shoal/exec/dynfilter"
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/datafile"
+)
+
+// Outside is what a scan needs to read anything but a stored table.
+type Outside struct {
+	Files datafile.Access
+	// Split says which part of shared files is this node's.
+	Split Split
+	// Load is nil but on the coordinator of a COPY FROM.
+	Load *Load
+}
+
+// Split is a node's place among those that read the same files.
+type Split struct{ Place, Of int }
+
+// feedScan reads a source that comes as a plan.Feed, and filters its rows as a table's are.
+type feedScan struct {
+	*scanning
+	Outside
+	// seen counts the files or row groups that have been dealt out.
+	seen int
+	// cleanups are run when the workers have returned.
+	cleanups []func()
+}
+
+// RunFeed is the operator for files, the client's input and system relations.
+func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, board *dynfilter.Board, out pipeline.Sink) error {
+	s := &feedScan{scanning: &scanning{task: task, node: node, board: board}, Outside: outside}
+	defer func() {
+		for _, cleanup := range s.cleanups {
+			cleanup()
+		}
+	}()
+	if err := s.awaitFilters(); err != nil {
+		return err
+	}
+	var feed plan.Feed
+	// positions says where the feed has each column that is read.
+	var positions []int
+	for _, column := range node.Read {
+		positions = append(positions, column.Place)
+	}
+	err := task.Pool.Block(func() (err error) {
+		switch source := node.Source.(type) {
+		case *plan.Computed:
+			feed, err = compute(source.Relation)
+		case *plan.Stdin:
+			feed, err = s.copyFromClient(source)
+		case *plan.Files:
+			if source.Copy != nil {
+				feed, err = s.copyFromFiles(source)
+				break
+			}
+			feed = s.queryFiles(source)
+			for i := range positions {
+				positions[i] = i
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.supply(&numberedFeed{feed: feed}, positions, out)
+}
+
+func compute(relation *catalog.Virtual) (plan.Feed, error) {
+	var columns []types.Type
+	for _, column := range relation.Columns {
+		columns = append(columns, column.Type)
+	}
+	rows := vector.NewTable(columns, nil)
+	err := relation.Fill(rows)
+	return &batchFeed{rows.Batch()}, err
+}
+
+// batchFeed has one morsel.
+type batchFeed struct{ rows *vector.Batch }
+
+func (f *batchFeed) Next() (plan.Morsel, error) {
+	rows := f.rows
+	if rows == nil {
+		return nil, nil
+	}
+	f.rows = nil
+	return func(emit func(*vector.Batch) error) error { return emit(rows) }, nil
+}
+
+func (s *feedScan) supply(feed *numberedFeed, positions []int, out pipeline.Sink) error {
+	return s.task.Supply(s.task.Workers(), out, func(_ *pipeline.Worker, next pipeline.Lane) func() (int, func() error) {
+		var slicer pipeline.Slicer
+		filter := s.filtering(positions, next)
+		emit := func(b *vector.Batch) error {
+			s.Load.countRows(b.Len)
+			return slicer.Push(filter, b)
+		}
+		return func() (number int, work func() error) {
+			var morsel plan.Morsel
+			err := s.task.Pool.Block(func() (err error) {
+				number, morsel, err = feed.next()
+				return err
+			})
+			switch {
+			case err != nil:
+				return number, func() error { return err }
+			case morsel == nil:
+				return number, nil
+			}
+			return number, func() error { return morsel(emit) }
+		}
+	})
+}
+
+// filtering returns one worker's way from a feed's batches to the scan's output.
+func (s *feedScan) filtering(positions []int, next pipeline.Lane) pipeline.Push {
+	var columns []expr.Column
+	for _, column := range s.node.Read {
+		columns = append(columns, column.Column)
+	}
+	tests := s.newTests(columns)
+	read, output := &vector.Batch{Columns: make([]*vector.Vector, len(columns))}, make([]*vector.Vector, len(s.node.Output))
+	var picker vector.BatchPicker
+	return func(b *vector.Batch) error {
+		read.Len = b.Len
+		for i, position := range positions {
+			read.Columns[i] = b.Columns[position]
+		}
+		rows, err := tests.early.Rows(read)
+		if err == nil {
+			rows, err = tests.narrow(read, rows)
+		}
+		tests.report(s.task.Stats)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for i, column := range s.node.Output {
+			output[i] = read.Columns[plan.Position(columns, column.ID)]
+		}
+		if len(rows) == b.Len {
+			return next.Push(picker.Slice(output, 0, b.Len))
+		}
+		return next.Push(picker.Pick(output, rows))
+	}
+}
+
+// numberedFeed lets workers take turns at a feed.
+type numberedFeed struct {
+	mu    sync.Mutex
+	feed  plan.Feed
+	taken int
+	ended bool
+}
+
+func (f *numberedFeed) next() (number int, morsel plan.Morsel, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.ended {
+		return 0, nil, nil
+	}
+	defer func() { f.ended = morsel == nil || err != nil }()
+	defer sqlerr.Recover(&err)
+	number = f.taken
+	f.taken++
+	morsel, err = f.feed.Next()
+	return number, morsel, err
+}

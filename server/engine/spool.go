@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
+)
+
+// maxSpoolInMemory is small because the rows may wait for hours, and nothing can ask them to spill later.
+const maxSpoolInMemory = 4 << 20
+
+// Spool holds rows for a client, mostly on disk, until its execution is closed. One goroutine uses it at a time.
+type Spool struct {
+	x       *Execution
+	columns []statement.Column
+	// These are nil until there is a row.
+	account *memory.Account
+	spiller *spill.Spiller
+	rows    *spill.Buffer
+}
+
+// NewSpool returns an empty one.
+func (x *Execution) NewSpool(columns []statement.Column) *Spool {
+	s := &Spool{x: x, columns: columns}
+	x.spools = append(x.spools, s)
+	return s
+}
+
+// Append is a Sink.
+func (s *Spool) Append(batch *vector.Batch) error {
+	if s.rows == nil {
+		s.open()
+	}
+	s.rows.Append(batch)
+	if s.account.Used() > maxSpoolInMemory && s.x.env.Settings.EnableSpill {
+		return s.rows.Spill()
+	}
+	return s.rows.Relieve()
+}
+
+func (s *Spool) open() {
+	node, env := s.x.engine.Node, s.x.env
+	columns := make([]types.Type, len(s.columns))
+	for i, column := range s.columns {
+		columns[i] = column.Type
+	}
+	s.account = node.Budget.Child("the rows held for a client", env.Settings.QueryMemoryLimit)
+	s.spiller = spill.NewSpiller(&pipeline.Task{Env: env, Pool: node.Pool, Disk: node.Disk, Account: s.account, Stats: &pipeline.Stats{}}, spill.Exchange)
+	s.rows = s.spiller.NewBuffer(columns)
+}
+
+// Drain gives up the rows in their order.
+func (s *Spool) Drain(emit Sink) error {
+	if s.rows == nil {
+		return nil
+	}
+	return s.rows.Drain(emit)
+}
+
+func (x *Execution) freeSpools() {
+	for _, s := range x.spools {
+		if s.rows != nil {
+			s.spiller.Close()
+			s.account.Close()
+		}
+	}
+	x.spools = nil
+}

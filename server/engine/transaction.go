@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+// Transaction is a backend's statements from Begin to Commit or Rollback. What a block means to a client is the session's business.
+type Transaction struct {
+	backend *Backend
+	start   time.Time
+	// used is set once a statement has run.
+	used bool
+	// store is nil until a statement reads the catalog.
+	store   *txn.Txn
+	initial Savepoint
+}
+
+// Savepoint is a point to which a transaction can return.
+type Savepoint struct {
+	settings *settings.State
+	store    txn.Savepoint
+}
+
+// Begin starts a transaction. The backend must have no other.
+func (b *Backend) Begin() *Transaction {
+	b.adoptSystemSettings()
+	b.tx = &Transaction{backend: b, start: time.Now()}
+	b.tx.initial = b.tx.Savepoint()
+	b.replaceSettings((*settings.State).Begun)
+	return b.tx
+}
+
+// HasSnapshot reports whether the transaction has begun to read.
+func (t *Transaction) HasSnapshot() bool { return t.store != nil }
+
+// Initial returns the point at which the transaction began.
+func (t *Transaction) Initial() Savepoint { return t.initial }
+
+// Savepoint returns the present.
+func (t *Transaction) Savepoint() Savepoint {
+	now := Savepoint{settings: t.backend.settings.Load()}
+	if t.store != nil {
+		now.store = t.store.Savepoint()
+	}
+	return now
+}
+
+// RollbackTo undoes the writes and the changes of settings since a savepoint.
+func (t *Transaction) RollbackTo(point Savepoint) {
+	t.backend.replaceSettings(func(*settings.State) *settings.State { return point.settings })
+	if t.store != nil {
+		t.store.RollbackTo(point.store)
+	}
+}
+
+// Rollback undoes everything, and ends the transaction.
+func (t *Transaction) Rollback() {
+	t.RollbackTo(t.initial)
+	t.end()
+}
+
+// Commit ends the transaction, whether or not it succeeds.
+func (t *Transaction) Commit() error {
+	if t.store != nil {
+		if err := t.commitStore(t.store.Commit); err != nil {
+			t.Rollback()
+			return err
+		}
+	}
+	t.backend.replaceSettings((*settings.State).Ended)
+	t.end()
+	return nil
+}
+
+// commitStore ends the stored part of the transaction with one of its two ways to commit.
+// Nothing but the end of the backend interrupts it, since that would leave the outcome unknown.
+func (t *Transaction) commitStore(commit func(context.Context) error) error {
+	defer t.releaseStore()
+	if err := t.applyOnCommit(); err != nil {
+		return err
+	}
+	return commit(t.backend.ctx)
+}
+
+// releaseStore drops the snapshot, and any writes that have not been committed.
+func (t *Transaction) releaseStore() {
+	if t.store != nil {
+		t.store.Rollback()
+		t.store = nil
+	}
+}
+
+func (t *Transaction) end() {
+	t.releaseStore()
+	t.backend.tx = nil
+	t.backend.publishTemporary(nil)
+}
+
+// refresh gives the next statement the snapshot that the isolation level calls for.
+func (t *Transaction) refresh(ctx context.Context) error {
+	if t.store != nil {
+		return t.store.Refresh(ctx)
+	}
+	b := t.backend
+	store, err := b.engine.Transactions.Begin(ctx, txn.Options{Database: b.login.Database, User: b.login.User, Temp: b.temporary})
+	if err != nil {
+		return err
+	}
+	if level := b.values().Isolation; level == settings.RepeatableRead || level == settings.Serializable {
+		store.SetIsolation(txn.RepeatableRead)
+	}
+	t.store = store
+	return nil
+}

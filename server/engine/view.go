@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/system"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/storage/txn"
+)
+
+// view is the session as one statement's functions see it, from any goroutine.
+type view struct {
+	*Backend
+	x     *Execution
+	actor access.Actor
+	// deputed is set if the statement runs for a role that the session has not chosen.
+	deputed  bool
+	previous string
+	// store is the statement's snapshot, and catalog all that it can name.
+	store   *txn.Txn
+	catalog *pgcatalog.Database
+	// pool is set for the workers of a running plan, each of which holds one of its slots.
+	pool *pipeline.Pool
+}
+
+var _ system.Session = (*view)(nil)
+
+func viewOf(env *function.Env) *view { return env.Session.(*view) }
+
+func (v *view) User() string        { return v.actor.Self().Name }
+func (v *view) Database() string    { return v.login.Database }
+func (v *view) PID() int32          { return int32(v.key.PID) }
+func (v *view) Schemas() []string   { return v.catalog.SearchPath() }
+func (v *view) LastQueryID() string { return v.previous }
+
+func (v *view) SessionUser() string {
+	return v.actor.As(catalog.ID(v.values().Identity.SessionUser)).Self().Name
+}
+
+func (v *view) Configure(name string, value *string, local bool) error {
+	if v.deputed {
+		return sqlerr.New(sqlerr.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, name)
+	}
+	assignment := statement.Assignment{Name: name, Default: value == nil}
+	if value != nil {
+		assignment.Value = *value
+	}
+	return v.assign([]statement.Assignment{assignment}, local, true, func() (access.Catalog, error) { return v.actor.Catalog, nil })
+}
+
+// forWorkers returns env as the workers of a pool see it.
+func forWorkers(env function.Env, pool *pipeline.Pool) *function.Env {
+	working := *viewOf(&env)
+	working.pool, env.Session = pool, &working
+	return &env
+}
+
+func (v *view) Wait(wait func() error) error {
+	if v.pool == nil {
+		return wait()
+	}
+	return v.pool.Block(wait)
+}
+
+var errOthersSession = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to signal another user's session")
+
+func (v *view) Signal(ctx context.Context, pid int32, terminate bool) (bool, error) {
+	if !v.actor.IsSuperuser() && (pid != v.PID() || v.deputed) {
+		sessions := v.engine.System.Sessions(ctx)
+		if at := slices.IndexFunc(sessions, func(s pgcatalog.Session) bool { return s.PID == int(pid) }); at < 0 {
+			return false, nil
+		} else if !v.actor.Oversees(sessions[at].Role) {
+			return false, errOthersSession
+		}
+	}
+	sig := signal{Kind: cancelStatement, Key: Key{PID: uint32(pid)}}
+	if terminate {
+		sig.Kind = terminateSession
+	}
+	return v.engine.send(ctx, sig), nil
+}

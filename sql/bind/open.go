@@ -1,0 +1,106 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/types"
+)
+
+// open returns all the rows and columns of a relation of the catalog. It is the only way to them, and stamps its scan with a need.
+func (b *Binder) open(stored catalog.Relation, need access.Need) (*relation, error) {
+	header := stored.Describe()
+	var source plan.Source
+	switch stored := stored.(type) {
+	case *catalog.Index:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, header.Name.Name).WithDetail("This operation is not supported for indexes.")
+	case *catalog.View:
+		return b.expandView(stored)
+	case *catalog.Sequence:
+		return b.constantRows(header.Columns, sequenceRow(stored)), nil
+	case *catalog.Table:
+		source = &plan.Stored{Table: stored, Contents: b.Catalog.Contents(stored.ID)}
+	case *catalog.Virtual:
+		if stored.Capture != nil {
+			stored.Capture()
+		}
+		source = &plan.Computed{Relation: stored}
+	}
+	return b.scan(source, need), nil
+}
+
+func (b *Binder) scan(source plan.Source, need access.Need) *relation {
+	stored := source.Columns()
+	columns := b.newColumns(stored)
+	scan := &plan.Scan{Source: source, Output: slices.Clone(columns)}
+	scan.Stamp(need)
+	for i, column := range columns {
+		scan.Read = append(scan.Read, plan.ScanColumn{Column: column, Stored: stored[i], Place: i})
+	}
+	return &relation{node: scan, columns: columns, names: catalog.Names(stored)}
+}
+
+// readRowID has a table's scan give the id of each row too.
+func (b *Binder) readRowID(scan *plan.Scan) expr.Column {
+	id := b.ids.Column(catalog.RowID.Name, catalog.RowID.Type)
+	scan.Read, scan.Output = append(scan.Read, plan.ScanColumn{Column: id, Stored: catalog.RowID}), append(scan.Output, id)
+	return id
+}
+
+func (b *Binder) constantRows(stored []catalog.Column, rows ...[]*expr.Expr) *relation {
+	columns := b.newColumns(stored)
+	return &relation{node: &plan.Values{Output: slices.Clone(columns), Tuples: rows}, columns: columns, names: catalog.Names(stored)}
+}
+
+func (b *Binder) newColumns(stored []catalog.Column) []expr.Column {
+	columns := make([]expr.Column, len(stored))
+	for i, column := range stored {
+		columns[i] = b.ids.Column(column.Name, column.Type)
+		if column.Collation != "" {
+			b.asciiColumns.Add(columns[i].ID)
+		}
+	}
+	return columns
+}
+
+// sequenceRow computes the one row that a sequence has as a table.
+func sequenceRow(sequence *catalog.Sequence) []*expr.Expr {
+	id := expr.Int(types.RegClass, int64(sequence.ID))
+	field := func(name string) *expr.Expr {
+		f := function.Scalars.Must(name, types.RegClass)
+		return expr.Call(f, f.Result, id)
+	}
+	return []*expr.Expr{field("sequence_last_value"), expr.Int(types.Int8, 0), field("sequence_is_called")}
+}
+
+func (b *Binder) expandView(view *catalog.View) (*relation, error) {
+	if b.resolution != nil { // only its columns matter
+		return b.constantRows(view.Columns), nil
+	}
+	if slices.Contains(b.views, view.ID) {
+		return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name.Name)
+	}
+	parsed, err := parse.Split(view.Query)
+	if err != nil {
+		return nil, sqlerr.Unlocated(err)
+	}
+	defer b.readStored(nil)()
+	outer := b.Actor
+	b.Actor, b.views = b.readerOf(view), append(b.views, view.ID)
+	rel, err := b.newScope(nil).query(parsed[0].Tree.GetSelectStmt())
+	b.Actor, b.views = outer, b.views[:len(b.views)-1]
+	if err != nil {
+		return nil, sqlerr.Unlocated(err)
+	}
+	columns := rel.columns[:min(len(rel.columns), len(view.Columns))]
+	if !slices.EqualFunc(columns, view.Columns, func(now expr.Column, was catalog.Column) bool { return now.Type.OID() == was.Type.OID() }) {
+		return nil, sqlerr.Unsupported(`reading view "%s" since the rows that it takes apart have changed`, view.Name.Name).WithHint("Create it again.")
+	}
+	return &relation{node: plan.Keep(rel.node, columns), columns: columns, names: catalog.Names(view.Columns)}, nil
+}

@@ -1,0 +1,150 @@
+package ddl
+
+import (
+	"reflect"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
+)
+
+func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statement.Statement, error) {
+	parent, err := b.partitionedTable(rv)
+	if err != nil {
+		return nil, err
+	}
+	table, err := b.ownedTable(n.Name)
+	if err != nil {
+		return nil, sqlerr.Unlocated(err)
+	}
+	bound, err := b.partitionBound(parent, n.Bound)
+	if err == nil {
+		err = b.checkAttachable(parent, table)
+	}
+	if err != nil {
+		return nil, err
+	}
+	attach := &statement.Attach{Table: parent.ID, Partition: table.ID, Bound: bound, Emptied: !sameLayout(parent, table)}
+	stmt := statement.New("ALTER TABLE")
+	if attach.Emptied {
+		if stmt.Steps, err = b.spellViewsOn(table); err != nil {
+			return nil, err
+		}
+	}
+	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{attach}, b.keepOutOfDefault(parent, bound))
+	contents, owns := b.Catalog.Contents(table.ID), b.ownership(b.objectOf(table))
+	if contents.Rows == 0 {
+		return stmt, nil
+	}
+	rows := b.RowsOf(table, contents, owns)
+	var places []int
+	for _, column := range parent.Columns {
+		places = append(places, table.Find(column.Name))
+	}
+	rows.Arrange(places)
+	outside := sqlerr.New(sqlerr.CheckViolation, `partition constraint of relation "%s" is violated by some row`, table.Name.Name)
+	stmt.Steps = append(stmt.Steps, rows.RequireWithin(parent, bound, true, outside))
+	if !attach.Emptied {
+		return stmt, nil
+	}
+	// The rows are known to meet the constraints, and to belong in this partition alone.
+	only, partition := *parent, &catalog.Partition{ID: table.ID, Name: table.Name, Bound: bound, Buckets: parent.Distribution.Buckets}
+	only.Constraints, only.Partitioning.Partitions = nil, []*catalog.Partition{partition}
+	reload, err := rows.Store(only.Member(partition), owns)
+	stmt.Steps = append(stmt.Steps, reload)
+	return stmt, err
+}
+
+// keepOutOfDefault returns the step, if one is needed, that fails if a table's default partition has rows within a new bound.
+func (b *binder) keepOutOfDefault(table *catalog.Table, bound catalog.Bound) []statement.Step {
+	fallback := table.Partitioning.Default()
+	if fallback == nil || bound.Default || b.Catalog.Contents(fallback.ID).Rows == 0 {
+		return nil
+	}
+	violation := sqlerr.New(sqlerr.CheckViolation, `updated partition constraint for default partition "%s" would be violated by some row`, fallback.Name.Name)
+	rows := b.RowsOf(table, b.Catalog.Contents(fallback.ID), access.Need{Kind: access.NeedNothing, Role: b.Actor.ID}) // no row is shown
+	return []statement.Step{rows.RequireWithin(table, bound, false, violation)}
+}
+
+// sameLayout reports whether a table's blocks could be those of a partition of parent.
+func sameLayout(parent, table *catalog.Table) bool {
+	alike := func(a, b catalog.Column) bool {
+		return a.ID == b.ID && a.Name == b.Name && reflect.DeepEqual(a.Fill, b.Fill)
+	}
+	ours, theirs := parent.Distribution, table.Distribution
+	// The blocks may still hold a dropped column, whose id the parent must never give to a new one.
+	return slices.EqualFunc(parent.Columns, table.Columns, alike) && table.LastColumn <= parent.LastColumn &&
+		slices.Equal(ours.Columns, theirs.Columns) && (ours.Group == "" || ours.Buckets == theirs.Buckets)
+}
+
+// checkAttachable refuses a table that lacks something which a partition has from its parent.
+func (b *binder) checkAttachable(parent, table *catalog.Table) error {
+	if table.Parent != nil {
+		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
+	}
+	for _, own := range table.Columns {
+		if own.Generation.IsIdentity() {
+			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `table "%s" being attached contains an identity column "%s"`, table.Name.Name, own.Name).
+				WithHint("Use ALTER COLUMN ... DROP IDENTITY first.")
+		} else if parent.Find(own.Name) < 0 {
+			return sqlerr.New(sqlerr.DatatypeMismatch, `table "%s" contains column "%s" not found in parent "%s"`, table.Name.Name, own.Name, parent.Name.Name)
+		}
+	}
+	for _, column := range parent.Columns {
+		if err := b.checkInheritedColumn(parent, table, column); err != nil {
+			return err
+		}
+	}
+	for _, c := range parent.Constraints {
+		switch own := table.FindConstraint(c.Name); {
+		case c.Kind != catalog.Check:
+		case own < 0:
+			return sqlerr.New(sqlerr.DatatypeMismatch, `child table is missing constraint "%s"`, c.Name)
+		case !b.sameCheck(table, table.Constraints[own], parent, c):
+			return sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" has different definition for check constraint "%s"`, table.Name.Name, c.Name)
+		case table.Constraints[own].Unverified && !c.Unverified:
+			return sqlerr.New(sqlerr.InvalidObjectDefinition, `constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, c.Name, table.Name.Name)
+		}
+	}
+	if table.Partitioning.Strategy != catalog.Unpartitioned {
+		return sqlerr.Unsupported("a partition that has partitions")
+	}
+	return nil
+}
+
+func (b *binder) checkInheritedColumn(parent, table *catalog.Table, column catalog.Column) error {
+	place := table.Find(column.Name)
+	if place < 0 || table.Columns[place].Type != column.Type {
+		return sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" needs a column "%s" of type %s`, table.Name.Name, column.Name, column.Type)
+	}
+	switch own := table.Columns[place]; {
+	case own.Collation != column.Collation:
+		return sqlerr.New(sqlerr.CollationMismatch, `child table "%s" has different collation for column "%s"`, table.Name.Name, column.Name)
+	case column.NotNull && !own.NotNull:
+		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" in child table must be marked NOT NULL`, column.Name)
+	case own.IsComputed() != column.IsComputed():
+		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" must be generated in both tables or in neither`, column.Name)
+	case own.IsComputed() && !b.SameExpression(&table.Header, defaultOf(own), &parent.Header, defaultOf(column)):
+		return sqlerr.Unsupported("a partition with a generation expression of its own")
+	}
+	return nil
+}
+
+func (b *binder) detachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statement.Statement, error) {
+	parent, err := b.partitionedTable(rv)
+	if err != nil {
+		return nil, err
+	}
+	partition, err := b.LookupTable(n.Name)
+	if err != nil {
+		return nil, sqlerr.Unlocated(err)
+	} else if parent.Partitioning.Partition(partition.ID) == nil {
+		return nil, bind.NotAPartition(n.Name.Relname, parent)
+	}
+	return statement.New("ALTER TABLE", &statement.Detach{Table: parent.ID, Partition: partition.ID}), nil
+}

@@ -1,0 +1,113 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/types"
+)
+
+func (b *binder) createEnum(n *pg.CreateEnumStmt) (*statement.Statement, error) {
+	name, err := b.SplitName(parse.Words(n.TypeName), parse.Nowhere)
+	if err == nil {
+		name, err = b.creationName(rangeVar(name))
+	}
+	if err != nil {
+		return nil, err
+	} else if b.Catalog.Relation(name) != nil {
+		return nil, nameTaken("type", b.Catalog.Relation(name))
+	}
+	enum := &catalog.Enum{Header: catalog.Header{Name: name}}
+	for _, label := range parse.Words(n.Vals) {
+		if labelPosition(enum, label) >= 0 {
+			return nil, sqlerr.New(sqlerr.UniqueViolation, `enum label "%s" is given more than once`, label)
+		} else if err := addMember(enum, len(enum.Members), label); err != nil {
+			return nil, err
+		}
+	}
+	return statement.New("CREATE TYPE", create(enum)), b.giveID(&enum.Header)
+}
+
+func labelPosition(enum *catalog.Enum, label string) int {
+	return slices.IndexFunc(enum.Members, func(m types.Member) bool { return m.Label == label })
+}
+
+func checkLabel(label string) error {
+	if len(label) > bind.MaxNameBytes {
+		return sqlerr.New(sqlerr.InvalidName, `invalid enum label "%s"`, label).WithDetail("Labels must be %d bytes or less.", bind.MaxNameBytes)
+	}
+	return nil
+}
+
+func addMember(enum *catalog.Enum, place int, label string) error {
+	var before, after string
+	if place > 0 {
+		before = enum.Members[place-1].Key
+	}
+	if place < len(enum.Members) {
+		after = enum.Members[place].Key
+	}
+	enum.Members = slices.Insert(enum.Members, place, types.Member{Key: types.KeyBetween(before, after), Label: label})
+	return checkLabel(label)
+}
+
+func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
+	old, err := b.ownedEnum(parse.Words(n.TypeName))
+	if err != nil {
+		return nil, err
+	} else if labelPosition(old, n.NewVal) >= 0 {
+		return statement.New("ALTER TYPE"), b.skipIf(n.SkipIfNewValExists, sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
+	}
+	// The empty string is a label too, so only the words tell what was given.
+	tokens, err := b.Syntax().Tokens()
+	if err != nil {
+		return nil, err
+	}
+	tokens = tokens[1+2*len(n.TypeName):]
+	renames, placed := tokens[0].Token == pg.Token_RENAME, slices.Contains([]pg.Token{pg.Token_BEFORE, pg.Token_AFTER}, tokens[len(tokens)-2].Token)
+	enum, place := catalog.Copy(old).(*catalog.Enum), labelPosition(old, n.OldVal+n.NewValNeighbor)
+	switch {
+	case (renames || placed) && place < 0:
+		err = sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not an existing enum label`, n.OldVal+n.NewValNeighbor)
+	case renames:
+		enum.Members[place].Label, err = n.NewVal, checkLabel(n.NewVal)
+	case !placed:
+		err = addMember(enum, len(enum.Members), n.NewVal)
+	case n.NewValIsAfter:
+		err = addMember(enum, place+1, n.NewVal)
+	default:
+		err = addMember(enum, place, n.NewVal)
+	}
+	if err != nil {
+		return nil, err
+	}
+	steps, err := b.replaceWithDependents(enum)
+	return statement.New("ALTER TYPE", steps...), err
+}
+
+func (b *binder) lookupEnum(path []string) (*catalog.Enum, error) {
+	name, err := b.SplitName(path, parse.Nowhere)
+	if err != nil {
+		return nil, err
+	} else if enum := b.FindEnum(name); enum != nil {
+		return enum, b.CheckUsage(name, enum)
+	} else if _, builtIn := types.ByName(name.Name); builtIn || b.FindRelation(name) != nil {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is not an enum", name.Name)
+	}
+	return nil, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(path, "."))
+}
+
+func (b *binder) ownedEnum(path []string) (*catalog.Enum, error) {
+	enum, err := b.lookupEnum(path)
+	if err != nil {
+		return nil, err
+	}
+	return enum, b.requireOwner(enum)
+}

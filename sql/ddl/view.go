@@ -1,0 +1,83 @@
+package ddl
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"github.com/shoaldb/shoal/sql/bind"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/statement"
+)
+
+func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
+	switch {
+	case n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION:
+		return nil, sqlerr.Unsupported("WITH CHECK OPTION")
+	case len(n.Options) > 0:
+		return nil, sqlerr.Unsupported("a view's option").At(parse.Location(n.Options[0]))
+	}
+	query, err := b.ResolveQuery(n.Query)
+	if err != nil {
+		return nil, err
+	} else if len(n.Aliases) > len(query.Columns) {
+		return nil, sqlerr.New(sqlerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	}
+	view := &catalog.View{Header: catalog.Header{Columns: query.Columns}, Query: query.Text, Reads: query.Reads}
+	if view.Name, err = b.viewName(n.View, query.Temporary); err != nil {
+		return nil, err
+	}
+	if err := nameColumns(view.Columns, n.Aliases); err != nil {
+		return nil, err
+	}
+	old := b.Catalog.Relation(view.Name)
+	switch _, isView := old.(*catalog.View); {
+	case old == nil:
+		return statement.New("CREATE VIEW", create(view)), b.giveID(&view.Header)
+	case !n.Replace || catalog.IsEnum(old):
+		return nil, nameTaken("view", old)
+	case !isView:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)
+	}
+	return b.replaceView(old.(*catalog.View), view)
+}
+
+func (b *binder) replaceView(old, view *catalog.View) (*statement.Statement, error) {
+	if err := cmp.Or(b.requireOwner(old), checkReplacement(old.Columns, view.Columns)); err != nil {
+		return nil, err
+	}
+	view.ID, view.Comment = old.ID, old.Comment
+	for i, column := range old.Columns {
+		view.Columns[i].Comment = column.Comment
+	}
+	if len(view.Columns) == len(old.Columns) {
+		return statement.New("CREATE VIEW", replace(view)), nil
+	}
+	steps, err := b.replaceWithDependents(view)
+	return statement.New("CREATE VIEW", steps...), err
+}
+
+// viewName makes a view temporary if it reads something that is.
+func (b *binder) viewName(rv *pg.RangeVar, temporary bool) (catalog.Name, error) {
+	if temporary && rv.Relpersistence != "t" {
+		b.Notify(bind.Notice, sqlerr.SuccessfulCompletion, `view "%s" will be a temporary view`, rv.Relname)
+		rv = &pg.RangeVar{Catalogname: rv.Catalogname, Schemaname: rv.Schemaname, Relname: rv.Relname, Relpersistence: "t", Location: rv.Location}
+	}
+	return b.creationName(rv)
+}
+
+func checkReplacement(old, replacement []catalog.Column) error {
+	if len(replacement) < len(old) {
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old {
+		if now := replacement[i]; now.Name != was.Name {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name)
+		} else if now.Type != was.Type {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package statement
+
+import (
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
+)
+
+// Edit is a step that changes the catalog.
+type Edit interface {
+	Step
+	edit()
+}
+
+type anEdit struct{}
+
+func (anEdit) step() {}
+func (anEdit) edit() {}
+
+// Create adds a relation that has its id, and whose name is free.
+type Create struct {
+	anEdit
+	Relation catalog.Relation
+	// OnCommit is set only for a temporary table.
+	OnCommit OnCommit
+}
+
+// OnCommit is what happens to a temporary table at the end of each transaction.
+type OnCommit uint8
+
+// The actions.
+const (
+	KeepRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
+
+// Replace puts an edited copy in the place of a relation, unless an earlier step has dropped that.
+type Replace struct {
+	anEdit
+	Relation catalog.Relation
+}
+
+// Drop removes relations or schemas. What depends on them has not been checked.
+type Drop struct {
+	anEdit
+	IDs     []catalog.ID
+	Cascade bool
+}
+
+// Truncate empties a table.
+type Truncate struct {
+	anEdit
+	Table catalog.ID
+}
+
+// Restart has a sequence go on from Value, or if that is nil, from where it stands.
+type Restart struct {
+	anEdit
+	Sequence catalog.ID
+	Value    *int64
+}
+
+// SetBuckets changes the number of buckets that a table's new partitions get, or that an empty table has.
+type SetBuckets struct {
+	anEdit
+	Table   catalog.ID
+	Buckets int
+}
+
+// CreatePartition adds an empty partition whose name is free.
+type CreatePartition struct {
+	anEdit
+	Table catalog.ID
+	Name  catalog.Name
+	Bound catalog.Bound
+	// Buckets is 0 for the table's number.
+	Buckets int
+}
+
+// Attach makes a table a partition of another.
+type Attach struct {
+	anEdit
+	Table, Partition catalog.ID
+	Bound            catalog.Bound
+	// Emptied leaves the partition without rows, since its blocks do not have the table's layout.
+	Emptied bool
+}
+
+// Detach makes a partition a table.
+type Detach struct {
+	anEdit
+	Table, Partition catalog.ID
+}
+
+// Restore gives a table the definition and rows that one had at a moment, and creates it if need be.
+type Restore struct {
+	anEdit
+	Name catalog.Name
+	// Source is the table's id at that moment.
+	Source catalog.ID
+	Moment string
+}
+
+// Comment describes an object, or unless Column is 0, one of its columns. Empty text removes the comment.
+type Comment struct {
+	anEdit
+	Object catalog.ID
+	Column catalog.ColumnID
+	Text   string
+}
+
+// CreateSchema adds a schema.
+type CreateSchema struct {
+	anEdit
+	Name  string
+	Owner catalog.ID
+}
+
+// RenameSchema renames one.
+type RenameSchema struct {
+	anEdit
+	ID   catalog.ID
+	Name string
+}
+
+// CreateDatabase adds an empty database.
+type CreateDatabase struct {
+	anEdit
+	Name  string
+	Owner catalog.ID
+}
+
+// DropDatabase removes a database that nobody is connected to. With Force its sessions are ended first.
+type DropDatabase struct {
+	anEdit
+	Database *access.Object
+	Force    bool
+}
+
+// RenameDatabase renames a database that nobody is connected to.
+type RenameDatabase struct {
+	anEdit
+	Database *access.Object
+	Name     string
+}
+
+// Configure stores or removes a setting's default.
+type Configure struct {
+	anEdit
+	// Role and Database say for whose sessions; 0 is all.
+	Role, Database catalog.ID
+	// Assignment has no name for RESET ALL.
+	Assignment
+	// System marks ALTER SYSTEM, which a read-only transaction may run: or a default of read-only could not be taken back.
+	System bool
+}
+
+// Administer changes roles, owners or privileges. An access.Admin allows or refuses each change as it is made,
+// since what the next one takes depends on it.
+type Administer struct {
+	anEdit
+	Change access.Change
+}
