@@ -45,7 +45,7 @@ func (s *Service) tabletsOf(ctx context.Context, contents *catalog.Contents) (ta
 	return tablets, nil
 }
 
-// run is the compaction of a table that has been compacting, in jobs that each take a snapshot and commit.
+// run is the compaction of a table that this node has locked, in jobs that each take a snapshot and commit.
 type run struct {
 	*Service
 	env   *function.Env

@@ -17,6 +17,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -245,8 +246,11 @@ func (h *history) draw(n *node) {
 
 func (h *history) tend(n *node) {
 	_ = h.attempt(n, func() error { // nothing depends on it
-		if h.intN(2) == 0 {
+		switch h.intN(5) {
+		case 0, 1:
 			return Compact(n.Manager, "accounts", EveryBlock)
+		case 2:
+			return h.backUp()
 		}
 		for place := range h.nodes {
 			h.stragglers.Go(func() { _ = h.node(place).RenewLease(Ctx) }) // sooner than they would
@@ -256,12 +260,26 @@ func (h *history) tend(n *node) {
 	})
 }
 
+// backUp checks a backup as read does a snapshot.
+func (h *history) backUp() error {
+	required, copied := h.seenSoFar(), &objecttest.Memory{}
+	number, err := backup.Copy(Ctx, objecttest.Distant(&h.store, h.trip), copied, func(_, _ int64) {})
+	if err == nil {
+		h.check(Begin(Open(h.t, copied)), number, required)
+	}
+	return err
+}
+
+func (h *history) seenSoFar() map[int64]bool {
+	return locked(h.world, func() map[int64]bool { return maps.Clone(h.seen) })
+}
+
 // read checks a snapshot against what was known when it was asked for.
 func (h *history) read(n *node) {
-	required := locked(h.world, func() map[int64]bool { return maps.Clone(h.seen) })
+	required := h.seenSoFar()
 	_ = h.attempt(n, func() error {
 		return Commit(n.Manager, func(tx *txn.Txn) error {
-			h.check(tx, required)
+			h.check(tx, tx.Generation(), required)
 			return nil
 		})
 	})
@@ -270,7 +288,7 @@ func (h *history) read(n *node) {
 // audit reads the store as a new node does, when every fate is final.
 func (h *history) audit() {
 	m := Open(h.t, &h.store)
-	h.check(Begin(m), maps.Clone(h.seen))
+	h.check(Begin(m), m.Head().Number, h.seenSoFar())
 	count := map[fate]int{}
 	for _, f := range h.fates {
 		count[f]++
@@ -282,7 +300,7 @@ func (h *history) audit() {
 }
 
 // check requires that a snapshot be exactly the effect of the writes in its journal, each once, and that those include the required ones.
-func (h *history) check(tx *txn.Txn, required map[int64]bool) {
+func (h *history) check(tx *txn.Txn, snapshot uint64, required map[int64]bool) {
 	journal, rows, keys := ValuesIn(tx, "journal"), ValuesIn(tx, "accounts"), ValuesIn(tx, "keys")
 	copies, tables := map[int64]int{}, map[string][]int64{}
 	for _, number := range journal {
@@ -313,19 +331,19 @@ func (h *history) check(tx *txn.Txn, required map[int64]bool) {
 	}
 	for number := range required {
 		if copies[number] == 0 {
-			h.t.Errorf("snapshot %d lacks write %d", tx.Generation(), number)
+			h.t.Errorf("snapshot %d lacks write %d", snapshot, number)
 		}
 	}
 	slices.Sort(rows)
 	slices.Sort(keys)
 	if !slices.Equal(rows, wantRows) || !reflect.DeepEqual(tables, wantTables) {
-		h.t.Errorf("snapshot %d has the accounts %v and tables %v, want %v and %v", tx.Generation(), rows, tables, wantRows, wantTables)
+		h.t.Errorf("snapshot %d has the accounts %v and tables %v, want %v and %v", snapshot, rows, tables, wantRows, wantTables)
 	}
 	if len(slices.Compact(slices.Clone(keys))) != len(keys) {
 		h.t.Errorf("a key is there twice: %v", keys)
 	}
-	if size, read := h.sizes[tx.Generation()]; read && size != len(journal) {
-		h.t.Errorf("snapshot %d has had %d rows, and %d", tx.Generation(), size, len(journal))
+	if size, read := h.sizes[snapshot]; read && size != len(journal) {
+		h.t.Errorf("snapshot %d has had %d rows, and %d", snapshot, size, len(journal))
 	}
-	h.sizes[tx.Generation()] = len(journal)
+	h.sizes[snapshot] = len(journal)
 }

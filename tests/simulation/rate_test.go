@@ -49,7 +49,7 @@ func TestTheLeaderGathersEveryNodesCommits(t *testing.T) {
 	onS3(t, cmp.Or(*nodes, 3), func(t *testing.T, w *world) {
 		const seconds = 3
 		term := w.node(0).Head().Term
-		commits, latencies := insertFor(w, 64/max(len(w.nodes)/25, 1), seconds*time.Second)
+		commits, latencies := insertFor(w, 64, seconds*time.Second)
 		rate, p99 := len(latencies)/seconds, latencies[len(latencies)*99/100]
 		t.Logf("%d commits a second, with a p99 of %v; from %d to %d on a node", rate, p99, slices.Min(commits), slices.Max(commits))
 		if rate < 1500 || p99 > 300*time.Millisecond || slices.Min(commits) < slices.Max(commits)*3/4 || w.node(0).Head().Term != term {
