@@ -1,8 +1,8 @@
 // Package upkeep keeps a store in shape without an operator: it compacts tables, and deletes what history no longer needs.
 //
-// A node looks after the tables that it has seen change, so an idle one asks the store nothing.
-// Nodes keep out of each other's way by asking, but nothing depends on the answers: the commit log
-// settles any race. A Service is safe for concurrent use.
+// Compaction is size-tiered, and clean-up is package gc's mark and sweep. A node looks after the tables that it has seen
+// change, so an idle one asks the store nothing. Nodes avoid doing the same work with advisory locks, on which nothing
+// depends: the commit log settles any race. A Service is safe for concurrent use.
 package upkeep
 
 import (

@@ -3,7 +3,8 @@
 // A block is one row group of a Parquet file. A segment is an index of some of one
 // write's blocks: their bounds, and where each column's chunk is and its checksum.
 // Reading needs only the index, never a footer, and checks a chunk before decoding it.
-// A small write has no files: its rows go inline, into the commit log.
+// A small write has no files: its rows go inline, into the commit log. Chunks are dictionary- or
+// delta-encoded, deleted rows are Roaring bitmaps, and distinct values are counted with HyperLogLog.
 //
 // An Encoder makes blocks, a Writer stores them and gives a Receipt for a
 // transaction to commit, and a node's one Reader serves scans. The bytes are

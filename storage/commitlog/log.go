@@ -1,7 +1,7 @@
 // Package commitlog orders a store's commits, without knowing what they say.
 //
-// The log is the objects log/1, log/2 and so on, with no gaps. To commit is to
-// create the next one, which the store lets exactly one writer do. A checkpoint
+// The log is the objects log/1, log/2 and so on, with no gaps. To commit is to create
+// the next one with put-if-absent, which the store lets exactly one writer do. A checkpoint
 // holds the state as of some record, so that a reader need not start from the first,
 // and old records can shrink to tombstones.
 // A Log holds no position of its own, and is safe for concurrent use.
@@ -65,7 +65,7 @@ func Name(number uint64) string { return numbered(recordFolder, number) }
 // CheckpointName returns the name of the object that has the state as of a record.
 func CheckpointName(number uint64) string { return numbered(checkpointFolder, number) }
 
-// Sealed is a record as the store has it. Opening it costs more than fetching it, so a reader that no longer needs it need not.
+// Sealed is a record as the store has it. Decoding is a step of its own, so that a reader can skip a record that it has applied meanwhile.
 type Sealed[T any] struct {
 	Number  uint64
 	content []byte

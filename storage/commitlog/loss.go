@@ -8,7 +8,7 @@ import (
 	"github.com/shoaldb/shoal/storage/envelope"
 )
 
-// Require returns a record that witness, which was found before this call, shows to have been written. If it is gone, that is XX001.
+// Require returns a record that must exist, or XX001. witness names the evidence, such as a later record, which must have been seen first.
 func (l *Log[T, S]) Require(ctx context.Context, number uint64, witness string) (*Record[T], error) {
 	r, err := l.Read(ctx, number)
 	if r != nil || err != nil {
@@ -20,7 +20,7 @@ func (l *Log[T, S]) Require(ctx context.Context, number uint64, witness string) 
 }
 
 // CheckEnd requires the record that a reader has reached, unless that is 0, and the next one if there is any later.
-// It makes one listing. What that lacks is asked for again, since a listing is not atomic.
+// It makes one listing. A record that is not listed is asked for by name before it counts as lost, since a listing is not atomic.
 func (l *Log[T, S]) CheckEnd(ctx context.Context, reached uint64) error {
 	found, err := list(ctx, l.store, recordFolder, max(reached, 1)-1)
 	if len(found) > 0 && found[0].Number == reached {

@@ -21,7 +21,7 @@ func (l *Log[T, S]) Trim(ctx context.Context, format int, number uint64, state *
 	if _, err := l.WriteCheckpoint(ctx, format, number, state); err != nil {
 		return 0, err
 	}
-	// From here on it is the only copy.
+	// Check that it can be read, since it is about to be the only copy.
 	if _, err := l.ReadCheckpoint(ctx, number); err != nil {
 		return 0, err
 	}
@@ -41,7 +41,7 @@ func (l *Log[T, S]) Trim(ctx context.Context, format int, number uint64, state *
 	return trimmed.Load(), err
 }
 
-// writeTombstones shrinks the records in [from, to). It takes the first one last, so that one tells whether they all are.
+// writeTombstones shrinks the records in [from, to). It does the first one last, so that if that is a tombstone, all are.
 func (l *Log[T, S]) writeTombstones(ctx context.Context, from, to, checkpoint uint64, trimmed *atomic.Int64) error {
 	if from >= to {
 		return nil

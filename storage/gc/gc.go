@@ -60,7 +60,7 @@ type swept struct {
 	partial int
 }
 
-// New returns a cleaner that reads segments' indexes through blocks.
+// New returns a collector that reads segments' indexes through blocks.
 func New(m *txn.Manager, blocks *block.Reader) *Collector {
 	return &Collector{manager: m, blocks: blocks, files: map[string][]string{}}
 }

@@ -24,7 +24,7 @@ type Transaction struct {
 }
 
 // Change is one step from a snapshot to the next. Exactly one field is set. The same code
-// applies it to its transaction's overlay, validates it at commit, and replays it on every node.
+// applies it to its transaction's working snapshot, validates it at commit, and replays it on every node.
 type Change struct {
 	// ReserveBelow gives the writer the ids that were still free, up to this one.
 	ReserveBelow catalog.ID  `json:"reserve_below,omitempty"`
@@ -334,7 +334,7 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 	return nil
 }
 
-// Subject returns what a change other than a drop is to.
+// Subject returns the id of the object that a change acts on. For a drop, which has several, it is 0.
 func (c Change) Subject() catalog.ID {
 	switch {
 	case c.Create != nil:

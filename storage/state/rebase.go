@@ -98,7 +98,7 @@ func (b *rebase) reusesPartition(c Change) bool {
 	return true
 }
 
-// adjusted returns c with what the transaction did not choose itself fitted to what others have done.
+// adjusted fits c to the automatic partitions that others have made: it renames one whose name is taken, and sends rows to one that is reused.
 func (b *rebase) adjusted(c Change) Change {
 	switch {
 	case c.Automatic != nil && b.ours.Child(c.Create.Parent, c.Create.Name) != nil:

@@ -63,7 +63,7 @@ func (m *Manager) BeginCompaction(ctx context.Context, table catalog.ID) (*Compa
 	return &Compaction{Table: s.RelationOf(e).(*catalog.Table), Contents: e.Rows.Contents(), Generation: s.Generation(), manager: m, base: s, pin: h}, nil
 }
 
-// Close lets the snapshot go.
+// Close unpins the snapshot.
 func (c *Compaction) Close() { c.manager.lease.release(c.pin) }
 
 // Block is one of a table's blocks.
@@ -72,7 +72,7 @@ type Block struct {
 	block.Info
 }
 
-// Deleted returns how many of its rows are.
+// Deleted counts its deleted rows.
 func (b Block) Deleted() int {
 	if deleted := b.Segment.DeletedFrom(b.Number); deleted != nil {
 		return int(deleted.Count)

@@ -10,8 +10,8 @@ import (
 	"github.com/shoaldb/shoal/storage/state"
 )
 
-// follow returns the steps with their deletes, which name rows as the snapshot numbered since has them,
-// naming them as s does. A row that no compaction has moved keeps its id, and conflicts if it is gone.
+// follow carries the deletes of some steps across the compactions between the snapshot numbered since and s,
+// so that they name their rows by the ids that those have in s. A row that no compaction has moved keeps its id, and conflicts if it is gone.
 func (m *Manager) follow(ctx context.Context, steps []step, since uint64, s *state.Snapshot) ([]step, error) {
 	compacted := map[catalog.ID]uint64{}
 	for _, each := range steps {

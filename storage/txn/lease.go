@@ -22,7 +22,7 @@ import (
 const (
 	leaseFolder = "leases/"
 	// formatSuffix and a number end a lease's name, and say which format its process reads. Without them that is 1.
-	// It is not in the content, because a process of format 1 reads every lease and refuses an unknown field.
+	// The format is not in the content, because a process of format 1 reads every lease and refuses an unknown field.
 	formatSuffix = ".format"
 	// A lease lasts as long as history does, within these bounds, and is renewed four times as often.
 	shortestLease = 20 * time.Second

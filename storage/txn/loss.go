@@ -21,7 +21,7 @@ import (
 const (
 	// bucketSurveyInterval is the least time between two surveys of a bucket.
 	bucketSurveyInterval = time.Second
-	// A directory is not surveyed again until so many times as long as that took has passed.
+	// After a survey of a directory that took 10 ms, the next waits for surveyRest times 10 ms.
 	// Clean-up changes the log's folder for minutes on end, and a listing reads all of it.
 	surveyRest = 10
 	// clockGrain is the most by which two changes to a folder may differ and still be given one time.
@@ -33,11 +33,11 @@ const (
 // lossWatch is what a manager remembers of its searches for lost records. Shoal deletes no record, but something
 // else may. To a node that has not read it yet, the gap looks like the end of the log, so other objects are asked whether it is.
 type lossWatch struct {
-	// found is set from when one finds a loss until one finds none.
+	// found is set while the last search has found a loss.
 	found atomic.Bool
 	// cleared is a time of the log folder's last change, in Unix nanoseconds, at which nothing was lost.
 	cleared atomic.Int64
-	// nextSurvey is the earliest time for one, or nil.
+	// nextSurvey is the earliest time for the next survey, or nil.
 	nextSurvey atomic.Pointer[time.Time]
 }
 
@@ -114,7 +114,8 @@ func (m *Manager) checkDirectory(ctx context.Context, s *state.Snapshot, changed
 	return nil
 }
 
-// survey requires the record of s, and the next if any record, checkpoint, lease or, withFiles, file comes from a later snapshot.
+// survey is the full search for a lost record. The record of s must exist. So must the next one, if any
+// record, checkpoint or lease, or with withFiles any file, comes from a later snapshot.
 func (m *Manager) survey(ctx context.Context, s *state.Snapshot, withFiles bool) error {
 	searches := []func() (witness string, _ error){
 		func() (string, error) { return "", m.log.CheckEnd(ctx, s.Number) },
@@ -140,7 +141,7 @@ func (m *Manager) survey(ctx context.Context, s *state.Snapshot, withFiles bool)
 	return cmp.Or(errs...)
 }
 
-// checkOwnRecord finds that the record of s was lost, and that a node which had no sign of it has taken its number.
+// checkOwnRecord fails if the record of s has been replaced: it was lost, and a node that had never seen it reused its number.
 func (m *Manager) checkOwnRecord(ctx context.Context, s *state.Snapshot) error {
 	r, err := m.log.Read(ctx, s.Number)
 	if r != nil && !r.IsTombstone() && !r.Time.Equal(s.Time) {

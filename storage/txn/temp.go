@@ -45,7 +45,7 @@ func (t *Temp) discard(table catalog.ID) {
 	}
 }
 
-// Uses returns the lasting objects that the schema's relations cannot be without, as they were
+// Uses returns the permanent objects that the schema's relations cannot be without, as they were
 // last committed and as a transaction, which may be nil, has them.
 func (t *Temp) Uses(open *Txn) (ids []catalog.ID) {
 	entries := t.entries
@@ -87,8 +87,8 @@ func (t *Temp) keep(committed *Txn) {
 	}
 }
 
-// lasting returns the steps less what they do to temporary relations.
-func lasting(steps []step) (kept []step) {
+// permanent returns the steps less what they do to temporary relations.
+func permanent(steps []step) (kept []step) {
 	for _, s := range steps {
 		if slices.ContainsFunc(s.Drop, isTemp) {
 			if s.Drop = slices.DeleteFunc(slices.Clone(s.Drop), isTemp); len(s.Drop) == 0 {

@@ -289,7 +289,7 @@ func (t *Txn) Autocommit(ctx context.Context) error { return t.commit(ctx, true)
 
 func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 	defer t.Rollback()
-	if steps := lasting(t.steps); len(steps) > 0 {
+	if steps := permanent(t.steps); len(steps) > 0 {
 		if prepare := t.manager.BeforeFreeingSpace; prepare != nil && slices.ContainsFunc(steps, step.mayFreeSpace) {
 			prepare()
 		}
