@@ -21,7 +21,7 @@ func wideTable(number int64) Action {
 			header.Columns = append(header.Columns, catalog.Column{Name: fmt.Sprint("column_", i), Type: types.Int8})
 			row.Columns = append(row.Columns, vector.Of(types.Int8, []int64{20*number + i}))
 		}
-		return InsertRows(tx, Must(tx.CreateTable(Ctx, &catalog.Table{Header: header})), row)
+		return InsertRows(tx, Must(CreateTable(tx, &catalog.Table{Header: header})), row)
 	}
 }
 

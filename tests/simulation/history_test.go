@@ -18,6 +18,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/backup"
+	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/gc"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -135,7 +136,7 @@ func (h *history) prepare() {
 // createLarge creates a table whose small writes share blocks.
 func createLarge(name string) Action {
 	return func(tx *txn.Txn) error {
-		_, err := tx.CreateTable(Ctx, &catalog.Table{Header: OneColumn(name)})
+		_, err := CreateTable(tx, &catalog.Table{Header: OneColumn(name)})
 		return err
 	}
 }
@@ -223,9 +224,10 @@ func upsert(key int64) Action {
 			return nil
 		}
 		Check(Insert("keys", key)(tx))
-		var keys txn.Keys
-		keys.Add([]uint64{uint64(key) << 32})
-		return tx.Claim(IDOf(tx, "keys"), &keys)
+		receipt := &block.Receipt{Table: IDOf(tx, "keys")}
+		receipt.Claimed.Add([]uint64{uint64(key) << 32})
+		_, err := tx.Append(Ctx, nil, receipt)
+		return err
 	}
 }
 
