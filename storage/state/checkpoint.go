@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	iradix "github.com/hashicorp/go-immutable-radix/v2"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
@@ -18,11 +20,17 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 	if err != nil {
 		return err
 	}
-	s.nextID, s.entries, s.index = restored.nextID, restored.entries, restored.index
-	s.Format, s.defaults = restored.Format, restored.defaults
-	s.Inherited, s.Footprint = restored.Generation(), restored.Footprint
-	for _, e := range valuesOf(s.entries) {
-		s.edit(e.ID, func(e *Entry) { e.stamps = stamps{Defined: s.Number} })
+	s.nextID, s.Format, s.defaults, s.Inherited = restored.nextID, restored.Format, restored.defaults, restored.Generation()
+	s.entries, s.index, s.paged, s.Footprint = iradix.New[*Entry](), iradix.New[catalog.ID](), &pagedEntries{}, Footprint{}
+	adopt := func(e Entry) {
+		e.stamps = stamps{Defined: s.Number}
+		s.addUnlisted(&e)
+	}
+	for e := range restored.unpaged() {
+		adopt(*e)
+	}
+	for _, paged := range restored.unchangedSlots() {
+		adopt(*restored.paged.decode(paged))
 	}
 	return nil
 }
@@ -35,6 +43,7 @@ type Checkpoint struct {
 	Term      leader.Term       `json:"leader,omitzero"`
 	NextID    catalog.ID        `json:"next_id"`
 	Entries   []storedEntry     `json:"entries"`
+	Pages     []*page           `json:"pages,omitempty"`
 	Defaults  []catalog.Default `json:"defaults,omitempty"`
 	Horizon   uint64            `json:"horizon,omitempty"`
 	Arrivals  []arrival         `json:"arrivals,omitempty"`
@@ -59,18 +68,22 @@ func (s *Snapshot) Checkpoint() *Checkpoint {
 	if s.Format > envelope.OldestFormat {
 		c.Format = s.Format
 	}
-	var partitions []storedEntry
-	for queue := append(s.Children(roleFolder), s.Children(0)...); len(queue) > 0; queue = queue[1:] {
-		e := queue[0]
-		if queue = append(queue, s.Children(e.ID)...); e.Partition != nil {
-			partitions = append(partitions, s.stored(e))
+	pages := pageWriter{checkpoint: c}
+	s.copyPages(&pages)
+	for e := range s.unpaged() {
+		if s.Format >= pageFormat && e.fitsPage() {
+			pages.add(s.stored(e))
 		} else {
 			c.Entries = append(c.Entries, s.stored(e))
 		}
 	}
-	c.Entries = append(c.Entries, partitions...)
+	pages.finish()
+	slices.SortStableFunc(c.Entries, func(a, b storedEntry) int { return loadOrder[a.Definition.Kind] - loadOrder[b.Definition.Kind] })
 	return c
 }
+
+// loadOrder puts each kind after those that an entry of it cannot be decoded without. The rest have 0.
+var loadOrder = map[Kind]int{KindRole: -3, KindDatabase: -2, KindSchema: -1, KindPartition: 1}
 
 func (s *Snapshot) stored(e *Entry) storedEntry {
 	stored := storedEntry{Definition: e.Definition, stamps: e.stamps, Counter: e.Counter}
@@ -93,14 +106,11 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
 	partitions := map[catalog.ID][]*catalog.Partition{}
 	for _, stored := range c.Entries {
-		e, err := s.newEntry(stored.Definition)
+		e, err := s.loadEntry(stored)
 		if sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 			return nil, err
 		} else if err != nil {
 			return nil, envelope.Damaged(commitlog.CheckpointName(c.Number), "Its contents are inconsistent: %s.", err)
-		}
-		if e.stamps, e.Counter = stored.stamps, stored.Counter; e.Rows != nil {
-			e.Rows = stored.rows()
 		}
 		s.addUnlisted(e)
 		if e.Partition != nil {
@@ -111,8 +121,21 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 		slices.SortFunc(all, partitionOrder(s.Get(table).Table()))
 		s.setPartitions(table, all)
 	}
+	s.addPages(c.Pages)
 	s.journal = journal{after: c.Number}
 	return s, nil
+}
+
+func (s *Snapshot) loadEntry(stored storedEntry) (*Entry, error) {
+	e, err := s.newEntry(stored.Definition)
+	if err != nil {
+		return nil, err
+	}
+	e.stamps, e.Counter = stored.stamps, stored.Counter
+	if e.Rows != nil {
+		e.Rows = stored.rows()
+	}
+	return e, nil
 }
 
 func (e *storedEntry) rows() *Rows {

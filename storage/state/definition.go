@@ -176,7 +176,7 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 
 func (e *Entry) dependOn(ids ...catalog.ID) {
 	for _, id := range ids {
-		e.keys = append(e.keys, append(key(id, byDependency), key(e.ID, "")...))
+		e.keys = append(e.keys, dependencyKey(id, e.ID))
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
 		return nil
 	}
 	next := base.Overlay(nil)
-	next.entries, next.index, next.defaults = s.entries, s.index, s.defaults
+	next.entries, next.index, next.paged, next.defaults = s.entries, s.index, s.paged, s.defaults
 	next.Footprint, next.deferring = s.Footprint, s.deferring
 	for edits := base.journal.edits; edits != nil && edits.value.record > s.base.Number; edits = edits.earlier {
 		id := edits.value.id

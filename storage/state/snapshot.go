@@ -4,6 +4,8 @@
 // persistent radix trees, so a new version shares all but the paths that changed. A Change is one step between two
 // versions. The same code applies it inside its transaction, validates it at commit, and replays it on every node.
 //
+// Beneath the trees lie the pages of the checkpoint that a node started from, in which small tables stay compressed until they are used.
+//
 // Concurrency control is optimistic, and the first committer wins. Each entry is stamped with the records that last
 // changed it, and Proposal.Rebase applies a transaction's changes to a later snapshot unless the stamps show a conflict.
 //
@@ -15,6 +17,8 @@ package state
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
@@ -51,9 +55,11 @@ type Snapshot struct {
 	// Footprint is the sum of those of the entries.
 	Footprint
 
+	// entries has nil for one that has been removed, if it is among the paged.
 	entries *iradix.Tree[*Entry]
 	// index finds entries by their keys.
 	index *iradix.Tree[catalog.ID]
+	paged *pagedEntries
 
 	defaults defaults
 	journal  journal
@@ -110,7 +116,7 @@ func (e *Entry) Label() string {
 
 // Empty returns the snapshot before the first record.
 func Empty() *Snapshot {
-	s := &Snapshot{Format: envelope.OldestFormat, nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID]()}
+	s := &Snapshot{Format: envelope.OldestFormat, nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID](), paged: &pagedEntries{}}
 	return s.withInitialRoles()
 }
 
@@ -126,6 +132,10 @@ const (
 	byGroup      = "g" // a database, the name of a colocation group, a zero byte and a member's id
 )
 
+func dependencyKey(needed, user catalog.ID) []byte {
+	return append(key(needed, byDependency), key(user, "")...)
+}
+
 // Draft returns a copy to change.
 func (s *Snapshot) Draft() *Snapshot {
 	copied := *s
@@ -134,8 +144,10 @@ func (s *Snapshot) Draft() *Snapshot {
 
 // Get returns nil if nothing has the id.
 func (s *Snapshot) Get(id catalog.ID) *Entry {
-	e, _ := s.entries.Get(key(id, ""))
-	return e
+	if e, found := s.entries.Get(key(id, "")); found {
+		return e
+	}
+	return s.paged.get(id)
 }
 
 // find returns nil if nothing has the key.
@@ -143,15 +155,48 @@ func (s *Snapshot) find(key []byte) *Entry {
 	if id, found := s.index.Get(key); found {
 		return s.Get(id)
 	}
+	if keys := s.paged.keysFrom(key); len(keys) > 0 && keys[0].key == string(key) {
+		return s.withKey(keys[0])
+	}
 	return nil
 }
 
+// withKey returns the entry that a key of the pages leads to, unless that has lost the key since.
+func (s *Snapshot) withKey(k slotKey) *Entry {
+	e := s.Get(k.id)
+	if e == nil || !slices.ContainsFunc(e.keys, func(own []byte) bool { return string(own) == k.key }) {
+		return nil
+	}
+	return e
+}
+
+// findAll returns the entries whose keys have a prefix, in the order of those.
 func (s *Snapshot) findAll(prefix []byte) (found []*Entry) {
-	s.index.Root().WalkPrefix(prefix, func(_ []byte, id catalog.ID) bool {
+	paged := s.paged.keysFrom(prefix)
+	takePagedWhile := func(wanted func(key string) bool) {
+		for ; len(paged) > 0 && wanted(paged[0].key); paged = paged[1:] {
+			if e := s.withKey(paged[0]); e != nil {
+				found = append(found, e)
+			}
+		}
+	}
+	s.index.Root().WalkPrefix(prefix, func(own []byte, id catalog.ID) bool {
+		takePagedWhile(func(key string) bool { return key < string(own) })
+		if len(paged) > 0 && paged[0].key == string(own) {
+			paged = paged[1:]
+		}
 		found = append(found, s.Get(id))
 		return false
 	})
+	takePagedWhile(func(key string) bool { return strings.HasPrefix(key, string(prefix)) })
 	return found
+}
+
+// unpaged yields, by id, the entries of the snapshot's own tree.
+func (s *Snapshot) unpaged() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		s.entries.Root().Walk(func(_ []byte, e *Entry) bool { return e != nil && !yield(e) })
+	}
 }
 
 // Child returns nil if parent has nothing by that name.
@@ -169,14 +214,21 @@ func (s *Snapshot) Dependents(id catalog.ID) []*Entry {
 
 // SegmentsInFiles returns those of every table that are not inline.
 func (s *Snapshot) SegmentsInFiles() (segments []*catalog.Segment) {
-	for _, e := range valuesOf(s.entries) {
-		if e.Rows == nil {
-			continue
-		}
+	add := func(e *Entry) {
 		for _, h := range e.Rows.All() {
 			if h.Path != "" {
 				segments = append(segments, h.Described())
 			}
+		}
+	}
+	for e := range s.unpaged() {
+		if e.Rows != nil {
+			add(e)
+		}
+	}
+	for _, paged := range s.unchangedSlots() {
+		if paged.Files {
+			add(s.paged.decode(paged))
 		}
 	}
 	return segments
@@ -214,8 +266,13 @@ func (s *Snapshot) addUnlisted(e *Entry) {
 }
 
 func (s *Snapshot) remove(e *Entry) {
-	s.exchange(e.footprint(), Footprint{})
-	s.entries, _, _ = s.entries.Delete(key(e.ID, ""))
+	var old *Entry
+	if s.paged.slotOf(e.ID) != nil {
+		s.entries, old, _ = s.entries.Insert(key(e.ID, ""), nil)
+	} else {
+		s.entries, old, _ = s.entries.Delete(key(e.ID, ""))
+	}
+	s.exchange(old.footprint(), Footprint{})
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Delete(k)
 	}
@@ -240,6 +297,10 @@ func (s *Snapshot) Users(id catalog.ID) []*Entry { return s.findAll(key(id, byDe
 // CompactableTables yields, by id, the tables that compaction might improve. None is a partition.
 func (s *Snapshot) CompactableTables() iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		s.entries.Root().Walk(func(_ []byte, e *Entry) bool { return e.Kind == KindTable && !e.Rows.isSmall() && !yield(e) })
+		for e := range s.unpaged() {
+			if e.Kind == KindTable && !e.Rows.isSmall() && !yield(e) {
+				return
+			}
+		}
 	}
 }

@@ -1,0 +1,119 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+)
+
+const (
+	// pageFormat is the first format whose checkpoints have pages.
+	pageFormat = 2
+	// pageEntries is how many entries make a page. More compress better, and take longer to get one from.
+	pageEntries = 64
+)
+
+// page is entries of a checkpoint that a node need not decode until it uses them.
+type page struct {
+	Members []pageMember `json:"members"`
+	// Entries is a Zstandard frame, with a line of JSON for each member.
+	Entries []byte `json:"entries"`
+}
+
+// pageMember is what it takes to find an entry without decoding it.
+type pageMember struct {
+	ID     catalog.ID   `json:"id"`
+	Parent catalog.ID   `json:"parent"`
+	Name   string       `json:"name"`
+	Needs  []catalog.ID `json:"needs,omitempty"`
+	// Files is set for a table that has any.
+	Files bool `json:"files,omitempty"`
+}
+
+// fitsPage reports whether nothing needs e until a statement names it. Loading needs the parents of other
+// entries, and compaction looks at the tables that are not small.
+func (e *Entry) fitsPage() bool {
+	switch e.Kind {
+	case KindTable:
+		return e.Strategy == "" && e.ColocateWith == "" && e.Rows.isSmall()
+	case KindView, KindSequence, kindIndex:
+		return true
+	default:
+		return false
+	}
+}
+
+// Neither constructor fails with these options.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
+)
+
+func (p *page) lines() ([][]byte, error) {
+	text, err := decompressor().DecodeAll(p.Entries, nil)
+	return bytes.Split(text, []byte{'\n'}), err
+}
+
+func decodeLine(line []byte) (stored storedEntry, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&stored)
+	return stored, err
+}
+
+// pageWriter adds entries to a checkpoint, in full pages.
+type pageWriter struct {
+	checkpoint *Checkpoint
+	members    []pageMember
+	lines      [][]byte
+}
+
+func (w *pageWriter) add(stored storedEntry) {
+	line, err := json.Marshal(stored)
+	if err != nil {
+		// Whoever writes the checkpoint will get the error too, and can report it.
+		w.checkpoint.Entries = append(w.checkpoint.Entries, stored)
+		return
+	}
+	d := stored.Definition
+	member := pageMember{ID: d.ID, Parent: d.Parent, Name: d.Name, Needs: d.Needs()}
+	for _, segment := range stored.Segments {
+		member.Files = member.Files || segment.Path != ""
+	}
+	w.addLine(member, line)
+}
+
+func (w *pageWriter) addLine(member pageMember, line []byte) {
+	w.members, w.lines = append(w.members, member), append(w.lines, line)
+	if len(w.members) == pageEntries {
+		frame := compressor().EncodeAll(bytes.Join(w.lines, []byte{'\n'}), nil)
+		w.checkpoint.Pages = append(w.checkpoint.Pages, &page{w.members, bytes.Clone(frame)})
+		w.members, w.lines = nil, nil
+	}
+}
+
+// finish adds those that do not fill a page as plain entries, so that a small store's checkpoint is plain JSON.
+func (w *pageWriter) finish() {
+	for _, line := range w.lines {
+		stored, err := decodeLine(line)
+		mustDecode(err)
+		w.checkpoint.Entries = append(w.checkpoint.Entries, stored)
+	}
+}
+
+// mustDecode is for pages, which this program has just encoded or whose checkpoint has passed its checksum and format.
+func mustDecode(err error) {
+	if err != nil {
+		panic("a page of a checkpoint cannot be decoded: " + err.Error())
+	}
+}
