@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/server"
-	"github.com/shoaldb/shoal/storage/object/objecttest"
 )
 
 func withFiles(t *testing.T, files map[string]string) (c client, dir string) {
@@ -92,22 +91,16 @@ func TestADamagedParquetFileLoadsNothing(t *testing.T) {
 }
 
 func TestFilesOnS3AreSharedOutAndPruned(t *testing.T) {
-	bucket := objecttest.NewBucket(t, nil)
-	config := server.Config{Store: t.TempDir(), S3Endpoint: bucket.Endpoint}
-	a, b := start(t, config), start(t, config)
-	if err := errors.Join(a.AwaitCluster(t.Context(), 2), b.AwaitCluster(t.Context(), 2)); err != nil {
-		t.Fatal(err)
-	}
-	c := connect(t, a.URL())
+	c, location := startPairWithBucket(t)
 	for part, columns := range []string{"i, f", "f, i", "i, f", "f, i"} {
 		rows := fmt.Sprintf(`(select %s from (select i, (case i when 5 then 'NaN' else 1.0 end)::float8 f from generate_series(%d, %d) i))`, columns, part*100+1, part*100+100)
-		c.expect(fmt.Sprintf(`copy %[1]s to '%[2]s/%[3]d.parquet' (format parquet); copy %[1]s to '%[2]s/%[3]d.csv' (format csv, header)`, rows, bucket.Location, part), "")
+		c.expect(fmt.Sprintf(`copy %[1]s to '%[2]s/%[3]d.parquet' (format parquet); copy %[1]s to '%[2]s/%[3]d.csv' (format csv, header)`, rows, location, part), "")
 	}
 	const work = `select count(distinct node), sum(value) from system.query_profile where query_id = last_query_id() and operator = 'Scan' and metric = '%s' and value > 0`
 	for _, call := range []string{"read_parquet('%s/*.parquet')", "read_csv('%s/*.csv')"} {
-		c.expect(`select sum(i) from `+fmt.Sprintf(call, bucket.Location), "80200")
+		c.expect(`select sum(i) from `+fmt.Sprintf(call, location), "80200")
 		c.expect(fmt.Sprintf(work, "rows_out"), "2|400")
 	}
-	c.expect(fmt.Sprintf(`select i from read_parquet('%s/*.parquet') where f > 1 and i < 150`, bucket.Location), "5")
+	c.expect(fmt.Sprintf(`select i from read_parquet('%s/*.parquet') where f > 1 and i < 150`, location), "5")
 	c.expect(fmt.Sprintf(work, "blocks_pruned"), "2|2")
 }

@@ -221,6 +221,9 @@ func (n *Node) SQLAddress() string {
 	return address.String()
 }
 
+// Engine runs statements for work that has no connection.
+func (n *Node) Engine() *engine.Engine { return &n.engine }
+
 // Budget returns the memory of the node's queries and caches.
 func (n *Node) Budget() *memory.Budget { return n.exec.Budget }
 

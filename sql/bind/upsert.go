@@ -55,11 +55,11 @@ func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
 		return nil, err
 	}
 	u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns())}
-	rows, err := u.validProposals(rel.node)
-	if err != nil {
+	var rows plan.Node
+	rows, u.ordinal = u.numbered(rel.node)
+	if rows, err = u.validProposals(rows); err != nil {
 		return nil, err
 	}
-	rows, u.ordinal = u.numbered(rows)
 	if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 		rel, err = u.skipConflicts(rows, keys)
 	} else {

@@ -11,17 +11,10 @@ import (
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/backup"
-	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
-
-// leaseOfRelease1 writes a lease as release 0.1.0 does.
-func leaseOfRelease1(store object.Store, name, holder string) {
-	content := map[string]any{"holder": holder, "oldest": 1, "seconds": 300}
-	Check(store.Put(Ctx, name, Must(envelope.Seal(envelope.Lease, &content))))
-}
 
 func expectFormats(t *testing.T, store object.Store, want map[string]string) {
 	t.Helper()
@@ -41,8 +34,8 @@ func TestANewStoreIsInTheNewestFormat(t *testing.T) {
 func TestTheFormatRisesOnceNoOlderProcessHasALease(t *testing.T) {
 	root := t.TempDir()
 	store := InFormat1(Must(object.OpenDir(root)))
-	leaseOfRelease1(store, "leases/STOPPED", "north")
-	leaseOfRelease1(store, "leases/KILLED", "south")
+	LeaseOfRelease1(store, "leases/STOPPED", "north")
+	LeaseOfRelease1(store, "leases/KILLED", "south")
 	m, other := Open(t, store), Open(t, store)
 	expectWaiting := func(holders string) {
 		t.Helper()

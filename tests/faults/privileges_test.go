@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/storage/txn/txntest"
 	"github.com/shoaldb/shoal/tests/rig"
 )
 
@@ -50,7 +54,7 @@ func everyPrivilege(database string) (all []privilege) {
 }
 
 const privilegeFixture = `
-	CREATE ROLE access_user; CREATE SCHEMA access_s; SET LOCAL search_path = access_s;
+	CREATE ROLE access_user; CREATE ROLE access_idle; CREATE SCHEMA access_s; SET LOCAL search_path = access_s;
 	CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1);
 	CREATE TABLE other (id int); CREATE TABLE hidden (id int); CREATE VIEW v AS SELECT id FROM hidden;
 	CREATE TABLE whole (k int) PARTITION BY LIST (k); CREATE TABLE part PARTITION OF whole FOR VALUES IN (1); CREATE TABLE loose (k int);
@@ -71,7 +75,7 @@ func (k statementKind) names(privilege string) bool {
 
 func (k statementKind) allowedBy(held []privilege) bool {
 	for need := range strings.FieldsSeq(k.needs) {
-		if !slices.ContainsFunc(held, func(p privilege) bool { return slices.Contains(strings.Split(need, "|"), p.name) }) {
+		if need != "nothing" && !slices.ContainsFunc(held, func(p privilege) bool { return slices.Contains(strings.Split(need, "|"), p.name) }) {
 			return false
 		}
 	}
@@ -94,6 +98,34 @@ func readStatementKinds(t *testing.T) (kinds []statementKind) {
 	return kinds
 }
 
+// The kinds that Shoal runs are read from the binders' source, so one that is added there is missed here at once.
+func TestTheTableOfPrivilegesHasEveryKindOfStatement(t *testing.T) {
+	listed := map[string]bool{}
+	for _, k := range readStatementKinds(t) {
+		parsed, err := parse.Split(strings.NewReplacer("@db", "db", "@then", "1").Replace(k.sql))
+		if err != nil {
+			t.Fatalf("%s: %v", k.sql, err)
+		}
+		for _, stmt := range parsed {
+			listed[reflect.TypeOf(stmt.Tree.Node).Elem().Name()], listed[string(stmt.Clauses.Command)] = true, true
+		}
+	}
+	kinds := []string{string(parse.Optimize), string(parse.Restore)}
+	for _, folder := range []string{"../../sql/bind", "../../sql/ddl"} {
+		for _, path := range txntest.Must(filepath.Glob(folder + "/*.go")) {
+			kinds = append(kinds, regexp.MustCompile(`Node_\w+Stmt\b`).FindAllString(string(txntest.Must(os.ReadFile(path))), -1)...)
+		}
+	}
+	if !slices.Contains(kinds, "Node_SelectStmt") {
+		t.Fatal("the binders were not found")
+	}
+	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		if !listed[kind] {
+			t.Errorf("testdata/privileges.txt has no %s", kind)
+		}
+	}
+}
+
 // TestEveryPrivilegeAgainstEveryStatement runs each kind of statement with all privileges, with
 // each alone, with all but each, and with just those that it is said to take.
 func TestEveryPrivilegeAgainstEveryStatement(t *testing.T) {
@@ -108,6 +140,13 @@ func TestEveryPrivilegeAgainstEveryStatement(t *testing.T) {
 	}
 	c := rig.Dial(t, url, func(config *pgconn.Config) { clear(config.RuntimeParams) })
 	database := c.Run("SELECT quote_ident(current_database())")
+	placeholders := strings.NewReplacer("@db", database)
+	if *privilegesOn == "" {
+		c.Run("CREATE DATABASE access_other")
+		c.Run("CREATE TABLE access_gone (n int)")
+		placeholders = strings.NewReplacer("@db", database, "@then", c.Run("SELECT max(number) FROM system.commits"))
+		c.Run("DROP TABLE access_gone")
+	}
 	c.Run("BEGIN;" + privilegeFixture + "REVOKE TEMPORARY ON DATABASE " + database + " FROM PUBLIC; SAVEPOINT bare")
 	defer c.Run("ROLLBACK")
 
@@ -117,7 +156,10 @@ func TestEveryPrivilegeAgainstEveryStatement(t *testing.T) {
 		}
 		c.Run("SET LOCAL SESSION AUTHORIZATION access_user; SAVEPOINT granted")
 		for _, k := range kinds {
-			_, err := c.Try(strings.ReplaceAll(k.sql, "@db", database))
+			_, err := c.Try(placeholders.Replace(k.sql))
+			if rig.Code(err) == "25001" {
+				err = nil
+			}
 			if allowed := k.allowedBy(held); allowed && err != nil || !allowed && (err == nil || rig.Code(err) != "42501") {
 				t.Errorf("with %s: %s\ngot %v; it takes %s", what, k.sql, err, k.needs)
 			}

@@ -149,3 +149,9 @@ func FormatsIn(store object.Store, prefix string) string {
 	}
 	return strings.Join(slices.Compact(formats), " ")
 }
+
+// LeaseOfRelease1 writes a lease as release 0.1.0 does.
+func LeaseOfRelease1(store object.Store, name, holder string) {
+	content := map[string]any{"holder": holder, "oldest": 1, "seconds": 300}
+	Check(store.Put(Ctx, name, Must(envelope.Seal(envelope.Lease, &content))))
+}
