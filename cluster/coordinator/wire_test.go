@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"math"
+	"reflect"
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -60,6 +61,33 @@ func BenchmarkShipPlan(b *testing.B) {
 		}
 		if err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestAScanShipsOnlyThePartitionsThatPeersMustKnow(t *testing.T) {
+	scan, fragments := sampleFragments()
+	table := &catalog.Table{Distribution: catalog.Distribution{Buckets: 4}, Partitioning: catalog.Partitioning{Strategy: catalog.ByList}}
+	for id := range catalog.ID(1000) {
+		table.Partitioning.Partitions = append(table.Partitioning.Partitions, &catalog.Partition{ID: id, Buckets: 4 + 4*int(id%2)})
+	}
+	read := &catalog.Segment{Tablets: []catalog.Tablet{{Partition: 6}, {Partition: 7}, {Partition: 7, Bucket: 1}}}
+	for source, want := range map[*plan.Stored][]*catalog.Partition{
+		{Table: table, Contents: &catalog.Contents{Segments: []*catalog.Segment{read}}}: {{ID: 7, Buckets: 8}},
+		{Table: table.Member(table.Partitioning.Partitions[7])}:                         nil,
+	} {
+		scan.Source = source
+		encoded, err := encodePlan(fragments, function.Facts{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		shipped, err := decodePlan(encoded)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := scansOf(shipped.Fragments[1].Root)[0].Table()
+		if !reflect.DeepEqual(got.Partitioning.Partitions, want) || got.Parent != nil || got.Distribution.Buckets != source.Table.Distribution.Buckets {
+			t.Errorf("a peer is told of %+v", got)
 		}
 	}
 }

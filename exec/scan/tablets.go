@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"slices"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -13,19 +11,22 @@ import (
 // PruneTablets returns the scan's contents without the partitions and buckets in
 // which no row can pass its filter. It opens no segment.
 func PruneTablets(node *plan.Scan) *catalog.Contents {
+	contents, partitioning := node.Contents(), &node.Table().Partitioning
 	if node.Filter == nil {
-		return node.Contents()
+		return contents
 	}
-	excluded, hashes := excludedPartitions(node), pinnedHashes(node)
-	if len(excluded) == 0 && hashes == nil {
-		return node.Contents()
+	if partitioning.Strategy != catalog.Unpartitioned {
+		if ids := wantedPartitions(node); len(ids) < len(partitioning.Partitions) {
+			contents = contents.InPartitions(ids)
+		}
+	}
+	hashes := pinnedHashes(node)
+	if hashes == nil {
+		return contents
 	}
 	bucketCount := node.Table().BucketCounts()
 	wanted := map[int][]bool{} // by the number of buckets, then by bucket
-	return node.Contents().Keeping(func(t catalog.Tablet) bool {
-		if excluded[t.Partition] || hashes == nil {
-			return !excluded[t.Partition]
-		}
+	return contents.Keeping(func(t catalog.Tablet) bool {
 		count := bucketCount(t)
 		if wanted[count] == nil {
 			wanted[count] = make([]bool, count)
@@ -35,39 +36,6 @@ func PruneTablets(node *plan.Scan) *catalog.Contents {
 		}
 		return wanted[count][t.Bucket]
 	})
-}
-
-// excludedPartitions leaves the default partition to its blocks' bounds.
-func excludedPartitions(node *plan.Scan) map[catalog.ID]bool {
-	partitioning := &node.Table().Partitioning
-	var key []extent
-	p := extents(func(e *expr.Expr) (extent, bool) {
-		column, isColumn := storedColumn(node, e)
-		at := slices.IndexFunc(partitioning.Columns, func(position int) bool { return node.Table().Columns[position].ID == column.ID })
-		if !isColumn || at < 0 {
-			return extent{}, false
-		}
-		return key[at], true
-	})
-	mayHoldKey := func(values []types.Value) bool {
-		key = key[:0]
-		for _, value := range values {
-			key = append(key, extent{least: value, greatest: value, hasNulls: value.Null, hasValues: !value.Null})
-		}
-		return p.mayHold(node.Filter)
-	}
-	excluded := map[catalog.ID]bool{}
-	for _, partition := range partitioning.Partitions {
-		switch bound := partition.Bound; {
-		case bound.Default:
-		case partitioning.Strategy == catalog.ByRange:
-			key = append(key[:0], extent{least: bound.From, greatest: bound.To, open: true, hasValues: true})
-			excluded[partition.ID] = !p.mayHold(node.Filter)
-		default:
-			excluded[partition.ID] = !slices.ContainsFunc(bound.Keys, mayHoldKey)
-		}
-	}
-	return excluded
 }
 
 // pinnedHashes returns the hash of every distribution key that the filter allows, or nil if there are many.

@@ -44,7 +44,7 @@ func newRoutes(env *function.Env, node *plan.Write) *routes {
 	if r.table.Partitioning.Strategy == catalog.Unpartitioned {
 		r.addTarget(0, max(r.table.Distribution.Buckets, 1))
 	} else {
-		r.router = catalog.NewRouter(r.table)
+		r.router = r.table.Router()
 	}
 	return r
 }

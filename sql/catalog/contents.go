@@ -136,6 +136,42 @@ func (c *Contents) Keeping(keep func(Tablet) bool) *Contents {
 	return kept
 }
 
+// InPartitions is Keeping for the partitions that have some ids, which must be in order.
+func (c *Contents) InPartitions(ids []ID) *Contents {
+	near := Contents{Rows: c.Rows, Stats: c.Stats}
+	if len(ids) > 0 {
+		// This is all that a point query does for each segment of its table, so it is kept to two comparisons.
+		least, greatest := ids[0], ids[len(ids)-1]
+		for _, segment := range c.Segments {
+			for i := range segment.Tablets {
+				if id := segment.Tablets[i].Partition; least <= id && id <= greatest {
+					near.Segments = append(near.Segments, segment)
+					break
+				}
+			}
+		}
+	}
+	return near.Keeping(func(t Tablet) bool {
+		_, found := slices.BinarySearch(ids, t.Partition)
+		return found
+	})
+}
+
+// Put adds a segment, or replaces the one that has its number. It is for contents that are not shared yet.
+func (c *Contents) Put(segment *Segment) {
+	at, found := len(c.Segments), false
+	if at > 0 && segment.Number <= c.Segments[at-1].Number {
+		at, found = slices.BinarySearchFunc(c.Segments, segment.Number, func(s *Segment, number int64) int { return cmp.Compare(s.Number, number) })
+	}
+	if found {
+		c.Rows, c.Blocks = c.Rows-c.Segments[at].LiveRows(), c.Blocks-c.Segments[at].Blocks
+		c.Segments[at] = segment
+	} else {
+		c.Segments = slices.Insert(c.Segments, at, segment)
+	}
+	c.Rows, c.Blocks = c.Rows+segment.LiveRows(), c.Blocks+segment.Blocks
+}
+
 // Tablets totals the tablets that have rows, in order of partition and bucket.
 func (c *Contents) Tablets() (totals []Tablet) {
 	places := map[Tablet]int{}

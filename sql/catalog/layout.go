@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"slices"
-
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -39,6 +37,8 @@ type Partitioning struct {
 	Automatic bool
 	// Partitions has ranges in their order and lists in that of their ids, and then the default, if any.
 	Partitions []*Partition
+
+	index *partitionIndex
 }
 
 // Partition is a partition as its table sees it. By its name it is also a Table.
@@ -63,14 +63,6 @@ type Bound struct {
 	Keys [][]types.Value
 	// A range partition holds [From, To). A null end is MINVALUE or MAXVALUE; a null key is in no range.
 	From, To types.Value
-}
-
-// Partition returns the partition that has the id, or nil.
-func (p *Partitioning) Partition(id ID) *Partition {
-	if at := slices.IndexFunc(p.Partitions, func(each *Partition) bool { return each.ID == id }); at >= 0 {
-		return p.Partitions[at]
-	}
-	return nil
 }
 
 // Default returns the default partition, or nil.

@@ -26,8 +26,7 @@ type Router struct {
 	spans  []int32
 }
 
-// NewRouter returns the router of a partitioned table.
-func NewRouter(t *Table) *Router {
+func newRouter(t *Table) *Router {
 	r := &Router{keyTypes: t.TypesOf(t.Partitioning.Columns), partitions: t.Partitioning.Partitions, fallback: NoPartition, places: map[string]int32{}}
 	encode := func(key ...types.Value) string { return string(AppendKey(nil, r.keyTypes, key)) }
 	for place, p := range r.partitions {

@@ -48,7 +48,7 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 				want[i] = fallback
 			}
 		}
-		router, got := NewRouter(table), make([]int32, len(keys))
+		router, got := table.Router(), make([]int32, len(keys))
 		router.Route([]*vector.Vector{vector.FromValues(typ, keys...)}, got)
 		for i := range keys {
 			if found := router.Find(keys[i : i+1]); got[i] != want[i] || found != int(want[i]) {

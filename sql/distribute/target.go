@@ -139,7 +139,7 @@ func (p *planner) evaluate(exprs []*expr.Expr) (values []types.Value, _ bool) {
 }
 
 func tabletsOfKeys(table *catalog.Table, keys [][]types.Value) (tablets int) {
-	router, keyTypes := catalog.NewRouter(table), table.TypesOf(table.Partitioning.Columns)
+	router, keyTypes := table.Router(), table.TypesOf(table.Partitioning.Columns)
 	existing, automatic := map[int]bool{}, map[string]bool{}
 	for _, key := range keys {
 		if place := router.Find(key); place != catalog.NoPartition {

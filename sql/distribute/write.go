@@ -108,7 +108,7 @@ func (f *tabletFinder) find(call *function.Call) error {
 		if err := gob.NewDecoder(bytes.NewBufferString(call.Args[0].String(0))).Decode(&f.table); err != nil {
 			return err
 		}
-		f.router = catalog.NewRouter(&f.table)
+		f.router = f.table.Router()
 	}
 	split := 1 + len(f.table.Partitioning.Columns)
 	f.places = vector.Sized(f.places, call.Len)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/gob"
+	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -37,7 +38,27 @@ func (s *Stored) Name(withSchema bool) string { return tableName(s.Table, withSc
 func (s *Stored) Columns() []catalog.Column   { return s.Table.Columns }
 func (s *Stored) Shared() bool                { return true }
 func (s *Stored) Heavy() bool                 { return true }
-func (s *Stored) forPeers() Source            { return &Stored{Table: s.Table} }
+
+// forPeers leaves out the partitions, which have been pruned by now. A peer needs only to know
+// the number of buckets in those that it reads, where that is not the table's.
+func (s *Stored) forPeers() Source {
+	table, all := *s.Table, s.Table.Partitioning
+	table.Parent, table.Partitioning = nil, catalog.Partitioning{Strategy: all.Strategy, Columns: all.Columns}
+	read := all.Partitions
+	if s.Contents != nil && len(read) > 0 {
+		read = nil
+		for _, tablet := range s.Contents.Tablets() {
+			read = append(read, all.Partition(tablet.Partition))
+		}
+		read = slices.Compact(read)
+	}
+	for _, p := range read {
+		if p != nil && p.Buckets != table.Distribution.Buckets {
+			table.Partitioning.Partitions = append(table.Partitioning.Partitions, &catalog.Partition{ID: p.ID, Buckets: p.Buckets})
+		}
+	}
+	return &Stored{Table: &table}
+}
 
 func (s *Stored) EstimatedRows() (float64, bool) {
 	if s.Contents == nil {

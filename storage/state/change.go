@@ -273,7 +273,7 @@ func (s *Snapshot) define(d *Definition) error {
 		e.Defined = s.Number
 		e.Counter, e.claims = old.Counter, old.claims
 		if d.Strategy != "" {
-			e.Table().Partitioning.Partitions = old.Table().Partitioning.Partitions
+			e.Table().Partitioning.SetPartitions(old.Table().Partitioning.Partitions)
 		}
 	}
 	if e.Partition != nil {

@@ -106,7 +106,7 @@ func (s *Snapshot) editPartitions(e *Entry, edited func(all []*catalog.Partition
 func (s *Snapshot) setPartitions(id catalog.ID, all []*catalog.Partition) {
 	s.edit(id, func(parent *Entry) {
 		table := *parent.Table()
-		table.Partitioning.Partitions = all
+		table.Partitioning.SetPartitions(all)
 		parent.Relation = &table
 	})
 }
@@ -214,7 +214,7 @@ func UniqueName(d *Definition) string {
 // PartitionContents returns the part of its table's contents that a partition has.
 func (s *Snapshot) PartitionContents(e *Entry) *catalog.Contents {
 	parent, bound := s.Get(e.PartitionOf), e.Partition.Bound
-	contents := parent.Rows.Contents().Keeping(func(t catalog.Tablet) bool { return t.Partition == e.ID })
+	contents := parent.Rows.Contents().InPartitions([]catalog.ID{e.ID})
 	for _, id := range parent.PartitionBy {
 		if stats, known := contents.Stats[id]; known && len(bound.Keys) > 0 {
 			stats.Distinct = min(stats.Distinct, float64(len(bound.Keys)))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
@@ -13,6 +14,9 @@ import (
 
 // sparseFormat is the first format that has sparse sketches.
 const sparseFormat = 2
+
+// maxRecentWrites bounds the work that reading a version has to make up for.
+const maxRecentWrites = 128
 
 // Rows is one version of a table's rows. An append makes the next version in about
 // constant time; what takes longer waits until a version is read. The methods with
@@ -27,12 +31,13 @@ type Rows struct {
 	Footprint
 
 	// summary leaves out recent, which are inline writes: summarizing costs too much to do for each.
-	summary     block.Summary
-	recent      *list[block.Inline]
-	recentBytes int
+	summary                   block.Summary
+	recent                    *list[block.Inline]
+	recentBytes, recentWrites int
 
 	// Contents returns the rows as a scan takes them.
-	Contents func() *catalog.Contents
+	Contents  func() *catalog.Contents
+	gathering *gathering
 
 	// deferred, unless nil, works out the real version. Of the other fields only Footprint, summary and Contents are then set.
 	deferred func() (*Rows, Locations)
@@ -58,20 +63,48 @@ func (r Rows) emptied() Rows {
 }
 
 // finished returns r as a version of its own.
-func (r Rows) finished() *Rows {
-	r.Contents = sync.OnceValue(r.gather)
+func (r Rows) finished() *Rows { return r.finishedAfter(&gathering{}) }
+
+// gathering is how a version's Contents come about: from those of an earlier one, if only appends lie between.
+type gathering struct {
+	earlier *catalog.Contents
+	// appended has the numbers of the segments that differ from the earlier ones.
+	appended *list[int64]
+	appends  int
+	done     atomic.Pointer[catalog.Contents]
+}
+
+// followedBy returns the gathering of the version that appends to a segment.
+func (g *gathering) followedBy(number int64) *gathering {
+	switch done := g.done.Load(); {
+	case done != nil:
+		return &gathering{earlier: done, appended: listOf([]int64{number}), appends: 1}
+	case g.earlier != nil && g.appends < maxRecentWrites:
+		return &gathering{earlier: g.earlier, appended: g.appended.with(number), appends: g.appends + 1}
+	default:
+		return &gathering{}
+	}
+}
+
+func (r Rows) finishedAfter(g *gathering) *Rows {
+	r.gathering, r.Contents = g, sync.OnceValue(r.gather)
 	return &r
 }
 
 func (r *Rows) gather() *catalog.Contents {
-	contents := &catalog.Contents{}
-	for _, h := range r.All() {
-		segment := h.Described()
-		contents.Segments = append(contents.Segments, segment)
-		contents.Rows += segment.LiveRows()
-		contents.Blocks += segment.Blocks
+	g, contents := r.gathering, &catalog.Contents{}
+	if g.earlier == nil {
+		for _, h := range r.All() {
+			contents.Put(h.Described())
+		}
+	} else {
+		contents.Segments, contents.Rows, contents.Blocks = slices.Clone(g.earlier.Segments), g.earlier.Rows, g.earlier.Blocks
+		for _, number := range g.appended.oldestFirst() {
+			contents.Put(r.get(number).Described())
+		}
 	}
 	contents.Stats = r.WholeSummary().Stats(contents.Rows)
+	g.done.Store(contents)
 	return contents
 }
 
@@ -93,7 +126,9 @@ func (r *Rows) WholeSummary() block.Summary {
 }
 
 // summarize lets go of the recent writes.
-func (r *Rows) summarize() { r.summary, r.recent, r.recentBytes = r.WholeSummary(), nil, 0 }
+func (r *Rows) summarize() {
+	r.summary, r.recent, r.recentBytes, r.recentWrites = r.WholeSummary(), nil, 0, 0
+}
 
 // storedSummary returns a summary as the snapshot's format has it.
 func (s *Snapshot) storedSummary(summary block.Summary) block.Summary {
@@ -186,7 +221,10 @@ func (r *Rows) canTake(added StoredSegment) bool {
 func (r Rows) with(added StoredSegment) *Rows {
 	if added.Inline == nil {
 		r.summary, added.Summary = r.summary.Merge(added.Summary), nil
-	} else if r.recent, r.recentBytes = r.recent.with(added.Inline), r.recentBytes+len(added.Inline); r.recentBytes > maxInlineBlock {
+	} else {
+		r.recent, r.recentBytes, r.recentWrites = r.recent.with(added.Inline), r.recentBytes+len(added.Inline), r.recentWrites+1
+	}
+	if r.recentBytes > maxInlineBlock || r.recentWrites > maxRecentWrites {
 		r.summarize()
 	}
 	if h := r.get(added.Segment); h.accepts(&added.Written) {
@@ -194,7 +232,7 @@ func (r Rows) with(added StoredSegment) *Rows {
 	} else {
 		r.add(added)
 	}
-	return r.finished()
+	return r.finishedAfter(r.gathering.followedBy(added.Segment))
 }
 
 // without returns r less a partition's blocks. The summary cannot forget them, which only blurs estimates.
