@@ -1,12 +1,66 @@
 package server_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/shoaldb/shoal/server"
 )
+
+func TestASelectiveQueryOpensOnlyTheSegmentsThatMayMatch(t *testing.T) {
+	store := t.TempDir()
+	first := start(t, server.Config{Store: store})
+	connect(t, first.URL()).expect(`CREATE TABLE t (n int, s text, later int) WITH (rows_per_block = 10, blocks_per_segment = 2, auto_compact = false);
+		INSERT INTO t SELECT i, CASE WHEN i <= 20 THEN 'low' END, NULL FROM generate_series(1, 20) AS g(i);
+		ALTER TABLE t DROP COLUMN later; ALTER TABLE t ADD COLUMN later int DEFAULT 7`, "")
+	lost := must(filepath.Glob(filepath.Join(store, "data", "*", "*.segment")))
+	connect(t, first.URL()).expect("INSERT INTO t SELECT i, NULL, i FROM generate_series(21, 100) AS g(i)", "")
+	if err := errors.Join(first.Close(), os.Remove(lost[0])); err != nil {
+		t.Fatal(err)
+	}
+	a, _ := startPair(t, store)
+	c := connect(t, a.URL())
+	for _, setting := range []string{"SELECT", "SET local_execution_max_blocks = 0", "SET auto_block_shuffle_threshold = 1"} {
+		c.ask(setting)
+		c.expect("SELECT count(*) FROM t WHERE n > 20", "80")
+		c.expect("SELECT count(*) FROM t WHERE s IS NULL AND n <> 50", "79")
+		c.expect("SELECT count(*) FROM t WHERE n IN (0, 55) OR s = 'other'", "1")
+		for _, needsIt := range []string{"n >= 20", "s IS NOT NULL", "later = 7"} {
+			c.expect("SELECT count(*) FROM t WHERE "+needsIt, "XX001")
+		}
+	}
+}
+
+func TestInlineRowsHaveOneCapForTheStore(t *testing.T) {
+	const tables, rowBytes, inline = 12, 29_000, "SELECT coalesce(sum(row_count), 0) FROM system.blocks WHERE path IS NULL"
+	c := connect(t, start(t, server.Config{}).URL())
+	c.expect("CREATE TABLE manual (s text) WITH (auto_compact = false)", "")
+	insert := func(table string, rows int) {
+		c.expect(strings.Repeat(fmt.Sprintf("INSERT INTO %s VALUES (repeat('x', %d));", table, rowBytes), rows), "")
+	}
+	// The 579th row reaches 16 MB, and then only small ones stay inline.
+	insert("manual", 585)
+	c.expect("INSERT INTO manual VALUES ('small');"+inline, "580")
+	c.expect("SELECT count(*), sum(length(s)) FROM manual", fmt.Sprint("586|", 585*rowBytes+5))
+
+	// Each of these has too little to be compacted for its own sake, and together they have 8.6 MB.
+	c.expect("DROP TABLE manual; BEGIN", "")
+	for i := range tables {
+		c.expect(fmt.Sprintf("CREATE TABLE t%d (k int, s text) PARTITION BY LIST (k) WITH (auto_partition = true)", i), "")
+		for k := range 26 {
+			c.expect(fmt.Sprintf("INSERT INTO t%d VALUES (%d, repeat('x', %d))", i, k, rowBytes), "")
+		}
+	}
+	c.expect("COMMIT", "")
+	c.await(inline, fmt.Sprint(5*26))
+	for i := range tables {
+		c.expect(fmt.Sprintf("SELECT count(*), sum(length(s)) FROM t%d", i), fmt.Sprint("26|", 26*rowBytes))
+	}
+}
 
 // BenchmarkGrowth times a point query and an INSERT among many tables, and in a table of many partitions that all have rows.
 func BenchmarkGrowth(b *testing.B) {

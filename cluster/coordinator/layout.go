@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/placement"
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/distribute"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -117,8 +118,11 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 			continue
 		}
 		var kept keptBlocks
-		c.config.Blocks.OpenAll(ctx, node.Contents().Segments)
-		for _, segment := range node.Contents().Segments {
+		segments := slices.DeleteFunc(slices.Clone(node.Contents().Segments), func(segment *catalog.Segment) bool {
+			return values.EnableBlockPruning && !scan.MayMatch(node, segment)
+		})
+		c.config.Blocks.OpenAll(ctx, segments)
+		for _, segment := range segments {
 			index, err := c.config.Blocks.Index(ctx, segment)
 			if err != nil {
 				return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -38,7 +39,7 @@ func toFlush(versions []txn.TableVersion) map[catalog.ID]bool {
 	var heavy []txn.TableVersion
 	var total int64
 	for _, v := range versions {
-		if v.InlineBytes >= state.NegligibleInline {
+		if v.InlineBytes >= block.NegligibleInline {
 			heavy, total = append(heavy, v), total+v.InlineBytes
 		}
 	}

@@ -24,6 +24,18 @@ func Prune(node *plan.Scan, index *block.Index) []int32 {
 	return kept
 }
 
+// MayMatch reports whether a segment's own bounds leave room for a row to pass the scan's filter. It does not open the index.
+func MayMatch(node *plan.Scan, segment *catalog.Segment) bool {
+	return node.Filter == nil || len(segment.Bounds) == 0 || extents(func(e *expr.Expr) (extent, bool) {
+		column, isColumn := storedColumn(node, e)
+		if !isColumn {
+			return extent{}, false
+		}
+		b, known := block.SegmentBounds(segment, column)
+		return extent{least: b.Min, greatest: b.Max, hasNulls: b.HasNulls, hasValues: b.HasValues}, known
+	}).mayHold(node.Filter)
+}
+
 type pruner struct {
 	node  *plan.Scan
 	index *block.Index
@@ -59,7 +71,7 @@ func storedColumn(node *plan.Scan, e *expr.Expr) (catalog.Column, bool) {
 	return catalog.Column{}, false
 }
 
-// extents describes the expressions that it knows of, in a block or a partition.
+// extents describes the expressions that it knows of, in a block, a segment or a partition.
 type extents func(*expr.Expr) (extent, bool)
 
 // mayHold is false only if the condition is true of none of the rows.

@@ -1,6 +1,6 @@
 // Package scan is the Scan operator.
 //
-// It prunes blocks by their bounds and deals the rest to workers. A worker narrows
+// It prunes segments and blocks by their bounds and deals the rest to workers. A worker narrows
 // each batch of a block by the cheapest tests first, and touches the columns that
 // no test needs only for the rows that are left, or not at all.
 package scan
@@ -58,13 +58,18 @@ type morsel struct {
 
 // assigned returns the blocks that are left after static pruning.
 func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
-	segments := make([]*catalog.Segment, len(shares))
-	for i, share := range shares {
-		segments[i] = share.Segment
+	var pruned Volume
+	var opened []plan.Share
+	var segments []*catalog.Segment
+	for _, share := range shares {
+		if share.Whole && s.task.Env.Settings.EnableBlockPruning && !MayMatch(s.node, share.Segment) {
+			pruned = pruned.Plus(VolumeOf(share.Segment))
+		} else {
+			opened, segments = append(opened, share), append(segments, share.Segment)
+		}
 	}
 	s.blocks.OpenAll(s.task.Env.Context, segments)
-	var pruned Volume
-	for _, share := range shares {
+	for _, share := range opened {
 		index, err := s.blocks.Index(s.task.Env.Context, share.Segment)
 		if err != nil {
 			return nil, err

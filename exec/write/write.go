@@ -96,7 +96,8 @@ func (w *writer) room() int {
 // finish stores the last blocks.
 func (w *writer) finish() (receipt *block.Receipt, err error) {
 	total, untouched := w.sequence.end()
-	if untouched && w.moves == nil && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
+	crowdedOut := w.task.Env.InlineFull && total.bytes >= block.NegligibleInline
+	if untouched && w.moves == nil && !crowdedOut && block.FitsInline(w.table, total.rows, total.bytes, w.sequence.tabletsWritten) {
 		receipt = &block.Receipt{Table: w.table.ID}
 		for c := w.sequence.take(); c != nil; c = w.sequence.take() {
 			receipt.Segments = append(receipt.Segments, block.WriteInline(w.table, w.routes.tablet(c.tablet), w.assemble(c)))

@@ -55,7 +55,7 @@ func (x *Execution) stepEnv(role catalog.ID) *function.Env {
 // contextIn returns a frozen snapshot as a role sees it, or for 0, the request's.
 func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	env := &function.Env{Facts: x.facts, Context: x.ctx}
-	env.Generation, env.NewMembers = store.Generation(), x.tx.store.NewMembers()
+	env.Generation, env.InlineFull, env.NewMembers = store.Generation(), store.InlineFull(), x.tx.store.NewMembers()
 	actor, deputy := x.actorIn(x.tx.store.Access()), cmp.Or(role, x.request.Role)
 	actor.ID = cmp.Or(deputy, actor.ID)
 	database := x.databaseOf(env, store, actor)

@@ -55,6 +55,8 @@ type Segment struct {
 	Deleted []Deleted
 	// Path names the object that lists the blocks. It is empty if Inline is not.
 	Path string
+	// Bounds, which may be empty, is for block.SegmentBounds.
+	Bounds []byte
 	// Inline is the rows of small writes, which the commit log holds in place of files.
 	// They make one block, which later snapshots may have with more rows at its end.
 	Inline []byte

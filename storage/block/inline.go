@@ -15,6 +15,9 @@ const (
 	maxInlineTablets = 64
 )
 
+// NegligibleInline is about what a segment in files takes in memory, so moving fewer bytes to files saves nothing.
+const NegligibleInline = 2 << 10
+
 // Inline is rows of one tablet that are kept in the commit log: a length-prefixed
 // header that gives their fields, and then their values, row by row. So rows are
 // added to a block by appending their bytes, and none of its ordinals change.

@@ -52,6 +52,8 @@ type Written struct {
 	Path    string  `json:"path,omitempty"`
 	Summary Summary `json:"summary,omitempty"`
 	Inline  Inline  `json:"inline,omitempty"`
+	// Bounds is for SegmentBounds. Inline segments have none, nor do those that were written in format 1.
+	Bounds []byte `json:"bounds,omitempty"`
 }
 
 // Encode returns the receipt as it travels to the coordinator.

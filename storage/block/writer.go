@@ -141,6 +141,7 @@ func (w *Writer) storeIndex(d *draft) error {
 			places[label], d.Tablets = len(d.Tablets), append(d.Tablets, b.tablet)
 		}
 	}
+	d.Bounds = packBounds(w.table, d.blocks)
 	sealed, err := envelope.Seal(envelope.Segment, newStoredIndex(w.table.Columns, d.blocks))
 	if d.blocks = nil; err != nil {
 		return err

@@ -85,7 +85,7 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 			return c, err
 		}
 		c.Append = c.Append.numbered(table, locations)
-		c.Append.Summary = s.storedSummary(c.Append.Summary)
+		s.fitFormat(&c.Append.Written)
 	case c.Delete != nil:
 		c.Delete = c.Delete.resolved(locations)
 	case c.Compact != nil:
@@ -95,7 +95,7 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 		}
 		c.Compact = c.Compact.numbered(table)
 		for i := range c.Compact.Into {
-			c.Compact.Into[i].Summary = s.storedSummary(c.Compact.Into[i].Summary)
+			s.fitFormat(&c.Compact.Into[i].Written)
 		}
 	}
 	return c, nil

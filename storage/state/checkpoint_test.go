@@ -52,15 +52,21 @@ func BenchmarkLoadCheckpoint(b *testing.B) {
 	}
 }
 
-func TestSketchesAreSparseOnlyInFormat2(t *testing.T) {
+func TestSparseSketchesAndBoundsAreOnlyInFormat2(t *testing.T) {
 	for want, store := range map[int]object.Store{2048: InFormat1(objecttest.NewStore(t)), 4 * 3: objecttest.NewStore(t)} {
 		m := Open(t, store)
 		Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
-		written := Logged(store, m.Head().Number).Transactions[0].Changes[1].Append.Summary
+		written := Logged(store, m.Head().Number).Transactions[0].Changes[1].Append
 		Check(Compact(m, "t", EveryBlock))
-		compacted := Logged(store, m.Head().Number).Transactions[0].Changes[0].Compact.Into[0].Summary
+		compacted := Logged(store, m.Head().Number).Transactions[0].Changes[0].Compact.Into[0]
 		entries := m.Head().Checkpoint().Entries
-		for _, summary := range []block.Summary{written, compacted, entries[len(entries)-1].Summary} {
+		last := entries[len(entries)-1]
+		for _, bounds := range [][]byte{written.Bounds, compacted.Bounds, last.Segments[0].Bounds} {
+			if (len(bounds) > 0) != (m.Format() == 2) {
+				t.Errorf("format %d: a segment has the bounds %v", m.Format(), bounds)
+			}
+		}
+		for _, summary := range []block.Summary{written.Summary, compacted.Summary, last.Summary} {
 			if got := len(summary[0].Sketch); got != want || summary.Stats(4)[1].Distinct != 4 {
 				t.Errorf("format %d: a sketch of four values has %d bytes, want %d", m.Format(), got, want)
 			}

@@ -1,5 +1,7 @@
 package state
 
+import "github.com/shoaldb/shoal/storage/block"
+
 // Inline rows and delete bitmaps live in memory. Each is there twice once it has been read: as it is kept, and as scans take it.
 const residentCopies = 2
 
@@ -7,8 +9,6 @@ const residentCopies = 2
 const (
 	// maxInlineBlock is the size at which an inline block takes no more rows.
 	maxInlineBlock = 256 << 10
-	// NegligibleInline is about what a segment in files takes in memory, so moving fewer bytes to files saves nothing.
-	NegligibleInline = 2 << 10
 	// InlineCap is for the whole store. Compaction keeps it under half of this, and above it writes go to files.
 	InlineCap = 16 << 20
 )
@@ -35,7 +35,7 @@ func (h *Segment) footprint() (f Footprint) {
 	if h.Inline != nil {
 		f.InlineBytes = h.Bytes
 	}
-	f.Resident = residentCopies * f.InlineBytes
+	f.Resident = residentCopies*f.InlineBytes + int64(len(h.Bounds))
 	for _, d := range h.Deleted {
 		f.Resident += residentCopies * int64(d.Rows.GetSizeInBytes())
 	}
@@ -48,7 +48,7 @@ func (e *Entry) footprint() (f Footprint) {
 		return f
 	}
 	f.Resident = e.Rows.Resident + e.Rows.summary.Size()
-	if e.Rows.InlineBytes >= NegligibleInline {
+	if e.Rows.InlineBytes >= block.NegligibleInline {
 		f.InlineBytes = e.Rows.InlineBytes
 	}
 	return f

@@ -12,8 +12,8 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// sparseFormat is the first format that has sparse sketches.
-const sparseFormat = 2
+// statisticsFormat is the first format that has sparse sketches and the bounds of segments.
+const statisticsFormat = 2
 
 // maxRecentWrites bounds the work that reading a version has to make up for.
 const maxRecentWrites = 128
@@ -132,16 +132,24 @@ func (r *Rows) summarize() {
 
 // storedSummary returns a summary as the snapshot's format has it.
 func (s *Snapshot) storedSummary(summary block.Summary) block.Summary {
-	if s.Format < sparseFormat {
+	if s.Format < statisticsFormat {
 		return summary.Dense()
 	}
 	return summary.Sparse()
 }
 
+// fitFormat leaves in a new segment only what the snapshot's format has.
+func (s *Snapshot) fitFormat(w *block.Written) {
+	w.Summary = s.storedSummary(w.Summary)
+	if s.Format < statisticsFormat {
+		w.Bounds = nil
+	}
+}
+
 // isSmall reports whether compaction could gain nothing: there are at most two blocks, with no dead rows and negligible inline ones.
 func (r *Rows) isSmall() bool {
 	const mostBlocks = 2
-	if r.segments.Len() > mostBlocks || r.InlineBytes >= NegligibleInline {
+	if r.segments.Len() > mostBlocks || r.InlineBytes >= block.NegligibleInline {
 		return false
 	}
 	blocks := 0

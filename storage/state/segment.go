@@ -67,7 +67,7 @@ func (h *Segment) Whole() StoredSegment {
 }
 
 func (h *Segment) describe() *catalog.Segment {
-	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Inline: h.Whole().Inline, Gone: h.Gone}
+	s := &catalog.Segment{Number: h.Segment, FirstBlock: h.FirstBlock, Path: h.Path, Bounds: h.Bounds, Inline: h.Whole().Inline, Gone: h.Gone}
 	for _, t := range h.Tablets {
 		s.Tablets, s.Blocks, s.Rows = append(s.Tablets, catalog.Tablet(t)), s.Blocks+int(t.Blocks), s.Rows+t.Rows
 	}

@@ -204,7 +204,9 @@ func TestInlineRowsAndBitmapsAreCharged(t *testing.T) {
 	}
 	ExpectCode(t, err, sqlerr.OutOfMemory)
 	tx.Rollback()
-	if Check(Compact(m, "t", EveryBlock)); budget.Used() != m.Head().Get(IDOf(Begin(m), "t")).Rows.WholeSummary().Size() {
+	Check(Compact(m, "t", EveryBlock))
+	rows := m.Head().Get(IDOf(Begin(m), "t")).Rows
+	if budget.Used() != rows.WholeSummary().Size()+int64(len(rows.All()[0].Bounds)) {
 		t.Errorf("%d bytes are charged, which is not just the statistics", budget.Used())
 	}
 	Check(Commit(m, Drop("t", false)))

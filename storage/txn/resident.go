@@ -23,6 +23,9 @@ func (m *Manager) chargeHead() {
 	m.account.Charge(now - m.charged.Swap(now))
 }
 
+// InlineFull reports whether the store, with the transaction's own writes, has reached its cap on inline rows.
+func (t *Txn) InlineFull() bool { return t.working.InlineBytes >= state.InlineCap }
+
 // charge counts what a working snapshot has beyond the transaction's base. It fails with 53200 if that is more than before, and too much.
 func (t *Txn) charge(working *state.Snapshot) error {
 	more := max(working.Resident-t.base.Resident, 0) - t.charged
