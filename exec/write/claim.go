@@ -11,7 +11,7 @@ import (
 // claims gathers the keys that an upsert inserts. It is safe for concurrent use.
 type claims struct {
 	mu   sync.Mutex
-	keys block.Keys
+	list block.KeyList
 }
 
 // claimer is one lane's way to one of the node's Claims.
@@ -44,6 +44,6 @@ func (c *claimer) claim(b *vector.Batch, into *claims) error {
 	hashes := c.hasher.Hash(key, b.Len)[:b.Len]
 	into.mu.Lock()
 	defer into.mu.Unlock()
-	into.keys.Add(hashes)
+	into.list.Add(hashes)
 	return nil
 }

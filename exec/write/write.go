@@ -58,7 +58,7 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 	if err != nil {
 		return nil, err
 	}
-	stored.NewPartitions, stored.Claimed = w.routes.created, w.claimed.keys
+	stored.NewPartitions, stored.Claimed = w.routes.created, w.claimed.list.Keys()
 	stored.Removed, stored.Unreplaced = w.deleted.removals(), w.deleted.unreplaced
 	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))

@@ -1,7 +1,6 @@
 package block
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -13,36 +12,45 @@ const MaxExactKeys = 1 << 22
 // Keys are those that an upsert inserts. The zero value is none.
 type Keys struct {
 	Count int `json:"count"`
-	// Hashes has four bytes for each, unless they are more than MaxExactKeys.
-	Hashes []byte `json:"hashes"`
-}
-
-// Add adds keys by their hashes.
-func (k *Keys) Add(hashes []uint64) {
-	k.Count += len(hashes)
-	if k.Count > MaxExactKeys {
-		k.Hashes = nil
-		return
-	}
-	for _, hash := range hashes {
-		k.Hashes = binary.LittleEndian.AppendUint32(k.Hashes, uint32(hash>>32))
-	}
+	// Hashes is nil if there are none, or more than MaxExactKeys.
+	Hashes *Bitmap `json:"hashes,omitempty"`
 }
 
 // Merge adds another node's keys.
 func (k *Keys) Merge(other Keys) {
 	k.Count += other.Count
-	k.Hashes = append(k.Hashes, other.Hashes...)
+	switch {
+	case k.Count > MaxExactKeys:
+		k.Hashes = nil
+	case k.Hashes == nil:
+		k.Hashes = other.Hashes
+	case other.Hashes != nil:
+		k.Hashes = &Bitmap{roaring.Or(k.Hashes.Bitmap, other.Hashes.Bitmap)}
+	}
 }
 
-// Set returns the hashes, or nil if there are too many.
-func (k *Keys) Set() *roaring.Bitmap {
-	if k.Count > MaxExactKeys {
-		return nil
+// KeyList gathers keys in any order.
+type KeyList struct {
+	count  int
+	hashes []uint32
+}
+
+// Add adds keys by their hashes.
+func (l *KeyList) Add(hashes []uint64) {
+	if l.count += len(hashes); l.count > MaxExactKeys {
+		l.hashes = nil
+		return
 	}
-	set := roaring.New()
-	for hash := range slices.Chunk(k.Hashes, 4) {
-		set.Add(binary.LittleEndian.Uint32(hash))
+	for _, hash := range hashes {
+		l.hashes = append(l.hashes, uint32(hash>>32))
 	}
-	return set
+}
+
+// Keys returns what has been added.
+func (l *KeyList) Keys() Keys {
+	if len(l.hashes) == 0 {
+		return Keys{Count: l.count}
+	}
+	slices.Sort(l.hashes) // a bitmap is built many times faster in order
+	return Keys{Count: l.count, Hashes: &Bitmap{roaring.BitmapOf(l.hashes...)}}
 }

@@ -17,9 +17,12 @@ func (t *Txn) claim(table catalog.ID, keys block.Keys) error {
 	if keys.Count == 0 {
 		return nil
 	}
-	claim := &state.KeyClaim{Table: table, Exact: keys.Set()}
+	claim := &state.KeyClaim{Table: table}
+	if keys.Hashes != nil {
+		claim.Exact = keys.Hashes.Bitmap
+	}
 	if keys.Count <= maxLoggedKeys {
-		claim.Hashes = &block.Bitmap{Bitmap: claim.Exact}
+		claim.Hashes = keys.Hashes
 	}
 	return t.addSteps(step{Change: state.Change{Claim: claim}, action: t.steps[len(t.steps)-1].action})
 }

@@ -21,6 +21,23 @@ func (c *contest) loneCopy(ctx context.Context) (config, error) {
 	return alone, nil
 }
 
+// startAlone starts a single node beside the contest's own, and connects to it.
+func (c *contest) startAlone(ctx context.Context, alone config) (one *client, stop func(), err error) {
+	dir := filepath.Join(c.dir, "alone")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, nil, err
+	}
+	nodes, err := startCluster(ctx, alone, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if one, err = connect(ctx, nodes[0].url, c.settings); err != nil {
+		nodes.Close()
+		return nil, nil, err
+	}
+	return one, func() { one.Close(); nodes.Close() }, nil
+}
+
 // runAgainstOne times what is lost by dividing the cores among nodes.
 func (c *contest) runAgainstOne(ctx context.Context, queries []query) error {
 	alone, err := c.loneCopy(ctx)
@@ -28,20 +45,11 @@ func (c *contest) runAgainstOne(ctx context.Context, queries []query) error {
 		return err
 	}
 	alone.pin = false
-	dir := filepath.Join(c.dir, "alone")
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return err
-	}
-	nodes, err := startCluster(ctx, alone, dir)
+	one, stop, err := c.startAlone(ctx, alone)
 	if err != nil {
 		return err
 	}
-	defer nodes.Close()
-	one, err := connect(ctx, nodes[0].url, c.settings)
-	if err != nil {
-		return err
-	}
-	defer one.Close()
+	defer stop()
 	// The first run fills its cache, as checking the answer does for the others.
 	for _, q := range queries {
 		if err := one.drain(ctx, q.text); err != nil {

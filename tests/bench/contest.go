@@ -14,7 +14,7 @@ type contest struct {
 	duck   *duckDB
 	dir    string // temporary
 	nodes  cluster
-	bucket *bucket // nil without -s3
+	bucket *bucket // nil without -s3 or -writes
 	shoal  *client
 
 	queryURL string
@@ -30,11 +30,13 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return err
 	}
 	defer os.RemoveAll(c.dir)
-	if c.s3 {
+	if c.s3 || c.writes {
 		if c.bucket, err = startBucket(c.s3Latency); err != nil {
 			return err
 		}
 		defer c.bucket.Close()
+	}
+	if c.s3 {
 		c.store = "s3://shoal/bench"
 	}
 	loadURL := c.url
@@ -71,6 +73,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runLatency(ctx)
 	case c.clients > 1:
 		return c.runCrowd(ctx, queries)
+	case c.writes:
+		return c.runWrites(ctx)
 	case c.againstOne:
 		return c.runAgainstOne(ctx, queries)
 	}

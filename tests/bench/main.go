@@ -44,6 +44,7 @@ type config struct {
 	precise, parquet, work, explain    bool
 	study, versus                      string
 	clients                            int
+	writes                             bool
 	wire                               string
 	hold, latency, againstOne          bool
 }
@@ -58,6 +59,7 @@ func parseFlags() config {
 	flag.IntVar(&c.nodeCount, "nodes", 1, "processes to start; the first loads and the last is queried")
 	flag.BoolVar(&c.pin, "pin", false, "pin each process to one core, with taskset")
 	flag.BoolVar(&c.againstOne, "against-one", false, "time the nodes against one that has all the cores, in place of DuckDB")
+	flag.BoolVar(&c.writes, "writes", false, "time an upsert, an identity load and a COPY from S3, against one node of the same size")
 	flag.StringVar(&c.binary, "shoal", "", "`binary` to run (default built from the enclosing checkout)")
 	flag.StringVar(&c.store, "store", "", "`store` to use and keep (default a temporary one)")
 	flag.StringVar(&c.url, "url", "", "use the server at this `URL` and start none")

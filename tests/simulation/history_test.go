@@ -225,7 +225,9 @@ func upsert(key int64) Action {
 		}
 		Check(Insert("keys", key)(tx))
 		receipt := &block.Receipt{Table: IDOf(tx, "keys")}
-		receipt.Claimed.Add([]uint64{uint64(key) << 32})
+		var claimed block.KeyList
+		claimed.Add([]uint64{uint64(key) << 32})
+		receipt.Claimed = claimed.Keys()
 		_, err := tx.Append(Ctx, nil, receipt)
 		return err
 	}
