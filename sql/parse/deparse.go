@@ -15,15 +15,13 @@ import (
 
 // Deparse returns the text of a statement. It is certain to parse as the same tree.
 func Deparse(tree *pg.Node) (string, error) {
-	if text, faithful := deparse(tree, tree, ""); faithful {
-		return text, nil
+	text, err := deparse(tree, tree, "")
+	if !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
+		return text, err
 	}
 	// The library leaves out some parentheses, as in (NOT a) IS NULL. A call keeps its own, and its name can then be dropped.
 	name := "f" + strings.ToLower(rand.Text())
-	if text, faithful := deparse(withOperandsIn(name, tree), tree, name); faithful {
-		return text, nil
-	}
-	return "", sqlerr.Unsupported("storing this syntax")
+	return deparse(withOperandsIn(name, tree), tree, name)
 }
 
 // grammarVersion is the only one whose trees the library prints.
@@ -33,18 +31,24 @@ var grammarVersion = sync.OnceValue(func() int32 {
 	return empty.Version
 })
 
-// deparse prints a tree less a function's name, and reports whether that reads back as the original.
-func deparse(tree, original *pg.Node, dropped string) (text string, faithful bool) {
+// deparse prints a tree less a function's name, and fails unless that reads back as the original.
+func deparse(tree, original *pg.Node, dropped string) (text string, err error) {
 	encoded, err := proto.Marshal(&pg.ParseResult{Version: grammarVersion(), Stmts: []*pg.RawStmt{{Stmt: tree}}})
 	if err == nil {
 		text, err = deparseProtobuf(encoded)
 	}
-	if err != nil {
-		return "", false
+	var again []Statement
+	if err == nil {
+		text = strings.ReplaceAll(text, dropped, "")
+		again, err = Split(text)
 	}
-	text = strings.ReplaceAll(text, dropped, "")
-	again, err := Split(text)
-	return text, err == nil && len(again) == 1 && Equal(again[0].Tree, original)
+	switch {
+	case sqlerr.Is(err, sqlerr.StatementTooComplex): // the parentheses that it adds count as levels
+		return "", sqlerr.Unlocated(err)
+	case err != nil || len(again) != 1 || !Equal(again[0].Tree, original):
+		return "", sqlerr.Unsupported("storing this syntax")
+	}
+	return text, nil
 }
 
 // withOperandsIn returns a copy in which each operator that is an operand of another is the argument of a call.

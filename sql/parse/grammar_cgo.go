@@ -11,8 +11,12 @@ import (
 var (
 	scanToProtobuf  = parser.ScanToProtobuf
 	parseToProtobuf = parser.ParseToProtobuf
-	deparseProtobuf = parser.DeparseFromProtobuf
 )
+
+func deparseProtobuf(tree []byte) (text string, err error) {
+	unstarted := onLargeStack(func() { text, err = parser.DeparseFromProtobuf(tree) })
+	return text, errors.Join(unstarted, err)
+}
 
 // Ready reports whether the grammar is loaded, as one that is linked in always is.
 func Ready() bool { return true }
