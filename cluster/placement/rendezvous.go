@@ -74,4 +74,3 @@ func quotas(counts []int) []int {
 	}
 	return even
 }
-

@@ -168,11 +168,11 @@ func TestPeerOfAnotherVersion(t *testing.T) {
 	if _, err := unknown.Call(t.Context(), caller, peer, None{}); !sqlerr.Is(err, sqlerr.FeatureNotSupported) {
 		t.Errorf("an unknown method gave %v", err)
 	}
-	if _, err := (Method[string, None]{Name: echo.Name}).Call(t.Context(), caller, peer, "no sample"); !sqlerr.Is(err, sqlerr.InternalError) {
+	if _, err := Method[string, None](echo).Call(t.Context(), caller, peer, "no sample"); !sqlerr.Is(err, sqlerr.InternalError) {
 		t.Errorf("a request of the wrong type gave %v", err)
 	}
 	type later struct{ Text, Added string }
-	if got, err := (Method[later, later]{Name: echo.Name}).Call(t.Context(), caller, peer, later{"a", "b"}); err != nil || got != (later{Text: "a"}) {
+	if got, err := Method[later, later](echo).Call(t.Context(), caller, peer, later{"a", "b"}); err != nil || got != (later{Text: "a"}) {
 		t.Errorf("a new field gave %v, %v", got, err)
 	}
 }

@@ -24,7 +24,9 @@ func TestBisectLooksAtFewRuns(t *testing.T) {
 }
 
 func TestARunOfKeysThatStartsWithNullHasNoLowerBound(t *testing.T) {
-	key := func(value types.Value) catalog.ListedKey { return catalog.ListedKey{Values: []types.Value{value, {Int: 9}}} }
+	key := func(value types.Value) catalog.ListedKey {
+		return catalog.ListedKey{Values: []types.Value{value, {Int: 9}}}
+	}
 	got := extentsOfKeys([]catalog.ListedKey{key(types.Null), key(types.Value{Int: 1}), key(types.Value{Int: 5})})
 	if len(got) != 1 || !got[0].least.Null || got[0].greatest.Int != 5 || !got[0].hasNulls || !got[0].hasValues {
 		t.Errorf("the extents are %+v", got)

@@ -23,7 +23,7 @@ import (
 
 const (
 	// Superuser is the user that a new store has.
-	Superuser = access.FounderName
+	Superuser = access.BootstrapName
 	// Mechanism is SASL's name for the exchange.
 	Mechanism = "SCRAM-SHA-256"
 )
@@ -60,12 +60,12 @@ func (l *Logins) offerPassword(ctx context.Context, password string) error {
 		return err
 	}
 	defer tx.Rollback()
-	if stored, err := l.read(ctx, tx.Access().Role(access.Founder)); stored != nil || err != nil {
+	if stored, err := l.read(ctx, tx.Access().Role(access.BootstrapSuperuser)); stored != nil || err != nil {
 		return err
 	}
 	hashed, err := Hash(password)
 	if err == nil {
-		err = tx.SetPassword(ctx, access.Founder, hashed)
+		err = tx.SetPassword(ctx, access.BootstrapSuperuser, hashed)
 	}
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (l *Logins) offerPassword(ctx context.Context, password string) error {
 // HasPassword reports whether the superuser has one.
 func (l *Logins) HasPassword(ctx context.Context) (bool, error) {
 	roles, err := l.roles.Access(ctx)
-	return err == nil && roles.Role(access.Founder).Verifier != "", err
+	return err == nil && roles.Role(access.BootstrapSuperuser).Verifier != "", err
 }
 
 // read returns nil if there is no such role, or it has no verifier.
@@ -103,13 +103,13 @@ func (l *Logins) lookUp(ctx context.Context, user string, loopback bool) (catalo
 	if err != nil {
 		return 0, nil, sqlerr.From(err)
 	}
-	founder, role := roles.Role(access.Founder), roles.RoleNamed(user)
-	switch open := founder.Verifier == ""; {
+	bootstrap, role := roles.Role(access.BootstrapSuperuser), roles.RoleNamed(user)
+	switch open := bootstrap.Verifier == ""; {
 	case open && !loopback:
 		return 0, nil, sqlerr.New(sqlerr.InvalidAuthorization, "only local connections are accepted until %s has a password", Superuser)
 	case open && role == nil: // whoever asks could log in and look
 		return 0, nil, sqlerr.New(sqlerr.InvalidAuthorization, `role "%s" does not exist`, user)
-	case open && role.ID == access.Founder:
+	case open && role.ID == access.BootstrapSuperuser:
 		return role.ID, nil, nil
 	}
 	stored, err := l.read(ctx, role)
@@ -119,7 +119,7 @@ func (l *Logins) lookUp(ctx context.Context, user string, loopback bool) (catalo
 		return role.ID, stored, nil
 	}
 	var secret []byte
-	if stored, err = l.read(ctx, founder); stored != nil {
+	if stored, err = l.read(ctx, bootstrap); stored != nil {
 		secret = stored.ServerKey
 	}
 	return 0, decoy(secret, user), err

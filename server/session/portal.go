@@ -176,7 +176,7 @@ func (s *Session) ClosePortal(name string) {
 	if p.rows != nil {
 		p.rows.close()
 	}
-	p.Execution.Close()
+	p.Close()
 	if !p.executing {
 		p.Log(nil)
 	}

@@ -97,15 +97,15 @@ func (acl ACL) sorted() ACL {
 	return acl
 }
 
-// Endow returns the rights on a new object of the role's, which is in a schema unless that is 0.
-func (r *Role) Endow(class Class, database, schema catalog.ID) Rights {
+// InitialRights returns the rights on a new object of the role's, which is in a schema unless that is 0.
+func (r *Role) InitialRights(class Class, database, schema catalog.ID) Rights {
 	usual := class.Initial(r.ID)
 	grants := usual
-	if at := r.endowment(class, database, 0); at >= 0 {
-		grants = r.Endowments[at].Grants
+	if at := r.defaultACLAt(class, database, 0); at >= 0 {
+		grants = r.DefaultACLs[at].Grants
 	}
-	if at := r.endowment(class, database, schema); at >= 0 {
-		for _, g := range r.Endowments[at].Grants {
+	if at := r.defaultACLAt(class, database, schema); at >= 0 {
+		for _, g := range r.DefaultACLs[at].Grants {
 			grants = grants.with(g)
 		}
 	}
@@ -115,6 +115,6 @@ func (r *Role) Endow(class Class, database, schema catalog.ID) Rights {
 	return Rights{r.ID, grants}
 }
 
-func (r *Role) endowment(class Class, database, schema catalog.ID) int {
-	return slices.IndexFunc(r.Endowments, func(e Endowment) bool { return e.Class == class && e.Database == database && e.Schema == schema })
+func (r *Role) defaultACLAt(class Class, database, schema catalog.ID) int {
+	return slices.IndexFunc(r.DefaultACLs, func(e DefaultACL) bool { return e.Class == class && e.Database == database && e.Schema == schema })
 }

@@ -140,27 +140,27 @@ func (a *Admin) grantByDefault(creator, schema catalog.ID, class Class, g Granti
 	} else if !a.Inherits(creator) {
 		return denied("permission denied to change default privileges")
 	}
-	return a.editEndowment(role, schema, class, func(acl ACL) (ACL, error) { return a.regrant(acl, creator, creator, g.on(class), g) })
+	return a.editDefaultACL(role, schema, class, func(acl ACL) (ACL, error) { return a.regrant(acl, creator, creator, g.on(class), g) })
 }
 
-// editEndowment keeps an endowment only while it makes a difference.
-func (a *Admin) editEndowment(role *Role, schema catalog.ID, class Class, edit func(ACL) (ACL, error)) error {
+// editDefaultACL keeps a default ACL only while it makes a difference.
+func (a *Admin) editDefaultACL(role *Role, schema catalog.ID, class Class, edit func(ACL) (ACL, error)) error {
 	var usual ACL
 	if schema == 0 {
 		usual = class.Initial(role.ID)
 	}
-	role.Endowments = slices.DeleteFunc(slices.Clone(role.Endowments), func(e Endowment) bool { return !e.Stands(a.Catalog) })
+	role.DefaultACLs = slices.DeleteFunc(slices.Clone(role.DefaultACLs), func(e DefaultACL) bool { return !e.Stands(a.Catalog) })
 	grants := usual
-	if at := role.endowment(class, a.Database, schema); at >= 0 {
-		grants = role.Endowments[at].Grants
-		role.Endowments = slices.Delete(role.Endowments, at, at+1)
+	if at := role.defaultACLAt(class, a.Database, schema); at >= 0 {
+		grants = role.DefaultACLs[at].Grants
+		role.DefaultACLs = slices.Delete(role.DefaultACLs, at, at+1)
 	}
 	grants, err := edit(grants)
 	if err != nil {
 		return err
 	}
 	if grants = grants.sorted(); !slices.Equal(grants, usual) {
-		role.Endowments = append(role.Endowments, Endowment{a.Database, schema, class, grants})
+		role.DefaultACLs = append(role.DefaultACLs, DefaultACL{a.Database, schema, class, grants})
 	}
 	return a.put(role)
 }

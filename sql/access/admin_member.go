@@ -29,7 +29,7 @@ func (a *Admin) memberGrantor(role *Role, named catalog.ID, verb string) (catalo
 	grantor := a.administrator(a.inherited(), role.ID)
 	switch {
 	case a.IsSuperuser():
-		grantor = Founder
+		grantor = BootstrapSuperuser
 	case role.Superuser:
 		return 0, refusal.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", verb)
 	case grantor == 0:
@@ -40,7 +40,7 @@ func (a *Admin) memberGrantor(role *Role, named catalog.ID, verb string) (catalo
 		return grantor, nil
 	case !a.Inherits(named):
 		return 0, refusal.WithDetail("Only roles with the privileges of the grantor may name it.")
-	case verb == "grant" && named != Founder && a.administrator([]catalog.ID{named}, role.ID) == 0:
+	case verb == "grant" && named != BootstrapSuperuser && a.administrator([]catalog.ID{named}, role.ID) == 0:
 		return 0, refusal.WithDetail(`The grantor must have the ADMIN option on role "%s".`, role.Name)
 	}
 	return named, nil
@@ -68,7 +68,7 @@ func (a *Admin) grantRole(roleID, memberID catalog.ID, o MemberOptions) error {
 		return err
 	case roleID == DatabaseOwner || memberID == DatabaseOwner:
 		return sqlerr.New(sqlerr.FeatureNotSupported, `role "pg_database_owner" cannot have explicit members, or be a member`)
-	case o.Admin != nil && *o.Admin && grantor != Founder && !a.adminWithout(roleID, grantor, memberID):
+	case o.Admin != nil && *o.Admin && grantor != BootstrapSuperuser && !a.adminWithout(roleID, grantor, memberID):
 		return sqlerr.New(sqlerr.InvalidGrantOperation, "ADMIN option cannot be granted back to your own grantor")
 	case at < 0:
 		m := Membership{Role: roleID, Grantor: grantor, Inherit: !member.NoInherit, Set: true}
@@ -85,10 +85,10 @@ func (a *Admin) grantRole(roleID, memberID catalog.ID, o MemberOptions) error {
 	return a.weaken(member, roleID, false)
 }
 
-// adminWithout reports whether a role's ADMIN option comes from the Founder by some chain that avoids another.
+// adminWithout reports whether a role's ADMIN option comes from the bootstrap superuser by some chain that avoids another.
 func (a *Admin) adminWithout(role, admin, avoided catalog.ID) bool {
 	for chain, i := []catalog.ID{admin}, 0; i < len(chain); i++ {
-		if chain[i] == Founder {
+		if chain[i] == BootstrapSuperuser {
 			return true
 		}
 		for _, m := range a.As(chain[i]).Self().MemberOf {

@@ -88,7 +88,7 @@ func (a *Admin) dropOwned(roles []catalog.ID, cascade bool) error {
 			return err
 		}
 	}
-	if err := forEach(roles, a.disendow); err != nil {
+	if err := forEach(roles, a.dropDefaultACLs); err != nil {
 		return err
 	}
 	if err := a.dropMemberships(func(m Membership) bool { return slices.Contains(roles, m.Grantor) }); err != nil {
@@ -112,14 +112,14 @@ func (a *Admin) dismiss(o *Object, roles []catalog.ID) error {
 	return a.secure(o, Rights{o.Owner, slices.DeleteFunc(slices.Clone(grants), involved)})
 }
 
-// disendow removes the default privileges in this database that are a role's own, or given to it.
-func (a *Admin) disendow(role catalog.ID) error {
+// dropDefaultACLs removes the default privileges in this database that are a role's own, or given to it.
+func (a *Admin) dropDefaultACLs(role catalog.ID) error {
 	for _, creator := range a.Roles() {
-		for _, e := range creator.Endowments {
+		for _, e := range creator.DefaultACLs {
 			if e.Database != a.Database || creator.ID != role && !slices.Contains(e.Grants.roles(), role) {
 				continue
 			}
-			err := a.editEndowment(creator, e.Schema, e.Class, func(acl ACL) (ACL, error) {
+			err := a.editDefaultACL(creator, e.Schema, e.Class, func(acl ACL) (ACL, error) {
 				switch {
 				case creator.ID != role:
 					return a.strip(acl, creator.ID, role), nil

@@ -107,7 +107,7 @@ func (a *Admin) createRole(name string, o RoleOptions) (catalog.ID, error) {
 		return 0, err
 	}
 	if self := a.Self(); !self.Superuser {
-		self.MemberOf = append(slices.Clone(self.MemberOf), Membership{Role: role.ID, Grantor: Founder, Admin: true})
+		self.MemberOf = append(slices.Clone(self.MemberOf), Membership{Role: role.ID, Grantor: BootstrapSuperuser, Admin: true})
 		if err := a.put(self); err != nil {
 			return 0, err
 		}
@@ -133,7 +133,7 @@ func (a *Admin) alterRole(id catalog.ID, o RoleOptions) error {
 		return err
 	}
 	// No other way leads into a store, so one must stay open.
-	if o.applyTo(role); id == Founder && (!role.Superuser || !role.Login || role.ValidUntil != nil && *role.ValidUntil != math.MaxInt64) {
+	if o.applyTo(role); id == BootstrapSuperuser && (!role.Superuser || !role.Login || role.ValidUntil != nil && *role.ValidUntil != math.MaxInt64) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").
 			WithDetail("The first superuser must keep the SUPERUSER and LOGIN attributes, and its password cannot expire.")
 	}
@@ -168,7 +168,7 @@ func (a *Admin) renameRole(id catalog.ID, name string) error {
 			return err
 		}
 	}
-	if id == Founder {
+	if id == BootstrapSuperuser {
 		return sqlerr.Unsupported("renaming the first superuser")
 	}
 	role.Name = name

@@ -23,21 +23,21 @@ type Catalog interface {
 const (
 	// Public stands for every role.
 	Public catalog.ID = 0
-	// Founder is the first superuser. It owns what is built in.
-	Founder catalog.ID = 10
+	// BootstrapSuperuser is the first superuser. It owns what is built in.
+	BootstrapSuperuser catalog.ID = 10
 	// DatabaseOwner has one member: the owner of the database that is being used.
 	DatabaseOwner catalog.ID = 6171
 	ReadAllData   catalog.ID = 6181
 	WriteAllData  catalog.ID = 6182
 )
 
-// FounderName is the name of the Founder, which never changes.
-const FounderName = "shoal"
+// BootstrapName is the name of the bootstrap superuser, which never changes.
+const BootstrapName = "shoal"
 
 // InitialRoles returns the roles of a new store.
 func InitialRoles() []*Role {
 	return []*Role{
-		{ID: Founder, Name: FounderName, Attributes: Attributes{
+		{ID: BootstrapSuperuser, Name: BootstrapName, Attributes: Attributes{
 			Superuser: true, CreateRole: true, CreateDB: true, Login: true, Replication: true, BypassRLS: true,
 		}},
 		{ID: DatabaseOwner, Name: "pg_database_owner"},
@@ -75,8 +75,8 @@ type Attributes struct {
 	ValidUntil *int64 `json:"valid_until,omitempty"`
 
 	MemberOf []Membership `json:"member_of,omitempty"`
-	// Endowments are the default privileges on what the role creates.
-	Endowments []Endowment `json:"default_privileges,omitempty"`
+	// DefaultACLs are the default privileges on what the role creates.
+	DefaultACLs []DefaultACL `json:"default_privileges,omitempty"`
 }
 
 // Membership is one grant of a role.
@@ -88,9 +88,9 @@ type Membership struct {
 	Set     bool       `json:"set,omitempty"`
 }
 
-// Endowment is the privileges that new objects of a class start with. One for the whole
+// DefaultACL is the privileges that new objects of a class start with. One for the whole
 // database takes the place of the usual ones, and one for a schema adds to those.
-type Endowment struct {
+type DefaultACL struct {
 	Database catalog.ID `json:"database"`
 	Schema   catalog.ID `json:"schema,omitempty"`
 	Class    Class      `json:"class"`
@@ -98,7 +98,7 @@ type Endowment struct {
 }
 
 // Stands reports whether the database and schema that it is for still exist.
-func (e Endowment) Stands(c Catalog) bool {
+func (e DefaultACL) Stands(c Catalog) bool {
 	return c.Object(e.Database) != nil && (e.Schema == 0 || c.Object(e.Schema) != nil)
 }
 
@@ -116,7 +116,7 @@ func PublicSchemaRights() Rights {
 
 // TempSchemaRights let every role that a session becomes use its temporary schema.
 func TempSchemaRights() Rights {
-	return Rights{Founder, append(Schema.Initial(Founder), Grant{Grantor: Founder, Privileges: Schema.All()})}
+	return Rights{BootstrapSuperuser, append(Schema.Initial(BootstrapSuperuser), Grant{Grantor: BootstrapSuperuser, Privileges: Schema.All()})}
 }
 
 // Roles returns those that the rights name.
@@ -151,9 +151,9 @@ func OfRelation(c Catalog, relation catalog.Relation) *Object {
 	if stored := c.Object(header.ID); stored != nil {
 		return stored
 	}
-	o := &Object{ID: header.ID, Kind: "table", Name: header.Name.Name, Class: Table, Rights: Rights{Owner: Founder}}
+	o := &Object{ID: header.ID, Kind: "table", Name: header.Name.Name, Class: Table, Rights: Rights{Owner: BootstrapSuperuser}}
 	if _, computed := relation.(*catalog.Virtual); computed {
-		o.Grants = append(Table.Initial(Founder), Grant{Grantor: Founder, Privileges: Select})
+		o.Grants = append(Table.Initial(BootstrapSuperuser), Grant{Grantor: BootstrapSuperuser, Privileges: Select})
 	}
 	return o
 }
@@ -178,7 +178,7 @@ func Dependencies(c Catalog, role catalog.ID) (reasons []string) {
 		}
 	}
 	for _, other := range c.Roles() {
-		for _, e := range other.Endowments {
+		for _, e := range other.DefaultACLs {
 			if e.Stands(c) && (other.ID == role || slices.Contains(e.Grants.roles(), role)) {
 				reasons = append(reasons, "default privileges on new "+string(e.Class)+"s belonging to role "+other.Name)
 			}

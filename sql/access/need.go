@@ -31,12 +31,12 @@ const (
 )
 
 // System is the actor of work that is no user's. It passes every check, and knows no other role.
-var System = Actor{Catalog: bootstrapCatalog{}, ID: Founder}
+var System = Actor{Catalog: bootstrapCatalog{}, ID: BootstrapSuperuser}
 
 type bootstrapCatalog struct{}
 
 func (bootstrapCatalog) Role(id catalog.ID) *Role {
-	if id == Founder {
+	if id == BootstrapSuperuser {
 		return InitialRoles()[0]
 	}
 	return nil

@@ -57,7 +57,7 @@ func (in *inserter) overridden(column catalog.Column, value *expr.Expr) (*expr.E
 		return nil, refusal.WithDetail(`Column "%s" is a generated column.`, column.Name)
 	case in.overriding == pg.OverridingKind_OVERRIDING_USER_VALUE:
 		return nil, nil
-	case column.Generation == catalog.IdentityAlways && in.overriding != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
+	case column.Generated == catalog.IdentityAlways && in.overriding != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
 		return nil, refusal.WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, column.Name).
 			WithHint("Use OVERRIDING SYSTEM VALUE to override.")
 	}
@@ -78,4 +78,14 @@ func copiedTargets(table *catalog.Header, targets []*pg.ResTarget) (all []*pg.Re
 		return targets, nil
 	}
 	return all, nil
+}
+
+func placesRead(e *expr.Expr, row []expr.Column) (places []int) {
+	read := e.Columns()
+	for place, column := range row {
+		if read.Has(column.ID) {
+			places = append(places, place)
+		}
+	}
+	return places
 }

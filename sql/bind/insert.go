@@ -169,7 +169,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 	row = make([]*expr.Expr, len(in.table.Columns))
 	for i, value := range values {
 		place := in.places[i]
-		if column := in.table.Columns[place]; column.Generation != "" {
+		if column := in.table.Columns[place]; column.Generated != "" {
 			if value, err = in.overridden(column, value); err != nil {
 				return nil, err
 			}

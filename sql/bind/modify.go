@@ -145,7 +145,7 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	row := m.storedRow()
 	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
-		case values[i] != nil && (column.IsComputed() || column.Generation == catalog.IdentityAlways):
+		case values[i] != nil && (column.IsComputed() || column.Generated == catalog.IdentityAlways):
 			err = sqlerr.New(sqlerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		case targets[i].Indirection != nil:
 			row[place], err = m.assignPart(row[place], column, targets[i], values[i])

@@ -167,26 +167,6 @@ func (b *Binder) CheckDefault(column catalog.Column) error {
 	return err
 }
 
-// ColumnsRead returns the places of the columns that a stored expression reads.
-func (b *Binder) ColumnsRead(table *catalog.Header, stored Expression) ([]int, error) {
-	row := b.newColumns(table.Columns)
-	e, err := b.storedExpression(table, row, stored.Text, stored.Reads)
-	if err != nil {
-		return nil, err
-	}
-	return placesRead(e, row), nil
-}
-
-func placesRead(e *expr.Expr, row []expr.Column) (places []int) {
-	read := e.Columns()
-	for place, column := range row {
-		if read.Has(column.ID) {
-			places = append(places, place)
-		}
-	}
-	return places
-}
-
 // SameExpression reports whether stored expressions of two tables mean the same of columns with the same names.
 func (b *Binder) SameExpression(x *catalog.Header, ofX Expression, y *catalog.Header, ofY Expression) bool {
 	row := b.newColumns(x.Columns)

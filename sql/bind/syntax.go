@@ -14,14 +14,6 @@ import (
 // quoteName quotes a name if it needs that.
 func quoteName(name string) string { return text.QuoteIdentifier(name) }
 
-func quoteNames(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quoteName(name)
-	}
-	return strings.Join(quoted, ", ")
-}
-
 // firstKeyword names a construct by the word that it starts with.
 func (b *Binder) firstKeyword(at int32) string {
 	if tokens, _ := b.tokensFrom(at); len(tokens) > 0 && at != parse.Nowhere {

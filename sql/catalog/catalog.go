@@ -74,8 +74,8 @@ type Column struct {
 	// Collation is empty unless the column's knows only ASCII's letters.
 	Collation string
 	// Default is the stored SQL of the default or generation expression, or empty.
-	Default    string
-	Generation Generation
+	Default   string
+	Generated Generated
 	// Reads has the columns that a generation expression calls $1 onwards.
 	Reads []ColumnID
 	// Uses has the sequences and enums that Default names.
@@ -86,7 +86,7 @@ type Column struct {
 }
 
 // IsComputed reports whether the column is GENERATED ALWAYS AS an expression.
-func (c Column) IsComputed() bool { return c.Generation == Computed }
+func (c Column) IsComputed() bool { return c.Generated == Computed }
 
 // Names returns the names of columns.
 func Names(columns []Column) []string {

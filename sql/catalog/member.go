@@ -43,7 +43,7 @@ func (p *Partition) arranged(inherited []Column) (columns []Column) {
 		}
 		column := rest.Columns[at]
 		column.NotNull = column.NotNull || own.NotNull
-		if column.Generation == "" {
+		if column.Generated == "" {
 			column.Default, column.Uses = own.Default, own.Uses
 		}
 		columns, rest.Columns = append(columns, column), slices.Delete(rest.Columns, at, at+1)
@@ -86,7 +86,7 @@ func (t *Table) PartitionColumns() []PartitionColumn {
 	own := make([]PartitionColumn, len(t.Columns))
 	for i, column := range t.Columns {
 		own[i] = PartitionColumn{ID: column.ID, NotNull: column.NotNull}
-		if column.Generation == "" {
+		if column.Generated == "" {
 			own[i].Default, own[i].Uses = column.Default, column.Uses
 		}
 	}

@@ -18,18 +18,18 @@ type Database struct {
 	Comment string
 }
 
-// Generation says how a column gets its values, beyond having a default. Its text is stored.
-type Generation string
+// Generated says how a column gets its values, beyond having a default. Its text is stored.
+type Generated string
 
 // The generations. An identity's Default draws from its sequence, and a computed column's reads the row.
 const (
-	IdentityAlways    Generation = "always"
-	IdentityByDefault Generation = "by default"
-	Computed          Generation = "stored"
+	IdentityAlways    Generated = "always"
+	IdentityByDefault Generated = "by default"
+	Computed          Generated = "stored"
 )
 
 // IsIdentity reports whether a column of this generation has a sequence that is a part of it.
-func (g Generation) IsIdentity() bool { return g == IdentityAlways || g == IdentityByDefault }
+func (g Generated) IsIdentity() bool { return g == IdentityAlways || g == IdentityByDefault }
 
 // Materialization is what makes a table a materialized view. Query and Reads are as in a View.
 type Materialization struct {

@@ -137,14 +137,14 @@ func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) error {
 		if !column.IsComputed() {
 			return a.skipIf(n.MissingOk, a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "is not a stored generated column"))
 		}
-		column.Generation, column.Default, column.Uses, column.Reads = "", "", nil, nil
+		column.Generated, column.Default, column.Uses, column.Reads = "", "", nil, nil
 	case pg.AlterTableType_AT_SetNotNull:
 		column.NotNull = true
 	case pg.AlterTableType_AT_DropNotNull:
 		column.NotNull = false
 		if slices.Contains(a.table.PrimaryKey(), column.ID) {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" is in a primary key`, column.Name)
-		} else if column.Generation.IsIdentity() {
+		} else if column.Generated.IsIdentity() {
 			return a.columnError(column, sqlerr.SyntaxError, "is an identity column")
 		}
 		a.passOn(column.ID, func(own *catalog.PartitionColumn) { own.NotNull = false })
@@ -156,7 +156,7 @@ func (a *alteration) actOnColumn(n *pg.AlterTableCmd, place int) error {
 
 // changeDefault drops a column's default if syntax is nil. With ONLY the partitions keep the one that they had.
 func (a *alteration) changeDefault(column *catalog.Column, syntax *pg.Node) (err error) {
-	if column.Generation != "" {
+	if column.Generated != "" {
 		return a.columnError(column, sqlerr.SyntaxError, "is an identity or generated column")
 	} else if a.only {
 		editPartitions(a.table, func(p *catalog.Partition) { p.Columns = a.table.Member(p).PartitionColumns() })

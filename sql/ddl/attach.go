@@ -88,7 +88,7 @@ func (b *binder) checkAttachable(parent, table *catalog.Table) error {
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
 	}
 	for _, own := range table.Columns {
-		if own.Generation.IsIdentity() {
+		if own.Generated.IsIdentity() {
 			return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, `table "%s" being attached contains an identity column "%s"`, table.Name.Name, own.Name).
 				WithHint("Use ALTER COLUMN ... DROP IDENTITY first.")
 		} else if parent.Find(own.Name) < 0 {

@@ -46,10 +46,10 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 			case pg.ConstrType_CONSTR_DEFAULT:
 				err = b.setDefault(&column, c.RawExpr)
 			case pg.ConstrType_CONSTR_IDENTITY:
-				column.Generation = identityGeneration(c.GeneratedWhen)
+				column.Generated = identityKind(c.GeneratedWhen)
 				err = b.drawFromSequence(table, &column, catalog.Series{}, c.Options)
 			default:
-				column.Generation, *constraints = catalog.Computed, append(*constraints, ofColumn(c, n.Colname))
+				column.Generated, *constraints = catalog.Computed, append(*constraints, ofColumn(c, n.Colname))
 			}
 		default:
 			*constraints = append(*constraints, ofColumn(c, n.Colname))

@@ -47,7 +47,7 @@ func (b *binder) drawFromSequence(table *catalog.Table, column *catalog.Column, 
 	if !column.Type.IsInteger() {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")
 	}
-	s := &catalog.Sequence{Series: model, Identity: column.Generation.IsIdentity()}
+	s := &catalog.Sequence{Series: model, Identity: column.Generated.IsIdentity()}
 	s.Name = b.freeName(table.Name, []string{column.Name}, "seq")
 	if at := slices.IndexFunc(options, isOption("sequence_name")); at >= 0 {
 		name, err := b.SplitName(parse.Words(options[at].GetDefElem().Arg.GetList().Items), parse.Nowhere)
@@ -93,7 +93,7 @@ func (b *binder) freeName(table catalog.Name, columns []string, label string) ca
 	}
 }
 
-func identityGeneration(when string) catalog.Generation {
+func identityKind(when string) catalog.Generated {
 	if when == "a" {
 		return catalog.IdentityAlways
 	}
@@ -118,26 +118,26 @@ func (a *alteration) addIdentity(column *catalog.Column, n *pg.Constraint) error
 	switch {
 	case !column.NotNull:
 		return a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "must be declared NOT NULL before identity can be added")
-	case column.Generation.IsIdentity():
+	case column.Generated.IsIdentity():
 		return a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "is already an identity column")
 	case column.Default != "":
 		return a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "already has a default value")
 	}
-	column.Generation = identityGeneration(n.GeneratedWhen)
+	column.Generated = identityKind(n.GeneratedWhen)
 	return a.drawFromSequence(a.table, column, catalog.Series{}, n.Options)
 }
 
 // alterIdentity binds SET GENERATED, the options of the column's sequence, and DROP IDENTITY.
 func (a *alteration) alterIdentity(column *catalog.Column, n *pg.AlterTableCmd) error {
-	if !column.Generation.IsIdentity() {
+	if !column.Generated.IsIdentity() {
 		return a.skipIf(n.MissingOk, a.columnError(column, sqlerr.ObjectNotInPrerequisiteState, "is not an identity column"))
 	} else if n.Subtype == pg.AlterTableType_AT_DropIdentity {
-		column.Generation, column.Default, column.Uses = "", "", nil
+		column.Generated, column.Default, column.Uses = "", "", nil
 		return nil
 	}
 	options := slices.Clone(n.Def.GetList().Items)
 	if at := slices.IndexFunc(options, isOption("generated")); at >= 0 {
-		column.Generation = identityGeneration(string(options[at].GetDefElem().Arg.GetInteger().Ival))
+		column.Generated = identityKind(string(options[at].GetDefElem().Arg.GetInteger().Ival))
 		options = slices.Delete(options, at, at+1)
 	}
 	return a.changeIdentitySequence(column, options)

@@ -90,7 +90,7 @@ func (a *alteration) checkInheritance(n *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_DropConstraint:
 		refused = constraint >= 0 && (a.old.Inherits(n.Name) || alone && a.table.Constraints[constraint].Kind == catalog.Check)
 	case pg.AlterTableType_AT_DropNotNull:
-		refused = column >= 0 && (alone || !a.table.Columns[column].Generation.IsIdentity() && parent.Columns[parent.Find(n.Name)].NotNull)
+		refused = column >= 0 && (alone || !a.table.Columns[column].Generated.IsIdentity() && parent.Columns[parent.Find(n.Name)].NotNull)
 	case pg.AlterTableType_AT_SetNotNull:
 		refused = column >= 0 && slices.ContainsFunc(members(a.table), func(member *catalog.Table) bool {
 			return !member.Columns[member.Find(n.Name)].NotNull

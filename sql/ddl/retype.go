@@ -44,7 +44,7 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	if err := a.rows.Convert(place, *column, n.RawDefault); err != nil {
 		return err
 	}
-	if column.Generation.IsIdentity() {
+	if column.Generated.IsIdentity() {
 		if err := a.changeIdentitySequence(column, nil); err != nil {
 			return err
 		}

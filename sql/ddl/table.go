@@ -118,14 +118,14 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 		wanted := uint32(includingDefaults)
 		if column.IsComputed() {
 			wanted = includingGenerated
-		} else if column.Generation.IsIdentity() {
+		} else if column.Generated.IsIdentity() {
 			wanted = includingIdentity
 		}
 		column.Fill, column.Reads = nil, renumbered(column.Reads)
 		if n.Options&wanted == 0 {
-			column.Default, column.Uses, column.Reads, column.Generation = "", nil, nil, ""
+			column.Default, column.Uses, column.Reads, column.Generated = "", nil, nil, ""
 		}
-		if column.Generation.IsIdentity() {
+		if column.Generated.IsIdentity() {
 			var series catalog.Series
 			if sequence := b.identitySequence(model.(*catalog.Table), column.ID); sequence != nil {
 				series = sequence.Series

@@ -10,11 +10,6 @@ func Pure2[A, B, R Native](f func(A, B) R) Kernel {
 	return Binary(func(_ *Env, a A, b B) (R, error) { return f(a, b), nil })
 }
 
-// Pure3 is Pure1 for three arguments.
-func Pure3[A, B, C, R Native](f func(A, B, C) R) Kernel {
-	return Ternary(func(_ *Env, a A, b B, c C) (R, error) { return f(a, b, c), nil })
-}
-
 // Try1 is Unary for a function that needs no Env.
 func Try1[A, R Native](f func(A) (R, error)) Kernel {
 	return Unary(func(_ *Env, a A) (R, error) { return f(a) })

@@ -39,9 +39,9 @@ func (d *Database) rightsOnSchema(schema catalog.Schema) *access.Object {
 	if stored := d.Actor.Object(schema.ID); stored != nil {
 		return stored
 	}
-	o := &access.Object{Kind: "schema", Name: schema.Name, Class: access.Schema, Rights: access.Rights{Owner: access.Founder}}
+	o := &access.Object{Kind: "schema", Name: schema.Name, Class: access.Schema, Rights: access.Rights{Owner: access.BootstrapSuperuser}}
 	if IsBuiltin(schema.Name) {
-		o.Grants = append(o.ACL(), access.Grant{Grantor: access.Founder, Privileges: access.Usage})
+		o.Grants = append(o.ACL(), access.Grant{Grantor: access.BootstrapSuperuser, Privileges: access.Usage})
 	}
 	return o
 }
@@ -50,7 +50,7 @@ func (d *Database) rightsOnType(t types.Type) *access.Object {
 	if enum := d.enumOf(t); enum != nil {
 		return d.rightsOn(enum)
 	}
-	return &access.Object{Class: access.Type, Rights: access.Rights{Owner: access.Founder}}
+	return &access.Object{Class: access.Type, Rights: access.Rights{Owner: access.BootstrapSuperuser}}
 }
 
 // listedACL returns an acl column. It is null for what is built in, or pg_dump would grant on that.

@@ -23,7 +23,7 @@ const (
 
 	catalogSchemaID     = 11
 	informationSchemaID = 13318
-	ownerID             = access.Founder
+	ownerID             = access.BootstrapSuperuser
 	heapID              = 2
 	btreeID             = 403
 	defaultTablespaceID = 1663

@@ -40,7 +40,7 @@ func (d *Database) defaultOf(relation catalog.Relation, column catalog.Column) s
 }
 
 func hasDefault(column catalog.Column) bool {
-	return column.Default != "" && !column.Generation.IsIdentity()
+	return column.Default != "" && !column.Generated.IsIdentity()
 }
 
 // formatBareType is format_type with a null modifier.

@@ -128,8 +128,8 @@ func listColumns(d *Database, add func(row)) {
 			"attlen": num(form.size), "attbyval": types.BoolValue(form.byValue), "attalign": str(form.alignment),
 			"attstorage": str(form.storage), "attcollation": num(cmp.Or(collationID(c.Collation), form.collation)),
 			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(hasDefault(c)),
-			"attidentity":  str(map[catalog.Generation]string{catalog.IdentityAlways: "a", catalog.IdentityByDefault: "d"}[c.Generation]),
-			"attgenerated": str(choose(c.Generation == catalog.Computed, "s", "")),
+			"attidentity":  str(map[catalog.Generated]string{catalog.IdentityAlways: "a", catalog.IdentityByDefault: "d"}[c.Generated]),
+			"attgenerated": str(choose(c.Generated == catalog.Computed, "s", "")),
 			"attislocal":   types.BoolValue(!inherited), "attinhcount": types.BoolValue(inherited),
 		})
 	})

@@ -48,7 +48,7 @@ func listDependencies(d *Database, add func(row)) {
 		uses("pg_rewrite", view.ID, view.Reads...)
 	})
 	eachDefault(d, func(id int, relation *catalog.Header, number int, column catalog.Column) {
-		depend("pg_attrdef", catalog.ID(id), "pg_class", relation.ID, number, choose(column.Generation == catalog.Computed, "i", "a"))
+		depend("pg_attrdef", catalog.ID(id), "pg_class", relation.ID, number, choose(column.Generated == catalog.Computed, "i", "a"))
 		uses("pg_attrdef", catalog.ID(id), column.Uses...)
 	})
 }

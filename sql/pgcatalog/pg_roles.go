@@ -45,7 +45,7 @@ func init() {
 	})
 	listers["pg_catalog.pg_shdescription"] = listSharedComments
 	listers["pg_catalog.pg_auth_members"] = listMemberships
-	listers["pg_catalog.pg_default_acl"] = listEndowments
+	listers["pg_catalog.pg_default_acl"] = listDefaultACLs
 	listers["pg_catalog.pg_db_role_setting"] = listRoleSettings
 	listers["information_schema.enabled_roles"] = eachRole(func(d *Database, r *access.Role, add func(row)) {
 		if d.Actor.Inherits(r.ID) {
@@ -137,11 +137,11 @@ func listMemberships(d *Database, add func(row)) {
 	}
 }
 
-func listEndowments(d *Database, add func(row)) {
+func listDefaultACLs(d *Database, add func(row)) {
 	letters := map[access.Class]string{access.Table: "r", access.Sequence: "S", access.Function: "f", access.Type: "T", access.Schema: "n"}
 	id := firstListedID
 	for _, creator := range d.Actor.Roles() {
-		for _, e := range creator.Endowments {
+		for _, e := range creator.DefaultACLs {
 			if id++; e.Database == d.ID && e.Stands(d.Actor.Catalog) {
 				add(row{
 					"oid": num(id), "defaclrole": num(creator.ID), "defaclnamespace": num(e.Schema),

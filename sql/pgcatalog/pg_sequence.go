@@ -51,7 +51,7 @@ func eachSequence(describe func(*Database, *catalog.Sequence) row) lister {
 // sequenceOf returns the sequence that a column owns, or nil.
 func (d *Database) sequenceOf(table catalog.ID, column catalog.Column) *catalog.Sequence {
 	for _, relation := range d.Attached(table) {
-		if s, ok := relation.(*catalog.Sequence); ok && s.Column == column.ID && s.Identity == column.Generation.IsIdentity() {
+		if s, ok := relation.(*catalog.Sequence); ok && s.Column == column.ID && s.Identity == column.Generated.IsIdentity() {
 			return s
 		}
 	}
@@ -74,14 +74,14 @@ func qualified(name catalog.Name) string {
 
 // generationOf returns what information_schema.columns says of how a column gets its values.
 func (d *Database) generationOf(relation catalog.Relation, c catalog.Column) row {
-	r := row{"is_generated": str("NEVER"), "is_identity": yesOrNo(c.Generation.IsIdentity()), "identity_cycle": yesOrNo(false)}
-	switch c.Generation {
+	r := row{"is_generated": str("NEVER"), "is_identity": yesOrNo(c.Generated.IsIdentity()), "identity_cycle": yesOrNo(false)}
+	switch c.Generated {
 	case "":
 		r["column_default"] = strOrNull(d.defaultOf(relation, c))
 	case catalog.Computed:
 		r["is_generated"], r["generation_expression"] = str("ALWAYS"), str(d.defaultOf(relation, c))
 	default:
-		r["identity_generation"] = str(choose(c.Generation == catalog.IdentityAlways, "ALWAYS", "BY DEFAULT"))
+		r["identity_generation"] = str(choose(c.Generated == catalog.IdentityAlways, "ALWAYS", "BY DEFAULT"))
 		table := relation.Describe().ID
 		if s := d.sequenceOf(table, c); s != nil {
 			r["identity_start"], r["identity_increment"], r["identity_cycle"] = digits(s.Start), digits(s.Increment), yesOrNo(s.Cycle)

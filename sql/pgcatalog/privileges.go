@@ -136,7 +136,7 @@ func (q inquiry) find(d *Database, given types.Type, args []types.Value) (_ *acc
 		t, _ := d.typeOf(int64(id))
 		return d.rightsOnType(t), nil
 	}
-	return &access.Object{Class: q.class, Rights: access.Rights{Owner: access.Founder}}, nil
+	return &access.Object{Class: q.class, Rights: access.Rights{Owner: access.BootstrapSuperuser}}, nil
 }
 
 func (q inquiry) findRelation(d *Database, id uint32, column types.Value) (*access.Object, error) {

@@ -20,7 +20,7 @@ func TestABackupIsOneSnapshotAndAStoreOfItsOwn(t *testing.T) {
 	live := Open(t, store)
 	Check(Commit(live, Create("t"), Insert("t", 0, 0, 0, 0), Truncate("t"), Insert("t", 1, 2, 3, 4), Insert("t", 5), View("v", "t")))
 	securing := Begin(live)
-	Check(cmp.Or(store.Put(Ctx, "secrets/cluster", []byte("keys")), securing.SetPassword(Ctx, access.Founder, []byte("verifier")), securing.Commit(Ctx)))
+	Check(cmp.Or(store.Put(Ctx, "secrets/cluster", []byte("keys")), securing.SetPassword(Ctx, access.BootstrapSuperuser, []byte("verifier")), securing.Commit(Ctx)))
 	var left int64
 	number := Must(backup.Copy(Ctx, store, bucket, func(done, total int64) {
 		left = total - done

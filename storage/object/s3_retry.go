@@ -89,16 +89,19 @@ func (b *Bucket) retry(ctx context.Context, try attempt) error {
 	}
 }
 
-// responseOf returns an empty response if there was none.
-func responseOf(err error) *http.Response {
+// responseOf returns 0 and no header if there was no response.
+func responseOf(err error) (status int, _ http.Header) {
 	failed, ok := errors.AsType[*awshttp.ResponseError](err)
 	if !ok || failed.Response == nil || failed.Response.Response == nil {
-		return &http.Response{}
+		return 0, nil
 	}
-	return failed.Response.Response
+	return failed.Response.StatusCode, failed.Response.Header
 }
 
-func statusOf(err error) int { return responseOf(err).StatusCode }
+func statusOf(err error) int {
+	status, _ := responseOf(err)
+	return status
+}
 
 func codeOf(err error) string {
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
@@ -109,8 +112,8 @@ func codeOf(err error) string {
 
 // regionOf returns the bucket's region, if err may be S3's answer to a request for another.
 func regionOf(err error) string {
-	if response := responseOf(err); response.StatusCode/100 == 3 || response.StatusCode == http.StatusBadRequest {
-		return response.Header.Get("X-Amz-Bucket-Region")
+	if status, header := responseOf(err); status/100 == 3 || status == http.StatusBadRequest {
+		return header.Get("X-Amz-Bucket-Region")
 	}
 	return ""
 }

@@ -86,8 +86,8 @@ type Column struct {
 	Comment string `json:"comment,omitempty"`
 	Fill    []byte `json:"fill,omitempty"`
 
-	Generation catalog.Generation `json:"generation,omitempty"`
-	Uses       []catalog.ID       `json:"uses,omitempty"`
+	Generated catalog.Generated `json:"generation,omitempty"`
+	Uses      []catalog.ID      `json:"uses,omitempty"`
 
 	// These are of format 2.
 	Collation string             `json:"collation,omitempty"`
@@ -111,7 +111,7 @@ type Constraint struct {
 func (c *Column) column() (catalog.Column, error) {
 	t, err := c.Type()
 	column := catalog.Column{ID: c.ID, Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
-	column.Generation, column.Uses, column.Collation, column.Reads = c.Generation, c.Uses, c.Collation, c.Reads
+	column.Generated, column.Uses, column.Collation, column.Reads = c.Generated, c.Uses, c.Collation, c.Reads
 	if err != nil || len(c.Fill) == 0 {
 		return column, err
 	}

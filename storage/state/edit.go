@@ -24,7 +24,7 @@ func (d *Definition) SetColumns(columns []catalog.Column) {
 	stored := make([]Column, len(columns))
 	for i, c := range columns {
 		stored[i] = Column{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
-		stored[i].Generation, stored[i].Uses, stored[i].Collation, stored[i].Reads = c.Generation, c.Uses, c.Collation, c.Reads
+		stored[i].Generated, stored[i].Uses, stored[i].Collation, stored[i].Reads = c.Generated, c.Uses, c.Collation, c.Reads
 		if at := d.PositionOf(c.ID); at < 0 && c.Fill != nil {
 			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
 		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {
@@ -108,14 +108,14 @@ func (e *Entry) Without(doomed map[catalog.ID]bool) (_ *Definition, lost []strin
 	d.Columns = nil
 	for _, c := range e.Columns {
 		switch uses := slices.ContainsFunc(c.Uses, isDoomed); {
-		case doomed[c.enum()] || uses && c.Generation == catalog.Computed:
+		case doomed[c.enum()] || uses && c.Generated == catalog.Computed:
 			if slices.Contains(d.PartitionBy, c.ID) || slices.Contains(d.DistributedBy, c.ID) {
 				return nil, nil
 			}
 			lost = append(lost, "column "+c.Name+" of "+e.Label())
 			continue
 		case uses:
-			c.Default, c.Uses, c.Generation = "", nil, ""
+			c.Default, c.Uses, c.Generated = "", nil, ""
 			lost = append(lost, "default value for column "+c.Name+" of "+e.Label())
 		}
 		d.Columns = append(d.Columns, c)

@@ -155,6 +155,6 @@ func (e *Entry) asObject() *access.Object {
 	if o.Owner == 0 && e.ID == defaultSchemaID {
 		o.Rights = access.PublicSchemaRights()
 	}
-	o.Owner = cmp.Or(o.Owner, access.Founder)
+	o.Owner = cmp.Or(o.Owner, access.BootstrapSuperuser)
 	return o
 }

@@ -35,7 +35,7 @@ func (s *Snapshot) checkRoles(d *Definition) error {
 				return sqlerr.New(sqlerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, s.Get(m.Role).Name, d.Name)
 			}
 		}
-		for _, e := range d.Role.Endowments {
+		for _, e := range d.Role.DefaultACLs {
 			if e.Stands(roles) {
 				named = append(named, access.Rights{Grants: e.Grants}.Roles()...)
 			}

@@ -70,7 +70,7 @@ func (t *Txn) dropOrphans(table *state.Definition, cascade bool) error {
 		}
 		if slices.ContainsFunc(e.OfColumns, func(id catalog.ColumnID) bool {
 			at := table.PositionOf(id)
-			return at < 0 || e.Identity && !table.Columns[at].Generation.IsIdentity()
+			return at < 0 || e.Identity && !table.Columns[at].Generated.IsIdentity()
 		}) {
 			orphans = append(orphans, e.ID)
 		}

@@ -129,8 +129,8 @@ func (t *Txn) DetachPartition(table, partition catalog.ID) error {
 	d.Strategy, d.PartitionBy, d.AutoPartition = "", nil, false
 	detached := catalog.Copy(t.tableOf(e)).(*catalog.Table)
 	for i := range detached.Columns {
-		if c := &detached.Columns[i]; c.Generation.IsIdentity() { // its sequence stays with the table
-			c.Generation, c.Default, c.Uses = "", "", nil
+		if c := &detached.Columns[i]; c.Generated.IsIdentity() { // its sequence stays with the table
+			c.Generated, c.Default, c.Uses = "", "", nil
 		}
 	}
 	d.SetTable(detached)

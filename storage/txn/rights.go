@@ -31,11 +31,11 @@ func (t *Txn) assignRights(working *state.Snapshot, c state.Change) error {
 	case c.Automatic != nil: // whoever brings the first row has no claim on the others
 		d.Owner = working.Access().Object(d.PartitionOf).Owner
 	default:
-		creator := working.Access().Role(cmp.Or(t.actor, access.Founder))
+		creator := working.Access().Role(cmp.Or(t.actor, access.BootstrapSuperuser))
 		if creator == nil {
 			return state.ErrGone(t.actor)
 		}
-		d.Rights = creator.Endow(d.Class(), t.database, d.Parent)
+		d.Rights = creator.InitialRights(d.Class(), t.database, d.Parent)
 	}
 	return nil
 }

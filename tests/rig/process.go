@@ -186,9 +186,6 @@ func (p *Process) URL() string {
 // HTTP returns the URL of one of the node's routes, such as "/metrics".
 func (p *Process) HTTP(route string) string { return "http://" + p.current.Load().http + route }
 
-// PID returns the id of the current process.
-func (p *Process) PID() int { return p.current.Load().process.Pid }
-
 // TempDir returns the folder of the node's spill files.
 func (p *Process) TempDir() string { return filepath.Join(p.folder, "temp") }
 
