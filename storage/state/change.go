@@ -255,6 +255,7 @@ func (s *Snapshot) define(d *Definition) error {
 			return ErrGone(read)
 		}
 	}
+	s.Definitions++
 	old := s.Get(d.ID)
 	if old != nil {
 		d = d.WithRights(old.Rights)

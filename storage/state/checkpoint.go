@@ -68,16 +68,7 @@ func (s *Snapshot) Checkpoint() *Checkpoint {
 	if s.Format > envelope.OldestFormat {
 		c.Format = s.Format
 	}
-	pages := pageWriter{checkpoint: c}
-	s.copyPages(&pages)
-	for e := range s.unpaged() {
-		if s.Format >= pageFormat && e.fitsPage() {
-			pages.add(s.stored(e))
-		} else {
-			c.Entries = append(c.Entries, s.stored(e))
-		}
-	}
-	pages.finish()
+	s.writeEntries(c)
 	slices.SortStableFunc(c.Entries, func(a, b storedEntry) int { return loadOrder[a.Definition.Kind] - loadOrder[b.Definition.Kind] })
 	return c
 }

@@ -14,6 +14,8 @@ type lineage struct {
 	arrivals *list[arrival]
 	// Changed is the last record that did more than move the horizon, or a later one.
 	Changed uint64
+	// Definitions counts those that have been made or replaced since the checkpoint that it descends from.
+	Definitions int64
 	// Inherited counts the commits of the stores that this one is a backup of.
 	Inherited uint64
 }

@@ -71,35 +71,89 @@ func decodeLine(line []byte) (stored storedEntry, err error) {
 	return stored, err
 }
 
+// madePage is a page, with what each member was encoded from: an entry of a snapshot's own tree, or nil for its lower tier's.
+type madePage struct {
+	*page
+	from []*Entry
+}
+
+// isCurrent reports whether a page has its members as s has them.
+func (s *Snapshot) isCurrent(made madePage) bool {
+	for i, member := range made.Members {
+		e, found := s.entries.Get(key(member.ID, ""))
+		if e != made.from[i] || found && e == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// writeEntries puts all entries in a checkpoint. It encodes only those whose pages have changed since the last one.
+func (s *Snapshot) writeEntries(c *Checkpoint) {
+	w, reused := pageWriter{checkpoint: c}, map[catalog.ID]bool{}
+	if last := s.paged.reusable.Load(); last != nil && s.Format >= pageFormat {
+		for _, made := range *last {
+			if s.isCurrent(made) {
+				w.addPage(made)
+				for _, member := range made.Members {
+					reused[member.ID] = true
+				}
+			}
+		}
+	}
+	for _, paged := range s.unchangedSlots() {
+		if !reused[paged.ID] {
+			w.addLine(*paged.pageMember, s.paged.lineOf(paged), nil)
+		}
+	}
+	for e := range s.unpaged() {
+		switch {
+		case reused[e.ID]:
+		case s.Format >= pageFormat && e.fitsPage():
+			w.add(e, s.stored(e))
+		default:
+			c.Entries = append(c.Entries, s.stored(e))
+		}
+	}
+	w.finish()
+	s.paged.reusable.Store(&w.made)
+}
+
 // pageWriter adds entries to a checkpoint, in full pages.
 type pageWriter struct {
 	checkpoint *Checkpoint
-	members    []pageMember
-	lines      [][]byte
+	made       []madePage
+	// These are of the page that is being filled.
+	members []pageMember
+	lines   [][]byte
+	from    []*Entry
 }
 
-func (w *pageWriter) add(stored storedEntry) {
+func (w *pageWriter) add(e *Entry, stored storedEntry) {
 	line, err := json.Marshal(stored)
 	if err != nil {
 		// Whoever writes the checkpoint will get the error too, and can report it.
 		w.checkpoint.Entries = append(w.checkpoint.Entries, stored)
 		return
 	}
-	d := stored.Definition
-	member := pageMember{ID: d.ID, Parent: d.Parent, Name: d.Name, Needs: d.Needs()}
+	member := pageMember{ID: e.ID, Parent: e.Parent, Name: e.Name, Needs: e.Needs()}
 	for _, segment := range stored.Segments {
 		member.Files = member.Files || segment.Path != ""
 	}
-	w.addLine(member, line)
+	w.addLine(member, line, e)
 }
 
-func (w *pageWriter) addLine(member pageMember, line []byte) {
-	w.members, w.lines = append(w.members, member), append(w.lines, line)
+func (w *pageWriter) addLine(member pageMember, line []byte, from *Entry) {
+	w.members, w.lines, w.from = append(w.members, member), append(w.lines, line), append(w.from, from)
 	if len(w.members) == pageEntries {
 		frame := compressor().EncodeAll(bytes.Join(w.lines, []byte{'\n'}), nil)
-		w.checkpoint.Pages = append(w.checkpoint.Pages, &page{w.members, bytes.Clone(frame)})
-		w.members, w.lines = nil, nil
+		w.addPage(madePage{&page{w.members, bytes.Clone(frame)}, w.from})
+		w.members, w.lines, w.from = nil, nil, nil
 	}
+}
+
+func (w *pageWriter) addPage(made madePage) {
+	w.made, w.checkpoint.Pages = append(w.made, made), append(w.checkpoint.Pages, made.page)
 }
 
 // finish adds those that do not fill a page as plain entries, so that a small store's checkpoint is plain JSON.

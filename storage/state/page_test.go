@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/object/objecttest"
 	"github.com/shoaldb/shoal/storage/state"
@@ -130,4 +131,41 @@ func TestPagesSurviveChangesRestartsCleanUpAndBackup(t *testing.T) {
 			t.Fatalf("in the backup, %s has the stamps of the original", name)
 		}
 	}
+}
+
+func TestACheckpointEncodesOnlyThePagesThatHaveChanged(t *testing.T) {
+	writer := Open(t, objecttest.NewStore(t))
+	manyTables(writer, 191)
+	for i, m := range []*txn.Manager{Open(t, writer.Store()), writer} {
+		old := Must(m.Latest(Ctx))
+		before := old.Checkpoint().Pages
+		Check(Commit(m, Insert("t101", int64(i))))
+		after := m.Head().Checkpoint()
+		kept := 0
+		for _, page := range after.Pages {
+			kept += vector.Bit(slices.Contains(before, page))
+		}
+		if len(after.Pages) != 3 || kept != 2 {
+			t.Errorf("%d of %d pages are kept, want 2 of 3", kept, len(after.Pages))
+		}
+		// Clean-up makes a checkpoint of the past, for which the newer pages are wrong.
+		for want, c := range map[int]*state.Checkpoint{i + 2: after, i + 1: old.Checkpoint()} {
+			if got := Must(c.Load()).Named(state.DefaultDatabaseID, Public("t101")).Rows.Contents().Rows; got != int64(want) {
+				t.Errorf("a checkpoint has %d rows, want %d", got, want)
+			}
+		}
+	}
+}
+
+func TestManyDefinitionsInOneRecordMakeACheckpoint(t *testing.T) {
+	store := objecttest.NewStore(t)
+	m := Open(t, store)
+	var creations []Action
+	for i := range 1024 {
+		creations = append(creations, Create(fmt.Sprint("t", i)))
+	}
+	Check(Commit(m, creations...))
+	Check(Commit(m, Create("more")))
+	m.Close()
+	ExpectObjects(t, store, "checkpoints/", 1)
 }

@@ -20,6 +20,8 @@ type pagedEntries struct {
 	schemas *Snapshot
 	// last spares a walk from decompressing a page again for each entry.
 	last atomic.Pointer[openPage]
+	// reusable has the pages of the last checkpoint that was loaded, or made of any snapshot above this tier.
+	reusable atomic.Pointer[[]madePage]
 }
 
 // slot is the place of one entry.
@@ -50,7 +52,9 @@ func (s *Snapshot) addPages(pages []*page) {
 			p.schemas.put(e)
 		}
 	}
+	var loaded []madePage
 	for _, each := range pages {
+		loaded = append(loaded, madePage{each, make([]*Entry, len(each.Members))})
 		count += len(each.Members)
 		s.Resident += int64(len(each.Entries) + bytesPerSlot*len(each.Members))
 	}
@@ -68,6 +72,7 @@ func (s *Snapshot) addPages(pages []*page) {
 	}
 	slices.SortFunc(p.byID, func(a, b *slot) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(p.byKey, func(a, b slotKey) int { return strings.Compare(a.key, b.key) })
+	p.reusable.Store(&loaded)
 	s.paged = p
 }
 
@@ -132,18 +137,4 @@ func (s *Snapshot) unchangedSlots() (unchanged []*slot) {
 		}
 	}
 	return unchanged
-}
-
-// copyPages gives the next checkpoint the entries that have not changed. A page of only such is taken as it is.
-func (s *Snapshot) copyPages(w *pageWriter) {
-	for slots := s.unchangedSlots(); len(slots) > 0; {
-		first := slots[0]
-		if size := len(first.page.Members); size <= len(slots) && slots[size-1].page == first.page {
-			w.checkpoint.Pages = append(w.checkpoint.Pages, first.page)
-			slots = slots[size:]
-		} else {
-			w.addLine(*first.pageMember, s.paged.lineOf(first))
-			slots = slots[1:]
-		}
-	}
 }

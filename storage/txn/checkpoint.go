@@ -13,7 +13,9 @@ import (
 const (
 	// checkpointInterval is the fewest records between checkpoints. Whoever writes a multiple of it considers one.
 	checkpointInterval = 256
-	// recordWeight is the bytes of checkpoint that each record pays for, which keeps the cost of a commit constant.
+	// definitionInterval is how many definitions call for one too, since a few records may hold any number.
+	definitionInterval = 1024
+	// recordWeight is the bytes of checkpoint that each record or definition pays for, which keeps the cost of a commit constant.
 	recordWeight = 4 << 10
 )
 
@@ -51,13 +53,34 @@ func (m *Manager) noteCheckpoint(entry commitlog.Entry) {
 
 // considerCheckpoint is given each snapshot that this node commits.
 func (m *Manager) considerCheckpoint(s *state.Snapshot) {
-	m.mu.Lock()
-	last := m.lastCheckpoint
-	m.mu.Unlock()
-	if s.Number%checkpointInterval != 0 || s.Number <= last.Number || int64(s.Number-last.Number)*recordWeight < last.Size {
+	if !m.claimCheckpoint(s) {
 		return
 	}
-	m.inBackground("writing a checkpoint", func(ctx context.Context) error { return m.writeCheckpoint(ctx, s) })
+	m.inBackground("writing a checkpoint", func(ctx context.Context) error {
+		defer m.checkpointing.Add(-1)
+		return m.writeCheckpoint(ctx, s)
+	})
+}
+
+// claimCheckpoint reports whether a checkpoint of s is due, and if so counts it as begun.
+func (m *Manager) claimCheckpoint(s *state.Snapshot) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	last := m.lastCheckpoint
+	if s.Number <= last.Number {
+		return false
+	}
+	// The count starts again whenever the node skips ahead to a checkpoint.
+	m.checkpointedDefinitions = min(m.checkpointedDefinitions, s.Definitions)
+	defined := s.Definitions - m.checkpointedDefinitions
+	byRecords := s.Number%checkpointInterval == 0 && int64(s.Number-last.Number)*recordWeight >= last.Size
+	byDefinitions := defined >= definitionInterval && defined*recordWeight >= last.Size && m.checkpointing.Load() == 0
+	if !byRecords && !byDefinitions {
+		return false
+	}
+	m.checkpointedDefinitions = s.Definitions
+	m.checkpointing.Add(1)
+	return true
 }
 
 // Checkpoint writes a checkpoint now. It commits a record first, since only its writer knows that one to be durable.

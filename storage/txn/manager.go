@@ -76,6 +76,9 @@ type Manager struct {
 	mu             sync.Mutex
 	waiting        []*queued
 	lastCheckpoint commitlog.Entry
+	// checkpointedDefinitions is the Definitions of the last checkpoint begun here, and checkpointing counts those not yet written.
+	checkpointedDefinitions int64
+	checkpointing           atomic.Int32
 	// pausedFor is the head at the last pause. Earlier requests for one have been met.
 	pausedFor  uint64
 	background sync.WaitGroup
