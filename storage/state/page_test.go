@@ -169,3 +169,25 @@ func TestManyDefinitionsInOneRecordMakeACheckpoint(t *testing.T) {
 	m.Close()
 	ExpectObjects(t, store, "checkpoints/", 1)
 }
+
+func TestOnlyTablesThatAreNotSmallAreCompactable(t *testing.T) {
+	m := Open(t, objecttest.NewStore(t))
+	expect := func(want string, actions ...Action) {
+		t.Helper()
+		Check(Commit(m, actions...))
+		for _, s := range []*state.Snapshot{m.Head(), Must(m.Head().Checkpoint().Load())} {
+			var names []string
+			for e := range s.CompactableTables() {
+				names = append(names, e.Name)
+			}
+			if got := strings.Join(names, " "); got != want {
+				t.Errorf("the compactable tables are %q, want %q", got, want)
+			}
+		}
+	}
+	expect("", Create("t"), Create("u"), Insert("t", 1, 2, 3, 4), Insert("t", 5), Insert("u", 1, 2))
+	expect("t", Insert("t", 6, 7, 8, 9))
+	expect("t u", Remove("u", Among(1)))
+	expect("u", Truncate("t"))
+	expect("", Drop("u", false))
+}

@@ -149,6 +149,7 @@ func (s *Snapshot) fitFormat(w *block.Written) {
 // isSmall reports whether compaction could gain nothing: there are at most two blocks, with no dead rows and negligible inline ones.
 func (r *Rows) isSmall() bool {
 	const mostBlocks = 2
+	r = r.resolved()
 	if r.segments.Len() > mostBlocks || r.InlineBytes >= block.NegligibleInline {
 		return false
 	}

@@ -60,6 +60,8 @@ type Snapshot struct {
 	// index finds entries by their keys.
 	index *iradix.Tree[catalog.ID]
 	paged *pagedEntries
+	// compactable has the ids of the tables that are not small. A working snapshot does not keep it up.
+	compactable *iradix.Tree[catalog.ID]
 
 	defaults defaults
 	journal  journal
@@ -117,6 +119,7 @@ func (e *Entry) Label() string {
 // Empty returns the snapshot before the first record.
 func Empty() *Snapshot {
 	s := &Snapshot{Format: envelope.OldestFormat, nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID](), paged: &pagedEntries{}}
+	s.compactable = iradix.New[catalog.ID]()
 	return s.withInitialRoles()
 }
 
@@ -248,6 +251,18 @@ func (s *Snapshot) put(e *Entry) {
 	var old *Entry
 	s.entries, old, _ = s.entries.Insert(key(e.ID, ""), e)
 	s.exchange(old.footprint(), e.footprint())
+	if s.base == nil {
+		s.setCompactable(e.ID, e.Kind == KindTable && !e.Rows.isSmall())
+	}
+}
+
+func (s *Snapshot) setCompactable(id catalog.ID, is bool) {
+	switch _, was := s.compactable.Get(key(id, "")); {
+	case is && !was:
+		s.compactable, _, _ = s.compactable.Insert(key(id, ""), id)
+	case was && !is:
+		s.compactable, _, _ = s.compactable.Delete(key(id, ""))
+	}
 }
 
 func (s *Snapshot) add(e *Entry) {
@@ -273,6 +288,7 @@ func (s *Snapshot) remove(e *Entry) {
 		s.entries, old, _ = s.entries.Delete(key(e.ID, ""))
 	}
 	s.exchange(old.footprint(), Footprint{})
+	s.setCompactable(e.ID, false)
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Delete(k)
 	}
@@ -297,10 +313,6 @@ func (s *Snapshot) Users(id catalog.ID) []*Entry { return s.findAll(key(id, byDe
 // CompactableTables yields, by id, the tables that compaction might improve. None is a partition.
 func (s *Snapshot) CompactableTables() iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		for e := range s.unpaged() {
-			if e.Kind == KindTable && !e.Rows.isSmall() && !yield(e) {
-				return
-			}
-		}
+		s.compactable.Root().Walk(func(_ []byte, id catalog.ID) bool { return !yield(s.Get(id)) })
 	}
 }
