@@ -1,0 +1,9 @@
+SELECT count(*) FROM pg_tables WHERE schemaname = 'public';
+SELECT n FROM t0 UNION ALL SELECT n FROM t1 UNION ALL SELECT n FROM renamed UNION ALL SELECT n FROM t63 ORDER BY n;
+SELECT n FROM t2;
+SELECT n FROM t3;
+INSERT INTO small (s) VALUES ('c');
+SELECT label FROM labels ORDER BY label;
+DROP TABLE small;
+SELECT count(*) FROM filed WHERE s IS NULL;
+SELECT n FROM filed WHERE n BETWEEN 8 AND 9 OR s = 'row 17' OR d > 4.75 ORDER BY n;
