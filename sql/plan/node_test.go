@@ -34,7 +34,7 @@ func fill(v reflect.Value) {
 	case v.Type() == reflect.TypeFor[plan.Node]():
 		v.Set(reflect.ValueOf(&plan.Values{}))
 	case v.Type() == reflect.TypeFor[plan.Source]():
-		v.Set(reflect.ValueOf(&plan.Stored{Contents: &catalog.Contents{}}))
+		v.Set(reflect.ValueOf(&plan.Stored{Table: &catalog.Table{}, Contents: &catalog.Contents{}}))
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(v.Index(0))
