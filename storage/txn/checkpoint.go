@@ -15,8 +15,10 @@ const (
 	checkpointInterval = 256
 	// definitionInterval is how many definitions call for one too, since a few records may hold any number.
 	definitionInterval = 1024
-	// recordWeight is the bytes of checkpoint that each record or definition pays for, which keeps the cost of a commit constant.
+	// recordWeight is the bytes of checkpoint that each record pays for, which keeps the cost of a commit constant.
 	recordWeight = 4 << 10
+	// definitionWeight is more, since a table takes longer to replay than a row.
+	definitionWeight = 32 << 10
 )
 
 // skipAhead returns the newest checkpoint between s and the record last, or else s.
@@ -74,7 +76,7 @@ func (m *Manager) claimCheckpoint(s *state.Snapshot) bool {
 	m.checkpointedDefinitions = min(m.checkpointedDefinitions, s.Definitions)
 	defined := s.Definitions - m.checkpointedDefinitions
 	byRecords := s.Number%checkpointInterval == 0 && int64(s.Number-last.Number)*recordWeight >= last.Size
-	byDefinitions := defined >= definitionInterval && defined*recordWeight >= last.Size && m.checkpointing.Load() == 0
+	byDefinitions := defined >= definitionInterval && defined*definitionWeight >= last.Size && m.checkpointing.Load() == 0
 	if !byRecords && !byDefinitions {
 		return false
 	}
