@@ -5,11 +5,9 @@ import (
 
 	"github.com/shoaldb/shoal/exec/dynfilter"
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/files/datafile"
 )
@@ -56,7 +54,7 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, board *dynfi
 	err := task.Pool.Block(func() (err error) {
 		switch source := node.Source.(type) {
 		case *plan.Computed:
-			feed, err = compute(source.Relation)
+			feed, err = s.compute(source.Relation)
 		case *plan.Stdin:
 			feed, err = s.copyFromClient(source)
 		case *plan.Files:
@@ -75,28 +73,6 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, board *dynfi
 		return err
 	}
 	return s.supply(&numberedFeed{feed: feed}, positions, out)
-}
-
-func compute(relation *catalog.Virtual) (plan.Feed, error) {
-	var columns []types.Type
-	for _, column := range relation.Columns {
-		columns = append(columns, column.Type)
-	}
-	rows := vector.NewTable(columns, nil)
-	err := relation.Fill(rows)
-	return &batchFeed{rows.Batch()}, err
-}
-
-// batchFeed has one morsel.
-type batchFeed struct{ rows *vector.Batch }
-
-func (f *batchFeed) Next() (plan.Morsel, error) {
-	rows := f.rows
-	if rows == nil {
-		return nil, nil
-	}
-	f.rows = nil
-	return func(emit func(*vector.Batch) error) error { return emit(rows) }, nil
 }
 
 func (s *feedScan) supply(feed *numberedFeed, positions []int, out pipeline.Sink) error {
@@ -138,10 +114,7 @@ func (s *feedScan) filtering(positions []int, next pipeline.Lane) pipeline.Push 
 		for i, position := range positions {
 			read.Columns[i] = b.Columns[position]
 		}
-		rows, err := tests.early.Rows(read)
-		if err == nil {
-			rows, err = tests.narrow(read, rows)
-		}
+		rows, err := tests.rows(read)
 		tests.report(s.task.Stats)
 		if err != nil || len(rows) == 0 {
 			return err

@@ -27,6 +27,15 @@ func (s *scanning) newTests(columns []expr.Column) *tests {
 	return t
 }
 
+// rows returns those of b that pass every test.
+func (t *tests) rows(b *vector.Batch) ([]int32, error) {
+	rows, err := t.early.Rows(b)
+	if err != nil {
+		return nil, err
+	}
+	return t.narrow(b, rows)
+}
+
 // narrow applies all but early.
 func (t *tests) narrow(b *vector.Batch, rows []int32) ([]int32, error) {
 	before := len(rows)

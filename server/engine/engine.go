@@ -23,7 +23,8 @@ import (
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/server/syscat"
-	_ "github.com/shoaldb/shoal/sql/function/builtin" // every function
+	_ "github.com/shoaldb/shoal/sql/function/builtin"
+	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -41,6 +42,8 @@ type Engine struct {
 	Logger       *slog.Logger
 	// MaxSessions bounds the connections that are logged in at once.
 	MaxSessions int
+
+	catalogs pgcatalog.Cache
 
 	mu       sync.Mutex
 	backends map[uint32]*Backend // by PID

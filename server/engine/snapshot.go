@@ -67,9 +67,14 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 // databaseOf returns all that a statement can name: a frozen snapshot, the system schema and PostgreSQL's catalog.
 func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Actor) *pgcatalog.Database {
 	scope := syscat.Scope{Context: env.Context, Settings: b.settings.Load(), Txn: store, Actor: actor}
+	var version pgcatalog.Version
+	if record, committed := store.Defined(); committed {
+		version = pgcatalog.Version{Database: store.DatabaseID(), Record: record}
+	}
 	database := pgcatalog.New(pgcatalog.Config{
-		Source: &snapshot{Source: store, system: b.engine.System, scope: scope},
-		ID:     store.DatabaseID(), Database: b.login.Database, Actor: actor, Defaults: store.Defaults, Settings: scope.Settings,
+		Source:  &snapshot{Source: store, system: b.engine.System, scope: scope},
+		Version: version, Cache: &b.engine.catalogs,
+		ID: store.DatabaseID(), Database: b.login.Database, Actor: actor, Defaults: store.Defaults, Settings: scope.Settings,
 		Named: b.client.Named, Sessions: func() []pgcatalog.Session { return b.engine.System.Sessions(env.Context) },
 	})
 	wanted := env.Settings.SearchPath

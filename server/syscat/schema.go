@@ -81,7 +81,7 @@ type column[R any] struct {
 
 // virtual returns the relation of the rows that list passes to add.
 func virtual[R any](columns []column[R], list func(add func(R)) error) *catalog.Virtual {
-	relation := &catalog.Virtual{Fill: func(rows *vector.Table) error {
+	relation := &catalog.Virtual{Fill: func(rows *vector.Table, _ catalog.Preselect) error {
 		return list(func(row R) {
 			for i, c := range columns {
 				rows.Columns[i].AppendValue(c.value(row))

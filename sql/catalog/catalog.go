@@ -197,8 +197,12 @@ type View struct {
 // Virtual is a relation that the coordinator computes when it is read, such as system.nodes.
 type Virtual struct {
 	Header
-	// Fill appends the rows to a table of the relation's columns.
-	Fill func(rows *vector.Table) error
+	// Fill appends the rows to a table of the relation's columns. It may leave out those that preselect rejects.
+	Fill func(rows *vector.Table, preselect Preselect) error
 	// Capture, unless nil, is called when a statement that reads the relation is bound.
 	Capture func()
 }
+
+// Preselect tries a scan's conditions on candidates of which only some columns are known, by their places.
+// It returns, in order, the candidates whose rows the scan may want, or false if that is all of them.
+type Preselect func(candidates int, known map[int]*vector.Vector) (kept []int, narrowed bool)

@@ -15,59 +15,42 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
-	"github.com/shoaldb/shoal/storage/object/objecttest"
-	"github.com/shoaldb/shoal/storage/txn"
-	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
 
-// database binds against a transaction, and makes the edits that create or replace relations.
-type database struct {
-	bind.Host
-	t  *testing.T
-	tx *txn.Txn
-}
-
-func newDatabase(t *testing.T, setUp ...string) *database {
-	d := &database{t: t, tx: Begin(Open(t, objecttest.NewStore(t)))}
-	for _, sql := range setUp {
-		d.apply(sql)
-	}
-	return d
-}
-
-func (d *database) Notify(bind.Severity, *sqlerr.Error)      {}
-func (d *database) NewID(temporary bool) (catalog.ID, error) { return d.tx.NewID(Ctx, temporary) }
-
 func (d *database) context() bind.Context {
-	actor := access.Actor{Catalog: d.tx.Access(), ID: access.System.ID, Database: d.tx.DatabaseID()}
+	actor := access.Actor{Catalog: d, ID: access.BootstrapSuperuser, Database: databaseID}
 	path := func() []string { return []string{"public"} }
-	return bind.Context{Catalog: d.tx, SearchPath: path, Env: function.NewEnv(Ctx), Actor: actor, Host: d, Define: ddl.Bind}
+	return bind.Context{Catalog: d, SearchPath: path, Env: function.NewEnv(d.t.Context()), Actor: actor, Host: d, Define: ddl.Bind}
 }
 
 func (d *database) bind(sql string) (*statement.Statement, error) {
-	return bind.Bind(Must(parse.Split(sql))[0], d.context())
+	parsed, err := parse.Split(sql)
+	if err != nil {
+		return nil, err
+	}
+	return bind.Bind(parsed[0], d.context())
 }
 
 // apply returns the statement's steps in words.
 func (d *database) apply(sql string) string {
 	d.t.Helper()
 	stmt, err := d.bind(sql)
+	if err == nil {
+		err = authorize.Statement(d.context().Actor, stmt)
+	}
 	if err != nil {
 		d.t.Fatalf("%s: %v", sql, err)
 	}
-	Check(authorize.Statement(d.context().Actor, stmt))
 	var words []string
 	for _, step := range stmt.Steps {
 		word := reflect.TypeOf(step).Elem().Name()
 		switch step := step.(type) {
 		case *statement.Create:
 			word += " " + step.Relation.Describe().Name.Name
-			Check(d.tx.Create(Ctx, step.Relation))
+			d.put(step.Relation)
 		case *statement.Replace:
 			word += " " + step.Relation.Describe().Name.Name
-			Check(d.tx.Alter(step.Relation))
-		case *statement.Truncate:
-			Check(d.tx.Truncate(step.Table))
+			d.put(step.Relation)
 		case *statement.Query:
 			if step.Violation != nil {
 				word = "Refuse " + string(step.Violation.Code)
@@ -79,7 +62,7 @@ func (d *database) apply(sql string) string {
 }
 
 func (d *database) spelledView(name string) string {
-	return Must(ddl.Spelled(d.context(), d.tx.Relation(Public(name)))).(*catalog.View).Query
+	return d.spelled(name).(*catalog.View).Query
 }
 
 func TestAStatementIsEditsAndThenPlans(t *testing.T) {
@@ -94,9 +77,7 @@ func TestAStatementIsEditsAndThenPlans(t *testing.T) {
 		"ALTER TABLE t RENAME n TO m":                           "Replace t",
 		"ALTER TABLE t DROP n CASCADE":                          "Drop, Replace t",
 	} {
-		d := newDatabase(t)
-		Check(Perform(d.tx, Create("t"), Insert("t", 1)))
-		d.apply("CREATE VIEW v AS SELECT * FROM t")
+		d := newDatabase(t, "CREATE TABLE t (n bigint)", "CREATE VIEW v AS SELECT * FROM t")
 		if got := d.apply(sql); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
 		}
@@ -120,7 +101,7 @@ func TestAViewIsSpelledWithTheNamesOfToday(t *testing.T) {
 func TestSQLOfFormat1IsResolvedBeforeItsNamesChange(t *testing.T) {
 	d := newDatabase(t, "CREATE TABLE t (a int CHECK (a > 0))", "CREATE VIEW v AS SELECT a FROM t", "CREATE INDEX x ON t ((a + 1))")
 	for _, name := range []string{"t", "v", "x"} {
-		Check(d.tx.Alter(Must(ddl.Spelled(d.context(), d.tx.Relation(Public(name))))))
+		d.put(d.spelled(name))
 	}
 	if got, want := d.apply("ALTER TABLE t RENAME a TO b"), "Replace t, Replace v, Replace x"; got != want {
 		t.Errorf("the first rename is %s, want %s", got, want)
@@ -128,7 +109,7 @@ func TestSQLOfFormat1IsResolvedBeforeItsNamesChange(t *testing.T) {
 	if got, want := d.apply("ALTER TABLE t RENAME b TO c"), "Replace t"; got != want {
 		t.Errorf("the second rename is %s, want %s", got, want)
 	}
-	check := Must(ddl.Spelled(d.context(), d.tx.Relation(Public("t")))).(*catalog.Table).Constraints[0].Condition
+	check := d.spelled("t").(*catalog.Table).Constraints[0].Condition
 	if got, want := check+"; "+d.spelledView("v"), "c > 0; SELECT t.c AS a FROM public.t"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -158,7 +139,7 @@ func TestLayoutSpellings(t *testing.T) {
 		`CREATE TABLE u (a int, "B" int) PARTITION BY LIST (a) WITH (distributed_by = '"B", a', buckets = 4, colocate_with = g, auto_partition)`,
 		`CREATE TABLE u PARTITION BY LIST (a) DISTRIBUTED BY ("B", a) WITH (buckets = 4, colocate_with = 'g', auto_partition = on) AS SELECT 1 a, 2 "B"`,
 	} {
-		table := newDatabase(t, sql).tx.Relation(Public("u")).(*catalog.Table)
+		table := newDatabase(t, sql).named("u").(*catalog.Table)
 		if got := fmt.Sprint(table.Distribution, table.Partitioning.Strategy, table.Partitioning.Columns, table.Partitioning.Automatic, table.Partitioning.Partitions); got != want {
 			t.Errorf("%s: got %s, want %s", sql, got, want)
 		}

@@ -84,9 +84,9 @@ func (g *joinGraph) join(a, b *joinTree) joinTree {
 	case b.streams && !a.streams:
 		return other
 	}
-	// Their sizes are guesses, and small. Probing with the one written first keeps
-	// the order that PostgreSQL's nested loops give, on which some drivers rely.
-	if one.system || !g.enabled(ruleChooseBuildSide) {
+	// Of two system relations, probing with the one written first keeps the
+	// order that PostgreSQL's nested loops give, on which some drivers rely.
+	if one.system && !g.anyOrder || !g.enabled(ruleChooseBuildSide) {
 		if a.pending != nil || b.pending == nil && b.set.first() < a.set.first() {
 			return other
 		}

@@ -35,6 +35,8 @@ func (r relations) all() iter.Seq[int] {
 // after the relations that its condition reads and its right side stays whole.
 type joinGraph struct {
 	*planner
+	// anyOrder is set if the result will be sorted.
+	anyOrder  bool
 	relations []*relation
 	owners    map[expr.ColumnID]int
 	// terms are the pooled conditions, which become classes and predicates.

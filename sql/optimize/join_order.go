@@ -14,11 +14,13 @@ type planner struct {
 	estimator
 	// streamsRecursion is set beneath a join that StopsEarly.
 	streamsRecursion bool
+	// sorted has the nodes whose rows are on their way to a Sort, so that their own order does not matter.
+	sorted map[plan.Node]bool
 }
 
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
-	p := &planner{optimizer: o, estimator: estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
+	p := &planner{optimizer: o, sorted: map[plan.Node]bool{}, estimator: estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
 	return p.plan(root)
 }
 
@@ -26,6 +28,7 @@ func (p *planner) plan(node plan.Node) plan.Node {
 	if p.stopped() {
 		return node
 	}
+	p.noteSorted(node)
 	if _, isProject := node.(*plan.Project); !isProject && p.enabled(ruleReorderJoins) && isReorderable(node, 1) {
 		return p.reorder(node)
 	}
@@ -56,6 +59,15 @@ func (p *planner) plan(node plan.Node) plan.Node {
 	return node
 }
 
+func (p *planner) noteSorted(node plan.Node) {
+	switch n := node.(type) {
+	case *plan.Sort:
+		p.sorted[n.Input] = true
+	case *plan.Project:
+		p.sorted[n.Input] = p.sorted[n]
+	}
+}
+
 // planInPlace handles a join that cannot move: a full one, one with a volatile condition, or any if reordering is disabled.
 func (p *planner) planInPlace(j *plan.Join) {
 	left, right := j.Left.Info().Rows, j.Right.Info().Rows
@@ -74,7 +86,7 @@ func (p *planner) planInPlace(j *plan.Join) {
 }
 
 func (p *planner) reorder(node plan.Node) plan.Node {
-	g := &joinGraph{planner: p, owners: map[expr.ColumnID]int{}, computed: substitution{}, sizes: map[relations]float64{}}
+	g := &joinGraph{planner: p, anyOrder: p.sorted[node], owners: map[expr.ColumnID]int{}, computed: substitution{}, sizes: map[relations]float64{}}
 	g.gather(node, 0, 1)
 	var result *plan.Project
 	if len(g.computed) > 0 {

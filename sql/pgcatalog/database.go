@@ -47,6 +47,9 @@ type Source interface {
 // Config is what one statement knows of its database.
 type Config struct {
 	Source Source
+	// Version is that of Source's definitions, by which Cache knows them.
+	Version Version
+	Cache   *Cache
 	// ID and Database identify the database.
 	ID       catalog.ID
 	Database string
@@ -72,25 +75,26 @@ type Config struct {
 // and a function.Objects, and is safe for concurrent use. Making one costs nothing.
 type Database struct {
 	Config
-	listed  sync.Once
-	listing listing
+	directory func() *directory
+	// entries are the directory's, or those that one scan wants.
+	entries func() []entry
+	schemas func() schemaList
 	named   Named
 }
 
-// listing is every schema and relation, built-in ones first.
-type listing struct {
-	schemas     []catalog.Schema
-	schemaIDs   map[string]catalog.ID
-	relations   []catalog.Relation
-	byID        map[catalog.ID]catalog.Relation
-	constraints []*constraint
-	// enums are not among the relations, as they are not in pg_class.
-	enums   []*catalog.Enum
-	indexed map[catalog.ID]bool
+// schemaList is every schema, built-in ones first.
+type schemaList struct {
+	all []catalog.Schema
+	ids map[string]catalog.ID
 }
 
 // New returns the database as config describes it.
-func New(config Config) *Database { return &Database{Config: config} }
+func New(config Config) *Database {
+	d := &Database{Config: config}
+	d.directory, d.schemas = sync.OnceValue(d.loadDirectory), sync.OnceValue(d.listSchemas)
+	d.entries = func() []entry { return d.directory().entries }
+	return d
+}
 
 // IsBuiltin reports whether a schema is one of this package's.
 func IsBuiltin(schema string) bool { return schema == catalogSchema || schema == informationSchema }
@@ -128,48 +132,45 @@ func (d *Database) Relation(name catalog.Name) catalog.Relation {
 	return nil
 }
 
-func (d *Database) list() *listing {
-	d.listed.Do(func() {
-		l := &d.listing
-		l.schemas = append([]catalog.Schema{{ID: catalogSchemaID, Name: catalogSchema}, {ID: informationSchemaID, Name: informationSchema}}, d.Source.Schemas()...)
-		for _, b := range builtins().all {
-			l.relations = append(l.relations, b.in(d))
-		}
+func (d *Database) listSchemas() schemaList {
+	l := schemaList{ids: map[string]catalog.ID{}}
+	l.all = append([]catalog.Schema{{ID: catalogSchemaID, Name: catalogSchema}, {ID: informationSchemaID, Name: informationSchema}}, d.Source.Schemas()...)
+	for i, schema := range l.all {
+		l.ids[schema.Name] = schema.ID
 		// pg_dump would take its absence for something to restore.
-		if at := slices.IndexFunc(l.schemas, func(s catalog.Schema) bool { return s.Name == "public" && s.Comment == "" }); at >= 0 {
-			l.schemas[at].Comment = "standard public schema"
+		if schema.Name == "public" && schema.Comment == "" {
+			l.all[i].Comment = "standard public schema"
 		}
-		l.indexed = map[catalog.ID]bool{}
-		for _, relation := range d.Source.Relations() {
-			switch r := relation.(type) {
-			case *catalog.Enum:
-				l.enums = append(l.enums, r)
-			case *catalog.Index:
-				table := d.ByID(r.Table).(*catalog.Table)
-				l.addIndex(d.spelledIndex(r, table), table, false)
-			default:
-				l.relations = append(l.relations, relation)
-			}
-			if table, ok := relation.(*catalog.Table); ok {
-				l.addConstraints(table)
-			}
-		}
-		l.schemaIDs, l.byID = map[string]catalog.ID{}, map[catalog.ID]catalog.Relation{}
-		for _, schema := range l.schemas {
-			l.schemaIDs[schema.Name] = schema.ID
-		}
-		for _, relation := range l.relations {
-			l.byID[relation.Describe().ID] = relation
-		}
-	})
-	return &d.listing
+	}
+	return l
 }
 
-// relationOf returns nil if no relation has the OID.
-func (d *Database) relationOf(id int64) catalog.Relation { return d.list().byID[catalog.ID(id)] }
+// relationOf returns nil if nothing in pg_class has the OID.
+func (d *Database) relationOf(id int64) catalog.Relation {
+	if b := builtins().byID[catalog.ID(id)]; b != nil {
+		return b.in(d)
+	}
+	switch r := d.ByID(catalog.ID(id)).(type) {
+	case nil:
+		if c := d.constraintOf(id); c != nil && c.isKey() {
+			return c.index()
+		}
+		return nil
+	case *catalog.Enum:
+		return nil
+	case *catalog.Index:
+		return d.spelledIndex(r)
+	default:
+		return r
+	}
+}
+
+func (d *Database) enums() []*catalog.Enum {
+	return mapped(d.directory().enums, func(id catalog.ID) *catalog.Enum { return d.ByID(id).(*catalog.Enum) })
+}
 
 func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
-	schemas := d.list().schemas
+	schemas := d.schemas().all
 	if at := slices.IndexFunc(schemas, func(s catalog.Schema) bool { return int64(s.ID) == id }); at >= 0 {
 		return schemas[at], true
 	}
@@ -202,9 +203,13 @@ func (d *Database) isVisible(relation *catalog.Header) bool {
 
 // each calls visit on the relations that are an R.
 func each[R catalog.Relation](d *Database, visit func(R)) {
-	for _, relation := range d.list().relations {
-		if r, ok := relation.(R); ok {
-			visit(r)
+	eachEntry(d, func(_ entry, relation R) { visit(relation) })
+}
+
+func eachEntry[R catalog.Relation](d *Database, visit func(entry, R)) {
+	for _, e := range d.entries() {
+		if r, ok := d.relationOf(int64(e.id)).(R); ok {
+			visit(e, r)
 		}
 	}
 }

@@ -133,7 +133,7 @@ func declareVisibility() {
 	}
 	declare("pg_relation_is_publishable", types.Bool, ofRelation(func(*Database, catalog.Relation, []types.Value) types.Value { return no }), types.RegClass)
 	declare("pg_my_temp_schema", types.OID, func(d *Database, _ []types.Value) (types.Value, error) {
-		return num(d.list().schemaIDs[catalog.TempSchema]), nil
+		return num(d.schemas().ids[catalog.TempSchema]), nil
 	})
 	// A session is shown no temporary schema but its own.
 	function.Declare("pg_is_other_temp_schema", types.Bool, function.Pure1(func(int64) bool { return false }), types.OID)

@@ -18,7 +18,7 @@ func init() {
 		add(row{"character_set_name": str("UTF8"), "character_repertoire": str("UCS"), "form_of_use": str("UTF8"), "default_collate_catalog": str(d.Database)})
 	}
 	listers["information_schema.schemata"] = func(d *Database, add func(row)) {
-		for _, schema := range d.list().schemas {
+		for _, schema := range d.schemas().all {
 			if o := d.rightsOnSchema(schema); d.Actor.Inherits(o.Owner) || d.Actor.Can(access.Schema.All(), o) {
 				add(row{"catalog_name": str(d.Database), "schema_name": str(schema.Name), "schema_owner": str(d.roleName(o.Owner))})
 			}

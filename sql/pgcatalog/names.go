@@ -111,7 +111,7 @@ func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
 		id, err := d.findRole(name)
 		return uint32(id), err
 	}
-	return uint32(d.list().schemaIDs[name]), d.checkSchema(name)
+	return uint32(d.schemas().ids[name]), d.checkSchema(name)
 }
 
 func (d *Database) checkSchema(name string) error {

@@ -22,7 +22,7 @@ func init() {
 }
 
 func listSchemas(d *Database, add func(row)) {
-	for _, schema := range d.list().schemas {
+	for _, schema := range d.schemas().all {
 		o := d.rightsOnSchema(schema)
 		add(row{"oid": num(schema.ID), "nspname": str(schema.Name), "nspowner": num(o.Owner), "nspacl": d.listedACL(o)})
 	}
@@ -51,7 +51,7 @@ func listRelations(d *Database, add func(row)) {
 	each(d, func(relation catalog.Relation) {
 		h, kind, rights := relation.Describe(), kindOf(relation), d.rightsOn(relation)
 		r := row{
-			"oid": num(h.ID), "relname": str(h.Name.Name), "relnamespace": num(d.list().schemaIDs[h.Name.Schema]),
+			"oid": num(h.ID), "relname": str(h.Name.Name), "relnamespace": num(d.schemas().ids[h.Name.Schema]),
 			"relowner": num(rights.Owner), "relacl": d.listedACL(rights),
 			"relkind": str(kind), "relnatts": num(len(h.Columns)), "relhasrules": types.BoolValue(queryOf(relation) != nil),
 			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
@@ -71,7 +71,7 @@ func listRelations(d *Database, add func(row)) {
 				// Tools look for foreign keys only on tables that have triggers.
 				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey && table.Parent == nil, yes, r["relhastriggers"])
 			}
-			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.list().indexed[h.ID]), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
+			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.directory().indexed[h.ID]), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
 			if table.Parent != nil {
 				r["relispartition"], r["relpartbound"] = yes, str(d.boundOf(table))
 			}
@@ -137,11 +137,13 @@ func listColumns(d *Database, add func(row)) {
 
 // eachDefault gives visit an OID for each default, which holds for one snapshot.
 func eachDefault(d *Database, visit func(id int, relation *catalog.Header, number int, column catalog.Column)) {
-	id := firstUserID
-	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
-		if hasDefault(column) {
-			id++
-			visit(id, relation.Describe(), number, column)
+	eachEntry(d, func(e entry, relation catalog.Relation) {
+		id := firstUserID + int(e.defaults)
+		for i, column := range relation.Describe().Columns {
+			if hasDefault(column) {
+				id++
+				visit(id, relation.Describe(), i+1, column)
+			}
 		}
 	})
 }
@@ -168,7 +170,7 @@ func listComments(d *Database, add func(row)) {
 			add(row{"objoid": num(id), "classoid": num(catalogID(class)), "objsubid": num(column), "description": str(text)})
 		}
 	}
-	for _, schema := range d.list().schemas {
+	for _, schema := range d.schemas().all {
 		comment("pg_namespace", schema.ID, 0, schema.Comment)
 	}
 	for _, c := range d.constraints() {

@@ -30,23 +30,31 @@ const firstConstraintID = catalog.IDLimit
 
 func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
 
-// addConstraints gives a partition only checks, its table's among them, which pg_dump must give it before it can be attached.
-func (l *listing) addConstraints(table *catalog.Table) {
+func (c *constraint) indexName() catalog.Name {
+	return catalog.Name{Schema: c.table.Name.Schema, Name: c.Name}
+}
+
+// index returns the one that stands for a key.
+func (c *constraint) index() *index {
+	keys := mapped(c.Columns, func(id catalog.ColumnID) catalog.IndexKey { return catalog.IndexKey{Column: id} })
+	return newIndex(catalog.Index{
+		Header:     catalog.Header{ID: c.id, Name: c.indexName()},
+		IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Unique: true, NullsEqual: c.NullsEqual},
+	}, c.table, c.Kind == catalog.PrimaryKey)
+}
+
+// constraintsOf numbers a table's constraints after so many others. It gives a partition
+// only checks, its table's among them, which pg_dump must give it before it can be attached.
+func constraintsOf(table *catalog.Table, others int32) (own []*constraint) {
 	for _, declared := range table.Constraints {
 		if table.Parent != nil && declared.Kind != catalog.Check {
 			continue
 		} else if table.Inherits(declared.Name) {
 			declared.Comment = ""
 		}
-		c := &constraint{declared, catalog.ID(firstConstraintID + len(l.constraints)), table}
-		if l.constraints = append(l.constraints, c); c.isKey() {
-			keys := mapped(c.Columns, func(id catalog.ColumnID) catalog.IndexKey { return catalog.IndexKey{Column: id} })
-			l.addIndex(catalog.Index{
-				Header:     catalog.Header{ID: c.id, Name: catalog.Name{Schema: table.Name.Schema, Name: c.Name}},
-				IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Unique: true, NullsEqual: c.NullsEqual},
-			}, table, c.Kind == catalog.PrimaryKey)
-		}
+		own = append(own, &constraint{declared, firstConstraintID + catalog.ID(others) + catalog.ID(len(own)), table})
 	}
+	return own
 }
 
 // positionsOf leaves out the columns that have been dropped.
@@ -66,10 +74,9 @@ func columnList(table *catalog.Table, ids []catalog.ColumnID) string {
 }
 
 // constraints leaves out the foreign keys whose tables have been dropped.
-func (d *Database) constraints() []*constraint {
-	return slices.DeleteFunc(slices.Clone(d.list().constraints), func(c *constraint) bool {
-		return c.Kind == catalog.ForeignKey && d.referenced(c) == nil
-	})
+func (d *Database) constraints() (all []*constraint) {
+	eachEntry(d, func(e entry, table *catalog.Table) { all = append(all, constraintsOf(table, e.constraints)...) })
+	return slices.DeleteFunc(all, func(c *constraint) bool { return c.Kind == catalog.ForeignKey && d.referenced(c) == nil })
 }
 
 func (d *Database) referenced(c *constraint) *catalog.Table {
@@ -79,8 +86,8 @@ func (d *Database) referenced(c *constraint) *catalog.Table {
 
 // referencedKey returns the key that a foreign key refers to, or nil if none was declared.
 func (d *Database) referencedKey(c *constraint) *constraint {
-	for _, key := range d.list().constraints {
-		if key.isKey() && key.table.ID == c.References && slices.Equal(key.Columns, c.ReferencedColumns) {
+	for _, key := range constraintsOf(d.referenced(c), d.directory().keyed[c.References]) {
+		if key.isKey() && slices.Equal(key.Columns, c.ReferencedColumns) {
 			return key
 		}
 	}
@@ -90,7 +97,7 @@ func (d *Database) referencedKey(c *constraint) *constraint {
 func listConstraints(d *Database, add func(row)) {
 	for _, c := range d.constraints() {
 		r := row{
-			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.list().schemaIDs[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
+			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.schemas().ids[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
 			"convalidated": types.BoolValue(!c.Unverified), "conrelid": num(c.table.ID),
 			"conislocal": types.BoolValue(!c.table.Inherits(c.Name)), "coninhcount": types.BoolValue(c.table.Inherits(c.Name)), "connoinherit": types.BoolValue(c.Kind != catalog.Check),
 			"confupdtype": str(" "), "confdeltype": str(" "), "confmatchtype": str(" "), "conkey": listOrNull(types.Int2, numbersOf(c.table, c.Columns)),
@@ -113,8 +120,16 @@ func listConstraints(d *Database, add func(row)) {
 
 // constraintOf returns nil if no constraint has the OID.
 func (d *Database) constraintOf(id int64) *constraint {
-	if all, at := d.list().constraints, id-firstConstraintID; at >= 0 && at < int64(len(all)) {
-		return all[at]
+	if id < firstConstraintID {
+		return nil
+	}
+	e := d.directory().tableOf(id)
+	if table, ok := d.ByID(e.id).(*catalog.Table); ok {
+		for _, c := range constraintsOf(table, e.constraints) {
+			if int64(c.id) == id {
+				return c
+			}
+		}
 	}
 	return nil
 }

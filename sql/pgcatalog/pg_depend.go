@@ -19,7 +19,7 @@ func listDependencies(d *Database, add func(row)) {
 	}
 	for _, relation := range d.Source.Relations() {
 		h := relation.Describe()
-		depend(classOf(relation), h.ID, "pg_namespace", d.list().schemaIDs[h.Name.Schema], 0, "n")
+		depend(classOf(relation), h.ID, "pg_namespace", d.schemas().ids[h.Name.Schema], 0, "n")
 		for _, column := range h.Columns {
 			if enum := d.enumOf(column.Type); enum != nil {
 				uses("pg_class", h.ID, enum.ID)

@@ -11,7 +11,7 @@ import (
 func init() {
 	listers["pg_catalog.pg_enum"] = func(d *Database, add func(row)) {
 		id := firstUserID
-		for _, enum := range d.list().enums {
+		for _, enum := range d.enums() {
 			orders := sortOrders(enum.Members)
 			for i, member := range enum.Members {
 				id++

@@ -30,16 +30,16 @@ type index struct {
 	primary bool
 }
 
-func (d *Database) spelledIndex(stored *catalog.Index, table *catalog.Table) catalog.Index {
-	x := catalog.Copy(stored).(*catalog.Index)
+func (d *Database) spelledIndex(stored *catalog.Index) *index {
+	x, table := catalog.Copy(stored).(*catalog.Index), d.ByID(stored.Table).(*catalog.Table)
 	for i, key := range x.Keys {
 		x.Keys[i].Expression = d.SpellExpression(&table.Header, key.Expression, x.OfColumns)
 	}
 	x.Predicate = d.SpellExpression(&table.Header, x.Predicate, x.OfColumns)
-	return *x
+	return newIndex(*x, table, false)
 }
 
-func (l *listing) addIndex(declared catalog.Index, table *catalog.Table, primary bool) {
+func newIndex(declared catalog.Index, table *catalog.Table, primary bool) *index {
 	x := &index{declared, table, primary}
 	for _, key := range x.parts() {
 		column := catalog.Column{Name: "expr", Type: types.Text}
@@ -48,7 +48,7 @@ func (l *listing) addIndex(declared catalog.Index, table *catalog.Table, primary
 		}
 		x.Columns = append(x.Columns, column)
 	}
-	l.relations, l.indexed[table.ID] = append(l.relations, x), true
+	return x
 }
 
 // parts returns the keys, and then the included columns.

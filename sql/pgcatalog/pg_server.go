@@ -42,7 +42,7 @@ func init() {
 			if m := table.Materialized; m != nil {
 				add(row{
 					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": d.ownerName(table),
-					"hasindexes": types.BoolValue(d.list().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(d.definitionOf(table.AsView())),
+					"hasindexes": types.BoolValue(d.directory().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(d.definitionOf(table.AsView())),
 				})
 			}
 		})
@@ -92,7 +92,7 @@ func listTableSummaries(d *Database, add func(row)) {
 		if name := relation.Describe().Name; isTable(relation) {
 			add(row{
 				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": d.ownerName(relation),
-				"hasindexes": types.BoolValue(d.list().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": no,
+				"hasindexes": types.BoolValue(d.directory().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": no,
 			})
 		}
 	})

@@ -100,7 +100,7 @@ func ioStem(t types.Type) string {
 
 func listTypes(d *Database, add func(row)) {
 	all := slices.Clone(allTypes())
-	for _, enum := range d.list().enums {
+	for _, enum := range d.enums() {
 		all = append(all, enum.Type, types.ArrayOf(enum.Type))
 	}
 	for _, t := range all {
@@ -108,7 +108,7 @@ func listTypes(d *Database, add func(row)) {
 		pseudo := info.Category == types.CategoryPseudo || t == types.Unknown
 		io := func(suffix string) types.Value { return num(routines().byName[ioStem(t)+suffix][0].id) }
 		r := row{
-			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.list().schemaIDs[d.schemaOfType(t)]),
+			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.schemas().ids[d.schemaOfType(t)]),
 			"typowner": num(d.rightsOnType(t).Owner), "typacl": choose(t.Array, types.Null, d.aclOf(d.rightsOnType(t).Grants)),
 			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
 			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", "b"))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),

@@ -34,14 +34,15 @@ type builtin struct {
 type builtinSet struct {
 	all    []*builtin
 	byName map[catalog.Name]*builtin
+	byID   map[catalog.ID]*builtin
 }
 
 var builtins = sync.OnceValue(func() (set builtinSet) {
-	set.byName = map[catalog.Name]*builtin{}
+	set.byName, set.byID = map[catalog.Name]*builtin{}, map[catalog.ID]*builtin{}
 	for line := range strings.Lines(declarations) {
 		if !strings.HasPrefix(line, "#") {
 			b := parseDeclaration(strings.Fields(line))
-			set.all, set.byName[b.Name] = append(set.all, b), b
+			set.all, set.byName[b.Name], set.byID[b.ID] = append(set.all, b), b, b
 		}
 	}
 	return set
@@ -69,12 +70,12 @@ func catalogID(name string) catalog.ID {
 }
 
 func (b *builtin) in(d *Database) *catalog.Virtual {
-	return &catalog.Virtual{Header: b.Header, Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table) error {
+	return &catalog.Virtual{Header: b.Header, Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table, preselect catalog.Preselect) error {
 		if b.ID == authidID {
 			return errAuthid
 		}
 		if list := listers[b.Name.String()]; list != nil {
-			list(d, func(r row) { b.appendRow(rows, r) })
+			list(d.narrowedFor(b, preselect), func(r row) { b.appendRow(rows, r) })
 		}
 		return nil
 	}}

@@ -35,6 +35,14 @@ func (j *journal) note(record uint64, id catalog.ID) {
 	}
 }
 
+// Defined returns a record since which no definition has changed.
+func (s *Snapshot) Defined() uint64 { return s.journal.after }
+
+// HasEntriesOf reports whether s is other, or an overlay of it that has changed nothing.
+func (s *Snapshot) HasEntriesOf(other *Snapshot) bool {
+	return s.entries == other.entries && s.index == other.index && s.paged == other.paged
+}
+
 // onlyEdits reports whether the journal's edits are all that c does to the catalog.
 func (c Change) onlyEdits() bool {
 	return c.Append != nil || c.Delete != nil || c.Compact != nil || c.Claim != nil || c.Advance != nil || c.ReserveBelow != 0 || c.Horizon != 0

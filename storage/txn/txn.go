@@ -189,6 +189,11 @@ func (t *Txn) Generation() uint64 { return t.base.Generation() }
 // Number returns that of the last commit that the transaction sees.
 func (t *Txn) Number() uint64 { return t.base.Number }
 
+// Defined returns a record since which no definition has changed, or false if the transaction sees anything that is not committed.
+func (t *Txn) Defined() (record uint64, committed bool) {
+	return t.base.Defined(), t.working.HasEntriesOf(t.base)
+}
+
 // Store returns where the files that the transaction appends must be.
 func (t *Txn) Store() object.Store { return t.manager.store }
 

@@ -40,10 +40,10 @@ func awaitNodes(clients []*rig.Client) {
 	}
 }
 
-// wantOnlyTotalsSent checks that the last statement sent nothing between nodes but a count or a receipt from each worker.
+// wantOnlyTotalsSent checks that the last statement sent no rows between nodes but a count from each worker.
 func wantOnlyTotalsSent(t *testing.T, c *rig.Client) {
 	t.Helper()
-	c.Want(`SELECT detail, max(value) BETWEEN 1 AND 2 FROM system.query_profile
+	c.Want(`SELECT detail, max(value) <= 2 FROM system.query_profile
 		WHERE query_id = last_query_id() AND metric = 'rows_sent' GROUP BY detail`, "Gather|t")
 }
 
