@@ -1,0 +1,15 @@
+SELECT * FROM everyone WHERE id IN (1, 2, 50, 4000) ORDER BY id;
+SELECT count(*), max(name) FROM grouped;
+TABLE moods;
+REFRESH MATERIALIZED VIEW moods;
+TABLE moods;
+SELECT pg_get_viewdef('everyone') LIKE '%called%member%calm%', pg_get_indexdef('by_name'::regclass) LIKE '%lower(called)%calm%';
+INSERT INTO member (id, called) VALUES (9000, 'cy') RETURNING *;
+SELECT substring(pg_get_expr(adbin, adrelid) FROM 'pass|calm|called|7') FROM pg_attrdef WHERE adrelid = 'member'::regclass ORDER BY adnum;
+INSERT INTO member (id, mood) VALUES (9001, 'high');
+ALTER TABLE member DROP CONSTRAINT person_pkey;
+DROP SEQUENCE pass;
+INSERT INTO early (day) VALUES (2);
+INSERT INTO sale VALUES (5, 'refused');
+SELECT * FROM early ORDER BY day;
+SELECT sum(id) FROM leavers;
