@@ -60,7 +60,7 @@ type Spec struct {
 type Peers interface {
 	// Pull calls Serve on a peer, and lends each batch from the memory of account. It returns
 	// nil only if they all came. Ending ctx stops it, and the peer sends no more.
-	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.Loan) error) error
+	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) error
 	// Decline calls Decline on a peer.
 	Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error
 	// Publish calls Deliver on a peer.
@@ -78,14 +78,14 @@ type Receipt struct {
 
 // Attempt is a running Spec. Its methods are safe for concurrent use, and are called from outside the pool.
 type Attempt struct {
-	node    *Node
-	pool    *pipeline.Pool
-	spec    Spec
-	env     *function.Env
-	cancel  context.CancelCauseFunc
-	account *memory.Account
-	board   *dynfilter.Board
-	stats   map[int]*pipeline.Stats
+	node     *Node
+	pool     *pipeline.Pool
+	spec     Spec
+	env      *function.Env
+	cancel   context.CancelCauseFunc
+	account  *memory.Account
+	registry *dynfilter.Registry
+	stats    map[int]*pipeline.Stats
 	// splits gives, for each operator, this node's place among those that run it.
 	splits map[int]scan.Split
 	// outputs has the fragments that run here and send to receivers.
@@ -107,7 +107,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, outputs: map[plan.FragmentID]*producer{},
 	}
-	a.board = dynfilter.NewBoard(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
+	a.registry = dynfilter.NewRegistry(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
 	for _, fragment := range spec.Fragments {
 		if place := slices.Index(fragment.Peers, spec.Self); place >= 0 {
@@ -130,7 +130,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 // Result runs fragment 0. It calls emit for one batch at a time, which is borrowed; emit may block.
 func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 	var turn sync.Mutex
-	lane := pipeline.Push(func(b *vector.Batch) error {
+	localSink := pipeline.Push(func(b *vector.Batch) error {
 		return a.pool.Block(func() error {
 			turn.Lock()
 			defer turn.Unlock()
@@ -139,7 +139,7 @@ func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 	})
 	return a.guard(func() error {
 		return a.pool.Do(func() error {
-			return a.scope.input(a.spec.Fragments[0].Root, nil)(func(*pipeline.Worker) pipeline.Lane { return lane })
+			return a.scope.input(a.spec.Fragments[0].Root, nil)(func(*pipeline.Worker) pipeline.LocalSink { return localSink })
 		})
 	})
 }
@@ -149,11 +149,11 @@ func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) error) error {
 	return a.guard(func() error {
 		p, reader := a.readerOf(fragment, to)
-		return p.source(reader)(ctx, func(loan exchange.Loan) error {
-			defer loan.Return()
-			p.task.Stats.Add("rows_sent", int64(loan.Rows.Len))
-			p.task.Stats.Add("bytes_sent", int64(loan.Rows.Size()))
-			return send(loan.Rows)
+		return p.source(reader)(ctx, func(pinned exchange.PinnedBatch) error {
+			defer pinned.Release()
+			p.task.Stats.Add("rows_sent", int64(pinned.Rows.Len))
+			p.task.Stats.Add("bytes_sent", int64(pinned.Rows.Size()))
+			return send(pinned.Rows)
 		})
 	})
 }
@@ -169,7 +169,7 @@ func (a *Attempt) Decline(fragment plan.FragmentID, to plan.Peer) error {
 
 // Deliver takes a report on a dynamic filter from another node.
 func (a *Attempt) Deliver(report []byte) error {
-	return a.guard(func() error { return a.board.Deliver(report) })
+	return a.guard(func() error { return a.registry.Deliver(report) })
 }
 
 // Close stops whatever still runs, frees everything, and returns the node's profile.

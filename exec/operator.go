@@ -71,10 +71,10 @@ func (o *operator) forgoUnread() {
 
 func (o *operator) VisitScan(node *plan.Scan) {
 	if node.Table() == nil {
-		o.err = scan.RunFeed(o.task, node, scan.Outside{Files: o.s.node.Files, Split: o.s.splits[node.ID], Load: o.s.spec.Load}, o.s.board, o.out)
+		o.err = scan.RunFeed(o.task, node, scan.Outside{Files: o.s.node.Files, Split: o.s.splits[node.ID], Load: o.s.spec.Load}, o.s.registry, o.out)
 		return
 	}
-	o.err = scan.Run(o.task, node, o.s.sharesOf(node), o.s.node.Blocks, o.s.board, o.out)
+	o.err = scan.Run(o.task, node, o.s.sharesOf(node), o.s.node.Blocks, o.s.registry, o.out)
 }
 
 func (o *operator) VisitValues(node *plan.Values) {
@@ -127,7 +127,7 @@ func (o *operator) VisitNextValues(node *plan.NextValues) {
 
 func (o *operator) VisitJoin(node *plan.Join) {
 	defer o.s.abandonFilters(node)
-	o.err = join.Run(o.task, node, o.s.board, o.input(node.Left), o.input(node.Right), o.out)
+	o.err = join.Run(o.task, node, o.s.registry, o.input(node.Left), o.input(node.Right), o.out)
 }
 
 func (o *operator) VisitAggregate(node *plan.Aggregate) {
@@ -135,7 +135,7 @@ func (o *operator) VisitAggregate(node *plan.Aggregate) {
 }
 
 func (o *operator) VisitSort(node *plan.Sort) {
-	o.err = sort.Run(o.task, node, o.s.board, o.input(node.Input), o.out)
+	o.err = sort.Run(o.task, node, o.s.registry, o.input(node.Input), o.out)
 }
 
 func (o *operator) VisitWrite(node *plan.Write) {
@@ -185,7 +185,7 @@ func (s *scope) receive(task *pipeline.Task, node *plan.Receive, out pipeline.Si
 			sources = append(sources, p.source(reader))
 			continue
 		}
-		sources = append(sources, func(ctx context.Context, lend func(exchange.Loan) error) error {
+		sources = append(sources, func(ctx context.Context, lend func(exchange.PinnedBatch) error) error {
 			err := s.spec.Peers.Pull(ctx, peer, node.From, task.Account, lend)
 			if err != nil && s.Attempt.env.Context.Err() == nil {
 				// The pull may have been stopped before the peer heard of it.

@@ -37,7 +37,7 @@ func (s *scope) newProducer(owner, subplan plan.Node, class spill.Class, readers
 
 // source returns one reader's rows. The first to be run starts the producer.
 func (p *producer) source(reader int) exchange.Source {
-	return func(ctx context.Context, lend func(exchange.Loan) error) error {
+	return func(ctx context.Context, lend func(exchange.PinnedBatch) error) error {
 		p.fate.Do(func() { p.scope.spawn(func() { p.queue.End(p.run()) }) })
 		return p.queue.Reader(reader).Lend(ctx, lend)
 	}

@@ -36,15 +36,15 @@ func (s *scope) runRecursive(task *pipeline.Task, node *plan.Recursive, out pipe
 		r.seen = aggregate.NewSet(task, r.spiller, plan.Types(node.Output))
 	}
 	var worker *pipeline.Worker
-	open := func(w *pipeline.Worker) pipeline.Lane {
+	open := func(w *pipeline.Worker) pipeline.LocalSink {
 		worker = w
 		return out(w)
 	}
-	return task.Single(open, func(next pipeline.Lane) error { return r.run(worker, next) })
+	return task.Single(open, func(next pipeline.LocalSink) error { return r.run(worker, next) })
 }
 
 // run flushes after rounds 1, 2, 4 and so on, and before it fails: a reader beyond an exchange may need no more rows.
-func (r *recursion) run(w *pipeline.Worker, next pipeline.Lane) error {
+func (r *recursion) run(w *pipeline.Worker, next pipeline.LocalSink) error {
 	rows, err := r.gather(r.outer.input(r.node.Start, r.task.Stats), r.node)
 	for round := uint(1); err == nil; round++ {
 		if err := r.advance(rows, next); err != nil || len(r.working.Chunks()) == 0 {
@@ -71,20 +71,21 @@ func (r *recursion) round() (*spill.Buffer, error) {
 func (r *recursion) gather(input pipeline.Input, like plan.Node) (*spill.Buffer, error) {
 	var mu sync.Mutex
 	rows := r.spiller.NewBuffer(plan.Types(like.Columns()))
-	lane := pipeline.Push(func(b *vector.Batch) error {
+	localSink := pipeline.Push(func(b *vector.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		rows.Append(b)
 		return rows.Relieve()
 	})
-	err := input(func(*pipeline.Worker) pipeline.Lane { return lane })
+	err := input(func(*pipeline.Worker) pipeline.LocalSink { return localSink })
 	rows.Seal()
 	return rows, err
 }
 
 // advance makes a round's new rows the working ones, and pushes them.
-func (r *recursion) advance(rows *spill.Buffer, next pipeline.Lane) (err error) {
-	if r.working = rows; r.seen != nil {
+func (r *recursion) advance(rows *spill.Buffer, next pipeline.LocalSink) (err error) {
+	r.working = rows
+	if r.seen != nil {
 		if r.working, err = r.seen.Add(rows); err != nil {
 			return err
 		}
@@ -115,7 +116,7 @@ func (r *recursion) replay(task *pipeline.Task, node *plan.SharedScan, out pipel
 func chunksOf(task *pipeline.Task, rows *spill.Buffer) pipeline.Input {
 	return func(out pipeline.Sink) error {
 		chunks := rows.Chunks()
-		return task.Morsels(task.Workers(), len(chunks), out, func(next pipeline.Lane) func(int) error {
+		return task.Morsels(task.Workers(), len(chunks), out, func(next pipeline.LocalSink) func(int) error {
 			var slicer pipeline.Slicer
 			return func(i int) error {
 				return chunks[i].Read(func(b *vector.Batch) error { return slicer.Push(next, b) })

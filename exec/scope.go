@@ -129,7 +129,7 @@ func (s *scope) declineAll(fragment plan.FragmentID) {
 
 func (s *scope) abandonFilters(join *plan.Join) {
 	for _, filter := range join.Filters {
-		if err := s.board.Abandon(filter.ID); err != nil {
+		if err := s.registry.Abandon(filter.ID); err != nil {
 			s.cancel(err)
 		}
 	}

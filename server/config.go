@@ -91,7 +91,8 @@ func (c Config) withDefaults() (Config, error) {
 	}
 	c.GossipListen = cmp.Or(c.GossipListen, net.JoinHostPort(host, "0"))
 	c.PeerListen = cmp.Or(c.PeerListen, net.JoinHostPort(host, "0"))
-	if c.Advertise = cmp.Or(c.Advertise, host); c.Advertise == "" || net.ParseIP(c.Advertise).IsUnspecified() {
+	c.Advertise = cmp.Or(c.Advertise, host)
+	if c.Advertise == "" || net.ParseIP(c.Advertise).IsUnspecified() {
 		return c, fmt.Errorf("other nodes cannot dial %s: name this host with --advertise", c.Listen)
 	}
 	if c.Store == "" {

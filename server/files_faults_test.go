@@ -94,7 +94,8 @@ func TestAFileThatIsReplacedOnS3FailsTheStatement(t *testing.T) {
 		put(0)
 		c.expect(fmt.Sprintf(`execute %s_sum`, format), "2")
 	}
-	if c.expect(`select count(*) from t`, "0"); unconditional.Load() > 0 {
+	c.expect(`select count(*) from t`, "0")
+	if unconditional.Load() > 0 {
 		t.Errorf("%d reads had no If-Match", unconditional.Load())
 	}
 }

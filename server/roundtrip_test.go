@@ -116,14 +116,16 @@ func (r *roundTrip) createTables(seed uint64) {
 		r.run("insert into original values " + r.repeat(count, ", ", func() string {
 			values := make([]string, len(columns))
 			for i, column := range columns {
-				if values[i] = "null"; r.Float64() >= nullRates[i] {
+				values[i] = "null"
+				if r.Float64() >= nullRates[i] {
 					values[i] = literal(column.draw())
 				}
 			}
 			return "(" + strings.Join(values, ", ") + ")"
 		}))
 	}
-	if r.rows = r.contents("original"); len(r.rows) != count {
+	r.rows = r.contents("original")
+	if len(r.rows) != count {
 		r.t.Fatalf("inserted %d rows and read %d", count, len(r.rows))
 	}
 }
@@ -137,7 +139,8 @@ func (r *roundTrip) contents(table string) (rows []string) {
 	for _, row := range results[0].Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = "null"; cell != nil {
+			cells[i] = "null"
+			if cell != nil {
 				cells[i], r.printed[string(cell)] = literal(string(cell)), true
 			}
 		}
@@ -176,7 +179,8 @@ func (r *roundTrip) drawOptions(format string) (out, in string) {
 type route func(out, in string) (exporting, loading error)
 
 func (r *roundTrip) throughFile(out, in string) (exporting, loading error) {
-	if _, exporting = r.Exec(r.t.Context(), "copy original to 'trip' ("+out+")"); exporting == nil {
+	_, exporting = r.Exec(r.t.Context(), "copy original to 'trip' ("+out+")")
+	if exporting == nil {
 		_, loading = r.Exec(r.t.Context(), "copy copied from 'trip' ("+in+")")
 	}
 	return exporting, loading
@@ -184,7 +188,8 @@ func (r *roundTrip) throughFile(out, in string) (exporting, loading error) {
 
 func (r *roundTrip) throughClient(out, in string) (exporting, loading error) {
 	var sent bytes.Buffer
-	if _, exporting = r.PgConn().CopyTo(r.t.Context(), &sent, "copy original to stdout ("+out+")"); exporting != nil {
+	_, exporting = r.PgConn().CopyTo(r.t.Context(), &sent, "copy original to stdout ("+out+")")
+	if exporting != nil {
 		return exporting, nil
 	}
 	// The driver sends a message for each read, and a MultiReader reads from one part at a time.

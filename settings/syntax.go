@@ -43,11 +43,13 @@ func splitNames(list string) (names []string, ok bool) {
 	rest := strings.TrimSpace(list)
 	for more := rest != ""; more; {
 		var name string
-		if name, rest, ok = cutName(strings.TrimSpace(rest)); !ok {
+		name, rest, ok = cutName(strings.TrimSpace(rest))
+		if !ok {
 			return nil, false
 		}
 		names = append(names, name)
-		if rest, more = strings.CutPrefix(strings.TrimSpace(rest), ","); !more && rest != "" {
+		rest, more = strings.CutPrefix(strings.TrimSpace(rest), ",")
+		if !more && rest != "" {
 			return nil, false
 		}
 	}
@@ -62,7 +64,8 @@ func cutName(text string) (name, rest string, ok bool) {
 	for rest = text; ; name += `"` {
 		var part string
 		part, rest, ok = strings.Cut(rest[1:], `"`)
-		if name += part; !strings.HasPrefix(rest, `"`) {
+		name += part
+		if !strings.HasPrefix(rest, `"`) {
 			return name, rest, ok
 		}
 	}
@@ -93,7 +96,8 @@ func canonicalDateStyle(v *Values, text string) (string, bool) {
 		*chosen = choice
 	}
 	for _, word := range words {
-		switch word = strings.ToLower(word); {
+		word = strings.ToLower(word)
+		switch {
 		case dateFormats[word] != "":
 			choose(&format, dateFormats[word])
 		case dateOrders[word] != "":

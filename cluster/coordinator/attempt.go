@@ -130,7 +130,8 @@ func (a *attempt) outcome(attempts int) Outcome {
 	for id, fragment := range a.fragments {
 		explain.EachOperator(plan.FragmentID(id), fragment.Root, 0, func(m explain.Measurement) {
 			for _, peer := range fragment.Peers {
-				if m.Node, m.Metrics = a.nodes[peer].Name, a.peers[peer].report.Profile[m.OperatorID]; m.Metrics != nil {
+				m.Node, m.Metrics = a.nodes[peer].Name, a.peers[peer].report.Profile[m.OperatorID]
+				if m.Metrics != nil {
 					o.Profile = append(o.Profile, m)
 				}
 			}

@@ -65,15 +65,15 @@ func (p *participant) columnsOf(fragment plan.FragmentID) []types.Type {
 // remote is the exec.Peers through which a participant calls the others.
 type remote struct{ *participant }
 
-func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.Loan) error) error {
+func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) error {
 	columns, received := r.columnsOf(fragment), int64(0)
 	sent, err := pullRows.Call(ctx, r.transport, r.nodes[from], streamID{r.id, fragment, r.self}, func(batch transport.Batch) error {
-		loan, err := decodeBatch(batch, columns, account)
+		pinned, err := decodeBatch(batch, columns, account)
 		if err != nil {
 			return err
 		}
-		received += int64(loan.Rows.Len)
-		return lend(loan)
+		received += int64(pinned.Rows.Len)
+		return lend(pinned)
 	})
 	if err == nil && sent != received {
 		return sqlerr.Internal("node %q sent %d rows, and %d arrived", r.nodes[from].Name, sent, received)
@@ -82,16 +82,17 @@ func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.Fragment
 }
 
 // decodeBatch copies a batch into an account's memory, and returns its rows as a view of that.
-func decodeBatch(batch transport.Batch, columns []types.Type, account *memory.Account) (loan exchange.Loan, err error) {
+func decodeBatch(batch transport.Batch, columns []types.Type, account *memory.Account) (pinned exchange.PinnedBatch, err error) {
 	encoded := memory.Make[byte](account, batch.Remaining())
-	loan.Return = func() { memory.Free(account, encoded) }
-	if _, err = io.ReadFull(batch, encoded); err == nil {
-		loan.Rows, err = arrowio.NewDecoder(columns).Decode(encoded)
+	pinned.Release = func() { memory.Free(account, encoded) }
+	_, err = io.ReadFull(batch, encoded)
+	if err == nil {
+		pinned.Rows, err = arrowio.NewDecoder(columns).Decode(encoded)
 	}
 	if err != nil {
-		loan.Return()
+		pinned.Release()
 	}
-	return loan, err
+	return pinned, err
 }
 
 func (r remote) Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error {

@@ -36,7 +36,8 @@ type secrets struct {
 func loadSecrets(ctx context.Context, store object.Store) (*secrets, error) {
 	sealed, err := store.Get(ctx, secretsName)
 	if errors.Is(err, object.ErrNotFound) {
-		if err = createSecrets(ctx, store); err == nil || errors.Is(err, object.ErrExists) {
+		err = createSecrets(ctx, store)
+		if err == nil || errors.Is(err, object.ErrExists) {
 			sealed, err = store.Get(ctx, secretsName)
 		}
 	}

@@ -43,7 +43,8 @@ func counts(placed [][]plan.Share) []int {
 	blocks := make([]int, len(placed))
 	for node, shares := range placed {
 		for _, share := range shares {
-			if blocks[node] += len(share.Blocks); share.Whole {
+			blocks[node] += len(share.Blocks)
+			if share.Whole {
 				blocks[node] += share.Segment.Blocks
 			}
 		}

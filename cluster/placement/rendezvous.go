@@ -68,7 +68,8 @@ func quotas(counts []int) []int {
 	slices.SortStableFunc(fullest, func(a, b int) int { return counts[b] - counts[a] })
 	even := make([]int, len(counts))
 	for rank, node := range fullest {
-		if even[node] = total / len(counts); rank < total%len(counts) {
+		even[node] = total / len(counts)
+		if rank < total%len(counts) {
 			even[node]++
 		}
 	}

@@ -43,7 +43,8 @@ func (t *Transport) watch(l *link) {
 			return
 		case <-ticker.C:
 		}
-		if silence += tick; l.heard.Swap(false) || l.calls.Load() == 0 {
+		silence += tick
+		if l.heard.Swap(false) || l.calls.Load() == 0 {
 			silence = 0
 		}
 		if silence == pingAfter {

@@ -59,7 +59,8 @@ func toFlush(versions []txn.TableVersion) map[catalog.ID]bool {
 func (p policy) mayPick(table *catalog.Table, contents *catalog.Contents) bool {
 	inline := 0
 	for _, segment := range contents.Segments {
-		if inline += len(segment.Inline); len(segment.Deleted) > 0 || segment.Unused > segment.Rows {
+		inline += len(segment.Inline)
+		if len(segment.Deleted) > 0 || segment.Unused > segment.Rows {
 			return true
 		}
 	}

@@ -86,7 +86,8 @@ func (r *run) compact(choose chooser) error {
 
 func among(tablets []tablet, numbers map[int64]bool) (kept []tablet) {
 	for _, blocks := range tablets {
-		if blocks = slices.DeleteFunc(blocks, func(b txn.Block) bool { return !numbers[b.Number] }); len(blocks) > 0 {
+		blocks = slices.DeleteFunc(blocks, func(b txn.Block) bool { return !numbers[b.Number] })
+		if len(blocks) > 0 {
 			kept = append(kept, blocks)
 		}
 	}

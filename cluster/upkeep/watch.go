@@ -52,7 +52,8 @@ func (w *watcher) look(ctx context.Context) {
 		if state == nil {
 			state = &watched{writtenAt: time.Now()}
 		}
-		if tables[version.Table.ID] = state; state.written != version.Written {
+		tables[version.Table.ID] = state
+		if state.written != version.Written {
 			state.written, state.writtenAt, state.done, state.doneQuiet = version.Written, time.Now(), false, false
 		}
 		quiet := time.Since(state.writtenAt) >= quietAfter

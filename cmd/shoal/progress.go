@@ -38,7 +38,8 @@ func (p *progress) add(n int, err error) (int, error) {
 	const width, interval, megabyte = 40, 100 * time.Millisecond, 1e6
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done += int64(n); p.terminal == nil || time.Since(p.drawn) < interval {
+	p.done += int64(n)
+	if p.terminal == nil || time.Since(p.drawn) < interval {
 		return n, err
 	}
 	p.drawn = time.Now()

@@ -137,7 +137,8 @@ func (o *serveOptions) readSecrets() error {
 		if err != nil {
 			return fmt.Errorf("--password-file: %w", err)
 		}
-		if o.Password = strings.TrimRight(string(text), "\r\n"); o.Password == "" {
+		o.Password = strings.TrimRight(string(text), "\r\n")
+		if o.Password == "" {
 			return fmt.Errorf("--password-file: %s is empty", o.passwordFile)
 		}
 	}

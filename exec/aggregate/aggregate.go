@@ -31,7 +31,7 @@ func Run(task *pipeline.Task, node *plan.Aggregate, input pipeline.Input, out pi
 		return a.runUnmerged(input)
 	}
 	a.last = a.first.merging(node.Columns())
-	if err := input(a.openLane); err != nil {
+	if err := input(a.openLocalSink); err != nil {
 		return err
 	}
 	return a.finish()
@@ -45,8 +45,8 @@ type aggregation struct {
 	// first reads the input, and last reads the partitions.
 	first, last shape
 
-	mu    sync.Mutex
-	lanes []*lane
+	mu         sync.Mutex
+	localSinks []*localSink
 }
 
 func (a *aggregation) newPartitions() *spill.Partitions {
@@ -57,40 +57,40 @@ func (a *aggregation) newPartitions() *spill.Partitions {
 	return a.spiller.NewPartitions(plan.Types(a.last.input), keys)
 }
 
-func (a *aggregation) register(l *lane) *lane {
+func (a *aggregation) register(l *localSink) *localSink {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.lanes = append(a.lanes, l)
+	a.localSinks = append(a.localSinks, l)
 	return l
 }
 
-// finish merges what the lanes hold.
+// finish merges what the local sinks hold.
 func (a *aggregation) finish() error {
-	if len(a.lanes) == 0 {
-		a.register(&lane{aggregation: a, table: newTable(a.task, a.first)})
+	if len(a.localSinks) == 0 {
+		a.register(&localSink{aggregation: a, table: newTable(a.task, a.first)})
 	}
-	a.lanes[0].table.seed(a.node.Keys, a.node.Seeds)
+	a.localSinks[0].table.seed(a.node.Keys, a.node.Seeds)
 	groups, partitioned := 0, false
-	for _, l := range a.lanes {
+	for _, l := range a.localSinks {
 		groups, partitioned = groups+l.table.groups.Len(), partitioned || l.partitions != nil
 	}
 	if partitioned || !a.node.Partial && a.task.WorkersFor(groups) > 1 {
 		return a.mergePartitions()
 	}
-	return a.task.Single(a.out, func(next pipeline.Lane) error {
-		if a.node.Partial || len(a.lanes) == 1 {
-			return a.flushLanes(pushTo(next))
+	return a.task.Single(a.out, func(next pipeline.LocalSink) error {
+		if a.node.Partial || len(a.localSinks) == 1 {
+			return a.flushLocalSinks(pushTo(next))
 		}
 		merged := newTable(a.task, a.last)
-		if err := a.flushLanes(func(b *vector.Batch, _ []uint64) error { return merged.add(b) }); err != nil {
+		if err := a.flushLocalSinks(func(b *vector.Batch, _ []uint64) error { return merged.add(b) }); err != nil {
 			return err
 		}
 		return merged.flush(pushTo(next))
 	})
 }
 
-func (a *aggregation) flushLanes(to receiver) error {
-	for _, l := range a.lanes {
+func (a *aggregation) flushLocalSinks(to receiver) error {
+	for _, l := range a.localSinks {
 		if err := l.table.flush(to); err != nil {
 			return err
 		}
@@ -98,15 +98,15 @@ func (a *aggregation) flushLanes(to receiver) error {
 	return nil
 }
 
-func pushTo(next pipeline.Lane) receiver {
+func pushTo(next pipeline.LocalSink) receiver {
 	return func(b *vector.Batch, _ []uint64) error { return next.Push(b) }
 }
 
 func (a *aggregation) mergePartitions() error {
-	err := a.task.Each(a.task.Workers(), len(a.lanes), func() func(int) error {
+	err := a.task.Each(a.task.Workers(), len(a.localSinks), func() func(int) error {
 		return func(i int) error {
-			defer a.lanes[i].table.free()
-			return a.lanes[i].table.flush(a.lanes[i].scatter)
+			defer a.localSinks[i].table.free()
+			return a.localSinks[i].table.flush(a.localSinks[i].scatter)
 		}
 	})
 	if err != nil {
@@ -117,12 +117,12 @@ func (a *aggregation) mergePartitions() error {
 
 func (a *aggregation) finishPartitions(workers int) error {
 	all := a.newPartitions()
-	for _, l := range a.lanes {
+	for _, l := range a.localSinks {
 		if l.partitions != nil {
 			all.Take(l.partitions)
 		}
 	}
-	return a.task.Morsels(workers, spill.Fanout, a.out, func(next pipeline.Lane) func(int) error {
+	return a.task.Morsels(workers, spill.Fanout, a.out, func(next pipeline.LocalSink) func(int) error {
 		t := newTable(a.task, a.last)
 		return func(partition int) error {
 			return all.Visit(partition, func(rows *spill.Buffer) error {
@@ -137,8 +137,8 @@ func (a *aggregation) finishPartitions(workers int) error {
 
 // runUnmerged brings all the rows of each group together before it aggregates any.
 func (a *aggregation) runUnmerged(input pipeline.Input) error {
-	err := input(func(*pipeline.Worker) pipeline.Lane {
-		l := a.register(&lane{aggregation: a, partitions: a.newPartitions()})
+	err := input(func(*pipeline.Worker) pipeline.LocalSink {
+		l := a.register(&localSink{aggregation: a, partitions: a.newPartitions()})
 		return pipeline.Push(func(b *vector.Batch) error {
 			l.rows += b.Len
 			return l.scatter(b, nil)
@@ -149,17 +149,17 @@ func (a *aggregation) runUnmerged(input pipeline.Input) error {
 	}
 	if len(a.node.Keys) > 0 && len(a.node.Seeds) == 0 {
 		rows := 0
-		for _, l := range a.lanes {
+		for _, l := range a.localSinks {
 			rows += l.rows
 		}
 		return a.finishPartitions(a.task.WorkersFor(rows))
 	}
 	// With nothing to partition by, every row is in the first partition.
 	rows := a.spiller.NewBuffer(plan.Types(a.last.input))
-	for _, l := range a.lanes {
+	for _, l := range a.localSinks {
 		rows.Take(l.partitions.Partition(0))
 	}
-	return a.task.Single(a.out, func(next pipeline.Lane) error {
+	return a.task.Single(a.out, func(next pipeline.LocalSink) error {
 		t := newTable(a.task, a.last)
 		if err := t.addWhole(a.task, a.last, rows); err != nil {
 			return err

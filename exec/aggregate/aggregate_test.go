@@ -25,7 +25,8 @@ func TestGroupsAgreeWithAMap(t *testing.T) {
 			Output: ids.Column("n", types.Int8), Func: function.Aggregates.Must("count", types.Any), Args: []*expr.Expr{value.Ref()},
 			Filter: expr.Compare(vector.Greater, value.Ref(), expr.Int(types.Int4, 0)),
 		}
-		if counted.Distinct = rapid.Bool().Draw(t, "distinct"); counted.Distinct {
+		counted.Distinct = rapid.Bool().Draw(t, "distinct")
+		if counted.Distinct {
 			counted.Order = []plan.SortKey{{Column: value}}
 		}
 		node := &plan.Aggregate{Unary: plan.Over(input.Values), Keys: keys, Calls: []plan.AggregateCall{

@@ -142,7 +142,8 @@ func (s *directIndex) cover(keys []*vector.Vector) bool {
 	limit := uint64(min(maxCells, freeCells+s.credit))
 	axes, cells := s.plan(keys, s.axes, limit)
 	if cells == 0 {
-		if axes, cells = s.plan(keys, nil, limit); cells == 0 {
+		axes, cells = s.plan(keys, nil, limit)
+		if cells == 0 {
 			return false
 		}
 	}
@@ -171,7 +172,8 @@ func (s *directIndex) plan(keys []*vector.Vector, old []axis, limit uint64) (axe
 		if a.span >= limit {
 			return nil, 0
 		}
-		if cells *= a.span + 1; cells > limit {
+		cells *= a.span + 1
+		if cells > limit {
 			return nil, 0
 		}
 		axes = append(axes, a)

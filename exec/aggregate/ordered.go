@@ -58,7 +58,8 @@ type finder struct {
 func (f *finder) scan(rows *spill.Buffer, use func(b *vector.Batch, ids []int32) error) error {
 	at := 0
 	return rows.Scan(func(b *vector.Batch) error {
-		if at += b.Len; at <= len(f.known) {
+		at += b.Len
+		if at <= len(f.known) {
 			return use(b, f.known[at-b.Len:at])
 		}
 		ids := f.groups.Find(f.keysOf(b), b.Len)
@@ -90,7 +91,7 @@ func (f *finder) addInOrder(task pipeline.Task, s shape, c *call, rows *spill.Bu
 		columns = append(columns, columnOf(i))
 	}
 	program := expr.Compile(task.Env, values, s.input)
-	read := func(next pipeline.Lane) error {
+	read := func(next pipeline.LocalSink) error {
 		return f.scan(rows, func(b *vector.Batch, ids []int32) error {
 			ids, results, err := f.filtered(c.filter, program, b, ids)
 			if len(ids) == 0 {
@@ -105,12 +106,12 @@ func (f *finder) addInOrder(task pipeline.Task, s shape, c *call, rows *spill.Bu
 	input := func(out pipeline.Sink) error { return task.Single(out, read) }
 	feed := c.feeder(&task, sort.Keys(order, columns))
 	node := &plan.Sort{Unary: plan.Over(&plan.Values{Output: columns}), Keys: order}
-	return sort.Run(&task, node, nil, input, func(*pipeline.Worker) pipeline.Lane { return feed })
+	return sort.Run(&task, node, nil, input, func(*pipeline.Worker) pipeline.LocalSink { return feed })
 }
 
 // selectInMemory gives a selector the few rows that it asks for, out of those that read pushes.
 func (f *finder) selectInMemory(
-	task *pipeline.Task, c *call, selector function.Selector, columns []expr.Column, order []plan.SortKey, read func(pipeline.Lane) error,
+	task *pipeline.Task, c *call, selector function.Selector, columns []expr.Column, order []plan.SortKey, read func(pipeline.LocalSink) error,
 ) error {
 	// Direct arguments matter only for their nulls.
 	kept := slices.Concat(columns[:1], columns[1+c.Func.DirectArgs:])
@@ -148,7 +149,7 @@ func (f *finder) selectInMemory(
 	})
 }
 
-// feeder returns the lane that gives the call its sorted rows.
+// feeder returns the local sink that gives the call its sorted rows.
 func (c *call) feeder(task *pipeline.Task, keys []sort.Key) pipeline.Push {
 	seen := NewGroups(append([]types.Type{types.Int4}, argTypes(c.Args)...), task.Account)
 	var unseen vector.BatchPicker
@@ -159,7 +160,8 @@ func (c *call) feeder(task *pipeline.Task, keys []sort.Key) pipeline.Push {
 		}
 		columns := b.Columns[:1+len(c.Args)]
 		if c.Distinct {
-			if fresh = seen.Fresh(columns, b.Len, fresh); len(fresh) == 0 {
+			fresh = seen.Fresh(columns, b.Len, fresh)
+			if len(fresh) == 0 {
 				return nil
 			}
 			// Duplicates sort together, so those of earlier keys will not come again.

@@ -36,7 +36,8 @@ func (s *Set) Add(rows *spill.Buffer) (*spill.Buffer, error) {
 			candidates().Add(b)
 			return candidates().Relieve()
 		}
-		if s.rows = s.groups.Fresh(b.Columns, b.Len, s.rows); len(s.rows) > 0 {
+		s.rows = s.groups.Fresh(b.Columns, b.Len, s.rows)
+		if len(s.rows) > 0 {
 			fresh.AppendRows(b.Columns, s.rows)
 		}
 		return s.relieve(fresh)
@@ -85,7 +86,8 @@ func (s *Set) addStored(candidates, partition, fresh *spill.Buffer) error {
 	keys := s.groups.keys.Batch()
 	for from := 0; from < keys.Len; from += vector.BatchSize {
 		to := min(from+vector.BatchSize, keys.Len)
-		if s.rows = vector.FalseRows(known[from:to], s.rows); len(s.rows) > 0 {
+		s.rows = vector.FalseRows(known[from:to], s.rows)
+		if len(s.rows) > 0 {
 			columns := s.picker.Slice(keys.Columns, from, to).Columns
 			fresh.AppendRows(columns, s.rows)
 			partition.AppendRows(columns, s.rows)

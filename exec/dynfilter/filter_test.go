@@ -23,7 +23,8 @@ func TestAFilterNeverDropsAMatch(t *testing.T) {
 		for range nodes {
 			keys := vectortest.Values(typ, 4).Draw(t, "build")
 			summary := summarize(vector.FromValues(typ, keys...), nullsEqual)
-			if summaries = append(summaries, summary); style != settings.FilterGlobalOr {
+			summaries = append(summaries, summary)
+			if style != settings.FilterGlobalOr {
 				summary.findResidues(vector.FromValues(typ, keys...), nodes)
 			}
 			for _, key := range keys {
@@ -49,25 +50,25 @@ func TestAGlobalFilterWaitsForEverySummary(t *testing.T) {
 		{Root: &plan.Join{Left: &plan.Receive{}, Right: &plan.Receive{}, Filters: []plan.FilterSource{{ID: id, Global: true}}}, Peers: peers},
 		{Root: &plan.Scan{Dynamic: []plan.FilterTarget{{ID: id}}}, Peers: peers},
 	}
-	boards := make([]*Board, len(peers))
+	registries := make([]*Registry, len(peers))
 	for _, peer := range peers {
-		boards[peer] = NewBoard(fragments, peer, settings.FilterAuto, nil, func(to plan.Peer, report []byte) {
-			if err := boards[to].Deliver(report); err != nil {
+		registries[peer] = NewRegistry(fragments, peer, settings.FilterAuto, nil, func(to plan.Peer, report []byte) {
+			if err := registries[to].Deliver(report); err != nil {
 				t.Fatal(err)
 			}
 		})
 	}
-	if err := boards[0].PublishKeys(id, vector.Of(types.Int4, []int32{5}), false); err != nil || !boards[0].Notice(id).Awaited() {
+	if err := registries[0].PublishKeys(id, vector.Of(types.Int4, []int32{5}), false); err != nil || !registries[0].Entry(id).Awaited() {
 		t.Fatalf("a filter exists with one summary of two (%v)", err)
 	}
-	for _, board := range boards {
-		if err := board.Abandon(id); err != nil {
+	for _, registry := range registries {
+		if err := registry.Abandon(id); err != nil {
 			t.Fatal(err)
 		}
 	}
 	nine := types.Value{Int: 9}
-	for peer, board := range boards {
-		if filter := board.Notice(id).Filter(); filter.TestsRows() || !filter.MayMatch(types.Int4, nine, nine, false, true) {
+	for peer, registry := range registries {
+		if filter := registry.Entry(id).Filter(); filter.TestsRows() || !filter.MayMatch(types.Int4, nine, nine, false, true) {
 			t.Errorf("on peer %d a filter with an abandoned summary drops rows", peer)
 		}
 	}

@@ -178,7 +178,8 @@ func (q *Queue) mustWait() bool {
 // release reports whether that was the queued chunk's last reader, who should free it. Doing that
 // under the lock would make everyone wait for a write in progress.
 func (q *Queue) release(p *queuedChunk) (last bool) {
-	if p.readers--; p.readers > 0 {
+	p.readers--
+	if p.readers > 0 {
 		return false
 	}
 	if at := slices.Index(q.resident, p); at == 0 {

@@ -47,13 +47,14 @@ var errLeft = errors.New("the reader had enough")
 
 // consume reads until it has had most rows, pausing before each chunk.
 func consume(r *Reader, most int, pause time.Duration) (rows int, err error) {
-	err = r.Lend(context.Background(), func(loan Loan) error {
-		defer loan.Return()
+	err = r.Lend(context.Background(), func(pinned PinnedBatch) error {
+		defer pinned.Release()
 		time.Sleep(pause)
-		if last := loan.Rows.Len - 1; loan.Rows.Columns[0].Peek(last) != noise.Columns[0].Peek(last%vector.BatchSize) {
+		if last := pinned.Rows.Len - 1; pinned.Rows.Columns[0].Peek(last) != noise.Columns[0].Peek(last%vector.BatchSize) {
 			return errors.New("a row was changed")
 		}
-		if rows += loan.Rows.Len; rows > most {
+		rows += pinned.Rows.Len
+		if rows > most {
 			return errLeft
 		}
 		return nil

@@ -26,13 +26,13 @@ func (r *Reader) isConsuming() bool {
 const readAhead = 3
 
 // Lend is the Source of the rows that are queued for r. Afterwards r has left.
-func (r *Reader) Lend(ctx context.Context, lend func(Loan) error) error {
+func (r *Reader) Lend(ctx context.Context, lend func(PinnedBatch) error) error {
 	defer r.Leave()
 	var loading []<-chan loaded
 	defer func() {
 		for _, late := range loading {
 			if l := <-late; l.err == nil {
-				l.Return()
+				l.Release()
 			}
 		}
 	}()
@@ -45,17 +45,18 @@ func (r *Reader) Lend(ctx context.Context, lend func(Loan) error) error {
 			loading = append(loading, r.load(p))
 		}
 		next := <-loading[0]
-		if loading = loading[1:]; next.err != nil {
+		loading = loading[1:]
+		if next.err != nil {
 			return next.err
 		}
-		if err := lend(next.Loan); err != nil {
+		if err := lend(next.PinnedBatch); err != nil {
 			return err
 		}
 	}
 }
 
 type loaded struct {
-	Loan
+	PinnedBatch
 	err error
 }
 
@@ -78,7 +79,7 @@ func (r *Reader) load(p *queuedChunk) <-chan loaded {
 		}()
 		defer sqlerr.Recover(&l.err)
 		rows, done, err := p.Open()
-		l = loaded{Loan{rows, func() { done(); r.finish(p) }}, err}
+		l = loaded{PinnedBatch{rows, func() { done(); r.finish(p) }}, err}
 	}
 	if p.evicted.Load() {
 		go open()
@@ -94,7 +95,8 @@ func (r *Reader) take(stop <-chan struct{}) (*queuedChunk, error) {
 	q := r.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if r.starving++; len(r.backlog) == 0 {
+	r.starving++
+	if len(r.backlog) == 0 {
 		q.announce()
 	}
 	for len(r.backlog) == 0 && !q.ended && q.failure == nil && !r.left && !isClosed(stop) && q.task.Err() == nil {

@@ -14,14 +14,14 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Loan is rows that stay valid until Return is called.
-type Loan struct {
-	Rows   *vector.Batch
-	Return func()
+// PinnedBatch is rows that stay valid until Release is called.
+type PinnedBatch struct {
+	Rows    *vector.Batch
+	Release func()
 }
 
 // Source lends one sender's rows, in order, until they end or ctx does. It runs outside the pool.
-type Source func(ctx context.Context, lend func(Loan) error) error
+type Source func(ctx context.Context, lend func(PinnedBatch) error) error
 
 // flushAfter is how long a worker waits for more rows before it sends on those that it has made.
 const flushAfter = 200 * time.Millisecond
@@ -32,9 +32,9 @@ var errIdle = errors.New("no rows have come")
 func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 	in := newFanIn(task)
 	defer in.close()
-	loans := in.start(sources...)
+	batches := in.start(sources...)
 	// A second worker is not woken for a result that turns out to be one small chunk.
-	first, err := in.next(loans, nil)
+	first, err := in.next(batches, nil)
 	if err != nil || first == nil {
 		return err
 	}
@@ -42,17 +42,18 @@ func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 	if first.Rows.Len < vector.BatchSize {
 		workers = 1
 	}
-	var unclaimed atomic.Pointer[Loan]
+	var unclaimed atomic.Pointer[PinnedBatch]
 	var morsels atomic.Int64
 	unclaimed.Store(first)
-	return task.Supply(workers, out, func(w *pipeline.Worker, next pipeline.Lane) func() (int, func() error) {
+	return task.Supply(workers, out, func(w *pipeline.Worker, next pipeline.LocalSink) func() (int, func() error) {
 		var slicer pipeline.Slicer
 		idle := time.NewTimer(flushAfter)
 		return func() (int, func() error) {
 			var err error
-			loan := unclaimed.Swap(nil)
-			if loan == nil {
-				if loan, err = in.next(loans, idle.C); loan == nil && err == nil {
+			pinned := unclaimed.Swap(nil)
+			if pinned == nil {
+				pinned, err = in.next(batches, idle.C)
+				if pinned == nil && err == nil {
 					return 0, nil
 				}
 			}
@@ -60,8 +61,8 @@ func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 				if errors.Is(err, errIdle) {
 					err = w.Flush()
 				} else if err == nil {
-					defer loan.Return()
-					err = slicer.Push(next, loan.Rows)
+					defer pinned.Release()
+					err = slicer.Push(next, pinned.Rows)
 					idle.Reset(flushAfter)
 				}
 				if err != nil {
@@ -77,24 +78,25 @@ func Receive(task *pipeline.Task, sources []Source, out pipeline.Sink) error {
 func Merge(task *pipeline.Task, node *plan.Receive, sources []Source, out pipeline.Sink) error {
 	in := newFanIn(task)
 	defer in.close()
-	streams, held := make([]sort.Stream, len(sources)), make([]*Loan, len(sources))
+	streams, held := make([]sort.Stream, len(sources)), make([]*PinnedBatch, len(sources))
 	giveBack := func(i int) {
 		if held[i] != nil {
-			held[i].Return()
+			held[i].Release()
 		}
 	}
 	for i, source := range sources {
 		defer giveBack(i)
-		loans := in.start(source)
+		batches := in.start(source)
 		streams[i] = func() (_ *vector.Batch, err error) {
 			giveBack(i)
-			if held[i], err = in.next(loans, nil); held[i] == nil {
+			held[i], err = in.next(batches, nil)
+			if held[i] == nil {
 				return nil, err
 			}
 			return held[i].Rows, nil
 		}
 	}
-	return task.Single(out, func(next pipeline.Lane) error {
+	return task.Single(out, func(next pipeline.LocalSink) error {
 		return sort.Merge(sort.Keys(node.Order, node.Output), plan.Types(node.Output), streams, next)
 	})
 }
@@ -112,41 +114,41 @@ func newFanIn(task *pipeline.Task) *fanIn {
 	return &fanIn{task: task, ctx: ctx, stop: stop}
 }
 
-// start returns the loans of the sources. The channel is closed when they have all ended.
-func (in *fanIn) start(sources ...Source) <-chan *Loan {
-	loans := make(chan *Loan)
+// start returns the batches of the sources. The channel is closed when they have all ended.
+func (in *fanIn) start(sources ...Source) <-chan *PinnedBatch {
+	batches := make(chan *PinnedBatch)
 	var remaining atomic.Int64
 	remaining.Store(int64(len(sources)))
 	for _, source := range sources {
 		in.running.Go(func() {
-			if err := in.run(source, loans); err != nil {
+			if err := in.run(source, batches); err != nil {
 				in.stop(err)
 			} else if remaining.Add(-1) == 0 {
-				close(loans)
+				close(batches)
 			}
 		})
 	}
-	return loans
+	return batches
 }
 
-func (in *fanIn) run(source Source, loans chan<- *Loan) (err error) {
+func (in *fanIn) run(source Source, batches chan<- *PinnedBatch) (err error) {
 	defer sqlerr.Recover(&err)
-	return source(in.ctx, func(loan Loan) error {
+	return source(in.ctx, func(pinned PinnedBatch) error {
 		select {
-		case loans <- &loan:
+		case batches <- &pinned:
 			return nil
 		case <-in.ctx.Done():
-			loan.Return()
+			pinned.Release()
 			return context.Cause(in.ctx)
 		}
 	})
 }
 
 // next returns nil at the end, and errIdle if idle fires first.
-func (in *fanIn) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, err error) {
+func (in *fanIn) next(batches <-chan *PinnedBatch, idle <-chan time.Time) (pinned *PinnedBatch, err error) {
 	err = in.task.Pool.Block(func() error {
 		select {
-		case loan = <-loans:
+		case pinned = <-batches:
 			return nil
 		case <-idle:
 			return errIdle
@@ -154,7 +156,7 @@ func (in *fanIn) next(loans <-chan *Loan, idle <-chan time.Time) (loan *Loan, er
 			return context.Cause(in.ctx)
 		}
 	})
-	return loan, err
+	return pinned, err
 }
 
 func (in *fanIn) close() {

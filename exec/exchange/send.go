@@ -32,7 +32,7 @@ func (q *Queue) Sink(node *plan.Exchange) pipeline.Sink {
 	for i, peer := range node.Route {
 		route[i] = slices.Index(node.Receivers, peer)
 	}
-	return func(w *pipeline.Worker) pipeline.Lane {
+	return func(w *pipeline.Worker) pipeline.LocalSink {
 		r := &router{keys: expr.Compile(q.task.Env, node.Keys, node.Columns()), route: route, rows: make([][]int32, len(q.readers))}
 		for i := range q.readers {
 			r.outboxes = append(r.outboxes, &outbox{queue: q, columns: columns, to: q.readers[i : i+1], size: networkChunkSize})
@@ -43,7 +43,7 @@ func (q *Queue) Sink(node *plan.Exchange) pipeline.Sink {
 }
 
 func (q *Queue) toAll(columns []types.Type, size int) pipeline.Sink {
-	return func(w *pipeline.Worker) pipeline.Lane {
+	return func(w *pipeline.Worker) pipeline.LocalSink {
 		o := &outbox{queue: q, columns: columns, to: q.readers, size: size}
 		w.OnFlush(o.Close)
 		return o

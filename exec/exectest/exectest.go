@@ -98,12 +98,12 @@ func (r Relation) Input(task *pipeline.Task, workers int) pipeline.Input {
 	})
 }
 
-// Generated pushes n batches. Each worker's share goes through a lane of its own, even if they run in turn.
+// Generated pushes n batches. Each worker's share goes through a local sink of its own, even if they run in turn.
 func Generated(task *pipeline.Task, workers, n int, batch func(i int) *vector.Batch) pipeline.Input {
 	return func(out pipeline.Sink) error {
 		return task.Each(workers, workers, func() func(int) error {
 			return func(worker int) error {
-				return task.Single(out, func(next pipeline.Lane) (err error) {
+				return task.Single(out, func(next pipeline.LocalSink) (err error) {
 					for i := worker; i < n && err == nil; i += workers {
 						err = next.Push(batch(i))
 					}
@@ -117,13 +117,13 @@ func Generated(task *pipeline.Task, workers, n int, batch func(i int) *vector.Ba
 // Each runs an operator and gives use its batches, one at a time.
 func Each(t Test, task *pipeline.Task, operator pipeline.Input, use func(*vector.Batch)) {
 	var mu sync.Mutex
-	lane := pipeline.Push(func(b *vector.Batch) error {
+	localSink := pipeline.Push(func(b *vector.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		use(b)
 		return nil
 	})
-	if err := task.Pool.Do(func() error { return operator(func(*pipeline.Worker) pipeline.Lane { return lane }) }); err != nil {
+	if err := task.Pool.Do(func() error { return operator(func(*pipeline.Worker) pipeline.LocalSink { return localSink }) }); err != nil {
 		t.Fatalf("the operator failed: %#v", err)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // runFailed finishes a join whose right side has failed. That matters only if there is a left row.
 func (j *joining) runFailed(node *plan.Join, failure *sqlerr.Error, left pipeline.Input) error {
 	if node.Failure.ID == 0 {
-		return left(func(*pipeline.Worker) pipeline.Lane {
+		return left(func(*pipeline.Worker) pipeline.LocalSink {
 			return pipeline.Push(func(*vector.Batch) error { return failure })
 		})
 	}

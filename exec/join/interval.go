@@ -70,7 +70,8 @@ func newIntervals(ctx context.Context, s *shape, t *table, account *memory.Accou
 	x := &intervals{sorted: slices.DeleteFunc(all, func(row int32) bool { return low.IsNull(int(row)) || high.IsNull(int(row)) })}
 	x.highest = memory.Make[int32](account, len(x.sorted))
 	for i, row := range x.sorted {
-		if x.highest[i] = row; i > 0 && vector.CompareRows(high, int(x.highest[i-1]), high, int(row)) > 0 {
+		x.highest[i] = row
+		if i > 0 && vector.CompareRows(high, int(x.highest[i-1]), high, int(row)) > 0 {
 			x.highest[i] = x.highest[i-1]
 		}
 	}
@@ -105,7 +106,8 @@ func (p *prober) walkIntervals(rows []int32, settled []bool, found func(left, ri
 	left, right := p.left[:0], p.right[:0]
 	flush := func() error {
 		keptLeft, keptRight, err := p.confirm(p.table.index, left, right)
-		if p.left, p.right, left, right = left, right, left[:0], right[:0]; err == nil && len(keptLeft) > 0 {
+		p.left, p.right, left, right = left, right, left[:0], right[:0]
+		if err == nil && len(keptLeft) > 0 {
 			err = found(keptLeft, keptRight)
 		}
 		return cmp.Or(err, p.task.Err())

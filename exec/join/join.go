@@ -24,7 +24,7 @@ import (
 
 // Run is the operator. It finishes right, and publishes its filters, before it
 // starts left; it never starts left if no row could come of it.
-func Run(task *pipeline.Task, node *plan.Join, board *dynfilter.Board, left, right pipeline.Input, out pipeline.Sink) error {
+func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, left, right pipeline.Input, out pipeline.Sink) error {
 	class := spill.HashJoin
 	if len(node.Keys) == 0 {
 		class = spill.NestedLoop
@@ -33,7 +33,7 @@ func Run(task *pipeline.Task, node *plan.Join, board *dynfilter.Board, left, rig
 	defer j.spiller.Close()
 	err := right(j.openBuild)
 	if failure := sqlerr.AsDataError(err); failure != nil && !j.keepsLoneBuild() {
-		if err := j.publish(node, nil, board); err != nil {
+		if err := j.publish(node, nil, registry); err != nil {
 			return err
 		}
 		return j.runFailed(node, failure, left)
@@ -52,7 +52,7 @@ func Run(task *pipeline.Task, node *plan.Join, board *dynfilter.Board, left, rig
 			return err
 		}
 	}
-	if err := j.publish(node, t, board); err != nil {
+	if err := j.publish(node, t, registry); err != nil {
 		return err
 	}
 	if t == nil {
@@ -91,7 +91,7 @@ func (j *joining) newPartitions(s *side) *spill.Partitions {
 	return j.spiller.NewPartitions(s.types(), s.keys[:j.plainKeys])
 }
 
-// shaped returns a lane that gives push the rows of an input as its side holds them.
+// shaped returns a local sink that gives push the rows of an input as its side holds them.
 func (j *joining) shaped(s *side, push pipeline.Push) pipeline.Push {
 	program := expr.Compile(j.task.Env, s.values, s.input)
 	var shaped vector.Batch
@@ -104,7 +104,7 @@ func (j *joining) shaped(s *side, push pipeline.Push) pipeline.Push {
 	}
 }
 
-func (j *joining) openBuild(*pipeline.Worker) pipeline.Lane {
+func (j *joining) openBuild(*pipeline.Worker) pipeline.LocalSink {
 	l := j.newLocalRows(&j.build)
 	return j.shaped(&j.build, func(b *vector.Batch) error {
 		l.rows.Append(b)
@@ -158,13 +158,13 @@ func (j *joining) collect() (*vector.Table, error) {
 	})
 }
 
-func (j *joining) publish(node *plan.Join, t *table, board *dynfilter.Board) error {
+func (j *joining) publish(node *plan.Join, t *table, registry *dynfilter.Registry) error {
 	for _, filter := range node.Filters {
 		var err error
 		if t == nil {
-			err = board.Publish(filter.ID, dynfilter.Everything)
+			err = registry.Publish(filter.ID, dynfilter.Everything)
 		} else {
-			err = board.PublishKeys(filter.ID, t.keys[filter.Key], j.nullsEqual[filter.Key])
+			err = registry.PublishKeys(filter.ID, t.keys[filter.Key], j.nullsEqual[filter.Key])
 		}
 		if err != nil {
 			return err
@@ -178,7 +178,7 @@ func (j *joining) probeWith(t *table, left pipeline.Input) error {
 	if j.stopsEarly {
 		return j.probeUntilAllMatch(t, left)
 	}
-	return left(pipeline.Through(j.out, func(next pipeline.Lane) pipeline.Push {
+	return left(pipeline.Through(j.out, func(next pipeline.LocalSink) pipeline.Push {
 		p := newProber(j.task, j.shape, next)
 		return j.shaped(&j.probe, func(b *vector.Batch) error { return p.probeWhole(t, b) })
 	}))
@@ -187,7 +187,7 @@ func (j *joining) probeWith(t *table, left pipeline.Input) error {
 // probeUntilAllMatch stops its input as a Limit does, with an error that only it knows. A right semi join pushes nothing meanwhile.
 func (j *joining) probeUntilAllMatch(t *table, left pipeline.Input) error {
 	enough := errors.New("every build row has a match")
-	err := left(func(*pipeline.Worker) pipeline.Lane {
+	err := left(func(*pipeline.Worker) pipeline.LocalSink {
 		p, matched := newProber(j.task, j.shape, nil), 0
 		return j.shaped(&j.probe, func(b *vector.Batch) error {
 			if err := p.probeWhole(t, b); err != nil {
@@ -215,7 +215,7 @@ func (j *joining) runInMemory(t *table, left pipeline.Input) error {
 		return err
 	}
 	const morselRows = 8 * vector.BatchSize
-	return j.task.Morsels(j.task.WorkersFor(t.rows), t.rows/morselRows+1, j.out, func(next pipeline.Lane) func(int) error {
+	return j.task.Morsels(j.task.WorkersFor(t.rows), t.rows/morselRows+1, j.out, func(next pipeline.LocalSink) func(int) error {
 		p := newProber(j.task, j.shape, next)
 		return func(i int) error { return p.pushBuild(t, i*morselRows, min((i+1)*morselRows, t.rows)) }
 	})

@@ -13,7 +13,7 @@ func (j *joining) runPartitioned(left pipeline.Input) error {
 	if err != nil {
 		return err
 	}
-	err = left(func(*pipeline.Worker) pipeline.Lane { return j.shaped(&j.probe, j.newLocalRows(&j.probe).scatter) })
+	err = left(func(*pipeline.Worker) pipeline.LocalSink { return j.shaped(&j.probe, j.newLocalRows(&j.probe).scatter) })
 	if err != nil {
 		return err
 	}
@@ -21,13 +21,13 @@ func (j *joining) runPartitioned(left pipeline.Input) error {
 	if err != nil {
 		return err
 	}
-	return j.task.Morsels(j.task.Workers(), spill.Fanout, j.out, func(next pipeline.Lane) func(int) error {
+	return j.task.Morsels(j.task.Workers(), spill.Fanout, j.out, func(next pipeline.LocalSink) func(int) error {
 		p := newProber(j.task, j.shape, next)
 		return func(i int) error { return j.joinPartition(p, build, probe, i) }
 	})
 }
 
-// collectPartitions puts all that the lanes hold on disk, which leaves their memory to what runs next.
+// collectPartitions puts all that the local sinks hold on disk, which leaves their memory to what runs next.
 func (j *joining) collectPartitions(s *side) (*spill.Partitions, error) {
 	err := j.task.Each(j.task.Workers(), len(j.locals), func() func(int) error {
 		return func(i int) error {

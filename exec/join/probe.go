@@ -25,7 +25,7 @@ func (v verdicts) split(n int) (first, rest verdicts) {
 type prober struct {
 	*shape
 	task   *pipeline.Task
-	next   pipeline.Lane
+	next   pipeline.LocalSink
 	filter *expr.Filter
 	tester *expr.Program
 
@@ -45,7 +45,7 @@ type prober struct {
 	marks, settled    []bool
 }
 
-func newProber(task *pipeline.Task, s *shape, next pipeline.Lane) *prober {
+func newProber(task *pipeline.Task, s *shape, next pipeline.LocalSink) *prober {
 	p := &prober{shape: s, task: task, next: next, comparing: newAssembler(s.compared), going: newAssembler(s.output)}
 	if s.condition != nil {
 		p.filter = expr.NewFilter(task.Env, s.condition, s.compared.columns)
@@ -155,7 +155,8 @@ func (p *prober) advance(next []int32) (left, right []int32) {
 		for taken := 0; ; {
 			left[n], right[n], at = row, at, next[at]
 			n++
-			if taken++; taken == share || at == none {
+			taken++
+			if taken == share || at == none {
 				break
 			}
 		}

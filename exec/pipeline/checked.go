@@ -13,24 +13,24 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Checked returns out as an edge that enforces the contract of Lane on both its ends. An invariants
+// Checked returns out as an edge that enforces the contract of LocalSink on both its ends. An invariants
 // build puts one after every operator. The consumer is lent a copy of each batch, which is compared
 // with the original afterwards and then poisoned: whatever it has kept of it is garbage at once.
 func Checked(producer string, columns []types.Type, out Sink) Sink {
-	return func(w *Worker) Lane { return &checker{producer: producer, columns: columns, next: out(w)} }
+	return func(w *Worker) LocalSink { return &checker{producer: producer, columns: columns, next: out(w)} }
 }
 
 type checker struct {
 	producer string
 	columns  []types.Type
-	next     Lane
+	next     LocalSink
 	// taken is set during a call, and for good by Close.
 	taken atomic.Bool
 }
 
 func (c *checker) take() error {
 	if c.taken.Swap(true) {
-		return sqlerr.Internal("%s uses a lane that is closed, or that another worker is using", c.producer)
+		return sqlerr.Internal("%s uses a local sink that is closed, or that another worker is using", c.producer)
 	}
 	return nil
 }

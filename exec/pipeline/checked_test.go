@@ -8,8 +8,8 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-func checkedLane(borrower Push) Lane {
-	return Checked("Scan", []types.Type{types.Int8}, func(*Worker) Lane { return borrower })(nil)
+func checkedLocalSink(borrower Push) LocalSink {
+	return Checked("Scan", []types.Type{types.Int8}, func(*Worker) LocalSink { return borrower })(nil)
 }
 
 func batchOf(values ...int64) *vector.Batch {
@@ -37,7 +37,7 @@ func TestCheckedRefusesMalformedBatches(t *testing.T) {
 	} {
 		b := batchOf(1, 2)
 		spoil(b)
-		wantFault(t, checkedLane(ignore).Push(b), want)
+		wantFault(t, checkedLocalSink(ignore).Push(b), want)
 	}
 }
 
@@ -47,8 +47,8 @@ func TestCheckedFindsABorrowerThatModifies(t *testing.T) {
 		func(b *vector.Batch) { b.Columns[0].Nulls = []bool{true, false} },
 		func(b *vector.Batch) { b.Len-- },
 	} {
-		lane := checkedLane(func(b *vector.Batch) error { modify(b); return nil })
-		wantFault(t, lane.Push(batchOf(1, 2)), "modified by its borrower")
+		localSink := checkedLocalSink(func(b *vector.Batch) error { modify(b); return nil })
+		wantFault(t, localSink.Push(batchOf(1, 2)), "modified by its borrower")
 	}
 }
 
@@ -56,7 +56,7 @@ func TestCheckedPoisonsWhatABorrowerKeeps(t *testing.T) {
 	var column *vector.Vector
 	var values []int64
 	original := batchOf(1, 2)
-	err := checkedLane(func(b *vector.Batch) error {
+	err := checkedLocalSink(func(b *vector.Batch) error {
 		column, values = b.Columns[0], vector.Values[int64](b.Columns[0])
 		if values[1] != 2 {
 			t.Errorf("was lent %v", values)
@@ -69,11 +69,11 @@ func TestCheckedPoisonsWhatABorrowerKeeps(t *testing.T) {
 }
 
 func TestCheckedFindsALaneInUseOrClosed(t *testing.T) {
-	var lane Lane
-	lane = checkedLane(func(b *vector.Batch) error { return lane.Push(b) })
-	wantFault(t, lane.Push(batchOf(1)), "another worker is using")
-	if err := lane.Close(); err != nil {
+	var localSink LocalSink
+	localSink = checkedLocalSink(func(b *vector.Batch) error { return localSink.Push(b) })
+	wantFault(t, localSink.Push(batchOf(1)), "another worker is using")
+	if err := localSink.Close(); err != nil {
 		t.Fatal(err)
 	}
-	wantFault(t, lane.Push(batchOf(1)), "is closed")
+	wantFault(t, localSink.Push(batchOf(1)), "is closed")
 }

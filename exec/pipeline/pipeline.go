@@ -3,31 +3,31 @@
 //
 // An operator is a function that runs its Inputs into Sinks of its own and pushes
 // what it makes to the Sink that it was given. A source starts workers; each opens
-// a Lane, which opens the next operator's, down to one that keeps the rows. That
+// a LocalSink, which opens the next operator's, down to one that keeps the rows. That
 // chain is a pipeline, and a batch travels it by plain calls on one goroutine.
 //
-// Operators and lanes always run holding a slot of the node's Pool. Whatever
+// Operators and local sinks always run holding a slot of the node's Pool. Whatever
 // waits, for a peer, a client or another worker, must do so inside Pool.Block.
 package pipeline
 
 import "github.com/shoaldb/shoal/sql/value/vector"
 
 // Input runs a subplan to its end, pushing its rows to out. It is called at most once.
-// It may open any number of lanes, at once or in turn, or none.
+// It may open any number of local sinks, at once or in turn, or none.
 type Input func(out Sink) error
 
-// Sink opens a lane for one worker. It is called concurrently.
-type Sink func(w *Worker) Lane
+// Sink opens a local sink for one worker. It is called concurrently.
+type Sink func(w *Worker) LocalSink
 
-// Lane takes one worker's batches.
-type Lane interface {
+// LocalSink takes one worker's batches.
+type LocalSink interface {
 	// Push takes from 1 to vector.BatchSize rows, which are borrowed until it returns.
 	Push(b *vector.Batch) error
 	// Close follows the last batch, unless the pipeline has failed.
 	Close() error
 }
 
-// Push is a Lane with nothing to do at its end.
+// Push is a LocalSink with nothing to do at its end.
 type Push func(b *vector.Batch) error
 
 // Push calls f.
@@ -36,18 +36,18 @@ func (f Push) Push(b *vector.Batch) error { return f(b) }
 // Close does nothing.
 func (f Push) Close() error { return nil }
 
-// Through returns the sink of a streaming operator: each lane runs the function
-// that open makes for it, and closes the next lane when it is closed.
-func Through(out Sink, open func(next Lane) Push) Sink {
-	return func(w *Worker) Lane {
+// Through returns the sink of a streaming operator: each local sink runs the function
+// that open makes for it, and closes the next local sink when it is closed.
+func Through(out Sink, open func(next LocalSink) Push) Sink {
+	return func(w *Worker) LocalSink {
 		next := out(w)
-		return through{push: open(next), Lane: next}
+		return through{push: open(next), LocalSink: next}
 	}
 }
 
 type through struct {
 	push Push
-	Lane
+	LocalSink
 }
 
 func (t through) Push(b *vector.Batch) error { return t.push(b) }
@@ -56,7 +56,7 @@ func (t through) Push(b *vector.Batch) error { return t.push(b) }
 type Slicer struct{ picker vector.BatchPicker }
 
 // Push sends every row of b to next.
-func (s *Slicer) Push(next Lane, b *vector.Batch) error {
+func (s *Slicer) Push(next LocalSink, b *vector.Batch) error {
 	for from := 0; from < b.Len; from += vector.BatchSize {
 		if err := next.Push(s.picker.Slice(b.Columns, from, min(from+vector.BatchSize, b.Len))); err != nil {
 			return err

@@ -72,7 +72,8 @@ func (p *Pool) Yield() {
 func (p *Pool) acquire(unneeded <-chan struct{}) bool {
 	p.mu.Lock()
 	if p.used < p.size || p.mayOvertake() {
-		if p.used++; p.used == 1 {
+		p.used++
+		if p.used == 1 {
 			p.busySince = time.Now()
 		}
 		p.mu.Unlock()

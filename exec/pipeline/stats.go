@@ -59,10 +59,10 @@ type Worker struct {
 	turns *turns
 }
 
-// OnFlush is for a lane that holds rows back only to send them in bulk.
+// OnFlush is for a local sink that holds rows back only to send them in bulk.
 func (w *Worker) OnFlush(flush func() error) { w.flushes = append(w.flushes, flush) }
 
-// Flush has those lanes send what they hold. A source calls it when more rows may be long in coming.
+// Flush has those local sinks send what they hold. A source calls it when more rows may be long in coming.
 func (w *Worker) Flush() error {
 	for _, flush := range w.flushes {
 		if err := flush(); err != nil {
@@ -87,14 +87,14 @@ func (w *Worker) enter(next *Stats) *Stats {
 // Metered returns out as the edge from one operator to the next: it counts the
 // producer's rows, charges the time beyond it to the consumer, and stops a canceled query.
 func Metered(producer *Task, consumer *Stats, out Sink) Sink {
-	return func(w *Worker) Lane { return &meter{w, producer, consumer, out(w)} }
+	return func(w *Worker) LocalSink { return &meter{w, producer, consumer, out(w)} }
 }
 
 type meter struct {
 	worker   *Worker
 	producer *Task
 	consumer *Stats
-	next     Lane
+	next     LocalSink
 }
 
 func (m *meter) Push(b *vector.Batch) error {

@@ -104,7 +104,7 @@ func (t *Task) runWorker(work func(w *Worker) error) (err error) {
 }
 
 // Single runs work as the one worker of a pipeline, so that its rows stay in order.
-func (t *Task) Single(out Sink, work func(next Lane) error) error {
+func (t *Task) Single(out Sink, work func(next LocalSink) error) error {
 	return t.runWorker(func(w *Worker) error {
 		next := out(w)
 		if err := work(next); err != nil {
@@ -117,15 +117,15 @@ func (t *Task) Single(out Sink, work func(next Lane) error) error {
 // Each calls the functions that open makes, one for each worker, on the numbers
 // from 0 to n-1, with up to workers of them at once.
 func (t *Task) Each(workers, n int, open func() func(i int) error) error {
-	discard := func(*Worker) Lane { return Push(nil) }
-	return t.Morsels(workers, n, discard, func(Lane) func(int) error { return open() })
+	discard := func(*Worker) LocalSink { return Push(nil) }
+	return t.Morsels(workers, n, discard, func(LocalSink) func(int) error { return open() })
 }
 
-// Morsels is Each for a source: every worker has a lane of out to push to. After
+// Morsels is Each for a source: every worker has a local sink of out to push to. After
 // a failure no morsel is started, and the error of the earliest is returned.
-func (t *Task) Morsels(workers, n int, out Sink, open func(next Lane) func(morsel int) error) error {
+func (t *Task) Morsels(workers, n int, out Sink, open func(next LocalSink) func(morsel int) error) error {
 	var taken atomic.Int64
-	return t.Supply(min(workers, n), out, func(_ *Worker, next Lane) func() (int, func() error) {
+	return t.Supply(min(workers, n), out, func(_ *Worker, next LocalSink) func() (int, func() error) {
 		run := open(next)
 		return func() (int, func() error) {
 			morsel := int(taken.Add(1) - 1)
@@ -139,7 +139,7 @@ func (t *Task) Morsels(workers, n int, out Sink, open func(next Lane) func(morse
 
 // Supply is Morsels where their number is not known. The function that open makes
 // claims the next morsel and returns its number and its work, or nil at the end. They are numbered from 0, without gaps.
-func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next Lane) func() (int, func() error)) error {
+func (t *Task) Supply(workers int, out Sink, open func(w *Worker, next LocalSink) func() (int, func() error)) error {
 	if workers == 0 {
 		return nil
 	}

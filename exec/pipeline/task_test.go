@@ -56,7 +56,8 @@ func TestThePoolBoundsWorkAndSurvivesAPanic(t *testing.T) {
 	var running, done atomic.Int64
 	err := runEach(task, 8, 1000, func(int) error {
 		defer running.Add(-1)
-		if done.Add(1); running.Add(1) > 2 {
+		done.Add(1)
+		if running.Add(1) > 2 {
 			return errors.New("three workers are running")
 		}
 		return nil

@@ -15,11 +15,11 @@ type turns struct {
 	waiting map[int]chan struct{}
 }
 
-// OnMorselEnd is for a lane that holds rows back until it has all of a morsel's. Not every source has morsels, so Close must send them too.
+// OnMorselEnd is for a local sink that holds rows back until it has all of a morsel's. Not every source has morsels, so Close must send them too.
 func (w *Worker) OnMorselEnd(end func() error) { w.morselEnds = append(w.morselEnds, end) }
 
 func (w *Worker) endMorsel() error {
-	// A lane is opened after the one that it pushes to.
+	// A local sink is opened after the one that it pushes to.
 	for _, end := range slices.Backward(w.morselEnds) {
 		if err := end(); err != nil {
 			return err

@@ -47,7 +47,8 @@ func (a *readAhead) start(blocks []morsel) {
 func (a *readAhead) reach(r *reader, m morsel) *block.Fetch {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.next = max(a.next, m.turn); r.blocks.Distant() {
+	a.next = max(a.next, m.turn)
+	if r.blocks.Distant() {
 		a.extend(r, min(len(a.blocks), m.turn+min(firstAhead+4*m.turn, mostAhead)))
 	}
 	return a.blocks[m.turn].fetch
@@ -83,11 +84,13 @@ func (a *readAhead) extend(r *reader, end int) {
 func (a *readAhead) finish(m morsel, fruitful bool) {
 	a.mu.Lock()
 	b := &a.blocks[m.turn]
-	if a.finished++; fruitful {
+	a.finished++
+	if fruitful {
 		a.fruitful++
 	}
 	var spent *block.Fetch
-	if b.unread -= m.to - m.from; b.unread == 0 {
+	b.unread -= m.to - m.from
+	if b.unread == 0 {
 		spent, b.fetch = b.fetch, nil
 		a.bytes -= spent.Size()
 	}

@@ -32,7 +32,7 @@ func (s *scanning) preselect(candidates int, known map[int]*vector.Vector) (kept
 	for _, column := range part.Read {
 		columns, keys = append(columns, column.Column), append(keys, known[column.Place])
 	}
-	tests := (&scanning{task: s.task, node: part, board: s.board}).newTests(columns)
+	tests := (&scanning{task: s.task, node: part, registry: s.registry}).newTests(columns)
 	var picker vector.BatchPicker
 	for first := 0; first < candidates; first += vector.BatchSize {
 		rows, err := tests.rows(picker.Slice(keys, first, min(first+vector.BatchSize, candidates)))

@@ -8,7 +8,7 @@ import (
 
 // dynamicTest is one worker's use of a dynamic filter, and its record of whether that pays.
 type dynamicTest struct {
-	notice *dynfilter.Notice
+	entry  *dynfilter.Entry
 	expr   *expr.Expr
 	key    *expr.Program
 	tester dynfilter.Tester
@@ -29,7 +29,7 @@ const (
 
 // mayMatch reports whether the block's bucket and bounds leave room for a key that passes.
 func (d *dynamicTest) mayMatch(p pruner, place int) bool {
-	filter := d.notice.Filter()
+	filter := d.entry.Filter()
 	if filter == nil {
 		return true
 	}
@@ -55,8 +55,9 @@ func (p pruner) bucketBy(e *expr.Expr, place int) (bucket, buckets int) {
 
 // narrow returns those of rows that pass, or all of them while the filter is missing or resting.
 func (d *dynamicTest) narrow(b *vector.Batch, rows []int32) []int32 {
-	filter := d.notice.Filter()
-	if d.rest--; d.rest >= 0 || filter == nil || !filter.TestsRows() {
+	filter := d.entry.Filter()
+	d.rest--
+	if d.rest >= 0 || filter == nil || !filter.TestsRows() {
 		return rows
 	}
 	selection := rows
@@ -75,7 +76,8 @@ func (d *dynamicTest) narrow(b *vector.Batch, rows []int32) []int32 {
 }
 
 func (d *dynamicTest) record(seen, passed int) {
-	if d.seen, d.passed = d.seen+seen, d.passed+passed; d.seen < trialRows {
+	d.seen, d.passed = d.seen+seen, d.passed+passed
+	if d.seen < trialRows {
 		return
 	}
 	d.passRate, d.seen, d.passed = float64(d.passed)/float64(d.seen), 0, 0

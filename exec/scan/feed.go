@@ -35,8 +35,8 @@ type feedScan struct {
 }
 
 // RunFeed is the operator for files, the client's input and system relations.
-func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, board *dynfilter.Board, out pipeline.Sink) error {
-	s := &feedScan{scanning: &scanning{task: task, node: node, board: board}, Outside: outside}
+func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, registry *dynfilter.Registry, out pipeline.Sink) error {
+	s := &feedScan{scanning: &scanning{task: task, node: node, registry: registry}, Outside: outside}
 	defer func() {
 		for _, cleanup := range s.cleanups {
 			cleanup()
@@ -76,7 +76,7 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, board *dynfi
 }
 
 func (s *feedScan) supply(feed *numberedFeed, positions []int, out pipeline.Sink) error {
-	return s.task.Supply(s.task.Workers(), out, func(_ *pipeline.Worker, next pipeline.Lane) func() (int, func() error) {
+	return s.task.Supply(s.task.Workers(), out, func(_ *pipeline.Worker, next pipeline.LocalSink) func() (int, func() error) {
 		var slicer pipeline.Slicer
 		filter := s.filtering(positions, next)
 		emit := func(b *vector.Batch) error {
@@ -101,7 +101,7 @@ func (s *feedScan) supply(feed *numberedFeed, positions []int, out pipeline.Sink
 }
 
 // filtering returns one worker's way from a feed's batches to the scan's output.
-func (s *feedScan) filtering(positions []int, next pipeline.Lane) pipeline.Push {
+func (s *feedScan) filtering(positions []int, next pipeline.LocalSink) pipeline.Push {
 	var columns []expr.Column
 	for _, column := range s.node.Read {
 		columns = append(columns, column.Column)

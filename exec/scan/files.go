@@ -71,7 +71,7 @@ func (s *feedScan) keepsGroup(bounds func(column int) (least, greatest types.Val
 		return x, column >= 0
 	})
 	excludes := func(target plan.FilterTarget) bool {
-		filter := s.board.Notice(target.ID).Filter()
+		filter := s.registry.Entry(target.ID).Filter()
 		x, known := group(target.Key)
 		return filter != nil && known && !filter.MayMatch(target.Key.Type, x.least, x.greatest, x.hasNulls, x.hasValues)
 	}

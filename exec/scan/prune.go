@@ -121,7 +121,8 @@ func (x extent) mayRelate(t types.Type, r vector.Relation, value types.Value) bo
 		first = types.Compare(t, x.least, value)
 	}
 	if !x.greatest.Null {
-		if last = types.Compare(t, x.greatest, value); last == 0 && x.open {
+		last = types.Compare(t, x.greatest, value)
+		if last == 0 && x.open {
 			last = -1
 		}
 	}

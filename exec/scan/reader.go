@@ -14,7 +14,7 @@ import (
 // reader is one worker of a scan.
 type reader struct {
 	*scanning
-	next pipeline.Lane
+	next pipeline.LocalSink
 
 	*tests
 	// tested and output are the columns that the tests read, and those that go on.
@@ -37,7 +37,7 @@ type columns struct {
 	picker    vector.BatchPicker
 }
 
-func newReader(s *scanning, next pipeline.Lane) *reader {
+func newReader(s *scanning, next pipeline.LocalSink) *reader {
 	r := &reader{scanning: s, next: next, pinned: make([]block.Pinned, len(s.node.Read))}
 	needed := expr.And(s.node.Filter).Columns()
 	for _, target := range s.node.Dynamic {
@@ -45,7 +45,8 @@ func newReader(s *scanning, next pipeline.Lane) *reader {
 	}
 	var read, tested []expr.Column
 	for position, column := range s.node.Read {
-		if read = append(read, column.Column); needed.Has(column.ID) {
+		read = append(read, column.Column)
+		if needed.Has(column.ID) {
 			tested, r.tested.positions = append(tested, column.Column), append(r.tested.positions, position)
 		}
 	}
@@ -68,7 +69,8 @@ func (r *reader) read(m morsel) (err error) {
 	}
 	r.current = m
 	defer r.release()
-	if r.fetched = r.ahead.reach(r, m); r.fetched != nil {
+	r.fetched = r.ahead.reach(r, m)
+	if r.fetched != nil {
 		_ = r.task.Pool.Block(func() error { r.fetched.Wait(); return nil })
 	}
 	if m.deleted != nil {

@@ -19,8 +19,8 @@ import (
 )
 
 // Run is the operator for a stored table. It reads this node's shares.
-func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, board *dynfilter.Board, out pipeline.Sink) error {
-	s := &scanning{task: task, node: node, blocks: blocks, board: board}
+func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, registry *dynfilter.Registry, out pipeline.Sink) error {
+	s := &scanning{task: task, node: node, blocks: blocks, registry: registry}
 	assigned, err := s.assigned(shares)
 	if err != nil || len(assigned) == 0 {
 		return err
@@ -32,18 +32,18 @@ func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *bloc
 	s.ahead.start(assigned)
 	defer s.ahead.close()
 	morsels, rows := s.cut(assigned)
-	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.Lane) func(int) error {
+	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.LocalSink) func(int) error {
 		r := newReader(s, next)
 		return func(i int) error { return r.read(morsels[i]) }
 	})
 }
 
 type scanning struct {
-	task   *pipeline.Task
-	node   *plan.Scan
-	blocks *block.Reader
-	board  *dynfilter.Board
-	ahead  readAhead
+	task     *pipeline.Task
+	node     *plan.Scan
+	blocks   *block.Reader
+	registry *dynfilter.Registry
+	ahead    readAhead
 }
 
 // morsel is rows [from, to) of a block.
@@ -76,7 +76,8 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 		}
 		places := share.Blocks
 		if share.Whole {
-			if places = vector.AllRows(len(index.Blocks)); s.task.Env.Settings.EnableBlockPruning {
+			places = vector.AllRows(len(index.Blocks))
+			if s.task.Env.Settings.EnableBlockPruning {
 				places = Prune(s.node, index)
 			}
 			pruned = pruned.Plus(VolumeOf(share.Segment).Minus(VolumeAt(index, places...)))
@@ -96,16 +97,16 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 // Those that come later are picked up when they do.
 func (s *scanning) awaitFilters() error {
 	for _, target := range s.node.Dynamic {
-		if !s.board.Notice(target.ID).Awaited() {
+		if !s.registry.Entry(target.ID).Awaited() {
 			continue
 		}
 		patience, stop := context.WithTimeout(s.task.Env.Context, s.task.Env.Settings.DynamicFilterWaitTimeout)
 		defer stop()
 		return s.task.Pool.Block(func() error {
 			for _, target := range s.node.Dynamic {
-				if notice := s.board.Notice(target.ID); notice.Awaited() {
+				if entry := s.registry.Entry(target.ID); entry.Awaited() {
 					select {
-					case <-notice.Ready:
+					case <-entry.Ready:
 					case <-patience.Done():
 					}
 				}
@@ -119,7 +120,7 @@ func (s *scanning) awaitFilters() error {
 // bestFirst puts first the blocks that a top-N above wants most, so that its cutoff prunes the others.
 func (s *scanning) bestFirst(blocks []morsel) {
 	for _, target := range s.node.Dynamic {
-		key := s.board.Notice(target.ID).Cutoff
+		key := s.registry.Entry(target.ID).Cutoff
 		if key == nil {
 			continue
 		}

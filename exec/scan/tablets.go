@@ -48,7 +48,8 @@ func pinnedHashes(node *plan.Scan) []uint64 {
 			return nil
 		}
 		constants := node.Filter.Pinned(column.ID)
-		if keys *= len(constants); keys == 0 || keys > vector.BatchSize {
+		keys *= len(constants)
+		if keys == 0 || keys > vector.BatchSize {
 			return nil
 		}
 		choices = append(choices, constants)

@@ -22,7 +22,7 @@ func (s *scanning) newTests(columns []expr.Column) *tests {
 	t := &tests{early: expr.NewFilter(env, expr.And(terms[:trivial]...), columns), late: expr.NewFilter(env, expr.And(terms[trivial:]...), columns)}
 	for _, target := range s.node.Dynamic {
 		key := expr.Compile(env, []*expr.Expr{target.Key}, columns)
-		t.dynamic = append(t.dynamic, &dynamicTest{notice: s.board.Notice(target.ID), expr: target.Key, key: key})
+		t.dynamic = append(t.dynamic, &dynamicTest{entry: s.registry.Entry(target.ID), expr: target.Key, key: key})
 	}
 	return t
 }

@@ -10,7 +10,7 @@ import (
 type Stream func() (*vector.Batch, error)
 
 // Merge pushes the rows of sorted streams to next, in order. Ties go to the earlier stream.
-func Merge(keys []Key, columns []types.Type, streams []Stream, next pipeline.Lane) error {
+func Merge(keys []Key, columns []types.Type, streams []Stream, next pipeline.LocalSink) error {
 	m := merger{keys: keys, staged: vector.NewTable(columns, nil), next: next}
 	for rank, stream := range streams {
 		batch, err := stream()
@@ -45,11 +45,12 @@ type cursor struct {
 	staged  int32 // where the next of those rows is in the merger's table
 }
 
-func (c *cursor) drain(next pipeline.Lane) (err error) {
+func (c *cursor) drain(next pipeline.LocalSink) (err error) {
 	var rest vector.BatchPicker
 	var slicer pipeline.Slicer
 	for batch := rest.Slice(c.batch.Columns, c.row, c.batch.Len); batch != nil && err == nil; {
-		if err = slicer.Push(next, batch); err == nil {
+		err = slicer.Push(next, batch)
+		if err == nil {
 			batch, err = c.stream()
 		}
 	}
@@ -63,7 +64,7 @@ type merger struct {
 	staged *vector.Table
 	rows   []int32
 	picker vector.BatchPicker
-	next   pipeline.Lane
+	next   pipeline.LocalSink
 }
 
 func (m *merger) takeLeast() (err error) {

@@ -212,7 +212,8 @@ func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
 		case types.LayoutFloat64:
 			word = uint64(types.FloatKey(vector.Values[float64](v)[row])) ^ signBit
 		case types.LayoutInt128:
-			if word = v.Scaled(row).Lo; depth == 0 {
+			word = v.Scaled(row).Lo
+			if depth == 0 {
 				word = uint64(v.Scaled(row).Hi) ^ signBit
 			}
 		default:

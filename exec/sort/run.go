@@ -27,7 +27,8 @@ func (w *runWriter) add(b *vector.Batch, rows []int32) error {
 	for step := min(vector.BatchSize, runChunkSize/width+1); len(rows) > 0; {
 		n := min(step, len(rows))
 		w.rows.AppendRows(b.Columns, rows[:n])
-		if rows, w.pending = rows[n:], w.pending+n*width; w.pending < runChunkSize {
+		rows, w.pending = rows[n:], w.pending+n*width
+		if w.pending < runChunkSize {
 			continue
 		}
 		if err := w.end(); err != nil {
@@ -39,7 +40,8 @@ func (w *runWriter) add(b *vector.Batch, rows []int32) error {
 
 // end writes what is pending.
 func (w *runWriter) end() error {
-	if w.pending = 0; w.toDisk {
+	w.pending = 0
+	if w.toDisk {
 		if err := w.rows.Spill(); err != nil {
 			return err
 		}
@@ -47,7 +49,7 @@ func (w *runWriter) end() error {
 	return w.task.Err()
 }
 
-func (s *sorting) merge(runs []*spill.Buffer, next pipeline.Lane) error {
+func (s *sorting) merge(runs []*spill.Buffer, next pipeline.LocalSink) error {
 	streams := make([]Stream, len(runs))
 	for i, run := range runs {
 		streams[i] = spill.Stream(run.Chunks())
@@ -77,7 +79,8 @@ func (s *sorting) combineRuns() error {
 				return run.end()
 			}
 		})
-		if s.runs = combined; err != nil {
+		s.runs = combined
+		if err != nil {
 			return err
 		}
 	}

@@ -17,12 +17,12 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Run is the Sort operator. It opens one lane of out, which must notice cancellation.
-func Run(task *pipeline.Task, node *plan.Sort, board *dynfilter.Board, input pipeline.Input, out pipeline.Sink) error {
+// Run is the Sort operator. It opens one local sink of out, which must watch for cancellation.
+func Run(task *pipeline.Task, node *plan.Sort, registry *dynfilter.Registry, input pipeline.Input, out pipeline.Sink) error {
 	s := &sorting{
 		task: task, spiller: spill.NewSpiller(task, spill.Sort),
 		keys: Keys(node.Keys, node.Columns()), columns: plan.Types(node.Columns()), top: int(node.Top),
-		board: board, filter: node.Cutoff,
+		registry: registry, filter: node.Cutoff,
 	}
 	defer s.spiller.Close()
 	// In a recursive query the last round's cutoff is still there.
@@ -35,7 +35,7 @@ func Run(task *pipeline.Task, node *plan.Sort, board *dynfilter.Board, input pip
 	if err := s.combineRuns(); err != nil {
 		return err
 	}
-	return task.Single(out, func(next pipeline.Lane) error { return s.merge(s.runs, next) })
+	return task.Single(out, func(next pipeline.LocalSink) error { return s.merge(s.runs, next) })
 }
 
 type sorting struct {
@@ -45,8 +45,8 @@ type sorting struct {
 	columns []types.Type
 	top     int
 
-	board  *dynfilter.Board
-	filter plan.FilterID
+	registry *dynfilter.Registry
+	filter   plan.FilterID
 	// cutoff repeats, for a whole batch, the first key of the last row that is still among some worker's top.
 	cutoff atomic.Pointer[vector.Vector]
 
@@ -58,7 +58,7 @@ func (s *sorting) publish(summary *dynfilter.Summary) error {
 	if s.filter == 0 {
 		return nil
 	}
-	return s.board.Publish(s.filter, summary)
+	return s.registry.Publish(s.filter, summary)
 }
 
 // tighten moves the cutoff to a value, if that is an improvement, and tells the scans.
@@ -81,11 +81,11 @@ func (k Key) notAfter() vector.Relation {
 	return vector.LessOrEqual
 }
 
-func (s *sorting) open(*pipeline.Worker) pipeline.Lane {
-	return &lane{sorting: s, rows: s.spiller.NewTable(s.columns)}
+func (s *sorting) open(*pipeline.Worker) pipeline.LocalSink {
+	return &localSink{sorting: s, rows: s.spiller.NewTable(s.columns)}
 }
 
-type lane struct {
+type localSink struct {
 	*sorting
 	rows *vector.Table
 
@@ -93,7 +93,7 @@ type lane struct {
 	kept  []int32
 }
 
-func (l *lane) Push(b *vector.Batch) error {
+func (l *localSink) Push(b *vector.Batch) error {
 	if cutoff := l.cutoff.Load(); cutoff == nil {
 		l.rows.Append(b)
 	} else {
@@ -108,16 +108,17 @@ func (l *lane) Push(b *vector.Batch) error {
 	const maxRunRows = 1 << 30
 	wanted, err := l.spiller.WantedWith(int64(l.rows.Len) * OrderBytesPerRow)
 	// The pressure may be another worker's, and tiny runs would not relieve it.
-	if wanted = wanted && l.spiller.Outgrown(int64(l.rows.Size()+l.rows.Len*OrderBytesPerRow)); !wanted && l.rows.Len < maxRunRows {
+	wanted = wanted && l.spiller.Outgrown(int64(l.rows.Size()+l.rows.Len*OrderBytesPerRow))
+	if !wanted && l.rows.Len < maxRunRows {
 		return err
 	}
 	return l.endRun(wanted)
 }
 
-func (l *lane) Close() error { return l.endRun(false) }
+func (l *localSink) Close() error { return l.endRun(false) }
 
 // contenders returns the rows whose first key is not beyond the cutoff.
-func (l *lane) contenders(b *vector.Batch, cutoff vector.Vector) []int32 {
+func (l *localSink) contenders(b *vector.Batch, cutoff vector.Vector) []int32 {
 	key := l.keys[0]
 	column := b.Columns[key.Position]
 	l.marks = vector.Sized(l.marks, b.Len)
@@ -131,7 +132,7 @@ func (l *lane) contenders(b *vector.Batch, cutoff vector.Vector) []int32 {
 	return l.kept
 }
 
-func (l *lane) keepTop() error {
+func (l *localSink) keepTop() error {
 	batch, top := l.rows.Batch(), l.spiller.NewTable(l.columns)
 	order, err := Order(l.task.Env.Context, l.keys, batch, l.task.Account)
 	if err != nil {
@@ -140,13 +141,14 @@ func (l *lane) keepTop() error {
 	top.AppendRows(batch.Columns, order[:l.top])
 	memory.Free(l.task.Account, order)
 	l.rows.Free()
-	if l.rows = top; len(l.keys) == 0 {
+	l.rows = top
+	if len(l.keys) == 0 {
 		return nil
 	}
 	return l.tighten(top.Batch().Columns[l.keys[0].Position].Value(l.top - 1))
 }
 
-func (l *lane) endRun(toDisk bool) error {
+func (l *localSink) endRun(toDisk bool) error {
 	if l.rows.Len == 0 {
 		return nil
 	}

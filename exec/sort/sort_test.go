@@ -88,7 +88,7 @@ func TestManyRunsAreMergedWithinTheBudget(t *testing.T) {
 		return nil
 	})
 	err := task.Pool.Do(func() error {
-		return Run(task, node, nil, input, func(*pipeline.Worker) pipeline.Lane { return check })
+		return Run(task, node, nil, input, func(*pipeline.Worker) pipeline.LocalSink { return check })
 	})
 	if peak := task.Account.Peak(); err != nil || next != int64(batches*padding.Len) || peak > budget {
 		t.Errorf("%d rows came in order, with a peak of %d bytes: %v", next, peak, err)

@@ -114,7 +114,8 @@ func (p *Partitions) Split(i int) (*Partitions, error) {
 	finer := &Partitions{spiller: p.spiller, columns: p.columns, keys: p.keys, depth: p.depth + 1}
 	room := p.spiller.Room()
 	err := p.Partition(i).Drain(func(b *vector.Batch) error {
-		if finer.Add(b); int64(finer.unspilled) < room {
+		finer.Add(b)
+		if int64(finer.unspilled) < room {
 			return nil
 		}
 		return finer.Spill()

@@ -29,12 +29,12 @@ func Limit(task *pipeline.Task, node *plan.Limit, input pipeline.Input, out pipe
 		ties: sort.Keys(node.Ties, node.Columns()), last: vector.NewTable(plan.Types(node.Columns()), nil),
 	}
 	var mu sync.Mutex
-	var lanes []pipeline.Lane
-	err = input(func(w *pipeline.Worker) pipeline.Lane {
+	var localSinks []pipeline.LocalSink
+	err = input(func(w *pipeline.Worker) pipeline.LocalSink {
 		next := out(w)
 		mu.Lock()
 		defer mu.Unlock()
-		lanes = append(lanes, next)
+		localSinks = append(localSinks, next)
 		var slicer vector.BatchPicker
 		return pipeline.Push(func(b *vector.Batch) error { return l.push(b, &slicer, next) })
 	})
@@ -44,8 +44,8 @@ func Limit(task *pipeline.Task, node *plan.Limit, input pipeline.Input, out pipe
 	if err != nil && !errors.Is(err, l.enough) {
 		return err
 	}
-	// A stopped input closes no lanes, so that is left to the end.
-	for _, next := range lanes {
+	// A stopped input closes no local sinks, so that is left to the end.
+	for _, next := range localSinks {
 		if err := next.Close(); err != nil {
 			return err
 		}
@@ -73,12 +73,12 @@ type limiting struct {
 	enough     error
 	// failure is an error from above, which must not be lost behind another worker's enough.
 	failure atomic.Pointer[error]
-	// With ties the input is sorted, so there is one lane.
+	// With ties the input is sorted, so there is one local sink.
 	ties []sort.Key
 	last *vector.Table
 }
 
-func (l *limiting) push(b *vector.Batch, slicer *vector.BatchPicker, next pipeline.Lane) error {
+func (l *limiting) push(b *vector.Batch, slicer *vector.BatchPicker, next pipeline.LocalSink) error {
 	n := int64(b.Len)
 	first := l.seen.Add(n) - n
 	from, to := int(min(max(l.start-first, 0), n)), int(min(max(l.end-first, 0), n))

@@ -17,25 +17,25 @@ type Sequences interface {
 
 // NextValues is the operator. It holds a morsel's rows, so that one call leases exactly their values and none is wasted.
 func NextValues(task *pipeline.Task, node *plan.NextValues, sequences Sequences, input pipeline.Input, out pipeline.Sink) error {
-	return input(func(w *pipeline.Worker) pipeline.Lane {
-		l := &leasingLane{task: task, node: node, sequences: sequences, worker: w, next: out(w)}
+	return input(func(w *pipeline.Worker) pipeline.LocalSink {
+		l := &leasingLocalSink{task: task, node: node, sequences: sequences, worker: w, next: out(w)}
 		l.rows, l.values = vector.NewTable(plan.Types(node.Input.Columns()), task.Account), vector.NewTable(plan.Types(node.Output), task.Account)
 		w.OnMorselEnd(func() error { return l.send(true) })
 		return l
 	})
 }
 
-type leasingLane struct {
+type leasingLocalSink struct {
 	task         *pipeline.Task
 	node         *plan.NextValues
 	sequences    Sequences
 	worker       *pipeline.Worker
-	next         pipeline.Lane
+	next         pipeline.LocalSink
 	rows, values *vector.Table
 	slicer       pipeline.Slicer
 }
 
-func (l *leasingLane) Push(b *vector.Batch) error {
+func (l *leasingLocalSink) Push(b *vector.Batch) error {
 	const mostRows, shareOfRoom = 1 << 17, 32
 	l.rows.Append(b)
 	if l.rows.Len < mostRows && int64(l.rows.Size()) < l.task.Account.Room()/shareOfRoom {
@@ -44,14 +44,14 @@ func (l *leasingLane) Push(b *vector.Batch) error {
 	return l.send(false)
 }
 
-func (l *leasingLane) Close() error {
+func (l *leasingLocalSink) Close() error {
 	if err := l.send(true); err != nil {
 		return err
 	}
 	return l.next.Close()
 }
 
-func (l *leasingLane) send(endsMorsel bool) error {
+func (l *leasingLocalSink) send(endsMorsel bool) error {
 	if l.rows.Len == 0 {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (l *leasingLane) send(endsMorsel bool) error {
 	return l.slicer.Push(l.next, &vector.Batch{Len: l.rows.Len, Columns: slices.Concat(l.rows.Batch().Columns, l.values.Batch().Columns)})
 }
 
-func (l *leasingLane) lease() error {
+func (l *leasingLocalSink) lease() error {
 	l.values.Len = l.rows.Len
 	for first, id := range l.node.Sequences {
 		if slices.Index(l.node.Sequences, id) < first {

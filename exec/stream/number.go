@@ -11,11 +11,11 @@ import (
 // Ordinality is the operator. A row's number is its morsel's, and then a count of all the rows so far.
 func Ordinality(input pipeline.Input, out pipeline.Sink) error {
 	n := &numbering{}
-	return input(func(w *pipeline.Worker) pipeline.Lane {
+	return input(func(w *pipeline.Worker) pipeline.LocalSink {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.open++
-		return &numberingLane{numbering: n, worker: w, next: out(w), numbers: vector.NewBuilder(types.Int8, nil)}
+		return &numberingLocalSink{numbering: n, worker: w, next: out(w), numbers: vector.NewBuilder(types.Int8, nil)}
 	})
 }
 
@@ -26,15 +26,15 @@ type numbering struct {
 	base, highest int64
 }
 
-type numberingLane struct {
+type numberingLocalSink struct {
 	*numbering
 	worker  *pipeline.Worker
-	next    pipeline.Lane
+	next    pipeline.LocalSink
 	numbers *vector.Builder
 	batch   vector.Batch
 }
 
-func (l *numberingLane) Push(b *vector.Batch) error {
+func (l *numberingLocalSink) Push(b *vector.Batch) error {
 	const countBits = 36
 	l.mu.Lock()
 	morsel := l.base + int64(l.worker.Morsel)
@@ -49,7 +49,7 @@ func (l *numberingLane) Push(b *vector.Batch) error {
 	return l.next.Push(&l.batch)
 }
 
-func (l *numberingLane) Close() error {
+func (l *numberingLocalSink) Close() error {
 	l.mu.Lock()
 	l.open--
 	if l.open == 0 {

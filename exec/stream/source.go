@@ -11,7 +11,7 @@ import (
 
 // Values is the operator.
 func Values(task *pipeline.Task, node *plan.Values, out pipeline.Sink) error {
-	return task.Single(out, func(next pipeline.Lane) error {
+	return task.Single(out, func(next pipeline.LocalSink) error {
 		rows := vector.NewTable(plan.Types(node.Output), task.Account)
 		for tuples := range slices.Chunk(node.Tuples, vector.BatchSize) {
 			rows.Reset()

@@ -11,7 +11,7 @@ import (
 // Filter is the operator.
 func Filter(task *pipeline.Task, node *plan.Filter, input pipeline.Input, out pipeline.Sink) error {
 	columns := node.Columns()
-	return input(pipeline.Through(out, func(next pipeline.Lane) pipeline.Push {
+	return input(pipeline.Through(out, func(next pipeline.LocalSink) pipeline.Push {
 		filter := expr.NewFilter(task.Env, node.Condition, columns)
 		var picker vector.BatchPicker
 		return func(b *vector.Batch) error {
@@ -29,7 +29,7 @@ func Filter(task *pipeline.Task, node *plan.Filter, input pipeline.Input, out pi
 
 // Project gives each batch once for every projection. It is both the Project and the Expand operator.
 func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Column, input pipeline.Input, out pipeline.Sink) error {
-	return input(pipeline.Through(out, func(next pipeline.Lane) pipeline.Push {
+	return input(pipeline.Through(out, func(next pipeline.LocalSink) pipeline.Push {
 		programs := make([]*expr.Program, len(projections))
 		for i, projection := range projections {
 			programs[i] = expr.Compile(task.Env, projection, columns)
@@ -38,7 +38,8 @@ func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Col
 		project := func(b *vector.Batch) (err error) {
 			projected.Len = b.Len
 			for i := 0; i < len(programs) && err == nil; i++ {
-				if projected.Columns, err = programs[i].Eval(b); err == nil {
+				projected.Columns, err = programs[i].Eval(b)
+				if err == nil {
 					err = next.Push(&projected)
 				}
 			}
@@ -60,7 +61,7 @@ func Project(task *pipeline.Task, projections [][]*expr.Expr, columns []expr.Col
 // FinishFirst is the operator.
 func FinishFirst(before []pipeline.Input, last pipeline.Input, out pipeline.Sink) error {
 	drop := pipeline.Push(func(*vector.Batch) error { return nil })
-	if err := Union(before, func(*pipeline.Worker) pipeline.Lane { return drop }); err != nil {
+	if err := Union(before, func(*pipeline.Worker) pipeline.LocalSink { return drop }); err != nil {
 		return err
 	}
 	return last(out)

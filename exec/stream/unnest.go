@@ -15,7 +15,7 @@ import (
 
 // Unnest is the operator.
 func Unnest(task *pipeline.Task, node *plan.Unnest, input pipeline.Input, out pipeline.Sink) error {
-	return input(pipeline.Through(out, func(next pipeline.Lane) pipeline.Push {
+	return input(pipeline.Through(out, func(next pipeline.LocalSink) pipeline.Push {
 		u := &unnester{task: task, next: next}
 		for _, call := range node.Calls {
 			u.calls = append(u.calls, &setCall{
@@ -36,7 +36,7 @@ func Unnest(task *pipeline.Task, node *plan.Unnest, input pipeline.Input, out pi
 
 type unnester struct {
 	task       *pipeline.Task
-	next       pipeline.Lane
+	next       pipeline.LocalSink
 	calls      []*setCall
 	ordinality *vector.Builder
 	// failures is nil if errors are raised. It is filled only as far as the last one.
@@ -130,7 +130,8 @@ func (u *unnester) expand(b *vector.Batch, row int) error {
 		}
 		for range n {
 			u.sources = append(u.sources, int32(row))
-			if given++; u.ordinality != nil {
+			given++
+			if u.ordinality != nil {
 				vector.Append(u.ordinality, given)
 			}
 		}

@@ -50,10 +50,12 @@ func TestWhatIsAppendedIsReadBackAndFreed(t *testing.T) {
 		}
 		file.Discard(offset, len(want))
 	}
-	if file.freeing.Wait(); disk.Used() >= disk.backingFileSize {
+	file.freeing.Wait()
+	if disk.Used() >= disk.backingFileSize {
 		t.Errorf("%d discarded bytes are still held", disk.Used())
 	}
-	if file.Close(); disk.Used() != 0 {
+	file.Close()
+	if disk.Used() != 0 {
 		t.Errorf("%d bytes are still counted", disk.Used())
 	}
 }

@@ -149,7 +149,8 @@ func (a *aggregation) findChains() (fed int64) {
 			continue
 		}
 		head := int32(len(a.heads))
-		if a.heads = append(a.heads, int32(row)); f.extends(last) {
+		a.heads = append(a.heads, int32(row))
+		if f.extends(last) {
 			a.chains[len(a.chains)-1].to++
 			continue
 		}

@@ -60,7 +60,8 @@ func (f *feeder) flush() {
 	if f.err == nil && len(f.rows) > 0 {
 		f.err = f.add(f.groups, f.rows)
 	}
-	if f.sinceCheck += len(f.rows); f.err == nil && f.sinceCheck >= vector.BatchSize {
+	f.sinceCheck += len(f.rows)
+	if f.err == nil && f.sinceCheck >= vector.BatchSize {
 		f.sinceCheck, f.err = 0, cmp.Or(f.sortedRun.task.Err(), f.sortedRun.account.Require(0))
 	}
 	f.groups, f.rows = f.groups[:0], f.rows[:0]
@@ -74,7 +75,8 @@ func (f *feeder) add(groups, rows []int32) error {
 	if len(page.Columns) > f.args {
 		f.passes = vector.Sized(f.passes, len(rows))
 		vector.Gather(f.passes, vector.Values[bool](page.Columns[f.args]), rows)
-		if groups, rows = vector.Keep(groups, f.passes, true), vector.Keep(rows, f.passes, true); len(rows) == 0 {
+		groups, rows = vector.Keep(groups, f.passes, true), vector.Keep(rows, f.passes, true)
+		if len(rows) == 0 {
 			return nil
 		}
 	}
@@ -83,7 +85,8 @@ func (f *feeder) add(groups, rows []int32) error {
 
 // results returns those so far of the first groups, until it is called again.
 func (f *feeder) results(groups int) (*vector.Vector, error) {
-	if f.flush(); f.err != nil {
+	f.flush()
+	if f.err != nil {
 		return nil, f.err
 	}
 	f.emitted.Reset()

@@ -35,7 +35,8 @@ func (b *bound) evaluate(env *function.Env, unit plan.FrameUnit, which string) (
 	if b.Offset == nil {
 		return nil
 	}
-	switch b.offset, err = expr.EvalConstant(env, b.Offset); {
+	b.offset, err = expr.EvalConstant(env, b.Offset)
+	switch {
 	case err != nil:
 		return err
 	case b.offset.Null:
@@ -65,7 +66,8 @@ type locator func(p *page, out []int32) error
 
 func (s *sortedRun) newFramer(c *call) (f *framer, err error) {
 	f = &framer{exclude: c.Frame.Exclude}
-	if f.start, err = s.newLocator(c.start, c.Frame.Unit); err == nil {
+	f.start, err = s.newLocator(c.start, c.Frame.Unit)
+	if err == nil {
 		f.end, err = s.newLocator(c.end, c.Frame.Unit)
 	}
 	return f, err

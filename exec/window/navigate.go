@@ -82,7 +82,8 @@ func (s *sortedRun) newNthValue(c *call, framer *framer) evaluator {
 			} else if len(args) > 0 && args[0].IsNull(i) {
 				continue
 			} else if len(args) > 0 {
-				if nth = vector.Values[int32](args[0])[i]; nth <= 0 {
+				nth = vector.Values[int32](args[0])[i]
+				if nth <= 0 {
 					return nil, sqlerr.New(sqlerr.InvalidArgumentForNthValue, "argument of nth_value must be greater than zero")
 				}
 			}

@@ -25,7 +25,8 @@ func (t *pagedTable) append(n int, columns ...*vector.Vector) error {
 	for from := 0; from < n; {
 		to := min(n, from+pageRows-t.tail.Len)
 		t.tail.Append(t.slicer.Slice(columns, from, to))
-		if from = to; t.tail.Len == pageRows {
+		from = to
+		if t.tail.Len == pageRows {
 			if err := t.turnPage(); err != nil {
 				return err
 			}
@@ -79,7 +80,8 @@ func (r *reader) turnTo(number int32) (_ *vector.Batch, err error) {
 	page := r.open[slot]
 	if page.number != number || page.rows == nil {
 		page.close()
-		if page = (openPage{number: number}); int(number) < len(r.pagedTable.pages) {
+		page = (openPage{number: number})
+		if int(number) < len(r.pagedTable.pages) {
 			page.rows, page.done, err = r.pagedTable.pages[number].Open()
 		} else {
 			page.rows = r.pagedTable.tail.Batch()

@@ -55,7 +55,8 @@ func (s *sortedRun) newNtile(c *call) evaluator {
 				continue
 			}
 			if buckets == 0 {
-				if buckets = vector.Values[int32](args[0])[i]; buckets <= 0 {
+				buckets = vector.Values[int32](args[0])[i]
+				if buckets <= 0 {
 					return nil, sqlerr.New(sqlerr.InvalidArgumentForNtile, "argument of ntile must be greater than zero")
 				}
 			}

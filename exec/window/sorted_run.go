@@ -129,7 +129,8 @@ func (s *sortedRun) append(b *vector.Batch) error {
 	groups, partitionRows, partitionGroups := vector.FalseRows(s.samePeers, s.starts[0]), s.starts[1][:0], s.starts[2][:0]
 	firstRow, firstGroup := s.rows.len(), s.groupStarts.len()
 	for i, row := range groups {
-		if groups[i] += firstRow; !s.samePartition[row] {
+		groups[i] += firstRow
+		if !s.samePartition[row] {
 			partitionRows, partitionGroups = append(partitionRows, groups[i]), append(partitionGroups, firstGroup+int32(i))
 		}
 	}
@@ -165,7 +166,7 @@ func (s *sortedRun) likePrevious(keys []sort.Key, b *vector.Batch, scratch []boo
 }
 
 // emit pushes every row, extended with the calls.
-func (s *sortedRun) emit(next pipeline.Lane) (err error) {
+func (s *sortedRun) emit(next pipeline.LocalSink) (err error) {
 	total := []int32{s.rows.len()}
 	if err := s.noteStarts(total, total, []int32{s.groupStarts.len()}); err != nil {
 		return err
@@ -205,7 +206,8 @@ func (s *boundaryCursor) locate(p *page) (err error) {
 		if row == at.partition.to {
 			s.partitions++
 			at.partition.from, at.groups.from = row, s.groups
-			if at.partition.to, err = s.partitionStarts.number(s.partitions, 0); err == nil {
+			at.partition.to, err = s.partitionStarts.number(s.partitions, 0)
+			if err == nil {
 				at.groups.to, err = s.partitionStarts.number(s.partitions, 1)
 			}
 		}

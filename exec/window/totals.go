@@ -56,7 +56,8 @@ func (a *aggregation) buildTotals() (*totals, error) {
 		}
 		sums, counts = vector.Sized(sums, values.Len), vector.Sized(counts, values.Len)
 		for i, value := range vector.Values[int64](values) {
-			if sums[i], counts[i] = sum, count; !values.IsNull(i) {
+			sums[i], counts[i] = sum, count
+			if !values.IsNull(i) {
 				sum, count = sum+value, count+1
 			}
 		}

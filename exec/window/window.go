@@ -37,7 +37,7 @@ func Run(task *pipeline.Task, node *plan.Window, input pipeline.Input, out pipel
 		}
 		w.calls = append(w.calls, c)
 	}
-	if err := input(w.openLane); err != nil {
+	if err := input(w.openLocalSink); err != nil {
 		return err
 	}
 	return w.finish(out)
@@ -51,8 +51,8 @@ type window struct {
 	partition, order []sort.Key
 	calls            []*call
 
-	mu    sync.Mutex
-	lanes []*spill.Partitions
+	mu         sync.Mutex
+	localSinks []*spill.Partitions
 }
 
 func (w *window) newPartitions() *spill.Partitions {
@@ -63,11 +63,11 @@ func (w *window) newPartitions() *spill.Partitions {
 	return w.spiller.NewPartitions(plan.Types(w.input), positions)
 }
 
-func (w *window) openLane(*pipeline.Worker) pipeline.Lane {
+func (w *window) openLocalSink(*pipeline.Worker) pipeline.LocalSink {
 	shares := w.newPartitions()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.lanes = append(w.lanes, shares)
+	w.localSinks = append(w.localSinks, shares)
 	return pipeline.Push(func(b *vector.Batch) error {
 		shares.Add(b)
 		return shares.Relieve()
@@ -76,7 +76,7 @@ func (w *window) openLane(*pipeline.Worker) pipeline.Lane {
 
 func (w *window) finish(out pipeline.Sink) error {
 	all, rows, size := w.newPartitions(), 0, int64(0)
-	for _, shares := range w.lanes {
+	for _, shares := range w.localSinks {
 		all.Take(shares)
 	}
 	for i := range spill.Fanout {
@@ -92,9 +92,9 @@ func (w *window) finish(out pipeline.Sink) error {
 		for i := 1; i < spill.Fanout; i++ {
 			whole.Take(all.Partition(i))
 		}
-		return w.task.Single(out, func(next pipeline.Lane) error { return w.process(whole, next) })
+		return w.task.Single(out, func(next pipeline.LocalSink) error { return w.process(whole, next) })
 	}
-	return w.task.Morsels(w.task.Workers(), spill.Fanout, out, func(next pipeline.Lane) func(int) error {
+	return w.task.Morsels(w.task.Workers(), spill.Fanout, out, func(next pipeline.LocalSink) func(int) error {
 		return func(i int) error {
 			return all.Visit(i, func(share *spill.Buffer) error { return w.process(share, next) })
 		}
@@ -104,7 +104,7 @@ func (w *window) finish(out pipeline.Sink) error {
 const smallInput = 8 * vector.BatchSize
 
 // process computes the calls over whole partitions, and pushes their rows.
-func (w *window) process(rows *spill.Buffer, next pipeline.Lane) error {
+func (w *window) process(rows *spill.Buffer, next pipeline.LocalSink) error {
 	// Rows are numbered in 32 bits.
 	const maxRows = math.MaxInt32 - vector.BatchSize
 	if n, _ := rows.Extent(); n > maxRows {
@@ -166,7 +166,7 @@ func (w *window) sortedOnDisk(rows *spill.Buffer, use pipeline.Push) error {
 	task, env := *w.task, *w.task.Env
 	task.Env, env.Settings.SpillableOperatorMask = &env, int(spill.Sort)
 	input := func(out pipeline.Sink) error {
-		return task.Single(out, func(next pipeline.Lane) error { return rows.Drain(next.Push) })
+		return task.Single(out, func(next pipeline.LocalSink) error { return rows.Drain(next.Push) })
 	}
-	return sort.Run(&task, node, nil, input, func(*pipeline.Worker) pipeline.Lane { return use })
+	return sort.Run(&task, node, nil, input, func(*pipeline.Worker) pipeline.LocalSink { return use })
 }

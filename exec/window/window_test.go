@@ -51,7 +51,7 @@ func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bo
 	task.Env.Settings.SpillMode = mode
 	defer task.Account.Close()
 	input := func(out pipeline.Sink) error {
-		return task.Single(out, func(next pipeline.Lane) error { return new(pipeline.Slicer).Push(next, table.Batch()) })
+		return task.Single(out, func(next pipeline.LocalSink) error { return new(pipeline.Slicer).Push(next, table.Batch()) })
 	}
 	var mu sync.Mutex
 	results := make([]types.Value, len(rows))
@@ -64,7 +64,7 @@ func run(t rapid.TB, dir string, rows []row, call plan.WindowCall, descending bo
 		return nil
 	})
 	err := task.Pool.Do(func() error {
-		return window.Run(task, node, input, func(*pipeline.Worker) pipeline.Lane { return collect })
+		return window.Run(task, node, input, func(*pipeline.Worker) pipeline.LocalSink { return collect })
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -140,7 +140,8 @@ func TestFramesFollowTheirDefinition(t *testing.T) {
 				if member > 20 {
 					want[0] = types.Value{Int: want[0].Int + member}
 				}
-				if want[2] = (types.Value{Int: member}); i == 0 {
+				want[2] = (types.Value{Int: member})
+				if i == 0 {
 					want[1] = want[2]
 				}
 			}

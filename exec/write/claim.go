@@ -14,7 +14,7 @@ type claims struct {
 	list block.KeyList
 }
 
-// claimer is one lane's way to one of the node's Claims.
+// claimer is one local sink's way to one of the node's Claims.
 type claimer struct {
 	when   *expr.Filter
 	key    *expr.Program

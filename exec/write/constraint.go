@@ -11,7 +11,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// constraints enforces NOT NULL and CHECK for one lane.
+// constraints enforces NOT NULL and CHECK for one local sink.
 type constraints struct {
 	env    *function.Env
 	node   *plan.Write

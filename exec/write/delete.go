@@ -41,7 +41,8 @@ func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32, _ er
 				WithHint("Another part of the statement has written that row.")
 		}
 		if number := id >> catalog.RowIDShift; number != current {
-			if current, rows = number, d.blocks[number]; rows == nil {
+			current, rows = number, d.blocks[number]
+			if rows == nil {
 				rows = roaring.New()
 				d.blocks[number] = rows
 			}

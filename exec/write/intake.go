@@ -13,7 +13,7 @@ type intake struct {
 	constraints constraints
 	claimers    []*claimer
 	// storing is nil if the node only deletes, and returning unless it returns rows.
-	storing, returning pipeline.Lane
+	storing, returning pipeline.LocalSink
 
 	read, returned selection
 	keeper         vector.BatchPicker
@@ -41,11 +41,11 @@ func (s *selection) of(b *vector.Batch) *vector.Batch {
 	return &s.batch
 }
 
-func (w *writer) openIntake(worker *pipeline.Worker, out pipeline.Sink) pipeline.Lane {
+func (w *writer) openIntake(worker *pipeline.Worker, out pipeline.Sink) pipeline.LocalSink {
 	all := w.node.Input.Columns()
 	in := &intake{writer: w, read: selectionOf(w.columns, all), returned: selectionOf(w.node.Returning, all)}
 	if !w.node.DeletesOnly() {
-		in.constraints, in.claimers, in.storing = newConstraints(w.task.Env, w.node, w.columns), w.newClaimers(), w.openLane(worker)
+		in.constraints, in.claimers, in.storing = newConstraints(w.task.Env, w.node, w.columns), w.newClaimers(), w.openLocalSink(worker)
 	}
 	if w.node.Returns {
 		in.returning = out(worker)
@@ -81,7 +81,7 @@ func (in *intake) write(b *vector.Batch) (err error) {
 }
 
 func (in *intake) Close() error {
-	for _, next := range []pipeline.Lane{in.storing, in.returning} {
+	for _, next := range []pipeline.LocalSink{in.storing, in.returning} {
 		if next == nil {
 			continue
 		}

@@ -123,7 +123,8 @@ func (c *client) reshape(t *rapid.T) {
 	if partition == nil {
 		return
 	}
-	if c.reshaped = true; rapid.Bool().Draw(t, "truncate") {
+	c.reshaped = true
+	if rapid.Bool().Draw(t, "truncate") {
 		check(c.tx.Truncate(partition.ID))
 		for _, row := range slices.DeleteFunc(rows, func(row stored) bool { return row.key != key }) {
 			c.removed[row.id] = key
@@ -138,7 +139,8 @@ func (c *client) reshape(t *rapid.T) {
 func (c *client) undo(t *rapid.T) {
 	c.look(t)
 	tx, moment, added, removed := c.tx, c.tx.Savepoint(), maps.Clone(c.added), maps.Clone(c.removed)
-	if c.change(t); c.tx == tx {
+	c.change(t)
+	if c.tx == tx {
 		tx.RollbackTo(moment)
 		c.added, c.removed = added, removed
 	}
@@ -146,7 +148,8 @@ func (c *client) undo(t *rapid.T) {
 
 func (c *client) commit(t *rapid.T) {
 	if c.settled(t, c.tx.Commit(ctx)) {
-		if c.rows = c.expected(); c.reshaped {
+		c.rows = c.expected()
+		if c.reshaped {
 			c.reshapes++
 		}
 		c.restart()

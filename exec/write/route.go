@@ -120,7 +120,7 @@ func (r *routes) errNoPartition(b *vector.Batch, keys []*vector.Vector, row int)
 	return err.WithDetail("Partition key of the failing row contains (%s) = (%s).", strings.Join(names, ", "), codec.DescribeRow(r.env, keys, row))
 }
 
-// routeCache is one lane's way into the routes. It remembers their answers, so that rows need no lock.
+// routeCache is one local sink's way into the routes. It remembers their answers, so that rows need no lock.
 type routeCache struct {
 	*routes
 	byPlace []target
@@ -176,7 +176,8 @@ func (c *routeCache) findTargets(b *vector.Batch) (err error) {
 	for row, place := range c.places {
 		var found target
 		if place != catalog.NoPartition {
-			if found = c.byPlace[place]; found.buckets == 0 {
+			found = c.byPlace[place]
+			if found.buckets == 0 {
 				found = c.targetAt(place)
 				c.byPlace[place] = found
 			}
@@ -185,7 +186,8 @@ func (c *routeCache) findTargets(b *vector.Batch) (err error) {
 				return err
 			}
 		}
-		if c.targets[row] = found; found.buckets == 0 {
+		c.targets[row] = found
+		if found.buckets == 0 {
 			return c.errNoPartition(b, keys, row)
 		}
 	}
@@ -197,7 +199,8 @@ func (c *routeCache) automatic(keys []*vector.Vector, row int) (found target, er
 		c.key[i] = v.Peek(row)
 	}
 	c.encoded = catalog.AppendKey(c.encoded[:0], c.keyTypes, c.key)
-	if found = c.byKey[string(c.encoded)]; found.buckets == 0 {
+	found = c.byKey[string(c.encoded)]
+	if found.buckets == 0 {
 		found, err = c.targetFor(string(c.encoded), c.key)
 		c.byKey[string(c.encoded)] = found
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// finished is the morsel that a closed lane is at.
+	// finished is the morsel that a closed local sink is at.
 	finished = math.MaxInt
 	// A block is cut short at some size in this range, so that wide rows do not exhaust memory.
 	minBlockBytes = 256 << 10
@@ -78,20 +78,20 @@ func (c *cut) release() {
 	}
 }
 
-// progress is the earliest morsel that a lane may still hand over rows of.
+// progress is the earliest morsel that a local sink may still hand over rows of.
 type progress struct{ morsel int }
 
 // sequencer orders pieces and cuts them into blocks. It is safe for concurrent use.
 //
 // A morsel whose rows were all filtered out is never heard of, so it cannot wait for
 // each number in turn. But workers claim morsels in rising order: a piece's turn has
-// come when no lane is at an earlier one. Nobody waits for that. If a lane lags until
+// come when no local sink is at an earlier one. Nobody waits for that. If a local sink lags until
 // too much has piled up, the order gives way, since only pruning depends on it.
 type sequencer struct {
 	blockRows, blockBytes, maxEarlyBytes, maxPendingBytes int
 
-	mu    sync.Mutex
-	lanes []*progress
+	mu         sync.Mutex
+	localSinks []*progress
 	// early holds the pieces whose turn has not come, in order.
 	early      []*piece
 	earlyBytes int
@@ -112,16 +112,16 @@ func newSequencer(blockRows, room, workers int) *sequencer {
 	}
 }
 
-// join adds a lane. Until it says otherwise, it may have claimed any morsel.
+// join adds a local sink. Until it says otherwise, it may have claimed any morsel.
 func (s *sequencer) join() *progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lanes = append(s.lanes, &progress{math.MinInt})
-	return s.lanes[len(s.lanes)-1]
+	s.localSinks = append(s.localSinks, &progress{math.MinInt})
+	return s.localSinks[len(s.localSinks)-1]
 }
 
-// advance takes a lane's piece, which may be nil, and moves the lane on to a morsel.
-func (s *sequencer) advance(lane *progress, p *piece, morsel int) {
+// advance takes a local sink's piece, which may be nil, and moves the local sink on to a morsel.
+func (s *sequencer) advance(localSink *progress, p *piece, morsel int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if p != nil {
@@ -132,15 +132,15 @@ func (s *sequencer) advance(lane *progress, p *piece, morsel int) {
 		s.early = slices.Insert(s.early, at, p)
 		s.earlyBytes += p.bytes
 	}
-	lane.morsel = morsel
-	s.lanes = slices.DeleteFunc(s.lanes, func(l *progress) bool { return l.morsel == finished })
+	localSink.morsel = morsel
+	s.localSinks = slices.DeleteFunc(s.localSinks, func(l *progress) bool { return l.morsel == finished })
 	s.admit()
 }
 
 func (s *sequencer) admit() {
 	earliest := finished
-	for _, lane := range s.lanes {
-		earliest = min(earliest, lane.morsel)
+	for _, localSink := range s.localSinks {
+		earliest = min(earliest, localSink.morsel)
 	}
 	for len(s.early) > 0 && (s.early[0].morsel <= earliest || s.earlyBytes > s.maxEarlyBytes) {
 		p := s.early[0]
@@ -155,13 +155,15 @@ func (s *sequencer) pour(p *piece) {
 		for from, c := r.from, s.fillingOf(r.tablet); from < r.to; {
 			n := min(r.to-from, s.blockRows-c.rows)
 			s.addSpan(c, span{p, from, from + n})
-			if from += n; c.rows == s.blockRows || c.bytes >= s.blockBytes {
+			from += n
+			if c.rows == s.blockRows || c.bytes >= s.blockBytes {
 				s.cutBlock(c)
 			}
 		}
 	}
 	p.runs = nil
-	if p.release(); s.pendingBytes > s.maxPendingBytes {
+	p.release()
+	if s.pendingBytes > s.maxPendingBytes {
 		s.cutAll()
 	}
 }
@@ -180,7 +182,8 @@ func (s *sequencer) fillingOf(tablet int32) *cut {
 func (s *sequencer) addSpan(c *cut, added span) {
 	p, n := added.piece, added.to-added.from
 	p.holders.Add(1)
-	if p.pending++; p.pending == 1 {
+	p.pending++
+	if p.pending == 1 {
 		s.pendingBytes += p.bytes
 	}
 	c.spans, c.rows, c.bytes = append(c.spans, added), c.rows+n, c.bytes+p.bytes*n/p.rows.Len
@@ -188,7 +191,8 @@ func (s *sequencer) addSpan(c *cut, added span) {
 
 func (s *sequencer) cutBlock(c *cut) {
 	for _, each := range c.spans {
-		if each.piece.pending--; each.piece.pending == 0 {
+		each.piece.pending--
+		if each.piece.pending == 0 {
 			s.pendingBytes -= each.piece.bytes
 		}
 	}
@@ -218,7 +222,7 @@ func (s *sequencer) relieve() {
 func (s *sequencer) end() (total amount, untouched bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lanes = nil
+	s.localSinks = nil
 	s.admit()
 	untouched = s.blocks == 0
 	s.cutAll()

@@ -51,7 +51,7 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 			_ = task.Pool.Block(func() error { w.files.Abort(); return nil })
 		}
 	}()
-	if err := input(func(worker *pipeline.Worker) pipeline.Lane { return w.openIntake(worker, out) }); err != nil {
+	if err := input(func(worker *pipeline.Worker) pipeline.LocalSink { return w.openIntake(worker, out) }); err != nil {
 		return nil, err
 	}
 	stored, err := w.finish()

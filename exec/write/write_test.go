@@ -95,7 +95,7 @@ func (n *node) run(tx *txn.Txn, write *plan.Write, morsels int, morsel func(i in
 	task.Env.Generation = tx.Generation()
 	defer task.Account.Close()
 	input := func(out pipeline.Sink) error {
-		return task.Morsels(4, morsels, out, func(next pipeline.Lane) func(int) error {
+		return task.Morsels(4, morsels, out, func(next pipeline.LocalSink) func(int) error {
 			var slicer pipeline.Slicer
 			return func(i int) error {
 				b, err := morsel(i)

@@ -119,7 +119,8 @@ func (l *Logins) lookUp(ctx context.Context, user string, loopback bool) (catalo
 		return role.ID, stored, nil
 	}
 	var secret []byte
-	if stored, err = l.read(ctx, bootstrap); stored != nil {
+	stored, err = l.read(ctx, bootstrap)
+	if stored != nil {
 		secret = stored.ServerKey
 	}
 	return 0, decoy(secret, user), err

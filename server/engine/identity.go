@@ -48,7 +48,8 @@ func (b *Backend) rightsNow() (access.Catalog, error) { return b.currentRights(b
 
 // change makes one assignment, of a setting or of the identity.
 func (b *Backend) change(state *settings.State, a statement.Assignment, scope settings.Scope, source rightsSource) error {
-	switch a.Name = strings.ToLower(a.Name); {
+	a.Name = strings.ToLower(a.Name)
+	switch {
 	case a.Name == settings.RoleName || a.Name == settings.SessionUserName:
 		rights, err := source()
 		if err != nil {

@@ -39,7 +39,8 @@ func violation(format string, args ...any) *sqlerr.Error {
 // header advances to the next message and returns its type.
 func (in *input) header() (byte, error) {
 	skipped, err := in.reader.Discard(in.unread)
-	if in.unread -= skipped; err != nil {
+	in.unread -= skipped
+	if err != nil {
 		return 0, err
 	}
 	header, err := in.reader.Peek(headerSize)

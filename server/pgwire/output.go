@@ -41,7 +41,8 @@ func (out *output) flush() error {
 			out.err = sqlerr.New(sqlerr.ConnectionFailure, "could not send data to client: %s", err)
 		}
 	}
-	if out.buffer = out.buffer[:0]; cap(out.buffer) > 4*flushAt {
+	out.buffer = out.buffer[:0]
+	if cap(out.buffer) > 4*flushAt {
 		out.buffer = nil
 	}
 	return out.err

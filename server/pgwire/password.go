@@ -12,7 +12,8 @@ import (
 // authenticate carries a SCRAM exchange, if the user needs one.
 func (c *conn) authenticate(ctx context.Context, login *engine.Login) error {
 	role, exchange, err := c.server.Logins.Challenge(ctx, login.User, c.local())
-	if login.Role = role; exchange == nil {
+	login.Role = role
+	if exchange == nil {
 		return err
 	}
 	var first pgproto3.SASLInitialResponse

@@ -102,7 +102,8 @@ func (w *wire) expect(want string) {
 	w.t.Helper()
 	var got []string
 	for _, one := range strings.Split(want, "; ") {
-		if got = append(got, w.receive()); got[len(got)-1] != one {
+		got = append(got, w.receive())
+		if got[len(got)-1] != one {
 			w.t.Fatalf("\n got: %s\nwant: %s", strings.Join(got, "; "), want)
 		}
 	}

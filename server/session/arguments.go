@@ -65,7 +65,8 @@ func decodeArguments(env *function.Env, parameters []types.Type, arguments [][]b
 		case binary[i]:
 			values[i], err = codec.ParseBinaryValue(env, parameters[i], text)
 		default:
-			if err = codec.CheckEncoding(text); err == nil {
+			err = codec.CheckEncoding(text)
+			if err == nil {
 				values[i], err = codec.ParseValue(env, parameters[i], text)
 			}
 		}

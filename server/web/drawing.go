@@ -91,7 +91,8 @@ func draw(profile []explain.Measurement) drawing {
 			if i == timeFigure && m.From != 0 {
 				continue // it is spent waiting for others, and would dwarf the time that they work
 			}
-			if own.Bars[i].value = m.Metrics[figure.metric]; i != rowsFigure || m.Operator == "Scan" {
+			own.Bars[i].value = m.Metrics[figure.metric]
+			if i != rowsFigure || m.Operator == "Scan" {
 				total.Bars[i].value += own.Bars[i].value
 			}
 		}

@@ -38,7 +38,8 @@ func (acl ACL) edit(grantee, grantor catalog.ID, change func(*Grant)) ACL {
 	if at < 0 {
 		at, acl = len(acl), append(acl, Grant{Grantee: grantee, Grantor: grantor})
 	}
-	if change(&acl[at]); acl[at].Privileges == 0 {
+	change(&acl[at])
+	if acl[at].Privileges == 0 {
 		return slices.Delete(acl, at, at+1)
 	}
 	return acl
@@ -109,7 +110,8 @@ func (r *Role) InitialRights(class Class, database, schema catalog.ID) Rights {
 			grants = grants.with(g)
 		}
 	}
-	if grants = grants.sorted(); slices.Equal(grants, usual) {
+	grants = grants.sorted()
+	if slices.Equal(grants, usual) {
 		grants = nil
 	}
 	return Rights{r.ID, grants}

@@ -159,7 +159,8 @@ func (a *Admin) editDefaultACL(role *Role, schema catalog.ID, class Class, edit 
 	if err != nil {
 		return err
 	}
-	if grants = grants.sorted(); !slices.Equal(grants, usual) {
+	grants = grants.sorted()
+	if !slices.Equal(grants, usual) {
 		role.DefaultACLs = append(role.DefaultACLs, DefaultACL{a.Database, schema, class, grants})
 	}
 	return a.put(role)

@@ -77,7 +77,8 @@ func (a *Admin) grantRole(roleID, memberID catalog.ID, o MemberOptions) error {
 		return a.put(member)
 	}
 	was := member.MemberOf[at]
-	if o.applyTo(&member.MemberOf[at]); member.MemberOf[at] == was {
+	o.applyTo(&member.MemberOf[at])
+	if member.MemberOf[at] == was {
 		a.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `role "%s" has already been granted membership in role "%s" by role "%s"`,
 			member.Name, role.Name, a.As(grantor).Self().Name))
 		return nil

@@ -39,7 +39,8 @@ func (o RoleOptions) applyTo(role *Role) {
 		role.ValidUntil = o.ValidUntil
 	}
 	if o.ConnectionLimit != nil {
-		if role.ConnectionLimit = o.ConnectionLimit; *o.ConnectionLimit < 0 {
+		role.ConnectionLimit = o.ConnectionLimit
+		if *o.ConnectionLimit < 0 {
 			role.ConnectionLimit = nil
 		}
 	}
@@ -133,7 +134,8 @@ func (a *Admin) alterRole(id catalog.ID, o RoleOptions) error {
 		return err
 	}
 	// No other way leads into a store, so one must stay open.
-	if o.applyTo(role); id == BootstrapSuperuser && (!role.Superuser || !role.Login || role.ValidUntil != nil && *role.ValidUntil != math.MaxInt64) {
+	o.applyTo(role)
+	if id == BootstrapSuperuser && (!role.Superuser || !role.Login || role.ValidUntil != nil && *role.ValidUntil != math.MaxInt64) {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "permission denied to alter role").
 			WithDetail("The first superuser must keep the SUPERUSER and LOGIN attributes, and its password cannot expire.")
 	}

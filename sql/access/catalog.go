@@ -161,7 +161,8 @@ func OfRelation(c Catalog, relation catalog.Relation) *Object {
 // Within returns what a database or schema holds, at any depth; with 0, everything.
 func Within(c Catalog, parent catalog.ID) (objects []*Object) {
 	for _, o := range c.Children(parent) {
-		if objects = append(objects, o); o.Class == Database || o.Class == Schema {
+		objects = append(objects, o)
+		if o.Class == Database || o.Class == Schema {
 			objects = append(objects, Within(c, o.ID)...)
 		}
 	}

@@ -63,7 +63,8 @@ func needsWithinGroup(name string, at int32) error {
 // The direct arguments of an ordered-set aggregate, which are also among args, have no say in which query that is.
 func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args, direct []*expr.Expr, order []sortTerm, filter *expr.Expr) (*expr.Expr, error) {
 	operands := slices.Concat(args, termValues(order))
-	if call.order, call.filtered = termDirections(order), filter != nil; call.filtered {
+	call.order, call.filtered = termDirections(order), filter != nil
+	if call.filtered {
 		operands = append(operands, filter)
 	}
 	d := &deferred{kind: deferredAggregate, at: at, aggregate: call, operands: operands}

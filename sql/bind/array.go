@@ -40,7 +40,8 @@ func (s *scope) arrayExpr(n *pg.A_ArrayExpr, t types.Type) (*expr.Expr, error) {
 		err = sqlerr.At(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
 	default:
-		if t, err = s.unify("ARRAY", elements); err == nil {
+		t, err = s.unify("ARRAY", elements)
+		if err == nil {
 			t, err = arrayOf(t, n.Location)
 		}
 	}

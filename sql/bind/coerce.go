@@ -122,7 +122,8 @@ func commonType(list []types.Type) (common types.Type, misfit int) {
 	sameModifier := true
 	for i, t := range list {
 		sameModifier = sameModifier && t == list[0]
-		switch t = t.Base(); {
+		t = t.Base()
+		switch {
 		case t == types.Unknown || t == common:
 		case common == types.Unknown:
 			common = t

@@ -88,7 +88,8 @@ func (c *cte) define() (err error) {
 	if c.rows != nil {
 		return nil
 	}
-	if c.rows, err = c.bind(); err == nil {
+	c.rows, err = c.bind()
+	if err == nil {
 		c.clause.bound = append(c.clause.bound, c)
 	}
 	return err

@@ -39,7 +39,8 @@ func (s *scope) ending(stmt *pg.SelectStmt, list *selectList) (e *ending, err er
 			e.order, e.directions = append(e.order, place), append(e.directions, d)
 		}
 	}
-	if e.distinct = len(stmt.DistinctClause) > 0 && stmt.DistinctClause[0].GetNode() == nil; e.distinct {
+	e.distinct = len(stmt.DistinctClause) > 0 && stmt.DistinctClause[0].GetNode() == nil
+	if e.distinct {
 		err = s.checkDistinct(list)
 	} else {
 		e.distinctOn, err = s.distinctOn(stmt.DistinctClause, list, e.order)
@@ -139,7 +140,8 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 	project := s.project(node, list.values, list.names)
 	columns := slices.Clone(project.Output)
 	order := sortKeys(pick(columns, e.order), e.directions)
-	switch node = project; {
+	node = project
+	switch {
 	case e.distinct:
 		node = distinct(node, columns)
 	case len(e.distinctOn) > 0:

@@ -44,13 +44,15 @@ func (s *scope) from(items []*pg.Node) (plan.Node, error) {
 		if err := checkDistinctNames(s.lateral, item.sources); err != nil {
 			return nil, err
 		}
-		if s.lateral = append(s.lateral, item.sources...); node == nil {
+		s.lateral = append(s.lateral, item.sources...)
+		if node == nil {
 			node = item.alone()
 		} else {
 			node = crossJoin(node, item)
 		}
 	}
-	if s.visible = s.lateral; node == nil {
+	s.visible = s.lateral
+	if node == nil {
 		return oneRow(), nil
 	}
 	return node, nil

@@ -112,7 +112,8 @@ func (s *scope) tableCall(syntax *pg.Node) (e *expr.Expr, fromJSON bool, err err
 	if !coercible(e.Type, t, cast.Implicit) {
 		return nil, false, undefinedFunction(match[0], n.Location, []*expr.Expr{e})
 	}
-	if e, err = s.convert(e, t); err == nil && match[3] != "" {
+	e, err = s.convert(e, t)
+	if err == nil && match[3] != "" {
 		e, err = s.callWith(match[1]+"_array_elements", n, []*expr.Expr{e})
 	}
 	return e, true, err
@@ -172,7 +173,8 @@ func (b *Binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result ca
 	if err != nil {
 		return result, err
 	}
-	if e = b.once(e); e.Type == types.Record {
+	e = b.once(e)
+	if e.Type == types.Record {
 		result.values, err = b.declaredFields(e, declared)
 		return result, err
 	}

@@ -286,7 +286,8 @@ func (g *grouper) expand(node *plan.Aggregate, keyed []expr.Column) {
 	for number, set := range g.sets {
 		keys := make([]*expr.Expr, len(keyed))
 		for place, column := range keyed {
-			if keys[place] = column.Ref(); !slices.Contains(set, place) {
+			keys[place] = column.Ref()
+			if !slices.Contains(set, place) {
 				keys[place] = expr.Null(column.Type)
 			}
 		}

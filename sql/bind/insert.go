@@ -137,7 +137,8 @@ func (in *inserter) rows(stmt *pg.SelectStmt) (*relation, error) {
 // listedRows binds VALUES whose cells are each assigned to their column, and may be DEFAULT.
 func (in *inserter) listedRows(lists []*pg.Node) (*relation, error) {
 	in.certain = true
-	if in.clause = inValues; len(lists) == 1 {
+	in.clause = inValues
+	if len(lists) == 1 {
 		in.clause = inInsertedRow
 	}
 	var width int

@@ -34,7 +34,8 @@ func (s *scope) joinItem(n *pg.JoinExpr) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if item.node, err = s.planJoin(kind, left, right, condition); err != nil || n.Alias == nil {
+	item.node, err = s.planJoin(kind, left, right, condition)
+	if err != nil || n.Alias == nil {
 		return item, err
 	}
 	whole := &source{fields: unqualifiedFields(item.sources), isJoin: true}

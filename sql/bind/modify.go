@@ -66,7 +66,8 @@ func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, erro
 	target, node := m.item.sources[0], m.item.node
 	m.lateral, target.outOfReach = []*source{target}, true
 	others, err := m.from(items)
-	if target.outOfReach = false; err != nil {
+	target.outOfReach = false
+	if err != nil {
 		return nil, err
 	}
 	condition, err := m.condition(inWhere, "WHERE", where)

@@ -37,7 +37,8 @@ func (b *Binder) sortDirection(n *pg.SortBy, key *expr.Expr) (direction, error) 
 	descending := n.SortbyDir == pg.SortByDir_SORTBY_DESC
 	if len(n.UseOp) > 0 {
 		name := parse.LastWord(n.UseOp)
-		if descending = name == ">"; !descending && name != "<" {
+		descending = name == ">"
+		if !descending && name != "<" {
 			return direction{}, sqlerr.At(n.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", name)
 		}
 	}

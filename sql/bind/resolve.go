@@ -228,7 +228,8 @@ func (r *resolution) separateNamesakes(tree *pg.Node) {
 		}
 		for name, n := src.name, 1; needed; n++ {
 			candidate := strings.ToValidUTF8(name[:min(len(name), MaxNameBytes-8)], "") + "_" + strconv.Itoa(n)
-			if needed = r.isSourceName(candidate); !needed {
+			needed = r.isSourceName(candidate)
+			if !needed {
 				src.name = candidate
 			}
 		}

@@ -104,7 +104,8 @@ func (s *scope) listed(list *selectList, item *pg.Node, construct string) (place
 		if constant.GetIval() == nil {
 			return 0, sqlerr.At(at, sqlerr.SyntaxError, "non-integer constant in %s", construct)
 		}
-		if place = int(constant.GetIval().Ival) - 1; place < 0 || place >= len(list.names) {
+		place = int(constant.GetIval().Ival) - 1
+		if place < 0 || place >= len(list.names) {
 			return 0, sqlerr.At(at, sqlerr.InvalidColumnReference, "%s position %d is not in select list", construct, place+1)
 		}
 	}

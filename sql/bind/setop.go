@@ -65,7 +65,8 @@ func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights
 
 // firstTarget locates a column of the first SELECT within a query.
 func firstTarget(stmt *pg.SelectStmt, column int) int32 {
-	if stmt = FirstSelect(stmt); column >= len(stmt.TargetList) {
+	stmt = FirstSelect(stmt)
+	if column >= len(stmt.TargetList) {
 		return parse.Nowhere
 	}
 	return stmt.TargetList[column].GetResTarget().Location
@@ -95,7 +96,8 @@ func (s *scope) combine(stmt *pg.SelectStmt, left, right *relation) (*relation, 
 		branches = left.union.Branches
 	}
 	rel.union = &plan.Union{Output: slices.Clone(columns), Branches: append(branches, second)}
-	if rel.node = rel.union; !stmt.All {
+	rel.node = rel.union
+	if !stmt.All {
 		rel.node = distinct(rel.node, columns)
 	}
 	return rel, nil

@@ -118,7 +118,8 @@ func (s *speller) nameRelations(tree *pg.Node) (err error) {
 		rv := node.GetRangeVar()
 		if pin := relationPinOf(rv); pin != nil && err == nil {
 			var relation catalog.Relation
-			if relation, err = s.pinnedRelation(pin.id); err == nil {
+			relation, err = s.pinnedRelation(pin.id)
+			if err == nil {
 				s.pins[rv], s.nodes[rv] = pin, node
 				changed = changed || !pin.isCurrent(relation.Describe()) || pin.alias == nil && pin.name != relation.Describe().Name.Name
 			}

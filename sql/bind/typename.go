@@ -140,7 +140,8 @@ func lengthModifier(name string, args []int32) (types.Modifier, error) {
 
 func (b *Binder) secondsPrecision(name string, args []int32) (int32, error) {
 	const limit = 6
-	switch name = strings.ToUpper(name); {
+	name = strings.ToUpper(name)
+	switch {
 	case len(args) > 1:
 		return 0, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
 	case args[0] < 0:

@@ -201,7 +201,8 @@ func (b *Binder) keyParts(table *catalog.Table, key *catalog.Index, row []expr.C
 		}
 		return b.storedExpression(&table.Header, row, part.Expression, key.OfColumns)
 	})
-	if predicate = expr.True; err == nil && key.Predicate != "" {
+	predicate = expr.True
+	if err == nil && key.Predicate != "" {
 		predicate, err = b.storedExpression(&table.Header, row, key.Predicate, key.OfColumns)
 	}
 	return values, predicate, err

@@ -165,7 +165,8 @@ func (s *scope) windowFunction(n *pg.FuncCall, call resolvedCall) (*expr.Expr, e
 		defaults := []*expr.Expr{expr.Int(types.Int4, 1), expr.Null(call.result)}
 		call.args = append(call.args, defaults[len(call.args)-1:]...)
 	}
-	if d.operands = slices.Concat(w.partition, termValues(w.order), call.args); filter != nil {
+	d.operands = slices.Concat(w.partition, termValues(w.order), call.args)
+	if filter != nil {
 		d.operands = append(d.operands, filter)
 	}
 	return s.postpone(d, s.derivedColumn(name, call.result, call.args...)), nil

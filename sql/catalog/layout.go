@@ -85,7 +85,8 @@ func (h *Header) TypesOf(positions []int) []types.Type {
 // AppendKey appends bytes that are equal for equal partition keys, and that sort as the keys do, nulls first.
 func AppendKey(dst []byte, keyTypes []types.Type, key []types.Value) []byte {
 	for i, value := range key {
-		if dst = append(dst, byte(vector.Bit(!value.Null))); !value.Null {
+		dst = append(dst, byte(vector.Bit(!value.Null)))
+		if !value.Null {
 			dst = types.AppendKey(dst, keyTypes[i], value)
 		}
 	}

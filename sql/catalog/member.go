@@ -103,7 +103,8 @@ func (t *Table) Own() (columns []PartitionColumn, checks []Constraint, verified 
 	alike := func(a, b PartitionColumn) bool {
 		return a.ID == b.ID && a.NotNull == b.NotNull && a.Default == b.Default
 	}
-	if columns = t.PartitionColumns(); slices.EqualFunc(columns, t.Parent.PartitionColumns(), alike) {
+	columns = t.PartitionColumns()
+	if slices.EqualFunc(columns, t.Parent.PartitionColumns(), alike) {
 		columns = nil
 	}
 	for _, c := range t.Constraints {

@@ -123,7 +123,8 @@ func (s *Sequence) Ahead(p Position) (first, count int64, err error) {
 	if s.Increment < 0 {
 		origin, end, endName = s.Max, s.Min, "minimum"
 	}
-	switch first = p.Last; {
+	first = p.Last
+	switch {
 	case !p.Called:
 	case s.steps(first) > 0:
 		first += s.Increment
@@ -178,7 +179,8 @@ func Copy(relation Relation) (copied Relation) {
 	switch r := relation.(type) {
 	case *Table:
 		table := *r
-		if table.Constraints, copied = slices.Clone(r.Constraints), &table; r.Materialized != nil {
+		table.Constraints, copied = slices.Clone(r.Constraints), &table
+		if r.Materialized != nil {
 			table.Materialized = new(*r.Materialized)
 		}
 	case *View:

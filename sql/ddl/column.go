@@ -42,7 +42,8 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 			if source != nil {
 				return sqlerr.At(c.Location, sqlerr.SyntaxError, `multiple default values specified for column "%s" of table "%s"`, n.Colname, table.Name.Name)
 			}
-			switch source = c; c.Contype {
+			source = c
+			switch c.Contype {
 			case pg.ConstrType_CONSTR_DEFAULT:
 				err = b.setDefault(&column, c.RawExpr)
 			case pg.ConstrType_CONSTR_IDENTITY:

@@ -21,7 +21,8 @@ func (b *binder) comment(n *pg.CommentStmt) (*statement.Statement, error) {
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return b.commentOnConstraint(path[:len(path)-1], path[len(path)-1], n.Comment)
 	case pg.ObjectType_OBJECT_COLUMN:
-		if path, column = path[:len(path)-1], path[len(path)-1]; len(path) == 0 {
+		path, column = path[:len(path)-1], path[len(path)-1]
+		if len(path) == 0 {
 			return nil, sqlerr.New(sqlerr.SyntaxError, "column name must be qualified")
 		}
 	case pg.ObjectType_OBJECT_TYPE:

@@ -89,7 +89,8 @@ func keyConstraint(table *catalog.Table, n *pg.Constraint) (c catalog.Constraint
 		return c, sqlerr.Unsupported("USING INDEX").At(n.Location)
 	}
 	c.Kind, c.NullsEqual = catalog.Unique, n.NullsNotDistinct
-	if c.Columns, err = keyColumns(table, n.Keys, n.Location); err != nil || n.Contype == pg.ConstrType_CONSTR_UNIQUE {
+	c.Columns, err = keyColumns(table, n.Keys, n.Location)
+	if err != nil || n.Contype == pg.ConstrType_CONSTR_UNIQUE {
 		return c, err
 	}
 	c.Kind = catalog.PrimaryKey
@@ -119,7 +120,8 @@ func (b *binder) foreignKey(table *catalog.Table, n *pg.Constraint) (c catalog.C
 		}
 	}
 	c = catalog.Constraint{Kind: catalog.ForeignKey, References: target.ID, ReferencedColumns: target.PrimaryKey()}
-	if c.Columns, err = keyColumns(table, n.FkAttrs, parse.Nowhere); err == nil && len(n.PkAttrs) > 0 {
+	c.Columns, err = keyColumns(table, n.FkAttrs, parse.Nowhere)
+	if err == nil && len(n.PkAttrs) > 0 {
 		c.ReferencedColumns, err = keyColumns(target, n.PkAttrs, parse.Nowhere)
 	}
 	switch {

@@ -25,7 +25,8 @@ var grantClasses = map[pg.ObjectType]access.Class{
 
 // granting reads all of a GRANT or REVOKE but its objects.
 func (b *binder) granting(n *pg.GrantStmt) (g access.Granting, class access.Class, err error) {
-	if class = grantClasses[n.Objtype]; class == "" {
+	class = grantClasses[n.Objtype]
+	if class == "" {
 		return g, class, sqlerr.Unsupported("%s ON %s", grantTags[n.IsGrant], objectKind(n.Objtype))
 	}
 	if grantor, err := b.role(n.Grantor); err != nil {
@@ -110,7 +111,8 @@ func (b *binder) object(class access.Class, node *pg.Node) (o *access.Object, _ 
 		if err != nil {
 			return nil, err
 		}
-		if o = b.Actor.Object(relation.Describe().ID); class == access.Sequence && (o == nil || o.Class != class) {
+		o = b.Actor.Object(relation.Describe().ID)
+		if class == access.Sequence && (o == nil || o.Class != class) {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, node.GetRangeVar().Relname)
 		} else if o != nil && o.Class == access.Index {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an index`, o.Name)

@@ -150,7 +150,8 @@ func partition(table *catalog.Table, n *pg.PartitionSpec) (err error) {
 	names, err := parse.Map(n.PartParams, func(node *pg.Node) (string, error) {
 		key := node.GetPartitionElem()
 		name, _ := parse.BareName(key.Expr)
-		if name += key.Name; name == "" || key.Collation != nil || key.Opclass != nil {
+		name += key.Name
+		if name == "" || key.Collation != nil || key.Opclass != nil {
 			return "", sqlerr.Unsupported("a partition key that is not a plain column").At(key.Location)
 		}
 		return name, nil

@@ -71,7 +71,8 @@ func (b *binder) partitionBound(table *catalog.Table, n *pg.PartitionBoundSpec) 
 	case n.Strategy != "r":
 		err = sqlerr.At(n.Location, sqlerr.InvalidTableDefinition, "invalid bound specification for a range partition")
 	default:
-		if bound.From, err = b.rangeEnd(keys[0], n.Lowerdatums, "FROM", "minvalue"); err == nil {
+		bound.From, err = b.rangeEnd(keys[0], n.Lowerdatums, "FROM", "minvalue")
+		if err == nil {
 			bound.To, err = b.rangeEnd(keys[0], n.Upperdatums, "TO", "maxvalue")
 		}
 	}

@@ -101,7 +101,8 @@ func (b *binder) roleClauses(options []*pg.Node) (c roleClauses, err error) {
 		if slices.Contains(seen, option.Defname) {
 			return c, sqlerr.At(option.Location, sqlerr.SyntaxError, "conflicting or redundant options")
 		}
-		switch seen = append(seen, option.Defname); {
+		seen = append(seen, option.Defname)
+		switch {
 		case flags[option.Defname] != nil:
 			*flags[option.Defname] = new(option.Arg.GetBoolean().GetBoolval())
 		case lists[option.Defname] != nil:
@@ -119,11 +120,13 @@ func (b *binder) roleClauses(options []*pg.Node) (c roleClauses, err error) {
 func (b *binder) roleValue(o *access.RoleOptions, option *pg.DefElem) error {
 	switch text := option.Arg.GetString_().GetSval(); option.Defname {
 	case "password":
-		if o.Password = &text; text == "" && option.Arg != nil {
+		o.Password = &text
+		if text == "" && option.Arg != nil {
 			b.Notify(bind.Notice, sqlerr.SuccessfulCompletion, "empty string is not a valid password, clearing password")
 		}
 	case "connectionlimit":
-		if o.ConnectionLimit = new(int(option.Arg.GetInteger().GetIval())); *o.ConnectionLimit < -1 {
+		o.ConnectionLimit = new(int(option.Arg.GetInteger().GetIval()))
+		if *o.ConnectionLimit < -1 {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid connection limit: %d", *o.ConnectionLimit)
 		}
 	case "validUntil":

@@ -167,7 +167,8 @@ func TestFiltersAreGlobalAcrossAnExchange(t *testing.T) {
 		probe.Dynamic = []plan.FilterTarget{{ID: 1, Key: probe.Output[0].Ref()}}
 		j := join(plan.InnerJoin, probe, b.scan("b", buildRows), 0, 0)
 		j.Filters = []plan.FilterSource{{ID: 1}}
-		if distributed(b, j, 3); j.Filters[0].Global != want {
+		distributed(b, j, 3)
+		if j.Filters[0].Global != want {
 			t.Errorf("with %g build rows Global is %t", buildRows, !want)
 		}
 	}

@@ -94,7 +94,8 @@ func (d distribution) alike(other distribution) bool {
 func (d distribution) mapKeys(replace func(i int, key class) class) distribution {
 	d.keys = slices.Clone(d.keys)
 	for i, key := range d.keys {
-		if d.keys[i] = replace(i, slices.Clip(key)); len(d.keys[i]) == 0 {
+		d.keys[i] = replace(i, slices.Clip(key))
+		if len(d.keys[i]) == 0 {
 			return distribution{form: arbitrary}
 		}
 	}

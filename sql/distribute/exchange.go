@@ -34,7 +34,8 @@ func (p *planner) shuffle(input placed, keys []*expr.Expr, route []plan.Peer) pl
 func (p *planner) shuffleInto(input placed, keys []*expr.Expr, other distribution) placed {
 	p.rely(other)
 	moved := p.shuffle(input, keys, other.route)
-	if moved.scans = other.scans; other.scans != nil {
+	moved.scans = other.scans
+	if other.scans != nil {
 		moved.node.(*plan.Exchange).Kind = plan.Bucket
 	}
 	return moved

@@ -79,7 +79,8 @@ func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 	left, right := &j.left, &j.right
 	if j.aligned() {
-		if obstacle = cmp.Or(j.obstacle(), p.obstacleTo(left.distribution), p.obstacleTo(right.distribution)); obstacle == "" {
+		obstacle = cmp.Or(j.obstacle(), p.obstacleTo(left.distribution), p.obstacleTo(right.distribution))
+		if obstacle == "" {
 			return []strategy{{0, colocated, func() { p.rely(left.distribution); p.rely(right.distribution) }}}, ""
 		}
 	}
@@ -98,7 +99,8 @@ func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 
 func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (all []strategy, obstacle string) {
 	if keys := j.keysInto(stays, moves); keys != nil {
-		if obstacle = cmp.Or(j.obstacle(), p.obstacleTo(stays.distribution)); obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
+		obstacle = cmp.Or(j.obstacle(), p.obstacleTo(stays.distribution))
+		if obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
 			obstacle = "colocate: false (enable_bucket_shuffle_join is off)"
 		}
 		if obstacle == "" {

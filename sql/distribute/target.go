@@ -166,7 +166,8 @@ func tabletsByStatistics(table *catalog.Table, from origin, rows float64) (table
 		if !key.IsVolatile() && key.Columns().IsEmpty() {
 			continue
 		}
-		if stats, known = statisticsOf(scan, key.Uncast(), from.condition); !known {
+		stats, known = statisticsOf(scan, key.Uncast(), from.condition)
+		if !known {
 			return 0, false
 		}
 		distinct *= math.Round(stats.Distinct) + float64(min(stats.Nulls, 1))

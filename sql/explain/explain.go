@@ -205,7 +205,8 @@ func (d *describer) operator(node plan.Node) *operator {
 	if d.show.Costs {
 		// JSON has no infinity, and the estimate of a long chain of joins can overflow.
 		const mostRows = 1e18
-		if o.Rows = new(float64(mostRows)); info.Rows < mostRows {
+		o.Rows = new(float64(mostRows))
+		if info.Rows < mostRows {
 			*o.Rows = math.Round(info.Rows)
 		}
 	}

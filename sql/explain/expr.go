@@ -92,7 +92,8 @@ func looseness(e *expr.Expr) int {
 func (d *describer) infix(e *expr.Expr, operator string) string {
 	operands := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		if operands[i] = d.expr(arg); looseness(arg) >= looseness(e) {
+		operands[i] = d.expr(arg)
+		if looseness(arg) >= looseness(e) {
 			operands[i] = "(" + operands[i] + ")"
 		}
 	}
@@ -129,7 +130,8 @@ func (d *describer) column(column expr.Column) string {
 	if name == "" || name == "?column?" {
 		name = "expr"
 	}
-	if d.namesakes[name]++; d.namesakes[name] > 1 {
+	d.namesakes[name]++
+	if d.namesakes[name] > 1 {
 		name = fmt.Sprintf("%s#%d", name, d.namesakes[name])
 	}
 	d.names[column.ID] = name

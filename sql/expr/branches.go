@@ -57,7 +57,8 @@ func (b *branches) assign(rows []int32, result *vector.Vector) {
 		return
 	}
 	first, stride := int32(b.results.Len()), int32(1)
-	if b.transient = true; result.Constant {
+	b.transient = true
+	if result.Constant {
 		stride = 0
 		b.results.AppendRows(result, vector.AllRows(1))
 	} else {

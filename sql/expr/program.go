@@ -123,7 +123,8 @@ func (c compiler) compileOperation(e *Expr) step {
 			return &entryStep{memo: newMemo(c.env, e, column), column: c.compile(column)}
 		}
 		if column := soleColumn(e, isCountable); column != nil {
-			if c.perEntry = true; e.Any(isCostly) {
+			c.perEntry = true
+			if e.Any(isCostly) {
 				return &rangeStep{env: c.env, expr: e, sole: column, column: c.compile(column), direct: c.compileOperation(e)}
 			}
 		}

@@ -56,7 +56,8 @@ func (s *coalesceStep) eval(in scope) (*vector.Vector, error) {
 		if values.Nulls == nil {
 			break
 		}
-		if s.open = vector.Keep(s.open, values.Nulls, true); len(s.open) == 0 {
+		s.open = vector.Keep(s.open, values.Nulls, true)
+		if len(s.open) == 0 {
 			break
 		}
 	}

@@ -58,7 +58,8 @@ func isCostly(e *Expr) bool {
 }
 
 func (s *rangeStep) eval(in scope) (*vector.Vector, error) {
-	if s.rest--; s.rest >= 0 {
+	s.rest--
+	if s.rest >= 0 {
 		return s.direct.eval(in)
 	}
 	column, err := s.column.eval(in)
@@ -68,7 +69,8 @@ func (s *rangeStep) eval(in scope) (*vector.Vector, error) {
 	if !s.learn(column) {
 		return s.direct.eval(in)
 	}
-	if s.places = vector.Sized(s.places, column.Len); column.Layout == types.LayoutInt32 {
+	s.places = vector.Sized(s.places, column.Len)
+	if column.Layout == types.LayoutInt32 {
 		placeIn(s.known, vector.Values[int32](column), s.places)
 	} else {
 		placeIn(s.known, vector.Values[int64](column), s.places)
@@ -88,7 +90,8 @@ func (s *rangeStep) learn(column *vector.Vector) bool {
 		return false
 	}
 	batch := span{scale: column.Scale, set: true}
-	if batch.least, batch.greatest = vector.IntegerBounds(column); batch.least > batch.greatest {
+	batch.least, batch.greatest = vector.IntegerBounds(column)
+	if batch.least > batch.greatest {
 		return false
 	}
 	if s.known.covers(batch) {
@@ -102,7 +105,8 @@ func (s *rangeStep) learn(column *vector.Vector) bool {
 		s.seen, s.rows, s.rest = span{}, 0, batchesAtRest
 		return false
 	}
-	if s.seen, s.rows = batch, s.rows+column.Len; s.rows < max(vector.BatchSize, rowsPerValue*int(width)) {
+	s.seen, s.rows = batch, s.rows+column.Len
+	if s.rows < max(vector.BatchSize, rowsPerValue*int(width)) {
 		return false
 	}
 	if s.body == nil {

@@ -105,7 +105,8 @@ func (o *optimizer) computeArguments(p *plan.Project, call *plan.AggregateCall) 
 			call.Order = append(call.Order, plan.SortKey{Column: column})
 		}
 	}
-	if call.Distinct = false; call.Filter != nil {
+	call.Distinct = false
+	if call.Filter != nil {
 		call.Filter = add(call.Filter).Ref()
 	}
 	return columns

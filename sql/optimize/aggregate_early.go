@@ -95,7 +95,8 @@ func (p *planner) cheapestSite(a *plan.Aggregate, project *plan.Project, lateFil
 		}
 		node, joins, above = *place, append(joins, j), above.Union(reads(j))
 		// Dynamic filters drop most of the rows that the joins would.
-		if rows = min(rows, node.Info().Rows); place == &j.Right {
+		rows = min(rows, node.Info().Rows)
+		if place == &j.Right {
 			rows = node.Info().Rows
 			cost += rows * buildCost
 		}

@@ -168,7 +168,8 @@ func (t tracer) traceThroughJoin(j *plan.Join, key *expr.Expr) {
 	side, other, extended := j.Left, j.Right, j.Kind == plan.RightJoin
 	onLeft := within(key, outputs(j.Left))
 	if !onLeft {
-		if side, other, extended = j.Right, j.Left, j.Kind == plan.LeftJoin; !within(key, outputs(side)) {
+		side, other, extended = j.Right, j.Left, j.Kind == plan.LeftJoin
+		if !within(key, outputs(side)) {
 			return
 		}
 	}

@@ -22,7 +22,8 @@ func (o *optimizer) propagateEmpty(node plan.Node) plan.Node {
 			return emptyLike(node)
 		}
 	case *plan.Union:
-		switch n.Branches = slices.DeleteFunc(n.Branches, isEmpty); len(n.Branches) {
+		n.Branches = slices.DeleteFunc(n.Branches, isEmpty)
+		switch len(n.Branches) {
 		case 0:
 			return emptyLike(node)
 		case 1:

@@ -9,8 +9,8 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// spread is what is believed of a column's values.
-type spread struct {
+// columnEstimate is what is believed of a column's values.
+type columnEstimate struct {
 	// distinct counts the values that are left. domain counts those that they were
 	// drawn from, which only a condition on the column itself reduces.
 	distinct, domain float64
@@ -22,9 +22,9 @@ type spread struct {
 }
 
 // estimator guesses the rows of nodes, inputs first. A column travels up one
-// path, so one spread for each is enough: that at the highest node seen so far.
+// path, so one estimate for each is enough: that at the highest node seen so far.
 type estimator struct {
-	columns   map[expr.ColumnID]spread
+	columns   map[expr.ColumnID]columnEstimate
 	producers map[plan.SharedID]plan.Node
 	o         *optimizer
 }
@@ -97,7 +97,7 @@ func (s *estimator) scan(scan *plan.Scan) float64 {
 	}
 	rows = max(rows, 1)
 	for _, column := range scan.Read {
-		c := spread{distinct: rows, origin: scan, population: rows}
+		c := columnEstimate{distinct: rows, origin: scan, population: rows}
 		if stats, ok := scan.Contents().Stats[column.Stored.ID]; ok {
 			c.nulls = min(float64(stats.Nulls)/rows, 1)
 			if stats.Distinct > 0 {
@@ -105,7 +105,8 @@ func (s *estimator) scan(scan *plan.Scan) float64 {
 			}
 			low, hasLow := magnitude(column.Type, stats.Min)
 			if high, hasHigh := magnitude(column.Type, stats.Max); hasLow && hasHigh {
-				if c.low, c.high = low, high; isDiscrete(column.Type) {
+				c.low, c.high = low, high
+				if isDiscrete(column.Type) {
 					c.distinct = min(c.distinct, high-low+1)
 				}
 			}
@@ -146,15 +147,16 @@ func thinned(distinct, rows, fraction float64) float64 {
 	return max(distinct*(1-math.Pow(1-fraction, rows/distinct)), 1)
 }
 
-// describe returns the spread of e over so many rows.
-func (s *estimator) describe(e *expr.Expr, rows float64) spread {
-	c := spread{distinct: 1, domain: 1}
+// describe returns the estimate of e over so many rows.
+func (s *estimator) describe(e *expr.Expr, rows float64) columnEstimate {
+	c := columnEstimate{distinct: 1, domain: 1}
 	switch {
 	case e.Op == expr.OpConst:
 	case e.Op == expr.OpColumn:
 		var known bool
-		if c, known = s.columns[e.Column]; !known {
-			c = spread{distinct: rows, domain: rows}
+		c, known = s.columns[e.Column]
+		if !known {
+			c = columnEstimate{distinct: rows, domain: rows}
 		}
 	case e.Type.Is(types.KindBool):
 		c.distinct, c.domain = 2, 2
@@ -190,7 +192,7 @@ var fieldValues = map[string]float64{"year": 10, "quarter": 4, "month": 12, "wee
 // combine describes columns that take their values from any of several lists.
 func (s *estimator) combine(columns []expr.Column, lists [][]*expr.Expr, rows float64) {
 	for i, column := range columns {
-		var c spread
+		var c columnEstimate
 		constants := 0.0
 		for _, list := range lists {
 			if isConstant(list[i]) {
@@ -212,7 +214,7 @@ func (s *estimator) aggregate(a *plan.Aggregate) float64 {
 		s.columns[key.ID] = c
 	}
 	for _, call := range a.Calls {
-		s.columns[call.Output.ID] = spread{distinct: rows, domain: rows, origin: a, population: rows}
+		s.columns[call.Output.ID] = columnEstimate{distinct: rows, domain: rows, origin: a, population: rows}
 	}
 	return rows
 }

@@ -49,7 +49,8 @@ func (f folder) fold(e *expr.Expr) *expr.Expr {
 		return f.foldCoalesce(e)
 	}
 	written := e
-	switch e = e.MapArgs(f.fold); {
+	e = e.MapArgs(f.fold)
+	switch {
 	case e.Op == expr.OpCall && e.Func.Volatility == function.Volatile:
 		return e
 	case every(e.Args, isConstant):
@@ -83,7 +84,8 @@ func (f folder) foldConnective(e *expr.Expr) *expr.Expr {
 	decisive := expr.Const(types.Bool, types.BoolValue(e.Op == expr.OpOr))
 	terms := make([]*expr.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		if terms[i] = f.fold(arg); terms[i].Equal(decisive) {
+		terms[i] = f.fold(arg)
+		if terms[i].Equal(decisive) {
 			return decisive
 		}
 	}
@@ -109,7 +111,8 @@ func (f folder) foldCase(e *expr.Expr) *expr.Expr {
 			args = append(args, condition, f.fold(e.Args[i+1]))
 		}
 	}
-	if otherwise = f.fold(otherwise); len(args) == 0 {
+	otherwise = f.fold(otherwise)
+	if len(args) == 0 {
 		return otherwise
 	}
 	return e.WithArgs(append(args, otherwise)...)
@@ -118,10 +121,12 @@ func (f folder) foldCase(e *expr.Expr) *expr.Expr {
 func (f folder) foldCoalesce(e *expr.Expr) *expr.Expr {
 	var args []*expr.Expr
 	for _, arg := range e.Args {
-		if arg = f.fold(arg); isNullConstant(arg) {
+		arg = f.fold(arg)
+		if isNullConstant(arg) {
 			continue
 		}
-		if args = append(args, arg); isConstant(arg) {
+		args = append(args, arg)
+		if isConstant(arg) {
 			break
 		}
 	}

@@ -146,7 +146,7 @@ func matchKeys(classes []*class, probe, build *joinTree) (keyed bool, passing fl
 		}
 		keyed = true
 		if target, source := c.in(probe.set), c.in(build.set); target.filterable {
-			passing *= min(source.spread.distinct, build.rows) / max(target.size, source.size)
+			passing *= min(source.columnEstimate.distinct, build.rows) / max(target.size, source.size)
 		}
 	}
 	return keyed, passing + filterLeak*(1-passing)

@@ -72,9 +72,9 @@ type class struct {
 }
 
 type member struct {
-	value    *expr.Expr
-	relation relations
-	spread   spread
+	value          *expr.Expr
+	relation       relations
+	columnEstimate columnEstimate
 	// size is the number of values among which a match is sought.
 	size float64
 	// filterable is whether a dynamic filter on value would reach a scan.

@@ -20,7 +20,7 @@ type planner struct {
 
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
-	p := &planner{optimizer: o, sorted: map[plan.Node]bool{}, estimator: estimator{columns: map[expr.ColumnID]spread{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
+	p := &planner{optimizer: o, sorted: map[plan.Node]bool{}, estimator: estimator{columns: map[expr.ColumnID]columnEstimate{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
 	return p.plan(root)
 }
 
@@ -78,7 +78,8 @@ func (p *planner) planInPlace(j *plan.Join) {
 	if swap && j.Kind != plan.MarkJoin {
 		mirror(j)
 	}
-	if splitKeys(j); len(j.Keys) > 0 {
+	splitKeys(j)
+	if len(j.Keys) > 0 {
 		j.Rows = max(left, right)
 	} else {
 		j.Rows = clampRows(left * right)

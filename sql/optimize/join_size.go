@@ -20,7 +20,8 @@ func (g *joinGraph) measure() {
 		g.measureClass(c)
 	}
 	for i, r := range g.relations {
-		if r.factor = r.node.Info().Rows; r.join != nil {
+		r.factor = r.node.Info().Rows
+		if r.join != nil {
 			g.measureAttached(r, 1<<i)
 		}
 		for j := range (r.neighbours & (1<<i - 1)).all() {
@@ -48,19 +49,19 @@ func (g *joinGraph) measureClass(c *class) {
 	domain := math.Inf(1)
 	for i := range c.members {
 		m := &c.members[i]
-		m.spread = g.describe(m.value, g.largest(m.relation))
+		m.columnEstimate = g.describe(m.value, g.largest(m.relation))
 		m.filterable = g.reachesScan(g.relations[m.relation.first()].node, m.value)
-		domain = min(domain, m.spread.domain)
+		domain = min(domain, m.columnEstimate.domain)
 	}
 	for i := range c.members {
-		c.members[i].size = max(c.members[i].spread.distinct, domain)
+		c.members[i].size = max(c.members[i].columnEstimate.distinct, domain)
 	}
 }
 
 // in returns the member of set that has fewest values, or nil.
 func (c *class) in(set relations) (found *member) {
 	for i := range c.members {
-		if m := &c.members[i]; m.relation&set != 0 && (found == nil || m.spread.distinct < found.spread.distinct) {
+		if m := &c.members[i]; m.relation&set != 0 && (found == nil || m.columnEstimate.distinct < found.columnEstimate.distinct) {
 			found = m
 		}
 	}
@@ -79,13 +80,13 @@ func dependence(classes []*class, a, b relations) float64 {
 			continue
 		}
 		x, y := c.in(a), c.in(b)
-		if x.spread.population > y.spread.population {
+		if x.columnEstimate.population > y.columnEstimate.population {
 			x, y = y, x
 		}
 		size := max(x.size, y.size)
 		keys, independent, widest = keys+1, independent*size, max(widest, size)
-		small, large = max(small, x.spread.population), max(large, y.spread.population)
-		covers = covers && x.spread.domain > 0.85*y.spread.domain
+		small, large = max(small, x.columnEstimate.population), max(large, y.columnEstimate.population)
+		covers = covers && x.columnEstimate.domain > 0.85*y.columnEstimate.domain
 	}
 	if keys < 2 || large == 0 {
 		return 1
@@ -112,7 +113,7 @@ func (g *joinGraph) measureAttached(r *relation, self relations) {
 		r.links = append(r.links, link)
 		size := max(link.members[0].size, link.members[1].size)
 		matches /= size
-		matched *= link.members[1].spread.distinct / size
+		matched *= link.members[1].columnEstimate.distinct / size
 	}
 	factor := dependence(r.links, r.needs, self)
 	matches *= factor
@@ -172,11 +173,11 @@ func (c *class) selectivity(set relations) float64 {
 // narrowMembers records that, once joined, the members of a class have only the values that they share.
 func (g *joinGraph) narrowMembers() {
 	for _, c := range g.classes {
-		fewest := c.in(c.spans).spread.distinct
+		fewest := c.in(c.spans).columnEstimate.distinct
 		for _, m := range c.members {
 			if m.value.Op == expr.OpColumn {
-				m.spread.distinct = fewest
-				g.columns[m.value.Column] = m.spread
+				m.columnEstimate.distinct = fewest
+				g.columns[m.value.Column] = m.columnEstimate
 			}
 		}
 	}

@@ -50,7 +50,8 @@ func checkPlans(t *testing.T, path string) {
 		} else {
 			got = strings.TrimSpace(explain.Tree(q.Root))
 		}
-		if cases[i] = query + planFollows + got; got != want && !*update {
+		cases[i] = query + planFollows + got
+		if got != want && !*update {
 			t.Errorf("%s\ngot:\n%s\nwant:\n%s", query, got, want)
 		}
 	}

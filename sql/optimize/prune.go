@@ -42,7 +42,8 @@ func (p *pruner) project(node plan.Node, columns []expr.Column) plan.Node {
 
 // narrow prunes the input of a node that holds or moves whole rows.
 func (p *pruner) narrow(node plan.Node, need expr.ColumnSet) plan.Node {
-	if node = p.prune(node, need); p.final && !outputs(node).SubsetOf(need) {
+	node = p.prune(node, need)
+	if p.final && !outputs(node).SubsetOf(need) {
 		return p.project(node, needed(node.Columns(), need))
 	}
 	return node
@@ -75,7 +76,8 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		}
 		n.Input = p.prune(n.Input, reads(n))
 	case *plan.Window:
-		if n.Calls, _ = partition(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) }); len(n.Calls) == 0 {
+		n.Calls, _ = partition(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) })
+		if len(n.Calls) == 0 {
 			return p.prune(n.Input, need)
 		}
 		n.Input = p.narrow(n.Input, need.Union(reads(n)))

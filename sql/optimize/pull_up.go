@@ -97,7 +97,8 @@ func (p puller) pullFromInput(node plan.Node) (terms []*expr.Expr, ok bool) {
 }
 
 func (p puller) pullThroughJoin(j *plan.Join) (terms []*expr.Expr, ok bool) {
-	if j.Left, terms, ok = p.pull(j.Left); !ok || j.Kind == plan.FullJoin {
+	j.Left, terms, ok = p.pull(j.Left)
+	if !ok || j.Kind == plan.FullJoin {
 		return nil, false
 	}
 	if j.Kind != plan.InnerJoin || j.Lateral {

@@ -45,7 +45,8 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 		stay = o.pushThose(&n.Input, terms, expr.SetOf(n.Partition))
 	case *plan.Aggregate:
 		// A seeded group outlives its rows, so there the condition must be tested again.
-		if stay = o.pushThose(&n.Input, terms, expr.SetOf(n.Keys)); len(n.Seeds) > 0 {
+		stay = o.pushThose(&n.Input, terms, expr.SetOf(n.Keys))
+		if len(n.Seeds) > 0 {
 			stay = terms
 		}
 	case *plan.Expand:

@@ -39,7 +39,7 @@ func (s *estimator) selectivity(e *expr.Expr, rows float64) float64 {
 	return fraction
 }
 
-// restrict is selectivity for one term. It narrows the spread of a column that the
+// restrict is selectivity for one term. It narrows the estimate of a column that the
 // term restricts, so that the two ends of a range are not taken to be independent.
 func (s *estimator) restrict(term *expr.Expr, rows float64) float64 {
 	switch term.Op {
@@ -97,7 +97,7 @@ func (s *estimator) compare(term *expr.Expr, rows float64) float64 {
 }
 
 // cut moves one bound of c to a constant, and returns the fraction of the values that is left.
-func (c *spread) cut(relation vector.Relation, constant *expr.Expr) float64 {
+func (c *columnEstimate) cut(relation vector.Relation, constant *expr.Expr) float64 {
 	at, ok := magnitude(constant.Type, constant.Value)
 	if !ok || c.low >= c.high {
 		return rangeFraction

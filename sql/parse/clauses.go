@@ -43,7 +43,8 @@ func liftClauses(sql string) (*lifter, error) {
 			end = len(tokens)
 		}
 		l.tokens, l.clauses = tokens[:end], Clauses{}
-		if err = l.statement(); l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil || l.clauses.Command != "" {
+		err = l.statement()
+		if l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil || l.clauses.Command != "" {
 			l.found[tokens[0].Start] = l.clauses
 		}
 		tokens = tokens[min(end+1, len(tokens)):]
@@ -68,7 +69,8 @@ func (l *lifter) skip() {
 		case CloseParenthesis:
 			depth--
 		}
-		if l.tokens = l.tokens[1:]; depth <= 0 {
+		l.tokens = l.tokens[1:]
+		if depth <= 0 {
 			return
 		}
 	}

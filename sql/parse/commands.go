@@ -23,7 +23,8 @@ func (l *lifter) command(command Command) error {
 		if err := l.skipName(); err != nil {
 			return err
 		}
-		if more = command == Optimize && l.word(0) == ","; more {
+		more = command == Optimize && l.word(0) == ","
+		if more {
 			l.skip()
 		}
 	}
@@ -43,7 +44,8 @@ func (l *lifter) skipName() error {
 		if word := l.word(0); word == "" || word == "(" || word == "verbose" {
 			return l.syntaxError()
 		}
-		if l.skip(); l.word(0) != "." {
+		l.skip()
+		if l.word(0) != "." {
 			return nil
 		}
 		l.skip()

@@ -26,7 +26,8 @@ func FuzzClauses(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
 		statements, err := Split(sql)
-		if wantUsersError(t, sql, err); err != nil {
+		wantUsersError(t, sql, err)
+		if err != nil {
 			return
 		}
 		lifted, _ := liftClauses(sql)

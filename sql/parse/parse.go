@@ -151,7 +151,8 @@ func byteOffset(sql string, position int) int32 {
 		return -1
 	}
 	for offset := range sql {
-		if position--; position == 0 {
+		position--
+		if position == 0 {
 			return int32(offset)
 		}
 	}

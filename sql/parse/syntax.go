@@ -14,7 +14,8 @@ const Nowhere int32 = -1
 func Words(list []*pg.Node) []string {
 	names := make([]string, len(list))
 	for i, node := range list {
-		if names[i] = node.GetString_().GetSval(); node.GetAStar() != nil {
+		names[i] = node.GetString_().GetSval()
+		if node.GetAStar() != nil {
 			names[i] = "*"
 		}
 	}

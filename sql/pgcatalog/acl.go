@@ -115,7 +115,8 @@ func (d *Database) parseGrant(item string) (g access.Grant, err error) {
 	if parts == nil || err != nil {
 		return g, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type aclitem: "%s"`, item)
 	}
-	if g.Grantee, err = d.roleInACL(parts[1]); err == nil {
+	g.Grantee, err = d.roleInACL(parts[1])
+	if err == nil {
 		g.Grantor, err = d.roleInACL(parts[3])
 	}
 	return g, err

@@ -175,11 +175,13 @@ var errNameSyntax = sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
 func splitName(written string) (path []string, _ error) {
 	for rest, more := written, true; more; {
 		var name string
-		if name, rest = cutName(strings.TrimSpace(rest)); name == "" {
+		name, rest = cutName(strings.TrimSpace(rest))
+		if name == "" {
 			return nil, errNameSyntax
 		}
 		path = append(path, name)
-		if rest, more = strings.CutPrefix(strings.TrimSpace(rest), "."); !more && rest != "" {
+		rest, more = strings.CutPrefix(strings.TrimSpace(rest), ".")
+		if !more && rest != "" {
 			return nil, errNameSyntax
 		}
 	}

@@ -60,7 +60,8 @@ func listIndexes(d *Database, add func(row)) {
 	each(d, func(x *index) {
 		numbers, expressions := make([]types.Value, len(x.Columns)), []string(nil)
 		for i, key := range x.parts() {
-			if copy(numbers[i:], numbersOf(x.table, []catalog.ColumnID{key.Column})); key.Expression != "" {
+			copy(numbers[i:], numbersOf(x.table, []catalog.ColumnID{key.Column}))
+			if key.Expression != "" {
 				expressions = append(expressions, key.Expression)
 			}
 		}

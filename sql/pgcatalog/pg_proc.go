@@ -98,7 +98,8 @@ func ioRoutines() (all []*routine) {
 		if seen[stem] {
 			continue
 		}
-		if seen[stem] = true; stem == "array_" {
+		seen[stem] = true
+		if stem == "array_" {
 			t = types.ArrayOf(types.AnyElement)
 		}
 		for suffix, ends := range map[string][2]types.Type{"in": {types.Text, t}, "out": {t, types.Text}, "recv": {types.Bytea, t}, "send": {t, types.Bytea}} {

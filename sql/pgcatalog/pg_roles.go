@@ -142,7 +142,8 @@ func listDefaultACLs(d *Database, add func(row)) {
 	id := firstListedID
 	for _, creator := range d.Actor.Roles() {
 		for _, e := range creator.DefaultACLs {
-			if id++; e.Database == d.ID && e.Stands(d.Actor.Catalog) {
+			id++
+			if e.Database == d.ID && e.Stands(d.Actor.Catalog) {
 				add(row{
 					"oid": num(id), "defaclrole": num(creator.ID), "defaclnamespace": num(e.Schema),
 					"defaclobjtype": str(letters[e.Class]), "defaclacl": d.aclOf(e.Grants),

@@ -19,7 +19,8 @@ func init() {
 var allTypes = sync.OnceValue(func() []types.Type {
 	all := []types.Type{types.Int2Vector, types.OIDVector}
 	for _, kind := range types.Kinds() {
-		if all = append(all, types.Type{Kind: kind}); kind.Info().ArrayOID != 0 {
+		all = append(all, types.Type{Kind: kind})
+		if kind.Info().ArrayOID != 0 {
 			all = append(all, types.Type{Kind: kind, Array: true})
 		}
 	}

@@ -53,7 +53,8 @@ func ofRole(given []types.Type, ask question) body {
 	return func(d *Database, args []types.Value) (_ types.Value, err error) {
 		who := d.Actor
 		if len(given) > 0 {
-			if who.ID = catalog.ID(args[0].Int); given[0] == types.Name && args[0].Bytes != "public" {
+			who.ID = catalog.ID(args[0].Int)
+			if given[0] == types.Name && args[0].Bytes != "public" {
 				if who.ID, err = d.findRole(args[0].Bytes); err != nil {
 					return types.Null, err
 				}
@@ -69,7 +70,8 @@ func anyListed(list string, test func(word, option string) (holds, known bool)) 
 	for item := range strings.SplitSeq(list, ",") {
 		word, option, _ := strings.Cut(strings.ToUpper(strings.TrimSpace(item)), " WITH ")
 		holds, known := test(word, option)
-		if some = some || holds; !known {
+		some = some || holds
+		if !known {
 			return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(item))
 		}
 	}

@@ -85,12 +85,14 @@ func (b *builtin) appendRow(rows *vector.Table, r row) {
 	used := 0
 	for i, column := range b.Columns {
 		value, given := r[column.Name]
-		if used += vector.Bit(given); !given && !column.NotNull {
+		used += vector.Bit(given)
+		if !given && !column.NotNull {
 			value = types.Null
 		}
 		rows.Columns[i].AppendValue(value)
 	}
-	if rows.Len++; used != len(r) {
+	rows.Len++
+	if used != len(r) {
 		panic(fmt.Sprintf("pgcatalog: %s lacks a column of %v", b.Name, r))
 	}
 }

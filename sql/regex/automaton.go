@@ -129,8 +129,10 @@ func (a *automaton) run(from, to int, g goal) (end, i int) {
 			}
 		}
 		m.spend(1 + step*(i-resumed))
-		if at = next; at < 0 {
-			if end, at = i, -at; g == every {
+		at = next
+		if at < 0 {
+			end, at = i, -at
+			if g == every {
 				a.ends.add(first, i)
 			}
 		}
@@ -149,7 +151,8 @@ func (a *automaton) run(from, to int, g goal) (end, i int) {
 func glideForward(table []state, columns *[256]uint8, s string, at state, i int) (_, next state, _ int) {
 	for ; i < len(s); i++ {
 		// While the state stays, as it mostly does, one look-up need not wait for the last.
-		if next = table[int(at)+int(columns[s[i]])]; next == at {
+		next = table[int(at)+int(columns[s[i]])]
+		if next == at {
 			continue
 		} else if next <= dead {
 			return at, next, i
@@ -164,7 +167,8 @@ func glideForward(table []state, columns *[256]uint8, s string, at state, i int)
 //go:noinline
 func glideBackward(table []state, columns *[256]uint8, s string, at state, to int) (_, next state, i int) {
 	for i = len(s); i > to; i-- {
-		if next = table[int(at)+int(columns[s[i-1]])]; next == at {
+		next = table[int(at)+int(columns[s[i-1]])]
+		if next == at {
 			continue
 		} else if next <= dead {
 			return at, next, i
@@ -245,7 +249,8 @@ func (a *automaton) follow(from state, r rune, offset int) state {
 	if r >= utf8.RuneSelf {
 		to := a.wide[transition{from, r}]
 		if to == unexplored {
-			if to = a.explore(from, r); a.wide == nil {
+			to = a.explore(from, r)
+			if a.wide == nil {
 				a.wide = map[transition]state{}
 			}
 			a.wide[transition{from, r}] = to
@@ -302,7 +307,8 @@ func (a *automaton) explore(from state, r rune) state {
 		next = append(next, a.program.start)
 	}
 	to := dead
-	if m.scratchThreads = next; len(next) > 0 {
+	m.scratchThreads = next
+	if len(next) > 0 {
 		slices.Sort(next)
 		to = a.stateOf(threads{next: slices.Compact(next), behind: coming})
 	}
@@ -325,7 +331,8 @@ func (a *automaton) stateOf(t threads) state {
 	if s, known := a.known[string(key)]; known {
 		return s
 	}
-	if t.next = slices.Clone(t.next); m.lookarounds != nil && t.asks == nil {
+	t.next = slices.Clone(t.next)
+	if m.lookarounds != nil && t.asks == nil {
 		m.closure.of(a.program, t.next, func(n *node) bool {
 			if n.op == lookaround && !slices.Contains(t.asks, n.number) {
 				t.asks = append(t.asks, n.number)

@@ -170,7 +170,8 @@ func (p *parser) bracketCharacter() rune {
 
 func (p *parser) until(closer string) string {
 	inside, rest, closed := strings.Cut(p.rest, closer)
-	if p.rest = rest; !closed {
+	p.rest = rest
+	if !closed {
 		p.fail(errBrackets)
 	}
 	return inside

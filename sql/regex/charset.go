@@ -38,7 +38,8 @@ func (s *charset) add(r, lastCased rune) {
 	if r <= lastCased {
 		lower, upper = unicode.ToLower(r), unicode.ToUpper(r)
 	}
-	if s.ranges = append(s.ranges, runeRange{lower, lower}); upper != lower {
+	s.ranges = append(s.ranges, runeRange{lower, lower})
+	if upper != lower {
 		s.ranges = append(s.ranges, runeRange{upper, upper})
 	}
 }

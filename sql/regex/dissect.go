@@ -12,7 +12,8 @@ func (m *Matcher) dissect(n *node, begin, end int) bool {
 	if n.traits&(captures|refers) == 0 {
 		return true
 	}
-	if m.spend(8); m.err != nil {
+	m.spend(8)
+	if m.err != nil {
 		return false
 	}
 	switch n.op {
@@ -83,7 +84,8 @@ func (m *Matcher) repeats(n *node, text string) bool {
 	count := 0
 	for ; text != ""; count++ {
 		var found bool
-		if text, found = m.cutPrefix(text, unit); !found || count == n.max {
+		text, found = m.cutPrefix(text, unit)
+		if !found || count == n.max {
 			return false
 		}
 	}

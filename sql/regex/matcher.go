@@ -104,7 +104,8 @@ func (m *Matcher) Global() bool { return m.global }
 const workBetweenChecks = 1 << 16
 
 func (m *Matcher) spend(work int) {
-	if m.work += work; m.work >= workBetweenChecks && m.err == nil {
+	m.work += work
+	if m.work >= workBetweenChecks && m.err == nil {
 		m.work, m.err = 0, m.context.Err()
 	}
 }
@@ -174,7 +175,8 @@ func (m *Matcher) Matches(ctx context.Context, s string) (bool, error) {
 	if found := strings.Contains(s, m.needle); !found || m.plain {
 		return found, nil
 	}
-	if m.begin(ctx, s); m.root.traits&refers != 0 {
+	m.begin(ctx, s)
+	if m.root.traits&refers != 0 {
 		found := m.find(0)
 		return found, m.err
 	}
@@ -197,7 +199,8 @@ func (m *Matcher) FindAll(ctx context.Context, s string, from, limit int) (all [
 			room = make([]int, len(m.match)*max(len(all), min(limit, 4)))
 		}
 		n := copy(room, m.match)
-		if all, room, from = append(all, room[:n:n]), room[n:], m.match[1]; m.match[0] == from {
+		all, room, from = append(all, room[:n:n]), room[n:], m.match[1]
+		if m.match[0] == from {
 			from = m.after(from)
 		}
 	}
@@ -252,7 +255,8 @@ func (m *Matcher) reachesEnd(from int) bool {
 		if end < 0 || end == len(m.subject) {
 			return end >= 0
 		}
-		if from = m.after(end); from == len(m.subject) {
+		from = m.after(end)
+		if from == len(m.subject) {
 			return false
 		}
 	}

@@ -37,7 +37,8 @@ func TestExtentsAgreeWithPackageRegexp(t *testing.T) {
 			t.Fatal(err)
 		}
 		oracle, subjects := regexp.MustCompile("(?s)"+strings.ReplaceAll(pattern.String(), `\y`, `\b`)), `[abé\n]{0,9}`
-		if oracle.Longest(); m.tellsSides { // its words are ASCII
+		oracle.Longest()
+		if m.tellsSides { // its words are ASCII
 			subjects = `[ab\n]{0,9}`
 		}
 		for _, s := range rapid.SliceOfN(rapid.StringMatching(subjects), 10, 30).Draw(t, "subjects") {
@@ -81,7 +82,8 @@ type allowance struct {
 }
 
 func (a *allowance) Err() error {
-	if a.checks--; a.checks < 0 {
+	a.checks--
+	if a.checks < 0 {
 		return context.Canceled
 	}
 	return nil

@@ -72,7 +72,8 @@ func parse(pattern string, o options) (tree, error) {
 }
 
 func (p *parser) fail(err error) {
-	if p.rest = ""; p.err == nil {
+	p.rest = ""
+	if p.err == nil {
 		p.err = err
 	}
 }
@@ -101,7 +102,8 @@ func (p *parser) spelled(escaped string) string {
 // skipSpace passes what the flag x has ignored.
 func (p *parser) skipSpace() {
 	for p.expanded && p.syntax != literal {
-		if p.rest = strings.TrimLeftFunc(p.rest, isSpace); !p.at("#") {
+		p.rest = strings.TrimLeftFunc(p.rest, isSpace)
+		if !p.at("#") {
 			return
 		}
 		_, p.rest, _ = strings.Cut(p.rest, "\n")
@@ -213,7 +215,8 @@ func (p *parser) bounds(q *piece) {
 	}
 	p.accept(p.spelled(`\{`))
 	q.min = count(0)
-	if q.max = q.min; p.accept(",") {
+	q.max = q.min
+	if p.accept(",") {
 		q.max, q.wants = count(unbounded), longest
 	}
 	switch {
@@ -257,7 +260,8 @@ func (p *parser) boundary(first bool) boundaries {
 	case (p.syntax != basic || first) && p.accept("^"):
 		return start
 	case p.accept("$"):
-		if p.skipSpace(); p.syntax != basic || p.atBranchEnd() {
+		p.skipSpace()
+		if p.syntax != basic || p.atBranchEnd() {
 			return end
 		}
 		p.rest = before
@@ -276,11 +280,13 @@ func (p *parser) boundary(first bool) boundaries {
 
 // enclosed reads what follows an opening parenthesis.
 func (p *parser) enclosed() *node {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail(errComplex)
 	}
 	n := p.alternatives()
-	if p.depth--; !p.accept(p.spelled(`\)`)) {
+	p.depth--
+	if !p.accept(p.spelled(`\)`)) {
 		p.fail(errParens)
 	}
 	return n

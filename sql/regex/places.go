@@ -44,7 +44,8 @@ func (p *places) first(wanted traits, suits func(int) bool) int {
 			if wanted&shortest != 0 {
 				bit = bits.TrailingZeros64(word)
 			}
-			if word &^= 1 << bit; suits(p.origin + 64*i + bit) {
+			word &^= 1 << bit
+			if suits(p.origin + 64*i + bit) {
 				return p.origin + 64*i + bit
 			}
 		}

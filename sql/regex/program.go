@@ -40,7 +40,8 @@ func (p *program) emit(n *node, next int32, unconstrained bool) int32 {
 	case choice:
 		branches := make([][]*node, len(n.children))
 		for i, branch := range n.children {
-			if branches[i] = n.children[i : i+1]; branch.op == sequence {
+			branches[i] = n.children[i : i+1]
+			if branch.op == sequence {
 				branches[i] = branch.children
 			}
 		}
@@ -51,7 +52,8 @@ func (p *program) emit(n *node, next int32, unconstrained bool) int32 {
 	if n.max == unbounded {
 		start = p.add(instruction{other: next})
 		again := p.emit(body, start, unconstrained)
-		if p.instructions[start].next = again; required > 0 {
+		p.instructions[start].next = again
+		if required > 0 {
 			start, required = again, required-1
 		}
 	}
@@ -109,7 +111,8 @@ func (p *program) behead(parts []*node) (head *node, tail []*node) {
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	if head, tail = parts[0], parts[1:]; p.backward {
+	head, tail = parts[0], parts[1:]
+	if p.backward {
 		head, tail = parts[len(parts)-1], parts[:len(parts)-1]
 	}
 	if head.op != character || head.set.negated || head.set.classes != nil || len(head.set.ranges) > 2 {
@@ -135,7 +138,8 @@ func (c *closure) of(p *program, threads []int32, passes func(constraint *node) 
 	c.readers = c.readers[:0]
 	for c.pending = append(c.pending, threads...); len(c.pending) > 0; {
 		at := c.pending[len(c.pending)-1]
-		if c.pending = c.pending[:len(c.pending)-1]; c.visited[at] == c.generation {
+		c.pending = c.pending[:len(c.pending)-1]
+		if c.visited[at] == c.generation {
 			continue
 		}
 		c.visited[at] = c.generation

@@ -149,7 +149,8 @@ func (n *node) requiredLiteral() (best string) {
 		}
 		keep(string(run))
 		// The two halves of a divided repetition share their atom, which is not visited twice.
-		if run = run[:0]; child.op != repetition || child.children[0] != n.children[len(n.children)-1] {
+		run = run[:0]
+		if child.op != repetition || child.children[0] != n.children[len(n.children)-1] {
 			keep(child.requiredLiteral())
 		}
 	}

@@ -62,7 +62,8 @@ func Copy(ctx context.Context, from, to object.Store, progress func(done, total 
 		return 0, err
 	}
 	first := state.Transaction{Database: state.DefaultDatabaseID, Summary: "start from a backup", Changes: []state.Change{{Restore: contents}}}
-	if err = log.Append(ctx, s.Format, &state.Record{Number: 1, Time: contents.Time, Transactions: []state.Transaction{first}}); errors.Is(err, commitlog.ErrTaken) {
+	err = log.Append(ctx, s.Format, &state.Record{Number: 1, Time: contents.Time, Transactions: []state.Transaction{first}})
+	if errors.Is(err, commitlog.ErrTaken) {
 		err = errOccupied
 	}
 	return contents.Number, err

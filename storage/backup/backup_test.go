@@ -51,7 +51,8 @@ func TestABackupReportsDamageAndCanBeRunAgain(t *testing.T) {
 		bad[8] ^= 1
 		Check(store.Put(Ctx, o.Name, bad))
 		_, err := backup.Copy(Ctx, store, to, func(int64, int64) {})
-		if ExpectCode(t, err, sqlerr.DataCorrupted); !strings.Contains(err.Error(), o.Name) {
+		ExpectCode(t, err, sqlerr.DataCorrupted)
+		if !strings.Contains(err.Error(), o.Name) {
 			t.Errorf("%q does not name %s", err, o.Name)
 		}
 		Check(store.Put(Ctx, o.Name, good))

@@ -255,7 +255,8 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 	for _, name := range receipt.Objects {
 		expectDamage := func(how string, err error) {
-			if err = cmp.Or(err, readAll()); !sqlerr.Is(err, sqlerr.DataCorrupted) || !strings.Contains(err.Error(), name) {
+			err = cmp.Or(err, readAll())
+			if !sqlerr.Is(err, sqlerr.DataCorrupted) || !strings.Contains(err.Error(), name) {
 				t.Fatalf("%s %s: %v", name, how, err)
 			}
 		}

@@ -101,7 +101,8 @@ func (d *decoder) readPage() (header format.PageHeader, body []byte) {
 // decodeInto has a library's decoder fill the front of dst with the values that are present.
 func decodeInto[T uint8 | int32 | int64](d *decoder, dst []T, src []byte, decode func([]T, []byte) ([]T, error)) []T {
 	decoded, err := decode(dst[:0], src)
-	if d.fail(err); d.check(len(decoded) >= d.present) && d.present > 0 && &decoded[0] != &dst[0] {
+	d.fail(err)
+	if d.check(len(decoded) >= d.present) && d.present > 0 && &decoded[0] != &dst[0] {
 		copy(dst, decoded)
 	}
 	return dst
@@ -109,7 +110,8 @@ func decodeInto[T uint8 | int32 | int64](d *decoder, dst []T, src []byte, decode
 
 func (d *decoder) readNulls(nulls int) {
 	levels := d.in.take(uint64(d.in.uint32()))
-	if d.present = d.v.Len; nulls == 0 {
+	d.present = d.v.Len
+	if nulls == 0 {
 		return
 	}
 	marks := decodeInto(d, memory.Make[uint8](d.kept, d.v.Len), levels, levelRuns.DecodeLevels)

@@ -74,7 +74,8 @@ func present(v *vector.Vector, spare *vector.Builder, rows *[]int32) *vector.Vec
 func (s *describer) describe(total *tally, rows int, values, distinct *vector.Vector) description {
 	d := description{column: total.column, rows: rows, values: values.Len, least: types.Null, greatest: types.Null}
 	if values.Len > 0 {
-		if d.bytes = int64(values.Len * values.Layout.Width()); d.bytes == 0 {
+		d.bytes = int64(values.Len * values.Layout.Width())
+		if d.bytes == 0 {
 			d.bytes = values.Offsets[values.Len] - values.Offsets[0]
 		}
 		d.least, d.greatest = boundsOf(distinct)

@@ -100,7 +100,8 @@ func (e *Encoder) spare(t types.Type) *vector.Builder {
 
 // keep takes the result of a library's encoder that was given e.scratch. It holds the first error for Encode.
 func (e *Encoder) keep(encoded []byte, err error) []byte {
-	if e.scratch = encoded; e.err == nil {
+	e.scratch = encoded
+	if e.err == nil {
 		e.err = err
 	}
 	return encoded
@@ -112,7 +113,8 @@ func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
 	stored := values
 	if column.Type.Is(types.KindNumeric) {
 		values = narrowest(values, e.spare(column.Type))
-		if c.form, stored = chooseForm(column.Type, values), values; c.form.isText() {
+		c.form, stored = chooseForm(column.Type, values), values
+		if c.form.isText() {
 			stored = e.numericsAsText(values)
 		}
 	} else if column.Type.Is(types.KindInterval) {

@@ -138,7 +138,8 @@ func (x *Index) selected(segment *catalog.Segment) *Index {
 		}
 	}
 	for id, c := range x.columns {
-		if now.columns[id] = c; len(places) < len(x.Blocks) {
+		now.columns[id] = c
+		if len(places) < len(x.Blocks) {
 			now.columns[id] = &indexedColumn{typ: c.typ, bounds: c.bounds.at(places), chunks: c.chunks}
 		}
 	}

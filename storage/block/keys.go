@@ -37,7 +37,8 @@ type KeyList struct {
 
 // Add adds keys by their hashes.
 func (l *KeyList) Add(hashes []uint64) {
-	if l.count += len(hashes); l.count > MaxExactKeys {
+	l.count += len(hashes)
+	if l.count > MaxExactKeys {
 		l.hashes = nil
 		return
 	}

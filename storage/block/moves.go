@@ -140,7 +140,8 @@ func (m *Moves) Follow(block int64, rows Bitmap) (went []Arrival, stayed Bitmap)
 	moved.Iterate(func(place uint32) bool {
 		if place >= end {
 			next := sort.Search(len(m.arrivals), func(i int) bool { return m.arrivals[i].start > place })
-			if end = ^uint32(0); next < len(m.arrivals) {
+			end = ^uint32(0)
+			if next < len(m.arrivals) {
 				end = m.arrivals[next].start
 			}
 			went = append(went, m.arrivals[next-1])

@@ -90,7 +90,8 @@ func (w *Writer) giveBack(f *file) *file {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.idle = append(w.idle, f); len(w.idle) <= maxIdleFiles {
+	w.idle = append(w.idle, f)
+	if len(w.idle) <= maxIdleFiles {
 		return nil
 	}
 	f, w.idle = w.idle[0], w.idle[1:]
@@ -143,7 +144,8 @@ func (w *Writer) storeIndex(d *draft) error {
 	}
 	d.Bounds = packBounds(w.table, d.blocks)
 	sealed, err := envelope.Seal(envelope.Segment, newStoredIndex(w.table.Columns, d.blocks))
-	if d.blocks = nil; err != nil {
+	d.blocks = nil
+	if err != nil {
 		return err
 	}
 	return w.store.Put(w.ctx, d.Path, sealed)
@@ -174,7 +176,8 @@ func (w *Writer) Finish(summary Summary) (*Receipt, error) {
 		d.Summary, summary = summary, nil
 		receipt.Segments = append(receipt.Segments, d.Written)
 	}
-	if receipt.Objects = w.objects; w.moves != nil {
+	receipt.Objects = w.objects
+	if w.moves != nil {
 		return receipt, w.moves.finish(receipt)
 	}
 	return receipt, nil
@@ -186,7 +189,8 @@ func (w *Writer) Abort() {
 		f.out.Abort()
 	}
 	Discard(w.store, w.objects)
-	if w.idle, w.objects = nil, nil; w.moves != nil {
+	w.idle, w.objects = nil, nil
+	if w.moves != nil {
 		w.moves.files.Abort()
 	}
 }

@@ -106,7 +106,8 @@ func (p *Pin) Release() {
 	c := e.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch e.pins--; {
+	e.pins--
+	switch {
 	case e.pins > 0:
 	case e.forget == nil:
 		e.account.Close()
@@ -160,7 +161,8 @@ func (m *Map[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, Pin, err
 		}
 		loading := s.loading
 		if loading == nil {
-			if s.pins++; s.pins == 1 {
+			s.pins++
+			if s.pins == 1 {
 				s.unlink()
 			}
 			c.hits++

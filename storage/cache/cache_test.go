@@ -43,7 +43,8 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 	if stats := s.cache.Stats(); s.loads.Load() != 4 || stats.Hits != 4 || stats.Misses != 4 || budget.Used() > 4*megabyte {
 		t.Errorf("after %d loads: %+v", s.loads.Load(), stats)
 	}
-	if s.cache.Close(); budget.Used() != 0 {
+	s.cache.Close()
+	if budget.Used() != 0 {
 		t.Errorf("closing left %d bytes", budget.Used())
 	}
 }
@@ -75,7 +76,8 @@ func TestCallersThatMissTogetherLoadOnce(t *testing.T) {
 			}
 		})
 	}
-	if callers.Wait(); s.loads.Load() != 20 {
+	callers.Wait()
+	if s.loads.Load() != 20 {
 		t.Errorf("20 keys took %d loads", s.loads.Load())
 	}
 }
@@ -94,7 +96,8 @@ func TestFailuresAndBypassesKeepNothing(t *testing.T) {
 		}
 	}
 	_, pin, err := s.Bypass(func(account *memory.Account) ([]byte, error) { return memory.Make[byte](account, megabyte), nil })
-	if pin.Release(); err != nil || budget.Used() != 0 {
+	pin.Release()
+	if err != nil || budget.Used() != 0 {
 		t.Errorf("a bypass gave %v and left %d bytes", err, budget.Used())
 	}
 	s.pin(t, 1).Release()

@@ -165,13 +165,15 @@ func (l *Log[T, S]) Append(ctx context.Context, format int, record *Record[T]) e
 	}
 	name, inDoubt := Name(record.Number), false
 	for attempt := 0; attempt < appendAttempts && ctx.Err() == nil; attempt++ {
-		switch err = l.store.PutIfAbsent(ctx, name, sealed); {
+		err = l.store.PutIfAbsent(ctx, name, sealed)
+		switch {
 		case err == nil:
 			return nil
 		case errors.Is(err, object.ErrExists):
 			// It may be this record, or its tombstone: an earlier attempt's, or that of a retry inside the store's client.
 			var winner []byte
-			if winner, err = l.store.Get(ctx, name); err == nil && bytes.Contains(winner, []byte(record.ID)) {
+			winner, err = l.store.Get(ctx, name)
+			if err == nil && bytes.Contains(winner, []byte(record.ID)) {
 				return nil
 			} else if err == nil {
 				return ErrTaken

@@ -27,7 +27,8 @@ func open(t *testing.T, store object.Store) *Log[int, int] {
 func TestScanVisitsRecordsInOrder(t *testing.T) {
 	log, want := open(t, objecttest.NewStore(t)), []int{}
 	for i := 1; i <= 100; i++ {
-		if want = append(want, i); log.Append(t.Context(), 1, &Record[int]{Number: uint64(i), Transactions: []int{i}}) != nil {
+		want = append(want, i)
+		if log.Append(t.Context(), 1, &Record[int]{Number: uint64(i), Transactions: []int{i}}) != nil {
 			t.Fatalf("could not append record %d", i)
 		}
 	}

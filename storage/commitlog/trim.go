@@ -34,8 +34,11 @@ func (l *Log[T, S]) Trim(ctx context.Context, format int, number uint64, state *
 	for i := 0; i < len(checkpoints) && checkpoints[i].Number <= number && err == nil; i++ {
 		if i == 0 {
 			err = l.writeTombstones(ctx, 1, checkpoints[0].Number, number, &trimmed)
-		} else if err = l.writeTombstones(ctx, checkpoints[i-1].Number, checkpoints[i].Number, number, &trimmed); err == nil {
-			err = l.store.Delete(ctx, CheckpointName(checkpoints[i-1].Number))
+		} else {
+			err = l.writeTombstones(ctx, checkpoints[i-1].Number, checkpoints[i].Number, number, &trimmed)
+			if err == nil {
+				err = l.store.Delete(ctx, CheckpointName(checkpoints[i-1].Number))
+			}
 		}
 	}
 	return trimmed.Load(), err

@@ -85,7 +85,8 @@ func (c *Collector) Collect(ctx context.Context, retention time.Duration) (done 
 	if err := c.sweep(ctx, first, s, min(temp, s.Horizon), &done); err != nil || c.trimmed == s.Horizon {
 		return done, err
 	}
-	if done.Records, err = m.TrimLog(ctx, first); err == nil {
+	done.Records, err = m.TrimLog(ctx, first)
+	if err == nil {
 		c.trimmed = s.Horizon
 	}
 	return done, err
@@ -108,7 +109,8 @@ func (c *Collector) advance(ctx context.Context, retention time.Duration) (*stat
 		return s, err
 	}
 	oldest, _, err := m.Leased(ctx)
-	if horizon = min(horizon, oldest); err != nil || horizon <= s.Horizon {
+	horizon = min(horizon, oldest)
+	if err != nil || horizon <= s.Horizon {
 		return s, err
 	}
 	return m.Propose(ctx, "move the horizon", state.Proposal{Changes: []state.Change{{Horizon: horizon}}})

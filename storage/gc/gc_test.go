@@ -56,7 +56,8 @@ func TestCleanUpLeavesOnlyWhatIsLive(t *testing.T) {
 	ExpectCode(t, err, sqlerr.SnapshotTooOld)
 
 	last := m.Head().Number
-	if CleanUp(m); m.Head().Number != last {
+	CleanUp(m)
+	if m.Head().Number != last {
 		t.Error("cleaning an idle store goes on committing")
 	}
 	// A node that has slept through it all finds tombstones where it would write, and where it would read.
@@ -66,7 +67,8 @@ func TestCleanUpLeavesOnlyWhatIsLive(t *testing.T) {
 	}
 	Check(store.Delete(Ctx, Must(store.List(Ctx, "checkpoints/", ""))[0].Name))
 	_, err = txn.Open(Ctx, store)
-	if ExpectCode(t, err, sqlerr.DataCorrupted); !strings.Contains(err.Error(), "checkpoints/") {
+	ExpectCode(t, err, sqlerr.DataCorrupted)
+	if !strings.Contains(err.Error(), "checkpoints/") {
 		t.Errorf("%q does not name the checkpoint", err)
 	}
 }
@@ -134,7 +136,9 @@ func TestAStalledWriterKnowsItsOwnTombstone(t *testing.T) {
 	stalled := Open(t, objecttest.Faulty{Store: store, Decide: func(verb objecttest.Verb, name string) objecttest.Fault {
 		if verb != objecttest.PutIfAbsent || name != commitlog.Name(4) {
 			return objecttest.None
-		} else if puts++; puts == 1 {
+		}
+		puts++
+		if puts == 1 {
 			return objecttest.LoseReply
 		}
 		Check(Commit(m, Insert("t", 2)))

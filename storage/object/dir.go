@@ -240,7 +240,8 @@ func (s *stagedFile) Write(data []byte) (int, error) {
 	if err != nil {
 		return n, notWritten(s.name, err)
 	}
-	if s.size += int64(n); s.size-s.flushed >= writebackBytes {
+	s.size += int64(n)
+	if s.size-s.flushed >= writebackBytes {
 		startWriteback(s.file, s.flushed, s.size-s.flushed)
 		s.flushed = s.size
 	}
@@ -302,7 +303,8 @@ func (d *dir) appendFolder(found []Info, folder, after string) ([]Info, error) {
 			found, err = d.appendFolder(found, name+"/", after)
 		case name > after:
 			var info fs.FileInfo
-			if info, err = entries[i].Info(); err == nil {
+			info, err = entries[i].Info()
+			if err == nil {
 				found = append(found, Info{Name: name, Size: info.Size(), Modified: info.ModTime()})
 			}
 			err = ignoreAbsence(err)

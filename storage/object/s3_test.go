@@ -24,7 +24,8 @@ func refusing(status int) objecttest.Meddler {
 // hangingUp has a request done, and sends at most half of the reply.
 func hangingUp(w http.ResponseWriter, r *http.Request, bucket http.Handler) {
 	reply := httptest.NewRecorder()
-	if bucket.ServeHTTP(reply, r); r.Method == http.MethodGet {
+	bucket.ServeHTTP(reply, r)
+	if r.Method == http.MethodGet {
 		maps.Copy(w.Header(), reply.Header())
 		w.WriteHeader(reply.Code)
 		_, _ = w.Write(reply.Body.Bytes()[:reply.Body.Len()/2])

@@ -58,7 +58,8 @@ func TestObjectsAreWrittenReadListedAndDeleted(t *testing.T) {
 			}
 		}
 		part := make([]byte, 3)
-		if check(store.ReadAt(ctx, "b/1/x", part, 5)); string(part) != "1/x" || string(must(store.Get(ctx, "a"))) != "of a" {
+		check(store.ReadAt(ctx, "b/1/x", part, 5))
+		if string(part) != "1/x" || string(must(store.Get(ctx, "a"))) != "of a" {
 			t.Errorf("read %q", part)
 		}
 		expectError(t, store.ReadAt(ctx, "a", part, 2), io.ErrUnexpectedEOF)

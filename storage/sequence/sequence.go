@@ -118,7 +118,8 @@ func (d *Sequence) move(ctx context.Context, next func(*catalog.Sequence, state.
 
 // reserve takes a range, which has fewer values than are needed only at the sequence's end. It returns the step between them.
 func (d *Sequence) reserve(ctx context.Context, needed int64) (first, count, increment int64, err error) {
-	if d.size = min(2*d.size, maxRange); time.Since(d.taken) > rangeLifetime {
+	d.size = min(2*d.size, maxRange)
+	if time.Since(d.taken) > rangeLifetime {
 		d.size = minRange
 	}
 	var reserved state.Counter
@@ -195,7 +196,8 @@ func (d *Sequence) Restart(ctx context.Context, value *int64) (state.Change, err
 	var from state.Counter
 	// The node gives back the rest of its range, or that would be a gap.
 	err := d.move(ctx, func(_ *catalog.Sequence, c state.Counter) (*state.Counter, error) {
-		if from = c; value == nil {
+		from = c
+		if value == nil {
 			from.Position = d.position(c)
 		}
 		return new(from), nil

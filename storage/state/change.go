@@ -203,7 +203,8 @@ func (s *Snapshot) truncate(id catalog.ID) error {
 	if err != nil {
 		return err
 	}
-	if s.write(id, e.Rows.emptied().finished()); e.Partition != nil {
+	s.write(id, e.Rows.emptied().finished())
+	if e.Partition != nil {
 		s.emptyPartition(e)
 	}
 	return nil
@@ -286,7 +287,8 @@ func (s *Snapshot) define(d *Definition) error {
 	if err != nil {
 		return err
 	}
-	if s.add(e); old != nil {
+	s.add(e)
+	if old != nil {
 		s.moveRows(old, e)
 	}
 	if old != nil && d.Kind == KindSchema && old.Name != d.Name {
@@ -321,7 +323,8 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 				return err
 			}
 		}
-		if s.remove(e); e.Partition != nil && s.Get(e.PartitionOf) != nil {
+		s.remove(e)
+		if e.Partition != nil && s.Get(e.PartitionOf) != nil {
 			s.emptyPartition(e)
 		}
 	}

@@ -135,7 +135,8 @@ func (e *storedEntry) rows() *Rows {
 		open[number] = true
 	}
 	for _, segment := range e.Segments {
-		if r.set(newSegment(segment, nil)); open[segment.Segment] {
+		r.set(newSegment(segment, nil))
+		if open[segment.Segment] {
 			r.open, _, _ = r.open.Insert(tabletKey(segment.Tablets[0]), segment.Segment)
 		}
 	}

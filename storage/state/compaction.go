@@ -125,7 +125,8 @@ func (s *Snapshot) compact(c *Compaction) error {
 			next.summary = next.summary.Merge(into.Summary)
 		}
 		into.Summary = nil
-		if next.count(into); into.LiveRows() > 0 {
+		next.count(into)
+		if into.LiveRows() > 0 {
 			next.set(newSegment(into, nil))
 		}
 		s.noteArrival(into.Path)

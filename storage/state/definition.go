@@ -166,7 +166,8 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 	case d.Kind == KindView:
 		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}
 	default:
-		if e.Relation = d.object(header); e.Relation == nil {
+		e.Relation = d.object(header)
+		if e.Relation == nil {
 			return nil, sqlerr.Unsupported("the stored definition of %s", e.Label())
 		}
 	}

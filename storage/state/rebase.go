@@ -183,7 +183,8 @@ func (b *rebase) checkAppend(added *Addition) error {
 	err := b.unchanged(false, added.Table)
 	for i := 0; i < len(added.Tablets) && err == nil; i++ {
 		if e := b.ours.Get(added.Tablets[i].Partition); e != nil {
-			if err = b.unchanged(false, e.ID); err == nil && e.Partition != nil && e.Partition.Bound.Default {
+			err = b.unchanged(false, e.ID)
+			if err == nil && e.Partition != nil && e.Partition.Bound.Default {
 				err = b.unrepartitioned(added.Table)
 			}
 		}

@@ -31,7 +31,8 @@ func (s *Snapshot) checkRoles(d *Definition) error {
 	named, roles := d.Roles(), s.Access()
 	if d.Role != nil {
 		for _, m := range d.Role.MemberOf {
-			if named = append(named, m.Role, m.Grantor); (access.Actor{Catalog: roles, ID: m.Role}).Joins(d.ID) {
+			named = append(named, m.Role, m.Grantor)
+			if (access.Actor{Catalog: roles, ID: m.Role}).Joins(d.ID) {
 				return sqlerr.New(sqlerr.InvalidGrantOperation, `role "%s" is a member of role "%s"`, s.Get(m.Role).Name, d.Name)
 			}
 		}

@@ -183,7 +183,8 @@ func (r *Rows) count(stored StoredSegment) {
 // add puts a segment after the others.
 func (r *Rows) add(stored StoredSegment) {
 	r.set(newSegment(stored, nil))
-	if r.count(stored); stored.Inline == nil {
+	r.count(stored)
+	if stored.Inline == nil {
 		r.open = iradix.New[int64]()
 	} else {
 		r.open, _, _ = r.open.Insert(tabletKey(stored.Tablets[0]), stored.Segment)

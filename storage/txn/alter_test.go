@@ -102,7 +102,8 @@ func TestTemporaryTablesAreTheSessionsAlone(t *testing.T) {
 	}
 	tx, before := session(), m.Head().Number
 	Must(CreateTable(tx, &catalog.Table{Header: catalog.Header{Name: name, Columns: OneColumn("").Columns}, RowsPerBlock: 4}))
-	if Check(cmp.Or(add(tx, 1, 2, 3, 4), tx.Commit(Ctx))); m.Head().Number != before {
+	Check(cmp.Or(add(tx, 1, 2, 3, 4), tx.Commit(Ctx)))
+	if m.Head().Number != before {
 		t.Error("a temporary table reached the log")
 	}
 	tx = session()
@@ -115,7 +116,8 @@ func TestTemporaryTablesAreTheSessionsAlone(t *testing.T) {
 
 	tx = session()
 	ExpectCode(t, tx.Create(Ctx, &catalog.View{Header: OneColumn("v"), Reads: []catalog.ID{tx.Relation(name).Describe().ID}}), sqlerr.InvalidTableDefinition)
-	if temp.Clear(); session().HasSchema(catalog.TempSchema) || len(Must(store.List(Ctx, "temp/", ""))) > 0 {
+	temp.Clear()
+	if session().HasSchema(catalog.TempSchema) || len(Must(store.List(Ctx, "temp/", ""))) > 0 {
 		t.Error("clearing left something")
 	}
 }

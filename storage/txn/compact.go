@@ -102,7 +102,8 @@ func (c *Compaction) Commit(ctx context.Context, from []Block, into *block.Recei
 	}
 	table := c.base.Get(c.Table.ID)
 	r := &request{proposal: state.Proposal{Changes: []state.Change{{Compact: done}}, Seen: c.base.Number, Oldest: c.base.Number}}
-	if r.Summary = "compact " + table.Label(); user != "" {
+	r.Summary = "compact " + table.Label()
+	if user != "" {
 		r.Database, r.User = c.base.Get(table.Parent).Parent, user
 	}
 	return c.manager.commit(ctx, r)

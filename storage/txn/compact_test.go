@@ -61,7 +61,8 @@ func TestCompactionGivesWay(t *testing.T) {
 		m := Open(t, objecttest.NewStore(t))
 		Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
 		finish := Must(Rewrite(m, "t", EveryBlock))
-		if Check(first(m)); !sqlerr.Is(finish(), sqlerr.SerializationFailure) {
+		Check(first(m))
+		if !sqlerr.Is(finish(), sqlerr.SerializationFailure) {
 			t.Errorf("a compaction did not give way to %s", name)
 		}
 	}
@@ -137,7 +138,8 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				Check(Remove("t", func(value int64) bool { return value%2 == 0 })(c.Txn))
 				c.RollbackTo(moment)
 			case choice < 16 && !c.repeatable:
-				if c.seen = maps.Clone(committed); !c.settle(t, c.Refresh(Ctx), committed) {
+				c.seen = maps.Clone(committed)
+				if !c.settle(t, c.Refresh(Ctx), committed) {
 					c.Rollback()
 					clients[i] = nil
 				}
@@ -145,7 +147,8 @@ func TestRandomHistoriesMatchAModel(t *testing.T) {
 				if got, want := sortedValues(c.Txn, "t"), slices.Sorted(maps.Keys(c.over(c.seen))); !slices.Equal(got, want) {
 					t.Fatalf("seed %d: a transaction sees %v, want %v", seed, got, want)
 				}
-				if clients[i] = nil; c.settle(t, c.Commit(Ctx), committed) {
+				clients[i] = nil
+				if c.settle(t, c.Commit(Ctx), committed) {
 					committed = c.over(committed)
 				}
 			}
@@ -192,7 +195,8 @@ func TestInlineRowsAndBitmapsAreCharged(t *testing.T) {
 	Check(Commit(m, Create("t"), Insert("t", 1, 2, 3, 4)))
 	for i, a := range []Action{Insert("t", 5), Remove("t", Among(1))} {
 		before := budget.Used()
-		if Check(Commit(m, a)); budget.Used() <= before || m.Resident() != budget.Used() {
+		Check(Commit(m, a))
+		if budget.Used() <= before || m.Resident() != budget.Used() {
 			t.Errorf("change %d took the charge from %d to %d", i, before, budget.Used())
 		}
 	}

@@ -142,7 +142,8 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 					continue
 				}
 			}
-			if doomed[e.ID], all = true, append(all, e.ID); !doomed[e.PartitionOf] && !doomed[e.BelongsTo] {
+			doomed[e.ID], all = true, append(all, e.ID)
+			if !doomed[e.PartitionOf] && !doomed[e.BelongsTo] {
 				lose(e.Label(), all[i])
 			}
 		}

@@ -84,7 +84,8 @@ func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
 			parts = append(parts, &state.Removal{Table: whole.Table, Blocks: []state.Deletion{d}, Own: own})
 		}
 	}
-	if whole.Blocks = slices.DeleteFunc(whole.Blocks, func(d state.Deletion) bool { return d.Rows.IsEmpty() }); len(whole.Blocks) > 0 {
+	whole.Blocks = slices.DeleteFunc(whole.Blocks, func(d state.Deletion) bool { return d.Rows.IsEmpty() })
+	if len(whole.Blocks) > 0 {
 		parts = append(parts, whole)
 	}
 	return parts

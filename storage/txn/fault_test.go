@@ -128,7 +128,8 @@ func try(t *testing.T, what mishap, operation int) (reached bool) {
 	store := disk.Open(func(verb objecttest.Verb, name string) objecttest.Fault {
 		counting.Lock()
 		defer counting.Unlock()
-		switch count++; {
+		count++
+		switch {
 		case count < operation:
 			return objecttest.None
 		case count == operation:

@@ -82,13 +82,15 @@ func (t *Txn) pinPast(ctx context.Context, number uint64) error {
 
 // SnapshotAt returns the snapshot after a record.
 func (m *Manager) SnapshotAt(ctx context.Context, number uint64) (s *state.Snapshot, err error) {
-	if s = m.recalled.Load(); s == nil || s.Number > number {
+	s = m.recalled.Load()
+	if s == nil || s.Number > number {
 		s = state.Empty()
 	}
 	if s.Number == number {
 		return s, nil
 	}
-	if s, err = m.skipAhead(ctx, s, number); err == nil {
+	s, err = m.skipAhead(ctx, s, number)
+	if err == nil {
 		s, err = m.replayTo(ctx, s, number)
 	}
 	if err != nil {

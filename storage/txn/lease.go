@@ -174,7 +174,8 @@ func (m *Manager) KeepLease(ctx context.Context, holder string, logger *slog.Log
 		if err == nil {
 			err = m.checkEnd(ctx, s, whileIdle)
 		}
-		if err = errors.Join(err, m.RenewLease(ctx)); err != nil && !failing && m.alive.Err() == nil {
+		err = errors.Join(err, m.RenewLease(ctx))
+		if err != nil && !failing && m.alive.Err() == nil {
 			logger.Warn("cannot renew the lease on snapshots", "error", err)
 		}
 		failing = err != nil

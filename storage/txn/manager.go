@@ -110,11 +110,13 @@ func Open(ctx context.Context, store object.Store) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s, err = m.replay(ctx, s, math.MaxUint64); err == nil {
+	s, err = m.replay(ctx, s, math.MaxUint64)
+	if err == nil {
 		err = m.survey(ctx, s, true)
 	}
 	if err == nil && s.Number == 0 {
-		if err = m.initialize(ctx); err == nil {
+		err = m.initialize(ctx)
+		if err == nil {
 			s, err = m.replayTo(ctx, s, 1)
 		}
 	}

@@ -23,7 +23,8 @@ func TestARefreshGivesWhatReplayingTheStepsWould(t *testing.T) {
 		// The transaction has the even values, and the other writer the odd ones.
 		write := func(parity int64) Action {
 			table := string(rune('a' + luck.IntN(3)))
-			if next += 2; luck.IntN(8) == 0 {
+			next += 2
+			if luck.IntN(8) == 0 {
 				doomed := func(value int64) bool { return value%2 == parity && value%3 == next%3 }
 				want[table] = slices.DeleteFunc(want[table], doomed)
 				return Remove(table, doomed)

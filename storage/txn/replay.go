@@ -104,7 +104,8 @@ func (m *Manager) replay(ctx context.Context, s *state.Snapshot, last uint64) (*
 	for stuck := 0; ; {
 		var wanted uint64
 		err := m.log.Scan(ctx, s.Number+1, last, func(r *state.Record) (err error) {
-			if wanted = r.Checkpoint; r.IsTombstone() {
+			wanted = r.Checkpoint
+			if r.IsTombstone() {
 				return errTombstone
 			}
 			s, err = s.After(r)
@@ -119,8 +120,11 @@ func (m *Manager) replay(ctx context.Context, s *state.Snapshot, last uint64) (*
 			return nil, err
 		} else if s.Number > reached {
 			stuck = 0
-		} else if stuck++; stuck == 4 {
-			return nil, envelope.Damaged(commitlog.CheckpointName(wanted), "It cannot be read, and the records before it are no longer kept.")
+		} else {
+			stuck++
+			if stuck == 4 {
+				return nil, envelope.Damaged(commitlog.CheckpointName(wanted), "It cannot be read, and the records before it are no longer kept.")
+			}
 		}
 	}
 }

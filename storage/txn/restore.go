@@ -64,7 +64,8 @@ func (r *restoration) do(c state.Change) error { return r.addSteps(step{Change: 
 // recreate adds a definition under its old id, unless something that has lived on has that.
 // Its old rights stay in the past: a table starts anew, and a partition is its table's owner's.
 func (r *restoration) recreate(d *state.Definition) (err error) {
-	if d.Rights = (access.Rights{}); d.PartitionOf != 0 {
+	d.Rights = (access.Rights{})
+	if d.PartitionOf != 0 {
 		d.Owner = r.working.Access().Object(d.PartitionOf).Owner
 	}
 	if r.working.Get(d.ID) != nil {
@@ -115,7 +116,8 @@ func (r *restoration) table() error {
 			}
 			continue
 		}
-		if again.PartitionOf = d.ID; r.working.Get(again.Parent) == nil {
+		again.PartitionOf = d.ID
+		if r.working.Get(again.Parent) == nil {
 			again.Parent = d.Parent
 		}
 		if err := r.recreate(&again); err != nil {

@@ -56,7 +56,8 @@ func (r *restoration) changeSequence(id catalog.ID, c state.Change) error {
 // revive creates an entry as it was but for its rights, belonging to a table or to none.
 func (r *restoration) revive(was *state.Entry, table catalog.ID) error {
 	d := *was.WithRights(access.Rights{})
-	if d.BelongsTo = table; table == 0 {
+	d.BelongsTo = table
+	if table == 0 {
 		d.OfColumns = nil
 	} else {
 		d.Parent = r.working.Get(table).Parent

@@ -34,7 +34,8 @@ func (t *Txn) SetPassword(ctx context.Context, id catalog.ID, verifier []byte) e
 		return state.ErrGone(id)
 	}
 	s := step{action: "alter role " + role.Name, retires: role.Verifier}
-	if role.Verifier = ""; verifier != nil {
+	role.Verifier = ""
+	if verifier != nil {
 		role.Verifier = fmt.Sprintf("%s%d-%s", passwordFolder, id, strings.ToLower(rand.Text()))
 		if err := t.manager.store.Put(ctx, role.Verifier, verifier); err != nil {
 			return err

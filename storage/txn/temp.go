@@ -39,7 +39,8 @@ func (t *Temp) Clear() {
 
 func (t *Temp) discard(table catalog.ID) {
 	block.Discard(t.manager.store, t.objects[table])
-	if delete(t.objects, table); len(t.objects) == 0 && t.pin != nil {
+	delete(t.objects, table)
+	if len(t.objects) == 0 && t.pin != nil {
 		t.manager.lease.release(t.pin)
 		t.pin = nil
 	}
@@ -91,7 +92,8 @@ func (t *Temp) keep(committed *Txn) {
 func permanent(steps []step) (kept []step) {
 	for _, s := range steps {
 		if slices.ContainsFunc(s.Drop, isTemp) {
-			if s.Drop = slices.DeleteFunc(slices.Clone(s.Drop), isTemp); len(s.Drop) == 0 {
+			s.Drop = slices.DeleteFunc(slices.Clone(s.Drop), isTemp)
+			if len(s.Drop) == 0 {
 				continue
 			}
 		}

@@ -278,7 +278,8 @@ func (t *Txn) undoOnError(moment Savepoint, err *error) {
 
 // Rollback undoes every change, and ends the transaction. After Commit it does nothing.
 func (t *Txn) Rollback() {
-	if t.RollbackTo(Savepoint{}); !t.frozen {
+	t.RollbackTo(Savepoint{})
+	if !t.frozen {
 		t.manager.lease.release(t.pin)
 		_ = t.charge(t.base) // that is never more
 	}

@@ -180,7 +180,8 @@ func TestConcurrentAppendsAllCommitOnce(t *testing.T) {
 	}
 	clients.Wait()
 	values := ValuesIn(Begin(nodes[1]), "t")
-	if slices.Sort(values); len(values) != 300 || len(slices.Compact(values)) != 300 {
+	slices.Sort(values)
+	if len(values) != 300 || len(slices.Compact(values)) != 300 {
 		t.Errorf("the table has %v", values)
 	}
 }
@@ -226,7 +227,8 @@ func TestRequestsAreFew(t *testing.T) {
 	atMost := func(limit int64, what string, work func()) {
 		t.Helper()
 		requests.Store(0)
-		if work(); requests.Load() > limit {
+		work()
+		if requests.Load() > limit {
 			t.Errorf("%s took %d requests", what, requests.Load())
 		}
 	}
@@ -262,7 +264,8 @@ func TestADamagedLogIsRefused(t *testing.T) {
 	} {
 		Check(damage())
 		_, err := txn.Open(Ctx, store)
-		if ExpectCode(t, err, sqlerr.DataCorrupted); !strings.Contains(err.Error(), name) {
+		ExpectCode(t, err, sqlerr.DataCorrupted)
+		if !strings.Contains(err.Error(), name) {
 			t.Errorf("%q does not name the record", err)
 		}
 	}

@@ -46,7 +46,8 @@ func (want row) admits(got row) bool { return slices.EqualFunc(want, got, cell.a
 func (r row) String() string {
 	texts := make([]string, len(r))
 	for i, c := range r {
-		if texts[i] = c.text; c.null {
+		texts[i] = c.text
+		if c.null {
 			texts[i] = "NULL"
 		}
 	}

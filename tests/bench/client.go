@@ -56,7 +56,8 @@ func (c *client) rows(ctx context.Context, text string) ([]row, error) {
 	for _, values := range results[0].Rows {
 		r := make(row, len(values))
 		for i, value := range values {
-			if r[i] = (cell{text: string(value), null: value == nil}); value != nil && results[0].FieldDescriptions[i].DataTypeOID == numericOID {
+			r[i] = (cell{text: string(value), null: value == nil})
+			if value != nil && results[0].FieldDescriptions[i].DataTypeOID == numericOID {
 				r[i] = numberCell(r[i].text)
 			}
 		}

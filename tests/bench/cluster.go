@@ -104,7 +104,8 @@ func startNode(ctx context.Context, c config, dir string, index int) (*node, err
 	go func() {
 		defer close(n.exited)
 		_ = command.Wait() // a crash shows as failed queries, and in the log
-		if n.peakResident = command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; runtime.GOOS != "darwin" {
+		n.peakResident = command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+		if runtime.GOOS != "darwin" {
 			n.peakResident *= 1024
 		}
 	}()

@@ -78,7 +78,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 	case c.againstOne:
 		return c.runAgainstOne(ctx, queries)
 	}
-	if err = c.runQueries(ctx, queries, rival{"DuckDB", c.duck}); err == nil && c.s3 {
+	err = c.runQueries(ctx, queries, rival{"DuckDB", c.duck})
+	if err == nil && c.s3 {
 		err = c.countRequests(ctx, queries)
 	}
 	if err != nil || !c.work {

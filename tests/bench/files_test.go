@@ -69,7 +69,8 @@ func (e engines) compareFiles(table, selected string) {
 	}
 	both := fmt.Sprintf("SELECT 1 AS side, * FROM %s UNION ALL BY NAME SELECT -1 AS side, %s FROM read_parquet([%s])", table, selected, strings.Join(files, ", "))
 	differing, err := e.duck.rows(e.Context(), "SELECT * EXCLUDE (side) FROM ("+both+") GROUP BY ALL HAVING sum(side) <> 0")
-	if e.must(err); len(differing) > 0 {
+	e.must(err)
+	if len(differing) > 0 {
 		e.Errorf("%d rows differ, such as %s", len(differing), differing[0])
 	}
 }

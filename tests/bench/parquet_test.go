@@ -77,7 +77,8 @@ func (e engines) roundTripThroughDuckDB() {
 		e.must(e.duck.exec(e.Context(), fmt.Sprintf(`COPY original TO %s (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION v%d, ROW_GROUP_SIZE 2048)`, theirs, codec, 1+i%2)))
 		e.must(e.shoal.drain(e.Context(), fmt.Sprintf(`COPY (SELECT * FROM read_parquet(%s)) TO %s (FORMAT parquet)`, theirs, ours)))
 		same, err := e.duck.rows(e.Context(), fmt.Sprintf(`SELECT count(*) FROM (FROM original INTERSECT ALL FROM read_parquet(%s))`, ours))
-		if e.must(err); same[0].String() != "5000" {
+		e.must(err)
+		if same[0].String() != "5000" {
 			e.Errorf("%s: %s of 5000 rows came back the same", codec, same[0])
 		}
 	}

@@ -56,7 +56,8 @@ func (c *contest) compareArms(ctx context.Context, s *study, q query, clients []
 	runners, profiles := make([]runner, len(clients)), make([]profile, len(clients))
 	for i, shoal := range clients {
 		runners[i] = c.armRunner(ctx, s, q, shoal)
-		if _, err = runners[i](); err == nil {
+		_, err = runners[i]()
+		if err == nil {
 			profiles[i], err = shoal.lastProfile(ctx)
 		}
 		if err == nil {

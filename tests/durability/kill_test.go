@@ -71,10 +71,12 @@ func awaitTidy(t *testing.T, store object.Store, c *rig.Client) {
 func newStore(t *testing.T) (rig.Launch, object.Store) {
 	launch, options := rig.Launch{Store: t.TempDir()}, object.Options{S3Endpoint: *endpoint}
 	if *onS3 {
-		if launch.Store = fmt.Sprint("s3://shoal/", time.Now().UnixNano()); *endpoint == "" {
+		launch.Store = fmt.Sprint("s3://shoal/", time.Now().UnixNano())
+		if *endpoint == "" {
 			options.S3Endpoint = objecttest.NewBucket(t, nil).Endpoint
 		}
-		if launch.Flags = []string{"--s3-endpoint", options.S3Endpoint}; *endpoint != "" {
+		launch.Flags = []string{"--s3-endpoint", options.S3Endpoint}
+		if *endpoint != "" {
 			options.S3Endpoint = relay(t, *endpoint)
 		}
 	}

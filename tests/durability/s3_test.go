@@ -40,7 +40,8 @@ func TestADistantAndUnreliableBucket(t *testing.T) {
 	c := rig.Dial(t, node.URL())
 	const query, want = "SELECT count(*), sum(n), max(s) FROM t WHERE m > 0", "36000|720000000|v9999"
 	c.Run("CREATE TABLE t WITH (rows_per_block = 1000) AS SELECT n, n % 10 AS m, 'v' || n AS s FROM generate_series(1, 40000) n")
-	if c.Want(query, want); reads.Load() != 40 || mostAtOnce.Load() <= 2 {
+	c.Want(query, want)
+	if reads.Load() != 40 || mostAtOnce.Load() <= 2 {
 		t.Errorf("two workers read 40 blocks in %d requests, at most %d at once", reads.Load(), mostAtOnce.Load())
 	}
 	// The node also reads the log now and then by itself.

@@ -57,7 +57,8 @@ func TestLimitsRefuseAndSpareTheNode(t *testing.T) {
 		if _, err := n.Try(limit.beyond); rig.Code(err) != limit.code {
 			t.Errorf("beyond the limit on %s: got %v, want %s", limit.name, err, limit.code)
 		}
-		if took = append(took, time.Since(began)); time.Since(began) > time.Second {
+		took = append(took, time.Since(began))
+		if time.Since(began) > time.Second {
 			t.Logf("refusing %s took %v", limit.name, time.Since(began))
 		}
 	}

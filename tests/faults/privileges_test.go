@@ -90,7 +90,8 @@ func readStatementKinds(t *testing.T) (kinds []statementKind) {
 	for line := range strings.Lines(string(text)) {
 		if needs, sql, found := strings.Cut(strings.TrimSpace(line), " => "); found && line[0] != '#' {
 			k := statementKind{needs: needs, sql: strings.ReplaceAll(sql, "$", "access_s.")}
-			if k.needs, k.shoalOnly = strings.CutPrefix(needs, "shoal "); !k.shoalOnly || *privilegesOn == "" {
+			k.needs, k.shoalOnly = strings.CutPrefix(needs, "shoal ")
+			if !k.shoalOnly || *privilegesOn == "" {
 				kinds = append(kinds, k)
 			}
 		}

@@ -89,7 +89,8 @@ func TestARollingRestartFailsNothing(t *testing.T) {
 		stop := load.start(clients...)
 		time.Sleep(rand.N(100 * time.Millisecond))
 		began := time.Now()
-		if leaving.Drain(); leaving.Wait() != nil {
+		leaving.Drain()
+		if leaving.Wait() != nil {
 			t.Fatalf("%s ended with %v", leaving.Name, leaving.Wait())
 		}
 		drains = append(drains, time.Since(began))

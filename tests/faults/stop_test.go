@@ -51,7 +51,8 @@ var stoppers = map[string]func(t *testing.T, c *rig.Client, another node, sql st
 		wait := startAndLetRun(c, another, sql)
 		socket := openSocket(t, another)
 		told, frontend := time.Now(), pgproto3.NewFrontend(socket, socket)
-		if frontend.Send(&pgproto3.CancelRequest{ProcessID: c.PID(), SecretKey: c.SecretKey()}); frontend.Flush() != nil {
+		frontend.Send(&pgproto3.CancelRequest{ProcessID: c.PID(), SecretKey: c.SecretKey()})
+		if frontend.Flush() != nil {
 			t.Fatal("could not send the request")
 		}
 		_, err := wait()
@@ -100,7 +101,8 @@ func TestEveryStatementCanBeStopped(t *testing.T) {
 			}
 			awaitStillness(t, nodes, name+" and "+way)
 			delay := time.Since(told)
-			if took[way] = append(took[way], delay); delay > stopLimit {
+			took[way] = append(took[way], delay)
+			if delay > stopLimit {
 				t.Logf("%s took %v after %s", name, delay, way)
 			}
 			c.HangUp()

@@ -1,4 +1,4 @@
-// Package layout_test holds the order of the top-level folders.
+// Package layout_test holds the sources to their rules: the order of the top-level folders, and no effect in a header.
 package layout_test
 
 import (
@@ -38,7 +38,8 @@ func TestFoldersImportOnlyEarlierOnes(t *testing.T) {
 		}
 		for _, spec := range parsed.Imports {
 			if target, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
-				if checked++; rank(target) > rank(file) {
+				checked++
+				if rank(target) > rank(file) {
 					t.Errorf("%s imports %s", file, target)
 				}
 			}

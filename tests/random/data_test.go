@@ -76,7 +76,8 @@ func (g *generator) createTables(largest int) (statements []string) {
 			definitions = append(definitions, c.name+" "+pick(g, kinds[c.kind].types...))
 		}
 		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (%s) /*shoal %s */", t.name, strings.Join(definitions, ", "), g.layout(rows)))
-		if g.tables = append(g.tables, t); rows > 0 {
+		g.tables = append(g.tables, t)
+		if rows > 0 {
 			statements = append(statements, g.insert(t, rows))
 			g.tables = append(g.tables, t, t, t, t) // likelier than the empty one
 		}

@@ -88,7 +88,8 @@ func (g *namer) selection(outer sight) (*piece, []attribute) {
 
 // target labels a term, or leaves it to be labelled.
 func (g *namer) target(t term) (*piece, attribute) {
-	if t.name = ""; g.chance(50) {
+	t.name = ""
+	if g.chance(50) {
 		return t.piece, t.attribute
 	}
 	t.name = g.name("c")
@@ -170,7 +171,8 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 	for range 1 + g.IntN(2) {
 		add(g.aggregateTerm(own, in, false))
 	}
-	switch group = sql(" GROUP BY ?", list(keys...)); {
+	group = sql(" GROUP BY ?", list(keys...))
+	switch {
 	case len(keys) == 0:
 		group = sql("")
 	case rollup:

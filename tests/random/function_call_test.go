@@ -73,7 +73,8 @@ func (c *caller) call(r routine, element string, depth int) *piece {
 	c.manyValues = c.manyValues || strings.HasPrefix(r.syntax, "CAST") && strings.HasSuffix(r.result, "[]")
 	args := make([]*piece, len(names))
 	for i, name := range names {
-		if name = c.concrete(name, element); !exact {
+		name = c.concrete(name, element)
+		if !exact {
 			name = c.perturbed(name)
 		}
 		args[i] = c.argument(name, depth, exact)
@@ -104,7 +105,8 @@ func (c *caller) perturbed(name string) string {
 	element, isArray := strings.CutSuffix(name, "[]")
 	for _, group := range kindred {
 		if slices.Contains(group, element) && c.chance(12) {
-			if name = pick(c.generator, group...); isArray {
+			name = pick(c.generator, group...)
+			if isArray {
 				name += "[]"
 			}
 		}

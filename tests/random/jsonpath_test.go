@@ -63,7 +63,8 @@ func (w *pathWriter) value(depth int) *piece {
 	object := !w.dated && w.chance(50)
 	children := make([]*piece, w.IntN(4))
 	for i := range children {
-		if children[i] = w.value(depth - 1); object {
+		children[i] = w.value(depth - 1)
+		if object {
 			children[i] = sql("?: ?", w.word(`"a" "a" "b" "key" "é"`), children[i])
 		}
 	}

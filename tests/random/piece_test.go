@@ -44,7 +44,8 @@ func (p *piece) String() string {
 func (p *piece) shrink(stillFails func() bool) (changed bool) {
 	for _, candidate := range p.simpler {
 		before := *p
-		if *p = *candidate; p.String() != before.String() && stillFails() {
+		*p = *candidate
+		if p.String() != before.String() && stillFails() {
 			p.shrink(stillFails)
 			return true
 		}

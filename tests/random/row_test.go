@@ -136,7 +136,8 @@ func (g *namer) derivedRow(in sight) term {
 	case 1:
 		item := g.fromItem(in.deeper(), in.deeper())
 		inner := in.with(item.items...)
-		if row = g.rowTerm(inner); row.isOrdered() {
+		row = g.rowTerm(inner)
+		if row.isOrdered() {
 			return term{sql("(SELECT ? FROM ? WHERE ? ORDER BY 1 LIMIT 1)", row.piece, item.piece, g.ofClass("boolean", inner)), row.computed()}
 		}
 		return g.rowTerm(in)

@@ -79,7 +79,8 @@ func (s *step) addSourceLine(line string, number int) bool {
 		}
 		s.line = number
 	}
-	if s.statement += line; !strings.HasSuffix(trimmed, ";") {
+	s.statement += line
+	if !strings.HasSuffix(trimmed, ";") {
 		return false
 	}
 	s.statement = strings.TrimSpace(s.statement)

@@ -72,7 +72,8 @@ func play(t *testing.T, store, script string) string {
 func spell(row [][]byte) string {
 	texts := make([]string, len(row))
 	for i, value := range row {
-		if texts[i] = string(value); value == nil {
+		texts[i] = string(value)
+		if value == nil {
 			texts[i] = "NULL"
 		}
 	}
@@ -93,7 +94,8 @@ func createFixture(t *testing.T, folder string) {
 		check(t, err)
 	}
 	manager.Close()
-	if transcript += play(t, built, after); strings.Contains(transcript, "\n! ") {
+	transcript += play(t, built, after)
+	if strings.Contains(transcript, "\n! ") {
 		t.Fatal("a statement of build.sql failed")
 	}
 	for _, private := range []string{"secrets", "nodes", ".staging"} {
@@ -108,7 +110,8 @@ func TestEarlierStoresGiveTheSameAnswers(t *testing.T) {
 		createFixture(t, filepath.Join("testdata", *create))
 	}
 	stores, err := filepath.Glob("testdata/*/store")
-	if check(t, err); len(stores) == 0 {
+	check(t, err)
+	if len(stores) == 0 {
 		t.Fatal("there are no stores")
 	}
 	for _, original := range stores {
@@ -119,7 +122,8 @@ func TestEarlierStoresGiveTheSameAnswers(t *testing.T) {
 		for _, start := range starts {
 			t.Run(filepath.Base(filepath.Dir(original))+"/"+start, func(t *testing.T) {
 				store := t.TempDir()
-				if check(t, os.CopyFS(store, os.DirFS(original))); start == "log" {
+				check(t, os.CopyFS(store, os.DirFS(original)))
+				if start == "log" {
 					check(t, os.RemoveAll(filepath.Join(store, "checkpoints")))
 				}
 				if got := play(t, store, read(t, original, "../queries.sql")); got != read(t, original, "../answers.txt") {

@@ -80,7 +80,8 @@ func (w *withoutNulls) pass(groups []int32, args []*vector.Vector, to func([]int
 		if args[i].Nulls == nil {
 			continue
 		}
-		if w.rows = vector.FalseRows(args[i].Nulls[:len(groups)], w.rows); len(w.rows) < len(groups) {
+		w.rows = vector.FalseRows(args[i].Nulls[:len(groups)], w.rows)
+		if len(w.rows) < len(groups) {
 			w.groups[i] = vector.Sized(w.groups[i], len(w.rows))
 			vector.Gather(w.groups[i], groups, w.rows)
 			groups, args = w.groups[i], w.pickers[i].Pick(args, w.rows).Columns

@@ -56,7 +56,8 @@ func (b *buffers) extend(g, n int) ([]byte, error) {
 				return nil, err
 			}
 		}
-		if b.data = memory.Resize(b.account, b.data, start+capacity); start != e.start {
+		b.data = memory.Resize(b.account, b.data, start+capacity)
+		if start != e.start {
 			copy(b.data[start:], b.bytes(g))
 		}
 		e.start, e.capacity = start, uint32(capacity)

@@ -73,7 +73,8 @@ func (s *sketcher) insert(g int, hash uint64) error {
 	if err != nil {
 		return err
 	}
-	if binary.LittleEndian.PutUint64(room, hash); len(sketch) < maxListBytes {
+	binary.LittleEndian.PutUint64(room, hash)
+	if len(sketch) < maxListBytes {
 		return nil
 	}
 	return s.unlist(g, make([]byte, registers))

@@ -35,13 +35,15 @@ func (m *mode) Add(groups []int32, args []*vector.Vector) error {
 	v := args[0]
 	for row, g := range groups {
 		run := &m.runs[g]
-		if m.key = types.AppendKey(m.key[:0], v.Type, v.Peek(row)); !bytes.Equal(m.key, m.lastKeys.bytes(int(g))) {
+		m.key = types.AppendKey(m.key[:0], v.Type, v.Peek(row))
+		if !bytes.Equal(m.key, m.lastKeys.bytes(int(g))) {
 			if err := m.lastKeys.set(int(g), m.key); err != nil {
 				return err
 			}
 			run.current = 0
 		}
-		if run.current++; run.current > run.longest {
+		run.current++
+		if run.current > run.longest {
 			run.longest = run.current
 			m.choose(g, row)
 		}

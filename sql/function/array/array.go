@@ -34,7 +34,8 @@ type site struct {
 // rowWise lifts a function of one row. What it returns may be borrowed from the site.
 func rowWise(f func(*site) (types.Value, error)) function.Kernel {
 	return function.EachRow(func(s *site, call *function.Call, row int) error {
-		if s.Call, s.row = call, row; s.arrays == nil {
+		s.Call, s.row = call, row
+		if s.arrays == nil {
 			s.arrays = make([]types.Array, len(call.Args))
 		}
 		result, err := f(s)

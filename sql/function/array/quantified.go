@@ -73,7 +73,8 @@ func comparing(decisive bool) function.Kernel {
 			return relation.Holds(types.Compare(t, value, element)), nil
 		}
 		return rowWise(func(s *site) (types.Value, error) {
-			if served++; s.row == 0 || !s.repeats(1) {
+			served++
+			if s.row == 0 || !s.repeats(1) {
 				s.array(1)
 				served = 0
 			}

@@ -146,7 +146,8 @@ func (s *site) assign(a *types.Array, box []types.Dimension, values []types.Valu
 	case len(box) == 1:
 		old := a.Dims[0]
 		target.Dims = []types.Dimension{between(int(min(old.Lower, box[0].Lower)), int(max(old.Upper(), box[0].Upper())))}
-		if target.Elements, err = repeated(types.Null, target.Dims); err == nil {
+		target.Elements, err = repeated(types.Null, target.Dims)
+		if err == nil {
 			copy(target.Elements[old.Lower-target.Dims[0].Lower:], a.Elements)
 		}
 	}

@@ -68,7 +68,8 @@ func newExtraction(call *function.Call, name string) (extraction, error) {
 	case e.unit == calendar.UnitSecond, e.unit == calendar.UnitEpoch && e.typ != date:
 		e.scale = 6
 	}
-	if e.read = fields[e.unit]; e.unit == calendar.UnitEpoch && e.typ == date {
+	e.read = fields[e.unit]
+	if e.unit == calendar.UnitEpoch && e.typ == date {
 		e.read = func(days, _, _ int64) int64 { return days * (calendar.Day / calendar.Second) }
 	}
 	return e, nil
@@ -131,7 +132,8 @@ func (e *extraction) one(value types.Value, out *vector.Builder) error {
 		e.ofSpan(value.Span, out)
 		return nil
 	case date:
-		if days = value.Int; !calendar.FiniteDate(int32(days)) {
+		days = value.Int
+		if !calendar.FiniteDate(int32(days)) {
 			e.ofInfinity(int(days>>63|1), out)
 			return nil
 		}

@@ -42,7 +42,8 @@ func truncateTimestamps(call *function.Call) (err error) {
 	values, out := vector.Values[int64](call.Args[1]), vector.Extend[int64](call.Out, call.Len)
 	unit, zone := calendar.Unit(0), zoneFor(call.Env, call.Args[1].Type)
 	for row, t := range values {
-		if out[row] = t; !calendar.Finite(t) {
+		out[row] = t
+		if !calendar.Finite(t) {
 			continue
 		}
 		if len(call.Args) > 2 && (unit == 0 || !call.Args[2].Constant) {

@@ -37,7 +37,8 @@ func (g gathering) array(env *function.Env, args []types.Type) aggregate.Collect
 			if g.strict && null {
 				return dst, nil
 			}
-			if dst = append(dst, ", "...); onOwnLine && !null {
+			dst = append(dst, ", "...)
+			if onOwnLine && !null {
 				dst = append(dst, "\n "...)
 			}
 			return printer.Append(dst, args[0], row), nil

@@ -77,7 +77,8 @@ func objectOfTexts(s *site) (string, error) {
 	switch {
 	case len(s.Args) == 2:
 		second := s.texts(1)
-		if items = nil; len(first.Dims) > 1 || len(second.Dims) > 1 || len(first.Elements) != len(second.Elements) {
+		items = nil
+		if len(first.Dims) > 1 || len(second.Dims) > 1 || len(first.Elements) != len(second.Elements) {
 			fault = "mismatched array dimensions"
 			break
 		}
@@ -201,7 +202,8 @@ func appendPretty(dst []byte, json, margin string, limit int) []byte {
 		default:
 			dst = append(dst, inner...)
 		}
-		if dst = appendPretty(dst, item, inner, limit); len(dst) > limit {
+		dst = appendPretty(dst, item, inner, limit)
+		if len(dst) > limit {
 			return dst
 		}
 	}

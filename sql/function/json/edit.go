@@ -115,7 +115,8 @@ func (s *site) set(value string) (string, error) {
 
 func (s *site) edit(e edit) (string, error) {
 	json, path := s.text(0), s.texts(1)
-	switch e.path = path.Elements; {
+	e.path = path.Elements
+	switch {
 	case len(path.Dims) > 1:
 		return absent, sqlerr.New(sqlerr.ArraySubscriptError, "wrong number of array subscripts")
 	case jsontext.KindOf(json) < jsontext.Array:
@@ -154,7 +155,8 @@ func (e edit) apply(json string, depth int) (_ string, err error) {
 	if value, err = e.apply(value, depth+1); err != nil {
 		return absent, err
 	}
-	if json, err = deleteKeys(json, e.path[depth:depth+1]); value == absent {
+	json, err = deleteKeys(json, e.path[depth:depth+1])
+	if value == absent {
 		return json, err
 	}
 	added := quote(step.Bytes) + ":" + value

@@ -129,7 +129,8 @@ func elementAt(value string, index int) string {
 		index += jsontext.Count(value)
 	}
 	for element := range jsontext.Elements(value) {
-		if index--; index == -1 {
+		index--
+		if index == -1 {
 			return element
 		}
 	}

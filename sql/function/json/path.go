@@ -94,10 +94,12 @@ func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
 	}
 	q.env, q.lenient = env, !q.Strict
 	q.document, q.variables = origin{text: args[0].String(row)}, origin{text: "{}", number: 1}
-	if q.origin, q.origins = &q.document, 2; q.quiet { // the operators have no variables
+	q.origin, q.origins = &q.document, 2
+	if q.quiet { // the operators have no variables
 		q.origins = 1
 	}
-	if q.silent = q.quiet || len(args) > 3 && args[3].Peek(row).Int != 0; len(args) > 2 {
+	q.silent = q.quiet || len(args) > 3 && args[3].Peek(row).Int != 0
+	if len(args) > 2 {
 		q.variables.text = args[2].String(row)
 	}
 	if jsontext.KindOf(q.variables.text) != jsontext.Object {
@@ -162,7 +164,8 @@ func (q *query) finds(n *jsonpath.Node) (found bool, _ error) {
 		q.probed = n
 	}
 	err := q.each(n, func(string) error {
-		if found = true; q.Strict {
+		found = true
+		if q.Strict {
 			return nil
 		}
 		return errFound

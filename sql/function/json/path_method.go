@@ -168,7 +168,8 @@ func decimalType(args []*jsonpath.Node) (types.Type, error) {
 	var bounds [2]int
 	for i, arg := range args {
 		var fits bool
-		if bounds[i], fits = indexIn(arg.Text); !fits {
+		bounds[i], fits = indexIn(arg.Text)
+		if !fits {
 			return types.Unknown, sqlerr.New(sqlerr.NonNumericJSONItem, "argument of jsonpath item method .decimal() is out of range for type integer")
 		}
 	}

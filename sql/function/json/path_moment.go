@@ -53,10 +53,12 @@ func recognize(text string) (t types.Type, plain, zone string) {
 	if date := isoDate.FindStringSubmatch(text); date != nil {
 		// As in to_date, a field of zero is the first.
 		year := number(date[1])
-		if plain = fmt.Sprintf("%04d-%02d-%02d ", max(year, -year, 1), max(number(date[2]), 1), max(number(date[3]), 1)); year <= 0 {
+		plain = fmt.Sprintf("%04d-%02d-%02d ", max(year, -year, 1), max(number(date[2]), 1), max(number(date[3]), 1))
+		if year <= 0 {
 			era = " BC"
 		}
-		switch text = text[len(date[0]):]; {
+		text = text[len(date[0]):]
+		switch {
 		case strings.TrimSpace(text) == "":
 			return types.Date, plain + era, ""
 		case text[0] != ' ' && text[0] != 'T':
@@ -68,7 +70,8 @@ func recognize(text string) (t types.Type, plain, zone string) {
 	if clock == nil || number(clock[1]) > 23 || number(clock[3]) > 59 || clock[5] != "" && calendar.Abbreviated(strings.ToLower(clock[5])) == nil {
 		return types.Unknown, "", ""
 	}
-	if zone = clock[5]; clock[6] != "" {
+	zone = clock[5]
+	if clock[6] != "" {
 		zone = fmt.Sprintf("%s%02d:%02d", strings.Replace(clock[6], " ", "+", 1), number(clock[7]), number(clock[8]))
 	}
 	plain += fmt.Sprintf("%02d:%02d:%02d.%s0 %s%s", number(clock[1]), number(clock[2]), number(clock[3]), clock[4], zone, era)

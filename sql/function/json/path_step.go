@@ -25,7 +25,8 @@ func (q *query) unwrapping(emit sink) sink {
 func eachChild(container string, emit sink) error {
 	i, object := 0, jsontext.KindOf(container) == jsontext.Object
 	for child := range jsontext.Elements(container) {
-		if i++; object && i%2 == 1 {
+		i++
+		if object && i%2 == 1 {
 			continue
 		}
 		if err := emit(child); err != nil {
@@ -113,7 +114,8 @@ func (q *query) step(n *jsonpath.Node, item string, emit sink) error {
 		outer := q.current
 		q.current = item
 		outcome, err := q.test(n.Args[1])
-		if q.current = outer; err != nil || outcome != yes {
+		q.current = outer
+		if err != nil || outcome != yes {
 			return err
 		}
 		return emit(item)
@@ -141,7 +143,8 @@ func (q *query) descend(n *jsonpath.Node, item string, level int, emit sink) err
 		if level == 0 && container && (q.silent || q.predicates > 0) {
 			err = fatal(err)
 		}
-		if q.lenient = outer; err != nil {
+		q.lenient = outer
+		if err != nil {
 			return err
 		}
 	}

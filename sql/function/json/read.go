@@ -30,7 +30,8 @@ func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
 	declareReader("#>"+arrow, result, func(s *site) string {
 		value := s.document(0)
 		for _, step := range s.texts(1).Elements {
-			if value = descend(value, step.Bytes); step.Null {
+			value = descend(value, step.Bytes)
+			if step.Null {
 				return absent
 			}
 		}
@@ -60,7 +61,8 @@ func descend(value, step string) string {
 }
 
 func arrayLength(json string) (int32, error) {
-	switch json = jsontext.Trim(json); jsontext.KindOf(json) {
+	json = jsontext.Trim(json)
+	switch jsontext.KindOf(json) {
 	case jsontext.Array:
 		return int32(jsontext.Count(json)), nil
 	case jsontext.Object:
@@ -100,7 +102,8 @@ func listMembers(name string, result *types.Type) lister {
 		}
 		for quoted, item := range jsontext.Members(object) {
 			value, err := valueOf(quoted, text)
-			if list = append(list, value); err == nil && result != nil {
+			list = append(list, value)
+			if err == nil && result != nil {
 				value, err = valueOf(item, *result)
 				list = append(list, value)
 			}

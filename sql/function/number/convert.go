@@ -144,7 +144,8 @@ func numericToFloat(call *function.Call) error {
 	divisor := math.Pow10(int(a.Scale))
 	for i := range out {
 		if coefs != nil && coefs[i] <= maxCoef && coefs[i] >= -maxCoef {
-			if out[i] = float64(coefs[i]) / divisor; size == 32 {
+			out[i] = float64(coefs[i]) / divisor
+			if size == 32 {
 				out[i] = float64(float32(out[i]))
 			}
 			continue

@@ -27,10 +27,12 @@ func sincosDegrees(x float64) (sin, cos float64) {
 	if x > 90 {
 		x, cosSign = 180-x, -cosSign
 	}
-	if sin = sinUpTo30(x); x > 30 {
+	sin = sinUpTo30(x)
+	if x > 30 {
 		sin = cosUpTo60(90 - x)
 	}
-	if cos = cosUpTo60(x); x > 60 {
+	cos = cosUpTo60(x)
+	if x > 60 {
 		cos = sinUpTo30(90 - x)
 	}
 	return sinSign * sin, cosSign * cos

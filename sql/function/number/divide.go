@@ -85,13 +85,16 @@ func shiftedQuotient(a types.Int128, digits int, b types.Int128) (quotient types
 		}
 		var next types.Int128
 		rest, _ = shifted(rest, step)
-		if next, rest = rest.DivMod(b); step == digits && rest.Compare(b.Sub(rest)) >= 0 {
+		next, rest = rest.DivMod(b)
+		if step == digits && rest.Compare(b.Sub(rest)) >= 0 {
 			next = next.Add(types.Int128From(1))
 		}
-		if quotient, fits = shifted(quotient, step); fits {
+		quotient, fits = shifted(quotient, step)
+		if fits {
 			quotient, fits = quotient.AddChecked(next)
 		}
-		if digits -= step; digits == 0 || !fits {
+		digits -= step
+		if digits == 0 || !fits {
 			return quotient, fits
 		}
 	}

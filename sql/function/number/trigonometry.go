@@ -99,7 +99,8 @@ func sinh(x float64) float64 {
 }
 
 func cosh(x float64) float64 {
-	if x = math.Abs(x); x < math.Ln2/2 {
+	x = math.Abs(x)
+	if x < math.Ln2/2 {
 		grown := math.Expm1(x)
 		return 1 + grown*grown/(2*(1+grown))
 	}

@@ -24,7 +24,8 @@ func (v variance) ofScaled(args []*vector.Vector, row int) (scaled, bool) {
 	weighted, weightedFits := multiplyScaled(n, scaledAt(args[2], row))
 	squared, squaredFits := multiplyScaled(sum, sum)
 	x, y, scale, fits := aligned(weighted, squared)
-	if fits = fits && weightedFits && squaredFits; !fits || x == y {
+	fits = fits && weightedFits && squaredFits
+	if !fits || x == y {
 		return scaled{}, fits
 	}
 	count := int64(n.coef.Lo)

@@ -30,7 +30,8 @@ func (w *widener) at(call *function.Call, arg int, scale uint8) (_ []types.Int12
 		return coefs, true
 	}
 	for i := range coefs {
-		if coefs[i], fit = v.Scaled(i).MulChecked(factor); !fit {
+		coefs[i], fit = v.Scaled(i).MulChecked(factor)
+		if !fit {
 			return nil, false
 		}
 	}

@@ -49,7 +49,8 @@ func (p *numberFormat) narrowDigits(v *vector.Vector, row int) (string, bool) {
 		return "", false
 	}
 	coef, fits := types.Int128From(v.Integer(row)).MulChecked(types.Pow10[max(added, 0)])
-	if coef = coef.Quo(types.Pow10[max(-added, 0)], types.Nearest); !fits || !coef.IsInt64() {
+	coef = coef.Quo(types.Pow10[max(-added, 0)], types.Nearest)
+	if !fits || !coef.IsInt64() {
 		return "", false
 	}
 	return types.PlacePoint(strconv.FormatInt(int64(coef.Lo), 10), p.fraction), true
@@ -76,7 +77,8 @@ func (p *numberFormat) scientificDigits(v *vector.Vector, row int) string {
 			exponent = d.Exponent()
 		}
 		d.Scale += exponent
-		if text = fmt.Sprintf("%se%+03d", d.Round(p.fraction, types.Nearest), exponent); d.Sign() >= 0 {
+		text = fmt.Sprintf("%se%+03d", d.Round(p.fraction, types.Nearest), exponent)
+		if d.Sign() >= 0 {
 			text = " " + text
 		}
 	}

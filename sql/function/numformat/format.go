@@ -57,7 +57,8 @@ func (f *formatter) prepare(value *vector.Vector, row int) {
 	f.digits, negative = strings.CutPrefix(f.digits, "-")
 	f.sign, f.whole = "+-"[vector.Bit(negative)], f.whole+f.shift
 	whole, _, _ := strings.Cut(f.digits, ".")
-	if f.padding = f.whole - len(whole); f.padding < 0 {
+	f.padding = f.whole - len(whole)
+	if f.padding < 0 {
 		f.digits, f.padding = overflow(f.whole, f.fraction), 0
 	}
 	f.significant = len(f.digits) + len(f.items)

@@ -146,7 +146,8 @@ func (p *numberFormat) note(keyword string) {
 	case "EEEE":
 		p.scientific = true
 	case "S":
-		if p.anchoredSign, p.signAfter = true, p.whole; p.point {
+		p.anchoredSign, p.signAfter = true, p.whole
+		if p.point {
 			p.signAfter = afterPoint
 		}
 	case "MI":
@@ -173,7 +174,8 @@ func (p *numberFormat) notePlace(zero bool) {
 		p.whole++
 	}
 	if zero {
-		if p.lastZero = p.whole + p.fraction; p.firstZero == 0 && !p.point {
+		p.lastZero = p.whole + p.fraction
+		if p.firstZero == 0 && !p.point {
 			p.firstZero = p.whole
 		}
 	}

@@ -102,7 +102,8 @@ func (s *scanner) takeSign(signs string) bool {
 	if !s.at(signs) {
 		return false
 	}
-	if s.sign, s.rest = s.rest[0], s.rest[1:]; s.sign == '<' {
+	s.sign, s.rest = s.rest[0], s.rest[1:]
+	if s.sign == '<' {
 		s.sign = '-'
 	}
 	return true
@@ -121,7 +122,8 @@ func (s *scanner) readPlace(forDigit bool) {
 		s.skip()
 		return
 	case s.at(decimalDigits):
-		if s.count++; s.afterPoint {
+		s.count++
+		if s.afterPoint {
 			s.places++
 		}
 	case s.at(".") && s.point && !s.afterPoint:

@@ -57,7 +57,8 @@ func (s *search) load(env *function.Env, name string, l layout, args []*vector.V
 	for i, letter := range l {
 		value := args[2+i].Peek(row)
 		number := func(field *int, parameter string, least, most int64) {
-			if *field = int(value.Int); err == nil && (value.Int < least || value.Int > most) {
+			*field = int(value.Int)
+			if err == nil && (value.Int < least || value.Int > most) {
 				err = sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for parameter "%s": %d`, parameter, value.Int)
 			}
 		}

@@ -57,7 +57,8 @@ func fromSimilar(pattern, escape string) (string, error) {
 			escaped = true
 			continue
 		case r == '[':
-			if brackets++; brackets == 1 {
+			brackets++
+			if brackets == 1 {
 				opened = out.Len() + 1
 			}
 		case r == ']' && brackets > 0 && strings.TrimPrefix(out.String()[opened:], "^") != "":

@@ -47,7 +47,8 @@ type integers[T int32 | int64] struct {
 
 func (g *integers[T]) Start(_ *function.Env, args []*vector.Vector, row int) error {
 	first, last := vector.Values[T](args[0])[row], vector.Values[T](args[1])[row]
-	if g.next, g.step = first, 1; len(args) > 2 {
+	g.next, g.step = first, 1
+	if len(args) > 2 {
 		g.step = vector.Values[T](args[2])[row]
 	}
 	switch distance := uint64(last) - uint64(first); {
@@ -65,7 +66,8 @@ func (g *integers[T]) Next(out []*vector.Builder, limit int) (int, error) {
 	if g.done {
 		return 0, nil
 	}
-	if g.done = g.further < uint64(limit); g.done {
+	g.done = g.further < uint64(limit)
+	if g.done {
 		limit = int(g.further) + 1
 	}
 	values, next, step := vector.Extend[T](out[0], limit), g.next, g.step
@@ -82,7 +84,8 @@ func (g *decimals) Start(_ *function.Env, args []*vector.Vector, row int) error 
 	g.step = types.NewDecimal(1, 0)
 	fields, names := [...]*types.Decimal{&g.next, &g.last, &g.step}, [...]string{"start value", "stop value", "step size"}
 	for i, arg := range args {
-		switch *fields[i] = arg.Decimal(row); fields[i].Class {
+		*fields[i] = arg.Decimal(row)
+		switch fields[i].Class {
 		case types.NaN:
 			return invalid("%s cannot be NaN", names[i])
 		case types.PositiveInfinity, types.NegativeInfinity:
@@ -112,7 +115,8 @@ type timestamps struct {
 
 func (g *timestamps) Start(env *function.Env, args []*vector.Vector, row int) (err error) {
 	g.next, g.last, g.step = args[0].Peek(row).Int, args[1].Peek(row).Int, args[2].Peek(row).Span
-	switch g.direction = g.step.Length().Compare(types.Int128{}); {
+	g.direction = g.step.Length().Compare(types.Int128{})
+	switch {
 	case g.direction == 0:
 		return errZeroStep
 	case calendar.InfiniteSign(g.step) != 0:

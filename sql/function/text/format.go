@@ -42,7 +42,8 @@ func printer(body func(*printed, int) error, strictFirst bool) function.Kernel {
 			if err := call.Env.Context.Err(); err != nil {
 				return err
 			}
-			if p.result = p.result[:0]; strictFirst && call.Args[0].IsNull(row) {
+			p.result = p.result[:0]
+			if strictFirst && call.Args[0].IsNull(row) {
 				call.Out.AppendNull()
 				continue
 			}
@@ -75,7 +76,8 @@ func (p *printed) format(row int) error {
 	next := 1
 	for rest := p.Args[0].String(row); ; {
 		literal, after, found := strings.Cut(rest, "%")
-		if p.result = append(p.result, literal...); !found {
+		p.result = append(p.result, literal...)
+		if !found {
 			return nil
 		}
 		if strings.HasPrefix(after, "%") {
@@ -107,7 +109,8 @@ func (p *printed) convert(spec []string, next *int, row int) error {
 		return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized format() type specifier "%s"`, verb).WithHint(hint)
 	case star:
 		given, err := p.argument(widthPosition, next, row)
-		if width = given.Bytes; err != nil {
+		width = given.Bytes
+		if err != nil {
 			return err
 		}
 	}
@@ -141,12 +144,14 @@ var errNumberRange = sqlerr.New(sqlerr.NumericValueOutOfRange, "number is out of
 func (p *printed) argument(position string, next *int, row int) (types.Value, error) {
 	if position != "" {
 		n, err := strconv.ParseInt(position, 10, 32)
-		if *next = int(n); err != nil {
+		*next = int(n)
+		if err != nil {
 			return types.Null, errNumberRange
 		}
 	}
 	i := *next
-	switch *next++; {
+	*next++
+	switch {
 	case i == 0:
 		return types.Null, sqlerr.New(sqlerr.InvalidParameterValue, "format specifies argument 0, but arguments are numbered from 1")
 	case i >= len(p.Args):

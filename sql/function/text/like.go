@@ -166,7 +166,8 @@ func like(d dialect) function.Kernel {
 					end = len(out)
 				}
 				run := subjects.Slice(row, end)
-				if p.matchAll(&run, out[row:end]); p.dangling && slices.Contains(out[row:end], true) {
+				p.matchAll(&run, out[row:end])
+				if p.dangling && slices.Contains(out[row:end], true) {
 					return sqlerr.New(sqlerr.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
 				}
 				row = end
@@ -184,7 +185,8 @@ func (p *pattern) matchAll(v *vector.Vector, out []bool) {
 	}
 	all, ignored := unsafe.String(unsafe.SliceData(v.Data), v.Offsets[len(out)]), uint8(0)
 	if p.foldCase {
-		if ignored = caseBit; p.mayHideNeedle(all[v.Offsets[0]:]) {
+		ignored = caseBit
+		if p.mayHideNeedle(all[v.Offsets[0]:]) {
 			p.matchEach(v, out)
 			return
 		}
@@ -231,7 +233,8 @@ func (u unit) likeEscape(source, escape string) (string, error) {
 		if !escaped && (c == escape || c == `\`) {
 			out = append(out, '\\')
 		}
-		if escaped = !escaped && c == escape; !escaped {
+		escaped = !escaped && c == escape
+		if !escaped {
 			out = append(out, c...)
 		}
 	}

@@ -48,7 +48,8 @@ func splitPart(s, delimiter string, n int32) (string, error) {
 	}
 	for found := delimiter != ""; found && position > 0; position-- {
 		var field string
-		if field, s, found = strings.Cut(s, delimiter); position == 1 {
+		field, s, found = strings.Cut(s, delimiter)
+		if position == 1 {
 			return field, nil
 		}
 	}
@@ -77,8 +78,11 @@ func (p *splitter) split(args []*vector.Vector, row int) error {
 	s, delimiter, fields := args[0].String(row), "", 1
 	if args[1].IsNull(row) {
 		fields = utf8.RuneCountInString(s)
-	} else if delimiter = args[1].String(row); delimiter != "" {
-		fields += strings.Count(s, delimiter)
+	} else {
+		delimiter = args[1].String(row)
+		if delimiter != "" {
+			fields += strings.Count(s, delimiter)
+		}
 	}
 	if err := function.CheckCount(fields); err != nil {
 		return err

@@ -77,7 +77,8 @@ func (u unit) substrings(call *function.Call) error {
 	for row := range call.Len {
 		count := math.MaxInt
 		if counts != nil {
-			if count = int(counts[row]); count < 0 {
+			count = int(counts[row])
+			if count < 0 {
 				return errNegativeLength
 			}
 		}

@@ -50,7 +50,8 @@ func unistr(s string) (string, error) {
 		if err == nil && utf16.IsSurrogate(r) {
 			var low rune
 			low, rest, _ = cutUnicodeEscape(rest)
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, low)
+			if r == utf8.RuneError {
 				err = sqlerr.New(sqlerr.SyntaxError, "invalid Unicode surrogate pair")
 			}
 		}

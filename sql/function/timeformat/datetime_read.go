@@ -47,7 +47,8 @@ func (r *reading) skipSpaces() {
 func (r *reading) scan(nodes []node) error {
 	for i := 0; i < len(nodes) && r.rest != ""; i++ {
 		n := nodes[i]
-		if r.exact = r.exact || n.pattern == "FX"; !r.exact && (n.pattern != "" || i == 0) {
+		r.exact = r.exact || n.pattern == "FX"
+		if !r.exact && (n.pattern != "" || i == 0) {
 			r.skipSpaces()
 		}
 		if n.pattern == "" {
@@ -65,7 +66,8 @@ func (r *reading) scan(nodes []node) error {
 		if n.ordinal != "" {
 			r.rest = afterCharacter(afterCharacter(r.rest))
 		}
-		if r.skipped, r.minus = 0, false; !r.exact {
+		r.skipped, r.minus = 0, false
+		if !r.exact {
 			r.skipSpaces()
 		}
 	}
@@ -192,8 +194,10 @@ func (r *reading) field(n node, bounded bool) (err error) {
 		return r.fraction(n, bounded)
 	}
 	field, width := r.plainField(n.pattern)
-	if _, err = r.integer(field, n, width, bounded); n.pattern == "ID" {
-		if r.weekday++; r.weekday > 7 {
+	_, err = r.integer(field, n, width, bounded)
+	if n.pattern == "ID" {
+		r.weekday++
+		if r.weekday > 7 {
 			r.weekday = 1
 		}
 	}
@@ -262,7 +266,8 @@ func (r *reading) fraction(n node, bounded bool) error {
 func (r *reading) offset(n node, bounded bool) error {
 	if letters := len(r.rest) - len(strings.TrimLeftFunc(r.rest, unicode.IsLetter)); n.pattern == "TZ" && letters > 0 {
 		for ; letters > 0; letters-- {
-			if r.zone = calendar.Abbreviated(strings.ToLower(r.rest[:letters])); r.zone != nil {
+			r.zone = calendar.Abbreviated(strings.ToLower(r.rest[:letters]))
+			if r.zone != nil {
 				r.rest, r.zoneSign = r.rest[letters:], 0
 				return nil
 			}
@@ -273,7 +278,8 @@ func (r *reading) offset(n node, bounded bool) error {
 	if r.rest != "" && strings.IndexByte("+- ", r.rest[0]) >= 0 {
 		negative, r.rest = r.rest[0] == '-', r.rest[1:]
 	}
-	if r.zoneSign = 1; negative {
+	r.zoneSign = 1
+	if negative {
 		r.zoneSign = -1
 	}
 	_, err := r.integer(&r.zoneHour, n, 2, bounded)

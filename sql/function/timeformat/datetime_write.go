@@ -37,11 +37,13 @@ func compile(source string) (nodes []node) {
 	for source != "" {
 		var prefix, n, suffix node
 		prefix, source = cutPattern(source, datetimePrefixes)
-		if n, source = cutPattern(source, datetimePatterns); n.pattern == "" {
+		n, source = cutPattern(source, datetimePatterns)
+		if n.pattern == "" {
 			nodes, source = cutLiterals(nodes, source)
 			continue
 		}
-		if suffix, source = cutPattern(source, datetimeSuffixes); suffix.pattern == "TH" {
+		suffix, source = cutPattern(source, datetimeSuffixes)
+		if suffix.pattern == "TH" {
 			n.ordinal = suffix.written
 		}
 		n.fill, n.local = prefix.pattern == "FM", prefix.pattern == "TM"
@@ -66,7 +68,8 @@ func writeDatetime(nodes []node, call *function.Call, row int) (types.Value, err
 		return types.Null, nil
 	}
 	clock := value.Span.Micros
-	if f.interval = kind == types.KindInterval; f.interval {
+	f.interval = kind == types.KindInterval
+	if f.interval {
 		f.year, f.month, f.day = int(value.Span.Months/12), int(value.Span.Months%12), int(value.Span.Days)
 		f.date, f.dayOfYear = calendar.Date(f.year, f.month, f.day), int(value.Span.Months)*30+f.day
 	} else {
@@ -177,7 +180,8 @@ func (f *fields) number(pattern string) (value int64, width int, ok bool) {
 		if pattern[0] == 'I' {
 			year, _ = calendar.ISOWeek(f.date)
 		}
-		if value, width = f.shown(year), len(pattern); width < 4 {
+		value, width = f.shown(year), len(pattern)
+		if width < 4 {
 			value %= int64(types.Pow10[width].Lo)
 		}
 		return value, width, true

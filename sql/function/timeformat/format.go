@@ -63,7 +63,8 @@ func cutLiterals(nodes []node, source string) ([]node, string) {
 			source = source[1:]
 		}
 		_, size := utf8.DecodeRuneInString(source)
-		if nodes, source = append(nodes, node{written: source[:size], quoted: quoted}), source[size:]; !quoted {
+		nodes, source = append(nodes, node{written: source[:size], quoted: quoted}), source[size:]
+		if !quoted {
 			break
 		}
 	}

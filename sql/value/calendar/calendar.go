@@ -63,7 +63,8 @@ const (
 
 // Date returns the date of a day of a month from 1 to 12. The day may run past the month.
 func Date(year, month, day int) int64 {
-	if month -= 3; month < 0 {
+	month -= 3
+	if month < 0 {
 		year, month = year-1, month+12
 	}
 	y := uint64(year + 400*erasBack)

@@ -97,7 +97,8 @@ func (o oracle) compare(want answers, compute func(string) (string, error)) {
 	wrong := 0
 	for input, answer := range want {
 		if got := answerOf(compute(input)); got != answer {
-			if wrong++; wrong <= 5 {
+			wrong++
+			if wrong <= 5 {
 				o.Errorf("%x: got %q, want %q", input, got, answer)
 			}
 		}
@@ -150,7 +151,8 @@ func texts(decoded answers) (all [][]byte) {
 	firsts, seconds := map[rune]bool{}, map[rune]bool{}
 	for _, text := range decoded.characters() {
 		runes := []rune(text)
-		if firsts[runes[0]] = true; len(runes) > 1 {
+		firsts[runes[0]] = true
+		if len(runes) > 1 {
 			seconds[runes[1]] = true
 		}
 	}

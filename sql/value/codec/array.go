@@ -127,7 +127,8 @@ func binaryArrayPrinter(env *function.Env, t types.Type) *Printer {
 // appendSized appends a row after its length, which is -1 for null.
 func (p *Printer) appendSized(dst []byte, v *vector.Vector, row int) []byte {
 	start := len(dst)
-	if dst = appendInt32(dst, -1); !v.IsNull(row) {
+	dst = appendInt32(dst, -1)
+	if !v.IsNull(row) {
 		dst = p.Append(dst, v, row)
 		binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	}
@@ -184,7 +185,8 @@ func CountElements(dims []types.Dimension) (int, error) {
 	}
 	count := min(len(dims), 1)
 	for _, dim := range dims {
-		if count *= int(dim.Length); dim.Length < 0 || count > maxElements {
+		count *= int(dim.Length)
+		if dim.Length < 0 || count > maxElements {
 			return 0, errArrayTooLarge
 		}
 		if int64(dim.Lower)+int64(dim.Length) > math.MaxInt32 {

@@ -80,7 +80,8 @@ func (a *arrayLiteral) bounds() (dims []types.Dimension, err error) {
 	for a.accept("[") {
 		inside, rest, closed := strings.Cut(a.rest, "]")
 		first, last, ranged := strings.Cut(inside, ":")
-		if a.rest = rest; !ranged {
+		a.rest = rest
+		if !ranged {
 			first, last = "1", first
 		}
 		lower, lowerErr := strconv.ParseInt(first, 10, 64)
@@ -153,7 +154,8 @@ func (a *arrayLiteral) element() error {
 		a.rest = a.rest[1:]
 	}
 	closed := !quoted && kept > 0 || quoted && a.accept(`"`)
-	if a.rest = strings.TrimLeft(a.rest, spaces); !closed || a.rest == "" || a.rest[0] != ',' && a.rest[0] != '}' {
+	a.rest = strings.TrimLeft(a.rest, spaces)
+	if !closed || a.rest == "" || a.rest[0] != ',' && a.rest[0] != '}' {
 		return a.unexpected()
 	}
 	text := string(a.unquoted[:kept])

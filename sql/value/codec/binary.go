@@ -69,7 +69,8 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 	return &Parser{one: func(data string, out *vector.Builder) error {
 		if t.Kind == types.KindJSONB || t.Kind == types.KindJSONPath {
 			var known bool
-			if data, known = strings.CutPrefix(data, jsonbVersion); !known {
+			data, known = strings.CutPrefix(data, jsonbVersion)
+			if !known {
 				return sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported %s version number", t)
 			}
 		}

@@ -90,7 +90,8 @@ func (m *moment) compound(text string, mayBeDate bool) error {
 		return m.date(text)
 	}
 	if pending == 0 && !isDigit(text[0]) {
-		if m.named = calendar.NamedZone(text); m.named == nil {
+		m.named = calendar.NamedZone(text)
+		if m.named == nil {
 			return calendar.UnknownZone(text)
 		}
 		return m.claim(hasZone)
@@ -109,7 +110,8 @@ func (m *moment) clockToken(text string) (err error) {
 	if pending := m.takePending(); pending != 0 && pending != keywordTime {
 		return errSyntax
 	}
-	if m.clockFields, err = parseClock(text, false); err == nil && !m.timeOnly && !m.validClock() {
+	m.clockFields, err = parseClock(text, false)
+	if err == nil && !m.timeOnly && !m.validClock() {
 		return errFieldRange
 	}
 	return cmp.Or(err, m.claim(hasClock))
@@ -162,7 +164,8 @@ func (m *moment) date(text string) error {
 	var numbers []string
 	textMonth := false
 	for text != "" {
-		if text = strings.TrimLeft(text, "+-/_.:"); text == "" {
+		text = strings.TrimLeft(text, "+-/_.:")
+		if text == "" {
 			return errSyntax
 		}
 		end := max(skip(text, 0, decimal), skip(text, 0, letters))
@@ -239,7 +242,8 @@ func (m *moment) runTogether(text string, clockOnly bool) (err error) {
 
 func (m *moment) word(text string) error {
 	if zone := calendar.Abbreviated(text); zone != nil {
-		if m.offset = zone.WallOffset(0, 0); !zone.Fixed() {
+		m.offset = zone.WallOffset(0, 0)
+		if !zone.Fixed() {
 			m.named, m.abbreviated = zone, true
 		}
 		if m.abbreviated || zone.RuleAt(0).Daylight {
@@ -249,7 +253,8 @@ func (m *moment) word(text string) error {
 	}
 	word, known := keywords[text]
 	if !known {
-		if m.named = calendar.NamedZone(text); m.named == nil {
+		m.named = calendar.NamedZone(text)
+		if m.named == nil {
 			return errSyntax
 		}
 		return m.claim(hasZone)

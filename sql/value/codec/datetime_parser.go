@@ -32,10 +32,12 @@ type wallClock struct {
 
 func (r *datetimeReader) read(text string, timeOnly bool) (_ wallClock, err error) {
 	m := moment{datetimeReader: r, timeOnly: timeOnly}
-	if r.tokens, err = tokenize(r.tokens[:0], text); err == nil {
+	r.tokens, err = tokenize(r.tokens[:0], text)
+	if err == nil {
 		err = m.read(r.tokens)
 	}
-	if clear(r.tokens); err != nil {
+	clear(r.tokens)
+	if err != nil {
 		return wallClock{}, describeFault(err, r.typ, text)
 	}
 	return m.resolved(), nil
@@ -147,11 +149,13 @@ func isoTimestamp(text string) (w wallClock, ok bool) {
 	if len(text) < 19 || text[10] != ' ' && text[10] != 'T' {
 		return w, false
 	}
-	if w.date, ok = isoDate(text[:10]); !ok {
+	w.date, ok = isoDate(text[:10])
+	if !ok {
 		return w, false
 	}
 	w.clock, text, ok = isoClock(text[11:])
-	if w.zoned = text != ""; ok && w.zoned && text != "Z" {
+	w.zoned = text != ""
+	if ok && w.zoned && text != "Z" {
 		var err error
 		w.offset, err = parseOffset(text)
 		ok = err == nil && isDigit(byteAt(text, 1))

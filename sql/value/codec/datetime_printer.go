@@ -123,7 +123,8 @@ func appendClock(dst []byte, micros int64) []byte {
 // appendSeconds appends the magnitude of micros in seconds, without trailing zeros.
 func appendSeconds(dst []byte, micros int64, width int) []byte {
 	micros = abs(micros)
-	if dst = calendar.AppendPadded(dst, micros/calendar.Second, width); micros%calendar.Second == 0 {
+	dst = calendar.AppendPadded(dst, micros/calendar.Second, width)
+	if micros%calendar.Second == 0 {
 		return dst
 	}
 	return bytes.TrimRight(calendar.AppendPadded(append(dst, '.'), micros%calendar.Second, 6), "0")

@@ -94,7 +94,8 @@ func tokenize(tokens []token, text string) ([]token, error) {
 			if isSpace(byteAt(text, 1)) {
 				text = text[:1] + strings.TrimLeft(text[1:], spaces)
 			}
-			if kind, end = tokenWord, skip(text, 1, letters); isDigit(byteAt(text, 1)) {
+			kind, end = tokenWord, skip(text, 1, letters)
+			if isDigit(byteAt(text, 1)) {
 				kind, end = tokenSigned, skip(text, 1, decimal+":.-")
 			}
 		case isSpace(c) || c > ' ' && c <= '~':
@@ -215,7 +216,8 @@ type clockFields struct{ hour, minute, second, micros int64 }
 
 // parseClock reads h:m, h:m:s or m:s. Two fields are the latter if they have a fraction or preferSeconds is set.
 func parseClock(text string, preferSeconds bool) (c clockFields, err error) {
-	if c.hour, text, err = cutInteger(text, 64); err != nil || byteAt(text, 0) != ':' {
+	c.hour, text, err = cutInteger(text, 64)
+	if err != nil || byteAt(text, 0) != ':' {
 		return c, cmp.Or(err, errSyntax)
 	}
 	if c.minute, text, err = cutInteger(text[1:], 32); err != nil {

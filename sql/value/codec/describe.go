@@ -12,7 +12,8 @@ func DescribeRow(env *function.Env, columns []*vector.Vector, row int) string {
 	const maxShown = 64
 	values := make([]string, len(columns))
 	for i, v := range columns {
-		if values[i] = "null"; !v.IsNull(row) {
+		values[i] = "null"
+		if !v.IsNull(row) {
 			values[i] = FormatValue(env, v.Type, v.Peek(row))
 		}
 		if len(values[i]) > maxShown {

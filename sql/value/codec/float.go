@@ -25,7 +25,8 @@ func parseFloat(text string, t types.Type) (float64, error) {
 	case strings.EqualFold(unsigned, "nan"):
 		return math.NaN(), nil
 	case strings.ContainsAny(number, "xX"):
-		if exponent = "pP"; !strings.ContainsAny(number, exponent) {
+		exponent = "pP"
+		if !strings.ContainsAny(number, exponent) {
 			number += "p0"
 		}
 	}

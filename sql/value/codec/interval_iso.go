@@ -69,7 +69,8 @@ func (s *spanSum) readISOHalf(text string, half *isoHalf) error {
 func (s *spanSum) readISOFields(text string, half *isoHalf) error {
 	for _, unit := range half.units[:3] {
 		whole, fraction, rest, err := cutISONumber(text)
-		if err = cmp.Or(err, s.add(whole, fraction, unit)); err != nil || rest == "" {
+		err = cmp.Or(err, s.add(whole, fraction, unit))
+		if err != nil || rest == "" {
 			return err
 		}
 		if rest[0] != half.separator {

@@ -20,7 +20,8 @@ func intervalParser(env *function.Env, t types.Type) *Parser {
 		if err == nil {
 			err = words.read(tokens, env.Settings.IntervalStyle == "sql_standard")
 		}
-		if clear(tokens); errors.Is(err, errSyntax) {
+		clear(tokens)
+		if errors.Is(err, errSyntax) {
 			words = spanWords{}
 			err = words.readISO(text)
 		}
@@ -124,7 +125,8 @@ func (w *spanWords) read(tokens []token, standard bool) error {
 		case t.kind == tokenWord:
 			err = w.word(t.text, i == len(tokens)-1 && !ago)
 		case t.kind == tokenClock || t.kind == tokenSigned && strings.Contains(t.text, ":"):
-			if err = w.clock(t.text); err != nil && t.kind == tokenSigned {
+			err = w.clock(t.text)
+			if err != nil && t.kind == tokenSigned {
 				err = errSyntax
 			}
 		default:

@@ -35,7 +35,8 @@ func spanFields(s types.Span) ([5]int64, int64) {
 }
 
 func appendCount(dst []byte, n int64, name string) []byte {
-	if dst = append(strconv.AppendInt(dst, n, 10), name...); n != 1 {
+	dst = append(strconv.AppendInt(dst, n, 10), name...)
+	if n != 1 {
 		dst = append(dst, 's')
 	}
 	return dst
@@ -97,7 +98,8 @@ func appendStandardInterval(dst []byte, s types.Span) []byte {
 	dst = appendIf(dst, negative && !mixed, "-")
 	if mixed || s.Months != 0 {
 		dst = append(strconv.AppendInt(sign(dst, s.Months < 0), abs(fields[0]), 10), '-')
-		if dst = strconv.AppendInt(dst, abs(fields[1]), 10); !mixed {
+		dst = strconv.AppendInt(dst, abs(fields[1]), 10)
+		if !mixed {
 			return dst
 		}
 		dst = append(dst, ' ')
@@ -116,7 +118,8 @@ func appendISOInterval(dst []byte, s types.Span) []byte {
 	fields, micros := spanFields(s)
 	dst = append(dst, 'P')
 	for i, n := range fields {
-		if dst = appendIf(dst, i == 3 && s.Micros != 0, "T"); n != 0 {
+		dst = appendIf(dst, i == 3 && s.Micros != 0, "T")
+		if n != 0 {
 			dst = append(strconv.AppendInt(dst, n, 10), "YMDHM"[i])
 		}
 	}

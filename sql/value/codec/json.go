@@ -117,7 +117,8 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && !t.IsOID()
 	var text []byte
 	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
-		if text = printer.Append(text[:0], v, row); numeric && isDigit(text[len(text)-1]) {
+		text = printer.Append(text[:0], v, row)
+		if numeric && isDigit(text[len(text)-1]) {
 			return append(dst, text...)
 		}
 		return jsontext.AppendQuoted(dst, string(text))

@@ -131,7 +131,8 @@ func ParseDecimal(text string) (types.Decimal, error) {
 	scale := 0
 	if !ok {
 		base = 10
-		if digits, scale, ok = decimalDigits(rest); !ok {
+		digits, scale, ok = decimalDigits(rest)
+		if !ok {
 			return types.Decimal{}, invalidSyntax(types.Numeric, text)
 		}
 	}

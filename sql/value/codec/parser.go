@@ -157,7 +157,8 @@ func markNulls(out *vector.Builder, nulls []bool, n int) {
 func bytesParser(parse func(dst []byte, text string) ([]byte, error)) *Parser {
 	var scratch []byte
 	return &Parser{one: func(text string, out *vector.Builder) (err error) {
-		if scratch, err = parse(scratch[:0], text); err == nil {
+		scratch, err = parse(scratch[:0], text)
+		if err == nil {
 			out.AppendBytes(scratch)
 		}
 		return err

@@ -39,7 +39,8 @@ func recordPrinter(env *function.Env) *Printer {
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		dst = append(dst, '(')
 		for i, f := range types.Fields(encoded) {
-			if dst = appendIf(dst, i > 0, ","); !f.Value.Null {
+			dst = appendIf(dst, i > 0, ",")
+			if !f.Value.Null {
 				printer, value := fields.load(f)
 				text = printer.Append(text[:0], value, 0)
 				dst = appendRecordField(dst, text)
@@ -55,7 +56,8 @@ func appendRecordField(dst, text []byte) []byte {
 	}
 	dst = append(dst, '"')
 	for _, c := range text {
-		if dst = append(dst, c); c == '"' || c == '\\' {
+		dst = append(dst, c)
+		if c == '"' || c == '\\' {
 			dst = append(dst, c)
 		}
 	}

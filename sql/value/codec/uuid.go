@@ -19,7 +19,8 @@ func appendParsedUUID(dst []byte, text string) ([]byte, error) {
 		if high > 15 || low > 15 {
 			return dst, invalidSyntax(types.UUID, text)
 		}
-		if dst, rest = append(dst, byte(high<<4|low)), rest[2:]; i%2 == 1 && i < uuidSize-1 {
+		dst, rest = append(dst, byte(high<<4|low)), rest[2:]
+		if i%2 == 1 && i < uuidSize-1 {
 			rest = strings.TrimPrefix(rest, "-")
 		}
 	}

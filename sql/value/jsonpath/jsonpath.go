@@ -107,13 +107,15 @@ func (n *Node) print(enclose bool) (text string) {
 	case Arithmetic, Compare, And, Or:
 		text = operand(0) + " " + n.Text + " " + operand(1)
 	case LikeRegex:
-		if text = operand(0) + " like_regex " + quote(n.Text); n.Flags != "" {
+		text = operand(0) + " like_regex " + quote(n.Text)
+		if n.Flags != "" {
 			text += " flag " + quote(n.Flags)
 		}
 	default:
 		base := n.Args[0]
 		// PostgreSQL leaves !, exists and is unknown bare here, and then cannot read the path back.
-		if text = base.print(true); base.Op >= Not || base.Op == Literal && jsontext.KindOf(text) == jsontext.Number {
+		text = base.print(true)
+		if base.Op >= Not || base.Op == Literal && jsontext.KindOf(text) == jsontext.Number {
 			text = "(" + text + ")"
 		}
 		return text + n.printStep()
@@ -144,7 +146,8 @@ func (n *Node) printStep() string {
 		return "." + n.Text + "(" + strings.Join(list, ",") + ")"
 	}
 	for pair := n.Args[1:]; len(pair) > 0; pair = pair[2:] {
-		if list = append(list, pair[0].print(false)); pair[1] != nil {
+		list = append(list, pair[0].print(false))
+		if pair[1] != nil {
 			list[len(list)-1] += " to " + pair[1].print(false)
 		}
 	}

@@ -64,7 +64,8 @@ func (p *parser) expect(text string) { p.require(p.accept(text)) }
 
 func (p *parser) take(kinds ...tokenKind) token {
 	t := p.tokens[0]
-	if p.require(slices.Contains(kinds, t.kind)); p.err == nil {
+	p.require(slices.Contains(kinds, t.kind))
+	if p.err == nil {
 		p.tokens = p.tokens[1:]
 	}
 	return t
@@ -103,7 +104,8 @@ func (p *parser) operators(level int) *Node {
 		}
 		n := &Node{Op: levels[level].op, Text: strings.Replace(levels[level].operators[i], "<>", "!=", 1)}
 		logical := n.Op == And || n.Op == Or
-		switch n.Args, left = []*Node{p.checked(left, logical)}, n; n.Text {
+		n.Args, left = []*Node{p.checked(left, logical)}, n
+		switch n.Text {
 		case "like_regex":
 			p.regex(n)
 		case "starts":
@@ -127,7 +129,8 @@ func (p *parser) regex(n *Node) {
 			n.Flags += string(flag)
 		}
 	}
-	if p.require(strings.Trim(flags, known) == ""); strings.HasSuffix(n.Flags, "x") {
+	p.require(strings.Trim(flags, known) == "")
+	if strings.HasSuffix(n.Flags, "x") {
 		p.fail(sqlerr.Unsupported(`the XQuery flag "x"`))
 	}
 	// XQuery's s lets a dot match a newline, and its m lets ^ and $ match at one.
@@ -187,7 +190,8 @@ func (p *parser) primary() *Node {
 		return p.value(p.take(number, quoted, variable))
 	}
 	n := p.operators(0)
-	if p.expect(")"); p.accept("is") {
+	p.expect(")")
+	if p.accept("is") {
 		p.expect("unknown")
 		return &Node{Op: IsUnknown, Args: []*Node{p.checked(n, true)}}
 	}
@@ -238,7 +242,8 @@ func (p *parser) elements() *Node {
 	}
 	n := &Node{Op: Elements}
 	for p.subscripts++; n.Args == nil || p.accept(","); {
-		if n.Args = append(n.Args, p.checked(p.operators(0), false), nil); p.accept("to") {
+		n.Args = append(n.Args, p.checked(p.operators(0), false), nil)
+		if p.accept("to") {
 			n.Args[len(n.Args)-1] = p.checked(p.operators(0), false)
 		}
 	}
@@ -258,7 +263,8 @@ func (p *parser) descendants() *Node {
 	n := &Node{Op: Descendants, To: LastLevel}
 	if p.accept("{") {
 		n.From = level()
-		if n.To = n.From; p.accept("to") {
+		n.To = n.From
+		if p.accept("to") {
 			n.To = level()
 		}
 		p.expect("}")

@@ -50,7 +50,8 @@ func scan(text string) (tokens []token, err error) {
 		if t.kind != symbol {
 			t.text, err = unescape(t.text)
 		}
-		switch tokens, text = append(tokens, t), text[len(match[0]):]; {
+		tokens, text = append(tokens, t), text[len(match[0]):]
+		switch {
 		case len(tokens) > maxTokens:
 			return nil, sqlerr.New(sqlerr.StatementTooComplex, "jsonpath is too long")
 		case err != nil || t.kind == end:

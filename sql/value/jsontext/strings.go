@@ -41,7 +41,8 @@ func Unquote(quoted string) (string, error) {
 	var text []byte
 	for {
 		plain, after, escaped := strings.Cut(rest, `\`)
-		if text = append(text, plain...); !escaped {
+		text = append(text, plain...)
+		if !escaped {
 			return string(text), nil
 		}
 		if after[0] != 'u' {
@@ -49,7 +50,8 @@ func Unquote(quoted string) (string, error) {
 			continue
 		}
 		r := codeUnit(after[1:])
-		if rest = after[5:]; utf16.IsSurrogate(r) {
+		rest = after[5:]
+		if utf16.IsSurrogate(r) {
 			if !strings.HasPrefix(rest, `\u`) || utf16.DecodeRune(r, codeUnit(rest[2:])) == utf8.RuneError {
 				return "", invalid("Unicode surrogates must come in pairs.")
 			}

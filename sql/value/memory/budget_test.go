@@ -65,7 +65,8 @@ func TestSmallSlicesDisplaceIdleSlabs(t *testing.T) {
 	defer query.Close()
 	Make[byte](query, limit/4)
 	Free(query, Make[byte](query, limit/2))
-	if budget.YieldToHeap(); budget.pool.idleBytes != limit/2 {
+	budget.YieldToHeap()
+	if budget.pool.idleBytes != limit/2 {
 		t.Fatalf("%d bytes are idle, although there is room for the freed slab", budget.pool.idleBytes)
 	}
 	for range limit / 2 / small {

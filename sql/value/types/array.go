@@ -141,7 +141,8 @@ func cutElement(s string, t Type) (Value, string) {
 	if s[0] == 1 {
 		return Null, s[1:]
 	}
-	switch s = s[1:]; t.Layout() {
+	s = s[1:]
+	switch t.Layout() {
 	case LayoutBool:
 		return Value{Int: int64(s[0])}, s[1:]
 	case LayoutInt32:

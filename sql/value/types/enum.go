@@ -70,7 +70,8 @@ func (e Enum) Members() iter.Seq[Member] {
 		for _, rest := cutCounted(string(e[4:])); rest != ""; {
 			var m Member
 			m.Key, rest = cutCounted(rest)
-			if m.Label, rest = cutCounted(rest); !yield(m) {
+			m.Label, rest = cutCounted(rest)
+			if !yield(m) {
 				return
 			}
 		}
@@ -83,7 +84,8 @@ func KeyBetween(before, after string) string {
 	for digits := 6; ; digits++ {
 		n, _ := new(big.Int).SetString((before + strings.Repeat("0", digits))[:digits], 10)
 		key := n.Add(n, big.NewInt(1)).String()
-		if key = strings.Repeat("0", max(digits-len(key), 0)) + key; len(key) == digits && (after == "" || key < after) {
+		key = strings.Repeat("0", max(digits-len(key), 0)) + key
+		if len(key) == digits && (after == "" || key < after) {
 			return key
 		}
 	}

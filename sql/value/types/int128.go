@@ -94,7 +94,8 @@ func (a Int128) DivMod(b Int128) (quotient, rest Int128) {
 	guess, _ := bits.Div64(uint64(a.Hi), a.Lo, uint64(b.Hi)<<(64-dropped)|b.Lo>>dropped)
 	quotient.Lo = max(guess>>dropped, 1) - 1
 	product, _ := quotient.MulChecked(b)
-	if rest = a.Sub(product); rest.Compare(b) >= 0 {
+	rest = a.Sub(product)
+	if rest.Compare(b) >= 0 {
 		quotient.Lo, rest = quotient.Lo+1, rest.Sub(b)
 	}
 	return quotient, rest

@@ -18,7 +18,8 @@ func appendJSONBKey(dst []byte, value string) []byte {
 
 func appendJSONKey(dst []byte, value string) []byte {
 	kind := jsontext.KindOf(value)
-	switch dst = append(dst, byte(kind)+1); kind {
+	dst = append(dst, byte(kind)+1)
+	switch kind {
 	case jsontext.String, jsontext.Boolean:
 		text, _ := jsontext.Text(value)
 		return AppendBytesKey(dst, text)

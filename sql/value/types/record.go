@@ -33,14 +33,16 @@ func Fields(encoded string) iter.Seq2[int, Field] {
 			end := 5 + int(rest[4])
 			f := Field{Name: rest[5:end]}
 			oid := word32(rest)
-			if rest = rest[end:]; oid < FirstUserOID {
+			rest = rest[end:]
+			if oid < FirstUserOID {
 				f.Type, _ = ByOID(oid)
 			} else {
 				var enum string
 				enum, rest = cutCounted(rest)
 				f.Type = Type{Kind: KindEnum, Array: oid&EnumArrayBit != 0, Enum: Enum(enum)}
 			}
-			if f.Value, rest = cutElement(rest, f.Type); !yield(i, f) {
+			f.Value, rest = cutElement(rest, f.Type)
+			if !yield(i, f) {
 				return
 			}
 		}

@@ -37,7 +37,8 @@ func TestBuilderKeepsEveryValue(t *testing.T) {
 				t.Fatalf("row %d is %v, want %v", from+row, got.Value(row), value)
 			}
 		}
-		if builder.Free(); budget.Used() != 0 {
+		builder.Free()
+		if budget.Used() != 0 {
 			t.Fatalf("%d bytes are still charged", budget.Used())
 		}
 	})

@@ -93,7 +93,8 @@ func (b *Builder) appendScaled(coef types.Int128, scale, shown uint8) bool {
 	}
 	if scale < b.scale {
 		var fits bool
-		if coef, fits = coef.MulChecked(types.Pow10[b.scale-scale]); !fits {
+		coef, fits = coef.MulChecked(types.Pow10[b.scale-scale])
+		if !fits {
 			return false
 		}
 	}

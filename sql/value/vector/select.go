@@ -52,7 +52,8 @@ func (p *Picker) Pick(src *Vector, rows []int32) *Vector {
 		gatherFixed(p.view.Data, src, rows)
 	} else {
 		p.codes = Sized(p.codes, max(n, 1))[:n]
-		if p.view.Codes = p.codes; src.Codes != nil {
+		p.view.Codes = p.codes
+		if src.Codes != nil {
 			kernel.Gather(p.codes, src.Codes, rows)
 		} else {
 			copy(p.codes, rows)

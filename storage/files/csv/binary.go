@@ -81,7 +81,8 @@ func (s *splitter) splitBinary(data []byte, rows []span) {
 		at := bounds.start + 2
 		for column := range s.columns {
 			field, length := span{start: fieldNull}, lengthAt(data[at:])
-			if at += 4; length >= 0 {
+			at += 4
+			if length >= 0 {
 				field = span{at, at + uint32(length)}
 				at = field.end
 			}

@@ -53,7 +53,8 @@ func (c *chunk) convert(emit func(*vector.Batch) error) error {
 		if v.fault != nil {
 			return v.fault
 		}
-		if v.first += v.batch.Len; v.skipping {
+		v.first += v.batch.Len
+		if v.skipping {
 			v.first++
 			c.skipped.Add(1)
 		}
@@ -90,7 +91,8 @@ func (v *converter) failRow(row int, err error) {
 func (v *converter) failField(row int, column *Column, text string, err error) {
 	const dataExceptions = "22"
 	v.batch.Len, v.fault = row, nil
-	if v.skipping = v.chunk.skipsBadValues && sqlerr.From(err).Code[:2] == dataExceptions; !v.skipping {
+	v.skipping = v.chunk.skipsBadValues && sqlerr.From(err).Code[:2] == dataExceptions
+	if !v.skipping {
 		v.fault = v.chunk.fieldError(v.first+row, column.Name, text, err)
 	}
 }
@@ -133,7 +135,8 @@ func (v *converter) parseColumn(index int) bool {
 			v.failField(row+bad, column, texts[bad], err)
 			return false
 		}
-		if row += len(texts); row == len(fields) {
+		row += len(texts)
+		if row == len(fields) {
 			break
 		}
 		if err := column.appendAbsent(fields[row], out); err != nil {

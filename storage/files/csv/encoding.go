@@ -19,7 +19,8 @@ func (t *transcoder) Read(dst []byte) (n int, err error) {
 	if t.fault != nil {
 		return copy(dst, "\x00"), io.EOF
 	}
-	if n, err = t.text.Read(dst); charset.IsBadCharacter(err) {
+	n, err = t.text.Read(dst)
+	if charset.IsBadCharacter(err) {
 		t.fault, err = err, nil
 	}
 	return n, err

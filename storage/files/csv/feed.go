@@ -199,7 +199,8 @@ func (f *Feed) refill() error {
 		// Not io.ReadFull, which would let a connection's io.ErrUnexpectedEOF pass for the end.
 		n, err := f.input.Read(f.window[kept:])
 		kept += n
-		if f.exhausted = errors.Is(err, io.EOF); err != nil && !f.exhausted {
+		f.exhausted = errors.Is(err, io.EOF)
+		if err != nil && !f.exhausted {
 			return err
 		}
 	}

@@ -40,7 +40,8 @@ func (s *splitter) load(data []byte, rows []span) bool {
 	for err != nil && len(rows) > 0 && rows[len(rows)-1].end > base+uint32(bad) {
 		rows = rows[:len(rows)-1]
 	}
-	if s.rows = s.rows[:len(rows)]; len(rows) == 0 {
+	s.rows = s.rows[:len(rows)]
+	if len(rows) == 0 {
 		return false
 	}
 	s.copyRows(data, rows)
@@ -76,14 +77,16 @@ func (s *splitter) split(row int) (int, error) {
 	}
 	column := 0
 	for ; at <= end; column++ {
-		if column, at = s.splitPlain(row, column, at); at > end {
+		column, at = s.splitPlain(row, column, at)
+		if at > end {
 			break
 		}
 		field, stop, err := s.anyField(column, at, end)
 		if err != nil {
 			return 0, err
 		}
-		if at = stop + 1; column < columns {
+		at = stop + 1
+		if column < columns {
 			s.fields[column*s.stride+row] = field
 		}
 	}
@@ -119,7 +122,8 @@ func (s *splitter) splitPlain(row, column int, at uint32) (int, uint32) {
 
 // anyField reads the field that starts at at, and also returns where it stops.
 func (s *splitter) anyField(column int, at, end uint32) (field span, stop uint32, err error) {
-	switch stop = s.stops.next(at); {
+	stop = s.stops.next(at)
+	switch {
 	case stop == end || s.text[stop] == s.delimiter:
 		return s.bareField(column, span{at, stop}), stop, nil
 	case !s.csv:
@@ -194,7 +198,8 @@ func (s *splitter) backslashedField(column int, at, end uint32) (field span, sto
 		}
 	}
 	raw := span{at, min(stop, rawEnd)}
-	if field = s.bareField(column, raw); !field.hasText() {
+	field = s.bareField(column, raw)
+	if !field.hasText() {
 		return field, stop, nil
 	}
 	field = s.rewritten(unescape(s.text, s.textOf(raw)))
@@ -211,7 +216,8 @@ const (
 func unescape(dst []byte, raw string) []byte {
 	for {
 		plain, rest, found := strings.Cut(raw, `\`)
-		if dst = append(dst, plain...); !found {
+		dst = append(dst, plain...)
+		if !found {
 			return dst
 		}
 		c, size := rest[0], 1

@@ -104,7 +104,8 @@ func (f *Format) setKind(given optionSet, direction Direction) (err error) {
 }
 
 func (f *Format) setEncoding(given optionSet, direction Direction) error {
-	if f.encoding = charset.Named(given.text("encoding", "UTF8")); f.encoding == nil {
+	f.encoding = charset.Named(given.text("encoding", "UTF8"))
+	if f.encoding == nil {
 		return invalid(`argument to option "encoding" must be a valid encoding name`)
 	}
 	if direction == From {
@@ -153,7 +154,8 @@ func (f *Format) setMarkers(given optionSet, direction Direction) error {
 	if err := f.checkMarker("null", f.null, sqlerr.InvalidParameterValue); err != nil {
 		return err
 	}
-	if _, f.hasDefault = given["default"]; !f.hasDefault {
+	_, f.hasDefault = given["default"]
+	if !f.hasDefault {
 		return nil
 	}
 	f.defaultMarker = given.text("default", "")

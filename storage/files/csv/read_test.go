@@ -153,7 +153,8 @@ func TestRowsSurviveEveryWindowBoundary(t *testing.T) {
 	for shift := range len(tail) + 1 {
 		filler := strings.Repeat("x", windowBytes-len("1,")-shift)
 		got := describe(env, f, Source{Input: strings.NewReader("1," + filler + tail), MorselRows: 10})
-		if got = strings.Replace(got, filler, "", 1); got != "<1> <> <2> <é\"\r\n>" {
+		got = strings.Replace(got, filler, "", 1)
+		if got != "<1> <> <2> <é\"\r\n>" {
 			t.Errorf("boundary at %d: %.100q", shift, got)
 		}
 	}

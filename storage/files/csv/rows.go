@@ -155,7 +155,8 @@ func (s *rowScanner) isEndMarker(rest []byte) (bool, error) {
 			return false, malformed(mismatch)
 		}
 		var returned bool
-		if rest, returned = bytes.CutPrefix(rest, []byte("\r")); !returned {
+		rest, returned = bytes.CutPrefix(rest, []byte("\r"))
+		if !returned {
 			rest = nil
 		}
 	}

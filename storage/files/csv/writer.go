@@ -103,7 +103,8 @@ func (w *Writer) finishField(dst []byte, start int, forced bool) (_ []byte, err 
 	if f.csv {
 		return w.appendQuoted(dst[:start], w.scratch), nil
 	}
-	if dst = dst[:start]; looksMarked {
+	dst = dst[:start]
+	if looksMarked {
 		dst = append(dst, '\\')
 	}
 	return w.appendEscaped(dst, w.scratch), nil

@@ -106,7 +106,8 @@ func (a Access) rootOf(location string) (root *os.Root, name string, err error) 
 			WithHint(`Start it with --files-dir, or send the file with shoal load or psql's \copy.`)
 	}
 	dir, err := filepath.Abs(a.Dir)
-	if name = filepath.Clean(location); err == nil && filepath.IsAbs(name) {
+	name = filepath.Clean(location)
+	if err == nil && filepath.IsAbs(name) {
 		name, err = filepath.Rel(dir, name)
 	}
 	if err != nil || !filepath.IsLocal(name) {

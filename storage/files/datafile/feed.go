@@ -73,7 +73,8 @@ func (f *Feed) advance() (err error) {
 func (f *Feed) use(input Input, change int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.users[input] += change; f.users[input] == 0 {
+	f.users[input] += change
+	if f.users[input] == 0 {
 		delete(f.users, input)
 		_ = input.Close() // it was only read
 	}

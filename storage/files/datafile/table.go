@@ -104,7 +104,8 @@ func Positions(file string, has, wanted []catalog.Column) ([]int, error) {
 		if at < 0 {
 			at = slices.IndexFunc(has, func(c catalog.Column) bool { return sheet.Alike(c.Name, column.Name) })
 		}
-		if positions[i] = at; at < 0 {
+		positions[i] = at
+		if at < 0 {
 			return nil, errNoColumn(file, column.Name)
 		}
 	}

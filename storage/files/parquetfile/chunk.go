@@ -99,7 +99,8 @@ func (c *chunkReader) readDictionary(header *format.DictionaryPageHeader, stored
 }
 
 func (c *chunkReader) start(entries int32, encoding format.Encoding) error {
-	if c.inPage, c.encoding, c.decode = int64(entries), encoding, nil; c.inPage < 0 || c.inPage > c.left {
+	c.inPage, c.encoding, c.decode = int64(entries), encoding, nil
+	if c.inPage < 0 || c.inPage > c.left {
 		return fmt.Errorf("a page has %d values, and its chunk %d more", entries, c.left)
 	}
 	return c.values.err

@@ -82,7 +82,8 @@ func readExactly(dst []byte, stream io.Reader) error {
 func decompressHadoop(dst, src []byte) bool {
 	for len(src) >= 8 {
 		size, stored := uint64(binary.BigEndian.Uint32(src)), uint64(binary.BigEndian.Uint32(src[4:]))
-		if src = src[8:]; size > uint64(len(dst)) || stored > uint64(len(src)) || decompress(format.Lz4Raw, dst[:size:size], src[:stored]) != nil {
+		src = src[8:]
+		if size > uint64(len(dst)) || stored > uint64(len(src)) || decompress(format.Lz4Raw, dst[:size:size], src[:stored]) != nil {
 			return false
 		}
 		dst, src = dst[size:], src[stored:]

@@ -10,7 +10,8 @@ type packed struct {
 
 func (p *packed) next(s *source) uint64 {
 	from, shift := p.at/8, p.at%8
-	if p.at += p.width; p.at > 8*uint64(len(p.data)) {
+	p.at += p.width
+	if p.at > 8*uint64(len(p.data)) {
 		s.fail(errShort)
 		return 0
 	}
@@ -38,13 +39,15 @@ func (r *runs) next() uint64 {
 			r.failf("a run of %d values has %d bits in each", header>>1, r.width)
 			return 0
 		}
-		if r.left, r.isPacked = header>>1, header&1 == 1; r.isPacked {
+		r.left, r.isPacked = header>>1, header&1 == 1
+		if r.isPacked {
 			r.left, r.packed = 8*r.left, packed{data: r.takeUpTo(r.left * r.width), width: r.width}
 		} else {
 			r.repeated = r.number((r.width + 7) / 8)
 		}
 	}
-	if r.left--; r.isPacked {
+	r.left--
+	if r.isPacked {
 		return r.packed.next(r.source)
 	}
 	return r.repeated
@@ -89,7 +92,8 @@ func (d *deltas) next() int64 {
 		d.fail(errShort)
 		return 0
 	}
-	if d.left--; !d.started {
+	d.left--
+	if !d.started {
 		d.started = true
 		return d.last
 	}

@@ -79,7 +79,8 @@ func (r *pageReader) readHeader() (header format.PageHeader, err error) {
 			return header, err
 		}
 		s := source{data: r.unread}
-		if err = decodeThrift(&s, &header); !errors.Is(err, errShort) || int64(len(r.unread)) == left || len(r.unread) >= largestHeader {
+		err = decodeThrift(&s, &header)
+		if !errors.Is(err, errShort) || int64(len(r.unread)) == left || len(r.unread) >= largestHeader {
 			r.unread = s.data
 			return header, err
 		}

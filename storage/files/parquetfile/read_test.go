@@ -166,7 +166,8 @@ func readDamaged(t *testing.T, what string, content []byte) error {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := readAll(content)
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 64<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 64<<20 {
 		t.Fatalf("%s: %d bytes were allocated for a file of %d", what, after.TotalAlloc-before.TotalAlloc, len(content))
 	}
 	if err != nil && (!strings.HasPrefix(sqlerr.From(err).Message, "f") || strings.Contains(err.Error(), "runtime error")) {

@@ -15,7 +15,8 @@ type source struct {
 }
 
 func (s *source) fail(err error) {
-	if s.data = nil; s.err == nil {
+	s.data = nil
+	if s.err == nil {
 		s.err = err
 	}
 }

@@ -17,7 +17,8 @@ const (
 // without a limit, so the bytes are first walked to see that they hold what they say.
 func decodeThrift[T any](s *source, into *T) error {
 	start, walk := s.data, thriftWalk{source: s}
-	if walk.value(thrift.STRUCT, 0); s.err != nil {
+	walk.value(thrift.STRUCT, 0)
+	if s.err != nil {
 		return s.err
 	}
 	if err := memory.RequireHeap(walk.listed * structBytes); err != nil {
@@ -64,7 +65,8 @@ func (w *thriftWalk) list(depth int) {
 		size = w.uvarint()
 	}
 	for ; size > 0 && w.err == nil; size-- {
-		if w.value(element, depth+1); element == thrift.STRUCT {
+		w.value(element, depth+1)
+		if element == thrift.STRUCT {
 			w.listed++
 		}
 	}

@@ -54,7 +54,8 @@ func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column) (*Wri
 		}
 		node, encode := storedForm(env, leaf)
 		path := []string{column.Name}
-		if node = parquet.Optional(node); IsList(column.Type) {
+		node = parquet.Optional(node)
+		if IsList(column.Type) {
 			node, path = parquet.Optional(parquet.List(node)), append(path, "list", "element")
 		}
 		// Bounds of floats would leave NaN out, and readers that trust them lose rows.
@@ -145,7 +146,8 @@ func (w *Writer) Write(b *vector.Batch) (err error) {
 			return err
 		}
 	}
-	if w.pending += b.Size(); w.pending < groupBytes {
+	w.pending += b.Size()
+	if w.pending < groupBytes {
 		return nil
 	}
 	w.pending = 0

@@ -34,7 +34,8 @@ func decoded(input io.Reader, options *Options) (text io.Reader, sample []byte, 
 	if err != nil {
 		return nil, nil, false, err
 	}
-	if text = io.MultiReader(bytes.NewReader(raw), input); decode != nil {
+	text = io.MultiReader(bytes.NewReader(raw), input)
+	if decode != nil {
 		text = decode(text)
 		if raw, whole, err = readSample(text, options.sampleSize()); err != nil {
 			return nil, raw, false, err
@@ -91,7 +92,8 @@ func guessEightBits(sample []byte) (decoding, error) {
 	var wide, stray, run, longestRun int
 	for rest := sample; len(rest) > 0 && utf8.FullRune(rest); {
 		c, size := utf8.DecodeRune(rest)
-		switch rest = rest[size:]; {
+		rest = rest[size:]
+		switch {
 		case size > 1:
 			wide++
 		case c == utf8.RuneError:

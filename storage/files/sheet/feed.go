@@ -49,7 +49,8 @@ func (f *feed) nextRow() (record, error) {
 		return f.stoppedAt, f.stopped
 	}
 	r := f.ahead[0]
-	if f.ahead = f.ahead[1:]; atEnd && len(f.ahead) == 0 && f.layout.footer < 0 && f.taken > 2 && isTotal(r) {
+	f.ahead = f.ahead[1:]
+	if atEnd && len(f.ahead) == 0 && f.layout.footer < 0 && f.taken > 2 && isTotal(r) {
 		return r, errTotal(r)
 	}
 	return r, f.layout.check(r)
@@ -61,7 +62,8 @@ func (f *feed) Next() (plan.Morsel, error) {
 	var fault error
 	for size := 0; size < morselBytes && !f.ended; {
 		r, err := f.nextRow()
-		if f.ended = err != nil; !f.ended {
+		f.ended = err != nil
+		if !f.ended {
 			rows, size = append(rows, r), size+len(f.rows.text)+cellOverhead*len(r.cells)
 		} else if !errors.Is(err, io.EOF) {
 			fault = f.placed(err, r.line)

@@ -117,7 +117,8 @@ func (e *evidence) addMoment(s string) {
 	var accepted [2]bool
 	for i := range readings {
 		var m moment
-		if m, accepted[i] = readMoment(s, i == 1); accepted[i] {
+		m, accepted[i] = readMoment(s, i == 1)
+		if accepted[i] {
 			readings[i], e.notDotted = m.text, e.notDotted || !m.dotted
 			e.hasTime, e.zoned, e.unzoned = e.hasTime || m.hasTime, e.zoned || m.zoned, e.unzoned || !m.zoned
 			if m.shortYear {
@@ -238,7 +239,8 @@ func (g *guesser) spelling(position int, name string) (s spelling, err error) {
 		s.dayFirst, err = g.dayFirst(e, name)
 		s.orderShown = e.date.example != "" || e.date.settled() >= 0 || g.options.DateOrder != ""
 	}
-	if s.typ = e.guess(reading); given != nil {
+	s.typ = e.guess(reading)
+	if given != nil {
 		s.typ = *given
 	}
 	return s, err

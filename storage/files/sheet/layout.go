@@ -46,7 +46,8 @@ func usualWidth(records []record) (width, count int) {
 	counts := map[int]int{}
 	for _, r := range records {
 		if n := len(r.cells); !r.isBlank() {
-			if counts[n]++; counts[n] > count || counts[n] == count && n > width {
+			counts[n]++
+			if counts[n] > count || counts[n] == count && n > width {
 				width, count = n, counts[n]
 			}
 		}
@@ -81,7 +82,8 @@ func findLayout(sample []byte, whole bool, options *Options) (*layout, []record,
 	}
 	records := splitSample(sample, whole, l.delimiter)
 	l.skip = min(len(records), options.Skip)
-	if l.width, _ = usualWidth(records[l.skip:]); l.width == 0 {
+	l.width, _ = usualWidth(records[l.skip:])
+	if l.width == 0 {
 		return nil, nil, nil
 	}
 	first := l.skip
@@ -151,10 +153,12 @@ func (l *layout) isHeader(first record, rows []record, options *Options) (bool, 
 		if column.kind() == asText {
 			continue
 		}
-		if column.add(c); column.kind() == asText || len(column.markers) > 0 && i == 0 && len(first.cells) == 1 {
+		column.add(c)
+		if column.kind() == asText || len(column.markers) > 0 && i == 0 && len(first.cells) == 1 {
 			return true, nil
 		}
-		if typed++; year.MatchString(c.trimmed()) {
+		typed++
+		if year.MatchString(c.trimmed()) {
 			years++
 		}
 	}

@@ -36,7 +36,8 @@ func namesUnits(first record, rest []record) bool {
 				column.add(r.cells[i])
 			}
 		}
-		if own.add(c); own.values == 0 {
+		own.add(c)
+		if own.values == 0 {
 			words += len(own.markers) // a dash says that a column has no unit
 			continue
 		} else if own.kind() != asText || column.kind() == asText {

@@ -51,7 +51,8 @@ func readMoment(s string, dayFirst bool) (m moment, ok bool) {
 	if len(yearText)%2 == 1 || m.shortYear && m.dotted && len(s) < len("01.02.24") || !named && (parts[2] != parts[4] || parts[2] == " ") {
 		return m, false
 	}
-	if m.text, ok = isoDate(yearText, month, day); !ok || parts[6] == "" {
+	m.text, ok = isoDate(yearText, month, day)
+	if !ok || parts[6] == "" {
 		return m, ok
 	}
 	clock, ok := isoClock(parts[6:11])
@@ -63,7 +64,8 @@ func isoDate(yearText, monthText, dayText string) (string, bool) {
 	year, _ := strconv.Atoi(yearText)
 	if len(yearText) == 2 {
 		const pivot = 70 // as PostgreSQL has it
-		if year += 1900; year < 1900+pivot {
+		year += 1900
+		if year < 1900+pivot {
 			year += 100
 		}
 	}
@@ -94,7 +96,8 @@ func isoClock(parts []string) (string, bool) {
 	second, _ := strconv.Atoi(parts[2])
 	ok := hour < 24 && minute < 60 && second < 60
 	if half := strings.ToLower(parts[4]); half != "" {
-		if ok, hour = ok && hour >= 1 && hour <= 12, hour%12; half == "pm" {
+		ok, hour = ok && hour >= 1 && hour <= 12, hour%12
+		if half == "pm" {
 			hour += 12
 		}
 	}

@@ -11,7 +11,8 @@ func readNumber(s string, decimalMark byte) (plain string, ok bool) {
 	sign := ""
 	for _, prefix := range []string{"-", "−", "+"} {
 		if rest, found := strings.CutPrefix(s, prefix); found {
-			if s = rest; prefix != "+" {
+			s = rest
+			if prefix != "+" {
 				sign = "-"
 			}
 			break
@@ -29,7 +30,8 @@ func readNumber(s string, decimalMark byte) (plain string, ok bool) {
 	if marked && (fraction == "" || !allDigits(fraction)) || whole == "" && !marked {
 		return "", false
 	}
-	if whole, ok = ungrouped(whole); !ok {
+	whole, ok = ungrouped(whole)
+	if !ok {
 		return "", false
 	}
 	if !marked {

@@ -43,7 +43,8 @@ func readLines(content string, options Options) (lines []string, _ error) {
 		for row := range b.Len {
 			cells := make([]string, len(b.Columns))
 			for i, v := range b.Columns {
-				if cells[i] = "NULL"; !v.IsNull(row) {
+				cells[i] = "NULL"
+				if !v.IsNull(row) {
 					cells[i] = codec.FormatValue(env, v.Type, v.Value(row))
 				}
 			}

@@ -26,7 +26,8 @@ type spelling struct {
 // read returns a cell in the spelling of SQL.
 func (s *spelling) read(c cell, l *layout) (text string, null bool, _ error) {
 	if s.kind == asText && s.typ.Category() == types.CategoryString {
-		if text = c.text; l.padded && !c.quoted {
+		text = c.text
+		if l.padded && !c.quoted {
 			text = strings.TrimPrefix(text, " ")
 		}
 		return text, text == "" && (!c.quoted || l.allQuoted), nil

@@ -38,8 +38,10 @@ func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int
 		if bad := bytes.Index(dst[written:][:made], []byte(replacement)); bad >= 0 && !isGenuine {
 			return written + bad, read, d.fault()
 		}
-		if written, read = written+made, read+used; !last && errors.Is(err, transform.ErrShortSrc) {
-			if err = nil; used == 0 {
+		written, read = written+made, read+used
+		if !last && errors.Is(err, transform.ErrShortSrc) {
+			err = nil
+			if used == 0 {
 				err = d.fault()
 			}
 		}

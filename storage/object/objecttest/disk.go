@@ -84,7 +84,8 @@ func (d *Disk) CutPower(luck *rand.Rand) {
 			}
 			return filepath.SkipDir
 		}
-		if d.entries[path] = true; entry.IsDir() {
+		d.entries[path] = true
+		if entry.IsDir() {
 			return nil
 		}
 		content, err := os.ReadFile(path)

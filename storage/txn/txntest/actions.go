@@ -72,7 +72,8 @@ func InsertRows(tx *txn.Txn, table *catalog.Table, rows *vector.Batch) (err erro
 	receipt := &block.Receipt{Table: table.ID, Segments: []block.Written{block.WriteInline(table, block.Tablet{}, rows)}}
 	if !block.FitsInline(table, rows.Len, rows.Size(), 1) {
 		w, encoder := block.NewWriter(Ctx, tx.Store(), table, tx.Generation()), block.NewEncoder(table, nil)
-		if err = w.Add(0, block.Tablet{}, Must(encoder.Encode(rows))); err == nil {
+		err = w.Add(0, block.Tablet{}, Must(encoder.Encode(rows)))
+		if err == nil {
 			receipt, err = w.Finish(encoder.Summary())
 		}
 		if err != nil {

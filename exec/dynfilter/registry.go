@@ -14,17 +14,17 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Board is where one node's joins and scans meet for one attempt. It is safe for concurrent use.
-type Board struct {
+// Registry is where one node's joins and scans meet for one attempt. It is safe for concurrent use.
+type Registry struct {
 	self    plan.Peer
 	style   settings.FilterStyle
 	account *memory.Account
 	send    func(to plan.Peer, report []byte)
-	notices map[plan.FilterID]*Notice
+	entries map[plan.FilterID]*Entry
 }
 
-// Notice is the place of one filter on a board.
-type Notice struct {
+// Entry is the place of one filter in a registry.
+type Entry struct {
 	// Ready is closed when the filter first exists.
 	Ready  chan struct{}
 	filter atomic.Pointer[Filter]
@@ -42,48 +42,48 @@ type Notice struct {
 }
 
 // Filter returns the filter, or nil if a summary is still missing.
-func (n *Notice) Filter() *Filter { return n.filter.Load() }
+func (n *Entry) Filter() *Filter { return n.filter.Load() }
 
 // Awaited reports whether the filter may be on its way from another node.
-func (n *Notice) Awaited() bool { return n.global && n.Filter() == nil }
+func (n *Entry) Awaited() bool { return n.global && n.Filter() == nil }
 
-// NewBoard returns the board for a plan. send must not wait for the report to arrive.
-func NewBoard(fragments []plan.Fragment, self plan.Peer, style settings.FilterStyle, account *memory.Account, send func(plan.Peer, []byte)) *Board {
-	b := &Board{self: self, style: style, account: account, send: send, notices: map[plan.FilterID]*Notice{}}
+// NewRegistry returns the registry for a plan. send must not wait for the report to arrive.
+func NewRegistry(fragments []plan.Fragment, self plan.Peer, style settings.FilterStyle, account *memory.Account, send func(plan.Peer, []byte)) *Registry {
+	b := &Registry{self: self, style: style, account: account, send: send, entries: map[plan.FilterID]*Entry{}}
 	for _, fragment := range fragments {
 		plan.Walk(fragment.Root, func(node plan.Node) { b.register(node, fragment.Peers) })
 	}
 	return b
 }
 
-func (b *Board) register(node plan.Node, peers []plan.Peer) {
-	notice := func(id plan.FilterID) *Notice {
-		if b.notices[id] == nil {
-			b.notices[id] = &Notice{Ready: make(chan struct{}), sources: 1, summaries: map[plan.Peer]*Summary{}}
+func (b *Registry) register(node plan.Node, peers []plan.Peer) {
+	entry := func(id plan.FilterID) *Entry {
+		if b.entries[id] == nil {
+			b.entries[id] = &Entry{Ready: make(chan struct{}), sources: 1, summaries: map[plan.Peer]*Summary{}}
 		}
-		return b.notices[id]
+		return b.entries[id]
 	}
 	switch node := node.(type) {
 	case *plan.Join:
 		for _, source := range node.Filters {
-			if n := notice(source.ID); source.Global {
+			if n := entry(source.ID); source.Global {
 				n.global, n.sources = true, len(peers)
 			}
 		}
 	case *plan.Sort:
 		if node.Cutoff != 0 {
-			notice(node.Cutoff).Cutoff = &node.Keys[0]
+			entry(node.Cutoff).Cutoff = &node.Keys[0]
 		}
 	case *plan.Scan:
 		for _, target := range node.Dynamic {
-			n := notice(target.ID)
+			n := entry(target.ID)
 			n.targets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.targets, peers))))
 		}
 	}
 }
 
-// Notice returns the place of a filter that the plan has.
-func (b *Board) Notice(id plan.FilterID) *Notice { return b.notices[id] }
+// Entry returns the place of a filter that the plan has.
+func (b *Registry) Entry(id plan.FilterID) *Entry { return b.entries[id] }
 
 type report struct {
 	ID      plan.FilterID
@@ -92,8 +92,8 @@ type report struct {
 }
 
 // PublishKeys gives out the summary of these keys. Their nulls count only if nullsEqual.
-func (b *Board) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bool) error {
-	summary, sources := summarize(keys, nullsEqual), b.notices[id].sources
+func (b *Registry) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bool) error {
+	summary, sources := summarize(keys, nullsEqual), b.entries[id].sources
 	// Bitmaps merge into one, which beats routing. Bloom filters of different sizes do not.
 	if sources > 1 && (b.style == settings.FilterCase || b.style == settings.FilterAuto && summary.Bloom != nil) {
 		summary.findResidues(keys, sources)
@@ -102,8 +102,8 @@ func (b *Board) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bo
 }
 
 // Publish gives out this node's summary of a filter.
-func (b *Board) Publish(id plan.FilterID, summary *Summary) error {
-	n := b.notices[id]
+func (b *Registry) Publish(id plan.FilterID, summary *Summary) error {
+	n := b.entries[id]
 	n.mu.Lock()
 	n.published = true
 	n.mu.Unlock()
@@ -124,8 +124,8 @@ func (b *Board) Publish(id plan.FilterID, summary *Summary) error {
 }
 
 // Abandon tells the scans that wait for this node's summary that it will not come, unless it has.
-func (b *Board) Abandon(id plan.FilterID) error {
-	n := b.notices[id]
+func (b *Registry) Abandon(id plan.FilterID) error {
+	n := b.entries[id]
 	n.mu.Lock()
 	needless := n.published || !n.global
 	n.mu.Unlock()
@@ -135,8 +135,8 @@ func (b *Board) Abandon(id plan.FilterID) error {
 	return b.Publish(id, Everything)
 }
 
-// Deliver takes what another node's board sent.
-func (b *Board) Deliver(encoded []byte) error {
+// Deliver takes what another node's registry sent.
+func (b *Registry) Deliver(encoded []byte) error {
 	var r report
 	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&r); err != nil {
 		return err
@@ -146,8 +146,8 @@ func (b *Board) Deliver(encoded []byte) error {
 }
 
 // post replaces the sender's earlier summary, as a sort does, and a join in a recursive query.
-func (b *Board) post(r report) {
-	n := b.notices[r.ID]
+func (b *Registry) post(r report) {
+	n := b.entries[r.ID]
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if earlier := n.summaries[r.From]; earlier != nil {

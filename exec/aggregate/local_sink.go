@@ -7,34 +7,34 @@ import (
 )
 
 const (
-	// maxLaneGroups is about where a worker's table leaves its share of the processor's cache.
-	maxLaneGroups = 128 << 10
+	// maxLocalSinkGroups is about where a worker's table leaves its share of the processor's cache.
+	maxLocalSinkGroups = 128 << 10
 	// A table that fills on fewer rows a group than this is not worth its hashing...
 	leastReduction = 1.25
 	// ...and is bypassed for so many rows before it is tried again.
-	bypassRows = 8 * maxLaneGroups
+	bypassRows = 8 * maxLocalSinkGroups
 )
 
-// lane is one worker's first phase.
-type lane struct {
+// localSink is one worker's first phase.
+type localSink struct {
 	*aggregation
 	table *table
 	// Groups that leave the table go to next in a partial aggregate, and otherwise to partitions.
-	next       pipeline.Lane
+	next       pipeline.LocalSink
 	partitions *spill.Partitions
 	rows       int // since the table was last emptied
 	bypassing  int // rows still to go past the table
 }
 
-func (a *aggregation) openLane(w *pipeline.Worker) pipeline.Lane {
-	l := &lane{aggregation: a, table: newTable(a.task, a.first)}
+func (a *aggregation) openLocalSink(w *pipeline.Worker) pipeline.LocalSink {
+	l := &localSink{aggregation: a, table: newTable(a.task, a.first)}
 	if a.node.Partial {
 		l.next = a.out(w)
 	}
 	return a.register(l)
 }
 
-func (l *lane) Push(b *vector.Batch) error {
+func (l *localSink) Push(b *vector.Batch) error {
 	if l.bypassing > 0 {
 		l.bypassing -= b.Len
 		return l.table.passThrough(b, l.passOn)
@@ -49,10 +49,10 @@ func (l *lane) Push(b *vector.Batch) error {
 	}
 	groups := l.table.groups.Len()
 	shrink := pressed && l.spiller.Outgrown(l.table.account.Used())
-	if groups < maxLaneGroups && !shrink {
+	if groups < maxLocalSinkGroups && !shrink {
 		return nil
 	}
-	if groups >= maxLaneGroups && float64(l.rows) < leastReduction*float64(groups) {
+	if groups >= maxLocalSinkGroups && float64(l.rows) < leastReduction*float64(groups) {
 		l.bypassing = bypassRows
 	}
 	l.rows = 0
@@ -64,14 +64,14 @@ func (l *lane) Push(b *vector.Batch) error {
 	return nil
 }
 
-func (l *lane) passOn(b *vector.Batch, hashes []uint64) error {
+func (l *localSink) passOn(b *vector.Batch, hashes []uint64) error {
 	if l.next != nil {
 		return l.next.Push(b)
 	}
 	return l.scatter(b, hashes)
 }
 
-func (l *lane) scatter(b *vector.Batch, hashes []uint64) error {
+func (l *localSink) scatter(b *vector.Batch, hashes []uint64) error {
 	if l.partitions == nil {
 		l.partitions = l.newPartitions()
 	}
@@ -83,7 +83,7 @@ func (l *lane) scatter(b *vector.Batch, hashes []uint64) error {
 	return l.partitions.Relieve()
 }
 
-func (l *lane) Close() error {
+func (l *localSink) Close() error {
 	if l.next == nil {
 		return nil
 	}

@@ -10,8 +10,8 @@ import (
 // minPieceRows keeps pieces from being as small as a table's blocks may be.
 const minPieceRows = 8 * vector.BatchSize
 
-// lane gathers one worker's rows into pieces. Unless the table has buckets, each is from one morsel.
-type lane struct {
+// localSink gathers one worker's rows into pieces. Unless the table has buckets, each is from one morsel.
+type localSink struct {
 	*writer
 	worker *pipeline.Worker
 	place  *progress
@@ -26,15 +26,15 @@ type lane struct {
 	order, sizes []int32
 }
 
-func (w *writer) openLane(worker *pipeline.Worker) pipeline.Lane {
-	l := &lane{writer: w, worker: worker, place: w.sequence.join(), gathered: w.newTable()}
+func (w *writer) openLocalSink(worker *pipeline.Worker) pipeline.LocalSink {
+	l := &localSink{writer: w, worker: worker, place: w.sequence.join(), gathered: w.newTable()}
 	if !w.routes.single() {
 		l.cache = w.routes.newCache()
 	}
 	return l
 }
 
-func (l *lane) Push(b *vector.Batch) error {
+func (l *localSink) Push(b *vector.Batch) error {
 	// A bucket's rows are not consecutive anyway, and a morsel may have only a few of each.
 	if l.gathered.Len == 0 || l.morsel != l.worker.Morsel && l.table.Distribution.Buckets <= 1 {
 		if err := l.handOver(l.worker.Morsel); err != nil {
@@ -47,7 +47,8 @@ func (l *lane) Push(b *vector.Batch) error {
 		if err := l.gather(l.picker.Slice(b.Columns[:len(l.types)], from, to)); err != nil {
 			return err
 		}
-		if from = to; l.gathered.Len == pieceRows || l.gathered.Size() >= l.sequence.blockBytes {
+		from = to
+		if l.gathered.Len == pieceRows || l.gathered.Size() >= l.sequence.blockBytes {
 			if err := l.handOver(l.morsel); err != nil {
 				return err
 			}
@@ -56,7 +57,7 @@ func (l *lane) Push(b *vector.Batch) error {
 	return nil
 }
 
-func (l *lane) gather(b *vector.Batch) error {
+func (l *localSink) gather(b *vector.Batch) error {
 	l.gathered.Append(b)
 	if l.cache == nil {
 		return nil
@@ -65,26 +66,27 @@ func (l *lane) gather(b *vector.Batch) error {
 	return l.cache.route(b, l.tablets[l.gathered.Len-b.Len:])
 }
 
-func (l *lane) Close() error {
+func (l *localSink) Close() error {
 	defer func() { l.gathered.Free() }()
 	return l.handOver(finished)
 }
 
-// handOver gives the sequencer the rows gathered, if any, and the lane's word that it will push no morsel before next.
-func (l *lane) handOver(next int) error {
+// handOver gives the sequencer the rows gathered, if any, and the local sink's word that it will push no morsel before next.
+func (l *localSink) handOver(next int) error {
 	var p *piece
 	if l.gathered.Len > 0 {
 		p = l.makePiece()
 	}
 	l.sequence.advance(l.place, p, next)
-	if l.morsel = next; p != nil && !l.task.Account.Fits(int64(2*p.bytes)) {
+	l.morsel = next
+	if p != nil && !l.task.Account.Fits(int64(2*p.bytes)) {
 		l.sequence.relieve()
 	}
 	return l.storeReady()
 }
 
 // makePiece takes the rows gathered, and brings those of each tablet together in their order.
-func (l *lane) makePiece() *piece {
+func (l *localSink) makePiece() *piece {
 	runs := []run{{to: l.gathered.Len}}
 	if l.cache != nil {
 		runs = l.sortByTablet()
@@ -101,7 +103,7 @@ func (l *lane) makePiece() *piece {
 }
 
 // sortByTablet is a counting sort. It leaves the rows in l.order.
-func (l *lane) sortByTablet() (runs []run) {
+func (l *localSink) sortByTablet() (runs []run) {
 	l.sizes, l.order = vector.Sized(l.sizes, int(slices.Max(l.tablets))+1), vector.Sized(l.order, len(l.tablets))
 	clear(l.sizes)
 	for _, tablet := range l.tablets {
@@ -109,7 +111,8 @@ func (l *lane) sortByTablet() (runs []run) {
 	}
 	next, end := l.sizes, int32(0)
 	for tablet, size := range l.sizes {
-		if next[tablet] = end; size > 0 {
+		next[tablet] = end
+		if size > 0 {
 			runs, end = append(runs, run{int32(tablet), int(end), int(end + size)}), end+size
 		}
 	}
