@@ -82,15 +82,10 @@ func (d *database) Object(id catalog.ID) *access.Object {
 	if id == schemaID {
 		class = access.Schema
 	}
-	return &access.Object{ID: id, Class: class, Rights: access.Rights{Owner: access.BootstrapSuperuser}}
+	return &access.Object{ID: id, Parent: schemaID, Class: class, Rights: access.Rights{Owner: access.BootstrapSuperuser}}
 }
 
-func (d *database) Child(parent catalog.ID, name string) *access.Object {
-	if parent == databaseID {
-		return d.Object(schemaID)
-	}
-	return d.Object(d.named(name).Describe().ID)
-}
+func (d *database) Child(catalog.ID, string) *access.Object { return d.Object(schemaID) }
 
 func (d *database) put(relation catalog.Relation) {
 	h := relation.Describe()
