@@ -76,7 +76,7 @@ func (a *attempt) discardWrites() {
 }
 
 // leaseValues asks the coordinator for the next values of a sequence, which it draws for its session.
-var leaseValues = transport.Method[leaseRequest, []int64]{Name: "query.LeaseValues"}
+var leaseValues = transport.Method[leaseRequest, []progression]{Name: "query.LeaseValues"}
 
 type leaseRequest struct {
 	Attempt  attemptID
@@ -84,13 +84,38 @@ type leaseRequest struct {
 	Count    int
 }
 
-func (c *Coordinator) leaseValues(ctx context.Context, request leaseRequest) ([]int64, error) {
+func (c *Coordinator) leaseValues(ctx context.Context, request leaseRequest) ([]progression, error) {
 	p := c.findParticipant(request.Attempt)
 	if p == nil {
 		return nil, c.errAttemptEnded()
 	}
 	values := make([]int64, request.Count)
-	return values, p.sequences.NextValues(ctx, request.Sequence, values)
+	err := p.sequences.NextValues(ctx, request.Sequence, values)
+	return progressionsOf(values), err
+}
+
+// progression is values that are evenly spaced, as a sequence's are within each range that it reserves.
+type progression struct{ First, Step, Count int64 }
+
+func progressionsOf(values []int64) (all []progression) {
+	for i, value := range values {
+		last := len(all) - 1
+		if last < 0 || all[last].Count > 1 && value-values[i-1] != all[last].Step {
+			all = append(all, progression{First: value, Count: 1})
+		} else {
+			all[last].Step, all[last].Count = value-values[i-1], all[last].Count+1
+		}
+	}
+	return all
+}
+
+func appendProgressions(values []int64, all []progression) []int64 {
+	for _, p := range all {
+		for i := range p.Count {
+			values = append(values, p.First+i*p.Step)
+		}
+	}
+	return values
 }
 
 // leasedSequences is the coordinator's sequences as a peer reaches them.
@@ -102,6 +127,6 @@ type leasedSequences struct {
 
 func (s leasedSequences) NextValues(ctx context.Context, sequence catalog.ID, values []int64) error {
 	leased, err := leaseValues.Call(ctx, s.transport, s.coordinator, leaseRequest{s.attempt, sequence, len(values)})
-	copy(values, leased)
+	appendProgressions(values[:0], leased)
 	return err
 }

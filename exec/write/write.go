@@ -54,11 +54,19 @@ func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeli
 	if err := input(func(worker *pipeline.Worker) pipeline.LocalSink { return w.openIntake(worker, out) }); err != nil {
 		return nil, err
 	}
+	// Sorting the keys takes about as long as the store does to sync the last file.
+	claimed := make(chan block.Keys, 1)
+	if len(node.Claims) > 0 {
+		go func() { claimed <- w.claimed.list.Keys() }()
+	} else {
+		close(claimed)
+	}
 	stored, err := w.finish()
+	keys := <-claimed
 	if err != nil {
 		return nil, err
 	}
-	stored.NewPartitions, stored.Claimed = w.routes.created, w.claimed.list.Keys()
+	stored.NewPartitions, stored.Claimed = w.routes.created, keys
 	stored.Removed, stored.Unreplaced = w.deleted.removals(), w.deleted.unreplaced
 	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))

@@ -18,13 +18,19 @@ const (
 	countTarget = "SELECT count(DISTINCT k) FROM target"
 )
 
-var writes = []write{
-	{
-		name:    "upsert",
-		prepare: freshTarget + "(LIKE source, PRIMARY KEY (k)); INSERT INTO target SELECT k, 0, day, s FROM source WHERE k % 2 = 0",
+// upsert finds half of its keys in the table.
+func upsert(name, layout string) write {
+	return write{
+		name:    name,
+		prepare: freshTarget + "(LIKE source, PRIMARY KEY (k))" + layout + "; INSERT INTO target SELECT k, 0, day, s FROM source WHERE k % 2 = 0",
 		text:    "INSERT INTO target SELECT * FROM source ON CONFLICT (k) DO UPDATE SET n = excluded.n",
 		check:   countTarget + " WHERE n = k % 1000",
-	},
+	}
+}
+
+var writes = []write{
+	upsert("upsert", ""),
+	upsert("upsert, buckets", " DISTRIBUTED BY (k)"),
 	{
 		name:    "identity",
 		prepare: freshTarget + "(id bigint GENERATED ALWAYS AS IDENTITY, LIKE source)",
@@ -59,13 +65,13 @@ func (c *contest) runWrites(ctx context.Context) error {
 			return err
 		}
 	}
-	fmt.Printf("%-14s %8d nodes %14s %9s\n", "write", c.nodeCount, "1 node", "speed-up")
+	fmt.Printf("%-16s %8d nodes %14s %9s\n", "write", c.nodeCount, "1 node", "speed-up")
 	for _, w := range writes {
 		times, err := c.interleave(c.timedWrite(ctx, c.shoal, w), c.timedWrite(ctx, one, w))
 		if err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
-		fmt.Printf("%-14s %11.0f ms %11.0f ms %9.2f\n", w.name, times[0], times[1], times[1]/times[0])
+		fmt.Printf("%-16s %11.0f ms %11.0f ms %9.2f\n", w.name, times[0], times[1], times[1]/times[0])
 	}
 	return nil
 }
