@@ -123,6 +123,8 @@ func (tr *trial) judge(got, want rig.Result) verdict {
 		return disagreed
 	case want.Code == timedOut || want.Code == unsupported || tr.undefined(want) || tr.undefined(got):
 		return passedOver
+	case strings.HasPrefix(want.Code, "XX"): // a fault of PostgreSQL's own, as when jsonb_set_lax reads freed memory
+		return passedOver
 	case got.Code == unsupported:
 		return refused
 	case got.Code == want.Code && got.Tag == want.Tag && slices.EqualFunc(got.Columns, want.Columns, tr.sameColumn) && tr.sameRows(got, want):

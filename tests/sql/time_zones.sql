@@ -20,3 +20,12 @@ SELECT count(*) FROM pg_timezone_abbrevs WHERE (now() AT TIME ZONE abbrev) - (no
 > 0
 SELECT count(now() AT TIME ZONE name) > 590 FROM pg_timezone_names WHERE name ~ '^[A-Z]';
 > t
+-- In a POSIX rule, what follows the offset names the daylight zone, whose own offset has the same limit.
+SELECT '1999-01-08 UTC04:05:06.789'::date;
+! 22023 time zone "utc04:05:06.789" not recognized
+SELECT timezone('AAA4BBB168', timestamp '1999-07-08');
+! 22023 time zone "AAA4BBB168" not recognized
+SELECT timezone('AAA4BBB167', timestamp '1999-01-08') AT TIME ZONE 'UTC', timezone('AAA4:5:6:7', timestamp '1999-07-08') AT TIME ZONE 'UTC';
+> 1999-01-08 04:00:00 | 1999-07-08 07:00:00
+SELECT timezone('AAA4:70', timestamp '1999-01-08');
+! 22023 time zone "AAA4:70" not recognized

@@ -124,7 +124,21 @@ const (
 	posixChange = `,(?:J?\d+|M\d+\.[1-5]\.[0-6])(?:/[-+]?[\d:]+)?`
 )
 
-var posixRule = regexp.MustCompile(`^` + posixName + posixOffset + `(?:(<[^<>]+>|[^-+,0-9<:][^-+,0-9<]*)` + posixOffset + `?(` + posixChange + posixChange + `)?)?$`)
+var posixRule = regexp.MustCompile(`^` + posixName + posixOffset + `(?:(<[^<>]+>|[^-+,0-9<]+)` + posixOffset + `?(` + posixChange + posixChange + `)?)?$`)
+
+// secondsEast reads an offset of a POSIX rule, which counts westwards and must be less than a week.
+func secondsEast(offset string) (seconds int, valid bool) {
+	unit := 3600
+	for field := range strings.SplitSeq(strings.TrimLeft(offset, "+-"), ":") {
+		n, _ := strconv.Atoi(field)
+		seconds, unit = seconds+n*unit, unit/60
+	}
+	valid = seconds < 7*24*3600
+	if !strings.HasPrefix(offset, "-") {
+		seconds = -seconds
+	}
+	return seconds, valid
+}
 
 func posixZone(rule string) *Zone {
 	parts := posixRule.FindStringSubmatch(rule)
@@ -132,16 +146,11 @@ func posixZone(rule string) *Zone {
 		return nil
 	}
 	standard, offset, daylight := strings.Trim(parts[1], "<>"), parts[2], strings.Trim(parts[3], "<>")
-	seconds, unit := 0, 3600
-	for field := range strings.SplitSeq(strings.TrimLeft(offset, "+-"), ":") {
-		n, _ := strconv.Atoi(field)
-		seconds, unit = seconds+n*unit, unit/60
-	}
-	if seconds >= 7*24*3600 {
+	seconds, valid := secondsEast(offset)
+	_, daylightValid := secondsEast(parts[4])
+	// A colon goes on with the offset unless that has its seconds.
+	if !valid || !daylightValid || strings.HasPrefix(parts[3], ":") && strings.Count(offset, ":") < 2 {
 		return nil
-	}
-	if offset[0] != '-' { // POSIX counts westwards
-		seconds = -seconds
 	}
 	if daylight == "" {
 		return &Zone{name: rule, fixed: Rule{Abbreviation: standard, Offset: seconds}}
