@@ -23,6 +23,8 @@ step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
 # conda-forge's build saves the minutes that compiling takes.
 install_linter() {
+	# A cache that another checkout filled holds its paths, and the linter then cannot see the nolint comments.
+	export GOLANGCI_LINT_CACHE="$scratch/lint-cache"
 	if command -v micromamba >/dev/null && micromamba create -q -y -p "$scratch/lint" -c conda-forge "golangci-lint=$1" >/dev/null 2>&1; then
 		ln -s "$scratch/lint/bin/golangci-lint" "$scratch/golangci-lint"
 	else
