@@ -191,7 +191,8 @@ type View struct {
 	// Query is stored SQL, which names objects by id: see bind.ResolveQuery.
 	Query string
 	// Reads lists the relations that Query names.
-	Reads []ID
+	Reads   []ID
+	Options ViewOptions
 }
 
 // Virtual is a relation that the coordinator computes when it is read, such as system.nodes.

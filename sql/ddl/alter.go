@@ -99,7 +99,9 @@ func (b *binder) alterTable(n *pg.AlterTableStmt) (*statement.Statement, error) 
 
 func (b *binder) alterations(relation catalog.Relation, only bool, actions []*pg.Node) ([]statement.Step, error) {
 	table, isTable := relation.(*catalog.Table)
-	if !isTable {
+	if view, isView := relation.(*catalog.View); isView {
+		return b.alterView(view, actions)
+	} else if !isTable {
 		return nil, b.unsupportedAction(actions[0].GetAlterTableCmd())
 	}
 	slices.SortStableFunc(actions, func(x, y *pg.Node) int { return passOf(x.GetAlterTableCmd()) - passOf(y.GetAlterTableCmd()) })

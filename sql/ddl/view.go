@@ -7,18 +7,11 @@ import (
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
 )
 
 func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
-	switch {
-	case n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION:
-		return nil, sqlerr.Unsupported("WITH CHECK OPTION")
-	case len(n.Options) > 0:
-		return nil, sqlerr.Unsupported("a view's option").At(parse.Location(n.Options[0]))
-	}
 	query, err := b.ResolveQuery(n.Query)
 	if err != nil {
 		return nil, err
@@ -29,7 +22,7 @@ func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
 	if view.Name, err = b.viewName(n.View, query.Temporary); err != nil {
 		return nil, err
 	}
-	if err := nameColumns(view.Columns, n.Aliases); err != nil {
+	if err := cmp.Or(nameColumns(view.Columns, n.Aliases), b.optionsOfView(view, n)); err != nil {
 		return nil, err
 	}
 	old := b.Catalog.Relation(view.Name)

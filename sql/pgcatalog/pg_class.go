@@ -57,6 +57,9 @@ func listRelations(d *Database, add func(row)) {
 			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
 			"relreplident": str(choose(isTable(relation) || kind == "m", "d", "n")), "relam": num(choose(kind == "r" || kind == "m", heapID, 0)), "reltuples": {Float: -1},
 		}
+		if view, ok := relation.(*catalog.View); ok {
+			r["reloptions"] = listOrNull(types.Text, mapped(view.Options.List(), str))
+		}
 		if x, ok := relation.(*index); ok {
 			r["relam"] = num(methodIDs[x.Method])
 		}

@@ -65,6 +65,8 @@ type Definition struct {
 	Query       string       `json:"query,omitempty"`
 	Reads       []catalog.ID `json:"reads,omitempty"`
 	Unpopulated bool         `json:"unpopulated,omitempty"`
+	// ViewOptions is of format 2.
+	ViewOptions catalog.ViewOptions `json:"view_options,omitzero"`
 
 	// An index, and a sequence that is owned, go when the table or any of the columns does.
 	BelongsTo catalog.ID          `json:"belongs_to,omitempty"`
@@ -164,7 +166,7 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 		e.dependOn(append(d.Needs(), d.PartitionOf)...)
 		return e, s.decodePartition(e)
 	case d.Kind == KindView:
-		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads}
+		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads, Options: d.ViewOptions}
 	default:
 		e.Relation = d.object(header)
 		if e.Relation == nil {

@@ -68,6 +68,9 @@ func (t *Txn) setNewTable(d *state.Definition, table catalog.Table) error {
 
 // checkFormat refuses what a store of format 1 has no field for.
 func (t *Txn) checkFormat(d *state.Definition) error {
+	if d.ViewOptions != (catalog.ViewOptions{}) {
+		return t.RequireFormat(2, "a view's option")
+	}
 	for _, c := range d.Columns {
 		if c.Collation != "" {
 			return t.RequireFormat(2, "a column's COLLATE")
@@ -80,7 +83,7 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 
 func (t *Txn) setView(d *state.Definition, view *catalog.View) {
 	d.SetColumns(state.NumberColumns(view.Columns))
-	d.Query, d.Reads = view.Query, nil
+	d.Query, d.Reads, d.ViewOptions = view.Query, nil, view.Options
 	for _, read := range view.Reads {
 		// System relations are not stored, and never go away.
 		if e := t.working.Get(read); e != nil && e.Relation != nil {

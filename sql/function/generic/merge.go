@@ -17,10 +17,13 @@ func init() {
 	f.Internal, f.Volatility = true, function.Volatile
 }
 
-// refuseRow fails with a SQLSTATE and a message. Its further arguments are the row that has broken a constraint.
+// refuseRow fails with a SQLSTATE and a message. Any further arguments are the row that has broken a constraint.
 func refuseRow(call *function.Call, row int) (bool, error) {
-	return false, sqlerr.New(sqlerr.Code(call.Args[0].String(row)), "%s", call.Args[1].String(row)).
-		WithDetail("Failing row contains (%s).", codec.DescribeRow(call.Env, call.Args[2:], row))
+	refusal := sqlerr.New(sqlerr.Code(call.Args[0].String(row)), "%s", call.Args[1].String(row))
+	if len(call.Args) == 2 {
+		return false, refusal
+	}
+	return false, refusal.WithDetail("Failing row contains (%s).", codec.DescribeRow(call.Env, call.Args[2:], row))
 }
 
 // mergedOnce passes on the id of a row that MERGE changes, given how many times it would.
