@@ -165,8 +165,8 @@ func (r *reader) load(c *columns) (err error) {
 			if err != nil {
 				return err
 			}
-			// A cached vector has an enum's members as they were when it was decoded.
-			if t := r.node.Read[position].Stored.Type; t.Enum != pinned.Vector.Type.Enum {
+			// A cached vector has a user's type as it was when it was decoded.
+			if t := r.node.Read[position].Stored.Type; t.Defined != pinned.Vector.Type.Defined {
 				pinned.Vector = new(*pinned.Vector)
 				pinned.Vector.Type = t
 			}

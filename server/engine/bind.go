@@ -43,7 +43,7 @@ func (x *Execution) bind() error {
 func withParameters(ctx bind.Context, stmt *Prepared) (_ bind.Context, err error) {
 	ctx.ParamTypes, ctx.Literals = slices.Clone(stmt.Parameters), stmt.Literals
 	for i, t := range ctx.ParamTypes {
-		if t.Enum != "" && err == nil {
+		if t.Defined != nil && err == nil {
 			ctx.ParamTypes[i], err = bind.CurrentType(ctx.Catalog, t.OID())
 		}
 	}

@@ -68,7 +68,7 @@ func (x *Execution) checkUnusedElsewhere(drop *statement.Drop) error {
 		}
 		doomed = append(doomed, x.tx.store.ByID(id))
 	}
-	enums := slices.DeleteFunc(doomed, func(relation catalog.Relation) bool { return !catalog.IsEnum(relation) })
+	enums := slices.DeleteFunc(doomed, func(relation catalog.Relation) bool { return !catalog.IsType(relation) })
 	if len(enums) == 0 {
 		return nil
 	}

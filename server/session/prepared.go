@@ -37,7 +37,7 @@ func (s *Session) Prepare(name, text string, oids []uint32) error {
 		var known bool
 		stmt.Parameters[i], known = types.ByOID(oid)
 		if oid >= types.FirstUserOID {
-			stmt.Parameters[i] = types.EnumByOID(oid) // binding looks it up
+			stmt.Parameters[i] = types.Undescribed(oid) // binding looks it up
 		} else if !known && oid != 0 {
 			return sqlerr.Unsupported("the type with OID %d", oid)
 		}

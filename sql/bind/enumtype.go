@@ -12,8 +12,8 @@ import (
 )
 
 // FindEnum returns nil if the name is not that of one.
-func (b *Binder) FindEnum(name catalog.Name) *catalog.Enum {
-	enum, _ := b.Search(name, catalog.IsEnum).(*catalog.Enum)
+func (b *Binder) FindEnum(name catalog.Name) *catalog.Type {
+	enum, _ := b.Search(name, catalog.IsType).(*catalog.Type)
 	return enum
 }
 
@@ -45,9 +45,9 @@ func CurrentType(in catalog.Catalog, oid uint32) (types.Type, error) {
 	if t, builtIn := types.ByOID(oid); builtIn {
 		return t, nil
 	}
-	if t := types.EnumByOID(oid); in != nil {
-		if enum, ok := in.ByID(catalog.ID(t.Enum.OID())).(*catalog.Enum); ok {
-			t.Enum = enum.Type.Enum
+	if t := types.Undescribed(oid); in != nil {
+		if enum, ok := in.ByID(catalog.ID(t.UserOID())).(*catalog.Type); ok {
+			t.Defined = enum.Type.Defined
 			return t, nil
 		}
 	}

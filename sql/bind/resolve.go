@@ -36,7 +36,7 @@ type resolution struct {
 	naturals map[*pg.JoinExpr][]string
 	// literals has each string constant as it was typed, by location.
 	literals map[int32]*expr.Expr
-	enums    map[*pg.TypeName]*catalog.Enum
+	enums    map[*pg.TypeName]*catalog.Type
 
 	// uses are the columns that it reads, and keys the tables whose primary keys a GROUP BY relies on.
 	uses map[statement.Origin]bool
@@ -59,7 +59,7 @@ func (b *Binder) resolver() *Binder {
 	r.resolution = &resolution{
 		mentions: map[*pg.RangeVar]*source{}, references: map[*pg.ColumnRef]reference{}, stars: map[*pg.ColumnRef][]*pg.Node{},
 		labels: map[*pg.ResTarget]string{}, naturals: map[*pg.JoinExpr][]string{}, literals: map[int32]*expr.Expr{},
-		enums: map[*pg.TypeName]*catalog.Enum{}, uses: map[statement.Origin]bool{}, keys: map[catalog.ID]bool{}, objects: map[catalog.ID]bool{},
+		enums: map[*pg.TypeName]*catalog.Type{}, uses: map[statement.Origin]bool{}, keys: map[catalog.ID]bool{}, objects: map[catalog.ID]bool{},
 	}
 	return r
 }
@@ -69,8 +69,8 @@ func (r *resolution) noteUse(origin statement.Origin, t types.Type) {
 		return
 	}
 	r.uses[origin] = true
-	if t.Enum != "" {
-		r.objects[catalog.ID(t.Enum.OID())] = true
+	if t.Defined != nil {
+		r.objects[catalog.ID(t.UserOID())] = true
 	}
 }
 
@@ -104,7 +104,7 @@ func namedBy(literal *expr.Expr) catalog.ID {
 	if literal.Type == types.RegClass {
 		return catalog.ID(literal.Value.Int)
 	}
-	return catalog.ID(literal.Type.Enum.OID())
+	return catalog.ID(literal.Type.UserOID())
 }
 
 // Query is a query as it is stored.

@@ -172,8 +172,8 @@ func (b *Binder) writeCasts(tree *pg.Node, e *expr.Expr, column expr.Column) {
 // storedTypeName names a type, less its modifier.
 func storedTypeName(t types.Type) *pg.TypeName {
 	name := &pg.TypeName{Typemod: -1, Names: []*pg.Node{pg.MakeStrNode(t.Element().Kind.Info().Name)}}
-	if t.Enum != "" {
-		name.Names = pinPath(strconv.Itoa(int(t.Enum.OID())))
+	if t.Defined != nil {
+		name.Names = pinPath(strconv.Itoa(int(t.UserOID())))
 	}
 	if t.Array {
 		name.ArrayBounds = []*pg.Node{pg.MakeIntNode(-1)}

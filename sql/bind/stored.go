@@ -133,9 +133,9 @@ func pinnedName(path []*pg.Node) string {
 }
 
 // pinnedType returns the enum that a pin names, and the "_" that stands for its array. The enum is nil if it is gone.
-func pinnedType(in catalog.Catalog, name string) (enum *catalog.Enum, prefix string) {
+func pinnedType(in catalog.Catalog, name string) (enum *catalog.Type, prefix string) {
 	digits := strings.TrimPrefix(name, "_")
-	enum, _ = in.ByID(pinnedID(digits)).(*catalog.Enum)
+	enum, _ = in.ByID(pinnedID(digits)).(*catalog.Type)
 	return enum, strings.TrimSuffix(name, digits)
 }
 

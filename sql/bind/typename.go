@@ -48,7 +48,7 @@ func (b *Binder) TypeName(n *pg.TypeName) (types.Type, error) {
 }
 
 func arrayOf(element types.Type, at int32) (types.Type, error) {
-	if element.Kind.Info().ArrayOID == 0 && element.Enum == "" {
+	if element.Kind.Info().ArrayOID == 0 && element.Defined == nil {
 		return element, sqlerr.At(at, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
 	return types.ArrayOf(element), nil

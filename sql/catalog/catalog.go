@@ -51,7 +51,7 @@ type Catalog interface {
 	ByID(relation ID) Relation
 }
 
-// Relation is a *Table, a *View, a *Virtual, a *Sequence, an *Index or an *Enum.
+// Relation is a *Table, a *View, a *Virtual, a *Sequence, an *Index or a *Type.
 type Relation interface{ Describe() *Header }
 
 // Header is what all relations have.
@@ -67,9 +67,11 @@ func (h *Header) Describe() *Header { return h }
 
 // Column is a column of a relation.
 type Column struct {
-	ID      ColumnID
-	Name    string
-	Type    types.Type
+	ID   ColumnID
+	Name string
+	Type types.Type
+	// Domain, unless nil, is the domain that the column was declared with, or with an array of. Type is what is beneath it.
+	Domain  *types.Definition
 	NotNull bool
 	// Collation is empty unless the column's knows only ASCII's letters.
 	Collation string
@@ -137,6 +139,8 @@ type Table struct {
 	Parent *Table
 	// Materialized is nil unless the table is a materialized view.
 	Materialized *Materialization
+	// OfType, unless 0, is the composite type whose attributes a typed table has for columns.
+	OfType ID
 }
 
 // FindConstraint returns where the constraint with a name is, or -1.

@@ -8,7 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// IDLimit is above the id of everything in the log. The OIDs beyond it are for constraints, arrays of enums and what is temporary.
+// IDLimit is above the id of everything in the log. The OIDs beyond it are for constraints, arrays of users' types and what is temporary.
 const IDLimit = 1 << 29
 
 // Database is a namespace of schemas.
@@ -36,14 +36,6 @@ type Materialization struct {
 	Query     string
 	Reads     []ID
 	Populated bool
-}
-
-// Enum is an enum type. It counts as a relation because it shares their names and their ways of being altered.
-type Enum struct {
-	Header
-	Members []types.Member
-	// Type is made from the rest by the store.
-	Type types.Type
 }
 
 // Index is an index that was declared. Nothing is built for it: it is there for tools, and for ON CONFLICT.
@@ -144,12 +136,6 @@ func (s *Series) steps(from int64) uint64 {
 	return uint64(s.Max-from) / uint64(s.Increment)
 }
 
-// IsEnum reports whether a relation is one.
-func IsEnum(relation Relation) bool {
-	_, is := relation.(*Enum)
-	return is
-}
-
 // Noun returns what SQL calls a relation: table, materialized view, and so on.
 func Noun(relation Relation) string {
 	switch relation := relation.(type) {
@@ -162,7 +148,7 @@ func Noun(relation Relation) string {
 		return "sequence"
 	case *Index:
 		return "index"
-	case *Enum:
+	case *Type:
 		return "type"
 	default:
 		return "view"
@@ -190,9 +176,9 @@ func Copy(relation Relation) (copied Relation) {
 	case *Index:
 		index := *r
 		index.Keys, copied = slices.Clone(r.Keys), &index
-	case *Enum:
-		enum := *r
-		enum.Members, copied = slices.Clone(r.Members), &enum
+	case *Type:
+		t := *r
+		t.Members, t.Constraints, copied = slices.Clone(r.Members), slices.Clone(r.Constraints), &t
 	}
 	copied.Describe().Columns = slices.Clone(relation.Describe().Columns)
 	return copied

@@ -75,8 +75,8 @@ func ofColumn(c *pg.Constraint, column string) *pg.Constraint {
 func (b *binder) setType(column *catalog.Column, n *pg.ColumnDef) (err error) {
 	column.Collation = ""
 	column.Type, err = b.TypeName(n.TypeName)
-	if err == nil && column.Type.Enum != "" {
-		enum := b.Catalog.ByID(catalog.ID(column.Type.Enum.OID()))
+	if err == nil && column.Type.Defined != nil {
+		enum := b.Catalog.ByID(catalog.ID(column.Type.UserOID()))
 		err = cmp.Or(b.CheckUsage(catalog.Name{}, enum), b.requireOn(access.Usage, enum))
 	}
 	if err != nil {

@@ -60,7 +60,7 @@ func (b *binder) dropped(object *pg.Node, kind pg.ObjectType) (catalog.ID, error
 
 func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relation, error) {
 	relation := b.Search(name, func(relation catalog.Relation) bool {
-		return catalog.IsEnum(relation) == (kind == pg.ObjectType_OBJECT_TYPE)
+		return catalog.IsType(relation) == (kind == pg.ObjectType_OBJECT_TYPE)
 	})
 	if err := b.CheckUsage(name, relation); err != nil {
 		return nil, err

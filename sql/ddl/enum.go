@@ -24,7 +24,7 @@ func (b *binder) createEnum(n *pg.CreateEnumStmt) (*statement.Statement, error) 
 	} else if b.Catalog.Relation(name) != nil {
 		return nil, nameTaken("type", b.Catalog.Relation(name))
 	}
-	enum := &catalog.Enum{Header: catalog.Header{Name: name}}
+	enum := &catalog.Type{Header: catalog.Header{Name: name}, Class: types.ClassEnum}
 	for _, label := range parse.Words(n.Vals) {
 		if labelPosition(enum, label) >= 0 {
 			return nil, sqlerr.New(sqlerr.UniqueViolation, `enum label "%s" is given more than once`, label)
@@ -35,7 +35,7 @@ func (b *binder) createEnum(n *pg.CreateEnumStmt) (*statement.Statement, error) 
 	return statement.New("CREATE TYPE", create(enum)), b.giveID(&enum.Header)
 }
 
-func labelPosition(enum *catalog.Enum, label string) int {
+func labelPosition(enum *catalog.Type, label string) int {
 	return slices.IndexFunc(enum.Members, func(m types.Member) bool { return m.Label == label })
 }
 
@@ -46,7 +46,7 @@ func checkLabel(label string) error {
 	return nil
 }
 
-func addMember(enum *catalog.Enum, place int, label string) error {
+func addMember(enum *catalog.Type, place int, label string) error {
 	var before, after string
 	if place > 0 {
 		before = enum.Members[place-1].Key
@@ -72,7 +72,7 @@ func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
 	}
 	tokens = tokens[1+2*len(n.TypeName):]
 	renames, placed := tokens[0].Token == pg.Token_RENAME, slices.Contains([]pg.Token{pg.Token_BEFORE, pg.Token_AFTER}, tokens[len(tokens)-2].Token)
-	enum, place := catalog.Copy(old).(*catalog.Enum), labelPosition(old, n.OldVal+n.NewValNeighbor)
+	enum, place := catalog.Copy(old).(*catalog.Type), labelPosition(old, n.OldVal+n.NewValNeighbor)
 	switch {
 	case (renames || placed) && place < 0:
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not an existing enum label`, n.OldVal+n.NewValNeighbor)
@@ -92,7 +92,7 @@ func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
 	return statement.New("ALTER TYPE", steps...), err
 }
 
-func (b *binder) lookupEnum(path []string) (*catalog.Enum, error) {
+func (b *binder) lookupEnum(path []string) (*catalog.Type, error) {
 	name, err := b.SplitName(path, parse.Nowhere)
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func (b *binder) lookupEnum(path []string) (*catalog.Enum, error) {
 	return nil, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(path, "."))
 }
 
-func (b *binder) ownedEnum(path []string) (*catalog.Enum, error) {
+func (b *binder) ownedEnum(path []string) (*catalog.Type, error) {
 	enum, err := b.lookupEnum(path)
 	if err != nil {
 		return nil, err

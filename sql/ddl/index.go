@@ -34,7 +34,7 @@ func (b *binder) createIndex(n *pg.IndexStmt) (*statement.Statement, error) {
 	if n.Idxname == "" {
 		index.Name = b.freeName(table.Name, keyLabels(slices.Concat(n.IndexParams, n.IndexIncludingParams)), "idx")
 	} else if holder := b.Catalog.Relation(index.Name); holder != nil {
-		return statement.New("CREATE INDEX"), b.skipIf(n.IfNotExists && !catalog.IsEnum(holder), nameTaken("index", holder))
+		return statement.New("CREATE INDEX"), b.skipIf(n.IfNotExists && !catalog.IsType(holder), nameTaken("index", holder))
 	}
 	if n.Unique {
 		b.Notify(bind.Warning, sqlerr.Warning, `unique index "%s" is recorded but not enforced`, index.Name.Name)

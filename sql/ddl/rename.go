@@ -32,7 +32,7 @@ func (b *binder) renaming(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool, c
 	}
 	name := changed.Describe().Name
 	if holder := b.Catalog.Relation(name); holder != nil && name != old.Describe().Name {
-		if _, isSequence := old.(*catalog.Sequence); isSequence && catalog.IsEnum(holder) { // only CREATE SEQUENCE minds that
+		if _, isSequence := old.(*catalog.Sequence); isSequence && catalog.IsType(holder) { // only CREATE SEQUENCE minds that
 			return nil, nameTaken("type", changed)
 		}
 		return nil, nameTaken(catalog.Noun(old), holder)

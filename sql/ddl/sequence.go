@@ -20,7 +20,7 @@ func (b *binder) createSequence(n *pg.CreateSeqStmt) (*statement.Statement, erro
 	if err != nil {
 		return nil, err
 	} else if holder := b.Catalog.Relation(name); holder != nil {
-		return statement.New("CREATE SEQUENCE"), b.skipIf(n.IfNotExists && !catalog.IsEnum(holder), nameTaken("sequence", holder))
+		return statement.New("CREATE SEQUENCE"), b.skipIf(n.IfNotExists && !catalog.IsType(holder), nameTaken("sequence", holder))
 	}
 	sequence := &catalog.Sequence{Header: catalog.Header{Name: name}}
 	restart, err := b.setSequence(sequence, types.Int8, n.Options)

@@ -64,7 +64,7 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	switch exists := err == nil && b.Catalog.Relation(name) != nil; {
 	case err != nil:
 		return nil, err
-	case exists && ifNotExists && !catalog.IsEnum(b.Catalog.Relation(name)):
+	case exists && ifNotExists && !catalog.IsType(b.Catalog.Relation(name)):
 		b.Notify(bind.Notice, sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name)
 		return nil, nil
 	case exists:

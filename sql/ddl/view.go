@@ -29,7 +29,7 @@ func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
 	switch _, isView := old.(*catalog.View); {
 	case old == nil:
 		return statement.New("CREATE VIEW", create(view)), b.giveID(&view.Header)
-	case !n.Replace || catalog.IsEnum(old):
+	case !n.Replace || catalog.IsType(old):
 		return nil, nameTaken("view", old)
 	case !isView:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a view`, view.Name.Name)

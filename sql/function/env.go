@@ -47,9 +47,9 @@ type Facts struct {
 }
 
 // CheckCommitted refuses a member that its own transaction has added to an older enum.
-func (f *Facts) CheckCommitted(enum types.Enum, member types.Member) error {
-	if slices.Contains(f.NewMembers[enum.OID()], member.Key) {
-		return sqlerr.New(sqlerr.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, strings.Clone(member.Label), enum.Name()).
+func (f *Facts) CheckCommitted(enum *types.Definition, member types.Member) error {
+	if slices.Contains(f.NewMembers[enum.OID], member.Key) {
+		return sqlerr.New(sqlerr.UnsafeNewEnumValueUsage, `unsafe use of new value "%s" of enum type %s`, strings.Clone(member.Label), enum.Name).
 			WithHint("New enum values must be committed before they can be used.")
 	}
 	return nil

@@ -156,7 +156,7 @@ func (d *Database) relationOf(id int64) catalog.Relation {
 			return c.index()
 		}
 		return nil
-	case *catalog.Enum:
+	case *catalog.Type:
 		return nil
 	case *catalog.Index:
 		return d.spelledIndex(r)
@@ -165,8 +165,8 @@ func (d *Database) relationOf(id int64) catalog.Relation {
 	}
 }
 
-func (d *Database) enums() []*catalog.Enum {
-	return mapped(d.directory().enums, func(id catalog.ID) *catalog.Enum { return d.ByID(id).(*catalog.Enum) })
+func (d *Database) enums() []*catalog.Type {
+	return mapped(d.directory().enums, func(id catalog.ID) *catalog.Type { return d.ByID(id).(*catalog.Type) })
 }
 
 func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {

@@ -63,7 +63,7 @@ func newDirectory(source Source, version Version) *directory {
 	for _, relation := range source.Relations() {
 		h := relation.Describe()
 		switch r := relation.(type) {
-		case *catalog.Enum:
+		case *catalog.Type:
 			dir.enums = append(dir.enums, h.ID)
 		case *catalog.Index:
 			add(h.ID, r.Table, h.Name)

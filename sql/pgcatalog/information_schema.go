@@ -73,7 +73,7 @@ func listStandardColumns(d *Database, add func(row)) {
 		r := d.about("table", relation, row{
 			"column_name": str(c.Name), "ordinal_position": num(number), "dtd_identifier": str(fmt.Sprint(number)),
 			"is_nullable": yesOrNo(!c.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
-			"data_type": str(choose(c.Type.Array, "ARRAY", choose(c.Type.Enum == "", formatBareType(c.Type), "USER-DEFINED"))), "udt_name": str(typeName(c.Type)),
+			"data_type": str(choose(c.Type.Array, "ARRAY", choose(c.Type.Defined == nil, formatBareType(c.Type), "USER-DEFINED"))), "udt_name": str(typeName(c.Type)),
 			"udt_catalog": str(d.Database), "udt_schema": str(d.schemaOfType(c.Type)), "is_self_referencing": yesOrNo(false),
 		})
 		maps.Copy(r, d.generationOf(relation, c))

@@ -53,7 +53,7 @@ func (d *Database) bareTypeName(id int64) (string, bool) {
 		}
 	}
 	t, known := d.typeOf(id)
-	return choose(t.Enum == "", formatBareType(t), d.formatType(t)), known
+	return choose(t.Defined == nil, formatBareType(t), d.formatType(t)), known
 }
 
 func (d *Database) findType(written string) (uint32, error) {

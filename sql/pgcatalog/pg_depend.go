@@ -55,6 +55,6 @@ func listDependencies(d *Database, add func(row)) {
 
 // classOf returns the catalog that lists a relation.
 func classOf(relation catalog.Relation) string {
-	_, isEnum := relation.(*catalog.Enum)
+	_, isEnum := relation.(*catalog.Type)
 	return choose(isEnum, "pg_type", "pg_class")
 }

@@ -55,11 +55,11 @@ func sortOrders(members []types.Member) []float32 {
 }
 
 // enumOf returns the enum that a type is, or is an array of, or nil.
-func (d *Database) enumOf(t types.Type) *catalog.Enum {
-	if t.Enum == "" {
+func (d *Database) enumOf(t types.Type) *catalog.Type {
+	if t.Defined == nil {
 		return nil
 	}
-	enum, _ := d.ByID(catalog.ID(t.Enum.OID())).(*catalog.Enum)
+	enum, _ := d.ByID(catalog.ID(t.UserOID())).(*catalog.Type)
 	return enum
 }
 
@@ -68,9 +68,9 @@ func (d *Database) typeOf(id int64) (types.Type, bool) {
 	if at := slices.IndexFunc(allTypes(), func(t types.Type) bool { return int64(t.OID()) == id }); at >= 0 {
 		return allTypes()[at], true
 	}
-	t := types.EnumByOID(uint32(id))
+	t := types.Undescribed(uint32(id))
 	if enum := d.enumOf(t); enum != nil {
-		t.Enum = enum.Type.Enum
+		t.Defined = enum.Type.Defined
 		return t, true
 	}
 	return types.Type{}, false

@@ -38,8 +38,8 @@ func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OI
 // typeName returns pg_type.typname.
 func typeName(t types.Type) string {
 	name := t.Kind.Info().Name
-	if t.Enum != "" {
-		name = t.Enum.Name()
+	if t.Defined != nil {
+		name = t.Defined.Name
 	}
 	switch {
 	case isVector(t):

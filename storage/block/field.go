@@ -23,11 +23,13 @@ type Field struct {
 	OID uint32           `json:"type"`
 	// Modifier is empty, or the size and the scale.
 	Modifier []int32 `json:"modifier,omitempty"`
+	// Composite says that a user's type is one, or an array of one. It is of format 2.
+	Composite bool `json:"composite,omitempty"`
 }
 
 // FieldOf returns the stored form of a column.
 func FieldOf(c catalog.Column) Field {
-	f := Field{ID: c.ID, OID: c.Type.OID()}
+	f := Field{ID: c.ID, OID: c.Type.OID(), Composite: c.Type.Kind == types.KindRecord && c.Type.UserOID() != 0}
 	if mod := c.Type.Mod; mod.Set {
 		f.Modifier = []int32{mod.Size, int32(mod.Scale)}
 	}
@@ -36,8 +38,12 @@ func FieldOf(c catalog.Column) Field {
 
 // Type returns the field's type, which a newer version may know and this one not.
 func (f Field) Type() (types.Type, error) {
-	if f.OID >= types.FirstUserOID {
-		return types.EnumByOID(f.OID), nil
+	if f.Composite {
+		t := types.CompositeOf(f.OID&^types.ArrayBit, "", nil)
+		t.Array = f.OID&types.ArrayBit != 0
+		return t, nil
+	} else if f.OID >= types.FirstUserOID {
+		return types.Undescribed(f.OID), nil
 	}
 	t, known := types.ByOID(f.OID)
 	if !known {

@@ -24,6 +24,8 @@ const (
 	KindSequence  Kind = "sequence"
 	kindIndex     Kind = "index"
 	KindEnum      Kind = "enum"
+	KindDomain    Kind = "domain"
+	KindComposite Kind = "composite"
 )
 
 // strategyNames are the stored forms of the ways of partitioning.
@@ -75,7 +77,10 @@ type Definition struct {
 	Series    *catalog.Series     `json:"series,omitempty"`
 	Identity  bool                `json:"identity,omitempty"`
 
-	// An enum has these.
+	// A typed table has this.
+	OfType catalog.ID `json:"of_type,omitempty"`
+
+	// An enum has these. A composite has Columns and LastColumn, and a domain has one column and Constraints.
 	Members []types.Member `json:"members,omitempty"`
 }
 
@@ -92,6 +97,7 @@ type Column struct {
 	Uses      []catalog.ID      `json:"uses,omitempty"`
 
 	// These are of format 2.
+	Domain    catalog.ID         `json:"domain,omitempty"`
 	Collation string             `json:"collation,omitempty"`
 	Reads     []catalog.ColumnID `json:"reads,omitempty"`
 }
@@ -194,7 +200,7 @@ func (d *Definition) asTable(header catalog.Header, strategy catalog.Strategy) *
 	}
 	return &catalog.Table{
 		Header: header, RowsPerBlock: d.RowsPerBlock, BlocksPerSegment: d.BlocksPerSegment, ManualCompaction: d.ManualCompaction,
-		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints, Materialized: materialized,
+		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints, Materialized: materialized, OfType: d.OfType,
 		Distribution: catalog.Distribution{Columns: d.positionsOf(d.DistributedBy), Buckets: d.Buckets, Group: d.ColocateWith},
 		Partitioning: catalog.Partitioning{Strategy: strategy, Columns: d.positionsOf(d.PartitionBy), Automatic: d.AutoPartition},
 	}

@@ -25,6 +25,9 @@ func (d *Definition) SetColumns(columns []catalog.Column) {
 	for i, c := range columns {
 		stored[i] = Column{Field: block.FieldOf(c), Name: c.Name, NotNull: c.NotNull, Default: c.Default, Comment: c.Comment}
 		stored[i].Generated, stored[i].Uses, stored[i].Collation, stored[i].Reads = c.Generated, c.Uses, c.Collation, c.Reads
+		if c.Domain != nil {
+			stored[i].Domain = catalog.ID(c.Domain.OID)
+		}
 		if at := d.PositionOf(c.ID); at < 0 && c.Fill != nil {
 			stored[i].Fill = block.EncodeValues([]types.Type{c.Type}, *c.Fill)
 		} else if at >= 0 && d.Columns[at].OID == stored[i].OID {
@@ -37,6 +40,7 @@ func (d *Definition) SetColumns(columns []catalog.Column) {
 // SetTable takes all that can be altered of a table, less what refers to columns that it no longer has.
 func (d *Definition) SetTable(table *catalog.Table) {
 	d.SetColumns(table.Columns)
+	d.OfType = table.OfType
 	if m := table.Materialized; m != nil {
 		d.Query, d.Unpopulated = m.Query, !m.Populated
 	}
@@ -86,7 +90,7 @@ func (d *Definition) AddVerified(names []string) {
 	}
 }
 
-// SetObject takes all that can be altered of a sequence, an index or an enum.
+// SetObject takes all that can be altered of a sequence, an index or a type.
 func (d *Definition) SetObject(relation catalog.Relation) {
 	switch r := relation.(type) {
 	case *catalog.Sequence:
@@ -96,19 +100,22 @@ func (d *Definition) SetObject(relation catalog.Relation) {
 		}
 	case *catalog.Index:
 		d.Kind, d.Index, d.BelongsTo, d.OfColumns, d.Reads = kindIndex, new(r.IndexShape), r.Table, r.OfColumns, r.Uses
-	case *catalog.Enum:
-		d.Kind, d.Members = KindEnum, r.Members
+	case *catalog.Type:
+		d.setType(r)
 	}
 }
 
-// Without returns a table less the columns, defaults and checks that need what is doomed, and names those.
-// It returns nil if the table cannot do without them.
+// Without returns a table or a type less the columns, defaults and checks that need what is doomed, and names those.
+// It returns nil if it cannot do without them.
 func (e *Entry) Without(doomed map[catalog.ID]bool) (_ *Definition, lost []string) {
 	d, isDoomed := *e.Definition, func(id catalog.ID) bool { return doomed[id] }
+	if doomed[d.OfType] || d.Kind == KindDomain && slices.ContainsFunc(d.Columns[0].needs(), isDoomed) {
+		return nil, nil
+	}
 	d.Columns = nil
 	for _, c := range e.Columns {
 		switch uses := slices.ContainsFunc(c.Uses, isDoomed); {
-		case doomed[c.enum()] || uses && c.Generated == catalog.Computed:
+		case doomed[c.userType()] || doomed[c.Domain] || uses && c.Generated == catalog.Computed:
 			if slices.Contains(d.PartitionBy, c.ID) || slices.Contains(d.DistributedBy, c.ID) {
 				return nil, nil
 			}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // own reverses setOwn.
@@ -34,8 +33,8 @@ func (d *Definition) object(header catalog.Header) catalog.Relation {
 		return sequence
 	case d.Kind == kindIndex && d.Index != nil:
 		return &catalog.Index{Header: header, Table: d.BelongsTo, OfColumns: d.OfColumns, Uses: d.Reads, IndexShape: *d.Index}
-	case d.Kind == KindEnum:
-		return &catalog.Enum{Header: header, Members: d.Members, Type: types.EnumOf(uint32(d.ID), d.Name, d.Members)}
+	case d.IsType():
+		return d.asType(header)
 	default:
 		return nil
 	}
@@ -43,37 +42,15 @@ func (d *Definition) object(header catalog.Header) catalog.Relation {
 
 // Needs returns all that d cannot be without, apart from its parent and a partition's table.
 func (d *Definition) Needs() []catalog.ID {
-	ids := append(slices.Clone(d.Reads), d.BelongsTo)
+	ids := append(slices.Clone(d.Reads), d.BelongsTo, d.OfType)
 	for _, c := range d.Columns {
-		ids = append(append(ids, c.Uses...), c.enum())
+		ids = append(ids, c.needs()...)
 	}
 	for _, c := range d.Constraints {
 		ids = append(ids, c.Uses...)
 	}
 	slices.Sort(ids)
 	return slices.DeleteFunc(slices.Compact(ids), func(id catalog.ID) bool { return id == 0 })
-}
-
-// enum returns the id of the column's type, or of its elements', if that is an enum, and otherwise 0.
-func (c Column) enum() catalog.ID {
-	if c.OID < types.FirstUserOID {
-		return 0
-	}
-	return catalog.ID(c.OID &^ types.EnumArrayBit)
-}
-
-// withMembers returns a table or view whose enum columns have their types as they are in s. An entry's own have only the ids.
-func (s *Snapshot) withMembers(e *Entry) catalog.Relation {
-	if !slices.ContainsFunc(e.Columns, func(c Column) bool { return c.enum() != 0 }) {
-		return e.Relation
-	}
-	relation := catalog.Copy(e.Relation)
-	for i, c := range e.Columns {
-		if enum := s.Get(c.enum()); enum != nil {
-			relation.Describe().Columns[i].Type.Enum = enum.Relation.(*catalog.Enum).Type.Enum
-		}
-	}
-	return relation
 }
 
 // renameChildren defines a schema's relations again, since each has the schema's name in its own.

@@ -300,14 +300,14 @@ func (s *Snapshot) remove(e *Entry) {
 // RelationOf returns e's relation, completed if it is a partition's.
 func (s *Snapshot) RelationOf(e *Entry) catalog.Relation {
 	if e.Partition == nil {
-		return s.withMembers(e)
+		return s.withTypes(e)
 	}
-	table := s.withMembers(s.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition)
+	table := s.withTypes(s.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition)
 	table.Comment = e.Comment
 	return table
 }
 
-// Users returns what needs id and is not its child: views, partitions, indexes, and tables that use a sequence or an enum.
+// Users returns what needs id and is not its child: views, partitions, indexes, and tables that use a sequence or a type.
 func (s *Snapshot) Users(id catalog.ID) []*Entry { return s.findAll(key(id, byDependency)) }
 
 // CompactableTables yields, by id, the tables that compaction might improve. None is a partition.

@@ -71,6 +71,9 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 	if d.ViewOptions != (catalog.ViewOptions{}) {
 		return t.RequireFormat(2, "a view's option")
 	}
+	if d.Kind == state.KindDomain || d.Kind == state.KindComposite || slices.ContainsFunc(d.Columns, func(c state.Column) bool { return c.Composite }) {
+		return t.RequireFormat(2, "a domain or a composite type")
+	}
 	for _, c := range d.Columns {
 		if c.Collation != "" {
 			return t.RequireFormat(2, "a column's COLLATE")
@@ -127,7 +130,7 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 			doomed[id], all, labels = true, append(all, id), append(labels, e.Label())
 		}
 	}
-	// users has the tables that can do without something doomed, and that.
+	// users has the tables and types that can do without something doomed, and that.
 	users := map[catalog.ID]catalog.ID{}
 	lose := func(part string, cause catalog.ID) {
 		cascaded, reasons = append(cascaded, part), append(reasons, part+" depends on "+working.Get(cause).Label())
@@ -139,7 +142,7 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 			if doomed[e.ID] {
 				continue
 			}
-			if e.Rows != nil && e.Query == "" && !doomed[e.Parent] && !doomed[e.PartitionOf] {
+			if (e.Rows != nil || e.IsType()) && e.Query == "" && !doomed[e.Parent] && !doomed[e.PartitionOf] {
 				if rest, _ := e.Without(doomed); rest != nil {
 					users[e.ID] = all[i]
 					continue

@@ -1,8 +1,6 @@
 package generic
 
 import (
-	"slices"
-
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -21,7 +19,7 @@ type enumBody func(members []types.Member, call *function.Call, row int) (types.
 // declareOfEnum declares a function that is given all the values of its arguments' type.
 func declareOfEnum(name string, result types.Type, body enumBody, args ...types.Type) {
 	f := function.Declare(name, result, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
-		return body(slices.Collect(call.Args[0].Type.Enum.Members()), call, row)
+		return body(call.Args[0].Type.Defined.Members, call, row)
 	}), args...)
 	f.CalledOnNull, f.Admits = true, func(t types.Type) bool { return t.Is(types.KindEnum) }
 }
@@ -32,7 +30,7 @@ func member(place func(count int) int) enumBody {
 			return types.Null, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "enum %s contains no values", call.Args[0].Type)
 		}
 		m := members[place(len(members))]
-		return types.Value{Bytes: m.Key}, call.Env.CheckCommitted(call.Args[0].Type.Enum, m)
+		return types.Value{Bytes: m.Key}, call.Env.CheckCommitted(call.Args[0].Type.Defined, m)
 	}
 }
 
@@ -45,7 +43,7 @@ func membersWithin(members []types.Member, call *function.Call, row int) (types.
 	var within []types.Value
 	for _, m := range members {
 		if (from.Null || m.Key >= from.Bytes) && (to.Null || m.Key <= to.Bytes) {
-			if err := call.Env.CheckCommitted(call.Args[0].Type.Enum, m); err != nil {
+			if err := call.Env.CheckCommitted(call.Args[0].Type.Defined, m); err != nil {
 				return types.Null, err
 			}
 			within = append(within, types.Value{Bytes: m.Key})

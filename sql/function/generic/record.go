@@ -44,7 +44,7 @@ func constructRecord(named bool) function.Kernel {
 // recordField returns the field at a position from 1, which must have the call's result type.
 func recordField(call *function.Call, row int) (types.Value, error) {
 	position := int(vector.Values[int32](call.Args[1])[row])
-	for i, field := range types.Fields(call.Args[0].String(row)) {
+	for i, field := range types.Record.Fields(call.Args[0].String(row)) {
 		if i+1 == position && field.Type == call.Out.Type().Base() {
 			return field.Value, nil
 		}
@@ -58,7 +58,7 @@ func recordIsAll(call *function.Call, row int) (bool, error) {
 	if call.Args[0].IsNull(row) {
 		return null, nil
 	}
-	for _, field := range types.Fields(call.Args[0].String(row)) {
+	for _, field := range types.Record.Fields(call.Args[0].String(row)) {
 		if field.Value.Null != null {
 			return false, nil
 		}
@@ -115,7 +115,7 @@ func members(t types.Type, v types.Value) (all []types.Field) {
 		}
 		return all
 	}
-	for _, field := range types.Fields(v.Bytes) {
+	for _, field := range types.Record.Fields(v.Bytes) {
 		all = append(all, field)
 	}
 	return all

@@ -37,7 +37,7 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 	for pair := range slices.Chunk(args[2:], 2) {
 		fields = append(fields, types.Field{Name: pair[0].String(row), Type: pair[1].Type, Value: types.Null})
 	}
-	for i, given := range types.Fields(args[0].Peek(row).Bytes) {
+	for i, given := range types.Record.Fields(args[0].Peek(row).Bytes) {
 		if i >= len(fields) || given.Type.OID() != fields[i].Type.OID() {
 			return types.Null, sqlerr.Unsupported("populating records whose fields vary")
 		}

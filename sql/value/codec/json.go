@@ -129,7 +129,7 @@ func jsonRecordPrinter(env *function.Env) *Printer {
 	fields := valuePrinter{env, NewJSONPrinter, map[types.Type]typedPrinter{}}
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		dst = append(dst, '{')
-		for i, f := range types.Fields(encoded) {
+		for i, f := range types.Record.Fields(encoded) {
 			printer, value := fields.load(f)
 			dst = jsontext.AppendQuoted(appendIf(dst, i > 0, ","), cmp.Or(f.Name, "f"+strconv.Itoa(i+1)))
 			dst = printer.Append(append(dst, ':'), value, 0)

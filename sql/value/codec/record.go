@@ -38,7 +38,7 @@ func recordPrinter(env *function.Env) *Printer {
 	var text []byte
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		dst = append(dst, '(')
-		for i, f := range types.Fields(encoded) {
+		for i, f := range types.Record.Fields(encoded) {
 			dst = appendIf(dst, i > 0, ",")
 			if !f.Value.Null {
 				printer, value := fields.load(f)
@@ -69,7 +69,7 @@ func binaryRecordPrinter(env *function.Env) *Printer {
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		start := len(dst)
 		dst = appendInt32(dst, 0)
-		for i, f := range types.Fields(encoded) {
+		for i, f := range types.Record.Fields(encoded) {
 			printer, value := fields.load(f)
 			dst = printer.appendSized(appendInt32(dst, int32(f.Type.OID())), value, 0)
 			binary.BigEndian.PutUint32(dst[start:], uint32(i+1))

@@ -28,6 +28,8 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return DecodeDecimal(v.Bytes).appendKey(dst)
 	case t.Is(KindJSONB):
 		return appendJSONBKey(dst, v.Bytes)
+	case t.IsComposite():
+		return appendCompositeKey(dst, t, v.Bytes)
 	case t.Is(KindRecord):
 		return appendRecordKey(dst, v.Bytes)
 	case t.Is(KindChar):

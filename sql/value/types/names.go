@@ -22,12 +22,12 @@ const typModHeader = 4
 // OID returns PostgreSQL's identifier of t.
 func (t Type) OID() uint32 {
 	switch {
+	case t.UserOID() != 0 && t.Array && !t.IsDomain():
+		return t.UserOID() | ArrayBit
+	case t.UserOID() != 0:
+		return t.UserOID()
 	case t.Mod.Vector:
 		return vectors[t].OID
-	case t.Enum != "" && t.Array:
-		return t.Enum.OID() | EnumArrayBit
-	case t.Enum != "":
-		return t.Enum.OID()
 	case t.Array:
 		return kinds[t.Kind].ArrayOID
 	}
@@ -57,7 +57,7 @@ func ByName(name string) (Type, bool) {
 // TypMod encodes the modifier as the wire protocol and pg_attribute do.
 func (t Type) TypMod() int32 {
 	switch {
-	case !t.Mod.Set:
+	case !t.Mod.Set || t.Domain != nil:
 		return -1
 	case t.Kind == KindNumeric:
 		return (t.Mod.Size<<16 | int32(t.Mod.Scale)&0x7ff) + typModHeader
@@ -74,10 +74,14 @@ func (t Type) TypMod() int32 {
 func (t Type) String() string {
 	name := kinds[t.Kind].SQLName
 	switch {
+	case t.IsDomain():
+		return t.Domain.Name
+	case t.Domain != nil:
+		name = t.Domain.Name
 	case t.Mod.Vector:
 		return vectors[t].Name
-	case t.Enum != "":
-		name = t.Enum.Name()
+	case t.Defined != nil:
+		name = t.Defined.Name
 	case t.Mod.Set && t.Kind == KindNumeric:
 		name += fmt.Sprintf("(%d,%d)", t.Mod.Size, t.Mod.Scale)
 	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar):
@@ -91,6 +95,9 @@ func (t Type) String() string {
 
 // FromTypMod returns t with the modifier that TypMod encoded.
 func FromTypMod(t Type, typmod int32) Type {
+	if t.Domain != nil {
+		return t
+	}
 	switch t.Kind {
 	case KindNumeric:
 		t.Mod = Modifier{Set: typmod >= typModHeader, Size: (typmod - typModHeader) >> 16, Scale: int16(typmod-typModHeader) << 5 >> 5}
@@ -123,6 +130,7 @@ func (t Type) Format() string {
 		precision = fmt.Sprintf("(%d)", t.Mod.Size)
 	}
 	switch {
+	case t.Domain != nil:
 	case t.Array && !t.Mod.Vector:
 		return t.Element().Format() + "[]"
 	case t == Char:

@@ -7,41 +7,37 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// Field is one field of a record. A record describes itself, so that every record has one Type.
+// Field is one field of a record. Its type is no domain.
 type Field struct {
 	Name  string // empty if it has none
 	Type  Type
 	Value Value
 }
 
-// AppendField extends an encoded record, which is its fields one after another: the
-// type's OID in four little-endian bytes, the name after its length in one, an enum's
-// description after its length in four, and the value as AppendElement writes it.
+// AppendField extends an encoded anonymous record, which describes itself so that all of them have one Type. It is its
+// fields one after another: the OID of a built-in type in four little-endian bytes, or 0 and any other type
+// in full; the name after its length in one byte; and the value as AppendElement writes it.
 func AppendField(dst []byte, f Field) []byte {
-	dst = binary.LittleEndian.AppendUint32(dst, f.Type.OID())
-	dst = append(append(dst, byte(len(f.Name))), f.Name...)
-	if f.Type.Enum != "" {
-		dst = appendCounted(dst, string(f.Type.Enum))
+	if f.Type.Defined == nil {
+		dst = binary.LittleEndian.AppendUint32(dst, f.Type.OID())
+	} else {
+		dst = appendType(binary.LittleEndian.AppendUint32(dst, 0), f.Type)
 	}
-	return AppendElement(dst, f.Type, f.Value)
+	return AppendElement(append(append(dst, byte(len(f.Name))), f.Name...), f.Type, f.Value)
 }
 
-// Fields yields the fields of an encoded record with their positions from 0. They share its memory.
-func Fields(encoded string) iter.Seq2[int, Field] {
+// Fields yields the fields of an encoded record of type t, with their positions from 0. They share its memory.
+func (t Type) Fields(encoded string) iter.Seq2[int, Field] {
 	return func(yield func(int, Field) bool) {
-		for i, rest := 0, encoded; rest != ""; i++ {
-			end := 5 + int(rest[4])
-			f := Field{Name: rest[5:end]}
-			oid := word32(rest)
-			rest = rest[end:]
-			if oid < FirstUserOID {
-				f.Type, _ = ByOID(oid)
+		for i, rest := 0, encoded; t.Defined == nil && rest != "" || t.Defined != nil && i < len(t.Defined.Attributes); i++ {
+			var f Field
+			if t.Defined == nil {
+				f, rest = cutField(rest)
 			} else {
-				var enum string
-				enum, rest = cutCounted(rest)
-				f.Type = Type{Kind: KindEnum, Array: oid&EnumArrayBit != 0, Enum: Enum(enum)}
+				a := &t.Defined.Attributes[i]
+				f.Name, f.Type = a.Name, a.Type.Plain()
+				f.Value, rest = cutAttribute(rest, a)
 			}
-			f.Value, rest = cutElement(rest, f.Type)
 			if !yield(i, f) {
 				return
 			}
@@ -49,8 +45,21 @@ func Fields(encoded string) iter.Seq2[int, Field] {
 	}
 }
 
+func cutField(encoded string) (f Field, rest string) {
+	rest = encoded[4:]
+	if oid := word32(encoded); oid == 0 {
+		f.Type, rest = cutType(rest)
+	} else {
+		f.Type, _ = ByOID(oid)
+	}
+	end := 1 + int(rest[0])
+	f.Name = rest[1:end]
+	f.Value, rest = cutElement(rest[end:], f.Type)
+	return f, rest
+}
+
 func appendRecordKey(dst []byte, encoded string) []byte {
-	for _, f := range Fields(encoded) {
+	for _, f := range Record.Fields(encoded) {
 		dst = appendMemberKey(dst, f.Type, f.Value)
 	}
 	return append(dst, 0)

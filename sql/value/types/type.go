@@ -61,17 +61,18 @@ type Category byte
 
 // The categories.
 const (
-	CategoryArray    Category = 'A'
-	CategoryBoolean  Category = 'B'
-	CategoryDatetime Category = 'D'
-	CategoryEnum     Category = 'E'
-	CategoryNumeric  Category = 'N'
-	CategoryPseudo   Category = 'P'
-	CategoryString   Category = 'S'
-	CategoryTimespan Category = 'T'
-	CategoryUser     Category = 'U'
-	CategoryUnknown  Category = 'X'
-	CategoryInternal Category = 'Z'
+	CategoryArray     Category = 'A'
+	CategoryBoolean   Category = 'B'
+	CategoryComposite Category = 'C'
+	CategoryDatetime  Category = 'D'
+	CategoryEnum      Category = 'E'
+	CategoryNumeric   Category = 'N'
+	CategoryPseudo    Category = 'P'
+	CategoryString    Category = 'S'
+	CategoryTimespan  Category = 'T'
+	CategoryUser      Category = 'U'
+	CategoryUnknown   Category = 'X'
+	CategoryInternal  Category = 'Z'
 )
 
 // Info is what pg_type says of a kind, and its layout.
@@ -150,7 +151,11 @@ type Type struct {
 	Kind  Kind
 	Array bool // an array of Kind; Mod then applies to its elements
 	Mod   Modifier
-	Enum  Enum // empty unless Kind is KindEnum
+	// Defined describes an enum, a composite or a range that a user has made. It is nil for a built-in type.
+	Defined *Definition
+	// Domain, unless nil, is the domain that this is, or is an array of; the rest then describes what is beneath it.
+	// Only declarations have one. Expressions, plans and vectors have Plain types.
+	Domain *Definition
 }
 
 // Modifier is the parenthesized part of a type name. The zero value is none.
@@ -216,10 +221,21 @@ var (
 func ArrayOf(element Type) Type { element.Array = true; return element }
 
 // Element returns the type of an array's elements.
-func (t Type) Element() Type { t.Array, t.Mod.Vector = false, false; return t }
+func (t Type) Element() Type {
+	if t.Array && t.Domain != nil {
+		t = t.Beneath()
+	}
+	t.Array, t.Mod.Vector = false, false
+	return t
+}
 
-// Base returns t without its modifier.
-func (t Type) Base() Type { t.Mod = Modifier{}; return t }
+// Base returns t without its modifier. That of a domain is a part of it, and stays.
+func (t Type) Base() Type {
+	if t.Domain == nil {
+		t.Mod = Modifier{}
+	}
+	return t
+}
 
 // Is reports whether t is a scalar of the kind.
 func (t Type) Is(kind Kind) bool { return t.Kind == kind && !t.Array }
@@ -229,7 +245,7 @@ func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind
 
 // Ordered reports whether SQL may compare, sort and group values of t.
 func (t Type) Ordered() bool {
-	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid
+	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid && (t.Defined == nil || !t.Defined.unordered)
 }
 
 // NamesObject reports whether t, or its element, is an OID that prints as the name of something in the catalog.
@@ -252,6 +268,8 @@ func (t Type) Layout() Layout {
 func (t Type) Category() Category {
 	if t.Array {
 		return CategoryArray
+	} else if t.IsComposite() {
+		return CategoryComposite
 	}
 	return kinds[t.Kind].Category
 }

@@ -1,0 +1,109 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/types"
+)
+
+// typeClasses has the kinds that are types.
+var typeClasses = map[Kind]types.Class{KindEnum: types.ClassEnum, KindDomain: types.ClassDomain, KindComposite: types.ClassComposite}
+
+// IsType reports whether d is a type's.
+func (d *Definition) IsType() bool { return typeClasses[d.Kind] != 0 }
+
+func (d *Definition) setType(t *catalog.Type) {
+	for kind, class := range typeClasses {
+		if class == t.Class {
+			d.Kind = kind
+		}
+	}
+	d.Members, d.LastColumn, d.Columns, d.Constraints = t.Members, t.LastColumn, nil, nil
+	if len(t.Columns) > 0 {
+		d.SetColumns(t.Columns)
+	}
+	for _, c := range t.Constraints {
+		d.Constraints = append(d.Constraints, Constraint(c))
+	}
+}
+
+// asType reverses setType.
+func (d *Definition) asType(header catalog.Header) *catalog.Type {
+	t := &catalog.Type{Header: header, Class: typeClasses[d.Kind], Members: d.Members, LastColumn: d.LastColumn}
+	for _, c := range d.Constraints {
+		t.Constraints = append(t.Constraints, catalog.Constraint(c))
+	}
+	t.Type = describe(t)
+	return t
+}
+
+func describe(t *catalog.Type) types.Type {
+	switch t.Class {
+	case types.ClassComposite:
+		return t.RowType()
+	case types.ClassDomain:
+		base := t.Base().Declared()
+		return types.Define(base.Kind, types.Description{OID: uint32(t.ID), Name: t.Name.Name, Class: t.Class, Base: base})
+	default:
+		return types.EnumOf(uint32(t.ID), t.Name.Name, t.Members)
+	}
+}
+
+// userType returns the id of the type in which the column's values or their elements are held, or 0 if that is built in.
+func (c Column) userType() catalog.ID {
+	if c.OID < types.FirstUserOID {
+		return 0
+	}
+	return catalog.ID(c.OID &^ types.ArrayBit)
+}
+
+// needs may have zeros among the ids.
+func (c Column) needs() []catalog.ID { return append([]catalog.ID{c.userType(), c.Domain}, c.Uses...) }
+
+func (c Column) hasUserType() bool { return c.userType() != 0 || c.Domain != 0 }
+
+// withTypes returns a relation whose columns have their types as they are in s. An entry's own know a user's type only by its id.
+func (s *Snapshot) withTypes(e *Entry) catalog.Relation {
+	if !slices.ContainsFunc(e.Columns, Column.hasUserType) {
+		return e.Relation
+	}
+	return typeCompleter{s, map[catalog.ID]types.Type{}}.complete(e)
+}
+
+type typeCompleter struct {
+	*Snapshot
+	// known has each type that has been met, which is unknown until it is complete.
+	known map[catalog.ID]types.Type
+}
+
+func (c typeCompleter) complete(e *Entry) catalog.Relation {
+	relation := catalog.Copy(e.Relation)
+	for i, stored := range e.Columns {
+		column := &relation.Describe().Columns[i]
+		if t := c.typeOf(stored.userType()); t.Defined != nil {
+			column.Type.Kind, column.Type.Defined = t.Kind, t.Defined
+		}
+		column.Domain = c.typeOf(stored.Domain).Domain
+	}
+	if t, isType := relation.(*catalog.Type); isType {
+		t.Type = describe(t)
+	}
+	return relation
+}
+
+func (c typeCompleter) typeOf(id catalog.ID) types.Type {
+	if _, met := c.known[id]; id != 0 && !met {
+		c.known[id] = types.Unknown // transactions that each add a field could close a circle between them
+		switch e := c.Get(id); {
+		case e == nil:
+		case e.Partition != nil:
+			c.known[id] = c.complete(c.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition).RowType()
+		case e.Kind == KindEnum:
+			c.known[id], _ = catalog.TypeOf(e.Relation)
+		default:
+			c.known[id], _ = catalog.TypeOf(c.complete(e))
+		}
+	}
+	return c.known[id]
+}
