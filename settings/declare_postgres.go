@@ -120,7 +120,7 @@ var compatibilitySettings = []*Setting{
 	inert("row_security", "on", boolean(nil), "There are no row policies."),
 	inert("check_function_bodies", "on", boolean(nil), "There are no user-defined functions."),
 	inert("escape_string_warning", "on", boolean(nil), "Backslashes in ordinary strings are literal."),
-	inert("xmloption", "content", enum[string](nil, "content", "document"), "There is no XML type."),
+	inert("xmloption", "content", enum[string](nil, "content", "document"), "An xml value may always be content."),
 	inert("synchronize_seqscans", "on", boolean(nil), "Scans do not follow each other."),
 	inert("jit", "off", boolean(nil), "Expressions are vectorized, not compiled."),
 	inert("work_mem", "4MB", kilobytes(), "See query_memory_limit."),

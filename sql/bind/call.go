@@ -56,10 +56,6 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 	if err != nil {
 		return nil, err
 	}
-	// PostgreSQL takes the literal for a bit string, whose bits have other numbers than those of its bytes.
-	if (name == "get_bit" || name == "set_bit") && args[0].Type == types.Unknown && args[1].Type == types.Int4 {
-		return nil, sqlerr.Unsupported("%s of a bit string", name).WithHint("Cast the value to bytea.").At(n.Location)
-	}
 	if populatesRecord.MatchString(name) {
 		return s.populate(call, n)
 	}
@@ -118,7 +114,7 @@ func (b *Binder) resolveCall(name string, at int32, args []*expr.Expr) (resolved
 	list = appendCandidates(list, windowFunctions[name], len(args))
 	switch best := bestCandidates(list, baseTypes(args)); len(best) {
 	case 0:
-		if isPostgresOnly(name) {
+		if isPostgresOnly(name) || isUnbuiltCall(name, args) {
 			return resolvedCall{}, sqlerr.Unsupported("function %s", name).At(at)
 		}
 		return resolvedCall{}, undefinedFunction(name, at, args)

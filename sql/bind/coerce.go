@@ -77,10 +77,13 @@ func (b *Binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error
 	if t == types.Unknown && e.Type == t {
 		return e, nil
 	}
+	if isUnbuiltCast(e.Type, t) {
+		return nil, sqlerr.Unsupported("casting %s to %s", e.Type, t).At(at)
+	}
 	if t == types.Unknown || !coercible(e.Type, t, cast.Explicit) {
 		return nil, sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Base(), t.Base())
 	}
-	if !t.Mod.Set || t.Element().Category() != types.CategoryString || e.Type == t {
+	if category := t.Element().Category(); !t.Mod.Set || category != types.CategoryString && category != types.CategoryBitString || e.Type == t {
 		return b.convert(e, t)
 	}
 	if e.Type == types.Unknown { // reading it as t would refuse what the cast truncates

@@ -140,7 +140,11 @@ func (b *Binder) constant(n *pg.A_Const) (*expr.Expr, error) {
 	case *pg.A_Const_Sval:
 		return expr.Const(types.Unknown, types.Value{Bytes: value.Sval.Sval}), nil
 	}
-	return nil, sqlerr.Unsupported("type bit").At(n.Location)
+	bits, err := codec.ParseValue(b.Env, types.Bit, n.GetBsval().GetBsval())
+	if err != nil {
+		return nil, sqlerr.From(err).At(n.Location)
+	}
+	return expr.Const(types.Bit, bits), nil
 }
 
 // number gives a literal the narrowest of integer, bigint and numeric that holds it.

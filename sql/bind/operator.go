@@ -26,7 +26,7 @@ var comparisons = func() (all []*function.Signature) {
 		all = append(all, &function.Signature{Args: []types.Type{a, b}, Result: as})
 	}
 	for kind := types.KindBool; kind < types.KindEnum; kind++ {
-		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar && t != types.NodeTree && !t.NamesObject() {
+		if t := (types.Type{Kind: kind}); t.Ordered() && t != types.Varchar && t != types.CIDR && t != types.NodeTree && !t.NamesObject() {
 			add(t, t, t)
 		}
 	}
@@ -55,10 +55,10 @@ var textOperators = map[string][]*function.Signature{"||": {
 
 func isNonArray(t types.Type) bool { return !t.Array }
 
-// comparisonsOf returns the comparisons that two values choose from. An enum brings its own.
+// comparisonsOf returns the comparisons that two values choose from. An enum or a range brings its own.
 func comparisonsOf(args []*expr.Expr) []candidate {
 	for _, arg := range args {
-		if t := arg.Type; t.Is(types.KindEnum) {
+		if t := arg.Type; t.Is(types.KindEnum) || t.Category() == types.CategoryRange {
 			return appendCandidates(nil, []*function.Signature{{Args: []types.Type{t, t}, Result: t}}, len(args))
 		}
 	}
@@ -111,6 +111,9 @@ func (b *Binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 	if relation, ok := relations[name]; ok && len(args) == 2 {
 		left, right, err := b.comparable(name, at, args[0], args[1])
 		return expr.Compare(relation, left, right), err
+	}
+	if err := refuseUnbuiltOperator(name, at, args...); err != nil {
+		return nil, err
 	}
 	symbol, negated := name, strings.HasPrefix(name, "!~")
 	if negated {
@@ -209,6 +212,9 @@ func (b *Binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 		left, right = b.compared(left, right)
 		return left, right, nil
 	}
+	if err := refuseUnbuiltOperator(name, at, left, right); err != nil {
+		return nil, nil, err
+	}
 	args := []*expr.Expr{left, right}
 	for i, arg := range args {
 		if other := args[1-i].Type; arg.Type == types.Unknown && other.NamesObject() { // it is a name, though they compare as numbers
@@ -239,6 +245,8 @@ func (b *Binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 func checkOrdered(t types.Type, needed string, at int32) error {
 	if t.Ordered() {
 		return nil
+	} else if t.Kind == types.KindTSQuery {
+		return sqlerr.Unsupported("comparing values of type %s", t).At(at)
 	}
 	return sqlerr.At(at, sqlerr.UndefinedFunction, "could not identify %s operator for type %s", needed, t.Base())
 }

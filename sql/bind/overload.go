@@ -134,8 +134,23 @@ func guessByKnownType(list []candidate, args []types.Type) []candidate {
 	return list
 }
 
-// polymorphs are the types that anyelement and anycompatible stand for in one call.
-type polymorphs struct{ element, compatible types.Type }
+// polymorphs are the types that anyelement and anycompatible stand for in one call, and the ranges of each.
+type polymorphs struct{ element, compatible, elementRange, compatibleRange types.Type }
+
+// rangeFor returns where p has the range type that goes with a parameter, or nil if that is no range or multirange.
+func (p *polymorphs) rangeFor(param types.Type) *types.Type {
+	switch param {
+	case types.AnyRange, types.AnyMultirange:
+		return &p.elementRange
+	case types.AnyCompatibleRange, types.AnyCompatibleMultirange:
+		return &p.compatibleRange
+	}
+	return nil
+}
+
+func wantsMultirange(param types.Type) bool {
+	return param == types.AnyMultirange || param == types.AnyCompatibleMultirange
+}
 
 func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 	var compatible []types.Type
@@ -151,7 +166,13 @@ func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 			}
 			arg = arg.Element()
 		}
-		if param.Kind == types.KindAnyCompatible {
+		if known := p.rangeFor(param); known != nil && arg != types.Unknown {
+			if arg.Category() != types.CategoryRange || arg.IsRange() == wantsMultirange(param) || *known != types.Unknown && *known != arg.Range() {
+				return p, false
+			}
+			*known, arg = arg.Range(), arg.Subtype()
+		}
+		if param.Kind == types.KindAnyCompatible || p.rangeFor(param) == &p.compatibleRange {
 			compatible = append(compatible, arg)
 			continue
 		}
@@ -163,6 +184,7 @@ func matchPolymorphs(params, args []types.Type) (p polymorphs, ok bool) {
 		}
 	}
 	p.compatible, ok = implicitCommonType(compatible)
+	ok = ok && (p.compatibleRange == types.Unknown || p.compatibleRange.Subtype() == p.compatible)
 	return p, ok && (!elementInArray || !p.element.Array)
 }
 
@@ -174,6 +196,11 @@ func (p polymorphs) resolve(t types.Type) (types.Type, error) {
 		return t, nil
 	case t.Kind == types.KindAnyElement:
 		actual = p.element
+	case p.rangeFor(t) != nil:
+		actual = *p.rangeFor(t)
+		if wantsMultirange(t) && actual.IsRange() {
+			actual = actual.Multirange()
+		}
 	}
 	if actual == types.Unknown {
 		return t, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")

@@ -298,7 +298,8 @@ func (b *Binder) pinObjects(tree *pg.Node) {
 		case constant.GetSval() == nil || literal == nil:
 		case namedBy(literal) != 0 && b.Catalog.ByID(namedBy(literal)) != nil:
 			node.Node, r.objects[namedBy(literal)] = literalPin(literal).Node, true
-		case literal.Type.Element().Category() == types.CategoryDatetime:
+		case literal.Type.Element().Category() == types.CategoryDatetime,
+			literal.Type.Element().Category() == types.CategoryRange && literal.Type.Subtype().Category() == types.CategoryDatetime:
 			constant.GetSval().Sval = codec.FormatValue(plain, literal.Type, literal.Value)
 		}
 	})

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,12 +11,6 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
-
-// postgresTypes are refused as unsupported, not as undefined, when Shoal lacks them.
-var postgresTypes = strings.Fields(`bit box cid cidr circle datemultirange daterange inet int4multirange int4range
-	int8multirange int8range jsonpath line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn pg_snapshot
-	point polygon refcursor regconfig regdictionary tid tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector
-	txid_snapshot varbit xid8 xml`)
 
 // TypeName returns the type that a name means.
 func (b *Binder) TypeName(n *pg.TypeName) (types.Type, error) {
@@ -71,7 +64,7 @@ func (b *Binder) namedType(name string, modifiers []int32) (types.Type, error) {
 	element, isArray := strings.CutPrefix(name, "_")
 	t, ok := types.ByName(element)
 	switch {
-	case ok && t.Kind >= types.KindAny, !ok && slices.Contains(postgresTypes, element):
+	case ok && t.Kind >= types.KindAny:
 		return t, sqlerr.Unsupported("type %s", name)
 	case !ok && b.FindRelation(catalog.Name{Name: name}) != nil:
 		return t, sqlerr.Unsupported("using a table as a type")
@@ -91,7 +84,9 @@ func (b *Binder) modifier(t types.Type, args []int32) (types.Modifier, error) {
 	case "numeric":
 		return numericModifier(args)
 	case "varchar", "bpchar":
-		return lengthModifier(strings.TrimPrefix(name, "bp"), args)
+		return lengthModifier(strings.TrimPrefix(name, "bp"), args, maxLengthBytes)
+	case "bit", "varbit":
+		return lengthModifier(name, args, 8*maxLengthBytes)
 	case "interval":
 		const anyPrecision = 0xffff
 		mod := types.Modifier{Set: true, Scale: int16(args[0]), Size: anyPrecision}
@@ -125,8 +120,9 @@ func numericModifier(args []int32) (types.Modifier, error) {
 	return types.Modifier{Set: true, Size: precision, Scale: int16(scale)}, nil
 }
 
-func lengthModifier(name string, args []int32) (types.Modifier, error) {
-	const limit = 10 << 20
+const maxLengthBytes = 10 << 20
+
+func lengthModifier(name string, args []int32, limit int32) (types.Modifier, error) {
 	switch {
 	case len(args) > 1:
 		return types.Modifier{}, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")

@@ -115,7 +115,7 @@ func (d *describer) constant(t types.Type, value types.Value) string {
 		return fmt.Sprint(value.Int != 0)
 	}
 	text := codec.FormatValue(d.env, t, value)
-	if t.Category() == types.CategoryNumeric {
+	if t.Category() == types.CategoryNumeric && t != types.Money {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"

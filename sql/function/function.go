@@ -15,7 +15,7 @@ import (
 // Signature is what overload resolution sees of a function.
 type Signature struct {
 	Name string
-	// Args may hold types.Any, AnyElement, AnyCompatible, and arrays of the last two.
+	// Args may hold types.Any, AnyElement, AnyCompatible, and arrays, ranges and multiranges of the last two.
 	Args []types.Type
 	// Admits, unless nil, limits the types that AnyElement may stand for.
 	Admits func(types.Type) bool
@@ -27,6 +27,8 @@ type Signature struct {
 	Internal bool
 	// TakesRegex says that the second argument is a regular expression, whose classes follow the collation.
 	TakesRegex bool
+	// Extension, unless empty, must be installed for SQL to see the function, which is then in its schema.
+	Extension string
 }
 
 // Volatility says how long a function's answer to the same arguments holds.

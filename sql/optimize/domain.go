@@ -47,10 +47,10 @@ func hasEqualVariants(t types.Type) bool {
 	switch t.Kind {
 	case types.KindNumeric, types.KindChar:
 		return !t.Mod.Set
-	case types.KindFloat4, types.KindFloat8, types.KindInterval:
+	case types.KindFloat4, types.KindFloat8, types.KindInterval, types.KindCIText:
 		return true
 	}
-	return false
+	return t.Element().Category() == types.CategoryRange && hasEqualVariants(t.Subtype())
 }
 
 type domain struct {

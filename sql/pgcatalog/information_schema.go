@@ -91,6 +91,8 @@ func limitsOf(t types.Type) row {
 	switch t.Kind {
 	case types.KindText, types.KindVarchar, types.KindChar:
 		return row{"character_maximum_length": size, "character_octet_length": num(choose(t.Mod.Set, maxCharacterBytes*t.Mod.Size, maxStringBytes))}
+	case types.KindBit, types.KindVarbit:
+		return row{"character_maximum_length": size}
 	case types.KindInt2, types.KindInt4, types.KindInt8:
 		return row{"numeric_precision": num(8 * t.Kind.Info().Size), "numeric_precision_radix": num(2), "numeric_scale": num(0)}
 	case types.KindFloat4, types.KindFloat8:

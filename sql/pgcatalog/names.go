@@ -32,6 +32,10 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 		if role := d.Actor.Role(catalog.ID(oid)); role != nil {
 			return text.QuoteIdentifier(role.Name)
 		}
+	case types.KindRegConfig, types.KindRegDictionary:
+		if name, known := textSearchObjects(kind)[oid]; known {
+			return name
+		}
 	case types.KindRegCollation:
 		for _, c := range collations {
 			if c.id == oid {
@@ -98,6 +102,8 @@ func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
 			return 0, err
 		}
 		return uint32(relation.Describe().ID), nil
+	case kind == types.KindRegConfig, kind == types.KindRegDictionary:
+		return findTextSearchObject(kind, name)
 	case kind == types.KindRegCollation:
 		for _, c := range collations {
 			if c.name == name {

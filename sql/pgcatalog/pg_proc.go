@@ -101,6 +101,8 @@ func ioRoutines() (all []*routine) {
 		seen[stem] = true
 		if stem == "array_" {
 			t = types.ArrayOf(types.AnyElement)
+		} else if t.Category() == types.CategoryRange {
+			t = choose(t.IsRange(), types.AnyRange, types.AnyMultirange)
 		}
 		for suffix, ends := range map[string][2]types.Type{"in": {types.Text, t}, "out": {t, types.Text}, "recv": {types.Bytea, t}, "send": {t, types.Bytea}} {
 			all = append(all, &routine{Signature: function.Signature{Name: stem + suffix, Args: ends[:1], Result: ends[1]}})

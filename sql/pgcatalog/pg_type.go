@@ -62,15 +62,15 @@ type form struct {
 
 func formOf(t types.Type) form {
 	size := t.Kind.Info().Size
-	f := form{size: size, byValue: size > 0 && size <= 8, alignment: "i", storage: choose(size == -1, "x", "p")}
+	f := form{size: size, byValue: size > 0 && size <= 8 && size != 6 && t.Kind != types.KindMAC8, alignment: "i", storage: choose(size == -1, "x", "p")}
 	switch {
 	case size == 1 || t.Kind == types.KindName || t.Kind == types.KindUUID:
 		f.alignment = "c"
-	case size == 2:
+	case size == 2 || t.Kind == types.KindTID:
 		f.alignment = "s"
-	case size >= 8:
+	case size >= 8 && t.Kind != types.KindMAC8:
 		f.alignment = "d"
-	case t.Kind == types.KindNumeric:
+	case t.Kind == types.KindNumeric || t.Element().Category() == types.CategoryNetwork:
 		f.storage = "m"
 	}
 	if t.Element().Category() == types.CategoryString {
@@ -83,7 +83,7 @@ func formOf(t types.Type) form {
 }
 
 // plainStems are the types whose I/O functions PostgreSQL names without an underscore: int4in, but date_in.
-var plainStems = strings.Fields("bool bytea char name int2 int4 int8 text oid xid float4 float8 unknown aclitem bpchar varchar int2vector oidvector")
+var plainStems = strings.Fields("bool bytea char name int2 int4 int8 text oid xid float4 float8 unknown aclitem bpchar varchar int2vector oidvector tid cid xid8 tsvector tsquery")
 
 // ioStem returns what a type's I/O functions are named after. Drivers identify types by those names.
 func ioStem(t types.Type) string {
@@ -91,6 +91,14 @@ func ioStem(t types.Type) string {
 	switch {
 	case t.Is(types.KindEnum):
 		return "enum_"
+	case t.Category() == types.CategoryRange:
+		return choose(t.IsRange(), "range_", "multirange_")
+	case t == types.Money:
+		return "cash_"
+	case t.Is(types.KindPolygon):
+		return "poly_"
+	case t == types.Refcursor:
+		return "text"
 	case strings.HasPrefix(name, "_"):
 		return "array_"
 	case slices.Contains(plainStems, name) || t.NamesObject():
@@ -112,8 +120,8 @@ func listTypes(d *Database, add func(row)) {
 			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.schemas().ids[d.schemaOfType(t)]),
 			"typowner": num(d.rightsOnType(t).Owner), "typacl": choose(t.Array, types.Null, d.aclOf(d.rightsOnType(t).Grants)),
 			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
-			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", "b"))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
-			"typisdefined": yes, "typdelim": str(","), "typtypmod": num(-1), "typcollation": num(f.collation),
+			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", choose(t.IsRange(), "r", choose(t.IsMultirange(), "m", "b"))))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
+			"typisdefined": yes, "typdelim": str(t.Delimiter()), "typtypmod": num(-1), "typcollation": num(f.collation),
 			"typinput": io("in"), "typoutput": io("out"),
 		}
 		if t.Kind < types.KindAny && t != types.ACLItem {

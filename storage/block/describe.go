@@ -111,9 +111,9 @@ func boundsOf(v *vector.Vector) (least, greatest types.Value) {
 		return integerBounds[int64](v)
 	case v.Layout == types.LayoutFloat64:
 		return floatBounds(vector.Values[float64](v))
-	case v.Layout != types.LayoutBytes || v.Type.Is(types.KindNumeric):
+	case v.Layout != types.LayoutBytes || v.Type.Is(types.KindNumeric) || v.Type.Category() == types.CategoryNetwork:
 		return comparedBounds(v)
-	case v.Type.Category() == types.CategoryString || v.Type.Is(types.KindBytea):
+	case v.Type.Category() == types.CategoryString && !v.Type.Is(types.KindCIText) || v.Type.Is(types.KindBytea):
 		return stringBounds(v)
 	default:
 		return types.Null, types.Null

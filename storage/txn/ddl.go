@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/state"
 )
 
@@ -75,7 +76,9 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 		return t.RequireFormat(2, "a domain or a composite type")
 	}
 	for _, c := range d.Columns {
-		if c.Collation != "" {
+		if stored, _ := c.Type(); stored.Kind >= types.KindInet && stored.Kind != types.KindEnum {
+			return t.RequireFormat(2, "a column of type "+stored.String())
+		} else if c.Collation != "" {
 			return t.RequireFormat(2, "a column's COLLATE")
 		} else if c.Reads != nil {
 			return t.RequireFormat(2, "an expression that names columns by id")

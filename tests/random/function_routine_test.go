@@ -1,6 +1,7 @@
 package random_test
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func matching(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(` + 
 
 // incomparable names what has no one right answer, beyond the functions that are volatile or need the coordinator:
 // those that read the clock, describe the server, are Shoal's own, or may give any row.
-var incomparable = matching(`now|(statement|transaction)_timestamp|version|pg_get_keywords|pg_timezone_(names|abbrevs)|approx_count_distinct|any_value`)
+var incomparable = matching(`now|(statement|transaction)_timestamp|version|unicode_(version|assigned)|pg_get_keywords|pg_timezone_(names|abbrevs)|approx_count_distinct|any_value`)
 
 // approximate names the functions whose last digit may differ. Nothing is computed from their results.
 var approximate = matching(`cbrt|\|\|/|erfc?|a?(sin|cos|tan|cot)[dh]?|atan2d?`)
@@ -64,7 +65,8 @@ var windowFunctions = []routine{
 
 // modifiedTypes are the targets of casts that round, pad or cut.
 var modifiedTypes = map[string][]string{
-	"numeric": {"numeric(5,2)", "numeric(20)", "numeric(38,10)", "numeric(3,-2)", "numeric(2,4)"}, "varchar": {"varchar(3)"}, "bpchar": {"char(4)", "char"},
+	"numeric": {"numeric(5,2)", "numeric(20)", "numeric(38,10)", "numeric(3,-2)", "numeric(2,4)"}, `"bit"`: {"bit", "bit(3)", "bit(40)"}, "varbit": {"varbit(3)"},
+	"varchar": {"varchar(3)"}, "bpchar": {"char(4)", "char"},
 	"time": {"time(0)", "time(3)"}, "timetz": {"timetz(1)"}, "timestamp": {"timestamp(0)", "timestamp(3)"}, "timestamptz": {"timestamptz(2)"},
 	"interval": {"interval(0)", "interval year", "interval day to minute", "interval second(2)", "interval hour", "interval year to month"},
 }
@@ -77,6 +79,8 @@ func domainName(t types.Type) (string, bool) {
 		name = "T"
 	case types.KindByte:
 		name = `"char"`
+	case types.KindBit:
+		name = `"bit"`
 	}
 	known := slices.Contains(typeNames, name) || t.Kind >= types.KindAny || t.Kind == types.KindRecord
 	if t.Array {
@@ -108,8 +112,25 @@ func routineOf(s *function.Signature) (r routine, ok bool) {
 	default:
 		r.syntax = "(? " + operator + " ?)"
 	}
+	r.overRanges()
 	sinceToday := s.Name == "age" && len(s.Args) == 1
 	return r, !s.Internal && !incomparable.MatchString(s.Name) && !sinceToday
+}
+
+// overRanges gives a routine of any range a particular one. Which it is depends on the name, so that both are tried.
+func (r *routine) overRanges() {
+	names := append(slices.Clone(r.args), r.result)
+	if !slices.Contains(names, "anyrange") && !slices.Contains(names, "anymultirange") {
+		return
+	}
+	actual := map[string]string{"anyrange": "int4range", "anymultirange": "int4multirange", "T": "int4"}
+	if (len(r.name)+len(r.args[0]))%2 == 0 {
+		actual = map[string]string{"anyrange": "numrange", "anymultirange": "nummultirange", "T": "hundredths"}
+	}
+	for i, name := range r.args {
+		r.args[i] = cmp.Or(actual[name], name)
+	}
+	r.result = strings.Replace(cmp.Or(actual[r.result], r.result), "hundredths", "numeric", 1)
 }
 
 func vocabularyOf(s *function.Signature) []string {

@@ -34,8 +34,8 @@ func TestRandomFunctions(t *testing.T) {
 }
 
 // added matches what PostgreSQL says of the calls that docs/functions.md lists as Shoal's additions.
-var added = regexp.MustCompile(`^operator is not unique: unknown \?\| unknown|^function ((min|max)\((boolean|uuid|bytea|jsonb)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
-	`(trunc|bit_count|get_bit|set_bit|unnest)\(unknown.* is not unique)`)
+var added = regexp.MustCompile(`^operator is not unique: unknown \?\| unknown|^function ((min|max)\((boolean|uuid|bytea|jsonb|bit.*|.*range|macaddr8?|tsvector)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
+	`(trunc|unnest)\(unknown.* is not unique)`)
 
 // unordered matches the refusals to compare JSON.
 var unordered = regexp.MustCompile(`operator for type json|^function (min|max)\(json(path)?\[\]\)`)

@@ -185,9 +185,8 @@ SELECT '5e999x'::float8;
 SELECT jsonb_object_agg_strict(k, v ORDER BY n), json_object_agg_strict(k, v ORDER BY n), jsonb_agg_strict(v ORDER BY n)
   FROM (VALUES (1, 'a', '[null]'::jsonb), (2, 'b', 'null'), (3, 'c', NULL)) p(n, k, v);
 > {"a": [null]} | { "a" : [null], "b" : null } | [[null], null]
--- @shoal
 SELECT get_bit('0101', 1);
-! 0A000 get_bit of a bit string is not supported
+> 1
 SELECT to_date('2023 12 366', 'YYYY MM DDD');
 > 2023-12-01
 SELECT to_date('2023 366', 'YYYY DDD');

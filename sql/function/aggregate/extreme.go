@@ -12,10 +12,10 @@ import (
 func init() {
 	for name, wins := range map[string]vector.Relation{"min": vector.Less, "max": vector.Greater} {
 		declareExtreme(name, wins, types.AnyElement).Admits = func(t types.Type) bool {
-			return t.Ordered() && t != types.Byte
+			return t.Ordered() && t != types.Byte && t != types.CIDR
 		}
-		// These give varchar, "char" and untyped literals the result type that PostgreSQL does.
-		for _, t := range []types.Type{types.Text, types.Char} {
+		// These give varchar, "char", cidr and untyped literals the result type that PostgreSQL does.
+		for _, t := range []types.Type{types.Text, types.Char, types.Inet} {
 			declareExtreme(name, wins, t)
 		}
 	}

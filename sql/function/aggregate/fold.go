@@ -78,3 +78,36 @@ func (f *fold[T]) Add(groups []int32, args []*vector.Vector) (err error) {
 	}
 	return nil
 }
+
+// Combiner appends the combination of two values of LayoutBytes.
+type Combiner = func(dst []byte, a, b string) ([]byte, error)
+
+// DeclareFold registers an aggregate that combines its values of t, in any order and grouping.
+func DeclareFold(name string, t types.Type, build func(actual types.Type) Combiner) {
+	mergesItself(declare(name, t, func(_ *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
+		return &bytesFold{buffers: buffers{account: account}, combine: build(args[0])}
+	}, t))
+}
+
+type bytesFold struct {
+	buffers
+	combine Combiner
+	scratch []byte
+}
+
+func (f *bytesFold) Add(groups []int32, args []*vector.Vector) (err error) {
+	for row, group := range groups {
+		if g, value := int(group), args[0].String(row); f.started(g) {
+			f.scratch, err = f.combine(f.scratch[:0], string(f.bytes(g)), value)
+		} else {
+			f.scratch = append(f.scratch[:0], value...)
+		}
+		if err == nil {
+			err = f.set(int(group), f.scratch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

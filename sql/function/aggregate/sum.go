@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/money"
 	"github.com/shoaldb/shoal/sql/function/number"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/calendar"
@@ -35,6 +36,7 @@ func init() {
 	for _, sum := range []*function.Aggregate{doubles, widened} {
 		compose("avg", types.Float8, sum.Args, function.Stateless(averageFloats), sum, countValues)
 	}
+	mergesItself(declare("sum", types.Money, foldOf(money.Add), types.Money))
 	intervals := mergesItself(declare("sum", types.Interval, foldOf(addIntervals), types.Interval))
 	declareAverage(intervals, types.Interval, types.Float8)
 }

@@ -16,6 +16,7 @@ import (
 var awkward = []string{
 	"", "1", "-1", "3", "-2147483648", "-9223372036854775808", "NaN", "infinity", "-infinity", "é%\\", "year", "YYYY-Mon-DD J RM TZ", "(a", "$.a[0]",
 	"4714-11-24 BC", "294247-01-01 00:00", "5874897-12-31", "24:00+15", "-178000000 years", "{}", "{1,NULL}", "[0:0][1:1]={{1}}", `{"a": [1]}`, "[[]]",
+	"10.1.0.0/16", "::ffff:1.2.3.4", "0110", "[1,3)", "(,2]", "{[1,2),[4,)}", "08:00:2b:01:02:03",
 }
 
 // samples returns values of t, starting with what a null's slot holds: the evaluator may call a function on that too.
@@ -30,7 +31,12 @@ func samples(env *function.Env, t types.Type) []types.Value {
 }
 
 func concrete(t types.Type) types.Type {
-	if t.Kind >= types.KindAny {
+	switch {
+	case t == types.AnyRange:
+		t.Kind = types.KindInt4Range
+	case t == types.AnyMultirange:
+		t.Kind = types.KindInt4Multirange
+	case t.Kind >= types.KindAny:
 		t.Kind = types.KindInt4
 	}
 	return t

@@ -18,14 +18,14 @@ var update = flag.Bool("update", false, "rewrite docs/functions.md")
 const preamble = `# Functions and operators
 
 Each behaves as the one of the same name in PostgreSQL 17; [sql.md](sql.md) lists the differences. SQL's own syntax,
-such as EXTRACT, TRIM, LIKE and AT TIME ZONE, calls these. Comparisons apply to every type but json and jsonpath.
+such as EXTRACT, TRIM, LIKE and AT TIME ZONE, calls these. Comparisons apply to every type that has an order: see [types](types.md).
 
 Shoal adds a few calls that PostgreSQL 17 refuses:
 
 - approx_count_distinct and last_query_id;
 - min and max of any type that has an order, such as boolean, uuid, bytea and jsonb;
 - jsonb_delete of an array of keys, without VARIADIC;
-- trunc, bit_count, get_bit and set_bit of an untyped argument, which is ambiguous there only because of types that Shoal lacks.
+- trunc of an untyped argument, which is ambiguous there only because it also takes a macaddr.
 
 This page is generated: ` + "`go test ./sql/function/builtin -update`.\n"
 

@@ -43,6 +43,8 @@ func find(from, to types.Type) (conversion, bool) {
 	switch {
 	case from.Base() == to.Base():
 		return conversion{Implicit, function.Immutable, relabel}, true
+	case from.IsRange() && from.Multirange() == to:
+		return conversion{Explicit, function.Immutable, relabel}, true
 	case from.Is(types.KindUnknown):
 		return conversion{Implicit, textVolatility(to), parse}, true
 	case to.Category() == types.CategoryString:

@@ -25,6 +25,7 @@ func init() {
 	for _, from := range []types.Kind{types.KindText, types.KindVarchar} {
 		direct[[2]types.Kind{from, types.KindRegClass}] = conversion{Implicit, function.Stable, parse}
 	}
+	declare(types.XID8, types.XID, Explicit, function.Pure1(func(n int64) int64 { return int64(uint32(n)) }))
 	declare(types.NodeTree, types.Text, Implicit, same)
 }
 

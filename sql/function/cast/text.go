@@ -28,6 +28,7 @@ func init() {
 	}
 	for _, from := range kinds[:3] {
 		direct[[2]types.Kind{from, types.KindByte}] = conversion{context: Assignment, kernel: parse}
+		direct[[2]types.Kind{types.KindXML, from}] = conversion{context: Assignment, kernel: restring}
 	}
 	direct[[2]types.Kind{types.KindByte, types.KindText}] = conversion{context: Implicit, kernel: format}
 	declare(types.Byte, types.Int4, Explicit, function.Pure1(func(s string) int32 { return int32(int8((s + "\x00")[0])) }))
@@ -42,6 +43,8 @@ func init() {
 func textVolatility(t types.Type) function.Volatility {
 	if category := t.Element().Category(); category == types.CategoryDatetime || category == types.CategoryTimespan || t.NamesObject() || t.Kind == types.KindRecord {
 		return function.Stable
+	} else if category == types.CategoryRange {
+		return textVolatility(t.Subtype())
 	}
 	return function.Immutable
 }
@@ -97,6 +100,9 @@ func format(from, to types.Type, lenient bool) function.Kernel {
 func parse(from, to types.Type, lenient bool) function.Kernel {
 	if to.Array && to.Mod.Set && lenient {
 		return chain(parse(from, to.Base(), lenient), to.Base(), elementWise(to.Base(), to, lenient))
+	}
+	if to.Category() == types.CategoryBitString && to.Mod.Set {
+		return chain(parse(from, to.Base(), lenient), to.Base(), fitBits(to.Base(), to, lenient))
 	}
 	if to.Is(types.KindInterval) && to.Mod.Set { // only in a literal do the fields say what a bare number counts
 		return chain(parse(from, to.Base(), lenient), to.Base(), Kernel(to.Base(), to, lenient))

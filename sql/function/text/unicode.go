@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -22,6 +23,12 @@ func init() {
 			return normal == call.Args[0].String(row), err
 		}), args...)
 	}
+	function.Declare("unicode_version", text, function.RowWise(func(*function.Call, int) (string, error) {
+		return strings.TrimSuffix(unicode.Version, ".0"), nil
+	}))
+	function.Declare("unicode_assigned", types.Bool, function.Pure1(func(s string) bool {
+		return !strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Cn, r) })
+	}), text).Fails(function.NeverFails)
 	function.Declare("unistr", text, function.Try1(unistr), text)
 }
 

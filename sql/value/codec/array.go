@@ -46,18 +46,19 @@ func appendArray(dst []byte, dims []types.Dimension, elements *vector.Vector) []
 
 func arrayPrinter(env *function.Env, t types.Type) *Printer {
 	array, printer := newUnpacker(t), NewPrinter(env, t.Element())
+	punctuation := "{" + t.Element().Delimiter() + "}"
 	var text []byte
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		elements := array.unpack(encoded)
 		if slices.ContainsFunc(array.Dims, func(d types.Dimension) bool { return d.Lower != 1 }) {
 			dst = append(AppendBounds(dst, array.Dims), '=')
 		}
-		return appendNested(dst, array.Dims, "{,}", func(dst []byte, row int) []byte {
+		return appendNested(dst, array.Dims, punctuation, func(dst []byte, row int) []byte {
 			if elements.IsNull(row) {
 				return append(dst, "NULL"...)
 			}
 			text = printer.Append(text[:0], elements, row)
-			return appendArrayElement(dst, text)
+			return appendArrayElement(dst, text, punctuation)
 		})
 	})
 }
@@ -94,8 +95,8 @@ func appendNested(dst []byte, dims []types.Dimension, punctuation string, elemen
 	return dst
 }
 
-func appendArrayElement(dst, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+spaces) && !bytes.EqualFold(text, []byte("null")) {
+func appendArrayElement(dst, text []byte, punctuation string) []byte {
+	if len(text) > 0 && !bytes.ContainsAny(text, punctuation+`"\`+spaces) && !bytes.EqualFold(text, []byte("null")) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

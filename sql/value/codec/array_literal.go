@@ -14,17 +14,18 @@ import (
 
 // arrayLiteral reads the text format of arrays.
 type arrayLiteral struct {
-	parser   *Parser
-	elements *vector.Builder
-	text     string
-	rest     string
-	lengths  [types.MaxDimensions]int32 // -1 until a list at that depth has ended
-	rank     int                        // the depth of the elements; 0 until it is known
-	unquoted []byte
+	parser    *Parser
+	elements  *vector.Builder
+	delimiter string
+	text      string
+	rest      string
+	lengths   [types.MaxDimensions]int32 // -1 until a list at that depth has ended
+	rank      int                        // the depth of the elements; 0 until it is known
+	unquoted  []byte
 }
 
 func arrayParser(env *function.Env, t types.Type) *Parser {
-	a := &arrayLiteral{parser: NewParser(env, t.Element()), elements: vector.NewBuilder(t.Element(), nil)}
+	a := &arrayLiteral{parser: NewParser(env, t.Element()), elements: vector.NewBuilder(t.Element(), nil), delimiter: t.Element().Delimiter()}
 	return bytesParser(a.parse)
 }
 
@@ -65,7 +66,7 @@ func (a *arrayLiteral) unexpected() error {
 	if a.rest == "" {
 		return a.malformed("Unexpected end of input.")
 	}
-	if strings.Contains("{},", a.rest[:1]) {
+	if strings.Contains("{}"+a.delimiter, a.rest[:1]) {
 		return a.malformed(`Unexpected "` + a.rest[:1] + `" character.`)
 	}
 	return a.malformed("Incorrectly quoted array element.")
@@ -112,7 +113,7 @@ func (a *arrayLiteral) list(depth int) error {
 	for ; !a.accept("}"); length++ {
 		var err error
 		switch {
-		case length > 0 && !a.accept(","):
+		case length > 0 && !a.accept(a.delimiter):
 			return a.unexpected()
 		case a.accept("{"):
 			err = a.list(depth + 1)
@@ -137,7 +138,7 @@ func (a *arrayLiteral) list(depth int) error {
 
 func (a *arrayLiteral) element() error {
 	quoted := a.accept(`"`)
-	stops, literal, kept := `{},"`, quoted, 0 // kept leaves out trailing spaces
+	stops, literal, kept := `{}"`+a.delimiter, quoted, 0 // kept leaves out trailing spaces
 	if quoted {
 		stops = `"`
 	}
@@ -155,7 +156,7 @@ func (a *arrayLiteral) element() error {
 	}
 	closed := !quoted && kept > 0 || quoted && a.accept(`"`)
 	a.rest = strings.TrimLeft(a.rest, spaces)
-	if !closed || a.rest == "" || a.rest[0] != ',' && a.rest[0] != '}' {
+	if !closed || a.rest == "" || a.rest[0] != a.delimiter[0] && a.rest[0] != '}' {
 		return a.unexpected()
 	}
 	text := string(a.unquoted[:kept])

@@ -25,6 +25,9 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 	if t.IsOID() {
 		return wireParser(func(w *wire) (int64, error) { return int64(w.uint(4)), nil })
 	}
+	if parser := formats[t.Kind].binaryParser; parser != nil {
+		return parser(env, t)
+	}
 	switch t.Kind {
 	case types.KindBool:
 		return wireParser(func(w *wire) (bool, error) { return w.uint(1) != 0, nil })
@@ -88,6 +91,9 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 	}
 	if t.IsOID() {
 		return fixedPrinter(func(dst []byte, n int64) []byte { return appendInt32(dst, int32(n)) })
+	}
+	if printer := formats[t.Kind].binaryPrinter; printer != nil {
+		return printer(env, t)
 	}
 	switch t.Kind {
 	case types.KindBool:

@@ -113,8 +113,10 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 		return &Printer{appendVerbatim}
 	}
 	iso := *env
-	iso.Settings.DateStyle = xmlStyle
-	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && !t.IsOID()
+	if t.Category() == types.CategoryDatetime {
+		iso.Settings.DateStyle = xmlStyle
+	}
+	printer, numeric := NewPrinter(&iso, t), t.Category() == types.CategoryNumeric && !t.IsOID() && t != types.Money
 	var text []byte
 	return &Printer{func(dst []byte, v *vector.Vector, row int) []byte {
 		text = printer.Append(text[:0], v, row)

@@ -33,6 +33,8 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return arrayParser(env, t)
 	case t.NamesObject():
 		return objectParser(env, t)
+	case formats[t.Kind].parser != nil:
+		return formats[t.Kind].parser(env, t)
 	}
 	switch t.Kind {
 	case types.KindBool:
@@ -43,13 +45,14 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return fixedParser(parseInt4)
 	case types.KindInt8:
 		return fixedParser(parseInt8)
-	case types.KindOID, types.KindXID:
+	case types.KindOID, types.KindXID, types.KindCID:
 		return fixedParser(parseOID)
 	case types.KindFloat4, types.KindFloat8:
 		return fixedParser(func(text string) (float64, error) { return parseFloat(text, t) })
 	case types.KindNumeric:
 		return numericParser(t)
-	case types.KindText, types.KindVarchar, types.KindChar, types.KindName, types.KindUnknown, types.KindACLItem, types.KindNodeTree:
+	case types.KindText, types.KindVarchar, types.KindChar, types.KindName, types.KindUnknown, types.KindACLItem, types.KindNodeTree,
+		types.KindRefcursor, types.KindCIText:
 		return stringParser(t)
 	case types.KindBytea:
 		return bytesParser(appendParsedBytea)

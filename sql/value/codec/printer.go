@@ -22,13 +22,15 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 		return arrayPrinter(env, t)
 	case t.NamesObject():
 		return objectPrinter(env, t)
+	case formats[t.Kind].printer != nil:
+		return formats[t.Kind].printer(env, t)
 	}
 	switch t.Kind {
 	case types.KindBool:
 		return fixedPrinter(func(dst []byte, b bool) []byte { return append(dst, "ft"[vector.Bit(b)]) })
 	case types.KindInt2, types.KindInt4:
 		return fixedPrinter(func(dst []byte, n int32) []byte { return strconv.AppendInt(dst, int64(n), 10) })
-	case types.KindInt8, types.KindOID, types.KindXID:
+	case types.KindInt8, types.KindOID, types.KindXID, types.KindCID:
 		return fixedPrinter(func(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) })
 	case types.KindFloat4:
 		return fixedPrinter(floatFormat{bits: 32, digits: 6, extra: env.Settings.ExtraFloatDigits}.append)

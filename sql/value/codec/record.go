@@ -43,15 +43,16 @@ func recordPrinter(env *function.Env) *Printer {
 			if !f.Value.Null {
 				printer, value := fields.load(f)
 				text = printer.Append(text[:0], value, 0)
-				dst = appendRecordField(dst, text)
+				dst = appendField(dst, text, "(),")
 			}
 		}
 		return append(dst, ')')
 	})
 }
 
-func appendRecordField(dst, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsAny(text, `(),"\`+spaces) {
+// appendField appends a field of a record or a bound of a range, in quotes if it has any of the punctuation.
+func appendField(dst, text []byte, punctuation string) []byte {
+	if len(text) > 0 && !bytes.ContainsAny(text, punctuation+`"\`+spaces) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

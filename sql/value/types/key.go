@@ -32,6 +32,10 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return appendCompositeKey(dst, t, v.Bytes)
 	case t.Is(KindRecord):
 		return appendRecordKey(dst, v.Bytes)
+	case t.Category() == CategoryRange:
+		return appendRangesKey(dst, t.Subtype(), v.Bytes)
+	case t.Is(KindCIText):
+		return AppendBytesKey(dst, strings.ToLower(v.Bytes))
 	case t.Is(KindChar):
 		return AppendBytesKey(dst, strings.TrimRight(v.Bytes, " "))
 	default:
@@ -41,7 +45,8 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 
 // Bytewise reports whether values of t, a type of LayoutBytes, compare as their bytes do.
 func (t Type) Bytewise() bool {
-	return !t.Array && t.Kind != KindNumeric && t.Kind != KindChar && t.Kind != KindRecord && t.Kind != KindJSONB
+	return !t.Array && t.Kind != KindNumeric && t.Kind != KindChar && t.Kind != KindRecord && t.Kind != KindJSONB &&
+		t.Kind != KindCIText && t.Category() != CategoryRange
 }
 
 // AppendBytesKey appends s with its zero bytes escaped, and a terminator.

@@ -46,9 +46,9 @@ func ByOID(oid uint32) (Type, bool) {
 
 // ByName returns the scalar type that pg_type calls name.
 func ByName(name string) (Type, bool) {
-	for kind := range kinds {
-		if kinds[kind].Name == name && Kind(kind) != KindEnum {
-			return Type{Kind: Kind(kind)}, true
+	for kind := range Kind(len(kinds)) {
+		if kinds[kind].Name == name && (kind < KindEnum || kind >= KindAny) {
+			return Type{Kind: kind}, true
 		}
 	}
 	return findVector(func(info Info) bool { return info.Name == name })
@@ -84,7 +84,7 @@ func (t Type) String() string {
 		name = t.Defined.Name
 	case t.Mod.Set && t.Kind == KindNumeric:
 		name += fmt.Sprintf("(%d,%d)", t.Mod.Size, t.Mod.Scale)
-	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar):
+	case t.Mod.Set && (t.Kind == KindVarchar || t.Kind == KindChar || t.Kind == KindBit || t.Kind == KindVarbit):
 		name += fmt.Sprintf("(%d)", t.Mod.Size)
 	}
 	if t.Array {
@@ -105,7 +105,7 @@ func FromTypMod(t Type, typmod int32) Type {
 		t.Mod = Modifier{Set: typmod > typModHeader, Size: typmod - typModHeader}
 	case KindInterval:
 		t.Mod = Modifier{Set: typmod >= 0, Size: typmod & 0xffff, Scale: int16(typmod >> 16)}
-	case KindTime, KindTimeTZ, KindTimestamp, KindTimestampTZ:
+	case KindTime, KindTimeTZ, KindTimestamp, KindTimestampTZ, KindBit, KindVarbit:
 		t.Mod = Modifier{Set: typmod >= 0, Size: typmod}
 	default:
 		return t
@@ -135,6 +135,8 @@ func (t Type) Format() string {
 		return t.Element().Format() + "[]"
 	case t == Char:
 		return "bpchar"
+	case t == Bit:
+		return `"bit"`
 	case t.Kind == KindInterval:
 		return name + intervalFields[t.Mod.Scale] + precision
 	case t.Category() == CategoryDatetime:

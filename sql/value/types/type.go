@@ -49,11 +49,61 @@ const (
 	KindXID
 	KindACLItem
 	KindNodeTree
-	KindEnum // held as a member's key
+
+	// A store of format 1 has no column of these.
+	KindInet
+	KindCIDR
+	KindBit // held as the characters 0 and 1
+	KindVarbit
+	KindMoney // cents
+	KindMAC
+	KindMAC8
+	KindTID // the block, above 16 bits of offset
+	KindCID
+	KindXID8 // held as FromUnsigned gives it
+	KindLSN  // the same
+	KindRegConfig
+	KindRegDictionary
+	KindInt4Range
+	KindInt8Range
+	KindNumRange
+	KindDateRange
+	KindTSRange
+	KindTSTZRange
+	KindInt4Multirange
+	KindInt8Multirange
+	KindNumMultirange
+	KindDateMultirange
+	KindTSMultirange
+	KindTSTZMultirange
+	KindTSVector
+	KindTSQuery // from here to KindCircle, none has an order
+	KindXML
+	KindRefcursor
+	KindSnapshot
+	KindTxidSnapshot
+	KindPoint
+	KindLseg
+	KindPath
+	KindBox
+	KindPolygon
+	KindLine
+	KindCircle
+
+	// These are types only by what a database's catalog says.
+	KindEnum  // held as a member's key
+	KindRange // one that a user has made
+	KindMultirange
+	KindCIText // an extension's
 
 	KindAny           // each argument may have a type of its own
 	KindAnyElement    // all such arguments have one type
 	KindAnyCompatible // all such arguments are coerced to their common type
+
+	KindAnyRange // a range of what KindAnyElement stands for
+	KindAnyMultirange
+	KindAnyCompatibleRange // a range of what KindAnyCompatible stands for
+	KindAnyCompatibleMultirange
 )
 
 // Category groups kinds for overload resolution, as pg_type.typcategory does.
@@ -66,11 +116,15 @@ const (
 	CategoryComposite Category = 'C'
 	CategoryDatetime  Category = 'D'
 	CategoryEnum      Category = 'E'
+	CategoryGeometric Category = 'G'
+	CategoryNetwork   Category = 'I'
 	CategoryNumeric   Category = 'N'
 	CategoryPseudo    Category = 'P'
+	CategoryRange     Category = 'R'
 	CategoryString    Category = 'S'
 	CategoryTimespan  Category = 'T'
 	CategoryUser      Category = 'U'
+	CategoryBitString Category = 'V'
 	CategoryUnknown   Category = 'X'
 	CategoryInternal  Category = 'Z'
 )
@@ -131,12 +185,58 @@ var kinds = [...]Info{
 	KindAny:           {"any", `"any"`, 2276, 0, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyElement:    {"anyelement", "anyelement", 2283, 2277, 4, CategoryPseudo, false, LayoutBytes},
 	KindAnyCompatible: {"anycompatible", "anycompatible", 5077, 5078, 4, CategoryPseudo, false, LayoutBytes},
+
+	KindInet:                    {"inet", "inet", 869, 1041, -1, CategoryNetwork, true, LayoutBytes},
+	KindCIDR:                    {"cidr", "cidr", 650, 651, -1, CategoryNetwork, false, LayoutBytes},
+	KindBit:                     {"bit", "bit", 1560, 1561, -1, CategoryBitString, false, LayoutBytes},
+	KindVarbit:                  {"varbit", "bit varying", 1562, 1563, -1, CategoryBitString, true, LayoutBytes},
+	KindMoney:                   {"money", "money", 790, 791, 8, CategoryNumeric, false, LayoutInt64},
+	KindMAC:                     {"macaddr", "macaddr", 829, 1040, 6, CategoryUser, false, LayoutBytes},
+	KindMAC8:                    {"macaddr8", "macaddr8", 774, 775, 8, CategoryUser, false, LayoutBytes},
+	KindTID:                     {"tid", "tid", 27, 1010, 6, CategoryUser, false, LayoutInt64},
+	KindCID:                     {"cid", "cid", 29, 1012, 4, CategoryUser, false, LayoutInt64},
+	KindXID8:                    {"xid8", "xid8", 5069, 271, 8, CategoryUser, false, LayoutInt64},
+	KindLSN:                     {"pg_lsn", "pg_lsn", 3220, 3221, 8, CategoryUser, false, LayoutInt64},
+	KindRegConfig:               {"regconfig", "regconfig", 3734, 3735, 4, CategoryNumeric, false, LayoutInt64},
+	KindRegDictionary:           {"regdictionary", "regdictionary", 3769, 3770, 4, CategoryNumeric, false, LayoutInt64},
+	KindInt4Range:               {"int4range", "int4range", 3904, 3905, -1, CategoryRange, false, LayoutBytes},
+	KindInt8Range:               {"int8range", "int8range", 3926, 3927, -1, CategoryRange, false, LayoutBytes},
+	KindNumRange:                {"numrange", "numrange", 3906, 3907, -1, CategoryRange, false, LayoutBytes},
+	KindDateRange:               {"daterange", "daterange", 3912, 3913, -1, CategoryRange, false, LayoutBytes},
+	KindTSRange:                 {"tsrange", "tsrange", 3908, 3909, -1, CategoryRange, false, LayoutBytes},
+	KindTSTZRange:               {"tstzrange", "tstzrange", 3910, 3911, -1, CategoryRange, false, LayoutBytes},
+	KindInt4Multirange:          {"int4multirange", "int4multirange", 4451, 6150, -1, CategoryRange, false, LayoutBytes},
+	KindInt8Multirange:          {"int8multirange", "int8multirange", 4536, 6157, -1, CategoryRange, false, LayoutBytes},
+	KindNumMultirange:           {"nummultirange", "nummultirange", 4532, 6151, -1, CategoryRange, false, LayoutBytes},
+	KindDateMultirange:          {"datemultirange", "datemultirange", 4535, 6155, -1, CategoryRange, false, LayoutBytes},
+	KindTSMultirange:            {"tsmultirange", "tsmultirange", 4533, 6152, -1, CategoryRange, false, LayoutBytes},
+	KindTSTZMultirange:          {"tstzmultirange", "tstzmultirange", 4534, 6153, -1, CategoryRange, false, LayoutBytes},
+	KindTSVector:                {"tsvector", "tsvector", 3614, 3643, -1, CategoryUser, false, LayoutBytes},
+	KindTSQuery:                 {"tsquery", "tsquery", 3615, 3645, -1, CategoryUser, false, LayoutBytes},
+	KindXML:                     {"xml", "xml", 142, 143, -1, CategoryUser, false, LayoutBytes},
+	KindRefcursor:               {"refcursor", "refcursor", 1790, 2201, -1, CategoryUser, false, LayoutBytes},
+	KindSnapshot:                {"pg_snapshot", "pg_snapshot", 5038, 5039, -1, CategoryUser, false, LayoutBytes},
+	KindTxidSnapshot:            {"txid_snapshot", "txid_snapshot", 2970, 2949, -1, CategoryUser, false, LayoutBytes},
+	KindPoint:                   {"point", "point", 600, 1017, 16, CategoryGeometric, false, LayoutBytes},
+	KindLseg:                    {"lseg", "lseg", 601, 1018, 32, CategoryGeometric, false, LayoutBytes},
+	KindPath:                    {"path", "path", 602, 1019, -1, CategoryGeometric, false, LayoutBytes},
+	KindBox:                     {"box", "box", 603, 1020, 32, CategoryGeometric, false, LayoutBytes},
+	KindPolygon:                 {"polygon", "polygon", 604, 1027, -1, CategoryGeometric, false, LayoutBytes},
+	KindLine:                    {"line", "line", 628, 629, 24, CategoryGeometric, false, LayoutBytes},
+	KindCircle:                  {"circle", "circle", 718, 719, 24, CategoryGeometric, false, LayoutBytes},
+	KindRange:                   {"range", "range", 0, 0, -1, CategoryRange, false, LayoutBytes},
+	KindMultirange:              {"multirange", "multirange", 0, 0, -1, CategoryRange, false, LayoutBytes},
+	KindCIText:                  {"citext", "citext", 16300, 16301, -1, CategoryString, false, LayoutBytes},
+	KindAnyRange:                {"anyrange", "anyrange", 3831, 0, -1, CategoryPseudo, false, LayoutBytes},
+	KindAnyMultirange:           {"anymultirange", "anymultirange", 4537, 0, -1, CategoryPseudo, false, LayoutBytes},
+	KindAnyCompatibleRange:      {"anycompatiblerange", "anycompatiblerange", 5080, 0, -1, CategoryPseudo, false, LayoutBytes},
+	KindAnyCompatibleMultirange: {"anycompatiblemultirange", "anycompatiblemultirange", 4538, 0, -1, CategoryPseudo, false, LayoutBytes},
 }
 
-// Kinds returns every kind that is a type by itself, which KindEnum is not.
+// Kinds returns every kind that is a type by itself, which KindEnum and those like it are not.
 func Kinds() (all []Kind) {
 	for kind := range Kind(len(kinds)) {
-		if kind != KindEnum {
+		if kind < KindEnum || kind >= KindAny {
 			all = append(all, kind)
 		}
 	}
@@ -212,9 +312,32 @@ var (
 	Int2Vector   = Type{Kind: KindInt2, Array: true, Mod: Modifier{Vector: true}}
 	OIDVector    = Type{Kind: KindOID, Array: true, Mod: Modifier{Vector: true}}
 
+	Inet      = Type{Kind: KindInet}
+	CIDR      = Type{Kind: KindCIDR}
+	Bit       = Type{Kind: KindBit}
+	Varbit    = Type{Kind: KindVarbit}
+	Money     = Type{Kind: KindMoney}
+	MAC       = Type{Kind: KindMAC}
+	MAC8      = Type{Kind: KindMAC8}
+	TID       = Type{Kind: KindTID}
+	XID8      = Type{Kind: KindXID8}
+	LSN       = Type{Kind: KindLSN}
+	TSVector  = Type{Kind: KindTSVector}
+	TSQuery   = Type{Kind: KindTSQuery}
+	XML       = Type{Kind: KindXML}
+	Refcursor = Type{Kind: KindRefcursor}
+	Snapshot  = Type{Kind: KindSnapshot}
+	Point     = Type{Kind: KindPoint}
+	CIText    = Type{Kind: KindCIText}
+
 	Any           = Type{Kind: KindAny}
 	AnyElement    = Type{Kind: KindAnyElement}
 	AnyCompatible = Type{Kind: KindAnyCompatible}
+
+	AnyRange                = Type{Kind: KindAnyRange}
+	AnyMultirange           = Type{Kind: KindAnyMultirange}
+	AnyCompatibleRange      = Type{Kind: KindAnyCompatibleRange}
+	AnyCompatibleMultirange = Type{Kind: KindAnyCompatibleMultirange}
 )
 
 // ArrayOf returns the type of arrays of element.
@@ -245,15 +368,26 @@ func (t Type) IsInteger() bool { return !t.Array && t.Kind >= KindInt2 && t.Kind
 
 // Ordered reports whether SQL may compare, sort and group values of t.
 func (t Type) Ordered() bool {
-	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid && (t.Defined == nil || !t.Defined.unordered)
+	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid && (t.Kind < KindTSQuery || t.Kind > KindCircle) &&
+		(t.Defined == nil || !t.Defined.unordered)
 }
 
 // NamesObject reports whether t, or its element, is an OID that prints as the name of something in the catalog.
-func (t Type) NamesObject() bool { return t.Kind >= KindRegClass && t.Kind <= KindRegCollation }
+func (t Type) NamesObject() bool {
+	return t.Kind >= KindRegClass && t.Kind <= KindRegCollation || t.Kind == KindRegConfig || t.Kind == KindRegDictionary
+}
 
 // IsOID reports whether t is a scalar that is held and sent as an oid is.
 func (t Type) IsOID() bool {
-	return !t.Array && (t.Kind == KindOID || t.Kind == KindXID || t.NamesObject())
+	return !t.Array && (t.Kind == KindOID || t.Kind == KindXID || t.Kind == KindCID || t.NamesObject())
+}
+
+// Delimiter returns what separates the elements in the text of an array of t.
+func (t Type) Delimiter() string {
+	if t.Kind == KindBox {
+		return ";"
+	}
+	return ","
 }
 
 // Layout is how a Value of t is held. A numeric vector may choose a narrower one.

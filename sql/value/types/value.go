@@ -60,3 +60,9 @@ func BoolValue(b bool) Value {
 	}
 	return Value{}
 }
+
+// FromUnsigned returns the integer that holds n, so that the two sort alike.
+func FromUnsigned(n uint64) int64 { return int64(n ^ 1<<63) }
+
+// ToUnsigned reverses FromUnsigned.
+func ToUnsigned(held int64) uint64 { return uint64(held) ^ 1<<63 }
