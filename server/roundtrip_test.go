@@ -92,7 +92,8 @@ func (r *roundTrip) drawTypes(seed uint64) (columns []columnType) {
 	return columns
 }
 
-var withoutArrays = []string{"int2vector", "oidvector", "pg_node_tree"}
+// withoutArrays includes box, whose arrays have another delimiter.
+var withoutArrays = []string{"box", "int2vector", "oidvector", "pg_node_tree"}
 
 // createTables fills original by INSERT, which shares no reader with COPY.
 func (r *roundTrip) createTables(seed uint64) {
