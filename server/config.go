@@ -11,12 +11,18 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shoaldb/shoal/cluster/network"
+	"github.com/shoaldb/shoal/storage/object"
 )
 
-// Config describes a node. Only Store is required.
+// Config describes a node. Only its store is required.
 type Config struct {
 	// Store is a directory or s3://bucket/prefix. Nodes on one store form one cluster.
 	Store string
+	// Objects and Network, unless nil, are used in place of Store and of the host's network.
+	Objects object.Store
+	Network network.Network
 	// S3Endpoint and S3PathStyle are as in object.Options.
 	S3Endpoint  string
 	S3PathStyle *bool
@@ -95,9 +101,10 @@ func (c Config) withDefaults() (Config, error) {
 	if c.Advertise == "" || net.ParseIP(c.Advertise).IsUnspecified() {
 		return c, fmt.Errorf("other nodes cannot dial %s: name this host with --advertise", c.Listen)
 	}
-	if c.Store == "" {
+	if c.Store == "" && c.Objects == nil {
 		return c, fmt.Errorf("a store is required")
 	}
+	c.Network = network.OrHost(c.Network)
 	c.NodeName = cmp.Or(c.NodeName, "node-"+strings.ToLower(rand.Text()[:6]))
 	c.MemoryLimit = cmp.Or(c.MemoryLimit, DefaultMemoryLimit())
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))

@@ -20,9 +20,11 @@ import (
 
 func (c Config) storeIsOnS3() bool { return strings.HasPrefix(c.Store, "s3://") }
 
+func (c Config) storeIsDirectory() bool { return c.Objects == nil && !c.storeIsOnS3() }
+
 // checkStoreMount refuses a directory in which this node could miss another's commits, or take its lease for expired.
 func (c Config) checkStoreMount() error {
-	if !c.storeIsOnS3() && volume.Of(c.Store).CachesLookups {
+	if c.storeIsDirectory() && volume.Of(c.Store).CachesLookups {
 		return errors.New("it is on an NFS mount that caches look-ups, which would hide other hosts' commits: " +
 			"mount it on Linux with lookupcache=none,actimeo=0 and without nocto, or use a local disk or a bucket")
 	}
@@ -32,7 +34,7 @@ func (c Config) checkStoreMount() error {
 // keepBallast holds space in reserve on the disk of a store in a directory. Freeing space takes a commit, which
 // needs some. So on a full disk a part is given up for the node's own start, and for each commit that may free more.
 func (n *Node) keepBallast() {
-	if n.config.storeIsOnS3() {
+	if !n.config.storeIsDirectory() {
 		return
 	}
 	ballast := volume.Ballast{Dir: object.BallastDir(n.config.Store)}

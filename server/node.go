@@ -91,9 +91,12 @@ func Start(config Config) (*Node, error) {
 
 func (n *Node) onStop(stop func()) { n.stops = append(n.stops, func() error { stop(); return nil }) }
 
-func (n *Node) openStore(ctx context.Context) error {
+func (n *Node) openStore(ctx context.Context) (err error) {
 	n.objects = object.NewClient(object.Options{S3Endpoint: n.config.S3Endpoint, S3PathStyle: n.config.S3PathStyle})
-	store, err := n.objects.Open(ctx, n.config.Store)
+	store := n.config.Objects
+	if store == nil {
+		store, err = n.objects.Open(ctx, n.config.Store)
+	}
 	if err == nil {
 		err = n.config.checkStoreMount()
 	}
@@ -144,7 +147,7 @@ func (n *Node) listen(context.Context) (err error) {
 }
 
 func (n *Node) bind(address string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
+	listener, err := n.config.Network.Listen(address)
 	if err == nil {
 		n.onStop(func() { _ = listener.Close() }) // its server has done so, if it got one
 	}
@@ -154,7 +157,7 @@ func (n *Node) bind(address string) (net.Listener, error) {
 func (n *Node) join(ctx context.Context) (err error) {
 	c := &n.config
 	n.members, err = member.Start(ctx, member.Config{
-		Store: n.exec.Store, Name: c.NodeName, SQLAddress: n.SQLAddress(), Version: settings.Release,
+		Store: n.exec.Store, Network: c.Network, Name: c.NodeName, SQLAddress: n.SQLAddress(), Version: settings.Release,
 		Cores: c.Workers, MemoryLimit: c.MemoryLimit, GossipListen: c.GossipListen, PeerListen: c.PeerListen,
 		Advertise: c.Advertise, Join: c.Join, Logger: c.Logger,
 	})
@@ -211,6 +214,9 @@ func (n *Node) serve() {
 
 // Name returns the node's name in system.nodes.
 func (n *Node) Name() string { return n.config.NodeName }
+
+// ID identifies this run of the node, as the log names its leader.
+func (n *Node) ID() member.ID { return n.members.Self().ID }
 
 // SQLAddress returns the host and port for PostgreSQL clients.
 func (n *Node) SQLAddress() string {

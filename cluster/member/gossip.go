@@ -2,7 +2,6 @@ package member
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -30,11 +29,11 @@ func (c *Cluster) startGossip(config Config, key []byte) error {
 	}
 	options := memberlist.DefaultLANConfig()
 	options.Logger = slog.NewLogLogger(c.log.Handler(), slog.LevelDebug)
-	transport, err := c.guard.gossipTransport(address, &memberlist.NetTransportConfig{Logger: options.Logger})
+	transport, err := c.guard.listenForGossip(address)
 	if err != nil {
 		return err
 	}
-	options.AdvertiseAddr, options.AdvertisePort = host.String(), transport.GetAutoBindPort()
+	options.AdvertiseAddr, options.AdvertisePort = host.String(), transport.port()
 	c.self.GossipAddress = (&net.TCPAddr{IP: host, Port: options.AdvertisePort}).String()
 	// Memberlist ignores for a long time a name that returns at a new address, so names are ids.
 	options.Name, options.SecretKey, options.GossipInterval = string(c.id), key, gossipInterval
@@ -96,61 +95,4 @@ func (c *Cluster) change(apply func()) {
 	apply()
 	close(c.changed)
 	c.changed = make(chan struct{})
-}
-
-// gossipTransport is memberlist's own, with its streams guarded. Nodes learn of each
-// other by stream, so one that fails authentication never enters the gossip.
-type gossipTransport struct {
-	*memberlist.NetTransport
-	guard    *guard
-	admitted chan net.Conn
-	closed   chan struct{}
-}
-
-func (g *guard) gossipTransport(address *net.TCPAddr, config *memberlist.NetTransportConfig) (*gossipTransport, error) {
-	config.BindAddrs, config.BindPort = []string{net.IPv4zero.String()}, address.Port
-	if address.IP != nil {
-		config.BindAddrs[0] = address.IP.String()
-	}
-	plain, err := memberlist.NewNetTransport(config)
-	// A port that is free for TCP may be taken for UDP.
-	for tries := 1; err != nil && address.Port == 0 && tries < 10; tries++ {
-		plain, err = memberlist.NewNetTransport(config)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t := &gossipTransport{plain, g, make(chan net.Conn), make(chan struct{})}
-	g.tasks.Go(func() {
-		for {
-			select {
-			case raw := <-plain.StreamCh():
-				g.admit(raw, t.admitted, t.closed)
-			case <-t.closed:
-				return
-			}
-		}
-	})
-	return t, nil
-}
-
-func (t *gossipTransport) StreamCh() <-chan net.Conn { return t.admitted }
-
-func (t *gossipTransport) DialTimeout(address string, timeout time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(t.guard.running, timeout)
-	defer cancel()
-	conn, err := t.guard.dial(ctx, address)
-	if err != nil {
-		return nil, err
-	}
-	return conn, nil
-}
-
-func (t *gossipTransport) DialAddressTimeout(to memberlist.Address, timeout time.Duration) (net.Conn, error) {
-	return t.DialTimeout(to.Addr, timeout)
-}
-
-func (t *gossipTransport) Shutdown() error {
-	defer close(t.closed)
-	return t.NetTransport.Shutdown()
 }

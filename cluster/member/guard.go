@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shoaldb/shoal/cluster/network"
 	"github.com/shoaldb/shoal/storage/object"
 )
 
@@ -22,6 +23,7 @@ var errOtherStore = errors.New("the peer runs on another copy of the store")
 // guard authenticates a node's connections, and tracks which peer each belongs to.
 type guard struct {
 	running  context.Context
+	network  network.Network
 	tls      *tls.Config
 	registry *registry
 	log      *slog.Logger
@@ -31,8 +33,8 @@ type guard struct {
 	open map[*peerConn]struct{}
 }
 
-func newGuard(running context.Context, config *tls.Config, registry *registry, log *slog.Logger) *guard {
-	return &guard{running: running, tls: config, registry: registry, log: log, open: map[*peerConn]struct{}{}}
+func newGuard(running context.Context, network network.Network, config *tls.Config, registry *registry, log *slog.Logger) *guard {
+	return &guard{running: running, network: network, tls: config, registry: registry, log: log, open: map[*peerConn]struct{}{}}
 }
 
 // peerConn is a connection whose other end has been authenticated.
@@ -51,7 +53,9 @@ func (c *peerConn) Close() error {
 }
 
 func (g *guard) dial(ctx context.Context, address string) (*peerConn, error) {
-	raw, err := (&net.Dialer{Timeout: handshakeTime}).DialContext(ctx, "tcp", address)
+	dialing, cancel := context.WithTimeout(ctx, handshakeTime)
+	defer cancel()
+	raw, err := g.network.Dial(dialing, address)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +162,7 @@ type guardedListener struct {
 	closed   chan struct{}
 }
 
-func (g *guard) listen(raw net.Listener) net.Listener {
+func (g *guard) listen(raw net.Listener) *guardedListener {
 	l := &guardedListener{raw, make(chan net.Conn), make(chan struct{})}
 	g.tasks.Go(func() {
 		defer close(l.closed)

@@ -23,6 +23,7 @@ import (
 
 	"github.com/hashicorp/memberlist"
 
+	"github.com/shoaldb/shoal/cluster/network"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -56,6 +57,8 @@ type Member struct {
 // Config is what a node needs to join. Only Store is required.
 type Config struct {
 	Store object.Store
+	// Network is the host's if nil.
+	Network network.Network
 	// Name is generated if it is empty.
 	Name, SQLAddress, Version string
 	Cores                     int
@@ -118,7 +121,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 		},
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	c.stop, c.guard = stop, newGuard(running, keys.tls, c.registry, c.log)
+	c.stop, c.guard = stop, newGuard(running, network.OrHost(config.Network), keys.tls, c.registry, c.log)
 	defer func() {
 		if err != nil {
 			_ = c.Close()
@@ -150,7 +153,7 @@ func (c *Cluster) listenForPeers(config Config) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.ListenTCP("tcp", address)
+	listener, err := c.guard.network.Listen(address.String())
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func NewAllocator(log Log) *Allocator { return &Allocator{log: log} }
 // cachedRange is the values of one sequence that a node has reserved.
 type cachedRange struct {
 	// mu also guards a counter that is private.
-	mu sync.Mutex
+	mu chan struct{}
 	// reserved is the counter as the node's last range left it. Of that range, left values follow at.
 	reserved state.Counter
 	at       catalog.Position
@@ -67,14 +67,14 @@ type Sequence struct {
 
 // Lock returns a sequence as a transaction sees it. committed is its entry in that transaction's base snapshot, or nil.
 func (a *Allocator) Lock(e, committed *state.Entry) *Sequence {
-	cached, _ := a.ranges.LoadOrStore(e.ID, &cachedRange{})
+	cached, _ := a.ranges.LoadOrStore(e.ID, &cachedRange{mu: make(chan struct{}, 1)})
 	d := &Sequence{cachedRange: cached.(*cachedRange), log: a.log, entry: e, private: committed == nil || committed.Counter != e.Counter}
-	d.mu.Lock()
+	d.mu <- struct{}{}
 	return d
 }
 
 // Unlock ends the use of d.
-func (d *Sequence) Unlock() { d.mu.Unlock() }
+func (d *Sequence) Unlock() { <-d.mu }
 
 // current returns the newest entry that the node knows of, after dropping a range that is void.
 func (d *Sequence) current() (*state.Entry, *state.Snapshot, error) {

@@ -1,0 +1,28 @@
+package simulation_test
+
+import "sync"
+
+// counter draws from a sequence, which must give no value twice.
+type counter struct {
+	mu    sync.Mutex
+	drawn map[int64]bool
+}
+
+func newCounter() *counter { return &counter{drawn: map[int64]bool{}} }
+
+func (*counter) schema() string { return "CREATE SEQUENCE numbers" }
+
+func (s *counter) act(c *client) {
+	rows := c.run("SELECT nextval('numbers') FROM generate_series(1, %d)", 1+c.intN(40)).rows
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, row := range rows {
+		value := numberOf(row[0])
+		if s.drawn[value] {
+			c.t.Errorf("the sequence gave %d twice", value)
+		}
+		s.drawn[value] = true
+	}
+}
+
+func (s *counter) audit(c *client) { s.act(c) }
