@@ -73,6 +73,9 @@ func (s *scope) dispatch(node *pg.Node) (*expr.Expr, error) {
 	case *pg.Node_SetToDefault:
 		return nil, sqlerr.At(n.SetToDefault.Location, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}
+	if e, err := s.standardJSON(node); e != nil || err != nil {
+		return e, err
+	}
 	at := parse.Location(node)
 	return nil, sqlerr.Unsupported("%s", s.firstKeyword(at)).At(at)
 }

@@ -92,6 +92,8 @@ func (s *scope) fromItem(syntax *pg.Node) (*fromItem, error) {
 		return s.functionItem(n.RangeFunction)
 	case *pg.Node_RangeTableSample:
 		return s.sampledItem(n.RangeTableSample)
+	case *pg.Node_JsonTable:
+		return s.jsonTable(n.JsonTable)
 	case *pg.Node_JoinExpr:
 		return s.joinItem(n.JoinExpr)
 	}

@@ -65,6 +65,9 @@ func (b *Binder) figureLabel(node *pg.Node) (name string, strong bool) {
 	case *pg.Node_SqlvalueFunction:
 		return valueFunctionName(n.SqlvalueFunction), true
 	}
+	if name := standardJSONName(node); name != "" {
+		return name, true
+	}
 	return anonymous, false
 }
 

@@ -37,6 +37,9 @@ func TestRandomFunctions(t *testing.T) {
 var added = regexp.MustCompile(`^operator is not unique: unknown \?\| unknown|^function ((min|max)\((boolean|uuid|bytea|jsonb|bit.*|.*range|macaddr8?|tsvector)\) does not exist|jsonb_delete\(.*\[\]\) does not exist|` +
 	`(trunc|unnest)\(unknown.* is not unique)`)
 
+// quotedStrayByte matches a value that a result has quoted, and that has a byte which is not UTF-8.
+var quotedStrayByte = regexp.MustCompile(`(?:^| )"(?:[^"\\]|\\.)*?\\x[89a-f]`)
+
 // unordered matches the refusals to compare JSON.
 var unordered = regexp.MustCompile(`operator for type json|^function (min|max)\(json(path)?\[\]\)`)
 
@@ -47,7 +50,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 	switch {
 	case added.MatchString(want.Message):
 		return true
-	case !utf8.ValidString(want.String()): // as when PostgreSQL casts a "char" to char
+	case !utf8.ValidString(want.String()) || quotedStrayByte.MatchString(want.String()): // as when PostgreSQL casts a "char" to char
 		return true
 	case c.partsDate && want.Message == "date out of range for timestamp":
 		return true

@@ -20,8 +20,6 @@ type pathWriter struct {
 	filters int // that are open
 	// dated has the strings be dates and times, and the methods those that read them.
 	dated bool
-	// printed has no accessor follow an operator, whose parentheses PostgreSQL may leave out in print.
-	printed bool
 }
 
 // word picks one of some words, in which ␣ is a space.
@@ -30,7 +28,7 @@ func (w *pathWriter) word(words string) *piece {
 }
 
 func (w *pathWriter) statement() *piece {
-	w.dated, w.printed = w.chance(15), w.chance(5)
+	w.dated = w.chance(15)
 	body := w.expression(3)
 	if w.chance(25) {
 		body = w.predicate(2)
@@ -38,13 +36,39 @@ func (w *pathWriter) statement() *piece {
 	path := sql("'? ?'", sql(pick(w.generator, "", "lax", "strict")).optional(), body)
 	document := sql("'?'::jsonb", w.value(3))
 	switch {
-	case w.printed:
+	case w.chance(5):
 		return sql("SELECT ?::jsonpath", path)
+	case w.chance(25):
+		return w.standardQuery(document, path)
 	case w.chance(20):
 		return sql("SELECT ? ? ?", document, w.word("@? @? @@"), path)
 	}
 	name := pick(w.generator, "query", "query_array", "query_array", "query_array", "query_first", "exists", "match") + pick(w.generator, "", "_tz")
 	return sql("SELECT jsonb_path_"+name+`(?, ?, '{"x": ?, "y": ?}', ?)`, document, path, w.value(0), w.value(2), w.word("true false"))
+}
+
+// standardQuery calls one of the functions that are keywords.
+func (w *pathWriter) standardQuery(document, path *piece) *piece {
+	passing := sql("PASSING ? AS x, '?'::jsonb AS y", w.word(`1 2.50 'ab' true NULL::int date␣'2023-08-15' timestamptz␣'2023-08-15␣12:00+00'`), w.value(2))
+	returning := sql("RETURNING ?", w.word("text varchar(3) int numeric(4,1) boolean date timestamptz json jsonb text[] int[]")).optional()
+	either := func(behaviors string) *piece {
+		return sql("? ?", sql("? ON EMPTY", w.word(behaviors)).optional(), sql("? ON ERROR", w.word(behaviors)).optional())
+	}
+	value := sql("? ?", returning, either("NULL NULL ERROR DEFAULT␣NULL"))
+	if w.chance(50) {
+		value = sql("RETURNING int ?", either("NULL ERROR DEFAULT␣7 DEFAULT␣'8'"))
+	}
+	switch w.IntN(4) {
+	case 0:
+		return sql("SELECT json_exists(?, ? ? ? ON ERROR)", document, path, passing, w.word("TRUE FALSE UNKNOWN ERROR"))
+	case 1:
+		return sql("SELECT json_value(?, ? ? ?)", document, path, passing, value)
+	case 2:
+		wrapper := w.word("WITH␣WRAPPER WITH␣CONDITIONAL␣WRAPPER OMIT␣QUOTES WITHOUT␣WRAPPER").optional()
+		return sql("SELECT json_query(?, ? ? ? ? ?)", document, path, passing, returning, wrapper, either("NULL ERROR EMPTY␣ARRAY EMPTY␣OBJECT"))
+	}
+	columns := sql("n FOR ORDINALITY, a int, whole jsonb PATH '$', NESTED '?' COLUMNS (b text PATH '$'), NESTED '$[*]' COLUMNS (c boolean EXISTS PATH '$.a')", w.expression(1))
+	return sql("SELECT * FROM json_table(?, ? ? COLUMNS (?) ? ON ERROR)", document, path, passing, columns, w.word("EMPTY EMPTY ERROR"))
 }
 
 func (w *pathWriter) scalar() *piece {
@@ -87,7 +111,7 @@ func (w *pathWriter) expression(depth int) *piece {
 	switch {
 	case w.filters > 0 && w.chance(75):
 		path = sql("@")
-	case depth > 0 && !w.printed && w.chance(6):
+	case depth > 0 && w.chance(6):
 		path = sql("(?)", pick(w.generator, w.expression, w.expression, w.predicate)(depth-1)).or(sql("$"))
 	case w.chance(10):
 		path = pick(w.generator, w.word(`$x $y $y $y $"y" $z`), sql("(?)", w.scalar()))
@@ -98,7 +122,7 @@ func (w *pathWriter) expression(depth int) *piece {
 		path = sql("??", path, w.accessor(depth).optional())
 	}
 	if w.dated {
-		path = sql("???", path, w.word(`.datetime() .datetime() .datetime() .date() .time() .time(1) .time_tz() .time_tz(0) .timestamp() .timestamp(2) .timestamp_tz() .timestamp_tz(7)`).optional(),
+		path = sql("???", path, w.word(`.datetime() .datetime() .datetime("YYYY-MM-DD") .datetime("HH24:MI:SSTZH") .date() .time() .time(1) .time_tz() .time_tz(0) .timestamp() .timestamp(2) .timestamp_tz() .timestamp_tz(7)`).optional(),
 			sql(pick(w.generator, "", "", "", "", ".type()", ".string()")))
 	}
 	return path

@@ -94,11 +94,18 @@ func withoutOmitted(members string) string {
 
 func checkUnique(object string) error {
 	seen := map[string]bool{}
-	for key := range jsontext.Members(object) {
-		if seen[key] {
-			return sqlerr.New(sqlerr.DuplicateJSONKey, "duplicate JSON object key value: %s", key)
+	for quoted := range jsontext.Members(object) {
+		key, err := jsontext.Unquote(quoted)
+		if err != nil {
+			return err
+		} else if seen[key] {
+			return errRepeatedKey(quoted)
 		}
 		seen[key] = true
 	}
 	return nil
+}
+
+func errRepeatedKey(quoted string) error {
+	return sqlerr.New(sqlerr.DuplicateJSONKey, "duplicate JSON object key value: %s", quoted)
 }

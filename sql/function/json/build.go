@@ -1,6 +1,7 @@
 package json
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -28,25 +29,39 @@ func init() {
 	function.Declare("jsonb_pretty", text, function.Try1(pretty), jsonb)
 }
 
-func buildArray(s *site) (string, error) {
-	items := make([]string, len(s.Args))
-	for arg := range items {
-		items[arg] = s.converted(arg)
+func buildArray(s *site) (string, error)  { return s.array(0, false), nil }
+func buildObject(s *site) (string, error) { return s.object(0, gathering{result: s.Out.Type()}) }
+
+// array has the arguments from first on. If strict, it leaves out the nulls.
+func (s *site) array(first int, strict bool) string {
+	items := make([]string, 0, len(s.Args))
+	for arg := first; arg < len(s.Args); arg++ {
+		if !strict || !s.null(arg) {
+			items = append(items, s.converted(arg))
+		}
 	}
-	return arrayOf(items), nil
+	return arrayOf(items)
 }
 
-func buildObject(s *site) (string, error) {
-	if len(s.Args)%2 != 0 {
+// object takes the arguments from first on as keys and values in turn.
+func (s *site) object(first int, g gathering) (string, error) {
+	if (len(s.Args)-first)%2 != 0 {
 		return absent, invalid("argument list must have even number of elements")
 	}
-	var members []string
-	for arg := 0; arg < len(s.Args); arg += 2 {
-		key, err := asKey(s.converted(arg), s.Args[arg].Type, s.null(arg), s.Out.Type())
+	var members, keys []string
+	for arg := first; arg < len(s.Args); arg += 2 {
+		key, err := asKey(s.converted(arg), s.Args[arg].Type, s.null(arg), g.result)
 		if err != nil {
 			return absent, err
 		}
-		members = append(members, key+" : "+s.converted(arg+1))
+		if g.unique && slices.Contains(keys, key) {
+			return absent, errRepeatedKey(key)
+		} else if g.unique {
+			keys = append(keys, key)
+		}
+		if !g.strict || !s.null(arg+1) {
+			members = append(members, key+" : "+s.converted(arg+1))
+		}
 	}
 	return objectOf(members), nil
 }

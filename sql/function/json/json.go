@@ -71,17 +71,21 @@ func valueOf(json string, t types.Type) (value types.Value, err error) {
 
 // declareWriter registers a function that makes new JSON.
 func declareWriter(name string, result types.Type, write func(*site) (string, error), args ...types.Type) *function.Scalar {
-	return function.Declare(name, result, function.EachRow(func(s *site, call *function.Call, row int) error {
+	return function.Declare(name, result, writing(write), args...)
+}
+
+func writing(write func(*site) (string, error)) function.Kernel {
+	return function.EachRow(func(s *site, call *function.Call, row int) error {
 		s.Call, s.row = call, row
 		json, err := write(s)
 		if err != nil || json == absent {
 			call.Out.AppendNull()
 			return err
 		}
-		s.scratch, err = appendAs(s.scratch[:0], json, result)
+		s.scratch, err = appendAs(s.scratch[:0], json, call.Out.Type())
 		call.Out.AppendBytes(s.scratch)
 		return err
-	}), args...)
+	})
 }
 
 func appendAs(dst []byte, json string, t types.Type) ([]byte, error) {

@@ -59,6 +59,7 @@ type query struct {
 
 	env                 *function.Env
 	document, variables origin
+	passed              []passedVariable
 	silent              bool
 	current             string // @
 	last                int
@@ -83,8 +84,9 @@ func querying(body func(*query) (types.Value, error), m queryMode) function.Kern
 	})
 }
 
-func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
-	if source := args[1].String(row); source != q.source || q.Root == nil {
+// start readies the query for a document, with no object of variables.
+func (q *query) start(env *function.Env, document, source string) error {
+	if source != q.source || q.Root == nil {
 		source = strings.Clone(source)
 		path, err := jsonpath.Parse(source, codec.ParseDecimal)
 		if err != nil {
@@ -93,8 +95,15 @@ func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
 		q.Path, q.source = path, source
 	}
 	q.env, q.lenient = env, !q.Strict
-	q.document, q.variables = origin{text: args[0].String(row)}, origin{text: "{}", number: 1}
+	q.document, q.variables = origin{text: document}, origin{text: "{}", number: 1}
 	q.origin, q.origins = &q.document, 2
+	return nil
+}
+
+func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
+	if err := q.start(env, args[0].String(row), args[1].String(row)); err != nil {
+		return err
+	}
 	if q.quiet { // the operators have no variables
 		q.origins = 1
 	}
@@ -108,10 +117,15 @@ func (q *query) load(env *function.Env, args []*vector.Vector, row int) error {
 	return nil
 }
 
+// pathError is a fault of the path itself, whatever its SQLSTATE.
+type pathError struct{ error }
+
+func (e pathError) Unwrap() error { return e.error }
+
 // fatal returns err unless it is about the data, which silence and predicates forgive.
 func fatal(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.As(err, new(pathError)) {
+		return err
 	}
 	if code := sqlerr.From(err).Code; strings.HasPrefix(string(code), "22") && code != sqlerr.InvalidParameterValue {
 		return nil
@@ -129,10 +143,7 @@ func (q *query) report(err error) error {
 // results returns, under silence, the items found before an error.
 func (q *query) results() ([]string, error) {
 	items, err := q.collect(q.Root, false)
-	for i, item := range items {
-		items[i] = untagged(item)
-	}
-	return items, q.report(err)
+	return allUntagged(items), q.report(err)
 }
 
 func (q *query) list(env *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/cast"
+	"github.com/shoaldb/shoal/sql/function/timeformat"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/calendar"
 	"github.com/shoaldb/shoal/sql/value/codec"
@@ -28,6 +29,13 @@ func untagged(item string) string {
 		return item[:len(item)-2]
 	}
 	return item
+}
+
+func allUntagged(items []string) []string {
+	for i, item := range items {
+		items[i] = untagged(item)
+	}
+	return items
 }
 
 var momentMethods = map[string]types.Type{
@@ -81,35 +89,70 @@ func recognize(text string) (t types.Type, plain, zone string) {
 func hasZone(t types.Type) bool { return t.Is(types.KindTimeTZ) || t.Is(types.KindTimestampTZ) }
 func isClock(t types.Type) bool { return t.Is(types.KindTime) || t.Is(types.KindTimeTZ) }
 
+// parsedMoment has an offset if its type has a zone.
+type parsedMoment struct {
+	t      types.Type
+	value  types.Value
+	offset int
+}
+
+func errNotRecognized(n *jsonpath.Node, text string) error {
+	return sqlerr.New(sqlerr.InvalidJSONDatetime, `%s format is not recognized: "%s"`, n.Text, text)
+}
+
+// parseMoment reads a text by the method's template, or else as ISO 8601.
+func (q *query) parseMoment(n *jsonpath.Node, text string) (read parsedMoment, _ error) {
+	if n.Text == "datetime" && len(n.Args) > 1 {
+		format, _ := jsontext.Unquote(n.Args[1].Text)
+		template, err := timeformat.NewTemplate(format)
+		if err != nil {
+			return read, pathError{err}
+		}
+		read.t = template.Type
+		read.value, read.offset, err = template.Read(text)
+		return read, err
+	}
+	t, plain, zone := recognize(text)
+	value, err := codec.ParseValue(q.env, t, plain)
+	if err != nil || t == types.Unknown {
+		return read, errNotRecognized(n, text)
+	}
+	offset, _ := codec.ParseOffset(zone)
+	if named := calendar.Abbreviated(strings.ToLower(zone)); named != nil {
+		offset = named.RuleAt(value.Int).Offset
+	}
+	return parsedMoment{t, value, offset}, nil
+}
+
 func (q *query) readMoment(n *jsonpath.Node, item string, emit sink) error {
 	if jsontext.KindOf(item) != jsontext.String || isMoment(item) {
 		return sqlerr.New(sqlerr.InvalidJSONDatetime, "jsonpath item method .%s() can only be applied to a string", n.Text)
 	}
 	text, _ := jsontext.Unquote(item)
-	from, plain, zone := recognize(text)
+	read, err := q.parseMoment(n, text)
+	if err != nil {
+		return err
+	}
 	to, converts := momentMethods[n.Text]
-	switch {
-	case !converts && len(n.Args) > 1:
-		return sqlerr.Unsupported("a template for the jsonpath item method .datetime()")
-	case !converts:
-		to = from
-	case len(n.Args) > 1:
-		precision, _ := indexIn(n.Args[1].Text)
+	if !converts {
+		to = read.t
+	} else if len(n.Args) > 1 {
+		precision, fits := indexIn(n.Args[1].Text)
+		if !fits {
+			return sqlerr.New(sqlerr.InvalidJSONDatetime, "time precision of jsonpath item method .%s() is out of range for type integer", n.Text)
+		}
 		to.Mod = types.Modifier{Set: true, Size: int32(max(precision, 0))}
 	}
-	value, err := codec.ParseValue(q.env, from, plain)
-	if err != nil || from == types.Unknown || !cast.Allowed(from, to, cast.Explicit) {
-		return sqlerr.New(sqlerr.InvalidJSONDatetime, `%s format is not recognized: "%s"`, n.Text, text)
+	if !cast.Allowed(read.t, to, cast.Explicit) {
+		return errNotRecognized(n, text)
 	}
-	converted, err := q.convertMoment(value, from, to)
+	converted, err := q.convertMoment(read.value, read.t, to)
 	if err != nil {
 		return err
 	}
 	shown := *q.env // a timestamp keeps the offset that it was written with
-	if offset, numeric := codec.ParseOffset(zone); numeric {
-		shown.Settings.TimeZone = calendar.FixedZone(offset).Name()
-	} else if named := calendar.Abbreviated(strings.ToLower(zone)); named != nil {
-		shown.Settings.TimeZone = calendar.FixedZone(named.RuleAt(value.Int).Offset).Name()
+	if hasZone(read.t) {
+		shown.Settings.TimeZone = calendar.FixedZone(read.offset).Name()
 	}
 	json := codec.NewJSONPrinter(&shown, to).Append(nil, converted, 0)
 	if _, offset := calendar.UnpackTimeTZ(converted.Peek(0).Int); to.Is(types.KindTimeTZ) && offset%3600 == 0 {

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,6 +61,9 @@ func (q *query) each(n *jsonpath.Node, emit sink) error {
 	case jsonpath.Last:
 		return emit(strconv.Itoa(q.last))
 	case jsonpath.Variable:
+		if at := slices.IndexFunc(q.passed, func(v passedVariable) bool { return v.name == n.Text }); at >= 0 {
+			return q.enter(&origin{text: q.passed[at].item, number: int64(at + 1)}, q.passed[at].item, emit)
+		}
 		if value := member(q.variables.text, n.Text); value != absent {
 			return q.enter(&q.variables, value, emit)
 		}

@@ -15,10 +15,11 @@ const spaces = " \t\n\r\v\f"
 
 // reading is the fields that a text has given so far. Zero means not given.
 type reading struct {
-	rest    string
-	exact   bool // FX: literals are not flexible
-	skipped int  // spaces and separators passed beyond those in the format
-	minus   bool // the last of those was a minus
+	rest     string
+	exact    bool // FX: literals are not flexible
+	standard bool // they must also match, and the text may not end early
+	skipped  int  // spaces and separators passed beyond those in the format
+	minus    bool // the last of those was a minus
 
 	iso, gregorian                        bool
 	century, year, yearDigits, bc, julian int
@@ -45,8 +46,15 @@ func (r *reading) skipSpaces() {
 }
 
 func (r *reading) scan(nodes []node) error {
-	for i := 0; i < len(nodes) && r.rest != ""; i++ {
-		n := nodes[i]
+	for i, n := range nodes {
+		switch {
+		case r.rest == "" && r.standard:
+			return badInput("input string is too short for datetime format")
+		case r.rest == "":
+			return nil
+		case r.standard && n.pattern == "" && !strings.HasPrefix(r.rest, n.written):
+			return badInput(`unmatched format character "%s"`, n.written)
+		}
 		r.exact = r.exact || n.pattern == "FX"
 		if !r.exact && (n.pattern != "" || i == 0) {
 			r.skipSpaces()

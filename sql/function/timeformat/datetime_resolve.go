@@ -15,27 +15,43 @@ func readDatetime(nodes []node, call *function.Call, row int) (types.Value, erro
 	if err := r.scan(nodes); err != nil {
 		return types.Null, err
 	}
-	clock, clockValid, clockErr := r.clock()
-	date, dateValid, dateErr := r.date()
-	switch err := cmp.Or(clockErr, dateErr); {
+	date, clock, err := r.resolve(text)
+	switch {
 	case err != nil:
 		return types.Null, err
-	case !clockValid || !dateValid:
-		return types.Null, sqlerr.New(sqlerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, text)
-	case uint(r.zoneHour) > 15 || uint(r.zoneMinute) > 59:
-		return types.Null, sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, `time zone displacement out of range: "%s"`, text)
 	case !calendar.ValidDate(date) && call.Out.Type() == types.Date:
 		return types.Null, sqlerr.New(sqlerr.DatetimeFieldOverflow, `date out of range: "%s"`, text)
 	case call.Out.Type() == types.Date:
 		return types.Value{Int: date}, nil
+	}
+	instant, err := r.instant(cmp.Or(r.zone, calendar.ZoneOf(&call.Env.Settings)), date, clock)
+	return types.Value{Int: instant}, err
+}
+
+// resolve combines the fields that were read from a text, and sets the zone if they give one.
+func (r *reading) resolve(text string) (date, clock int64, _ error) {
+	clock, clockValid, clockErr := r.clock()
+	date, dateValid, dateErr := r.date()
+	switch err := cmp.Or(clockErr, dateErr); {
+	case err != nil:
+		return 0, 0, err
+	case !clockValid || !dateValid:
+		return 0, 0, sqlerr.New(sqlerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, text)
+	case uint(r.zoneHour) > 15 || uint(r.zoneMinute) > 59:
+		return 0, 0, sqlerr.New(sqlerr.InvalidTimeZoneDisplacement, `time zone displacement out of range: "%s"`, text)
 	case r.zoneSign != 0:
 		r.zone = calendar.FixedZone(r.zoneSign * (r.zoneHour*3600 + r.zoneMinute*60))
 	}
-	instant, err := cmp.Or(r.zone, calendar.ZoneOf(&call.Env.Settings)).Instant(date, clock)
-	if err == nil {
-		instant, err = calendar.RoundTimestamp(instant, types.Modifier{Set: r.precision > 0, Size: int32(r.precision)})
+	return date, clock, nil
+}
+
+// instant rounds to as many digits as the format has.
+func (r *reading) instant(zone *calendar.Zone, date, clock int64) (int64, error) {
+	instant, err := zone.Instant(date, clock)
+	if err != nil {
+		return 0, err
 	}
-	return types.Value{Int: instant}, err
+	return calendar.RoundTimestamp(instant, types.Modifier{Set: r.precision > 0, Size: int32(r.precision)})
 }
 
 func (r *reading) clock() (micros int64, valid bool, _ error) {

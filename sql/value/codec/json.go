@@ -28,6 +28,17 @@ func appendParsedJSONPath(dst []byte, text string) ([]byte, error) {
 	return append(dst, path.String()...), nil
 }
 
+func appendJSONPath(dst []byte, held string) []byte {
+	if !jsonpath.MayBeShownOtherwise(held) {
+		return append(dst, held...)
+	}
+	path, err := jsonpath.Parse(held, ParseDecimal)
+	if err != nil { // parentheses have made it longer than a path may be
+		return append(dst, held...)
+	}
+	return append(dst, path.Shown()...)
+}
+
 // AppendJSONB checks JSON and appends it as jsonb holds it: keys are unique and
 // ordered by length and then bytes, and space, escapes and numbers have one spelling.
 func AppendJSONB(dst []byte, text string) ([]byte, error) {

@@ -52,6 +52,8 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 		return bytesPrinter(appendUUID)
 	case types.KindByte:
 		return bytesPrinter(appendByte)
+	case types.KindJSONPath:
+		return bytesPrinter(appendJSONPath)
 	case types.KindEnum:
 		return enumPrinter(t)
 	case types.KindRecord:
