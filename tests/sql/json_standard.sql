@@ -134,4 +134,6 @@ SELECT p, jsonb_path_query_first('{"a": 2}', p) FROM (VALUES ('(-$.a).abs() > 1'
 -- Only a path that no setting can sway may generate a column.
 CREATE TABLE events (doc jsonb, kind text GENERATED ALWAYS AS (json_value(doc, '$.kind')) STORED);
 INSERT INTO events VALUES ('{"kind": "click"}') RETURNING kind;
+> click
 ALTER TABLE events ADD early boolean GENERATED ALWAYS AS (json_exists(doc, '$.at.datetime() ? (@ < "2024-01-01".datetime())')) STORED;
+! 42P17 generation expression is not immutable

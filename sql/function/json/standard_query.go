@@ -85,10 +85,10 @@ func (s *standardQuery) fallback(given *vector.Vector, row int, clause string) (
 		return given.Peek(row), nil
 	}
 	value, err := s.returned(given.String(row))
-	if err != nil {
+	if err != nil && s.options&FailOnError == 0 {
 		return value, sqlerr.New(sqlerr.DatatypeMismatch, "could not coerce %s expression to the RETURNING type", clause).WithDetail("%s", sqlerr.From(err).Message)
 	}
-	return value, nil
+	return value, err
 }
 
 func (s *standardQuery) exists() (types.Value, bool, error) {
@@ -156,8 +156,8 @@ func (s *standardQuery) query() (_ types.Value, found bool, _ error) {
 // returned converts JSON to the type of the result. Unless its quotes are omitted, a string keeps them.
 func (s *standardQuery) returned(json string) (types.Value, error) {
 	switch structured := s.result.Array || s.result.Kind == types.KindRecord; {
-	case s.options&OmitQuotes != 0 && jsontext.KindOf(json) == jsontext.String:
-		json, _ = jsontext.Unquote(json) // canonical JSON has no bad escape
+	case s.options&OmitQuotes != 0:
+		json, _ = jsontext.Text(json) // canonical JSON has no bad escape
 	case structured && jsontext.KindOf(json) < jsontext.Array:
 		return types.Null, errNotArray
 	case structured:
