@@ -93,6 +93,7 @@ func (c *Cluster) change(apply func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	apply()
+	c.ordered = nil
 	close(c.changed)
 	c.changed = make(chan struct{})
 }

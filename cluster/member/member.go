@@ -98,6 +98,8 @@ type Cluster struct {
 	listIsStale bool
 	// suspected holds the live nodes that have failed to answer this one, until they do.
 	suspected map[ID]bool
+	// ordered is what Live returns, or nil after a change.
+	ordered []Member
 	// changed is closed and replaced when live or suspected changes.
 	changed chan struct{}
 	// joining holds the gossip addresses being dialed, and failing those whose failure has been logged.
@@ -201,7 +203,10 @@ func (c *Cluster) Self() Member {
 func (c *Cluster) Live() []Member {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return sorted(c.reachable())
+	if c.ordered == nil {
+		c.ordered = sorted(c.reachable())
+	}
+	return slices.Clone(c.ordered)
 }
 
 func (c *Cluster) reachable() []Member {
@@ -277,9 +282,7 @@ func (c *Cluster) Dial(ctx context.Context, peer Member) (_ net.Conn, err error)
 
 // Drain asks the other nodes to give this one no new work.
 func (c *Cluster) Drain() {
-	c.mu.Lock()
-	c.self.State = Draining
-	c.mu.Unlock()
+	c.change(func() { c.self.State = Draining })
 	_ = c.gossip.UpdateNode(announceTime) // gossip goes on spreading it
 }
 

@@ -49,7 +49,7 @@ func BenchmarkDistantBucket(b *testing.B) {
 	const read, write = "SELECT n FROM one", "INSERT INTO many VALUES (1, 'some text')"
 	clients[0].Run("CREATE TABLE one AS SELECT 1 AS n; CREATE TABLE many (n int, s text)")
 	for _, c := range clients {
-		c.Run("SET local_execution_max_blocks = 1") // so that it is the log that is timed
+		c.Run("SET local_execution_max_blocks = 2") // the default, which the rig turns off
 	}
 	for b.Loop() {
 		repeat(b, "reads-alone", clients[64:128], read)

@@ -13,23 +13,25 @@ import (
 
 // The clock is simulated and computing takes none of it, so these rates count round trips, and do not depend on the machine.
 
-// insertFor has clients on each node insert single rows back to back. It returns each node's commits, and their latencies in order.
+// insertFor has clients on each node insert single rows back to back. It returns each node's commits
+// in a period that starts once they are all under way, and their latencies in order.
 func insertFor(w *world, clients int, period time.Duration) (commits []int, latencies []time.Duration) {
 	commits = make([]int, len(w.hosts))
 	var running sync.WaitGroup
-	start := time.Now().Add(time.Second)
+	start := time.Now().Add(600 * time.Millisecond)
 	for n := range clients * len(w.hosts) {
 		running.Go(func() {
 			w.visit(n%len(w.hosts), func(c *client) {
-				c.must("SELECT 1")
-				for time.Sleep(time.Until(start) + w.upTo(w.trip)); time.Since(start) < period; {
+				for time.Sleep(w.upTo(4 * w.trip)); time.Since(start) < period; {
 					sent := time.Now()
 					c.must("INSERT INTO t VALUES (%d)", n)
 					w.update(func() {
-						if time.Since(start) <= period {
+						if since := time.Since(start); since > 0 && since <= period {
 							commits[c.place]++
 						}
-						latencies = append(latencies, time.Since(sent))
+						if sent.After(start) {
+							latencies = append(latencies, time.Since(sent))
+						}
 					})
 				}
 			})
@@ -59,7 +61,7 @@ func TestTheLeaderGathersEveryNodesCommits(t *testing.T) {
 			rate += n
 		}
 		t.Logf("%d commits a second, with a p99 of %v; from %d to %d on a node", rate, p99, slices.Min(commits), slices.Max(commits))
-		if rate < 1500 || p99 > 300*time.Millisecond || slices.Min(commits) < slices.Max(commits)*3/4 || log.Head().Term != term {
+		if rate < min(500*len(w.hosts), 20000) || p99 > 300*time.Millisecond || slices.Min(commits) < slices.Max(commits)*3/4 || log.Head().Term != term {
 			t.Fail()
 		}
 	})

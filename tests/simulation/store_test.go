@@ -64,10 +64,14 @@ func (h *host) mishapOf(verb objecttest.Verb, name string) mishap {
 
 // PutIfAbsent may also fail, and then happen after all.
 func (s distantStore) PutIfAbsent(ctx context.Context, name string, data []byte) error {
-	if s.host.mishapOf(objecttest.PutIfAbsent, name) != isLate {
+	h, w := s.host, s.host.world
+	w.update(func() {
+		h.tries[name]++
+		h.doubtful = h.doubtful || h.tries[name] > 4 // so many mishaps in a row are as if the store were away
+	})
+	if h.mishapOf(objecttest.PutIfAbsent, name) != isLate {
 		return s.Faulty.PutIfAbsent(ctx, name, data)
 	}
-	w := s.host.world
 	w.stragglers.Go(func() {
 		time.Sleep(w.upTo(4 * w.trip))
 		_ = w.store.PutIfAbsent(ctx, name, data) // nobody hears

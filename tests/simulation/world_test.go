@@ -67,6 +67,8 @@ type host struct {
 	killed, frozen bool
 	storeAwayUntil time.Time
 	lease          string
+	// tries counts its attempts to create each object.
+	tries map[string]int
 	// doubtful is set once it has had cause for a 08007: the store has been away from it, or its lease has expired.
 	doubtful bool
 }
@@ -109,7 +111,7 @@ func (w *world) host(place int) *host { return locked(w, func() *host { return w
 
 // start tries until the node is up, as a supervisor would.
 func (w *world) start(place int) {
-	h := &host{world: w, place: place, ip: netip.AddrFrom4([4]byte{127, 1, 0, byte(place + 1)})}
+	h := &host{world: w, place: place, ip: netip.AddrFrom4([4]byte{127, 1, 0, byte(place + 1)}), tries: map[string]int{}}
 	address := func(port uint16) string { return netip.AddrPortFrom(h.ip, port).String() }
 	config := server.Config{
 		Objects: h.store(), Network: h, NodeName: fmt.Sprint("n", place), Listen: address(sqlPort), HTTPListen: address(0),
