@@ -73,9 +73,7 @@ func (q *queued) err() error { return cmp.Or(q.rejection, q.failure) }
 // while one record is being written requests gather, and the first of them to get the lock writes them all as the next.
 func (m *Manager) write(r *request, step leader.Step) *queued {
 	q := &queued{request: r, step: step, done: make(chan struct{})}
-	m.mu.Lock()
-	m.waiting = append(m.waiting, q)
-	m.mu.Unlock()
+	m.queue.add(q)
 	select {
 	case <-q.done:
 	case m.writing <- struct{}{}:
@@ -91,15 +89,9 @@ func (m *Manager) writeWaiting(own *queued) {
 		return
 	default:
 	}
-	m.mu.Lock()
-	group := m.waiting
-	m.waiting = nil
-	m.mu.Unlock()
+	group, start := m.queue.take(), time.Now()
 	err := m.writeGroup(group)
-	for _, q := range group {
-		q.failure = err
-		close(q.done)
-	}
+	m.queue.release(group, err, time.Since(start))
 }
 
 // writeGroup sets the rejection of each request that it leaves out, and returns the outcome for the others.

@@ -50,6 +50,7 @@ type Manager struct {
 	tempIDs  atomic.Uint32
 	lease    *lease
 	probes   prober
+	queue    commitQueue
 	loss     lossWatch
 	// outdated has the holders of the leases that kept the format from rising, when that was last tried.
 	outdated atomic.Pointer[[]string]
@@ -74,7 +75,6 @@ type Manager struct {
 	nextID, endID catalog.ID
 
 	mu             sync.Mutex
-	waiting        []*queued
 	lastCheckpoint commitlog.Entry
 	// checkpointedDefinitions is the Definitions of the last checkpoint begun here, and checkpointing counts those not yet written.
 	checkpointedDefinitions int64
