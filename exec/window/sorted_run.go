@@ -66,6 +66,8 @@ func (s *sortedRun) newEvaluator(c *call) (evaluator, error) {
 		return s.newRank(c), nil
 	case plan.Ntile:
 		return s.newNtile(c), nil
+	case plan.FirstOfKeys:
+		return s.newFirstOfKeys(c), nil
 	case plan.Lag, plan.Lead:
 		return s.newShift(c), nil
 	}

@@ -47,7 +47,9 @@ func (d *deletions) add(ids *vector.Vector, scratch []int32) (kept []int32, _ er
 				d.blocks[number] = rows
 			}
 		}
-		rows.Add(uint32(id))
+		if added := rows.CheckedAdd(uint32(id)); !added {
+			return nil, catalog.ErrAffectedTwice
+		}
 	}
 	return kept, nil
 }

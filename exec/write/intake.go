@@ -1,7 +1,10 @@
 package write
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -11,7 +14,8 @@ import (
 type intake struct {
 	*writer
 	constraints constraints
-	claimers    []*claimer
+	// releasing claim the keys of the rows that go, and claimers those of the rows that are stored.
+	releasing, claimers []*claimer
 	// storing is nil if the node only deletes, and returning unless it returns rows.
 	storing, returning pipeline.LocalSink
 
@@ -45,7 +49,14 @@ func (w *writer) openIntake(worker *pipeline.Worker, out pipeline.Sink) pipeline
 	all := w.node.Input.Columns()
 	in := &intake{writer: w, read: selectionOf(w.columns, all), returned: selectionOf(w.node.Returning, all)}
 	if !w.node.DeletesOnly() {
-		in.constraints, in.claimers, in.storing = newConstraints(w.task.Env, w.node, w.columns), w.newClaimers(), w.openLocalSink(worker)
+		in.constraints, in.storing = newConstraints(w.task.Env, w.node, w.columns), w.openLocalSink(worker)
+	}
+	for _, c := range w.claims {
+		if c.Use == catalog.KeyRemoved {
+			in.releasing = append(in.releasing, w.newClaimer(c, worker))
+		} else {
+			in.claimers = append(in.claimers, w.newClaimer(c, worker))
+		}
 	}
 	if w.node.Returns {
 		in.returning = out(worker)
@@ -61,6 +72,11 @@ func (in *intake) Push(b *vector.Batch) error {
 }
 
 func (in *intake) write(b *vector.Batch) (err error) {
+	for _, c := range in.releasing {
+		if err := c.push(b); err != nil {
+			return err
+		}
+	}
 	if in.node.Replaces.ID != 0 {
 		in.kept, err = in.deleted.add(b.Columns[len(in.node.Row)], in.kept)
 		if err != nil || in.storing == nil || len(in.kept) == 0 {
@@ -73,7 +89,7 @@ func (in *intake) write(b *vector.Batch) (err error) {
 		return err
 	}
 	for _, c := range in.claimers {
-		if err := c.claim(b, &in.claimed); err != nil {
+		if err := c.push(b); err != nil {
 			return err
 		}
 	}
@@ -81,7 +97,11 @@ func (in *intake) write(b *vector.Batch) (err error) {
 }
 
 func (in *intake) Close() error {
-	for _, next := range []pipeline.LocalSink{in.storing, in.returning} {
+	sinks := []pipeline.LocalSink{in.storing, in.returning}
+	for _, c := range slices.Concat(in.releasing, in.claimers) {
+		sinks = append(sinks, c.keeping)
+	}
+	for _, next := range sinks {
 		if next == nil {
 			continue
 		}

@@ -29,14 +29,14 @@ type writer struct {
 	node *plan.Write
 	// table is the node's, or its parent if that is a partition.
 	table *catalog.Table
-	// columns are those of the input that it reads: the row, and then any id. types are those that it stores.
+	// columns are those of the input that it reads: the row, any id, and what else the claims need. types are those that it stores.
 	columns  []expr.Column
 	types    []types.Type
 	routes   *routes
 	files    *block.Writer
 	sequence *sequencer
 	deleted  deletions
-	claimed  claims
+	claims   []*claim
 	moves    *block.MovesWriter // nil unless the node Moves
 
 	mu       sync.Mutex
@@ -46,27 +46,23 @@ type writer struct {
 // Run stores the rows of input, and returns a receipt, or nil if there were none. If it fails, it deletes what it stored.
 func Run(task *pipeline.Task, node *plan.Write, store object.Store, input pipeline.Input, out pipeline.Sink) (receipt *block.Receipt, err error) {
 	w := newWriter(task, node, store)
+	w.addClaims(store)
 	defer func() {
 		if receipt == nil {
-			_ = task.Pool.Block(func() error { w.files.Abort(); return nil })
+			_ = task.Pool.Block(func() error { w.abort(); return nil })
 		}
 	}()
 	if err := input(func(worker *pipeline.Worker) pipeline.LocalSink { return w.openIntake(worker, out) }); err != nil {
 		return nil, err
 	}
-	// Sorting the keys takes about as long as the store does to sync the last file.
-	claimed := make(chan block.Keys, 1)
-	if len(node.Claims) > 0 {
-		go func() { claimed <- w.claimed.list.Keys() }()
-	} else {
-		close(claimed)
-	}
 	stored, err := w.finish()
-	keys := <-claimed
+	for i := 0; i < len(w.claims) && err == nil; i++ {
+		err = w.claims[i].finish(stored)
+	}
 	if err != nil {
 		return nil, err
 	}
-	stored.NewPartitions, stored.Claimed = w.routes.created, keys
+	stored.NewPartitions = w.routes.created
 	stored.Removed, stored.Unreplaced = w.deleted.removals(), w.deleted.unreplaced
 	task.Stats.Add("tablets_written", int64(w.sequence.tabletsWritten))
 	task.Stats.Add("files_written", int64(w.files.Files()))
@@ -91,6 +87,15 @@ func newWriter(task *pipeline.Task, node *plan.Write, store object.Store) *write
 	w.sequence = newSequencer(w.table.RowsPerBlock, w.room(), task.Workers())
 	w.deleted.blocks = map[int64]*roaring.Bitmap{}
 	return w
+}
+
+func (w *writer) abort() {
+	w.files.Abort()
+	for _, c := range w.claims {
+		if c.kept != nil {
+			c.kept.abort()
+		}
+	}
 }
 
 // room returns the memory that the write may plan on.

@@ -28,6 +28,12 @@ func (x *Execution) edit(edit statement.Edit) error {
 		return x.drop(e.IDs, e.Cascade)
 	case *statement.Truncate:
 		return store.Truncate(e.Table)
+	case *statement.Validate:
+		x.validate(e.Key)
+		return nil
+	case *statement.ClaimRows:
+		x.claimRows(e)
+		return nil
 	case *statement.Restart:
 		return store.Restart(ctx, e.Sequence, e.Value)
 	case *statement.SetBuckets:
@@ -76,6 +82,8 @@ func (x *Execution) create(e *statement.Create) error {
 func (x *Execution) replace(relation catalog.Relation) error {
 	if x.tx.store.ByID(relation.Describe().ID) == nil {
 		return nil // an earlier step has dropped it
+	} else if err := x.checkNonePending(relation); err != nil {
+		return err
 	}
 	relation, err := x.storable(relation)
 	if err != nil {
@@ -118,6 +126,7 @@ func (x *Execution) restore(e *statement.Restore) error {
 	if err != nil {
 		return err
 	}
+	x.claimRows(&statement.ClaimRows{Table: x.tx.store.Relation(e.Name).Describe().ID, OnlyValid: true})
 	user.Catalog = x.tx.store.Access()
 	var needs []access.Need
 	for _, id := range restored.ChangedSequences {

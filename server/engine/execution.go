@@ -60,6 +60,8 @@ type Execution struct {
 	// ran is the plan that was last run, and planning the time that optimizing it took.
 	ran      explain.Plan
 	planning time.Duration
+	// claims are those that have yet to be enforced.
+	claims []madeClaim
 	// spools hold rows until the execution is closed.
 	spools []*Spool
 }

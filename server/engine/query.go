@@ -49,6 +49,9 @@ func (x *Execution) export(env *function.Env, step *statement.Query, writes bool
 		if err := x.runPlan(env, step.Plan, false, returned.Append); err != nil {
 			return err
 		}
+		if err := x.enforceKeys(); err != nil {
+			return err
+		}
 		source = returned.Drain
 	}
 	x.acted.Rows = 0
@@ -166,6 +169,9 @@ func (x *Execution) emitConstants(row []*expr.Expr, emit Sink) error {
 func (x *Execution) append(writes []coordinator.Written) (first error) {
 	for _, written := range writes {
 		rows, err := x.tx.store.Append(x.ctx, x.engine.Node.Blocks, written.Receipts...)
+		if err == nil {
+			err = x.claimWritten(written)
+		}
 		first = cmp.Or(first, err)
 		if written.Node.Counted && x.Statement.Count != statement.RowsReturned {
 			x.acted.Rows = rows

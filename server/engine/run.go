@@ -69,9 +69,13 @@ func (x *Execution) Run(place Place, emit Sink) error {
 // write takes the steps of a statement that writes, and returns its rows.
 func (x *Execution) write(commit bool) (*Spool, error) {
 	rows := x.NewSpool(x.Statement.Columns)
-	x.acted = Acted{}
+	x.acted, x.claims = Acted{}, nil
+	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
 	err := x.runSteps(true, rows.Append)
+	if err == nil && !commit {
+		err = x.tx.store.Recheck(x.ctx, start)
+	}
 	x.publishTemporary(x.tx.store)
 	switch {
 	case !commit:
@@ -97,6 +101,10 @@ func (x *Execution) takeSteps(writes bool, emit Sink) (err error) {
 			err = x.query(step, writes, emit)
 		case *statement.Compact:
 			err = x.compact(step)
+		case *statement.ImportSnapshot:
+			err = x.importSnapshot(step.Name)
+		case *statement.SetConstraints:
+			err = x.setConstraints(step)
 		case statement.Edit:
 			err = x.edit(step)
 			x.edited = true
@@ -106,7 +114,10 @@ func (x *Execution) takeSteps(writes bool, emit Sink) (err error) {
 			err = sqlerr.Internal("cannot run %T", step)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return x.enforceKeys()
 }
 
 // effects is what running a statement does, as far as its steps tell.

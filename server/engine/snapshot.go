@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -12,7 +13,9 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/ddl"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/txn"
 )
@@ -39,6 +42,24 @@ func (x *Execution) takeSnapshot() (bind.Context, error) {
 	ctx := x.contextIn(store, 0)
 	x.env, x.edited = ctx.Env, false
 	return ctx, nil
+}
+
+// importSnapshot begins the transaction on one that pg_export_snapshot has named, on any node. That lets it see no more than snapshot_at would.
+func (x *Execution) importSnapshot(name string) error {
+	var generation uint64
+	_, err := fmt.Sscanf(name, system.SnapshotName, &generation)
+	switch level := x.values().Isolation; {
+	case x.tx.HasSnapshot():
+		return sqlerr.New(sqlerr.ActiveSQLTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
+	case level != settings.RepeatableRead && level != settings.Serializable:
+		return sqlerr.New(sqlerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ")
+	case err != nil:
+		return sqlerr.New(sqlerr.InvalidParameterValue, `invalid snapshot identifier: "%s"`, name)
+	}
+	if err := x.tx.refresh(x.ctx); err != nil {
+		return err
+	}
+	return x.tx.store.Adopt(x.env, generation)
 }
 
 // stepEnv returns what a step runs with: the catalog as the earlier ones have left it, and unless role is 0, that role's rights.

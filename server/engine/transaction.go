@@ -17,12 +17,14 @@ type Transaction struct {
 	// store is nil until a statement reads the catalog.
 	store   *txn.Txn
 	initial Savepoint
+	timing  timing
 }
 
 // Savepoint is a point to which a transaction can return.
 type Savepoint struct {
 	settings *settings.State
 	store    txn.Savepoint
+	timing   timing
 }
 
 // Begin starts a transaction. The backend must have no other.
@@ -42,7 +44,7 @@ func (t *Transaction) Initial() Savepoint { return t.initial }
 
 // Savepoint returns the present.
 func (t *Transaction) Savepoint() Savepoint {
-	now := Savepoint{settings: t.backend.settings.Load()}
+	now := Savepoint{settings: t.backend.settings.Load(), timing: t.timing}
 	if t.store != nil {
 		now.store = t.store.Savepoint()
 	}
@@ -52,6 +54,7 @@ func (t *Transaction) Savepoint() Savepoint {
 // RollbackTo undoes the writes and the changes of settings since a savepoint.
 func (t *Transaction) RollbackTo(point Savepoint) {
 	t.backend.replaceSettings(func(*settings.State) *settings.State { return point.settings })
+	t.timing = point.timing
 	if t.store != nil {
 		t.store.RollbackTo(point.store)
 	}
@@ -80,6 +83,9 @@ func (t *Transaction) Commit() error {
 // Nothing but the end of the backend interrupts it, since that would leave the outcome unknown.
 func (t *Transaction) commitStore(commit func(context.Context) error) error {
 	defer t.releaseStore()
+	if err := t.checkDeferred(); err != nil {
+		return err
+	}
 	if err := t.applyOnCommit(); err != nil {
 		return err
 	}
@@ -106,7 +112,7 @@ func (t *Transaction) refresh(ctx context.Context) error {
 		return t.store.Refresh(ctx)
 	}
 	b := t.backend
-	store, err := b.engine.Transactions.Begin(ctx, txn.Options{Database: b.login.Database, User: b.login.User, Temp: b.temporary})
+	store, err := b.engine.Transactions.Begin(ctx, txn.Options{Database: b.login.Database, User: b.login.User, Temp: b.temporary, CheckKeys: t.checkAgain})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,11 @@ var (
 		triggered_update_columns udt_privileges user_defined_types user_mapping_options user_mappings view_column_usage view_routine_usage`)
 )
 
+// IsSystemColumn reports whether every table of PostgreSQL has a hidden column of some name.
+func IsSystemColumn(name string) bool {
+	return name == tableOID || slices.Contains(systemColumns, name)
+}
+
 func isPostgresRelation(name catalog.Name) bool {
 	switch name.Schema {
 	case "", builtinSchema:

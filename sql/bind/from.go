@@ -164,7 +164,7 @@ func (s *scope) storedItem(rv *pg.RangeVar, pin *relationPin, stored catalog.Rel
 	}
 	item, _ := s.itemOf(rel, rv.Relname, nil) // only an alias can be wrong
 	src := item.sources[0]
-	src.stored = stored
+	src.stored, src.address = stored, address{scope: s, rows: rel.node}
 	src.belongsTo(header)
 	var err error
 	if pin != nil {

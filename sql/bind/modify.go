@@ -44,6 +44,7 @@ func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, return
 	}
 	m.rowID = rows.node.Columns()[len(rows.columns)]
 	m.item, err = m.storedItem(rv, nil, m.table, rows)
+	m.item.sources[0].id = m.rowID
 	m.needSelectIfRead(m.table, m.item.sources[0])
 	return m, err
 }
@@ -107,6 +108,9 @@ func (s *scope) update(n *pg.UpdateStmt) (*relation, error) {
 
 // apply binds RETURNING over the new version of each row, if it has one, and plans the write.
 func (m *modifier) apply(command string, rows plan.Node, c change) (_ *relation, err error) {
+	if c.replaces != nil {
+		c.old = m.storedRow()
+	}
 	if len(m.returningList) > 0 {
 		m.passMatched(rows)
 		var row []expr.Column

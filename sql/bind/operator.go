@@ -215,6 +215,9 @@ func (b *Binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 	if err := refuseUnbuiltOperator(name, at, left, right); err != nil {
 		return nil, nil, err
 	}
+	if left.Type == types.XID && (right.Type == types.Int4 || right.Type == types.Int2) && (name == "=" || name == "<>") {
+		left = internalCall("xid_as_integer", types.Int4, left)
+	}
 	args := []*expr.Expr{left, right}
 	for i, arg := range args {
 		if other := args[1-i].Type; arg.Type == types.Unknown && other.NamesObject() { // it is a name, though they compare as numbers

@@ -49,6 +49,7 @@ type source struct {
 	renamesColumns bool
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
+	address
 	// rowType has a name if its whole row is of a relation's type, whose fields no alias renames.
 	rowType rowType
 	// scalar marks a function of one plain column, for which the source's name also stands.
@@ -318,16 +319,20 @@ func (s *scope) missingColumn(written, name string, at int32) error {
 	return sqlerr.At(at, sqlerr.UndefinedColumn, "column %s does not exist", written)
 }
 
-// tableOID is the one system column that Shoal has.
+// tableOID is a system column, as are ctid and xmax.
 const tableOID = "tableoid"
 
 func isSystemColumn(src *source, name string) bool {
 	_, isView := src.stored.(*catalog.View)
-	return src.stored != nil && !isView && (name == tableOID || slices.Contains(systemColumns, name))
+	return src.stored != nil && !isView && IsSystemColumn(name)
 }
 
 func (b *Binder) systemColumn(src *source, name string, at int32) (*expr.Expr, error) {
-	if name != tableOID {
+	if name == "ctid" {
+		return b.rowAddress(src, at)
+	} else if name == "xmax" {
+		return b.deleter(src), nil
+	} else if name != tableOID {
 		return nil, sqlerr.Unsupported("the system column %s", name).At(at)
 	}
 	if table, ok := src.stored.(*catalog.Table); ok && table.Partitioning.Strategy != catalog.Unpartitioned {

@@ -35,6 +35,8 @@ func (b *Binder) sessionStatement(tree *pg.Node) (*statement.Statement, error) {
 		return b.fetch(n.FetchStmt)
 	case *pg.Node_ClosePortalStmt:
 		return statement.New(orAll("CLOSE CURSOR", n.ClosePortalStmt.Portalname), &statement.CloseCursor{Name: n.ClosePortalStmt.Portalname}), nil
+	case *pg.Node_ConstraintsSetStmt:
+		return b.setConstraints(n.ConstraintsSetStmt)
 	case *pg.Node_DiscardStmt:
 		return discard(n.DiscardStmt.Target), nil
 	case *pg.Node_UnlistenStmt: // nothing can have listened
@@ -95,6 +97,8 @@ func set(n *pg.VariableSetStmt) (*statement.Statement, error) {
 		switch n.Name {
 		case "TRANSACTION":
 			action.Assignments, action.Local = transactionModes("", n.Args), true
+		case "TRANSACTION SNAPSHOT":
+			stmt.Steps[0] = &statement.ImportSnapshot{Name: n.Args[0].GetAConst().GetSval().GetSval()}
 		case "SESSION CHARACTERISTICS":
 			action.Assignments = transactionModes("default_", n.Args)
 		default:

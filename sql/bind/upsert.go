@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -17,18 +18,11 @@ import (
 )
 
 // upserter plans INSERT ... ON CONFLICT as a MERGE of the proposed rows on a declared key.
-// It claims each key that it inserts, so that two transactions cannot both insert one.
 type upserter struct {
 	*modifier
 	// proposed are the columns of the rows to be inserted, and ordinal gives their order.
 	proposed []expr.Column
 	ordinal  expr.Column
-}
-
-// rowKey is a key as one row has it. It conflicts with nothing unless counts holds, which is never null.
-type rowKey struct {
-	values []*expr.Expr
-	counts *expr.Expr
 }
 
 func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
@@ -50,45 +44,37 @@ func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, err := s.arbiters(m.table, n.OnConflictClause)
+	keys, err := s.arbiters(m.table, n.Relation.Alias, n.OnConflictClause)
 	if err != nil {
 		return nil, err
 	}
 	u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns())}
+	single := isOneRow(rel.node)
 	var rows plan.Node
 	rows, u.ordinal = u.numbered(rel.node)
 	if rows, err = u.validProposals(rows); err != nil {
 		return nil, err
 	}
 	if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
-		rel, err = u.skipConflicts(rows, keys)
+		rel, err = u.skipConflicts(rows, keys, single)
 	} else {
 		s.need(access.Update, m.table)
-		rel, err = u.updateConflicts(rows, keys[0], n.OnConflictClause)
+		rel, err = u.updateConflicts(rows, keys, n.OnConflictClause)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return rel, u.claim(rel.write.Write, keys)
+	rel.write.Upsert = true
+	return rel, nil
 }
 
-// claim has the write report the keys of the rows that it inserts.
-func (u *upserter) claim(w *plan.Write, keys []*catalog.Index) error {
-	row := make([]expr.Column, len(w.Row))
-	for i, column := range u.table.Columns {
-		row[i] = w.Row[w.Table.Position(column.ID)]
+// isOneRow reports whether some rows are plainly just one.
+func isOneRow(rows plan.Node) bool {
+	if project, is := rows.(*plan.Project); is {
+		return isOneRow(project.Input)
 	}
-	for _, index := range keys {
-		key, err := u.keyOf(index, row)
-		if err != nil {
-			return err
-		}
-		if w.Replaces.ID != 0 {
-			key.counts = expr.And(expr.IsNull(w.Replaces.Ref()), key.counts)
-		}
-		w.Claims = append(w.Claims, plan.Claim{Key: key.values, When: key.counts})
-	}
-	return nil
+	values, is := rows.(*plan.Values)
+	return is && len(values.Tuples) == 1
 }
 
 // validProposals holds every proposed row to the table's constraints, even one that will conflict and so never be written.
@@ -107,52 +93,37 @@ func (u *upserter) validProposals(rows plan.Node) (plan.Node, error) {
 	return u.filter(rows, valid), err
 }
 
-// declaredKeys returns a table's keys and unique indexes, each as an index.
-func (b *Binder) declaredKeys(table *catalog.Table) (keys []*catalog.Index) {
-	for _, c := range table.Constraints {
-		if c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique {
-			key := &catalog.Index{Header: catalog.Header{Name: catalog.Name{Name: c.Name}}, IndexShape: catalog.IndexShape{NullsEqual: c.NullsEqual}}
-			for _, id := range c.Columns {
-				key.Keys = append(key.Keys, catalog.IndexKey{Column: id})
-			}
-			keys = append(keys, key)
-		}
-	}
-	for ; table != nil; table = table.Parent {
-		for _, relation := range b.Catalog.Attached(table.ID) {
-			if index, ok := relation.(*catalog.Index); ok && index.Unique && index.Table == table.ID {
-				keys = append(keys, index)
-			}
-		}
-	}
-	return keys
-}
-
-// arbiters returns the keys on which a row may conflict: the one that the clause describes, or else all.
-func (b *Binder) arbiters(table *catalog.Table, n *pg.OnConflictClause) ([]*catalog.Index, error) {
-	keys := b.declaredKeys(table)
+// arbiters returns the keys on which a row may conflict: those that the clause describes, or else all.
+func (b *Binder) arbiters(table *catalog.Table, alias *pg.Alias, n *pg.OnConflictClause) (keys []tableKey, err error) {
+	keys, _ = b.keysOf(table)
+	keys = slices.DeleteFunc(keys, func(key tableKey) bool { return !key.IsUnique() || !table.IsWithin(key.Table) })
 	switch {
 	case n.Infer == nil && n.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
 		return nil, sqlerr.At(n.Location, sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).")
 	case n.Infer == nil:
-		return keys, nil
 	case n.Infer.Conname == "":
-		return b.inferKey(table, keys, n.Infer)
+		keys, err = b.inferKeys(table, alias, keys, n.Infer)
 	case table.FindConstraint(n.Infer.Conname) < 0:
 		return nil, sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, n.Infer.Conname, table.Name.Name)
+	default:
+		keys = slices.DeleteFunc(keys, func(key tableKey) bool { return key.Index != nil || key.Name != n.Infer.Conname })
+		if len(keys) == 0 {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+		}
 	}
-	at := slices.IndexFunc(keys, func(key *catalog.Index) bool { return key.ID == 0 && key.Name.Name == n.Infer.Conname })
-	if at < 0 {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	if slices.ContainsFunc(keys, func(key tableKey) bool { return key.Deferrable }) {
+		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
 	}
-	return keys[at : at+1], nil
+	return keys, err
 }
 
-// inferKey finds a key of just the listed values. A partial one needs each term of its predicate to be written too.
-func (b *Binder) inferKey(table *catalog.Table, keys []*catalog.Index, n *pg.InferClause) ([]*catalog.Index, error) {
+// inferKeys finds the keys of just the listed values. A partial one needs its predicate
+// to follow from the one that is written. The first is the one that the most rows conflict on.
+func (b *Binder) inferKeys(table *catalog.Table, alias *pg.Alias, keys []tableKey, n *pg.InferClause) ([]tableKey, error) {
 	columns := b.newColumns(table.Columns)
 	s := b.rowScope(&table.Header, columns)
+	_ = s.visible[0].rename(alias, "table") // it names no columns
 	wanted, err := parse.Map(n.IndexElems, func(node *pg.Node) (*expr.Expr, error) {
 		if element := node.GetIndexElem(); element.Expr != nil {
 			return s.exprIn(inCheck, element.Expr)
@@ -169,20 +140,56 @@ func (b *Binder) inferKey(table *catalog.Table, keys []*catalog.Index, n *pg.Inf
 	within := func(some, all []*expr.Expr) bool {
 		return !slices.ContainsFunc(some, func(e *expr.Expr) bool { return b.indexOf(all, e) < 0 })
 	}
-	var found []*catalog.Index
+	var found []tableKey
 	for _, key := range keys {
-		values, predicate, err := b.keyParts(table, key, columns)
+		values, predicate, err := b.keyParts(key.Key, keyedRow{&table.Header, columns})
 		if err != nil {
 			return nil, err
 		}
-		if within(values, wanted) && within(wanted, values) && within(termsOf(predicate), termsOf(expr.And(given))) && (found == nil || found[0].Predicate != "") {
-			found = []*catalog.Index{key}
+		if within(values, wanted) && within(wanted, values) && b.implies(expr.And(given), predicate) {
+			found = append(found, key)
 		}
 	}
+	narrowness := func(key tableKey) int { return 2*vector.Bit(key.IsPartial()) + vector.Bit(!key.NullsEqual) }
+	slices.SortStableFunc(found, func(x, y tableKey) int { return narrowness(x) - narrowness(y) })
 	if found == nil {
 		return nil, sqlerr.New(sqlerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	return found, nil
+}
+
+// implies reports whether each term of a predicate is one of a given condition's, or a looser bound on the same value, or its IS NOT NULL.
+func (b *Binder) implies(given, predicate *expr.Expr) bool {
+	follows := func(term, from *expr.Expr) bool {
+		switch {
+		case b.same(term, from):
+			return true
+		case from.Op != expr.OpCompare:
+			return false
+		case term.Op == expr.OpNot && term.Args[0].Op == expr.OpIsNull:
+			return b.indexOf(from.Args, term.Args[0].Args[0]) >= 0
+		case term.Op != expr.OpCompare || !b.same(term.Args[0], from.Args[0]):
+			return false
+		}
+		looser, bound := b.folded(term.Args[1]), b.folded(from.Args[1])
+		if looser == nil || bound == nil || looser.Value.Null || bound.Value.Null {
+			return false
+		}
+		// A value that is below, at or above the bound may stand to the looser one in these ways.
+		order := cmp.Compare(types.Compare(bound.Type, bound.Value, looser.Value), 0)
+		for side := -1; side <= 1; side++ {
+			for outcome := -1; outcome <= 1; outcome++ {
+				possible := side*order < 0 || outcome == cmp.Or(side, order)
+				if from.Relation.Holds(side) && possible && !term.Relation.Holds(outcome) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	return !slices.ContainsFunc(termsOf(predicate), func(term *expr.Expr) bool {
+		return !slices.ContainsFunc(termsOf(given), func(from *expr.Expr) bool { return follows(term, from) })
+	})
 }
 
 func termsOf(condition *expr.Expr) []*expr.Expr {
@@ -194,67 +201,29 @@ func termsOf(condition *expr.Expr) []*expr.Expr {
 	return []*expr.Expr{condition}
 }
 
-func (b *Binder) keyParts(table *catalog.Table, key *catalog.Index, row []expr.Column) (values []*expr.Expr, predicate *expr.Expr, err error) {
-	values, err = parse.Map(key.Keys, func(part catalog.IndexKey) (*expr.Expr, error) {
-		if place := table.Position(part.Column); place >= 0 {
-			return row[place].Ref(), nil
-		}
-		return b.storedExpression(&table.Header, row, part.Expression, key.OfColumns)
-	})
-	predicate = expr.True
-	if err == nil && key.Predicate != "" {
-		predicate, err = b.storedExpression(&table.Header, row, key.Predicate, key.OfColumns)
-	}
-	return values, predicate, err
-}
-
-func (u *upserter) keyOf(key *catalog.Index, row []expr.Column) (rowKey, error) {
-	values, counts, err := u.keyParts(u.table, key, row)
-	if err != nil {
-		return rowKey{}, err
-	} else if counts != expr.True {
-		counts = expr.Coalesce(types.Bool, counts, expr.False)
-	}
-	for _, value := range values {
-		if err := checkOrdered(value.Type, "an equality", parse.Nowhere); err != nil {
-			return rowKey{}, err
-		} else if !key.NullsEqual {
-			counts = expr.And(counts, expr.Not(expr.IsNull(value)))
-		}
-	}
-	return rowKey{values, counts}, nil
-}
-
 // match returns a proposed row's key, and the condition that a stored row has it too.
-func (u *upserter) match(key *catalog.Index, storedRow []expr.Column) (proposed rowKey, condition *expr.Expr, err error) {
-	if proposed, err = u.keyOf(key, u.proposed); err != nil {
+func (u *upserter) match(key tableKey, storedRow []expr.Column) (proposed rowKey, condition *expr.Expr, err error) {
+	if proposed, err = u.keyOf(key, keyedRow{&u.table.Header, u.proposed}); err != nil {
 		return proposed, nil, err
 	}
-	stored, err := u.keyOf(key, storedRow)
-	if key.Predicate != "" {
+	stored, err := u.keyOf(key, keyedRow{&u.table.Header, storedRow})
+	if key.IsPartial() {
 		condition = expr.And(stored.counts, proposed.counts)
 	}
-	for i, value := range stored.values {
-		if key.NullsEqual {
-			condition = expr.And(condition, expr.NotDistinct(value, proposed.values[i]))
-		} else {
-			condition = expr.And(condition, expr.Compare(vector.Equal, value, proposed.values[i]))
-		}
-	}
-	return proposed, condition, err
+	return proposed, expr.And(condition, equalValues(stored.values, proposed.values, key.NullsEqual)), err
 }
 
-// amongEqual extends each row with a function of those that have its key, and the same further columns.
-func (u *upserter) amongEqual(rows plan.Node, key rowKey, call plan.WindowCall, further ...expr.Column) (*plan.Window, *expr.Expr) {
+// amongEqual extends each row with a function of those that have its key.
+func (u *upserter) amongEqual(rows plan.Node, key rowKey, call plan.WindowCall) (*plan.Window, *expr.Expr) {
 	rows, partition := u.extend(rows, append(slices.Clone(key.values), key.counts))
 	call.Output, call.Frame = u.ids.Column("repeats", types.Int8), defaultFrame
-	return &plan.Window{Unary: plan.Over(rows), Partition: append(partition, further...), Calls: []plan.WindowCall{call}}, call.Output.Ref()
+	return &plan.Window{Unary: plan.Over(rows), Partition: partition, Calls: []plan.WindowCall{call}}, call.Output.Ref()
 }
 
 func (u *upserter) inOrder() []plan.SortKey { return []plan.SortKey{{Column: u.ordinal}} }
 
-// skipConflicts is DO NOTHING. It keeps the rows whose keys are neither stored nor proposed earlier.
-func (u *upserter) skipConflicts(rows plan.Node, keys []*catalog.Index) (*relation, error) {
+// skipConflicts is DO NOTHING. It keeps the rows whose keys are neither stored nor those of an earlier row that it has kept.
+func (u *upserter) skipConflicts(rows plan.Node, keys []tableKey, single bool) (*relation, error) {
 	proposed := make([]rowKey, len(keys))
 	u.opened = nil // each key reads the table for itself
 	for i, key := range keys {
@@ -268,20 +237,37 @@ func (u *upserter) skipConflicts(rows plan.Node, keys []*catalog.Index) (*relati
 		}
 		rows = join
 	}
-	for _, key := range proposed {
-		numbered, number := u.amongEqual(rows, key, plan.WindowCall{Func: plan.RowNumber})
+	switch {
+	case single:
+	case len(keys) == 1:
+		numbered, number := u.amongEqual(rows, proposed[0], plan.WindowCall{Func: plan.RowNumber})
 		numbered.Order = u.inOrder()
-		rows = u.filter(numbered, expr.Or(expr.Not(key.counts), expr.Compare(vector.Equal, number, expr.Int(types.Int8, 1))))
+		rows = u.filter(numbered, expr.Or(expr.Not(proposed[0].counts), expr.Compare(vector.Equal, number, expr.Int(types.Int8, 1))))
+	case len(keys) > 1:
+		rows = u.firstOfKeys(rows, proposed)
 	}
 	u.visible = u.item.sources
-	return u.apply("INSERT", rows, change{row: refs(u.proposed), order: u.ordinal})
+	return u.apply("INSERT", rows, change{row: refs(u.proposed), order: u.ordinal, arbiters: keys})
 }
 
-// updateConflicts is DO UPDATE.
-func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnConflictClause) (*relation, error) {
+// firstOfKeys takes the rows one by one, since a row that is skipped for one key keeps no later row out by another.
+// Only the values that several rows have need be remembered.
+func (u *upserter) firstOfKeys(rows plan.Node, keys []rowKey) plan.Node {
+	kept := plan.WindowCall{Output: u.ids.Column("kept", types.Bool), Func: plan.FirstOfKeys, Frame: defaultFrame}
+	for _, key := range keys {
+		counted, times := u.amongEqual(rows, key, plan.WindowCall{Aggregate: function.Aggregates.Must("count")})
+		shared := expr.And(key.counts, expr.Compare(vector.Greater, times, expr.Int(types.Int8, 1)))
+		value := namedRow("", key.values, make([]string, len(key.values)))
+		rows, kept.Args = counted, append(kept.Args, expr.Case(value.Type, shared, value, expr.Null(value.Type)))
+	}
+	return u.filter(&plan.Window{Unary: plan.Over(rows), Order: u.inOrder(), Calls: []plan.WindowCall{kept}}, kept.Output.Ref())
+}
+
+// updateConflicts is DO UPDATE. A key that is proposed twice shows when its row is replaced twice, or in the check of its claim.
+func (u *upserter) updateConflicts(rows plan.Node, keys []tableKey, n *pg.OnConflictClause) (*relation, error) {
 	excluded, _ := u.newSource("excluded", nil, catalog.Names(u.table.Columns), u.proposed) // only an alias can be wrong
 	u.visible = append(slices.Clone(u.item.sources), excluded)
-	proposed, condition, err := u.match(key, u.item.node.Columns()[:len(u.proposed)])
+	_, condition, err := u.match(keys[0], u.item.node.Columns()[:len(u.proposed)])
 	if err != nil {
 		return nil, err
 	}
@@ -294,16 +280,19 @@ func (u *upserter) updateConflicts(rows plan.Node, key *catalog.Index, n *pg.OnC
 		return nil, err
 	}
 	inserts := expr.IsNull(u.rowID.Ref())
+	u.item.sources[0].updated = expr.Not(inserts)
 	rows = &plan.Join{Kind: plan.RightJoin, Left: u.item.node, Right: rows, Condition: condition}
 	if wanted != nil {
 		rows = u.filter(rows, expr.Case(types.Bool, inserts, expr.True, wanted))
 	}
-	counted, times := u.amongEqual(rows, proposed, plan.WindowCall{Aggregate: function.Aggregates.Must("count")}, u.rowID)
-	once := expr.Case(types.Bool, proposed.counts, internalCall("upserted_once", types.Bool, times), expr.True)
 	for place, value := range values {
 		values[place] = expr.Case(value.Type, inserts, u.proposed[place].Ref(), value)
 	}
-	rows = u.supply(u.filter(counted, once), values...)
+	rows = u.supply(rows, values...)
+	var order expr.Column
+	if len(u.returningList) > 0 {
+		order = u.ordinal
+	}
 	u.visible = u.item.sources
-	return u.apply("INSERT", rows, change{row: values, replaces: u.rowID.Ref(), order: u.ordinal})
+	return u.apply("INSERT", rows, change{row: values, replaces: u.rowID.Ref(), order: order, arbiters: keys[:1]})
 }

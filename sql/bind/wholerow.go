@@ -52,7 +52,7 @@ func (b *Binder) unlessPadded(src *source, e *expr.Expr) *expr.Expr {
 	return expr.Case(e.Type, p.matched.Ref(), e, expr.Null(e.Type))
 }
 
-// passMatched carries the columns that were added late to outer joins through the projections above them.
+// passMatched carries the columns that were added late to outer joins and scans through the projections above them.
 func (s *scope) passMatched(root plan.Node) {
 	for _, column := range s.matched {
 		passUp(root, column)
@@ -62,7 +62,7 @@ func (s *scope) passMatched(root plan.Node) {
 
 func passUp(node plan.Node, column expr.Column) (found bool) {
 	project, isProject := node.(*plan.Project)
-	if isProject && slices.Contains(project.Output, column) {
+	if _, isScan := node.(*plan.Scan); (isProject || isScan) && slices.Contains(node.Columns(), column) {
 		return true
 	}
 	found = slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return passUp(*input, column) })

@@ -85,6 +85,9 @@ type change struct {
 	// replaces, unless nil, is the id of the row to delete.
 	replaces *expr.Expr
 	returned []*expr.Expr
+	// old is the row that is replaced, and arbiters are the keys on which an upsert has looked for it.
+	old      []*expr.Expr
+	arbiters []tableKey
 	// order, unless its ID is zero, is the column that has the rows' order.
 	order expr.Column
 }
@@ -105,9 +108,14 @@ func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation
 	if c.order.ID != 0 {
 		values = append(values, c.order.Ref())
 	}
+	own, referring := in.keysOf(in.table)
+	if own == nil && referring == nil {
+		c.old = nil
+	}
+	values = append(values, c.old...)
 	in.passMatched(rows)
 	input := in.project(rows, values, slices.Concat(catalog.Names(in.table.Columns)[:len(c.row)], in.returned, []string{catalog.RowID.Name}))
-	rest := slices.Clone(input.Output)
+	rest, old := slices.Clone(input.Output[:len(values)-len(c.old)]), input.Output[len(values)-len(c.old):]
 	w.Row, w.Returning, rest = rest[:len(c.row):len(c.row)], slices.Clip(rest[len(c.row):][:len(c.returned)]), rest[len(c.row)+len(c.returned):]
 	if c.replaces != nil {
 		w.Replaces, rest = rest[0], rest[1:]
@@ -117,6 +125,9 @@ func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation
 	}
 	if len(w.Row) > 0 {
 		w.Checks, err = in.writeChecks(in.table, w.Row)
+	}
+	if err == nil {
+		err = in.claim(w, c, old, own, referring)
 	}
 	in.feed(w.Write, input, rest)
 	return &relation{node: w.Write, columns: slices.Clone(w.Returning), names: in.returned, write: w}, err
@@ -151,7 +162,7 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 		return nil, nil
 	}
 	if len(row) > 0 {
-		target.padding = nil
+		target.padding, target.stored, target.written = nil, in.table, true
 	}
 	for i, column := range row {
 		target.fields[i].value, in.owners[column.ID] = column.Ref(), in.scope

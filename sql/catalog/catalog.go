@@ -45,7 +45,7 @@ type Catalog interface {
 	Contents(table ID) *Contents
 	// Dependents returns the views, materialized or not, that name a relation.
 	Dependents(relation ID) []*View
-	// Attached returns what else cannot be without a relation: a table's sequences and indexes, and the tables and indexes that use it.
+	// Attached returns what else cannot be without a relation: a table's sequences and indexes, and the tables and indexes that use it or refer to it.
 	Attached(relation ID) []Relation
 	// ByID returns nil unless a stored relation has the id.
 	ByID(relation ID) Relation
@@ -161,7 +161,7 @@ func (t *Table) PrimaryKey() []ColumnID {
 // ConstraintKind says what a Constraint is. Its text is stored.
 type ConstraintKind string
 
-// The kinds. Only a Check is enforced: no answer may rely on the others.
+// The kinds.
 const (
 	Check      ConstraintKind = "check"
 	PrimaryKey ConstraintKind = "primary key"
@@ -187,6 +187,7 @@ type Constraint struct {
 	// Unverified is NOT VALID: a Check that rows written before it may break.
 	Unverified bool
 	Comment    string
+	KeyOptions
 }
 
 // View is a stored query.

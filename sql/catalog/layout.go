@@ -49,7 +49,7 @@ type Partition struct {
 	Buckets int
 	// Columns are in the partition's order. They are nil if it has them just as its table does.
 	Columns []PartitionColumn
-	// Checks are those that it has beyond its table's.
+	// Checks are the constraints, keys among them, that it has beyond its table's.
 	Checks []Constraint
 	// Verified names those of its table's NOT VALID checks that all of its own rows meet.
 	Verified []string

@@ -108,7 +108,7 @@ func (t *Table) Own() (columns []PartitionColumn, checks []Constraint, verified 
 		columns = nil
 	}
 	for _, c := range t.Constraints {
-		if c.Kind == Check && !t.Inherits(c.Name) {
+		if !t.Inherits(c.Name) {
 			checks = append(checks, c)
 		} else if !c.Unverified && slices.Contains(t.Parent.UnverifiedChecks(), c.Name) {
 			verified = append(verified, c.Name)

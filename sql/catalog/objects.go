@@ -38,7 +38,7 @@ type Materialization struct {
 	Populated bool
 }
 
-// Index is an index that was declared. Nothing is built for it: it is there for tools, and for ON CONFLICT.
+// Index is an index that was declared. Nothing is built for it: it is there for tools, and if it is unique, it is a Key.
 type Index struct {
 	Header
 	Table ID
@@ -59,6 +59,8 @@ type IndexShape struct {
 	Unique    bool   `json:"unique,omitempty"`
 	// NullsEqual is NULLS NOT DISTINCT.
 	NullsEqual bool `json:"nulls_equal,omitempty"`
+	// Valid is as in KeyOptions.
+	Valid bool `json:"valid,omitempty"`
 }
 
 // IndexKey is a Column, or else the SQL text of an Expression.

@@ -115,7 +115,9 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 	for _, key := range []*[]int{&a.table.SortBy, &a.table.Distribution.Columns, &a.table.Partitioning.Columns} {
 		*key = withoutPlace(*key, place)
 	}
-	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool { return slices.Contains(c.Columns, column.ID) })
+	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool {
+		return slices.Contains(c.Columns, column.ID) || slices.Contains(c.Included, column.ID)
+	})
 	return nil
 }
 

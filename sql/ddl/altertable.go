@@ -29,6 +29,9 @@ type alteration struct {
 	after   []statement.Step
 	// buckets, unless 0, is the new number of them.
 	buckets int
+	// retyped has the columns whose values change. cascade is set if an action says CASCADE.
+	retyped []catalog.ColumnID
+	cascade bool
 }
 
 func (b *binder) newAlteration(table *catalog.Table, only bool) (*alteration, error) {
@@ -58,23 +61,15 @@ var heapActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
 }
 
-// leftToParent reports whether an action gives a partition a key, as pg_dump does after giving it to the partition's table.
-func (a *alteration) leftToParent(n *pg.AlterTableCmd) bool {
-	kind := n.Def.GetConstraint().GetContype()
-	return a.old.Parent != nil && (kind == pg.ConstrType_CONSTR_PRIMARY || kind == pg.ConstrType_CONSTR_UNIQUE || kind == pg.ConstrType_CONSTR_FOREIGN)
-}
-
 func (a *alteration) act(n *pg.AlterTableCmd) error {
 	switch {
 	case slices.Contains(heapActions, n.Subtype):
 		a.skipStorage(actionName(n))
 		return nil
-	case a.leftToParent(n):
-		a.Notify(bind.Warning, sqlerr.Warning, `partition "%s" has only the keys of table "%s", skipping`, a.old.Name.Name, a.old.Parent.Name.Name)
-		return nil
-	case a.old.Materialized != nil && n.Subtype != pg.AlterTableType_AT_SetRelOptions:
+	case a.old.Materialized != nil && n.Subtype != pg.AlterTableType_AT_SetRelOptions && n.Subtype != pg.AlterTableType_AT_ValidateConstraint:
 		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), a.old.Name.Name)
 	}
+	a.cascade = a.cascade || n.Behavior == pg.DropBehavior_DROP_CASCADE
 	if err := a.checkInheritance(n); err != nil {
 		return err
 	}
@@ -84,16 +79,17 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_AddColumn:
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
-		return cmp.Or(a.constrain(a.table, []*pg.Constraint{n.Def.GetConstraint()}), a.mergeChecks())
-	case pg.AlterTableType_AT_DropConstraint, pg.AlterTableType_AT_ValidateConstraint:
+		return a.addConstraint(n.Def.GetConstraint())
+	case pg.AlterTableType_AT_AlterConstraint:
+		return a.alterConstraint(n.Def.GetConstraint())
+	case pg.AlterTableType_AT_ValidateConstraint:
+		return a.validateConstraint(n.Name)
+	case pg.AlterTableType_AT_DropConstraint:
 		place := a.table.FindConstraint(n.Name)
 		if place < 0 {
 			return a.skipIf(n.MissingOk, undefinedConstraint(&a.table.Header, n.Name))
-		} else if n.Subtype == pg.AlterTableType_AT_DropConstraint {
-			return a.dropConstraint(place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 		}
-		a.table.Constraints[place].Unverified = false
-		return nil
+		return a.dropConstraint(place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 	case pg.AlterTableType_AT_DropColumn, pg.AlterTableType_AT_ColumnDefault, pg.AlterTableType_AT_SetNotNull,
 		pg.AlterTableType_AT_DropNotNull, pg.AlterTableType_AT_AlterColumnType, pg.AlterTableType_AT_DropExpression,
 		pg.AlterTableType_AT_AddIdentity, pg.AlterTableType_AT_SetIdentity, pg.AlterTableType_AT_DropIdentity:
@@ -190,7 +186,11 @@ func (a *alteration) setOptions(list []*pg.Node) error {
 }
 
 // finish returns the edits, and then the plans that write the rows anew or test them against new constraints.
-func (a *alteration) finish() (steps []statement.Step, err error) {
+func (a *alteration) finish() ([]statement.Step, error) {
+	steps, ofKeys, err := a.keySteps()
+	if err != nil {
+		return nil, err
+	}
 	if len(a.dropped) > 0 {
 		steps = append(steps, &statement.Drop{IDs: a.dropped, Cascade: true})
 	}
@@ -218,7 +218,7 @@ func (a *alteration) finish() (steps []statement.Step, err error) {
 		plans = a.rewriting
 	}
 	last, err := plans()
-	return append(steps, last...), err
+	return slices.Concat(steps, last, ofKeys), err
 }
 
 func (a *alteration) rewriting() ([]statement.Step, error) {

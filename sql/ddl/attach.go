@@ -32,6 +32,9 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	attach := &statement.Attach{Table: parent.ID, Partition: table.ID, Bound: bound, Emptied: !sameLayout(parent, table)}
 	stmt := statement.New("ALTER TABLE")
 	if attach.Emptied {
+		if len(catalog.KeysOf(b.Catalog, table).Referring) > 0 {
+			return nil, sqlerr.Unsupported("attaching a table that a foreign key refers to, and whose columns or distribution differ from its parent's,")
+		}
 		if stmt.Steps, err = b.spellViewsOn(table); err != nil {
 			return nil, err
 		}
@@ -49,14 +52,16 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	rows.Arrange(places)
 	outside := sqlerr.New(sqlerr.CheckViolation, `partition constraint of relation "%s" is violated by some row`, table.Name.Name)
 	stmt.Steps = append(stmt.Steps, rows.RequireWithin(parent, bound, true, outside))
+	arrived := &statement.ClaimRows{Table: table.ID}
 	if !attach.Emptied {
+		stmt.Steps = append(stmt.Steps, arrived)
 		return stmt, nil
 	}
 	// The rows are known to meet the constraints, and to belong in this partition alone.
 	only, partition := *parent, &catalog.Partition{ID: table.ID, Name: table.Name, Bound: bound, Buckets: parent.Distribution.Buckets}
 	only.Constraints, only.Partitioning.Partitions = nil, []*catalog.Partition{partition}
 	reload, err := rows.Store(only.Member(partition), owns)
-	stmt.Steps = append(stmt.Steps, reload)
+	stmt.Steps = append(stmt.Steps, reload, arrived)
 	return stmt, err
 }
 
@@ -146,5 +151,5 @@ func (b *binder) detachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	} else if parent.Partitioning.Partition(partition.ID) == nil {
 		return nil, bind.NotAPartition(n.Name.Relname, parent)
 	}
-	return statement.New("ALTER TABLE", &statement.Detach{Table: parent.ID, Partition: partition.ID}), nil
+	return statement.New("ALTER TABLE", &statement.ClaimRows{Table: partition.ID, Leaving: true}, &statement.Detach{Table: parent.ID, Partition: partition.ID}), nil
 }

@@ -31,11 +31,12 @@ func (b *binder) drop(n *pg.DropStmt) (*statement.Statement, error) {
 			drop.IDs = append(drop.IDs, id)
 		}
 	}
-	stmt := statement.New("DROP " + objectKind(n.RemoveType))
+	steps, err := b.dropReliant(drop)
+	stmt := statement.New("DROP "+objectKind(n.RemoveType), steps...)
 	if len(drop.IDs) > 0 {
 		stmt.Steps = append(stmt.Steps, drop)
 	}
-	return stmt, nil
+	return stmt, err
 }
 
 // dropped finds one of the objects of a DROP.
@@ -70,6 +71,9 @@ func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relat
 		code := sqlerr.UndefinedTable
 		if name.Schema != "" && !b.Catalog.HasSchema(name.Schema) {
 			return nil, bind.UndefinedSchema(name.Schema)
+		} else if kind == pg.ObjectType_OBJECT_INDEX && b.keyWithIndex(name) != nil {
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop index %s because constraint %[1]s requires it", name.Name).
+				WithHint("You can drop the constraint instead.")
 		} else if kind == pg.ObjectType_OBJECT_TYPE || kind == pg.ObjectType_OBJECT_INDEX {
 			code = sqlerr.UndefinedObject
 		}
@@ -89,12 +93,19 @@ func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relat
 
 func (b *binder) truncate(n *pg.TruncateStmt) (*statement.Statement, error) {
 	tables, err := parse.Map(n.Relations, func(node *pg.Node) (*catalog.Table, error) { return b.LookupTable(node.GetRangeVar()) })
+	for _, table := range tables {
+		err = cmp.Or(err, b.requireOn(access.Truncate, table))
+	}
+	if err == nil {
+		tables, err = b.withReferring(tables, n.Behavior == pg.DropBehavior_DROP_CASCADE)
+	}
 	if err != nil {
 		return nil, sqlerr.Unlocated(err)
 	}
 	stmt := statement.New("TRUNCATE TABLE")
 	for _, table := range tables {
-		stmt.Steps, err = append(stmt.Steps, &statement.Truncate{Table: table.ID}), cmp.Or(err, b.requireOn(access.Truncate, table))
+		stmt.Steps = append(stmt.Steps, &statement.ClaimRows{Table: table.ID, Leaving: true}, &statement.Truncate{Table: table.ID})
+		err = cmp.Or(err, b.requireOn(access.Truncate, table))
 		if !n.RestartSeqs {
 			continue
 		}

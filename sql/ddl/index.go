@@ -15,7 +15,7 @@ import (
 
 var indexMethods = []string{"btree", "hash", "gist", "spgist", "gin", "brin"}
 
-// createIndex records an index, which is not built: blocks are pruned by their bounds instead.
+// createIndex records an index, which is not built: blocks are pruned by their bounds instead. A unique one is a key.
 func (b *binder) createIndex(n *pg.IndexStmt) (*statement.Statement, error) {
 	table, err := b.LookupStored(n.Relation)
 	if err == nil {
@@ -25,8 +25,10 @@ func (b *binder) createIndex(n *pg.IndexStmt) (*statement.Statement, error) {
 		return nil, sqlerr.Unlocated(err)
 	} else if !slices.Contains(indexMethods, n.AccessMethod) {
 		return nil, sqlerr.New(sqlerr.UndefinedObject, `access method "%s" does not exist`, n.AccessMethod)
+	} else if n.Unique && n.AccessMethod != "btree" {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, `access method "%s" does not support unique indexes`, n.AccessMethod)
 	}
-	index := &catalog.Index{Table: table.ID, IndexShape: catalog.IndexShape{Method: n.AccessMethod, Unique: n.Unique, NullsEqual: n.NullsNotDistinct}}
+	index := &catalog.Index{Table: table.ID, IndexShape: catalog.IndexShape{Method: n.AccessMethod, Unique: n.Unique, Valid: n.Unique, NullsEqual: n.NullsNotDistinct}}
 	if err := b.setIndexParts(index, table, n); err != nil {
 		return nil, err
 	}
@@ -36,11 +38,13 @@ func (b *binder) createIndex(n *pg.IndexStmt) (*statement.Statement, error) {
 	} else if holder := b.Catalog.Relation(index.Name); holder != nil {
 		return statement.New("CREATE INDEX"), b.skipIf(n.IfNotExists && !catalog.IsType(holder), nameTaken("index", holder))
 	}
-	if n.Unique {
-		b.Notify(bind.Warning, sqlerr.Warning, `unique index "%s" is recorded but not enforced`, index.Name.Name)
+	if err := b.giveID(&index.Header); err != nil {
+		return nil, err
+	} else if n.Unique {
+		return statement.New("CREATE INDEX", create(index), &statement.Validate{Key: index.Key()}), b.checkKeyTypes(index.Key(), table)
 	}
 	b.Notify(bind.Notice, sqlerr.SuccessfulCompletion, `index "%s" is recorded but not built: scans are pruned by the bounds of blocks`, index.Name.Name)
-	return statement.New("CREATE INDEX", create(index)), b.giveID(&index.Header)
+	return statement.New("CREATE INDEX", create(index)), nil
 }
 
 func keyLabels(elements []*pg.Node) (labels []string) {

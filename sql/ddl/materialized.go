@@ -59,6 +59,6 @@ func (b *binder) refresh(n *pg.RefreshMatViewStmt) (*statement.Statement, error)
 		return stmt, nil
 	}
 	fill, err := b.Refresh(table, object.Owner, maintains)
-	stmt.Steps = append(stmt.Steps, fill)
+	stmt.Steps = append(stmt.Steps, fill, &statement.ClaimRows{Table: table.ID})
 	return stmt, err
 }

@@ -87,6 +87,16 @@ func (b *binder) rename(n *pg.RenameStmt) (*statement.Statement, error) {
 			}
 			return renameColumn(changed, n.Subname, n.Newname)
 		})
+	case pg.ObjectType_OBJECT_INDEX:
+		if table := b.tableOfKeyIndex(n.Relation); table != nil {
+			stmt, err := b.renaming(rangeVar(table.Name), pg.ObjectType_OBJECT_TABLE, false, func(changed catalog.Relation) error {
+				return renameConstraint(changed, n.Relation.Relname, n.Newname)
+			})
+			if err == nil {
+				stmt.Tag = "ALTER INDEX"
+			}
+			return stmt, err
+		}
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return b.renaming(n.Relation, pg.ObjectType_OBJECT_TABLE, n.MissingOk, func(changed catalog.Relation) error {
 			return renameConstraint(changed, n.Subname, n.Newname)

@@ -45,6 +45,12 @@ func (b *binder) restore(rv *pg.RangeVar) (_ *statement.Statement, err error) {
 			return nil, err
 		}
 	}
+	if r.now != nil {
+		if err := r.keepReferences(); err != nil {
+			return nil, err
+		}
+		stmt.Steps = append(stmt.Steps, &statement.ClaimRows{Table: r.now.ID, Leaving: true})
+	}
 	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{&statement.Restore{Name: r.name, Source: r.was.ID, Moment: moment}}, r.verifyBound())
 	return stmt, nil
 }

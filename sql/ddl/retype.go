@@ -55,7 +55,7 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 		}
 	}
 	if was != column.Type || n.RawDefault != nil {
-		a.rewrite, column.Fill = true, nil
+		a.rewrite, a.retyped, column.Fill = true, append(a.retyped, column.ID), nil
 	}
 	return checkColumns(a.table.Columns)
 }

@@ -142,7 +142,7 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 	}
 	if model, isTable := model.(*catalog.Table); isTable {
 		for _, c := range model.Constraints {
-			c.Columns, c.Unverified = renumbered(c.Columns), false
+			c.Columns, c.Included, c.Unverified, c.Valid = renumbered(c.Columns), renumbered(c.Included), false, c.IsEnforcedKey()
 			if c.Kind == catalog.Check && n.Options&includingConstraints != 0 {
 				table.Constraints = append(table.Constraints, c)
 			} else if (c.Kind == catalog.Unique || c.Kind == catalog.PrimaryKey) && n.Options&includingIndexes != 0 {

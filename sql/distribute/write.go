@@ -46,7 +46,7 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 func IsLargeUpsert(node plan.Node) bool {
 	const manyRows = 1 << 18
 	write, ok := node.(*plan.Write)
-	if !ok || len(write.Claims) == 0 {
+	if !ok || !write.Upsert {
 		return false
 	}
 	large := false

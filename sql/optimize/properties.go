@@ -3,6 +3,7 @@ package optimize
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -41,6 +42,8 @@ func uniqueOn(node plan.Node, columns expr.ColumnSet) bool {
 	switch n := node.(type) {
 	case *plan.Values:
 		return len(n.Tuples) <= 1
+	case *plan.Scan:
+		return hasKeyAmong(n, columns)
 	case *plan.Aggregate:
 		return expr.SetOf(n.Keys).SubsetOf(columns)
 	case *plan.Limit:
@@ -58,6 +61,17 @@ func uniqueOn(node plan.Node, columns expr.ColumnSet) bool {
 		return uniqueOn(n.Input, sources)
 	}
 	return false
+}
+
+// hasKeyAmong reports whether some columns of a scan include a key that always holds, and that no null can get round.
+func hasKeyAmong(scan *plan.Scan, columns expr.ColumnSet) bool {
+	return scan.Table() != nil && slices.ContainsFunc(scan.Table().Constraints, func(key catalog.Constraint) bool {
+		return key.IsUnique() && key.Valid && !key.Deferrable && every(key.Columns, func(id catalog.ColumnID) bool {
+			return slices.ContainsFunc(scan.Read, func(c plan.ScanColumn) bool {
+				return c.Stored.ID == id && columns.Has(c.ID) && (c.Stored.NotNull || key.NullsEqual)
+			})
+		})
+	})
 }
 
 func constantInt(e *expr.Expr) (int64, bool) {

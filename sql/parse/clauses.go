@@ -16,7 +16,8 @@ type Clauses struct {
 	// PartitionBy is that of CREATE TABLE AS.
 	PartitionBy *pg.PartitionSpec
 	// Partitions are those of INSERT INTO t PARTITION (...).
-	Partitions []*pg.ColumnRef
+	Partitions   []*pg.ColumnRef
+	Enforcements []Enforcement
 	// Command is empty unless the whole statement is Shoal's own. Moment is what follows the TO of a Restore.
 	Command Command
 	Moment  string
@@ -44,7 +45,7 @@ func liftClauses(sql string) (*lifter, error) {
 		}
 		l.tokens, l.clauses = tokens[:end], Clauses{}
 		err = l.statement()
-		if l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil || l.clauses.Command != "" {
+		if l.clauses.Options != nil || l.clauses.PartitionBy != nil || l.clauses.Partitions != nil || l.clauses.Command != "" || l.clauses.Enforcements != nil {
 			l.found[tokens[0].Start] = l.clauses
 		}
 		tokens = tokens[min(end+1, len(tokens)):]
@@ -130,6 +131,9 @@ func (l *lifter) statement() error {
 			return l.insert()
 		case l.word(0) == "create" && (l.word(1) == "table" || l.word(2) == "table" || l.word(3) == "table" || l.word(1) == "materialized"):
 			return l.createTable()
+		case l.word(0) == "alter" && l.word(1) == "table":
+			l.clauses.Enforcements = l.enforcements()
+			return nil
 		}
 	}
 	return nil
@@ -169,6 +173,11 @@ func (l *lifter) createTable() (err error) {
 			err = l.properties(at)
 		case fromQuery && l.clauses.PartitionBy == nil && l.takeWords("partition", "by"):
 			err = l.partitionBy(at)
+		case l.word(0) == "(":
+			list := *l
+			list.tokens = l.tokens[1:]
+			l.clauses.Enforcements = append(l.clauses.Enforcements, list.enforcements()...)
+			l.skip()
 		default:
 			l.skip()
 		}

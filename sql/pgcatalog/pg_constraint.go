@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type constraint struct {
 
 const firstConstraintID = catalog.IDLimit
 
-func (c *constraint) isKey() bool { return c.Kind == catalog.PrimaryKey || c.Kind == catalog.Unique }
+func (c *constraint) isKey() bool { return c.IsUnique() }
 
 func (c *constraint) indexName() catalog.Name {
 	return catalog.Name{Schema: c.table.Name.Schema, Name: c.Name}
@@ -37,17 +38,19 @@ func (c *constraint) indexName() catalog.Name {
 // index returns the one that stands for a key.
 func (c *constraint) index() *index {
 	keys := mapped(c.Columns, func(id catalog.ColumnID) catalog.IndexKey { return catalog.IndexKey{Column: id} })
-	return newIndex(catalog.Index{
+	x := newIndex(catalog.Index{
 		Header:     catalog.Header{ID: c.id, Name: c.indexName()},
-		IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Unique: true, NullsEqual: c.NullsEqual},
+		IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Included: c.Included, Unique: true, NullsEqual: c.NullsEqual},
 	}, c.table, c.Kind == catalog.PrimaryKey)
+	x.deferrable = c.Deferrable
+	return x
 }
 
-// constraintsOf numbers a table's constraints after so many others. It gives a partition
-// only checks, its table's among them, which pg_dump must give it before it can be attached.
+// constraintsOf numbers a table's constraints after so many others. Of those that a partition
+// inherits it gives only the checks, which pg_dump must give it before it can be attached.
 func constraintsOf(table *catalog.Table, others int32) (own []*constraint) {
 	for _, declared := range table.Constraints {
-		if table.Parent != nil && declared.Kind != catalog.Check {
+		if declared.Kind != catalog.Check && table.Inherits(declared.Name) {
 			continue
 		} else if table.Inherits(declared.Name) {
 			declared.Comment = ""
@@ -87,18 +90,35 @@ func (d *Database) referenced(c *constraint) *catalog.Table {
 // referencedKey returns the key that a foreign key refers to, or nil if none was declared.
 func (d *Database) referencedKey(c *constraint) *constraint {
 	for _, key := range constraintsOf(d.referenced(c), d.directory().keyed[c.References]) {
-		if key.isKey() && slices.Equal(key.Columns, c.ReferencedColumns) {
+		if !key.Deferrable && (catalog.Key{Constraint: key.Constraint}).Covers(c.ReferencedColumns) {
 			return key
 		}
 	}
 	return nil
 }
 
+// referencedIndex returns the unique index that a foreign key refers to, or 0.
+func (d *Database) referencedIndex(c *constraint) catalog.ID {
+	for _, key := range catalog.KeysOf(d, d.referenced(c)).Own {
+		if key.Index != nil && key.Covers(c.ReferencedColumns) {
+			return key.Index.ID
+		}
+	}
+	return 0
+}
+
+var actionLetters = map[catalog.ReferentialAction]string{catalog.NoAction: "a", catalog.Restrict: "r", catalog.Cascade: "c", catalog.SetNull: "n", catalog.SetDefault: "d"}
+
+func actionName(action catalog.ReferentialAction) string {
+	return cmp.Or(strings.ToUpper(string(action)), "NO ACTION")
+}
+
 func listConstraints(d *Database, add func(row)) {
 	for _, c := range d.constraints() {
 		r := row{
 			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.schemas().ids[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
-			"convalidated": types.BoolValue(!c.Unverified), "conrelid": num(c.table.ID),
+			"convalidated": types.BoolValue(c.IsValid()), "conrelid": num(c.table.ID),
+			"condeferrable": types.BoolValue(c.Deferrable), "condeferred": types.BoolValue(c.Deferred),
 			"conislocal": types.BoolValue(!c.table.Inherits(c.Name)), "coninhcount": types.BoolValue(c.table.Inherits(c.Name)), "connoinherit": types.BoolValue(c.Kind != catalog.Check),
 			"confupdtype": str(" "), "confdeltype": str(" "), "confmatchtype": str(" "), "conkey": listOrNull(types.Int2, numbersOf(c.table, c.Columns)),
 		}
@@ -107,9 +127,12 @@ func listConstraints(d *Database, add func(row)) {
 			r["conbin"] = str(d.conditionOf(c))
 		case catalog.ForeignKey:
 			r["confrelid"], r["confkey"] = num(c.References), listOrNull(types.Int2, numbersOf(d.referenced(c), c.ReferencedColumns))
-			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = str("a"), str("a"), str("s")
+			r["confupdtype"], r["confdeltype"], r["confmatchtype"] = str(actionLetters[c.OnUpdate]), str(actionLetters[c.OnDelete]), str(choose(c.MatchFull, "f", "s"))
+			r["confdelsetcols"] = listOrNull(types.Int2, numbersOf(c.table, c.SetColumns))
 			if key := d.referencedKey(c); key != nil {
 				r["conindid"] = num(key.id)
+			} else {
+				r["conindid"] = num(d.referencedIndex(c))
 			}
 		default:
 			r["conindid"] = num(c.id)
@@ -143,7 +166,19 @@ func constraintDefinition(d *Database, args []types.Value) (types.Value, error) 
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}
-	return str(definition + choose(c.Unverified, " NOT VALID", "")), nil
+	// SQL cannot declare a unique key NOT VALID.
+	for _, clause := range []struct {
+		present bool
+		text    string
+	}{
+		{c.Included != nil, " INCLUDE " + columnList(c.table, c.Included)}, {c.MatchFull, " MATCH FULL"},
+		{c.OnUpdate != catalog.NoAction, " ON UPDATE " + actionName(c.OnUpdate)}, {c.OnDelete != catalog.NoAction, " ON DELETE " + actionName(c.OnDelete)},
+		{c.SetColumns != nil, " " + columnList(c.table, c.SetColumns)}, {c.Deferrable, " DEFERRABLE"}, {c.Deferred, " INITIALLY DEFERRED"},
+		{c.Unenforced, " NOT ENFORCED"}, {!c.IsValid() && !c.Unenforced && !c.IsUnique(), " NOT VALID"},
+	} {
+		definition += choose(clause.present, clause.text, "")
+	}
+	return str(definition), nil
 }
 
 func eachConstraint(kind catalog.ConstraintKind, list func(*Database, *constraint, func(row))) lister {
@@ -164,8 +199,8 @@ func (d *Database) aboutConstraint(c *constraint, r row) row {
 func listStandardConstraints(d *Database, add func(row)) {
 	for _, c := range d.constraints() {
 		add(d.aboutConstraint(c, d.about("table", c.table, row{
-			"constraint_type": str(strings.ToUpper(string(c.Kind))), "is_deferrable": yesOrNo(false), "initially_deferred": yesOrNo(false),
-			"enforced": yesOrNo(c.Kind == catalog.Check), "nulls_distinct": choose(c.Kind == catalog.Unique, yesOrNo(!c.NullsEqual), types.Null),
+			"constraint_type": str(strings.ToUpper(string(c.Kind))), "is_deferrable": yesOrNo(c.Deferrable), "initially_deferred": yesOrNo(c.Deferred),
+			"enforced": yesOrNo(!c.Unenforced), "nulls_distinct": choose(c.Kind == catalog.Unique, yesOrNo(!c.NullsEqual), types.Null),
 		})))
 	}
 }
@@ -194,7 +229,7 @@ func listConstrainedColumns(d *Database, add func(row)) {
 }
 
 func listReference(d *Database, c *constraint, add func(row)) {
-	r := row{"match_option": str("NONE"), "update_rule": str("NO ACTION"), "delete_rule": str("NO ACTION")}
+	r := row{"match_option": str(choose(c.MatchFull, "FULL", "NONE")), "update_rule": str(actionName(c.OnUpdate)), "delete_rule": str(actionName(c.OnDelete))}
 	if key := d.referencedKey(c); key != nil {
 		r["unique_constraint_catalog"], r["unique_constraint_schema"], r["unique_constraint_name"] = str(d.Database), str(key.table.Name.Schema), str(key.Name)
 	}

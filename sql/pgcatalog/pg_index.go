@@ -26,8 +26,8 @@ var methodIDs = map[string]int{"btree": btreeID, "hash": 405, "gist": 783, "gin"
 // index is a declared index, or stands for a key under the same OID, because tools find keys through pg_index.
 type index struct {
 	catalog.Index
-	table   *catalog.Table
-	primary bool
+	table               *catalog.Table
+	primary, deferrable bool
 }
 
 func (d *Database) spelledIndex(stored *catalog.Index) *index {
@@ -40,7 +40,7 @@ func (d *Database) spelledIndex(stored *catalog.Index) *index {
 }
 
 func newIndex(declared catalog.Index, table *catalog.Table, primary bool) *index {
-	x := &index{declared, table, primary}
+	x := &index{Index: declared, table: table, primary: primary}
 	for _, key := range x.parts() {
 		column := catalog.Column{Name: "expr", Type: types.Text}
 		for _, position := range positionsOf(table, []catalog.ColumnID{key.Column}) {
@@ -72,7 +72,7 @@ func listIndexes(d *Database, add func(row)) {
 		add(row{
 			"indexrelid": num(x.ID), "indrelid": num(x.table.ID), "indnatts": num(len(numbers)), "indnkeyatts": num(len(x.Keys)),
 			"indisunique": types.BoolValue(x.Unique), "indisprimary": types.BoolValue(x.primary), "indnullsnotdistinct": types.BoolValue(x.NullsEqual),
-			"indimmediate": yes, "indisvalid": yes, "indisready": yes, "indislive": yes,
+			"indimmediate": types.BoolValue(!x.deferrable), "indisvalid": yes, "indisready": yes, "indislive": yes,
 			"indkey": fromZero(types.Int2, numbers), "indoption": fromZero(types.Int2, options), "indcollation": none, "indclass": none,
 			"indexprs": strOrNull(strings.Join(expressions, ", ")), "indpred": choose(x.Predicate == "", types.Null, str("("+x.Predicate+")")),
 		})

@@ -32,6 +32,9 @@ const (
 	FirstValue  WindowFunc = "first_value"
 	LastValue   WindowFunc = "last_value"
 	NthValue    WindowFunc = "nth_value"
+	// FirstOfKeys is true of a row unless one of its arguments is that of an earlier row of which it was true. Nulls
+	// do not count. It is for a window without partitions, and SQL cannot call it.
+	FirstOfKeys WindowFunc = "first_of_keys"
 )
 
 // WindowCall is a call of Func, or if that is empty of Aggregate. The optimizer

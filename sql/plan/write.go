@@ -25,9 +25,11 @@ type Write struct {
 	// Moves, unless its ID is zero, has the RowID that each row has had so far. Compaction records it beside the rows.
 	Moves expr.Column
 
-	// Checks and Claims are over Row and Replaces. NOT NULL is enforced too.
+	// Checks are over Row and Replaces, and Claims over any of the input. NOT NULL is enforced too.
 	Checks []Check
 	Claims []Claim
+	// Upsert marks INSERT ... ON CONFLICT.
+	Upsert bool
 
 	// Returns has it pass on its input's rows, as the columns of Returning. They are stored only once it has ended.
 	Returns   bool
@@ -42,10 +44,15 @@ type Check struct {
 	Condition *expr.Expr
 }
 
-// Claim is a key that an upsert inserts, in the rows for which When is true. Two transactions that claim one value conflict.
+// Claim has a Write report a use of a key, by the rows for which When is true.
 type Claim struct {
-	Key  []*expr.Expr
+	// Its rows are left for the receipts to give.
+	catalog.Claim
 	When *expr.Expr
+	// Hashed is the key's value, and a constant that tells it from the table's other keys.
+	Hashed []*expr.Expr
+	// Kept has a value for each of the transition table's Columns. It is nil if the rows that are stored serve as that.
+	Kept []*expr.Expr
 }
 
 // DeletesOnly reports whether the node stores no rows.
@@ -58,7 +65,7 @@ func (w *Write) Exprs() (all []**expr.Expr) {
 		all = append(all, &w.Checks[i].Condition)
 	}
 	for i := range w.Claims {
-		all = append(append(all, places(w.Claims[i].Key)...), &w.Claims[i].When)
+		all = append(append(all, places(w.Claims[i].Hashed, w.Claims[i].Kept)...), &w.Claims[i].When)
 	}
 	return all
 }
@@ -75,7 +82,7 @@ func (w *Write) Clone() Node {
 	c := *w
 	c.Row, c.Returning, c.Checks, c.Claims = slices.Clone(c.Row), slices.Clone(c.Returning), slices.Clone(c.Checks), slices.Clone(c.Claims)
 	for i, claim := range c.Claims {
-		c.Claims[i].Key = slices.Clone(claim.Key)
+		c.Claims[i].Hashed, c.Claims[i].Kept = slices.Clone(claim.Hashed), slices.Clone(claim.Kept)
 	}
 	return &c
 }
@@ -84,4 +91,7 @@ func (w *Write) Heading(verbose bool) (name, detail string) {
 	return "TableSink", tableName(w.Table, verbose)
 }
 
-func (w *Write) Describe(out Printer) { out.Property("returning", list(w.Returning, out.Column)) }
+func (w *Write) Describe(out Printer) {
+	out.Property("returning", list(w.Returning, out.Column))
+	out.Property("keys", list(w.Claims, func(c Claim) string { return c.Key.Name + " " + string(c.Use) }))
+}

@@ -19,6 +19,8 @@ type Error struct {
 	Hint    string
 	// Where is the CONTEXT line, such as the line of a COPY.
 	Where string
+	// Schema, Table and Constraint name the key that was violated, for drivers.
+	Schema, Table, Constraint string
 	// Offset is one more than the byte offset in the query text; 0 is unknown.
 	Offset int
 	// Stack is set for a panic. It goes to the log, never to the client.

@@ -119,9 +119,13 @@ type Execute struct {
 	Args []*expr.Expr
 }
 
-func (*Query) step()   {}
-func (*Compact) step() {}
-func (*Execute) step() {}
+// ImportSnapshot is SET TRANSACTION SNAPSHOT.
+type ImportSnapshot struct{ Name string }
+
+func (*ImportSnapshot) step() {}
+func (*Query) step()          {}
+func (*Compact) step()        {}
+func (*Execute) step()        {}
 
 // Walk visits every operator of the statement's plans.
 func (s *Statement) Walk(visit func(plan.Node)) {

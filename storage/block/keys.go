@@ -1,57 +1,132 @@
 package block
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// MaxExactKeys is the most keys whose hashes a write reports. More count as every key.
-const MaxExactKeys = 1 << 22
+// MaxExactKeys is the most values of a key whose hashes a write reports. More count as every value.
+const MaxExactKeys = 1 << 14
 
-// Keys are those that an upsert inserts. The zero value is none.
+// Hashes is a set of 64-bit hashes, in order. As JSON it is their little-endian bytes.
+type Hashes []uint64
+
+// MarshalText implements encoding.TextMarshaler.
+func (h Hashes) MarshalText() ([]byte, error) {
+	packed, err := binary.Append(nil, binary.LittleEndian, []uint64(h))
+	return base64.StdEncoding.AppendEncode(nil, packed), err
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (h *Hashes) UnmarshalText(text []byte) error {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil {
+		return err
+	}
+	*h = make(Hashes, len(packed)/8)
+	_, err = binary.Decode(packed, binary.LittleEndian, []uint64(*h))
+	return err
+}
+
+// Intersects reports whether two sets share a hash.
+func (h Hashes) Intersects(other Hashes) bool {
+	if len(h) > len(other) {
+		h, other = other, h
+	}
+	return slices.ContainsFunc(h, func(hash uint64) bool {
+		_, found := slices.BinarySearch(other, hash)
+		return found
+	})
+}
+
+// Keys are values of a key, by their hashes. The zero value is none.
 type Keys struct {
-	Count int `json:"count"`
-	// Hashes is nil if there are none, or more than MaxExactKeys.
-	Hashes *Bitmap `json:"hashes,omitempty"`
+	// Count counts the rows that had them.
+	Count int `json:"count,omitempty"`
+	// Hashes is nil if Count is 0, or more than MaxExactKeys.
+	Hashes Hashes `json:"hashes,omitempty"`
 }
 
-// Merge adds another node's keys.
-func (k *Keys) Merge(other Keys) {
+// EveryKey stands for all the values that a key can have.
+var EveryKey = Keys{Count: MaxExactKeys + 1}
+
+// Add adds other keys. Sort must follow the last call.
+func (k *Keys) Add(other Keys) {
 	k.Count += other.Count
-	switch {
-	case k.Count > MaxExactKeys:
+	if k.Count > MaxExactKeys {
 		k.Hashes = nil
-	case k.Hashes == nil:
-		k.Hashes = other.Hashes
-	case other.Hashes != nil:
-		k.Hashes = &Bitmap{roaring.Or(k.Hashes.Bitmap, other.Hashes.Bitmap)}
+	} else {
+		k.Hashes = append(k.Hashes, other.Hashes...)
 	}
 }
 
-// KeyList gathers keys in any order.
-type KeyList struct {
-	count  int
-	hashes []uint32
+// Sort makes a set of the hashes.
+func (k *Keys) Sort() {
+	slices.Sort(k.Hashes)
+	k.Hashes = slices.Compact(k.Hashes)
 }
 
-// Add adds keys by their hashes.
-func (l *KeyList) Add(hashes []uint64) {
-	l.count += len(hashes)
-	if l.count > MaxExactKeys {
-		l.hashes = nil
-		return
-	}
-	for _, hash := range hashes {
-		l.hashes = append(l.hashes, uint32(hash>>32))
-	}
+// Claim is one node's part of a catalog.Claim.
+type Claim struct {
+	// Table is the claim's On.
+	Table catalog.ID     `json:"table"`
+	Use   catalog.KeyUse `json:"use"`
+	Keys
+	// Segments are the transition table, unless the receipt's own serve as that. Objects are among the receipt's too.
+	Segments []Written `json:"segments,omitempty"`
+	Objects  []string  `json:"objects,omitempty"`
 }
 
-// Keys returns what has been added.
-func (l *KeyList) Keys() Keys {
-	if len(l.hashes) == 0 {
-		return Keys{Count: l.count}
+// Gather completes the claim at a place in each of a write's receipts. It also returns its keys, and the files that only it needs.
+func Gather(claim catalog.Claim, place int, receipts []*Receipt) (_ catalog.Claim, keys Keys, objects []string, err error) {
+	var summary Summary
+	claim.Rows = &catalog.Contents{}
+	for _, receipt := range receipts {
+		part := receipt.Claims[place]
+		if part.Count == 0 {
+			continue
+		} else if part.Segments == nil {
+			part.Segments = receipt.Segments
+		}
+		keys.Add(part.Keys)
+		objects = append(objects, part.Objects...)
+		for _, w := range part.Segments {
+			segment := catalog.Segment{Blocks: w.Blocks, Rows: w.Rows, Bytes: w.Bytes, Path: w.Path, Bounds: w.Bounds, Inline: w.Inline}
+			for _, t := range w.Tablets {
+				segment.Tablets = append(segment.Tablets, catalog.Tablet(t))
+			}
+			claim.Rows.Append(segment)
+			summary = summary.Merge(w.Summary)
+		}
 	}
-	slices.Sort(l.hashes) // a bitmap is built many times faster in order
-	return Keys{Count: l.count, Hashes: &Bitmap{roaring.BitmapOf(l.hashes...)}}
+	keys.Sort()
+	claim.Rows.Stats = summary.Stats(claim.Rows.Rows)
+	claim.Few, err = fewRows(claim.Rows, claim.Columns)
+	return claim, keys, objects, err
+}
+
+// fewRows returns some columns of a transition table, or nil unless it is small and inline.
+func fewRows(contents *catalog.Contents, columns []catalog.Column) (rows [][]types.Value, _ error) {
+	if contents.Rows > catalog.MaxFewRows || slices.ContainsFunc(contents.Segments, func(s *catalog.Segment) bool { return s.Path != "" }) {
+		return nil, nil
+	}
+	for _, segment := range contents.Segments {
+		b, err := Inline(segment.Inline).decode()
+		if err != nil {
+			return nil, err
+		}
+		stored := catalog.Header{Columns: b.columns}
+		for i := range int(segment.Rows) {
+			row := make([]types.Value, len(columns))
+			for place, column := range columns {
+				row[place] = b.vectors[stored.Position(column.ID)].Value(i)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
 }

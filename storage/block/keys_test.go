@@ -1,35 +1,34 @@
-package block
+package block_test
 
 import (
 	"slices"
 	"testing"
+
+	"github.com/shoaldb/shoal/storage/block"
 )
 
-func keysOf(hashes ...uint64) Keys {
-	var list KeyList
-	list.Add(hashes)
-	return list.Keys()
-}
-
-func TestKeysOfSeveralNodes(t *testing.T) {
-	sent, err := (&Receipt{Claimed: keysOf(9<<32, 2<<32)}).Encode()
+func TestKeysAreExactUpToALimit(t *testing.T) {
+	var keys block.Keys
+	keys.Add(block.Keys{Count: 2, Hashes: block.Hashes{1 << 63, 7}})
+	keys.Add(block.Keys{Count: 2, Hashes: block.Hashes{7, 3}})
+	keys.Sort()
+	encoded, err := (&block.Receipt{Claims: []block.Claim{{Keys: keys}}}).Encode()
 	if err != nil {
 		t.Fatal(err)
 	}
-	received, err := DecodeReceipt(sent)
+	receipt, err := block.DecodeReceipt(encoded)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var all Keys
-	for _, keys := range []Keys{keysOf(), keysOf(5 << 32), received.Claimed, keysOf()} {
-		all.Merge(keys)
+	got := receipt.Claims[0]
+	if got.Count != 4 || !slices.Equal(got.Hashes, block.Hashes{3, 7, 1 << 63}) {
+		t.Errorf("the keys arrived as %v", got.Keys)
 	}
-	if got := all.Hashes.ToArray(); all.Count != 3 || !slices.Equal(got, []uint32{2, 5, 9}) {
-		t.Errorf("got %d keys with the hashes %v", all.Count, got)
+	if !got.Hashes.Intersects(block.Hashes{7}) || got.Hashes.Intersects(block.Hashes{7 + 1<<32}) {
+		t.Error("hashes are not told apart by all their bits")
 	}
-	all.Merge(keysOf(make([]uint64, MaxExactKeys)...))
-	all.Merge(keysOf(1 << 32))
-	if all.Hashes != nil {
-		t.Errorf("%d keys still have hashes, which must be some of them only", all.Count)
+	keys.Add(block.EveryKey)
+	if keys.Hashes != nil {
+		t.Errorf("too many keys still have the hashes %v", keys.Hashes)
 	}
 }

@@ -20,8 +20,8 @@ type Receipt struct {
 	Unreplaced int64 `json:"unreplaced,omitempty"`
 	// Moves has, for each of a compaction's Segments, the index of a segment that says where its rows came from.
 	Moves []string `json:"moves,omitempty"`
-	// Claimed are the keys that an upsert has inserted.
-	Claimed Keys `json:"claimed,omitzero"`
+	// Claims has one for each that the write was planned with.
+	Claims []Claim `json:"claims,omitempty"`
 	// Objects names every file and index.
 	Objects []string `json:"objects,omitempty"`
 }

@@ -37,7 +37,7 @@ type Change struct {
 	Append  *Addition   `json:"append,omitempty"`
 	Delete  *Removal    `json:"delete,omitempty"`
 	Compact *Compaction `json:"compact,omitempty"`
-	// Advance moves a sequence, and Claim says which keys an upsert has inserted.
+	// Advance moves a sequence, and Claim says which values of keys a transaction has used.
 	Advance *Counter  `json:"advance,omitempty"`
 	Claim   *KeyClaim `json:"claim,omitempty"`
 	// Secure changes an owner or privileges.
@@ -86,6 +86,8 @@ func (c Change) numbered(s *Snapshot, locations Locations) (Change, error) {
 		}
 		c.Append = c.Append.numbered(table, locations)
 		s.fitFormat(&c.Append.Written)
+	case c.Claim != nil:
+		c.Claim = c.Claim.logged(s.Format)
 	case c.Delete != nil:
 		c.Delete = c.Delete.resolved(locations)
 	case c.Compact != nil:
@@ -257,6 +259,9 @@ func (s *Snapshot) define(d *Definition) error {
 		}
 	}
 	s.Definitions++
+	for _, id := range s.newlyKeyed(d) {
+		s.edit(id, func(e *Entry) { e.Defined = s.Number })
+	}
 	old := s.Get(d.ID)
 	if old != nil {
 		d = d.WithRights(old.Rights)
@@ -330,7 +335,9 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 	}
 	for _, id := range ids {
 		// A 0.1.0 node does not know what a partition's defaults and checks use, and may have dropped that.
-		left := slices.DeleteFunc(s.Dependents(id), func(e *Entry) bool { return e.Partition != nil && e.PartitionOf != id && e.Parent != id })
+		left := slices.DeleteFunc(s.Dependents(id), func(e *Entry) bool {
+			return e.Partition != nil && e.PartitionOf != id && e.Parent != id || e.OnlyRefersTo(id)
+		})
 		if len(left) > 0 {
 			return sqlerr.New(sqlerr.DependentObjectsStillExist, "%s depends on what is being dropped", left[0].Label())
 		}

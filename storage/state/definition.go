@@ -114,6 +114,7 @@ type Constraint struct {
 	NullsEqual        bool                   `json:"nulls_equal,omitempty"`
 	Unverified        bool                   `json:"unverified,omitempty"`
 	Comment           string                 `json:"comment,omitempty"`
+	catalog.KeyOptions
 }
 
 func (c *Column) column() (catalog.Column, error) {
@@ -169,7 +170,7 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 		}
 	case d.Kind == KindPartition:
 		e.Relation, e.Rows = &catalog.Table{Header: header}, Rows{}.emptied().finished()
-		e.dependOn(append(d.Needs(), d.PartitionOf)...)
+		e.dependOn(slices.Concat(d.Needs(), d.Referenced(), []catalog.ID{d.PartitionOf})...)
 		return e, s.decodePartition(e)
 	case d.Kind == KindView:
 		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads, Options: d.ViewOptions}
@@ -179,7 +180,7 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 			return nil, sqlerr.Unsupported("the stored definition of %s", e.Label())
 		}
 	}
-	e.dependOn(d.Needs()...)
+	e.dependOn(append(d.Needs(), d.Referenced()...)...)
 	return e, nil
 }
 

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"iter"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -28,8 +26,8 @@ type Unstored struct {
 	From      *Counter
 	// Own is one more than the place of a removal's own append among the changes, or 0.
 	Own int
-	// Exact is a claim's, and Deleted has that of each block that a compaction read.
-	Exact   []byte
+	// Checked is a claim's, and Deleted has that of each block that a compaction read.
+	Checked uint64
 	Deleted []uint64
 }
 
@@ -48,15 +46,12 @@ func (p *Proposal) Encode() (*EncodedProposal, error) {
 			places[c.Append] = i + 1
 		case c.Delete != nil:
 			u.Own = places[c.Delete.Own]
-		case c.Claim != nil && c.Claim.Exact != nil:
-			u.Exact, err = c.Claim.Exact.ToBytes()
+		case c.Claim != nil:
+			u.Checked = c.Claim.Checked
 		case c.Compact != nil:
 			for b := range c.Compact.sourceBlocks() {
 				u.Deleted = append(u.Deleted, b.Deleted)
 			}
-		}
-		if err != nil {
-			return nil, err
 		}
 		e.Unstored = append(e.Unstored, u)
 	}
@@ -77,11 +72,8 @@ func (e *EncodedProposal) Decode() (Proposal, error) {
 		switch {
 		case u.Own != 0:
 			c.Delete.Own = p.Changes[u.Own-1].Append
-		case len(u.Exact) > 0:
-			c.Claim.Exact = roaring.New()
-			if err := c.Claim.Exact.UnmarshalBinary(u.Exact); err != nil {
-				return p, err
-			}
+		case c.Claim != nil:
+			c.Claim.Checked = u.Checked
 		case c.Compact != nil:
 			for b := range c.Compact.sourceBlocks() {
 				b.Deleted, u.Deleted = u.Deleted[0], u.Deleted[1:]

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
 	. "github.com/shoaldb/shoal/storage/txn/txntest"
 )
@@ -36,7 +35,7 @@ func unstoredFields(t reflect.Type, found map[string]bool) {
 func TestEncodeKnowsEveryUnstoredField(t *testing.T) {
 	found := map[string]bool{}
 	unstoredFields(reflect.TypeFor[state.Change](), found)
-	const known = "Change.Automatic Change.From Change.Inspected Change.Moved Compaction.Loaded KeyClaim.Exact Removal.Own SourceBlock.Deleted"
+	const known = "Change.Automatic Change.From Change.Inspected Change.Moved Compaction.Loaded KeyClaim.Checked Removal.Own SourceBlock.Deleted"
 	if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != known {
 		t.Errorf("the unstored fields are %s; Encode and Decode carry %s", got, known)
 	}
@@ -52,13 +51,13 @@ func TestAProposalComesBackFromItsEncoding(t *testing.T) {
 		{Advance: &state.Counter{Sequence: 9}, From: &state.Counter{Epoch: 5}},
 		{Claim: &state.KeyClaim{Table: 7}},
 		{Compact: &state.Compaction{From: []state.Source{{Blocks: []state.SourceBlock{{Deleted: 1}}}, {Blocks: []state.SourceBlock{{}, {Deleted: 6}}}}}},
-		{Claim: &state.KeyClaim{Table: 7, Exact: roaring.BitmapOf(1, 1<<31)}},
+		{Claim: &state.KeyClaim{Table: 7, Use: catalog.KeyAdded, Keys: block.Hashes{1, 1 << 63}, Checked: 9}},
 	}}
 	if fields := reflect.TypeOf(sent).NumField(); fields != 5 {
 		t.Fatalf("a proposal has %d fields, and this test sets 5", fields)
 	}
 	got := Must(Must(sent.Encode()).Decode())
-	if !got.Changes[7].Claim.Exact.Equals(sent.Changes[7].Claim.Exact) || got.Changes[2].Delete.Own != got.Changes[1].Append {
+	if !reflect.DeepEqual(got.Changes[7].Claim, sent.Changes[7].Claim) || got.Changes[2].Delete.Own != got.Changes[1].Append {
 		t.Error("a claim has lost its keys, or a removal its append")
 	}
 	got.Changes, sent.Changes = got.Changes[:7], sent.Changes[:7]

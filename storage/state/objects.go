@@ -12,7 +12,7 @@ func (d *Definition) own() (columns []catalog.PartitionColumn, checks []catalog.
 		columns = append(columns, catalog.PartitionColumn{ID: c.ID, NotNull: c.NotNull, Default: c.Default, Uses: c.Uses})
 	}
 	for _, c := range d.Constraints {
-		if c.Condition == "" {
+		if c.Kind == catalog.Check && c.Condition == "" {
 			verified = append(verified, c.Name)
 		} else {
 			checks = append(checks, catalog.Constraint(c))

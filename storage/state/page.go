@@ -136,7 +136,7 @@ func (w *pageWriter) add(e *Entry, stored storedEntry) {
 		w.checkpoint.Entries = append(w.checkpoint.Entries, stored)
 		return
 	}
-	member := pageMember{ID: e.ID, Parent: e.Parent, Name: e.Name, Needs: e.Needs()}
+	member := pageMember{ID: e.ID, Parent: e.Parent, Name: e.Name, Needs: append(e.Needs(), e.Referenced()...)}
 	for _, segment := range stored.Segments {
 		member.Files = member.Files || segment.Path != ""
 	}

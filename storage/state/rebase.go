@@ -199,6 +199,9 @@ func (b *rebase) checkDefinition(d *Definition, inspected bool) error {
 	if err := b.unchanged(false, append(d.Needs(), d.PartitionOf)...); err != nil {
 		return err
 	}
+	if err := b.unchanged(true, b.ours.newlyKeyed(d)...); err != nil {
+		return err
+	}
 	parent := b.ours.Get(d.PartitionOf)
 	switch {
 	case parent == nil:

@@ -80,7 +80,7 @@ type Entry struct {
 	// Rows is a table's. A partition's are among its table's, and it keeps this only for its numbering.
 	Rows *Rows
 	keys [][]byte
-	// Counter is a sequence's, and claims are the latest that upserts have made on a table.
+	// Counter is a sequence's, and claims are the latest that have been made on a table's keys.
 	Counter *Counter
 	claims  *pastClaim
 	// appended is set in a working snapshot if those appends are all that the transaction has done to a table of its base.

@@ -3,7 +3,9 @@ package txn
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
@@ -13,9 +15,12 @@ import (
 // updated or deleted. Its files are then the transaction's to keep or delete, even if it fails.
 func (t *Txn) Append(ctx context.Context, blocks *block.Reader, receipts ...*block.Receipt) (rows int64, err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
-	var keys block.Keys
+	err = checkRemovedOnce(receipts)
 	for i, receipt := range receipts {
-		added, err := t.apply(ctx, blocks, receipt)
+		var added int64
+		if err == nil {
+			added, err = t.apply(ctx, blocks, receipt)
+		}
 		if err != nil {
 			for _, unapplied := range receipts[i:] {
 				block.Discard(t.manager.store, unapplied.Objects)
@@ -23,12 +28,25 @@ func (t *Txn) Append(ctx context.Context, blocks *block.Reader, receipts ...*blo
 			return 0, err
 		}
 		rows += added
-		keys.Merge(receipt.Claimed)
 	}
-	if len(receipts) == 0 {
-		return 0, nil
+	return rows, nil
+}
+
+// checkRemovedOnce fails if two nodes have each replaced one row.
+func checkRemovedOnce(receipts []*block.Receipt) error {
+	if len(receipts) < 2 {
+		return nil
 	}
-	return rows, t.claim(receipts[0].Table, keys)
+	seen := map[int64][]block.Bitmap{}
+	for _, receipt := range receipts {
+		for _, r := range receipt.Removed {
+			if slices.ContainsFunc(seen[r.Block], func(rows block.Bitmap) bool { return rows.Intersects(r.Rows.Bitmap) }) {
+				return catalog.ErrAffectedTwice
+			}
+			seen[r.Block] = append(seen[r.Block], r.Rows)
+		}
+	}
+	return nil
 }
 
 func (t *Txn) apply(ctx context.Context, blocks *block.Reader, receipt *block.Receipt) (rows int64, err error) {

@@ -69,6 +69,9 @@ func (t *Txn) setNewTable(d *state.Definition, table catalog.Table) error {
 
 // checkFormat refuses what a store of format 1 has no field for.
 func (t *Txn) checkFormat(d *state.Definition) error {
+	if err := t.fitKeys(d); err != nil {
+		return err
+	}
 	if d.ViewOptions != (catalog.ViewOptions{}) {
 		return t.RequireFormat(2, "a view's option")
 	}
@@ -142,7 +145,7 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 		dependents := working.Dependents(all[i])
 		slices.SortFunc(dependents, func(a, b *state.Entry) int { return cmp.Compare(a.ID, b.ID) })
 		for _, e := range dependents {
-			if doomed[e.ID] {
+			if doomed[e.ID] || e.OnlyRefersTo(all[i]) {
 				continue
 			}
 			if (e.Rows != nil || e.IsType()) && e.Query == "" && !doomed[e.Parent] && !doomed[e.PartitionOf] {
@@ -167,6 +170,10 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 			steps = append(steps, step{Change: state.Change{Replace: rest}, action: action})
 		}
 	}
+	references := t.lostReferences(all, doomed)
+	for _, r := range references {
+		lose("constraint "+r.name+" on "+working.Get(r.table).Label(), r.cause)
+	}
 	if len(cascaded) > 0 && !cascade {
 		return nil, errDependents(labels, reasons)
 	} else if len(all) == 0 {
@@ -177,6 +184,9 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 		if table := steps[i].Replace; table.Kind == state.KindTable {
 			err = t.dropOrphans(table, true)
 		}
+	}
+	for i := 0; i < len(references) && err == nil; i++ {
+		err = t.dropReference(references[i], action)
 	}
 	return cascaded, err
 }

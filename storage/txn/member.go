@@ -48,7 +48,7 @@ func (r renumbering) table(table *catalog.Table) *catalog.Table {
 		table.Columns[i].ID = r[c.ID]
 	}
 	for i, c := range table.Constraints {
-		table.Constraints[i].Columns = r.all(c.Columns)
+		table.Constraints[i].Columns, table.Constraints[i].Included, table.Constraints[i].SetColumns = r.all(c.Columns), r.all(c.Included), r.all(c.SetColumns)
 	}
 	return table
 }

@@ -3,6 +3,7 @@ package txn
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -95,6 +96,9 @@ func (t *Txn) AttachPartition(table, joining catalog.ID, bound catalog.Bound, em
 	ids := renumber(e.Definition, parent.Definition)
 	member := ids.table(t.tableOf(e))
 	member.Parent = t.tableOf(parent)
+	member.Constraints = slices.DeleteFunc(member.Constraints, func(c catalog.Constraint) bool {
+		return slices.ContainsFunc(member.Parent.Constraints, func(inherited catalog.Constraint) bool { return !inherited.Unenforced && c.SameKey(inherited) })
+	})
 	d.SetOwn(member)
 	action := "attach " + e.Label() + " to " + parent.Label()
 	attach := step{Change: state.Change{Replace: d, Inspected: true}, action: action, moves: []catalog.ID{parent.ID, e.ID}}

@@ -118,6 +118,8 @@ func checkLifetime(d *state.Definition) error {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `%s "%s" uses a temporary relation, so it must be temporary`, d.Kind, d.Name)
 	case !temporary && slices.ContainsFunc(d.Constraints, func(c state.Constraint) bool { return isTemp(c.References) }):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on permanent tables may reference only permanent tables")
+	case temporary && slices.ContainsFunc(d.Referenced(), func(id catalog.ID) bool { return !isTemp(id) }):
+		return sqlerr.New(sqlerr.InvalidTableDefinition, "constraints on temporary tables may reference only temporary tables")
 	default:
 		return nil
 	}

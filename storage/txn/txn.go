@@ -30,6 +30,8 @@ type Options struct {
 	User     string
 	// Temp is the session's temporary schema. With none, nothing temporary can be created.
 	Temp *Temp
+	// CheckKeys may be nil. A contested claim is then a conflict.
+	CheckKeys KeyCheck
 }
 
 // Txn is a transaction. It is a catalog.Catalog of one database, with its own changes
@@ -52,9 +54,11 @@ type Txn struct {
 	base, working *state.Snapshot
 	steps         []step
 	locations     state.Locations
+	claims        []claim
+	checkKeys     KeyCheck
 	// alteredEnums has those that a step may have replaced.
 	alteredEnums []catalog.ID
-	// serial counts the calls of addSteps.
+	// serial counts the calls of addSteps, Claim and Settle.
 	serial int
 	// charged is the memory that is counted for its changes.
 	charged int64
@@ -96,7 +100,7 @@ func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
 		m.lease.release(h)
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, options.Database)
 	}
-	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, base: s, working: options.Temp.graft(s), locations: state.Locations{}, pin: h}, nil
+	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, checkKeys: options.CheckKeys, base: s, working: options.Temp.graft(s), locations: state.Locations{}, pin: h}, nil
 }
 
 // SetIsolation changes the level, which starts as ReadCommitted.
@@ -258,6 +262,7 @@ func (t *Txn) Savepoint() Savepoint { return Savepoint{t.serial} }
 
 // RollbackTo undoes the changes made since a savepoint, and deletes their files.
 func (t *Txn) RollbackTo(moment Savepoint) {
+	t.undoClaims(moment)
 	kept := slices.IndexFunc(t.steps, func(s step) bool { return s.serial >= moment.taken })
 	if kept < 0 {
 		return
@@ -299,7 +304,7 @@ func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 		if prepare := t.manager.BeforeFreeingSpace; prepare != nil && slices.ContainsFunc(steps, step.mayFreeSpace) {
 			prepare()
 		}
-		err = t.submit(ctx, steps, autocommit)
+		err = t.submitClaiming(ctx, steps, autocommit)
 	}
 	if err == nil {
 		t.retirePasswords()

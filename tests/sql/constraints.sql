@@ -96,8 +96,8 @@ CREATE INDEX IF NOT EXISTS size ON old (id);
 
 -- What PostgreSQL's catalog has, and Shoal's lacks, is unsupported.
 -- @shoal
-SELECT ctid FROM old;
-! 0A000 the system column ctid is not supported
+SELECT xmin FROM old;
+! 0A000 the system column xmin is not supported
 -- @shoal
 SELECT * FROM pg_statistic;
 ! 0A000 the system relation pg_statistic is not supported

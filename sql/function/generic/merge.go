@@ -9,7 +9,6 @@ import (
 
 func init() {
 	function.Declare("merged_once", types.Int8, function.Try2(mergedOnce), types.Int8, types.Int8).Internal = true
-	function.Declare("upserted_once", types.Bool, function.Try1(upsertedOnce), types.Int8).Internal = true
 	f := function.Declare("refuse_row", types.Bool, function.RowWise(refuseRow), types.Any)
 	f.Variadic, f.CalledOnNull, f.Internal, f.Volatility = true, true, true, function.Volatile
 	// for_each_row is true, but not before there is a row.
@@ -33,13 +32,4 @@ func mergedOnce(id, times int64) (int64, error) {
 			WithHint("Ensure that not more than one source row matches any one target row.")
 	}
 	return id, nil
-}
-
-// upsertedOnce is true, given how many times ON CONFLICT DO UPDATE would write one key.
-func upsertedOnce(times int64) (bool, error) {
-	if times > 1 {
-		return false, sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
-			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
-	}
-	return true, nil
 }
