@@ -80,14 +80,14 @@ func (w *watcher) look(ctx context.Context) {
 	w.tables = tables
 }
 
-// tend compacts what is worth it of a table. It reports false if another node is at work on that.
+// tend compacts what is worth it of a table. It reports false if there is more to do, or another node is at work on that.
 func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *watched, p policy) (done bool, err error) {
 	if !p.mayPick(version.Table, version.Contents()) {
 		return true, nil
 	}
 	// Reading indexes costs nothing once they are cached, unlike asking peers and the log.
 	tablets, err := w.tabletsOf(ctx, version.Contents())
-	if err != nil || len(p.pick(version.Table, tablets)) == 0 {
+	if err != nil || len(p.pick(version.Table, tablets)) == 0 && !w.hasDeletesToFile(version.Contents()) {
 		return true, w.config.Transactions.Explain(ctx, version.Generation, err)
 	}
 	if !w.tryLock(ctx, version.Table.ID) {
@@ -100,5 +100,8 @@ func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *wat
 	if r.cutRows > 0 {
 		state.fullRows = r.cutRows
 	}
-	return true, err
+	if err != nil {
+		return true, err
+	}
+	return r.fileDeletes()
 }

@@ -74,7 +74,7 @@ func (r *reader) read(m morsel) (err error) {
 		_ = r.task.Pool.Block(func() error { r.fetched.Wait(); return nil })
 	}
 	if m.deleted != nil {
-		if r.deleted, err = block.MarkDeleted(m.deleted, m.from, m.to, r.deleted); err != nil {
+		if r.deleted, err = r.blocks.MarkDeleted(r.task.Env.Context, m.deleted, m.from, m.to, r.deleted); err != nil {
 			return err
 		}
 	}

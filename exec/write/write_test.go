@@ -156,7 +156,7 @@ func (n *node) scan(tx *txn.Txn, table *catalog.Table) (rows []stored) {
 			}
 			gone := make([]bool, info.Rows)
 			if deleted := segment.DeletedFrom(info.Number); deleted != nil {
-				gone = must(block.MarkDeleted(deleted, 0, info.Rows, nil))
+				gone = must(n.blocks.MarkDeleted(ctx, deleted, 0, info.Rows, nil))
 			}
 			for _, row := range vector.FalseRows(gone, nil) {
 				rows = append(rows, stored{columns[0][row], columns[1][row], columns[2][row], info})

@@ -66,9 +66,27 @@ type Segment struct {
 type Deleted struct {
 	// Place is the block's number less the segment's FirstBlock. Slot and Bucket are those of its tablet.
 	Place, Slot, Bucket int32
-	// Rows is a Roaring bitmap in its portable form, of Count places in the block.
+	// Rows is a Roaring bitmap in its portable form, of the places in the block that are not Filed. Count has both.
 	Rows  []byte
+	Filed Filed
 	Count int32
+}
+
+// Filed is a block of a delete file, which marks Count rows. The zero value is none.
+type Filed struct {
+	Path  string `json:"path"`
+	Block int32  `json:"block"`
+	Count int32  `json:"count"`
+}
+
+// DeleteFiles returns the paths of those that the segment's blocks have.
+func (s *Segment) DeleteFiles() (paths []string) {
+	for _, d := range s.Deleted {
+		if d.Filed.Path != "" && !slices.Contains(paths, d.Filed.Path) {
+			paths = append(paths, d.Filed.Path)
+		}
+	}
+	return paths
 }
 
 // LiveRows returns the number of rows that have not been deleted.

@@ -15,22 +15,30 @@ import (
 // parallelCopies is small because a file is copied through memory.
 const parallelCopies = 2
 
-// Copy copies the indexes of segments, and the files that have their blocks, to another store. It checks every
+// Copy copies the indexes of segments, and the files that have their blocks and deleted rows, to another store. It checks every
 // chunk on the way, so damage is reported and not passed on. progress is told bytes, by one goroutine at a time.
 func Copy(ctx context.Context, from, to object.Store, segments []*catalog.Segment, progress func(done, total int64)) error {
 	chunks := map[string][]placedChunk{}
 	for _, segment := range segments {
-		if err := listChunks(ctx, from, segment, chunks); err != nil {
+		err := listChunks(ctx, from, segment.Path, func(written *Index) *Index { return written.selected(segment) }, chunks)
+		for _, path := range segment.DeleteFiles() {
+			if err == nil && chunks[path] == nil {
+				err = listChunks(ctx, from, path, func(written *Index) *Index { return written }, chunks)
+			}
+		}
+		if err != nil {
 			return err
 		}
 	}
-	listed, err := from.List(ctx, DataFolder, "")
-	if err != nil {
-		return err
-	}
 	sizes, done, total := map[string]int64{}, int64(0), int64(0)
-	for _, o := range listed {
-		sizes[o.Name] = o.Size
+	for _, folder := range []string{DataFolder, DeletesFolder} {
+		listed, err := from.List(ctx, folder, "")
+		if err != nil {
+			return err
+		}
+		for _, o := range listed {
+			sizes[o.Name] = o.Size
+		}
 	}
 	for name := range chunks {
 		total += sizes[name]
@@ -53,9 +61,8 @@ func Copy(ctx context.Context, from, to object.Store, segments []*catalog.Segmen
 	return copies.Wait()
 }
 
-// listChunks adds a segment's objects to chunks. The index itself counts as one chunk.
-func listChunks(ctx context.Context, store object.Store, segment *catalog.Segment, chunks map[string][]placedChunk) error {
-	path := segment.Path
+// listChunks adds to chunks the objects that have the wanted blocks of a segment. The index itself counts as one chunk.
+func listChunks(ctx context.Context, store object.Store, path string, wanted func(*Index) *Index, chunks map[string][]placedChunk) error {
 	sealed, err := store.Get(ctx, path)
 	if err != nil {
 		return explain(path, err)
@@ -65,7 +72,7 @@ func listChunks(ctx context.Context, store object.Store, segment *catalog.Segmen
 		return err
 	}
 	chunks[path] = []placedChunk{{size: int64(len(sealed)), checksum: xxh3.Hash(sealed)}}
-	for _, b := range index.selected(segment).Blocks {
+	for _, b := range wanted(index).Blocks {
 		within := chunks[b.Path]
 		for _, column := range index.columns {
 			within = append(within, column.chunks[b.place])

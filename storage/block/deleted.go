@@ -1,6 +1,8 @@
 package block
 
 import (
+	"context"
+
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -30,13 +32,17 @@ type Removal struct {
 }
 
 // MarkDeleted returns, in scratch, a mark for each of a block's rows in [from, to), set if it has been deleted.
-func MarkDeleted(deleted *catalog.Deleted, from, to int, scratch []bool) ([]bool, error) {
+func (r *Reader) MarkDeleted(ctx context.Context, deleted *catalog.Deleted, from, to int, scratch []bool) ([]bool, error) {
 	rows := roaring.New()
 	if _, err := rows.FromBuffer(deleted.Rows); err != nil {
 		return nil, err
 	}
 	marks, each := vector.Sized(scratch, to-from), rows.Iterator()
-	clear(marks)
+	if deleted.Filed.Path == "" {
+		clear(marks)
+	} else if err := r.markFiled(ctx, deleted.Filed, from, marks); err != nil {
+		return nil, err
+	}
 	for each.AdvanceIfNeeded(uint32(from)); each.HasNext() && int(each.PeekNext()) < to; {
 		marks[int(each.Next())-from] = true
 	}

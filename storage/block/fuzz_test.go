@@ -57,7 +57,7 @@ func FuzzMetadata(f *testing.F) {
 			}
 		}
 		if text, err := json.Marshal(packed); err == nil && json.Unmarshal(text, new(Bitmap)) == nil {
-			_, _ = MarkDeleted(&catalog.Deleted{Rows: packed}, 1, 3, nil)
+			_, _ = new(Reader).MarkDeleted(t.Context(), &catalog.Deleted{Rows: packed}, 1, 3, nil)
 		}
 	})
 }

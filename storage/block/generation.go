@@ -8,7 +8,7 @@ import (
 
 // FileAfter returns the name of a file that was written from a later generation, if there is one.
 func FileAfter(ctx context.Context, store object.Store, generation uint64) (string, error) {
-	for _, folder := range []string{DataFolder, MovesFolder, TempFolder} {
+	for _, folder := range []string{DataFolder, MovesFolder, DeletesFolder, TempFolder} {
 		listed, err := store.List(ctx, folder, "")
 		if err != nil {
 			return "", err

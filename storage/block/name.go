@@ -10,11 +10,12 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 )
 
-// The folders of the files of tables, of temporary ones, and of those that say where compaction has moved rows.
+// The folders of the files of tables, of temporary ones, of those that say where compaction has moved rows, and of delete files.
 const (
-	DataFolder  = "data/"
-	TempFolder  = "temp/"
-	MovesFolder = "moves/"
+	DataFolder    = "data/"
+	TempFolder    = "temp/"
+	MovesFolder   = "moves/"
+	DeletesFolder = "deletes/"
 )
 
 func newName(folder string, table catalog.ID, generation uint64, extension string) string {

@@ -159,7 +159,7 @@ func folderOf(name string) string { return path.Dir(name) + "/" }
 func (c *Collector) foldersToList(needed map[string]bool, horizon uint64) (folders []string, partial int) {
 	// If the horizon has passed what the last sweep knew, files may have come and gone unseen.
 	if c.last == nil || horizon > c.last.number || c.last.partial+1 == roundsPerListing {
-		return []string{block.DataFolder, block.MovesFolder}, 0
+		return []string{block.DataFolder, block.MovesFolder, block.DeletesFolder}, 0
 	}
 	changed := maps.Clone(c.last.young)
 	for name := range c.last.needed {
@@ -197,6 +197,7 @@ func (c *Collector) delete(ctx context.Context, doomed []object.Info, done *Coll
 func (c *Collector) needed(ctx context.Context, first, s *state.Snapshot) (map[string]bool, error) {
 	needed, whole := map[string]bool{}, s.Arrived()
 	for _, segment := range first.SegmentsInFiles() {
+		whole = append(whole, segment.DeleteFiles()...)
 		if segment.Unused == 0 {
 			whole = append(whole, segment.Path)
 			continue

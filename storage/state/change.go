@@ -231,6 +231,11 @@ func (s *Snapshot) append(added *Addition) error {
 	}
 	s.write(table.ID, table.Rows.with(added.StoredSegment))
 	s.noteArrival(added.Path)
+	if len(added.Deleted) > 0 { // it is being restored
+		for _, path := range s.Get(table.ID).Rows.get(added.Segment).Described().DeleteFiles() {
+			s.noteArrival(path)
+		}
+	}
 	return nil
 }
 

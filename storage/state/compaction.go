@@ -19,6 +19,8 @@ type Compaction struct {
 	Into  []StoredSegment `json:"into,omitempty"`
 	// Moves has, for each of Into, the segment that gives the ids that its rows had.
 	Moves []string `json:"moves,omitempty"`
+	// Filing, unless nil, is all that it does.
+	Filing *Filing `json:"filing,omitempty"`
 	// Previous is the record that last compacted the table before, or 0.
 	Previous uint64 `json:"previous,omitempty"`
 
@@ -76,11 +78,11 @@ func (c Compaction) numbered(table *Entry) *Compaction {
 	for _, from := range c.From {
 		h := table.Rows.get(from.Segment)
 		for _, b := range from.Blocks {
-			if lost := h.lost(b); lost.GetCardinality() > b.Deleted {
-				went, _ := c.Loaded.Follow(from.FirstBlock+int64(b.Place), lost)
+			if lost := h.lost(b); uint64(lost.count()) > b.Deleted {
+				went, _ := c.Loaded.Follow(from.FirstBlock+int64(b.Place), lost.Rows)
 				for _, to := range went {
 					into := &c.Into[to.Segment]
-					into.Deleted = withDeletion(into.Deleted, Deletion{to.Place, to.Slot, to.Bucket, to.Rows})
+					into.Deleted = withDeletion(into.Deleted, arrived(to))
 				}
 			}
 		}
@@ -88,20 +90,25 @@ func (c Compaction) numbered(table *Entry) *Compaction {
 	return &c
 }
 
+func arrived(to block.Arrival) Deletion {
+	return Deletion{Place: to.Place, Slot: to.Slot, Bucket: to.Bucket, Rows: to.Rows}
+}
+
 // lost returns the rows of a block that are no longer in the table. h is nil if none of its segment is.
-func (h *Segment) lost(b SourceBlock) block.Bitmap {
+// Those that are filed were so before the compaction began, since a filing would conflict with it.
+func (h *Segment) lost(b SourceBlock) Deletion {
 	if h == nil || !slices.ContainsFunc(h.Tablets, b.inTablet) {
-		return b.all()
+		return Deletion{Rows: b.all()}
 	}
 	return h.DeletedFrom(b.Place)
 }
 
 // DeletedFrom returns the rows that have been deleted from the block at a place.
-func (h *Segment) DeletedFrom(place int32) block.Bitmap {
+func (h *Segment) DeletedFrom(place int32) Deletion {
 	if at, found := findDeletion(h.Deleted, place); found {
-		return h.Deleted[at].Rows
+		return h.Deleted[at]
 	}
-	return block.Bitmap{Bitmap: roaring.New()}
+	return Deletion{Place: place, Rows: noRows()}
 }
 
 func (s *Snapshot) compact(c *Compaction) error {
@@ -112,6 +119,10 @@ func (s *Snapshot) compact(c *Compaction) error {
 	next := *table.Rows
 	for _, from := range c.From {
 		next.retire(from)
+	}
+	if c.Filing != nil {
+		next.file(c.Filing)
+		s.noteArrival(c.Filing.Path)
 	}
 	// The recent writes would keep alive inline rows that have just left.
 	next.summarize()
@@ -150,7 +161,7 @@ func (r *Rows) retire(from Source) {
 		switch at := slices.IndexFunc(left.Tablets, b.inTablet); {
 		case at < 0:
 		case left.Inline != nil:
-			left.Deleted = withDeletion(left.Deleted, Deletion{b.Place, b.Slot, b.Bucket, b.all()})
+			left.Deleted = withDeletion(left.Deleted, Deletion{Place: b.Place, Slot: b.Slot, Bucket: b.Bucket, Rows: b.all()})
 			r.close(h)
 		default:
 			left.Tablets[at].Blocks--
@@ -217,7 +228,7 @@ func (c *Compaction) Follow(r *Removal, moves *block.Moves) (parts []*Removal) {
 		went, stayed := moves.Follow(c.From[from].FirstBlock+int64(d.Place), d.Rows)
 		for _, to := range went {
 			number := c.Into[to.Segment].Segment
-			bySegment[number] = withDeletion(bySegment[number], Deletion{to.Place, to.Slot, to.Bucket, to.Rows})
+			bySegment[number] = withDeletion(bySegment[number], arrived(to))
 		}
 		d.Rows = stayed
 		if !stayed.IsEmpty() {

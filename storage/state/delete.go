@@ -17,7 +17,16 @@ type Deletion struct {
 	Slot   int32        `json:"slot,omitempty"`
 	Bucket int32        `json:"bucket,omitempty"`
 	Rows   block.Bitmap `json:"rows"`
+	// Filed, which only a segment's deletion may have, is more rows.
+	Filed catalog.Filed `json:"filed,omitzero"`
 }
+
+func (d Deletion) count() int64 { return int64(d.Rows.GetCardinality()) + int64(d.Filed.Count) }
+
+func noRows() block.Bitmap { return block.Bitmap{Bitmap: roaring.New()} }
+
+// ErrDeletedFirst is the 40001 of a transaction that finds in a delete file a row that it has deleted too.
+var ErrDeletedFirst = errConflict("It changed or deleted the same rows.")
 
 func (d Deletion) inTablet(t block.Tablet) bool { return t.Slot == d.Slot && t.Bucket == d.Bucket }
 

@@ -34,7 +34,7 @@ func (s *StoredSegment) LiveRows() (rows int64) {
 		rows += t.Rows
 	}
 	for _, d := range s.Deleted {
-		rows -= int64(d.Rows.GetCardinality())
+		rows -= d.count()
 	}
 	return rows
 }
@@ -74,7 +74,7 @@ func (h *Segment) describe() *catalog.Segment {
 	for _, d := range h.Deleted {
 		var rows bytes.Buffer
 		_, _ = d.Rows.WriteTo(&rows) // a Buffer does not fail
-		s.Deleted = append(s.Deleted, catalog.Deleted{Place: d.Place, Slot: d.Slot, Bucket: d.Bucket, Rows: rows.Bytes(), Count: int32(d.Rows.GetCardinality())})
+		s.Deleted = append(s.Deleted, catalog.Deleted{Place: d.Place, Slot: d.Slot, Bucket: d.Bucket, Rows: rows.Bytes(), Filed: d.Filed, Count: int32(d.count())})
 	}
 	s.Bytes, s.Unused = int64(float64(h.Bytes)*(float64(s.Rows)/float64(h.Rows))), h.Rows-s.Rows
 	return s

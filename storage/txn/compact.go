@@ -100,6 +100,10 @@ func (c *Compaction) Commit(ctx context.Context, from []Block, into *block.Recei
 	if done.Loaded, err = block.LoadMoves(ctx, c.manager.store, done.Moves, done.AllSizes(), account); err != nil {
 		return err
 	}
+	return c.propose(ctx, done, user)
+}
+
+func (c *Compaction) propose(ctx context.Context, done *state.Compaction, user string) error {
 	table := c.base.Get(c.Table.ID)
 	r := &request{proposal: state.Proposal{Changes: []state.Change{{Compact: done}}, Seen: c.base.Number, Oldest: c.base.Number}}
 	r.Summary = "compact " + table.Label()

@@ -47,7 +47,7 @@ func (t *Txn) removalsOf(ctx context.Context, blocks *block.Reader, table *state
 // locate finds the tablet of a removal's block, and drops the rows that it has lost already.
 func locate(ctx context.Context, blocks *block.Reader, h *state.Segment, r block.Removal) (state.Deletion, error) {
 	d := state.Deletion{Place: int32(r.Block - h.FirstBlock), Slot: h.Tablets[0].Slot, Bucket: h.Tablets[0].Bucket, Rows: r.Rows}
-	d.Rows.AndNot(h.DeletedFrom(d.Place).Bitmap)
+	d.Rows.AndNot(h.DeletedFrom(d.Place).Rows.Bitmap)
 	if len(h.Tablets) == 1 {
 		return d, nil
 	}

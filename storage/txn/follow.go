@@ -75,6 +75,9 @@ func (m *Manager) followOne(ctx context.Context, steps []step, c *state.Compacti
 			removals = append(removals, s.Delete)
 		}
 	}
+	if c.Filing != nil {
+		return steps, m.checkFiled(ctx, c.Filing, removals)
+	}
 	sizes := c.SizesFor(removals)
 	if len(sizes) == 0 {
 		return steps, nil

@@ -102,7 +102,7 @@ func readBlocks(store object.Store, contents *catalog.Contents, columns []catalo
 		for b, info := range index.Blocks {
 			live := vector.AllRows(info.Rows)
 			if deleted := segment.DeletedFrom(info.Number); deleted != nil {
-				marks := Must(block.MarkDeleted(deleted, 0, info.Rows, nil))
+				marks := Must(reader.MarkDeleted(Ctx, deleted, 0, info.Rows, nil))
 				live = slices.DeleteFunc(slices.Clone(live), func(row int32) bool { return marks[row] })
 			}
 			var vectors []*vector.Vector
