@@ -173,7 +173,9 @@ func (n *Node) join(ctx context.Context) (err error) {
 	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
-	e.Upkeep = upkeep.New(upkeep.Config{Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger})
+	e.Upkeep = upkeep.New(upkeep.Config{
+		Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger, Expire: e.ExpirePartitions,
+	})
 	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Transport: e.Transport, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger})
 	e.System.HandleCalls()
 	e.HandleCalls()

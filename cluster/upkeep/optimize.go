@@ -22,17 +22,14 @@ const (
 // Optimize compacts a table or partition on this node, and commits as it goes. Afterwards, but for what has been
 // written meanwhile, it has as few blocks as it can, in order, and their files have exactly its rows and columns.
 func (s *Service) Optimize(env *function.Env, table *catalog.Table, user string) (err error) {
-	r := &run{Service: s, env: env, table: table.ID, user: user, jobRows: optimizeJobRows}
-	if table.Parent != nil {
-		r.table = table.Parent.ID
-	}
+	r := &run{Service: s, env: env, table: table.Root().ID, user: user, jobRows: optimizeJobRows}
 	if err := s.lock(env.Context, r.table); err != nil {
 		return err
 	}
 	defer s.unlock(r.table)
 	for range optimizeAttempts {
 		err = r.compact(func(whole *catalog.Table, tablets []tablet) ([]tablet, error) {
-			tablets = slices.DeleteFunc(tablets, func(t tablet) bool { return table.Parent != nil && t[0].Partition != table.ID })
+			tablets = slices.DeleteFunc(tablets, func(t tablet) bool { return table.Parent != nil && !table.Includes(t[0].Partition) })
 			stale, err := s.staleFiles(env.Context, whole, tablets)
 			return imperfect(whole, tablets, stale), err
 		})

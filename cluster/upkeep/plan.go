@@ -36,6 +36,12 @@ func (r *run) plan(table *catalog.Table, tablets []tablet) ([]plan.Fragment, map
 		node.Info().ID = operators
 	})
 	shares := map[int][]plan.Share{}
+	if table.Partitioning.Strategy != catalog.Unpartitioned {
+		root.Origins = map[int64]catalog.ID{}
+		for _, b := range slices.Concat(tablets...) {
+			root.Origins[b.Number] = b.Partition
+		}
+	}
 	for i, blocks := range tablets {
 		for _, b := range blocks {
 			index, err := r.config.Node.Blocks.Index(r.env.Context, b.Segment)

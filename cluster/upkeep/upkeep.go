@@ -34,6 +34,8 @@ type Config struct {
 	Members      *member.Cluster
 	Transport    *transport.Transport
 	Logger       *slog.Logger
+	// Expire, unless nil, drops the partitions that have outlived their retention.
+	Expire func(context.Context) error
 }
 
 // Service is one node's upkeep.
@@ -68,6 +70,9 @@ func (s *Service) Start() {
 	s.stop = stop
 	s.running.Go(func() { every(ctx, (&watcher{Service: s}).look) })
 	s.running.Go(func() { every(ctx, s.cleaner()) })
+	if s.config.Expire != nil {
+		s.running.Go(func() { every(ctx, s.expirer()) })
+	}
 }
 
 // Close stops the work in the background, and waits for that. Closing twice is harmless.
@@ -91,6 +96,20 @@ func every(ctx context.Context, work func(context.Context)) {
 func guarded(work func() error) (err error) {
 	defer sqlerr.Recover(&err)
 	return work()
+}
+
+// expirer returns what runs Expire, with a pause after a failure.
+func (s *Service) expirer() func(context.Context) {
+	var notBefore time.Time
+	return func(ctx context.Context) {
+		if time.Now().Before(notBefore) {
+			return
+		}
+		if err := guarded(func() error { return s.config.Expire(ctx) }); err != nil {
+			notBefore = time.Now().Add(time.Minute)
+			s.config.Logger.Warn("expired partitions could not be dropped", "error", err)
+		}
+	}
 }
 
 // cleaner returns what runs a round of clean-up when one is due, and this node has the first name of those alive.

@@ -16,7 +16,7 @@ func PruneTablets(node *plan.Scan) *catalog.Contents {
 		return contents
 	}
 	if partitioning.Strategy != catalog.Unpartitioned {
-		if ids := wantedPartitions(node); len(ids) < len(partitioning.Partitions) {
+		if ids := wantedPartitions(node); len(ids) < partitioning.Leaves() {
 			contents = contents.InPartitions(ids)
 		}
 	}

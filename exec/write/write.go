@@ -27,7 +27,7 @@ import (
 type writer struct {
 	task *pipeline.Task
 	node *plan.Write
-	// table is the node's, or its parent if that is a partition.
+	// table is the root of the node's.
 	table *catalog.Table
 	// columns are those of the input that it reads: the row, any id, and what else the claims need. types are those that it stores.
 	columns  []expr.Column

@@ -68,7 +68,7 @@ func keyed(name string, rowsPerBlock int) *catalog.Table {
 func automatic(name string, rowsPerBlock, buckets int) *catalog.Table {
 	table := keyed(name, rowsPerBlock)
 	table.Distribution = catalog.Distribution{Columns: []int{0}, Buckets: buckets}
-	table.Partitioning = catalog.Partitioning{Strategy: catalog.ByList, Columns: []int{1}, Automatic: true}
+	table.Partitioning = catalog.Partitioning{Strategy: catalog.ByList, Key: []catalog.KeyPart{{Column: 2}}, Automatic: true}
 	return table
 }
 
@@ -232,7 +232,7 @@ func TestManyTabletsFitInLittleMemory(t *testing.T) {
 }
 
 func between(from, to int64) catalog.Bound {
-	return catalog.Bound{From: types.Value{Int: from}, To: types.Value{Int: to}}
+	return catalog.Bound{From: catalog.RangeEnd{Values: []types.Value{{Int: from}}}, To: catalog.RangeEnd{Values: []types.Value{{Int: to}}}}
 }
 
 // layout shows each partition's ids.
@@ -254,10 +254,10 @@ func failure[T any](_ T, err error) error { return err }
 func TestRangePartitions(t *testing.T) {
 	n := newNode(objecttest.NewStore(t), 1<<30)
 	tx, table := n.begin(), keyed("t", 2)
-	table.Partitioning = catalog.Partitioning{Strategy: catalog.ByRange, Columns: []int{1}}
+	table.Partitioning = catalog.Partitioning{Strategy: catalog.ByRange, Key: []catalog.KeyPart{{Column: 2}}}
 	id := must(txntest.CreateTable(tx, table)).ID
 	add := func(name string, bound catalog.Bound) error {
-		return tx.CreatePartition(ctx, id, public(name), bound, 0)
+		return tx.CreatePartition(ctx, id, &catalog.Partition{Name: public(name), Bound: bound})
 	}
 	insert := func(name string, keys ...int64) error {
 		return failure(n.write(tx, inserting(tableIn(tx, name)), batch(keys, keys)))
@@ -273,7 +273,7 @@ func TestRangePartitions(t *testing.T) {
 			}
 		}
 	}
-	check(errors.Join(add("high", between(20, 30)), add("low", catalog.Bound{From: types.Null, To: types.Value{Int: 10}}), insert("t", -5, 9, 20, 29)))
+	check(errors.Join(add("high", between(20, 30)), add("low", catalog.Bound{To: between(0, 10).To}), insert("t", -5, 9, 20, 29)))
 	expect(sqlerr.InvalidObjectDefinition, add("p", between(9, 12)), add("p", between(12, 21)), add("p", between(20, 21)), add("p", between(15, 15)), add("p", between(12, 40)))
 	expect(sqlerr.CheckViolation, insert("t", 1, 10), insert("t", 30), insert("low", 25))
 	check(errors.Join(add("rest", catalog.Bound{Default: true}), insert("t", 10, 30), failure(txntest.CreateTable(tx, keyed("new", 2))), insert("new", 11, 12, 19)))

@@ -39,7 +39,10 @@ func (x *Execution) edit(edit statement.Edit) error {
 	case *statement.SetBuckets:
 		return store.SetBuckets(e.Table, e.Buckets)
 	case *statement.CreatePartition:
-		return store.CreatePartition(ctx, e.Table, e.Name, e.Bound, e.Buckets)
+		if e.OnCommit != statement.KeepRows {
+			x.onCommit[e.Partition.ID] = e.OnCommit
+		}
+		return store.CreatePartition(ctx, e.Table, e.Partition)
 	case *statement.Attach:
 		return store.AttachPartition(e.Table, e.Partition, e.Bound, e.Emptied)
 	case *statement.Detach:

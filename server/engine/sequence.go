@@ -49,7 +49,7 @@ func (v *view) permit(anyOf access.Privileges, id catalog.ID) error {
 		}
 		if table, _ := v.store.ByID(need.Object.ID).(*catalog.Table); table != nil {
 			draws := anyOf == toDraw && sequence.Identity && need.AnyOf&(access.Insert|access.Update) != 0
-			return draws && cmp.Or(table.Parent, table).ID == sequence.Table
+			return draws && table.Root().ID == sequence.Table
 		}
 		return need.Object.ID == id && need.AnyOf&^anyOf == 0
 	}) {

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"context"
+	"slices"
+
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/statement"
@@ -20,6 +23,9 @@ type Spool struct {
 	account *memory.Account
 	spiller *spill.Spiller
 	rows    *spill.Buffer
+	length  int64
+	// ends has, for the chunks that Read has seen, how many rows there are up to the end of each.
+	ends []int64
 }
 
 // NewSpool returns an empty one.
@@ -35,6 +41,7 @@ func (s *Spool) Append(batch *vector.Batch) error {
 		s.open()
 	}
 	s.rows.Append(batch)
+	s.length += int64(batch.Len)
 	if s.account.Used() > maxSpoolInMemory && s.x.env.Settings.EnableSpill {
 		return s.rows.Spill()
 	}
@@ -50,6 +57,51 @@ func (s *Spool) open() {
 	s.account = node.Budget.Child("the rows held for a client", env.Settings.QueryMemoryLimit)
 	s.spiller = spill.NewSpiller(&pipeline.Task{Env: env, Pool: node.Pool, Disk: node.Disk, Account: s.account, Stats: &pipeline.Stats{}}, spill.Exchange)
 	s.rows = s.spiller.NewBuffer(columns)
+}
+
+// Len returns how many rows have been appended.
+func (s *Spool) Len() int64 { return s.length }
+
+// Read lends the rows numbered [from, to), in their order or backward, and keeps them.
+func (s *Spool) Read(from, to int64, backward bool, emit Sink) (err error) {
+	if from == to {
+		return nil
+	}
+	chunks := s.rows.Chunks()
+	for i := len(s.ends); i < len(chunks); i++ {
+		s.ends = append(s.ends, int64(chunks[i].Rows))
+		if i > 0 {
+			s.ends[i] += s.ends[i-1]
+		}
+	}
+	var picker vector.BatchPicker
+	for from < to && err == nil {
+		next := from
+		if backward {
+			next = to - 1
+		}
+		at, _ := slices.BinarySearch(s.ends, next+1)
+		start := s.ends[at] - int64(chunks[at].Rows)
+		var wanted []int32
+		for row := max(from, start); row < min(to, s.ends[at]); row++ {
+			wanted = append(wanted, int32(row-start))
+		}
+		if backward {
+			slices.Reverse(wanted)
+			to = max(from, start)
+		} else {
+			from = s.ends[at]
+		}
+		err = chunks[at].Read(func(rows *vector.Batch) error {
+			for some := range slices.Chunk(wanted, vector.BatchSize) {
+				if err := emit(picker.Pick(rows.Columns, some)); err != nil {
+					return err
+				}
+			}
+			return context.Cause(s.x.ctx)
+		})
+	}
+	return err
 }
 
 // Drain gives up the rows in their order.

@@ -20,7 +20,7 @@ func (s *Session) declare(p *portal) error {
 	return nil
 }
 
-// fetch passes on a cursor's next rows. Canceling x, the FETCH, cancels the cursor.
+// fetch moves a cursor, and passes on the rows that were asked for. Canceling x, the FETCH, cancels the cursor.
 func (s *Session) fetch(x *engine.Execution, fetch *statement.Fetch, emit engine.Sink) (int64, error) {
 	cursor, err := s.portal("cursor", fetch.Name)
 	if err != nil {
@@ -28,15 +28,15 @@ func (s *Session) fetch(x *engine.Execution, fetch *statement.Fetch, emit engine
 	} else if cursor.spent || cursor.columns == nil || cursor.Execution == x {
 		return 0, errSpent
 	}
-	if cursor.rows == nil {
+	if cursor.rows == nil || cursor.scrolls() {
 		if err := cursor.Recheck(s.Context()); err != nil {
 			return 0, err
 		}
 	}
 	defer cursor.Follow(x)()
-	rows, err := s.take(cursor, engine.InBlock, fetch.Count, emit)
+	rows, err := s.move(cursor, fetch, emit)
 	cursor.spent = err != nil
-	if rows < fetch.Count || err != nil {
+	if cursor.pastEnd || err != nil {
 		cursor.Log(err)
 	}
 	return rows, err
@@ -58,7 +58,7 @@ func (s *Session) holdCursors() error {
 		if !cursor.hold || cursor.held || cursor.spent {
 			continue
 		}
-		rest := cursor.NewSpool(cursor.Statement.Cursor.Columns)
+		rest := cursor.spool()
 		err := cursor.Watch(func() error {
 			_, err := s.take(cursor, engine.InBlock, math.MaxInt64, rest.Append)
 			return err
@@ -67,7 +67,10 @@ func (s *Session) holdCursors() error {
 		if err != nil {
 			return err
 		}
-		cursor.rows, cursor.held = &stream{source: rest.Drain}, true
+		cursor.held = true
+		if !cursor.scrolls() {
+			cursor.rows = &stream{source: rest.Drain}
+		}
 	}
 	return nil
 }

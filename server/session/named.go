@@ -22,7 +22,7 @@ func (s *Session) named() (all pgcatalog.Named) {
 	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
 		if p := s.portals[name]; name != "" {
 			binary := len(p.columns) > 0 && p.columns[0].Binary
-			all.Cursors = append(all.Cursors, pgcatalog.Cursor{Name: name, Text: p.source, Time: p.Env().StatementStart, Hold: p.hold, Binary: binary})
+			all.Cursors = append(all.Cursors, pgcatalog.Cursor{Name: name, Text: p.source, Time: p.Env().StatementStart, Hold: p.hold, Binary: binary, Scroll: p.scrolls()})
 		}
 	}
 	return all

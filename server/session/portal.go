@@ -30,6 +30,7 @@ type portal struct {
 	declared bool
 	// hold marks a cursor that outlives its transaction, and held says that its rows have been set aside.
 	hold, held bool
+	position
 }
 
 // open starts a statement as a new portal. It replaces the unnamed one.
@@ -132,7 +133,7 @@ func (s *Session) advance(p *portal, limit int64, last bool) (sent int64, _ erro
 	s.tx.used = true
 	switch {
 	case p.columns != nil:
-		return s.take(p, place, limit, s.client.RowWriter(s.printing(p), p.columns))
+		return s.forward(p, place, limit, s.client.RowWriter(s.printing(p), p.columns))
 	case p.Statement.Cursor != nil:
 		return 0, s.declare(p)
 	}

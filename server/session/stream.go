@@ -50,6 +50,14 @@ func (s *stream) take(limit int64, emit engine.Sink) (count int64, err error) {
 	return count, s.err
 }
 
+// unread returns how many rows can be taken without waiting for the source.
+func (s *stream) unread() int64 {
+	if s.batch == nil {
+		return 0
+	}
+	return int64(s.batch.Len - s.taken)
+}
+
 // fill reports whether there is another row.
 func (s *stream) fill() bool {
 	if s.source != nil {

@@ -83,7 +83,7 @@ func (s *scope) insert(n *pg.InsertStmt) (*relation, error) {
 	}
 	columns := rows.node.Columns()
 	in.scope = s.rowScope(&in.table.Header, columns)
-	in.parent = s
+	in.parent, in.visible[0].stored = s, in.table
 	if err := in.visible[0].rename(n.Relation.Alias, "table"); err != nil {
 		return nil, err
 	}
@@ -270,7 +270,7 @@ func (b *Binder) namedPartitions(table *catalog.Table) (ids []catalog.ID, err er
 			return nil, err
 		}
 		var matches []catalog.ID
-		for _, p := range table.Partitioning.Partitions {
+		for p := range table.Partitioning.All() {
 			if p.Name.Name == name.Name && (name.Schema == "" || name.Schema == p.Name.Schema) {
 				matches = append(matches, p.ID)
 			}

@@ -25,7 +25,10 @@ func (b *Binder) open(stored catalog.Relation, need access.Need) (*relation, err
 	case *catalog.Sequence:
 		return b.constantRows(header.Columns, sequenceRow(stored)), nil
 	case *catalog.Table:
-		source = &plan.Stored{Table: stored, Contents: b.Catalog.Contents(stored.ID)}
+		var err error
+		if source, err = b.storedSource(stored); err != nil {
+			return nil, err
+		}
 	case *catalog.Virtual:
 		if stored.Capture != nil {
 			stored.Capture()

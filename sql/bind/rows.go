@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -116,8 +117,7 @@ func (r *Rows) Store(table *catalog.Table, need access.Need) (*statement.Query, 
 	w.Stamp(need)
 	var err error
 	w.Checks, err = r.writeChecks(table, w.Row)
-	r.feed(w, input, nil)
-	return r.step(w), err
+	return r.step(w), cmp.Or(err, r.feed(w, input, nil))
 }
 
 // RequireNotNull returns the step that fails if a column is null in some row.
@@ -136,16 +136,6 @@ func (r *Rows) RequireCheck(table *catalog.Table, check catalog.Constraint) (*st
 	}
 	return r.refuse(rows, expr.Not(condition),
 		sqlerr.New(sqlerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, check.Name, table.Name.Name)), nil
-}
-
-// RequireWithin returns the step that fails unless all of the rows are within a bound of a table, or with inside false, none.
-func (r *Rows) RequireWithin(table *catalog.Table, bound catalog.Bound, inside bool, violation *sqlerr.Error) *statement.Query {
-	rows := r.all(table)
-	wrong := withinBound(&table.Partitioning, bound, refs(pick(rows.Output, table.Partitioning.Columns)))
-	if inside {
-		wrong = expr.Not(wrong)
-	}
-	return r.refuse(rows, wrong, violation)
 }
 
 func (r *Rows) refuse(rows plan.Node, wrong *expr.Expr, violation *sqlerr.Error) *statement.Query {

@@ -336,7 +336,11 @@ func (b *Binder) systemColumn(src *source, name string, at int32) (*expr.Expr, e
 		return nil, sqlerr.Unsupported("the system column %s", name).At(at)
 	}
 	if table, ok := src.stored.(*catalog.Table); ok && table.Partitioning.Strategy != catalog.Unpartitioned {
-		return nil, sqlerr.Unsupported("tableoid of a partitioned table").At(at)
+		id, err := b.partitionOf(src, table)
+		if err != nil {
+			return nil, err
+		}
+		return b.unlessPadded(src, id), nil
 	}
 	return b.unlessPadded(src, expr.Int(types.OID, int64(src.stored.Describe().ID))), nil
 }

@@ -197,24 +197,31 @@ func (b *Binder) execute(n *pg.ExecuteStmt) (*statement.Statement, error) {
 }
 
 func (b *Binder) declareCursor(n *pg.DeclareCursorStmt) (*statement.Statement, error) {
-	const binary, scroll, hold = 0x1, 0x2, 0x20
-	if n.Options&scroll != 0 {
-		return nil, sqlerr.Unsupported("a SCROLL cursor")
+	const binary, scroll, noScroll, insensitive, asensitive, hold = 0x1, 0x2, 0x4, 0x8, 0x10, 0x20
+	has := func(options int32) bool { return n.Options&options == options }
+	if has(scroll|noScroll) || has(insensitive|asensitive) {
+		return nil, sqlerr.New(sqlerr.InvalidCursorDefinition, "cannot specify both an option of a cursor and its opposite")
 	}
 	stmt, err := b.rowsOf(n.Query.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	}
-	stmt.Cursor = &statement.Cursor{Name: n.Portalname, Columns: stmt.Columns, Binary: n.Options&binary != 0, Hold: n.Options&hold != 0}
+	stmt.Cursor = &statement.Cursor{Name: n.Portalname, Columns: stmt.Columns, Binary: has(binary), Hold: has(hold), Scroll: has(scroll)}
 	stmt.Tag, stmt.Count, stmt.Columns = "DECLARE CURSOR", statement.NoCount, nil
 	return stmt, nil
 }
 
 func (b *Binder) fetch(n *pg.FetchStmt) (*statement.Statement, error) {
-	if n.Direction != pg.FetchDirection_FETCH_FORWARD || n.HowMany <= 0 {
-		return nil, sqlerr.Unsupported("moving a cursor other than forward")
+	fetch := &statement.Fetch{Name: n.Portalname, Count: n.HowMany, Move: n.Ismove}
+	switch n.Direction {
+	case pg.FetchDirection_FETCH_BACKWARD:
+		fetch.Count = -n.HowMany
+	case pg.FetchDirection_FETCH_RELATIVE:
+		fetch.Motion = statement.Relative
+	case pg.FetchDirection_FETCH_ABSOLUTE:
+		fetch.Motion = statement.Absolute
 	}
-	stmt := statement.New("MOVE", &statement.Fetch{Name: n.Portalname, Count: n.HowMany})
+	stmt := statement.New("MOVE", fetch)
 	stmt.Count = statement.RowsReturned
 	if !n.Ismove {
 		stmt.Tag, stmt.Columns = "FETCH", b.Host.Cursor(n.Portalname)

@@ -79,7 +79,7 @@ func isOneRow(rows plan.Node) bool {
 
 // validProposals holds every proposed row to the table's constraints, even one that will conflict and so never be written.
 func (u *upserter) validProposals(rows plan.Node) (plan.Node, error) {
-	valid, err := u.validRow(u.table, u.proposed)
+	valid, err := u.validRow(u.table, u.proposed, u.proposed)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -68,10 +67,9 @@ func (s *scope) sequenceWrites(clause *withClause, body *relation) *relation {
 // avoidEarlierWrites has a write see its table as PostgreSQL's would after the statement's earlier ones. UPDATE and
 // DELETE pass over the rows that those have changed, and MERGE fails at one. An upsert conflicts with the new rows, and not the old.
 func (s *scope) avoidEarlierWrites(w *write, earlier []*cte) {
-	whole := func(table *catalog.Table) catalog.ID { return cmp.Or(table.Parent, table).ID }
 	for _, c := range earlier {
 		other := c.rows.write
-		if whole(other.Table) != whole(w.Table) {
+		if other.Table.Root().ID != w.Table.Root().ID {
 			continue
 		}
 		for _, t := range w.targets {

@@ -129,17 +129,20 @@ func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation
 	if err == nil {
 		err = in.claim(w, c, old, own, referring)
 	}
-	in.feed(w.Write, input, rest)
+	err = cmp.Or(err, in.feed(w.Write, input, rest))
 	return &relation{node: w.Write, columns: slices.Clone(w.Returning), names: in.returned, write: w}, err
 }
 
 // feed gives a Write its input, which each node orders by the table's sort_by, or else by some columns.
-// It puts the row of a partition in the order of its table's columns, which is that of its blocks.
-func (b *Binder) feed(w *plan.Write, input plan.Node, order []expr.Column) {
+// It puts the row of a partition in the order of its root's columns, which is that of its blocks.
+func (b *Binder) feed(w *plan.Write, input plan.Node, order []expr.Column) (err error) {
 	if len(w.Row) > 0 && w.Table.Parent != nil {
 		var positions []int
 		w.Table, positions = w.Table.InStoredOrder()
 		w.Row = pick(w.Row, positions)
+	}
+	if len(w.Row) > 0 {
+		w.KeyExpressions, err = b.keyExpressions(w.Table, &w.Table.Root().Partitioning, w.Row)
 	}
 	if len(w.Row) > 0 && len(w.Table.SortBy) > 0 {
 		order = pick(w.Row, w.Table.SortBy)
@@ -148,6 +151,7 @@ func (b *Binder) feed(w *plan.Write, input plan.Node, order []expr.Column) {
 		input = &plan.Sort{Unary: plan.Over(input), Keys: sortKeys(order, make([]direction, len(order))), Local: true}
 	}
 	w.Input = input
+	return err
 }
 
 // numbered extends rows with a column that rises as they arrive.

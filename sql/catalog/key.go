@@ -144,6 +144,9 @@ func (k *Keys) addPartitions(in Catalog, table *Table) {
 			k.Own = append(k.Own, table.Member(p).DeclaredKeys()...)
 		}
 		k.addAttached(in, p.ID)
+		if !p.IsLeaf() {
+			k.addPartitions(in, table.Member(p))
+		}
 	}
 }
 

@@ -1,6 +1,12 @@
 package catalog
 
 import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strconv"
+
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -25,20 +31,55 @@ type Strategy uint8
 const (
 	Unpartitioned Strategy = iota
 	ByList
-	ByRange // of one column
+	ByRange
+	ByHash
 )
 
-// Partitioning says which partition a row is in.
+// String returns the word for a strategy, which is also its stored form.
+func (s Strategy) String() string {
+	return [...]string{Unpartitioned: "", ByList: "list", ByRange: "range", ByHash: "hash"}[s]
+}
+
+// Partitioning is one level of a tree of partitions. Its leaves have the rows, and every level knows a column by the same id.
 type Partitioning struct {
 	Strategy Strategy
-	// Columns are positions in the table's.
-	Columns []int
-	// Automatic has a write create a list partition for each key that has none, not even a default one.
+	Key      []KeyPart
+	// Automatic has a write create a partition for each key that has none, not even a default one. A range is then one Interval long.
 	Automatic bool
-	// Partitions has ranges in their order and lists in that of their ids, and then the default, if any.
+	Interval  Period
+	// Retention, unless zero, is how long after its end a range of time is dropped.
+	Retention Period
+	// Partitions are in the order that Table.ComparePartitions gives.
 	Partitions []*Partition
 
 	index *partitionIndex
+}
+
+// KeyPart is a Column of a partition key, or else an Expression.
+type KeyPart struct {
+	Column ColumnID
+	// Expression is stored SQL of the given Type, which calls Reads $1 onwards and names the objects in Uses.
+	Expression string
+	Type       types.Type
+	Reads      []ColumnID
+	Uses       []ID
+}
+
+// Same reports whether two parts have one value in every row.
+func (k KeyPart) Same(other KeyPart) bool {
+	return k.Column == other.Column && k.Expression == other.Expression && slices.Equal(k.Reads, other.Reads)
+}
+
+// RenumberKey returns a key whose columns have other ids.
+func RenumberKey(key []KeyPart, ids map[ColumnID]ColumnID) []KeyPart {
+	key = slices.Clone(key)
+	for i, part := range key {
+		key[i].Column, key[i].Reads = ids[part.Column], nil
+		for _, id := range part.Reads {
+			key[i].Reads = append(key[i].Reads, ids[id])
+		}
+	}
+	return key
 }
 
 // Partition is a partition as its table sees it. By its name it is also a Table.
@@ -53,6 +94,8 @@ type Partition struct {
 	Checks []Constraint
 	// Verified names those of its table's NOT VALID checks that all of its own rows meet.
 	Verified []string
+	// Partitioning is the level beneath it, if it has one.
+	Partitioning Partitioning
 }
 
 // Bound is the keys that a partition holds. Its values have the types of the partitioning's columns.
@@ -61,8 +104,83 @@ type Bound struct {
 	Default bool
 	// Keys are those of a list partition. Null is a value like any other.
 	Keys [][]types.Value
-	// A range partition holds [From, To). A null end is MINVALUE or MAXVALUE; a null key is in no range.
-	From, To types.Value
+	// A range partition holds [From, To). A key with a null in it is in no range.
+	From, To RangeEnd
+	// A hash partition holds the keys whose HashKey leaves Remainder when divided by Modulus.
+	Modulus, Remainder int
+}
+
+// RangeEnd has Values for the first parts of a key. The others are all MINVALUE, or with Max, all MAXVALUE.
+type RangeEnd struct {
+	Values []types.Value
+	Max    bool
+}
+
+// Compare orders two ends of ranges.
+func (e RangeEnd) Compare(keyTypes []types.Type, other RangeEnd) int {
+	shared := min(len(e.Values), len(other.Values))
+	for i := range shared {
+		if order := types.Compare(keyTypes[i], e.Values[i], other.Values[i]); order != 0 {
+			return order
+		}
+	}
+	rank := func(end RangeEnd) int {
+		if len(end.Values) > shared {
+			return 0
+		}
+		return 2*vector.Bit(end.Max) - 1
+	}
+	return cmp.Compare(rank(e), rank(other))
+}
+
+// ComparePartitions orders those of one level: lists by id, the others by their bounds, and the default last.
+func (t *Table) ComparePartitions() func(a, b *Partition) int {
+	keyTypes := t.KeyTypes(t.Partitioning.Key)
+	return func(a, b *Partition) int {
+		switch {
+		case a.Bound.Default || b.Bound.Default:
+			return vector.Bit(a.Bound.Default) - vector.Bit(b.Bound.Default)
+		case t.Partitioning.Strategy == ByList:
+			return cmp.Compare(a.ID, b.ID)
+		case t.Partitioning.Strategy == ByHash:
+			return cmp.Or(cmp.Compare(a.Bound.Modulus, b.Bound.Modulus), cmp.Compare(a.Bound.Remainder, b.Bound.Remainder))
+		}
+		return a.Bound.From.Compare(keyTypes, b.Bound.From)
+	}
+}
+
+// Bounded returns the partitions of the level other than the default one.
+func (p *Partitioning) Bounded() []*Partition {
+	return p.Partitions[:len(p.Partitions)-vector.Bit(p.Default() != nil)]
+}
+
+// All yields the partitions at every depth, each before its own.
+func (p *Partitioning) All() iter.Seq[*Partition] {
+	return func(yield func(*Partition) bool) { p.walk(yield) }
+}
+
+func (p *Partitioning) walk(yield func(*Partition) bool) bool {
+	for _, each := range p.Partitions {
+		if !yield(each) || !each.Partitioning.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsLeaf reports whether a partition holds rows itself.
+func (p *Partition) IsLeaf() bool { return p.Partitioning.Strategy == Unpartitioned }
+
+// KeyTypes returns the types of some parts of the table's partition keys.
+func (h *Header) KeyTypes(key []KeyPart) []types.Type {
+	keyTypes := make([]types.Type, len(key))
+	for i, part := range key {
+		keyTypes[i] = part.Type
+		if part.Column != 0 {
+			keyTypes[i] = h.Columns[h.Position(part.Column)].Type
+		}
+	}
+	return keyTypes
 }
 
 // Default returns the default partition, or nil.
@@ -91,4 +209,19 @@ func AppendKey(dst []byte, keyTypes []types.Type, key []types.Value) []byte {
 		}
 	}
 	return dst
+}
+
+var columnNumber = regexp.MustCompile(`\$\d+`)
+
+// DescribeKeyPart returns a part of a key as a message shows it. That need not be SQL.
+func (h *Header) DescribeKeyPart(part KeyPart) string {
+	if part.Column != 0 {
+		return h.Columns[h.Position(part.Column)].Name
+	}
+	return columnNumber.ReplaceAllStringFunc(part.Expression, func(written string) string {
+		if n, _ := strconv.Atoi(written[1:]); 1 <= n && n <= len(part.Reads) {
+			return h.Columns[h.Position(part.Reads[n-1])].Name
+		}
+		return written
+	})
 }

@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // PartitionColumn is what a partition has of its own for one of its table's columns.
 type PartitionColumn struct {
@@ -15,7 +18,7 @@ type PartitionColumn struct {
 func (t *Table) Member(p *Partition) *Table {
 	member := *t
 	member.ID, member.Name, member.Comment, member.Parent = p.ID, p.Name, "", t
-	member.Distribution.Buckets, member.Partitioning = p.Buckets, Partitioning{}
+	member.Distribution.Buckets, member.Partitioning = p.Buckets, p.Partitioning
 	if p.Columns != nil {
 		member.arrange(p.arranged(t.Columns))
 	}
@@ -32,6 +35,26 @@ func (t *Table) Member(p *Partition) *Table {
 	}
 	return &member
 }
+
+// Members yields the partitions at every depth as tables, each before its own.
+func (t *Table) Members() iter.Seq[*Table] {
+	return func(yield func(*Table) bool) { t.walkMembers(yield) }
+}
+
+func (t *Table) walkMembers(yield func(*Table) bool) bool {
+	for _, p := range t.Partitioning.Partitions {
+		if member := t.Member(p); !yield(member) || !member.walkMembers(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Bound returns that of a table which is a partition.
+func (t *Table) Bound() Bound { return t.Parent.Partitioning.Partition(t.ID).Bound }
+
+// Includes reports whether an id is the table's, or that of a partition beneath it.
+func (t *Table) Includes(id ID) bool { return id == t.ID || t.Partitioning.Partition(id) != nil }
 
 // arranged returns the table's columns as the partition has them. Those that it does not list come last.
 func (p *Partition) arranged(inherited []Column) (columns []Column) {
@@ -65,12 +88,9 @@ func (t *Table) arrange(columns []Column) {
 }
 
 // InStoredOrder returns the table with its columns in the order of its blocks, which for
-// a partition is that of its table. positions says where each of them is in t.
+// a partition is that of its root. positions says where each of them is in t.
 func (t *Table) InStoredOrder() (stored *Table, positions []int) {
-	order := t.Columns
-	if t.Parent != nil {
-		order = t.Parent.Columns
-	}
+	order := t.Root().Columns
 	columns := make([]Column, len(order))
 	for i, column := range order {
 		positions = append(positions, t.Position(column.ID))

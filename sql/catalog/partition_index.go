@@ -13,16 +13,26 @@ import (
 type partitionIndex struct {
 	of []*Partition
 
-	routing, naming, sorting sync.Once
-	router                   *Router
-	byID                     map[ID]*Partition
-	keys                     []ListedKey
+	routing, surveying, sorting sync.Once
+	router                      *Router
+	survey                      survey
+	keys                        []ListedKey
+}
+
+// survey is what one walk of a tree of partitions finds.
+type survey struct {
+	byID map[ID]*Partition
+	// parts are the distinct ones in the keys of the levels beneath the top.
+	parts  []KeyPart
+	leaves int
+	// ownRules is set if some partition has columns or checks of its own.
+	ownRules bool
 }
 
 // ListedKey is one of the keys of a list partition.
 type ListedKey struct {
 	Values    []types.Value
-	Partition ID
+	Partition *Partition
 }
 
 // SetPartitions is for a list that many statements will search. It must not be changed afterwards.
@@ -42,23 +52,56 @@ func (p *Partitioning) indexed() *partitionIndex {
 	return &partitionIndex{of: p.Partitions}
 }
 
-func (x *partitionIndex) partitionsByID() map[ID]*Partition {
-	x.naming.Do(func() {
-		x.byID = make(map[ID]*Partition, len(x.of))
-		for _, each := range x.of {
-			x.byID[each.ID] = each
+func (p *Partitioning) surveyed() *survey {
+	x := p.indexed()
+	x.surveying.Do(func() {
+		s := survey{byID: make(map[ID]*Partition, len(x.of))}
+		for each := range p.All() {
+			s.byID[each.ID], s.parts, s.leaves = each, withParts(s.parts, each.Partitioning.Key), s.leaves+vector.Bit(each.IsLeaf())
+			s.ownRules = s.ownRules || each.Columns != nil || slices.ContainsFunc(each.Checks, func(c Constraint) bool { return c.Kind == Check })
 		}
+		x.survey = s
 	})
-	return x.byID
+	return &x.survey
 }
 
-// Partition returns the partition that has the id, or nil.
+func withParts(parts, more []KeyPart) []KeyPart {
+	for _, part := range more {
+		if !slices.ContainsFunc(parts, part.Same) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// Parts returns the distinct parts of the keys at every depth, with those of the top first.
+func (p *Partitioning) Parts() []KeyPart {
+	if p.Strategy == Unpartitioned {
+		return nil
+	}
+	return withParts(withParts(nil, p.Key), p.surveyed().parts)
+}
+
+// Reads reports whether a column decides a row's partition at some depth.
+func (p *Partitioning) Reads(column ColumnID) bool {
+	return slices.ContainsFunc(p.Parts(), func(part KeyPart) bool { return part.Column == column || slices.Contains(part.Reads, column) })
+}
+
+// Leaves counts the partitions that hold rows.
+func (p *Partitioning) Leaves() int { return p.surveyed().leaves }
+
+// HasOwnRules is false if a row need meet no more than the table's own NOT NULLs and checks, whichever partition it goes to.
+func (p *Partitioning) HasOwnRules() bool { return len(p.Partitions) > 0 && p.surveyed().ownRules }
+
+// Partition returns the partition, at any depth, that has the id, or nil.
 func (p *Partitioning) Partition(id ID) *Partition {
 	if p.hasIndex() {
-		return p.index.partitionsByID()[id]
+		return p.surveyed().byID[id]
 	}
-	if at := slices.IndexFunc(p.Partitions, func(each *Partition) bool { return each.ID == id }); at >= 0 {
-		return p.Partitions[at]
+	for each := range p.All() {
+		if each.ID == id {
+			return each
+		}
 	}
 	return nil
 }
@@ -70,16 +113,15 @@ func (t *Table) Router() *Router {
 	return x.router
 }
 
-// ListedKeys returns the keys of all of a table's list partitions, in the order of their first values, nulls first.
-func (t *Table) ListedKeys() []ListedKey {
-	x := t.Partitioning.indexed()
+// ListedKeys returns the keys of a level of list partitions, in the order of their first values, nulls first. first is the type of those.
+func (p *Partitioning) ListedKeys(first types.Type) []ListedKey {
+	x := p.indexed()
 	x.sorting.Do(func() {
 		for _, each := range x.of {
 			for _, key := range each.Bound.Keys {
-				x.keys = append(x.keys, ListedKey{key, each.ID})
+				x.keys = append(x.keys, ListedKey{key, each})
 			}
 		}
-		first := t.Columns[t.Partitioning.Columns[0]].Type
 		slices.SortFunc(x.keys, func(a, b ListedKey) int {
 			left, right := a.Values[0], b.Values[0]
 			if left.Null || right.Null {
@@ -96,7 +138,7 @@ func (t *Table) BucketCounts() func(Tablet) int {
 	if t.Partitioning.Strategy == Unpartitioned {
 		return func(Tablet) int { return t.Distribution.Buckets }
 	}
-	byID := t.Partitioning.indexed().partitionsByID()
+	byID := t.Partitioning.surveyed().byID
 	return func(tablet Tablet) int {
 		if partition := byID[tablet.Partition]; partition != nil {
 			return partition.Buckets

@@ -18,8 +18,8 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 		for _, i := range []int64{math.MinInt64, -2, -1, 0, 1, 5, math.MaxInt64} {
 			keys = append(keys, types.Value{Int: i, Float: float64(i)})
 		}
-		table := &Table{Header: Header{Columns: []Column{{Type: typ}}}}
-		table.Partitioning = Partitioning{Strategy: rapid.SampledFrom([]Strategy{ByList, ByRange}).Draw(r, "strategy"), Columns: []int{0}}
+		table := &Table{Header: Header{Columns: []Column{{ID: 1, Type: typ}}}}
+		table.Partitioning = Partitioning{Strategy: rapid.SampledFrom([]Strategy{ByList, ByRange}).Draw(r, "strategy"), Key: []KeyPart{{Column: 1}}}
 		add := func(bound Bound) int32 {
 			table.Partitioning.Partitions = append(table.Partitioning.Partitions, &Partition{Bound: bound})
 			return int32(len(table.Partitioning.Partitions) - 1)
@@ -32,7 +32,7 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 				from = to
 				continue
 			}
-			bound := Bound{From: keys[from], To: keys[to%len(keys)]}
+			bound := Bound{From: RangeEnd{Values: keys[from:][:min(from, 1)]}, To: RangeEnd{Values: keys[to:min(to+1, len(keys))], Max: to == len(keys)}}
 			if table.Partitioning.Strategy == ByList {
 				bound = Bound{Keys: slices.Collect(slices.Chunk(keys[from:to], 1))}
 			}
@@ -49,9 +49,11 @@ func TestRoutingAgreesWithTheBounds(t *testing.T) {
 			}
 		}
 		router, got := table.Router(), make([]int32, len(keys))
-		router.Route([]*vector.Vector{vector.FromValues(typ, keys...)}, got)
+		if err := router.Route(func(int, []int32) (*vector.Vector, error) { return vector.FromValues(typ, keys...), nil }, got); err != nil {
+			r.Fatal(err)
+		}
 		for i := range keys {
-			if found := router.Find(keys[i : i+1]); got[i] != want[i] || found != int(want[i]) {
+			if found := router.Find(keys[i : i+1]); got[i] != want[i] || found != want[i] {
 				r.Fatalf("key %d is routed to %d and found in %d, want %d", i, got[i], found, want[i])
 			}
 		}

@@ -30,7 +30,7 @@ func (a *alteration) addColumn(n *pg.ColumnDef, ifNotExists bool) error {
 	}
 	a.rewrite = a.rewrite || !constant
 	// PostgreSQL evaluates the default for each table that can hold rows, even if it has none.
-	if constant && (a.table.Partitioning.Strategy == catalog.Unpartitioned || len(a.table.Partitioning.Partitions) > 0) {
+	if constant && (a.table.Partitioning.Strategy == catalog.Unpartitioned || a.table.Partitioning.Leaves() > 0) {
 		fill, err := a.rows.Fill(len(a.table.Columns) - 1)
 		if err != nil {
 			return err
@@ -112,7 +112,7 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 	}
 	a.table.Columns = slices.Delete(a.table.Columns, place, place+1)
 	a.rows.Drop(place)
-	for _, key := range []*[]int{&a.table.SortBy, &a.table.Distribution.Columns, &a.table.Partitioning.Columns} {
+	for _, key := range []*[]int{&a.table.SortBy, &a.table.Distribution.Columns} {
 		*key = withoutPlace(*key, place)
 	}
 	a.table.Constraints = slices.DeleteFunc(a.table.Constraints, func(c catalog.Constraint) bool {
@@ -150,7 +150,7 @@ func withoutPlace(key []int, gone int) (places []int) {
 
 // checkOutsidePartitionKey refuses to drop or retype a column that decides a row's partition.
 func (a *alteration) checkOutsidePartitionKey(verb string, place int) error {
-	if slices.Contains(a.table.Partitioning.Columns, place) {
+	if a.table.Partitioning.Reads(a.table.Columns[place].ID) {
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot %s column "%s" because it is part of the partition key of relation "%s"`,
 			verb, a.table.Columns[place].Name, a.table.Name.Name)
 	}

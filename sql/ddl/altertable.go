@@ -54,6 +54,9 @@ func (b *binder) unsupportedAction(n *pg.AlterTableCmd) error {
 	return sqlerr.Unsupported("%s ... %s", b.CommandName(), actionName(n))
 }
 
+// materializedActions are those that, beside heapActions, a materialized view takes.
+var materializedActions = []pg.AlterTableType{pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions, pg.AlterTableType_AT_ValidateConstraint}
+
 // heapActions tune PostgreSQL's storage, and change no answer.
 var heapActions = []pg.AlterTableType{
 	pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetOptions, pg.AlterTableType_AT_ResetOptions, pg.AlterTableType_AT_SetStorage,
@@ -66,7 +69,7 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 	case slices.Contains(heapActions, n.Subtype):
 		a.skipStorage(actionName(n))
 		return nil
-	case a.old.Materialized != nil && n.Subtype != pg.AlterTableType_AT_SetRelOptions && n.Subtype != pg.AlterTableType_AT_ValidateConstraint:
+	case a.old.Materialized != nil && !slices.Contains(materializedActions, n.Subtype):
 		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), a.old.Name.Name)
 	}
 	a.cascade = a.cascade || n.Behavior == pg.DropBehavior_DROP_CASCADE
@@ -74,8 +77,8 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		return err
 	}
 	switch n.Subtype {
-	case pg.AlterTableType_AT_SetRelOptions:
-		return a.setOptions(n.Def.GetList().Items)
+	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
+		return a.changeOptions(n.Def.GetList().Items, n.Subtype == pg.AlterTableType_AT_ResetRelOptions)
 	case pg.AlterTableType_AT_AddColumn:
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
@@ -155,7 +158,10 @@ func (a *alteration) changeDefault(column *catalog.Column, syntax *pg.Node) (err
 	if column.Generated != "" {
 		return a.columnError(column, sqlerr.SyntaxError, "is an identity or generated column")
 	} else if a.only {
-		editPartitions(a.table, func(p *catalog.Partition) { p.Columns = a.table.Member(p).PartitionColumns() })
+		editPartitions(a.table, func(*catalog.Partition) {})
+		for _, p := range a.table.Partitioning.Partitions { // those beneath them follow them
+			p.Columns = a.table.Member(p).PartitionColumns()
+		}
 	}
 	column.Default, column.Uses = "", nil
 	if syntax != nil {
@@ -167,22 +173,28 @@ func (a *alteration) changeDefault(column *catalog.Column, syntax *pg.Node) (err
 	return err
 }
 
-func (a *alteration) setOptions(list []*pg.Node) error {
+func (a *alteration) changeOptions(list []*pg.Node, reset bool) error {
 	options, err := a.tableOptions(list)
-	for _, option := range options {
-		switch option.Name {
-		case "buckets":
+	sortedBy := a.table.SortBy
+	for i := 0; i < len(options) && err == nil; i++ {
+		switch option := options[i]; {
+		case option.Name == "buckets" && !reset:
 			a.buckets, err = buckets(a.table, option)
-		case "distributed_by", "colocate_with", "auto_partition", "sort_by":
+		case a.table.Parent != nil:
+			err = sqlerr.Unsupported(`parameter "%s" for one partition`, option.Name)
+		case reset:
+			err = resetTableOption(a.table, option.Name)
+		case option.Name == "distributed_by" || option.Name == "colocate_with":
 			err = sqlerr.Unsupported(`changing parameter "%s"`, option.Name)
 		default:
-			err = setTableOption(a.table, option)
-		}
-		if err != nil {
-			return err
+			err = a.setTableOption(a.table, option)
 		}
 	}
-	return err
+	// Rows in the old order are in the new one too if its columns are the old one's first.
+	if now := a.table.SortBy; !slices.Equal(now, sortedBy[:min(len(now), len(sortedBy))]) && a.Catalog.Contents(a.old.ID).Rows > 0 {
+		a.rewrite = true
+	}
+	return cmp.Or(err, checkAutomatic(&a.table.Partitioning))
 }
 
 // finish returns the edits, and then the plans that write the rows anew or test them against new constraints.

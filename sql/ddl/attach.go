@@ -29,7 +29,7 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	if err != nil {
 		return nil, err
 	}
-	attach := &statement.Attach{Table: parent.ID, Partition: table.ID, Bound: bound, Emptied: !sameLayout(parent, table)}
+	attach := &statement.Attach{Table: parent.ID, Partition: table.ID, Bound: bound, Emptied: !sameLayout(parent.Root(), table)}
 	stmt := statement.New("ALTER TABLE")
 	if attach.Emptied {
 		if len(catalog.KeysOf(b.Catalog, table).Referring) > 0 {
@@ -39,7 +39,11 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 			return nil, err
 		}
 	}
-	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{attach}, b.keepOutOfDefault(parent, bound))
+	checks, err := b.keepOutOfDefault(parent, bound)
+	if err != nil {
+		return nil, err
+	}
+	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{attach}, checks)
 	contents, owns := b.Catalog.Contents(table.ID), b.ownership(b.objectOf(table))
 	if contents.Rows == 0 {
 		return stmt, nil
@@ -51,29 +55,54 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	}
 	rows.Arrange(places)
 	outside := sqlerr.New(sqlerr.CheckViolation, `partition constraint of relation "%s" is violated by some row`, table.Name.Name)
-	stmt.Steps = append(stmt.Steps, rows.RequireWithin(parent, bound, true, outside))
+	within, err := rows.RequireWithin(parent, bound, true, outside)
+	stmt.Steps = append(stmt.Steps, within)
 	arrived := &statement.ClaimRows{Table: table.ID}
-	if !attach.Emptied {
+	if !attach.Emptied || err != nil {
 		stmt.Steps = append(stmt.Steps, arrived)
-		return stmt, nil
+		return stmt, err
 	}
 	// The rows are known to meet the constraints, and to belong in this partition alone.
-	only, partition := *parent, &catalog.Partition{ID: table.ID, Name: table.Name, Bound: bound, Buckets: parent.Distribution.Buckets}
-	only.Constraints, only.Partitioning.Partitions = nil, []*catalog.Partition{partition}
-	reload, err := rows.Store(only.Member(partition), owns)
+	ids := map[catalog.ColumnID]catalog.ColumnID{}
+	for i, place := range places {
+		ids[table.Columns[place].ID] = parent.Columns[i].ID
+	}
+	joined := bareCopy(&catalog.Partition{ID: table.ID, Name: table.Name, Bound: bound, Partitioning: table.Partitioning}, ids, parent.Distribution.Buckets)
+	reload, err := rows.Store(withOnly(parent, joined).Member(joined), owns)
 	stmt.Steps = append(stmt.Steps, reload, arrived)
 	return stmt, err
 }
 
+// bareCopy returns a tree of partitions without their own rules, as it will be once its columns have other ids.
+func bareCopy(p *catalog.Partition, ids map[catalog.ColumnID]catalog.ColumnID, buckets int) *catalog.Partition {
+	bare := &catalog.Partition{ID: p.ID, Name: p.Name, Bound: p.Bound, Buckets: buckets}
+	bare.Partitioning = catalog.Partitioning{Strategy: p.Partitioning.Strategy, Key: catalog.RenumberKey(p.Partitioning.Key, ids)}
+	for _, child := range p.Partitioning.Partitions {
+		bare.Partitioning.Partitions = append(bare.Partitioning.Partitions, bareCopy(child, ids, buckets))
+	}
+	return bare
+}
+
+// withOnly returns a copy of a table that has one partition and no constraints. The tables above it have only the way to it.
+func withOnly(table *catalog.Table, p *catalog.Partition) *catalog.Table {
+	only := *table
+	only.Constraints, only.Partitioning.Partitions = nil, []*catalog.Partition{p}
+	if table.Parent != nil {
+		only.Parent = withOnly(table.Parent, &catalog.Partition{ID: table.ID, Name: table.Name, Bound: table.Bound(), Partitioning: only.Partitioning})
+	}
+	return &only
+}
+
 // keepOutOfDefault returns the step, if one is needed, that fails if a table's default partition has rows within a new bound.
-func (b *binder) keepOutOfDefault(table *catalog.Table, bound catalog.Bound) []statement.Step {
+func (b *binder) keepOutOfDefault(table *catalog.Table, bound catalog.Bound) ([]statement.Step, error) {
 	fallback := table.Partitioning.Default()
 	if fallback == nil || bound.Default || b.Catalog.Contents(fallback.ID).Rows == 0 {
-		return nil
+		return nil, nil
 	}
 	violation := sqlerr.New(sqlerr.CheckViolation, `updated partition constraint for default partition "%s" would be violated by some row`, fallback.Name.Name)
 	rows := b.RowsOf(table, b.Catalog.Contents(fallback.ID), access.Need{Kind: access.NeedNothing, Role: b.Actor.ID}) // no row is shown
-	return []statement.Step{rows.RequireWithin(table, bound, false, violation)}
+	step, err := rows.RequireWithin(table, bound, false, violation)
+	return []statement.Step{step}, err
 }
 
 // sameLayout reports whether a table's blocks could be those of a partition of parent.
@@ -89,8 +118,16 @@ func sameLayout(parent, table *catalog.Table) bool {
 
 // checkAttachable refuses a table that lacks something which a partition has from its parent.
 func (b *binder) checkAttachable(parent, table *catalog.Table) error {
-	if table.Parent != nil {
+	switch p := &table.Partitioning; {
+	case table.Parent != nil:
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
+	case table.ID == parent.Root().ID:
+		return sqlerr.New(sqlerr.DuplicateTable, "circular inheritance not allowed")
+	case p.Automatic || p.Retention != catalog.Period{}:
+		return sqlerr.Unsupported("auto_partition or partition_retention for one partition")
+	}
+	if err := checkSameLifetime(parent, table.Name); err != nil {
+		return err
 	}
 	for _, own := range table.Columns {
 		if own.Generated.IsIdentity() {
@@ -115,9 +152,6 @@ func (b *binder) checkAttachable(parent, table *catalog.Table) error {
 		case table.Constraints[own].Unverified && !c.Unverified:
 			return sqlerr.New(sqlerr.InvalidObjectDefinition, `constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, c.Name, table.Name.Name)
 		}
-	}
-	if table.Partitioning.Strategy != catalog.Unpartitioned {
-		return sqlerr.Unsupported("a partition that has partitions")
 	}
 	return nil
 }
@@ -148,7 +182,7 @@ func (b *binder) detachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 	partition, err := b.LookupTable(n.Name)
 	if err != nil {
 		return nil, sqlerr.Unlocated(err)
-	} else if parent.Partitioning.Partition(partition.ID) == nil {
+	} else if parentOf(partition) != parent.ID {
 		return nil, bind.NotAPartition(n.Name.Relname, parent)
 	}
 	return statement.New("ALTER TABLE", &statement.ClaimRows{Table: partition.ID, Leaving: true}, &statement.Detach{Table: parent.ID, Partition: partition.ID}), nil

@@ -133,14 +133,14 @@ func TestErrorPositions(t *testing.T) {
 }
 
 func TestLayoutSpellings(t *testing.T) {
-	const want = "{[1 0] 4 g} 1 [0] true []"
+	const want = "{[1 0] 4 g} list [a] true []"
 	for _, sql := range []string{
 		`CREATE TABLE u (a int, "B" int) PARTITION BY LIST (a) DISTRIBUTED BY HASH ("B", A) BUCKETS 4 PROPERTIES ('colocate_with' = 'g', 'auto_partition' = 'true')`,
 		`CREATE TABLE u (a int, "B" int) PARTITION BY LIST (a) WITH (distributed_by = '"B", a', buckets = 4, colocate_with = g, auto_partition)`,
 		`CREATE TABLE u PARTITION BY LIST (a) DISTRIBUTED BY ("B", a) WITH (buckets = 4, colocate_with = 'g', auto_partition = on) AS SELECT 1 a, 2 "B"`,
 	} {
 		table := newDatabase(t, sql).named("u").(*catalog.Table)
-		if got := fmt.Sprint(table.Distribution, table.Partitioning.Strategy, table.Partitioning.Columns, table.Partitioning.Automatic, table.Partitioning.Partitions); got != want {
+		if got := fmt.Sprint(table.Distribution, table.Partitioning.Strategy, []string{table.DescribeKeyPart(table.Partitioning.Key[0])}, table.Partitioning.Automatic, table.Partitioning.Partitions); got != want {
 			t.Errorf("%s: got %s, want %s", sql, got, want)
 		}
 	}

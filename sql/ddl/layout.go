@@ -20,8 +20,8 @@ const (
 )
 
 // layOut applies the clauses that say how a new table, whose columns are known, is stored.
-func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, with []*pg.Node) error {
-	if err := partition(table, partitionBy); err != nil {
+func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, with []*pg.Node) (err error) {
+	if table.Partitioning, err = b.partitionBy(table, partitionBy); err != nil {
 		return err
 	}
 	options, err := b.tableOptions(with)
@@ -29,15 +29,13 @@ func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, wit
 		return err
 	}
 	for _, option := range options {
-		if err := setTableOption(table, option); err != nil {
+		if err := b.setTableOption(table, option); err != nil {
 			return err
 		}
 	}
 	switch d := table.Distribution; {
 	case len(d.Columns) == 0 && (d.Buckets > 0 || d.Group != ""):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, "buckets and colocate_with need DISTRIBUTED BY")
-	case table.Partitioning.Automatic && table.Partitioning.Strategy != catalog.ByList:
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "auto_partition needs PARTITION BY LIST")
 	case len(d.Columns) == 0:
 		table.Distribution.Buckets = 1
 	case d.Buckets == 0:
@@ -45,7 +43,7 @@ func (b *binder) layOut(table *catalog.Table, partitionBy *pg.PartitionSpec, wit
 	}
 	table.RowsPerBlock, table.BlocksPerSegment = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock), cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
 	table.LastColumn = catalog.ColumnID(len(table.Columns))
-	return nil
+	return checkAutomatic(&table.Partitioning)
 }
 
 // foreignOptions begin the options that tune the storage of other databases.
@@ -77,7 +75,7 @@ func (b *binder) tableOptions(with []*pg.Node) (kept []parse.Option, err error) 
 	return kept, err
 }
 
-func setTableOption(table *catalog.Table, option parse.Option) (err error) {
+func (b *binder) setTableOption(table *catalog.Table, option parse.Option) (err error) {
 	switch option.Name {
 	case "rows_per_block":
 		table.RowsPerBlock, err = option.Count(maxRowsPerBlock)
@@ -89,6 +87,10 @@ func setTableOption(table *catalog.Table, option parse.Option) (err error) {
 		table.Distribution.Group = option.Value
 	case "auto_partition":
 		table.Partitioning.Automatic, err = option.Boolean()
+	case "partition_interval":
+		table.Partitioning.Interval, err = b.periodOption(table, option)
+	case "partition_retention":
+		table.Partitioning.Retention, err = b.periodOption(table, option)
 	case "distributed_by":
 		table.Distribution.Columns, err = keyOption(table, "distribution", option)
 	case "sort_by":
@@ -101,6 +103,31 @@ func setTableOption(table *catalog.Table, option parse.Option) (err error) {
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, option.Name)
 	}
 	return err
+}
+
+// resetTableOption gives an option that can be altered its default.
+func resetTableOption(table *catalog.Table, name string) error {
+	switch name {
+	case "rows_per_block":
+		table.RowsPerBlock = catalog.DefaultRowsPerBlock
+	case "blocks_per_segment":
+		table.BlocksPerSegment = catalog.DefaultBlocksPerSegment
+	case "auto_partition":
+		table.Partitioning.Automatic = false
+	case "partition_interval":
+		table.Partitioning.Interval = catalog.Period{}
+	case "partition_retention":
+		table.Partitioning.Retention = catalog.Period{}
+	case "sort_by":
+		table.SortBy = nil
+	case "auto_compact":
+		table.ManualCompaction = false
+	case "buckets", "distributed_by", "colocate_with":
+		return sqlerr.Unsupported(`resetting parameter "%s"`, name)
+	default:
+		return sqlerr.New(sqlerr.InvalidParameterValue, `unrecognized parameter "%s"`, name)
+	}
+	return nil
 }
 
 // keyOption reads a list of columns, which a string gives as SQL would: 'a, "B"'.
@@ -124,40 +151,10 @@ func keyPlaces(table *catalog.Table, key string, names []string) (places []int, 
 			return nil, sqlerr.New(sqlerr.UndefinedColumn, `column "%s" named in %s key does not exist`, name, key)
 		case slices.Contains(places, place):
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" appears twice in %s key`, name, key)
-		case key == "partition" && table.Columns[place].IsComputed():
-			return nil, sqlerr.New(sqlerr.InvalidObjectDefinition, "cannot use generated column in partition key")
 		case !table.Columns[place].Type.Ordered():
 			return nil, sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a %s key", table.Columns[place].Type, key)
 		}
 		places = append(places, place)
 	}
 	return places, nil
-}
-
-func partition(table *catalog.Table, n *pg.PartitionSpec) (err error) {
-	switch p := &table.Partitioning; {
-	case n == nil:
-		return nil
-	case n.Strategy == pg.PartitionStrategy_PARTITION_STRATEGY_LIST:
-		p.Strategy = catalog.ByList
-	case n.Strategy == pg.PartitionStrategy_PARTITION_STRATEGY_HASH:
-		return sqlerr.Unsupported("PARTITION BY HASH").WithHint("Use DISTRIBUTED BY.").At(n.Location)
-	case len(n.PartParams) > 1:
-		return sqlerr.Unsupported("PARTITION BY RANGE of several columns").At(n.Location)
-	default:
-		p.Strategy = catalog.ByRange
-	}
-	names, err := parse.Map(n.PartParams, func(node *pg.Node) (string, error) {
-		key := node.GetPartitionElem()
-		name, _ := parse.BareName(key.Expr)
-		name += key.Name
-		if name == "" || key.Collation != nil || key.Opclass != nil {
-			return "", sqlerr.Unsupported("a partition key that is not a plain column").At(key.Location)
-		}
-		return name, nil
-	})
-	if err == nil {
-		table.Partitioning.Columns, err = keyPlaces(table, "partition", names)
-	}
-	return err
 }

@@ -12,15 +12,20 @@ import (
 
 // A partition has its table's columns and checks. Its own are their order, its defaults, and any further NOT NULLs and checks.
 
-// editPartitions gives a copy of a table edited copies of its partitions.
+// editPartitions gives a copy of a table edited copies of its partitions, at every depth.
 func editPartitions(table *catalog.Table, edit func(*catalog.Partition)) {
-	partitions := slices.Clone(table.Partitioning.Partitions)
+	editLevel(&table.Partitioning, edit)
+}
+
+func editLevel(level *catalog.Partitioning, edit func(*catalog.Partition)) {
+	partitions := slices.Clone(level.Partitions)
 	for i, p := range partitions {
 		partitions[i] = new(*p)
 		partitions[i].Columns, partitions[i].Checks, partitions[i].Verified = slices.Clone(p.Columns), slices.Clone(p.Checks), slices.Clone(p.Verified)
+		editLevel(&partitions[i].Partitioning, edit)
 		edit(partitions[i])
 	}
-	table.Partitioning.Partitions = partitions
+	level.SetPartitions(partitions)
 }
 
 // passOn applies a change to one of the table's columns to the partitions that have their own form of it.
@@ -92,7 +97,7 @@ func (a *alteration) checkInheritance(n *pg.AlterTableCmd) error {
 	case pg.AlterTableType_AT_DropNotNull:
 		refused = column >= 0 && (alone || !a.table.Columns[column].Generated.IsIdentity() && parent.Columns[parent.Find(n.Name)].NotNull)
 	case pg.AlterTableType_AT_SetNotNull:
-		refused = column >= 0 && slices.ContainsFunc(members(a.table), func(member *catalog.Table) bool {
+		refused = column >= 0 && alone && slices.ContainsFunc(slices.Collect(a.table.Members()), func(member *catalog.Table) bool {
 			return !member.Columns[member.Find(n.Name)].NotNull
 		})
 	}
@@ -109,12 +114,4 @@ func inheritanceError(table *catalog.Table, action string) error {
 	}
 	return sqlerr.New(sqlerr.InvalidTableDefinition, `%s must be applied to the partitions of "%s" too`, action, table.Name.Name).
 		WithHint("Do not specify the ONLY keyword.")
-}
-
-// members returns a table's partitions as tables.
-func members(table *catalog.Table) (all []*catalog.Table) {
-	for _, p := range table.Partitioning.Partitions {
-		all = append(all, table.Member(p))
-	}
-	return all
 }

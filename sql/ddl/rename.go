@@ -155,8 +155,8 @@ func renameConstraint(relation catalog.Relation, from, to string) error {
 	} else if table.FindConstraint(to) >= 0 {
 		return duplicateConstraint(table, to)
 	}
-	for _, p := range table.Partitioning.Partitions {
-		if member := table.Member(p); member.FindConstraint(to) >= 0 {
+	for member := range table.Members() {
+		if member.FindConstraint(to) >= 0 {
 			return duplicateConstraint(member, to)
 		}
 	}

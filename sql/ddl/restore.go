@@ -51,8 +51,9 @@ func (b *binder) restore(rv *pg.RangeVar) (_ *statement.Statement, err error) {
 		}
 		stmt.Steps = append(stmt.Steps, &statement.ClaimRows{Table: r.now.ID, Leaving: true})
 	}
-	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{&statement.Restore{Name: r.name, Source: r.was.ID, Moment: moment}}, r.verifyBound())
-	return stmt, nil
+	checks, err := r.verifyBound()
+	stmt.Steps = slices.Concat(stmt.Steps, []statement.Step{&statement.Restore{Name: r.name, Source: r.was.ID, Moment: moment}}, checks)
+	return stmt, err
 }
 
 // find takes the first schema of the search path in which the name means something now, or did then.
@@ -144,17 +145,18 @@ func keyNames(table *catalog.Table) (names []string) {
 }
 
 // verifyBound returns the steps that fail unless a restored partition and its siblings still agree on which rows are whose.
-func (r *restoration) verifyBound() []statement.Step {
+func (r *restoration) verifyBound() ([]statement.Step, error) {
 	parent, _ := r.Catalog.ByID(parentOf(r.was)).(*catalog.Table)
-	if parent == nil {
-		return nil
+	if parent == nil || parent.Parent != nil { // the store refuses those
+		return nil, nil
 	}
-	bound := r.was.Parent.Partitioning.Partition(r.was.ID).Bound
+	bound := r.was.Bound()
 	if !bound.Default {
 		return r.keepOutOfDefault(parent, bound)
 	}
 	then := *r.was.Parent
 	then.Partitioning.Partitions = parent.Partitioning.Partitions
 	rows := r.RowsOf(r.was.Parent, r.past.Contents(r.was.ID), access.Need{Kind: access.NeedNothing, Role: r.Actor.ID}) // no row is shown
-	return []statement.Step{rows.RequireWithin(&then, bound, true, r.errChanged("Some of its rows now belong in another partition."))}
+	step, err := rows.RequireWithin(&then, bound, true, r.errChanged("Some of its rows now belong in another partition."))
+	return []statement.Step{step}, err
 }

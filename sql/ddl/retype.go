@@ -49,7 +49,7 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 			return err
 		}
 	}
-	for _, member := range append(members(a.table), a.table) {
+	for _, member := range append(slices.Collect(a.table.Members()), a.table) {
 		if err := a.CheckDefault(member.Columns[member.Position(column.ID)]); err != nil {
 			return sqlerr.New(sqlerr.DatatypeMismatch, `default for column "%s" cannot be cast automatically to type %s`, column.Name, column.Type.Base())
 		}

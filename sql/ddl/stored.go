@@ -227,7 +227,7 @@ func belongsTo(relation catalog.Relation) catalog.ID {
 func familyIDs(relation catalog.Relation) []catalog.ID {
 	ids := []catalog.ID{relation.Describe().ID}
 	if table, isTable := relation.(*catalog.Table); isTable {
-		for _, p := range table.Partitioning.Partitions {
+		for p := range table.Partitioning.All() {
 			ids = append(ids, p.ID)
 		}
 	}

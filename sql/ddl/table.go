@@ -50,12 +50,20 @@ func (b *binder) createTable(n *pg.CreateStmt) (*statement.Statement, error) {
 	if err := b.constrain(table, constraints); err != nil {
 		return nil, err
 	}
-	steps, err := b.withSequences(table, &statement.Create{Relation: table, OnCommit: onCommit[into.OnCommit]})
+	steps, err := b.withSequences(table, &statement.Create{Relation: table, OnCommit: onCommitOf(table, into.OnCommit)})
 	return statement.New("CREATE TABLE", steps...), err
 }
 
 var onCommit = map[pg.OnCommitAction]statement.OnCommit{
 	pg.OnCommitAction_ONCOMMIT_DELETE_ROWS: statement.DeleteRows, pg.OnCommitAction_ONCOMMIT_DROP: statement.DropTable,
+}
+
+// onCommitOf leaves the rows of a partitioned table to the choices of its partitions.
+func onCommitOf(table *catalog.Table, written pg.OnCommitAction) statement.OnCommit {
+	if table.Partitioning.Strategy != catalog.Unpartitioned && onCommit[written] == statement.DeleteRows {
+		return statement.KeepRows
+	}
+	return onCommit[written]
 }
 
 // newTable returns a table without columns, or nil if it exists and that is tolerated.

@@ -16,18 +16,16 @@ func (p *planner) targetTablets(write *plan.Write) (tablets int, source string) 
 	table := write.Table
 	switch {
 	case len(write.Partitions) > 0:
-		for _, partition := range table.Partitioning.Partitions {
-			if slices.Contains(write.Partitions, partition.ID) {
-				tablets += partition.Buckets
-			}
+		for _, id := range write.Partitions {
+			tablets += tabletsIn(table.Partitioning.Partition(id))
 		}
 		return tablets, "explicit partitions"
 	case table.Parent != nil:
-		return table.Distribution.Buckets, "explicit partitions"
+		return tabletsIn(table.Parent.Partitioning.Partition(table.ID)), "explicit partitions"
 	case table.Partitioning.Strategy == catalog.Unpartitioned:
 		return max(table.Distribution.Buckets, 1), "unpartitioned table"
 	}
-	from := trace(write.Input, refsAt(write.Row, table.Partitioning.Columns))
+	from := trace(write.Input, write.PartitionKeys())
 	if keys, constant := p.constantKeys(from); constant {
 		return tabletsOfKeys(table, keys), "constant keys"
 	}
@@ -35,6 +33,17 @@ func (p *planner) targetTablets(write *plan.Write) (tablets int, source string) 
 		return tablets, "statistics"
 	}
 	return 0, ""
+}
+
+// tabletsIn counts the buckets of the leaves among some partitions and beneath them.
+func tabletsIn(partitions ...*catalog.Partition) (tablets int) {
+	for _, partition := range partitions {
+		if partition.IsLeaf() {
+			tablets += partition.Buckets
+		}
+		tablets += tabletsIn(partition.Partitioning.Partitions...)
+	}
+	return tablets
 }
 
 // origin is where a write's partition keys come from: expressions over the output of node.
@@ -139,17 +148,18 @@ func (p *planner) evaluate(exprs []*expr.Expr) (values []types.Value, _ bool) {
 }
 
 func tabletsOfKeys(table *catalog.Table, keys [][]types.Value) (tablets int) {
-	router, keyTypes := table.Router(), table.TypesOf(table.Partitioning.Columns)
-	existing, automatic := map[int]bool{}, map[string]bool{}
+	router, keyTypes := table.Router(), table.KeyTypes(table.Partitioning.Key)
+	existing, automatic := map[int32]bool{}, map[string]bool{}
 	for _, key := range keys {
 		if place := router.Find(key); place != catalog.NoPartition {
 			existing[place] = true
 		} else if table.Partitioning.Automatic {
-			automatic[string(catalog.AppendKey(nil, keyTypes, key))] = true
+			bound, _ := table.AutomaticBound(key[:len(keyTypes)])
+			automatic[string(catalog.AppendKey(nil, keyTypes, slices.Concat(append(bound.Keys, bound.From.Values)...)))] = true
 		}
 	}
 	for place := range existing {
-		tablets += table.Partitioning.Partitions[place].Buckets
+		tablets += router.Partitions[place].Buckets
 	}
 	return tablets + len(automatic)*table.Distribution.Buckets
 }
@@ -175,16 +185,16 @@ func tabletsByStatistics(table *catalog.Table, from origin, rows float64) (table
 	distinct = min(distinct, math.Ceil(rows), math.MaxInt32)
 	partitioning := &table.Partitioning
 	if partitioning.Automatic && partitioning.Default() == nil {
+		if partitioning.Strategy == catalog.ByRange { // the number of distinct keys says little of the number of periods
+			return 0, false
+		}
 		return int(distinct) * table.Distribution.Buckets, true
 	}
 	reachable := partitioning.Partitions
-	if partitioning.Strategy == catalog.ByRange && !stats.Min.Null && !stats.Max.Null {
+	if partitioning.Strategy == catalog.ByRange && len(from.keys) == 1 && !stats.Min.Null && !stats.Max.Null {
 		reachable = overlapping(table, stats)
 	}
-	for _, partition := range reachable {
-		tablets += partition.Buckets
-	}
-	return int(float64(tablets) * min(distinct/float64(max(len(reachable), 1)), 1)), true
+	return int(float64(tabletsIn(reachable...)) * min(distinct/float64(max(len(reachable), 1)), 1)), true
 }
 
 // statisticsOf describes a key that is a stored column. They are not reliable once a
@@ -204,10 +214,10 @@ func statisticsOf(scan *plan.Scan, key, condition *expr.Expr) (stats catalog.Col
 
 // overlapping returns the range partitions that may hold a column's values, and the default one.
 func overlapping(table *catalog.Table, stats catalog.ColumnStats) []*catalog.Partition {
-	keyType := table.TypesOf(table.Partitioning.Columns)[0]
+	keyTypes := table.KeyTypes(table.Partitioning.Key)
+	least, greatest := catalog.RangeEnd{Values: []types.Value{stats.Min}}, catalog.RangeEnd{Values: []types.Value{stats.Max}}
 	return slices.DeleteFunc(slices.Clone(table.Partitioning.Partitions), func(partition *catalog.Partition) bool {
 		bound := partition.Bound
-		return !bound.Default && (!bound.From.Null && types.Compare(keyType, stats.Max, bound.From) < 0 ||
-			!bound.To.Null && types.Compare(keyType, stats.Min, bound.To) >= 0)
+		return !bound.Default && (greatest.Compare(keyTypes, bound.From) < 0 || least.Compare(keyTypes, bound.To) >= 0)
 	})
 }

@@ -1,16 +1,11 @@
 package distribute
 
 import (
-	"bytes"
-	"encoding/gob"
 	"fmt"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/value/types"
-	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // placeWrite writes rows where they are, unless they go to so many tablets that each
@@ -63,8 +58,7 @@ func (p *planner) shuffleTablets(input placed, write *plan.Write) placed {
 	if table.Partitioning.Strategy == catalog.Unpartitioned {
 		route = p.bucketRoute(table.Distribution.Buckets)
 	} else {
-		args := append([]*expr.Expr{encodeTable(table)}, refsAt(columns, table.Partitioning.Columns)...)
-		keys = []*expr.Expr{expr.Call(tabletOf, types.Int8, append(args, keys...)...)}
+		keys = []*expr.Expr{plan.TabletOf(table.Root(), write.PartitionKeys(), keys)}
 	}
 	exchange := p.send(input, &plan.Exchange{Kind: plan.Tablet, Keys: keys, Route: route, Receivers: p.everyone}, nil)
 	return placed{exchange, distribution{form: arbitrary}}
@@ -75,53 +69,4 @@ func refsAt(columns []expr.Column, positions []int) (list []*expr.Expr) {
 		list = append(list, columns[position].Ref())
 	}
 	return list
-}
-
-func encodeTable(table *catalog.Table) *expr.Expr {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(table); err != nil {
-		panic(err) // every plan ships its tables this way
-	}
-	return expr.Const(types.Bytea, types.Value{Bytes: encoded.String()})
-}
-
-// tabletOf gives a number that is equal within a tablet. Its arguments are an encoded
-// partitioned table, then a row's partitioning columns, then its distribution columns.
-var tabletOf = function.Scalars.Register(&function.Scalar{
-	Signature:    function.Signature{Name: "tablet_of", Args: []types.Type{types.Bytea, types.Any}, Variadic: true, Result: types.Int8, Internal: true},
-	CalledOnNull: true,
-	New:          func() function.Body { return new(tabletFinder).find },
-})
-
-type tabletFinder struct {
-	table                 catalog.Table
-	router                *catalog.Router
-	byPartition, byBucket vector.Hasher
-	places                []int32
-}
-
-func (f *tabletFinder) find(call *function.Call) error {
-	if call.Len == 0 {
-		return nil
-	}
-	if f.router == nil {
-		if err := gob.NewDecoder(bytes.NewBufferString(call.Args[0].String(0))).Decode(&f.table); err != nil {
-			return err
-		}
-		f.router = f.table.Router()
-	}
-	split := 1 + len(f.table.Partitioning.Columns)
-	f.places = vector.Sized(f.places, call.Len)
-	f.router.Route(call.Args[1:split], f.places)
-	keyHashes, hashes := f.byPartition.Hash(call.Args[1:split], call.Len), f.byBucket.Hash(call.Args[split:], call.Len)
-	tablets := vector.Extend[int64](call.Out, call.Len)
-	for row, place := range f.places {
-		// A key that has no partition may be about to get one to itself.
-		partition, buckets := keyHashes[row], f.table.Distribution.Buckets
-		if place != catalog.NoPartition {
-			partition, buckets = uint64(place), f.table.Partitioning.Partitions[place].Buckets
-		}
-		tablets[row] = int64(partition*catalog.MaxBuckets + hashes[row]%uint64(buckets))
-	}
-	return nil
 }

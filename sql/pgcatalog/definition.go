@@ -1,14 +1,10 @@
 package pgcatalog
 
 import (
-	"context"
 	"regexp"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/text"
-	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -53,37 +49,4 @@ func formatBareType(t types.Type) string {
 
 func quotedNames(relation *catalog.Header, positions []int) []string {
 	return mapped(positions, func(position int) string { return text.QuoteIdentifier(relation.Columns[position].Name) })
-}
-
-func partitionKeyOf(table *catalog.Table) string {
-	p := &table.Partitioning
-	return choose(p.Strategy == catalog.ByList, "LIST", "RANGE") + " (" + strings.Join(quotedNames(&table.Header, p.Columns), ", ") + ")"
-}
-
-func (d *Database) boundOf(partition *catalog.Table) string {
-	env := function.NewEnv(context.Background())
-	env.Settings = *d.Settings.Values()
-	p := &partition.Parent.Partitioning
-	bound, keyTypes := p.Partition(partition.ID).Bound, partition.Parent.TypesOf(p.Columns)
-	literal := func(column int, value types.Value, null string) string {
-		if value.Null {
-			return null
-		}
-		written := codec.FormatValue(env, keyTypes[column], value)
-		return choose(keyTypes[column].Is(types.KindInt4) && value.Int >= 0, written, text.QuoteLiteral(written))
-	}
-	switch {
-	case bound.Default:
-		return "DEFAULT"
-	case p.Strategy == catalog.ByRange:
-		return "FOR VALUES FROM (" + literal(0, bound.From, "MINVALUE") + ") TO (" + literal(0, bound.To, "MAXVALUE") + ")"
-	}
-	keys := mapped(bound.Keys, func(key []types.Value) string {
-		values := make([]string, len(key))
-		for column, value := range key {
-			values[column] = literal(column, value, "NULL")
-		}
-		return choose(len(key) == 1, values[0], "("+strings.Join(values, ", ")+")")
-	})
-	return "FOR VALUES IN (" + strings.Join(keys, ", ") + ")"
 }

@@ -102,11 +102,6 @@ func declareDefinitions() {
 	for _, name := range []string{"pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody"} {
 		declare(name, types.Text, ofNothing, oid)
 	}
-	declare("pg_get_partkeydef", types.Text, ofRelation(func(_ *Database, table *catalog.Table, _ []types.Value) types.Value {
-		return choose(kindOf(table) == "p", str(partitionKeyOf(table)), types.Null)
-	}), oid)
-	// A partition has a bound, and no constraint made from it.
-	declare("pg_get_partition_constraintdef", types.Text, ofNothing, oid)
 	declare("pg_get_function_result", types.Text, ofRoutine(func(r *routine) types.Value {
 		return str(choose(r.set != nil, "SETOF ", "") + formatBareType(r.resultType()))
 	}), oid)

@@ -17,8 +17,6 @@ func init() {
 	listers["pg_catalog.pg_attrdef"] = listDefaults
 	listers["pg_catalog.pg_rewrite"] = listRules
 	listers["pg_catalog.pg_description"] = listComments
-	listers["pg_catalog.pg_inherits"] = listPartitions
-	listers["pg_catalog.pg_partitioned_table"] = listPartitionedTables
 }
 
 func listSchemas(d *Database, add func(row)) {
@@ -105,6 +103,8 @@ func optionsOf(table *catalog.Table) (options []string) {
 	option(len(columns) > 0, "buckets", fmt.Sprint(table.Distribution.Buckets))
 	option(table.Distribution.Group != "" && table.Parent == nil, "colocate_with", table.Distribution.Group)
 	option(table.Partitioning.Automatic, "auto_partition", "true")
+	option(table.Partitioning.Interval != catalog.Period{}, "partition_interval", periodText(table, table.Partitioning.Interval))
+	option(table.Partitioning.Retention != catalog.Period{}, "partition_retention", periodText(table, table.Partitioning.Retention))
 	option(len(table.SortBy) > 0, "sort_by", strings.Join(quotedNames(&table.Header, table.SortBy), ", "))
 	option(table.ManualCompaction, "auto_compact", "false")
 	option(table.RowsPerBlock != catalog.DefaultRowsPerBlock, "rows_per_block", fmt.Sprint(table.RowsPerBlock))
@@ -184,33 +184,5 @@ func listComments(d *Database, add func(row)) {
 	}
 	eachColumn(d, func(relation catalog.Relation, number int, column catalog.Column) {
 		comment("pg_class", relation.Describe().ID, number, column.Comment)
-	})
-}
-
-func listPartitions(d *Database, add func(row)) {
-	each(d, func(table *catalog.Table) {
-		if table.Parent != nil {
-			add(row{"inhrelid": num(table.ID), "inhparent": num(table.Parent.ID), "inhseqno": num(1)})
-		}
-	})
-}
-
-func listPartitionedTables(d *Database, add func(row)) {
-	each(d, func(table *catalog.Table) {
-		p := &table.Partitioning
-		if p.Strategy == catalog.Unpartitioned {
-			return
-		}
-		collations := mapped(table.TypesOf(p.Columns), func(t types.Type) types.Value { return num(formOf(t).collation) })
-		r := row{
-			"partrelid": num(table.ID), "partstrat": str(choose(p.Strategy == catalog.ByList, "l", "r")), "partnatts": num(len(p.Columns)),
-			"partattrs":     fromZero(types.Int2, mapped(p.Columns, func(position int) types.Value { return num(position + 1) })),
-			"partclass":     fromZero(types.OID, make([]types.Value, len(p.Columns))),
-			"partcollation": fromZero(types.OID, collations),
-		}
-		if fallback := p.Default(); fallback != nil {
-			r["partdefid"] = num(fallback.ID)
-		}
-		add(r)
 	})
 }

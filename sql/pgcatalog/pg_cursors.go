@@ -22,9 +22,9 @@ type Prepared struct {
 
 // Cursor describes a cursor, or a portal that has a name.
 type Cursor struct {
-	Name, Text   string
-	Time         time.Time
-	Hold, Binary bool
+	Name, Text           string
+	Time                 time.Time
+	Hold, Binary, Scroll bool
 }
 
 func init() {
@@ -41,7 +41,7 @@ func init() {
 		for _, c := range d.named.Cursors {
 			add(row{
 				"name": str(c.Name), "statement": str(c.Text), "creation_time": num(c.Time.UnixMicro()),
-				"is_holdable": types.BoolValue(c.Hold), "is_binary": types.BoolValue(c.Binary), "is_scrollable": no,
+				"is_holdable": types.BoolValue(c.Hold), "is_binary": types.BoolValue(c.Binary), "is_scrollable": types.BoolValue(c.Scroll),
 			})
 		}
 	}

@@ -30,6 +30,9 @@ func listDependencies(d *Database, add func(row)) {
 			if r.Parent != nil {
 				depend("pg_class", r.ID, "pg_class", r.Parent.ID, 0, "a")
 			}
+			for _, part := range r.Partitioning.Key {
+				uses("pg_class", r.ID, part.Uses...)
+			}
 			for _, c := range r.Constraints {
 				uses("pg_class", r.ID, c.Uses...)
 			}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -20,8 +19,6 @@ func init() {
 		[]function.Column{{Name: "x", Type: types.AnyElement}, {Name: "n", Type: types.Int4}}
 	function.DeclareSet("pg_get_keywords", types.Record, function.Listed(listKeywords)).Columns =
 		[]function.Column{{Name: "word", Type: types.Text}, {Name: "catcode", Type: types.Byte}, {Name: "catdesc", Type: types.Text}}
-	ancestors := function.DeclareSet("pg_partition_ancestors", types.RegClass, function.Listed(listAncestors), types.RegClass)
-	ancestors.Volatility, ancestors.OnCoordinator = function.Stable, true
 }
 
 func listKeywords(*function.Env, []*vector.Vector, int) (values []types.Value, _ error) {
@@ -49,18 +46,6 @@ func splitOptions(_ *function.Env, args []*vector.Vector, row int) (values []typ
 func numberElements(_ *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
 	for i, element := range types.DecodeArray(args[0].String(row), args[0].Type.Element()).Elements {
 		values = append(values, element, num(i+1))
-	}
-	return values, nil
-}
-
-func listAncestors(env *function.Env, args []*vector.Vector, row int) (values []types.Value, _ error) {
-	d, ok := env.Objects.(*Database)
-	if !ok {
-		return nil, sqlerr.Unsupported("calling pg_partition_ancestors away from the catalog")
-	}
-	table, _ := d.relationOf(args[0].Integer(row)).(*catalog.Table)
-	for ; table != nil && (table.Parent != nil || kindOf(table) == "p"); table = table.Parent {
-		values = append(values, num(table.ID))
 	}
 	return values, nil
 }

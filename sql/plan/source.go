@@ -32,6 +32,8 @@ type Stored struct {
 	Table *catalog.Table
 	// Contents is nil where each node is told its Shares instead.
 	Contents *catalog.Contents
+	// KeyExpressions has, for pruning, those of Table's Partitioning.Parts that are not columns. They read each column by its id in the table.
+	KeyExpressions []*expr.Expr
 }
 
 func (s *Stored) Name(withSchema bool) string { return tableName(s.Table, withSchema) }
@@ -43,10 +45,11 @@ func (s *Stored) Heavy() bool                 { return true }
 // the number of buckets in those that it reads, where that is not the table's.
 func (s *Stored) forPeers() Source {
 	table, all := *s.Table, s.Table.Partitioning
-	table.Parent, table.Partitioning = nil, catalog.Partitioning{Strategy: all.Strategy, Columns: all.Columns}
-	read := all.Partitions
-	if s.Contents != nil && len(read) > 0 {
-		read = nil
+	table.Parent, table.Partitioning = nil, catalog.Partitioning{Strategy: all.Strategy, Key: all.Key}
+	var read []*catalog.Partition
+	if s.Contents == nil {
+		read = slices.Collect(all.All())
+	} else if len(all.Partitions) > 0 {
 		for _, tablet := range s.Contents.Tablets() {
 			read = append(read, all.Partition(tablet.Partition))
 		}

@@ -16,6 +16,10 @@ type Write struct {
 	Table *catalog.Table
 	// Partitions, unless empty, are the only ones of Table that rows may go to.
 	Partitions []catalog.ID
+	// KeyExpressions computes, over Row, those of the Partitioning.Parts of Table's root that are not columns.
+	KeyExpressions []*expr.Expr
+	// Origins, if it Moves rows, has the partition of each block that they come from, by number. They stay in it.
+	Origins map[int64]catalog.ID
 
 	// Row has the input's column for each of the table's, or none if nothing is stored.
 	Row []expr.Column
@@ -67,7 +71,20 @@ func (w *Write) Exprs() (all []**expr.Expr) {
 	for i := range w.Claims {
 		all = append(append(all, places(w.Claims[i].Hashed, w.Claims[i].Kept)...), &w.Claims[i].When)
 	}
-	return all
+	return append(all, places(w.KeyExpressions)...)
+}
+
+// PartitionKeys returns a row's value of each of the Partitioning.Parts of Table's root.
+func (w *Write) PartitionKeys() (keys []*expr.Expr) {
+	computed := w.KeyExpressions
+	for _, part := range w.Table.Root().Partitioning.Parts() {
+		if part.Column != 0 {
+			keys = append(keys, w.Row[w.Table.Position(part.Column)].Ref())
+		} else {
+			keys, computed = append(keys, computed[0]), computed[1:]
+		}
+	}
+	return keys
 }
 
 func (w *Write) DefinedColumns() []*expr.Column { return nil }
@@ -80,6 +97,7 @@ func (w *Write) KeyColumns() []*expr.Column {
 
 func (w *Write) Clone() Node {
 	c := *w
+	c.KeyExpressions = slices.Clone(c.KeyExpressions)
 	c.Row, c.Returning, c.Checks, c.Claims = slices.Clone(c.Row), slices.Clone(c.Returning), slices.Clone(c.Checks), slices.Clone(c.Claims)
 	for i, claim := range c.Claims {
 		c.Claims[i].Hashed, c.Claims[i].Kept = slices.Clone(claim.Hashed), slices.Clone(claim.Kept)

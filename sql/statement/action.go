@@ -85,12 +85,28 @@ type Deallocate struct {
 	Name string
 }
 
-// Fetch takes Count rows from a cursor. MOVE is one whose statement has no columns.
+// Fetch moves a cursor.
 type Fetch struct {
 	anAction
-	Name  string
-	Count int64 // positive; math.MaxInt64 for ALL
+	Name   string
+	Motion Motion
+	// Count is negative for going backward, or for counting from the end. ALL is math.MaxInt64, or minus that.
+	Count int64
+	// Move is set if the rows are only counted.
+	Move bool
 }
+
+// Motion says what a Fetch counts.
+type Motion uint8
+
+// The motions.
+const (
+	// Each takes every row on the way.
+	Each Motion = iota
+	// Relative and Absolute take the one row that is so far from the cursor, or from an end.
+	Relative
+	Absolute
+)
 
 // CloseCursor closes a cursor, or all of them if Name is empty.
 type CloseCursor struct {

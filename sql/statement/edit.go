@@ -71,10 +71,9 @@ type SetBuckets struct {
 type CreatePartition struct {
 	anEdit
 	Table catalog.ID
-	Name  catalog.Name
-	Bound catalog.Bound
-	// Buckets is 0 for the table's number.
-	Buckets int
+	// Partition has its id, and no rules of its own yet. Its Buckets is 0 for the table's number.
+	Partition *catalog.Partition
+	OnCommit  OnCommit
 }
 
 // Attach makes a table a partition of another.

@@ -81,11 +81,11 @@ type Explain struct {
 	JSON bool
 }
 
-// Cursor is a cursor that only moves forward.
+// Cursor is what DECLARE asks for. It can move backward only with Scroll.
 type Cursor struct {
-	Name         string
-	Columns      []Column
-	Binary, Hold bool
+	Name                 string
+	Columns              []Column
+	Binary, Hold, Scroll bool
 }
 
 // Step is a *Query, a *Compact, an *Execute, an Edit or an Action.

@@ -26,11 +26,11 @@ type Receipt struct {
 	Objects []string `json:"objects,omitempty"`
 }
 
-// NewPartition is a list partition that has yet to be created.
+// NewPartition is an automatic partition that has yet to be created.
 type NewPartition struct {
 	Slot int32 `json:"slot"`
-	// Key is from EncodeValues.
-	Key []byte `json:"key"`
+	// Bound is from EncodeBound.
+	Bound []byte `json:"key"`
 }
 
 // Tablet is the stored form of a catalog.Tablet.

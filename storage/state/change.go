@@ -5,7 +5,6 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
-	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/leader"
 )
@@ -55,8 +54,8 @@ type Change struct {
 
 	// The rest is for the rebase. It is not stored, and does not count as the one field. Encode must carry all of it.
 
-	// Automatic is the key of a partition that a write creates.
-	Automatic []types.Value `json:"-"`
+	// Automatic marks a partition that a write creates.
+	Automatic bool `json:"-"`
 	// Inspected is set if a replacement is valid only for the rows that were there, as SET NOT NULL is.
 	Inspected bool `json:"-"`
 	// Moved has the tables whose rows the transaction had renumbered before a delete.
@@ -222,9 +221,7 @@ func (s *Snapshot) append(added *Addition) error {
 		return err
 	}
 	for _, p := range partitions {
-		if s.Get(p.ID).Written != s.Number {
-			s.write(p.ID, p.Rows)
-		}
+		s.notePartitionWritten(p.ID)
 	}
 	if !table.Rows.canTake(added.StoredSegment) {
 		return sqlerr.Internal("segment %d reuses a number", added.Segment)
@@ -247,7 +244,7 @@ func (s *Snapshot) partitionsOf(table *Entry, tablets []block.Tablet) (partition
 			target = s.Get(t.Partition)
 			partitions = append(partitions, target)
 		}
-		if target == nil || table.Partition != nil || target != table && target.PartitionOf != table.ID || int(t.Bucket) >= target.Buckets {
+		if target == nil || table.Partition != nil || target.Strategy != "" || s.Root(target).ID != table.ID || int(t.Bucket) >= target.Buckets {
 			return nil, sqlerr.New(sqlerr.UndefinedObject, "%s has no bucket %d of partition %d", table.Label(), t.Bucket, t.Partition)
 		}
 	}
@@ -285,7 +282,7 @@ func (s *Snapshot) define(d *Definition) error {
 		e.Defined = s.Number
 		e.Counter, e.claims = old.Counter, old.claims
 		if d.Strategy != "" {
-			e.Table().Partitioning.SetPartitions(old.Table().Partitioning.Partitions)
+			e.Partitioning().SetPartitions(old.Partitioning().Partitions)
 		}
 	}
 	if e.Partition != nil {
@@ -334,7 +331,7 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 			}
 		}
 		s.remove(e)
-		if e.Partition != nil && s.Get(e.PartitionOf) != nil {
+		if e.Partition != nil {
 			s.emptyPartition(e)
 		}
 	}

@@ -69,12 +69,20 @@ func (s *Snapshot) Checkpoint() *Checkpoint {
 		c.Format = s.Format
 	}
 	s.writeEntries(c)
-	slices.SortStableFunc(c.Entries, func(a, b storedEntry) int { return loadOrder[a.Definition.Kind] - loadOrder[b.Definition.Kind] })
+	slices.SortStableFunc(c.Entries, func(a, b storedEntry) int { return s.loadRank(a.Definition) - s.loadRank(b.Definition) })
 	return c
 }
 
 // loadOrder puts each kind after those that an entry of it cannot be decoded without. The rest have 0.
-var loadOrder = map[Kind]int{KindRole: -3, KindDatabase: -2, KindSchema: -1, KindPartition: 1}
+var loadOrder = map[Kind]int{KindRole: -3, KindDatabase: -2, KindSchema: -1}
+
+// loadRank is loadOrder, and for a partition its depth.
+func (s *Snapshot) loadRank(d *Definition) int {
+	if d.PartitionOf != 0 {
+		return 1 + s.loadRank(s.Get(d.PartitionOf).Definition)
+	}
+	return loadOrder[d.Kind]
+}
 
 func (s *Snapshot) stored(e *Entry) storedEntry {
 	stored := storedEntry{Definition: e.Definition, stamps: e.stamps, Counter: e.Counter}
@@ -95,7 +103,7 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	s.Number, s.Time, s.Term, s.nextID = c.Number, c.Time, c.Term, c.NextID
 	s.Format, s.defaults = max(s.Format, c.Format), newDefaults(c.Defaults)
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
-	partitions := map[catalog.ID][]*catalog.Partition{}
+	partitions := map[catalog.ID][]catalog.ID{}
 	for _, stored := range c.Entries {
 		e, err := s.loadEntry(stored)
 		if sqlerr.Is(err, sqlerr.FeatureNotSupported) {
@@ -105,12 +113,13 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 		}
 		s.addUnlisted(e)
 		if e.Partition != nil {
-			partitions[e.PartitionOf] = append(partitions[e.PartitionOf], e.Partition)
+			partitions[e.PartitionOf] = append(partitions[e.PartitionOf], e.ID)
 		}
 	}
-	for table, all := range partitions {
-		slices.SortFunc(all, partitionOrder(s.Get(table).Table()))
-		s.setPartitions(table, all)
+	for id := range partitions {
+		if s.Get(id).Partition == nil {
+			s.listAll(id, partitions)
+		}
 	}
 	s.addPages(c.Pages)
 	s.journal = journal{after: c.Number}

@@ -23,10 +23,10 @@ func withPartitions(count int) (*state.Snapshot, catalog.ID) {
 	d.SetColumns(state.NumberColumns(OneColumn("t").Columns))
 	Must(s.Apply(state.Change{Create: d}, nil))
 	for i, from := range rand.Perm(count + 1) {
-		bound := catalog.Bound{Default: from == count, From: types.Value{Int: int64(from)}, To: types.Value{Int: int64(from + 1)}}
+		bound := catalog.Bound{Default: from == count, From: catalog.RangeEnd{Values: []types.Value{{Int: int64(from)}}}, To: catalog.RangeEnd{Values: []types.Value{{Int: int64(from + 1)}}}}
 		Must(s.Apply(state.Change{Create: &state.Definition{
 			ID: catalog.ID(table + 1 + i), Kind: state.KindPartition, Parent: schema, Name: fmt.Sprint("p", i),
-			PartitionOf: table, Bound: state.EncodeBound(s.Get(table).Table(), bound), Buckets: 1,
+			PartitionOf: table, Bound: block.EncodeBound(s.Get(table).Table(), bound), Buckets: 1,
 		}}, nil))
 	}
 	return s, table

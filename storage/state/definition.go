@@ -28,9 +28,6 @@ const (
 	KindComposite Kind = "composite"
 )
 
-// strategyNames are the stored forms of the ways of partitioning.
-var strategyNames = []string{catalog.Unpartitioned: "", catalog.ByList: "list", catalog.ByRange: "range"}
-
 // Definition is the stored form of anything that has a name. Names form a tree:
 // a relation's parent is its schema, a schema's its database, and a database's 0.
 type Definition struct {
@@ -55,11 +52,16 @@ type Definition struct {
 	DistributedBy    []catalog.ColumnID `json:"distributed_by,omitempty"`
 	Buckets          int                `json:"buckets,omitempty"`
 	ColocateWith     string             `json:"colocate_with,omitempty"`
-	Strategy         string             `json:"strategy,omitempty"`
-	PartitionBy      []catalog.ColumnID `json:"partition_by,omitempty"`
-	AutoPartition    bool               `json:"auto_partition,omitempty"`
 
-	// A partition has these, Buckets, and any Columns and Constraints of its own. Bound is a list's keys or a range's ends, and empty for the default.
+	// A table or partition that has partitions has these. PartitionBy has 0 for each of KeyExpressions.
+	Strategy           string             `json:"strategy,omitempty"`
+	PartitionBy        []catalog.ColumnID `json:"partition_by,omitempty"`
+	KeyExpressions     []KeyExpression    `json:"key_expressions,omitempty"`
+	AutoPartition      bool               `json:"auto_partition,omitempty"`
+	PartitionInterval  catalog.Period     `json:"partition_interval,omitzero"`
+	PartitionRetention catalog.Period     `json:"partition_retention,omitzero"`
+
+	// A partition has these, Buckets, and any Columns and Constraints of its own. Bound is from block.EncodeBound.
 	PartitionOf catalog.ID `json:"partition_of,omitempty"`
 	Bound       []byte     `json:"bound,omitempty"`
 
@@ -162,16 +164,22 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 		}
 		header.Columns = append(header.Columns, column)
 	}
-	switch strategy := slices.Index(strategyNames, d.Strategy); {
-	case d.Kind == KindTable && strategy >= 0:
-		e.Relation, e.Rows = d.asTable(header, catalog.Strategy(strategy)), Rows{}.emptied().finished()
+	partitioning, err := d.partitioning()
+	switch {
+	case err != nil:
+		return nil, err
+	case d.Kind == KindTable:
+		e.Relation, e.Rows = d.asTable(header, partitioning), Rows{}.emptied().finished()
 		if d.ColocateWith != "" {
 			e.keys = append(e.keys, append(groupKey(parent.Parent, d.ColocateWith), key(d.ID, "")...))
+		}
+		if d.PartitionRetention != (catalog.Period{}) {
+			e.keys = append(e.keys, append(key(0, byRetention), key(d.ID, "")...))
 		}
 	case d.Kind == KindPartition:
 		e.Relation, e.Rows = &catalog.Table{Header: header}, Rows{}.emptied().finished()
 		e.dependOn(slices.Concat(d.Needs(), d.Referenced(), []catalog.ID{d.PartitionOf})...)
-		return e, s.decodePartition(e)
+		return e, s.decodePartition(e, partitioning)
 	case d.Kind == KindView:
 		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads, Options: d.ViewOptions}
 	default:
@@ -190,7 +198,7 @@ func (e *Entry) dependOn(ids ...catalog.ID) {
 	}
 }
 
-func (d *Definition) asTable(header catalog.Header, strategy catalog.Strategy) *catalog.Table {
+func (d *Definition) asTable(header catalog.Header, partitioning catalog.Partitioning) *catalog.Table {
 	var constraints []catalog.Constraint
 	for _, c := range d.Constraints {
 		constraints = append(constraints, catalog.Constraint(c))
@@ -203,6 +211,6 @@ func (d *Definition) asTable(header catalog.Header, strategy catalog.Strategy) *
 		Header: header, RowsPerBlock: d.RowsPerBlock, BlocksPerSegment: d.BlocksPerSegment, ManualCompaction: d.ManualCompaction,
 		SortBy: d.positionsOf(d.SortBy), LastColumn: d.LastColumn, Constraints: constraints, Materialized: materialized, OfType: d.OfType,
 		Distribution: catalog.Distribution{Columns: d.positionsOf(d.DistributedBy), Buckets: d.Buckets, Group: d.ColocateWith},
-		Partitioning: catalog.Partitioning{Strategy: strategy, Columns: d.positionsOf(d.PartitionBy), Automatic: d.AutoPartition},
+		Partitioning: partitioning,
 	}
 }

@@ -100,9 +100,7 @@ func (s *Snapshot) delete(r *Removal) error {
 			return errRowsGone(table)
 		}
 		stored.Deleted = withDeletion(stored.Deleted, d)
-		if partition := s.Get(h.Tablets[tablet].Partition); partition != nil {
-			s.write(partition.ID, partition.Rows)
-		}
+		s.notePartitionWritten(h.Tablets[tablet].Partition)
 	}
 	next.replace(h, newSegment(stored, h.more))
 	s.write(table.ID, next.finished())

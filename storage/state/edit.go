@@ -50,7 +50,8 @@ func (d *Definition) SetTable(table *catalog.Table) {
 	d.RowsPerBlock = cmp.Or(table.RowsPerBlock, catalog.DefaultRowsPerBlock)
 	d.BlocksPerSegment = cmp.Or(table.BlocksPerSegment, catalog.DefaultBlocksPerSegment)
 	dropped := func(id catalog.ColumnID) bool { return d.PositionOf(id) < 0 }
-	d.ManualCompaction, d.SortBy, d.Constraints = table.ManualCompaction, slices.DeleteFunc(slices.Clone(d.SortBy), dropped), nil
+	d.ManualCompaction, d.SortBy, d.Constraints = table.ManualCompaction, d.IDsAt(table.SortBy), nil
+	d.SetPartitioning(table.Partitioning)
 	for _, c := range table.Constraints {
 		if !slices.ContainsFunc(c.Columns, dropped) {
 			d.Constraints = append(d.Constraints, Constraint(c))
@@ -112,11 +113,14 @@ func (e *Entry) Without(doomed map[catalog.ID]bool) (_ *Definition, lost []strin
 	if doomed[d.OfType] || d.Kind == KindDomain && slices.ContainsFunc(d.Columns[0].needs(), isDoomed) {
 		return nil, nil
 	}
+	if slices.ContainsFunc(d.KeyExpressions, func(part KeyExpression) bool { return slices.ContainsFunc(part.Uses, isDoomed) }) {
+		return nil, nil
+	}
 	d.Columns = nil
 	for _, c := range e.Columns {
 		switch uses := slices.ContainsFunc(c.Uses, isDoomed); {
 		case doomed[c.userType()] || doomed[c.Domain] || uses && c.Generated == catalog.Computed:
-			if slices.Contains(d.PartitionBy, c.ID) || slices.Contains(d.DistributedBy, c.ID) {
+			if e.Rows != nil && e.Partitioning().Reads(c.ID) || slices.Contains(d.DistributedBy, c.ID) {
 				return nil, nil
 			}
 			lost = append(lost, "column "+c.Name+" of "+e.Label())
@@ -152,14 +156,10 @@ func CheckBuckets(buckets int, distributed bool) error {
 
 // SetLayout copies a new table's distribution and partitioning.
 func (d *Definition) SetLayout(table *catalog.Table) error {
-	spread, cut := table.Distribution, table.Partitioning
+	spread := table.Distribution
 	d.DistributedBy, d.Buckets, d.ColocateWith = d.IDsAt(spread.Columns), cmp.Or(spread.Buckets, 1), spread.Group
-	d.Strategy, d.PartitionBy, d.AutoPartition = strategyNames[cut.Strategy], d.IDsAt(cut.Columns), cut.Automatic
+	d.SetPartitioning(table.Partitioning)
 	switch {
-	case cut.Strategy == catalog.ByRange && len(cut.Columns) != 1:
-		return sqlerr.Unsupported("partitioning by a range of several columns")
-	case cut.Automatic && cut.Strategy != catalog.ByList:
-		return sqlerr.New(sqlerr.InvalidTableDefinition, "auto_partition needs PARTITION BY LIST")
 	case len(spread.Columns) > 0:
 		d.Buckets = cmp.Or(spread.Buckets, catalog.DefaultBuckets)
 	case spread.Group != "":

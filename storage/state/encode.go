@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // EncodedProposal is a Proposal as plain data, for another process of the same version.
@@ -20,7 +19,7 @@ type EncodedProposal struct {
 
 // Unstored is the fields of a change, and of its parts, that only the rebase needs.
 type Unstored struct {
-	Automatic []types.Value
+	Automatic bool
 	Inspected bool
 	Moved     []catalog.ID
 	From      *Counter

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
 	. "github.com/shoaldb/shoal/storage/txn/txntest"
@@ -44,7 +43,7 @@ func TestEncodeKnowsEveryUnstoredField(t *testing.T) {
 func TestAProposalComesBackFromItsEncoding(t *testing.T) {
 	added := &state.Addition{Table: 7}
 	sent := state.Proposal{Oldest: 1, Seen: 2, Followed: 3, Autocommit: true, Changes: []state.Change{
-		{Create: &state.Definition{ID: 8}, Automatic: []types.Value{{Int: 4}}, Inspected: true},
+		{Create: &state.Definition{ID: 8}, Automatic: true, Inspected: true},
 		{Append: added},
 		{Delete: &state.Removal{Table: 7, Own: added}, Moved: []catalog.ID{7}},
 		{Delete: &state.Removal{Table: 7}},

@@ -49,6 +49,9 @@ func (d *Definition) Needs() []catalog.ID {
 	for _, c := range d.Constraints {
 		ids = append(ids, c.Uses...)
 	}
+	for _, part := range d.KeyExpressions {
+		ids = append(ids, part.Uses...)
+	}
 	slices.Sort(ids)
 	return slices.DeleteFunc(slices.Compact(ids), func(id catalog.ID) bool { return id == 0 })
 }

@@ -48,13 +48,13 @@ func (c Change) onlyEdits() bool {
 	return c.Append != nil || c.Delete != nil || c.Compact != nil || c.Claim != nil || c.Advance != nil || c.ReserveBelow != 0 || c.Horizon != 0
 }
 
-// Overlay returns a working snapshot: a draft of s, with entries that the log does not have, parents first,
+// Overlay returns a working snapshot: a draft of s, with entries that the log does not have,
 // to which one transaction applies its changes.
 func (s *Snapshot) Overlay(entries []*Entry) *Snapshot {
 	working := s.Draft()
 	working.base = s
 	for _, e := range entries {
-		working.add(e)
+		working.addUnlisted(e)
 	}
 	return working
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/block"
 )
 
 // ErrCompacted says that rows which a proposal deletes may have been moved. The proposer must Follow them and try again; no client sees it.
@@ -80,15 +81,19 @@ func (p *Proposal) Rebase(s *Snapshot) (*Rebased, error) {
 
 // reusesPartition reports whether c creates an automatic partition whose rows another can take as they are.
 func (b *rebase) reusesPartition(c Change) bool {
-	if c.Automatic == nil {
+	if !c.Automatic {
 		return false
 	}
 	parent := b.ours.Get(c.Create.PartitionOf)
-	if parent == nil {
+	if parent == nil || !parent.AutoPartition {
 		return false
 	}
-	target := b.ours.partitionFor(parent.Table(), c.Automatic)
-	if target == nil || target.Buckets != c.Create.Buckets {
+	bound, err := block.DecodeBound(parent.Table(), c.Create.Bound)
+	if err != nil {
+		return false
+	}
+	target := b.ours.Holder(parent.Table(), bound)
+	if target == nil || !target.IsLeaf() || target.Buckets != c.Create.Buckets {
 		return false
 	}
 	if b.aliases == nil {
@@ -101,7 +106,7 @@ func (b *rebase) reusesPartition(c Change) bool {
 // adjusted fits c to the automatic partitions that others have made: it renames one whose name is taken, and sends rows to one that is reused.
 func (b *rebase) adjusted(c Change) Change {
 	switch {
-	case c.Automatic != nil && b.ours.Child(c.Create.Parent, c.Create.Name) != nil:
+	case c.Automatic && b.ours.Child(c.Create.Parent, c.Create.Name) != nil:
 		renamed := *c.Create
 		renamed.Name = UniqueName(c.Create)
 		c.Create = &renamed
@@ -181,12 +186,18 @@ func (b *rebase) checkDelete(r *Removal, moved []catalog.ID) error {
 
 func (b *rebase) checkAppend(added *Addition) error {
 	err := b.unchanged(false, added.Table)
-	for i := 0; i < len(added.Tablets) && err == nil; i++ {
-		if e := b.ours.Get(added.Tablets[i].Partition); e != nil {
-			err = b.unchanged(false, e.ID)
-			if err == nil && e.Partition != nil && e.Partition.Bound.Default {
-				err = b.unrepartitioned(added.Table)
-			}
+	for _, t := range added.Tablets {
+		err = cmp.Or(err, b.holdsAsBefore(t.Partition))
+	}
+	return err
+}
+
+// holdsAsBefore fails unless a partition, and those that it is in, take the rows that they did.
+func (b *rebase) holdsAsBefore(partition catalog.ID) (err error) {
+	for e := range b.ours.upFrom(partition) {
+		err = cmp.Or(err, b.unchanged(false, e.ID))
+		if e.Partition.Bound.Default {
+			err = cmp.Or(err, b.unrepartitioned(e.PartitionOf))
 		}
 	}
 	return err
@@ -202,14 +213,19 @@ func (b *rebase) checkDefinition(d *Definition, inspected bool) error {
 	if err := b.unchanged(true, b.ours.newlyKeyed(d)...); err != nil {
 		return err
 	}
+	if inspected {
+		if err := b.holdsAsBefore(d.PartitionOf); err != nil {
+			return err
+		}
+	}
 	parent := b.ours.Get(d.PartitionOf)
 	switch {
 	case parent == nil:
 		return nil
 	case len(d.Bound) == 0 && inspected:
 		return b.unrepartitioned(parent.ID)
-	case len(d.Bound) > 0 && parent.Table().Partitioning.Default() != nil:
-		return b.unchanged(true, parent.Table().Partitioning.Default().ID)
+	case len(d.Bound) > 0 && parent.Partitioning().Default() != nil:
+		return b.unchanged(true, parent.Partitioning().Default().ID)
 	default:
 		return nil
 	}

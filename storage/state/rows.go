@@ -245,9 +245,9 @@ func (r Rows) with(added StoredSegment) *Rows {
 	return r.finishedAfter(r.gathering.followedBy(added.Segment))
 }
 
-// without returns r less a partition's blocks. The summary cannot forget them, which only blurs estimates.
-func (r Rows) without(partition catalog.ID) *Rows {
-	inside := func(t block.Tablet) bool { return t.Partition == partition }
+// without returns r less the blocks of some partitions. The summary cannot forget them, which only blurs estimates.
+func (r Rows) without(gone func(catalog.ID) bool) *Rows {
+	inside := func(t block.Tablet) bool { return gone(t.Partition) }
 	for _, h := range r.All() {
 		if slices.ContainsFunc(h.Tablets, inside) {
 			r.replace(h, newSegment(h.WithTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside)), h.more))
@@ -256,17 +256,19 @@ func (r Rows) without(partition catalog.ID) *Rows {
 	return r.finished()
 }
 
-// adopting returns r with the blocks of one partition of another table, which become
-// those of a partition of this one and take its next numbers. Either partition may be 0.
-func (r Rows) adopting(other *Rows, from, to catalog.ID) *Rows {
+// adopting returns r with the blocks of some partitions of another table, which take its
+// next numbers. Those of one partition become another's, and either of the two may be 0.
+func (r Rows) adopting(other *Rows, wanted func(catalog.ID) bool, from, to catalog.ID) *Rows {
 	before := r.segments.Len()
 	for _, h := range other.All() {
 		var tablets []block.Tablet
 		for _, t := range h.Tablets {
-			if t.Partition == from {
+			if !wanted(t.Partition) {
+				continue
+			} else if t.Partition == from {
 				t.Partition = to
-				tablets = append(tablets, t)
 			}
+			tablets = append(tablets, t)
 		}
 		if len(tablets) > 0 {
 			moved := h.Whole().WithTablets(tablets)

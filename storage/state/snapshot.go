@@ -77,7 +77,7 @@ type Entry struct {
 	// Relation is nil for a database or schema. Of a partition's only the id and name count.
 	Relation  catalog.Relation
 	Partition *catalog.Partition
-	// Rows is a table's. A partition's are among its table's, and it keeps this only for its numbering.
+	// Rows is a table's. A partition's are among its root's, and it keeps this only for its numbering.
 	Rows *Rows
 	keys [][]byte
 	// Counter is a sequence's, and claims are the latest that have been made on a table's keys.
@@ -133,6 +133,7 @@ const (
 	byDependency = "d" // a relation, and the id of a view or partition that cannot outlive it
 	byListKey    = "k" // a table, and a key of one of its list partitions
 	byGroup      = "g" // a database, the name of a colocation group, a zero byte and a member's id
+	byRetention  = "r" // 0, and the id of a table whose partitions expire
 )
 
 func dependencyKey(needed, user catalog.ID) []byte {
@@ -292,7 +293,7 @@ func (s *Snapshot) remove(e *Entry) {
 	for _, k := range e.keys {
 		s.index, _, _ = s.index.Delete(k)
 	}
-	if e.Partition != nil && s.Get(e.PartitionOf) != nil {
+	if e.Partition != nil {
 		s.unlistPartition(e)
 	}
 }
@@ -302,7 +303,7 @@ func (s *Snapshot) RelationOf(e *Entry) catalog.Relation {
 	if e.Partition == nil {
 		return s.withTypes(e)
 	}
-	table := s.withTypes(s.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition)
+	table := s.RelationOf(s.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition)
 	table.Comment = e.Comment
 	return table
 }

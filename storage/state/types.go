@@ -92,13 +92,21 @@ func (c typeCompleter) complete(e *Entry) catalog.Relation {
 	return relation
 }
 
+// table is complete for a table, or for a partition at any depth.
+func (c typeCompleter) table(e *Entry) *catalog.Table {
+	if e.Partition == nil {
+		return c.complete(e).(*catalog.Table)
+	}
+	return c.table(c.Get(e.PartitionOf)).Member(e.Partition)
+}
+
 func (c typeCompleter) typeOf(id catalog.ID) types.Type {
 	if _, met := c.known[id]; id != 0 && !met {
 		c.known[id] = types.Unknown // transactions that each add a field could close a circle between them
 		switch e := c.Get(id); {
 		case e == nil:
 		case e.Partition != nil:
-			c.known[id] = c.complete(c.Get(e.PartitionOf)).(*catalog.Table).Member(e.Partition).RowType()
+			c.known[id] = c.table(e).RowType()
 		case e.Kind == KindEnum:
 			c.known[id], _ = catalog.TypeOf(e.Relation)
 		default:

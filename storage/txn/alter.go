@@ -9,7 +9,7 @@ import (
 )
 
 // Alter replaces a relation with an edited copy. Columns are matched by id; a table's new
-// ones take those after LastColumn. Its distribution, partitioning and SortBy stay as they are,
+// ones take those after LastColumn. Its distribution and its partition key stay as they are,
 // and of a partition only what is its own changes.
 //
 // The caller verifies any new NOT NULL or CHECK, and the transaction then conflicts with whatever else writes the table.

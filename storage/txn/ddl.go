@@ -63,7 +63,6 @@ func (t *Txn) setNewTable(d *state.Definition, table catalog.Table) error {
 		t.setView(d, table.AsView())
 	}
 	d.SetTable(&table)
-	d.SortBy = d.IDsAt(table.SortBy)
 	return d.SetLayout(&table)
 }
 
@@ -71,6 +70,9 @@ func (t *Txn) setNewTable(d *state.Definition, table catalog.Table) error {
 func (t *Txn) checkFormat(d *state.Definition) error {
 	if err := t.fitKeys(d); err != nil {
 		return err
+	}
+	if !d.HasFormat1Partitioning() {
+		return t.RequireFormat(2, "this way of partitioning")
 	}
 	if d.ViewOptions != (catalog.ViewOptions{}) {
 		return t.RequireFormat(2, "a view's option")

@@ -11,6 +11,9 @@ import (
 // alteredPartitions returns the replacements of those partitions whose own parts are not as in an edited copy of their table.
 func (t *Txn) alteredPartitions(changed *catalog.Table, action string) (steps []step) {
 	for _, p := range changed.Partitioning.Partitions {
+		if !p.IsLeaf() {
+			steps = append(steps, t.alteredPartitions(changed.Member(p), action)...)
+		}
 		e := t.working.Get(p.ID)
 		if e == nil || len(p.Columns)+len(p.Checks)+len(p.Verified)+len(e.Columns)+len(e.Constraints) == 0 {
 			continue
@@ -50,7 +53,22 @@ func (r renumbering) table(table *catalog.Table) *catalog.Table {
 	for i, c := range table.Constraints {
 		table.Constraints[i].Columns, table.Constraints[i].Included, table.Constraints[i].SetColumns = r.all(c.Columns), r.all(c.Included), r.all(c.SetColumns)
 	}
+	table.Partitioning.Key = catalog.RenumberKey(table.Partitioning.Key, r)
 	return table
+}
+
+// partition returns one of the table's, given the level beneath it.
+func (r renumbering) partition(d state.Definition, beneath catalog.Partitioning) *state.Definition {
+	d.Columns, d.Constraints = slices.Clone(d.Columns), slices.Clone(d.Constraints)
+	for i, c := range d.Columns {
+		d.Columns[i].ID = r[c.ID]
+	}
+	for i, c := range d.Constraints {
+		d.Constraints[i].Columns = r.all(c.Columns)
+	}
+	beneath.Key = catalog.RenumberKey(beneath.Key, r)
+	d.SetPartitioning(beneath)
+	return &d
 }
 
 // part returns an index or a sequence of the table.

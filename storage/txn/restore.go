@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -103,20 +104,20 @@ func (r *restoration) table() error {
 	if err != nil {
 		return err
 	}
-	partitions := map[catalog.ID]catalog.ID{0: 0}
-	for _, p := range r.was.Table().Partitioning.Partitions {
+	partitions := map[catalog.ID]catalog.ID{0: 0, r.was.ID: d.ID}
+	for p := range r.was.Partitioning().All() {
 		again := *r.past.Get(p.ID).Definition
 		if err := r.reviveNeeds(&again); err != nil {
 			return err
 		}
-		if kept := r.working.Get(p.ID); kept != nil && kept.PartitionOf == d.ID {
+		if kept := r.working.Get(p.ID); kept != nil && kept.PartitionOf == partitions[again.PartitionOf] {
 			partitions[p.ID] = p.ID
 			if err := r.restoreOwn(kept, r.past.Get(p.ID)); err != nil {
 				return err
 			}
 			continue
 		}
-		again.PartitionOf = d.ID
+		again.PartitionOf = partitions[again.PartitionOf]
 		if r.working.Get(again.Parent) == nil {
 			again.Parent = d.Parent
 		}
@@ -131,7 +132,7 @@ func (r *restoration) table() error {
 // redefine empties the table that there is and gives it the old definition. It keeps its id, and so its views.
 func (r *restoration) redefine(d *state.Definition) error {
 	var unwanted []catalog.ID
-	for _, p := range r.now.Table().Partitioning.Partitions {
+	for p := range r.now.Partitioning().All() {
 		if r.now.ID != r.was.ID || !samePartition(r.past.Get(p.ID), r.working.Get(p.ID)) {
 			unwanted = append(unwanted, p.ID)
 		}
@@ -157,12 +158,16 @@ func (r *restoration) restoreOwn(kept, was *state.Entry) error {
 }
 
 func samePartition(was, now *state.Entry) bool {
-	return was != nil && was.PartitionOf == now.PartitionOf && was.Buckets == now.Buckets && bytes.Equal(was.Bound, now.Bound)
+	return was != nil && was.PartitionOf == now.PartitionOf && was.Buckets == now.Buckets && bytes.Equal(was.Bound, now.Bound) &&
+		slices.Equal(was.PartitionBy, now.PartitionBy) && reflect.DeepEqual(was.KeyExpressions, now.KeyExpressions)
 }
 
 func (r *restoration) partition() error {
 	parent, then := r.working.Get(r.was.PartitionOf), r.past.Get(r.was.PartitionOf)
-	if parent == nil || !reflect.DeepEqual(parent.Columns, then.Columns) || !reflect.DeepEqual(parent.Constraints, then.Constraints) ||
+	if r.was.Strategy != "" || then.Partition != nil {
+		return sqlerr.Unsupported("restoring one part of a table that has several levels of partitions").WithHint("Restore the whole of %s.", r.past.Root(then).Label())
+	}
+	if parent == nil || parent.Partition != nil || !reflect.DeepEqual(parent.Columns, then.Columns) || !reflect.DeepEqual(parent.Constraints, then.Constraints) ||
 		r.now != nil && !samePartition(r.was, r.now) {
 		return r.errChanged("It is a partition, and its table has been altered or dropped.").WithHint("Restore the whole of %s.", then.Label())
 	}

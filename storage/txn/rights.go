@@ -28,7 +28,7 @@ func (t *Txn) assignRights(working *state.Snapshot, c state.Change) error {
 	case d == nil || d.Kind == state.KindRole || d.Owner != 0:
 	case d.Kind == state.KindSchema && isTemp(d.ID):
 		d.Rights = access.TempSchemaRights()
-	case c.Automatic != nil: // whoever brings the first row has no claim on the others
+	case c.Automatic: // whoever brings the first row has no claim on the others
 		d.Owner = working.Access().Object(d.PartitionOf).Owner
 	default:
 		creator := working.Access().Role(cmp.Or(t.actor, access.BootstrapSuperuser))

@@ -21,7 +21,7 @@ type Temp struct {
 	manager *Manager
 	// entries has the schema first.
 	entries []*state.Entry
-	objects map[catalog.ID][]string // by table
+	objects map[catalog.ID][]string // by table, or under 0 once their table is not known
 	// pin is nil while there are no objects.
 	pin *pin
 }
@@ -82,8 +82,17 @@ func (t *Temp) keep(committed *Txn) {
 				t.pin = lease.take(&pin{number: lease.numberOf(committed.pin), temp: true})
 			}
 		}
+		// Attaching and detaching leave the blocks of one file in two tables.
+		for _, id := range s.moves {
+			if files := t.objects[id]; files != nil {
+				t.objects[0] = append(t.objects[0], files...)
+				delete(t.objects, id)
+			}
+		}
 		for _, id := range append([]catalog.ID{s.Truncate}, s.Drop...) {
-			t.discard(id)
+			if id != 0 {
+				t.discard(id)
+			}
 		}
 	}
 }
@@ -112,8 +121,6 @@ func checkLifetime(d *state.Definition) error {
 		return nil
 	case isTemp(d.ID) != temporary:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot move objects into or out of temporary schemas")
-	case temporary && (d.Strategy != "" || d.Kind == state.KindPartition):
-		return sqlerr.Unsupported("partitioning a temporary table")
 	case !temporary && slices.ContainsFunc(d.Needs(), isTemp):
 		return sqlerr.New(sqlerr.InvalidTableDefinition, `%s "%s" uses a temporary relation, so it must be temporary`, d.Kind, d.Name)
 	case !temporary && slices.ContainsFunc(d.Constraints, func(c state.Constraint) bool { return isTemp(c.References) }):
