@@ -51,7 +51,7 @@ require (
 	github.com/johannesboyne/gofakes3 v1.4.0
 	github.com/ryszard/goskiplist v0.0.0-20150312221310-2dfbae5fcf46 // indirect
 	github.com/xdg-go/scram v1.4.1
-	github.com/xdg-go/stringprep v1.0.5 // indirect
+	github.com/xdg-go/stringprep v1.0.5
 	go.shabbyrobe.org/gocovmerge v0.0.0-20230507111327-fa4f82cfbf4d // indirect
 )
 

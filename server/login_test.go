@@ -4,8 +4,10 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/shoaldb/shoal/server"
 )
@@ -79,6 +82,48 @@ func TestTLS(t *testing.T) {
 	if got := logIn(t, start(t, server.Config{}).URL()+"?sslmode=require"); !strings.Contains(got, "refused TLS") {
 		t.Errorf("a node without a certificate gave %s", got)
 	}
+}
+
+func TestChannelBindingAndDirectTLS(t *testing.T) {
+	certFile, keyFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	selfSign(t, certFile, keyFile)
+	node := start(t, server.Config{Password: "secret", Certificate: must(server.LoadCertificate(certFile, keyFile))})
+	for options, want := range map[string]string{
+		"password=secret&channel_binding=require": "ok", "password=wrong&channel_binding=require": "28P01", "password=secret&channel_binding=disable": "ok",
+		"password=secret&channel_binding=require&sslnegotiation=direct": "ok",
+	} {
+		if got := logIn(t, node.URL()+"?sslmode=require&"+options); got != want {
+			t.Errorf("%s: got %s, want %s", options, got, want)
+		}
+	}
+
+	// Go reads a close_notify and a closed socket alike, so the bytes that follow the handshake are counted.
+	cancel := func(protocols ...string) (answer []byte, after int) {
+		socket := &countingConn{Conn: must(net.Dial("tcp", node.SQLAddress()))}
+		defer socket.Close()
+		secure := tls.Client(socket, &tls.Config{InsecureSkipVerify: true, NextProtos: protocols})
+		must(secure.Write(must((&pgproto3.CancelRequest{ProcessID: 1, SecretKey: make([]byte, 4)}).Encode(nil))))
+		before := socket.read
+		answer, _ = io.ReadAll(secure) // a refusal may end in a reset
+		return answer, socket.read - before
+	}
+	if answer, after := cancel("postgresql"); len(answer) > 0 || after == 0 {
+		t.Errorf("a cancel request was answered by %q in %d bytes, and not by a close_notify alone", answer, after)
+	}
+	if answer, _ := cancel(); !strings.Contains(string(answer), "without ALPN") {
+		t.Errorf("direct TLS that names no protocol was answered by %q", answer)
+	}
+}
+
+type countingConn struct {
+	net.Conn
+	read int
+}
+
+func (c *countingConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.read += n
+	return n, err
 }
 
 func TestNewerProtocolIsNegotiatedDown(t *testing.T) {

@@ -55,6 +55,10 @@ var sessionSettings = []*Setting{
 		Description: "Whether new transactions refuse to write.",
 		Domain:      boolean(func(v *Values) *bool { return &v.DefaultReadOnly }),
 	}, {
+		Name: "row_security", Default: "on", Group: Connection,
+		Description: "Whether policies filter rows. When off, a statement that they would apply to fails instead.",
+		Domain:      boolean(func(v *Values) *bool { return &v.RowSecurity }),
+	}, {
 		Name: "transaction_isolation", Default: "read committed", Group: Connection, Flags: PerTransaction,
 		Description: "The isolation level of this transaction.",
 		Domain:      isolation(func(v *Values) *Isolation { return &v.Isolation }),
@@ -117,7 +121,6 @@ var compatibilitySettings = []*Setting{
 	inert("synchronous_commit", "on", enum[string](nil, "on", "off", "local", "remote_write", "remote_apply"), "Every commit is durable."),
 	inert("default_transaction_deferrable", "off", boolean(nil), "Readers never wait."),
 	{Name: "transaction_deferrable", Default: "off", Group: Compatibility, Flags: PerTransaction, Description: "Readers never wait.", Domain: boolean(nil)},
-	inert("row_security", "on", boolean(nil), "There are no row policies."),
 	inert("check_function_bodies", "on", boolean(nil), "There are no user-defined functions."),
 	inert("escape_string_warning", "on", boolean(nil), "Backslashes in ordinary strings are literal."),
 	inert("xmloption", "content", enum[string](nil, "content", "document"), "An xml value may always be content."),

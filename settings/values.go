@@ -40,6 +40,7 @@ type Values struct {
 	ReadOnly         bool
 	DefaultIsolation Isolation
 	DefaultReadOnly  bool
+	RowSecurity      bool
 
 	SnapshotAt       string
 	HistoryRetention time.Duration

@@ -6,10 +6,14 @@
 package auth
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/xdg-go/scram"
@@ -26,6 +30,8 @@ const (
 	Superuser = access.BootstrapName
 	// Mechanism is SASL's name for the exchange.
 	Mechanism = "SCRAM-SHA-256"
+	// boundMechanism also proves that both ends have seen the same certificate.
+	boundMechanism = Mechanism + "-PLUS"
 )
 
 // Logins checks users against one store.
@@ -60,7 +66,7 @@ func (l *Logins) offerPassword(ctx context.Context, password string) error {
 		return err
 	}
 	defer tx.Rollback()
-	if stored, err := l.read(ctx, tx.Access().Role(access.BootstrapSuperuser)); stored != nil || err != nil {
+	if stored, err := readVerifier(ctx, l.store, tx.Access().Role(access.BootstrapSuperuser)); stored != nil || err != nil {
 		return err
 	}
 	hashed, err := Hash(password)
@@ -79,12 +85,12 @@ func (l *Logins) HasPassword(ctx context.Context) (bool, error) {
 	return err == nil && roles.Role(access.BootstrapSuperuser).Verifier != "", err
 }
 
-// read returns nil if there is no such role, or it has no verifier.
-func (l *Logins) read(ctx context.Context, role *access.Role) (*verifier, error) {
+// readVerifier returns nil if there is no such role, or it has no verifier.
+func readVerifier(ctx context.Context, store object.Store, role *access.Role) (*verifier, error) {
 	if role == nil || role.Verifier == "" {
 		return nil, nil
 	}
-	encoded, err := l.store.Get(ctx, role.Verifier)
+	encoded, err := store.Get(ctx, role.Verifier)
 	if errors.Is(err, object.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
@@ -112,14 +118,14 @@ func (l *Logins) lookUp(ctx context.Context, user string, loopback bool) (catalo
 	case open && role.ID == access.BootstrapSuperuser:
 		return role.ID, nil, nil
 	}
-	stored, err := l.read(ctx, role)
+	stored, err := readVerifier(ctx, l.store, role)
 	if err != nil {
 		return 0, nil, err
 	} else if stored != nil && (role.ValidUntil == nil || time.Now().UnixMicro() < *role.ValidUntil) {
 		return role.ID, stored, nil
 	}
 	var secret []byte
-	stored, err = l.read(ctx, bootstrap)
+	stored, err = readVerifier(ctx, l.store, bootstrap)
 	if stored != nil {
 		secret = stored.ServerKey
 	}
@@ -136,7 +142,8 @@ func (l *Logins) Check(ctx context.Context, user, password string, loopback bool
 }
 
 // Challenge returns a user's role, and the exchange that must be completed first, which is nil to admit the user unasked.
-func (l *Logins) Challenge(ctx context.Context, user string, loopback bool) (catalog.ID, *Exchange, error) {
+// certificate is the one that the client has been shown, or nil without TLS.
+func (l *Logins) Challenge(ctx context.Context, user string, loopback bool, certificate *x509.Certificate) (catalog.ID, *Exchange, error) {
 	role, stored, err := l.lookUp(ctx, user, loopback)
 	if err != nil || stored == nil {
 		return role, nil, err
@@ -147,16 +154,42 @@ func (l *Logins) Challenge(ctx context.Context, user string, loopback bool) (cat
 	if err != nil {
 		return 0, nil, sqlerr.From(err)
 	}
-	return role, &Exchange{user: user, conversation: server.NewConversation()}, nil
+	exchange := &Exchange{user: user, server: server}
+	if certificate != nil {
+		// It fails for a signature that has no hash of its own, such as Ed25519, for which no binding is defined.
+		exchange.binding, _ = scram.NewTLSServerEndpointBinding(&tls.ConnectionState{PeerCertificates: []*x509.Certificate{certificate}})
+	}
+	return role, exchange, nil
 }
 
 // Exchange is the server's half of one SCRAM conversation.
 type Exchange struct {
 	user         string
+	server       *scram.Server
+	binding      scram.ChannelBinding
 	conversation *scram.ServerConversation
 }
 
-// Step answers a message of the client's. The user is authenticated once it has succeeded twice.
+// Mechanisms returns those that the client may choose from, the best first.
+func (e *Exchange) Mechanisms() []string {
+	if e.binding.IsSupported() {
+		return []string{boundMechanism, Mechanism}
+	}
+	return []string{Mechanism}
+}
+
+// Begin answers the client's first message, which must bind the channel if and only if its mechanism does.
+func (e *Exchange) Begin(mechanism string, message []byte) ([]byte, error) {
+	if !slices.Contains(e.Mechanisms(), mechanism) {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "client selected an invalid SASL authentication mechanism")
+	} else if bytes.HasPrefix(message, []byte("p=")) != (mechanism == boundMechanism) {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "malformed SCRAM message").WithDetail("Its channel binding does not suit the mechanism %s.", mechanism)
+	}
+	e.conversation = e.server.NewConversationWithChannelBinding(e.binding)
+	return e.Step(message)
+}
+
+// Step answers a message of the client's. The user is authenticated once it has succeeded after Begin.
 func (e *Exchange) Step(message []byte) ([]byte, error) {
 	answer, err := e.conversation.Step(string(message))
 	if err != nil || e.conversation.Done() && !e.conversation.Valid() {

@@ -1,18 +1,22 @@
 package auth
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 
 	"github.com/xdg-go/scram"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/object"
 )
 
 const (
@@ -74,17 +78,24 @@ func parseVerifier(text string) *verifier {
 	return v
 }
 
+// Verifier reverses parseVerifier for a role's. It returns nothing if the role has no password.
+func Verifier(ctx context.Context, store object.Store, role *access.Role) (string, error) {
+	v, err := readVerifier(ctx, store, role)
+	if v == nil {
+		return "", err
+	}
+	encode := base64.StdEncoding.EncodeToString
+	return fmt.Sprintf("%s$%d:%s$%s:%s", Mechanism, v.Iterations, encode(v.Salt), encode(v.StoredKey), encode(v.ServerKey)), nil
+}
+
 func (v *verifier) factors() scram.KeyFactors {
 	return scram.KeyFactors{Salt: string(v.Salt), Iters: v.Iterations}
 }
 
 func (v *verifier) derive(password string) (storedKey, serverKey []byte, err error) {
-	client, err := scram.SHA256.NewClient("", password, "")
+	client, err := scram.SHA256.NewClientUnprepped("", saslprep(password), "")
 	if err != nil {
-		// Clients, like PostgreSQL, take a password that SASLprep refuses as it is.
-		if client, err = scram.SHA256.NewClientUnprepped("", password, ""); err != nil {
-			return nil, nil, err
-		}
+		return nil, nil, err
 	}
 	keys, err := client.GetStoredCredentialsWithError(v.factors())
 	return keys.StoredKey, keys.ServerKey, err

@@ -61,6 +61,8 @@ func (x *Execution) edit(edit statement.Edit) error {
 		return store.CreateDatabase(ctx, e.Name)
 	case *statement.DropDatabase:
 		return x.dropDatabase(e)
+	case *statement.RestoreDatabase:
+		return store.RestoreDatabase(x.env, e.Name, e.Moment)
 	case *statement.RenameDatabase:
 		return x.renameDatabase(e)
 	case *statement.Configure:

@@ -20,6 +20,12 @@ func (b *Backend) actorIn(rights access.Catalog) access.Actor {
 	return access.Actor{Catalog: rights, ID: catalog.ID(cmp.Or(who.Role, who.SessionUser)), Database: b.database}
 }
 
+// user returns the role that is shown the statement's errors, whichever one a step runs for.
+func (x *Execution) user() access.Actor {
+	user := x.actorIn(x.tx.store.Access())
+	return user.As(cmp.Or(x.request.Role, user.ID))
+}
+
 // currentRights returns the newest roles and privileges, without giving the transaction a snapshot.
 func (b *Backend) currentRights(ctx context.Context) (access.Catalog, error) {
 	rights, err := b.engine.Transactions.Access(ctx)

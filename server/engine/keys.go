@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -108,6 +107,9 @@ func (x *Execution) act(c catalog.Claim) error {
 	if query == nil {
 		return err
 	}
+	if user := x.user(); !user.ReadsAll(user.Object(c.Key.Table)) {
+		plan.Conceal(query.Root)
+	}
 	ran, planning := x.ran, x.planning
 	defer func() { x.ran, x.planning = ran, planning }()
 	return x.runPlan(ctx.Env, query, false, Discard)
@@ -136,9 +138,8 @@ func (x *Execution) check(store *txn.Txn, c catalog.Claim, again bool) error {
 			if rows.Len == 0 {
 				return nil
 			}
-			user := x.actorIn(x.tx.store.Access())
-			user.ID = cmp.Or(x.request.Role, user.ID)
-			violation = check.Violation(ctx.Env, rows, mayReadKey(user, check.Table, check.Columns))
+			user := x.user()
+			violation = check.Violation(ctx.Env, rows, user.ReadsAll(access.OfRelation(user.Catalog, check.Table), check.Columns...))
 			return violation
 		})
 		if violation == nil {
@@ -146,11 +147,6 @@ func (x *Execution) check(store *txn.Txn, c catalog.Claim, again bool) error {
 		}
 	}
 	return violation
-}
-
-// mayReadKey reports whether an error may show the user values of some columns.
-func mayReadKey(user access.Actor, table *catalog.Table, _ []catalog.ColumnID) bool {
-	return user.Can(access.Select, access.OfRelation(user.Catalog, table))
 }
 
 // runCheck asks for no admission: it ends work that has had that, and that others may be waiting for.

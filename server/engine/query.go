@@ -77,8 +77,10 @@ func (x *Execution) export(env *function.Env, step *statement.Query, writes bool
 
 // survey is what a plan reads and writes, before it is optimized.
 type survey struct {
-	heavy  bool
-	writes []*plan.Write
+	heavy bool
+	// concealed is set if it reads what is hidden from the user.
+	concealed bool
+	writes    []*plan.Write
 	// load is the input of COPY FROM, or nil.
 	load plan.Source
 }
@@ -89,7 +91,7 @@ func surveyOf(query *plan.Query) (s survey, err error) {
 		case *plan.Write:
 			s.writes = append(s.writes, node)
 		case *plan.Scan:
-			s.heavy = s.heavy || node.Source.Heavy()
+			s.heavy, s.concealed = s.heavy || node.Source.Heavy(), s.concealed || node.Concealed
 			files, _ := node.Source.(*plan.Files)
 			if _, fromClient := node.Source.(*plan.Stdin); fromClient || files != nil && files.Copy != nil {
 				s.load = node.Source
@@ -143,11 +145,11 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 		defer x.endLoad(job.Load)
 	}
 	outcome, err := x.engine.Coordinator.Run(job)
-	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile}
+	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile, Concealed: s.concealed}
 	x.entry.SetUsage(usage)
 	x.ran = outcome.Plan
 	if err != nil {
-		return withoutRow(viewOf(env).actor, s.writes, x.engine.Transactions.Explain(x.ctx, env.Generation, err))
+		return withoutRow(x.user(), s.writes, x.engine.Transactions.Explain(x.ctx, env.Generation, err))
 	}
 	if s.load != nil {
 		x.announceSkipped(usage.Total(scan.SkippedRows))
@@ -181,10 +183,10 @@ func (x *Execution) append(writes []coordinator.Written) (first error) {
 	return first
 }
 
-// withoutRow takes the values out of a constraint's error, for a user who may change a table and not read it.
+// withoutRow takes the values out of a constraint's error, for a user who may change a table and not read all of it.
 func withoutRow(user access.Actor, writes []*plan.Write, err error) error {
 	const integrityViolations = "23"
-	hidden := func(w *plan.Write) bool { return !user.Can(access.Select, access.OfRelation(user.Catalog, w.Table)) }
+	hidden := func(w *plan.Write) bool { return !user.ReadsAll(access.OfRelation(user.Catalog, w.Table)) }
 	if failure := sqlerr.From(err); strings.HasPrefix(string(failure.Code), integrityViolations) && slices.ContainsFunc(writes, hidden) {
 		return failure.WithDetail("")
 	}

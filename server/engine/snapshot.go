@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/syscat"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/access"
@@ -79,10 +80,17 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	env.Generation, env.InlineFull, env.NewMembers = store.Generation(), store.InlineFull(), x.tx.store.NewMembers()
 	actor, deputy := x.actorIn(x.tx.store.Access()), cmp.Or(role, x.request.Role)
 	actor.ID = cmp.Or(deputy, actor.ID)
+	var present catalog.Catalog
+	if x.facts.Settings.SnapshotAt != "" {
+		present = x.databaseOf(env, x.tx.store.Frozen(), actor)
+	}
+	if rights, old := store.PastAccess(); old || present != nil {
+		actor.Past = rights
+	}
 	database := x.databaseOf(env, store, actor)
 	env.Objects = database
 	env.Session = &view{Backend: x.Backend, x: x, actor: actor, deputed: deputy != 0, catalog: database, previous: x.lastQueryID, store: store}
-	return bind.Context{Env: env, Catalog: database, SearchPath: database.SearchPath, Actor: actor, Host: host{x, env}, Define: ddl.Bind}
+	return bind.Context{Env: env, Catalog: database, Present: present, SearchPath: database.SearchPath, Actor: actor, Host: host{x, env}, Define: ddl.Bind}
 }
 
 // databaseOf returns all that a statement can name: a frozen snapshot, the system schema and PostgreSQL's catalog.
@@ -119,6 +127,11 @@ func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 		text, _ := bind.SpellExpression(ctx, table, bind.Expression{Text: stored, Reads: reads})
 		return cmp.Or(text, stored)
 	}
+	database.SpellPolicy = func(table *catalog.Header, stored access.Condition) string {
+		text, _ := bind.SpellPolicy(ctx, table, stored)
+		return cmp.Or(text, stored.Text)
+	}
+	database.Verifier = func(role *access.Role) (string, error) { return auth.Verifier(env.Context, store.Store(), role) }
 	return database
 }
 

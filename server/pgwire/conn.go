@@ -2,6 +2,8 @@ package pgwire
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net"
 	"sync/atomic"
@@ -18,10 +20,13 @@ import (
 // conn is one client's connection. It implements session.Client.
 type conn struct {
 	output
-	in      input
-	server  *Server
-	socket  net.Conn // beneath any TLS
-	session *session.Session
+	in     input
+	server *Server
+	socket net.Conn // beneath any TLS
+	// secure is nil without TLS, and certificate is the one that its handshake has shown.
+	secure      *tls.Conn
+	certificate *x509.Certificate
+	session     *session.Session
 	// reported is the value of each setting that the client was last told.
 	reported   map[string]string
 	reportedOf *settings.State
@@ -41,7 +46,7 @@ func newConn(server *Server, socket net.Conn) *conn {
 }
 
 func (c *conn) serve() {
-	defer c.socket.Close()
+	defer c.hangUp()
 	var fatal *sqlerr.Error
 	if !errors.As(c.run(), &fatal) {
 		return

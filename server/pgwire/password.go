@@ -5,25 +5,21 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/engine"
 )
 
 // authenticate carries a SCRAM exchange, if the user needs one.
 func (c *conn) authenticate(ctx context.Context, login *engine.Login) error {
-	role, exchange, err := c.server.Logins.Challenge(ctx, login.User, c.local())
+	role, exchange, err := c.server.Logins.Challenge(ctx, login.User, c.local(), c.certificate)
 	login.Role = role
 	if exchange == nil {
 		return err
 	}
 	var first pgproto3.SASLInitialResponse
-	if err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: []string{auth.Mechanism}}, &first); err != nil {
+	if err := c.ask(&pgproto3.AuthenticationSASL{AuthMechanisms: exchange.Mechanisms()}, &first); err != nil {
 		return err
 	}
-	if first.AuthMechanism != auth.Mechanism {
-		return violation("client selected an invalid SASL authentication mechanism")
-	}
-	challenge, err := exchange.Step(first.Data)
+	challenge, err := exchange.Begin(first.AuthMechanism, first.Data)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ import (
 type Config struct {
 	Engine *engine.Engine
 	Logins *auth.Logins
-	// TLS, unless nil, is offered to clients.
+	// TLS, unless nil, is offered to clients. It must have GetCertificate.
 	TLS *tls.Config
 	// RequireTLS refuses a client that is not on loopback and does not ask for TLS.
 	RequireTLS bool

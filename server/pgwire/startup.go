@@ -3,7 +3,6 @@ package pgwire
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/binary"
 	"maps"
 	"net"
@@ -32,6 +31,9 @@ func (c *conn) start() (*session.Session, error) {
 	defer cancel()
 	defer context.AfterFunc(ctx, c.interrupt)()
 
+	if err := c.acceptDirectTLS(); err != nil {
+		return nil, err
+	}
 	parameters, err := c.negotiate(ctx)
 	if err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func (c *conn) start() (*session.Session, error) {
 	return session.Connect(ctx, c.server.Engine, login, c)
 }
 
-func (c *conn) encrypted() bool { return c.writer != c.socket }
+func (c *conn) encrypted() bool { return c.secure != nil }
 
 func (c *conn) peer() netip.AddrPort { return c.socket.RemoteAddr().(*net.TCPAddr).AddrPort() }
 func (c *conn) local() bool          { return c.peer().Addr().IsLoopback() }
@@ -72,7 +74,7 @@ func (c *conn) negotiate(ctx context.Context) (map[string]string, error) {
 			return nil, errGoodbye
 		case (code == tlsRequest || code == gssRequest) && !asked[code]:
 			asked[code] = true
-			if err := c.answerEncryption(code == tlsRequest && c.server.TLS != nil); err != nil {
+			if err := c.answerEncryption(code == tlsRequest && c.server.TLS != nil && !c.encrypted()); err != nil {
 				return nil, err
 			}
 		case code>>16 == 3:
@@ -92,10 +94,10 @@ func (c *conn) answerEncryption(accept bool) error {
 		return violation("received unencrypted data after SSL request")
 	}
 	c.buffer = append(c.buffer, 'S')
-	err := c.flush()
-	secure := tls.Server(c.socket, c.server.TLS)
-	c.writer, c.in = secure, newInput(secure)
-	return err
+	if err := c.flush(); err != nil {
+		return err
+	}
+	return c.startTLS(c.socket)
 }
 
 // agreeOnVersion tells a client that wants a later minor version, or extensions, that it gets neither.

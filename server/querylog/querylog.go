@@ -57,6 +57,8 @@ type Usage struct {
 	PeakMemory int64
 	Spilled    int64
 	Profile    []explain.Measurement
+	// Concealed is set if the figures tell of rows that were hidden from the user. They are then for superusers.
+	Concealed bool
 }
 
 // Total adds a metric up over all operators and nodes.
@@ -146,7 +148,7 @@ func (e *Entry) AddRows(rows int64) { e.update(func(r *Record) { r.Rows += rows 
 // SetUsage records a run of the statement's plan.
 func (e *Entry) SetUsage(usage Usage) {
 	e.update(func(r *Record) {
-		usage.Attempts += r.Attempts
+		usage.Attempts, usage.Concealed = usage.Attempts+r.Attempts, usage.Concealed || r.Concealed
 		usage.Spilled = usage.Total("spill_write_bytes")
 		r.Usage = usage
 	})

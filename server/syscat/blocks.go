@@ -55,7 +55,7 @@ func blocksTable(s *Schema, scope Scope) *catalog.Virtual {
 func (scope Scope) mayRead(table *catalog.Table) bool {
 	o := access.OfRelation(scope.Actor.Catalog, table)
 	schema := scope.Actor.Object(o.Parent)
-	return scope.Actor.Can(access.Select, o) && (schema == nil || scope.Actor.Can(access.Usage, schema))
+	return scope.Actor.ReadsAll(o) && scope.Actor.CheckPastUsage(o) == nil && (schema == nil || scope.Actor.Can(access.Usage, schema))
 }
 
 func (s *Schema) listBlocks(scope Scope, table *catalog.Table, add func(blockRow)) error {

@@ -17,6 +17,8 @@ type logRow = *querylog.Record
 
 func failed(r logRow) bool { return r.ErrorCode != "" }
 
+func measured(r logRow) bool { return !r.Concealed }
+
 var logColumns = []column[logRow]{
 	text("query_id", func(r logRow) string { return r.ID }),
 	text("node", func(r logRow) string { return r.Node }),
@@ -28,8 +30,8 @@ var logColumns = []column[logRow]{
 	milliseconds("queued_ms", func(r logRow) time.Duration { return r.Queued }),
 	milliseconds("duration_ms", func(r logRow) time.Duration { return r.Duration }),
 	bigint("row_count", func(r logRow) int64 { return r.Rows }),
-	bigint("peak_memory_bytes", func(r logRow) int64 { return r.PeakMemory }),
-	bigint("spill_bytes", func(r logRow) int64 { return r.Spilled }),
+	bigint("peak_memory_bytes", func(r logRow) int64 { return r.PeakMemory }).when(measured),
+	bigint("spill_bytes", func(r logRow) int64 { return r.Spilled }).when(measured),
 	integer("attempts", func(r logRow) int { return max(r.Attempts, 1) }),
 	text("error_code", func(r logRow) sqlerr.Code { return r.ErrorCode }).when(failed),
 	text("error_message", func(r logRow) string { return r.ErrorMessage }).when(failed),
@@ -38,7 +40,12 @@ var logColumns = []column[logRow]{
 func (s *Schema) eachStatement(scope Scope, filter statementFilter, visit func(logRow)) error {
 	for _, response := range gather(scope.Context, s, listStatements, filter) {
 		for i := range response.Reply {
-			if statement := &response.Reply[i]; scope.Actor.Oversees(statement.Role) {
+			statement := &response.Reply[i]
+			statement.Concealed = statement.Concealed && !scope.Actor.IsSuperuser()
+			if statement.Concealed {
+				statement.Usage = querylog.Usage{Attempts: statement.Attempts, Concealed: true}
+			}
+			if scope.Actor.Oversees(statement.Role) {
 				visit(statement)
 			}
 		}

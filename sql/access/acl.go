@@ -75,19 +75,39 @@ func (acl ACL) held(owner catalog.ID, roles ...catalog.ID) (privileges, grantabl
 
 // Transferred puts a new owner in the place of the old one.
 func (r Rights) Transferred(owner catalog.ID) Rights {
-	if r.Grants == nil {
-		return Rights{Owner: owner}
-	}
-	moved := ACL{}
-	for _, g := range r.Grants {
-		for _, role := range []*catalog.ID{&g.Grantee, &g.Grantor} {
-			if *role == r.Owner {
-				*role = owner
+	former := r.Owner
+	r.Owner = owner
+	return r.editACLs(func(acl ACL) ACL {
+		moved := ACL{}
+		for _, g := range acl {
+			for _, role := range []*catalog.ID{&g.Grantee, &g.Grantor} {
+				if *role == former {
+					*role = owner
+				}
 			}
+			moved = moved.with(g)
 		}
-		moved = moved.with(g)
+		return moved
+	})
+}
+
+// WithoutRoles leaves out the grants by and to some roles, and takes those off the policies. What one of them owns goes to the first superuser.
+func (r Rights) WithoutRoles(gone func(catalog.ID) bool) Rights {
+	if gone(r.Owner) {
+		r = r.Transferred(BootstrapSuperuser)
 	}
-	return Rights{owner, moved}
+	r.RowSecurity = r.RowSecurity.WithoutRoles(gone)
+	return r.editACLs(func(acl ACL) ACL {
+		return slices.DeleteFunc(slices.Clone(acl), func(g Grant) bool { return gone(g.Grantee) || gone(g.Grantor) })
+	})
+}
+
+// editACLs changes the grants on the object, unless they are still the initial ones, and those on each column.
+func (r Rights) editACLs(edit func(ACL) ACL) Rights {
+	if r.Grants != nil {
+		r.Grants = edit(r.Grants)
+	}
+	return r.editColumnACLs(edit)
 }
 
 func (acl ACL) sorted() ACL {
@@ -114,7 +134,7 @@ func (r *Role) InitialRights(class Class, database, schema catalog.ID) Rights {
 	if slices.Equal(grants, usual) {
 		grants = nil
 	}
-	return Rights{r.ID, grants}
+	return Rights{Owner: r.ID, Grants: grants}
 }
 
 func (r *Role) defaultACLAt(class Class, database, schema catalog.ID) int {

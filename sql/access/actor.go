@@ -11,6 +11,8 @@ import (
 type Actor struct {
 	Catalog
 	ID, Database catalog.ID
+	// Past, unless nil, has the roles and rights as of the older snapshot that is being read.
+	Past Catalog
 }
 
 // As returns another role in the same place.
@@ -94,7 +96,7 @@ func (a Actor) Holds(o *Object) (privileges, grantable Privileges) {
 		if o.Class == Schema {
 			given = Usage
 		}
-		if slices.Contains(roles, role) {
+		if slices.Contains(roles, role) && !o.Secret {
 			privileges |= given
 		}
 	}

@@ -35,34 +35,41 @@ func (a *Admin) grant(id catalog.ID, g Granting) error {
 		return err
 	}
 	wanted := g.on(o.Class)
-	grantor, allowed := a.bestGrantor(o, wanted)
+	grantor, allowed := a.bestGrantor(o.Owner, o.ACL(), wanted)
 	if held, grantable := a.Holds(o); held|grantable == 0 {
 		return a.Require(wanted, o)
 	}
+	a.warnOfShortfall(g, wanted, allowed, `"`+o.Name+`"`)
+	rights := o.Rights
+	if rights.Grants, err = a.regrant(o.ACL(), o.Owner, grantor, allowed, g); err != nil {
+		return err
+	}
+	if err := a.secure(o, rights); err != nil || !g.Revoke {
+		return err
+	}
+	return a.revokeOnEachColumn(o, g)
+}
+
+func (a *Admin) warnOfShortfall(g Granting, wanted, allowed Privileges, object string) {
 	code, done := sqlerr.PrivilegeNotGranted, `were granted for`
 	if g.Revoke {
 		code, done = sqlerr.PrivilegeNotRevoked, `could be revoked for`
 	}
 	if allowed == 0 {
-		a.Warn(sqlerr.New(code, `no privileges %s "%s"`, done, o.Name))
+		a.Warn(sqlerr.New(code, `no privileges %s %s`, done, object))
 	} else if allowed != wanted && g.Privileges != 0 {
-		a.Warn(sqlerr.New(code, `not all privileges %s "%s"`, done, o.Name))
+		a.Warn(sqlerr.New(code, `not all privileges %s %s`, done, object))
 	}
-	grants, err := a.regrant(o.ACL(), o.Owner, grantor, allowed, g)
-	if err != nil {
-		return err
-	}
-	return a.secure(o, Rights{o.Owner, grants})
 }
 
 // bestGrantor returns the role, of those whose privileges the actor has, that may grant the most of what is wanted.
-func (a *Admin) bestGrantor(o *Object, wanted Privileges) (grantor catalog.ID, allowed Privileges) {
+func (a *Admin) bestGrantor(owner catalog.ID, acl ACL, wanted Privileges) (grantor catalog.ID, allowed Privileges) {
 	if a.IsSuperuser() {
-		return o.Owner, wanted
+		return owner, wanted
 	}
 	grantor = a.ID
 	for _, role := range a.inherited() {
-		if _, grantable := o.ACL().held(o.Owner, role); bits.OnesCount16(uint16(grantable&wanted)) > bits.OnesCount16(uint16(allowed)) {
+		if _, grantable := acl.held(owner, role); bits.OnesCount16(uint16(grantable&wanted)) > bits.OnesCount16(uint16(allowed)) {
 			grantor, allowed = role, grantable&wanted
 		}
 	}

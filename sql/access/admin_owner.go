@@ -97,19 +97,27 @@ func (a *Admin) dropOwned(roles []catalog.ID, cascade bool) error {
 	return a.changed(a.Drop(owned, cascade))
 }
 
-// dismiss takes the roles off an object's grants, if the actor has the owner's say over those.
+// dismiss takes the roles off an object's policies, and off its grants if the actor has the owner's say over those.
 func (a *Admin) dismiss(o *Object, roles []catalog.ID) error {
-	involved := func(g Grant) bool { return slices.Contains(roles, g.Grantee) || slices.Contains(roles, g.Grantor) }
-	if !slices.ContainsFunc(o.Grants, involved) {
+	listed := func(role catalog.ID) bool { return slices.Contains(roles, role) }
+	if slices.ContainsFunc(o.RowSecurity.roles(), listed) {
+		o.RowSecurity = o.RowSecurity.WithoutRoles(listed)
+		if err := a.secure(o, o.Rights); err != nil {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(o.grantRoles(), listed) {
 		return nil
 	} else if !a.Inherits(o.Owner) {
 		return a.grant(o.ID, Granting{Revoke: true, Grantees: roles, Cascade: true})
 	}
-	grants := o.Grants
-	for _, role := range roles {
-		grants = a.strip(grants, o.Owner, role)
-	}
-	return a.secure(o, Rights{o.Owner, slices.DeleteFunc(slices.Clone(grants), involved)})
+	stripped := o.editACLs(func(acl ACL) ACL {
+		for _, role := range roles {
+			acl = a.strip(acl, o.Owner, role)
+		}
+		return acl
+	})
+	return a.secure(o, stripped.WithoutRoles(listed))
 }
 
 // dropDefaultACLs removes the default privileges in this database that are a role's own, or given to it.

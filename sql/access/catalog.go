@@ -17,6 +17,8 @@ type Catalog interface {
 	// Child finds an object of a schema, a schema of a database, or a database if parent is 0.
 	Child(parent catalog.ID, name string) *Object
 	Children(parent catalog.ID) []*Object
+	// WithPoliciesUsing returns the tables whose policies name an object.
+	WithPoliciesUsing(id catalog.ID) []*Object
 }
 
 // The roles that every store has, with PostgreSQL's OIDs.
@@ -64,7 +66,7 @@ type Attributes struct {
 	Login      bool `json:"login,omitempty"`
 	// NoInherit is how new memberships start.
 	NoInherit bool `json:"no_inherit,omitempty"`
-	// These two are kept for dumps. Shoal has nothing that they would allow.
+	// Replication is kept for dumps. Shoal has nothing that it would allow.
 	Replication bool `json:"replication,omitempty"`
 	BypassRLS   bool `json:"bypass_rls,omitempty"`
 	// ConnectionLimit is nil for none.
@@ -107,20 +109,34 @@ type Rights struct {
 	Owner catalog.ID `json:"owner,omitempty"`
 	// Grants is nil until they are first changed.
 	Grants ACL `json:"grants,omitzero"`
+	// These are of format 2.
+	ColumnGrants []ColumnGrants `json:"column_grants,omitempty"`
+	RowSecurity  RowSecurity    `json:"row_security,omitzero"`
 }
 
 // PublicSchemaRights are those of the schema that a database starts with.
 func PublicSchemaRights() Rights {
-	return Rights{DatabaseOwner, append(Schema.Initial(DatabaseOwner), Grant{Grantor: DatabaseOwner, Privileges: Usage})}
+	return Rights{Owner: DatabaseOwner, Grants: append(Schema.Initial(DatabaseOwner), Grant{Grantor: DatabaseOwner, Privileges: Usage})}
 }
 
 // TempSchemaRights let every role that a session becomes use its temporary schema.
 func TempSchemaRights() Rights {
-	return Rights{BootstrapSuperuser, append(Schema.Initial(BootstrapSuperuser), Grant{Grantor: BootstrapSuperuser, Privileges: Schema.All()})}
+	return Rights{Owner: BootstrapSuperuser, Grants: append(Schema.Initial(BootstrapSuperuser), Grant{Grantor: BootstrapSuperuser, Privileges: Schema.All()})}
 }
 
 // Roles returns those that the rights name.
-func (r Rights) Roles() []catalog.ID { return append(r.Grants.roles(), r.Owner) }
+func (r Rights) Roles() []catalog.ID {
+	return append(slices.Concat(r.grantRoles(), r.RowSecurity.roles()), r.Owner)
+}
+
+// grantRoles returns those that have given or been given a privilege on the object or on a column.
+func (r Rights) grantRoles() []catalog.ID {
+	roles := r.Grants.roles()
+	for _, c := range r.ColumnGrants {
+		roles = append(roles, c.Grants.roles()...)
+	}
+	return roles
+}
 
 // Object is anything that has an owner.
 type Object struct {
@@ -134,6 +150,8 @@ type Object struct {
 	PartOf catalog.ID
 	// Relation is nil unless it is one.
 	Relation catalog.Relation
+	// Secret keeps it from pg_read_all_data too.
+	Secret bool
 }
 
 // ACL returns the grants in force.
@@ -144,7 +162,7 @@ func (o *Object) ACL() ACL {
 	return o.Grants
 }
 
-// OfRelation returns the rights on a relation. Everyone may read one that is computed.
+// OfRelation returns the rights on a relation. Everyone may read one that is computed, unless it is secret.
 // One that only an older snapshot has is left to superusers, since its rights can no longer be changed.
 func OfRelation(c Catalog, relation catalog.Relation) *Object {
 	header := relation.Describe()
@@ -152,7 +170,9 @@ func OfRelation(c Catalog, relation catalog.Relation) *Object {
 		return stored
 	}
 	o := &Object{ID: header.ID, Kind: "table", Name: header.Name.Name, Class: Table, Rights: Rights{Owner: BootstrapSuperuser}}
-	if _, computed := relation.(*catalog.Virtual); computed {
+	if computed, is := relation.(*catalog.Virtual); is && computed.Secret {
+		o.Secret = true
+	} else if is {
 		o.Grants = append(Table.Initial(BootstrapSuperuser), Grant{Grantor: BootstrapSuperuser, Privileges: Select})
 	}
 	return o
@@ -174,8 +194,13 @@ func Dependencies(c Catalog, role catalog.ID) (reasons []string) {
 	for _, o := range Within(c, 0) {
 		if o.Owner == role {
 			reasons = append(reasons, "owner of "+o.Kind+" "+o.Name)
-		} else if slices.Contains(o.Grants.roles(), role) {
+		} else if slices.Contains(o.grantRoles(), role) {
 			reasons = append(reasons, "privileges for "+o.Kind+" "+o.Name)
+		}
+		for _, p := range o.RowSecurity.Policies {
+			if slices.Contains(p.Roles, role) {
+				reasons = append(reasons, "target of policy "+p.Name+" on table "+o.Name)
+			}
 		}
 	}
 	for _, other := range c.Roles() {

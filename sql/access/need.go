@@ -1,6 +1,10 @@
 package access
 
-import "github.com/shoaldb/shoal/sql/catalog"
+import (
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+)
 
 // Need is a permission that a statement asks for. Package authorize decides whether it has it.
 type Need struct {
@@ -9,10 +13,19 @@ type Need struct {
 	Role   catalog.ID
 	AnyOf  Privileges
 	Object *Object
+	// ByColumn lets the privilege be on each of Columns instead, or if there are none, on any column.
+	ByColumn bool
+	Columns  []catalog.ColumnID
 	// Other is the role that the need is about.
 	Other catalog.ID
 	// To says what is refused without an attribute.
 	To string
+}
+
+// Equal reports whether two needs ask for the same.
+func (n Need) Equal(other Need) bool {
+	return n.Kind == other.Kind && n.Role == other.Role && n.AnyOf == other.AnyOf && n.Object == other.Object &&
+		n.ByColumn == other.ByColumn && slices.Equal(n.Columns, other.Columns) && n.Other == other.Other
 }
 
 // NeedKind says which of a Need's fields count. A need without one is never met.
@@ -42,8 +55,9 @@ func (bootstrapCatalog) Role(id catalog.ID) *Role {
 	return nil
 }
 
-func (bootstrapCatalog) RoleNamed(string) *Role           { return nil }
-func (bootstrapCatalog) Roles() []*Role                   { return nil }
-func (bootstrapCatalog) Object(catalog.ID) *Object        { return nil }
-func (bootstrapCatalog) Child(catalog.ID, string) *Object { return nil }
-func (bootstrapCatalog) Children(catalog.ID) []*Object    { return nil }
+func (bootstrapCatalog) RoleNamed(string) *Role                 { return nil }
+func (bootstrapCatalog) Roles() []*Role                         { return nil }
+func (bootstrapCatalog) Object(catalog.ID) *Object              { return nil }
+func (bootstrapCatalog) Child(catalog.ID, string) *Object       { return nil }
+func (bootstrapCatalog) WithPoliciesUsing(catalog.ID) []*Object { return nil }
+func (bootstrapCatalog) Children(catalog.ID) []*Object          { return nil }

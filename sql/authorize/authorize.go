@@ -49,7 +49,7 @@ func check(role access.Actor, need access.Need) error {
 	case access.NeedNothing, access.NeedAdmin:
 		return nil
 	case access.NeedPrivilege:
-		return role.Require(need.AnyOf, current(role, need.Object))
+		return role.Meet(need, current(role, need.Object))
 	case access.NeedOwnership:
 		return role.RequireOwner(current(role, need.Object))
 	case access.NeedSuperuser:

@@ -26,6 +26,8 @@ import (
 type Context struct {
 	// Catalog may be nil unless ReadsCatalog.
 	Catalog catalog.Catalog
+	// Present, unless nil, is the catalog of today, when Catalog is that of snapshot_at.
+	Present catalog.Catalog
 	// SearchPath, unless nil, lists the schemas of search_path that exist. pg_catalog is implied.
 	SearchPath func() []string
 	Env        *function.Env
@@ -164,8 +166,10 @@ type Binder struct {
 	// user is the Actor outside any view.
 	user  access.Actor
 	needs []access.Need
-	// targets gives the table of each column that takes SELECT only if it is mentioned.
-	targets map[expr.ColumnID]catalog.Relation
+	// mentions has the columns that bring a need only if they are mentioned.
+	mentions map[expr.ColumnID]mentionNeed
+	// policies are those being expanded, outermost first.
+	policies []expansion
 }
 
 func newBinder(stmt parse.Statement, ctx Context) *Binder {

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/authorize"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
@@ -72,6 +73,9 @@ func (b *Binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*statem
 	if err != nil {
 		return nil, err
 	}
+	for _, place := range places {
+		b.mention(rel.columns[place].Ref())
+	}
 	rows := statement.New("COPY", b.step(plan.Keep(rel.node, pick(rel.columns, places))))
 	rows.Columns = b.resultColumns(pick(rel.columns, places), pick(rel.names, places))
 	return rows, nil
@@ -108,9 +112,12 @@ func (b *Binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []pla
 		}
 	}
 	rel, err := in.store("COPY", rows, change{row: refs(rows.Columns())})
+	if err != nil {
+		return nil, err
+	}
 	bound := b.counted(rel.write, rel.node)
 	bound.Command = "COPY FROM"
-	return bound, err
+	return bound, nil
 }
 
 func (in *inserter) copySource(path string, options []plan.CopyOption) (_ plan.Source, err error) {
@@ -130,7 +137,10 @@ func (in *inserter) copySource(path string, options []plan.CopyOption) (_ plan.S
 		return &plan.Stdin{Fields: columns, Copy: how}, nil
 	}
 	// The input may be large or slow, so it is not looked at for a user who may not load it.
-	if err := in.Check(in.stamp); err != nil {
+	in.needOnTarget(access.Insert, in.places)
+	if err := authorize.Needs(in.Actor, in.needs...); err != nil {
+		return nil, err
+	} else if _, err := in.isPoliced(in.stamp); err != nil {
 		return nil, err
 	}
 	return in.Host.DescribeCopy(path, columns, how)

@@ -31,6 +31,9 @@ type inserter struct {
 	overriding pg.OverridingKind
 	// certain is set if each row that is completed will be written, as those of VALUES are.
 	certain bool
+	// commands are what it does to rows, as privileges, and reads is set once it has mentioned a column of the table.
+	commands access.Privileges
+	reads    bool
 }
 
 func (s *scope) newInserter(rv *pg.RangeVar, privilege access.Privileges, targets []*pg.ResTarget) (*inserter, error) {
@@ -92,8 +95,11 @@ func (s *scope) insert(n *pg.InsertStmt) (*relation, error) {
 		return nil, err
 	}
 	rel, err := in.store("INSERT", rows.node, change{row: refs(columns), returned: returned})
+	if err != nil {
+		return nil, err
+	}
 	rel.write.Partitions = partitions
-	return rel, err
+	return rel, nil
 }
 
 // cells binds values that are assigned to columns, with stars spread out and nil for DEFAULT.
@@ -167,6 +173,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 	} else if len(values) < len(in.targets) {
 		return nil, sqlerr.At(in.targets[len(values)].Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
 	}
+	in.needOnTarget(access.Insert, in.places[:len(values)])
 	row = make([]*expr.Expr, len(in.table.Columns))
 	for i, value := range values {
 		place := in.places[i]

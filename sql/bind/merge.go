@@ -104,6 +104,7 @@ var actionPrivileges = map[pg.CmdType]access.Privileges{
 
 func (m *merger) when(n *pg.MergeWhenClause) (a mergeAction, err error) {
 	m.need(actionPrivileges[n.CommandType], m.table)
+	m.reads = m.reads || n.CommandType == pg.CmdType_CMD_NOTHING
 	noTarget, noSource := expr.IsNull(m.rowID.Ref()), expr.IsNull(m.inSource.Ref())
 	applies := expr.And(expr.Not(noTarget), expr.Not(noSource))
 	switch n.MatchKind {
@@ -169,6 +170,10 @@ func (m *merger) carryOut(rows plan.Node, actions []mergeAction) (*relation, err
 	}
 	rows, columns = m.extend(rows, []*expr.Expr{name})
 	m.action, m.owners[columns[0].ID] = columns[0].Ref(), m.scope
+	rows, err := m.policeActions(rows, active)
+	if err != nil {
+		return nil, err
+	}
 	if only(pg.CmdType_CMD_DELETE) {
 		return m.apply("MERGE", rows, change{replaces: id})
 	}

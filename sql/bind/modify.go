@@ -50,7 +50,7 @@ func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, return
 }
 
 func (m *modifier) openTarget() (*relation, error) {
-	rel, err := m.open(m.table, m.stamp)
+	rel, err := m.openAll(m.table, m.stamp)
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +121,11 @@ func (m *modifier) apply(command string, rows plan.Node, c change) (_ *relation,
 		}
 	}
 	rel, err := m.store(command, rows, c)
+	if err != nil {
+		return nil, err
+	}
 	rel.write.targets = m.opened
-	return rel, err
+	return rel, m.policeTargets(command)
 }
 
 // storedRow returns the target's columns. To keep a value is not to read it, so this needs no privilege.
@@ -147,13 +150,16 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(targets) > 0 {
+		m.needOnTarget(access.Update, places)
+	}
 	row := m.storedRow()
 	for i, place := range places[:len(targets)] {
 		switch column := m.table.Columns[place]; {
 		case values[i] != nil && (column.IsComputed() || column.Generated == catalog.IdentityAlways):
 			err = sqlerr.New(sqlerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		case targets[i].Indirection != nil:
-			row[place], err = m.assignPart(row[place], column, targets[i], values[i])
+			row[place], err = m.assignPart(m.mention(row[place]), column, targets[i], values[i])
 		case values[i] == nil:
 			row[place], err = m.defaultOf(place)
 		default:

@@ -16,9 +16,13 @@ import (
 
 // need declares that the statement takes one of some privileges on a relation, and returns that for a stamp.
 func (b *Binder) need(anyOf access.Privileges, relation catalog.Relation) access.Need {
-	need := access.Need{Kind: access.NeedPrivilege, Role: b.Actor.ID, AnyOf: anyOf, Object: access.OfRelation(b.Actor.Catalog, relation)}
+	need := b.needOf(anyOf, relation)
 	b.needs = append(b.needs, need)
 	return need
+}
+
+func (b *Binder) needOf(anyOf access.Privileges, relation catalog.Relation) access.Need {
+	return b.byColumnIfNeedBe(access.Need{Kind: access.NeedPrivilege, Role: b.Actor.ID, AnyOf: anyOf, Object: access.OfRelation(b.Actor.Catalog, relation)})
 }
 
 func (b *Binder) needNothing() { b.needs = append(b.needs, access.Need{Kind: access.NeedNothing}) }
@@ -49,22 +53,16 @@ func (b *Binder) CheckUsage(name catalog.Name, relation catalog.Relation) error 
 	}
 	schema := b.Actor.Child(b.Actor.Database, name.Schema)
 	if relation != nil {
-		schema = cmp.Or(b.Actor.Object(access.OfRelation(b.Actor.Catalog, relation).Parent), schema)
+		o := access.OfRelation(b.Actor.Catalog, relation)
+		if err := b.Actor.CheckPastUsage(o); err != nil {
+			return err
+		}
+		schema = cmp.Or(b.Actor.Object(o.Parent), schema)
 	}
 	if schema == nil {
 		return nil
 	}
 	return b.Check(access.Need{Kind: access.NeedPrivilege, AnyOf: access.Usage, Object: schema})
-}
-
-// needSelectIfRead has any mention of a write's target need SELECT, which the write alone does not.
-func (b *Binder) needSelectIfRead(target catalog.Relation, source *source) {
-	if b.targets == nil {
-		b.targets = map[expr.ColumnID]catalog.Relation{}
-	}
-	for _, f := range source.fields {
-		b.targets[f.value.Column] = target
-	}
 }
 
 // use returns a copy of a field's value, so that each mention has its own location.
@@ -75,17 +73,18 @@ func (b *Binder) use(value *expr.Expr) *expr.Expr {
 
 // mention is use for a column that is read only as a part of its row.
 func (b *Binder) mention(value *expr.Expr) *expr.Expr {
-	if target := b.targets[value.Column]; target != nil {
-		b.need(access.Select, target)
+	if m, found := b.mentions[value.Column]; found {
+		b.needFor(m)
 	}
 	return value.WithArgs(value.Args...)
 }
 
-// readerOf returns whose rights a view is read with: its owner's. An older snapshot's view may show
+// readerOf returns whose rights a view is read with: its owner's, or the user's if it says so. An older snapshot's view may show
 // more than the one that was granted, so unless it is still the same it is read with the user's own.
 func (b *Binder) readerOf(view *catalog.View) access.Actor {
 	stored := access.OfRelation(b.Actor.Catalog, view)
-	if now, ok := stored.Relation.(*catalog.View); ok && now.Query == view.Query && slices.Equal(now.Reads, view.Reads) {
+	now, ok := stored.Relation.(*catalog.View)
+	if ok && !view.Options.AsInvoker() && now.Query == view.Query && slices.Equal(now.Reads, view.Reads) && slices.Equal(now.Options.List(), view.Options.List()) {
 		return b.Actor.As(stored.Owner)
 	}
 	return b.user

@@ -13,8 +13,23 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// open returns all the rows and columns of a relation of the catalog. It is the only way to them, and stamps its scan with a need.
+// open returns a relation of the catalog for reading: the rows that its policies admit, and columns that each bring any need of their own.
 func (b *Binder) open(stored catalog.Relation, need access.Need) (*relation, error) {
+	rel, err := b.openAll(stored, need)
+	if err != nil {
+		return nil, err
+	}
+	if need.ByColumn {
+		b.needIfMentioned(need, stored.Describe(), refs(rel.columns), nil)
+	}
+	if table, isTable := stored.(*catalog.Table); isTable {
+		rel.node, err = b.visibleRows(rel.node, table, need, access.Select)
+	}
+	return rel, err
+}
+
+// openAll is open without the policies, for a write, which adds its own. It stamps the scan with the need.
+func (b *Binder) openAll(stored catalog.Relation, need access.Need) (*relation, error) {
 	header := stored.Describe()
 	var source plan.Source
 	switch stored := stored.(type) {
@@ -56,6 +71,18 @@ func (b *Binder) readRowID(scan *plan.Scan) expr.Column {
 	return id
 }
 
+// readRowIDThrough is readRowID for the rows of a table that have been filtered by its policies.
+func (b *Binder) readRowIDThrough(rows plan.Node) expr.Column {
+	if scan, isScan := rows.(*plan.Scan); isScan {
+		return b.readRowID(scan)
+	}
+	id := b.readRowIDThrough(*rows.Inputs()[0])
+	if project, isProject := rows.(*plan.Project); isProject {
+		project.Add(id, id.Ref())
+	}
+	return id
+}
+
 func (b *Binder) constantRows(stored []catalog.Column, rows ...[]*expr.Expr) *relation {
 	columns := b.newColumns(stored)
 	return &relation{node: &plan.Values{Output: slices.Clone(columns), Tuples: rows}, columns: columns, names: catalog.Names(stored)}
@@ -94,7 +121,7 @@ func (b *Binder) expandView(view *catalog.View) (*relation, error) {
 		return nil, sqlerr.Unlocated(err)
 	}
 	defer b.readStored(nil)()
-	outer := b.Actor
+	outer, declared := b.Actor, len(b.needs)
 	b.Actor, b.views = b.readerOf(view), append(b.views, view.ID)
 	rel, err := b.newScope(nil).query(parsed[0].Tree.GetSelectStmt())
 	b.Actor, b.views = outer, b.views[:len(b.views)-1]
@@ -105,5 +132,5 @@ func (b *Binder) expandView(view *catalog.View) (*relation, error) {
 	if !slices.EqualFunc(columns, view.Columns, func(now expr.Column, was catalog.Column) bool { return now.Type.OID() == was.Type.OID() }) {
 		return nil, sqlerr.Unsupported(`reading view "%s" since the rows that it takes apart have changed`, view.Name.Name).WithHint("Create it again.")
 	}
-	return &relation{node: plan.Keep(rel.node, columns), columns: columns, names: catalog.Names(view.Columns)}, nil
+	return &relation{node: plan.Keep(b.guardView(view, rel.node, b.needs[declared:]), columns), columns: columns, names: catalog.Names(view.Columns)}, nil
 }

@@ -3,6 +3,7 @@ package bind
 import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -17,8 +18,9 @@ func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch scan, _ := item.node.(*plan.Scan); {
-	case scan == nil || scan.Table() == nil:
+	_, isTable := item.sources[0].stored.(*catalog.Table)
+	switch {
+	case !isTable:
 		return nil, sqlerr.At(parse.Location(n.Relation), sqlerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables")
 	case parse.LastWord(n.Method) != "bernoulli" && parse.LastWord(n.Method) != "system":
 		return nil, sqlerr.At(n.Location, sqlerr.UndefinedObject, "tablesample method %s does not exist", parse.LastWord(n.Method))
@@ -29,7 +31,7 @@ func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	draw, err := s.sampleDraw(item.node.(*plan.Scan), n)
+	draw, err := s.sampleDraw(item.node, n)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +40,7 @@ func (s *scope) sampledItem(n *pg.RangeTableSample) (*fromItem, error) {
 }
 
 // sampleDraw gives each row a number in [0, 1), which with REPEATABLE is a hash of where the row is stored.
-func (s *scope) sampleDraw(scan *plan.Scan, n *pg.RangeTableSample) (*expr.Expr, error) {
+func (s *scope) sampleDraw(rows plan.Node, n *pg.RangeTableSample) (*expr.Expr, error) {
 	if n.Repeatable == nil {
 		return s.call("random", n.Location)
 	}
@@ -46,7 +48,7 @@ func (s *scope) sampleDraw(scan *plan.Scan, n *pg.RangeTableSample) (*expr.Expr,
 	if err == nil && seed.Null && !s.Describing() {
 		err = sqlerr.New(sqlerr.InvalidTablesampleRepeat, "TABLESAMPLE REPEATABLE parameter cannot be null")
 	}
-	id := s.readRowID(scan)
+	id := s.readRowIDThrough(rows)
 	return internalCall("sample_draw", types.Float8, id.Ref(), expr.Const(types.Float8, seed)), err
 }
 

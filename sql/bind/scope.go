@@ -328,6 +328,7 @@ func isSystemColumn(src *source, name string) bool {
 }
 
 func (b *Binder) systemColumn(src *source, name string, at int32) (*expr.Expr, error) {
+	b.mentionSystemColumn(src, name)
 	if name == "ctid" {
 		return b.rowAddress(src, at)
 	} else if name == "xmax" {

@@ -186,10 +186,10 @@ func (b *Binder) storedExpression(table *catalog.Header, row []expr.Column, text
 		}
 	}
 	defer b.readStored(values)()
-	targets := b.targets
-	b.targets = nil // it is the table that reads the row, and not the user
+	mentions := b.mentions
+	b.mentions = nil // it is the table that reads the row, and not the user
 	e, err := b.rowScope(table, row).exprIn(inCheck, syntax)
-	b.targets = targets
+	b.mentions = mentions
 	return e, sqlerr.Unlocated(err)
 }
 

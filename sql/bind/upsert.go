@@ -33,9 +33,6 @@ func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
 	if partitions, err := s.namedPartitions(m.table); err != nil || len(partitions) > 0 {
 		return nil, sqlerr.Unsupported("ON CONFLICT with a list of partitions")
 	}
-	if n.OnConflictClause.Infer != nil {
-		s.need(access.Select, m.table)
-	}
 	m.targets, m.overriding = parse.ResTargets(n.Cols), n.Override
 	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
 		return nil, err
@@ -48,17 +45,22 @@ func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.OnConflictClause.Infer != nil {
+		m.needSelectOnKeys(keys)
+	}
 	u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns())}
 	single := isOneRow(rel.node)
 	var rows plan.Node
 	rows, u.ordinal = u.numbered(rel.node)
+	if rows, err = u.policeProposals(rows); err != nil {
+		return nil, err
+	}
 	if rows, err = u.validProposals(rows); err != nil {
 		return nil, err
 	}
 	if n.OnConflictClause.Action == pg.OnConflictAction_ONCONFLICT_NOTHING {
 		rel, err = u.skipConflicts(rows, keys, single)
 	} else {
-		s.need(access.Update, m.table)
 		rel, err = u.updateConflicts(rows, keys, n.OnConflictClause)
 	}
 	if err != nil {
@@ -267,6 +269,7 @@ func (u *upserter) firstOfKeys(rows plan.Node, keys []rowKey) plan.Node {
 func (u *upserter) updateConflicts(rows plan.Node, keys []tableKey, n *pg.OnConflictClause) (*relation, error) {
 	excluded, _ := u.newSource("excluded", nil, catalog.Names(u.table.Columns), u.proposed) // only an alias can be wrong
 	u.visible = append(slices.Clone(u.item.sources), excluded)
+	u.needSelectIfRead(u.table, excluded)
 	_, condition, err := u.match(keys[0], u.item.node.Columns()[:len(u.proposed)])
 	if err != nil {
 		return nil, err
@@ -281,7 +284,9 @@ func (u *upserter) updateConflicts(rows plan.Node, keys []tableKey, n *pg.OnConf
 	}
 	inserts := expr.IsNull(u.rowID.Ref())
 	u.item.sources[0].updated = expr.Not(inserts)
-	rows = &plan.Join{Kind: plan.RightJoin, Left: u.item.node, Right: rows, Condition: condition}
+	if rows, err = u.policeConflicts(&plan.Join{Kind: plan.RightJoin, Left: u.item.node, Right: rows, Condition: condition}); err != nil {
+		return nil, err
+	}
 	if wanted != nil {
 		rows = u.filter(rows, expr.Case(types.Bool, inserts, expr.True, wanted))
 	}

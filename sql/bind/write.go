@@ -96,6 +96,9 @@ type change struct {
 func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation, err error) {
 	w := &write{Write: &plan.Write{Table: in.table, Returns: len(c.returned) > 0}, command: command}
 	w.Stamp(in.stamp)
+	if rows, err = in.policeNewRows(command, rows, &c); err != nil {
+		return nil, err
+	}
 	// A sorted table takes its rows in another order than the client expects them back.
 	reorders := w.Returns && len(in.table.SortBy) > 0 && command == "INSERT"
 	if reorders && c.order.ID == 0 {

@@ -104,6 +104,11 @@ func (h *Header) Find(name string) int {
 	return slices.IndexFunc(h.Columns, func(c Column) bool { return c.Name == name })
 }
 
+// SystemColumnID returns the id by which a column such as ctid is granted, which is PostgreSQL's number for it, or else 0.
+func SystemColumnID(name string) ColumnID {
+	return -ColumnID(1 + slices.Index([]string{"ctid", "xmin", "cmin", "xmax", "cmax", "tableoid"}, name))
+}
+
 // RowID is a hidden column of every table: a row's block number, shifted left by
 // RowIDShift, plus its place in the block. It means nothing beyond its statement.
 var RowID = Column{ID: -2, Name: "row id", Type: types.Int8, NotNull: true}
@@ -207,6 +212,8 @@ type Virtual struct {
 	Fill func(rows *vector.Table, preselect Preselect) error
 	// Capture, unless nil, is called when a statement that reads the relation is bound.
 	Capture func()
+	// Secret leaves it to superusers.
+	Secret bool
 }
 
 // Preselect tries a scan's conditions on candidates of which only some columns are known, by their places.

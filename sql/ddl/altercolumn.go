@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -100,7 +101,7 @@ func (a *alteration) dropColumn(place int, cascade bool) error {
 	}
 	views, err := a.viewsUsing(column)
 	if err == nil {
-		err = a.dropViews(views, "column "+column.Name+" of table "+a.table.Name.Name, cascade)
+		err = cmp.Or(a.dropViews(views, "column "+column.Name+" of table "+a.table.Name.Name, cascade), a.dropRightsOn(column, cascade))
 	}
 	if err != nil {
 		return err

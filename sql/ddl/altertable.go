@@ -79,6 +79,8 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 	switch n.Subtype {
 	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
 		return a.changeOptions(n.Def.GetList().Items, n.Subtype == pg.AlterTableType_AT_ResetRelOptions)
+	case pg.AlterTableType_AT_EnableRowSecurity, pg.AlterTableType_AT_DisableRowSecurity, pg.AlterTableType_AT_ForceRowSecurity, pg.AlterTableType_AT_NoForceRowSecurity:
+		return a.switchRowSecurity(n.Subtype)
 	case pg.AlterTableType_AT_AddColumn:
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:

@@ -38,6 +38,11 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 		if stmt.Steps, err = b.spellViewsOn(table); err != nil {
 			return nil, err
 		}
+		moves, err := b.followColumns(table, parent)
+		if err != nil {
+			return nil, err
+		}
+		stmt.Steps = append(stmt.Steps, moves...)
 	}
 	checks, err := b.keepOutOfDefault(parent, bound)
 	if err != nil {

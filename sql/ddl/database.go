@@ -58,6 +58,15 @@ func (b *binder) dropDatabase(n *pg.DropdbStmt) (*statement.Statement, error) {
 	return standalone("DROP DATABASE", &statement.DropDatabase{Database: database, Force: len(n.Options) > 0}), nil
 }
 
+// restoreDatabase is for superusers, since a database that has been dropped has no owner.
+func (b *binder) restoreDatabase(rv *pg.RangeVar) (*statement.Statement, error) {
+	if rv.Schemaname != "" {
+		return nil, sqlerr.At(rv.Location, sqlerr.SyntaxError, "database name cannot be qualified")
+	}
+	edit := &statement.RestoreDatabase{Name: rv.Relname, Moment: b.Syntax().Clauses.Moment}
+	return standalone(string(parse.RestoreDatabase), edit), b.requireSuperuser("restore a database")
+}
+
 func (b *binder) renameDatabase(from, to string) (*statement.Statement, error) {
 	database, err := b.ownedDatabase(from)
 	if err == nil {

@@ -29,6 +29,9 @@ func Bind(base *bind.Binder, tree *pg.Node) (*statement.Statement, error) {
 	if stmt, err := b.administration(tree); stmt != nil || err != nil {
 		return stmt, err
 	}
+	if stmt, err := b.rowSecurity(tree); stmt != nil || err != nil {
+		return stmt, err
+	}
 	if stmt, err := b.creation(tree); stmt != nil || err != nil {
 		return stmt, err
 	}

@@ -38,20 +38,29 @@ func (b *binder) granting(n *pg.GrantStmt) (g access.Granting, class access.Clas
 	for _, node := range n.Privileges {
 		written := node.GetAccessPriv()
 		privilege := access.Named(written.PrivName)
-		if written.Cols != nil {
-			return g, class, sqlerr.Unsupported("a privilege on columns").WithHint("Grant SELECT on a view of them.")
-		} else if privilege == 0 {
+		switch {
+		case privilege == 0 && written.PrivName != "": // ALL of some columns has no name
 			return g, class, sqlerr.New(sqlerr.SyntaxError, `unrecognized privilege type "%s"`, written.PrivName)
+		case written.Cols == nil:
+			g.Privileges |= privilege
+		case n.Targtype == pg.GrantTargetType_ACL_TARGET_DEFAULTS:
+			return g, class, sqlerr.New(sqlerr.InvalidGrantOperation, "default privileges cannot be set for columns")
+		case class != access.Table:
+			return g, class, sqlerr.New(sqlerr.InvalidGrantOperation, "column privileges are only valid for relations")
 		}
-		g.Privileges |= privilege
 	}
-	g.Grantees, err = parse.Map(n.Grantees, func(node *pg.Node) (catalog.ID, error) {
+	g.Grantees, err = b.grantees(n.Grantees)
+	return g, class, err
+}
+
+// grantees is roles for a list that may have PUBLIC.
+func (b *binder) grantees(specs []*pg.Node) ([]catalog.ID, error) {
+	return parse.Map(specs, func(node *pg.Node) (catalog.ID, error) {
 		if node.GetRoleSpec().Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
 			return access.Public, nil
 		}
 		return b.role(node.GetRoleSpec())
 	})
-	return g, class, err
 }
 
 func checkApplies(privileges access.Privileges, class access.Class) error {
@@ -79,7 +88,11 @@ func (b *binder) grant(n *pg.GrantStmt) (*statement.Statement, error) {
 	for _, o := range objects {
 		change.Objects, err = append(change.Objects, o.ID), cmp.Or(err, checkApplies(g.Privileges, o.Class))
 	}
-	return statement.New(grantTags[n.IsGrant], b.administer(change)), err
+	if len(n.Privileges) > 0 && g.Privileges == 0 {
+		change.Objects = nil // all are on columns
+	}
+	onColumns, columnErr := b.grantOnColumns(n, g, objects)
+	return statement.New(grantTags[n.IsGrant], slices.Insert(onColumns, 0, b.administer(change))...), cmp.Or(err, columnErr)
 }
 
 func (b *binder) grantTargets(n *pg.GrantStmt, class access.Class, node *pg.Node) ([]*access.Object, error) {

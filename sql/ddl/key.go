@@ -119,6 +119,9 @@ func (b *binder) foreignKey(table *catalog.Table, n *pg.Constraint) (c catalog.C
 	if err == nil && len(n.PkAttrs) > 0 {
 		c.ReferencedColumns, err = keyColumns(target, n.PkAttrs, where, parse.Nowhere)
 	}
+	if err == nil && !b.isNew(target) {
+		err = b.requireOnColumns(access.References, target, c.ReferencedColumns)
+	}
 	generated := slices.ContainsFunc(c.Columns, func(id catalog.ColumnID) bool { return table.Columns[table.Position(id)].IsComputed() })
 	sets := func(action catalog.ReferentialAction) bool {
 		return action == catalog.SetNull || action == catalog.SetDefault
@@ -153,7 +156,7 @@ func (b *binder) referencedTable(table *catalog.Table, rv *pg.RangeVar) (*catalo
 	} else if target.ID == table.ID {
 		target = table
 	}
-	return target, b.requireOn(access.References, target)
+	return target, b.requireOnColumns(access.References, target, nil)
 }
 
 // keysCovering returns the unique keys that a foreign key could rely on. edited is the table that it refers to, or one that this is a partition of.

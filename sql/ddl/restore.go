@@ -44,6 +44,11 @@ func (b *binder) restore(rv *pg.RangeVar) (_ *statement.Statement, err error) {
 		if stmt.Steps, err = r.keepViews(); err != nil {
 			return nil, err
 		}
+		moves, err := r.followColumns(r.now, r.was)
+		if err != nil {
+			return nil, err
+		}
+		stmt.Steps = append(stmt.Steps, moves...)
 	}
 	if r.now != nil {
 		if err := r.keepReferences(); err != nil {

@@ -26,6 +26,9 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
 			WithDetail(`view %s depends on column "%s"`, views[0].Name.Name, column.Name)
 	}
+	if err := a.checkUnpoliced(*column); err != nil {
+		return err
+	}
 	if computedFrom(a.table, column.ID) != nil {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a generated column")
 	}

@@ -16,6 +16,8 @@ func (b *binder) vacuum(n *pg.VacuumStmt) (*statement.Statement, error) {
 	command := b.Syntax().Clauses.Command
 	if command == parse.Restore {
 		return b.restore(n.Rels[0].GetVacuumRelation().Relation)
+	} else if command == parse.RestoreDatabase {
+		return b.restoreDatabase(n.Rels[0].GetVacuumRelation().Relation)
 	}
 	var tables []*catalog.Table
 	for _, node := range n.Rels {

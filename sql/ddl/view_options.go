@@ -65,7 +65,11 @@ func (b *binder) setViewOptions(view *catalog.View, list []*pg.Node) error {
 }
 
 func viewSwitch(option parse.Option) (*bool, error) {
-	return nil, sqlerr.Unsupported("the option %s", option.Name)
+	on, err := option.Boolean()
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for boolean option "%s": %s`, option.Name, option.Value)
+	}
+	return &on, nil
 }
 
 // setCheckOption is given a view that has its query.

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -133,8 +134,10 @@ type operator struct {
 
 // describer puts one plan into words.
 type describer struct {
-	env       *function.Env
-	show      Options
+	env  *function.Env
+	show Options
+	// concealed leaves out the planner's notes, which quote its estimates.
+	concealed bool
 	names     map[expr.ColumnID]string
 	namesakes map[string]int
 	// filterOrigins says what each dynamic filter is built from.
@@ -181,8 +184,26 @@ func newDescriber(env *function.Env, show Options, fragments []plan.Fragment) *d
 	return d
 }
 
+// withResultAlone returns the plan with no measurement but the rows of its result.
+func (p Plan) withResultAlone() *Plan {
+	all := p.Profile
+	p.Profile = nil
+	for _, m := range all {
+		if m.Fragment == 0 && m.Depth == 0 {
+			m.Metrics = map[string]int64{"rows_out": m.Metrics["rows_out"]}
+			p.Profile = append(p.Profile, m)
+		}
+	}
+	return &p
+}
+
 func (p *Plan) describe(env *function.Env, show Options) *document {
+	concealed := slices.ContainsFunc(p.Fragments, func(f plan.Fragment) bool { return plan.Conceals(f.Root) })
+	if concealed {
+		p, show.Costs, show.Buffers, show.Memory = p.withResultAlone(), false, false, false
+	}
 	d := newDescriber(env, show, p.Fragments)
+	d.concealed = concealed
 	for _, m := range p.Profile {
 		if d.metrics[m.OperatorID] == nil {
 			d.metrics[m.OperatorID] = map[string]map[string]int64{}
@@ -192,6 +213,9 @@ func (p *Plan) describe(env *function.Env, show Options) *document {
 		d.metrics[m.OperatorID][m.Node] = metrics
 	}
 	doc := &document{footer: p.footer(show)}
+	if concealed {
+		doc.Withheld = "estimates and counts, which would tell of rows that the user may not read"
+	}
 	for id, f := range p.Fragments {
 		doc.Fragments = append(doc.Fragments, fragment{ID: id, Nodes: len(f.Peers), Root: d.operator(f.Root)})
 	}

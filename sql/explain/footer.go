@@ -9,6 +9,7 @@ import (
 
 // footer is what follows the operators. A part that was not asked for is nil.
 type footer struct {
+	Withheld      string            `json:"Withheld,omitempty"`
 	Settings      map[string]string `json:"Settings,omitzero"`
 	Buffers       *buffers          `json:"Buffers,omitempty"`
 	Files         *int64            `json:"Files Written,omitempty"`
@@ -71,6 +72,7 @@ func (p *Plan) total(metric string) (sum int64) {
 }
 
 func (f footer) lines() (lines properties) {
+	lines.add("Withheld", f.Withheld)
 	lines.add("Settings", list(slices.Sorted(maps.Keys(f.Settings)), func(name string) string {
 		return name + " = '" + strings.ReplaceAll(f.Settings[name], "'", "''") + "'"
 	}))

@@ -159,6 +159,8 @@ func (d *deferrer) rewrite(node plan.Node, want demand) (plan.Node, pending) {
 	case *plan.With:
 		n.Producer = d.settled(n.Producer)
 		n.Body, late = d.visit(n.Body, want)
+	case *plan.Barrier: // a row in doubt may be a hidden one
+		n.Input, late = d.visit(n.Input, demand{read: want.read})
 	case *plan.Aggregate:
 		return d.rewriteAggregate(n, want)
 	case *plan.Window:

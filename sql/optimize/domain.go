@@ -124,7 +124,7 @@ func (d *domain) pushInOrder(node plan.Node) plan.Node {
 // pushThrough handles the nodes of one input.
 func (d *domain) pushThrough(node plan.Node) (plan.Node, []expr.Column) {
 	switch node.(type) {
-	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window, *plan.Aggregate:
+	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window, *plan.Aggregate, *plan.Barrier:
 	default:
 		name, _ := node.Heading(false)
 		d.fail(sqlerr.Unsupported("the operator %s in a correlated subquery", name))

@@ -138,6 +138,10 @@ func (t tracer) trace(node plan.Node, key *expr.Expr) {
 		t.visit(n, key)
 	case *plan.Filter:
 		t.trace(n.Input, key)
+	case *plan.Barrier:
+		if passes(n, key) {
+			t.trace(n.Input, key)
+		}
 	case *plan.With:
 		t.trace(n.Body, key)
 	case *plan.Project:
@@ -203,7 +207,7 @@ func (o *optimizer) wholeDistinct(node plan.Node, key *expr.Expr) float64 {
 			return n.Filter != nil || len(n.Dynamic) > 0
 		case *plan.Join:
 			return n.Kind != plan.InnerJoin || n.Condition != nil || n.Rows < nearlyAll*n.Left.Info().Rows
-		case *plan.Project:
+		case *plan.Project, *plan.Barrier:
 			return false
 		}
 		return true

@@ -13,7 +13,7 @@ func (o *optimizer) propagateEmpty(node plan.Node) plan.Node {
 		return node
 	}
 	switch n := node.(type) {
-	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window:
+	case *plan.Filter, *plan.Project, *plan.Expand, *plan.Unnest, *plan.Sort, *plan.Window, *plan.Barrier:
 		if isEmpty(*n.Inputs()[0]) {
 			return emptyLike(node)
 		}

@@ -49,7 +49,7 @@ func (f *fallibility) surveyNode(node plan.Node) {
 	switch n := node.(type) {
 	case *plan.Scan:
 		for _, column := range n.Read {
-			if stats, known := n.Contents().StatsOf(column.Stored.ID); known {
+			if stats, known := n.Contents().StatsOf(column.Stored.ID); known && !n.Concealed { // or EXPLAIN would give them away
 				f.bounds[column.ID] = max(absolute(column.Type, stats.Min), absolute(column.Type, stats.Max))
 			}
 		}

@@ -31,7 +31,7 @@ func (o *optimizer) inferFilters(node plan.Node) []*expr.Expr {
 		if len(n.Seeds) == 0 {
 			return below[0]
 		}
-	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest:
+	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest, *plan.Barrier:
 		return below[0]
 	case *plan.Join:
 		return o.inferForJoin(n, below[0], below[1])

@@ -59,7 +59,7 @@ func (o *optimizer) isCheap(node plan.Node) bool {
 	costly := anyNode(node, func(node plan.Node) bool {
 		nodes++
 		switch n := node.(type) {
-		case *plan.Filter, *plan.Project, *plan.Union:
+		case *plan.Filter, *plan.Project, *plan.Union, *plan.Barrier:
 		case *plan.Scan:
 			if n.Contents() == nil {
 				return true

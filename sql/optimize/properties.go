@@ -21,7 +21,7 @@ func exactlyOneRow(node plan.Node) bool {
 		return len(n.Tuples) == 1
 	case *plan.Aggregate:
 		return len(n.Keys) == 0
-	case *plan.Project, *plan.Sort, *plan.Window:
+	case *plan.Project, *plan.Sort, *plan.Window, *plan.Barrier:
 		return exactlyOneRow(*n.Inputs()[0])
 	case *plan.Join:
 		switch n.Kind {
@@ -49,7 +49,7 @@ func uniqueOn(node plan.Node, columns expr.ColumnSet) bool {
 	case *plan.Limit:
 		count, ok := constantInt(n.Count)
 		return ok && count <= 1 && len(n.Ties) == 0 || uniqueOn(n.Input, columns)
-	case *plan.Filter, *plan.Sort, *plan.Window:
+	case *plan.Filter, *plan.Sort, *plan.Window, *plan.Barrier:
 		return uniqueOn(*n.Inputs()[0], columns)
 	case *plan.Project:
 		var sources expr.ColumnSet
@@ -109,7 +109,7 @@ func columnNeverNull(node plan.Node, ref *expr.Expr) bool {
 		return i >= 0 && neverNull(n.Input, n.Values[i])
 	case *plan.Aggregate:
 		return len(n.Seeds) == 0 && plan.Position(n.Keys, ref.Column) >= 0 && columnNeverNull(n.Input, ref)
-	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest:
+	case *plan.Sort, *plan.Limit, *plan.Window, *plan.Unnest, *plan.Barrier:
 		return columnNeverNull(*n.Inputs()[0], ref)
 	case *plan.Join:
 		switch n.Kind {

@@ -86,7 +86,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 	case *plan.Write:
 		n.Returning = needed(n.Returning, need)
 		n.Input = p.prune(n.Input, reads(n))
-	case *plan.Filter, *plan.Limit, *plan.Ordinality:
+	case *plan.Filter, *plan.Limit, *plan.Ordinality, *plan.Barrier:
 		*n.Inputs()[0] = p.prune(*n.Inputs()[0], need.Union(reads(n)))
 	case *plan.Join:
 		return p.pruneJoin(n, need)

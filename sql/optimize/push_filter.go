@@ -39,6 +39,9 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 		n.Producer, n.Body = o.pushFilters(n.Producer, nil), o.pushFilters(n.Body, terms)
 	case *plan.Sort:
 		n.Input = o.pushFilters(n.Input, terms)
+	case *plan.Barrier:
+		terms, stay = partition(terms, func(term *expr.Expr) bool { return passes(n, term) })
+		n.Input = o.pushFilters(n.Input, terms)
 	case *plan.Unnest:
 		stay = o.pushThose(&n.Input, terms, outputs(n.Input))
 	case *plan.Window:

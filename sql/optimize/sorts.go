@@ -20,7 +20,7 @@ func (o *optimizer) dropSorts(node plan.Node, ordered bool) plan.Node {
 			return n.Input
 		}
 		return n
-	case *plan.Filter, *plan.Project, *plan.Unnest, *plan.Union, *plan.With, *plan.Recursive:
+	case *plan.Filter, *plan.Project, *plan.Unnest, *plan.Union, *plan.With, *plan.Recursive, *plan.Barrier:
 	case *plan.Aggregate:
 		for i := range n.Calls {
 			if call := &n.Calls[i]; call.Func.OrderSensitive && !call.Distinct && len(call.Order) == 0 {
@@ -74,7 +74,7 @@ func exposeOrder(node plan.Node) []plan.SortKey {
 	switch n := node.(type) {
 	case *plan.Sort:
 		return slices.Clone(n.Keys)
-	case *plan.Filter, *plan.Limit, *plan.Unnest:
+	case *plan.Filter, *plan.Limit, *plan.Unnest, *plan.Barrier:
 		return exposeOrder(*n.Inputs()[0])
 	case *plan.With:
 		return exposeOrder(n.Body)

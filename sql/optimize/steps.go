@@ -67,6 +67,7 @@ var steps = []step{
 	{name: "marking fallible joins", apply: inPlace((*optimizer).markFallibleJoins)},
 	{rule: ruleJoinFilters, apply: tracing(tracer.addDynamicFilters)},
 	{rule: ruleTopNFilters, apply: tracing(tracer.addCutoff)},
+	{name: "removing barriers", apply: inputsFirst((*optimizer).removeBarrier)},
 	{name: "leasing sequences", apply: inPlace((*optimizer).leaseSequences)},
 }
 

@@ -124,6 +124,8 @@ func (l *lifter) syntaxError() error {
 func (l *lifter) statement() error {
 	if first := Command(strings.ToUpper(l.word(0))); (first == Optimize || first == Restore) && l.word(1) == "table" {
 		return l.command(first)
+	} else if first == Restore && l.word(1) == "database" {
+		return l.command(RestoreDatabase)
 	}
 	for ; len(l.tokens) > 0; l.skip() {
 		switch {

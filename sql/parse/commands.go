@@ -11,9 +11,11 @@ type Command string
 const (
 	Optimize Command = "OPTIMIZE" // OPTIMIZE TABLE name [, ...]
 	Restore  Command = "RESTORE"  // RESTORE TABLE name TO 'moment'
+	// RESTORE DATABASE name TO 'moment'
+	RestoreDatabase Command = "RESTORE DATABASE"
 )
 
-// command lifts a statement that starts with one of the commands and TABLE.
+// command lifts a statement that starts with the two words of a command.
 func (l *lifter) command(command Command) error {
 	start, _ := l.take()
 	l.take()
@@ -28,7 +30,7 @@ func (l *lifter) command(command Command) error {
 			l.skip()
 		}
 	}
-	if command == Restore {
+	if command != Optimize {
 		if err := l.moment(); err != nil {
 			return err
 		}

@@ -65,7 +65,13 @@ func (d *Database) ownerName(relation catalog.Relation) types.Value {
 // concerns reports whether information_schema shows the user a relation.
 func (d *Database) concerns(relation catalog.Relation) bool {
 	o := d.rightsOn(relation)
-	return d.Actor.Inherits(o.Owner) || d.Actor.Can(o.Class.All(), o)
+	return d.Actor.Inherits(o.Owner) || d.Actor.CanOnColumns(o.Class.All(), o)
+}
+
+// concernsColumn is concerns for one of its columns.
+func (d *Database) concernsColumn(relation catalog.Relation, column catalog.ColumnID) bool {
+	o := d.rightsOn(relation)
+	return d.Actor.Inherits(o.Owner) || d.Actor.CanOnColumns(access.ColumnPrivileges, o, column)
 }
 
 func (d *Database) aclOf(acl access.ACL) types.Value {
@@ -159,49 +165,49 @@ func defaultACL(d *Database, args []types.Value) (types.Value, error) {
 	return types.List(items).Value(types.ACLItem), nil
 }
 
-// eachPrivilege visits those of the wanted privileges on a class of relations that were granted by or to one of the user's roles.
-func eachPrivilege(d *Database, class access.Class, wanted access.Privileges, withPublic bool, visit func(catalog.Relation, access.Privileges, func() row)) {
-	each(d, func(relation catalog.Relation) {
-		o := d.rightsOn(relation)
-		for _, g := range choose(o.Class == class && (class != access.Table || isStandard(relation)), o.ACL(), nil) {
-			public := g.Grantee == access.Public
-			if !d.Actor.Inherits(g.Grantor) && !choose(public, withPublic, d.Actor.Inherits(g.Grantee)) {
-				continue
-			}
-			for _, privilege := range (g.Privileges & wanted).Each() {
-				grantable := g.Grantable&privilege != 0 || !public && d.Actor.As(g.Grantee).Inherits(o.Owner)
-				visit(relation, privilege, func() row {
-					return d.about(choose(class == access.Table, "table", "object"), relation, row{
-						"grantor": str(d.roleName(g.Grantor)), "grantee": str(choose(public, "PUBLIC", d.roleName(g.Grantee))),
-						"privilege_type": str(privilege.String()), "is_grantable": yesOrNo(grantable),
-					})
-				})
-			}
+// eachPrivilege visits those of the wanted privileges in an ACL of a relation that were granted by or to one of the user's roles.
+func eachPrivilege(d *Database, relation catalog.Relation, acl access.ACL, wanted access.Privileges, withPublic bool, visit func(access.Privileges, row)) {
+	o := d.rightsOn(relation)
+	for _, g := range acl {
+		public := g.Grantee == access.Public
+		if !d.Actor.Inherits(g.Grantor) && !choose(public, withPublic, d.Actor.Inherits(g.Grantee)) {
+			continue
 		}
-	})
+		for _, privilege := range (g.Privileges & wanted).Each() {
+			grantable := g.Grantable&privilege != 0 || !public && d.Actor.As(g.Grantee).Inherits(o.Owner)
+			visit(privilege, d.about(choose(o.Class == access.Table, "table", "object"), relation, row{
+				"grantor": str(d.roleName(g.Grantor)), "grantee": str(choose(public, "PUBLIC", d.roleName(g.Grantee))),
+				"privilege_type": str(privilege.String()), "is_grantable": yesOrNo(grantable),
+			}))
+		}
+	}
 }
 
 func listPrivileges(d *Database, class access.Class, withPublic bool, add func(row)) {
 	wanted := choose(class == access.Table, class.All()&^access.Maintain, access.Usage)
-	eachPrivilege(d, class, wanted, withPublic, func(_ catalog.Relation, privilege access.Privileges, describe func() row) {
-		r := describe()
-		if class == access.Table {
-			r["with_hierarchy"] = yesOrNo(privilege == access.Select)
-		} else {
-			r["object_type"] = str("SEQUENCE")
+	each(d, func(relation catalog.Relation) {
+		o := d.rightsOn(relation)
+		if o.Class != class || class == access.Table && !isStandard(relation) {
+			return
 		}
-		add(r)
+		eachPrivilege(d, relation, o.ACL(), wanted, withPublic, func(privilege access.Privileges, r row) {
+			if class == access.Table {
+				r["with_hierarchy"] = yesOrNo(privilege == access.Select)
+			} else {
+				r["object_type"] = str("SEQUENCE")
+			}
+			add(r)
+		})
 	})
 }
 
-const columnPrivileges = access.Select | access.Insert | access.Update | access.References
-
 func listColumnPrivileges(d *Database, withPublic bool, add func(row)) {
-	eachPrivilege(d, access.Table, columnPrivileges, withPublic, func(relation catalog.Relation, _ access.Privileges, describe func() row) {
-		for _, column := range relation.Describe().Columns {
-			r := describe()
-			r["column_name"] = str(column.Name)
-			add(r)
+	eachColumn(d, func(relation catalog.Relation, _ int, column catalog.Column) {
+		if isStandard(relation) {
+			eachPrivilege(d, relation, d.rightsOn(relation).ACLWithColumn(column.ID), access.ColumnPrivileges, withPublic, func(_ access.Privileges, r row) {
+				r["column_name"] = str(column.Name)
+				add(r)
+			})
 		}
 	})
 }

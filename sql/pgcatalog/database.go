@@ -65,6 +65,9 @@ type Config struct {
 	// SpellView and SpellExpression return stored SQL with names in place of its ids.
 	SpellView       func(*catalog.View) string
 	SpellExpression func(table *catalog.Header, text string, reads []catalog.ColumnID) string
+	SpellPolicy     func(table *catalog.Header, stored access.Condition) string
+	// Verifier returns that of a role's password as PostgreSQL prints it, or nothing.
+	Verifier func(*access.Role) (string, error)
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
 	// Named lists what the statement's own session keeps.

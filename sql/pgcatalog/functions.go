@@ -143,6 +143,9 @@ func declareComments() {
 		if c := d.constraintOf(args[0].Int); c != nil && in("pg_constraint") {
 			return strOrNull(c.Comment), nil
 		}
+		if len(args) > 1 && in("pg_policy") {
+			return strOrNull(d.policyComment(args[0].Int)), nil
+		}
 		schema, _ := d.schemaOf(args[0].Int)
 		return choose(in("pg_namespace"), strOrNull(schema.Comment), types.Null), nil
 	}
@@ -159,7 +162,7 @@ func declareComments() {
 func declareSizes() {
 	size := ofRelation(func(d *Database, relation catalog.Relation, _ []types.Value) types.Value {
 		if table, ok := relation.(*catalog.Table); ok {
-			return num(d.sizeOf(table))
+			return choose(d.showsSize(table), num(d.sizeOf(table)), types.Null)
 		}
 		return num(0)
 	})

@@ -67,7 +67,7 @@ func listStandardTables(d *Database, add func(row)) {
 
 func listStandardColumns(d *Database, add func(row)) {
 	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
-		if !isStandard(relation) || !d.concerns(relation) {
+		if !isStandard(relation) || !d.concernsColumn(relation, c.ID) {
 			return
 		}
 		r := d.about("table", relation, row{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -63,7 +64,11 @@ func listRelations(d *Database, add func(row)) {
 		}
 		if table, ok := relation.(*catalog.Table); ok {
 			const pageSize = 8192
-			r["reltuples"] = types.Value{Float: float64(float32(d.Contents(h.ID).Rows))}
+			if d.showsSize(table) {
+				r["reltuples"] = types.Value{Float: float64(float32(d.Contents(h.ID).Rows))}
+			}
+			security := d.rowSecurityOf(table)
+			r["relrowsecurity"], r["relforcerowsecurity"] = types.BoolValue(security.Enabled), types.BoolValue(security.Forced)
 			r["relpages"], r["relfilenode"] = num(min((d.sizeOf(table)+pageSize-1)/pageSize, 1<<31-1)), num(h.ID)
 			r["relhassubclass"] = types.BoolValue(len(table.Partitioning.Partitions) > 0)
 			r["reloptions"] = listOrNull(types.Text, mapped(optionsOf(table), str))
@@ -81,9 +86,9 @@ func listRelations(d *Database, add func(row)) {
 	})
 }
 
-// sizeOf returns the bytes that a table takes in the store. Those of a partitioned table count under its partitions.
+// sizeOf returns the bytes that a table takes in the store. Those of a partitioned table count under its partitions, and hidden ones not at all.
 func (d *Database) sizeOf(table *catalog.Table) (size int64) {
-	if table.Partitioning.Strategy == catalog.Unpartitioned {
+	if table.Partitioning.Strategy == catalog.Unpartitioned && d.showsSize(table) {
 		for _, segment := range d.Contents(table.ID).Segments {
 			size += segment.Bytes
 		}
@@ -133,6 +138,7 @@ func listColumns(d *Database, add func(row)) {
 			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(hasDefault(c)),
 			"attidentity":  str(map[catalog.Generated]string{catalog.IdentityAlways: "a", catalog.IdentityByDefault: "d"}[c.Generated]),
 			"attgenerated": str(choose(c.Generated == catalog.Computed, "s", "")),
+			"attacl":       d.aclOf(d.rightsOn(relation).ColumnACL(c.ID)),
 			"attislocal":   types.BoolValue(!inherited), "attinhcount": types.BoolValue(inherited),
 		})
 	})
@@ -176,6 +182,7 @@ func listComments(d *Database, add func(row)) {
 	for _, schema := range d.schemas().all {
 		comment("pg_namespace", schema.ID, 0, schema.Comment)
 	}
+	eachPolicy(d, func(_ *catalog.Table, p access.Policy) { comment("pg_policy", p.ID, 0, p.Comment) })
 	for _, c := range d.constraints() {
 		comment("pg_constraint", c.id, 0, c.Comment)
 	}

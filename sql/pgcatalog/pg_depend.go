@@ -1,6 +1,9 @@
 package pgcatalog
 
-import "github.com/shoaldb/shoal/sql/catalog"
+import (
+	"github.com/shoaldb/shoal/sql/access"
+	"github.com/shoaldb/shoal/sql/catalog"
+)
 
 // pg_dump orders what it writes by pg_depend, and finds there which column owns a sequence.
 func init() { listers["pg_catalog.pg_depend"] = listDependencies }
@@ -46,6 +49,10 @@ func listDependencies(d *Database, add func(row)) {
 			}
 		}
 	}
+	eachPolicy(d, func(table *catalog.Table, p access.Policy) {
+		depend("pg_policy", p.ID, "pg_class", table.ID, 0, "a")
+		uses("pg_policy", p.ID, p.Uses()...)
+	})
 	eachQuery(d, func(view *catalog.View) {
 		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
 		uses("pg_rewrite", view.ID, view.Reads...)

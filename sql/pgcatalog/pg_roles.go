@@ -6,30 +6,18 @@ import (
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 func init() {
-	listers["pg_catalog.pg_roles"] = eachRole(func(d *Database, r *access.Role, add func(row)) {
-		limit := -1
-		if r.ConnectionLimit != nil {
-			limit = *r.ConnectionLimit
-		}
-		add(row{
-			"oid": num(r.ID), "rolname": str(r.Name), "rolsuper": types.BoolValue(r.Superuser), "rolinherit": types.BoolValue(!r.NoInherit),
-			"rolcreaterole": types.BoolValue(r.CreateRole), "rolcreatedb": types.BoolValue(r.CreateDB), "rolcanlogin": types.BoolValue(r.Login),
-			"rolreplication": types.BoolValue(r.Replication), "rolbypassrls": types.BoolValue(r.BypassRLS), "rolconnlimit": num(limit),
-			"rolpassword": maskedPassword, "rolvaliduntil": expiryOf(r), "rolconfig": d.configOf(r.ID, 0),
-		})
+	listers["pg_catalog.pg_roles"] = eachRole(func(d *Database, role *access.Role, add func(row)) {
+		r := d.describeRole(role)
+		r["rolconfig"] = d.configOf(role.ID, 0)
+		add(r)
 	})
-	listers["pg_catalog.pg_user"] = eachRole(func(d *Database, r *access.Role, add func(row)) {
-		if r.Login {
-			add(row{
-				"usename": str(r.Name), "usesysid": num(r.ID), "usecreatedb": types.BoolValue(r.CreateDB), "usesuper": types.BoolValue(r.Superuser),
-				"userepl": types.BoolValue(r.Replication), "usebypassrls": types.BoolValue(r.BypassRLS),
-				"passwd": maskedPassword, "valuntil": expiryOf(r), "useconfig": d.configOf(r.ID, 0),
-			})
+	listers["pg_catalog.pg_user"] = eachRole(func(d *Database, role *access.Role, add func(row)) {
+		if role.Login {
+			add(d.describeUser(role))
 		}
 	})
 	listers["pg_catalog.pg_group"] = eachRole(func(d *Database, group *access.Role, add func(row)) {
@@ -76,11 +64,32 @@ const (
 	firstListedID = 1 << 30
 )
 
-// Listing the roles without their verifiers would have pg_dumpall lose every password unnoticed.
-var errAuthid = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied for table pg_authid").
-	WithDetail("No query may read a password's verifier.").WithHint("Use pg_roles, or pg_dumpall --no-role-passwords.")
-
 var maskedPassword = str("********")
+
+func (*Database) describeRole(r *access.Role) row {
+	limit := -1
+	if r.ConnectionLimit != nil {
+		limit = *r.ConnectionLimit
+	}
+	return row{
+		"oid": num(r.ID), "rolname": str(r.Name), "rolsuper": types.BoolValue(r.Superuser), "rolinherit": types.BoolValue(!r.NoInherit),
+		"rolcreaterole": types.BoolValue(r.CreateRole), "rolcreatedb": types.BoolValue(r.CreateDB), "rolcanlogin": types.BoolValue(r.Login),
+		"rolreplication": types.BoolValue(r.Replication), "rolbypassrls": types.BoolValue(r.BypassRLS), "rolconnlimit": num(limit),
+		"rolpassword": maskedPassword, "rolvaliduntil": expiryOf(r),
+	}
+}
+
+// describeUser returns nil for a role that cannot log in.
+func (d *Database) describeUser(r *access.Role) row {
+	if !r.Login {
+		return nil
+	}
+	return row{
+		"usename": str(r.Name), "usesysid": num(r.ID), "usecreatedb": types.BoolValue(r.CreateDB), "usesuper": types.BoolValue(r.Superuser),
+		"userepl": types.BoolValue(r.Replication), "usebypassrls": types.BoolValue(r.BypassRLS),
+		"passwd": maskedPassword, "valuntil": expiryOf(r), "useconfig": d.configOf(r.ID, 0),
+	}
+}
 
 func eachRole(list func(d *Database, role *access.Role, add func(row))) lister {
 	return func(d *Database, add func(row)) {

@@ -50,7 +50,7 @@ func init() {
 	// The counters that Shoal does not keep are null.
 	listers["pg_catalog.pg_stat_user_tables"] = func(d *Database, add func(row)) {
 		each(d, func(table *catalog.Table) {
-			add(row{"relid": num(table.ID), "schemaname": str(table.Name.Schema), "relname": str(table.Name.Name), "n_live_tup": num(d.Contents(table.ID).Rows)})
+			add(row{"relid": num(table.ID), "schemaname": str(table.Name.Schema), "relname": str(table.Name.Name), "n_live_tup": choose(d.showsSize(table), num(d.Contents(table.ID).Rows), types.Null)})
 		})
 	}
 }
@@ -92,7 +92,7 @@ func listTableSummaries(d *Database, add func(row)) {
 		if name := relation.Describe().Name; isTable(relation) {
 			add(row{
 				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": d.ownerName(relation),
-				"hasindexes": types.BoolValue(d.directory().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": no,
+				"hasindexes": types.BoolValue(d.directory().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": types.BoolValue(d.rowSecurityOf(relation).Enabled),
 			})
 		}
 	})

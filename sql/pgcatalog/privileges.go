@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,9 +27,9 @@ func init() {
 	for _, role := range [][]types.Type{nil, {types.Name}, {types.OID}} {
 		for _, q := range []inquiry{
 			{"has_table_privilege", access.Table, access.Table.All(), types.KindRegClass, nil},
-			{"has_any_column_privilege", access.Table, columnPrivileges, types.KindRegClass, nil},
-			{"has_column_privilege", access.Table, columnPrivileges, types.KindRegClass, []types.Type{types.Text}},
-			{"has_column_privilege", access.Table, columnPrivileges, types.KindRegClass, []types.Type{types.Int2}},
+			{"has_any_column_privilege", access.Table, access.ColumnPrivileges, types.KindRegClass, nil},
+			{"has_column_privilege", access.Table, access.ColumnPrivileges, types.KindRegClass, []types.Type{types.Text}},
+			{"has_column_privilege", access.Table, access.ColumnPrivileges, types.KindRegClass, []types.Type{types.Int2}},
 			{"has_sequence_privilege", access.Sequence, access.Sequence.All(), types.KindRegClass, nil},
 			{"has_schema_privilege", access.Schema, access.Schema.All(), types.KindRegNamespace, nil},
 			{"has_function_privilege", access.Function, access.Execute, types.KindRegProcedure, nil},
@@ -101,7 +102,7 @@ func (q inquiry) answer(given types.Type) question {
 		}
 		var held, grantable access.Privileges
 		if o != nil {
-			held, grantable = who.Holds(o)
+			held, grantable = q.holds(d, who, o, args[1])
 		}
 		holds, err := anyListed(args[len(args)-1].Bytes, func(word, option string) (bool, bool) {
 			wanted := access.Named(word) & q.privileges
@@ -109,6 +110,24 @@ func (q inquiry) answer(given types.Type) question {
 		})
 		return choose(o == nil, types.Null, holds), err
 	}
+}
+
+// holds is for an object that find has found.
+func (q inquiry) holds(d *Database, who access.Actor, o *access.Object, column types.Value) (held, grantable access.Privileges) {
+	switch {
+	case q.privileges != access.ColumnPrivileges || len(o.ColumnGrants) == 0:
+		return who.Holds(o)
+	case len(q.column) == 0:
+		return who.HoldsOnAnyColumn(o)
+	}
+	relation, place := d.relationOf(int64(o.ID)).Describe(), int(column.Int)-1
+	if q.column[0] == types.Text {
+		place = relation.Find(column.Bytes)
+	}
+	if place < 0 {
+		return who.HoldsOnColumn(o, cmp.Or(catalog.SystemColumnID(column.Bytes), catalog.ColumnID(column.Int)))
+	}
+	return who.HoldsOnColumn(o, relation.Columns[place].ID)
 }
 
 // find fails for a name that is unknown, and returns nil for such a number.
@@ -150,6 +169,8 @@ func (q inquiry) findRelation(d *Database, id uint32, column types.Value) (*acce
 	case q.class == access.Sequence && o.Class != q.class:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, header.Name.Name)
 	case len(q.column) == 0:
+		return o, nil
+	case kindOf(relation) != "v" && (catalog.SystemColumnID(column.Bytes) != 0 || column.Int < 0 && column.Int >= int64(catalog.SystemColumnID("tableoid"))):
 		return o, nil
 	case q.column[0] == types.Text:
 		return o, checkColumn(header, column.Bytes)

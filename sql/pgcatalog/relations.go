@@ -70,9 +70,9 @@ func catalogID(name string) catalog.ID {
 }
 
 func (b *builtin) in(d *Database) *catalog.Virtual {
-	return &catalog.Virtual{Header: b.Header, Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table, preselect catalog.Preselect) error {
-		if b.ID == authidID {
-			return errAuthid
+	return &catalog.Virtual{Header: b.Header, Secret: b.isSecret(), Capture: func() { d.capture(b.Name.Name) }, Fill: func(rows *vector.Table, preselect catalog.Preselect) error {
+		if b.isSecret() {
+			return b.fillWithVerifiers(d, rows, preselect)
 		}
 		if list := listers[b.Name.String()]; list != nil {
 			list(d.narrowedFor(b, preselect), func(r row) { b.appendRow(rows, r) })

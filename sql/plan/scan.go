@@ -21,6 +21,8 @@ type Scan struct {
 	Dynamic []FilterTarget
 	// Output is some of Read.
 	Output []expr.Column
+	// Concealed is set if the source has rows or columns that the user may not read.
+	Concealed bool
 }
 
 // ScanColumn is a source's column under its id in the plan.

@@ -136,6 +136,12 @@ type DropDatabase struct {
 	Force    bool
 }
 
+// RestoreDatabase brings back the dropped database that had a name at a moment.
+type RestoreDatabase struct {
+	anEdit
+	Name, Moment string
+}
+
 // RenameDatabase renames a database that nobody is connected to.
 type RenameDatabase struct {
 	anEdit

@@ -340,6 +340,7 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 		left := slices.DeleteFunc(s.Dependents(id), func(e *Entry) bool {
 			return e.Partition != nil && e.PartitionOf != id && e.Parent != id || e.OnlyRefersTo(id)
 		})
+		left = append(left, s.WithPoliciesUsing(id)...)
 		if len(left) > 0 {
 			return sqlerr.New(sqlerr.DependentObjectsStillExist, "%s depends on what is being dropped", left[0].Label())
 		}

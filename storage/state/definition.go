@@ -145,7 +145,7 @@ func (d *Definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
 
 // newEntry returns what d defines, without rows. All that it refers to must exist.
 func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
-	e := &Entry{Definition: d, stamps: stamps{Defined: s.Number}, keys: [][]byte{key(d.Parent, byName+d.Name)}}
+	e := &Entry{Definition: d, stamps: stamps{Defined: s.Number}, keys: append(d.policyKeys(), key(d.Parent, byName+d.Name))}
 	if d.Kind == KindRole {
 		return e, nil
 	}

@@ -26,7 +26,7 @@ func (s *Snapshot) secure(c *RightsChange) error {
 			s.edit(part.ID, func(e *Entry) { e.Definition, e.Secured = s.withOwnerOfTable(e.Definition), s.Number })
 		}
 	}
-	return s.checkRoles(d)
+	return cmp.Or(s.indexPolicies(e.Definition, d), s.checkRoles(d))
 }
 
 // withOwnerOfTable gives an index, or a column's sequence, the owner of its table.

@@ -176,6 +176,9 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 	for _, r := range references {
 		lose("constraint "+r.name+" on "+working.Get(r.table).Label(), r.cause)
 	}
+	for _, c := range t.withoutPoliciesUsing(doomed, lose) {
+		steps = append(steps, step{Change: c, action: action})
+	}
 	if len(cascaded) > 0 && !cascade {
 		return nil, errDependents(labels, reasons)
 	} else if len(all) == 0 {
@@ -183,7 +186,7 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 	}
 	err = t.addSteps(append(steps, step{Change: state.Change{Drop: all}, action: action})...)
 	for i := 0; i < len(steps) && err == nil; i++ {
-		if table := steps[i].Replace; table.Kind == state.KindTable {
+		if table := steps[i].Replace; table != nil && table.Kind == state.KindTable {
 			err = t.dropOrphans(table, true)
 		}
 	}

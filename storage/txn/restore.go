@@ -62,10 +62,24 @@ func (r *restoration) errChanged(detail string) *sqlerr.Error {
 
 func (r *restoration) do(c state.Change) error { return r.addSteps(step{Change: c, action: r.action}) }
 
+// isGone reports whether an object or a role, which is not PUBLIC, no longer exists.
+func (r *restoration) isGone(id catalog.ID) bool {
+	return id != access.Public && r.working.Get(id) == nil
+}
+
 // recreate adds a definition under its old id, unless something that has lived on has that.
 // Its old rights stay in the past: a table starts anew, and a partition is its table's owner's.
+// Only its row security comes back, or default privileges could give all its rows away.
 func (r *restoration) recreate(d *state.Definition) (err error) {
-	d.Rights = (access.Rights{})
+	d.Rights = access.Rights{RowSecurity: d.RowSecurity.WithoutRoles(r.isGone)}
+	if slices.ContainsFunc(d.RowSecurity.Uses(), func(id catalog.ID) bool { return id != d.ID && r.isGone(id) }) {
+		d.RowSecurity.Policies = nil // the others might admit more without that one
+	}
+	for i := range d.RowSecurity.Policies {
+		if d.RowSecurity.Policies[i].ID, err = r.manager.newID(r.ctx); err != nil {
+			return err
+		}
+	}
 	if d.PartitionOf != 0 {
 		d.Owner = r.working.Access().Object(d.PartitionOf).Owner
 	}

@@ -30,7 +30,7 @@ func connect(ctx context.Context, url string, settings []string) (*client, error
 	c := &client{conn}
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
-		if err := c.drain(ctx, "SET "+name+" = "+literal(value)); err != nil {
+		if err := c.drain(ctx, "SELECT set_config("+literal(name)+", "+literal(value)+", false)"); err != nil {
 			c.Close()
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,7 +18,15 @@ type measurement struct {
 }
 
 func (c *client) lastProfile(ctx context.Context) (p profile, err error) {
-	rows, err := c.rows(ctx, "SELECT node, operator, metric, value FROM system.query_profile WHERE query_id = last_query_id()")
+	last, err := c.rows(ctx, "SELECT last_query_id()")
+	if err == nil {
+		err = c.drain(ctx, "BEGIN; SET LOCAL ROLE NONE") // a role that is held to policies is shown no profile
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, c.drain(ctx, "ROLLBACK")) }()
+	rows, err := c.rows(ctx, "SELECT node, operator, metric, value FROM system.query_profile WHERE query_id = "+literal(last[0][0].text))
 	for _, r := range rows {
 		value, err := strconv.ParseInt(r[3].text, 10, 64)
 		if err != nil {

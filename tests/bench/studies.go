@@ -1,5 +1,7 @@
 package main
 
+import "strings"
+
 // study times Shoal against itself, on TPC-H's tables, under several sets of settings.
 type study struct {
 	// setup runs once, and prepare before each run, outside the clock.
@@ -34,6 +36,14 @@ const (
 	filterStyle = "hash_join_dynamic_filter_partitioned_expr_style="
 )
 
+// withPolicy returns the statements that give a table of the study another tenant's rows, and two ways to leave those out.
+func withPolicy(table string) string {
+	return strings.ReplaceAll(`
+		INSERT INTO study.@ SELECT *, 'theirs' FROM public.@;
+		ALTER TABLE study.@ ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON study.@ USING (tenant = current_setting('app.tenant'));
+		CREATE VIEW by_hand.@ AS SELECT * FROM study.@ WHERE tenant = current_setting('app.tenant');`, "@", table)
+}
+
 var studies = map[string]study{
 	"blocks": {
 		queries: []string{lineitemSummary},
@@ -46,6 +56,15 @@ var studies = map[string]study{
 		queries: []string{`SELECT o_orderkey, o_orderdate, sum(l_extendedprice) AS total
 			FROM lineitem JOIN orders ON l_orderkey = o_orderkey GROUP BY 1, 2 ORDER BY total DESC LIMIT 10`},
 		arms: cross([]arm{"search_path=study"}, []arm{"enable_colocate_plan=off enable_bucket_shuffle_join=off", "enable_colocate_plan=on"}),
+	},
+	// The tenant has TPC-H's rows, and another has as many. The first arm reads views that have the policy's condition.
+	"policy": {
+		setup: "DROP SCHEMA IF EXISTS by_hand CASCADE;" + freshSchema + `
+			DROP ROLE IF EXISTS study_tenant; CREATE ROLE study_tenant IN ROLE pg_read_all_data; CREATE SCHEMA by_hand;
+			CREATE TABLE study.lineitem DISTRIBUTED BY (l_orderkey) AS SELECT * FROM public.lineitem;
+			CREATE TABLE study.orders DISTRIBUTED BY (o_orderkey) AS SELECT *, 'mine' AS tenant FROM public.orders;
+			CREATE TABLE study.customer AS SELECT *, 'mine' AS tenant FROM public.customer;` + withPolicy("orders") + withPolicy("customer"),
+		arms: cross([]arm{"app.tenant=mine"}, []arm{"search_path=by_hand,study,public", "search_path=study,public role=study_tenant"}),
 	},
 	"tablets": {
 		prepare: freshSchema + "CREATE TABLE study.lineitem DISTRIBUTED BY (l_orderkey) BUCKETS 32 AS SELECT * FROM public.lineitem WITH NO DATA",

@@ -40,15 +40,20 @@ func (c *contest) runStudy(ctx context.Context, s *study, queries []query) error
 		clients = append(clients, shoal)
 	}
 	fmt.Printf("%5s %9s %8s %8s %7s %8s %9s %7s  %s\n", "query", "ms", "speed-up", "sent MB", "blocks", "peak MB", "spill MB", "writes", "settings")
+	totals := make([]float64, len(clients))
 	for _, q := range queries {
-		if err := c.compareArms(ctx, s, q, clients); err != nil {
+		if err := c.compareArms(ctx, s, q, clients, totals); err != nil {
 			return fmt.Errorf("query %d: %w", q.number, err)
 		}
+	}
+	for i := 0; len(queries) > 1 && i < len(totals); i++ {
+		fmt.Printf("%5s %9.1f %8.2f  %s\n", "all", totals[i], totals[0]/totals[i], s.arms[i])
 	}
 	return nil
 }
 
-func (c *contest) compareArms(ctx context.Context, s *study, q query, clients []*client) error {
+// compareArms adds each arm's time to its total.
+func (c *contest) compareArms(ctx context.Context, s *study, q query, clients []*client, totals []float64) error {
 	want, err := expect(ctx, c.duck, q.text)
 	if err != nil {
 		return err
@@ -72,6 +77,7 @@ func (c *contest) compareArms(ctx context.Context, s *study, q query, clients []
 		return err
 	}
 	for i, p := range profiles {
+		totals[i] += times[i]
 		fmt.Printf("%5d %9.1f %8.2f %8.1f %7d %8.1f %9.1f %7d  %s\n", q.number, times[i], times[0]/times[i],
 			inMegabytes(p.total("Exchange", "bytes_sent")), p.total("Scan", "blocks_read"), inMegabytes(p.largest(s.operator, "peak_memory_bytes")),
 			inMegabytes(p.total(s.operator, "spill_write_bytes")), p.total(s.operator, "spill_write_count"), s.arms[i])

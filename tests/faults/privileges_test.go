@@ -50,12 +50,18 @@ func everyPrivilege(database string) (all []privilege) {
 			all = append(all, privilege{word + ":" + on.name, "GRANT " + word + " ON " + on.object + " TO access_user"})
 		}
 	}
+	for _, word := range []string{"select", "insert", "update", "references"} {
+		for _, column := range []string{"id", "n"} {
+			all = append(all, privilege{word + ":wide." + column, "GRANT " + word + " (" + column + ") ON wide TO access_user"})
+		}
+	}
 	return append(all, privilege{"createrole", "ALTER ROLE access_user CREATEROLE"}, privilege{"createdb", "ALTER ROLE access_user CREATEDB"})
 }
 
 const privilegeFixture = `
 	CREATE ROLE access_user; CREATE ROLE access_idle; CREATE SCHEMA access_s; SET LOCAL search_path = access_s;
 	CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1);
+	CREATE TABLE wide (id int PRIMARY KEY, n int); CREATE POLICY p ON t USING (true);
 	CREATE TABLE other (id int); CREATE TABLE hidden (id int); CREATE VIEW v AS SELECT id FROM hidden;
 	CREATE TABLE whole (k int) PARTITION BY LIST (k); CREATE TABLE part PARTITION OF whole FOR VALUES IN (1); CREATE TABLE loose (k int);
 	CREATE VIEW w AS SELECT 1 AS id; CREATE MATERIALIZED VIEW m AS SELECT id FROM hidden;
@@ -111,7 +117,7 @@ func TestTheTableOfPrivilegesHasEveryKindOfStatement(t *testing.T) {
 			listed[reflect.TypeOf(stmt.Tree.Node).Elem().Name()], listed[string(stmt.Clauses.Command)] = true, true
 		}
 	}
-	kinds := []string{string(parse.Optimize), string(parse.Restore)}
+	kinds := []string{string(parse.Optimize), string(parse.Restore), string(parse.RestoreDatabase)}
 	for _, folder := range []string{"../../sql/bind", "../../sql/ddl"} {
 		for _, path := range txntest.Must(filepath.Glob(folder + "/*.go")) {
 			kinds = append(kinds, regexp.MustCompile(`Node_\w+Stmt\b`).FindAllString(string(txntest.Must(os.ReadFile(path))), -1)...)

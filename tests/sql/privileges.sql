@@ -94,9 +94,6 @@ GRANT SELECT ON t TO PUBLIC WITH GRANT OPTION;
 ! 0LP01 grant options can only be granted to roles
 GRANT SELECT ON t TO access_one GRANTED BY access_two;
 ! 0A000 grantor must be current user
--- @shoal
-GRANT SELECT (id) ON t TO access_one;
-! 0A000 a privilege on columns is not supported
 
 -- Grant options.
 SET ROLE access_two;
