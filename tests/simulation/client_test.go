@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +38,8 @@ type client struct {
 	settings string
 	conn     *pgconn.PgConn
 	node     *host
+	// expected has the errors that the workload at hand may bring on itself.
+	expected []sqlerr.Code
 }
 
 // answer is how some statements went. rows are those of the last that returns any.
@@ -155,6 +158,6 @@ func (c *client) hasCause(err *pgconn.PgError) bool {
 	case sqlerr.DataCorrupted, sqlerr.SnapshotTooOld:
 		return c.expired
 	default:
-		return strings.Contains(err.Message+err.Detail, objecttest.ErrInjected.Error()) || c.node.doubtful && sqlerr.Code(err.Code) == sqlerr.IOError
+		return slices.Contains(c.expected, sqlerr.Code(err.Code)) || strings.Contains(err.Message+err.Detail, objecttest.ErrInjected.Error()) || c.node.doubtful && sqlerr.Code(err.Code) == sqlerr.IOError
 	}
 }

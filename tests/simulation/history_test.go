@@ -43,7 +43,7 @@ func simulate(t *testing.T, seed uint64) {
 	w := newWorld(t, seed, cmp.Or(*nodes, 3+int(seed/3%3)), weather{trip: 20 * time.Millisecond, jitter: 10 * time.Millisecond}, &objecttest.Memory{})
 	defer w.close()
 	books, values := newLedger(), &registers{}
-	workloads := []workload{books, values, newCounter()}
+	workloads := []workload{books, values, newCounter(), families{}}
 	w.visit(0, func(c *client) {
 		c.must("ALTER SYSTEM SET history_retention = '2s'")
 		for _, each := range workloads {
@@ -103,7 +103,10 @@ func (s *storm) repeat(pause time.Duration, once func()) {
 func (s *storm) employ(c *client, workloads []workload) {
 	s.running.Go(func() {
 		defer c.hangUp()
-		s.loop(200*time.Millisecond, func() { workloads[s.intN(len(workloads))].act(c) })
+		s.loop(200*time.Millisecond, func() {
+			c.expected = nil
+			workloads[s.intN(len(workloads))].act(c)
+		})
 	})
 }
 

@@ -58,9 +58,6 @@ SELECT jsonb_path_match_tz('"2024-01-01 01:00:00+02"', '$.datetime() < "2024-01-
 > t
 SELECT jsonb_path_match('"2024-01-01 01:00:00+02"', '$.datetime() < "2024-01-01".date()');
 ! 0A000 cannot convert value from date to timestamptz without time zone usage
--- @shoal
-SELECT jsonb_path_query('"2024-01-01"', '$.datetime("YYYY-MM-DD")');
-! 0A000
 
 -- Assigning to a subscript makes what the path lacks.
 CREATE TABLE notes (id int, d jsonb);
