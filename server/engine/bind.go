@@ -39,11 +39,11 @@ func (x *Execution) bind() error {
 	return authorize.Statement(ctx.Actor, bound)
 }
 
-// withParameters returns the context of a prepared statement. An enum may have been altered since that was described.
+// withParameters returns the context of a prepared statement. A user's type may have been altered since that was described.
 func withParameters(ctx bind.Context, stmt *Prepared) (_ bind.Context, err error) {
 	ctx.ParamTypes, ctx.Literals = slices.Clone(stmt.Parameters), stmt.Literals
 	for i, t := range ctx.ParamTypes {
-		if t.Defined != nil && err == nil {
+		if t.UserOID() != 0 && err == nil {
 			ctx.ParamTypes[i], err = bind.CurrentType(ctx.Catalog, t.OID())
 		}
 	}

@@ -34,6 +34,8 @@ func (x *Execution) edit(edit statement.Edit) error {
 	case *statement.ClaimRows:
 		x.claimRows(e)
 		return nil
+	case *statement.Inspect:
+		return store.Inspect(e.Table)
 	case *statement.Restart:
 		return store.Restart(ctx, e.Sequence, e.Value)
 	case *statement.SetBuckets:

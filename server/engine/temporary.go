@@ -58,7 +58,7 @@ func (b *Backend) publishTemporary(open *txn.Txn) {
 	}
 }
 
-// checkUnusedElsewhere refuses to drop an enum that another session's temporary relation uses, since only that session could alter it.
+// checkUnusedElsewhere refuses to drop a type that another session's temporary relation uses, since only that session could alter it.
 func (x *Execution) checkUnusedElsewhere(drop *statement.Drop) error {
 	var doomed []catalog.Relation
 	rights := x.tx.store.Access()
@@ -68,13 +68,13 @@ func (x *Execution) checkUnusedElsewhere(drop *statement.Drop) error {
 		}
 		doomed = append(doomed, x.tx.store.ByID(id))
 	}
-	enums := slices.DeleteFunc(doomed, func(relation catalog.Relation) bool { return !catalog.IsType(relation) })
-	if len(enums) == 0 {
+	doomed = slices.DeleteFunc(doomed, func(relation catalog.Relation) bool { return !catalog.IsType(relation) })
+	if len(doomed) == 0 {
 		return nil
 	}
 	for _, other := range x.engine.System.Sessions(x.ctx) {
-		for _, enum := range enums {
-			switch header := enum.Describe(); {
+		for _, t := range doomed {
+			switch header := t.Describe(); {
 			case other.PID == int(x.key.PID) || !slices.Contains(other.TemporaryUses, header.ID):
 			case drop.Cascade:
 				return sqlerr.Unsupported("dropping type %s while another session's temporary relation uses it", header.Name.Name)

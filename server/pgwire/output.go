@@ -64,7 +64,7 @@ func (out *output) Describe(columns []session.Column) {
 	fields := make([]pgproto3.FieldDescription, len(columns))
 	for i, column := range columns {
 		field := pgproto3.FieldDescription{
-			Name: []byte(column.Name), DataTypeOID: column.Type.OID(), DataTypeSize: -1, TypeModifier: column.Type.TypMod(),
+			Name: []byte(column.Name), DataTypeOID: column.ClientType().OID(), DataTypeSize: -1, TypeModifier: column.ClientType().TypMod(),
 			TableOID: uint32(column.Origin.Relation), TableAttributeNumber: uint16(column.Origin.Column),
 		}
 		if !column.Type.Array {
@@ -83,7 +83,7 @@ func (out *output) RowWriter(env *function.Env, columns []session.Column) func(*
 	printers := make([]*codec.Printer, len(columns))
 	for i, column := range columns {
 		if column.Binary {
-			printers[i] = codec.NewBinaryPrinter(env, column.Type)
+			printers[i] = codec.NewBinaryPrinter(env, column.ClientType())
 		} else {
 			printers[i] = codec.NewPrinter(env, column.Type)
 		}

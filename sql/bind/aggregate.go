@@ -52,7 +52,7 @@ func (s *scope) aggregateCall(n *pg.FuncCall, f *function.Aggregate, call resolv
 	if err != nil {
 		return nil, err
 	}
-	return s.aggregate(aggregateCall{f: f, distinct: n.AggDistinct}, call.result, n.Location, call.args, nil, order, filter)
+	return s.aggregate(aggregateCall{f: f, distinct: n.AggDistinct}, s.declaredResult(call), n.Location, call.args, nil, order, filter)
 }
 
 func needsWithinGroup(name string, at int32) error {

@@ -75,7 +75,7 @@ func (s *scope) indirection(n *pg.A_Indirection) (*expr.Expr, error) {
 			return nil, sqlerr.At(parse.Location(n.Arg), sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 		}
 		if name := steps[0].GetString_(); name != nil {
-			e, err = s.selectField(e, name.Sval, parse.Location(n.Arg))
+			e, err = s.selectField(e, name, parse.Location(n.Arg))
 			steps = steps[1:]
 			continue
 		}
@@ -102,9 +102,9 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 	}
 	args := append([]*expr.Expr{e}, bounds...)
 	if sliced {
-		return internalCall("array_slice", e.Type, args...), nil
+		return internalCall("array_slice", s.declaredType(e).Beneath(), args...), nil
 	}
-	return internalCall("array_element", e.Type.Element(), args...), nil
+	return internalCall("array_element", s.declaredType(e).Element(), args...), nil
 }
 
 // nameSubscript returns a byte of a name, counting from 0.
@@ -226,10 +226,10 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 		return nil, err
 	}
 	if element == types.Record {
-		left, array = s.compared(args[0], array)
-		if left, err = s.convert(left, element); err != nil {
+		if left, err = s.convert(args[0], element); err != nil {
 			return nil, err
 		}
+		left, array = s.compared(left, array)
 	}
 	all, quantifier, membership := n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL, "any", vector.Equal
 	if all {

@@ -141,6 +141,14 @@ type Binder struct {
 	origins       map[expr.ColumnID]statement.Origin
 	// models gives the constructors of the records that a column holds.
 	models map[expr.ColumnID][]*model
+	// lostRecords has the anonymous records whose fields PostgreSQL does not know, and lostColumns the columns that hold them.
+	lostRecords map[*expr.Expr]bool
+	lostColumns expr.ColumnSet
+	// sortsClashing is set once the statement sorts or groups records that might not be comparable.
+	sortsClashing bool
+	// domains gives the domain that a column has, or has an array of. domainConditions has the constraints that have been bound.
+	domains          map[expr.ColumnID]*types.Definition
+	domainConditions map[catalog.ID][]expr.Condition
 	// collations has those that were written, and asciiColumns the columns computed under one that knows only ASCII.
 	collations   map[*expr.Expr]collation
 	asciiColumns expr.ColumnSet
@@ -177,6 +185,7 @@ func newBinder(stmt parse.Statement, ctx Context) *Binder {
 		Context: ctx, user: ctx.Actor, stmt: stmt, ids: &plan.IDs{}, at: map[*expr.Expr]int32{},
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
 		origins: map[expr.ColumnID]statement.Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
+		lostRecords: map[*expr.Expr]bool{}, domains: map[expr.ColumnID]*types.Definition{}, domainConditions: map[catalog.ID][]expr.Condition{},
 		subqueryLabels: map[*pg.SubLink]string{}, collations: map[*expr.Expr]collation{},
 	}
 }
@@ -248,13 +257,14 @@ func (b *Binder) rowsOf(stmt *pg.SelectStmt) (*statement.Statement, error) {
 }
 
 func (b *Binder) step(root plan.Node) *statement.Query {
+	b.guardRecords(root)
 	return &statement.Query{Plan: &plan.Query{Root: root, IDs: b.ids}}
 }
 
 func (b *Binder) resultColumns(columns []expr.Column, names []string) []statement.Column {
 	result := make([]statement.Column, len(names))
 	for i, name := range names {
-		result[i] = statement.Column{Name: name, Type: columns[i].Type, Origin: b.origins[columns[i].ID]}
+		result[i] = statement.Column{Name: name, Type: columns[i].Type, Domain: b.domains[columns[i].ID], Origin: b.origins[columns[i].ID]}
 	}
 	return result
 }

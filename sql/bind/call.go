@@ -57,7 +57,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 		return nil, err
 	}
 	if populatesRecord.MatchString(name) {
-		return s.populate(call, n)
+		return s.populate(call, args[0], n)
 	}
 	if slices.Contains(elementSearches, name) {
 		if err := s.checkSearchable(n.Location, call.args); err != nil {
@@ -67,7 +67,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 	call = s.collated(call)
 	switch f := call.Declared.(type) {
 	case *function.Scalar:
-		return expr.Call(f, call.result, call.args...), refuseAggregateSyntax(name, n)
+		return expr.Call(f, s.declaredResult(call), call.args...), refuseAggregateSyntax(name, n)
 	case *function.Aggregate:
 		return s.aggregateCall(n, f, call)
 	case *function.Set:
@@ -95,13 +95,10 @@ func (b *Binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 		return nil, nil
 	}
 	if name == "pg_typeof" {
-		if m := b.modelOf(args[0]); m != nil && m.name != "" {
-			return nil, sqlerr.Unsupported("pg_typeof of a table's row").At(at)
-		}
-		return expr.Int(types.RegType, int64(args[0].Type.OID())), nil
+		return expr.Int(types.RegType, int64(b.declaredType(args[0]).OID())), nil
 	}
 	t, ok := types.ByName(name)
-	if !ok || t.Kind >= types.KindAny || t == types.Unknown || args[0].Type == types.Record || !coercible(args[0].Type, t, cast.Explicit) {
+	if !ok || t.Kind >= types.KindAny || t == types.Unknown || args[0].Type.Is(types.KindRecord) || !coercible(args[0].Type, t, cast.Explicit) {
 		return nil, nil
 	}
 	return b.castTo(args[0], t, at)
@@ -175,17 +172,24 @@ func refuseAggregateSyntax(name string, n *pg.FuncCall) error {
 	return sqlerr.At(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", used, name)
 }
 
+func (s *scope) checkSetAllowed(at int32) error {
+	if !s.clause.sets {
+		return sqlerr.At(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
+	}
+	return nil
+}
+
 // setCall binds a set-returning call. It is a record if the function has several columns.
 func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Expr, error) {
-	if !s.clause.sets {
-		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
+	if err := s.checkSetAllowed(at); err != nil {
+		return nil, err
 	}
 	outputs := f.Columns
 	if len(outputs) == 0 {
 		outputs = []function.Column{{Name: f.Name, Type: f.Result}}
 	}
 	columns, err := parse.Map(outputs, func(output function.Column) (expr.Column, error) {
-		t, err := call.resolve(output.Type)
+		t, err := s.resultOf(call, output.Type)
 		return s.derivedColumn(output.Name, t, call.args...), err
 	})
 	if err != nil {
@@ -200,7 +204,7 @@ func (s *scope) setCall(f *function.Set, call resolvedCall, at int32) (*expr.Exp
 	for i, value := range values {
 		nulls[i] = expr.IsNull(value)
 	}
-	return expr.Case(types.Record, expr.And(nulls...), expr.Null(types.Record), namedRow("", values, columnNames(columns))), nil
+	return expr.Case(types.Record, expr.And(nulls...), expr.Null(types.Record), namedRow(values, columnNames(columns))), nil
 }
 
 func columnNames(columns []expr.Column) []string {

@@ -8,18 +8,38 @@ import (
 )
 
 func coercible(from, to types.Type, in cast.Context) bool {
-	return from == types.Unknown || from.Base() == to.Base() || cast.Allowed(from.Base(), to.Base(), in)
+	from, to = from.Plain(), to.Plain()
+	return from == types.Unknown || from == types.Record && to.IsComposite() || from.Base() == to.Base() || cast.Allowed(from.Base(), to.Base(), in)
 }
 
-// convert gives e exactly the type t, to which it must be coercible.
+// convert gives e exactly the type t, to which it must be coercible, and holds it to any domain that t has.
 func (b *Binder) convert(e *expr.Expr, t types.Type) (*expr.Expr, error) {
-	switch {
-	case e.Type == t:
+	if b.declaredType(e) == t {
 		return e, nil
+	}
+	converted, err := b.convertPlain(e, t)
+	if err != nil || !t.HasDomain() {
+		return converted, err
+	}
+	return b.checked(converted, t, b.needsDeepCheck(e, t))
+}
+
+// needsDeepCheck reports whether e might have elements or fields that break the domains which t has for them.
+func (b *Binder) needsDeepCheck(e *expr.Expr, t types.Type) bool {
+	return e.Type != types.Record && b.declaredType(e).Beneath() != t.Beneath()
+}
+
+// convertPlain gives e the type beneath any domain that t is.
+func (b *Binder) convertPlain(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+	switch {
+	case e.Type == t.Plain():
+		return e, nil
+	case e.Type == types.Record && t.IsComposite():
+		return b.toComposite(e, t.Plain(), cast.Assignment)
 	case e.Type == types.Unknown:
 		return b.typeLiteral(e, t)
 	case e.Op == expr.OpConst && e.Type.IsInteger() && t.IsInteger() && e.Type.Kind < t.Kind:
-		return expr.Const(t, e.Value), nil
+		return expr.Const(t.Plain(), e.Value), nil
 	}
 	return expr.Cast(e, t), nil
 }
@@ -33,6 +53,7 @@ func (b *Binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 		}
 		b.ParamTypes[i] = t.Base()
 	}
+	t = t.Plain()
 	if e.Value.Null {
 		return expr.Const(t, e.Value), nil
 	}
@@ -81,11 +102,29 @@ func (b *Binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error
 		return nil, sqlerr.Unsupported("casting %s to %s", e.Type, t).At(at)
 	}
 	if t == types.Unknown || !coercible(e.Type, t, cast.Explicit) {
-		return nil, sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Base(), t.Base())
+		return nil, sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", b.declaredType(e).Base(), t.Base())
 	}
-	if category := t.Element().Category(); !t.Mod.Set || category != types.CategoryString && category != types.CategoryBitString || e.Type == t {
-		return b.convert(e, t)
+	if err := b.checkRowCast(e, t, at); err != nil {
+		return nil, err
+	} else if b.declaredType(e) == t {
+		return e, nil
 	}
+	converted, err := b.castPlain(e, t)
+	if err != nil {
+		return nil, err
+	}
+	return b.checked(converted, t, b.needsDeepCheck(e, t))
+}
+
+// castPlain is convertPlain for a cast that the user wrote.
+func (b *Binder) castPlain(e *expr.Expr, t types.Type) (*expr.Expr, error) {
+	if e.Type == types.Record && t.IsComposite() {
+		return b.toComposite(e, t.Plain(), cast.Explicit)
+	}
+	if category := t.Element().Category(); !t.Mod.Set || category != types.CategoryString && category != types.CategoryBitString || e.Type == t.Plain() {
+		return b.convertPlain(e, t)
+	}
+	t = t.Plain()
 	if e.Type == types.Unknown { // reading it as t would refuse what the cast truncates
 		var err error
 		if e, err = b.typeLiteral(e, t.Base()); err != nil {
@@ -158,13 +197,14 @@ func implicitCommonType(list []types.Type) (types.Type, bool) {
 
 func isPreferred(t types.Type) bool { return !t.Array && t.Kind.Info().Preferred }
 
-// unify coerces the expressions, in place, to their common type.
+// unify coerces the expressions, in place, to their common type, which is a domain if all have that.
 func (b *Binder) unify(construct string, exprs []*expr.Expr) (types.Type, error) {
 	common, misfit := commonType(typesOf(exprs))
 	if misfit >= 0 {
 		return common, sqlerr.At(b.locate(exprs[misfit]), sqlerr.DatatypeMismatch,
 			"%s types %s and %s cannot be matched", construct, common, exprs[misfit].Type.Base())
 	}
+	common = b.sharedDomain(common, exprs)
 	for i, e := range exprs {
 		if !coercible(e.Type, common, cast.Implicit) {
 			return common, sqlerr.At(b.locate(e), sqlerr.CannotCoerce, "%s could not convert type %s to %s", construct, e.Type.Base(), common)
@@ -174,7 +214,7 @@ func (b *Binder) unify(construct string, exprs []*expr.Expr) (types.Type, error)
 			return common, err
 		}
 	}
-	return common, b.checkOneRowType(construct, exprs)
+	return common, nil
 }
 
 func typesOf(exprs []*expr.Expr) []types.Type {

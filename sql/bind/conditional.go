@@ -133,5 +133,8 @@ func (s *scope) extreme(n *pg.MinMaxExpr) (*expr.Expr, error) {
 	if err := checkOrdered(t, "an ordering", n.Location); err != nil {
 		return nil, err
 	}
-	return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), s.checkRecords(n.Location, args...)
+	for i := len(args) - 1; i > 0; i-- {
+		args[i], args[i-1] = s.compared(args[i], args[i-1])
+	}
+	return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), nil
 }

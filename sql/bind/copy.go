@@ -100,7 +100,10 @@ func (b *Binder) copyFrom(n *pg.CopyStmt, targets []*pg.ResTarget, options []pla
 		return nil, err
 	}
 	input := b.scan(source, in.stamp)
-	values, err := in.complete(refs(input.columns))
+	values, err := parse.Map(refs(input.columns), func(read *expr.Expr) (*expr.Expr, error) { return in.checked(read, in.declaredType(read), true) })
+	if err == nil {
+		values, err = in.complete(values)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +127,7 @@ func (in *inserter) copySource(path string, options []plan.CopyOption) (_ plan.S
 	columns, how := pick(in.table.Columns, in.places), plan.Copy{Table: in.table.Name.Name, MorselRows: in.table.RowsPerBlock, Options: options}
 	if slices.ContainsFunc(options, func(option plan.CopyOption) bool { return option.Name == "default" }) {
 		how.Defaults, err = parse.Map(in.places, func(place int) (*expr.Expr, error) {
-			if in.table.Columns[place].Default == "" {
+			if column := in.table.Columns[place]; column.Default+in.domainDefault(column) == "" {
 				return nil, nil
 			}
 			return in.defaultOf(place)

@@ -160,7 +160,7 @@ func (s *scope) readCTE(c *cte, at int32) (*relation, error) {
 func (b *Binder) sharedScan(shared plan.SharedID, name string, from []expr.Column, names []string) *relation {
 	scan := &plan.SharedScan{Shared: shared, Name: name}
 	for i, column := range from {
-		scan.Output, scan.From = append(scan.Output, b.derivedColumn(names[i], column.Type, column.Ref())), append(scan.From, column.ID)
+		scan.Output, scan.From = append(scan.Output, b.copiedColumn(names[i], column.Ref())), append(scan.From, column.ID)
 		b.origins[scan.Output[i].ID] = b.origins[column.ID]
 	}
 	return &relation{node: scan, columns: slices.Clone(scan.Output), names: names}

@@ -55,7 +55,7 @@ func (b *Binder) once(e *expr.Expr) *expr.Expr {
 	if !e.Any(func(*expr.Expr) bool { size++; return size > repeatableSize }) && !e.IsVolatile() {
 		return e
 	}
-	ref := b.postpone(&deferred{kind: deferredValue, operands: []*expr.Expr{e}}, b.derivedColumn("operand", e.Type, e))
+	ref := b.postpone(&deferred{kind: deferredValue, operands: []*expr.Expr{e}}, b.copiedColumn("operand", e))
 	b.at[ref] = b.locate(e)
 	return ref
 }
@@ -210,7 +210,7 @@ func (s *scope) filter(input plan.Node, condition *expr.Expr) plan.Node {
 
 // asColumn returns the column of this query that e merely reads, if it does.
 func (s *scope) asColumn(e *expr.Expr) (expr.Column, bool) {
-	merely := e.Op == expr.OpColumn && !s.isOuter(e.Column) && s.collations[e] != explicitASCII
+	merely := e.Op == expr.OpColumn && s.declaredType(e).Domain == s.domains[e.Column] && !s.lostRecords[e] && !s.isOuter(e.Column) && s.collations[e] != explicitASCII
 	return expr.Column{ID: e.Column, Type: e.Type, Name: e.Name}, merely
 }
 
@@ -219,7 +219,7 @@ func (s *scope) columnFor(e *expr.Expr) expr.Column {
 	if column, exists := s.asColumn(e); exists {
 		return column
 	}
-	return s.derivedColumn("key", e.Type, e)
+	return s.copiedColumn("key", e)
 }
 
 // extend returns a column for each expression, adding to input those that it lacks.
@@ -259,7 +259,7 @@ func (s *scope) project(input plan.Node, exprs []*expr.Expr, names []string) *pl
 			if i < len(names) {
 				name = names[i]
 			}
-			column = s.derivedColumn(name, e.Type, e)
+			column = s.copiedColumn(name, e)
 			s.origins[column.ID] = s.origins[e.Column]
 		}
 		passed.Add(column.ID)

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
@@ -22,6 +21,7 @@ func (s *scope) expr(node *pg.Node) (*expr.Expr, error) {
 		return nil, err
 	}
 	s.at[e] = parse.Location(node)
+	s.noteIfLost(node, e)
 	return e, nil
 }
 
@@ -177,7 +177,7 @@ func (b *Binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 		return nil, sqlerr.At(n.Location, sqlerr.UndefinedParameter, "there is no parameter $%d", n.Number)
 	}
 	if !b.Describing() {
-		return expr.Const(b.ParamTypes[i], b.ParamValues[i]), nil
+		return b.checked(expr.Const(b.ParamTypes[i].Plain(), b.ParamValues[i]), b.ParamTypes[i], true)
 	}
 	for len(b.ParamTypes) <= i {
 		b.ParamTypes = append(b.ParamTypes, types.Unknown)
@@ -193,15 +193,11 @@ func (b *Binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
 func (s *scope) typeCast(n *pg.TypeCast) (*expr.Expr, error) {
 	t, err := s.TypeName(n.TypeName)
 	if err != nil {
-		relation, denied := s.relationAsType(n.TypeName)
-		if relation == nil || denied != nil {
-			return nil, cmp.Or(denied, err)
-		}
-		return s.castToRowType(n, relation.Describe())
+		return nil, err
 	}
 	var e *expr.Expr
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Array {
-		e, err = s.arrayExpr(array, t)
+		e, err = s.arrayExpr(array, t.Beneath())
 	} else {
 		e, err = s.expr(n.Arg)
 	}

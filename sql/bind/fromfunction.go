@@ -31,7 +31,9 @@ type tableFunctions struct {
 // callResult is the columns of one call in FROM.
 type callResult struct {
 	values []*expr.Expr
-	rowType
+	fields []string
+	// rowType is as in a source.
+	rowType func() types.Type
 	// scalar marks a value that is no record, and unnamed one that has no name but its function's.
 	scalar, unnamed bool
 }
@@ -132,7 +134,7 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 	if e, err = s.typed(e); err != nil {
 		return err
 	}
-	result := callResult{values: []*expr.Expr{e}, rowType: rowType{fields: []string{s.label(syntax)}}, scalar: true, unnamed: true}
+	result := callResult{values: []*expr.Expr{e}, fields: []string{s.label(syntax)}, scalar: true, unnamed: true}
 	d, operands := s.findDeferred(deferredSet, e), result.values
 	if d != nil && d.at == syntax.GetFuncCall().GetLocation() {
 		calls.sets, operands = append(calls.sets, d), d.operands
@@ -143,12 +145,15 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 		return sqlerr.At(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}
 	givesRecords := fromJSON || result.scalar && e.Type == types.Record
-	switch m := s.modelOf(e); {
-	case givesRecords && m != nil && m.name != "" && len(definitions) == 0:
-		result = callResult{values: recordFields(s.once(e), typesOf(m.values)), rowType: m.rowType}
+	switch composite := result.scalar && e.Type.IsComposite(); {
+	case composite && len(definitions) > 0:
+		err = sqlerr.At(parse.Location(definitions[0]), sqlerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type")
+	case composite:
+		t := s.declaredType(e)
+		result = callResult{values: recordFields(s.once(e), partsOf(e.Type)), fields: s.modelOf(e).fields, rowType: func() types.Type { return t }}
 	case givesRecords && len(definitions) == 0:
 		err = sqlerr.At(parse.Location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
-	case givesRecords && (m == nil || m.name == ""):
+	case givesRecords:
 		result, err = s.definedColumns(e, definitions)
 	case len(definitions) > 0:
 		err = sqlerr.At(parse.Location(definitions[0]), sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
@@ -175,11 +180,15 @@ func (b *Binder) definedColumns(e *expr.Expr, definitions []*pg.Node) (result ca
 	}
 	e = b.once(e)
 	if e.Type == types.Record {
-		result.values, err = b.declaredFields(e, declared)
+		result.values, err = b.declaredFields(e, plainTypes(declared))
 		return result, err
 	}
 	for i, t := range declared {
-		result.values = append(result.values, expr.Call(function.Scalars.Must("json_column", e.Type, types.Text), t, e, textConst(result.fields[i])))
+		value, err := b.checked(expr.Call(function.Scalars.Must("json_column", e.Type, types.Text), t.Plain(), e, textConst(result.fields[i])), t, true)
+		if err != nil {
+			return result, err
+		}
+		result.values = append(result.values, value)
 	}
 	return result, nil
 }

@@ -87,11 +87,11 @@ func (g *grouper) nameKeys() (keyed []expr.Column) {
 	for _, key := range g.keys {
 		column := g.columnFor(key)
 		if plan.Position(keyed, column.ID) >= 0 {
-			column = g.derivedColumn(column.Name, column.Type, key)
+			column = g.copiedColumn(column.Name, key)
 		}
 		keyed = append(keyed, column)
 		if len(g.sets) > 1 {
-			column = g.derivedColumn(column.Name, column.Type, key)
+			column = g.copiedColumn(column.Name, key)
 		}
 		g.columns, g.owners[column.ID] = append(g.columns, column), g.scope
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -204,40 +205,11 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 func (b *Binder) assign(value *expr.Expr, column catalog.Column, what string) (*expr.Expr, error) {
 	if !coercible(value.Type, column.Type, cast.Assignment) {
 		return nil, sqlerr.At(b.locate(value), sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`,
-			column.Name, column.Type.Base(), what, value.Type.Base()).WithHint("You will need to rewrite or cast the expression.")
-	}
-	return b.convert(value, column.Type)
-}
-
-// assignPart stores a value at a subscript of an array or a jsonb, which is nil if nothing has been stored yet.
-func (s *scope) assignPart(array *expr.Expr, column catalog.Column, target *pg.ResTarget, value *expr.Expr) (*expr.Expr, error) {
-	var subscripts []*pg.A_Indices
-	for _, step := range target.Indirection {
-		subscripts = append(subscripts, step.GetAIndices())
-	}
-	switch {
-	case value == nil:
-		return nil, sqlerr.At(target.Location, sqlerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
-	case !column.Type.Array && column.Type != types.JSONB || slices.Contains(subscripts, nil):
-		return nil, sqlerr.At(target.Location, sqlerr.DatatypeMismatch, `cannot assign to a part of column "%s" of type %s`, column.Name, column.Type)
-	case array == nil:
-		array = expr.Null(column.Type)
-	}
-	if column.Type == types.JSONB {
-		return s.assignJSON(array, column, subscripts, value, target.Location)
-	}
-	bounds, sliced, err := s.arrayBounds(subscripts)
-	if err != nil {
+			column.Name, column.Declared().Base(), what, b.declaredType(value).Base()).WithHint("You will need to rewrite or cast the expression.")
+	} else if err := b.checkRowCast(value, column.Type, b.locate(value)); err != nil {
 		return nil, err
 	}
-	name, part := "array_assign_slice", column
-	if !sliced {
-		name, part.Type = "array_assign", column.Type.Element()
-	}
-	if value, err = s.assign(value, part, "expression"); err != nil {
-		return nil, err
-	}
-	return internalCall(name, column.Type, append([]*expr.Expr{array, value}, bounds...)...), nil
+	return b.convert(value, column.Declared())
 }
 
 func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {
@@ -249,10 +221,13 @@ func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {
 
 // storedDefault gives null for a generated column, which only compute can fill.
 func (b *Binder) storedDefault(column catalog.Column) (*expr.Expr, error) {
-	if column.Default == "" || column.IsComputed() {
+	text := cmp.Or(column.Default, b.domainDefault(column))
+	if column.IsComputed() {
 		return expr.Null(column.Type), nil
+	} else if text == "" {
+		return b.checked(expr.Null(column.Type), column.Declared(), false)
 	}
-	value, err := b.storedExpression(&catalog.Header{}, nil, column.Default, nil)
+	value, err := b.storedExpression(&catalog.Header{}, nil, text, nil)
 	if err != nil {
 		return nil, err
 	}

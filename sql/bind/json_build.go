@@ -123,7 +123,7 @@ func (s *scope) jsonSerialize(n *pg.JsonSerializeExpr) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t != types.Bytea && t.Category() != types.CategoryString {
+	if t.Plain() != types.Bytea && t.Category() != types.CategoryString {
 		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot use type %s in RETURNING clause of JSON_SERIALIZE()", t).
 			WithHint("Try returning a string type or bytea.")
 	}
@@ -244,8 +244,12 @@ func (s *scope) constructed(output *pg.JsonOutput, items []*expr.Expr, at int32,
 // serialized converts JSON to the type of RETURNING, and fails where that is too short.
 func (b *Binder) serialized(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error) {
 	switch {
-	case t == types.Bytea:
-		return b.call("convert_to", at, expr.Cast(e, types.Text), utf8Name)
+	case t.Plain() == types.Bytea:
+		bytes, err := b.call("convert_to", at, expr.Cast(e, types.Text), utf8Name)
+		if err != nil {
+			return nil, err
+		}
+		return b.convert(bytes, t)
 	case !coercible(e.Type, t, cast.Assignment):
 		return nil, sqlerr.At(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", e.Type, t.Base())
 	}

@@ -65,7 +65,8 @@ func (s *scope) jsonQueryOn(document *expr.Expr, variables []*expr.Expr, n *pg.J
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.returningType(n.Output, kind.result)
+	declared, err := s.returningType(n.Output, kind.result)
+	t := declared.Plain()
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,17 @@ func (s *scope) jsonQueryOn(document *expr.Expr, variables []*expr.Expr, n *pg.J
 	if err != nil {
 		return nil, err
 	}
-	return expr.Call(kind.f.With(readsBySettings(path, variables)), t, slices.Concat([]*expr.Expr{document, path, expr.Int(types.Int4, int64(options))}, fallbacks, variables)...), nil
+	call := expr.Call(kind.f.With(readsBySettings(path, variables)), t, slices.Concat([]*expr.Expr{document, path, expr.Int(types.Int4, int64(options))}, fallbacks, variables)...)
+	checked, err := s.checked(call, declared, true)
+	if err != nil || checked.Op != expr.OpChecked || options&json.FailOnError != 0 {
+		return checked, err
+	}
+	// To break a domain is an error like any other, unless what ON ERROR gives does so.
+	fallback := fallbacks[1]
+	if fallback.Type != t {
+		fallback = expr.Cast(expr.Cast(fallback, types.Text), t)
+	}
+	return s.checked(expr.Case(t, expr.Or(expr.IsNull(call), expr.IsNull(expr.Failure(checked))), call, fallback), declared, true)
 }
 
 // readsBySettings reports whether what a path finds may depend on the session.

@@ -74,7 +74,7 @@ func (b *Binder) Schemas() []string {
 
 // FindRelation searches the path for a name without a schema. It returns nil if there is no such relation.
 func (b *Binder) FindRelation(name catalog.Name) catalog.Relation {
-	return b.Search(name, func(relation catalog.Relation) bool { return !catalog.IsType(relation) })
+	return b.Search(name, func(relation catalog.Relation) bool { return catalog.IsRelation(relation) })
 }
 
 // Search is findRelation for whatever passes a test.

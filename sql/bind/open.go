@@ -35,6 +35,8 @@ func (b *Binder) openAll(stored catalog.Relation, need access.Need) (*relation, 
 	switch stored := stored.(type) {
 	case *catalog.Index:
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, header.Name.Name).WithDetail("This operation is not supported for indexes.")
+	case *catalog.Type:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot open relation "%s"`, header.Name.Name).WithDetail("This operation is not supported for composite types.")
 	case *catalog.View:
 		return b.expandView(stored)
 	case *catalog.Sequence:
@@ -91,7 +93,7 @@ func (b *Binder) constantRows(stored []catalog.Column, rows ...[]*expr.Expr) *re
 func (b *Binder) newColumns(stored []catalog.Column) []expr.Column {
 	columns := make([]expr.Column, len(stored))
 	for i, column := range stored {
-		columns[i] = b.ids.Column(column.Name, column.Type)
+		columns[i] = b.newColumn(column.Name, column.Declared())
 		if column.Collation != "" {
 			b.asciiColumns.Add(columns[i].ID)
 		}

@@ -142,7 +142,7 @@ func (b *Binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr
 		}
 	}
 	call = b.collated(call)
-	e := expr.Call(call.Declared.(*function.Scalar), call.result, call.args...)
+	e := expr.Call(call.Declared.(*function.Scalar), b.declaredResult(call), call.args...)
 	if negated {
 		e = expr.Not(e)
 	}
@@ -240,8 +240,11 @@ func (b *Binder) comparable(name string, at int32, left, right *expr.Expr) (_, _
 	if left, err = b.passCompared(call.args[0], call.result); err != nil {
 		return nil, nil, err
 	}
-	right, err = b.passCompared(call.args[1], call.result)
-	return left, right, err
+	if right, err = b.passCompared(call.args[1], call.result); err != nil {
+		return nil, nil, err
+	}
+	left, right = b.compared(left, right)
+	return left, right, nil
 }
 
 // checkOrdered refuses a type that lacks "an equality" or "an ordering" operator.

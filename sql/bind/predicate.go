@@ -34,7 +34,7 @@ func (s *scope) nullTest(n *pg.NullTest) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e := tested.items; !tested.isRow && e[0].Type == types.Record {
+	if e := tested.items; !tested.isRow && e[0].Type.Is(types.KindRecord) {
 		return internalCall("record_is_all", types.Bool, e[0], boolConst(n.Nulltesttype == pg.NullTestType_IS_NULL)), nil
 	}
 	terms := make([]*expr.Expr, len(tested.items))
@@ -167,7 +167,7 @@ func (s *scope) inOperand(node *pg.Node) (operand, error) {
 	}
 	src := s.wholeRows[o.items[0]]
 	if m := constructed(o.items[0]); m != nil && (node.GetTypeCast().GetArg().GetRowExpr() != nil || src != nil && src.isUsing) {
-		return operand{items: m.values, isRow: true}, nil
+		return operand{items: m.values, isRow: true, whole: o.items[0]}, nil
 	}
 	return o, nil
 }
@@ -177,7 +177,7 @@ func (b *Binder) inConstants(name string, at int32, tested *expr.Expr, items []o
 	var fixed []*expr.Expr
 	var rest []operand
 	for _, item := range items {
-		if item.isRow || item.items[0].Type == types.Record || !item.items[0].Columns().IsEmpty() {
+		if item.isRow || item.items[0].Type.Is(types.KindRecord) || !item.items[0].Columns().IsEmpty() {
 			rest = append(rest, item)
 		} else {
 			fixed = append(fixed, item.items[0])

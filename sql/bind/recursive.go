@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -70,7 +71,7 @@ func (s *scope) recursiveUnion(c *cte, stmt *pg.SelectStmt) (*relation, error) {
 	r.names, r.step = append(r.names, r.traversal.names...), stmt.Rarg
 	r.node = &plan.Recursive{Shared: s.ids.Shared(), Name: c.Ctename, Distinct: !stmt.All}
 	for i, value := range append(refs(start.columns), r.traversal.first(refs(start.columns))...) {
-		r.node.Output = append(r.node.Output, s.derivedColumn(r.names[i], value.Type, value))
+		r.node.Output = append(r.node.Output, s.copiedColumn(r.names[i], value))
 	}
 	step, err := s.branch(stmt.Rarg)
 	if err != nil {
@@ -119,6 +120,9 @@ func (s *scope) joinTerms(c *cte, stmt *pg.SelectStmt, start, step *relation) er
 				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, c.Ctename, i+1, first, column.Type).
 				WithHint("Cast the output of the non-recursive term to the correct type.")
 		}
+	}
+	if r.node.Distinct && slices.ContainsFunc(refs(overall), func(e *expr.Expr) bool { return s.mayClash(e) }) {
+		return sqlerr.At(c.Location, sqlerr.DatatypeMismatch, `recursive query "%s" has records that cannot be compared`, c.Ctename)
 	}
 	r.node.Start = s.reshape(start, append(starts, r.traversal.first(starts)...))
 	r.node.Step = s.reshape(step, append(steps, r.traversal.next(steps, parent)...))

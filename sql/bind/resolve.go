@@ -36,12 +36,15 @@ type resolution struct {
 	naturals map[*pg.JoinExpr][]string
 	// literals has each string constant as it was typed, by location.
 	literals map[int32]*expr.Expr
-	enums    map[*pg.TypeName]*catalog.Type
+	// types has what each name of a user's type means, fields the pin of each selected field, and fieldStars the items that a (e).* stands for.
+	types      map[*pg.TypeName]catalog.Relation
+	fields     map[*pg.String]string
+	fieldStars map[*pg.A_Indirection][]*pg.Node
 
 	// uses are the columns that it reads, and keys the tables whose primary keys a GROUP BY relies on.
 	uses map[statement.Origin]bool
 	keys map[catalog.ID]bool
-	// objects are the enums that it uses, and the relations that its literals name.
+	// objects are the types that it uses, and the relations that its literals name.
 	objects map[catalog.ID]bool
 }
 
@@ -59,7 +62,8 @@ func (b *Binder) resolver() *Binder {
 	r.resolution = &resolution{
 		mentions: map[*pg.RangeVar]*source{}, references: map[*pg.ColumnRef]reference{}, stars: map[*pg.ColumnRef][]*pg.Node{},
 		labels: map[*pg.ResTarget]string{}, naturals: map[*pg.JoinExpr][]string{}, literals: map[int32]*expr.Expr{},
-		enums: map[*pg.TypeName]*catalog.Type{}, uses: map[statement.Origin]bool{}, keys: map[catalog.ID]bool{}, objects: map[catalog.ID]bool{},
+		types: map[*pg.TypeName]catalog.Relation{}, fields: map[*pg.String]string{}, fieldStars: map[*pg.A_Indirection][]*pg.Node{},
+		uses: map[statement.Origin]bool{}, keys: map[catalog.ID]bool{}, objects: map[catalog.ID]bool{},
 	}
 	return r
 }
@@ -69,7 +73,7 @@ func (r *resolution) noteUse(origin statement.Origin, t types.Type) {
 		return
 	}
 	r.uses[origin] = true
-	if t.Defined != nil {
+	if t.UserOID() != 0 {
 		r.objects[catalog.ID(t.UserOID())] = true
 	}
 }
@@ -99,7 +103,7 @@ func (s *scope) noteStar(ref *pg.ColumnRef, fields []field) {
 	s.resolution.stars[ref] = list
 }
 
-// namedBy returns the enum that a literal is of, or the relation that it names, or 0.
+// namedBy returns the type that a literal is of, or the relation that it names, or 0.
 func namedBy(literal *expr.Expr) catalog.ID {
 	if literal.Type == types.RegClass {
 		return catalog.ID(literal.Value.Int)
@@ -159,11 +163,13 @@ func (b *Binder) resolveQuery(tree *pg.Node) (*Query, error) {
 	b.pinRelations(tree)
 	b.pinObjects(tree)
 	for _, src := range b.resolution.mentions {
-		header := src.stored.Describe()
-		b.resolution.objects[header.ID] = true
-		query.Temporary = query.Temporary || header.Name.Schema == catalog.TempSchema
+		b.resolution.objects[src.stored.Describe().ID] = true
 	}
 	query.Reads = slices.Sorted(maps.Keys(b.resolution.objects))
+	query.Temporary = slices.ContainsFunc(query.Reads, func(id catalog.ID) bool {
+		read := b.Catalog.ByID(id)
+		return read != nil && read.Describe().Name.Schema == catalog.TempSchema
+	})
 	query.Text, err = parse.Deparse(tree)
 	return query, err
 }
@@ -172,10 +178,7 @@ func (b *Binder) resolveQuery(tree *pg.Node) (*Query, error) {
 func (b *Binder) storedColumns(rel *relation) ([]catalog.Column, error) {
 	columns := make([]catalog.Column, len(rel.names))
 	for i, column := range rel.columns {
-		if m := b.modelOf(column.Ref()); m != nil && m.name != "" {
-			return nil, sqlerr.Unsupported("a column of a table's row type").WithHint("Convert it with to_jsonb, or expand it with .*")
-		}
-		columns[i] = catalog.Column{Name: rel.names[i], Type: column.Type}
+		columns[i] = catalog.Column{Name: rel.names[i], Type: column.Type, Domain: b.domains[column.ID]}
 		if column.Type.Kind != types.KindName && b.knowsOnlyASCII(column.Ref()) {
 			columns[i].Collation = "C"
 		}
@@ -254,9 +257,16 @@ func requalify(ref *pg.ColumnRef, to reference) {
 func (r *resolution) expandStars(node *pg.Node) {
 	expanded := func(list []*pg.Node) (all []*pg.Node) {
 		for _, item := range list {
-			columns := r.stars[cmp.Or(item.GetResTarget().GetVal(), item).GetColumnRef()]
-			if columns == nil {
+			value := cmp.Or(item.GetResTarget().GetVal(), item)
+			columns, fields := r.stars[value.GetColumnRef()], r.fieldStars[value.GetAIndirection()]
+			if columns == nil && fields == nil {
 				all = append(all, item)
+			}
+			for _, field := range fields {
+				if item.GetResTarget() == nil {
+					field = field.GetResTarget().Val
+				}
+				all = append(all, field)
 			}
 			for _, column := range columns {
 				if item.GetResTarget() != nil {
@@ -281,15 +291,18 @@ func (r *resolution) expandStars(node *pg.Node) {
 	}
 }
 
-// pinObjects pins enums and the literals that name objects, and writes dates and times in ISO form, which every setting reads alike.
+// pinObjects pins types, fields and the literals that name objects, and writes dates and times in ISO form, which every setting reads alike.
 func (b *Binder) pinObjects(tree *pg.Node) {
 	r, plain := b.resolution, function.NewEnv(b.Env.Context)
-	for name, enum := range r.enums {
-		prefix := ""
-		if last := parse.LastWord(name.Names); last != enum.Name.Name && strings.HasPrefix(last, "_") {
+	for name, pin := range r.fields {
+		name.Sval = pin
+	}
+	for name, relation := range r.types {
+		header, prefix := relation.Describe(), ""
+		if last := parse.LastWord(name.Names); last != header.Name.Name && strings.HasPrefix(last, "_") {
 			prefix = "_"
 		}
-		name.Names, r.objects[enum.ID] = pinPath(prefix+strconv.Itoa(int(enum.ID))), true
+		name.Names, r.objects[header.ID] = pinPath(prefix+strconv.Itoa(int(header.ID))), true
 	}
 	parse.Walk(tree, func(node, _ *pg.Node) {
 		constant := node.GetAConst()

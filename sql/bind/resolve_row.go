@@ -21,7 +21,7 @@ type Expression struct {
 	Text string
 	// Reads lists the columns that Text calls $1 onwards.
 	Reads []catalog.ColumnID
-	// Uses has the sequences and enums that it names.
+	// Uses has the sequences and types that it names.
 	Uses []catalog.ID
 }
 
@@ -172,7 +172,7 @@ func (b *Binder) writeCasts(tree *pg.Node, e *expr.Expr, column expr.Column) {
 // storedTypeName names a type, less its modifier.
 func storedTypeName(t types.Type) *pg.TypeName {
 	name := &pg.TypeName{Typemod: -1, Names: []*pg.Node{pg.MakeStrNode(t.Element().Kind.Info().Name)}}
-	if t.Defined != nil {
+	if t.UserOID() != 0 {
 		name.Names = pinPath(strconv.Itoa(int(t.UserOID())))
 	}
 	if t.Array {

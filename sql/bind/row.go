@@ -17,6 +17,8 @@ import (
 type operand struct {
 	items []*expr.Expr
 	isRow bool
+	// whole, unless nil, is the row as a value of its own type.
+	whole *expr.Expr
 }
 
 func (s *scope) operand(node *pg.Node) (operand, error) {
@@ -39,7 +41,9 @@ func (b *Binder) repeatable(o operand) operand {
 
 // value returns the operand as a single value.
 func (o operand) value() *expr.Expr {
-	if o.isRow {
+	if o.whole != nil {
+		return o.whole
+	} else if o.isRow {
 		return row(o.items)
 	}
 	return o.items[0]

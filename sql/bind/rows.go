@@ -74,7 +74,13 @@ func (r *Rows) Arrange(places []int) { r.values = pick(r.values, places) }
 func (r *Rows) Add(column catalog.Column) (constant bool, _ error) {
 	value, err := r.storedDefault(column)
 	r.values = append(r.values, value)
-	return err == nil && !value.IsVolatile() && !column.IsComputed(), err
+	if err != nil || value.IsVolatile() || column.IsComputed() {
+		return false, err
+	} else if value.Op != expr.OpChecked {
+		return true, nil
+	}
+	_, broken := expr.EvalConstant(r.Env, value) // a domain's check fails only if there is a row
+	return broken == nil, nil
 }
 
 // Fill evaluates such a value.
@@ -96,7 +102,7 @@ func (r *Rows) Convert(place int, to catalog.Column, using *pg.Node) (err error)
 		return sqlerr.New(sqlerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, to.Name, to.Type.Base()).
 			WithHint(`You might need to specify "USING %s::%s".`, to.Name, to.Type)
 	}
-	r.values[place], err = r.convert(value, to.Type)
+	r.values[place], err = r.convert(value, to.Declared())
 	return err
 }
 

@@ -50,8 +50,8 @@ type source struct {
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
 	address
-	// rowType has a name if its whole row is of a relation's type, whose fields no alias renames.
-	rowType rowType
+	// rowType, unless nil, returns the composite type of its whole row, whose fields no alias renames.
+	rowType func() types.Type
 	// scalar marks a function of one plain column, for which the source's name also stands.
 	scalar bool
 	// padding is the innermost outer join that may fill it with nulls, if there is one.

@@ -72,6 +72,11 @@ func (s *scope) star(node *pg.Node) ([]*expr.Expr, []string, error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		if s.isLost(e) {
+			return nil, nil, errUnregistered.At(parse.Location(node))
+		} else if e.Type.IsComposite() && s.wholeRows[e] == nil {
+			s.resolution.noteFieldStar(n, e.Type)
+		}
 		return s.fieldsOf(e, parse.Location(node))
 	}
 	fields, err := s.starFields(node.GetColumnRef())

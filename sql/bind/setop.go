@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -52,13 +51,14 @@ func (s *scope) align(stmt *pg.SelectStmt, left, right *relation) (lefts, rights
 		pair := []*expr.Expr{lefts[i], rights[i]}
 		t, err := s.unify(name, pair)
 		if err == nil && (!stmt.All || stmt.Op != pg.SetOperation_SETOP_UNION) {
-			err = cmp.Or(checkOrdered(t, "an equality", parse.Nowhere), s.checkRecords(parse.Nowhere, pair...))
+			s.sortsClashing, err = s.sortsClashing || s.mayClash(pair...), checkOrdered(t, "an equality", parse.Nowhere)
 		}
 		if err != nil {
 			return nil, nil, nil, sqlerr.From(err).At(firstTarget(stmt.Rarg, i))
 		}
 		lefts[i], rights[i] = pair[0], pair[1]
 		columns = append(columns, s.derivedColumn(left.names[i], t, pair...))
+		s.passLoss(pair[0], columns[i])
 	}
 	return lefts, rights, columns, nil
 }

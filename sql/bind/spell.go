@@ -45,7 +45,7 @@ func nameColumns(tree *pg.Node, table *catalog.Header, reads []catalog.ColumnID)
 	})
 }
 
-// nameObjects spells the pins of enums and of literals.
+// nameObjects spells the pins of types, fields and of literals.
 func nameObjects(ctx Context, tree *pg.Node) (err error) {
 	plain := function.NewEnv(ctx.Env.Context)
 	parse.Walk(tree, func(node, parent *pg.Node) {
@@ -53,12 +53,15 @@ func nameObjects(ctx Context, tree *pg.Node) (err error) {
 			return
 		}
 		if name := cmp.Or(node.GetTypeCast().GetTypeName(), node.GetColumnDef().GetTypeName()); pinnedName(name.GetNames()) != "" {
-			enum, prefix := pinnedType(ctx.Catalog, pinnedName(name.Names))
-			if enum == nil {
+			relation, prefix := pinnedType(ctx.Catalog, pinnedName(name.Names))
+			if relation == nil {
 				err = sqlerr.New(sqlerr.UndefinedObject, "type with OID %s does not exist", pinnedName(name.Names))
 				return
 			}
-			name.Names = []*pg.Node{pg.MakeStrNode(enum.Name.Schema), pg.MakeStrNode(prefix + enum.Name.Name)}
+			name.Names = []*pg.Node{pg.MakeStrNode(relation.Describe().Name.Schema), pg.MakeStrNode(prefix + relation.Describe().Name.Name)}
+		}
+		if field := node.GetString_(); field != nil && parent.GetAIndirection() != nil {
+			field.Sval = fieldName(ctx.Catalog, field.Sval)
 		}
 		if call := node.GetFuncCall(); pinnedName(call.GetFuncname()) != "" {
 			err = nameLiteral(ctx.Catalog, plain, node, parent.GetTypeCast() != nil)

@@ -22,7 +22,8 @@ import (
 //
 //	pg_oid."16384" t("1", id, "2", price)  the relation with that id, whose columns 1 and 2 the query calls id and price
 //	pg_oid."16384" t("1", id, "as", a)     the same, where the author wrote the alias t(a)
-//	pg_oid."16390", pg_oid."_16390"        an enum, and its array
+//	pg_oid."16390", pg_oid."_16390"        a type or a row type, and its array
+//	(e)."pg_oid.16390.2"                   the field of a composite that is attribute 2 of that type
 //	pg_oid.regclass(16385)                 a literal that names a relation
 //	pg_oid.enum(16390, '80')               a literal of the type with that OID, by the hexadecimal bytes of its value
 //	$1                                     in an expression over a row, the first column of a list that is stored beside it
@@ -132,14 +133,13 @@ func pinnedName(path []*pg.Node) string {
 	return ""
 }
 
-// pinnedType returns the enum that a pin names, and the "_" that stands for its array. The enum is nil if it is gone.
-func pinnedType(in catalog.Catalog, name string) (enum *catalog.Type, prefix string) {
+// pinnedType returns the type or relation that a pin names, or nil if it is gone, and the "_" that stands for its array.
+func pinnedType(in catalog.Catalog, name string) (_ catalog.Relation, prefix string) {
 	digits := strings.TrimPrefix(name, "_")
-	enum, _ = in.ByID(pinnedID(digits)).(*catalog.Type)
-	return enum, strings.TrimSuffix(name, digits)
+	return in.ByID(pinnedID(digits)), strings.TrimSuffix(name, digits)
 }
 
-// literalPin returns the pin of a regclass, or of an enum or an array of them.
+// literalPin returns the pin of a regclass, or of a user's type or an array of that.
 func literalPin(literal *expr.Expr) *pg.Node {
 	number := func(n int64) *pg.Node {
 		if n > math.MaxInt32 { // the grammar takes it for a float
@@ -212,5 +212,8 @@ func (src *source) belongsTo(relation *catalog.Header) {
 	for i := range src.fields {
 		src.fields[i].of, src.fields[i].column = src, relation.Columns[i].ID
 	}
-	src.rowType, src.row = rowTypeOf(relation), src.fields
+	src.row, src.rowType = src.fields, relation.RowType
+	if computed, is := src.stored.(*catalog.Virtual); is {
+		src.rowType = computed.RowType
+	}
 }

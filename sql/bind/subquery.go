@@ -153,7 +153,7 @@ func (s *scope) singleRow(syntax *pg.Node, rel *relation) []*expr.Expr {
 	for i, column := range rel.columns {
 		first := s.internalAggregate(function.Aggregates.Must("first_row", types.AnyElement), column.Type, column.Ref())
 		node.Calls = append(node.Calls, first)
-		values[i] = internalCall("single_row", column.Type, first.Output.Ref(), count.Output.Ref())
+		values[i] = internalCall("single_row", s.declaredType(column.Ref()), first.Output.Ref(), count.Output.Ref())
 	}
 	s.postponeSubquery(syntax, node, node.Columns()...)
 	return values
@@ -169,5 +169,5 @@ func (s *scope) collect(syntax *pg.Node, rel *relation) (*expr.Expr, error) {
 	array := s.internalAggregate(call.Declared.(*function.Aggregate), call.result, call.args...)
 	s.postponeSubquery(syntax, &plan.Aggregate{Unary: plan.Over(rel.node), Calls: []plan.AggregateCall{array}}, array.Output)
 	empty := expr.Const(call.result, types.List(nil).Value(call.result.Element()))
-	return expr.Coalesce(call.result, array.Output.Ref(), empty), nil
+	return expr.Coalesce(s.declaredResult(call), array.Output.Ref(), empty), nil
 }

@@ -6,7 +6,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -17,10 +16,8 @@ func (b *Binder) TypeName(n *pg.TypeName) (types.Type, error) {
 	if n.Setof || n.PctType {
 		return types.Type{}, sqlerr.Unsupported("SETOF or %%TYPE").At(n.Location)
 	}
-	if t, isEnum := b.enumType(n); isEnum && len(n.Typmods) > 0 {
-		return t, sqlerr.At(n.Location, sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, t)
-	} else if isEnum {
-		return t, nil
+	if t, found, err := b.userType(n); found {
+		return t, err
 	}
 	name, err := b.builtinName(n.Names, n.Location)
 	if err != nil {
@@ -41,7 +38,9 @@ func (b *Binder) TypeName(n *pg.TypeName) (types.Type, error) {
 }
 
 func arrayOf(element types.Type, at int32) (types.Type, error) {
-	if element.Kind.Info().ArrayOID == 0 && element.Defined == nil {
+	if element.Array && element.IsDomain() {
+		return element, sqlerr.Unsupported("an array of a domain over an array").At(at)
+	} else if element.Kind.Info().ArrayOID == 0 && element.Domain == nil && element.Defined == nil {
 		return element, sqlerr.At(at, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
 	return types.ArrayOf(element), nil
@@ -66,8 +65,6 @@ func (b *Binder) namedType(name string, modifiers []int32) (types.Type, error) {
 	switch {
 	case ok && t.Kind >= types.KindAny:
 		return t, sqlerr.Unsupported("type %s", name)
-	case !ok && b.FindRelation(catalog.Name{Name: name}) != nil:
-		return t, sqlerr.Unsupported("using a table as a type")
 	case !ok:
 		return t, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, name)
 	}

@@ -259,7 +259,7 @@ func (u *upserter) firstOfKeys(rows plan.Node, keys []rowKey) plan.Node {
 	for _, key := range keys {
 		counted, times := u.amongEqual(rows, key, plan.WindowCall{Aggregate: function.Aggregates.Must("count")})
 		shared := expr.And(key.counts, expr.Compare(vector.Greater, times, expr.Int(types.Int8, 1)))
-		value := namedRow("", key.values, make([]string, len(key.values)))
+		value := namedRow(key.values, make([]string, len(key.values)))
 		rows, kept.Args = counted, append(kept.Args, expr.Case(value.Type, shared, value, expr.Null(value.Type)))
 	}
 	return u.filter(&plan.Window{Unary: plan.Over(rows), Order: u.inOrder(), Calls: []plan.WindowCall{kept}}, kept.Output.Ref())

@@ -52,7 +52,8 @@ func (s *scope) tuples(rows [][]*expr.Expr, names []string) *relation {
 		for j, row := range rows {
 			cells[j] = row[i]
 		}
-		columns[i] = s.derivedColumn(name, cells[0].Type, cells...)
+		columns[i] = s.derivedColumn(name, s.sharedDomain(cells[0].Type, cells), cells...)
+		s.lostColumns.Add(columns[i].ID)
 	}
 	rel := &relation{columns: slices.Clone(columns), names: names, single: len(rows) == 1}
 	if cells := slices.Concat(rows...); len(s.schedule(cells)) > 0 {

@@ -19,7 +19,7 @@ type padding struct {
 // wholeRow binds a source's name where a value is wanted.
 func (b *Binder) wholeRow(src *source, at int32) *expr.Expr {
 	var values []*expr.Expr
-	names := src.rowType.fields
+	var names []string
 	if src.row == nil {
 		values, names = b.useFields(src.fields, at)
 	}
@@ -29,10 +29,13 @@ func (b *Binder) wholeRow(src *source, at int32) *expr.Expr {
 	}
 	if src.scalar {
 		return values[0]
-	} else if src.rowType.name != "" {
-		names = src.rowType.fields
 	}
-	e := b.unlessPadded(src, namedRow(src.rowType.name, values, names))
+	var e *expr.Expr
+	if src.rowType == nil {
+		e = b.unlessPadded(src, namedRow(values, names))
+	} else {
+		e = b.unlessPadded(src, b.construct(src.rowType(), values))
+	}
 	b.wholeRows[e] = src
 	return e
 }

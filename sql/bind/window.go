@@ -155,6 +155,7 @@ func (s *scope) windowFunction(n *pg.FuncCall, call resolvedCall) (*expr.Expr, e
 	if err != nil {
 		return nil, err
 	}
+	result := s.declaredResult(call)
 	d := &deferred{kind: deferredWindow, at: n.Location, window: windowCall{
 		aggregate: aggregate, partitions: len(w.partition), order: termDirections(w.order), filtered: filter != nil, frame: w.frame,
 	}}
@@ -169,7 +170,7 @@ func (s *scope) windowFunction(n *pg.FuncCall, call resolvedCall) (*expr.Expr, e
 	if filter != nil {
 		d.operands = append(d.operands, filter)
 	}
-	return s.postpone(d, s.derivedColumn(name, call.result, call.args...)), nil
+	return s.postpone(d, s.derivedColumn(name, result, call.args...)), nil
 }
 
 func (s *scope) checkWindowCall(n *pg.FuncCall, name string, isAggregate bool, args []*expr.Expr) error {

@@ -43,12 +43,26 @@ func IsType(relation Relation) bool {
 	return is
 }
 
+// IsRelation reports whether PostgreSQL counts a relation as one, which of the types it does only a composite.
+func IsRelation(relation Relation) bool {
+	return !IsType(relation) || ClassOf(relation) == types.ClassComposite
+}
+
 // ClassOf returns the class of a relation that is a type, and otherwise 0.
 func ClassOf(relation Relation) types.Class {
 	if t, is := relation.(*Type); is {
 		return t.Class
 	}
 	return 0
+}
+
+// HasType reports whether a relation's name is that of a type too.
+func HasType(relation Relation) bool {
+	switch relation.(type) {
+	case *Type, *Table, *View, *Virtual:
+		return true
+	}
+	return false
 }
 
 // TypeOf returns the type that has a relation's name, if one does: the relation itself, or the type of its rows.
@@ -59,9 +73,7 @@ func TypeOf(relation Relation) (types.Type, bool) {
 	case *Table, *View:
 		return r.Describe().RowType(), true
 	case *Virtual:
-		unnumbered := r.Header
-		unnumbered.ID = 0 // a built-in type may have it for an OID
-		return unnumbered.RowType(), true
+		return r.RowType(), true
 	}
 	return types.Unknown, false
 }
@@ -74,6 +86,9 @@ func (h *Header) RowType() types.Type {
 	}
 	return types.CompositeOf(uint32(h.ID), h.Name.Name, attributes)
 }
+
+// RowType leaves out the id, which a built-in type may have for its OID.
+func (v *Virtual) RowType() types.Type { return (&Header{Name: v.Name, Columns: v.Columns}).RowType() }
 
 // Declared returns the column's type with any domain.
 func (c Column) Declared() types.Type {

@@ -36,11 +36,11 @@ func wrongKind(name string, kind pg.ObjectType) *sqlerr.Error {
 // alterable finds what ALTER names, which for ALTER TABLE is any relation. It returns nil if that is missing and may be.
 func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) (catalog.Relation, error) {
 	if kind == pg.ObjectType_OBJECT_TYPE {
-		enum, err := b.ownedEnum(parse.RelationPath(rv))
+		t, err := b.lookupType(parse.RelationPath(rv))
 		if err != nil {
 			return nil, err
 		}
-		return enum, nil
+		return t, b.requireOwner(t)
 	}
 	relation, err := b.LookupRelation(rv)
 	switch _, isVirtual := relation.(*catalog.Virtual); {
@@ -54,6 +54,8 @@ func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) 
 	}
 	if err := b.requireOwner(relation); err != nil {
 		return nil, err
+	} else if kind == pg.ObjectType_OBJECT_TABLE && catalog.IsType(relation) {
+		return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a composite type`, rv.Relname).WithHint("Use ALTER TYPE instead.")
 	} else if kind != pg.ObjectType_OBJECT_TABLE && nouns[kind] != "" && nouns[kind] != catalog.Noun(relation) {
 		return nil, wrongKind(rv.Relname, kind)
 	}

@@ -73,7 +73,7 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		return sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), a.old.Name.Name)
 	}
 	a.cascade = a.cascade || n.Behavior == pg.DropBehavior_DROP_CASCADE
-	if err := a.checkInheritance(n); err != nil {
+	if err := cmp.Or(a.checkInheritance(n), a.checkRowType(n)); err != nil {
 		return err
 	}
 	switch n.Subtype {
@@ -81,6 +81,8 @@ func (a *alteration) act(n *pg.AlterTableCmd) error {
 		return a.changeOptions(n.Def.GetList().Items, n.Subtype == pg.AlterTableType_AT_ResetRelOptions)
 	case pg.AlterTableType_AT_EnableRowSecurity, pg.AlterTableType_AT_DisableRowSecurity, pg.AlterTableType_AT_ForceRowSecurity, pg.AlterTableType_AT_NoForceRowSecurity:
 		return a.switchRowSecurity(n.Subtype)
+	case pg.AlterTableType_AT_AddOf, pg.AlterTableType_AT_DropOf:
+		return a.setOfType(n.Def.GetTypeName())
 	case pg.AlterTableType_AT_AddColumn:
 		return a.addColumn(n.Def.GetColumnDef(), n.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
@@ -202,7 +204,7 @@ func (a *alteration) changeOptions(list []*pg.Node, reset bool) error {
 // finish returns the edits, and then the plans that write the rows anew or test them against new constraints.
 func (a *alteration) finish() ([]statement.Step, error) {
 	steps, ofKeys, err := a.keySteps()
-	if err != nil {
+	if err := cmp.Or(err, checkNotWithinItself(&a.table.Header)); err != nil {
 		return nil, err
 	}
 	if len(a.dropped) > 0 {

@@ -35,6 +35,9 @@ func (b *binder) attachPartition(rv *pg.RangeVar, n *pg.PartitionCmd) (*statemen
 		if len(catalog.KeysOf(b.Catalog, table).Referring) > 0 {
 			return nil, sqlerr.Unsupported("attaching a table that a foreign key refers to, and whose columns or distribution differ from its parent's,")
 		}
+		if err := b.checkRowsUnstored(table); err != nil { // its columns get the parent's ids
+			return nil, err
+		}
 		if stmt.Steps, err = b.spellViewsOn(table); err != nil {
 			return nil, err
 		}
@@ -126,6 +129,8 @@ func (b *binder) checkAttachable(parent, table *catalog.Table) error {
 	switch p := &table.Partitioning; {
 	case table.Parent != nil:
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
+	case table.OfType != 0:
+		return sqlerr.New(sqlerr.WrongObjectType, "cannot attach a typed table as partition")
 	case table.ID == parent.Root().ID:
 		return sqlerr.New(sqlerr.DuplicateTable, "circular inheritance not allowed")
 	case p.Automatic || p.Retention != catalog.Period{}:
@@ -163,7 +168,7 @@ func (b *binder) checkAttachable(parent, table *catalog.Table) error {
 
 func (b *binder) checkInheritedColumn(parent, table *catalog.Table, column catalog.Column) error {
 	place := table.Find(column.Name)
-	if place < 0 || table.Columns[place].Type != column.Type {
+	if place < 0 || table.Columns[place].Declared() != column.Declared() {
 		return sqlerr.New(sqlerr.DatatypeMismatch, `child table "%s" needs a column "%s" of type %s`, table.Name.Name, column.Name, column.Type)
 	}
 	switch own := table.Columns[place]; {

@@ -1,14 +1,12 @@
 package ddl
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
@@ -21,7 +19,9 @@ func (b *binder) addColumn(table *catalog.Table, n *pg.ColumnDef, constraints *[
 	column := catalog.Column{Name: n.Colname}
 	// source is what gives the column its values, of which it may have one.
 	var source *pg.Constraint
-	if t, isSerial := serialTypes[strings.Join(parse.Words(n.TypeName.Names), ".")]; isSerial && n.TypeName.ArrayBounds == nil {
+	if n.TypeName == nil {
+		column = b.attributeOf(table, n.Colname)
+	} else if t, isSerial := serialTypes[strings.Join(parse.Words(n.TypeName.Names), ".")]; isSerial && n.TypeName.ArrayBounds == nil {
 		column.Type, source = t, &pg.Constraint{}
 		err = b.drawFromSequence(table, &column, catalog.Series{}, nil)
 	} else {
@@ -73,11 +73,14 @@ func ofColumn(c *pg.Constraint, column string) *pg.Constraint {
 
 // setType gives a column the type and the collation of a definition.
 func (b *binder) setType(column *catalog.Column, n *pg.ColumnDef) (err error) {
+	t, err := b.TypeName(n.TypeName)
+	column.Declare(t)
 	column.Collation = ""
-	column.Type, err = b.TypeName(n.TypeName)
-	if err == nil && column.Type.Defined != nil {
-		enum := b.Catalog.ByID(catalog.ID(column.Type.UserOID()))
-		err = cmp.Or(b.CheckUsage(catalog.Name{}, enum), b.requireOn(access.Usage, enum))
+	if err == nil {
+		err = b.requireTypes(*column)
+	}
+	if domain, isType := b.Catalog.ByID(catalog.ID(t.UserOID())).(*catalog.Type); isType && t.Domain != nil {
+		column.Collation = domain.Base().Collation
 	}
 	if err != nil {
 		return err

@@ -21,11 +21,16 @@ type binder struct {
 	sequences []columnSequence
 	// queries has the stored views that have been resolved.
 	queries map[catalog.ID]*bind.Query
+	// followsType is set once typed tables are being altered with their type.
+	followsType bool
 }
 
 // Bind is bind.Context's Define.
 func Bind(base *bind.Binder, tree *pg.Node) (*statement.Statement, error) {
 	b := &binder{Binder: base, queries: map[catalog.ID]*bind.Query{}}
+	if stmt, err := b.typeStatement(tree); stmt != nil || err != nil {
+		return stmt, err
+	}
 	if stmt, err := b.administration(tree); stmt != nil || err != nil {
 		return stmt, err
 	}

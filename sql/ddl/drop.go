@@ -55,13 +55,18 @@ func (b *binder) dropped(object *pg.Node, kind pg.ObjectType) (catalog.ID, error
 	relation, err := b.droppable(name, kind)
 	if err != nil {
 		return 0, err
+	} else if object.GetTypeName().GetArrayBounds() != nil {
+		return 0, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s[] because type %[1]s requires it", name.Name)
 	}
 	return relation.Describe().ID, nil
 }
 
 func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relation, error) {
 	relation := b.Search(name, func(relation catalog.Relation) bool {
-		return catalog.IsType(relation) == (kind == pg.ObjectType_OBJECT_TYPE)
+		if kind == pg.ObjectType_OBJECT_TYPE {
+			return catalog.HasType(relation)
+		}
+		return catalog.IsRelation(relation)
 	})
 	if err := b.CheckUsage(name, relation); err != nil {
 		return nil, err
@@ -85,7 +90,10 @@ func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relat
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop sequence %s because its identity column requires it", name.Name)
 		}
 	}
-	if actual := catalog.Noun(relation); actual != nouns[kind] {
+	if actual := catalog.Noun(relation); actual != nouns[kind] && kind == pg.ObjectType_OBJECT_TYPE {
+		return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s because %s %[1]s requires it", name.Name, actual).
+			WithHint("You can drop %s %s instead.", actual, name.Name)
+	} else if actual != nouns[kind] {
 		return nil, wrongKind(name.Name, kind).WithHint("Use DROP %s to remove it.", strings.ToUpper(actual))
 	}
 	return relation, b.requireToDrop(relation)

@@ -2,7 +2,6 @@ package ddl
 
 import (
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -15,16 +14,10 @@ import (
 )
 
 func (b *binder) createEnum(n *pg.CreateEnumStmt) (*statement.Statement, error) {
-	name, err := b.SplitName(parse.Words(n.TypeName), parse.Nowhere)
-	if err == nil {
-		name, err = b.creationName(rangeVar(name))
-	}
+	enum, err := b.newType(parse.Words(n.TypeName), types.ClassEnum)
 	if err != nil {
 		return nil, err
-	} else if b.Catalog.Relation(name) != nil {
-		return nil, nameTaken("type", b.Catalog.Relation(name))
 	}
-	enum := &catalog.Type{Header: catalog.Header{Name: name}, Class: types.ClassEnum}
 	for _, label := range parse.Words(n.Vals) {
 		if labelPosition(enum, label) >= 0 {
 			return nil, sqlerr.New(sqlerr.UniqueViolation, `enum label "%s" is given more than once`, label)
@@ -59,10 +52,10 @@ func addMember(enum *catalog.Type, place int, label string) error {
 }
 
 func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
-	old, err := b.ownedEnum(parse.Words(n.TypeName))
+	enum, err := b.ownedType(parse.Words(n.TypeName), types.ClassEnum)
 	if err != nil {
 		return nil, err
-	} else if labelPosition(old, n.NewVal) >= 0 {
+	} else if labelPosition(enum, n.NewVal) >= 0 {
 		return statement.New("ALTER TYPE"), b.skipIf(n.SkipIfNewValExists, sqlerr.New(sqlerr.DuplicateObject, `enum label "%s" already exists`, n.NewVal))
 	}
 	// The empty string is a label too, so only the words tell what was given.
@@ -72,7 +65,7 @@ func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
 	}
 	tokens = tokens[1+2*len(n.TypeName):]
 	renames, placed := tokens[0].Token == pg.Token_RENAME, slices.Contains([]pg.Token{pg.Token_BEFORE, pg.Token_AFTER}, tokens[len(tokens)-2].Token)
-	enum, place := catalog.Copy(old).(*catalog.Type), labelPosition(old, n.OldVal+n.NewValNeighbor)
+	place := labelPosition(enum, n.OldVal+n.NewValNeighbor)
 	switch {
 	case (renames || placed) && place < 0:
 		err = sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not an existing enum label`, n.OldVal+n.NewValNeighbor)
@@ -90,24 +83,4 @@ func (b *binder) alterEnum(n *pg.AlterEnumStmt) (*statement.Statement, error) {
 	}
 	steps, err := b.replaceWithDependents(enum)
 	return statement.New("ALTER TYPE", steps...), err
-}
-
-func (b *binder) lookupEnum(path []string) (*catalog.Type, error) {
-	name, err := b.SplitName(path, parse.Nowhere)
-	if err != nil {
-		return nil, err
-	} else if enum := b.FindEnum(name); enum != nil {
-		return enum, b.CheckUsage(name, enum)
-	} else if _, builtIn := types.ByName(name.Name); builtIn || b.FindRelation(name) != nil {
-		return nil, sqlerr.New(sqlerr.WrongObjectType, "%s is not an enum", name.Name)
-	}
-	return nil, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, strings.Join(path, "."))
-}
-
-func (b *binder) ownedEnum(path []string) (*catalog.Type, error) {
-	enum, err := b.lookupEnum(path)
-	if err != nil {
-		return nil, err
-	}
-	return enum, b.requireOwner(enum)
 }

@@ -129,13 +129,15 @@ func (b *binder) object(class access.Class, node *pg.Node) (o *access.Object, _ 
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is not a sequence`, node.GetRangeVar().Relname)
 		} else if o != nil && o.Class == access.Index {
 			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is an index`, o.Name)
+		} else if o != nil && o.Class == access.Type {
+			return nil, sqlerr.New(sqlerr.WrongObjectType, `"%s" is a composite type`, o.Name)
 		}
 	case access.Type:
-		enum, err := b.lookupEnum(parse.Words(node.GetList().Items))
+		t, err := b.lookupType(parse.Words(node.GetList().Items))
 		if err != nil {
 			return nil, err
 		}
-		o = b.Actor.Object(enum.ID)
+		o = b.Actor.Object(t.ID)
 	}
 	if o == nil {
 		return nil, sqlerr.Unsupported("changing the owner or the privileges of a %s that is built in", class)

@@ -44,7 +44,7 @@ func (b *binder) withSequences(table *catalog.Table, edits ...statement.Step) ([
 
 // drawFromSequence has a column draw its default from a sequence of its own, which is like model once the options are applied.
 func (b *binder) drawFromSequence(table *catalog.Table, column *catalog.Column, model catalog.Series, options []*pg.Node) (err error) {
-	if !column.Type.IsInteger() {
+	if !column.Type.IsInteger() || column.Domain != nil {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")
 	}
 	s := &catalog.Sequence{Series: model, Identity: column.Generated.IsIdentity()}

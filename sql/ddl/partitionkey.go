@@ -86,6 +86,8 @@ func checkKeyPart(table *catalog.Table, strategy catalog.Strategy, part catalog.
 		return sqlerr.Unsupported("an operator class in a partition key").At(n.Location)
 	case strategy == catalog.ByHash && !catalog.Hashable(t):
 		return sqlerr.Unsupported("partitioning by a hash of type %s", t).WithHint("Use DISTRIBUTED BY.").At(n.Location)
+	case t.Kind == types.KindRecord:
+		return sqlerr.Unsupported("a partition key of a composite type").At(n.Location)
 	case part.Column == 0 && t.OID() >= types.FirstUserOID:
 		return sqlerr.Unsupported("a partition key expression of type %s", t).At(n.Location)
 	case strategy == catalog.ByRange && category == types.CategoryString && slices.ContainsFunc(collations, func(name string) bool { return !inCodePointOrder(name) }):

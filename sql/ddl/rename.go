@@ -84,6 +84,8 @@ func (b *binder) rename(n *pg.RenameStmt) (*statement.Statement, error) {
 			if table, ok := changed.(*catalog.Table); ok && table.Find(n.Subname) >= 0 &&
 				(table.Parent != nil || !n.Relation.Inh && len(table.Partitioning.Partitions) > 0) {
 				return inheritanceError(table, "RENAME COLUMN")
+			} else if ok && table.OfType != 0 {
+				return errTypedTable("rename column of")
 			}
 			return renameColumn(changed, n.Subname, n.Newname)
 		})

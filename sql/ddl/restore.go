@@ -119,6 +119,11 @@ func (r *restoration) declareNeeds() error {
 
 // keepViews returns the steps by which the views of the table that there is go on to read the restored one.
 func (r *restoration) keepViews() ([]statement.Step, error) {
+	if !slices.EqualFunc(r.now.Columns, r.was.Columns, func(a, b catalog.Column) bool { return a.ID == b.ID && a.Type.OID() == b.Type.OID() }) {
+		if err := r.checkRowsUnstored(r.now); err != nil {
+			return nil, err
+		}
+	}
 	views := r.Catalog.Dependents(r.now.ID)
 	for _, c := range r.now.Columns {
 		at := r.was.Find(c.Name)

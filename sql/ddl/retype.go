@@ -40,7 +40,8 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	if err != nil {
 		return err
 	}
-	column.Type, column.Collation = wanted.Type, wanted.Collation
+	a.rewrite = a.rewrite || wanted.Domain != nil && wanted.Domain != column.Domain
+	column.Type, column.Domain, column.Collation = wanted.Type, wanted.Domain, wanted.Collation
 	if !column.Type.Ordered() && slices.Contains(slices.Concat(a.table.SortBy, a.table.Distribution.Columns), place) {
 		return sqlerr.New(sqlerr.UndefinedObject, "data type %s cannot be in a sort or distribution key", column.Type)
 	}

@@ -33,6 +33,8 @@ func expressionsOf(in catalog.Catalog, relation catalog.Relation) (copied catalo
 	switch r := copied.(type) {
 	case *catalog.Table:
 		all = tableExpressions(r)
+	case *catalog.Type:
+		all = tableExpressions(&catalog.Table{Header: r.Header, Constraints: r.Constraints})
 	case *catalog.Index:
 		table := in.ByID(r.Table).Describe()
 		for i := range r.Keys {

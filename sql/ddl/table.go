@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/access"
@@ -11,11 +13,8 @@ import (
 )
 
 func (b *binder) createTable(n *pg.CreateStmt) (*statement.Statement, error) {
-	switch {
-	case len(n.InhRelations) > 0 && n.Partbound == nil:
+	if len(n.InhRelations) > 0 && n.Partbound == nil {
 		return nil, sqlerr.Unsupported("table inheritance")
-	case n.OfTypename != nil:
-		return nil, sqlerr.Unsupported("CREATE TABLE OF a type")
 	}
 	into := &pg.IntoClause{Rel: n.Relation, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename, AccessMethod: n.AccessMethod}
 	table, err := b.newTable(into, n.IfNotExists)
@@ -27,8 +26,12 @@ func (b *binder) createTable(n *pg.CreateStmt) (*statement.Statement, error) {
 	if err := b.giveID(&table.Header); err != nil {
 		return nil, err
 	}
+	elements, err := b.typedElements(table, n)
+	if err != nil {
+		return nil, err
+	}
 	var constraints []*pg.Constraint
-	for _, element := range n.TableElts {
+	for _, element := range elements {
 		switch element := element.Node.(type) {
 		case *pg.Node_ColumnDef:
 			err = b.addColumn(table, element.ColumnDef, &constraints)
@@ -72,7 +75,7 @@ func (b *binder) newTable(into *pg.IntoClause, ifNotExists bool) (*catalog.Table
 	switch exists := err == nil && b.Catalog.Relation(name) != nil; {
 	case err != nil:
 		return nil, err
-	case exists && ifNotExists && !catalog.IsType(b.Catalog.Relation(name)):
+	case exists && ifNotExists && catalog.IsRelation(b.Catalog.Relation(name)):
 		b.Notify(bind.Notice, sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.Name)
 		return nil, nil
 	case exists:
@@ -96,6 +99,7 @@ func duplicateRelation(name catalog.Name) *sqlerr.Error {
 func nameTaken(noun string, holder catalog.Relation) *sqlerr.Error {
 	name, other := holder.Describe().Name, catalog.Noun(holder)
 	switch {
+	case noun != "type" && catalog.IsRelation(holder):
 	case noun == "type" && (other == "sequence" || other == "index"), noun == "index" && other == "type":
 		return sqlerr.Unsupported(`giving a type the same name, "%s", as a sequence or an index`, name.Name)
 	case noun == "type" || other == "type":
@@ -109,7 +113,9 @@ func (b *binder) addColumnsLike(table *catalog.Table, n *pg.TableLikeClause) err
 	const includingComments, includingConstraints, includingDefaults = 1 << 0, 1 << 2, 1 << 3
 	const includingGenerated, includingIdentity, includingIndexes = 1 << 4, 1 << 5, 1 << 6
 	model, err := b.LookupRelation(n.Relation)
-	if err == nil {
+	if catalog.IsType(model) {
+		err = cmp.Or(err, b.requireOn(access.Usage, model))
+	} else if err == nil {
 		err = b.requireOn(access.Select, model)
 	}
 	if err != nil {

@@ -1,6 +1,8 @@
 package ddl
 
 import (
+	"cmp"
+
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
@@ -62,7 +64,7 @@ func (b *binder) tableWithColumns(into *pg.IntoClause, columns []catalog.Column,
 		return nil, sqlerr.New(sqlerr.SyntaxError, "too many column names were specified")
 	}
 	table.Columns = columns
-	if err := nameColumns(columns, into.ColNames); err != nil {
+	if err := cmp.Or(nameColumns(columns, into.ColNames), b.requireTypes(columns...)); err != nil {
 		return nil, err
 	}
 	if err := b.layOut(table, b.Syntax().Clauses.PartitionBy, into.Options); err != nil {

@@ -22,7 +22,7 @@ func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
 	if view.Name, err = b.viewName(n.View, query.Temporary); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(nameColumns(view.Columns, n.Aliases), b.optionsOfView(view, n)); err != nil {
+	if err := cmp.Or(nameColumns(view.Columns, n.Aliases), b.requireTypes(view.Columns...), b.optionsOfView(view, n)); err != nil {
 		return nil, err
 	}
 	old := b.Catalog.Relation(view.Name)
@@ -38,7 +38,7 @@ func (b *binder) createView(n *pg.ViewStmt) (*statement.Statement, error) {
 }
 
 func (b *binder) replaceView(old, view *catalog.View) (*statement.Statement, error) {
-	if err := cmp.Or(b.requireOwner(old), checkReplacement(old.Columns, view.Columns)); err != nil {
+	if err := cmp.Or(b.requireOwner(old), checkReplacement(old.Columns, view.Columns), checkNotWithinItself(&catalog.Header{ID: old.ID, Name: old.Name, Columns: view.Columns})); err != nil {
 		return nil, err
 	}
 	view.ID, view.Comment = old.ID, old.Comment
@@ -68,8 +68,8 @@ func checkReplacement(old, replacement []catalog.Column) error {
 	for i, was := range old {
 		if now := replacement[i]; now.Name != was.Name {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name)
-		} else if now.Type != was.Type {
-			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type)
+		} else if now.Declared() != was.Declared() {
+			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Declared(), now.Declared())
 		}
 	}
 	return nil

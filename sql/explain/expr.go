@@ -52,6 +52,8 @@ func (d *describer) expr(e *expr.Expr) string {
 		return "TRY(" + list(e.Args, d.expr) + ")"
 	case expr.OpFailure:
 		return "FAILURE(" + list(e.Args, d.expr) + ")"
+	case expr.OpChecked:
+		return d.operand(e.Args[0]) + "::" + e.Check.Type.String()
 	case expr.OpRaise:
 		return "CHECKED(" + list(e.Args, d.expr) + ")"
 	default:

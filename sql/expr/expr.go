@@ -43,6 +43,8 @@ const (
 	OpTry                   // Args[0], or the constant Args[1] where that fails
 	OpFailure               // the packed error of Args[0], or null where there is none
 	OpRaise                 // Args[0], unless Args[1] is a packed error, which is raised
+	OpChecked               // Args[0], which must pass Check
+	OpSubject               // the value that a Check is testing
 )
 
 // Expr is one node of an expression. Op says which of the other fields count.
@@ -57,6 +59,9 @@ type Expr struct {
 	Relation vector.Relation
 	// Lenient marks a cast that gives the nearest value that its type has, where another would fail.
 	Lenient bool
+	Check   *Check
+	// Declared, unless nil, is Type with the domain, or the lack of one, that a cast has given it. Only the binder reads it.
+	Declared *types.Type
 }
 
 // The boolean constants.
@@ -66,7 +71,9 @@ var (
 )
 
 // Const returns a constant.
-func Const(t types.Type, value types.Value) *Expr { return &Expr{Op: OpConst, Type: t, Value: value} }
+func Const(t types.Type, value types.Value) *Expr {
+	return (&Expr{Op: OpConst, Value: value}).declaring(t)
+}
 
 // Null returns the null of t.
 func Null(t types.Type) *Expr { return Const(t, types.Null) }
@@ -79,15 +86,15 @@ func (c Column) Ref() *Expr { return &Expr{Op: OpColumn, Type: c.Type, Column: c
 
 // Call returns a call of f whose result has been resolved to the given type.
 func Call(f *function.Scalar, result types.Type, args ...*Expr) *Expr {
-	return &Expr{Op: OpCall, Type: result, Func: f, Args: args}
+	return (&Expr{Op: OpCall, Func: f, Args: args}).declaring(result)
 }
 
 // Cast returns e converted to t as by assignment, or e if it has that type.
 func Cast(e *Expr, t types.Type) *Expr {
-	if e.Type == t {
+	if e.Type == t.Plain() {
 		return e
 	}
-	return &Expr{Op: OpCast, Type: t, Args: []*Expr{e}}
+	return &Expr{Op: OpCast, Type: t.Plain(), Args: []*Expr{e}}
 }
 
 // Compare returns "a r b".
@@ -116,10 +123,12 @@ func And(terms ...*Expr) *Expr { return connect(OpAnd, True, terms) }
 func Or(terms ...*Expr) *Expr { return connect(OpOr, False, terms) }
 
 // Case returns a CASE of conditions and results in turn, and last the ELSE.
-func Case(t types.Type, args ...*Expr) *Expr { return &Expr{Op: OpCase, Type: t, Args: args} }
+func Case(t types.Type, args ...*Expr) *Expr { return (&Expr{Op: OpCase, Args: args}).declaring(t) }
 
 // Coalesce returns the first of args that is not null.
-func Coalesce(t types.Type, args ...*Expr) *Expr { return &Expr{Op: OpCoalesce, Type: t, Args: args} }
+func Coalesce(t types.Type, args ...*Expr) *Expr {
+	return (&Expr{Op: OpCoalesce, Args: args}).declaring(t)
+}
 
 // Try returns e, or a constant for the rows on which e raises a data error.
 func Try(e, otherwise *Expr) *Expr {

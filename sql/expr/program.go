@@ -109,6 +109,8 @@ func (c compiler) compile(e *Expr) step {
 		return &constantStep{value: vector.FromValues(e.Type, e.Value)}
 	case e.Op == OpColumn:
 		return &columnStep{position: c.position(e.Column)}
+	case e.Op == OpSubject:
+		return &columnStep{}
 	case e.Op == OpCast && relabels(e.Args[0].Type, e.Type):
 		return &relabelStep{arg: c.compile(e.Args[0]), to: e.Type}
 	case c.common != nil && !e.IsVolatile():
@@ -144,6 +146,8 @@ func (c compiler) compileOperation(e *Expr) step {
 		return &connectiveStep{terms: c.conditional().compileAll(e.Args), decisive: e.Op == OpOr}
 	case OpTry, OpFailure:
 		return newTryStep(c, e)
+	case OpChecked:
+		return &checkedStep{c.compile(e.Args[0]), newChecker(c.env, e.Check)}
 	case OpRaise:
 		return &raiseStep{value: c.compile(e.Args[0]), failure: c.compile(e.Args[1])}
 	case OpCase:

@@ -18,7 +18,7 @@ func (e *Expr) Any(test func(*Expr) bool) bool {
 			return true
 		}
 	}
-	return false
+	return e.Check != nil && e.Check.any(test)
 }
 
 // Rewrite applies f to every node, operands first. Unchanged parts are shared.
@@ -111,7 +111,7 @@ func (e *Expr) Equal(other *Expr) bool {
 		return true
 	}
 	return e.Type == other.Type && e.Relation == other.Relation && e.Lenient == other.Lenient &&
-		e.sameValue(other) && (e.Op != OpCall || e.Func.Name == other.Func.Name) &&
+		e.sameValue(other) && e.Check.same(other.Check) && (e.Op != OpCall || e.Func.Name == other.Func.Name) &&
 		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }
 

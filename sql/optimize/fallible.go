@@ -97,7 +97,7 @@ func (f *fallibility) canFail(e *expr.Expr) bool {
 	switch {
 	case e.Op == expr.OpTry || e.Op == expr.OpFailure:
 		return false
-	case e.Op == expr.OpRaise, e.Op == expr.OpCast && !f.castHolds(e), e.Op == expr.OpCall && !f.callHolds(e):
+	case e.Op == expr.OpRaise, e.Op == expr.OpChecked, e.Op == expr.OpCast && !f.castHolds(e), e.Op == expr.OpCall && !f.callHolds(e):
 		return true
 	}
 	return slices.ContainsFunc(e.Args, f.canFail)

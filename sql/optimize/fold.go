@@ -74,7 +74,8 @@ func (f folder) evaluate(e, written *expr.Expr) *expr.Expr {
 	if err == nil {
 		return expr.Const(e.Type, value)
 	}
-	if written.Volatility() == function.Immutable { // PostgreSQL computes that only for a row
+	checked := written.Any(func(part *expr.Expr) bool { return part.Op == expr.OpChecked })
+	if written.Volatility() == function.Immutable && !checked { // PostgreSQL computes the others only for a row
 		f.report(err)
 	}
 	return e

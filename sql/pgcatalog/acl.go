@@ -47,8 +47,10 @@ func (d *Database) rightsOnSchema(schema catalog.Schema) *access.Object {
 }
 
 func (d *Database) rightsOnType(t types.Type) *access.Object {
-	if enum := d.enumOf(t); enum != nil {
-		return d.rightsOn(enum)
+	if defined := d.definitionOfType(t); catalog.IsType(defined) {
+		return d.rightsOn(defined)
+	} else if defined != nil {
+		return &access.Object{Class: access.Type, Rights: access.Rights{Owner: d.rightsOn(defined).Owner}}
 	}
 	return &access.Object{Class: access.Type, Rights: access.Rights{Owner: access.BootstrapSuperuser}}
 }

@@ -160,16 +160,12 @@ func (d *Database) relationOf(id int64) catalog.Relation {
 		}
 		return nil
 	case *catalog.Type:
-		return nil
+		return choose[catalog.Relation](catalog.IsRelation(r), r, nil)
 	case *catalog.Index:
 		return d.spelledIndex(r)
 	default:
 		return r
 	}
-}
-
-func (d *Database) enums() []*catalog.Type {
-	return mapped(d.directory().enums, func(id catalog.ID) *catalog.Type { return d.ByID(id).(*catalog.Type) })
 }
 
 func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
@@ -180,8 +176,8 @@ func (d *Database) schemaOf(id int64) (catalog.Schema, bool) {
 	return catalog.Schema{}, false
 }
 
-// search returns the relation, or else the enum, that a name without a schema means, or nil.
-func (d *Database) search(name string, enum bool) catalog.Relation {
+// search returns what a name without a schema means among the relations that pass a test, or nil.
+func (d *Database) search(name string, test func(catalog.Relation) bool) catalog.Relation {
 	path := d.SearchPath()
 	for _, implied := range []string{catalogSchema, catalog.TempSchema} {
 		if !slices.Contains(path, implied) {
@@ -189,7 +185,7 @@ func (d *Database) search(name string, enum bool) catalog.Relation {
 		}
 	}
 	for _, schema := range path {
-		if relation := d.Relation(catalog.Name{Schema: schema, Name: name}); relation != nil && (classOf(relation) == "pg_type") == enum {
+		if relation := d.Relation(catalog.Name{Schema: schema, Name: name}); relation != nil && test(relation) {
 			return relation
 		}
 	}
@@ -197,7 +193,7 @@ func (d *Database) search(name string, enum bool) catalog.Relation {
 }
 
 func (d *Database) isVisible(relation *catalog.Header) bool {
-	found := d.search(relation.Name.Name, false)
+	found := d.search(relation.Name.Name, catalog.IsRelation)
 	if found == nil && relation.ID >= firstConstraintID { // no statement can name a key's index, so none is searched for
 		return slices.Contains(d.SearchPath(), relation.Name.Schema)
 	}

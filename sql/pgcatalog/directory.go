@@ -15,7 +15,7 @@ type directory struct {
 	// entries are those of pg_class, built-in ones first.
 	entries []entry
 	keys    []*vector.Vector
-	enums   []catalog.ID
+	types   []catalog.ID
 	indexed map[catalog.ID]bool
 	// keyed has entry.constraints of each table that has a key.
 	keyed map[catalog.ID]int32
@@ -64,7 +64,10 @@ func newDirectory(source Source, version Version) *directory {
 		h := relation.Describe()
 		switch r := relation.(type) {
 		case *catalog.Type:
-			dir.enums = append(dir.enums, h.ID)
+			dir.types = append(dir.types, h.ID)
+			if catalog.IsRelation(r) {
+				add(h.ID, 0, h.Name)
+			}
 		case *catalog.Index:
 			add(h.ID, r.Table, h.Name)
 			dir.indexed[r.Table] = true

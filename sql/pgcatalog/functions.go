@@ -146,6 +146,9 @@ func declareComments() {
 		if len(args) > 1 && in("pg_policy") {
 			return strOrNull(d.policyComment(args[0].Int)), nil
 		}
+		if c := d.domainConstraintOf(args[0].Int); c != nil && in("pg_constraint") {
+			return strOrNull(c.Comment), nil
+		}
 		schema, _ := d.schemaOf(args[0].Int)
 		return choose(in("pg_namespace"), strOrNull(schema.Comment), types.Null), nil
 	}

@@ -61,7 +61,11 @@ func listStandardTables(d *Database, add func(row)) {
 		if relation.Describe().Name.Schema == catalog.TempSchema {
 			kind = "LOCAL TEMPORARY"
 		}
-		add(d.about("table", relation, row{"table_type": str(kind), "is_insertable_into": yesOrNo(isWritable(relation)), "is_typed": yesOrNo(false)}))
+		r := d.about("table", relation, row{"table_type": str(kind), "is_insertable_into": yesOrNo(isWritable(relation)), "is_typed": yesOrNo(false)})
+		if table, ok := relation.(*catalog.Table); ok && table.OfType != 0 && table.Parent == nil {
+			d.about("user_defined_type", d.ByID(table.OfType), r)["is_typed"] = yesOrNo(true)
+		}
+		add(r)
 	})
 }
 
@@ -72,14 +76,11 @@ func listStandardColumns(d *Database, add func(row)) {
 		}
 		r := d.about("table", relation, row{
 			"column_name": str(c.Name), "ordinal_position": num(number), "dtd_identifier": str(fmt.Sprint(number)),
-			"is_nullable": yesOrNo(!c.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
-			"data_type": str(choose(c.Type.Array, "ARRAY", choose(c.Type.Defined == nil, formatBareType(c.Type), "USER-DEFINED"))), "udt_name": str(typeName(c.Type)),
-			"udt_catalog": str(d.Database), "udt_schema": str(d.schemaOfType(c.Type)), "is_self_referencing": yesOrNo(false),
+			"is_nullable": yesOrNo(!d.forbidsNull(c)), "is_updatable": yesOrNo(isWritable(relation)),
+			"is_self_referencing": yesOrNo(false),
 		})
 		maps.Copy(r, d.generationOf(relation, c))
-		if !c.Type.Array {
-			maps.Copy(r, limitsOf(c.Type))
-		}
+		maps.Copy(r, d.standardColumnType(c))
 		add(r)
 	})
 }

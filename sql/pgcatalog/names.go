@@ -57,7 +57,7 @@ func (d *Database) bareTypeName(id int64) (string, bool) {
 		}
 	}
 	t, known := d.typeOf(id)
-	return choose(t.Defined == nil, formatBareType(t), d.formatType(t)), known
+	return choose(t.UserOID() == 0, formatBareType(t), d.formatType(t)), known
 }
 
 func (d *Database) findType(written string) (uint32, error) {
@@ -135,7 +135,7 @@ func (d *Database) findRelation(path []string) (relation catalog.Relation, _ err
 	case len(path) == 3 && path[0] != d.Database:
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, written)
 	case len(path) == 1:
-		relation = d.search(path[0], false)
+		relation = d.search(path[0], catalog.IsRelation)
 	default:
 		name := catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}
 		if err := d.checkSchema(name.Schema); err != nil {
@@ -143,7 +143,7 @@ func (d *Database) findRelation(path []string) (relation catalog.Relation, _ err
 		}
 		relation = d.Relation(name)
 	}
-	if relation == nil || classOf(relation) != "pg_class" {
+	if relation == nil || !catalog.IsRelation(relation) {
 		return nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, written)
 	}
 	return relation, nil

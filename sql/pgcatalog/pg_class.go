@@ -34,6 +34,8 @@ func kindOf(relation catalog.Relation) string {
 		return choose(r.Materialized != nil, "m", choose(r.Partitioning.Strategy == catalog.Unpartitioned, "r", "p"))
 	case *catalog.Sequence:
 		return "S"
+	case *catalog.Type:
+		return "c"
 	case *index:
 		return "i"
 	case *catalog.Virtual:
@@ -59,6 +61,12 @@ func listRelations(d *Database, add func(row)) {
 		if view, ok := relation.(*catalog.View); ok {
 			r["reloptions"] = listOrNull(types.Text, mapped(view.Options.List(), str))
 		}
+		if catalog.IsType(relation) {
+			r["relacl"] = types.Null
+		}
+		if _, computed := relation.(*catalog.Virtual); catalog.HasType(relation) && !computed {
+			r["reltype"] = num(h.ID)
+		}
 		if x, ok := relation.(*index); ok {
 			r["relam"] = num(methodIDs[x.Method])
 		}
@@ -71,6 +79,7 @@ func listRelations(d *Database, add func(row)) {
 			r["relrowsecurity"], r["relforcerowsecurity"] = types.BoolValue(security.Enabled), types.BoolValue(security.Forced)
 			r["relpages"], r["relfilenode"] = num(min((d.sizeOf(table)+pageSize-1)/pageSize, 1<<31-1)), num(h.ID)
 			r["relhassubclass"] = types.BoolValue(len(table.Partitioning.Partitions) > 0)
+			r["reloftype"] = num(choose(table.Parent == nil, table.OfType, 0))
 			r["reloptions"] = listOrNull(types.Text, mapped(optionsOf(table), str))
 			for _, c := range table.Constraints {
 				r["relchecks"] = num(r["relchecks"].Int + int64(vector.Bit(c.Kind == catalog.Check)))
@@ -132,7 +141,7 @@ func listColumns(d *Database, add func(row)) {
 		inherited, form := table != nil && table.Parent != nil, formOf(c.Type)
 		add(row{
 			"attrelid": num(relation.Describe().ID), "attname": str(c.Name), "attnum": num(number), "attcacheoff": num(-1),
-			"atttypid": num(c.Type.OID()), "atttypmod": num(c.Type.TypMod()), "attndims": types.BoolValue(c.Type.Array),
+			"atttypid": num(c.Declared().OID()), "atttypmod": num(c.Declared().TypMod()), "attndims": types.BoolValue(isArray(c.Declared())),
 			"attlen": num(form.size), "attbyval": types.BoolValue(form.byValue), "attalign": str(form.alignment),
 			"attstorage": str(form.storage), "attcollation": num(cmp.Or(collationID(c.Collation), form.collation)),
 			"attnotnull": types.BoolValue(c.NotNull), "atthasdef": types.BoolValue(hasDefault(c)),
@@ -184,6 +193,9 @@ func listComments(d *Database, add func(row)) {
 	}
 	eachPolicy(d, func(_ *catalog.Table, p access.Policy) { comment("pg_policy", p.ID, 0, p.Comment) })
 	for _, c := range d.constraints() {
+		comment("pg_constraint", c.id, 0, c.Comment)
+	}
+	for _, c := range d.domainConstraints() {
 		comment("pg_constraint", c.id, 0, c.Comment)
 	}
 	for _, relation := range d.Source.Relations() {

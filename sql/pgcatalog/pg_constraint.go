@@ -12,9 +12,7 @@ import (
 func init() {
 	listers["pg_catalog.pg_constraint"] = listConstraints
 	listers["information_schema.table_constraints"] = listStandardConstraints
-	listers["information_schema.check_constraints"] = eachConstraint(catalog.Check, func(d *Database, c *constraint, add func(row)) {
-		add(d.aboutConstraint(c, row{"check_clause": str(d.conditionOf(c))}))
-	})
+	listers["information_schema.check_constraints"] = listChecks
 	listers["information_schema.key_column_usage"] = listKeyColumns
 	listers["information_schema.constraint_column_usage"] = listConstrainedColumns
 	listers["information_schema.referential_constraints"] = eachConstraint(catalog.ForeignKey, listReference)
@@ -114,6 +112,7 @@ func actionName(action catalog.ReferentialAction) string {
 }
 
 func listConstraints(d *Database, add func(row)) {
+	listDomainConstraints(d, add)
 	for _, c := range d.constraints() {
 		r := row{
 			"oid": num(c.id), "conname": str(c.Name), "connamespace": num(d.schemas().ids[c.table.Name.Schema]), "contype": str(c.Kind[:1]),
@@ -160,7 +159,7 @@ func (d *Database) constraintOf(id int64) *constraint {
 func constraintDefinition(d *Database, args []types.Value) (types.Value, error) {
 	c := d.constraintOf(args[0].Int)
 	if c == nil {
-		return types.Null, nil
+		return d.domainConstraintDefinition(args[0].Int), nil
 	}
 	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, d.conditionOf(c), columnList(c.table, c.Columns))
 	if table := d.referenced(c); table != nil {
@@ -194,6 +193,15 @@ func eachConstraint(kind catalog.ConstraintKind, list func(*Database, *constrain
 func (d *Database) aboutConstraint(c *constraint, r row) row {
 	r["constraint_catalog"], r["constraint_schema"], r["constraint_name"] = str(d.Database), str(c.table.Name.Schema), str(c.Name)
 	return r
+}
+
+func listChecks(d *Database, add func(row)) {
+	listDomainChecks(d, add)
+	for _, c := range d.constraints() {
+		if c.Kind == catalog.Check {
+			add(d.aboutConstraint(c, row{"check_clause": str(d.conditionOf(c))}))
+		}
+	}
 }
 
 func listStandardConstraints(d *Database, add func(row)) {

@@ -24,12 +24,19 @@ func listDependencies(d *Database, add func(row)) {
 		h := relation.Describe()
 		depend(classOf(relation), h.ID, "pg_namespace", d.schemas().ids[h.Name.Schema], 0, "n")
 		for _, column := range h.Columns {
-			if enum := d.enumOf(column.Type); enum != nil {
-				uses("pg_class", h.ID, enum.ID)
+			if id := column.Declared().UserOID(); id != 0 {
+				uses(classOf(relation), h.ID, catalog.ID(id))
 			}
 		}
 		switch r := relation.(type) {
+		case *catalog.Type:
+			for _, column := range r.Columns {
+				uses("pg_type", r.ID, column.Uses...)
+			}
 		case *catalog.Table:
+			if r.OfType != 0 && r.Parent == nil {
+				uses("pg_class", r.ID, r.OfType)
+			}
 			if r.Parent != nil {
 				depend("pg_class", r.ID, "pg_class", r.Parent.ID, 0, "a")
 			}
@@ -53,6 +60,10 @@ func listDependencies(d *Database, add func(row)) {
 		depend("pg_policy", p.ID, "pg_class", table.ID, 0, "a")
 		uses("pg_policy", p.ID, p.Uses()...)
 	})
+	for _, c := range d.domainConstraints() {
+		depend("pg_constraint", c.id, "pg_type", c.domain.ID, 0, "a")
+		uses("pg_constraint", c.id, c.Uses...)
+	}
 	eachQuery(d, func(view *catalog.View) {
 		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
 		uses("pg_rewrite", view.ID, view.Reads...)
@@ -65,6 +76,5 @@ func listDependencies(d *Database, add func(row)) {
 
 // classOf returns the catalog that lists a relation.
 func classOf(relation catalog.Relation) string {
-	_, isEnum := relation.(*catalog.Type)
-	return choose(isEnum, "pg_type", "pg_class")
+	return choose(catalog.IsType(relation), "pg_type", "pg_class")
 }

@@ -108,6 +108,9 @@ func ioRoutines() (all []*routine) {
 			all = append(all, &routine{Signature: function.Signature{Name: stem + suffix, Args: ends[:1], Result: ends[1]}})
 		}
 	}
+	for _, name := range []string{"domain_in", "domain_recv"} {
+		all = append(all, &routine{Signature: function.Signature{Name: name, Args: []types.Type{types.Text}, Result: types.Any}})
+	}
 	return all
 }
 

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,8 +39,8 @@ func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OI
 // typeName returns pg_type.typname.
 func typeName(t types.Type) string {
 	name := t.Kind.Info().Name
-	if t.Defined != nil {
-		name = t.Defined.Name
+	if t.UserOID() != 0 {
+		return choose(isArray(t), "_", "") + cmp.Or(t.Domain, t.Defined).Name
 	}
 	switch {
 	case isVector(t):
@@ -68,7 +69,7 @@ func formOf(t types.Type) form {
 		f.alignment = "c"
 	case size == 2 || t.Kind == types.KindTID:
 		f.alignment = "s"
-	case size >= 8 && t.Kind != types.KindMAC8:
+	case size >= 8 && t.Kind != types.KindMAC8, t.Kind == types.KindRecord:
 		f.alignment = "d"
 	case t.Kind == types.KindNumeric || t.Element().Category() == types.CategoryNetwork:
 		f.storage = "m"
@@ -87,8 +88,10 @@ var plainStems = strings.Fields("bool bytea char name int2 int4 int8 text oid xi
 
 // ioStem returns what a type's I/O functions are named after. Drivers identify types by those names.
 func ioStem(t types.Type) string {
-	name := typeName(t)
+	name := typeName(t.Plain())
 	switch {
+	case t.IsComposite():
+		return "record_"
 	case t.Is(types.KindEnum):
 		return "enum_"
 	case t.Category() == types.CategoryRange:
@@ -99,7 +102,7 @@ func ioStem(t types.Type) string {
 		return "poly_"
 	case t == types.Refcursor:
 		return "text"
-	case strings.HasPrefix(name, "_"):
+	case t.Array && strings.HasPrefix(name, "_"):
 		return "array_"
 	case slices.Contains(plainStems, name) || t.NamesObject():
 		return name
@@ -107,35 +110,45 @@ func ioStem(t types.Type) string {
 	return name + "_"
 }
 
+func ioRoutine(name string) types.Value { return num(routines().byName[name][0].id) }
+
+// typeRow returns a row of pg_type as it is for a type that is built in.
+func typeRow(t types.Type) row {
+	info, f, stem := t.Kind.Info(), formOf(t), ioStem(t)
+	pseudo := info.Category == types.CategoryPseudo && t.UserOID() == 0 || t == types.Unknown
+	r := row{
+		"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(catalogSchemaID), "typowner": num(ownerID),
+		"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
+		"typtype": str(choose(pseudo, "p", typeLetter(t))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
+		"typisdefined": yes, "typdelim": str(t.Delimiter()), "typtypmod": num(-1), "typcollation": num(f.collation),
+		"typinput": ioRoutine(stem + "in"), "typoutput": ioRoutine(stem + "out"),
+	}
+	if t.Kind < types.KindAny && t != types.ACLItem {
+		r["typreceive"], r["typsend"] = ioRoutine(stem+"recv"), ioRoutine(stem+"send")
+	}
+	switch {
+	case t.Kind >= types.KindAny:
+	case isArray(t):
+		r["typelem"] = num(t.Element().OID())
+	case !t.Array:
+		r["typarray"], r["typispreferred"] = num(types.ArrayOf(t).OID()), types.BoolValue(info.Preferred)
+	}
+	return r
+}
+
+// typeLetter returns pg_type.typtype.
+func typeLetter(t types.Type) string {
+	if defined := cmp.Or(t.Domain, t.Defined); defined != nil && !isArray(t) {
+		return string(defined.Class)
+	}
+	return choose(t.IsRange(), "r", choose(t.IsMultirange(), "m", "b"))
+}
+
 func listTypes(d *Database, add func(row)) {
-	all := slices.Clone(allTypes())
-	for _, enum := range d.enums() {
-		all = append(all, enum.Type, types.ArrayOf(enum.Type))
+	for _, t := range allTypes() {
+		add(typeRow(t))
 	}
-	for _, t := range all {
-		info, f := t.Kind.Info(), formOf(t)
-		pseudo := info.Category == types.CategoryPseudo || t == types.Unknown
-		io := func(suffix string) types.Value { return num(routines().byName[ioStem(t)+suffix][0].id) }
-		r := row{
-			"oid": num(t.OID()), "typname": str(typeName(t)), "typnamespace": num(d.schemas().ids[d.schemaOfType(t)]),
-			"typowner": num(d.rightsOnType(t).Owner), "typacl": choose(t.Array, types.Null, d.aclOf(d.rightsOnType(t).Grants)),
-			"typlen": num(f.size), "typbyval": types.BoolValue(f.byValue), "typalign": str(f.alignment), "typstorage": str(f.storage),
-			"typtype": str(choose(pseudo, "p", choose(t.Is(types.KindEnum), "e", choose(t.IsRange(), "r", choose(t.IsMultirange(), "m", "b"))))), "typcategory": str(string(choose(pseudo, info.Category, t.Category()))),
-			"typisdefined": yes, "typdelim": str(t.Delimiter()), "typtypmod": num(-1), "typcollation": num(f.collation),
-			"typinput": io("in"), "typoutput": io("out"),
-		}
-		if t.Kind < types.KindAny && t != types.ACLItem {
-			r["typreceive"], r["typsend"] = io("recv"), io("send")
-		}
-		switch {
-		case t.Kind >= types.KindAny:
-		case t.Array:
-			r["typelem"] = num(t.Element().OID())
-		default:
-			r["typarray"], r["typispreferred"] = num(types.ArrayOf(t).OID()), types.BoolValue(info.Preferred)
-		}
-		add(r)
-	}
+	listUserTypes(d, add)
 	for _, t := range valueless {
 		add(row{
 			"oid": num(t.id), "typname": str(t.name), "typnamespace": num(catalogSchemaID), "typowner": num(ownerID), "typlen": num(4), "typtypmod": num(-1),

@@ -53,6 +53,12 @@ type Truncate struct {
 	Table catalog.ID
 }
 
+// Inspect says that the statement holds only for the rows that a table has now, so it conflicts with whatever else writes that.
+type Inspect struct {
+	anEdit
+	Table catalog.ID
+}
+
 // Restart has a sequence go on from Value, or if that is nil, from where it stands.
 type Restart struct {
 	anEdit

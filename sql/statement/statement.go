@@ -64,9 +64,17 @@ const (
 
 // Column is a column of a result.
 type Column struct {
-	Name   string
-	Type   types.Type
+	Name string
+	Type types.Type
+	// Domain, unless nil, is the one that it has, or has an array of.
+	Domain *types.Definition
 	Origin Origin
+}
+
+// ClientType returns the type that a client is told of: never a domain, but perhaps an array of one.
+func (c Column) ClientType() types.Type {
+	c.Type.Domain = c.Domain
+	return c.Type.Beneath()
 }
 
 // Origin is the column of a relation that a result's column merely shows. It is zero for a computed one.

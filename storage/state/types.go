@@ -63,6 +63,23 @@ func (c Column) needs() []catalog.ID { return append([]catalog.ID{c.userType(), 
 
 func (c Column) hasUserType() bool { return c.userType() != 0 || c.Domain != 0 }
 
+// Holds reports whether some column of d has the values of a type, or a relation's rows.
+func (d *Definition) Holds(id catalog.ID) bool {
+	return slices.ContainsFunc(d.Columns, func(c Column) bool { return c.userType() == id })
+}
+
+// Accepts reports whether the values of a type, as it was, are still valid and mean the same.
+func (d *Definition) Accepts(was *Definition) bool {
+	kept := func(c Column) bool {
+		at := d.PositionOf(c.ID)
+		return at >= 0 && d.Columns[at].OID == c.OID && d.Columns[at].Domain == c.Domain
+	}
+	added := func(c Constraint) bool {
+		return !c.Unverified && !slices.ContainsFunc(was.Constraints, func(old Constraint) bool { return old.Condition == c.Condition && !old.Unverified })
+	}
+	return !slices.ContainsFunc(was.Columns, func(c Column) bool { return !kept(c) }) && (d.Kind != KindDomain || !slices.ContainsFunc(d.Constraints, added))
+}
+
 // withTypes returns a relation whose columns have their types as they are in s. An entry's own know a user's type only by its id.
 func (s *Snapshot) withTypes(e *Entry) catalog.Relation {
 	if !slices.ContainsFunc(e.Columns, Column.hasUserType) {

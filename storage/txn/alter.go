@@ -75,6 +75,15 @@ func (t *Txn) alterTable(old *state.Entry, d *state.Definition, changed *catalog
 	return inspected || slices.ContainsFunc(changed.Constraints, added), nil
 }
 
+// Inspect makes the transaction conflict with whatever else writes a table, as one that has given it a new check does.
+func (t *Txn) Inspect(table catalog.ID) error {
+	e, err := t.read().Table(table)
+	if err != nil {
+		return err
+	}
+	return t.addSteps(step{Change: state.Change{Replace: new(*e.Definition), Inspected: true}, action: "verify " + e.Label()})
+}
+
 // Comment sets the comment on a schema or relation, or unless column is 0, on one of its columns.
 func (t *Txn) Comment(id catalog.ID, column catalog.ColumnID, text string) error {
 	e := t.read().Get(id)

@@ -6,20 +6,29 @@ import (
 	"github.com/shoaldb/shoal/storage/state"
 )
 
-// reviveNeeds brings back the sequences and enums that a restored table needs, and moves
+// reviveNeeds brings back the sequences and types that a restored table needs, and moves
 // on a sequence that has been set back, which would otherwise repeat the values of the rows.
 func (r *restoration) reviveNeeds(table *state.Definition) (err error) {
 	for _, id := range table.Needs() {
 		was, now := r.past.Get(id), r.working.Get(id)
 		switch {
-		case was == nil || was.Kind != state.KindSequence && was.Kind != state.KindEnum:
+		case was == nil || was.Kind != state.KindSequence && !was.IsType() && !table.Holds(id):
+		case now == nil && table.Holds(id) && !was.IsType():
+			err = r.errChanged("It uses the row type of " + was.Label() + ", which has been dropped.")
 		case now == nil:
-			err = r.revive(was, 0)
+			err = r.reviveNeeds(was.Definition)
+			if err == nil {
+				err = r.revive(was, 0)
+			}
+		case len(was.Columns) > 0 && !now.Accepts(was.Definition):
+			err = r.errChanged("It uses " + was.Label() + ", which has been altered.")
 		case now.Name != was.Name || now.Parent != was.Parent:
 			err = r.errChanged("It uses " + was.Label() + ", which has been renamed.").WithHint("Give that its old name first.")
 		case was.Counter != nil && was.Counter.Called && now.Counter.Epoch != was.Counter.Epoch &&
 			(now.Counter.Last <= was.Counter.Last) == (now.Series.Increment > 0):
 			err = r.changeSequence(id, state.Change{Advance: was.Counter.SetTo(was.Counter.Position)})
+		case len(was.Columns) > 0:
+			err = r.reviveNeeds(was.Definition)
 		}
 		if err != nil {
 			return err

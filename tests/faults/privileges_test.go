@@ -28,7 +28,7 @@ type privilege struct{ name, grant string }
 
 // everyPrivilege has ownership first. What comes with that is revoked before the rest is granted.
 func everyPrivilege(database string) (all []privilege) {
-	for _, owned := range []string{"TABLE t", "TABLE whole", "TABLE loose", "VIEW w", "TYPE e", "SCHEMA access_s"} {
+	for _, owned := range []string{"TABLE t", "TABLE whole", "TABLE loose", "VIEW w", "TYPE e", "DOMAIN d", "TYPE c", "SCHEMA access_s"} {
 		_, name, _ := strings.Cut(strings.Replace(owned, "access_", "", 1), " ")
 		all = append(all, privilege{"own:" + name, fmt.Sprintf("ALTER %s OWNER TO access_user; REVOKE ALL ON %s FROM access_user",
 			owned, strings.Replace(owned, "VIEW", "TABLE", 1))})
@@ -41,6 +41,8 @@ func everyPrivilege(database string) (all []privilege) {
 		{"q", "SEQUENCE q", "usage select update"},
 		{"counted", "counted", "insert update"},
 		{"e", "TYPE e", "usage"},
+		{"d", "DOMAIN d", "usage"},
+		{"c", "TYPE c", "usage"},
 		{"whole", "whole", "select insert"},
 		{"part", "part", "select insert"},
 		{"s", "SCHEMA access_s", "usage create"},
@@ -66,6 +68,7 @@ const privilegeFixture = `
 	CREATE TABLE whole (k int) PARTITION BY LIST (k); CREATE TABLE part PARTITION OF whole FOR VALUES IN (1); CREATE TABLE loose (k int);
 	CREATE VIEW w AS SELECT 1 AS id; CREATE MATERIALIZED VIEW m AS SELECT id FROM hidden;
 	CREATE TYPE e AS ENUM ('a'); REVOKE USAGE ON TYPE e FROM PUBLIC; CREATE SEQUENCE q;
+	CREATE DOMAIN d AS int; REVOKE USAGE ON DOMAIN d FROM PUBLIC; CREATE TYPE c AS (n int); REVOKE USAGE ON TYPE c FROM PUBLIC;
 	CREATE TABLE counted (id int GENERATED ALWAYS AS IDENTITY, n int DEFAULT nextval('q'), twice int GENERATED ALWAYS AS (2 * n) STORED);
 	INSERT INTO counted DEFAULT VALUES;`
 

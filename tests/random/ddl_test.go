@@ -18,8 +18,10 @@ func (h *history) definition() step {
 	switch roll := h.IntN(100); {
 	case roll < 35 && len(partitioned) > 0:
 		return h.changePartitions(pick(h.generator, partitioned...))
-	case roll < 75:
+	case roll < 70:
 		return h.alterTable(t)
+	case roll < 75:
+		return h.changeType()
 	case roll < 90:
 		return h.changeViews()
 	case roll < 93:

@@ -11,16 +11,10 @@ import (
 
 func TestRandomNames(t *testing.T) {
 	trial := newTrial(t)
-	// The rows of a table have a type of their own in PostgreSQL, and reach Shoal's clients as records.
-	trial.sameColumn = func(got, want rig.Column) bool {
-		const record, recordArray = 2249, 2287
-		return got == want || got.Name == want.Name && want.Type == 0 && (got.Type == record || got.Type == recordArray)
-	}
 	// PostgreSQL's own internal errors are no answer, and nor is its losing the collation of a record's field,
-	// which may also make it take the records of one array for different types, or its losing the fields of a record.
+	// which may also make it take the records of one array for different types.
 	trial.undefined = func(r rig.Result) bool {
-		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type") ||
-			r.Message == "record type has not been registered"
+		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type")
 	}
 	// A name that two items of FROM have, of which one may not be referred to, is wrong in two ways.
 	trial.excused = func(got, want rig.Result) bool { return got.Code == "42P10" && want.Code == "42702" }

@@ -79,7 +79,7 @@ func newHistory(tr *trial, shoal *rig.Session) *history {
 	for _, session := range []*rig.Session{tr.reference, shoal} {
 		session.Must(tr.t, "ROLLBACK")
 		schema := session.Must(tr.t, "SELECT current_schema").Rows[0]
-		session.Must(tr.t, fmt.Sprintf("DEALLOCATE ALL; DROP SCHEMA %s CASCADE; CREATE SCHEMA %[1]s; CREATE TYPE mood AS ENUM ('1', '2', '3')", schema))
+		session.Must(tr.t, fmt.Sprintf("DEALLOCATE ALL; DROP SCHEMA %s CASCADE; CREATE SCHEMA %[1]s; %s", schema, createHistoryTypes))
 	}
 	return &history{trial: tr, shoal: shoal, statements: map[string][]string{}}
 }

@@ -11,12 +11,12 @@ type valueFamily struct{ types, texts, forms []string }
 
 var valueFamilies = []valueFamily{
 	{
-		[]string{"integer", "bigint", "smallint", "numeric(4,1)", "numeric"},
+		[]string{"integer", "bigint", "smallint", "numeric(4,1)", "numeric", "tally"},
 		strings.Fields("0 1 2 3 4 5 6 7 8 9 11 14 17 -1 25 999"),
 		[]string{"@ + 1", "@ * 2", "@ - @", "-(@)", "coalesce(@, 0)", "greatest(@, @)", "@ + 0.25", "nullif(@, 3)"},
 	},
 	{
-		[]string{"text", "character varying(4)", "character(2)"},
+		[]string{"text", "character varying(4)", "character(2)", "tag"},
 		[]string{"a", "b", "c", "1", "2", "ab", "B", "", "a ", "é", "x,y"},
 		[]string{"@ || 'z'", "upper(@)", "left(@, 1)", "coalesce(@, 'n')"},
 	},
@@ -27,8 +27,24 @@ var valueFamilies = []valueFamily{
 	},
 	{[]string{"boolean"}, []string{"t", "f"}, []string{"NOT (@)", "(@) AND (@)"}},
 	{[]string{"mood"}, []string{"1", "2", "3"}, []string{"greatest(@, @)"}},
-	{[]string{"integer[]"}, []string{"{}", "{1}", "{1,2}", "{3,NULL}"}, []string{"@ || 4", "(@)[1:1]"}},
+	{[]string{"integer[]", "shortlist"}, []string{"{}", "{1}", "{1,2}", "{3,NULL}"}, []string{"@ || 4", "(@)[1:1]"}},
 	{[]string{"jsonb"}, []string{`{}`, `{"a": 1}`, `{"a": {"b": 2}}`}, []string{`@ || '{"c": 3}'`, "@ - 'a'"}},
+	{[]string{"pair"}, []string{"(1,a)", "(1,)", "(,)", `(2,"x,y")`, "(3,b)"}, []string{"greatest(@, @)", "ROW((@).n + 1, (@).s)::pair", `jsonb_populate_record(@, '{"s": "j"}')`}},
+	{[]string{"pair[]"}, []string{"{}", `{"(1,a)"}`, `{"(2,)",NULL}`}, []string{"@ || '(4,d)'::pair", "(@)[1:1]"}},
+}
+
+// createHistoryTypes makes those of the families that are not built in.
+const createHistoryTypes = `CREATE TYPE mood AS ENUM ('1', '2', '3'); CREATE DOMAIN tally AS integer DEFAULT 5 CHECK (VALUE <> 26);
+	CREATE DOMAIN tag AS varchar(4) CHECK (VALUE <> 'cz'); CREATE DOMAIN shortlist AS integer[] CHECK (cardinality(VALUE) < 4);
+	CREATE TYPE pair AS (n tally, s text)`
+
+// changeType alters a domain that no array or composite holds, since PostgreSQL could not verify those.
+func (h *history) changeType() step {
+	return pick(h.generator,
+		stepOf("ALTER DOMAIN tag ADD CONSTRAINT rare CHECK (VALUE <> '%s')%s", h.textOf("tag"), h.sometimes(30, " NOT VALID")),
+		stepOf("ALTER DOMAIN tag %s CONSTRAINT rare", pick(h.generator, "DROP", "VALIDATE")),
+		stepOf("ALTER DOMAIN %s %s NOT NULL", pick(h.generator, "tag", "shortlist"), pick(h.generator, "SET", "DROP", "DROP")),
+		stepOf("ALTER DOMAIN tally SET DEFAULT %s", h.literalOf("tally")))
 }
 
 func familyOf(sqlType string) *valueFamily {
@@ -41,7 +57,7 @@ func familyOf(sqlType string) *valueFamily {
 }
 
 func (h *history) anyType() string {
-	return pick(h.generator, valueFamilies[pick(h.generator, 0, 0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5, 6)].types...)
+	return pick(h.generator, valueFamilies[pick(h.generator, 0, 0, 0, 0, 0, 1, 1, 1, 2, 3, 4, 5, 6, 7, 7, 8)].types...)
 }
 
 func (h *history) textOf(sqlType string) string { return pick(h.generator, familyOf(sqlType).texts...) }

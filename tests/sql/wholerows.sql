@@ -195,9 +195,6 @@ SELECT (SELECT j::text) FROM (t JOIN u USING (a)) j GROUP BY j;
 > (1,x,5)
 WITH added AS (INSERT INTO dest VALUES (9, 'z') RETURNING dest) SELECT (dest).* FROM added;
 > 9 | z
--- @shoal
-CREATE VIEW of_rows AS SELECT t FROM t;
-! 0A000 a column of a table's row type is not supported
 SELECT j FROM (SELECT) one LEFT JOIN (t JOIN u USING (a) AS j) ON false;
 > ()
 SELECT (1, NULL)::t IN ((1, NULL)::t), (1, NULL)::t = (1, NULL)::t;

@@ -8,7 +8,7 @@ import (
 
 // elementWise converts each array's non-null elements as one batch.
 func elementWise(from, to types.Type, lenient bool) function.Kernel {
-	if from.Kind == to.Kind && !to.Mod.Set {
+	if from.Kind == to.Kind && from.Defined == to.Defined && !to.Mod.Set {
 		return relabel(from, to, lenient)
 	}
 	from, to = from.Element(), to.Element()

@@ -45,6 +45,8 @@ func find(from, to types.Type) (conversion, bool) {
 		return conversion{Implicit, function.Immutable, relabel}, true
 	case from.IsRange() && from.Multirange() == to:
 		return conversion{Explicit, function.Immutable, relabel}, true
+	case from.IsComposite() && to == types.Record:
+		return conversion{Implicit, function.Immutable, anonymize}, true
 	case from.Is(types.KindUnknown):
 		return conversion{Implicit, textVolatility(to), parse}, true
 	case to.Category() == types.CategoryString:

@@ -30,7 +30,7 @@ type gathering struct {
 }
 
 func (g gathering) array(env *function.Env, args []types.Type) aggregate.Collector {
-	printer, onOwnLine := codec.NewJSONPrinter(env, args[0]), args[0].Array || args[0] == types.Record
+	printer, onOwnLine := codec.NewJSONPrinter(env, args[0]), args[0].Array || args[0].Is(types.KindRecord)
 	return aggregate.Collector{
 		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
 			null := args[0].IsNull(row)

@@ -75,7 +75,7 @@ func asKey(json string, t types.Type, null bool, result types.Type) (string, err
 		return absent, invalid("key must not be null")
 	case null:
 		return absent, errNullKey
-	case t.Array || t == types.Record || t == types.JSON || t == jsonb:
+	case t.Array || t.Is(types.KindRecord) || t == types.JSON || t == jsonb:
 		return absent, invalid("key value must be scalar, not array, composite, or json")
 	case json[0] != '"':
 		return quote(json), nil

@@ -2,7 +2,6 @@ package json
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -28,10 +27,13 @@ func init() {
 var errNotObject = invalid("cannot call populate_composite on a non-object")
 
 // populate replaces the fields of a record, the first argument, that an object has members for.
-// After the second argument the binder adds each field's name and a null of its type.
+// After the second argument the binder adds each field's name and a null of its type, unless the record is a composite.
 func populate(env *function.Env, args []*vector.Vector, row int, object string) (_ types.Value, err error) {
 	if jsontext.KindOf(object) != jsontext.Object {
 		return types.Null, errNotObject
+	}
+	if t := args[0].Type; t.IsComposite() {
+		return populateComposite(env, t, args[0].Peek(row), object)
 	}
 	var fields []types.Field
 	for pair := range slices.Chunk(args[2:], 2) {
@@ -46,11 +48,24 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 	var encoded []byte
 	for _, field := range fields {
 		if json := member(object, field.Name); json != absent {
-			if field.Value, err = convert(env, json, field.Type); err != nil {
+			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
 				return types.Null, err
 			}
 		}
 		encoded = types.AppendField(encoded, field)
+	}
+	return types.Value{Bytes: string(encoded)}, nil
+}
+
+func populateComposite(env *function.Env, t types.Type, base types.Value, object string) (_ types.Value, err error) {
+	var encoded []byte
+	for i, field := range t.Fields(base.Bytes) {
+		if json := member(object, field.Name); json != absent {
+			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
+				return types.Null, err
+			}
+		}
+		encoded = types.AppendAttribute(encoded, &t.Defined.Attributes[i], field.Value)
 	}
 	return types.Value{Bytes: string(encoded)}, nil
 }
@@ -72,15 +87,20 @@ func column(call *function.Call, row int) (types.Value, error) {
 	if jsontext.KindOf(object) != jsontext.Object {
 		return types.Null, errNotObject
 	}
-	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type())
+	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type(), types.Null)
 }
 
-func convert(env *function.Env, json string, t types.Type) (_ types.Value, err error) {
+// convert reads a JSON value as t. A composite keeps those of base's fields that an object has no members for.
+func convert(env *function.Env, json string, t types.Type, base types.Value) (_ types.Value, err error) {
 	switch kind := jsontext.KindOf(json); {
 	case kind == jsontext.Null:
 		return types.Null, nil
+	case t.IsComposite() && kind == jsontext.Object:
+		return populateComposite(env, t, base, json)
+	case t.IsComposite() && kind != jsontext.String:
+		err = errNotObject
 	case t.Array && kind == jsontext.Array:
-		json, err = arrayLiteral(json, t.Element(), dimensionsOf(json))
+		return convertArray(env, json, t.Element())
 	case t.Array && kind != jsontext.String:
 		err = errNotArray
 	default:
@@ -101,35 +121,38 @@ func inputOf(json string, t types.Type) (string, error) {
 	return text, err
 }
 
-var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
 var errNotArray = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON array")
 
-// dimensionsOf returns how deep the first element of an array lies. Arrays that lie deeper are elements.
-func dimensionsOf(json string) (depth int) {
-	for ; jsontext.KindOf(json) == jsontext.Array; depth++ {
-		json = elementAt(json, 0)
+// convertArray reads nested JSON arrays. They have as many dimensions as the first element lies deep, and any that lie deeper are elements.
+func convertArray(env *function.Env, json string, element types.Type) (_ types.Value, err error) {
+	var array types.Array
+	for first := json; jsontext.KindOf(first) == jsontext.Array; first = elementAt(first, 0) {
+		array.Dims = append(array.Dims, types.Dimension{Length: int32(len(elements(first))), Lower: 1})
 	}
-	return depth
-}
-
-// arrayLiteral respells a JSON array of so many dimensions in the text format of arrays.
-func arrayLiteral(json string, element types.Type, dimensions int) (_ string, err error) {
-	if jsontext.KindOf(json) != jsontext.Array {
-		return "", errNotArray
+	if _, err := codec.CountElements(array.Dims); err != nil {
+		return types.Null, err
 	}
-	items := elements(json)
+	items := []string{json}
+	for _, dim := range array.Dims {
+		var inner []string
+		for _, item := range items {
+			if jsontext.KindOf(item) != jsontext.Array {
+				return types.Null, errNotArray
+			}
+			more := elements(item)
+			if len(more) != int(dim.Length) {
+				return types.Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "malformed JSON array").
+					WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
+			}
+			inner = append(inner, more...)
+		}
+		items = inner
+	}
+	array.Elements = make([]types.Value, len(items))
 	for i, item := range items {
-		switch {
-		case dimensions > 1:
-			items[i], err = arrayLiteral(item, element, dimensions-1)
-		case jsontext.KindOf(item) != jsontext.Null:
-			item, err = inputOf(item, element)
-			items[i] = `"` + literalEscaper.Replace(item) + `"`
-		}
-		if err != nil {
-			return "", err
+		if array.Elements[i], err = convert(env, item, element, types.Null); err != nil {
+			return types.Null, err
 		}
 	}
-	return "{" + strings.Join(items, ",") + "}", nil
+	return array.Value(element), nil
 }

@@ -161,7 +161,7 @@ func (s *standardQuery) returned(json string) (types.Value, error) {
 	case structured && jsontext.KindOf(json) < jsontext.Array:
 		return types.Null, errNotArray
 	case structured:
-		return convert(s.path.env, json, s.result)
+		return convert(s.path.env, json, s.result, types.Null)
 	case s.result == jsonb:
 		return types.Value{Bytes: json}, nil
 	}

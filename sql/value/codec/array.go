@@ -166,7 +166,7 @@ func readArrayHeader(w *wire, element types.Type) (dims []types.Dimension, count
 		return nil, 0, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid number of dimensions: %d", rank)
 	case flags > 1:
 		return nil, 0, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "invalid array flags")
-	case oid != element.OID():
+	case isOtherType(oid, element):
 		return nil, 0, sqlerr.New(sqlerr.DatatypeMismatch, "binary data has array element type %d instead of expected %d (%s)", oid, element.OID(), element.Base())
 	}
 	for range min(rank, types.MaxDimensions+1) {

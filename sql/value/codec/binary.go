@@ -64,7 +64,7 @@ func NewBinaryParser(env *function.Env, t types.Type) *Parser {
 			return append(dst, strings.Trim(w.take(1), "\x00")...), w.finish()
 		})
 	case types.KindRecord:
-		return NewParser(env, t)
+		return binaryRecordParser(env, t)
 	case types.KindBytea:
 		return stringParser(t)
 	}
@@ -121,7 +121,7 @@ func NewBinaryPrinter(env *function.Env, t types.Type) *Printer {
 	case types.KindJSONB, types.KindJSONPath:
 		return bytesPrinter(func(dst []byte, value string) []byte { return append(append(dst, jsonbVersion...), value...) })
 	case types.KindRecord:
-		return binaryRecordPrinter(env)
+		return binaryRecordPrinter(env, t)
 	case types.KindEnum:
 		return enumPrinter(t)
 	case types.KindNumeric:

@@ -117,7 +117,7 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 			return appendNested(dst, array.Dims, "[,]", func(dst []byte, row int) []byte { return printer.Append(dst, elements, row) })
 		})
 	case t.Kind == types.KindRecord:
-		return jsonRecordPrinter(env)
+		return jsonRecordPrinter(env, t)
 	case t.Kind == types.KindBool:
 		return fixedPrinter(strconv.AppendBool)
 	case t.Kind == types.KindJSON || t.Kind == types.KindJSONB:
@@ -138,11 +138,11 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 	}}
 }
 
-func jsonRecordPrinter(env *function.Env) *Printer {
+func jsonRecordPrinter(env *function.Env, t types.Type) *Printer {
 	fields := valuePrinter{env, NewJSONPrinter, map[types.Type]typedPrinter{}}
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		dst = append(dst, '{')
-		for i, f := range types.Record.Fields(encoded) {
+		for i, f := range t.Fields(encoded) {
 			printer, value := fields.load(f)
 			dst = jsontext.AppendQuoted(appendIf(dst, i > 0, ","), cmp.Or(f.Name, "f"+strconv.Itoa(i+1)))
 			dst = printer.Append(append(dst, ':'), value, 0)

@@ -76,6 +76,8 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 		return bytesParser(AppendJSONB)
 	case types.KindJSONPath:
 		return bytesParser(appendParsedJSONPath)
+	case types.KindRecord:
+		return recordParser(env, t)
 	case types.KindEnum:
 		return enumParser(env, t)
 	case types.KindVoid:

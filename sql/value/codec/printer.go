@@ -57,7 +57,7 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 	case types.KindEnum:
 		return enumPrinter(t)
 	case types.KindRecord:
-		return recordPrinter(env)
+		return recordPrinter(env, t)
 	case types.KindBytea:
 		if env.Settings.ByteaOutput == "escape" {
 			return bytesPrinter(appendEscapedBytea)

@@ -33,12 +33,12 @@ func (p *valuePrinter) load(f types.Field) (*Printer, *vector.Vector) {
 	return typed.Printer, typed.value.Vector()
 }
 
-func recordPrinter(env *function.Env) *Printer {
+func recordPrinter(env *function.Env, t types.Type) *Printer {
 	fields := valuePrinter{env, NewPrinter, map[types.Type]typedPrinter{}}
 	var text []byte
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		dst = append(dst, '(')
-		for i, f := range types.Record.Fields(encoded) {
+		for i, f := range t.Fields(encoded) {
 			dst = appendIf(dst, i > 0, ",")
 			if !f.Value.Null {
 				printer, value := fields.load(f)
@@ -65,12 +65,15 @@ func appendField(dst, text []byte, punctuation string) []byte {
 	return append(dst, '"')
 }
 
-func binaryRecordPrinter(env *function.Env) *Printer {
+func binaryRecordPrinter(env *function.Env, t types.Type) *Printer {
 	fields := valuePrinter{env, NewBinaryPrinter, map[types.Type]typedPrinter{}}
 	return bytesPrinter(func(dst []byte, encoded string) []byte {
 		start := len(dst)
 		dst = appendInt32(dst, 0)
-		for i, f := range types.Record.Fields(encoded) {
+		for i, f := range t.Fields(encoded) {
+			if t.IsComposite() { // clients expect a domain's own OID
+				f.Type = t.Defined.Attributes[i].Type
+			}
 			printer, value := fields.load(f)
 			dst = printer.appendSized(appendInt32(dst, int32(f.Type.OID())), value, 0)
 			binary.BigEndian.PutUint32(dst[start:], uint32(i+1))

@@ -45,6 +45,16 @@ func (t Type) Fields(encoded string) iter.Seq2[int, Field] {
 	}
 }
 
+// Field returns the field of an encoded record at a position from 0. If there is none it is a null of no type.
+func (t Type) Field(encoded string, position int) Field {
+	for i, f := range t.Fields(encoded) {
+		if i == position {
+			return f
+		}
+	}
+	return Field{Value: Null}
+}
+
 func cutField(encoded string) (f Field, rest string) {
 	rest = encoded[4:]
 	if oid := word32(encoded); oid == 0 {
