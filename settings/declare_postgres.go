@@ -93,6 +93,10 @@ var sessionSettings = []*Setting{
 		Description: "Above 0, floats are shown exactly; otherwise so many digits are added to 15, or to 6 for real.",
 		Domain:      integer(-15, 3, func(v *Values) *int { return &v.ExtraFloatDigits }),
 	}, {
+		Name: "pg_trgm.similarity_threshold", Default: "0.3", Group: Formatting,
+		Description: "How similar two texts must be for the operator % of pg_trgm.",
+		Domain:      fraction(func(v *Values) *float64 { return &v.SimilarityThreshold }),
+	}, {
 		Name: "client_encoding", Default: "UTF8", Group: Formatting, Flags: Reported,
 		Description: "The client's character set. Text is never converted.",
 		Domain:      textual("", nil, canonicalEncoding).only("UTF8", "SQL_ASCII"),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -115,6 +116,19 @@ func enum[T ~string](at field[T], choices ...string) Domain {
 
 func anyText(at field[string]) Domain {
 	return textual("", at, func(_ *Values, text string) (string, bool) { return text, true })
+}
+
+// fraction is a domain of the numbers from 0 to 1.
+func fraction(at field[float64]) Domain {
+	const allowed = "0 to 1"
+	return Domain{Type: "real", Allowed: allowed, Max: 1, assign: func(v *Values, name, text string) (string, error) {
+		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if within := f >= 0 && f <= 1; err != nil || !within {
+			return "", invalid(name, text, allowed)
+		}
+		at.store(v, f)
+		return strconv.FormatFloat(f, 'g', 6, 64), nil
+	}}
 }
 
 // textual is a domain of the strings that canonical accepts, given the values so far.

@@ -54,6 +54,8 @@ type Values struct {
 	IntervalStyle     string
 	ByteaOutput       string
 	ExtraFloatDigits  int
+
+	SimilarityThreshold float64
 }
 
 // FilterStyle says how a partitioned join's filters are applied to rows.

@@ -60,7 +60,7 @@ func (x *Execution) edit(edit statement.Edit) error {
 		return store.Rename(e.ID, e.Name)
 	case *statement.CreateDatabase:
 		store.ActAs(e.Owner)
-		return store.CreateDatabase(ctx, e.Name)
+		return store.CreateDatabase(ctx, e.Name, e.Collation)
 	case *statement.DropDatabase:
 		return x.dropDatabase(e)
 	case *statement.RestoreDatabase:

@@ -90,7 +90,17 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	database := x.databaseOf(env, store, actor)
 	env.Objects = database
 	env.Session = &view{Backend: x.Backend, x: x, actor: actor, deputed: deputy != 0, catalog: database, previous: x.lastQueryID, store: store}
-	return bind.Context{Env: env, Catalog: database, Present: present, SearchPath: database.SearchPath, Actor: actor, Host: host{x, env}, Define: ddl.Bind}
+	ctx := namesIn(env, database, store, actor)
+	ctx.Present, ctx.Host, ctx.Define = present, host{x, env}, ddl.Bind
+	return ctx
+}
+
+// namesIn returns what it takes to resolve names.
+func namesIn(env *function.Env, database *pgcatalog.Database, store *txn.Txn, actor access.Actor) bind.Context {
+	return bind.Context{
+		Env: env, Catalog: database, SearchPath: database.SearchPath, Actor: actor,
+		Collation: store.Collation(), Extensions: sync.OnceValue(store.Extensions),
+	}
 }
 
 // databaseOf returns all that a statement can name: a frozen snapshot, the system schema and PostgreSQL's catalog.
@@ -116,7 +126,7 @@ func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 		}
 		return path
 	})
-	ctx := bind.Context{Env: env, Catalog: database, SearchPath: database.SearchPath, Actor: actor}
+	ctx := namesIn(env, database, store, actor)
 	database.ParseType = func(text string) (types.Type, error) { return bind.ParseType(ctx, text) }
 	// SQL that cannot be spelled is shown as it is stored, so that one broken definition does not hide the whole catalog.
 	database.SpellView = func(view *catalog.View) string {

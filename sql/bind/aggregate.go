@@ -163,7 +163,7 @@ func (s *scope) planCall(input plan.Node, d *deferred) (plan.Node, plan.Aggregat
 			call.Args[i] = columns[key].Ref()
 		}
 	}
-	call.Order = sortKeys(columns, d.aggregate.order)
+	input, call.Order = s.sortKeysOf(input, columns, d.aggregate.order)
 	return input, call
 }
 

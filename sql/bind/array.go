@@ -217,7 +217,7 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 	if test.Op == expr.OpNot {
 		test = test.Args[0]
 	}
-	left, element := test.Args[0], test.Args[1].Type
+	left, element := withoutKey(test.Args[0]), withoutKey(test.Args[1]).Type
 	if element.Array {
 		return nil, sqlerr.At(n.Location, sqlerr.UndefinedObject, "could not find array type for data type %s", element)
 	}
@@ -240,9 +240,12 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 		if lookup := s.arrayLookup(left, array); lookup != nil && test.Relation == membership {
 			return negatedIf(all, lookup), nil
 		}
-		return internalCall("array_"+quantifier, types.Bool, left, array, expr.Int(types.Int4, int64(test.Relation))), nil
+		if name[0] != '~' {
+			left, array, err = s.collatedPair(test.Relation, n.Location, left, array)
+		}
+		return internalCall("array_"+quantifier, types.Bool, left, array, expr.Int(types.Int4, int64(test.Relation))), err
 	case slices.Contains([]string{"~~", "~~*", "~", "~*"}, test.Func.Name) && element.Category() == types.CategoryString:
-		return internalCall("array_like_"+quantifier, types.Bool, left, array, textConst(name)), nil
+		return internalCall("array_like_"+quantifier, types.Bool, left, array, textConst(caselessOperator(name, args[0]))), nil
 	}
 	return nil, sqlerr.Unsupported("operator %s with ANY or ALL of an array", name).At(n.Location)
 }

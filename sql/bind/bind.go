@@ -31,6 +31,10 @@ type Context struct {
 	// SearchPath, unless nil, lists the schemas of search_path that exist. pg_catalog is implied.
 	SearchPath func() []string
 	Env        *function.Env
+	// Collation is the database's, or empty for code point order.
+	Collation string
+	// Extensions, unless nil, lists the database's.
+	Extensions func() []*catalog.Extension
 	// Actor is whose needs the statement declares. Work that is no user's has access.System.
 	Actor access.Actor
 	// ParamTypes are the types of $1 onwards. Describe infers those that are Unknown or missing.
@@ -149,9 +153,9 @@ type Binder struct {
 	// domains gives the domain that a column has, or has an array of. domainConditions has the constraints that have been bound.
 	domains          map[expr.ColumnID]*types.Definition
 	domainConditions map[catalog.ID][]expr.Condition
-	// collations has those that were written, and asciiColumns the columns computed under one that knows only ASCII.
-	collations   map[*expr.Expr]collation
-	asciiColumns expr.ColumnSet
+	// collations has those that were written, and columnCollations those of the columns that do not have the database's.
+	collations       map[*expr.Expr]derivation
+	columnCollations map[expr.ColumnID]derivation
 	// wholeRows gives the source of each whole-row reference.
 	wholeRows map[*expr.Expr]*source
 	// subqueryLabels names the one column of each scalar subquery.
@@ -186,7 +190,7 @@ func newBinder(stmt parse.Statement, ctx Context) *Binder {
 		owners: map[expr.ColumnID]*scope{}, deferred: map[expr.ColumnID]*deferred{},
 		origins: map[expr.ColumnID]statement.Origin{}, models: map[expr.ColumnID][]*model{}, wholeRows: map[*expr.Expr]*source{},
 		lostRecords: map[*expr.Expr]bool{}, domains: map[expr.ColumnID]*types.Definition{}, domainConditions: map[catalog.ID][]expr.Condition{},
-		subqueryLabels: map[*pg.SubLink]string{}, collations: map[*expr.Expr]collation{},
+		subqueryLabels: map[*pg.SubLink]string{}, collations: map[*expr.Expr]derivation{}, columnCollations: map[expr.ColumnID]derivation{},
 	}
 }
 

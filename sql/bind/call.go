@@ -47,13 +47,16 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 		}
 		return e, err
 	}
-	call, err := s.resolveCall(name, n.Location, args)
+	call, err := s.resolveCall(caselessCall(name, args), n.Location, args)
 	if err != nil && len(args) == 1 && refuseAggregateSyntax(name, n) == nil { // f(t) may stand for t.f
 		if member, ambiguous := s.findMember(args[0], name, n.Location); member != nil || ambiguous != nil {
 			return member, ambiguous
 		}
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.useExtension(call.Declaration(), name, &n.Funcname); err != nil {
 		return nil, err
 	}
 	if populatesRecord.MatchString(name) {
@@ -69,7 +72,7 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 	case *function.Scalar:
 		return expr.Call(f, s.declaredResult(call), call.args...), refuseAggregateSyntax(name, n)
 	case *function.Aggregate:
-		return s.aggregateCall(n, f, call)
+		return s.collatedAggregate(n, f, call)
 	case *function.Set:
 		if err := refuseAggregateSyntax(name, n); err != nil {
 			return nil, err
@@ -109,9 +112,10 @@ func (b *Binder) resolveCall(name string, at int32, args []*expr.Expr) (resolved
 	list = appendCandidates(list, function.Aggregates.Named(name), len(args))
 	list = appendCandidates(list, function.Sets.Named(name), len(args))
 	list = appendCandidates(list, windowFunctions[name], len(args))
+	list = append(list, b.extensionCandidates(name, args)...)
 	switch best := bestCandidates(list, baseTypes(args)); len(best) {
 	case 0:
-		if isPostgresOnly(name) || isUnbuiltCall(name, args) {
+		if isPostgresOnly(name) || isUnbuiltCall(name, args) || b.extensionLacks(name) {
 			return resolvedCall{}, sqlerr.Unsupported("function %s", name).At(at)
 		}
 		return resolvedCall{}, undefinedFunction(name, at, args)

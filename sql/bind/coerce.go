@@ -61,7 +61,7 @@ func (b *Binder) typeLiteral(e *expr.Expr, t types.Type) (*expr.Expr, error) {
 	if err != nil {
 		return nil, sqlerr.From(err).At(b.locate(e))
 	}
-	literal := expr.Const(t, value)
+	literal := b.carryCollation(e, expr.Const(t, value))
 	if b.resolution != nil {
 		b.resolution.literals[b.locate(e)] = literal
 	}

@@ -1,7 +1,7 @@
 package bind
 
 import (
-	"slices"
+	"cmp"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -10,36 +10,43 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/collation"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// Every collation that Shoal takes orders text by code point. They differ in what counts as a letter:
-// any of Unicode's, or under "C" those of ASCII alone.
-var (
-	unicodeCollations = []string{"default", "pg_c_utf8", "C.utf8", "C.UTF-8"}
-	asciiCollations   = []string{"C", "POSIX", "ucs_basic"}
-)
+// This file follows "Collation Support" in PostgreSQL's manual. Only the binder knows of collations:
+// it chooses functions by them, and has text that is not ordered by code point compared by its sort key.
 
-// collation is an expression's. Of those of a call's arguments, the greatest wins.
-type collation uint8
+// derivation is the collation of an expression. The zero value is the database's.
+type derivation struct {
+	name     string
+	explicit bool
+	// rival, unless empty, has as good a claim and another order.
+	rival string
+}
 
-const (
-	defaultCollation collation = iota
-	implicitASCII              // as a name has
-	explicitUnicode
-	explicitASCII
-)
+// defaultCollation is what COLLATE calls the database's.
+const defaultCollation = "default"
+
+// collateCall marks the COLLATE clauses that change an order.
+const collateCall = "collate"
 
 func (s *scope) collate(n *pg.CollateClause) (*expr.Expr, error) {
 	e, err := s.expr(n.Arg)
 	if err != nil {
 		return nil, err
 	}
-	s.collations[e] = explicitUnicode
-	if slices.Contains(asciiCollations, parse.LastWord(n.Collname)) {
-		s.collations[e] = explicitASCII
+	name, err := collationName(n, e.Type)
+	if err != nil {
+		return nil, err
 	}
-	return e, checkCollation(n, e.Type)
+	if own := s.collationOf(e); e.Type != types.Unknown && (own.rival != "" || s.locale(own.name) != s.locale(name)) {
+		e = internalCall(collateCall, e.Type, e, textConst(name))
+	} else if e.Op != expr.OpConst { // others may share e, which keeps its own collation
+		e = new(*e)
+	}
+	s.collations[e] = derivation{name: name, explicit: true}
+	return e, nil
 }
 
 func isCollatable(t types.Type) bool {
@@ -47,44 +54,107 @@ func isCollatable(t types.Type) bool {
 }
 
 // ColumnCollation returns what a column keeps of a COLLATE clause: its name, if that makes a difference.
-func ColumnCollation(n *pg.CollateClause, t types.Type) (string, error) {
-	if name := parse.LastWord(n.Collname); slices.Contains(asciiCollations, name) {
-		return name, checkCollation(n, t)
-	}
-	return "", checkCollation(n, t)
+func (b *Binder) ColumnCollation(n *pg.CollateClause, t types.Type) (string, error) {
+	name, err := collationName(n, t)
+	return b.unlessDefault(name), err
 }
 
-func checkCollation(n *pg.CollateClause, t types.Type) error {
+func (b *Binder) unlessDefault(name string) string {
+	if name == defaultCollation || b.Collation == "" && b.locale(name) == "" && !collation.KnowsOnlyASCII(name) {
+		return ""
+	}
+	return name
+}
+
+func collationName(n *pg.CollateClause, t types.Type) (string, error) {
+	name := parse.LastWord(n.Collname)
 	if !isCollatable(t) {
-		return sqlerr.At(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
+		return "", sqlerr.At(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", t.Base())
+	} else if err := collation.Check(name); err != nil && name != defaultCollation {
+		return "", sqlerr.From(err).At(n.Location)
 	}
-	if name := parse.LastWord(n.Collname); !slices.Contains(unicodeCollations, name) && !slices.Contains(asciiCollations, name) {
-		return sqlerr.Unsupported(`collation "%s"`, name).WithHint("Text is ordered by code point.").At(n.Location)
+	return name, nil
+}
+
+// locale returns the language by which a collation orders, or nothing for code points. No name is the database's.
+func (b *Binder) locale(name string) string {
+	if name == "" || name == defaultCollation {
+		name = b.Collation
 	}
-	return nil
+	return collation.Locale(name)
+}
+
+// OrdersByCodePoint reports whether values of a type that have a collation, or for no name the database's, sort as they are stored.
+func (b *Binder) OrdersByCodePoint(t types.Type, name string) bool {
+	return !isCollatable(t) || t.Kind == types.KindName && name == "" || b.locale(name) == ""
+}
+
+// setCollation gives a column the collation of a stored one, or of what it is computed from.
+func (b *Binder) setCollation(column expr.Column, d derivation) {
+	if d.name != "" && d.name != defaultCollation && isCollatable(column.Type) {
+		b.columnCollations[column.ID] = derivation{name: d.name, rival: d.rival}
+	}
 }
 
 // collationOf derives the collation of what is made from some expressions.
-func (b *Binder) collationOf(exprs ...*expr.Expr) (c collation) {
+func (b *Binder) collationOf(exprs ...*expr.Expr) (d derivation) {
 	for _, e := range exprs {
 		if !isCollatable(e.Type) {
 			continue
 		}
 		own, written := b.collations[e]
-		if !written {
+		switch {
+		case written:
+		case e.Op == expr.OpCall && e.Func.Name == collateCall:
+			own = derivation{name: e.Args[1].Value.Bytes, explicit: true}
+		case e.Op == expr.OpCall && e.Func.Name == fromSortKey:
+			own = derivation{name: e.Args[1].Value.Bytes}
+		case e.Op == expr.OpColumn:
+			own = b.columnCollations[e.Column]
+		default:
 			own = b.collationOf(e.Args...)
-			if e.Type.Kind == types.KindName || b.asciiColumns.Has(e.Column) {
-				own = max(own, implicitASCII)
-			}
 		}
-		c = max(c, own)
+		if own.name == "" && e.Type.Kind == types.KindName {
+			own.name = "C"
+		}
+		d = b.stronger(d, own)
 	}
-	return c
+	return d
+}
+
+// stronger combines two derivations. Of those that order alike, one that knows only ASCII wins.
+func (b *Binder) stronger(d, other derivation) derivation {
+	switch {
+	case other.name == "" || d.explicit && !other.explicit:
+	case d.name == "" || other.explicit && !d.explicit:
+		d = other
+	case b.locale(d.name) != b.locale(other.name):
+		d.rival = other.name
+	default:
+		d.rival = cmp.Or(d.rival, other.rival)
+		if collation.KnowsOnlyASCII(other.name) {
+			d.name = other.name
+		}
+	}
+	return d
 }
 
 func (b *Binder) knowsOnlyASCII(exprs ...*expr.Expr) bool {
-	c := b.collationOf(exprs...)
-	return c == implicitASCII || c == explicitASCII
+	return collation.KnowsOnlyASCII(b.collationOf(exprs...).name)
+}
+
+// keepsCollation reports whether a reference has its column's collation, for all that a clause of its own may say.
+func (b *Binder) keepsCollation(ref *expr.Expr) bool {
+	written, has := b.collations[ref]
+	return !has || b.unlessDefault(written.name) == b.columnCollations[ref.Column].name
+}
+
+// carryCollation gives what stands in for e the collation that was written on e.
+func (b *Binder) carryCollation(e, to *expr.Expr) *expr.Expr {
+	if written, has := b.collations[e]; has {
+		b.collations[to] = written
+	}
+	return to
 }
 
 // collated returns a call that asks what a letter is, as the collation of its arguments would have it.

@@ -136,5 +136,7 @@ func (s *scope) extreme(n *pg.MinMaxExpr) (*expr.Expr, error) {
 	for i := len(args) - 1; i > 0; i-- {
 		args[i], args[i-1] = s.compared(args[i], args[i-1])
 	}
-	return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), nil
+	return s.choosing(n.Location, args, t, func(args []*expr.Expr, t types.Type) (*expr.Expr, error) {
+		return expr.Call(function.Scalars.Must(extremeName(n), types.AnyCompatible), t, args...), nil
+	})
 }

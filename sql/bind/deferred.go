@@ -210,7 +210,7 @@ func (s *scope) filter(input plan.Node, condition *expr.Expr) plan.Node {
 
 // asColumn returns the column of this query that e merely reads, if it does.
 func (s *scope) asColumn(e *expr.Expr) (expr.Column, bool) {
-	merely := e.Op == expr.OpColumn && s.declaredType(e).Domain == s.domains[e.Column] && !s.lostRecords[e] && !s.isOuter(e.Column) && s.collations[e] != explicitASCII
+	merely := e.Op == expr.OpColumn && s.declaredType(e).Domain == s.domains[e.Column] && !s.lostRecords[e] && !s.isOuter(e.Column) && s.keepsCollation(e)
 	return expr.Column{ID: e.Column, Type: e.Type, Name: e.Name}, merely
 }
 

@@ -124,7 +124,7 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 	rel := &relation{names: list.names, literals: map[int]*expr.Expr{}, single: single || e.keepsOneRow()}
 	for i, value := range list.values {
 		if value.Type == types.Unknown {
-			rel.literals[i], list.values[i] = value, untyped(value)
+			rel.literals[i], list.values[i] = value, s.carryCollation(value, untyped(value))
 		}
 	}
 	ordersWork := s.findDeferred(deferredSet, list.values...) != nil || slices.ContainsFunc(list.values, (*expr.Expr).IsSequential)
@@ -132,22 +132,23 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 	if sortedEarly { // so that the rows of each set stay together and in order, and sequences are drawn from in order
 		var keys []expr.Column
 		node, keys = s.extend(node, pick(list.values, e.order))
-		node = sorted(node, sortKeys(keys, e.directions))
+		node = sorted(s.sortKeysOf(node, keys, e.directions))
 		for i, place := range e.order {
 			list.values[place] = keys[i].Ref()
 		}
 	}
 	project := s.project(node, list.values, list.names)
 	columns := slices.Clone(project.Output)
-	order := sortKeys(pick(columns, e.order), e.directions)
 	node = project
-	switch {
-	case e.distinct:
+	if e.distinct {
 		node = distinct(node, columns)
-	case len(e.distinctOn) > 0:
-		node = s.firstOfEach(node, pick(columns, e.distinctOn), order)
 	}
+	order := sortKeys(pick(columns, e.order), e.directions)
 	if !sortedEarly {
+		node, order = s.sortKeysOf(node, pick(columns, e.order), e.directions)
+		if len(e.distinctOn) > 0 {
+			node = s.firstOfEach(node, pick(columns, e.distinctOn), order)
+		}
 		node = sorted(node, order)
 	}
 	rel.node, rel.columns = s.limit(node, e, order), columns[:len(list.names)]

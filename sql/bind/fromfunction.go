@@ -127,6 +127,9 @@ func isNullRecord(syntax *pg.Node) bool {
 }
 
 func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definitions []*pg.Node) error {
+	if s.isCrosstab(syntax.GetFuncCall()) {
+		return s.addCrosstab(calls, syntax.GetFuncCall(), definitions)
+	}
 	e, fromJSON, err := s.tableCall(syntax)
 	if err != nil {
 		return err

@@ -94,9 +94,7 @@ func (b *Binder) newColumns(stored []catalog.Column) []expr.Column {
 	columns := make([]expr.Column, len(stored))
 	for i, column := range stored {
 		columns[i] = b.newColumn(column.Name, column.Declared())
-		if column.Collation != "" {
-			b.asciiColumns.Add(columns[i].ID)
-		}
+		b.setCollation(columns[i], derivation{name: column.Collation})
 	}
 	return columns
 }

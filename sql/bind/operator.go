@@ -77,7 +77,7 @@ func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
 		return s.nullIf(n)
 	}
-	name, err := s.builtinName(n.Name, n.Location)
+	name, err := s.operatorName(n.Name, n.Location)
 	switch {
 	case err != nil:
 		return nil, err
@@ -110,22 +110,30 @@ func (s *scope) operatorExpr(n *pg.A_Expr) (*expr.Expr, error) {
 func (b *Binder) operator(name string, at int32, args ...*expr.Expr) (*expr.Expr, error) {
 	if relation, ok := relations[name]; ok && len(args) == 2 {
 		left, right, err := b.comparable(name, at, args[0], args[1])
+		if err == nil && name[0] != '~' { // those that start so compare bytes
+			left, right, err = b.collatedPair(relation, at, left, right)
+		}
 		return expr.Compare(relation, left, right), err
 	}
 	if err := refuseUnbuiltOperator(name, at, args...); err != nil {
 		return nil, err
 	}
-	symbol, negated := name, strings.HasPrefix(name, "!~")
+	symbol, negated := caselessOperator(name, args[0]), strings.HasPrefix(name, "!~")
 	if negated {
-		symbol = name[1:]
+		symbol = symbol[1:]
 	}
 	operands, err := b.mixOperands(name, at, args)
 	if err != nil {
 		return nil, err
 	}
 	list := appendCandidates(nil, function.Scalars.Named(symbol), len(args))
-	chosen, err := chooseOperator(name, at, appendCandidates(list, textOperators[symbol], len(args)), operands)
-	if err != nil {
+	list = append(appendCandidates(list, textOperators[symbol], len(args)), b.extensionCandidates(symbol, args)...)
+	chosen, err := chooseOperator(name, at, list, operands)
+	if err != nil && b.extensionLacks(name) {
+		return nil, sqlerr.Unsupported("operator %s", name).At(at)
+	} else if err != nil {
+		return nil, err
+	} else if err := b.useExtension(chosen.Declaration(), name, nil); err != nil {
 		return nil, err
 	}
 	if _, standsIn := chosen.Declared.(*function.Signature); standsIn {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -12,7 +13,11 @@ import (
 )
 
 // direction is how one key sorts.
-type direction struct{ descending, nullsFirst bool }
+type direction struct {
+	descending, nullsFirst bool
+	// locale is empty unless the key is text that needs a sort key.
+	locale string
+}
 
 // sortTerm is an item of the ORDER BY of an aggregate or a window.
 type sortTerm struct {
@@ -43,7 +48,8 @@ func (b *Binder) sortDirection(n *pg.SortBy, key *expr.Expr) (direction, error) 
 		}
 	}
 	nullsFirst := n.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST || descending && n.SortbyNulls != pg.SortByNulls_SORTBY_NULLS_LAST
-	return direction{descending, nullsFirst}, b.checkSortable(key, "an ordering", parse.Location(n.Node))
+	locale, err := b.orderOf(parse.Location(n.Node), key)
+	return direction{descending, nullsFirst, locale}, cmp.Or(b.checkSortable(key, "an ordering", parse.Location(n.Node)), err)
 }
 
 func termValues(terms []sortTerm) (values []*expr.Expr) {

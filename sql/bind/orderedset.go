@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function/aggregate"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // orderedSetCall binds f(direct) WITHIN GROUP (ORDER BY ...).
@@ -56,7 +57,11 @@ func (b *Binder) hypotheticalArgs(row []*expr.Expr, order []sortTerm) (args []*e
 		if _, err := b.unify("WITHIN GROUP", pair); err != nil {
 			return nil, err
 		}
-		order[i].value = pair[0]
+		var err error
+		if pair[0], pair[1], err = b.collatedPair(vector.Less, b.locate(row[i]), pair[0], pair[1]); err != nil {
+			return nil, err
+		}
+		order[i].value, order[i].locale = pair[0], ""
 		args = append(args, pair[1], pair[0], boolConst(term.descending), boolConst(term.nullsFirst))
 	}
 	return args, nil

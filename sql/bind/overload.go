@@ -23,7 +23,7 @@ type candidate struct {
 func appendCandidates[F function.Declared](list []candidate, overloads []F, arity int) []candidate {
 	for _, f := range overloads {
 		switch sig := f.Declaration(); {
-		case sig.Internal:
+		case sig.Internal, sig.Extension != "":
 		case len(sig.Args) == arity:
 			list = append(list, candidate{f, sig.Args})
 		case sig.Variadic && len(sig.Args) < arity:
@@ -232,9 +232,7 @@ func (b *Binder) apply(c candidate, args []*expr.Expr) (call resolvedCall, err e
 		} else if call.args[i], err = b.pass(args[i], param); err != nil {
 			return call, err
 		}
-		if written, has := b.collations[args[i]]; has {
-			b.collations[call.args[i]] = written
-		}
+		b.carryCollation(args[i], call.args[i])
 	}
 	call.result, err = call.resolve(c.Declaration().Result)
 	return call, err

@@ -130,8 +130,8 @@ func (b *Binder) modelOf(e *expr.Expr) *model {
 // derivedColumn returns a new column that holds what the expressions give.
 func (b *Binder) derivedColumn(name string, t types.Type, from ...*expr.Expr) expr.Column {
 	column := b.newColumn(name, t)
-	if isCollatable(t) && b.knowsOnlyASCII(from...) {
-		b.asciiColumns.Add(column.ID)
+	if isCollatable(t) {
+		b.setCollation(column, b.collationOf(from...))
 	}
 	if t.Element() == types.Record {
 		b.models[column.ID] = b.modelsOf(from...)

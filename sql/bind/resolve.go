@@ -179,8 +179,10 @@ func (b *Binder) storedColumns(rel *relation) ([]catalog.Column, error) {
 	columns := make([]catalog.Column, len(rel.names))
 	for i, column := range rel.columns {
 		columns[i] = catalog.Column{Name: rel.names[i], Type: column.Type, Domain: b.domains[column.ID]}
-		if column.Type.Kind != types.KindName && b.knowsOnlyASCII(column.Ref()) {
-			columns[i].Collation = "C"
+		if d := b.collationOf(column.Ref()); d.rival != "" {
+			return nil, sqlerr.New(sqlerr.IndeterminateCollation, `no collation was derived for column "%s"`, rel.names[i])
+		} else if column.Type.Kind != types.KindName || d.name != "C" {
+			columns[i].Collation = b.unlessDefault(d.name)
 		}
 	}
 	return columns, nil

@@ -63,6 +63,9 @@ func nameObjects(ctx Context, tree *pg.Node) (err error) {
 		if field := node.GetString_(); field != nil && parent.GetAIndirection() != nil {
 			field.Sval = fieldName(ctx.Catalog, field.Sval)
 		}
+		if path := node.GetFuncCall().GetFuncname(); len(path) == 2 {
+			path[0] = pg.MakeStrNode(pinnedSchema(ctx.Catalog, path[0].GetString_().GetSval()))
+		}
 		if call := node.GetFuncCall(); pinnedName(call.GetFuncname()) != "" {
 			err = nameLiteral(ctx.Catalog, plain, node, parent.GetTypeCast() != nil)
 		}

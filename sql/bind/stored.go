@@ -199,9 +199,7 @@ func (b *Binder) rowScope(table *catalog.Header, columns []expr.Column) *scope {
 	src, _ := s.newSource(table.Name.Name, nil, catalog.Names(table.Columns), columns) // only an alias can be wrong
 	src.belongsTo(table)
 	for i, column := range table.Columns {
-		if column.Collation != "" {
-			b.asciiColumns.Add(columns[i].ID)
-		}
+		b.setCollation(columns[i], derivation{name: column.Collation})
 	}
 	s.visible = []*source{src}
 	return s

@@ -223,7 +223,8 @@ func (s *scope) planWindows(input plan.Node, exprs []*expr.Expr) plan.Node {
 func (s *scope) planWindow(input plan.Node, calls []*deferred) plan.Node {
 	first := calls[0].window
 	input, keys := s.extend(input, calls[0].windowKeys())
-	node := &plan.Window{Partition: slices.Clip(keys[:first.partitions]), Order: sortKeys(keys[first.partitions:], first.order)}
+	input, order := s.sortKeysOf(input, keys[first.partitions:], first.order)
+	node := &plan.Window{Partition: slices.Clip(keys[:first.partitions]), Order: order}
 	for _, d := range calls {
 		args := d.operands[len(keys):]
 		input = s.supply(input, args...)

@@ -173,9 +173,7 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 	}
 	for i, column := range row {
 		target.fields[i].value, in.owners[column.ID] = column.Ref(), in.scope
-		if in.table.Columns[i].Collation != "" {
-			in.asciiColumns.Add(column.ID)
-		}
+		in.setCollation(column, derivation{name: in.table.Columns[i].Collation})
 	}
 	in.needSelectIfRead(in.table, target)
 	list, err := in.selectList(inReturning, targets)

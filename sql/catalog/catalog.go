@@ -73,7 +73,7 @@ type Column struct {
 	// Domain, unless nil, is the domain that the column was declared with, or with an array of. Type is what is beneath it.
 	Domain  *types.Definition
 	NotNull bool
-	// Collation is empty unless the column's knows only ASCII's letters.
+	// Collation is empty for the database's.
 	Collation string
 	// Default is the stored SQL of the default or generation expression, or empty.
 	Default   string

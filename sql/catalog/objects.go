@@ -16,6 +16,8 @@ type Database struct {
 	ID      ID
 	Name    string
 	Comment string
+	// Collation is empty for code point order.
+	Collation string
 }
 
 // Generated says how a column gets its values, beyond having a default. Its text is stored.
@@ -148,6 +150,8 @@ func Noun(relation Relation) string {
 		return "table"
 	case *Sequence:
 		return "sequence"
+	case *Extension:
+		return "extension"
 	case *Index:
 		return "index"
 	case *Type:
@@ -174,6 +178,8 @@ func Copy(relation Relation) (copied Relation) {
 	case *View:
 		copied = new(*r)
 	case *Sequence:
+		copied = new(*r)
+	case *Extension:
 		copied = new(*r)
 	case *Index:
 		index := *r

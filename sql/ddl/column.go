@@ -91,7 +91,7 @@ func (b *binder) setType(column *catalog.Column, n *pg.ColumnDef) (err error) {
 		b.skipStorage("a column's STORAGE or COMPRESSION")
 	}
 	if n.CollClause != nil {
-		column.Collation, err = bind.ColumnCollation(n.CollClause, column.Type)
+		column.Collation, err = b.ColumnCollation(n.CollClause, column.Type)
 	}
 	return err
 }

@@ -18,6 +18,8 @@ func (b *binder) comment(n *pg.CommentStmt) (*statement.Statement, error) {
 		return commentOnObject(b.ownedSchema, n)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return commentOnObject(b.ownedDatabase, n)
+	case pg.ObjectType_OBJECT_EXTENSION:
+		return b.commentOnExtension(n)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return b.commentOnConstraint(path[:len(path)-1], path[len(path)-1], n.Comment)
 	case pg.ObjectType_OBJECT_COLUMN:

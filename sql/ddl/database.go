@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,17 +10,39 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/collation"
 )
 
 // databaseOptions lists what each option may ask for: what every database is like anyway.
 var databaseOptions = map[string][]string{
 	"template": {"template0", "template1"}, "encoding": {"utf8", "utf-8", "unicode", "6"}, "tablespace": {"pg_default"},
-	"locale": codePointLocales, "lc_collate": codePointLocales, "lc_ctype": codePointLocales, "builtin_locale": codePointLocales,
-	"locale_provider": {"libc", "builtin"}, "connection_limit": {"-1"}, "allow_connections": {"true", "on"}, "is_template": {"false", "off"},
+	"locale_provider": {"libc", "builtin", "icu"}, "connection_limit": {"-1"}, "allow_connections": {"true", "on"}, "is_template": {"false", "off"},
 	"strategy": {"wal_log", "file_copy"},
 }
 
-var codePointLocales = []string{"c", "posix", "c.utf8", "c.utf-8"}
+// localeOptions name locales. Every database takes any of Unicode's letters for one, whatever lc_ctype says.
+var localeOptions = []string{"locale", "lc_collate", "lc_ctype", "builtin_locale", "icu_locale"}
+
+// databaseCollation returns the collation that the options of CREATE DATABASE choose, or nothing for code point order.
+func databaseCollation(given map[string]string) (string, error) {
+	name := cmp.Or(given["lc_collate"], given["locale"])
+	switch provider := strings.ToLower(given["locale_provider"]); {
+	case provider != "icu" && given["icu_locale"] != "":
+		return "", sqlerr.New(sqlerr.InvalidObjectDefinition, "ICU locale cannot be specified unless locale provider is ICU")
+	case provider == "builtin":
+		name = cmp.Or(given["builtin_locale"], given["locale"])
+	case provider == "icu":
+		name = collation.Locale(cmp.Or(given["icu_locale"], given["locale"])) + collation.ICUSuffix
+	}
+	if slices.Contains([]string{"", "c", "posix", "c.utf8", "c.utf-8"}, strings.ToLower(name)) {
+		return "", nil
+	}
+	err := collation.Check(name)
+	if sqlerr.Is(err, sqlerr.UndefinedObject) || collation.Locale(name) == "" {
+		err = sqlerr.New(sqlerr.WrongObjectType, `invalid locale name: "%s"`, strings.TrimSuffix(name, collation.ICUSuffix))
+	}
+	return name, err
+}
 
 func (b *binder) createDatabase(n *pg.CreatedbStmt) (*statement.Statement, error) {
 	options, err := parse.ReadOptions(n.Options)
@@ -27,9 +50,13 @@ func (b *binder) createDatabase(n *pg.CreatedbStmt) (*statement.Statement, error
 		return nil, err
 	}
 	edit := &statement.CreateDatabase{Name: n.Dbname, Owner: b.Actor.ID}
+	given := map[string]string{}
 	for i, option := range options {
+		given[option.Name] = option.Value
 		switch {
 		case n.Options[i].GetDefElem().Arg == nil:
+			delete(given, option.Name)
+		case slices.Contains(localeOptions, option.Name):
 		case option.Name == "owner":
 			edit.Owner, err = b.roleNamed(option.Value)
 			if err == nil {
@@ -41,6 +68,9 @@ func (b *binder) createDatabase(n *pg.CreatedbStmt) (*statement.Statement, error
 		if err != nil {
 			return nil, err
 		}
+	}
+	if edit.Collation, err = databaseCollation(given); err != nil {
+		return nil, err
 	}
 	return standalone("CREATE DATABASE", edit), b.requireCreateDB("create")
 }

@@ -88,6 +88,8 @@ func (b *binder) creation(tree *pg.Node) (*statement.Statement, error) {
 		return b.createSequence(n.CreateSeqStmt)
 	case *pg.Node_CreateEnumStmt:
 		return b.createEnum(n.CreateEnumStmt)
+	case *pg.Node_CreateExtensionStmt:
+		return b.createExtension(n.CreateExtensionStmt)
 	case *pg.Node_IndexStmt:
 		return b.createIndex(n.IndexStmt)
 	case *pg.Node_CreateStatsStmt:

@@ -16,7 +16,7 @@ import (
 )
 
 func (b *binder) drop(n *pg.DropStmt) (*statement.Statement, error) {
-	if n.RemoveType != pg.ObjectType_OBJECT_SCHEMA && nouns[n.RemoveType] == "" {
+	if n.RemoveType != pg.ObjectType_OBJECT_SCHEMA && n.RemoveType != pg.ObjectType_OBJECT_EXTENSION && nouns[n.RemoveType] == "" {
 		return nil, sqlerr.Unsupported("%s", b.CommandName())
 	}
 	drop := &statement.Drop{Cascade: n.Behavior == pg.DropBehavior_DROP_CASCADE}
@@ -41,12 +41,14 @@ func (b *binder) drop(n *pg.DropStmt) (*statement.Statement, error) {
 
 // dropped finds one of the objects of a DROP.
 func (b *binder) dropped(object *pg.Node, kind pg.ObjectType) (catalog.ID, error) {
-	if kind == pg.ObjectType_OBJECT_SCHEMA {
-		schema, err := b.ownedSchema(object.GetString_().GetSval())
+	if find := map[pg.ObjectType]func(string) (*access.Object, error){
+		pg.ObjectType_OBJECT_SCHEMA: b.ownedSchema, pg.ObjectType_OBJECT_EXTENSION: b.ownedExtension,
+	}[kind]; find != nil {
+		found, err := find(object.GetString_().GetSval())
 		if err != nil {
 			return 0, err
 		}
-		return schema.ID, nil
+		return found.ID, nil
 	}
 	name, err := b.SplitName(parse.Words(slices.Concat(object.GetList().GetItems(), object.GetTypeName().GetNames())), parse.Nowhere)
 	if err != nil {

@@ -33,7 +33,7 @@ func (b *binder) partitionBy(table *catalog.Table, n *pg.PartitionSpec) (p catal
 		if err != nil {
 			return part, err
 		}
-		return part, checkKeyPart(table, p.Strategy, part, node.GetPartitionElem())
+		return part, b.checkKeyPart(table, p.Strategy, part, node.GetPartitionElem())
 	})
 	return p, err
 }
@@ -49,12 +49,7 @@ func (b *binder) keyPart(table *catalog.Table, n *pg.PartitionElem) (catalog.Key
 	return catalog.KeyPart{Column: table.Columns[place].ID}, nil
 }
 
-// inCodePointOrder reports whether a collation, which may be empty, sorts text as bounds are sorted.
-func inCodePointOrder(collation string) bool {
-	return slices.Contains([]string{"", "default", "C", "POSIX", "ucs_basic", "pg_c_utf8"}, collation)
-}
-
-func checkKeyPart(table *catalog.Table, strategy catalog.Strategy, part catalog.KeyPart, n *pg.PartitionElem) error {
+func (b *binder) checkKeyPart(table *catalog.Table, strategy catalog.Strategy, part catalog.KeyPart, n *pg.PartitionElem) error {
 	t, read := table.KeyTypes([]catalog.KeyPart{part})[0], part.Reads
 	if part.Column != 0 {
 		read = []catalog.ColumnID{part.Column}
@@ -90,7 +85,7 @@ func checkKeyPart(table *catalog.Table, strategy catalog.Strategy, part catalog.
 		return sqlerr.Unsupported("a partition key of a composite type").At(n.Location)
 	case part.Column == 0 && t.OID() >= types.FirstUserOID:
 		return sqlerr.Unsupported("a partition key expression of type %s", t).At(n.Location)
-	case strategy == catalog.ByRange && category == types.CategoryString && slices.ContainsFunc(collations, func(name string) bool { return !inCodePointOrder(name) }):
+	case strategy == catalog.ByRange && category == types.CategoryString && slices.ContainsFunc(collations, func(name string) bool { return !b.OrdersByCodePoint(t, name) }):
 		return sqlerr.Unsupported("partitioning by ranges of text in another order than that of code points").At(n.Location)
 	}
 	return nil

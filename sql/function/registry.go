@@ -28,6 +28,9 @@ func (s *Signature) ID() string {
 	for i, arg := range s.Args {
 		args[i] = arg.String()
 	}
+	if s.Extension != "" {
+		return s.Extension + "." + s.Name + "(" + strings.Join(args, ",") + ")"
+	}
 	return s.Name + "(" + strings.Join(args, ",") + ")"
 }
 

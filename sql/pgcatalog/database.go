@@ -40,6 +40,7 @@ type Source interface {
 	Schemas() []catalog.Schema
 	Relations() []catalog.Relation
 	Databases() []catalog.Database
+	Extensions() []*catalog.Extension
 	DatabaseSize(database catalog.ID) int64
 	Position(sequence catalog.ID) (catalog.Position, error)
 }
@@ -161,6 +162,8 @@ func (d *Database) relationOf(id int64) catalog.Relation {
 		return nil
 	case *catalog.Type:
 		return choose[catalog.Relation](catalog.IsRelation(r), r, nil)
+	case *catalog.Extension:
+		return nil
 	case *catalog.Index:
 		return d.spelledIndex(r)
 	default:

@@ -80,6 +80,9 @@ func listStandardColumns(d *Database, add func(row)) {
 			"is_self_referencing": yesOrNo(false),
 		})
 		maps.Copy(r, d.generationOf(relation, c))
+		if c.Collation != "" {
+			r["collation_catalog"], r["collation_schema"], r["collation_name"] = str(d.Database), str(catalogSchema), str(c.Collation)
+		}
 		maps.Copy(r, d.standardColumnType(c))
 		add(r)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/collation"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -37,9 +38,9 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 			return name
 		}
 	case types.KindRegCollation:
-		for _, c := range collations {
-			if c.id == oid {
-				return text.QuoteIdentifier(c.name)
+		for _, name := range d.collations() {
+			if collationID(name) == int(oid) {
+				return text.QuoteIdentifier(name)
 			}
 		}
 	default:
@@ -105,12 +106,7 @@ func (d *Database) Find(kind types.Kind, written string) (uint32, error) {
 	case kind == types.KindRegConfig, kind == types.KindRegDictionary:
 		return findTextSearchObject(kind, name)
 	case kind == types.KindRegCollation:
-		for _, c := range collations {
-			if c.name == name {
-				return c.id, nil
-			}
-		}
-		return 0, sqlerr.New(sqlerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name)
+		return uint32(collationID(name)), choose(name == "default", nil, collation.Check(name))
 	case len(path) > 1:
 		return 0, errNameSyntax
 	case kind == types.KindRegRole:

@@ -192,6 +192,9 @@ func listComments(d *Database, add func(row)) {
 		comment("pg_namespace", schema.ID, 0, schema.Comment)
 	}
 	eachPolicy(d, func(_ *catalog.Table, p access.Policy) { comment("pg_policy", p.ID, 0, p.Comment) })
+	for _, e := range d.extensions() {
+		comment("pg_extension", e.ID, 0, e.Comment)
+	}
 	for _, c := range d.constraints() {
 		comment("pg_constraint", c.id, 0, c.Comment)
 	}

@@ -64,6 +64,9 @@ func listDependencies(d *Database, add func(row)) {
 		depend("pg_constraint", c.id, "pg_type", c.domain.ID, 0, "a")
 		uses("pg_constraint", c.id, c.Uses...)
 	}
+	for _, e := range d.Source.Extensions() {
+		depend("pg_extension", e.ID, "pg_namespace", d.schemas().ids[e.Name.Schema], 0, "n")
+	}
 	eachQuery(d, func(view *catalog.View) {
 		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
 		uses("pg_rewrite", view.ID, view.Reads...)
@@ -76,5 +79,8 @@ func listDependencies(d *Database, add func(row)) {
 
 // classOf returns the catalog that lists a relation.
 func classOf(relation catalog.Relation) string {
+	if _, isExtension := relation.(*catalog.Extension); isExtension {
+		return "pg_extension"
+	}
 	return choose(catalog.IsType(relation), "pg_type", "pg_class")
 }

@@ -57,7 +57,7 @@ var routines = sync.OnceValue(func() (set routineSet) {
 	for _, f := range function.Sets.All() {
 		set.all = append(set.all, &routine{Signature: f.Signature, volatility: f.Volatility, calledOnNull: f.CalledOnNull, set: f})
 	}
-	set.all = append(slices.DeleteFunc(set.all, func(r *routine) bool { return r.Internal }), ioRoutines()...)
+	set.all = append(slices.DeleteFunc(set.all, func(r *routine) bool { return r.Internal || r.Extension != "" }), ioRoutines()...)
 	set.all = append(set.all, windowRoutines()...)
 	slices.SortStableFunc(set.all, func(a, b *routine) int { return cmp.Compare(a.Name, b.Name) })
 	set.byName = map[string][]*routine{}

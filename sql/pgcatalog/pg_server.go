@@ -14,12 +14,11 @@ import (
 func init() {
 	listers["pg_catalog.pg_database"] = func(d *Database, add func(row)) {
 		for _, database := range d.Actor.Children(0) {
-			add(row{
+			add(d.withLocale(database.ID, row{
 				"oid": num(database.ID), "datname": str(database.Name), "datdba": num(database.Owner), "datacl": d.aclOf(database.Grants),
 				"encoding": num(utf8Encoding), "datallowconn": yes,
-				"datlocprovider": str("c"), "datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
-				"datcollate": str("C.UTF-8"), "datctype": str("C.UTF-8"),
-			})
+				"datconnlimit": num(-1), "dattablespace": num(defaultTablespaceID),
+			}))
 		}
 	}
 	listers["pg_catalog.pg_am"] = func(_ *Database, add func(row)) {

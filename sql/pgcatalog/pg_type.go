@@ -13,7 +13,6 @@ import (
 func init() {
 	listers["pg_catalog.pg_type"] = listTypes
 	listers["pg_catalog.pg_cast"] = listCasts
-	listers["pg_catalog.pg_collation"] = listCollations
 }
 
 // allTypes lists every type that has an OID.
@@ -171,32 +170,5 @@ func listCasts(_ *Database, add func(row)) {
 	for i, r := range casts {
 		r["oid"] = num(firstCastID + i)
 		add(r)
-	}
-}
-
-// collations all compare bytes.
-var collations = []struct {
-	id   uint32
-	name string
-}{{defaultCollationID, "default"}, {cCollationID, "C"}, {951, "POSIX"}, {962, "ucs_basic"}}
-
-// collationID returns 0 if none has the name.
-func collationID(name string) int {
-	for _, c := range collations {
-		if c.name == name {
-			return int(c.id)
-		}
-	}
-	return 0
-}
-
-func listCollations(_ *Database, add func(row)) {
-	for _, c := range collations {
-		locale := choose(c.id == defaultCollationID, types.Null, str(c.name))
-		add(row{
-			"oid": num(c.id), "collname": str(c.name), "collnamespace": num(catalogSchemaID), "collowner": num(ownerID),
-			"collprovider": str(choose(locale.Null, "d", "c")), "collisdeterministic": yes, "collencoding": num(-1),
-			"collcollate": locale, "collctype": locale,
-		})
 	}
 }

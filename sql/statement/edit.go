@@ -133,6 +133,8 @@ type CreateDatabase struct {
 	anEdit
 	Name  string
 	Owner catalog.ID
+	// Collation is empty for code point order.
+	Collation string
 }
 
 // DropDatabase removes a database that nobody is connected to. With Force its sessions are ended first.

@@ -252,7 +252,7 @@ func (s *Snapshot) partitionsOf(table *Entry, tablets []block.Tablet) (partition
 }
 
 func (s *Snapshot) define(d *Definition) error {
-	if taken := s.Child(d.Parent, d.Name); taken != nil && taken.ID != d.ID {
+	if taken := s.Child(d.Parent, d.indexName()); taken != nil && taken.ID != d.ID {
 		return ErrDuplicate(taken)
 	}
 	for _, read := range d.Needs() {
@@ -311,6 +311,8 @@ func ErrDuplicate(taken *Entry) error {
 		return sqlerr.New(sqlerr.DuplicateDatabase, `database "%s" already exists`, taken.Name)
 	case KindRole:
 		return sqlerr.New(sqlerr.DuplicateObject, `role "%s" already exists`, taken.Name)
+	case KindExtension:
+		return sqlerr.New(sqlerr.DuplicateObject, `extension "%s" already exists`, taken.Name)
 	case KindSchema:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, taken.Name)
 	default:

@@ -22,6 +22,7 @@ const (
 	KindPartition Kind = "partition"
 	KindView      Kind = "view"
 	KindSequence  Kind = "sequence"
+	KindExtension Kind = "extension"
 	kindIndex     Kind = "index"
 	KindEnum      Kind = "enum"
 	KindDomain    Kind = "domain"
@@ -41,6 +42,9 @@ type Definition struct {
 	// A role has this, and all else has the rights. Those of a replacement are ignored: only a securing changes them.
 	Role *access.Attributes `json:"role,omitempty"`
 	access.Rights
+
+	// A database may have this. It is of format 2.
+	Collation string `json:"collation,omitempty"`
 
 	// A table has these.
 	RowsPerBlock     int                `json:"rows_per_block,omitempty"`
@@ -145,7 +149,7 @@ func (d *Definition) positionsOf(ids []catalog.ColumnID) (positions []int) {
 
 // newEntry returns what d defines, without rows. All that it refers to must exist.
 func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
-	e := &Entry{Definition: d, stamps: stamps{Defined: s.Number}, keys: append(d.policyKeys(), key(d.Parent, byName+d.Name))}
+	e := &Entry{Definition: d, stamps: stamps{Defined: s.Number}, keys: append(d.policyKeys(), key(d.Parent, byName+d.indexName()))}
 	if d.Kind == KindRole {
 		return e, nil
 	}

@@ -99,6 +99,8 @@ func (d *Definition) SetObject(relation catalog.Relation) {
 		if r.Table != 0 {
 			d.OfColumns = []catalog.ColumnID{r.Column}
 		}
+	case *catalog.Extension:
+		d.Kind = KindExtension
 	case *catalog.Index:
 		d.Kind, d.Index, d.BelongsTo, d.OfColumns, d.Reads = kindIndex, new(r.IndexShape), r.Table, r.OfColumns, r.Uses
 	case *catalog.Type:

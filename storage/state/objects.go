@@ -33,6 +33,8 @@ func (d *Definition) object(header catalog.Header) catalog.Relation {
 		return sequence
 	case d.Kind == kindIndex && d.Index != nil:
 		return &catalog.Index{Header: header, Table: d.BelongsTo, OfColumns: d.OfColumns, Uses: d.Reads, IndexShape: *d.Index}
+	case d.Kind == KindExtension:
+		return &catalog.Extension{Header: header}
 	case d.IsType():
 		return d.asType(header)
 	default:

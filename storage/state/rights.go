@@ -55,7 +55,7 @@ func (b *rebase) unsecured(id catalog.ID) error {
 // classes has the kinds whose privileges are not a table's.
 var classes = map[Kind]access.Class{
 	KindDatabase: access.Database, KindSchema: access.Schema, KindSequence: access.Sequence, KindEnum: access.Type, kindIndex: access.Index,
-	KindDomain: access.Type, KindComposite: access.Type,
+	KindDomain: access.Type, KindComposite: access.Type, KindExtension: access.Type,
 }
 
 // Class says which privileges apply to d.

@@ -110,7 +110,7 @@ func (e *Entry) Label() string {
 	if e.Relation != nil {
 		word = catalog.Noun(e.Relation)
 	}
-	if e.Relation != nil && e.Relation.Describe().Name.Schema != DefaultSchema {
+	if e.Relation != nil && e.Kind != KindExtension && e.Relation.Describe().Name.Schema != DefaultSchema {
 		return word + " " + e.Relation.Describe().Name.String()
 	}
 	return word + " " + e.Name

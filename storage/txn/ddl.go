@@ -74,6 +74,9 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 	if !d.HasFormat1Partitioning() {
 		return t.RequireFormat(2, "this way of partitioning")
 	}
+	if d.Kind == state.KindExtension {
+		return t.RequireFormat(2, "an extension")
+	}
 	if d.ViewOptions != (catalog.ViewOptions{}) {
 		return t.RequireFormat(2, "a view's option")
 	}

@@ -44,7 +44,9 @@ func (t *Txn) ByID(id catalog.ID) catalog.Relation {
 func (t *Txn) RelationsIn(schema string) (relations []catalog.Relation) {
 	if parent := t.read().Child(t.database, schema); parent != nil {
 		for _, e := range t.working.Children(parent.ID) {
-			relations = append(relations, t.working.RelationOf(e))
+			if e.Kind != state.KindExtension {
+				relations = append(relations, t.working.RelationOf(e))
+			}
 		}
 	}
 	return relations
@@ -80,20 +82,31 @@ func (t *Txn) dropOrphans(table *state.Definition, cascade bool) error {
 }
 
 // CreateDatabase adds a database that has the schema public.
-func (t *Txn) CreateDatabase(ctx context.Context, name string) (err error) {
+func (t *Txn) CreateDatabase(ctx context.Context, name, collation string) (err error) {
 	defer t.undoOnError(t.Savepoint(), &err)
-	d := &state.Definition{Kind: state.KindDatabase, Name: name}
+	if err := t.RequireFormat(2, "a database's locale"); err != nil && collation != "" {
+		return err
+	}
+	d := &state.Definition{Kind: state.KindDatabase, Name: name, Collation: collation}
 	if err := t.define(ctx, d); err != nil {
 		return err
 	}
 	return t.define(ctx, &state.Definition{Kind: state.KindSchema, Parent: d.ID, Name: state.DefaultSchema, Rights: access.PublicSchemaRights()})
 }
 
+// Collation returns that of the transaction's database, which never changes.
+func (t *Txn) Collation() string {
+	if database := t.working.Get(t.database); database != nil {
+		return database.Collation
+	}
+	return ""
+}
+
 // Databases lists the store's databases by name.
 func (t *Txn) Databases() (databases []catalog.Database) {
 	for _, e := range t.read().Children(0) {
 		if e.Kind == state.KindDatabase {
-			databases = append(databases, catalog.Database{ID: e.ID, Name: e.Name, Comment: e.Comment})
+			databases = append(databases, catalog.Database{ID: e.ID, Name: e.Name, Comment: e.Comment, Collation: e.Collation})
 		}
 	}
 	return databases

@@ -114,7 +114,7 @@ func routineOf(s *function.Signature) (r routine, ok bool) {
 	}
 	r.overRanges()
 	sinceToday := s.Name == "age" && len(s.Args) == 1
-	return r, !s.Internal && !incomparable.MatchString(s.Name) && !sinceToday
+	return r, !s.Internal && s.Extension == "" && !incomparable.MatchString(s.Name) && !sinceToday
 }
 
 // overRanges gives a routine of any range a particular one. Which it is depends on the name, so that both are tried.

@@ -6,6 +6,7 @@ import (
 	_ "github.com/shoaldb/shoal/sql/function/aggregate"
 	_ "github.com/shoaldb/shoal/sql/function/array"
 	_ "github.com/shoaldb/shoal/sql/function/datetime"
+	_ "github.com/shoaldb/shoal/sql/function/extension"
 	_ "github.com/shoaldb/shoal/sql/function/generic"
 	_ "github.com/shoaldb/shoal/sql/function/json"
 	_ "github.com/shoaldb/shoal/sql/function/money"

@@ -20,7 +20,7 @@ const preamble = `# Functions and operators
 Each behaves as the one of the same name in PostgreSQL 17; [sql.md](sql.md) lists the differences. SQL's own syntax,
 such as EXTRACT, TRIM, LIKE and AT TIME ZONE, calls these. Comparisons apply to every type that has an order: see [types](types.md).
 
-Shoal adds a few calls that PostgreSQL 17 refuses:
+[Extensions](extensions.md) have more. Shoal adds a few calls that PostgreSQL 17 refuses:
 
 - approx_count_distinct and last_query_id;
 - min and max of any type that has an order, such as boolean, uuid, bytea and jsonb;
@@ -33,7 +33,7 @@ This page is generated: ` + "`go test ./sql/function/builtin -update`.\n"
 func section[F function.Declared](title string, all []F, operators bool) string {
 	overloads := map[string][]string{}
 	for _, f := range all {
-		if s := f.Declaration(); !s.Internal && unicode.IsLetter(rune(s.Name[0])) != operators {
+		if s := f.Declaration(); !s.Internal && s.Extension == "" && unicode.IsLetter(rune(s.Name[0])) != operators {
 			overloads[s.Name] = append(overloads[s.Name], describe(s))
 		}
 	}
