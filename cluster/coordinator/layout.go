@@ -68,7 +68,9 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 				choice = l.assign(node, distributed.Routes[node], opened, env.Settings.AutoBlockShuffleThreshold)
 				c.config.Logger.Debug("assigned a scan", "table", node.Table().Name, "assignment", choice)
 			}
-			node.Notes = append(node.Notes, "assignment: "+choice)
+			if !node.Concealed { // the choice goes by the number of blocks
+				node.Notes = append(node.Notes, "assignment: "+choice)
+			}
 		}
 	}
 	return l, nil

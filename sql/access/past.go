@@ -52,7 +52,7 @@ func (a Actor) Meet(need Need, o *Object) error {
 		}
 		return a.Require(need.AnyOf, o)
 	}
-	if err := meet(a, o); err != nil || need.AnyOf != Select {
+	if err := meet(a, o); err != nil || need.AnyOf != Select && need.AnyOf != Execute {
 		return err
 	}
 	if then, was := a.Then(o); was != nil {

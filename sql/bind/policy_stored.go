@@ -27,7 +27,7 @@ func (b *Binder) ResolvePolicy(table *catalog.Table, syntax *pg.Node) (stored ac
 	own := s.visible[0]
 	own.schema, own.knownAs = table.Name.Schema, own.name
 	if _, err := s.condition(inPolicy, "POLICY", tree); err != nil {
-		return stored, err
+		return stored, asSystemColumn(err, tree)
 	}
 	own.name = policedName
 	r.pinRelations(tree)
@@ -56,6 +56,17 @@ func (b *Binder) ResolvePolicy(table *catalog.Table, syntax *pg.Node) (stored ac
 	text, err := parse.DeparseExpression(tree)
 	stored.Text, stored.Uses = text, slices.Sorted(maps.Keys(r.resolution.objects))
 	return stored, err
+}
+
+// asSystemColumn returns the refusal of a system column, if that is the one that an error misses.
+func asSystemColumn(err error, tree *pg.Node) error {
+	missing := sqlerr.From(err)
+	parse.Walk(tree, func(node, _ *pg.Node) {
+		if ref := node.GetColumnRef(); ref != nil && missing.Code == sqlerr.UndefinedColumn && missing.Offset == int(ref.Location)+1 && IsSystemColumn(parse.LastWord(ref.Fields)) {
+			err = sqlerr.Unsupported("a system column in a policy").At(ref.Location)
+		}
+	})
+	return err
 }
 
 // SpellPolicy spells a condition of one of a table's policies.
@@ -104,6 +115,8 @@ func namePolicedRow(tree *pg.Node, table *catalog.Header) {
 	parse.Walk(tree, func(node, _ *pg.Node) {
 		switch ref := node.GetColumnRef(); {
 		case ref == nil || parse.LastWord(ref.Fields[:1]) != policedName:
+		case len(ref.Fields) == 1 && !hasSubquery && table.Find(table.Name.Name) < 0:
+			ref.Fields = slices.Clip(qualifier)
 		case len(ref.Fields) == 1:
 			ref.Fields = append(slices.Clip(qualifier), pg.MakeAStarNode())
 		case !hasSubquery && table.Find(parse.LastWord(ref.Fields)) >= 0:

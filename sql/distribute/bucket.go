@@ -51,6 +51,9 @@ func (p *planner) bucketed(scan *plan.Scan) distribution {
 		d.obstacle = fmt.Sprintf("colocate: false (the partitions of %s have different bucket counts)", name)
 	} else if busiest > skewLimit*fair && busiest-fair > negligibleRows {
 		d.obstacle = fmt.Sprintf("colocate: false (skew: the buckets of one node have %.0f%% of the rows of %s)", 100*busiest/total, name)
+		if scan.Concealed {
+			d.obstacle = "colocate: false (skew)"
+		}
 	}
 	return d
 }

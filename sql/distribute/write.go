@@ -17,7 +17,7 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 	tablets, source := p.targetTablets(write)
 	if source == "" {
 		note(write, "target tablets: unknown")
-	} else {
+	} else if !plan.Conceals(write) {
 		note(write, fmt.Sprintf("target tablets: %d (%s)", tablets, source))
 	}
 	feed := func(node plan.Node) placed {

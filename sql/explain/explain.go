@@ -134,10 +134,8 @@ type operator struct {
 
 // describer puts one plan into words.
 type describer struct {
-	env  *function.Env
-	show Options
-	// concealed leaves out the planner's notes, which quote its estimates.
-	concealed bool
+	env       *function.Env
+	show      Options
 	names     map[expr.ColumnID]string
 	namesakes map[string]int
 	// filterOrigins says what each dynamic filter is built from.
@@ -203,7 +201,6 @@ func (p *Plan) describe(env *function.Env, show Options) *document {
 		p, show.Costs, show.Buffers, show.Memory = p.withResultAlone(), false, false, false
 	}
 	d := newDescriber(env, show, p.Fragments)
-	d.concealed = concealed
 	for _, m := range p.Profile {
 		if d.metrics[m.OperatorID] == nil {
 			d.metrics[m.OperatorID] = map[string]map[string]int64{}

@@ -17,9 +17,6 @@ func (p *properties) add(label, value string) {
 func (d *describer) properties(node plan.Node) properties {
 	p := &printer{d: d}
 	node.Describe(p)
-	if d.concealed {
-		return p.lines
-	}
 	return append(p.lines, node.Info().Notes...)
 }
 

@@ -21,8 +21,8 @@ func mayLeak(e *expr.Expr) bool {
 	var unbounded fallibility
 	grows := e.Type.Layout() == types.LayoutBytes
 	switch e.Op {
-	case expr.OpRaise:
-		return true
+	case expr.OpConst, expr.OpColumn, expr.OpCompare, expr.OpNotDistinct, expr.OpIn, expr.OpIsNull, expr.OpNot, expr.OpAnd, expr.OpOr, expr.OpCase, expr.OpCoalesce:
+		return e.Type.Kind == types.KindRecord // two may turn out not to be comparable
 	case expr.OpCast:
 		return !unbounded.castHolds(e) || grows && !isWidening(e.Args[0].Type, e.Type)
 	case expr.OpCall:
@@ -31,7 +31,7 @@ func mayLeak(e *expr.Expr) bool {
 		}
 		return grows || e.Func.Failure == function.AcceptsAnyFirst || e.Func.Failure == function.AcceptsAnySecond || !unbounded.callHolds(e)
 	}
-	return e.Type.Kind == types.KindRecord // two may turn out not to be comparable
+	return true
 }
 
 // removeBarrier is for a plan in which nothing will move any more.

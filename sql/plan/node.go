@@ -58,7 +58,7 @@ type Annotations struct {
 	ID int
 	// Rows estimates the output over all nodes.
 	Rows float64
-	// Notes are the reasons for choices, as lines of EXPLAIN.
+	// Notes are the reasons for choices, as lines of EXPLAIN. None may give a figure of a Concealed scan.
 	Notes []string
 }
 
