@@ -31,6 +31,14 @@ var sessionSettings = []*Setting{
 		Domain: enum(func(v *Values) *string { return &v.ClientMinMessages },
 			"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error"),
 	}, {
+		Name: "check_function_bodies", Default: "on", Group: Connection,
+		Description: "Check a routine's body when it is created.",
+		Domain:      boolean(func(v *Values) *bool { return &v.CheckFunctionBodies }),
+	}, {
+		Name: "plpgsql.check_asserts", Default: "on", Group: Connection,
+		Description: "Run the ASSERT statements of PL/pgSQL.",
+		Domain:      boolean(func(v *Values) *bool { return &v.CheckAsserts }),
+	}, {
 		Name: "statement_timeout", Default: "0", Group: Connection,
 		Description: "Cancel a statement that runs longer; 0 never does.",
 		Domain:      duration(func(v *Values) *time.Duration { return &v.StatementTimeout }),
@@ -125,7 +133,6 @@ var compatibilitySettings = []*Setting{
 	inert("synchronous_commit", "on", enum[string](nil, "on", "off", "local", "remote_write", "remote_apply"), "Every commit is durable."),
 	inert("default_transaction_deferrable", "off", boolean(nil), "Readers never wait."),
 	{Name: "transaction_deferrable", Default: "off", Group: Compatibility, Flags: PerTransaction, Description: "Readers never wait.", Domain: boolean(nil)},
-	inert("check_function_bodies", "on", boolean(nil), "There are no user-defined functions."),
 	inert("escape_string_warning", "on", boolean(nil), "Backslashes in ordinary strings are literal."),
 	inert("xmloption", "content", enum[string](nil, "content", "document"), "An xml value may always be content."),
 	inert("synchronize_seqscans", "on", boolean(nil), "Scans do not follow each other."),

@@ -158,6 +158,15 @@ func (s *State) Reset(name string, scope Scope) error {
 	return nil
 }
 
+// Restore gives a setting the value that it had, unless it has since been set for the session.
+func (s *State) Restore(name string, before *State) {
+	now, _ := s.session.show(name)
+	if was, _ := before.session.show(name); now == was {
+		text, _ := before.current.show(name)
+		_ = s.Set(name, text, ForTransaction) // it has been accepted before
+	}
+}
+
 // ResetAll resets every setting but those of the transaction itself.
 func (s *State) ResetAll() {
 	for name := range s.current.shown {

@@ -56,6 +56,9 @@ type Values struct {
 	ExtraFloatDigits  int
 
 	SimilarityThreshold float64
+
+	CheckFunctionBodies bool
+	CheckAsserts        bool
 }
 
 // FilterStyle says how a partitioned join's filters are applied to rows.

@@ -96,6 +96,8 @@ type Job struct {
 	Load *scan.Load
 	// Emit is called for one borrowed batch at a time.
 	Emit func(*vector.Batch) error
+	// Undo, unless nil, takes back what an attempt has done to the session, before the next.
+	Undo func()
 }
 
 // Explain returns the plan that Run would start with.
@@ -145,6 +147,9 @@ func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 		}
 		c.config.Logger.Warn("retrying a query", "query_id", env.QueryID, "attempt", outcome.Attempts+1, "error", err)
 		lost = append(lost, a.lostNodes()...)
+		if job.Undo != nil {
+			job.Undo()
+		}
 	}
 }
 

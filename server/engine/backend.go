@@ -34,6 +34,10 @@ type Backend struct {
 	temporary *txn.Temp
 	onCommit  map[catalog.ID]statement.OnCommit
 	drawn     drawn
+	// admitted is set while one of its statements has a place at the gate.
+	admitted atomic.Bool
+	// unnamedCursors counts those that routines have opened.
+	unnamedCursors int
 
 	// running is what a cancel request stops.
 	running        atomic.Pointer[Execution]

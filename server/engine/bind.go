@@ -30,7 +30,7 @@ func (x *Execution) bind() error {
 	if err != nil {
 		return err
 	}
-	ctx.ParamValues = x.arguments
+	ctx.ParamValues, ctx.Embedding = x.arguments, x.request.embedding
 	bound, err := x.bindPrepared(ctx, x.request.Prepared, 0)
 	if err != nil {
 		return err
@@ -130,6 +130,15 @@ func (h host) DescribeFiles(format plan.FileFormat, pattern string, options map[
 
 func (h host) DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error) {
 	return h.x.engine.Node.Files.DescribeCopy(h.env, path, columns, how)
+}
+
+func (h host) StorableSetting(a statement.Assignment) (name, value string, _ error) {
+	if isIdentity(a.Name) {
+		return "", "", sqlerr.Unsupported("a routine's SET %s", a.Name).WithHint("Use SECURITY DEFINER.")
+	} else if a.Default {
+		return h.x.settings.Load().Storable(a.Name, nil, false)
+	}
+	return h.x.settings.Load().Storable(a.Name, &a.Value, false)
 }
 
 // NewID may have to write to the store, so it gives 0 to a statement that is going to be refused as a write.

@@ -35,6 +35,8 @@ type Request struct {
 	Arguments func(env *function.Env, parameters []types.Type) ([]types.Value, error)
 	// Role, unless 0, is the one that it runs for, in the place of the backend's own.
 	Role catalog.ID
+	// embedding is set for a routine's statement that sees variables.
+	embedding *bind.Embedding
 }
 
 // Execution is one run of a statement, from binding to its last row.
@@ -62,6 +64,16 @@ type Execution struct {
 	planning time.Duration
 	// claims are those that have yet to be enforced.
 	claims []madeClaim
+
+	// caller is nil unless a routine runs the statement. keepsSnapshot is then set if it may not take a new one.
+	caller        *activation
+	keepsSnapshot bool
+	calls         *calls
+	// turn has room for one: whoever runs a routine of the plan, or takes its rows.
+	turn chan struct{}
+	// mayCommit lets a procedure that it calls end the transaction.
+	mayCommit bool
+
 	// spools hold rows until the execution is closed.
 	spools []*Spool
 }
@@ -119,7 +131,7 @@ func (t *Transaction) Describe(stmt *Prepared) error {
 }
 
 func (t *Transaction) newExecution(request Request) *Execution {
-	x := &Execution{Backend: t.backend, tx: t, request: request}
+	x := &Execution{Backend: t.backend, tx: t, request: request, calls: &calls{}, turn: make(chan struct{}, 1)}
 	x.facts.TransactionStart, x.facts.StatementStart = t.start, t.start
 	if t.used {
 		x.facts.StatementStart = time.Now()

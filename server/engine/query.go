@@ -144,6 +144,7 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 		}
 		defer x.endLoad(job.Load)
 	}
+	job.Emit, job.Undo = x.inTurn(job.Emit), x.undoRoutines()
 	outcome, err := x.engine.Coordinator.Run(job)
 	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile, Concealed: s.concealed}
 	x.entry.SetUsage(usage)

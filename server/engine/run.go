@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/shoaldb/shoal/settings"
@@ -31,7 +32,7 @@ const maxConflictRetries = 100
 // Run takes the statement's steps. It may be called once. The rows of a write reach emit
 // only when all of it has succeeded, so a client sees no row of a statement that then fails.
 func (x *Execution) Run(place Place, emit Sink) error {
-	x.tx.used = true
+	x.tx.used, x.mayCommit = true, x.mayCommit || place != InBlock
 	if x.Statement.Standalone && place == InBlock {
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", x.Statement.Name())
 	}
@@ -72,7 +73,7 @@ func (x *Execution) write(commit bool) (*Spool, error) {
 	x.acted, x.claims = Acted{}, nil
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
-	err := x.runSteps(true, rows.Append)
+	err := x.tx.whileWriting(func() error { return x.runSteps(true, rows.Append) })
 	if err == nil && !commit {
 		err = x.tx.store.Recheck(x.ctx, start)
 	}
@@ -99,6 +100,8 @@ func (x *Execution) takeSteps(writes bool, emit Sink) (err error) {
 		switch step := x.Statement.Steps[i].(type) {
 		case *statement.Query:
 			err = x.query(step, writes, emit)
+		case *statement.Call:
+			err = x.call(step, emit)
 		case *statement.Compact:
 			err = x.compact(step)
 		case *statement.ImportSnapshot:
@@ -189,7 +192,16 @@ func (x *Execution) compact(step *statement.Compact) error {
 }
 
 // admit waits for the node to have room for more heavy work. leave may be called more than once.
+// A routine's statement takes no place beside its caller's, or it could wait for that.
 func (x *Execution) admit() (leave func(), _ error) {
+	if x.admitted.Load() {
+		return func() {}, nil
+	}
 	defer x.entry.Dequeue()
-	return x.engine.Gate.Enter(x.ctx, x.entry.Enqueue)
+	leaveGate, err := x.engine.Gate.Enter(x.ctx, x.entry.Enqueue)
+	x.admitted.Store(err == nil)
+	return sync.OnceFunc(func() {
+		x.admitted.Store(false)
+		leaveGate()
+	}), err
 }

@@ -82,12 +82,13 @@ func (b *Backend) Assign(assignments []statement.Assignment, local, started bool
 // ResetAll is RESET ALL.
 func (b *Backend) ResetAll() { b.adjustSettings((*settings.State).ResetAll) }
 
-// severities are the levels of client_min_messages that hold some message back.
-var severities = []string{"notice", "warning", "error"}
+// severities are the levels of client_min_messages from the least.
+var severities = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error"}
 
 // Notify sends the client a message, unless client_min_messages holds it back.
 func (b *Backend) Notify(severity bind.Severity, notice *sqlerr.Error) {
-	if slices.Index(severities, strings.ToLower(string(severity))) >= slices.Index(severities, b.values().ClientMinMessages) {
+	level := strings.ToLower(string(severity))
+	if level == "info" || slices.Index(severities, level) >= slices.Index(severities, b.values().ClientMinMessages) {
 		b.client.Notice(string(severity), notice)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/sql/routine"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -28,13 +29,21 @@ func (x *Execution) takeSnapshot() (bind.Context, error) {
 		x.env = &function.Env{Facts: x.facts, Context: x.ctx}
 		return bind.Context{Env: x.env, Actor: x.actorIn(access.System.Catalog), Host: host{x, x.env}}, nil
 	}
-	if err := x.tx.refresh(x.ctx); err != nil {
-		return bind.Context{}, err
+	return x.readSnapshot()
+}
+
+func (x *Execution) readSnapshot() (bind.Context, error) {
+	if !x.keepsSnapshot || !x.tx.HasSnapshot() {
+		if err := x.tx.refresh(x.ctx); err != nil {
+			return bind.Context{}, err
+		}
 	}
 	x.adoptSystemSettings()
 	x.facts.Settings = *x.values()
 	store := x.tx.store.Frozen()
-	if moment := x.facts.Settings.SnapshotAt; moment != "" {
+	if x.caller != nil && x.caller.snapshot != nil {
+		store = x.caller.snapshot
+	} else if moment := x.facts.Settings.SnapshotAt; moment != "" {
 		var err error
 		if store, err = store.At(&function.Env{Facts: x.facts, Context: x.ctx}, moment); err != nil {
 			return bind.Context{}, err
@@ -90,8 +99,9 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	database := x.databaseOf(env, store, actor)
 	env.Objects = database
 	env.Session = &view{Backend: x.Backend, x: x, actor: actor, deputed: deputy != 0, catalog: database, previous: x.lastQueryID, store: store}
+	viewOf(env).seen, viewOf(env).restricted = x.now(), role != 0 || deputy != 0 && (x.caller == nil || x.caller.restricted)
 	ctx := namesIn(env, database, store, actor)
-	ctx.Present, ctx.Host, ctx.Define = present, host{x, env}, ddl.Bind
+	ctx.Present, ctx.Host, ctx.Define, ctx.Link = present, host{x, env}, ddl.Bind, routine.Link
 	return ctx
 }
 

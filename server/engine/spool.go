@@ -112,12 +112,18 @@ func (s *Spool) Drain(emit Sink) error {
 	return s.rows.Drain(emit)
 }
 
+// Free gives up the rows before the execution is closed.
+func (s *Spool) Free() {
+	if s.rows != nil {
+		s.spiller.Close()
+		s.account.Close()
+	}
+	s.rows = nil
+}
+
 func (x *Execution) freeSpools() {
 	for _, s := range x.spools {
-		if s.rows != nil {
-			s.spiller.Close()
-			s.account.Close()
-		}
+		s.Free()
 	}
 	x.spools = nil
 }

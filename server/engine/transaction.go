@@ -14,6 +14,8 @@ type Transaction struct {
 	start   time.Time
 	// used is set once a statement has run.
 	used bool
+	// writing counts the statements that are in the midst of a write.
+	writing int
 	// store is nil until a statement reads the catalog.
 	store   *txn.Txn
 	initial Savepoint
@@ -77,6 +79,24 @@ func (t *Transaction) Commit() error {
 	t.backend.replaceSettings((*settings.State).Ended)
 	t.end()
 	return nil
+}
+
+// Renew commits or rolls back, and whether or not that succeeds, goes on as a new transaction.
+func (t *Transaction) Renew(commit bool) (err error) {
+	if commit {
+		err = t.Commit()
+	} else {
+		t.Rollback()
+	}
+	*t = *t.backend.Begin()
+	t.backend.tx, t.used = t, true
+	return err
+}
+
+func (t *Transaction) whileWriting(write func() error) error {
+	t.writing++
+	defer func() { t.writing-- }()
+	return write()
 }
 
 // commitStore ends the stored part of the transaction with one of its two ways to commit.

@@ -20,14 +20,20 @@ type view struct {
 	*Backend
 	x     *Execution
 	actor access.Actor
-	// deputed is set if the statement runs for a role that the session has not chosen.
-	deputed  bool
-	previous string
+	// deputed is set if the statement runs for a role that the session has not chosen, and restricted if that role has not chosen it either.
+	deputed, restricted bool
+	previous            string
 	// store is the statement's snapshot, and catalog all that it can name.
 	store   *txn.Txn
 	catalog *pgcatalog.Database
 	// pool is set for the workers of a running plan, each of which holds one of its slots.
 	pool *pipeline.Pool
+
+	// seen is when it was made. routineOwner is set within a routine, and is the execution whose turn that has.
+	seen         moment
+	routineOwner *Execution
+	// mayCommit is set for the call of a procedure that may end the transaction.
+	mayCommit bool
 }
 
 var _ system.Session = (*view)(nil)
@@ -45,8 +51,10 @@ func (v *view) SessionUser() string {
 }
 
 func (v *view) Configure(name string, value *string, local bool) error {
-	if v.deputed {
+	if v.restricted {
 		return sqlerr.New(sqlerr.InsufficientPrivilege, `cannot set parameter "%s" within security-restricted operation`, name)
+	} else if v.deputed && isIdentity(name) {
+		return errDefinerIdentity(name)
 	}
 	assignment := statement.Assignment{Name: name, Default: value == nil}
 	if value != nil {

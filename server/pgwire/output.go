@@ -140,7 +140,7 @@ func errorResponse(severity string, failure *sqlerr.Error) *pgproto3.ErrorRespon
 		Severity: severity, SeverityUnlocalized: severity, Code: string(failure.Code),
 		Message: printable(failure.Message), Detail: printable(failure.Detail),
 		Hint: printable(failure.Hint), Where: printable(failure.Where),
-		SchemaName: failure.Schema, TableName: failure.Table, ConstraintName: failure.Constraint,
+		SchemaName: failure.Schema, TableName: failure.Table, ConstraintName: failure.Constraint, ColumnName: failure.Column, DataTypeName: failure.DataType,
 	}
 	if failure == engine.ErrStalePlan {
 		response.Routine = "RevalidateCachedQuery" // by which drivers know to prepare again

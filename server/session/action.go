@@ -58,6 +58,10 @@ func (v servant) Act(x *engine.Execution, action statement.Action, emit engine.S
 		err = s.deallocate(a.Name)
 	case *statement.Fetch:
 		acted.Rows, err = s.fetch(x, a, emit)
+	case *statement.KeepCursor:
+		err = s.keepCursor(x)
+	case *statement.NextTransaction:
+		err = s.nextTransaction(a)
 	case *statement.CloseCursor:
 		err = s.closeCursor(a.Name)
 	case *statement.Discard:

@@ -46,6 +46,10 @@ type Context struct {
 	Host Host
 	// Define, unless nil, binds the statements that this package does not.
 	Define func(b *Binder, tree *pg.Node) (*statement.Statement, error)
+	// Link, unless nil, gives the function of a routine's call its body.
+	Link func(ctx Context, call *RoutineCall, declared function.Declared)
+	// Embedding is nil except for SQL within a routine.
+	Embedding *Embedding
 }
 
 // Host is what binding asks of the server, beyond the catalog.
@@ -61,6 +65,8 @@ type Host interface {
 	// DescribeCopy checks the options of COPY FROM, and finds the files of a path. Without a path the source is the client.
 	DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error)
 
+	// StorableSetting returns an assignment as a routine's SET clause keeps it.
+	StorableSetting(statement.Assignment) (name, value string, _ error)
 	// NewID returns an id that nothing else will have.
 	NewID(temporary bool) (catalog.ID, error)
 	// As returns the context of a step that runs for another role.
@@ -174,6 +180,9 @@ type Binder struct {
 	resolution *resolution
 	// views are those being expanded, outermost first.
 	views []catalog.ID
+	// expanding has the routines whose bodies or defaults are being bound, and linked those that are called, by RoutineCall.Key.
+	expanding []catalog.ID
+	linked    map[string]linkedRoutine
 
 	// user is the Actor outside any view.
 	user  access.Actor
@@ -213,6 +222,9 @@ func (b *Binder) bind() (*statement.Statement, error) {
 	}
 	b.recallLiterals()
 	bound, err := b.statement(b.stmt.Tree)
+	if err == nil && b.Embedding != nil && b.Embedding.Returns != nil {
+		err = b.returnRows(bound, b.Embedding.Returns)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -228,6 +240,10 @@ func (b *Binder) statement(tree *pg.Node) (*statement.Statement, error) {
 		}
 	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
 		return b.writeStatement(tree)
+	case *pg.Node_CallStmt:
+		return b.callStatement(n.CallStmt.Funccall)
+	case *pg.Node_DoStmt:
+		return b.do(n.DoStmt)
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	case *pg.Node_ExplainStmt:

@@ -26,7 +26,9 @@ type tables struct {
 func (c tables) HasSchema(name string) bool            { return name == "public" }
 func (c tables) Contents(catalog.ID) *catalog.Contents { return &catalog.Contents{} }
 
-func (tables) RelationsIn(string) []catalog.Relation  { return nil }
+func (tables) RelationsIn(string) []catalog.Relation    { return nil }
+func (tables) Routines(catalog.Name) []*catalog.Routine { return nil }
+
 func (tables) Attached(catalog.ID) []catalog.Relation { return nil }
 func (tables) ByID(catalog.ID) catalog.Relation       { return nil }
 

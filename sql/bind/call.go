@@ -20,6 +20,9 @@ const maxArguments = 100
 
 // funcCall binds a call of any kind of function.
 func (s *scope) funcCall(n *pg.FuncCall) (*expr.Expr, error) {
+	if e, err := s.routineCall(n); e != nil || err != nil {
+		return e, err
+	}
 	name, err := s.builtinName(n.Funcname, n.Location)
 	if err != nil {
 		return nil, err
@@ -107,13 +110,17 @@ func (b *Binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 	return b.castTo(args[0], t, at)
 }
 
+func (b *Binder) builtinCandidates(name string, args []*expr.Expr) []candidate {
+	arity := len(args)
+	list := appendCandidates(nil, function.Scalars.Named(name), arity)
+	list = appendCandidates(list, function.Aggregates.Named(name), arity)
+	list = appendCandidates(list, function.Sets.Named(name), arity)
+	list = appendCandidates(list, windowFunctions[name], arity)
+	return append(list, b.extensionCandidates(name, args)...)
+}
+
 func (b *Binder) resolveCall(name string, at int32, args []*expr.Expr) (resolvedCall, error) {
-	list := appendCandidates(nil, function.Scalars.Named(name), len(args))
-	list = appendCandidates(list, function.Aggregates.Named(name), len(args))
-	list = appendCandidates(list, function.Sets.Named(name), len(args))
-	list = appendCandidates(list, windowFunctions[name], len(args))
-	list = append(list, b.extensionCandidates(name, args)...)
-	switch best := bestCandidates(list, baseTypes(args)); len(best) {
+	switch best := bestCandidates(b.builtinCandidates(name, args), baseTypes(args)); len(best) {
 	case 0:
 		if isPostgresOnly(name) || isUnbuiltCall(name, args) || b.extensionLacks(name) {
 			return resolvedCall{}, sqlerr.Unsupported("function %s", name).At(at)

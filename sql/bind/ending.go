@@ -137,6 +137,11 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 			list.values[place] = keys[i].Ref()
 		}
 	}
+	// A routine's effects must be those of the rows that are given, and not of their whole batch.
+	limitedEarly := sortedEarly && s.findDeferred(deferredSet, list.values...) == nil && slices.ContainsFunc(list.values, hasEffects)
+	if limitedEarly {
+		node = s.limit(node, e, nil)
+	}
 	project := s.project(node, list.values, list.names)
 	columns := slices.Clone(project.Output)
 	node = project
@@ -151,7 +156,10 @@ func (s *scope) finish(node plan.Node, list *selectList, e *ending, single bool)
 		}
 		node = sorted(node, order)
 	}
-	rel.node, rel.columns = s.limit(node, e, order), columns[:len(list.names)]
+	if !limitedEarly {
+		node = s.limit(node, e, order)
+	}
+	rel.node, rel.columns = node, columns[:len(list.names)]
 	if len(rel.node.Columns()) > len(rel.columns) {
 		rel.node = plan.Keep(rel.node, rel.columns)
 	}

@@ -30,7 +30,7 @@ func (s *scope) dispatch(node *pg.Node) (*expr.Expr, error) {
 	case *pg.Node_AConst:
 		return s.constant(n.AConst)
 	case *pg.Node_ColumnRef:
-		return s.columnRef(n.ColumnRef)
+		return s.columnOrVariable(n.ColumnRef)
 	case *pg.Node_ParamRef:
 		return s.parameter(n.ParamRef)
 	case *pg.Node_TypeCast:
@@ -168,6 +168,9 @@ func (b *Binder) number(text string, at int32) (*expr.Expr, error) {
 }
 
 func (b *Binder) parameter(n *pg.ParamRef) (*expr.Expr, error) {
+	if variable := b.numberedVariable(n); variable != nil {
+		return variable, nil
+	}
 	const maxParams = math.MaxUint16 // the protocol counts them in 16 bits
 	i := int(n.Number) - 1
 	if b.stored != nil && i < len(b.stored.row) && b.stored.row[i] != nil {

@@ -68,8 +68,17 @@ func (s *scope) functionItem(n *pg.RangeFunction) (*fromItem, error) {
 		calls.names[0] = n.Alias.Aliasname
 	}
 	reads := s.localRefs(calls.values...)
-	over, columns := s.planTableFunctions(&calls, n.Ordinality)
-	item, err := s.itemOf(&relation{columns: columns, names: calls.names}, s.label(n.Functions[0].GetList().Items[0]), n.Alias)
+	var over func(plan.Node) plan.Node
+	var rel *relation
+	if alone && !n.Ordinality && len(calls.sets) == 1 {
+		rel = s.inlineSet(calls.sets[0])
+	}
+	if rel == nil {
+		rel = &relation{}
+		over, rel.columns = s.planTableFunctions(&calls, n.Ordinality)
+	}
+	rel.names = calls.names
+	item, err := s.itemOf(rel, s.label(n.Functions[0].GetList().Items[0]), n.Alias)
 	if alone && !n.Ordinality {
 		item.sources[0].scalar, item.sources[0].rowType = calls.last.scalar, calls.last.rowType
 	}
@@ -130,9 +139,12 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 	if s.isCrosstab(syntax.GetFuncCall()) {
 		return s.addCrosstab(calls, syntax.GetFuncCall(), definitions)
 	}
+	s.defined = definedCall{call: syntax.GetFuncCall(), definitions: definitions}
 	e, fromJSON, err := s.tableCall(syntax)
 	if err != nil {
 		return err
+	} else if s.defined.taken {
+		definitions = nil
 	}
 	if e, err = s.typed(e); err != nil {
 		return err
@@ -144,6 +156,9 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 		result.values, result.fields = refs(d.columns), columnNames(d.columns)
 		result.scalar, result.unnamed = len(d.columns) == 1, len(d.set.Columns) == 0
 	}
+	if s.defined.column != "" && !e.Type.IsComposite() {
+		result.fields, result.unnamed = []string{s.defined.column}, false
+	}
 	if nested := s.findDeferred(deferredSet, operands...); nested != nil {
 		return sqlerr.At(nested.at, sqlerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 	}
@@ -153,7 +168,7 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 		err = sqlerr.At(parse.Location(definitions[0]), sqlerr.SyntaxError, "a column definition list is redundant for a function returning a named composite type")
 	case composite:
 		t := s.declaredType(e)
-		result = callResult{values: recordFields(s.once(e), partsOf(e.Type)), fields: s.modelOf(e).fields, rowType: func() types.Type { return t }}
+		result = callResult{values: recordFields(s.onceInFrom(e), partsOf(e.Type)), fields: s.modelOf(e).fields, rowType: func() types.Type { return t }}
 	case givesRecords && len(definitions) == 0:
 		err = sqlerr.At(parse.Location(syntax), sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`)
 	case givesRecords:

@@ -269,7 +269,7 @@ func (s *scope) postfixCall(name string, arg *expr.Expr, at int32) (*expr.Expr, 
 		return e, err
 	}
 	if _, undefined := s.resolveCall(name, at, args); undefined != nil {
-		return nil, nil
+		return s.postfixRoutine(name, args, at)
 	}
 	return s.callWith(name, &pg.FuncCall{Location: at}, args)
 }

@@ -40,6 +40,7 @@ type resolution struct {
 	types      map[*pg.TypeName]catalog.Relation
 	fields     map[*pg.String]string
 	fieldStars map[*pg.A_Indirection][]*pg.Node
+	routines   map[*pg.FuncCall]*catalog.Routine
 
 	// uses are the columns that it reads, and keys the tables whose primary keys a GROUP BY relies on.
 	uses map[statement.Origin]bool
@@ -296,6 +297,7 @@ func (r *resolution) expandStars(node *pg.Node) {
 // pinObjects pins types, fields and the literals that name objects, and writes dates and times in ISO form, which every setting reads alike.
 func (b *Binder) pinObjects(tree *pg.Node) {
 	r, plain := b.resolution, function.NewEnv(b.Env.Context)
+	r.pinRoutines()
 	for name, pin := range r.fields {
 		name.Sval = pin
 	}

@@ -31,6 +31,7 @@ type scope struct {
 	windows    map[string]*window
 	// matched lists the columns that whole-row references have added to outer joins.
 	matched []expr.Column
+	defined definedCall
 	// recursion is set when FROM reads the previous round of a recursive query.
 	recursion *recursion
 	// action, in the RETURNING of a MERGE, is the name of the command that each row has had.

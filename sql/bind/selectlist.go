@@ -79,6 +79,11 @@ func (s *scope) star(node *pg.Node) ([]*expr.Expr, []string, error) {
 		}
 		return s.fieldsOf(e, parse.Location(node))
 	}
+	if variable, err := s.starVariable(node.GetColumnRef()); err != nil {
+		return nil, nil, err
+	} else if variable != nil {
+		return s.fieldsOf(variable, parse.Location(node))
+	}
 	fields, err := s.starFields(node.GetColumnRef())
 	s.noteStar(node.GetColumnRef(), fields)
 	values, names := s.useFields(fields, parse.Location(node))

@@ -68,6 +68,8 @@ func nameObjects(ctx Context, tree *pg.Node) (err error) {
 		}
 		if call := node.GetFuncCall(); pinnedName(call.GetFuncname()) != "" {
 			err = nameLiteral(ctx.Catalog, plain, node, parent.GetTypeCast() != nil)
+		} else {
+			err = nameRoutine(ctx.Catalog, call, parent)
 		}
 	})
 	return err

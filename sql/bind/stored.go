@@ -24,6 +24,7 @@ import (
 //	pg_oid."16384" t("1", id, "as", a)     the same, where the author wrote the alias t(a)
 //	pg_oid."16390", pg_oid."_16390"        a type or a row type, and its array
 //	(e)."pg_oid.16390.2"                   the field of a composite that is attribute 2 of that type
+//	pg_oid."16400".total(x)                a call of a routine, whose name was total
 //	pg_oid.regclass(16385)                 a literal that names a relation
 //	pg_oid.enum(16390, '80')               a literal of the type with that OID, by the hexadecimal bytes of its value
 //	$1                                     in an expression over a row, the first column of a list that is stored beside it

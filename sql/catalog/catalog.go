@@ -49,6 +49,8 @@ type Catalog interface {
 	Attached(relation ID) []Relation
 	// ByID returns nil unless a stored relation has the id.
 	ByID(relation ID) Relation
+	// Routines returns the overloads of a name, or if only its schema is given, all of that schema's routines. No other method but ByID finds one.
+	Routines(name Name) []*Routine
 }
 
 // Relation is a *Table, a *View, a *Virtual, a *Sequence, an *Index or a *Type.

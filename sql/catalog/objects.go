@@ -152,6 +152,8 @@ func Noun(relation Relation) string {
 		return "sequence"
 	case *Extension:
 		return "extension"
+	case *Routine:
+		return string(relation.Kind)
 	case *Index:
 		return "index"
 	case *Type:
@@ -175,6 +177,8 @@ func Copy(relation Relation) (copied Relation) {
 		if r.Materialized != nil {
 			table.Materialized = new(*r.Materialized)
 		}
+	case *Routine:
+		copied = new(*r)
 	case *View:
 		copied = new(*r)
 	case *Sequence:

@@ -68,6 +68,8 @@ func (d *database) Dependents(id catalog.ID) (views []*catalog.View) {
 	return views
 }
 
+func (*database) Routines(catalog.Name) []*catalog.Routine { return nil }
+
 func (d *database) Attached(id catalog.ID) (indexes []catalog.Relation) {
 	for _, relation := range d.relations {
 		if index, ok := relation.(*catalog.Index); ok && index.Table == id {

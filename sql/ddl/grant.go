@@ -96,6 +96,9 @@ func (b *binder) grant(n *pg.GrantStmt) (*statement.Statement, error) {
 }
 
 func (b *binder) grantTargets(n *pg.GrantStmt, class access.Class, node *pg.Node) ([]*access.Object, error) {
+	if class == access.Function {
+		return b.grantedRoutines(n, node)
+	}
 	if n.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
 		o, err := b.object(class, node)
 		return []*access.Object{o}, err

@@ -100,6 +100,10 @@ func needsSession(node plan.Node) (needs bool) {
 	switch node := node.(type) {
 	case *plan.Scan:
 		needs = slices.ContainsFunc(node.Dynamic, func(target plan.FilterTarget) bool { return callsSession(target.Key) })
+	case *plan.Aggregate:
+		needs = slices.ContainsFunc(node.Calls, func(call plan.AggregateCall) bool { return call.Func.OnCoordinator })
+	case *plan.Window:
+		needs = slices.ContainsFunc(node.Calls, func(call plan.WindowCall) bool { return call.Aggregate != nil && call.Aggregate.OnCoordinator })
 	case *plan.Unnest:
 		needs = slices.ContainsFunc(node.Calls, func(call plan.SetCall) bool { return call.Func.OnCoordinator })
 	}

@@ -17,7 +17,7 @@ func RowsAtOnce(exprs []*Expr) int {
 			return false
 		}
 		sequence := int64(anySequence)
-		if len(e.Args) > 0 && e.Args[0].Op == OpConst {
+		if len(e.Args) > 0 && e.Args[0].Op == OpConst && e.Func.Routine == nil {
 			sequence = e.Args[0].Value.Int
 		}
 		repeated := seen[sequence] || seen[anySequence] || sequence == anySequence && len(seen) > 0

@@ -12,7 +12,7 @@ import (
 func soleColumn(e *Expr, suits func(types.Type) bool) (sole *Expr) {
 	other := e.Any(func(node *Expr) bool {
 		if node.Op != OpColumn {
-			return node.Op == OpCall && node.Func.Volatility == function.Volatile
+			return node.Op == OpCall && (node.Func.Volatility == function.Volatile || node.Func.Routine != nil)
 		}
 		if sole == nil {
 			sole = node

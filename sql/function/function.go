@@ -29,6 +29,8 @@ type Signature struct {
 	TakesRegex bool
 	// Extension, unless empty, must be installed for SQL to see the function, which is then in its schema.
 	Extension string
+	// Routine is nil for a built-in function.
+	Routine *Routine
 }
 
 // Volatility says how long a function's answer to the same arguments holds.
@@ -50,7 +52,7 @@ type Scalar struct {
 	CalledOnNull bool
 	// OnCoordinator marks a function that needs Env.Session.
 	OnCoordinator bool
-	// Sequential marks a function that reads or moves the sequence that its first argument names.
+	// Sequential marks a function that reads or moves the sequence that its first argument names, or a routine that may move any.
 	Sequential bool
 	// Advances marks the one that gives that sequence's next value.
 	Advances   bool
@@ -102,6 +104,8 @@ type Aggregate struct {
 	// IgnoresDuplicates says that DISTINCT makes no difference.
 	IgnoresDuplicates bool
 	Yield             Yield
+	// OnCoordinator marks an aggregate that needs Env.Session.
+	OnCoordinator bool
 
 	// New returns the state of no groups.
 	New func(env *Env, args []types.Type, account *memory.Account) Accumulator

@@ -77,8 +77,14 @@ func (r *Registry[F]) All() []F {
 	return all
 }
 
-// GobEncode sends a function to another node by its ID.
-func (s *Signature) GobEncode() ([]byte, error) { return []byte(s.ID()), nil }
+// GobEncode sends a function to another node by its ID, or a routine whole.
+func (s *Signature) GobEncode() ([]byte, error) {
+	if s.Routine == nil {
+		return []byte(s.ID()), nil
+	}
+	encoded, err := s.Routine.Encode()
+	return append([]byte{routineMark}, encoded...), err
+}
 
 // GobDecode finds the function that GobEncode named.
 func (f *Scalar) GobDecode(id []byte) error { return decode(Scalars.byID, id, f) }
@@ -91,6 +97,13 @@ func (f *Set) GobDecode(id []byte) error { return decode(Sets.byID, id, f) }
 
 func decode[F Scalar | Aggregate | Set](byID map[string]*F, id []byte, into *F) error {
 	f, ok := byID[string(id)]
+	if id[0] == routineMark {
+		routine, err := DecodeRoutine(id[1:])
+		if err != nil {
+			return err
+		}
+		f, ok = any(routine).(*F)
+	}
 	if !ok {
 		return fmt.Errorf("function %s is unknown to this node", id)
 	}

@@ -60,7 +60,9 @@ func (all tables) Relation(name catalog.Name) catalog.Relation {
 
 func (all tables) Contents(id catalog.ID) *catalog.Contents { return &all[id].contents }
 
-func (tables) Dependents(catalog.ID) []*catalog.View  { return nil }
+func (tables) Dependents(catalog.ID) []*catalog.View    { return nil }
+func (tables) Routines(catalog.Name) []*catalog.Routine { return nil }
+
 func (tables) Attached(catalog.ID) []catalog.Relation { return nil }
 func (tables) ByID(catalog.ID) catalog.Relation       { return nil }
 func (tables) RelationsIn(string) []catalog.Relation  { return nil }

@@ -88,6 +88,14 @@ func (s Statement) Tokens() ([]*pg.ScanToken, error) {
 // Between returns the text from one location up to another.
 func (s Statement) Between(start, end int32) string { return s.input[start:end] }
 
+// Scan returns the tokens of a text that is in another language than SQL, but is made of the same.
+func Scan(text string) ([]*pg.ScanToken, error) {
+	if err := checkSize(text); err != nil {
+		return nil, err
+	}
+	return scan(text)
+}
+
 func scan(sql string) ([]*pg.ScanToken, error) {
 	var result pg.ScanResult
 	err := run(scanToProtobuf, sql, &result)

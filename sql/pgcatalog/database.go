@@ -122,6 +122,9 @@ func (d *Database) Attached(relation catalog.ID) []catalog.Relation {
 // ByID returns nil unless a stored relation has the id.
 func (d *Database) ByID(relation catalog.ID) catalog.Relation { return d.Source.ByID(relation) }
 
+// Routines returns the overloads of a name.
+func (d *Database) Routines(name catalog.Name) []*catalog.Routine { return d.Source.Routines(name) }
+
 // RelationsIn lists the stored relations of a schema.
 func (d *Database) RelationsIn(schema string) []catalog.Relation { return d.Source.RelationsIn(schema) }
 
@@ -162,7 +165,7 @@ func (d *Database) relationOf(id int64) catalog.Relation {
 		return nil
 	case *catalog.Type:
 		return choose[catalog.Relation](catalog.IsRelation(r), r, nil)
-	case *catalog.Extension:
+	case *catalog.Extension, *catalog.Routine:
 		return nil
 	case *catalog.Index:
 		return d.spelledIndex(r)

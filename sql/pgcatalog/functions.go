@@ -99,14 +99,16 @@ func declareDefinitions() {
 	declare("pg_get_viewdef", types.Text, view, oid, integer)
 	declare("pg_get_indexdef", types.Text, ofRelation(indexDefinition), oid)
 	declare("pg_get_indexdef", types.Text, ofRelation(indexDefinition), oid, integer, flag)
-	for _, name := range []string{"pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns", "pg_get_function_sqlbody"} {
+	for _, name := range []string{"pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns"} {
 		declare(name, types.Text, ofNothing, oid)
 	}
-	declare("pg_get_function_result", types.Text, ofRoutine(func(r *routine) types.Value {
+	declare("pg_get_function_result", types.Text, orStored(ofRoutine(func(r *routine) types.Value {
 		return str(choose(r.set != nil, "SETOF ", "") + formatBareType(r.resultType()))
-	}), oid)
+	}), func(d *Database, r *catalog.Routine) types.Value { return strOrNull(d.resultOf(r)) }), oid)
 	for _, name := range []string{"pg_get_function_arguments", "pg_get_function_identity_arguments"} {
-		declare(name, types.Text, ofRoutine(func(r *routine) types.Value { return str(r.arguments(", ")) }), oid)
+		declare(name, types.Text, orStored(ofRoutine(func(r *routine) types.Value { return str(r.arguments(", ")) }), func(d *Database, r *catalog.Routine) types.Value {
+			return str(d.parameterList(r, false, name == "pg_get_function_arguments"))
+		}), oid)
 	}
 	declare("pg_tablespace_location", types.Text, func(*Database, []types.Value) (types.Value, error) { return str(""), nil }, oid)
 }
@@ -124,7 +126,8 @@ func declareVisibility() {
 		return choose(d.names(types.KindRegCollation, uint32(args[0].Int)), yes, types.Null), nil
 	}, types.OID)
 	for _, name := range []string{"pg_function_is_visible", "pg_operator_is_visible"} {
-		declare(name, types.Bool, ofRoutine(func(r *routine) types.Value { return types.BoolValue(!strings.HasPrefix(r.Name, informationSchema)) }), types.OID)
+		builtin := ofRoutine(func(r *routine) types.Value { return types.BoolValue(!strings.HasPrefix(r.Name, informationSchema)) })
+		declare(name, types.Bool, orStored(builtin, func(d *Database, r *catalog.Routine) types.Value { return types.BoolValue(d.isRoutineVisible(r)) }), types.OID)
 	}
 	declare("pg_relation_is_publishable", types.Bool, ofRelation(func(*Database, catalog.Relation, []types.Value) types.Value { return no }), types.RegClass)
 	declare("pg_my_temp_schema", types.OID, func(d *Database, _ []types.Value) (types.Value, error) {

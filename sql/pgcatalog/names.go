@@ -46,6 +46,8 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 	default:
 		if r := routineOf(id); r != nil {
 			return r.nameAs(kind)
+		} else if stored := d.storedRoutine(id); stored != nil {
+			return d.routineName(stored, kind)
 		}
 	}
 	return strconv.FormatInt(id, 10)
@@ -150,23 +152,28 @@ func (d *Database) findRoutine(kind types.Kind, written string) (uint32, error) 
 	if typed != (kind == types.KindRegProcedure || kind == types.KindRegOperator) {
 		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "%s left parenthesis", choose(typed, "unexpected", "expected a"))
 	}
-	found := routines().byName[strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), catalogSchema+".")]
-	if typed {
-		var wanted []types.Type
-		for _, arg := range strings.FieldsFunc(args, func(c rune) bool { return c == ',' }) {
-			t, err := d.ParseType(arg)
-			if err != nil {
-				return 0, err
-			}
-			wanted = append(wanted, t.Base())
+	var inputs []uint32
+	for _, arg := range strings.FieldsFunc(args, func(c rune) bool { return c == ',' }) {
+		oid, err := d.findType(arg)
+		if err != nil {
+			return 0, err
 		}
-		found = slices.DeleteFunc(slices.Clone(found), func(r *routine) bool { return !slices.Equal(r.Args, wanted) })
+		inputs = append(inputs, oid)
+	}
+	var found []uint32
+	for _, r := range routines().byName[strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), catalogSchema+".")] {
+		if !typed || slices.Equal(mapped(r.Args, types.Type.OID), inputs) {
+			found = append(found, r.id)
+		}
+	}
+	if !typed || found == nil {
+		found = append(found, d.findStoredRoutines(name, typed, inputs)...)
 	}
 	switch len(found) {
 	case 0:
 		return 0, sqlerr.New(sqlerr.UndefinedFunction, `function "%s" does not exist`, written)
 	case 1:
-		return found[0].id, nil
+		return found[0], nil
 	}
 	return 0, sqlerr.New(sqlerr.AmbiguousFunction, `more than one function named "%s"`, written)
 }

@@ -195,6 +195,9 @@ func listComments(d *Database, add func(row)) {
 	for _, e := range d.extensions() {
 		comment("pg_extension", e.ID, 0, e.Comment)
 	}
+	for _, r := range d.storedRoutines() {
+		comment("pg_proc", r.ID, 0, r.Comment)
+	}
 	for _, c := range d.constraints() {
 		comment("pg_constraint", c.id, 0, c.Comment)
 	}

@@ -67,6 +67,10 @@ func listDependencies(d *Database, add func(row)) {
 	for _, e := range d.Source.Extensions() {
 		depend("pg_extension", e.ID, "pg_namespace", d.schemas().ids[e.Name.Schema], 0, "n")
 	}
+	for _, r := range d.storedRoutines() {
+		depend("pg_proc", r.ID, "pg_namespace", d.schemas().ids[r.Name.Schema], 0, "n")
+		uses("pg_proc", r.ID, r.Uses...)
+	}
 	eachQuery(d, func(view *catalog.View) {
 		depend("pg_rewrite", view.ID, "pg_class", view.ID, 0, "i")
 		uses("pg_rewrite", view.ID, view.Reads...)
@@ -81,6 +85,9 @@ func listDependencies(d *Database, add func(row)) {
 func classOf(relation catalog.Relation) string {
 	if _, isExtension := relation.(*catalog.Extension); isExtension {
 		return "pg_extension"
+	}
+	if catalog.IsRoutine(relation) {
+		return "pg_proc"
 	}
 	return choose(catalog.IsType(relation), "pg_type", "pg_class")
 }

@@ -128,7 +128,8 @@ func (r *routine) resultType() types.Type {
 	return choose(r.set != nil && len(r.set.Columns) > 0, types.Record, r.Result)
 }
 
-func listFunctions(_ *Database, add func(row)) {
+func listFunctions(d *Database, add func(row)) {
+	listStoredRoutines(d, add)
 	for _, r := range routines().all {
 		if r.isOperator() {
 			continue
@@ -161,7 +162,8 @@ func listOperators(_ *Database, add func(row)) {
 	}
 }
 
-func listAggregates(_ *Database, add func(row)) {
+func listAggregates(d *Database, add func(row)) {
+	listStoredAggregates(d, add)
 	for _, r := range routines().all {
 		if f := r.aggregate; f != nil {
 			add(row{

@@ -27,7 +27,6 @@ func init() {
 			add(row{"oid": num(methodIDs[name]), "amname": str(name), "amtype": str("i")})
 		}
 	}
-	listers["pg_catalog.pg_language"] = only(row{"oid": num(internalLanguageID), "lanname": str("internal"), "lanowner": num(ownerID)})
 	listers["pg_catalog.pg_tablespace"] = only(row{"oid": num(defaultTablespaceID), "spcname": str("pg_default"), "spcowner": num(ownerID)})
 	listers["pg_catalog.pg_settings"] = listSettings
 	listers["pg_catalog.pg_tables"] = listTableSummaries

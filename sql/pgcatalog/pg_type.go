@@ -31,7 +31,7 @@ var allTypes = sync.OnceValue(func() []types.Type {
 var valueless = []struct {
 	id   uint32
 	name string
-}{{2275, "cstring"}, {2279, "trigger"}, {2281, "internal"}, {3500, "anyenum"}, {3838, "event_trigger"}}
+}{{2275, "cstring"}, {2279, "trigger"}, {2281, "internal"}, {2776, "anynonarray"}, {3500, "anyenum"}, {5079, "anycompatiblenonarray"}, {3838, "event_trigger"}}
 
 func isVector(t types.Type) bool { return t == types.Int2Vector || t == types.OIDVector }
 

@@ -153,6 +153,10 @@ func (q inquiry) find(d *Database, given types.Type, args []types.Value) (_ *acc
 	case access.Schema:
 		schema, _ := d.schemaOf(int64(id))
 		return d.rightsOnSchema(schema), nil
+	case access.Function:
+		if r := d.storedRoutine(int64(id)); r != nil {
+			return access.OfRoutine(d.Actor.Catalog, r), nil
+		}
 	case access.Type:
 		t, _ := d.typeOf(int64(id))
 		return d.rightsOnType(t), nil

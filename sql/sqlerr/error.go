@@ -23,6 +23,8 @@ type Error struct {
 	Schema, Table, Constraint string
 	// Offset is one more than the byte offset in the query text; 0 is unknown.
 	Offset int
+	// Column and DataType are given only by a routine's RAISE.
+	Column, DataType string
 	// Stack is set for a panic. It goes to the log, never to the client.
 	Stack string
 }
@@ -106,6 +108,14 @@ func Recover(err *error) {
 // At returns a new error that points into the statement.
 func At(offset int32, code Code, format string, args ...any) *Error {
 	return New(code, format, args...).At(offset)
+}
+
+// Located is Error.At for an error that may be nil.
+func Located(err error, offset int32) error {
+	if err == nil {
+		return nil
+	}
+	return From(err).At(offset)
 }
 
 // Unlocated drops the position of an error that arose in a text which the client has not sent. The error may be nil.

@@ -108,6 +108,15 @@ const (
 	Absolute
 )
 
+// KeepCursor makes a cursor of the execution in which a routine has bound a DECLARE.
+type KeepCursor struct{ anAction }
+
+// NextTransaction is a procedure's COMMIT or ROLLBACK. With Chain the next transaction is like the last.
+type NextTransaction struct {
+	anAction
+	Commit, Chain bool
+}
+
 // CloseCursor closes a cursor, or all of them if Name is empty.
 type CloseCursor struct {
 	anAction

@@ -121,6 +121,16 @@ type Export struct {
 // Compact is OPTIMIZE TABLE, or VACUUM. It commits by itself, table by table.
 type Compact struct{ Tables []*catalog.Table }
 
+// Call is CALL or DO.
+type Call struct {
+	// Procedure reads no columns. Its value has a field for each of the statement's.
+	Procedure *expr.Expr
+	// OutputArguments has, for each of those, the place of the argument that was written for it, or -1.
+	OutputArguments []int
+}
+
+func (*Call) step() {}
+
 // Execute stands for a prepared statement. Args read no columns, and have its parameters' types.
 type Execute struct {
 	Name string

@@ -313,6 +313,8 @@ func ErrDuplicate(taken *Entry) error {
 		return sqlerr.New(sqlerr.DuplicateObject, `role "%s" already exists`, taken.Name)
 	case KindExtension:
 		return sqlerr.New(sqlerr.DuplicateObject, `extension "%s" already exists`, taken.Name)
+	case kindRoutine:
+		return sqlerr.New(sqlerr.DuplicateFunction, `function "%s" already exists with same argument types`, taken.Name)
 	case KindSchema:
 		return sqlerr.New(sqlerr.DuplicateSchema, `schema "%s" already exists`, taken.Name)
 	default:

@@ -21,6 +21,7 @@ const (
 	KindTable     Kind = "table"
 	KindPartition Kind = "partition"
 	KindView      Kind = "view"
+	kindRoutine   Kind = "routine"
 	KindSequence  Kind = "sequence"
 	KindExtension Kind = "extension"
 	kindIndex     Kind = "index"
@@ -75,6 +76,9 @@ type Definition struct {
 	Unpopulated bool         `json:"unpopulated,omitempty"`
 	// ViewOptions is of format 2.
 	ViewOptions catalog.ViewOptions `json:"view_options,omitzero"`
+
+	// A routine has this, and Reads. It is of format 2.
+	Routine *catalog.RoutineShape `json:"routine,omitempty"`
 
 	// An index, and a sequence that is owned, go when the table or any of the columns does.
 	BelongsTo catalog.ID          `json:"belongs_to,omitempty"`

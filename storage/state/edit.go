@@ -101,6 +101,8 @@ func (d *Definition) SetObject(relation catalog.Relation) {
 		}
 	case *catalog.Extension:
 		d.Kind = KindExtension
+	case *catalog.Routine:
+		d.Kind, d.Routine, d.Reads = kindRoutine, new(r.RoutineShape), r.Uses
 	case *catalog.Index:
 		d.Kind, d.Index, d.BelongsTo, d.OfColumns, d.Reads = kindIndex, new(r.IndexShape), r.Table, r.OfColumns, r.Uses
 	case *catalog.Type:

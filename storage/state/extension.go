@@ -1,6 +1,10 @@
 package state
 
-import "github.com/shoaldb/shoal/sql/catalog"
+import (
+	"fmt"
+
+	"github.com/shoaldb/shoal/sql/catalog"
+)
 
 // beforeExtensionName starts an extension's name in the index. No name has it, so an extension is nothing's namesake.
 const beforeExtensionName = "\x00"
@@ -15,6 +19,9 @@ func (s *Snapshot) Extensions(schema catalog.ID) (extensions []*catalog.Extensio
 
 // indexName returns what no other child of d's parent may have.
 func (d *Definition) indexName() string {
+	if d.Routine != nil {
+		return d.Name + afterRoutineName + fmt.Sprint(d.Routine.InputTypes())
+	}
 	if d.Kind == KindExtension {
 		return beforeExtensionName + d.Name
 	}

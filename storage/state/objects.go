@@ -31,6 +31,8 @@ func (d *Definition) object(header catalog.Header) catalog.Relation {
 			sequence.Column = d.OfColumns[0]
 		}
 		return sequence
+	case d.Kind == kindRoutine && d.Routine != nil:
+		return &catalog.Routine{Header: header, Uses: d.Reads, RoutineShape: *d.Routine}
 	case d.Kind == kindIndex && d.Index != nil:
 		return &catalog.Index{Header: header, Table: d.BelongsTo, OfColumns: d.OfColumns, Uses: d.Reads, IndexShape: *d.Index}
 	case d.Kind == KindExtension:

@@ -56,6 +56,7 @@ func (b *rebase) unsecured(id catalog.ID) error {
 var classes = map[Kind]access.Class{
 	KindDatabase: access.Database, KindSchema: access.Schema, KindSequence: access.Sequence, KindEnum: access.Type, kindIndex: access.Index,
 	KindDomain: access.Type, KindComposite: access.Type, KindExtension: access.Type,
+	kindRoutine: access.Function,
 }
 
 // Class says which privileges apply to d.

@@ -83,6 +83,9 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 	if d.Kind == state.KindDomain || d.Kind == state.KindComposite || slices.ContainsFunc(d.Columns, func(c state.Column) bool { return c.Composite }) {
 		return t.RequireFormat(2, "a domain or a composite type")
 	}
+	if d.Routine != nil {
+		return t.RequireFormat(2, "a routine")
+	}
 	for _, c := range d.Columns {
 		if stored, _ := c.Type(); stored.Kind >= types.KindInet && stored.Kind != types.KindEnum {
 			return t.RequireFormat(2, "a column of type "+stored.String())

@@ -44,7 +44,7 @@ func (t *Txn) ByID(id catalog.ID) catalog.Relation {
 func (t *Txn) RelationsIn(schema string) (relations []catalog.Relation) {
 	if parent := t.read().Child(t.database, schema); parent != nil {
 		for _, e := range t.working.Children(parent.ID) {
-			if e.Kind != state.KindExtension {
+			if e.Kind != state.KindExtension && e.Routine == nil {
 				relations = append(relations, t.working.RelationOf(e))
 			}
 		}
@@ -55,7 +55,7 @@ func (t *Txn) RelationsIn(schema string) (relations []catalog.Relation) {
 // Attached returns the sequences and indexes that belong to a table, or the tables, partitions and indexes that use a sequence or an enum.
 func (t *Txn) Attached(id catalog.ID) (relations []catalog.Relation) {
 	for _, e := range t.read().Users(id) {
-		if e.PartitionOf != id && e.Query == "" {
+		if e.PartitionOf != id && e.Query == "" && e.Routine == nil {
 			relations = append(relations, t.working.RelationOf(e))
 		}
 	}

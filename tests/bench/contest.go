@@ -65,6 +65,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runStudy(ctx, study, queries)
 	case c.wire != "":
 		return c.runWire(ctx)
+	case c.routines != "":
+		return c.runRoutines(ctx)
 	case c.trickle != "":
 		return c.runTrickle(ctx)
 	case c.cold:

@@ -39,6 +39,7 @@ type config struct {
 	s3, cold  bool
 	s3Latency time.Duration
 	trickle   string
+	routines  string
 
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
@@ -89,6 +90,7 @@ func parseFlags() config {
 	flag.BoolVar(&c.s3, "s3", false, "keep the store in an imitation of S3, and count the requests of warm queries")
 	flag.DurationVar(&c.s3Latency, "s3-latency", 0, "with -s3, delay every request so long")
 	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")
+	flag.StringVar(&c.routines, "routines", "", "time functions in PL/pgSQL and SQL on a million rows, beside the PostgreSQL at this `URL`")
 	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")
 	flag.Parse()
 	return c

@@ -28,7 +28,7 @@ type privilege struct{ name, grant string }
 
 // everyPrivilege has ownership first. What comes with that is revoked before the rest is granted.
 func everyPrivilege(database string) (all []privilege) {
-	for _, owned := range []string{"TABLE t", "TABLE whole", "TABLE loose", "VIEW w", "TYPE e", "DOMAIN d", "TYPE c", "SCHEMA access_s"} {
+	for _, owned := range []string{"TABLE t", "TABLE whole", "TABLE loose", "VIEW w", "TYPE e", "DOMAIN d", "TYPE c", "FUNCTION f", "SCHEMA access_s"} {
 		_, name, _ := strings.Cut(strings.Replace(owned, "access_", "", 1), " ")
 		all = append(all, privilege{"own:" + name, fmt.Sprintf("ALTER %s OWNER TO access_user; REVOKE ALL ON %s FROM access_user",
 			owned, strings.Replace(owned, "VIEW", "TABLE", 1))})
@@ -43,6 +43,7 @@ func everyPrivilege(database string) (all []privilege) {
 		{"e", "TYPE e", "usage"},
 		{"d", "DOMAIN d", "usage"},
 		{"c", "TYPE c", "usage"},
+		{"f", "FUNCTION f", "execute"},
 		{"whole", "whole", "select insert"},
 		{"part", "part", "select insert"},
 		{"s", "SCHEMA access_s", "usage create"},
@@ -69,6 +70,11 @@ const privilegeFixture = `
 	CREATE VIEW w AS SELECT 1 AS id; CREATE MATERIALIZED VIEW m AS SELECT id FROM hidden;
 	CREATE TYPE e AS ENUM ('a'); REVOKE USAGE ON TYPE e FROM PUBLIC; CREATE SEQUENCE q;
 	CREATE DOMAIN d AS int; REVOKE USAGE ON DOMAIN d FROM PUBLIC; CREATE TYPE c AS (n int); REVOKE USAGE ON TYPE c FROM PUBLIC;
+	CREATE FUNCTION f() RETURNS int RETURN 1; REVOKE EXECUTE ON FUNCTION f FROM PUBLIC; CREATE VIEW calling AS SELECT f(); GRANT SELECT ON calling TO PUBLIC;
+	CREATE FUNCTION indirect() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN access_s.f(); END';
+	CREATE FUNCTION invoker() RETURNS SETOF int STABLE BEGIN ATOMIC SELECT id FROM other; END;
+	CREATE FUNCTION definer() RETURNS int SECURITY DEFINER RETURN (SELECT count(*) + f() FROM hidden);
+	CREATE PROCEDURE adds() BEGIN ATOMIC INSERT INTO t VALUES (2, 2); END;
 	CREATE TABLE counted (id int GENERATED ALWAYS AS IDENTITY, n int DEFAULT nextval('q'), twice int GENERATED ALWAYS AS (2 * n) STORED);
 	INSERT INTO counted DEFAULT VALUES;`
 
