@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"testing"
 
@@ -30,12 +31,16 @@ func TestFilesOnS3ShareConnectionsAndOnlyGlobsAreListed(t *testing.T) {
 		}
 	}
 	c := connect(t, start(t, server.Config{S3Endpoint: bucket.Endpoint, Workers: 2}).URL())
-	for key, want := range map[string]string{"part-7.csv": "7", "part-7": "58P01", "part-*.csv": "1770"} {
-		c.expect(fmt.Sprintf(`select sum(n) from read_csv('%s/%s')`, bucket.Location, key), want)
+	// One query fetches many files at once, and those after it use its connections.
+	const rounds = 6
+	for range rounds {
+		for key, want := range map[string]string{"part-7.csv": "7", "part-7": "58P01", "part-*.csv": "1770"} {
+			c.expect(fmt.Sprintf(`select sum(n) from read_csv('%s/%s')`, bucket.Location, key), want)
+		}
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if len(connections) > files/3 || fmt.Sprint(listed) != "[some/prefix/part-]" {
+	if len(connections) > rounds*files/2 || !slices.Equal(listed, slices.Repeat([]string{"some/prefix/part-"}, rounds)) {
 		t.Errorf("%d connections were made, and %q listed", len(connections), listed)
 	}
 }

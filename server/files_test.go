@@ -16,7 +16,8 @@ import (
 func withFiles(t *testing.T, files map[string]string) (c client, dir string) {
 	dir = t.TempDir()
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -27,7 +28,7 @@ func TestReadCSVMatchesFilesByName(t *testing.T) {
 	c, _ := withFiles(t, map[string]string{"a.csv": "id,zip\n1,08001\n", "b.csv": "ZIP;Id\r\n75001;2\r\n", "c.txt": "id,zip\nx,1\n"})
 	c.expect(`select id + 1, zip from read_csv('*.csv') order by 1`, "2|08001; 3|75001")
 	c.expect(`select z from read_csv('a.csv', types => '{"zip": "int"}', header => true) f(i, z)`, "8001")
-	c.expect(`select sum(id) from read_csv('*')`, "22P02")
+	c.expect(`select id from read_csv('*') order by 1`, "1; 2; x")
 	c.expect(`select * from read_csv('a.csv', headers => true)`, "42601")
 	c.expect(`select * from read_csv('none*')`, "58P01")
 }

@@ -119,7 +119,7 @@ func (n *Node) openStore(ctx context.Context) (err error) {
 	n.onStop(n.cache.Close)
 	n.exec = exec.Node{
 		Pool: pipeline.NewPool(n.config.Workers), Budget: budget,
-		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.Access{Dir: n.config.FilesDir, S3: n.objects},
+		Store: store, Blocks: block.NewReader(store, n.cache), Files: datafile.NewAccess(n.config.FilesDir, n.objects),
 	}
 	return nil
 }

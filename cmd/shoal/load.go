@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -18,52 +17,57 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/text"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/files/datafile"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
 // loader is one run of shoal load.
 type loader struct {
-	table, url string
-	dryRun     bool
-	// options are those of read_csv that were given as flags.
-	options map[string]string
+	table, url, format string
+	dryRun             bool
+	// given has the options of the read_ functions that were given as flags.
+	given   map[string]string
+	options *datafile.Options
 
-	env      *function.Env
-	stdin    io.Reader
-	progress *progress
-	conn     *pgconn.PgConn
-	// columns are the table's. If it is new, they are those of the first file.
+	env   *function.Env
+	paths []string
+	files *sources
+	conn  *pgconn.PgConn
+	// columns are the table's, or nil if it does not exist.
 	columns []catalog.Column
-	created bool
+	report  report
 }
 
 func newLoadCommand() *cobra.Command {
-	l := &loader{options: map[string]string{}}
+	l := &loader{given: map[string]string{}}
 	cmd := &cobra.Command{
 		Use:   "load FILE... --table NAME",
-		Short: "Load CSV or Parquet files from this machine into a table",
-		Long: "Load CSV or Parquet files from this machine into a table, all or nothing, creating it if need be.\n" +
-			"CSV may be gzipped, and - is standard input. What the flags do not say of it is detected.",
+		Short: "Load CSV, JSON, Parquet or Excel files from this machine into a table",
+		Long: "Load CSV, JSON, Parquet or Excel files from this machine into a table, all or nothing, creating it if need be.\n" +
+			"A FILE may be a folder, a pattern, or - for standard input. Text may be compressed with gzip or zstd.\n" +
+			"What the flags do not say is detected, and reported on standard error.",
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			l.env, l.stdin, l.progress = function.NewEnv(cmd.Context()), cmd.InOrStdin(), newProgress(cmd.ErrOrStderr(), paths)
-			defer l.progress.finish()
-			if l.dryRun {
-				return withAdvice(l.printTable(paths[0], cmd.OutOrStdout()))
-			}
-			return withAdvice(l.load(cmd.Context(), paths, cmd.OutOrStdout()))
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return withAdvice(l.run(cmd, args)) },
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&l.table, "table", "", "the table's name, as SQL writes it")
 	f.StringVar(&l.url, "url", cmp.Or(os.Getenv("SHOAL_URL"), "postgres://shoal@"+loopback(usualSQLPort)+"/shoal"), "the server (or SHOAL_URL)")
 	f.BoolVar(&l.dryRun, "dry-run", false, "print the table that would be created, and connect to nothing")
-	for _, option := range datafile.SheetOptions {
-		f.Func(strings.ReplaceAll(option.Name, "_", "-"), option.Usage, func(value string) error {
-			l.options[option.Name] = value
+	f.StringVar(&l.format, "format", "", "csv, json, parquet or xlsx, if a file's name and first bytes do not tell")
+	for _, option := range datafile.AllOptions {
+		declare := f.Func
+		if option.Switch {
+			declare = f.BoolFunc
+		}
+		declare(flagOf(option), option.Usage, func(value string) error {
+			if earlier := l.given[option.Name]; earlier != "" && option.Name == "columns" {
+				value = earlier + "," + value
+			}
+			l.given[option.Name] = value
 			return nil
 		})
 	}
@@ -71,23 +75,30 @@ func newLoadCommand() *cobra.Command {
 	return cmd
 }
 
-// withAdvice adds an error's detail and hint to its message.
-func withAdvice(err error) error {
-	var lines []string
-	if remote, ok := errors.AsType[*pgconn.PgError](err); ok {
-		lines = []string{remote.Detail, remote.Hint, remote.Where}
-	} else if local, ok := errors.AsType[*sqlerr.Error](err); ok {
-		lines = []string{local.Detail, local.Hint}
+func (l *loader) run(cmd *cobra.Command, args []string) (err error) {
+	if !slices.Contains([]plan.FileFormat{"", plan.CSV, plan.JSON, plan.Parquet, plan.Workbook}, plan.FileFormat(l.format)) {
+		return fmt.Errorf("--format %s is not one of csv, json, parquet and xlsx", l.format)
 	}
-	advice := strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
-	for _, option := range datafile.SheetOptions {
-		flag := " --" + strings.ReplaceAll(option.Name, "_", "-")
-		advice = strings.NewReplacer("option "+option.Name, "option"+flag, "raise "+option.Name, "raise"+flag).Replace(advice)
-	}
-	if advice == "" {
+	if l.options, err = datafile.ReadOptions("", l.given); err != nil {
 		return err
 	}
-	return fmt.Errorf("%w\n%s", err, advice)
+	if l.paths, err = expandPaths(args); err != nil {
+		return err
+	}
+	l.env = function.NewEnv(cmd.Context())
+	l.files = newSources(l.env, plan.FileFormat(l.format), cmd.InOrStdin(), cmd.ErrOrStderr(), l.paths)
+	do := l.load
+	if l.dryRun {
+		do = l.rehearse
+	}
+	result, err := do(cmd.Context())
+	l.files.close()
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(cmd.ErrOrStderr(), l.report.String())
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), result)
+	return err
 }
 
 func (l *loader) parseType(name string) (types.Type, error) {
@@ -100,50 +111,126 @@ type noCatalog struct{ catalog.Catalog }
 func (noCatalog) HasSchema(string) bool                  { return false }
 func (noCatalog) Relation(catalog.Name) catalog.Relation { return nil }
 
-func (l *loader) printTable(path string, out io.Writer) error {
-	source, err := l.open(path)
-	if err != nil {
-		return err
+// unite returns the columns that some files have together, and each one's outline.
+func (l *loader) unite(paths []string) (*plan.Files, []datafile.Outline, error) {
+	files, outlines := &plan.Files{}, make([]datafile.Outline, len(paths))
+	for i, path := range paths {
+		var err error
+		if outlines[i], err = l.files.outline(path, l.options); err != nil {
+			return nil, nil, err
+		}
+		files.List = append(files.List, plan.File{Path: outlines[i].Name})
 	}
-	defer source.close()
-	_, err = fmt.Fprintln(out, l.definition(source.columns)+";")
-	return err
+	files.Pattern = outlines[0].Name
+	return files, outlines, l.options.Unite(files, outlines, l.parseType)
 }
 
-func (l *loader) definition(columns []catalog.Column) string {
-	lines := make([]string, len(columns))
-	for i, column := range columns {
+// design returns the table that holds all the files, and how each goes into it.
+func (l *loader) design() (definition string, transfers []transfer, _ error) {
+	files, outlines, err := l.unite(l.paths)
+	if err != nil {
+		return "", nil, err
+	} else if len(files.Inside) == 0 {
+		return "", nil, fmt.Errorf("%s: it has no rows", files.Pattern)
+	}
+	lines := make([]string, len(files.Fields))
+	for i, column := range files.Fields {
 		lines[i] = "    " + text.QuoteIdentifier(column.Name) + " " + column.Type.Format()
 	}
-	return "CREATE TABLE " + l.table + " (\n" + strings.Join(lines, ",\n") + "\n)"
+	l.report.notices = files.Notices
+	for i, path := range l.paths {
+		transfers = append(transfers, transfer{path: path, outline: outlines[i], files: files, targets: files.Fields})
+		l.report.unfilled(outlines[i].Name, lackedBy(outlines[i], files), "null")
+	}
+	return "CREATE TABLE " + l.table + " (\n" + strings.Join(lines, ",\n") + "\n)", transfers, nil
+}
+
+// lackedBy names the fields that other files have, and one has not.
+func lackedBy(file datafile.Outline, files *plan.Files) (lacked []string) {
+	for i, position := range tabular.Match(catalog.Names(file.Columns), files.Inside) {
+		name := files.Inside[i]
+		if position < 0 && !file.Positional && files.Folders[name] == "" && slices.Contains(catalog.Names(files.Fields), name) {
+			lacked = append(lacked, name)
+		}
+	}
+	return lacked
+}
+
+// rehearse asks what a load would ask of the samples, and returns the table's definition.
+func (l *loader) rehearse(context.Context) (string, error) {
+	definition, transfers, err := l.design()
+	if err != nil {
+		return "", err
+	}
+	for _, t := range transfers {
+		s, err := l.files.take(t.path, l.options)
+		if err != nil {
+			return "", err
+		}
+		_, err = s.Feed(l.env, datafile.Request{Files: t.files, Columns: t.files.Fields})
+		l.report.decided(s.Name, s.Decisions()...)
+		s.close()
+		if err != nil {
+			return "", err
+		}
+	}
+	return definition + ";", nil
 }
 
 // load leaves a failed transaction to be undone by the connection's end.
-func (l *loader) load(ctx context.Context, paths []string, out io.Writer) (err error) {
+func (l *loader) load(ctx context.Context) (result string, err error) {
 	if l.conn, err = pgconn.Connect(ctx, l.url); err != nil {
-		return err
+		return "", err
 	}
 	defer l.conn.Close(context.WithoutCancel(ctx))
 	if err := l.describeTable(ctx); err != nil {
-		return err
+		return "", err
+	}
+	rows, err := l.attempt(ctx)
+	// JSON has no header, so a key or a kind of value may first come long after the sample.
+	if _, misled := errors.AsType[misledError](err); misled && l.given["sample_size"] == "" && l.files.canBeReadAgain() {
+		l.given["sample_size"], l.report = "all", report{}
+		if l.options, err = datafile.ReadOptions("", l.given); err != nil {
+			return "", err
+		}
+		if err := l.execute(ctx, "ROLLBACK"); err != nil {
+			return "", err
+		}
+		rows, err = l.attempt(ctx)
+	}
+	return fmt.Sprintf("rows loaded into %s: %d", l.table, rows), err
+}
+
+func (l *loader) attempt(ctx context.Context) (rows int64, err error) {
+	var definition string
+	var transfers []transfer
+	l.options = l.options.Expecting(catalog.Names(l.columns))
+	if l.columns == nil {
+		definition, transfers, err = l.design()
+	} else {
+		transfers, err = l.fitAll()
+	}
+	if err != nil {
+		return 0, err
 	}
 	if err := l.execute(ctx, "BEGIN"); err != nil {
-		return err
+		return 0, err
 	}
-	var rows int64
-	for _, path := range paths {
-		loaded, err := l.loadFile(ctx, path)
+	if definition != "" {
+		if err := l.execute(ctx, definition); err != nil {
+			return 0, err
+		}
+		l.report.definition = definition
+	}
+	l.files.startProgress()
+	for _, t := range transfers {
+		loaded, err := l.send(ctx, t)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		rows += loaded
 	}
-	if err := l.execute(ctx, "COMMIT"); err != nil {
-		return err
-	}
-	l.progress.finish()
-	_, err = fmt.Fprintf(out, "rows loaded into %s: %d\n", l.table, rows)
-	return err
+	return rows, l.execute(ctx, "COMMIT")
 }
 
 // execute runs exactly one statement, whatever the table's name has in it.
@@ -166,55 +253,4 @@ func (l *loader) describeTable(ctx context.Context) error {
 		l.columns = append(l.columns, catalog.Column{Name: field.Name, Type: types.FromTypMod(t, field.TypeModifier)})
 	}
 	return nil
-}
-
-func (l *loader) loadFile(ctx context.Context, path string) (int64, error) {
-	source, err := l.open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer source.close()
-	if l.columns == nil {
-		if err := l.execute(ctx, l.definition(source.columns)); err != nil {
-			return 0, err
-		}
-		l.columns, l.created = source.columns, true
-	}
-	targets, err := l.targetsOf(source)
-	if err != nil {
-		return 0, err
-	}
-	rows, produced := io.Pipe()
-	failure := make(chan error, 1)
-	go func() {
-		err := writeCopyText(l.env, source, produced)
-		failure <- err
-		produced.CloseWithError(err)
-	}()
-	tag, err := l.conn.CopyFrom(ctx, rows, "COPY "+l.table+" ("+strings.Join(targets, ", ")+") FROM STDIN")
-	_ = rows.Close() // never fails
-	if ours := <-failure; ours != nil && !errors.Is(ours, io.ErrClosedPipe) {
-		return 0, ours
-	} else if err != nil {
-		return 0, fmt.Errorf("%s: %w", source.name, err)
-	}
-	return tag.RowsAffected(), nil
-}
-
-// targetsOf names the table's column for each of a file's. The others get their defaults.
-func (l *loader) targetsOf(source *source) (names []string, _ error) {
-	if !source.named && len(source.columns) != len(l.columns) {
-		return nil, fmt.Errorf("%s has no header and %d columns, and %s has %d", source.name, len(source.columns), l.table, len(l.columns))
-	}
-	positions, err := datafile.Positions("table "+l.table, l.columns, source.columns)
-	for i := range source.columns {
-		if !source.named {
-			names = append(names, text.QuoteIdentifier(l.columns[i].Name))
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", source.name, err)
-		} else {
-			names = append(names, text.QuoteIdentifier(l.columns[positions[i]].Name))
-		}
-	}
-	return names, nil
 }

@@ -48,8 +48,12 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, registry *dy
 	var feed plan.Feed
 	// positions says where the feed has each column that is read.
 	var positions []int
-	for _, column := range node.Read {
+	files, _ := node.Source.(*plan.Files)
+	for i, column := range node.Read {
 		positions = append(positions, column.Place)
+		if files != nil && files.Copy == nil {
+			positions[i] = i
+		}
 	}
 	err := task.Pool.Block(func() (err error) {
 		switch source := node.Source.(type) {
@@ -58,14 +62,7 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, registry *dy
 		case *plan.Stdin:
 			feed, err = s.copyFromClient(source)
 		case *plan.Files:
-			if source.Copy != nil {
-				feed, err = s.copyFromFiles(source)
-				break
-			}
-			feed = s.queryFiles(source)
-			for i := range positions {
-				positions[i] = i
-			}
+			feed, err = s.readFiles(source)
 		}
 		return err
 	})

@@ -3,43 +3,44 @@ package scan
 import (
 	"slices"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/files/datafile"
-	"github.com/shoaldb/shoal/storage/files/parquetfile"
 )
 
-// queryFiles is read_csv and read_parquet. Its feed has just the columns that the scan reads.
-func (s *feedScan) queryFiles(files *plan.Files) plan.Feed {
-	var columns []catalog.Column
-	for _, column := range s.node.Read {
-		columns = append(columns, column.Stored)
-	}
-	if files.Format == plan.Parquet {
-		return s.openFiles(files, s.parquetOpener(datafile.ParquetRequest{Columns: columns, Casts: cast.Implicit, Keep: s.keepsGroup}))
-	}
-	return s.openFiles(files, func(file plan.File, input datafile.Input) (plan.Feed, error) {
-		opened, err := datafile.ReopenSheet(file.Path, datafile.Sequential(input, file), files.Options, files.Fields)
-		if err != nil {
-			return nil, err
+// readFiles returns this node's part of the files. For COPY its feed has all their fields, and otherwise those that the scan reads.
+func (s *feedScan) readFiles(files *plan.Files) (plan.Feed, error) {
+	env, request, own := s.task.Env, datafile.Request{Files: files, Columns: files.Fields}, files.List
+	if files.Copy == nil {
+		request.Columns = nil
+		for _, column := range s.node.Read {
+			request.Columns = append(request.Columns, column.Stored)
 		}
-		positions, err := datafile.Positions(file.Path, opened.Columns(), columns)
-		return opened.Feed(s.task.Env, positions), err
-	})
-}
-
-// openFiles returns this node's part of the files. The nodes take turns at files of text, and at Parquet's row groups.
-func (s *feedScan) openFiles(files *plan.Files, open datafile.Opener) plan.Feed {
-	own := files.List
-	if files.Format != plan.Parquet {
-		own = slices.DeleteFunc(slices.Clone(own), func(plan.File) bool { return !s.takesNext() })
+		if env.Settings.EnableBlockPruning {
+			own = datafile.Prune(env, files, s.node.Filter, s.node.Read)
+		}
 	}
-	feed := s.Files.NewFeed(s.task.Env, own, open)
+	if s.Split.Place == 0 && len(files.Folders) > 0 {
+		s.task.Stats.Add("files_pruned", int64(len(files.List)-len(own)))
+	}
+	// The nodes take turns at files, or at the row groups of a few files of Parquet.
+	const filesEnough = 8
+	byGroup := files.Format == plan.Parquet && s.Split.Of > 1 && len(own) < filesEnough*s.Split.Of
+	if !byGroup {
+		own = slices.DeleteFunc(slices.Clone(own), func(file plan.File) bool {
+			return !s.takesNext() || files.Copy == nil && s.fateOf(request.PathBounds(env, file.Path)) != groupRead
+		})
+	}
+	request.Keep = func(bounds datafile.Bounds) bool {
+		return (!byGroup || s.takesNext()) && (files.Copy != nil || s.keepsGroup(bounds))
+	}
+	open, err := s.opener(request)
+	if err != nil {
+		return nil, err
+	}
+	feed := s.Files.NewFeed(env.Context, files.Format, own, open)
 	s.cleanups = append(s.cleanups, feed.Close)
-	return feed
+	return feed, nil
 }
 
 func (s *feedScan) takesNext() bool {
@@ -47,21 +48,32 @@ func (s *feedScan) takesNext() bool {
 	return (s.seen-1)%s.Split.Of == s.Split.Place
 }
 
-func (s *feedScan) parquetOpener(request datafile.ParquetRequest) datafile.Opener {
-	return func(file plan.File, input datafile.Input) (plan.Feed, error) {
-		opened, err := parquetfile.Open(s.task.Env, file.Path, input, file.Size)
-		if err != nil {
-			return nil, err
-		}
-		return request.Feed(s.task.Env, file.Path, opened)
+func (s *feedScan) opener(request datafile.Request) (datafile.Opener, error) {
+	files := request.Files
+	if files.Copy != nil && files.Format == plan.CSV {
+		return s.textOpener(files)
 	}
+	options, err := datafile.OptionsOf(files)
+	return func(file plan.File, input datafile.Input) (plan.Feed, func(), error) {
+		if files.Copy != nil {
+			input = countedInput{input, s.Load}
+		}
+		return request.Read(s.task.Env, file.Path, datafile.Reader(files.Format, input, file.Size), options)
+	}, err
 }
 
-// keepsGroup reports whether a row group is this node's, and its bounds leave room for a row that passes the filters.
-func (s *feedScan) keepsGroup(bounds func(column int) (least, greatest types.Value)) bool {
-	if !s.takesNext() {
-		return false
-	}
+const groupRead = "blocks_read"
+
+func (s *feedScan) keepsGroup(bounds datafile.Bounds) bool {
+	fate := s.fateOf(bounds)
+	s.task.Stats.Add(groupRead, 0)
+	s.task.Stats.Add("blocks_pruned", 0)
+	s.task.Stats.Add(fate, 1)
+	return fate == groupRead
+}
+
+// fateOf returns the metric that counts some rows: groupRead, if their bounds leave room for one that passes the filters.
+func (s *feedScan) fateOf(bounds datafile.Bounds) string {
 	group := extents(func(e *expr.Expr) (x extent, known bool) {
 		column := slices.IndexFunc(s.node.Read, func(c plan.ScanColumn) bool { return c.ID == e.Uncast().Column })
 		if column >= 0 {
@@ -75,16 +87,12 @@ func (s *feedScan) keepsGroup(bounds func(column int) (least, greatest types.Val
 		x, known := group(target.Key)
 		return filter != nil && known && !filter.MayMatch(target.Key.Type, x.least, x.greatest, x.hasNulls, x.hasValues)
 	}
-	fate := "blocks_read"
 	switch {
 	case !s.task.Env.Settings.EnableBlockPruning:
 	case s.node.Filter != nil && !group.mayHold(s.node.Filter):
-		fate = "blocks_pruned"
+		return "blocks_pruned"
 	case slices.ContainsFunc(s.node.Dynamic, excludes):
-		fate = "dynamic_filter_blocks_pruned"
+		return "dynamic_filter_blocks_pruned"
 	}
-	s.task.Stats.Add("blocks_read", 0)
-	s.task.Stats.Add("blocks_pruned", 0)
-	s.task.Stats.Add(fate, 1)
-	return fate == "blocks_read"
+	return groupRead
 }

@@ -124,8 +124,8 @@ func (h host) Prepared(name string) ([]types.Type, []statement.Column, error) {
 	return stmt.Parameters, stmt.Columns, nil
 }
 
-func (h host) DescribeFiles(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error) {
-	return h.x.engine.Node.Files.Describe(h.env, format, pattern, options, viewOf(h.env).catalog.ParseType)
+func (h host) DescribeFiles(call plan.FileCall) (*plan.Files, error) {
+	return h.x.engine.Node.Files.Describe(h.env, call, viewOf(h.env).catalog.ParseType)
 }
 
 func (h host) DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error) {

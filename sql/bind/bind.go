@@ -60,8 +60,8 @@ type Host interface {
 	// Cursor returns a cursor's columns, or nil.
 	Cursor(name string) []statement.Column
 
-	// DescribeFiles finds the files of read_csv or read_parquet, and their columns.
-	DescribeFiles(format plan.FileFormat, pattern string, options map[string]string) (*plan.Files, error)
+	// DescribeFiles finds the files of read_csv and its like, and their columns.
+	DescribeFiles(call plan.FileCall) (*plan.Files, error)
 	// DescribeCopy checks the options of COPY FROM, and finds the files of a path. Without a path the source is the client.
 	DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error)
 
@@ -86,16 +86,18 @@ const (
 
 // Bind returns a statement with its parameters' values as constants. It has yet to be authorized.
 func Bind(stmt parse.Statement, ctx Context) (*statement.Statement, error) {
-	return newBinder(stmt, ctx).bind()
+	bound, _, err := bindWithFiles(func() *Binder { return newBinder(stmt, ctx) })
+	return bound, err
 }
 
 // Describe returns the types of all parameters, and a statement that shows the
 // result's columns but must not be run. It gives no notices.
 func Describe(stmt parse.Statement, ctx Context) (*statement.Statement, []types.Type, error) {
-	ctx.ParamTypes = slices.Clone(ctx.ParamTypes)
-	b := newBinder(stmt, ctx)
-	b.untypedParams = map[*expr.Expr]int{}
-	bound, err := b.bind()
+	bound, b, err := bindWithFiles(func() *Binder {
+		b := newBinder(stmt, ctx)
+		b.ParamTypes, b.untypedParams = slices.Clone(ctx.ParamTypes), map[*expr.Expr]int{}
+		return b
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -172,6 +174,8 @@ type Binder struct {
 	scopes int
 	// barriers names the enclosing constructs from which a recursive query cannot read itself.
 	barriers []string
+	// folders says whether WHERE chooses the files that give a read_ function its columns.
+	folders folderUse
 	// topWith is the one WITH whose queries may write.
 	topWith *pg.WithClause
 

@@ -20,6 +20,10 @@ func (b *Binder) copy(n *pg.CopyStmt) (*statement.Statement, error) {
 		return nil, sqlerr.Unsupported("COPY with a program").WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
 	}
 	options, err := parse.Map(n.Options, func(node *pg.Node) (plan.CopyOption, error) {
+		// The tree has FORMAT json without its value.
+		if lifted := b.stmt.Clauses.Options; len(lifted) > 0 && lifted[0].GetDefElem().Location == node.GetDefElem().Location {
+			node = lifted[0]
+		}
 		option, err := parse.ReadOption(node)
 		return plan.CopyOption(option), err
 	})

@@ -86,6 +86,7 @@ func (s *scope) branch(stmt *pg.SelectStmt) (*relation, error) {
 // selectCore binds a SELECT in its own scope: first every clause, in terms of the rows
 // of FROM, and then the plan that takes them through the clauses.
 func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
+	s.where = stmt.WhereClause
 	node, err := s.from(stmt.FromClause)
 	if err != nil {
 		return nil, err

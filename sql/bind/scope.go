@@ -32,6 +32,8 @@ type scope struct {
 	// matched lists the columns that whole-row references have added to outer joins.
 	matched []expr.Column
 	defined definedCall
+	// where is the syntax of WHERE, which is bound after FROM but can spare it opening files.
+	where *pg.Node
 	// recursion is set when FROM reads the previous round of a recursive query.
 	recursion *recursion
 	// action, in the RETURNING of a MERGE, is the name of the command that each row has had.

@@ -11,7 +11,7 @@ import (
 
 // Clauses are the parts of a statement that PostgreSQL's grammar lacks.
 type Clauses struct {
-	// Options holds DISTRIBUTED and PROPERTIES, as the options of WITH that mean the same.
+	// Options holds DISTRIBUTED and PROPERTIES, as the options of WITH that mean the same, or the FORMAT json of a COPY.
 	Options []*pg.Node
 	// PartitionBy is that of CREATE TABLE AS.
 	PartitionBy *pg.PartitionSpec
@@ -126,6 +126,9 @@ func (l *lifter) statement() error {
 		return l.command(first)
 	} else if first == Restore && l.word(1) == "database" {
 		return l.command(RestoreDatabase)
+	} else if l.word(0) == "copy" {
+		l.copyFormat()
+		return nil
 	}
 	for ; len(l.tokens) > 0; l.skip() {
 		switch {
@@ -139,6 +142,21 @@ func (l *lifter) statement() error {
 		}
 	}
 	return nil
+}
+
+// copyFormat takes the second word of COPY's FORMAT json, since the grammar keeps that pair for SQL/JSON.
+func (l *lifter) copyFormat() {
+	for len(l.tokens) > 0 && l.word(0) != "to" && l.word(0) != "from" {
+		l.skip()
+	}
+	for ; len(l.tokens) > 0 && l.word(0) != "where"; l.tokens = l.tokens[1:] {
+		if l.word(1) == "format" && l.word(2) == "json" {
+			l.addOption("format", pg.MakeStrNode("json"), l.tokens[1].Start)
+			l.tokens = l.tokens[2:]
+			l.take()
+			return
+		}
+	}
 }
 
 func (l *lifter) insert() error {

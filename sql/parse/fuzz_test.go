@@ -20,6 +20,7 @@ func FuzzClauses(f *testing.F) {
 		"CREATE TABLE t (a int) DISTRIBUTED BY HASH (a) BUCKETS 4 PROPERTIES ('x' = 'y'); SELECT 1",
 		`CREATE TEMP TABLE "é" PARTITION BY LIST (a, b) DISTRIBUTED RANDOMLY AS SELECT rank() OVER (PARTITION BY a)`,
 		`;EXPLAIN INSERT INTO s.partition AS p PARTITION (p1, s."P2") /* c */ (a) VALUES ($$;$$)`,
+		"COPY t (a) FROM STDIN (strict, FORMAT json)", "copy t to format json",
 		"create table t distributed by (", "insert into t partition", "create table t properties ('a' in ('b'))",
 	} {
 		f.Add(seed)

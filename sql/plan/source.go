@@ -84,7 +84,6 @@ func (c *Computed) forPeers() Source               { return nil }
 // It needs no admission: the client sets the pace, and may pause for ever.
 type Stdin struct {
 	Fields []catalog.Column
-	Format FileFormat
 	Copy   Copy
 	// Binary is what the client is told of the format.
 	Binary bool

@@ -40,6 +40,7 @@ type config struct {
 	s3Latency time.Duration
 	trickle   string
 	routines  string
+	files     string
 
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
@@ -92,6 +93,7 @@ func parseFlags() config {
 	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")
 	flag.StringVar(&c.routines, "routines", "", "time functions in PL/pgSQL and SQL on a million rows, beside the PostgreSQL at this `URL`")
 	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")
+	flag.StringVar(&c.files, "files", "", "time loading a gigabyte of `json` for each -sf, or queries of a lake on an imitation of S3")
 	flag.Parse()
 	return c
 }
@@ -118,6 +120,9 @@ func main() {
 }
 
 func run(ctx context.Context, c config) error {
+	if c.files != "" {
+		return runFiles(ctx, c)
+	}
 	data, err := openDataset(ctx, c.dataDir, c.workload, c.scale)
 	if err != nil {
 		return err

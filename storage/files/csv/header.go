@@ -1,5 +1,11 @@
 package csv
 
+import (
+	"io"
+
+	"github.com/shoaldb/shoal/sql/function"
+)
+
 // checkHeader judges a chunk that holds the header, or nothing if the input is empty.
 func (c *chunk) checkHeader() error {
 	if c.fault != nil {
@@ -44,4 +50,26 @@ func (s *splitter) matchNames() error {
 		}
 	}
 	return nil
+}
+
+// CountFields returns how many the first line of an input has, or -1 if that cannot be told.
+func (f *Format) CountFields(env *function.Env, input io.Reader) int {
+	feed := f.NewFeed(env, Source{Input: input})
+	if f.binary || feed.refill() != nil {
+		return -1
+	}
+	c, err := feed.cut(1)
+	if err != nil {
+		return -1
+	}
+	defer c.account.Close()
+	s := newSplitter(c, 1)
+	if len(c.rows) == 0 || !s.load(c.data, c.rows) {
+		return -1
+	}
+	count, err := s.split(0)
+	if err != nil {
+		return -1
+	}
+	return count
 }

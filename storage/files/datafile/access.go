@@ -1,7 +1,8 @@
 // Package datafile finds, opens and creates the files that SQL names, and reads them as tables.
 //
 // A path is s3://bucket/key, or lies under the node's one directory for such files,
-// which neither .. nor a link can lead out of. A path that is read may be a glob.
+// which neither .. nor a link can lead out of. A path that is read may be a glob or a folder.
+// The columns of many files are matched by name and widened, and folders named key=value add more.
 package datafile
 
 import (
@@ -12,8 +13,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -24,9 +26,10 @@ const s3Scheme = "s3://"
 
 // Access is what a node may reach.
 type Access struct {
-	// Dir is empty if SQL may name no local file.
-	Dir string
-	S3  *object.Client
+	// dir is empty if SQL may name no local file.
+	dir      string
+	s3       *object.Client
+	outlines *lru.Cache[outlineKey, Outline]
 }
 
 // Glob returns the files that match a pattern, in order. It fails if there are none.
@@ -37,7 +40,7 @@ func (a Access) Glob(ctx context.Context, pattern string) (files []plan.File, er
 		files, err = a.globDir(pattern)
 	}
 	if err == nil && len(files) == 0 {
-		err = sqlerr.New(sqlerr.UndefinedFile, `no file matches "%s"`, pattern)
+		err = errNoMatch(pattern)
 	}
 	return files, err
 }
@@ -47,20 +50,25 @@ func (a Access) globBucket(ctx context.Context, pattern string) (files []plan.Fi
 	if err != nil {
 		return nil, err
 	}
-	wildcard := strings.IndexAny(key, `*?[\`)
-	if wildcard < 0 {
+	wildcard := strings.IndexAny(key, wildcards)
+	if wildcard < 0 && !strings.HasSuffix(key, "/") {
 		o, err := bucket.Stat(ctx, key)
-		if errors.Is(err, object.ErrNotFound) || strings.HasSuffix(key, "/") {
+		if errors.Is(err, object.ErrNotFound) {
 			return nil, nil
 		}
 		return []plan.File{{Path: pattern, Size: o.Size, Version: o.ETag}}, err
 	}
-	objects, err := bucket.List(ctx, key[:wildcard], "")
+	g, err := parseGlob(key)
+	if err != nil {
+		return nil, err
+	}
+	prefix := key
+	if wildcard >= 0 {
+		prefix = key[:wildcard]
+	}
+	objects, err := bucket.List(ctx, prefix, "")
 	for _, o := range objects {
-		matches, err := path.Match(key, o.Name)
-		if err != nil {
-			return nil, fileError(pattern, err)
-		} else if matches {
+		if g.matches(strings.TrimPrefix(o.Name, g.folder)) {
 			files = append(files, plan.File{Path: strings.TrimSuffix(pattern, key) + o.Name, Size: o.Size, Version: o.ETag})
 		}
 	}
@@ -72,7 +80,7 @@ func (a Access) bucketOf(ctx context.Context, location string) (bucket *object.B
 	if name == "" || key == "" {
 		return nil, "", sqlerr.New(sqlerr.InvalidParameterValue, `"%s" is not of the form s3://bucket/key`, location)
 	}
-	bucket, err = a.S3.Bucket(ctx, name)
+	bucket, err = a.s3.Bucket(ctx, name)
 	return bucket, key, err
 }
 
@@ -82,18 +90,16 @@ func (a Access) globDir(pattern string) (files []plan.File, _ error) {
 		return nil, err
 	}
 	defer root.Close()
-	names, err := fs.Glob(root.FS(), filepath.ToSlash(name))
+	names, err := expand(filepath.ToSlash(name), root.Stat, func(folder string) (fs.FS, error) { return fs.Sub(root.FS(), folder) })
 	if err != nil {
-		return nil, fileError(pattern, err)
-	} else if _, err := root.Lstat(name); err == nil && !slices.Contains(names, name) {
-		names = []string{name} // a name with brackets in it, or a link that leads nowhere
+		return nil, err
 	}
 	for _, name := range names {
 		info, err := root.Stat(name)
 		if err != nil {
 			return nil, fileError(name, err)
 		} else if info.Mode().IsRegular() {
-			files = append(files, localFile(name, info))
+			files = append(files, localFile(path.Clean(name), info))
 		}
 	}
 	return files, nil
@@ -101,11 +107,11 @@ func (a Access) globDir(pattern string) (files []plan.File, _ error) {
 
 // rootOf returns the directory, which the caller must close, and a path's name within it.
 func (a Access) rootOf(location string) (root *os.Root, name string, err error) {
-	if a.Dir == "" {
+	if a.dir == "" {
 		return nil, "", sqlerr.New(sqlerr.InsufficientPrivilege, "this node lets SQL name no files of its own").
 			WithHint(`Start it with --files-dir, or send the file with shoal load or psql's \copy.`)
 	}
-	dir, err := filepath.Abs(a.Dir)
+	dir, err := filepath.Abs(a.dir)
 	name = filepath.Clean(location)
 	if err == nil && filepath.IsAbs(name) {
 		name, err = filepath.Rel(dir, name)

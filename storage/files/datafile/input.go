@@ -1,13 +1,13 @@
 package datafile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -25,11 +25,17 @@ func errChanged(name string) error {
 		WithHint("Try again once it has been written.")
 }
 
-// Open opens one of Glob's files, in the version that Glob found.
-func (a Access) Open(ctx context.Context, file plan.File) (Input, error) {
-	if strings.HasPrefix(file.Path, s3Scheme) {
+// open opens one of Glob's files, in the version that Glob found. Of one on S3 it fetches the last bytes at once.
+func (a Access) open(ctx context.Context, file plan.File, preload int64) (Input, error) {
+	if IsShared(file.Path) {
 		bucket, key, err := a.bucketOf(ctx, file.Path)
-		return &remote{ctx, bucket, key, file}, err
+		if err != nil {
+			return nil, err
+		}
+		r, tail := &remote{ctx: ctx, bucket: bucket, key: key, file: file}, make([]byte, preload)
+		_, err = r.ReadAt(tail, file.Size-preload)
+		r.tail = tail
+		return r, err
 	}
 	root, name, err := a.rootOf(file.Path)
 	if err != nil {
@@ -48,10 +54,14 @@ type remote struct {
 	bucket *object.Bucket
 	key    string
 	file   plan.File
+	tail   []byte
 }
 
 func (r *remote) ReadAt(dst []byte, offset int64) (int, error) {
 	n := int(max(0, min(int64(len(dst)), r.file.Size-offset)))
+	if start := r.file.Size - int64(len(r.tail)); offset >= start && len(dst) > 0 {
+		return bytes.NewReader(r.tail).ReadAt(dst, offset-start)
+	}
 	switch err := r.bucket.ReadVersion(r.ctx, r.key, r.file.Version, dst[:n], offset); {
 	case errors.Is(err, object.ErrReplaced), errors.Is(err, object.ErrNotFound), errors.Is(err, io.ErrUnexpectedEOF):
 		return 0, errChanged(r.file.Path)

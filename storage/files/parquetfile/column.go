@@ -243,13 +243,14 @@ func inMicros(unit format.TimeUnit, least, greatest int64) appender {
 }
 
 // appendInt96 never goes through nanoseconds since 1970, which reach only from 1677 to 2262.
+// The sum may wrap, which undoes the same overflow in Spark when it writes a year near the last.
 func appendInt96(v datum, out *vector.Builder) error {
 	nanos, day := int64(binary.LittleEndian.Uint64(v.bytes)), int64(int32(binary.LittleEndian.Uint32(v.bytes[8:])))
-	micros := types.Mul64(day-unixJulianDay, types.MicrosPerDay).Add(types.Int128From(nanos/1000 + nanos%1000>>63))
-	if !micros.IsInt64() || int64(micros.Lo) < firstMicro {
+	micros := (day-unixJulianDay)*types.MicrosPerDay + nanos/1000 + nanos%1000>>63
+	if micros < firstMicro {
 		return errTimeRange
 	}
-	vector.Append(out, int64(micros.Lo))
+	vector.Append(out, micros)
 	return nil
 }
 

@@ -1,8 +1,8 @@
 // Package parquetfile reads the Parquet files of other writers, and writes files for them.
 //
 // Unlike package block it assumes nothing of a file: any codec, encoding and page
-// version will do, and lists of primitive values become arrays. A damaged file is
-// an error that names it, and never a panic.
+// version will do. Lists of primitive values become arrays, and all else that is nested
+// becomes jsonb. A damaged file is an error that names it, and never a panic.
 package parquetfile
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
 // File is an open Parquet file. It is safe for concurrent use.
@@ -25,18 +26,17 @@ type File struct {
 	env     *function.Env
 	input   io.ReaderAt
 	size    int64
-	footer  format.FileMetaData
+	footer  metadata
+	leaves  []*node
 	columns []catalog.Column
 	fields  []field
 }
 
-// field is one of the file's own columns: a primitive, or a list of them.
+// field is one of the file's own columns.
 type field struct {
+	*shape
 	// refusal, unless nil, is why it cannot be read. The other fields still can.
 	refusal error
-	values  *node
-	// listed is the definition level from which a list has an element; it is 0 for a primitive.
-	listed uint64
 }
 
 // Open reads a file's footer. Errors give name as the file's.
@@ -51,39 +51,25 @@ func Open(env *function.Env, name string, input io.ReaderAt, size int64) (_ *Fil
 	if err != nil {
 		return nil, err
 	}
+	var headings []string
 	for _, column := range root.children {
-		described, t := describeField(env, column)
-		f.fields, f.columns = append(f.fields, described), append(f.columns, catalog.Column{Name: strings.Clone(column.Name), Type: t})
+		headings = append(headings, strings.Clone(column.Name))
 	}
+	for i, name := range tabular.Names(headings) {
+		described, t := field{shape: shapeOf(root.children[i])}, types.Text
+		described.refusal = described.check(env)
+		if described.refusal == nil {
+			t = described.sqlType(env)
+		}
+		f.fields, f.columns = append(f.fields, described), append(f.columns, catalog.Column{Name: name, Type: t})
+	}
+	f.leaves = schema.leaves
 	for i := range f.footer.RowGroups {
-		if err := checkGroup(&f.footer.RowGroups[i], schema.leaves, f.fields); err != nil {
+		if err := checkGroup(&f.footer.RowGroups[i], f.leaves); err != nil {
 			return nil, err
 		}
 	}
 	return f, nil
-}
-
-func describeField(env *function.Env, column *node) (field, types.Type) {
-	f := field{values: column}
-	// A list is a group of one repeated field, which is the element or a group of just that.
-	for depth := 0; ; depth++ {
-		if f.values.isRepeated() {
-			f.listed = f.values.definition
-		}
-		if len(f.values.children) != 1 || depth == 2 || depth == 1 && f.listed == 0 {
-			break
-		}
-		f.values = f.values.children[0]
-	}
-	if !f.values.isLeaf() || f.values.repetition > 1 || f.values != column && f.listed == 0 {
-		return field{refusal: sqlerr.Unsupported("reading a struct, a map or a nested list")}, types.Text
-	}
-	l, err := leafOf(env, f.values.SchemaElement)
-	if err != nil {
-		return field{refusal: err}, types.Text
-	}
-	l.typ.Array = f.listed > 0
-	return f, l.typ
 }
 
 // explain is deferred by all that touches the file's bytes. It names the file and the place.
@@ -117,13 +103,12 @@ func (f *File) Groups() int { return len(f.footer.RowGroups) }
 
 // Bounds returns values between which a row group's lie in one column, or nulls if that is not known.
 func (f *File) Bounds(group, position int) (least, greatest types.Value) {
-	field := &f.fields[position]
-	if field.refusal != nil || field.listed > 0 {
+	field, orders := &f.fields[position], f.footer.ColumnOrders
+	if field.refusal != nil || field.form != primitive || len(orders) != len(f.leaves) || orders[field.node.chunk].OfType == nil {
 		return types.Null, types.Null
 	}
-	// The older Min and Max were compared as signed bytes, whatever the type.
-	statistics := &f.footer.RowGroups[group].Columns[field.values.chunk].MetaData.Statistics
-	return f.bound(field.values.SchemaElement, statistics.MinValue), f.bound(field.values.SchemaElement, statistics.MaxValue)
+	statistics := &f.footer.RowGroups[group].Columns[field.node.chunk].MetaData.Statistics
+	return f.bound(field.node.SchemaElement, statistics.MinValue), f.bound(field.node.SchemaElement, statistics.MaxValue)
 }
 
 func (f *File) bound(column *format.SchemaElement, plain []byte) types.Value {

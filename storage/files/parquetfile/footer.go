@@ -12,7 +12,7 @@ import (
 )
 
 // readFooter reads the metadata that a file ends with, before its length and the magic number.
-func readFooter(input io.ReaderAt, size int64, footer *format.FileMetaData) error {
+func readFooter(input io.ReaderAt, size int64, footer *metadata) error {
 	var tail [8]byte
 	if size < int64(len("PAR1")+len(tail)) {
 		return errShort
@@ -41,7 +41,7 @@ func readFooter(input io.ReaderAt, size int64, footer *format.FileMetaData) erro
 	switch err := decodeThrift(&rest, footer); {
 	case err != nil:
 		return err
-	case footer.EncryptionAlgorithm.Value != nil:
+	case footer.Encryption != nil:
 		return errEncrypted
 	case len(rest.data) > 0:
 		return errors.New("its footer is longer than its metadata")
@@ -62,8 +62,8 @@ func readAt(input io.ReaderAt, dst []byte, offset int64) error {
 type node struct {
 	*format.SchemaElement
 	children []*node
-	// chunk is a leaf's place among the columns of a row group.
-	chunk int
+	// leaves counts the primitive columns under it, and chunk is the place of the first among those of a row group.
+	chunk, leaves int
 	// The greatest levels that its values have.
 	definition, repetition uint64
 }
@@ -75,14 +75,16 @@ func (n *node) isRepeated() bool { return n.RepetitionType.V == format.Repeated 
 // schemaReader makes a tree of elements that are listed depth first.
 type schemaReader struct {
 	unread []format.SchemaElement
-	leaves int
+	leaves []*node
 }
 
 func (r *schemaReader) read(parent *node, depth int) (*node, error) {
-	if len(r.unread) == 0 || depth > maxNesting {
-		return nil, errors.New("its schema is incomplete, or nested too deeply")
+	if len(r.unread) == 0 {
+		return nil, errors.New("its schema is incomplete")
+	} else if depth > maxNesting {
+		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "its schema is nested more than %d deep", maxNesting)
 	}
-	n := &node{SchemaElement: &r.unread[0], chunk: r.leaves, definition: parent.definition, repetition: parent.repetition}
+	n := &node{SchemaElement: &r.unread[0], chunk: len(r.leaves), definition: parent.definition, repetition: parent.repetition}
 	r.unread = r.unread[1:]
 	if depth > 0 && n.RepetitionType.V != format.Required {
 		n.definition++
@@ -91,7 +93,7 @@ func (r *schemaReader) read(parent *node, depth int) (*node, error) {
 		n.repetition++
 	}
 	if depth > 0 && n.isLeaf() {
-		r.leaves++
+		r.leaves = append(r.leaves, n)
 	}
 	for range n.NumChildren.V {
 		child, err := r.read(n, depth+1)
@@ -100,22 +102,22 @@ func (r *schemaReader) read(parent *node, depth int) (*node, error) {
 		}
 		n.children = append(n.children, child)
 	}
+	n.leaves = len(r.leaves) - n.chunk
 	return n, nil
 }
 
 // checkGroup compares a row group's count of rows with its chunks', since count(*) reads nothing else.
-func checkGroup(group *format.RowGroup, leaves int, fields []field) error {
-	if len(group.Columns) != leaves || group.NumRows < 0 {
-		return fmt.Errorf("a row group has %d rows and %d of %d columns", group.NumRows, len(group.Columns), leaves)
+func checkGroup(group *groupMetadata, leaves []*node) error {
+	if len(group.Columns) != len(leaves) || group.NumRows < 0 {
+		return fmt.Errorf("a row group has %d rows and %d of %d columns", group.NumRows, len(group.Columns), len(leaves))
 	}
-	for _, f := range fields {
-		if f.values == nil {
-			continue
-		}
-		chunk := &group.Columns[f.values.chunk].MetaData
-		if chunk.Type != f.values.Type.V {
-			return fmt.Errorf("a chunk of %s is in a column of %s", chunk.Type, f.values.Type.V)
-		} else if chunk.NumValues < group.NumRows || chunk.NumValues > group.NumRows && f.listed == 0 {
+	for i, column := range leaves {
+		switch chunk := &group.Columns[i].MetaData; {
+		case group.Columns[i].FilePath != "":
+			return sqlerr.Unsupported("reading a summary of other Parquet files")
+		case chunk.Type != column.Type.V:
+			return fmt.Errorf("a chunk of %s is in a column of %s", chunk.Type, column.Type.V)
+		case chunk.NumValues < group.NumRows, chunk.NumValues > group.NumRows && column.repetition == 0:
 			return fmt.Errorf("a row group of %d rows has a chunk of %d values", group.NumRows, chunk.NumValues)
 		}
 	}

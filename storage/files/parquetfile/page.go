@@ -25,7 +25,7 @@ const (
 // pageReader reads the pages of one column chunk. What it returns lasts until its next call.
 type pageReader struct {
 	input io.ReaderAt
-	chunk *format.ColumnMetaData
+	chunk *chunkMetadata
 	// unread is the part of buffer that ends at offset in the file, whose length is size.
 	buffer, unread []byte
 	offset, size   int64
@@ -43,7 +43,7 @@ func (h *holding) add(bytes int) error {
 	return memory.RequireHeap(int(*h))
 }
 
-func newPageReader(input io.ReaderAt, size int64, chunk *format.ColumnMetaData, held *holding) (*pageReader, error) {
+func newPageReader(input io.ReaderAt, size int64, chunk *chunkMetadata, held *holding) (*pageReader, error) {
 	start := chunk.DataPageOffset
 	if chunk.DictionaryPageOffset > 0 && (chunk.DictionaryPageOffset < start || start == 0) {
 		start = chunk.DictionaryPageOffset

@@ -1,14 +1,16 @@
 package parquetfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// ReadGroup gives emit the columns at some positions of one row group, in borrowed batches.
+// ReadGroup gives emit the columns at some positions of one row group, in borrowed batches. None may be of type Unknown.
 func (f *File) ReadGroup(group int, positions []int, emit func(*vector.Batch) error) error {
 	var held holding
 	cursors := make([]*cursor, len(positions))
@@ -41,83 +43,127 @@ type cursor struct {
 	held  *holding
 	out   *vector.Builder
 
-	leaf  leaf
-	chunk *chunkReader
-	// more says that chunk is at an entry which has not been read.
-	more     bool
-	elements *vector.Builder
-	encoded  []byte
+	leaves []*leafReader
+	// readRow is nil until the leaves are open.
+	readRow func() error
 }
+
+var errFewValues = errors.New("it has fewer values than rows")
 
 func (c *cursor) read(rows int) (err error) {
 	defer c.file.explain(&err, c.place)
 	if c.refusal != nil {
 		return c.refusal
 	}
-	if c.chunk == nil {
+	if c.readRow == nil {
 		err = c.open()
 	}
 	for c.out.Reset(); c.out.Len() < rows && err == nil; {
-		switch {
-		case !c.more:
-			return errors.New("it has fewer values than rows")
-		case c.listed > 0:
-			err = c.readList()
-		default:
-			err = c.readValue(c.out)
+		for _, l := range c.leaves {
+			if !l.more {
+				return errFewValues
+			} else if l.repetition > 0 {
+				return errors.New("a row starts within a list")
+			}
 		}
+		err = c.readRow()
 	}
 	return err
 }
 
 func (c *cursor) open() error {
-	stored := &c.file.footer.RowGroups[c.group].Columns[c.values.chunk].MetaData
-	pages, err := newPageReader(c.file.input, c.file.size, stored, c.held)
-	if err != nil {
-		return err
+	for _, column := range c.file.leaves[c.node.chunk:][:c.node.leaves] {
+		stored := &c.file.footer.RowGroups[c.group].Columns[column.chunk].MetaData
+		pages, err := newPageReader(c.file.input, c.file.size, stored, c.held)
+		if err != nil {
+			return err
+		}
+		l := &leafReader{chunkReader: chunkReader{column: column, pages: pages, left: stored.NumValues}}
+		if l.leaf, err = leafOf(c.file.env, column.SchemaElement); err != nil {
+			return err
+		}
+		if err := l.step(); err != nil {
+			return err
+		}
+		c.leaves = append(c.leaves, l)
 	}
-	if c.leaf, err = leafOf(c.file.env, c.values.SchemaElement); err != nil {
-		return err
+	switch first := c.leaves[0]; {
+	case c.form == primitive:
+		c.readRow = func() error { return first.readValue(c.out) }
+	case c.isArray():
+		c.readRow = c.arrayReader(first)
+	default:
+		c.readRow = c.jsonReader()
 	}
-	c.chunk, c.elements = &chunkReader{column: c.values, pages: pages, left: stored.NumValues}, vector.NewBuilder(c.leaf.typ, nil)
-	return c.advance()
+	return nil
 }
 
-func (c *cursor) advance() (err error) {
-	c.more, err = c.chunk.advance()
+func (c *cursor) arrayReader(l *leafReader) func() error {
+	builder := vector.NewBuilder(l.typ, nil)
+	var encoded []byte
+	return func() error {
+		if l.definition < c.entries.definition {
+			c.out.AppendValue(types.Value{Null: l.definition < c.defined, Bytes: string(types.AppendDimensions(nil, nil))})
+			return l.step()
+		}
+		for builder.Reset(); builder.Len() == 0 || l.more && l.repetition > 0; {
+			if err := cmp.Or(l.readValue(builder), checkValueSize(builder.Size())); err != nil {
+				return err
+			}
+		}
+		elements := builder.Vector()
+		encoded = types.AppendDimensions(encoded[:0], []types.Dimension{{Length: int32(elements.Len), Lower: 1}})
+		for i := range elements.Len {
+			encoded = types.AppendElement(encoded, elements.Type, elements.Peek(i))
+		}
+		c.out.AppendBytes(encoded)
+		return nil
+	}
+}
+
+func (c *cursor) jsonReader() func() error {
+	a, parser := newAssembler(c.file.env, c.leaves), codec.NewParser(c.file.env, types.JSONB)
+	return func() error {
+		if a.first(c.shape).definition < c.defined {
+			c.out.AppendNull()
+			return a.pass(c.shape)
+		}
+		a.json = a.json[:0]
+		if err := a.write(c.shape); err != nil {
+			return err
+		}
+		json := string(a.json)
+		if err := codec.CheckEncoding(json); err != nil {
+			return err
+		}
+		return parser.Parse(json, c.out)
+	}
+}
+
+// leafReader is a place in one primitive column.
+type leafReader struct {
+	chunkReader
+	leaf
+	// more says that it is at an entry which has not been read.
+	more bool
+}
+
+func (l *leafReader) step() (err error) {
+	l.more, err = l.advance()
 	return err
 }
 
-func (c *cursor) readValue(out *vector.Builder) error {
-	if c.chunk.definition < c.values.definition {
+func (l *leafReader) readValue(out *vector.Builder) error {
+	if l.definition < l.column.definition {
 		out.AppendNull()
-		return c.advance()
+		return l.step()
 	}
-	v, err := c.chunk.value()
+	v, err := l.value()
 	if err == nil {
-		err = c.leaf.append(v, out)
+		err = l.append(v, out)
 	}
 	if err != nil {
 		return err
 	}
-	return c.advance()
-}
-
-func (c *cursor) readList() error {
-	if level := c.chunk.definition; level < c.listed {
-		c.out.AppendValue(types.Value{Null: level < c.listed-1, Bytes: string(types.AppendDimensions(nil, nil))})
-		return c.advance()
-	}
-	for c.elements.Reset(); c.elements.Len() == 0 || c.more && c.chunk.repetition > 0; {
-		if err := c.readValue(c.elements); err != nil {
-			return err
-		}
-	}
-	elements := c.elements.Vector()
-	c.encoded = types.AppendDimensions(c.encoded[:0], []types.Dimension{{Length: int32(elements.Len), Lower: 1}})
-	for i := range elements.Len {
-		c.encoded = types.AppendElement(c.encoded, elements.Type, elements.Peek(i))
-	}
-	c.out.AppendBytes(c.encoded)
-	return nil
+	return l.step()
 }

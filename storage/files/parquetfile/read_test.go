@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
@@ -29,14 +31,16 @@ func must[T any](value T, err error) T {
 
 // readAll returns a file's values as text, row by row.
 func readAll(content []byte) (values []string, _ error) {
-	env := &function.Env{}
+	env := function.NewEnv(context.Background())
 	f, err := Open(env, "f", bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		return nil, err
 	}
 	var positions []int
-	for position := range f.Columns() {
-		positions = append(positions, position)
+	for position, column := range f.Columns() {
+		if column.Type != types.Unknown {
+			positions = append(positions, position)
+		}
 	}
 	for group := 0; group < f.Groups() && err == nil; group++ {
 		for _, position := range positions {
@@ -182,6 +186,7 @@ func TestEveryByteMayBeDamaged(t *testing.T) {
 		files[fmt.Sprint(p.codec, i)] = assemble(50, p)
 	}
 	files["samples"], _ = writeSamples(12, parquet.DataPageStatistics(false))
+	files["nested"] = writeNested()
 	for name, good := range files {
 		for at := range good {
 			for _, b := range []byte{0xff, good[at] ^ 1, good[at] ^ 0x40} {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
@@ -14,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/bytestream"
 )
 
 // groupBytes is about how much of a file waits in memory, as one row group.
@@ -40,10 +42,12 @@ type ordered struct {
 
 func (o ordered) Fields() []parquet.Field { return o.fields }
 
-// NewWriter starts a file of the columns.
-func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column) (*Writer, error) {
+// NewWriter starts a file of the columns. Its pages are compressed with Snappy unless another way is given.
+func NewWriter(env *function.Env, out io.Writer, columns []catalog.Column, compression bytestream.Compression) (*Writer, error) {
 	w, root := &Writer{columns: columns}, ordered{Group: parquet.Group{}}
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.DataPageStatistics(false)}
+	pages := map[bytestream.Compression]compress.Codec{"": &parquet.Snappy, bytestream.Gzip: &parquet.Gzip, bytestream.Zstd: &parquet.Zstd}[compression]
+	// The library's defaults, version 2 pages and strings with delta lengths, are beyond many versions of Spark.
+	options := []parquet.WriterOption{parquet.Compression(pages), parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.DataPageStatistics(false)}
 	for _, column := range columns {
 		if root.Group[column.Name] != nil {
 			return nil, sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, column.Name)

@@ -6,67 +6,87 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/bytestream"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
-// Feed returns the columns at the given positions. It splits rows; its morsels convert them.
-func (f *File) Feed(env *function.Env, positions []int) plan.Feed {
-	return &feed{File: f, env: env, positions: positions}
+// Feed returns the wanted columns, or asks if the sample leaves one ambiguous. It splits rows; its morsels convert them.
+func (f *File) Feed(env *function.Env, wanted []tabular.Wanted) (plan.Feed, error) {
+	out := &feed{File: f, env: env}
+	for _, column := range wanted {
+		s, err := f.spelling(column)
+		if err != nil {
+			return nil, tabular.Placed(tabular.InColumn(err, column.Name), f.name, 0)
+		}
+		out.wanted, f.spellings = append(out.wanted, s), append(f.spellings, s.decisions(&f.evidence[column.Position])...)
+	}
+	return out, nil
 }
 
 type feed struct {
 	*File
-	env       *function.Env
-	positions []int
-	ended     bool
+	env    *function.Env
+	wanted []spelling
+	ended  bool
 
-	ahead []record
-	taken int
-	// stopped is why the splitter has no more.
+	// ahead is rows that are held back, since a footer is known only at the end.
+	ahead      []record
+	aheadBytes int
+	unitsTaken int
+	afterGap   bool
+	// stopped is why there are no more, and stoppedAt where.
 	stopped   error
 	stoppedAt record
 }
 
-// nextRow returns io.EOF after the last row of data.
-func (f *feed) nextRow() (record, error) {
-	// The footer is known only at the end, so its length in rows is always held back.
-	for len(f.ahead) <= max(f.layout.footer, 1) && f.stopped == nil {
-		r, err := f.rows.next()
+const morselBytes = 2 << 20
+
+func (f *feed) readAhead() {
+	for f.stopped == nil && (len(f.ahead) <= max(f.layout.footer, 1) || len(f.ahead) < longestFooter && f.aheadBytes < morselBytes) {
+		r, err := f.rows()
+		r.afterGap, f.afterGap = f.afterGap, r.isBlank()
 		switch {
+		case errors.Is(err, io.EOF):
+			f.stopped = err
+			f.ahead = f.ahead[:max(0, len(f.ahead)-max(f.layout.footer, 0))]
+			if doubt := f.layout.checkFooter(f.ahead); doubt != nil {
+				f.stopped, f.ahead = doubt, nil
+			}
 		case err != nil:
 			f.stopped, f.stoppedAt = err, r
 		case f.layout.ignores(r):
-		case f.taken < f.layout.units:
-			f.taken++
+		case f.unitsTaken < f.layout.units:
+			f.unitsTaken++
 		default:
-			f.ahead, f.taken = append(f.ahead, r), f.taken+1
+			f.ahead, f.aheadBytes = append(f.ahead, r), f.aheadBytes+r.size
 		}
 	}
-	atEnd := errors.Is(f.stopped, io.EOF)
-	if len(f.ahead) == 0 || atEnd && len(f.ahead) <= f.layout.footer {
+}
+
+// nextRow returns io.EOF after the last row of data.
+func (f *feed) nextRow() (record, error) {
+	f.readAhead()
+	if len(f.ahead) == 0 {
 		return f.stoppedAt, f.stopped
 	}
 	r := f.ahead[0]
-	f.ahead = f.ahead[1:]
-	if atEnd && len(f.ahead) == 0 && f.layout.footer < 0 && f.taken > 2 && isTotal(r) {
-		return r, errTotal(r)
-	}
+	f.ahead, f.aheadBytes = f.ahead[1:], f.aheadBytes-r.size
 	return r, f.layout.check(r)
 }
 
 func (f *feed) Next() (plan.Morsel, error) {
-	const morselBytes, cellOverhead = 2 << 20, 24
+	const cellOverhead = 24
 	var rows []record
 	var fault error
 	for size := 0; size < morselBytes && !f.ended; {
 		r, err := f.nextRow()
 		f.ended = err != nil
 		if !f.ended {
-			rows, size = append(rows, r), size+len(f.rows.text)+cellOverhead*len(r.cells)
+			rows, size = append(rows, r), size+r.size+cellOverhead*max(len(r.cells), f.layout.width)
 		} else if !errors.Is(err, io.EOF) {
-			fault = f.placed(err, r.line)
+			fault = tabular.Placed(err, f.name, r.line)
 		}
 	}
 	if len(rows) == 0 {
@@ -87,14 +107,12 @@ func (f *feed) Next() (plan.Morsel, error) {
 func (f *feed) convert(rows []record) (*vector.Batch, error) {
 	batch := &vector.Batch{Len: len(rows)}
 	var earliest error
-	for _, position := range f.positions {
-		s := &f.spellings[position]
-		parser, values := codec.NewParser(f.env, s.typ), vector.NewBuilder(s.typ, nil)
+	for column := range f.wanted {
+		s := &f.wanted[column]
+		parser, values := codec.NewParser(f.env, s.Type), vector.NewBuilder(s.Type, nil)
 		for i, r := range rows {
-			if err := f.convertCell(s, r.cells[position], parser, values); err != nil {
-				failure := *sqlerr.From(err)
-				failure.Message = `column "` + f.columns[position].Name + `": ` + failure.Message
-				rows, earliest = rows[:i], f.placed(&failure, r.line)
+			if err := f.convertCell(s, r.at(s.Position), parser, values); err != nil {
+				rows, earliest = rows[:i], tabular.Placed(tabular.InColumn(err, s.Name), f.name, r.line)
 				break
 			}
 		}
@@ -104,7 +122,7 @@ func (f *feed) convert(rows []record) (*vector.Batch, error) {
 }
 
 func (f *feed) convertCell(s *spelling, c cell, parser *codec.Parser, out *vector.Builder) error {
-	if err := checkText(c.text); err != nil {
+	if _, err := bytestream.Check(c.text); err != nil {
 		return err
 	}
 	text, null, err := s.read(c, f.layout)

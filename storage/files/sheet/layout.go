@@ -1,117 +1,93 @@
 package sheet
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
 // layout is where a file's table is, and how its cells are set apart.
 type layout struct {
-	delimiter byte
+	dialect
 	// skip counts the records before the first row of data, the header's among them.
 	skip int
 	// units and footer count the rows at each end of the data that are not part of it.
 	// A footer of -1 is one that nobody has spoken for.
 	units, footer int
-	header        []string // as names; nil if there is none
-	width         int
-	// padded says that a space follows every delimiter, and is not data.
-	padded bool
+	// width is 0 if there is no table.
+	width   int
+	padRows bool
+
+	header     []string // folded; nil if there is none
+	subheader  record   // the first of the unit rows
+	headerLine int
+	// presumed says that nothing showed the header to be one.
+	presumed bool
+	// titles are the rows above the table that are not blank.
+	titles []record
+
+	// spaced says that a space follows every delimiter, and is not data.
+	spaced bool
 	// allQuoted says that quotes are always written, so that "" stands for null.
 	allQuoted bool
+	// quotesMeant says that the options or some row have shown quotes to be more than characters.
+	quotesMeant bool
 }
 
-// delimiters are in the order that wins a tie: commas are the likeliest to be part of the data.
-const delimiters = "\t;|,"
+// witnessRows is how many rows are enough to tell an odd one from the others.
+const witnessRows = 1000
 
-// splitSample returns the records up to the first fault, and without one that the sample's end may have cut.
-func splitSample(sample []byte, whole bool, delimiter byte) (records []record) {
-	for s := newSplitter(bytes.NewReader(sample), delimiter); ; {
-		r, err := s.next()
-		if err != nil {
-			if !whole && len(records) > 1 {
-				records = records[:len(records)-1]
-			}
-			return records
-		}
-		records = append(records, r)
+// find settles the layout, and returns the sample's rows of data.
+func (l *layout) find(records []record, whole bool, options *Options) (rows []record, err error) {
+	if options.Skip != nil {
+		l.skip = *options.Skip
 	}
-}
-
-// usualWidth returns the commonest number of cells, and how many records have it.
-func usualWidth(records []record) (width, count int) {
-	counts := map[int]int{}
-	for _, r := range records {
-		if n := len(r.cells); !r.isBlank() {
-			counts[n]++
-			if counts[n] > count || counts[n] == count && n > width {
-				width, count = n, counts[n]
-			}
-		}
-	}
-	return width, count
-}
-
-var separatorLine = regexp.MustCompile(`^"?sep=(.)"?[\r\n]`)
-
-func chooseDelimiter(sample []byte, whole bool) byte {
-	if declared := separatorLine.FindSubmatch(sample); declared != nil {
-		return declared[1][0]
-	}
-	const enough = 256 << 10
-	if len(sample) > enough {
-		sample, whole = sample[:enough], false
-	}
-	best, bestCount := byte(','), 0
-	for _, delimiter := range []byte(delimiters) {
-		if width, count := usualWidth(splitSample(sample, whole, delimiter)); width > 1 && count > bestCount {
-			best, bestCount = delimiter, count
-		}
-	}
-	return best
-}
-
-// findLayout also returns the sample's rows of data.
-func findLayout(sample []byte, whole bool, options *Options) (*layout, []record, error) {
-	l := &layout{delimiter: options.Delimiter}
-	if l.delimiter == 0 {
-		l.delimiter = chooseDelimiter(sample, whole)
-	}
-	records := splitSample(sample, whole, l.delimiter)
-	l.skip = min(len(records), options.Skip)
-	l.width, _ = usualWidth(records[l.skip:])
+	markGaps(records)
+	start := min(l.skip, len(records))
+	l.width, _ = usualWidth(records[start:])
 	if l.width == 0 {
-		return nil, nil, nil
+		return nil, nil
 	}
-	first := l.skip
-	if options.Skip == 0 {
+	l.padRows, l.quotesMeant = options.PadRows, options.Quote != nil || slices.ContainsFunc(records, l.needsQuotes)
+	first := start
+	if options.Skip == nil {
 		first = l.findStart(records)
 	}
 	for records[first].isBlank() {
 		first++
 	}
-	rows := slices.DeleteFunc(slices.Clone(records[first+1:]), record.isBlank)
+	l.titles, rows = withoutBlanks(records[:first]), withoutBlanks(records[first+1:])
 	hasHeader, err := l.isHeader(records[first], rows, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	if hasHeader {
+	switch {
+	case err != nil:
+		return nil, err
+	case hasHeader:
 		l.skip = first + 1
 		l.takeHeader(records[first], rows)
-	} else if titles := slices.DeleteFunc(slices.Clone(records[l.skip:first]), record.isBlank); len(titles) > 0 && len(titles[0].cells) < l.width {
-		return nil, nil, ambiguous(fmt.Sprintf("line %d has fewer fields than the rest, and no header follows it", titles[0].line), "skip", fmt.Sprint(first)).
-			WithDetail("If the file has one column, give another delimiter.")
-	} else {
-		rows = slices.DeleteFunc(records[l.skip:], record.isBlank)
+	default:
+		if err := l.checkUntitled(withoutBlanks(records[start:first]), first, rows, options); err != nil {
+			return nil, err
+		}
+		l.titles, rows = withoutBlanks(records[:start]), withoutBlanks(records[start:])
 	}
 	if rows, err = l.trim(slices.DeleteFunc(rows, l.ignores), whole, options); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	l.findHabits(rows)
-	return l, rows, nil
+	if l.width > tabular.MaxColumns {
+		return nil, sqlerr.New(sqlerr.TooManyColumns, "it has %d columns, and a table can have %d", l.width, tabular.MaxColumns)
+	}
+	return rows, nil
+}
+
+func markGaps(records []record) {
+	for i := 1; i < len(records); i++ {
+		records[i].afterGap = records[i-1].isBlank()
+	}
 }
 
 // findStart passes over titles and notes, which fill at most half of a row.
@@ -120,97 +96,120 @@ func (l *layout) findStart(records []record) int {
 	for i, r := range records[:min(len(records), mostTitles)] {
 		// An empty first name is how an index column is written.
 		unnamedIndex := len(r.cells) == l.width && r.cells[0].isBlank() && r.filled() == l.width-1 && l.width > 1
-		if 2*r.filled() > l.width && len(r.cells) >= l.width-1 && !isNote(r, l.width) || unnamedIndex {
+		if 2*r.filled() > l.width && len(r.cells) >= l.width-1 && !isComment(r, l.width) || unnamedIndex {
 			return i
 		}
 	}
 	return 0
 }
 
-func isNote(r record, width int) bool {
+func isComment(r record, width int) bool {
 	return len(r.cells) != width && strings.HasPrefix(r.cells[0].text, "#")
 }
 
-var year = regexp.MustCompile(`^(19|20)\d\d$`)
-
-// isHeader looks for a column of numbers or dates whose first cell is not one.
-func (l *layout) isHeader(first record, rows []record, options *Options) (bool, error) {
-	if options.Header != nil {
-		return *options.Header, nil
+// checkUntitled asks about the sparse rows above a table that has no header, unless they are data too.
+func (l *layout) checkUntitled(sparse []record, count int, rows []record, options *Options) error {
+	if len(sparse) == 0 {
+		return nil
 	}
-	typed, years := 0, 0
-	for i, c := range first.cells {
-		var column evidence
-		for _, r := range rows {
-			if i < len(r.cells) && r.cells[i].trimmed() != c.trimmed() {
-				column.add(r.cells[i])
-			}
-		}
-		// A column whose rows all repeat the first says nothing; that cell speaks for itself.
-		if column.values == 0 {
-			column.add(c)
-		}
-		if column.kind() == asText {
-			continue
-		}
-		column.add(c)
-		if column.kind() == asText || len(column.markers) > 0 && i == 0 && len(first.cells) == 1 {
-			return true, nil
-		}
-		typed++
-		if year.MatchString(c.trimmed()) {
-			years++
-		}
+	r := sparse[0]
+	subject, title := r.describe(), choice{"a title", fmt.Sprint("skip ", count)}
+	switch {
+	case len(r.cells) < l.width && !l.padRows:
+		return ask(subject, title, choice{"the header of one column", "delimiter with a character that the file does not have"})
+	case options.Header != nil, judge(r, rows) == isData:
+		return nil
 	}
-	if years > 1 && years == typed {
-		return false, ambiguous("its first row could be a header of years, or data", "header", "true")
-	}
-	return typed == 0, nil
+	return ask(subject, title, choice{"the header", "header true and the option skip 0"}, choice{"data", "header false"})
 }
 
 // takeHeader leaves out trailing columns that have neither a name nor a value.
 func (l *layout) takeHeader(header record, rows []record) {
-	l.width = len(header.cells)
+	l.width, l.headerLine = len(header.cells), header.line
 	for l.width > 1 && header.cells[l.width-1].isBlank() &&
-		!slices.ContainsFunc(rows, func(r record) bool { return len(r.cells) >= l.width && !r.cells[l.width-1].isBlank() }) {
+		!slices.ContainsFunc(rows, func(r record) bool { return !r.at(l.width - 1).isBlank() }) {
 		l.width--
 	}
 	for _, c := range header.cells[:l.width] {
-		l.header = append(l.header, FoldName(c.text))
+		l.header = append(l.header, tabular.Fold(c.text))
 	}
 }
 
-// FoldName returns a column's name in lower case, without stray spaces.
-func FoldName(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
-
-// Alike reports whether two names differ only in case, spaces and underscores.
-func Alike(a, b string) bool {
-	return FoldName(strings.ReplaceAll(a, "_", " ")) == FoldName(strings.ReplaceAll(b, "_", " "))
+// headings returns one for each column, which may be empty. A cell under a merged one stands in for it.
+func (l *layout) headings() []string {
+	headings := make([]string, l.width)
+	for i := range l.header {
+		headings[i] = cmp.Or(l.header[i], tabular.Fold(l.subheader.at(i).text))
+	}
+	return headings
 }
 
 // ignores reports whether a record is blank, or the header again, as where files have been joined.
 func (l *layout) ignores(r record) bool {
-	return r.isBlank() || len(l.header) > 1 && len(r.cells) >= l.width && len(r.cells[0].text) >= len(l.header[0]) &&
-		slices.EqualFunc(r.cells[:l.width], l.header, func(c cell, name string) bool {
+	return r.isBlank() || len(l.header) > 1 && len(r.cells) >= len(l.header) && len(r.cells[0].text) >= len(l.header[0]) &&
+		slices.EqualFunc(r.cells[:len(l.header)], l.header, func(c cell, name string) bool {
 			return strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(c.text, "\ufeff")), name)
 		})
 }
 
 func (l *layout) findHabits(rows []record) {
-	l.padded, l.allQuoted = l.width > 1, l.width > 1
+	l.spaced, l.allQuoted = l.width > 1 && l.delimiter != 0, l.width > 1
 	for _, r := range rows {
+		// A workbook's cells cannot have slipped out of their columns.
+		if l.delimiter == 0 || l.padRows && l.header == nil {
+			l.width = max(l.width, len(r.cells))
+		}
 		for i, c := range r.cells[:min(l.width, len(r.cells))] {
-			l.padded = l.padded && (i == 0 || c.quoted || c.text == "" || c.text[0] == ' ')
+			l.spaced = l.spaced && (i == 0 || c.quoted || c.text == "" || c.text[0] == ' ')
 			l.allQuoted = l.allQuoted && c.quoted
 		}
 	}
 }
 
-// check finds a row that has too few cells, or something in one too many.
+// check finds a row that has too few cells, something in one too many, or other rows inside it.
 func (l *layout) check(r record) error {
-	if len(r.cells) < l.width || !(record{cells: r.cells[l.width:]}).isBlank() {
-		return malformed("the row has %d fields, and the table %d", len(r.cells), l.width).
-			WithHint("Fields are taken to be separated by %q; the option delimiter changes that.", l.delimiter)
+	switch {
+	case !l.quotesMeant && l.hidesRows(r):
+		return ask("what starts here", choice{fmt.Sprint(r.breaks+1, " rows with quotes in their values"), "quote none"},
+			choice{"one row with line breaks in a value", `quote '"'`})
+	case len(r.cells) < l.width && !l.padRows:
+		return ask(fmt.Sprintf("a row with %d of the %d fields", len(r.cells), l.width),
+			choice{"one whose last values are null", "pad_rows true"}, choice{"one that is damaged or split wrongly", "delimiter or the option quote, or mend the file"})
+	case len(r.cells) > l.width && !(record{cells: r.cells[l.width:]}).isBlank():
+		failure := tabular.Malformed("the row has %d fields, and the table %d", len(r.cells), l.width)
+		if l.delimiter != 0 {
+			return failure.WithHint("Fields are taken to be separated by %q, and a value that has one must be quoted. The option delimiter changes that.", l.delimiter)
+		}
+		return failure
 	}
 	return nil
+}
+
+func (l *layout) decisions() []string {
+	if l.width == 0 {
+		return nil
+	}
+	said := l.dialect.decisions()
+	if n := len(l.titles); n > 0 {
+		said = append(said, fmt.Sprintf("skipped %s above the table, starting with %s", rowCount(n), l.titles[0].describe()))
+	}
+	if l.header == nil {
+		said = append(said, "there is no header")
+	} else {
+		said = append(said, fmt.Sprint("the header is line ", l.headerLine))
+	}
+	if l.units > 0 {
+		said = append(said, "skipped "+rowCount(l.units)+" under the header")
+	}
+	if l.footer > 0 {
+		said = append(said, "skipped "+rowCount(l.footer)+" at the end")
+	}
+	return said
+}
+
+func rowCount(n int) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return fmt.Sprint(n, " rows")
 }

@@ -1,14 +1,15 @@
 package sheet
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// readNumber returns a number in SQL's spelling. Its digits may be grouped by threes, with
+// readNumber returns a number in SQL's spelling, or nothing. Its digits may be grouped by threes, with
 // spaces, apostrophes or the mark that is not the decimal one, and it may have an exponent.
-func readNumber(s string, decimalMark byte) (plain string, ok bool) {
-	sign := ""
+func readNumber(written string, decimalMark byte) string {
+	s, sign := written, ""
 	for _, prefix := range []string{"-", "−", "+"} {
 		if rest, found := strings.CutPrefix(s, prefix); found {
 			s = rest
@@ -18,26 +19,39 @@ func readNumber(s string, decimalMark byte) (plain string, ok bool) {
 			break
 		}
 	}
+	// Ledgers put the sign last. Without a fraction, 65- is likelier a range.
+	if rest, found := strings.CutSuffix(s, "-"); found && len(s) == len(written) && strings.IndexByte(s, decimalMark) >= 0 {
+		s, sign = rest, "-"
+	}
+	if strings.EqualFold(s, "inf") || strings.EqualFold(s, "infinity") {
+		return sign + "Infinity"
+	}
 	exponent := ""
 	if at := strings.IndexAny(s, "eE"); at > 0 {
 		s, exponent = s[:at], s[at:]
-		// Without its sign, 12e4 is likelier a code.
-		if len(exponent) < 3 || len(exponent) > 5 || exponent[1] != '-' && exponent[1] != '+' || !allDigits(exponent[2:]) {
-			return "", false
+		// Without a sign or a fraction, 12e4 is likelier a code.
+		digits := strings.TrimPrefix(strings.TrimPrefix(exponent[1:], "-"), "+")
+		bare := len(digits) == len(exponent)-1 && strings.IndexByte(s, decimalMark) < 0
+		if digits == "" || len(digits) > 3 || len(exponent) > len(digits)+2 || bare || !allDigits(digits) {
+			return ""
 		}
 	}
 	whole, fraction, marked := strings.Cut(s, string(decimalMark))
 	if marked && (fraction == "" || !allDigits(fraction)) || whole == "" && !marked {
-		return "", false
+		return ""
 	}
-	whole, ok = ungrouped(whole)
+	whole, ok := ungrouped(whole)
 	if !ok {
-		return "", false
+		return ""
 	}
 	if !marked {
-		return sign + whole + exponent, true
+		return sign + whole + exponent
 	}
-	return sign + whole + "." + fraction + exponent, true
+	return sign + whole + "." + fraction + exponent
+}
+
+func readNumbers(s string) readings {
+	return readings{readNumber(s, decimalMarks[0]), readNumber(s, decimalMarks[1])}
 }
 
 func ungrouped(s string) (string, bool) {
@@ -77,6 +91,9 @@ func isCode(s string) bool {
 // fitsBigint takes the result of readNumber.
 func fitsBigint(plain string) bool {
 	const safeDigits = 18
-	digits := strings.TrimPrefix(plain, "-")
-	return len(digits) <= safeDigits && allDigits(digits)
+	if digits := strings.TrimPrefix(plain, "-"); len(digits) <= safeDigits {
+		return allDigits(digits)
+	}
+	_, err := strconv.ParseInt(plain, 10, 64)
+	return err == nil
 }

@@ -1,181 +1,140 @@
-// Package sheet reads CSV as people and spreadsheets save it, working out from a
-// sample what COPY would have to be told: the encoding, the delimiter, where the
-// table starts, and each column's type and spelling.
+// Package sheet reads tables as people and spreadsheets save them, working out from a sample what COPY
+// would have to be told: the dialect of CSV, where the table starts and ends, and each column's type and spelling.
 //
-// It never guesses between two readings that give different values; it asks for the
-// option that settles them. A row beyond the sample that breaks a guess is an error.
+// It never guesses between two readings that give different values; it shows both, with the
+// option for each. A row beyond the sample that breaks a guess is an error.
 package sheet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/catalog"
-	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/charset"
-	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/files/bytestream"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
-// DateOrder says how to read 01/02/2024.
+// DateOrder says how to read 01/02/03.
 type DateOrder string
 
 // The orders.
 const (
-	DayFirst   DateOrder = "dmy"
 	MonthFirst DateOrder = "mdy"
+	DayFirst   DateOrder = "dmy"
+	YearFirst  DateOrder = "ymd"
 )
 
 // Options override what would be detected. Zero values override nothing.
 type Options struct {
-	Encoding  string
 	Delimiter byte
+	// Quote and Escape point to 0 if the file has none.
+	Quote, Escape *byte
 	// Skip is the number of rows before the header or the data.
-	Skip   int
+	Skip   *int
 	Header *bool
 	// Units and Footer are the numbers of rows, just after the header and at the end, that are not data.
 	Units, Footer *int
-	Decimal       byte
-	DateOrder     DateOrder
-	// Types is by column name, or by one that is Alike.
-	Types map[string]types.Type
-	// Guessed marks those of Types that were themselves guessed, from another file.
-	Guessed    map[string]bool
+	// PadRows fills short rows with nulls.
+	PadRows   bool
+	Decimal   byte
+	DateOrder DateOrder
+	// EarliestYear is the first of the hundred that a year of two digits can be.
+	EarliestYear int
+	// SampleSize must be set.
 	SampleSize int64
-}
-
-func (o *Options) sampleSize() int64 {
-	const usual, least = 4 << 20, 4 << 10
-	if o.SampleSize == 0 {
-		return usual
-	}
-	return max(o.SampleSize, least)
-}
-
-// typeOf returns nil if Types has none for the column.
-func (o *Options) typeOf(column string) (t *types.Type, guessed bool) {
-	if exact, ok := o.Types[column]; ok {
-		return &exact, o.Guessed[column]
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
-		if Alike(name, column) {
-			return new(o.Types[name]), o.Guessed[name]
-		}
-	}
-	return nil, true
+	// Expected are names that the header is likely to have.
+	Expected []string
 }
 
 // File is an open sheet. It can be read once.
 type File struct {
-	name      string
-	rows      *splitter
-	layout    *layout
+	name   string
+	rows   rowSource
+	layout *layout
+	guesser
 	columns   []catalog.Column
-	spellings []spelling
+	spellings []string // what has been decided of the columns that are read
 }
 
-// maxColumns is the most that a table has.
-const maxColumns = 1600
+// rowSource returns io.EOF after the last record.
+type rowSource func() (record, error)
 
-// Open reads a sample of input, which may be gzipped. Errors give name as the file's.
-func Open(name string, input io.Reader, options Options) (*File, error) {
-	f := &File{name: name}
-	text, sample, whole, err := decoded(input, &options)
+// Open reads a sample of what bytestream.Text gave. Errors give name as the file's. A file without rows has no columns.
+func Open(name string, text io.Reader, options Options) (*File, error) {
+	sample, err := io.ReadAll(io.LimitReader(text, options.SampleSize))
 	if charset.IsBadCharacter(err) {
-		return nil, f.placed(err, lastLine(sample))
+		return nil, tabular.Placed(err, name, lastLine(sample))
 	} else if err != nil {
-		return nil, f.placed(err, 0)
+		return nil, tabular.Placed(err, name, 0)
 	}
-	if err := f.detect(text, sample, whole, &options); err != nil {
-		return nil, f.placed(err, 0)
+	whole := int64(len(sample)) < options.SampleSize
+	if at, err := bytestream.Check(string(sample)); err != nil && (whole || at+utf8.UTFMax <= len(sample)) {
+		return nil, tabular.Placed(err, name, lastLine(sample[:at]))
 	}
-	for left := f.layout.skip; left > 0; left-- {
-		r, err := f.rows.next()
-		if err == nil && left == 1 && f.HasHeader() {
-			err = checkNames(r)
-		}
-		if err != nil {
-			return nil, f.placed(err, r.line)
-		}
+	d := chooseDialect(sample, whole, &options)
+	records, fault := splitSample(sample, whole, d)
+	f := &File{name: name, rows: newSplitter(io.MultiReader(bytes.NewReader(sample), text), d).next, layout: &layout{dialect: d}}
+	if err := f.detect(records, whole && fault == nil, &options); err != nil {
+		return nil, tabular.Placed(err, name, 0)
 	}
-	return f, nil
+	return f, f.passHeader()
 }
 
-func (f *File) detect(text io.Reader, sample []byte, whole bool, options *Options) (err error) {
-	var rows []record
-	if f.layout, rows, err = findLayout(sample, whole, options); err != nil {
+// OpenCells is Open for a workbook. next returns each row in turn, also those that are empty, and then io.EOF.
+func OpenCells(name string, next func() ([]string, error), options Options) (*File, error) {
+	sample, rows, whole, err := sampleCells(next, options.SampleSize)
+	if err != nil {
+		return nil, tabular.Placed(err, name, 0)
+	}
+	options.PadRows = true
+	f := &File{name: name, rows: rows, layout: &layout{}}
+	if err := f.detect(sample, whole, &options); err != nil {
+		return nil, tabular.Placed(err, name, 0)
+	}
+	return f, f.passHeader()
+}
+
+// lastLine is the line on which text ends.
+func lastLine(text []byte) int {
+	return 1 + bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+}
+
+func (f *File) detect(records []record, whole bool, options *Options) error {
+	rows, err := f.layout.find(records, whole, options)
+	if err != nil {
 		return err
 	}
-	if f.layout == nil {
-		return explainEmptiness(text, options)
-	}
-	if f.layout.width > maxColumns {
-		return sqlerr.New(sqlerr.TooManyColumns, "it has %d columns, and a table can have %d", f.layout.width, maxColumns)
-	}
-	f.rows = newSplitter(text, f.layout.delimiter)
-	g := guesser{options: options, delimiter: f.layout.delimiter, columns: make([]evidence, f.layout.width)}
+	f.guesser = guesser{options: options, delimiter: f.layout.delimiter, evidence: make([]evidence, f.layout.width)}
 	for _, r := range rows {
 		for i, c := range r.cells[:min(len(r.cells), f.layout.width)] {
-			g.columns[i].add(c)
+			f.evidence[i].add(c)
 		}
 	}
-	for position, name := range f.layout.names() {
-		s, err := g.spelling(position, name)
-		if err != nil {
-			return err
-		}
-		f.spellings, f.columns = append(f.spellings, s), append(f.columns, catalog.Column{Name: name, Type: s.typ})
+	for position, name := range tabular.Names(f.layout.headings()) {
+		f.columns = append(f.columns, catalog.Column{Name: name, Type: f.typeOf(position)})
 	}
 	return nil
 }
 
-// checkNames lets zero bytes pass, since names drops them.
-func checkNames(header record) error {
-	for _, c := range header.cells {
-		if err := checkText(strings.ReplaceAll(c.text, "\x00", "")); err != nil {
-			return err
+// passHeader reads up to the data. If the sample showed no table, it finds out why.
+func (f *File) passHeader() error {
+	for passed := 0; passed < f.layout.skip || f.layout.width == 0; passed++ {
+		switch r, err := f.rows(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return tabular.Placed(err, f.name, r.line)
+		case passed >= f.layout.skip && !r.isBlank():
+			return tabular.Placed(tabular.Malformed("its first row does not end within the sample").WithHint("Raise the option sample_size."), f.name, r.line)
 		}
 	}
 	return nil
 }
-
-// explainEmptiness says why a sample has no rows.
-func explainEmptiness(text io.Reader, options *Options) error {
-	rows := newSplitter(text, max(options.Delimiter, ','))
-	for {
-		if r, err := rows.next(); errors.Is(err, io.EOF) {
-			return malformed("it has no rows")
-		} else if err != nil {
-			return err
-		} else if !r.isBlank() && r.line > options.Skip {
-			return ambiguous("its first row does not end within the sample", "sample_size", "128MB")
-		}
-	}
-}
-
-// names returns a name for each column, different from the others and short enough to be one.
-func (l *layout) names() (names []string) {
-	const longest = 63
-	for position := range l.width {
-		stem := PositionalName(position)
-		if l.header != nil && l.header[position] != "" {
-			stem = strings.ReplaceAll(l.header[position], "\x00", "")
-		}
-		name := strings.ToValidUTF8(stem[:min(len(stem), longest)], "")
-		for n := 2; slices.Contains(names, name); n++ {
-			suffix := fmt.Sprint("_", n)
-			name = strings.ToValidUTF8(stem[:min(len(stem), longest-len(suffix))], "") + suffix
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-// PositionalName is the name of a column that the file gives none.
-func PositionalName(position int) string { return fmt.Sprint("column", position+1) }
 
 // Columns returns the names and types of the columns.
 func (f *File) Columns() []catalog.Column { return f.columns }
@@ -183,26 +142,30 @@ func (f *File) Columns() []catalog.Column { return f.columns }
 // HasHeader reports whether the file names its columns.
 func (f *File) HasHeader() bool { return f.layout.header != nil }
 
-var errRowTooLong = sqlerr.New(sqlerr.ProgramLimitExceeded, "a row is longer than %d MB", MaxRowBytes>>20).WithHint("A quote may not have been closed.")
+// Decisions says in words how the file is read, and its columns if Feed has been called.
+func (f *File) Decisions() []string { return append(f.layout.decisions(), f.spellings...) }
 
-func malformed(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, format, args...)
+// Notices returns the guesses that the file gave little ground for, or that one odd value forced.
+func (f *File) Notices() (notices []tabular.Notice) {
+	if f.layout.presumed {
+		notices = append(notices, tabular.Notice{Text: fmt.Sprintf("every column is text, and line %d is taken for the header; if it is data, set the option header to false", f.layout.headerLine)})
+	}
+	for position, column := range f.columns {
+		if odd, family := f.evidence[position].spoiler(); odd != "" {
+			notices = append(notices, tabular.Notice{Column: column.Name, Text: fmt.Sprintf("column %q is text, and not %s, because of %s", column.Name, family, tabular.Shown(odd))})
+		}
+	}
+	return notices
 }
 
-func ambiguous(cause, option, example string) *sqlerr.Error {
-	return malformed("%s", cause).WithHint("The option %s settles it, for example with '%s'.", option, example)
-}
+// choice is one way to read what is ambiguous, and the options that ask for it.
+type choice struct{ outcome, options string }
 
-// placed puts the file's name, and the line unless it is 0, in front of an error.
-func (f *File) placed(err error, line int) error {
-	failure := *sqlerr.From(err)
-	if failure.Code == sqlerr.InternalError {
-		failure = *malformed("it is damaged or cut short: %v", err)
+// ask is the error for what can be read in several ways.
+func ask(subject string, choices ...choice) error {
+	var outcomes, hints []string
+	for _, c := range choices {
+		outcomes, hints = append(outcomes, c.outcome), append(hints, fmt.Sprintf("For %s, give the option %s.", c.outcome, c.options))
 	}
-	place := f.name
-	if line > 0 {
-		place += fmt.Sprint(", line ", line)
-	}
-	failure.Message = place + ": " + failure.Message
-	return &failure
+	return tabular.Malformed("%s could be %s", subject, strings.Join(outcomes, " or ")).WithHint("%s", strings.Join(hints, " "))
 }

@@ -1,79 +1,134 @@
 package sheet
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
 // spelling is how one column's cells are written.
 type spelling struct {
-	typ  types.Type
-	kind kind
-	// guessed is set if nobody chose the type, so that a cell must lose nothing by it.
-	guessed bool
+	tabular.Wanted
+	kind    kind
+	options *Options
 	// markers are those of nullMarkers that the sample had.
 	markers []string
+	// open has the decimal marks or the orders of dates that are left. The first is used, as long as the others do not differ.
+	open []int
+}
 
-	decimalMark byte
-	dayFirst    bool
-	// These are false while the two above are only defaults, which no cell has needed.
-	markShown, orderShown bool
+func (s *spelling) keepsText() bool { return s.Type.Category() == types.CategoryString }
+
+// isNull takes a cell without its spaces.
+func (s *spelling) isNull(written string) bool {
+	return written == "" || slices.Contains(s.markers, written) && (s.kind != asNumber || s.Type.IsInteger() || !isNaN(written))
 }
 
 // read returns a cell in the spelling of SQL.
 func (s *spelling) read(c cell, l *layout) (text string, null bool, _ error) {
-	if s.kind == asText && s.typ.Category() == types.CategoryString {
+	if s.keepsText() {
 		text = c.text
-		if l.padded && !c.quoted {
+		if l.spaced && !c.quoted {
 			text = strings.TrimPrefix(text, " ")
 		}
 		return text, text == "" && (!c.quoted || l.allQuoted), nil
 	}
 	written := c.trimmed()
-	if written == "" || slices.Contains(s.markers, written) {
+	if s.isNull(written) {
 		return "", true, nil
 	}
-	text, ok := s.respell(written)
+	text, err := s.respell(written, c.plain)
 	switch {
-	case ok:
-		return text, false, nil
-	case !s.guessed && !s.hasOtherReading(written):
-		return written, false, nil // the type's own parser knows more, such as Infinity
+	case text != "" || err != nil:
+		return text, false, err
+	// The type's own parser knows more, but might take a number or a date by rules that are not this file's.
+	case !s.Guessed && evidenceOf(cell{text: written}).kind() != s.kind:
+		return written, false, nil
 	}
-	return "", false, sqlerr.New(sqlerr.InvalidTextRepresentation, `"%s" is not written as the %s values before it are`, written, s.typ).
-		WithHint("Give the column a type with the option types, or raise sample_size so that this row is seen first.")
+	return "", false, sqlerr.New(sqlerr.InvalidTextRepresentation, `%s is not written as the %s values before it are`, tabular.Shown(written), s.Type).
+		WithHint("Give the column a type with the option types, or raise the option sample_size so that this row is seen first.")
 }
 
-func (s *spelling) respell(written string) (string, bool) {
+// respell returns nothing for a cell that is not of this spelling.
+func (s *spelling) respell(written string, plain bool) (string, error) {
 	switch s.kind {
 	case asBool:
-		return written, isBool(written)
+		if !isBool(written) {
+			return "", nil
+		}
 	case asClock:
-		return readClock(written)
+		if clock, ok := readClock(written); ok {
+			return clock, nil
+		}
+		return "", nil
 	case asNumber:
-		plain, ok := readNumber(written, s.decimalMark)
-		if !s.markShown && strings.Contains(written, ",") || s.guessed && isCode(written) {
-			return "", false
-		}
-		return plain, ok && (!s.guessed || s.typ != types.Int8 || fitsBigint(plain))
+		return s.respellNumber(written, plain)
 	case asMoment:
-		m, ok := readMoment(written, s.dayFirst)
-		if other, accepted := readMoment(written, !s.dayFirst); !s.orderShown && (m.shortYear || accepted && other.text != m.text) {
-			return "", false
-		}
-		loses := m.hasTime && s.typ == types.Date || m.zoned != (s.typ == types.TimestampTZ)
-		return m.text, ok && (!s.guessed || !loses)
+		return s.respellMoment(written)
 	}
-	return written, true
+	return written, nil
 }
 
-// hasOtherReading reports whether a cell that respell refused is a number or a date after all.
-// The type's parser might take it by rules that are not this file's.
-func (s *spelling) hasOtherReading(written string) bool {
-	var e evidence
-	e.add(cell{text: written})
-	return e.kind() == s.kind
+func (s *spelling) respellNumber(written string, plain bool) (string, error) {
+	mark := decimalMarks[s.open[0]]
+	if plain {
+		mark = '.'
+	}
+	text := readNumber(written, mark)
+	switch {
+	case isNaN(written) && !s.Type.IsInteger():
+		return written, nil
+	case s.Guessed && (isCode(written) || s.Type == types.Int8 && !fitsBigint(text)):
+		return "", nil
+	case len(s.open) > 1 && text != "" && strings.Contains(written, ",") && readNumber(written, ',') != "":
+		return "", askMark(written)
+	}
+	return text, nil
+}
+
+func (s *spelling) respellMoment(written string) (string, error) {
+	m, earliest := splitMoment(written), cmp.Or(s.options.EarliestYear, usualEarliestYear)
+	if s.Guessed && (m.clock != "" && s.Type == types.Date || m.zoned != (s.Type == types.TimestampTZ)) {
+		return "", nil
+	}
+	order := dateOrders[s.open[0]]
+	text := m.read(order, earliest)
+	for _, reading := range s.open[1:] {
+		if other := m.read(dateOrders[reading], earliest); text != "" && other != "" && other != text {
+			return "", askOrder(written, s.open, earliest)
+		}
+	}
+	if s.options.EarliestYear == 0 && s.options.DateOrder == "" && text != "" {
+		if other := m.read(order, excelsEarliestYear); other != text {
+			return "", ask(tabular.Shown(written), choice{other, fmt.Sprint("earliest_year ", excelsEarliestYear)}, choice{text, fmt.Sprint("earliest_year ", usualEarliestYear)})
+		}
+	}
+	return text, nil
+}
+
+// decisions tells of whatever is not as SQL spells it.
+func (s *spelling) decisions(e *evidence) (said []string) {
+	say := func(format string, args ...any) {
+		said = append(said, fmt.Sprintf("in column %q, ", s.Name)+fmt.Sprintf(format, args...))
+	}
+	for _, marker := range s.markers {
+		if !s.keepsText() && s.isNull(marker) {
+			say("%s is null", tabular.Shown(marker))
+		}
+	}
+	if s.kind != asNumber && s.kind != asMoment {
+		return said
+	}
+	for _, written := range e.first {
+		if text, _ := s.respell(written, false); text != "" && text != written {
+			say("%s is read as %s", tabular.Shown(written), text)
+			break
+		}
+	}
+	return said
 }

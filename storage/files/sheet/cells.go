@@ -1,0 +1,59 @@
+package sheet
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/storage/files/tabular"
+)
+
+// sampleCells reads a sample of a workbook's rows, and returns a source of all of them. Both leave
+// out the empty columns to the left of the table.
+func sampleCells(next func() ([]string, error), size int64) (sample []record, all rowSource, whole bool, _ error) {
+	line, margin := 0, math.MaxInt
+	read := func() (record, error) {
+		texts, err := next()
+		line++
+		r := record{line: line, cells: make([]cell, len(texts))}
+		for i, text := range texts {
+			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+			r.cells[i], r.size = cell{text: text, plain: fraction != "" && allDigits(whole) && allDigits(fraction)}, r.size+len(text)+1
+		}
+		return r, err
+	}
+	for size > 0 && !whole {
+		r, err := read()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, nil, false, err
+		}
+		sample, size, whole = append(sample, r), size-int64(r.size)-1, err != nil
+		if !r.isBlank() {
+			margin = min(margin, r.firstFilled())
+		}
+	}
+	if margin == math.MaxInt {
+		margin = 0
+	}
+	for i, r := range sample {
+		sample[i].cells = r.cells[min(margin, len(r.cells)):]
+	}
+	ahead := slices.Clone(sample)
+	return sample, func() (r record, err error) {
+		switch {
+		case len(ahead) > 0:
+			r, ahead = ahead[0], ahead[1:]
+			return r, nil
+		case whole:
+			return record{line: line}, io.EOF
+		}
+		r, err = read()
+		if !r.isBlank() && r.firstFilled() < margin {
+			return r, tabular.Malformed("the row has a value to the left of the table")
+		}
+		r.cells = r.cells[min(margin, len(r.cells)):]
+		return r, err
+	}, whole, nil
+}

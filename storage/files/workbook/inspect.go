@@ -1,0 +1,116 @@
+package workbook
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/storage/files/tabular"
+)
+
+const (
+	maxPackedBytes   = 128 << 20
+	maxUnpackedBytes = 512 << 20
+	// A sheet or a table of strings of more than heldBytes is unpacked to a temporary file.
+	heldBytes = 4 << 20
+	// maxTokenBytes is far more than the 32,767 characters that a cell can have.
+	maxTokenBytes = 4 << 20
+	maxNesting    = 100
+)
+
+// inspect checks a workbook against the limits, and reads through its cells. The library would
+// take a wrong checksum or broken XML for the end of a sheet.
+func inspect(content []byte) (uncalculated bool, _ error) {
+	if bytes.HasPrefix(content, []byte(OldMagic)) {
+		return false, sqlerr.Unsupported("reading a workbook that is encrypted or in the .xls format").WithHint("Save it as .xlsx, without a password.")
+	} else if len(content) > maxPackedBytes {
+		return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a workbook can have at most %d MB", maxPackedBytes>>20)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return false, err
+	}
+	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(part.Name, "workbook.xml") }) {
+		return false, tabular.Malformed("it is a zip archive, but not an .xlsx workbook").WithHint("Unpack it, or save it as .xlsx or CSV.")
+	}
+	if err := checkSizes(archive.File); err != nil {
+		return false, err
+	}
+	for _, part := range archive.File {
+		if hasCells(part) {
+			found, err := readThrough(part)
+			if err != nil {
+				return false, fmt.Errorf("%s: %w", part.Name, err)
+			}
+			uncalculated = uncalculated || found
+		}
+	}
+	return uncalculated, nil
+}
+
+func hasCells(part *zip.File) bool {
+	name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
+	return strings.HasPrefix(name, "xl/worksheets/") && strings.HasSuffix(name, ".xml") || name == "xl/sharedstrings.xml"
+}
+
+// checkSizes can believe what the archive declares, since package zip gives no more than that.
+func checkSizes(parts []*zip.File) error {
+	var unpacked, held uint64
+	for _, part := range parts {
+		size := min(part.UncompressedSize64, maxUnpackedBytes+1)
+		unpacked += size
+		if size <= heldBytes || !hasCells(part) {
+			held += size
+		}
+	}
+	if unpacked > maxUnpackedBytes {
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a workbook can unpack to at most %d MB", maxUnpackedBytes>>20).WithHint("Save the sheet as CSV.")
+	}
+	return memory.RequireHeap(int(held))
+}
+
+// readThrough also reports whether a cell has a formula and no result.
+func readThrough(part *zip.File) (uncalculated bool, _ error) {
+	content, err := part.Open()
+	if err != nil {
+		return false, err
+	}
+	defer content.Close()
+	limited := &io.LimitedReader{R: content}
+	decoder := xml.NewDecoder(limited)
+	// A formula whose result is empty text has a cell of type str.
+	awaitsResult, inValue, isText := false, false, false
+	for depth := 0; depth <= maxNesting; {
+		limited.N = maxTokenBytes
+		token, err := decoder.Token()
+		switch {
+		case limited.N == 0:
+			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a cell is longer than %d MB", maxTokenBytes>>20)
+		case errors.Is(err, io.EOF):
+			return uncalculated, nil
+		case err != nil:
+			return false, err
+		}
+		switch t := token.(type) {
+		case xml.StartElement:
+			depth, inValue = depth+1, t.Name.Local == "v"
+			if t.Name.Local == "c" {
+				awaitsResult, isText = false, slices.Contains(t.Attr, xml.Attr{Name: xml.Name{Local: "t"}, Value: "str"})
+			}
+			awaitsResult = awaitsResult || t.Name.Local == "f" && !isText
+		case xml.CharData:
+			awaitsResult = awaitsResult && !inValue
+		case xml.EndElement:
+			depth, inValue = depth-1, false
+			uncalculated = uncalculated || awaitsResult && t.Name.Local == "c"
+		}
+	}
+	return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "its XML is nested more than %d deep", maxNesting)
+}
