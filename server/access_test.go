@@ -195,7 +195,6 @@ func TestPrivilegesUnderConcurrency(t *testing.T) {
 	admin.expect("CREATE ROLE x; CREATE ROLE y; CREATE ROLE z; CREATE ROLE w", "")
 	for _, c := range []struct{ open, meanwhile, outcome string }{
 		{"INSERT INTO t VALUES (6); ALTER TABLE t ADD m int", "GRANT INSERT ON t TO x", ""},
-		{"GRANT UPDATE ON t TO x", "GRANT DELETE ON t TO x", "40001"},
 		{"GRANT x TO y", "GRANT y TO x", "40001"},
 		{"GRANT SELECT ON t TO z", "DROP ROLE z", "40001"},
 		{"DROP ROLE w", "GRANT w TO y", "40001"},
@@ -204,7 +203,9 @@ func TestPrivilegesUnderConcurrency(t *testing.T) {
 		other.expect(c.meanwhile, "")
 		admin.expect("COMMIT", c.outcome)
 	}
-	admin.expect("SELECT relacl FROM pg_class WHERE relname = 't'", "{shoal=arwdDxtm/shoal,bi=r/shoal,x=ad/shoal}")
+	admin.expect("BEGIN; GRANT DELETE ON t TO x", "")
+	other.expect("SET lock_timeout = 1; GRANT UPDATE ON t TO x", "55P03")
+	admin.expect("COMMIT; SELECT relacl FROM pg_class WHERE relname = 't'", "{shoal=arwdDxtm/shoal,bi=r/shoal,x=ad/shoal}")
 }
 
 func TestAutomaticPartitionBelongsToItsTablesOwner(t *testing.T) {

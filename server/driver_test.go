@@ -78,7 +78,7 @@ func TestIsolation(t *testing.T) {
 	writer.expect("COMMIT", "")
 	committed.expect("SELECT count(*) FROM t", "1")
 	repeatable.expect("SELECT count(*) FROM t", "0")
-	writer.expect("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO t VALUES (1)", "0A000")
+	writer.expect("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO t VALUES (1); COMMIT; SELECT count(*) FROM t", "2")
 }
 
 func TestAutocommitRetriesAConflict(t *testing.T) {

@@ -43,6 +43,10 @@ var sessionSettings = []*Setting{
 		Description: "Cancel a statement that runs longer; 0 never does.",
 		Domain:      duration(func(v *Values) *time.Duration { return &v.StatementTimeout }),
 	}, {
+		Name: "lock_timeout", Default: "0", Group: Connection,
+		Description: "Cancel a statement that waits longer for a lock; 0 never does.",
+		Domain:      duration(func(v *Values) *time.Duration { return &v.LockTimeout }),
+	}, {
 		Name: "transaction_timeout", Default: "0", Group: Connection,
 		Description: "End a connection whose transaction lasts longer; 0 never does.",
 		Domain:      duration(func(v *Values) *time.Duration { return &v.TransactionTimeout }),
@@ -129,7 +133,7 @@ var compatibilitySettings = []*Setting{
 	fixed("default_with_oids", "off", boolean(nil), 0, "Rows have no OIDs."),
 	fixed("password_encryption", "scram-sha-256", enum[string](nil, "scram-sha-256", "md5"), 0, "Passwords are kept as SCRAM verifiers."),
 	locale("lc_messages"), locale("lc_monetary"), locale("lc_numeric"), locale("lc_time"),
-	inert("lock_timeout", "0", duration(nil), "Statements never wait for locks."),
+	inert("deadlock_timeout", "1s", duration(nil), "A deadlock is found as soon as it forms."),
 	inert("synchronous_commit", "on", enum[string](nil, "on", "off", "local", "remote_write", "remote_apply"), "Every commit is durable."),
 	inert("default_transaction_deferrable", "off", boolean(nil), "Readers never wait."),
 	{Name: "transaction_deferrable", Default: "off", Group: Compatibility, Flags: PerTransaction, Description: "Readers never wait.", Domain: boolean(nil)},

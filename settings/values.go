@@ -32,6 +32,7 @@ type Values struct {
 	QueryMemoryLimit      int64
 
 	StatementTimeout         time.Duration
+	LockTimeout              time.Duration
 	TransactionTimeout       time.Duration
 	IdleInTransactionTimeout time.Duration
 	IdleSessionTimeout       time.Duration

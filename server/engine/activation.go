@@ -159,7 +159,7 @@ func (a *activation) Run(request frame.Request, open func(*statement.Statement) 
 		}
 	}()
 	defer sqlerr.Recover(&err)
-	if err := x.bind(); err != nil {
+	if err := x.bindAndLock(); err != nil {
 		return 0, err
 	} else if err := a.permit(x.Statement); err != nil {
 		return 0, err
@@ -231,6 +231,8 @@ func (a *activation) permit(stmt *statement.Statement) error {
 			if at := slices.IndexFunc(step.Assignments, func(s statement.Assignment) bool { return isIdentity(s.Name) }); at >= 0 && a.role != 0 {
 				return errDefinerIdentity(step.Assignments[at].Name)
 			}
+		case *statement.Lock:
+			changes = true
 		case *statement.Fetch, *statement.CloseCursor, *statement.Show:
 		case statement.Action:
 			lasts = true

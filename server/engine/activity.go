@@ -42,7 +42,7 @@ func (b *Backend) describeActivity() pgcatalog.Session {
 	described := pgcatalog.Session{
 		PID: int(b.key.PID), Role: b.login.Role, User: b.login.User, Database: b.login.Database, Client: b.login.Client,
 		Application: b.values().ApplicationName, State: cmp.Or(a.idle, "active"), Connected: a.connected, TransactionStart: a.transaction,
-		Load: a.load.describe(), TemporaryUses: a.temporaryUses,
+		Load: a.load.describe(), TemporaryUses: a.temporaryUses, WaitsFor: b.waitsFor(),
 	}
 	if a.statement != nil {
 		record := a.statement.Record()

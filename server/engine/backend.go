@@ -32,6 +32,7 @@ type Backend struct {
 
 	tx        *Transaction // nil between transactions
 	temporary *txn.Temp
+	locks     *txn.Locker
 	onCommit  map[catalog.ID]statement.OnCommit
 	drawn     drawn
 	// admitted is set while one of its statements has a place at the gate.
@@ -109,6 +110,7 @@ func (b *Backend) Close() {
 	if b.tx != nil {
 		b.tx.Rollback()
 	}
+	b.locks.Close()
 	b.temporary.Clear()
 }
 

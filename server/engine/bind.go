@@ -20,6 +20,7 @@ var ErrStalePlan = sqlerr.New(sqlerr.FeatureNotSupported, "cached plan must not 
 
 // bind gives the request its meaning as of now, if the user may run it.
 func (x *Execution) bind() error {
+	x.notices.rewind()
 	ctx, err := x.takeSnapshot()
 	if err == nil {
 		ctx, err = withParameters(ctx, x.request.Prepared)
@@ -35,7 +36,7 @@ func (x *Execution) bind() error {
 	if err != nil {
 		return err
 	}
-	x.Statement = bound
+	x.Statement, x.effects = bound, effectsOf(bound)
 	return authorize.Statement(ctx.Actor, bound)
 }
 
@@ -66,13 +67,24 @@ func (x *Execution) bindPrepared(ctx bind.Context, stmt *Prepared, depth int) (*
 		named.Needs = append(named.Needs, bound.Needs...)
 		bound = named
 	}
-	same := func(a, b statement.Column) bool {
-		return a.Name == b.Name && a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod
-	}
-	if stmt.Columns != nil && bound.Columns != nil && !slices.EqualFunc(stmt.Columns, bound.Columns, same) {
+	if stmt.Columns != nil && bound.Columns != nil && !slices.EqualFunc(stmt.Columns, bound.Columns, sameColumn) {
 		return nil, ErrStalePlan
 	}
 	return bound, nil
+}
+
+func sameColumn(a, b statement.Column) bool {
+	return a.Name == b.Name && a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod
+}
+
+// bindAgain is for a statement whose columns the client has been told.
+func (x *Execution) bindAgain() error {
+	promised := x.Statement.Columns
+	err := x.bindAndLock()
+	if err == nil && !slices.EqualFunc(promised, x.Statement.Columns, sameColumn) {
+		return ErrStalePlan
+	}
+	return err
 }
 
 func lastStep(stmt *statement.Statement) statement.Step {
@@ -112,7 +124,7 @@ type host struct {
 	env *function.Env
 }
 
-func (h host) Notify(severity bind.Severity, notice *sqlerr.Error) { h.x.Notify(severity, notice) }
+func (h host) Notify(severity bind.Severity, notice *sqlerr.Error) { h.x.notifyOnce(severity, notice) }
 func (h host) Cursor(name string) []statement.Column               { return h.x.client.Cursor(name) }
 func (h host) As(role catalog.ID) bind.Context                     { return h.x.contextIn(viewOf(h.env).store, role) }
 

@@ -1,6 +1,6 @@
 // Package engine runs statements. There is one path, whoever asks and whatever the statement:
 //
-//	snapshot → bind → authorize → check read-only → for each step (optimize → admit → execute) → commit or retry → log
+//	snapshot → bind → authorize → lock tables → check read-only → for each step (optimize → admit → execute → lock) → commit or retry → log
 //
 // Transaction.Run is that path, and Start and Execution.Run are its two halves. A step is a plan, which the coordinator
 // runs; an edit, which goes to the store's transaction; or an action, which goes back to the Client. So work that has no
@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/cluster/transport"
@@ -71,6 +72,7 @@ func (e *Engine) admit(b *Backend) error {
 		rand.Read(random[:])
 		b.key = Key{PID: binary.BigEndian.Uint32(random[:]) & math.MaxInt32, Secret: binary.BigEndian.Uint32(random[4:])}
 	}
+	b.locks = e.Transactions.NewLocker(int32(b.key.PID), b.database, func() time.Duration { return b.values().LockTimeout })
 	e.backends[b.key.PID] = b
 	return nil
 }

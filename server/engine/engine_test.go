@@ -130,22 +130,20 @@ func TestAStatementMayRunAnother(t *testing.T) {
 	w.want("SELECT sum(n) FROM t", "66; SELECT 1")
 }
 
-func TestALoneWriteThatLosesIsRunAgain(t *testing.T) {
+func TestAWriteThatLosesIsRunAgain(t *testing.T) {
 	e := startEngine(t, server.Config{})
 	w, rival := connect(t, e), connect(t, e)
 	w.want("CREATE TABLE t AS SELECT 0 AS n", "SELECT 1")
-	for place, want := range map[engine.Place]string{engine.Alone: "", engine.Implicit: string(sqlerr.SerializationFailure)} {
+	for _, place := range []engine.Place{engine.Alone, engine.Implicit} {
 		tx := w.Begin()
 		x := Must(tx.Start(request("UPDATE t SET n = n + 1")))
 		rival.want("UPDATE t SET n = n + 10", "UPDATE 1")
 		Check(x.Run(place, engine.Discard))
 		x.Log(nil)
 		x.Close()
-		if err := tx.Commit(); (err == nil) != (want == "") || err != nil && !sqlerr.Is(err, sqlerr.Code(want)) {
-			t.Errorf("in place %d the commit gave %v", place, err)
-		}
+		Check(tx.Commit())
 	}
-	w.want("TABLE t", "21; SELECT 1")
+	w.want("TABLE t", "22; SELECT 1")
 }
 
 func TestReturnedRowsSpill(t *testing.T) {

@@ -55,6 +55,9 @@ type Execution struct {
 	// edited is set once a step has changed the catalog, which env then no longer shows.
 	edited    bool
 	arguments []types.Value
+	effects   effects
+	locking   locking
+	notices   notices
 
 	entry  *querylog.Entry
 	logged bool
@@ -97,15 +100,18 @@ func (t *Transaction) Run(request Request, place Place, emit Sink) (tag string, 
 }
 
 // Start is the first half of Run, for a caller that must learn the columns first or take the rows
-// a few at a time. It takes the snapshot, binds and authorizes. The caller must log and close the execution.
+// a few at a time. It takes the snapshot, binds, authorizes and locks tables. The caller must log and close the execution.
 func (t *Transaction) Start(request Request) (*Execution, error) {
 	x := t.newExecution(request)
 	x.entry = x.beginEntry(request.Statement.Text)
 	x.facts.QueryID = x.entry.ID()
-	if err := x.Watch(x.bind); err != nil {
+	if err := x.Watch(x.bindAndLock); err != nil {
 		x.Log(err)
 		x.Close()
 		return nil, err
+	}
+	if _, locks := lastStep(x.Statement).(*statement.Lock); t.store != nil && !locks {
+		t.queried = true
 	}
 	return x, nil
 }
@@ -132,6 +138,7 @@ func (t *Transaction) Describe(stmt *Prepared) error {
 
 func (t *Transaction) newExecution(request Request) *Execution {
 	x := &Execution{Backend: t.backend, tx: t, request: request, calls: &calls{}, turn: make(chan struct{}, 1)}
+	x.locking.first = !t.queried
 	x.facts.TransactionStart, x.facts.StatementStart = t.start, t.start
 	if t.used {
 		x.facts.StatementStart = time.Now()

@@ -175,7 +175,8 @@ func (t *Transaction) checkAgain(_ context.Context, view *txn.Txn, claims []cata
 		for _, c := range claims {
 			err := x.check(view, c, true)
 			reacts := c.Cause == catalog.ByUpsert || c.Cause == catalog.BySkipping || c.Action() != catalog.NoAction && c.Action() != catalog.Restrict
-			if reacts && (sqlerr.Is(err, sqlerr.UniqueViolation) || sqlerr.Is(err, sqlerr.ForeignKeyViolation)) {
+			lostParent := c.Use == catalog.KeyReferenced && t.store.KeepsSnapshot() // its snapshot still has that
+			if (reacts || lostParent) && (sqlerr.Is(err, sqlerr.UniqueViolation) || sqlerr.Is(err, sqlerr.ForeignKeyViolation)) {
 				return sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update").
 					WithDetail(`Another transaction committed first. It used the same value of "%s".`, c.Key.Name).WithHint("The transaction might succeed if retried.")
 			} else if err != nil {

@@ -114,6 +114,8 @@ func (x *Execution) optimize(env *function.Env, query *plan.Query) error {
 // runPlan optimizes a plan, runs it on the cluster, and adds what it wrote to the transaction.
 // paced says that a client takes the rows as it likes, and may pause for ever.
 func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, emit Sink) error {
+	defer x.sendNotices()
+	noteReads := x.watchReads(env, query)
 	s, err := surveyOf(query)
 	if err == nil {
 		err = x.optimize(env, query)
@@ -121,13 +123,14 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	if err != nil {
 		return err
 	}
+	noteReads()
 	if row, known := plan.ConstantRow(query.Root); known && x.Statement.Explain == nil {
 		return x.emitConstants(row, emit)
 	}
 	job := coordinator.Job{Env: forWorkers(*env, x.engine.Node.Pool), Query: query, Sequences: viewOf(env), Emit: emit}
+	leave := func() {}
 	if s.heavy {
-		leave, err := x.admit()
-		if err != nil {
+		if leave, err = x.admit(); err != nil {
 			return err
 		}
 		defer leave()
@@ -155,7 +158,11 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	if s.load != nil {
 		x.announceSkipped(usage.Total(scan.SkippedRows))
 	}
-	return x.append(outcome.Writes)
+	if err := x.append(outcome.Writes); err != nil {
+		return err
+	}
+	leave() // whoever has the locks may need the room
+	return x.lockChanges()
 }
 
 // emitConstants answers a query whose one row optimizing has found, as it does for most of what drivers and pools ask.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -22,6 +23,8 @@ type calls struct {
 	stack frame.Stack
 	// statements counts those that they have run, and edits those of them that have changed the catalog.
 	statements, edits int
+	// overtaken is set when one of them has needed a newer snapshot than the write that encloses it allows. That must run again.
+	overtaken atomic.Bool
 	// cursors names those that they have opened.
 	cursors []string
 	// configured remembers what a SET clause last made of the settings, so that a call in a loop finds its expressions still bound.

@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"math/rand/v2"
 	"sync"
-	"time"
 
-	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -26,9 +23,6 @@ const (
 	Alone
 )
 
-// maxConflictRetries is high because each loss means that another statement has won, and many may be after one row.
-const maxConflictRetries = 100
-
 // Run takes the statement's steps. It may be called once. The rows of a write reach emit
 // only when all of it has succeeded, so a client sees no row of a statement that then fails.
 func (x *Execution) Run(place Place, emit Sink) error {
@@ -36,45 +30,40 @@ func (x *Execution) Run(place Place, emit Sink) error {
 	if x.Statement.Standalone && place == InBlock {
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", x.Statement.Name())
 	}
-	effects := effectsOf(x.Statement)
-	if err := x.checkWritable(effects); err != nil {
+	if _, locks := lastStep(x.Statement).(*statement.Lock); locks {
+		return x.lock(place)
+	}
+	if err := x.checkWritable(x.effects); err != nil {
 		return err
 	}
-	if !effects.writes {
+	if !x.effects.writes {
 		return x.runSteps(false, func(batch *vector.Batch) error {
 			x.entry.AddRows(int64(batch.Len))
 			return emit(batch)
 		})
 	}
-	// The extended protocol lets another statement take a new snapshot after this one is bound. Its row ids may mean others by then.
-	if x.tx.store == nil || x.tx.store.Generation() != x.env.Generation {
-		if err := x.bind(); err != nil {
-			return err
-		}
+	rows, err := x.writeUntilWon(place)
+	if err != nil {
+		return err
 	}
-	for retries := 0; ; retries++ {
-		rows, err := x.write(place == Alone)
-		if err == nil {
-			return rows.Drain(emit)
-		} else if place != Alone || !effects.repeatable || retries == maxConflictRetries || !sqlerr.Is(err, sqlerr.SerializationFailure) {
-			return err
-		}
-		x.freeSpools()
-		time.Sleep(rand.N(time.Millisecond << min(retries, 6)))
-		if err := x.bind(); err != nil {
-			return err
-		}
-	}
+	return rows.Drain(emit)
 }
 
 // write takes the steps of a statement that writes, and returns its rows.
 func (x *Execution) write(commit bool) (*Spool, error) {
-	rows := x.NewSpool(x.Statement.Columns)
+	columns := x.Statement.Columns
+	if cursor := x.Statement.Cursor; cursor != nil { // it is FOR UPDATE
+		columns = cursor.Columns
+	}
+	rows := x.NewSpool(columns)
 	x.acted, x.claims = Acted{}, nil
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
 	err := x.tx.whileWriting(func() error { return x.runSteps(true, rows.Append) })
-	if err == nil && !commit {
+	if err == nil {
+		err = x.lockChanges()
+	}
+	if err == nil && !x.locksAtCommit() {
 		err = x.tx.store.Recheck(x.ctx, start)
 	}
 	x.publishTemporary(x.tx.store)
@@ -131,12 +120,18 @@ type effects struct {
 	compacts bool
 	// repeatable is set unless it takes the client's input, or gives output before it commits.
 	repeatable bool
+	// reads is set if it scans anything, and written has the tables that its plans write.
+	reads   bool
+	written []*catalog.Table
 }
 
 func effectsOf(stmt *statement.Statement) effects {
 	e := effects{repeatable: true}
 	if stmt.Explain != nil && !stmt.Explain.Analyze {
 		return e
+	}
+	for _, table := range stmt.LocksRowsOf {
+		e.writes, e.lasting = true, e.lasting || table.Name.Schema != catalog.TempSchema
 	}
 	for _, step := range stmt.Steps {
 		switch step := step.(type) {
@@ -154,9 +149,10 @@ func effectsOf(stmt *statement.Statement) effects {
 		switch node := node.(type) {
 		case *plan.Write:
 			e.writes, e.lasting = true, e.lasting || node.Table.Name.Schema != catalog.TempSchema
+			e.written = append(e.written, node.Table)
 		case *plan.Scan:
 			_, fromClient := node.Source.(*plan.Stdin)
-			e.repeatable = e.repeatable && !fromClient
+			e.repeatable, e.reads = e.repeatable && !fromClient, true
 		}
 	})
 	return e
@@ -164,14 +160,11 @@ func effectsOf(stmt *statement.Statement) effects {
 
 func (b *Backend) readOnly() bool { return b.values().ReadOnly || b.values().SnapshotAt != "" }
 
-// checkWritable refuses a write in a transaction that may only read. One snapshot is serializable for a reader, but not for a writer.
+// checkWritable refuses a write in a transaction that may only read.
 func (x *Execution) checkWritable(e effects) error {
 	_, configures := lastStep(x.Statement).(*statement.Configure)
-	switch values := x.values(); {
-	case e.lasting && values.ReadOnly, (e.lasting || e.compacts || e.writes && !configures) && values.SnapshotAt != "":
+	if values := x.values(); e.lasting && values.ReadOnly || (e.lasting || e.compacts || e.writes && !configures) && values.SnapshotAt != "" {
 		return sqlerr.New(sqlerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", x.Statement.Name())
-	case e.lasting && values.Isolation == settings.Serializable:
-		return sqlerr.Unsupported("writing in a SERIALIZABLE transaction").WithHint("Use REPEATABLE READ.")
 	}
 	return nil
 }

@@ -38,6 +38,9 @@ func (x *Execution) readSnapshot() (bind.Context, error) {
 			return bind.Context{}, err
 		}
 	}
+	if err := x.checkLocks(); err != nil {
+		return bind.Context{}, err
+	}
 	x.adoptSystemSettings()
 	x.facts.Settings = *x.values()
 	store := x.tx.store.Frozen()
@@ -69,6 +72,7 @@ func (x *Execution) importSnapshot(name string) error {
 	if err := x.tx.refresh(x.ctx); err != nil {
 		return err
 	}
+	x.tx.queried = true
 	return x.tx.store.Adopt(x.env, generation)
 }
 
@@ -124,6 +128,7 @@ func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 		Source:  &snapshot{Source: store, system: b.engine.System, scope: scope},
 		Version: version, Cache: &b.engine.catalogs,
 		ID: store.DatabaseID(), Database: b.login.Database, Actor: actor, Defaults: store.Defaults, Settings: scope.Settings,
+		Locks: func() []pgcatalog.Lock { return b.describeLocks(env.Context) },
 		Named: b.client.Named, Sessions: func() []pgcatalog.Session { return b.engine.System.Sessions(env.Context) },
 	})
 	wanted := env.Settings.SearchPath

@@ -16,6 +16,8 @@ type Transaction struct {
 	used bool
 	// writing counts the statements that are in the midst of a write.
 	writing int
+	// queried is set once a statement other than LOCK has been given a snapshot.
+	queried bool
 	// store is nil until a statement reads the catalog.
 	store   *txn.Txn
 	initial Savepoint
@@ -27,6 +29,7 @@ type Savepoint struct {
 	settings *settings.State
 	store    txn.Savepoint
 	timing   timing
+	locks    txn.LockMark
 }
 
 // Begin starts a transaction. The backend must have no other.
@@ -46,20 +49,21 @@ func (t *Transaction) Initial() Savepoint { return t.initial }
 
 // Savepoint returns the present.
 func (t *Transaction) Savepoint() Savepoint {
-	now := Savepoint{settings: t.backend.settings.Load(), timing: t.timing}
+	now := Savepoint{settings: t.backend.settings.Load(), timing: t.timing, locks: t.backend.locks.Mark()}
 	if t.store != nil {
 		now.store = t.store.Savepoint()
 	}
 	return now
 }
 
-// RollbackTo undoes the writes and the changes of settings since a savepoint.
+// RollbackTo undoes the writes, the locks and the changes of settings since a savepoint.
 func (t *Transaction) RollbackTo(point Savepoint) {
 	t.backend.replaceSettings(func(*settings.State) *settings.State { return point.settings })
 	t.timing = point.timing
 	if t.store != nil {
 		t.store.RollbackTo(point.store)
 	}
+	t.backend.locks.RollbackTo(point.locks)
 }
 
 // Rollback undoes everything, and ends the transaction.
@@ -89,7 +93,7 @@ func (t *Transaction) Renew(commit bool) (err error) {
 		t.Rollback()
 	}
 	*t = *t.backend.Begin()
-	t.backend.tx, t.used = t, true
+	t.backend.tx, t.used, t.queried = t, true, true
 	return err
 }
 
@@ -122,6 +126,7 @@ func (t *Transaction) releaseStore() {
 
 func (t *Transaction) end() {
 	t.releaseStore()
+	t.backend.locks.RollbackTo(txn.LockMark{})
 	t.backend.tx = nil
 	t.backend.publishTemporary(nil)
 }
@@ -132,7 +137,7 @@ func (t *Transaction) refresh(ctx context.Context) error {
 		return t.store.Refresh(ctx)
 	}
 	b := t.backend
-	store, err := b.engine.Transactions.Begin(ctx, txn.Options{Database: b.login.Database, User: b.login.User, Temp: b.temporary, CheckKeys: t.checkAgain})
+	store, err := b.engine.Transactions.Begin(ctx, txn.Options{Database: b.login.Database, User: b.login.User, Locks: b.locks, Temp: b.temporary, CheckKeys: t.checkAgain})
 	if err != nil {
 		return err
 	}

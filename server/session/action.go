@@ -76,6 +76,7 @@ func (s *Session) discard(x *engine.Execution, what *statement.Discard) error {
 	if what.All {
 		s.closePortals(func(p *portal) bool { return p.Execution != x })
 		clear(s.statements)
+		s.UnlockAll()
 		s.ResetAll()
 		if err := s.set(&statement.Set{Assignments: []statement.Assignment{{Name: settings.SessionUserName, Default: true}}}); err != nil {
 			return err

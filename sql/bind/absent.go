@@ -11,7 +11,7 @@ import (
 var (
 	systemColumns = strings.Fields(`cmax cmin ctid xmax xmin`)
 	catalogViews  = strings.Fields(`pg_available_extension_versions pg_backend_memory_contexts pg_config pg_file_settings
-		pg_hba_file_rules pg_ident_file_mappings pg_locks pg_replication_origin_status pg_replication_slots
+		pg_hba_file_rules pg_ident_file_mappings pg_replication_origin_status pg_replication_slots
 		pg_shmem_allocations pg_statistic pg_statistic_ext_data pg_stats pg_stats_ext pg_stats_ext_exprs pg_wait_events`)
 	standardViews = strings.Fields(`administrable_role_authorizations attributes check_constraint_routine_usage
 		collation_character_set_applicability collations column_column_usage column_domain_usage column_options column_udt_usage

@@ -15,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/system"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -64,6 +65,9 @@ type Host interface {
 	DescribeFiles(call plan.FileCall) (*plan.Files, error)
 	// DescribeCopy checks the options of COPY FROM, and finds the files of a path. Without a path the source is the client.
 	DescribeCopy(path string, columns []catalog.Column, how plan.Copy) (plan.Source, error)
+
+	// TakenRows returns the ids of a table's rows that could not be locked so without waiting.
+	TakenRows(table catalog.ID, strength system.RowStrength) (system.RowRanges, error)
 
 	// StorableSetting returns an assignment as a routine's SET clause keeps it.
 	StorableSetting(statement.Assignment) (name, value string, _ error)
@@ -182,6 +186,8 @@ type Binder struct {
 	// stored, unless nil, is the stored SQL that is being read, and resolution what is learned of SQL that is to be stored.
 	stored     *storedSQL
 	resolution *resolution
+	// locksRowsOf has the tables of the locking clauses.
+	locksRowsOf []*catalog.Table
 	// views are those being expanded, outermost first.
 	views []catalog.ID
 	// expanding has the routines whose bodies or defaults are being bound, and linked those that are called, by RoutineCall.Key.
@@ -232,7 +238,7 @@ func (b *Binder) bind() (*statement.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	bound.Needs = b.needs
+	bound.Needs, bound.LocksRowsOf = b.needs, b.locksRowsOf
 	return bound, nil
 }
 

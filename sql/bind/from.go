@@ -103,6 +103,7 @@ func (s *scope) fromItem(syntax *pg.Node) (*fromItem, error) {
 
 func (s *scope) itemOf(rel *relation, name string, alias *pg.Alias) (*fromItem, error) {
 	src, err := s.newSource(name, alias, rel.names, rel.columns)
+	src.node = rel.node
 	for i := len(src.fields) - rel.hidden; i < len(src.fields); i++ {
 		src.fields[i].hidden = true
 	}

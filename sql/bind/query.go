@@ -59,11 +59,10 @@ func (s *scope) branch(stmt *pg.SelectStmt) (*relation, error) {
 	if err := s.Env.Context.Err(); err != nil { // nested views can take exponential time
 		return nil, err
 	}
-	switch {
-	case stmt.IntoClause != nil:
+	if stmt.IntoClause != nil {
 		return nil, sqlerr.At(stmt.IntoClause.Rel.Location, sqlerr.SyntaxError, "SELECT ... INTO is not allowed here")
-	case len(stmt.LockingClause) > 0:
-		return nil, sqlerr.Unsupported("row locking (FOR UPDATE or FOR SHARE)")
+	} else if err := checkLockable(stmt); err != nil {
+		return nil, err
 	}
 	return s.with(stmt.WithClause, func(s *scope) (*relation, error) {
 		var rel *relation
@@ -127,7 +126,7 @@ func (s *scope) selectCore(stmt *pg.SelectStmt) (*relation, error) {
 		}
 		single = len(by.sets) == 1 && (single || len(by.keys) == 0)
 	}
-	return s.finish(s.planWindows(node, list.values), list, ending, single && !returnsSets), nil
+	return s.lockRows(stmt, s.finish(s.planWindows(node, list.values), list, ending, single && !returnsSets), returnsSets)
 }
 
 func (s *scope) groupAndFilter(input plan.Node, by groupBy, list *selectList, having *expr.Expr) (plan.Node, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -53,6 +54,8 @@ type source struct {
 	// stored is the relation of the catalog that it is, if it is one.
 	stored catalog.Relation
 	address
+	// node is the plan of a relation, a subquery or a WITH query.
+	node plan.Node
 	// rowType, unless nil, returns the composite type of its whole row, whose fields no alias renames.
 	rowType func() types.Type
 	// scalar marks a function of one plain column, for which the source's name also stands.

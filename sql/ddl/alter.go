@@ -7,7 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/parse"
@@ -139,22 +138,4 @@ func passOf(n *pg.AlterTableCmd) int {
 		return additions
 	}
 	return rest
-}
-
-// lock binds the weakest LOCK, which asks only for what a snapshot gives anyway.
-func (b *binder) lock(n *pg.LockStmt) (*statement.Statement, error) {
-	const accessShare = 1
-	if n.Mode != accessShare {
-		return nil, sqlerr.Unsupported("LOCK in a mode other than ACCESS SHARE")
-	}
-	for _, node := range n.Relations {
-		relation, err := b.LookupRelation(node.GetRangeVar())
-		if err != nil {
-			return nil, sqlerr.Unlocated(err)
-		}
-		if err := b.requireOn(access.Table.All()&^(access.References|access.Trigger), relation); err != nil {
-			return nil, err
-		}
-	}
-	return statement.New("LOCK TABLE"), nil
 }

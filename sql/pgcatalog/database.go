@@ -71,6 +71,8 @@ type Config struct {
 	Verifier func(*access.Role) (string, error)
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
+	// Locks lists those of the whole cluster.
+	Locks func() []Lock
 	// Named lists what the statement's own session keeps.
 	Named func() Named
 }

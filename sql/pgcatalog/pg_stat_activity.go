@@ -21,6 +21,8 @@ type Session struct {
 	QueryID, Query              string
 	// TransactionStart is zero between transactions, and QueryStart before the first statement.
 	Connected, TransactionStart, QueryStart time.Time
+	// WaitsFor is the type of the lock that it waits for, if any.
+	WaitsFor string
 	// Load is nil unless the session is running a COPY FROM.
 	Load *Load
 	// TemporaryUses has the lasting objects that its temporary relations depend on.
@@ -41,6 +43,7 @@ func listActivity(d *Database, add func(row)) {
 				"client_addr": str(s.Client.Addr().Unmap().String()), "client_port": num(int(s.Client.Port())),
 				"backend_start": instant(s.Connected), "xact_start": instant(s.TransactionStart), "query_start": instant(s.QueryStart),
 				"state": str(s.State), "query": str(s.Query), "backend_type": str("client backend"),
+				"wait_event_type": choose(s.WaitsFor == "", types.Null, str("Lock")), "wait_event": strOrNull(s.WaitsFor),
 			})
 		}
 		add(r)

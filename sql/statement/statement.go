@@ -28,6 +28,8 @@ type Statement struct {
 	Columns []Column
 	Needs   []access.Need
 	Steps   []Step
+	// LocksRowsOf has the tables that it reads FOR UPDATE, or in a weaker way.
+	LocksRowsOf []*catalog.Table
 	// Standalone forbids it in a transaction block.
 	Standalone bool
 
@@ -49,7 +51,7 @@ func (s *Statement) Explained(options *Explain) *Statement {
 	if options.JSON {
 		column.Type = types.JSON
 	}
-	return &Statement{Tag: "EXPLAIN", Command: s.Name(), Columns: []Column{column}, Needs: s.Needs, Steps: s.Steps, Explain: options}
+	return &Statement{Tag: "EXPLAIN", Command: s.Name(), Columns: []Column{column}, Needs: s.Needs, Steps: s.Steps, LocksRowsOf: s.LocksRowsOf, Explain: options}
 }
 
 // Count says which number ends a command tag.
@@ -96,7 +98,7 @@ type Cursor struct {
 	Binary, Hold, Scroll bool
 }
 
-// Step is a *Query, a *Compact, an *Execute, an Edit or an Action.
+// Step is a *Query, a *Compact, a *Lock, an *Execute, an Edit or an Action.
 type Step interface{ step() }
 
 // Query runs a plan, which may write.

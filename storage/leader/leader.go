@@ -8,6 +8,8 @@
 // one, and may be written only within it. So a node that hears no answer ends the epoch by taking over, and then
 // searches the epoch's records: its commit is there, or never will be and can be sent again.
 //
+// The leader also keeps the locks, and the ranges of sequences. The epoch fences those too: see package lock.
+//
 // A node leaves a new leader alone for MinTenure, so two halves of a network take turns and do not duel.
 package leader
 
@@ -64,11 +66,9 @@ func (t Term) Admit(self string, s Step) (admitted, takeOver bool) {
 		return true, false
 	case s.Action == Relay:
 		return t.Node == self && t.Epoch == s.Term.Epoch, false
-	case t.Node == self:
-		return true, false
 	default:
 		takeOver = s.Action != Lead && t.Epoch == s.Term.Epoch
-		return takeOver, takeOver
+		return takeOver || t.Node == self, takeOver
 	}
 }
 
@@ -95,7 +95,7 @@ func (e *Election) Observe(term Term, now time.Time) {
 	e.term, e.suspected, e.secureUntil = term, false, now.Add(MinTenure-age)
 }
 
-// Suspect is told that the leader of an epoch has refused a commit, or has not answered.
+// Suspect is told that the leader of an epoch has refused a commit, or has not answered. A leader that suspects itself starts a new epoch.
 func (e *Election) Suspect(epoch uint64) {
 	e.suspected = e.suspected || epoch == e.term.Epoch
 }
@@ -106,7 +106,7 @@ func (e *Election) Next(inDoubt uint64, now time.Time) Step {
 	switch {
 	case inDoubt != 0 && inDoubt < e.term.Epoch:
 		step.Action = Search
-	case e.term.Node == e.self:
+	case e.term.Node == e.self && !e.suspected:
 		step.Action = Lead
 	case inDoubt == 0 && e.term.Node != "" && !e.suspected:
 		step.Action = Forward

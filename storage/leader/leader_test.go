@@ -30,6 +30,8 @@ func TestTheStepsOfANodeThatLosesItsLeader(t *testing.T) {
 	e.Observe(Term{5, now, "b"}, now)
 	expect(5, Search, 0)
 	expect(0, Lead, 0)
+	e.Suspect(9)
+	expect(0, Wait, MinTenure)
 
 	e.Observe(Term{12, now.Add(time.Hour), "c"}, now)
 	expect(5, Search, 0)
@@ -54,6 +56,7 @@ func TestWhatATermAdmits(t *testing.T) {
 		{theirs, TakeOver, 7, true, true},
 		{theirs, TakeOver, 3, false, false},
 		{ours, TakeOver, 3, true, false},
+		{ours, TakeOver, 7, true, true},
 		{theirs, Fence, 7, true, true},
 		{Term{}, TakeOver, 0, true, true},
 	} {

@@ -2,6 +2,8 @@
 //
 // A node reserves a range of a sequence's values with a commit of its own, and gives them out from
 // memory. So no value is given twice, whatever crashes or rolls back, and most cost no request.
+// Values rise across nodes, unless CACHE is above 1: a node drops its range once another has reserved a later one.
+// To keep that rare, package txn has every node draw from the leader's range.
 //
 // A transaction that creates or restarts a sequence has it to itself until it commits. It takes values by changing
 // the counter in its own change, which the log then gets as it stands. A temporary sequence is always so.
@@ -45,8 +47,8 @@ func NewAllocator(log Log) *Allocator { return &Allocator{log: log} }
 
 // cachedRange is the values of one sequence that a node has reserved.
 type cachedRange struct {
-	// mu also guards a counter that is private.
-	mu chan struct{}
+	// busy is full while the range is in use. It also guards a counter that is private.
+	busy chan struct{}
 	// reserved is the counter as the node's last range left it. Of that range, left values follow at.
 	reserved state.Counter
 	at       catalog.Position
@@ -67,14 +69,22 @@ type Sequence struct {
 
 // Lock returns a sequence as a transaction sees it. committed is its entry in that transaction's base snapshot, or nil.
 func (a *Allocator) Lock(e, committed *state.Entry) *Sequence {
-	cached, _ := a.ranges.LoadOrStore(e.ID, &cachedRange{mu: make(chan struct{}, 1)})
-	d := &Sequence{cachedRange: cached.(*cachedRange), log: a.log, entry: e, private: committed == nil || committed.Counter != e.Counter}
-	d.mu <- struct{}{}
+	cached, found := a.ranges.Load(e.ID)
+	if !found {
+		cached, _ = a.ranges.LoadOrStore(e.ID, &cachedRange{busy: make(chan struct{}, 1)})
+	}
+	d := &Sequence{cachedRange: cached.(*cachedRange), log: a.log, entry: e, private: IsPrivate(e, committed)}
+	d.busy <- struct{}{}
 	return d
 }
 
+// IsPrivate reports whether no other transaction can draw from a sequence. Its arguments are those of Lock.
+func IsPrivate(e, committed *state.Entry) bool {
+	return committed == nil || committed.Counter != e.Counter
+}
+
 // Unlock ends the use of d.
-func (d *Sequence) Unlock() { <-d.mu }
+func (d *Sequence) Unlock() { <-d.busy }
 
 // current returns the newest entry that the node knows of, after dropping a range that is void.
 func (d *Sequence) current() (*state.Entry, *state.Snapshot, error) {
@@ -85,7 +95,7 @@ func (d *Sequence) current() (*state.Entry, *state.Snapshot, error) {
 	e := head.Get(d.entry.ID)
 	if e == nil {
 		return nil, nil, state.ErrGone(d.entry.ID)
-	} else if e.Counter.Epoch != d.reserved.Epoch {
+	} else if e.Counter.Epoch != d.reserved.Epoch || e.Series.Cache <= 1 && *e.Counter != d.reserved {
 		d.left = 0
 	}
 	return e, head, nil
@@ -139,29 +149,26 @@ func (d *Sequence) reserve(ctx context.Context, needed int64) (first, count, inc
 	return first, count, increment, err
 }
 
-// Next fills values with a sequence's next ones. No rollback gives them back.
-func (d *Sequence) Next(ctx context.Context, values []int64) error {
-	for len(values) > 0 {
-		e, _, err := d.current()
-		if err != nil {
-			return err
-		}
-		next, count, increment := d.at.Last+e.Series.Increment, d.left, e.Series.Increment
-		if count == 0 || d.private {
-			if next, count, increment, err = d.reserve(ctx, int64(len(values))); err != nil {
-				return err
-			}
-		}
-		used := min(count, int64(len(values)))
-		for i := range used {
-			values[i] = next + i*increment
-		}
-		if !d.private {
-			d.at, d.left = catalog.Position{Last: values[used-1], Called: true}, count-used
-		}
-		values = values[used:]
+// Run is values that are evenly spaced.
+type Run struct{ First, Step, Count int64 }
+
+// Next returns at least one of a sequence's next values, and at most so many. No rollback gives them back.
+func (d *Sequence) Next(ctx context.Context, wanted int64) (Run, error) {
+	e, _, err := d.current()
+	if err != nil {
+		return Run{}, err
 	}
-	return nil
+	next, count, increment := d.at.Last+e.Series.Increment, d.left, e.Series.Increment
+	if count == 0 || d.private {
+		if next, count, increment, err = d.reserve(ctx, wanted); err != nil {
+			return Run{}, err
+		}
+	}
+	used := min(count, wanted)
+	if !d.private {
+		d.at, d.left = catalog.Position{Last: next + (used-1)*increment, Called: true}, count-used
+	}
+	return Run{next, increment, used}, nil
 }
 
 // position leaves out what the node has not used of its range, if no other has been taken since.
@@ -191,20 +198,22 @@ func (d *Sequence) SetPosition(ctx context.Context, position catalog.Position) e
 	})
 }
 
-// Restart returns the change that has the sequence go on from a value, or if that is nil, from where it stands.
-func (d *Sequence) Restart(ctx context.Context, value *int64) (state.Change, error) {
-	var from state.Counter
-	// The node gives back the rest of its range, or that would be a gap.
-	err := d.move(ctx, func(_ *catalog.Sequence, c state.Counter) (*state.Counter, error) {
-		from = c
-		if value == nil {
-			from.Position = d.position(c)
-		}
-		return new(from), nil
+// GiveBack returns the rest of the node's range, if no other has been taken since.
+func (d *Sequence) GiveBack(ctx context.Context) (counter state.Counter, err error) {
+	err = d.move(ctx, func(_ *catalog.Sequence, c state.Counter) (*state.Counter, error) {
+		c.Position = d.position(c)
+		counter = c
+		return &c, nil
 	})
-	if !d.private && value == nil {
+	if !d.private {
 		d.left = 0
 	}
+	return counter, err
+}
+
+// Restart returns the change that has the sequence go on from a value, or if that is nil, from where it stands.
+func (d *Sequence) Restart(ctx context.Context, value *int64) (state.Change, error) {
+	from, err := d.GiveBack(ctx) // or the rest of the range would be a gap
 	if err != nil {
 		return state.Change{}, err
 	}

@@ -205,6 +205,9 @@ func (s *Snapshot) truncate(id catalog.ID) error {
 		return err
 	}
 	s.write(id, e.Rows.emptied().finished())
+	for p := range e.Partitioning().All() {
+		s.notePartitionWritten(p.ID)
+	}
 	if e.Partition != nil {
 		s.emptyPartition(e)
 	}
@@ -261,8 +264,8 @@ func (s *Snapshot) define(d *Definition) error {
 		}
 	}
 	s.Definitions++
-	for _, id := range s.newlyKeyed(d) {
-		s.edit(id, func(e *Entry) { e.Defined = s.Number })
+	for _, id := range s.NewlyKeyed(d) {
+		s.edit(id, func(e *Entry) { e.Defined, e.shaped = s.Number, 0 })
 	}
 	old := s.Get(d.ID)
 	if old != nil {
@@ -280,6 +283,9 @@ func (s *Snapshot) define(d *Definition) error {
 		s.remove(old)
 		e.Rows, e.stamps = old.Rows, old.stamps
 		e.Defined = s.Number
+		if d.OnlyComments(old.Definition) {
+			e.shaped = old.shapedAt()
+		}
 		e.Counter, e.claims = old.Counter, old.claims
 		if d.Strategy != "" {
 			e.Partitioning().SetPartitions(old.Partitioning().Partitions)

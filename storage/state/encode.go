@@ -15,6 +15,7 @@ type EncodedProposal struct {
 	Unstored               []Unstored
 	Oldest, Seen, Followed uint64
 	Autocommit             bool
+	Reads                  Reads
 }
 
 // Unstored is the fields of a change, and of its parts, that only the rebase needs.
@@ -36,7 +37,7 @@ func (p *Proposal) Encode() (*EncodedProposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &EncodedProposal{Changes: stored, Oldest: p.Oldest, Seen: p.Seen, Followed: p.Followed, Autocommit: p.Autocommit}
+	e := &EncodedProposal{Changes: stored, Oldest: p.Oldest, Seen: p.Seen, Followed: p.Followed, Autocommit: p.Autocommit, Reads: p.Reads}
 	places := map[*Addition]int{}
 	for i, c := range p.Changes {
 		u := Unstored{Automatic: c.Automatic, Inspected: c.Inspected, Moved: c.Moved, From: c.From}
@@ -59,7 +60,7 @@ func (p *Proposal) Encode() (*EncodedProposal, error) {
 
 // Decode reverses Encode.
 func (e *EncodedProposal) Decode() (Proposal, error) {
-	p := Proposal{Oldest: e.Oldest, Seen: e.Seen, Followed: e.Followed, Autocommit: e.Autocommit}
+	p := Proposal{Oldest: e.Oldest, Seen: e.Seen, Followed: e.Followed, Autocommit: e.Autocommit, Reads: e.Reads}
 	decoder := json.NewDecoder(bytes.NewReader(e.Changes))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&p.Changes); err != nil {

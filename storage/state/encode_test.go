@@ -42,7 +42,7 @@ func TestEncodeKnowsEveryUnstoredField(t *testing.T) {
 
 func TestAProposalComesBackFromItsEncoding(t *testing.T) {
 	added := &state.Addition{Table: 7}
-	sent := state.Proposal{Oldest: 1, Seen: 2, Followed: 3, Autocommit: true, Changes: []state.Change{
+	sent := state.Proposal{Oldest: 1, Seen: 2, Followed: 3, Autocommit: true, Reads: state.Reads{Tables: []catalog.ID{7}, AsOf: 4}, Changes: []state.Change{
 		{Create: &state.Definition{ID: 8}, Automatic: true, Inspected: true},
 		{Append: added},
 		{Delete: &state.Removal{Table: 7, Own: added}, Moved: []catalog.ID{7}},
@@ -52,8 +52,8 @@ func TestAProposalComesBackFromItsEncoding(t *testing.T) {
 		{Compact: &state.Compaction{From: []state.Source{{Blocks: []state.SourceBlock{{Deleted: 1}}}, {Blocks: []state.SourceBlock{{}, {Deleted: 6}}}}}},
 		{Claim: &state.KeyClaim{Table: 7, Use: catalog.KeyAdded, Keys: block.Hashes{1, 1 << 63}, Checked: 9}},
 	}}
-	if fields := reflect.TypeOf(sent).NumField(); fields != 5 {
-		t.Fatalf("a proposal has %d fields, and this test sets 5", fields)
+	if fields := reflect.TypeOf(sent).NumField(); fields != 6 {
+		t.Fatalf("a proposal has %d fields, and this test sets 6", fields)
 	}
 	got := Must(Must(sent.Encode()).Decode())
 	if !reflect.DeepEqual(got.Changes[7].Claim, sent.Changes[7].Claim) || got.Changes[2].Delete.Own != got.Changes[1].Append {

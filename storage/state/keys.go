@@ -118,9 +118,9 @@ func (d *Definition) OnlyRefersTo(table catalog.ID) bool {
 	return d.PartitionOf != table && slices.Contains(d.Referenced(), table) && !slices.Contains(d.Needs(), table)
 }
 
-// newlyKeyed returns the tables, and their partitions' tables, on which a definition puts a key that s lacks.
+// NewlyKeyed returns the tables, and their partitions' tables, on which a definition puts a key that s lacks.
 // A write that did not know of the key has made no claim, so it and the definition must conflict.
-func (s *Snapshot) newlyKeyed(d *Definition) (ids []catalog.ID) {
+func (s *Snapshot) NewlyKeyed(d *Definition) (ids []catalog.ID) {
 	add := func(id catalog.ID) {
 		for e := s.Get(id); e != nil; e = s.Get(e.PartitionOf) {
 			ids = append(ids, e.ID)

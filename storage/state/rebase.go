@@ -24,6 +24,8 @@ type Proposal struct {
 	Followed uint64
 	// Autocommit is set for a lone statement. Its DROP or TRUNCATE does not conflict with concurrent writes, since it read nothing.
 	Autocommit bool
+	// Reads are those of a serializable transaction.
+	Reads Reads
 }
 
 // Rebased is a proposal that has been applied.
@@ -51,6 +53,9 @@ type rebase struct {
 func (p *Proposal) Rebase(s *Snapshot) (*Rebased, error) {
 	if len(p.Changes) > 0 && p.Oldest != 0 && p.Oldest < s.Horizon {
 		return nil, ErrBehindHorizon
+	}
+	if slices.ContainsFunc(p.Reads.Tables, func(id catalog.ID) bool { return s.RowsChanged(id, p.Reads.AsOf) }) {
+		return nil, ErrReadChanged
 	}
 	b := &rebase{Proposal: p, theirs: s, ours: s.Draft(), locations: Locations{}}
 	for _, c := range p.Changes {
@@ -151,12 +156,12 @@ func (b *rebase) check(c Change) error {
 	}
 }
 
-// unchanged fails if another transaction has redefined any of the entries, or with rows, written to it.
+// unchanged fails if another transaction has redefined any of the entries, beyond its comments, or with rows, written to it.
 func (b *rebase) unchanged(rows bool, ids ...catalog.ID) error {
 	for _, id := range ids {
 		switch e := b.theirs.Get(id); {
 		case e == nil:
-		case e.Defined > b.Seen:
+		case e.shapedAt() > b.Seen:
 			return errConflict("It changed the definition of %s.", e.Label())
 		case rows && e.Written > b.Seen:
 			return errConflict("It wrote to %s.", e.Label())
@@ -204,13 +209,16 @@ func (b *rebase) holdsAsBefore(partition catalog.ID) (err error) {
 }
 
 func (b *rebase) checkDefinition(d *Definition, inspected bool) error {
+	if e := b.theirs.Get(d.ID); e != nil && e.Defined > b.Seen { // d would undo even a comment
+		return errConflict("It changed the definition of %s.", e.Label())
+	}
 	if err := b.unchanged(inspected, d.ID); err != nil {
 		return err
 	}
 	if err := b.unchanged(false, append(d.Needs(), d.PartitionOf)...); err != nil {
 		return err
 	}
-	if err := b.unchanged(true, b.ours.newlyKeyed(d)...); err != nil {
+	if err := b.unchanged(true, b.ours.NewlyKeyed(d)...); err != nil {
 		return err
 	}
 	if inspected {

@@ -85,6 +85,8 @@ type Entry struct {
 	claims  *pastClaim
 	// appended is set in a working snapshot if those appends are all that the transaction has done to a table of its base.
 	appended *list[*Addition]
+	// shaped, unless 0, is what Defined was before the definition changed in nothing but its comments.
+	shaped uint64
 	stamps
 }
 

@@ -28,6 +28,8 @@ type request struct {
 	// Transaction has no Changes: the record gets those that the rebase gives.
 	state.Transaction
 	proposal state.Proposal
+	// locks is nil if it neither holds nor heeds any.
+	locks *CommitLocks
 	// reserved is what its ReserveBelow came to, once it has committed.
 	reserved catalog.ID
 }
@@ -54,7 +56,7 @@ func (m *Manager) commit(ctx context.Context, r *request) (err error) {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if cluster := m.cluster.Load(); cluster != nil && m.Format() >= leaderFormat {
+	if cluster := m.ledCluster(); cluster != nil {
 		err = cluster.commit(ctx, r)
 	} else {
 		err = m.write(r, leader.Step{Action: leader.Race}).err()
@@ -91,6 +93,7 @@ func (m *Manager) writeWaiting(own *queued) {
 	}
 	group, start := m.queue.take(), time.Now()
 	err := m.writeGroup(group)
+	m.concludeLocks(group, err)
 	m.queue.release(group, err, time.Since(start))
 }
 
@@ -112,13 +115,7 @@ func (m *Manager) writeGroup(group []*queued) (err error) {
 		if err := m.checkEnd(ctx, head, why); err != nil {
 			return err
 		}
-		err = m.log.Append(ctx, next.Format, record)
-		if err == nil {
-			m.lastWritten, m.lastWrittenAt = next.Number, time.Now()
-			m.publish(next)
-			m.considerCheckpoint(next)
-		}
-		if !errors.Is(err, commitlog.ErrTaken) {
+		if err := m.appendRecord(ctx, record, next); !errors.Is(err, commitlog.ErrTaken) {
 			return err
 		}
 		if lost%racesBeforeAsking == 0 {
@@ -128,6 +125,19 @@ func (m *Manager) writeGroup(group []*queued) (err error) {
 			return err
 		}
 	}
+}
+
+// appendRecord writes a record, and makes its snapshot the head.
+func (m *Manager) appendRecord(ctx context.Context, record *state.Record, next *state.Snapshot) error {
+	finishMoves := m.locks.expectMoves(record)
+	defer func() { finishMoves(m.lastWritten == next.Number) }()
+	if err := m.log.Append(ctx, next.Format, record); err != nil {
+		return err
+	}
+	m.lastWritten, m.lastWrittenAt = next.Number, time.Now()
+	m.publish(next)
+	m.considerCheckpoint(next)
+	return nil
 }
 
 // assemble returns the record that the requests make after head, and its snapshot.
@@ -156,6 +166,9 @@ func (m *Manager) assemble(head *state.Snapshot, group []*queued) (*state.Record
 			q.rejection = errNotAdmitted
 		} else if takeOver {
 			q.rejection = add(&request{Transaction: state.Transaction{Summary: "take over"}, proposal: state.Proposal{Changes: []state.Change{{Lead: self}}}})
+		}
+		if q.rejection == nil {
+			q.rejection = m.locks.admit(next, q.locks)
 		}
 		if q.rejection == nil && q.step.Action != leader.Fence {
 			q.rejection = add(q.request)

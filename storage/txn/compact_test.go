@@ -54,7 +54,7 @@ func TestCompactionGivesWay(t *testing.T) {
 	for name, first := range map[string]func(m *txn.Manager) error{
 		"another": func(m *txn.Manager) error { return Compact(m, "t", EveryBlock) },
 		"a change": func(m *txn.Manager) error {
-			return Commit(m, func(tx *txn.Txn) error { return tx.Comment(IDOf(tx, "t"), 0, "new") })
+			return Commit(m, func(tx *txn.Txn) error { return tx.Alter(tx.Relation(Public("t"))) })
 		},
 		"a drop": func(m *txn.Manager) error { return Commit(m, Drop("t", false)) },
 	} {

@@ -15,8 +15,6 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/block"
-	"github.com/shoaldb/shoal/storage/commitlog"
-	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/leader"
 	"github.com/shoaldb/shoal/storage/state"
 )
@@ -36,6 +34,11 @@ type Peers interface {
 	Self() string
 	// Forward has a node Relay a commit, at most once. After an error it may have done so, or may yet.
 	Forward(ctx context.Context, node string, commit Forwarded) (Outcome, error)
+	// Lock has a node ServeLocks, and Draw has it ServeDraw.
+	Lock(ctx context.Context, node string, call LockCall) (LockReply, error)
+	Draw(ctx context.Context, node string, draw Draw) (Drawn, error)
+	// Disowned calls a node's method of that name.
+	Disowned(ctx context.Context, node string, ids []uint64) ([]uint64, error)
 }
 
 // Forwarded is a commit on its way to the leader.
@@ -45,6 +48,7 @@ type Forwarded struct {
 	ID, User, Summary string
 	Database          catalog.ID
 	Proposal          *state.EncodedProposal
+	Locks             *CommitLocks
 }
 
 // Verdict is what became of a forwarded commit.
@@ -57,6 +61,8 @@ const (
 	Rejected                 // it is not valid after the records before it
 	Compacted                // its deletes must follow a compaction first
 	Declined                 // the node could not write it, and never will
+	LocksLost                // the leader no longer has its locks
+	Blocked                  // another transaction holds a lock that it wants
 )
 
 // Outcome is the leader's answer to a forwarded commit.
@@ -87,6 +93,7 @@ func (m *Manager) Join(peers Peers) {
 	c := &cluster{manager: m, peers: peers, idPrefix: rand.Text()[:16] + "-", election: leader.NewElection(peers.Self(), m.Head().Term)}
 	c.search.running = make(mutex, 1)
 	m.cluster.Store(c)
+	m.background.Go(c.keepAuditing)
 }
 
 // name returns "" for a manager that has no peers.
@@ -129,7 +136,7 @@ func (c *cluster) commit(ctx context.Context, r *request) (err error) {
 			return err
 		}
 	}
-	return sqlerr.New(sqlerr.SerializationFailure, "could not commit because the leader kept changing").WithHint("The transaction might succeed if retried.")
+	return errLeaderKeptChanging
 }
 
 func (c *cluster) wait(ctx context.Context, pause time.Duration) error {
@@ -154,7 +161,7 @@ func (c *cluster) forward(r *request, term leader.Term) error {
 	defer m.lease.release(m.lease.take(&pin{number: after}))
 	sent := Forwarded{
 		Epoch: term.Epoch, After: after, ID: c.idPrefix + strconv.FormatUint(c.sent.Add(1), 36),
-		User: r.User, Summary: r.Summary, Database: r.Database, Proposal: encoded,
+		User: r.User, Summary: r.Summary, Database: r.Database, Proposal: encoded, Locks: r.locks,
 	}
 	call, cancel := context.WithTimeout(context.Background(), forwardTimeout)
 	defer cancel()
@@ -188,6 +195,10 @@ func (c *cluster) conclude(r *request, term leader.Term, outcome Outcome) (err e
 		return cmp.Or[error](err, outcome.Error)
 	case Compacted:
 		return cmp.Or(err, state.ErrCompacted)
+	case LocksLost:
+		return cmp.Or(err, errLocksLost)
+	case Blocked:
+		return cmp.Or(err, errBlocked)
 	default:
 		c.suspect(term.Epoch)
 		return cmp.Or(err, errNotAdmitted)
@@ -211,6 +222,10 @@ func (m *Manager) Relay(ctx context.Context, f Forwarded) Outcome {
 		outcome.Verdict = Declined
 	case errors.Is(q.rejection, state.ErrCompacted):
 		outcome.Verdict = Compacted
+	case errors.Is(q.rejection, errLocksLost):
+		outcome.Verdict = LocksLost
+	case errors.Is(q.rejection, errBlocked):
+		outcome.Verdict = Blocked
 	case q.rejection != nil:
 		outcome.Verdict, outcome.Error = Rejected, sqlerr.From(q.rejection)
 	}
@@ -219,13 +234,8 @@ func (m *Manager) Relay(ctx context.Context, f Forwarded) Outcome {
 
 // receive returns a forwarded commit as its sender had it, once this node has read the log as far as the sender.
 func (m *Manager) receive(ctx context.Context, f Forwarded, account *memory.Account) (*request, error) {
-	if m.Head().Number < f.After {
-		s, err := m.Latest(ctx)
-		if err != nil {
-			return nil, err
-		} else if s.Number < f.After {
-			return nil, envelope.Missing(commitlog.Name(f.After))
-		}
+	if _, err := m.reach(ctx, f.After); err != nil {
+		return nil, err
 	}
 	p, err := f.Proposal.Decode()
 	if err != nil {
@@ -240,5 +250,5 @@ func (m *Manager) receive(ctx context.Context, f Forwarded, account *memory.Acco
 			return nil, err
 		}
 	}
-	return &request{Transaction: state.Transaction{ID: f.ID, Database: f.Database, User: f.User, Summary: f.Summary}, proposal: p}, nil
+	return &request{Transaction: state.Transaction{ID: f.ID, Database: f.Database, User: f.User, Summary: f.Summary}, proposal: p, locks: f.Locks}, nil
 }

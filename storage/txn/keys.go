@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -104,7 +105,12 @@ func (t *Txn) Contested(since Savepoint) bool {
 
 // Recheck has the contested claims made since a savepoint checked again. It leaves the transaction on its snapshot.
 func (t *Txn) Recheck(ctx context.Context, since Savepoint) error {
-	return t.recheck(ctx, t.claimsSince(since), false)
+	err := t.recheck(ctx, t.claimsSince(since), false)
+	if err != nil { // a serializable transaction that has found a key free cannot then be told that it is taken
+		_, conflict := t.checkReads(ctx, t.base, t.manager.Head())
+		err = cmp.Or(conflict, err)
+	}
+	return overtakenIfConflict(err)
 }
 
 func (t *Txn) recheck(ctx context.Context, claims []claim, autocommit bool) error {

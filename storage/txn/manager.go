@@ -5,8 +5,10 @@
 // and keeps a lease that names the oldest snapshot that is pinned here. It is safe for concurrent use.
 //
 // A Txn is a base snapshot and a list of changes of its own; its working snapshot is the one with the other applied.
-// It takes no locks. To commit, its changes are rebased onto the newest snapshot and written in the next record.
+// To commit, its changes are rebased onto the newest snapshot and written in the next record.
 // If they conflict with what was committed meanwhile, it fails with 40001. Appends never conflict with each other.
+//
+// Locks come on top of that. A session's Locker takes them from the leader, so that a write waits where it would have conflicted.
 package txn
 
 import (
@@ -65,6 +67,10 @@ type Manager struct {
 	alive     context.Context
 	end       context.CancelFunc
 	sequences *sequence.Allocator
+	locks     lockService
+	// owners has the ids under which this node's sessions hold locks. lastOwner is the last that was given out.
+	owners    sync.Map
+	lastOwner atomic.Uint64
 
 	// One goroutine at a time applies new records, one writes a record, and one reserves ids.
 	reading, writing, reserving mutex

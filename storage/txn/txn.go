@@ -28,6 +28,8 @@ type Options struct {
 	// Database is DefaultDatabase if it is empty.
 	Database string
 	User     string
+	// Locks is the session's. With none the transaction takes no locks, and waits for none.
+	Locks *Locker
 	// Temp is the session's temporary schema. With none, nothing temporary can be created.
 	Temp *Temp
 	// CheckKeys may be nil. A contested claim is then a conflict.
@@ -43,9 +45,14 @@ type Txn struct {
 	user     string
 	// actor owns what is created.
 	actor     catalog.ID
+	locks     *Locker
 	isolation Isolation
 	// snapshotFixed is set once the snapshot is one that REPEATABLE READ has to keep.
 	snapshotFixed atomic.Bool
+	// reads has what a serializable transaction relies on, by table or partition.
+	reads map[catalog.ID][]Unaffected
+	// edited is set once a step has changed the catalog.
+	edited bool
 	// frozen is set if the transaction keeps its snapshot, and only reads.
 	frozen bool
 
@@ -100,11 +107,17 @@ func (m *Manager) Begin(ctx context.Context, options Options) (*Txn, error) {
 		m.lease.release(h)
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, `database "%s" does not exist`, options.Database)
 	}
-	return &Txn{manager: m, database: database.ID, user: options.User, temp: options.Temp, checkKeys: options.CheckKeys, base: s, working: options.Temp.graft(s), locations: state.Locations{}, pin: h}, nil
+	return &Txn{manager: m, database: database.ID, user: options.User, locks: options.Locks, temp: options.Temp, checkKeys: options.CheckKeys, base: s, working: options.Temp.graft(s), locations: state.Locations{}, pin: h}, nil
 }
 
 // SetIsolation changes the level, which starts as ReadCommitted.
 func (t *Txn) SetIsolation(level Isolation) { t.isolation = level }
+
+// KeepsSnapshot reports whether Refresh will leave the transaction where it is.
+func (t *Txn) KeepsSnapshot() bool { return t.isolation == RepeatableRead && t.snapshotFixed.Load() }
+
+// ForgetSnapshot lets the next Refresh move at any level. Nobody may have been shown the present snapshot.
+func (t *Txn) ForgetSnapshot() { t.snapshotFixed.Store(false) }
 
 // Refresh starts a statement. Unless the level forbids it, it moves to the newest
 // snapshot, which fails with 40001 if the transaction could no longer commit.
@@ -160,7 +173,7 @@ func (t *Txn) addSteps(steps ...step) error {
 	}
 	working := t.read().Draft()
 	for i, s := range steps {
-		steps[i].serial = t.serial
+		steps[i].serial, t.edited = t.serial, t.edited || s.Append == nil && s.Delete == nil && s.Claim == nil
 		if d := cmp.Or(s.Create, s.Replace); d != nil {
 			if err := checkLifetime(d); err != nil {
 				return err
@@ -184,7 +197,7 @@ func (t *Txn) addSteps(steps ...step) error {
 func (t *Txn) Frozen() *Txn { return t.frozenAt(t.base, t.read()) }
 
 func (t *Txn) frozenAt(base, working *state.Snapshot) *Txn {
-	return &Txn{manager: t.manager, database: t.database, user: t.user, frozen: true, base: base, working: working, pin: t.pin}
+	return &Txn{manager: t.manager, database: t.database, user: t.user, locks: t.locks, frozen: true, base: base, working: working, pin: t.pin}
 }
 
 // Generation identifies the committed snapshot that the transaction sees. The files that it appends must be named after it.
@@ -218,16 +231,7 @@ func (t *Txn) Relation(name catalog.Name) catalog.Relation {
 }
 
 // Contents returns a table's rows. A table that does not exist has none.
-func (t *Txn) Contents(table catalog.ID) *catalog.Contents {
-	switch e, err := t.read().Table(table); {
-	case err != nil:
-		return &catalog.Contents{}
-	case e.Partition != nil:
-		return t.working.PartitionContents(e)
-	default:
-		return e.Rows.Contents()
-	}
-}
+func (t *Txn) Contents(table catalog.ID) *catalog.Contents { return t.read().ContentsOf(table) }
 
 // Schemas lists the database's schemas by name.
 func (t *Txn) Schemas() (schemas []catalog.Schema) {
@@ -305,6 +309,8 @@ func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 			prepare()
 		}
 		err = t.submitClaiming(ctx, steps, autocommit)
+	} else {
+		err = t.locks.confirm(ctx)
 	}
 	if err == nil {
 		t.retirePasswords()
@@ -318,18 +324,38 @@ func (t *Txn) commit(ctx context.Context, autocommit bool) (err error) {
 	return err
 }
 
-// submit follows compactions before it joins the queue of commits, so that other commits do not wait for that.
+// submit follows compactions and checks its reads before it joins the queue of commits, so that other commits do not wait for that.
 func (t *Txn) submit(ctx context.Context, steps []step, autocommit bool) (err error) {
 	m := t.manager
-	for followed := t.base.Number; err == nil; {
-		r := &request{Transaction: state.Transaction{Database: t.database, User: t.user, Summary: summarize(steps)}, proposal: t.proposal(steps, followed)}
+	for followed, checked, readChecks := t.base, t.base, 0; ; {
+		r := &request{Transaction: state.Transaction{Database: t.database, User: t.user, Summary: summarize(steps)}, proposal: t.proposal(steps, followed.Number)}
 		r.proposal.Oldest, r.proposal.Autocommit = m.lease.numberOf(t.pin), autocommit
-		if err := m.commit(ctx, r); !errors.Is(err, state.ErrCompacted) {
+		head := m.Head()
+		if r.proposal.Reads, err = t.checkReads(ctx, checked, head); err != nil {
 			return err
 		}
-		head := m.Head()
-		steps, err = m.follow(ctx, steps, followed, head)
-		followed = head.Number
+		if r.locks, err = t.commitLocks(steps, followed); err != nil {
+			return err
+		}
+		switch err := m.commit(ctx, r); {
+		case errors.Is(err, state.ErrCompacted):
+			latest := m.Head()
+			if steps, err = m.follow(ctx, steps, followed.Number, latest); err != nil {
+				return err
+			}
+			followed = latest
+		case errors.Is(err, errLocksLost):
+			t.locks.conclude(err)
+		case errors.Is(err, errBlocked):
+			return errConcurrent("Another transaction holds a lock that this one needs.")
+		case err != nil && err.Error() == state.ErrReadChanged.Message && readChecks < maxReadChecks: // it may have come from the leader
+			readChecks++
+		default:
+			if r.locks != nil {
+				t.locks.conclude(err)
+			}
+			return err
+		}
+		checked = head
 	}
-	return err
 }

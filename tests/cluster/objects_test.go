@@ -54,19 +54,6 @@ func TestConcurrentUpsertsInsertEachKeyOnce(t *testing.T) {
 	clients[2].Want("SELECT count(*), count(DISTINCT k) FROM seen", "2010|2010")
 }
 
-func TestUpsertsConflictOnlyOnTheirKeys(t *testing.T) {
-	c := startNodes(t, 2)
-	c[0].Run("CREATE TABLE t (k int PRIMARY KEY)")
-	c[0].Run("BEGIN; INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING")
-	c[1].Run("INSERT INTO t VALUES (2) ON CONFLICT DO NOTHING; INSERT INTO t VALUES (3)")
-	c[0].Run("COMMIT")
-	c[0].Run("BEGIN; INSERT INTO t VALUES (4) ON CONFLICT DO NOTHING")
-	c[1].Run("INSERT INTO t VALUES (4) ON CONFLICT DO NOTHING")
-	c[1].Run("INSERT INTO t VALUES (5) ON CONFLICT DO NOTHING")
-	wantCode(t, c[0], "COMMIT", "40001")
-	c[0].Want("SELECT array_agg(k ORDER BY k) FROM t", "{1,2,3,4,5}")
-}
-
 func TestSequencesAcrossNodes(t *testing.T) {
 	c := startNodes(t, 3)
 	c[0].Run("CREATE TABLE t (id serial, n int)")

@@ -72,7 +72,7 @@ func (b *bank) serve(ctx context.Context, luck *rand.Rand, work func(*rig.Client
 		}
 		c.HangUp()
 		// Losing a race or a node is all that may go wrong.
-		if code := rig.Code(err); code != "" && code != "40001" && !strings.HasPrefix(code, "08") {
+		if code := rig.Code(err); code != "" && code != "40001" && code != "40P01" && !strings.HasPrefix(code, "08") {
 			b.t.Errorf("a client got %v", err)
 		} else if err != nil {
 			b.mu.Lock()

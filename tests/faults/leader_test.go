@@ -1,10 +1,6 @@
 package faults_test
 
-import (
-	"testing"
-
-	"github.com/shoaldb/shoal/tests/rig"
-)
+import "testing"
 
 const whoLeads = "SELECT name FROM system.nodes WHERE is_leader"
 
@@ -26,17 +22,9 @@ func TestEveryKindOfCommitGoesThroughTheLeader(t *testing.T) {
 	leader.Want("SELECT v FROM t", "3")
 
 	a.Run("CREATE TABLE u (id int PRIMARY KEY, v int)")
-	for _, pair := range [][2]string{
-		{"UPDATE t SET v = 4", "UPDATE t SET v = 5"},
-		{"INSERT INTO u VALUES (1, 1) ON CONFLICT DO NOTHING", "INSERT INTO u VALUES (1, 2) ON CONFLICT DO NOTHING"},
-		{"ALTER TABLE u ALTER v SET NOT NULL", "INSERT INTO u VALUES (2, NULL)"},
-	} {
-		a.Run("BEGIN; " + pair[0])
-		b.Run(pair[1])
-		if _, err := a.Try("COMMIT"); rig.Code(err) != "40001" {
-			t.Errorf("%s after %s gave %v", pair[0], pair[1], err)
-		}
-	}
+	a.Run("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO u SELECT 9, count(*) FROM t")
+	b.Run("UPDATE t SET v = 5; INSERT INTO u VALUES (1, 2) ON CONFLICT DO NOTHING; INSERT INTO u VALUES (2, NULL)")
+	wantCode(t, a.Client, "COMMIT", "40001")
 	b.Want(whoLeads, "n0")
 
 	leader.Kill()

@@ -25,8 +25,8 @@ func TestMetricsAreTrueAndDocumented(t *testing.T) {
 	}
 	n.Want(fmt.Sprint("SELECT 2 * sum(byte_count) = ", scanned["shoal_scan_read_bytes_total"]+scanned["shoal_scan_pruned_bytes_total"], " FROM system.blocks"), "t")
 
-	n.Run("BEGIN; DELETE FROM numbers WHERE n = 1")
-	nodes[1].Run("DELETE FROM numbers WHERE n = 1")
+	n.Run("CREATE SEQUENCE s; COMMIT; BEGIN; ALTER SEQUENCE s INCREMENT 2")
+	nodes[1].Run("DELETE FROM numbers WHERE n = 1 RETURNING nextval('s')")
 	if _, err := n.Try("COMMIT"); rig.Code(err) != "40001" {
 		t.Errorf("the later commit gave %v", err)
 	}

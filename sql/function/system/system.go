@@ -19,6 +19,7 @@ import (
 type Session interface {
 	function.Session
 	Sequences
+	Locks
 	PID() int32
 	// SessionUser is who the session is before any SET ROLE.
 	SessionUser() string
@@ -63,8 +64,6 @@ func init() {
 	function.Declare("pg_is_in_recovery", types.Bool, constant(false)).Volatility = function.Stable
 	// Scripts call this after ALTER SYSTEM, which has taken effect already.
 	function.Declare("pg_reload_conf", types.Bool, constant(true)).Volatility = function.Volatile
-	// Connection pools call this between uses. No lock can be taken, so none is ever held.
-	function.Declare("pg_advisory_unlock_all", types.Void, constant("")).Volatility = function.Volatile
 	declare("pg_sleep", types.Void, function.Volatile, sleep, types.Float8)
 }
 
