@@ -20,6 +20,9 @@ func (x *Execution) edit(edit statement.Edit) error {
 	case *statement.Create:
 		return x.create(e)
 	case *statement.Replace:
+		if err := x.checkUnheldElsewhere(e.Relation); err != nil {
+			return err
+		}
 		return x.replace(e.Relation)
 	case *statement.Drop:
 		if err := x.checkUnusedElsewhere(e); err != nil {

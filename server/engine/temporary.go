@@ -86,3 +86,20 @@ func (x *Execution) checkUnusedElsewhere(drop *statement.Drop) error {
 	}
 	return context.Cause(x.ctx)
 }
+
+// checkUnheldElsewhere refuses to retype an attribute of a composite whose values another session's temporary table may hold.
+func (x *Execution) checkUnheldElsewhere(changed catalog.Relation) error {
+	was, isType := x.tx.store.ByID(changed.Describe().ID).(*catalog.Type)
+	if !isType || !slices.ContainsFunc(changed.Describe().Columns, func(c catalog.Column) bool {
+		at := was.Position(c.ID)
+		return at >= 0 && was.Columns[at].Type.OID() != c.Type.OID()
+	}) {
+		return nil
+	}
+	for _, other := range x.engine.System.Sessions(x.ctx) {
+		if other.PID != int(x.key.PID) && slices.Contains(other.TemporaryUses, was.ID) {
+			return sqlerr.Unsupported("altering type %s while another session's temporary relation uses it", was.Name.Name)
+		}
+	}
+	return context.Cause(x.ctx)
+}

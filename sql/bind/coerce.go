@@ -113,7 +113,11 @@ func (b *Binder) castTo(e *expr.Expr, t types.Type, at int32) (*expr.Expr, error
 	if err != nil {
 		return nil, err
 	}
-	return b.checked(converted, t, b.needsDeepCheck(e, t))
+	converted, err = b.checked(converted, t, b.needsDeepCheck(e, t))
+	if domain := b.DomainOf(t); domain != nil && domain.Base().Collation != "" {
+		b.collations[converted] = derivation{name: domain.Base().Collation}
+	}
+	return converted, err
 }
 
 // castPlain is convertPlain for a cast that the user wrote.

@@ -109,6 +109,8 @@ func (b *Binder) collationOf(exprs ...*expr.Expr) (d derivation) {
 			own = derivation{name: e.Args[1].Value.Bytes, explicit: true}
 		case e.Op == expr.OpCall && e.Func.Name == fromSortKey:
 			own = derivation{name: e.Args[1].Value.Bytes}
+		case e.Op == expr.OpCall && e.Func.Name == fieldSelector && e.Args[0].Type.IsComposite():
+			own.name = e.Args[0].Type.Defined.Attributes[e.Args[1].Value.Int-1].Collation
 		case e.Op == expr.OpColumn:
 			own = b.columnCollations[e.Column]
 		default:

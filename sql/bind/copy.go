@@ -137,6 +137,9 @@ func (in *inserter) copySource(path string, options []plan.CopyOption) (_ plan.S
 			return in.defaultOf(place)
 		})
 	}
+	if err == nil {
+		how.Checks, err = in.readerChecks(columns)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -15,6 +15,15 @@ import (
 // A domain is its base type and a check at casts. Expressions and columns have the base type, so no function or operator
 // knows of domains. The binder remembers what each was declared as, to name its type and to spare it a second check.
 
+// DomainOf returns the domain that t is, or is an array of, or nil.
+func (b *Binder) DomainOf(t types.Type) *catalog.Type {
+	if t.Domain == nil {
+		return nil
+	}
+	domain, _ := b.Catalog.ByID(catalog.ID(t.Domain.OID)).(*catalog.Type)
+	return domain
+}
+
 // declaredType returns the type of e with any domain.
 func (b *Binder) declaredType(e *expr.Expr) types.Type {
 	if e.Declared != nil {
@@ -30,7 +39,7 @@ func (b *Binder) as(e *expr.Expr, t types.Type) *expr.Expr {
 	if b.declaredType(e).Domain == t.Domain {
 		return e
 	}
-	declared := e.As(t)
+	declared := b.carryCollation(e, e.As(t))
 	b.at[declared] = b.locate(e)
 	return declared
 }
@@ -115,8 +124,8 @@ type domainChecks struct {
 func (d domainChecks) of(t types.Type, deep bool) (*expr.Check, error) {
 	check, inner := &expr.Check{Type: t}, t
 	for ; inner.IsDomain(); inner = inner.Domain.Base {
-		domain, exists := d.Catalog.ByID(catalog.ID(inner.UserOID())).(*catalog.Type)
-		if !exists {
+		domain := d.DomainOf(inner)
+		if domain == nil {
 			return nil, sqlerr.New(sqlerr.UndefinedObject, `type "%s" does not exist`, inner)
 		}
 		own, err := d.conditions(domain)
@@ -199,13 +208,27 @@ func (b *Binder) domainCondition(domain *catalog.Type, c catalog.Constraint) (ex
 	return expr.Condition{Test: test.Substitute(map[expr.ColumnID]*expr.Expr{row[0].ID: subject}), Violation: *violation}, nil
 }
 
+// readerChecks returns the checks of COPY's fields that any node can make, or nil if there are none.
+func (b *Binder) readerChecks(fields []catalog.Column) (checks []*expr.Check, _ error) {
+	needsSession := func(e *expr.Expr) bool { return e.Type.NamesObject() || e.Op == expr.OpCall && e.Func.OnCoordinator }
+	for i, field := range fields {
+		e, err := b.checked(expr.Subject(field.Type), field.Declared(), true)
+		if err != nil {
+			return nil, err
+		} else if e.Check == nil || e.IsVolatile() || e.Any(needsSession) {
+			continue
+		} else if checks == nil {
+			checks = make([]*expr.Check, len(fields))
+		}
+		checks[i] = e.Check
+	}
+	return checks, nil
+}
+
 // domainDefault returns the stored SQL of the default that a column has from its type, if any.
 func (b *Binder) domainDefault(column catalog.Column) string {
-	if !column.Declared().IsDomain() {
-		return ""
-	}
-	if domain, exists := b.Catalog.ByID(catalog.ID(column.Domain.OID)).(*catalog.Type); exists {
-		return domain.Base().Default
+	if t := column.Declared(); t.IsDomain() && b.DomainOf(t) != nil {
+		return b.DomainOf(t).Base().Default
 	}
 	return ""
 }

@@ -16,6 +16,7 @@ import (
 const (
 	rowConstructor   = "record_construct"
 	namedConstructor = "record_construct_named" // takes each name before its value
+	fieldSelector    = "record_field"
 )
 
 func (s *scope) rowExpr(n *pg.RowExpr) (*expr.Expr, error) {
@@ -92,7 +93,7 @@ func (b *Binder) modelsOf(exprs ...*expr.Expr) (all []*model) {
 			models = []*model{m}
 		case e.Op == expr.OpColumn:
 			models = b.models[e.Column]
-		case e.Op == expr.OpCall && e.Func.Name == "record_field":
+		case e.Op == expr.OpCall && e.Func.Name == fieldSelector:
 			for _, outer := range b.modelsOf(e.Args[0]) {
 				if place := int(e.Args[1].Value.Int); place <= len(outer.values) {
 					models = append(models, b.modelsOf(outer.values[place-1])...)
@@ -211,7 +212,7 @@ func (b *Binder) fieldAt(record *expr.Expr, m *model, place int) *expr.Expr {
 }
 
 func recordField(record *expr.Expr, place int, t types.Type) *expr.Expr {
-	return internalCall("record_field", t, record, expr.Int(types.Int4, int64(place+1)))
+	return internalCall(fieldSelector, t, record, expr.Int(types.Int4, int64(place+1)))
 }
 
 func recordFields(record *expr.Expr, fieldTypes []types.Type) []*expr.Expr {

@@ -79,7 +79,7 @@ func (b *binder) setType(column *catalog.Column, n *pg.ColumnDef) (err error) {
 	if err == nil {
 		err = b.requireTypes(*column)
 	}
-	if domain, isType := b.Catalog.ByID(catalog.ID(t.UserOID())).(*catalog.Type); isType && t.Domain != nil {
+	if domain := b.DomainOf(t); domain != nil {
 		column.Collation = domain.Base().Collation
 	}
 	if err != nil {

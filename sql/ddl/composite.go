@@ -56,7 +56,7 @@ func (b *binder) alterComposite(n *pg.AlterTableStmt) (*statement.Statement, err
 		stmt.Steps, cascade = append(stmt.Steps, steps...), cascade && action.Behavior == pg.DropBehavior_DROP_CASCADE
 	}
 	typed, err := b.typedTables(t, cascade)
-	if err := cmp.Or(err, checkColumns(t.Columns), checkNotWithinItself(&t.Header), b.checkHolders(t)); err != nil {
+	if err := cmp.Or(err, checkColumns(t.Columns), checkNotWithinItself(&t.Header)); err != nil {
 		return nil, err
 	}
 	stmt.Steps, b.followsType = append(stmt.Steps, replace(t)), true
@@ -80,20 +80,30 @@ func (b *binder) alterAttribute(t *catalog.Type, n *pg.AlterTableCmd) ([]stateme
 	case place < 0:
 		return nil, b.skipIf(n.MissingOk, bind.UndefinedColumn(&t.Header, n.Name))
 	case n.Subtype == pg.AlterTableType_AT_DropColumn:
-		column := t.Columns[place]
-		t.Columns = slices.Delete(t.Columns, place, place+1)
-		views, err := b.viewsOfField(t, column)
-		if err == nil && len(views) > 0 && n.Behavior != pg.DropBehavior_DROP_CASCADE {
-			err = errFieldInUse(t, column, b.Catalog.ByID(views[0]))
-		}
-		return []statement.Step{&statement.Drop{IDs: views, Cascade: true}}, cmp.Or(err, b.checkFieldDroppable(t, column))
+		return b.dropAttribute(t, place, n.Behavior == pg.DropBehavior_DROP_CASCADE)
 	default:
 		views, err := b.viewsOfField(t, t.Columns[place])
 		if err == nil && len(views) > 0 {
 			err = sqlerr.New(sqlerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule")
 		}
-		return nil, cmp.Or(err, b.checkRowsUnstored(t), b.setType(&t.Columns[place], definition))
+		if err := cmp.Or(err, b.checkRowsUnstored(t), b.setType(&t.Columns[place], definition)); err != nil {
+			return nil, err
+		}
+		return nil, b.checkHolders(t)
 	}
+}
+
+func (b *binder) dropAttribute(t *catalog.Type, place int, cascade bool) ([]statement.Step, error) {
+	attribute := t.Columns[place]
+	t.Columns = slices.Delete(t.Columns, place, place+1)
+	views, err := b.viewsOfField(t, attribute)
+	if err != nil {
+		return nil, err
+	} else if len(views) > 0 && !cascade {
+		return nil, errFieldInUse(t, attribute, b.Catalog.ByID(views[0]))
+	}
+	steps, err := b.releaseField(t, attribute, cascade)
+	return append(steps, &statement.Drop{IDs: views, Cascade: true}), err
 }
 
 func (b *binder) renameAttribute(n *pg.RenameStmt) (*statement.Statement, error) {
@@ -175,36 +185,43 @@ func errFieldInUse(composite catalog.Relation, field catalog.Column, user catalo
 		WithDetail("%s %s depends on it", catalog.Noun(user), user.Describe().Name.Name)
 }
 
-// checkFieldDroppable refuses to drop a field that an expression names, or that the order and hash of some key's values depend on.
-func (b *binder) checkFieldDroppable(composite catalog.Relation, field catalog.Column) error {
+// releaseField returns the steps that drop the indexes, checks and defaults which name a field. Without cascade it fails if there are any.
+func (b *binder) releaseField(composite catalog.Relation, field catalog.Column, cascade bool) (steps []statement.Step, _ error) {
 	id := composite.Describe().ID
 	for _, user := range b.Catalog.Attached(id) {
-		_, texts := expressionsOf(b.Catalog, user)
+		changed, texts := expressionsOf(b.Catalog, cmp.Or(b.released[user.Describe().ID], user))
+		released := false
 		for _, s := range texts {
-			if used, err := b.UsesField(s.table, s.expression(), s.target, statement.Origin{Relation: id, Column: field.ID}); used || err != nil {
-				return cmp.Or(err, errFieldInUse(composite, field, user))
+			switch used, err := b.UsesField(s.table, s.expression(), s.target, statement.Origin{Relation: id, Column: field.ID}); {
+			case err != nil:
+				return nil, err
+			case !used:
+			case !cascade || user.Describe().ID == id:
+				return nil, errFieldInUse(composite, field, user)
+			case s.target != nil && s.target.IsComputed():
+				return nil, sqlerr.Unsupported("dropping a field that a generated column reads")
+			default:
+				*s.text, released = "", true
 			}
 		}
-	}
-	for _, h := range storedIn(b.holdersOf(composite)) {
-		if b.isInKey(h.relation.(*catalog.Table), h.place) {
-			return sqlerr.Unsupported(`dropping a field of %s, which a key of table "%s" holds,`, composite.Describe().Name.Name, h.relation.Describe().Name.Name)
+		if released {
+			steps, b.released[user.Describe().ID] = append(steps, withoutEmptied(changed)), changed
 		}
 	}
-	return nil
+	return steps, nil
 }
 
-func (b *binder) isInKey(table *catalog.Table, place int) bool {
-	id := table.Columns[place].ID
-	for _, member := range append(slices.Collect(table.Members()), table) {
-		if slices.ContainsFunc(member.Constraints, func(c catalog.Constraint) bool { return c.Kind != catalog.Check && slices.Contains(c.Columns, id) }) {
-			return true
-		}
-		for _, part := range b.Catalog.Attached(member.ID) {
-			if index, isIndex := part.(*catalog.Index); isIndex && index.Unique && slices.Contains(index.OfColumns, id) {
-				return true
-			}
-		}
+// withoutEmptied returns the step that takes away those parts of a relation whose expressions have been emptied.
+func withoutEmptied(changed catalog.Relation) statement.Step {
+	emptied := func(c catalog.Constraint) bool { return c.Kind == catalog.Check && c.Condition == "" }
+	switch r := changed.(type) {
+	case *catalog.Table:
+		r.Constraints = slices.DeleteFunc(r.Constraints, emptied)
+		editPartitions(r, func(p *catalog.Partition) { p.Checks = slices.DeleteFunc(p.Checks, emptied) })
+	case *catalog.Type:
+		r.Constraints = slices.DeleteFunc(r.Constraints, emptied)
+	default:
+		return &statement.Drop{IDs: []catalog.ID{changed.Describe().ID}, Cascade: true}
 	}
-	return slices.Contains(table.Distribution.Columns, place)
+	return replace(changed)
 }

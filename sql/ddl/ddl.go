@@ -23,11 +23,13 @@ type binder struct {
 	queries map[catalog.ID]*bind.Query
 	// followsType is set once typed tables are being altered with their type.
 	followsType bool
+	// released has the relations that have lost an expression with a composite's field.
+	released map[catalog.ID]catalog.Relation
 }
 
 // Bind is bind.Context's Define.
 func Bind(base *bind.Binder, tree *pg.Node) (*statement.Statement, error) {
-	b := &binder{Binder: base, queries: map[catalog.ID]*bind.Query{}}
+	b := &binder{Binder: base, queries: map[catalog.ID]*bind.Query{}, released: map[catalog.ID]catalog.Relation{}}
 	if stmt, err := b.typeStatement(tree); stmt != nil || err != nil {
 		return stmt, err
 	}

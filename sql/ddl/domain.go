@@ -29,7 +29,7 @@ func (b *binder) createDomain(n *pg.CreateDomainStmt) (*statement.Statement, err
 		return nil, sqlerr.New(sqlerr.DatatypeMismatch, `"%s" is not a valid base type for a domain`, base.Type)
 	}
 	if base.Declared().IsDomain() {
-		beneath := b.Catalog.ByID(catalog.ID(base.Domain.OID)).(*catalog.Type).Base()
+		beneath := b.DomainOf(base.Declared()).Base()
 		base.Default, base.Uses = beneath.Default, beneath.Uses
 	}
 	written := map[pg.ConstrType]bool{}

@@ -89,6 +89,7 @@ var typedActions = map[pg.AlterTableType]string{
 }
 
 // checkRowType refuses an action on a table's columns that its own type, or the uses of its row type, do not allow.
+// To drop one with CASCADE drops what names it as a field.
 func (a *alteration) checkRowType(n *pg.AlterTableCmd) error {
 	fills := func(c *pg.Node) bool {
 		kind := c.GetConstraint().Contype
@@ -99,7 +100,9 @@ func (a *alteration) checkRowType(n *pg.AlterTableCmd) error {
 	case a.table.OfType != 0 && !a.followsType:
 		return errTypedTable(typedActions[n.Subtype])
 	case n.Subtype == pg.AlterTableType_AT_DropColumn && place >= 0:
-		return a.checkFieldDroppable(a.old, a.old.Columns[place])
+		steps, err := a.releaseField(a.old, a.old.Columns[place], n.Behavior == pg.DropBehavior_DROP_CASCADE)
+		a.after = append(a.after, steps...)
+		return err
 	case n.Subtype == pg.AlterTableType_AT_AlterColumnType || slices.ContainsFunc(n.Def.GetColumnDef().GetConstraints(), fills):
 		return a.checkRowsUnstored(a.old)
 	}

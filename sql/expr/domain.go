@@ -78,6 +78,23 @@ func (s *checkedStep) eval(in scope) (*vector.Vector, error) {
 	return values, s.run(values)
 }
 
+// Finder returns a function, for one worker, that gives the first of some values that fails the check, and why.
+func (c *Check) Finder(env *function.Env) func(values *vector.Vector) (row int, _ error) {
+	compiled := newChecker(env, c)
+	return func(values *vector.Vector) (int, error) {
+		if values.Len == 0 {
+			return 0, nil
+		}
+		err := compiled.run(values)
+		for row := 0; err != nil && row < values.Len; row++ {
+			if own := compiled.run(new(values.Slice(row, row+1))); own != nil {
+				return row, own
+			}
+		}
+		return 0, err
+	}
+}
+
 // checker is a compiled Check.
 type checker struct {
 	*Check

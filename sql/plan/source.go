@@ -104,6 +104,8 @@ type Copy struct {
 	Options    []CopyOption
 	// Defaults, which only the option DEFAULT needs, has each field's default or nil.
 	Defaults []*expr.Expr
+	// Checks, unless nil, has each field's or nil. A reader that applies them can name or skip the line at fault.
+	Checks []*expr.Check
 }
 
 // CopyOption is one of COPY's, as parse.Option describes it.

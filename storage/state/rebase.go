@@ -212,7 +212,7 @@ func (b *rebase) checkDefinition(d *Definition, inspected bool) error {
 	if e := b.theirs.Get(d.ID); e != nil && e.Defined > b.Seen { // d would undo even a comment
 		return errConflict("It changed the definition of %s.", e.Label())
 	}
-	if err := b.unchanged(inspected, d.ID); err != nil {
+	if err := cmp.Or(b.unchanged(inspected, d.ID), b.unheld(d)); err != nil {
 		return err
 	}
 	if err := b.unchanged(false, append(d.Needs(), d.PartitionOf)...); err != nil {

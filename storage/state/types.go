@@ -1,9 +1,11 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -78,6 +80,55 @@ func (d *Definition) Accepts(was *Definition) bool {
 		return !c.Unverified && !slices.ContainsFunc(was.Constraints, func(old Constraint) bool { return old.Condition == c.Condition && !old.Unverified })
 	}
 	return !slices.ContainsFunc(was.Columns, func(c Column) bool { return !kept(c) }) && (d.Kind != KindDomain || !slices.ContainsFunc(d.Constraints, added))
+}
+
+// eachHolder visits the columns whose values have within them, at any depth, those of a type or a relation's rows.
+func (s *Snapshot) eachHolder(id catalog.ID, visit func(*Entry, Column)) {
+	seen := map[catalog.ID]bool{id: true}
+	for held := []catalog.ID{id}; len(held) > 0; held = held[1:] {
+		for _, e := range s.Users(held[0]) {
+			holds := e.PartitionOf == held[0] // its row type has the same fields
+			for _, c := range e.Columns {
+				if c.userType() == held[0] || c.Domain == held[0] {
+					holds = true
+					visit(e, c)
+				}
+			}
+			if holds && !seen[e.ID] {
+				seen[e.ID], held = true, append(held, e.ID)
+			}
+		}
+	}
+}
+
+// CheckFieldsKept refuses a definition that has lost a column since it was old, if its rows are values in some table's key.
+// Their hashes, which are stored, would no longer be those of equal values.
+func (s *Snapshot) CheckFieldsKept(old, now *Definition) (err error) {
+	if slices.ContainsFunc(old.Columns, func(c Column) bool { return now.PositionOf(c.ID) < 0 }) && old.Kind != KindPartition {
+		s.eachHolder(now.ID, func(e *Entry, c Column) {
+			if e.Kind == KindTable && s.hasInKey(e, c.ID) {
+				err = sqlerr.Unsupported("dropping a field of %s, which a key of %s holds,", now.Name, e.Label())
+			}
+		})
+	}
+	return err
+}
+
+// hasInKey looks at a table, its indexes and its partitions.
+func (s *Snapshot) hasInKey(e *Entry, column catalog.ColumnID) bool {
+	return slices.Contains(e.DistributedBy, column) || e.Index != nil && e.Index.Unique && slices.Contains(e.OfColumns, column) ||
+		slices.ContainsFunc(e.Constraints, func(c Constraint) bool { return c.Kind != catalog.Check && slices.Contains(c.Columns, column) }) ||
+		slices.ContainsFunc(s.Users(e.ID), func(part *Entry) bool {
+			return (part.BelongsTo == e.ID || part.PartitionOf == e.ID) && s.hasInKey(part, column)
+		})
+}
+
+// unheld fails if another transaction has given a column a type whose old values d does not accept.
+func (b *rebase) unheld(d *Definition) (err error) {
+	if old := b.theirs.Get(d.ID); old != nil && !d.Accepts(old.Definition) {
+		b.theirs.eachHolder(d.ID, func(e *Entry, _ Column) { err = cmp.Or(err, b.unchanged(false, e.ID)) })
+	}
+	return err
 }
 
 // withTypes returns a relation whose columns have their types as they are in s. An entry's own know a user's type only by its id.

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -43,7 +44,7 @@ func (t *Txn) Alter(changed catalog.Relation) (err error) {
 			t.alteredEnums = append(t.alteredEnums, d.ID)
 		}
 	}
-	if err := t.checkFormat(&d); err != nil {
+	if err := cmp.Or(t.checkFormat(&d), t.working.CheckFieldsKept(old.Definition, &d)); err != nil {
 		return err
 	}
 	if err := t.addSteps(append([]step{s}, partitions...)...); err != nil || d.Kind != state.KindTable {

@@ -190,10 +190,14 @@ func (t *Txn) Drop(ids []catalog.ID, cascade bool) (cascaded []string, err error
 	} else if len(all) == 0 {
 		return nil, nil
 	}
+	before := t.working.Draft()
 	err = t.addSteps(append(steps, step{Change: state.Change{Drop: all}, action: action})...)
 	for i := 0; i < len(steps) && err == nil; i++ {
 		if table := steps[i].Replace; table != nil && table.Kind == state.KindTable {
 			err = t.dropOrphans(table, true)
+		}
+		if rest := steps[i].Replace; rest != nil && err == nil {
+			err = t.working.CheckFieldsKept(before.Get(rest.ID).Definition, rest)
 		}
 	}
 	for i := 0; i < len(references) && err == nil; i++ {

@@ -89,7 +89,15 @@ ALTER TYPE point2 ADD ATTRIBUTE within place[];
 DROP VIEW v;
 CREATE TABLE loose /*shoal WITH (auto_compact = false) */ AS SELECT id, (p).at FROM t;
 DROP TABLE t;
-ALTER TYPE point2 DROP ATTRIBUTE height, ADD ATTRIBUTE height date;
+ALTER TABLE loose ADD CHECK ((at).height > 0), ADD UNIQUE (at, id);
+ALTER TYPE point2 DROP ATTRIBUTE height;
+! 2BP01 cannot drop column height of composite type point2 because other objects depend on it
+-- @shoal
+ALTER TYPE point2 DROP ATTRIBUTE z;
+! 0A000 dropping a field of point2, which a key of table loose holds, is not supported
+ALTER TABLE loose DROP CONSTRAINT loose_at_id_key;
+ALTER TYPE point2 DROP ATTRIBUTE height CASCADE, ADD ATTRIBUTE height date;
+INSERT INTO loose VALUES (7, '(7,,)');
 SELECT * FROM loose;
 > 1 | (1,,)
 > 2 | NULL
@@ -97,9 +105,10 @@ SELECT * FROM loose;
 > 4 | (4,,)
 > 5 | (3,,)
 > 6 | (1,,)
+> 7 | (7,,)
 DROP DOMAIN positive CASCADE;
 SELECT at, count(*) FROM loose GROUP BY 1;
-> (,) | 4
+> (,) | 5
 > NULL | 2
 
 -- A table's row is a type too.

@@ -35,6 +35,10 @@ COPY t (id, e) FROM STDIN;
 ! 23502 domain even does not allow null values
 COPY t (id, p) FROM STDIN;
 < 3	5
+COPY t (id, e) FROM STDIN (ON_ERROR ignore);
+< 4	3
+< 5	4
+< 6	\N
 UPDATE t SET p = p - 1;
 ! 23514 value for domain positive violates check constraint "positive_check"
 UPDATE t SET ps[2] = 0;
@@ -48,6 +52,7 @@ SELECT * FROM t;
 > 1 | 1 | 2 | ab | {1,2} | {5,6}
 > 2 | NULL | 2 | NULL | NULL | NULL
 > 3 | 5 | 2 | NULL | NULL | NULL
+> 5 | NULL | 4 | NULL | NULL | NULL
 SELECT pg_typeof(p), pg_typeof(p + 1), pg_typeof(coalesce(p, p)), pg_typeof(coalesce(p, 1)), pg_typeof(ARRAY[p]), pg_typeof(ps[1]),
   pg_typeof(o[1]), pg_typeof(e::int), pg_typeof((SELECT e)) FROM t WHERE id = 1;
 > positive | integer | positive | integer | positive[] | positive | integer | integer | even
@@ -127,9 +132,7 @@ SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contypid = 'natural_nu
 > CHECK ((VALUE < 5)) NOT VALID
 > CHECK ((VALUE > 0))
 SELECT * FROM v;
-> 1 | ab
-> 2 | NULL
-> 3 | NULL
+! 23514 value for domain natural_number violates check constraint "small"
 
 DROP DOMAIN natural_number;
 ! 2BP01 cannot drop type natural_number because other objects depend on it
@@ -138,6 +141,7 @@ SELECT * FROM t;
 > 1 | ab | {5,6}
 > 2 | NULL | NULL
 > 3 | NULL | NULL
+> 5 | NULL | NULL
 CREATE DOMAIN bad AS record;
 ! 42804 "record" is not a valid base type for a domain
 CREATE DOMAIN bad AS int UNIQUE;

@@ -18,7 +18,8 @@ type converter struct {
 	splitter *splitter
 	parsers  []*codec.Parser
 	builders []*vector.Builder
-	texts    []string // of one column
+	checks   map[int]func(*vector.Vector) (int, error) // by column
+	texts    []string                                  // of one column
 	nulls    []bool
 
 	first int // the batch's first row in the chunk
@@ -38,7 +39,11 @@ func (c *chunk) convert(emit func(*vector.Batch) error) error {
 	if c.binary {
 		newParser = codec.NewBinaryParser
 	}
-	for _, column := range c.columns {
+	v.checks = map[int]func(*vector.Vector) (int, error){}
+	for i, column := range c.columns {
+		if column.NewCheck != nil {
+			v.checks[i] = column.NewCheck()
+		}
 		v.parsers = append(v.parsers, newParser(c.env, column.Type))
 		v.builders = append(v.builders, vector.NewBuilder(column.Type, c.account))
 	}
@@ -71,6 +76,7 @@ func (v *converter) fill(limit int) {
 		if !v.parseColumn(column) {
 			v.parseColumn(column) // a parser that fails leaves nothing, so redo the rows before the fault
 		}
+		v.checkDomain(column)
 	}
 	for column, builder := range v.builders {
 		v.batch.Columns[column] = builder.Vector()
@@ -183,6 +189,21 @@ func (c *Column) appendAbsent(field span, out *vector.Builder) error {
 		out.AppendValue(value)
 	}
 	return nil
+}
+
+func (v *converter) checkDomain(index int) {
+	check := v.checks[index]
+	if check == nil {
+		return
+	}
+	if row, err := check(v.builders[index].Vector()); err != nil {
+		const integrityViolations = "23"
+		v.failRow(row, err)
+		v.skipping = v.chunk.skipsBadValues && sqlerr.From(err).Code[:2] == integrityViolations
+		if v.skipping {
+			v.fault = nil
+		}
+	}
 }
 
 func (v *converter) checkNotNull(index int) {

@@ -15,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/charset"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Direction is the way that a COPY moves rows.
@@ -35,6 +36,8 @@ type Column struct {
 	// Default, unless nil, gives the value that the DEFAULT marker stands for.
 	// Workers call it concurrently.
 	Default func() (types.Value, error)
+	// NewCheck, unless nil, makes one worker's search for the first value that the column's domain refuses.
+	NewCheck func() func(values *vector.Vector) (row int, _ error)
 }
 
 // Format is the layout of a file of some columns. It is immutable.

@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/files/bytestream"
 	"github.com/shoaldb/shoal/storage/files/csv"
 	"github.com/shoaldb/shoal/storage/files/tabular"
@@ -63,6 +64,9 @@ func CopyFormat(env *function.Env, files *plan.Files) (*csv.Format, error) {
 		column := csv.Column{Name: field.Name, Type: field.Type, NotNull: field.NotNull}
 		if defaults := files.Copy.Defaults; defaults != nil && defaults[i] != nil {
 			column.Default = func() (types.Value, error) { return expr.EvalConstant(env, defaults[i]) }
+		}
+		if checks := files.Copy.Checks; checks != nil && checks[i] != nil {
+			column.NewCheck = func() func(*vector.Vector) (int, error) { return checks[i].Finder(env) }
 		}
 		if slices.Contains(files.Inside, field.Name) {
 			columns = append(columns, column)
