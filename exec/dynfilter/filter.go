@@ -104,6 +104,14 @@ func (f *Filter) MayMatch(t types.Type, least, greatest types.Value, hasNulls, h
 	return slices.ContainsFunc(f.summaries, func(p *Summary) bool { return p.overlaps(t, least, greatest) })
 }
 
+// Listed returns the hashes of all the keys that pass, or nil if those are not known.
+func (f *Filter) Listed() []uint64 {
+	if f.abandoned || f.null || !f.listed || f.style == settings.FilterCase {
+		return nil
+	}
+	return f.hashes
+}
+
 // MayBeIn reports whether a key that passes could be in one of the buckets that it is hashed to.
 func (f *Filter) MayBeIn(bucket, buckets int) bool {
 	return f.abandoned || f.null || !f.listed || f.style == settings.FilterCase ||

@@ -39,7 +39,7 @@ func (a *readAhead) start(blocks []morsel) {
 	a.blocks = make([]upcoming, len(blocks))
 	for i := range blocks {
 		blocks[i].turn = i
-		a.blocks[i] = upcoming{morsel: blocks[i], unread: blocks[i].to}
+		a.blocks[i] = upcoming{morsel: blocks[i], unread: blocks[i].to - blocks[i].from}
 	}
 }
 

@@ -61,10 +61,10 @@ func (r *reader) read(m morsel) (err error) {
 	// A block is counted by the worker that has its first rows.
 	if r.prunes(m) {
 		r.ahead.finish(m, false)
-		r.task.Stats.Add("dynamic_filter_blocks_pruned", int64(vector.Bit(m.from == 0)))
+		r.task.Stats.Add("dynamic_filter_blocks_pruned", int64(vector.Bit(!m.further)))
 		return nil
 	}
-	if m.from == 0 {
+	if !m.further {
 		VolumeAt(m.index, int32(m.place)).Count("read", r.task.Stats.Add)
 	}
 	r.current = m

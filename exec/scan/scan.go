@@ -1,6 +1,6 @@
 // Package scan is the Scan operator.
 //
-// It prunes segments and blocks by their bounds and deals the rest to workers. A worker narrows
+// It prunes segments and blocks by their bounds, or by key runs, and deals the rest to workers. A worker narrows
 // each batch of a block by the cheapest tests first, and touches the columns that
 // no test needs only for the rows that are left, or not at all.
 package scan
@@ -26,6 +26,10 @@ func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *bloc
 		return err
 	}
 	if err := s.awaitFilters(); err != nil {
+		return err
+	}
+	assigned, err = s.lookUp(assigned)
+	if err != nil || len(assigned) == 0 {
 		return err
 	}
 	s.bestFirst(assigned)
@@ -54,6 +58,8 @@ type morsel struct {
 	deleted  *catalog.Deleted // nil if the block has lost no rows
 	// turn is the block's place among those of the scan.
 	turn int
+	// further is set in all but the first of a block's morsels.
+	further bool
 }
 
 // assigned returns the blocks that are left after static pruning.
@@ -149,15 +155,15 @@ func (s *scanning) bestFirst(blocks []morsel) {
 func (s *scanning) cut(blocks []morsel) (morsels []morsel, rows int) {
 	const morselsPerWorker, leastRows = 8, 4 * vector.BatchSize
 	for _, b := range blocks {
-		rows += b.to
+		rows += b.to - b.from
 	}
 	if s.task.Workers() == 1 || !s.task.Env.Settings.EnableBlockCache {
 		return blocks, rows
 	}
 	size := max(leastRows, rows/(morselsPerWorker*s.task.Workers())/vector.BatchSize*vector.BatchSize)
 	for _, b := range blocks {
-		for from := 0; from < b.to; from += size {
-			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted, b.turn})
+		for from := b.from; from < b.to; from += size {
+			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted, b.turn, from > b.from})
 		}
 	}
 	return morsels, rows

@@ -185,3 +185,20 @@ func equalValues(x, y []*expr.Expr, nullsEqual bool) (condition *expr.Expr) {
 	}
 	return condition
 }
+
+// lookUpKeys returns the columns of each of a table's unique keys that is made of columns alone.
+func (b *Binder) lookUpKeys(table *catalog.Table) (keys [][]catalog.ColumnID) {
+	for _, c := range table.Constraints {
+		if c.IsUnique() {
+			keys = append(keys, c.Columns)
+		}
+	}
+	for ; table != nil; table = table.Parent {
+		for _, relation := range b.Catalog.Attached(table.ID) {
+			if index, is := relation.(*catalog.Index); is && index.Unique && index.Table == table.ID && index.Key().IsPlain() {
+				keys = append(keys, index.OfColumns[:min(len(index.Keys), len(index.OfColumns))]) // the included ones come last
+			}
+		}
+	}
+	return keys
+}

@@ -212,9 +212,12 @@ func (c *claimBinder) keyed(node plan.Node, row keyedRow, referenced bool) keyed
 	return keyedRows{c.filter(node, key.counts), row, key.values}
 }
 
-// scanAll reads some contents as a table's. The optimizer is not told of its keys, which may not hold just now.
+// scanAll reads some contents as a table's. The optimizer must not take its keys for valid, since they may not hold just now.
 func (c *claimBinder) scanAll(table catalog.Table, contents *catalog.Contents) *relation {
-	table.Constraints = nil
+	table.Constraints = slices.Clone(table.Constraints)
+	for i := range table.Constraints {
+		table.Constraints[i].Valid = false
+	}
 	return c.scan(&plan.Stored{Table: &table, Contents: contents}, access.Need{Kind: access.NeedNothing, Role: c.Actor.ID})
 }
 
@@ -230,7 +233,7 @@ func (c *claimBinder) stored(referenced bool) keyedRows {
 
 // claimed returns the rows of the transition table.
 func (c *claimBinder) claimed() keyedRows {
-	header := catalog.Header{ID: c.claim.On, Name: c.key.table.Name, Columns: c.claim.Columns}
+	header := catalog.Header{Name: c.key.table.Name, Columns: c.claim.Columns}
 	var rel *relation
 	if c.claim.Few == nil {
 		rel = c.scanAll(catalog.Table{Header: header, Distribution: catalog.Distribution{Buckets: 1}}, c.claim.Rows)

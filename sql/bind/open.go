@@ -60,6 +60,9 @@ func (b *Binder) scan(source plan.Source, need access.Need) *relation {
 	columns := b.newColumns(stored)
 	scan := &plan.Scan{Source: source, Output: slices.Clone(columns)}
 	scan.Stamp(need)
+	if table := scan.Table(); table != nil {
+		scan.Keys = b.lookUpKeys(table)
+	}
 	for i, column := range columns {
 		scan.Read = append(scan.Read, plan.ScanColumn{Column: column, Stored: stored[i], Place: i})
 	}

@@ -19,6 +19,8 @@ type Scan struct {
 	Filter *expr.Expr
 	// Dynamic lists the filters that arrive while the query runs.
 	Dynamic []FilterTarget
+	// Keys has the columns of each unique key of a table, by which a few values can be looked up. No answer relies on their being unique.
+	Keys [][]catalog.ColumnID
 	// Output is some of Read.
 	Output []expr.Column
 	// Concealed is set if the source has rows or columns that the user may not read.

@@ -25,6 +25,8 @@ type Reader struct {
 	store   object.Store
 	indexes *cache.Map[indexKey, *Index]
 	columns *cache.Map[columnKey, *vector.Vector]
+	runs    *cache.Map[runKey, *keyRun]
+	cache   *cache.Cache
 	disk    *diskcache.Cache
 
 	distant atomic.Bool
@@ -47,6 +49,7 @@ type columnKey struct {
 // NewReader returns a reader that keeps what it decodes in c.
 func NewReader(store object.Store, c *cache.Cache) *Reader {
 	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, *vector.Vector](c)}
+	r.runs, r.cache = cache.NewMap[runKey, *keyRun](c), c
 	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
 	return r
 }

@@ -49,6 +49,9 @@ func New(budget *memory.Budget) *Cache {
 	return c
 }
 
+// Limit returns the most bytes that the cache could hold.
+func (c *Cache) Limit() int64 { return c.budget.Limit() }
+
 // Stats is what a cache holds and has done.
 type Stats struct{ Bytes, Hits, Misses int64 }
 
