@@ -21,6 +21,8 @@ type claim struct {
 
 	mu   sync.Mutex
 	keys block.Keys
+	// workers has what each has seen of the order of the values.
+	workers []*ascents
 }
 
 func (w *writer) addClaims(store object.Store) {
@@ -47,6 +49,11 @@ func (w *writer) addClaims(store object.Store) {
 func (c *claim) finish(receipt *block.Receipt) error {
 	c.keys.Sort()
 	done := block.Claim{Table: c.On, Use: c.Use, Keys: c.keys}
+	if !slices.ContainsFunc(c.workers, func(a *ascents) bool { return a.broken }) {
+		for _, a := range c.workers {
+			done.Ascents = append(done.Ascents, a.list...)
+		}
+	}
 	if c.kept != nil && c.keys.Count > 0 {
 		rows, err := c.kept.finish()
 		if err != nil {
@@ -69,11 +76,17 @@ type claimer struct {
 	hasher  vector.Hasher
 	// inexact is set once the claim has too many keys for their hashes to matter.
 	inexact bool
+	worker  *pipeline.Worker
+	order   ascents
 }
 
 func (w *writer) newClaimer(c *claim, worker *pipeline.Worker) *claimer {
 	env := w.task.Env
 	local := &claimer{claim: c, when: expr.NewFilter(env, c.When, w.columns), hashed: expr.Compile(env, c.Hashed, w.columns)}
+	local.worker, local.order.broken = worker, !c.Ordered
+	c.mu.Lock()
+	c.workers = append(c.workers, &local.order)
+	c.mu.Unlock()
 	if c.kept != nil {
 		local.values, local.keeping = expr.Compile(env, c.Kept, w.columns), c.kept.openLocalSink(worker)
 	}
@@ -89,12 +102,15 @@ func (c *claimer) push(b *vector.Batch) error {
 		b = c.picker.Pick(b.Columns, rows)
 	}
 	keys := block.Keys{Count: b.Len}
-	if !c.inexact {
+	if !c.inexact || !c.order.broken {
 		key, err := c.hashed.Eval(b)
 		if err != nil {
 			return err
 		}
-		keys.Hashes = c.hasher.Hash(key, b.Len)
+		c.order.add(key[:len(key)-1], b.Len, c.worker.Morsel)
+		if !c.inexact {
+			keys.Hashes = c.hasher.Hash(key, b.Len)
+		}
 	}
 	c.mu.Lock()
 	c.keys.Add(keys)

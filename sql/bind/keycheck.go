@@ -75,7 +75,7 @@ func newClaimBinder(ctx Context, claim catalog.Claim) *claimBinder {
 	c.key = keys[0]
 	now := newClaim(c.key, claim.Use, claim.Cause).Columns
 	if len(claim.Columns) < len(now) || !slices.EqualFunc(now, claim.Columns[:len(now)], func(x, y catalog.Column) bool { return x.Type == y.Type }) {
-		c.claim.Rows, c.claim.Few = nil, nil // a column has been given another type since
+		c.claim.Rows, c.claim.Few, c.claim.Distinct = nil, nil, nil // a column has been given another type since
 	}
 	c.claim.Columns = append(now, claim.Columns[min(len(now), len(claim.Columns)):]...)
 	return c
@@ -103,7 +103,7 @@ func currentKey(in catalog.Catalog, key catalog.Key) []catalog.Key {
 // CheckClaim plans the check of a claim on the rows that a catalog has. It returns nil if there is nothing to check.
 // With unaided, nothing that the claim's statement has found out is relied on.
 func CheckClaim(ctx Context, claim catalog.Claim, unaided bool) (*KeyCheck, error) {
-	if !unaided && (claim.Cause == catalog.BySkipping || claim.Cause == catalog.ByUpsert && claim.Rows.Rows == 1) {
+	if !unaided && (claim.Cause == catalog.BySkipping || claim.Cause == catalog.ByUpsert && claim.Distinct != nil) {
 		return nil, nil
 	}
 	c := newClaimBinder(ctx, claim)
@@ -118,7 +118,7 @@ func CheckClaim(ctx Context, claim catalog.Claim, unaided bool) (*KeyCheck, erro
 	case c.key.IsUnique():
 		c.checkUnique(check)
 	case claim.Use == catalog.KeyRemoved && c.claim.Rows != nil:
-		c.checkUnreferenced(check)
+		c.checkUnreferenced(check, claim.Action() == catalog.Restrict && !unaided && c.key.referenced.Parent == nil)
 	default:
 		c.checkPresent(check)
 	}
@@ -127,16 +127,28 @@ func CheckClaim(ctx Context, claim catalog.Claim, unaided bool) (*KeyCheck, erro
 }
 
 func (c *claimBinder) checkUnique(check *KeyCheck) {
+	if distinct := c.claim.Distinct; distinct != nil && c.claim.Few == nil && c.key.Table == c.claim.On {
+		check.Plans = append(check.Plans, c.othersWithin(distinct))
+	}
 	rows := c.stored(false)
 	// Any repeat of a valid key is the claim's, so its rows serve only to leave most of the table out.
 	if claimed := c.claim.Rows; claimed != nil && (!c.key.Valid || 2*claimed.Rows < c.Catalog.Contents(c.key.Table).Rows || c.claim.Few != nil) {
 		rows = c.amongClaimed(rows)
 	}
-	check.Plans, check.labels = []*plan.Query{c.repeats(rows)}, c.labels(c.key.table, c.key.Parts())
+	check.Plans, check.labels = append(check.Plans, c.repeats(rows)), c.labels(c.key.table, c.key.Parts())
 	check.violation, check.complaint = sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, c.key.Name), "already exists"
 	if c.claim.Cause == catalog.ByValidation || c.claim.Cause == catalog.ByDefinition {
 		check.violation.Message, check.complaint = fmt.Sprintf(`could not create unique index "%s"`, c.key.Name), "is duplicated"
 	}
+}
+
+// othersWithin gives a row if the table has more rows in the range of some distinct values than those that have them.
+func (c *claimBinder) othersWithin(distinct *catalog.DistinctRange) *plan.Query {
+	rows, count := c.stored(false), c.countRows()
+	first := rows.values[0]
+	within := expr.And(expr.Compare(vector.GreaterOrEqual, first, expr.Const(first.Type, distinct.Least)), expr.Compare(vector.LessOrEqual, first, expr.Const(first.Type, distinct.Greatest)))
+	total := &plan.Aggregate{Unary: plan.Over(c.filter(rows.node, within)), Calls: []plan.AggregateCall{count}}
+	return c.step(c.filter(total, expr.Compare(vector.Greater, count.Output.Ref(), expr.Int(types.Int8, distinct.Count)))).Plan
 }
 
 // repeats finds the values that several rows have.
@@ -160,10 +172,10 @@ func (c *claimBinder) checkPresent(check *KeyCheck) {
 	check.complaint = fmt.Sprintf(`is not present in table "%s"`, c.key.referenced.Name.Name)
 }
 
-// checkUnreferenced finds the removed values that rows still refer to.
-func (c *claimBinder) checkUnreferenced(check *KeyCheck) {
+// checkUnreferenced finds the removed values that rows still refer to. Unless it restricts, it passes over those that another row has now.
+func (c *claimBinder) checkUnreferenced(check *KeyCheck, restricts bool) {
 	gone, referring := c.claimed(), c.narrowed(c.stored(false))
-	if c.claim.Action() != catalog.Restrict || c.key.referenced.Parent != nil { // another row may have the value now
+	if !restricts {
 		gone = c.withoutReferenced(gone)
 	}
 	gone.node = &plan.Join{Kind: plan.SemiJoin, Left: gone.node, Right: referring.node, Condition: equalValues(gone.values, referring.values, false)}

@@ -156,6 +156,8 @@ func (p *claimPlanner) add(claim catalog.Claim, key rowKey, when *expr.Expr, row
 		return
 	}
 	planned := plan.Claim{Claim: claim, When: expr.And(when, key.counts), Hashed: append(slices.Clone(key.values), salt(claim.Key))}
+	inserted := p.write.Replaces.ID == 0 || claim.Cause == catalog.ByUpsert
+	planned.Ordered = inserted && claim.Key.IsUnique() && claim.Key.IsPlain() && !claim.Key.NullsEqual && len(key.values) == len(claim.Columns)
 	if p.write.Replaces.ID != 0 {
 		planned.Kept = []*expr.Expr{}
 		for _, column := range claim.Columns {

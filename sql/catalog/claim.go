@@ -60,6 +60,15 @@ type Claim struct {
 	Columns []Column
 	// Few, unless nil, is the rows themselves.
 	Few [][]types.Value
+	// Distinct, unless nil, says that the write has seen its values to differ.
+	Distinct *DistinctRange
+}
+
+// DistinctRange describes some values of a key that all differ.
+type DistinctRange struct {
+	Count int64
+	// Least and Greatest are those of the key's first column.
+	Least, Greatest types.Value
 }
 
 // MaxFewRows is the most rows that a claim has at hand. Its checks then look them up as constants.
@@ -83,6 +92,7 @@ func (c *Claim) Action() ReferentialAction {
 }
 
 // MergeClaims returns claims that say the same as some others, with one for all that differ only in their rows.
+// They are for checking later, when some of those may be gone.
 func MergeClaims(claims []Claim) (merged []Claim) {
 	sameColumn := func(a, b Column) bool { return a.ID == b.ID && a.Type == b.Type }
 	for _, c := range claims {
@@ -96,7 +106,7 @@ func MergeClaims(claims []Claim) (merged []Claim) {
 			continue
 		case at < 0:
 			at, merged = len(merged), append(merged, c)
-			merged[at].Rows = &Contents{Stats: c.Rows.Stats}
+			merged[at].Rows, merged[at].Distinct = &Contents{Stats: c.Rows.Stats}, nil
 		case merged[at].Few != nil && c.Few != nil && len(merged[at].Few)+len(c.Few) <= MaxFewRows:
 			merged[at].Few = slices.Concat(merged[at].Few, c.Few)
 		default:

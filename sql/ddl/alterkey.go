@@ -24,6 +24,9 @@ func (a *alteration) indexNamed(name string) *catalog.Index {
 
 // addConstraint binds ADD CONSTRAINT. With USING INDEX the key takes the place of the index.
 func (a *alteration) addConstraint(n *pg.Constraint) error {
+	if n.Contype == pg.ConstrType_CONSTR_FOREIGN && (a.only || n.SkipValidation) && a.table.Partitioning.Strategy != catalog.Unpartitioned {
+		return sqlerr.New(sqlerr.WrongObjectType, `cannot use ONLY or NOT VALID for foreign key on partitioned table "%s"`, a.table.Name.Name)
+	}
 	if n.Indexname != "" {
 		index := a.indexNamed(n.Indexname)
 		switch {
@@ -44,7 +47,14 @@ func (a *alteration) addConstraint(n *pg.Constraint) error {
 			n.Including = append(n.Including, nameOf(id))
 		}
 	}
-	return cmp.Or(a.constrain(a.table, []*pg.Constraint{n}), a.mergeChecks())
+	if err := a.constrain(a.table, []*pg.Constraint{n}); err != nil {
+		return err
+	}
+	// The table's key takes the place of a partition's that says the same.
+	editPartitions(a.table, func(p *catalog.Partition) {
+		p.Checks = slices.DeleteFunc(p.Checks, func(own catalog.Constraint) bool { return hasKey(a.table, own) })
+	})
+	return a.mergeChecks()
 }
 
 // validateConstraint binds VALIDATE CONSTRAINT, which also takes the name of a unique index.

@@ -96,8 +96,14 @@ func (b *binder) uniqueKey(table *catalog.Table, n *pg.Constraint) (c catalog.Co
 
 // inheritsKey reports whether a partition has a key from its table already. pg_dump gives each partition its own.
 func inheritsKey(table *catalog.Table, c catalog.Constraint) bool {
-	return table.Parent != nil && slices.ContainsFunc(table.Parent.Constraints, func(other catalog.Constraint) bool {
-		return other.Kind == c.Kind && other.Unenforced == c.Unenforced && other.SameKey(c) && other.OnDelete == c.OnDelete && other.OnUpdate == c.OnUpdate
+	return table.Parent != nil && hasKey(table.Parent, c)
+}
+
+// hasKey reports whether a table has a key that does all that another would.
+func hasKey(table *catalog.Table, c catalog.Constraint) bool {
+	return slices.ContainsFunc(table.Constraints, func(other catalog.Constraint) bool {
+		return other.Kind == c.Kind && other.SameKey(c) && other.Unenforced == c.Unenforced &&
+			other.Deferrable == c.Deferrable && other.Deferred == c.Deferred && other.OnDelete == c.OnDelete && other.OnUpdate == c.OnUpdate
 	})
 }
 

@@ -165,7 +165,8 @@ func constraintDefinition(d *Database, args []types.Value) (types.Value, error) 
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}
-	// SQL cannot declare a unique key NOT VALID.
+	// SQL cannot declare a unique key NOT VALID, nor a partitioned table's foreign key.
+	declarable := c.Kind == catalog.Check || c.Kind == catalog.ForeignKey && c.table.Partitioning.Strategy == catalog.Unpartitioned
 	for _, clause := range []struct {
 		present bool
 		text    string
@@ -173,7 +174,7 @@ func constraintDefinition(d *Database, args []types.Value) (types.Value, error) 
 		{c.Included != nil, " INCLUDE " + columnList(c.table, c.Included)}, {c.MatchFull, " MATCH FULL"},
 		{c.OnUpdate != catalog.NoAction, " ON UPDATE " + actionName(c.OnUpdate)}, {c.OnDelete != catalog.NoAction, " ON DELETE " + actionName(c.OnDelete)},
 		{c.SetColumns != nil, " " + columnList(c.table, c.SetColumns)}, {c.Deferrable, " DEFERRABLE"}, {c.Deferred, " INITIALLY DEFERRED"},
-		{c.Unenforced, " NOT ENFORCED"}, {!c.IsValid() && !c.Unenforced && !c.IsUnique(), " NOT VALID"},
+		{c.Unenforced, " NOT ENFORCED"}, {!c.IsValid() && !c.Unenforced && declarable, " NOT VALID"},
 	} {
 		definition += choose(clause.present, clause.text, "")
 	}

@@ -55,6 +55,8 @@ type Claim struct {
 	When *expr.Expr
 	// Hashed is the key's value, and a constant that tells it from the table's other keys.
 	Hashed []*expr.Expr
+	// Ordered has it notice whether the values rise. They are then just the Columns, and never null.
+	Ordered bool
 	// Kept has a value for each of the transition table's Columns. It is nil if the rows that are stored serve as that.
 	Kept []*expr.Expr
 }

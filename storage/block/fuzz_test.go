@@ -37,7 +37,7 @@ func FuzzMetadata(f *testing.F) {
 	f.Fuzz(func(t *testing.T, packed []byte, oid uint32) {
 		field := Field{ID: 1, OID: oid}
 		typ, unknown := field.Type()
-		inline, _ := Inline(packed).decode()
+		inline, undecoded := Inline(packed).decode()
 		if isNested(typ) || inline != nil && slices.ContainsFunc(inline.columns, func(c catalog.Column) bool { return isNested(c.Type) }) {
 			return
 		}
@@ -45,7 +45,7 @@ func FuzzMetadata(f *testing.F) {
 		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); index.addStored(stored) == nil {
 			useBounds(index)
 		}
-		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); index.addInline(&catalog.Segment{Rows: 3, Inline: packed}) == nil {
+		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); undecoded == nil && index.addInline(&catalog.Segment{Rows: 3, Inline: packed}, inline) == nil {
 			useBounds(index)
 		}
 		summary, _ := Inline(packed).Summary()

@@ -21,6 +21,8 @@ type Index struct {
 	// source identifies the segment's rows, whatever numbers they have.
 	source  xxh3.Uint128
 	columns map[catalog.ColumnID]*indexedColumn
+	// inline is nil unless the segment is.
+	inline *inlineBlock
 	// absent has the *Bounds of the columns that the segment lacks, by absentColumn.
 	absent sync.Map
 }
@@ -110,6 +112,9 @@ func filled(column catalog.Column, rows int, account *memory.Account) *vector.Ve
 func (x *Index) size() int64 {
 	const columnOverhead = 1024
 	size := len(x.Blocks) * int(unsafe.Sizeof(Info{}))
+	if x.inline != nil {
+		size += len(x.inline.source) + 4*len(x.inline.ends)
+	}
 	for _, c := range x.columns {
 		size += columnOverhead + c.bounds.Min.Size() + c.bounds.Max.Size() + len(c.chunks)*int(8+unsafe.Sizeof(placedChunk{}))
 		if c.inline != nil {
@@ -125,7 +130,7 @@ func (x *Index) selected(segment *catalog.Segment) *Index {
 	for _, t := range segment.Tablets {
 		partitions[tabletLabel{t.Slot, t.Bucket}] = t.Partition
 	}
-	now := &Index{source: x.source, columns: make(map[catalog.ColumnID]*indexedColumn, len(x.columns))}
+	now := &Index{source: x.source, inline: x.inline, columns: make(map[catalog.ColumnID]*indexedColumn, len(x.columns))}
 	var places []int32
 	for _, b := range x.Blocks {
 		if b.Path == "" {
@@ -182,11 +187,8 @@ func (x *Index) addStored(stored *storedIndex) error {
 	return nil
 }
 
-func (x *Index) addInline(segment *catalog.Segment) error {
-	b, err := Inline(segment.Inline).decode()
-	if err != nil {
-		return err
-	}
+func (x *Index) addInline(segment *catalog.Segment, b *inlineBlock) error {
+	x.inline = b
 	x.Blocks = []Info{{Rows: int(segment.Rows), Bytes: int64(len(segment.Inline))}}
 	var rows []int32
 	for i, column := range b.columns {

@@ -3,6 +3,11 @@ package block
 import (
 	"bytes"
 	"encoding/binary"
+	"sort"
+	"weak"
+
+	"github.com/zeebo/xxh3"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -73,12 +78,19 @@ func (in Inline) Accepts(more Inline) bool {
 type inlineBlock struct {
 	columns []catalog.Column
 	vectors []*vector.Vector
+	// source is what was decoded, and ends says where each of its rows does.
+	source Inline
+	ends   []int32
 }
 
-func (in Inline) decode() (*inlineBlock, error) {
+func (in Inline) decode() (*inlineBlock, error) { return in.decodeAfter(nil) }
+
+// decodeAfter copies the rows that in begins with from another block, which may be nil, if that begins with them too.
+// A block that grows by a row at a time is read at each size, and would otherwise be decoded whole each time.
+func (in Inline) decodeAfter(earlier *inlineBlock) (*inlineBlock, error) {
 	header, values := in.split()
 	c := cursor{rest: header}
-	b := &inlineBlock{}
+	b := &inlineBlock{source: in}
 	var columnTypes []types.Type
 	for len(c.rest) > 0 {
 		f := Field{ID: catalog.ColumnID(c.unsigned()), OID: uint32(c.unsigned())}
@@ -92,13 +104,55 @@ func (in Inline) decode() (*inlineBlock, error) {
 		b.columns, columnTypes = append(b.columns, catalog.Column{ID: f.ID, Type: t}), append(columnTypes, t)
 	}
 	rows := vector.NewTable(columnTypes, nil)
+	if shared := earlier.rowsSharedWith(in); shared > 0 {
+		for i, column := range rows.Columns {
+			known := earlier.vectors[i].Slice(0, shared)
+			if vector.CountMarks(known.Nulls) == 0 {
+				known.Nulls = nil
+			}
+			column.Reserve(shared+1, 0)
+			column.AppendVector(&known)
+		}
+		b.ends = append(make([]int32, 0, shared+1), earlier.ends[:shared]...)
+		values = in[b.ends[shared-1]:]
+	}
 	for c.rest = values; len(c.rest) > 0 && len(columnTypes) > 0; {
 		for i, column := range rows.Columns {
 			column.AppendValue(c.value(columnTypes[i]))
 		}
+		b.ends = append(b.ends, int32(len(in)-len(c.rest)))
 	}
 	b.vectors = rows.Batch().Columns
 	return b, c.err
+}
+
+// rowsSharedWith counts the first rows of b, which may be nil, that another block has under the same header.
+func (b *inlineBlock) rowsSharedWith(other Inline) int {
+	if b == nil {
+		return 0
+	}
+	shares := func(row int) bool { return bytes.HasPrefix(other, b.source[:b.ends[row]]) }
+	if len(b.ends) == 0 || shares(len(b.ends)-1) {
+		return len(b.ends)
+	}
+	return sort.Search(len(b.ends), func(row int) bool { return !shares(row) })
+}
+
+// recentInline finds the last version of an inline block that was decoded, for as long as an index holds it. It is safe for concurrent use.
+type recentInline [256]atomic.Pointer[weak.Pointer[inlineBlock]]
+
+func (r *recentInline) decode(segment *catalog.Segment) (*inlineBlock, error) {
+	const telling = 64 // bytes, enough for the header and a row of a narrow table
+	slot := &r[xxh3.HashSeed(segment.Inline[:min(len(segment.Inline), telling)], uint64(segment.FirstBlock))%uint64(len(r))]
+	var earlier *inlineBlock
+	if last := slot.Load(); last != nil {
+		earlier = last.Value()
+	}
+	b, err := Inline(segment.Inline).decodeAfter(earlier)
+	if err == nil {
+		slot.Store(new(weak.Make(b)))
+	}
+	return b, err
 }
 
 // Summary describes the rows. The log does not hold it, since it would be larger than they are.

@@ -76,6 +76,8 @@ type Claim struct {
 	Table catalog.ID     `json:"table"`
 	Use   catalog.KeyUse `json:"use"`
 	Keys
+	// Ascents, unless nil, have all the values between them.
+	Ascents []Ascent `json:"ascents,omitempty"`
 	// Segments are the transition table, unless the receipt's own serve as that. Objects are among the receipt's too.
 	Segments []Written `json:"segments,omitempty"`
 	Objects  []string  `json:"objects,omitempty"`
@@ -84,6 +86,8 @@ type Claim struct {
 // Gather completes the claim at a place in each of a write's receipts. It also returns its keys, and the files that only it needs.
 func Gather(claim catalog.Claim, place int, receipts []*Receipt) (_ catalog.Claim, keys Keys, objects []string, err error) {
 	var summary Summary
+	var ascents []Ascent
+	ordered := true
 	claim.Rows = &catalog.Contents{}
 	for _, receipt := range receipts {
 		part := receipt.Claims[place]
@@ -93,7 +97,7 @@ func Gather(claim catalog.Claim, place int, receipts []*Receipt) (_ catalog.Clai
 			part.Segments = receipt.Segments
 		}
 		keys.Add(part.Keys)
-		objects = append(objects, part.Objects...)
+		objects, ascents, ordered = append(objects, part.Objects...), append(ascents, part.Ascents...), ordered && part.Ascents != nil
 		for _, w := range part.Segments {
 			segment := catalog.Segment{Blocks: w.Blocks, Rows: w.Rows, Bytes: w.Bytes, Path: w.Path, Bounds: w.Bounds, Inline: w.Inline}
 			for _, t := range w.Tablets {
@@ -106,6 +110,12 @@ func Gather(claim catalog.Claim, place int, receipts []*Receipt) (_ catalog.Clai
 	keys.Sort()
 	claim.Rows.Stats = summary.Stats(claim.Rows.Rows)
 	claim.Few, err = fewRows(claim.Rows, claim.Columns)
+	if err == nil && ordered && ascents != nil {
+		claim.Distinct, err = rangeOf(ascents, claim.Columns)
+	}
+	if claim.Distinct != nil {
+		claim.Distinct.Count = int64(keys.Count)
+	}
 	return claim, keys, objects, err
 }
 

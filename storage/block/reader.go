@@ -29,6 +29,7 @@ type Reader struct {
 	cache   *cache.Cache
 	disk    *diskcache.Cache
 
+	inline  recentInline
 	distant atomic.Bool
 	// fetching has a place for each request that reads ahead.
 	fetching chan struct{}
@@ -92,8 +93,12 @@ func (r *Reader) cachedIndex(ctx context.Context, key indexKey, load func() (*In
 
 func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment *catalog.Segment) (*Index, error) {
 	if segment.Path == "" {
+		rows, err := r.inline.decode(segment)
+		if err != nil {
+			return nil, err
+		}
 		index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
-		return index, index.addInline(segment)
+		return index, index.addInline(segment, rows)
 	}
 	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) { return r.readIndex(ctx, segment.Path) })
 }

@@ -130,6 +130,16 @@ func (s *Snapshot) NewlyKeyed(d *Definition) (ids []catalog.ID) {
 	if old == nil && d.Index != nil && d.Index.Unique {
 		add(d.BelongsTo)
 	}
+	// The claims on a table that is attached or detached go under another id from then on.
+	for moved := []*Entry{old}; old != nil && old.PartitionOf != d.PartitionOf && len(moved) > 0; moved = moved[1:] {
+		for _, user := range s.Users(moved[0].ID) {
+			if user.PartitionOf == moved[0].ID {
+				moved = append(moved, user)
+			} else if user.OnlyRefersTo(moved[0].ID) {
+				add(user.ID)
+			}
+		}
+	}
 	for _, c := range d.Constraints {
 		key := catalog.Constraint(c)
 		same := func(had Constraint) bool { return !had.Unenforced && key.SameKey(catalog.Constraint(had)) }

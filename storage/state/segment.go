@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/block"
@@ -44,6 +45,8 @@ type Segment struct {
 	// Inline has only the first write's rows, though the counts have them all.
 	StoredSegment
 	more *list[[]byte]
+	// joined is set once the rows have been put in one piece, from which later versions then start.
+	joined atomic.Pointer[block.Inline]
 
 	Described func() *catalog.Segment
 }
@@ -57,11 +60,14 @@ func newSegment(stored StoredSegment, more *list[[]byte]) *Segment {
 // Whole returns the segment with all its inline rows in one piece.
 func (h *Segment) Whole() StoredSegment {
 	whole := h.StoredSegment
-	if h.more != nil {
+	if joined := h.joined.Load(); joined != nil {
+		whole.Inline = *joined
+	} else if h.more != nil {
 		whole.Inline = append(make([]byte, 0, h.Bytes), h.Inline...)
 		for _, values := range h.more.oldestFirst() {
 			whole.Inline = append(whole.Inline, values...)
 		}
+		h.joined.Store(new(whole.Inline))
 	}
 	return whole
 }
@@ -90,5 +96,9 @@ func (h *Segment) extended(w *block.Written) *Segment {
 	stored, tablet, values := h.StoredSegment, h.Tablets[0], w.Inline.Values()
 	tablet.Rows += w.Rows
 	stored.Rows, stored.Bytes, stored.Tablets = tablet.Rows, stored.Bytes+int64(len(values)), []block.Tablet{tablet}
-	return newSegment(stored, h.more.with(values))
+	more := h.more
+	if joined := h.joined.Load(); joined != nil {
+		stored.Inline, more = *joined, nil
+	}
+	return newSegment(stored, more.with(values))
 }

@@ -65,16 +65,20 @@ func locate(ctx context.Context, blocks *block.Reader, h *state.Segment, r block
 
 // byOwner splits a removal into those of the transaction's own appends, and that of the rows that were committed.
 func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
-	for _, s := range t.steps {
-		own := s.Append
-		if own == nil || own.Table != whole.Table || t.locations[own].Segment != whole.Segment {
+	for i := range t.steps {
+		own := t.steps[i].Append
+		if own == nil || own.Table != whole.Table {
+			continue
+		}
+		at := t.locations[own]
+		if at.Segment != whole.Segment {
 			continue
 		}
 		if own.Inline == nil {
 			whole.Own = own
 			break
 		}
-		d, from := whole.Blocks[0], uint64(t.locations[own].Offset)
+		d, from := whole.Blocks[0], uint64(at.Offset)
 		if to := from + uint64(own.Rows); d.Rows.IntersectsWithInterval(from, to) {
 			mine := roaring.New()
 			mine.AddRange(from, to)
@@ -82,6 +86,9 @@ func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
 			d.Rows.RemoveRange(from, to)
 			d.Rows.Bitmap = roaring.AddOffset64(mine, -int64(from))
 			parts = append(parts, &state.Removal{Table: whole.Table, Blocks: []state.Deletion{d}, Own: own})
+		}
+		if whole.Blocks[0].Rows.IsEmpty() {
+			break
 		}
 	}
 	whole.Blocks = slices.DeleteFunc(whole.Blocks, func(d state.Deletion) bool { return d.Rows.IsEmpty() })
@@ -94,8 +101,8 @@ func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
 // movedTables returns the tables between which the transaction has moved rows. The
 // numbers that those got stay what they are only so long as nobody else writes to either, or compacts it.
 func (t *Txn) movedTables() (ids []catalog.ID) {
-	for _, s := range t.steps {
-		ids = append(ids, s.moves...)
+	for i := range t.steps {
+		ids = append(ids, t.steps[i].moves...)
 	}
 	return ids
 }

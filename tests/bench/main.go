@@ -47,7 +47,7 @@ type config struct {
 	study, versus                      string
 	clients                            int
 	writes                             bool
-	wire                               string
+	keys, wire                         string
 	hold, latency, againstOne          bool
 }
 
@@ -94,6 +94,7 @@ func parseFlags() config {
 	flag.StringVar(&c.routines, "routines", "", "time functions in PL/pgSQL and SQL on a million rows, beside the PostgreSQL at this `URL`")
 	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")
 	flag.StringVar(&c.files, "files", "", "time loading a gigabyte of `json` for each -sf, or queries of a lake on an imitation of S3")
+	flag.StringVar(&c.keys, "keys", "", "time loads with keys, and look-ups and writes by key beside the PostgreSQL at this `URL`")
 	flag.Parse()
 	return c
 }

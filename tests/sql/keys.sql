@@ -136,3 +136,11 @@ ALTER TABLE loose ALTER CONSTRAINT loose_pkey ENFORCED;
 ALTER TABLE loose ALTER CONSTRAINT loose_u_key NOT ENFORCED;
 -- @shoal
 UPDATE loose SET u = 1;
+-- Values that rise are not grouped, unless the table has others among them.
+CREATE TABLE rising (a int, b int, PRIMARY KEY (a, b));
+INSERT INTO rising SELECT n / 2, n % 2 FROM generate_series(0, 79) n;
+INSERT INTO rising SELECT n / 2, n % 2 FROM generate_series(79, 119) n;
+! 23505
+INSERT INTO rising SELECT n, 2 FROM generate_series(0, 39) n;
+INSERT INTO rising SELECT n, 3 FROM generate_series(0, 39) n UNION ALL SELECT n, 3 FROM generate_series(39, 59) n;
+! 23505
