@@ -143,7 +143,7 @@ func (a *activation) execution(request frame.Request) *Execution {
 	x.caller, x.calls, x.logged = a, owner.calls, true
 	x.facts.StatementStart, x.facts.QueryID = owner.facts.StatementStart, owner.facts.QueryID
 	// The ids of the rows that an unfinished write has read mean nothing in another snapshot.
-	x.keepsSnapshot = a.snapshot != nil || owner.tx.writing > 0
+	x.keepsSnapshot = a.snapshot != nil || len(owner.tx.writing) > 0
 	x.mayCommit = request.MayCommit && a.mayCommit && a.trying == 0
 	return x
 }
@@ -202,7 +202,7 @@ func (a *activation) finish(x *Execution) {
 			x.calls.cursors = slices.DeleteFunc(x.calls.cursors, func(name string) bool { return name == step.Name })
 		}
 	}
-	if owner := a.owner; owner.tx.writing > 0 && owner.tx.store != nil {
+	if owner := a.owner; len(owner.tx.writing) > 0 && owner.tx.store != nil {
 		owner.tx.store.ActAs(viewOf(owner.env).actor.ID)
 	}
 }
@@ -224,6 +224,10 @@ func (a *activation) permit(stmt *statement.Statement) error {
 			return sqlerr.Unsupported("%s in a routine", stmt.Name())
 		case *statement.Query:
 			talks = talks || step.Export != nil && step.Export.Path == ""
+		case *statement.Truncate, *statement.Replace, *statement.Drop, *statement.Attach, *statement.Detach, *statement.Restore, *statement.SetBuckets:
+			if table := a.beingWritten(step); table != nil {
+				return errInUse(table)
+			}
 		case *statement.Create:
 			lasts = lasts || step.Relation.Describe().Name.Schema == catalog.TempSchema
 		case *statement.Set:
@@ -245,6 +249,36 @@ func (a *activation) permit(stmt *statement.Statement) error {
 		return sqlerr.New(sqlerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", stmt.Name())
 	case lasts && a.restricted: // it would be left in another user's session
 		return sqlerr.New(sqlerr.InsufficientPrivilege, "cannot execute %s within security-restricted operation", stmt.Name())
+	}
+	return nil
+}
+
+// beingWritten returns a table that an edit changes, if an unfinished statement is writing to it or its partitions. Otherwise it returns nil.
+func (a *activation) beingWritten(edit statement.Step) *catalog.Table {
+	var ids []catalog.ID
+	switch e := edit.(type) {
+	case *statement.Truncate:
+		ids = []catalog.ID{e.Table}
+	case *statement.Replace:
+		ids = []catalog.ID{e.Relation.Describe().ID}
+	case *statement.Drop:
+		ids = e.IDs
+	case *statement.Attach:
+		ids = []catalog.ID{e.Table, e.Partition}
+	case *statement.Detach:
+		ids = []catalog.ID{e.Table}
+	case *statement.Restore:
+		ids = []catalog.ID{e.Source}
+	case *statement.SetBuckets:
+		ids = []catalog.ID{e.Table}
+	}
+	tx := a.owner.tx
+	for _, written := range slices.Concat(tx.writing...) {
+		for _, id := range ids {
+			if table, is := tx.store.ByID(id).(*catalog.Table); is && table.Root().ID == written.Root().ID {
+				return table
+			}
+		}
 	}
 	return nil
 }

@@ -147,6 +147,7 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 		}
 		defer x.endLoad(job.Load)
 	}
+	statements := x.calls.statements
 	job.Emit, job.Undo = x.inTurn(job.Emit), x.undoRoutines()
 	outcome, err := x.engine.Coordinator.Run(job)
 	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile, Concealed: s.concealed}
@@ -158,7 +159,10 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	if s.load != nil {
 		x.announceSkipped(usage.Total(scan.SkippedRows))
 	}
-	if err := x.append(outcome.Writes); err != nil {
+	if x.calls.statements != statements {
+		err = x.checkUndisturbed(env, outcome.Writes)
+	}
+	if err := cmp.Or(err, x.append(outcome.Writes)); err != nil {
 		return err
 	}
 	leave() // whoever has the locks may need the room

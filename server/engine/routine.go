@@ -2,14 +2,18 @@ package engine
 
 import (
 	"context"
+	"reflect"
+	"slices"
 	"sync/atomic"
 
+	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/routine/frame"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -59,6 +63,31 @@ func (x *Execution) undoRoutines() func() {
 			x.tx.RollbackTo(point)
 		}
 	}
+}
+
+// checkUndisturbed refuses the writes of a plan whose routines have changed what it read: a table's definition, or the rows that it replaces.
+func (x *Execution) checkUndisturbed(env *function.Env, writes []coordinator.Written) error {
+	for _, written := range writes {
+		table := written.Node.Table
+		if x.calls.edits > 0 && !sameDefinition(viewOf(env).store.ByID(table.ID), x.tx.store.ByID(table.ID)) {
+			return errInUse(table)
+		}
+		if slices.ContainsFunc(written.Receipts, x.tx.store.RemovesDeleted) {
+			return sqlerr.New(sqlerr.TriggeredDataChangeViolation, "tuple to be updated or deleted was already modified by an operation triggered by the current command")
+		}
+	}
+	return nil
+}
+
+// sameDefinition passes over a table's partitions, which rows that arrive may add.
+func sameDefinition(was, now catalog.Relation) bool {
+	before, _ := was.(*catalog.Table)
+	after, exists := now.(*catalog.Table)
+	return before == nil || exists && reflect.DeepEqual(before.Columns, after.Columns) && reflect.DeepEqual(before.Constraints, after.Constraints)
+}
+
+func errInUse(table *catalog.Table) error {
+	return sqlerr.New(sqlerr.ObjectInUse, `cannot change "%s" because it is being used by active queries in this session`, table.Name.Name)
 }
 
 // call takes the step of CALL or DO.

@@ -59,7 +59,7 @@ func (x *Execution) write(commit bool) (*Spool, error) {
 	x.acted, x.claims = Acted{}, nil
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
-	err := x.tx.whileWriting(func() error { return x.runSteps(true, rows.Append) })
+	err := x.tx.whileWriting(x.effects.written, func() error { return x.runSteps(true, rows.Append) })
 	if err == nil {
 		err = x.lockChanges()
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
@@ -14,8 +15,8 @@ type Transaction struct {
 	start   time.Time
 	// used is set once a statement has run.
 	used bool
-	// writing counts the statements that are in the midst of a write.
-	writing int
+	// writing has, for each statement that is in the midst of a write, the tables that it writes.
+	writing [][]*catalog.Table
 	// queried is set once a statement other than LOCK has been given a snapshot.
 	queried bool
 	// store is nil until a statement reads the catalog.
@@ -97,9 +98,9 @@ func (t *Transaction) Renew(commit bool) (err error) {
 	return err
 }
 
-func (t *Transaction) whileWriting(write func() error) error {
-	t.writing++
-	defer func() { t.writing-- }()
+func (t *Transaction) whileWriting(tables []*catalog.Table, write func() error) error {
+	t.writing = append(t.writing, tables)
+	defer func() { t.writing = t.writing[:len(t.writing)-1] }()
 	return write()
 }
 

@@ -297,7 +297,7 @@ func (r *resolution) expandStars(node *pg.Node) {
 // pinObjects pins types, fields and the literals that name objects, and writes dates and times in ISO form, which every setting reads alike.
 func (b *Binder) pinObjects(tree *pg.Node) {
 	r, plain := b.resolution, function.NewEnv(b.Env.Context)
-	r.pinRoutines()
+	r.pinRoutines(tree)
 	for name, pin := range r.fields {
 		name.Sval = pin
 	}

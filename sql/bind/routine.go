@@ -25,6 +25,8 @@ type RoutineCall struct {
 	Outputs []int
 	// Result is a composite without an OID if output parameters, or a list of definitions in FROM, give its fields.
 	Result types.Type
+	// Collation, unless empty, is that of the arguments, which the variables of the body take.
+	Collation string
 	// Steps is set for an aggregate.
 	Steps *AggregateSteps
 }
@@ -40,7 +42,7 @@ func UnnamedRow(columns []function.Column) types.Type {
 
 // Key tells the call from those of the same routine with other types.
 func (c *RoutineCall) Key() string {
-	key := fmt.Sprint(c.Routine.ID)
+	key := fmt.Sprint(c.Routine.ID, " ", c.Collation)
 	for _, t := range append(slices.Clip(c.Parameters), c.Result) {
 		key += fmt.Sprintf(" %d %v %p", t.OID(), t.Mod, t.Defined)
 	}
@@ -326,11 +328,22 @@ func (r *resolution) noteRoutine(n *pg.FuncCall, routine *catalog.Routine) {
 	r.routines[n] = routine
 }
 
-func (r *resolution) pinRoutines() {
+// pinRoutines also writes out the name that a call in FROM has from its routine, which a rename would change.
+func (r *resolution) pinRoutines(tree *pg.Node) {
 	for n, routine := range r.routines {
 		n.Funcname = append(pinPath(strconv.Itoa(int(routine.ID))), n.Funcname[len(n.Funcname)-1])
 		r.objects[routine.ID] = true
 	}
+	if r.routines == nil {
+		return
+	}
+	parse.Walk(tree, func(node, _ *pg.Node) {
+		if item := node.GetRangeFunction(); item != nil && item.Alias == nil {
+			if first := item.Functions[0].GetList().Items[0].GetFuncCall(); r.routines[first] != nil {
+				item.Alias = &pg.Alias{Aliasname: parse.LastWord(first.Funcname)}
+			}
+		}
+	})
 }
 
 // nameRoutine spells a call's pin, if it has one. parent keeps the label that the old name gave it.

@@ -124,7 +124,7 @@ func ErrNoFinalQuery(call *RoutineCall) error {
 // bodyEmbedding is that of a statement of a routine in SQL, with a Slot for each parameter.
 func bodyEmbedding(call *RoutineCall) *Embedding {
 	return &Embedding{
-		Names: ParameterNames{call.Routine}, Precedence: ColumnFirst, Resolved: call.Routine.Form != catalog.QuotedBody,
+		Names: ParameterNames{call.Routine}, Precedence: ColumnFirst, Collation: call.Collation, Resolved: call.Routine.Form != catalog.QuotedBody,
 		Value: func(slot int) *expr.Expr { return Slot(slot, call.Parameters[slot]) },
 	}
 }

@@ -166,6 +166,9 @@ func (b *Binder) complete(o *overload, args []*expr.Expr, at int32) (*RoutineCal
 		return nil, nil, sqlerr.Located(err, at)
 	}
 	full.declared = call.Parameters
+	if d := b.collationOf(args...); d.rival == "" && r.Form == catalog.QuotedBody { // a standard body has its collations already
+		call.Collation = b.unlessDefault(d.name)
+	}
 	inputs, err := parse.Map(r.Places(catalog.Parameter.IsInput), func(place int) (*expr.Expr, error) {
 		first := slices.Index(full.places, place)
 		if !o.spread || r.Parameters[place].Mode != catalog.Variadic {

@@ -23,6 +23,8 @@ type Embedding struct {
 	// Value returns a variable's, as a constant or as a Slot.
 	Value      func(slot int) *expr.Expr
 	Precedence Precedence
+	// Collation is the variables', or empty for the database's.
+	Collation string
 	// Returns is set for the last statement of a function in SQL, whose rows then become single values of the call's result.
 	Returns *RoutineCall
 	// Resolved marks a standard body, in which a function without a schema is a built-in one.
@@ -96,6 +98,14 @@ func SeesVariables(tree *pg.Node) bool {
 
 func (b *Binder) hasVariables() bool { return b.Embedding != nil && b.stored == nil }
 
+func (b *Binder) variable(slot int) *expr.Expr {
+	value := b.Embedding.Value(slot)
+	if name := b.Embedding.Collation; name != "" && isCollatable(value.Type) {
+		b.collations[value] = derivation{name: name}
+	}
+	return value
+}
+
 // columnOrVariable is columnRef where there may be variables.
 func (s *scope) columnOrVariable(ref *pg.ColumnRef) (*expr.Expr, error) {
 	value, fields := s.findVariable(ref)
@@ -125,7 +135,7 @@ func (b *Binder) findVariable(ref *pg.ColumnRef) (*expr.Expr, []string) {
 	if used == 0 {
 		return nil, nil
 	}
-	value := b.Embedding.Value(slot)
+	value := b.variable(slot)
 	if used < len(path) && !value.Type.Is(types.KindRecord) {
 		return nil, nil
 	}
@@ -161,7 +171,7 @@ func (b *Binder) numberedVariable(n *pg.ParamRef) *expr.Expr {
 	if !b.hasVariables() {
 		return nil
 	} else if slot, found := b.Embedding.Names.Numbered(int(n.Number)); found {
-		return b.Embedding.Value(slot)
+		return b.variable(slot)
 	}
 	return nil
 }

@@ -75,6 +75,7 @@ const (
 	IdleInTransactionTimeout      Code = "25P03"
 	TransactionTimeout            Code = "25P04"
 	InvalidSQLStatementName       Code = "26000"
+	TriggeredDataChangeViolation  Code = "27000"
 	InvalidAuthorization          Code = "28000"
 	InvalidPassword               Code = "28P01"
 	DependentObjectsStillExist    Code = "2BP01"

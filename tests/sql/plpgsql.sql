@@ -166,3 +166,25 @@ SELECT in_tokyo('2020-01-01 00:00Z'), current_setting('timezone') <> 'Asia/Tokyo
 CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.n = 1; RETURN NEW; END $$;
 SELECT stamp();
 ! 0A000 trigger functions can only be called as triggers
+
+-- Variables are held to the memory limit.
+-- @shoal
+SET query_memory_limit = '16MB';
+-- @shoal
+DO $$ DECLARE a text[]; BEGIN LOOP a := a || repeat('x', 100000); END LOOP; END $$;
+! 53200
+-- @shoal
+RESET query_memory_limit;
+
+-- A definer's rights end with the call, and it cannot take on another role.
+BEGIN;
+CREATE ROLE plpgsql_caller;
+CREATE FUNCTION whose() RETURNS boolean SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN RETURN current_user = session_user AND EXISTS (SELECT FROM t); END $$;
+CREATE FUNCTION escapes(how text) RETURNS text SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN EXECUTE how; RETURN 'done'; EXCEPTION WHEN OTHERS THEN RETURN sqlstate; END $$;
+DO $$ BEGIN EXECUTE format('GRANT USAGE ON SCHEMA %I TO plpgsql_caller', current_schema); END $$;
+SET LOCAL ROLE plpgsql_caller;
+SELECT whose(), current_user, escapes('RESET ROLE'), escapes($$SELECT set_config('role', 'none', false)$$), escapes('SET LOCAL lock_timeout = 5');
+> t | plpgsql_caller | 42501 | 42501 | done
+SELECT one(1);
+! 42501 permission denied for table t
+ROLLBACK;

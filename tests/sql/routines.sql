@@ -226,3 +226,28 @@ SELECT replace(pg_get_functiondef('squares'::regproc), current_schema || '.', ''
 > "CREATE OR REPLACE FUNCTION squares(n integer)\n RETURNS TABLE(i integer, square bigint)\n LANGUAGE sql\n STABLE STRICT ROWS 5\n SET search_path TO 'public', 'A b'\nAS $function$SELECT g, g * g FROM generate_series(1, n) g$function$\n"
 SELECT aggtransfn, aggfinalfn, aggtranstype::regtype, agginitval FROM pg_aggregate WHERE aggfnoid = 'median(anycompatible)'::regprocedure;
 > array_append | middle | anycompatiblearray | {}
+
+-- A statement's routines cannot change what it is writing.
+CREATE TABLE counter (id int, n int);
+INSERT INTO counter VALUES (1, 0), (2, 0);
+CREATE FUNCTION bump(int) RETURNS int LANGUAGE sql AS 'UPDATE counter SET n = n + 100 WHERE id = $1 RETURNING 1';
+UPDATE counter SET n = n + bump(id);
+! 27000 tuple to be updated was already modified by an operation triggered by the current command
+DELETE FROM counter WHERE bump(id) = 1 AND id = 1;
+! 27000 tuple to be deleted was already modified by an operation triggered by the current command
+UPDATE counter SET n = n + bump(2) WHERE id = 1;
+CREATE FUNCTION emptied() RETURNS int LANGUAGE sql AS 'TRUNCATE counter; SELECT 1';
+UPDATE counter SET n = emptied();
+! 55006 cannot TRUNCATE "counter" because it is being used by active queries in this session
+CREATE FUNCTION retyped() RETURNS int LANGUAGE sql AS 'ALTER TABLE counter ALTER n TYPE text; SELECT 1';
+INSERT INTO counter VALUES (3, retyped());
+! 55006 cannot ALTER TABLE "counter" because it is being used by active queries in this session
+SELECT * FROM counter;
+> 1 | 1
+> 2 | 100
+
+-- The body has its arguments' collation.
+CREATE FUNCTION loud(s text) RETURNS text RETURN upper(s);
+CREATE FUNCTION louder(s text) RETURNS text LANGUAGE sql AS 'SELECT upper(s) FROM counter LIMIT 1';
+SELECT loud('é'), loud('é' COLLATE "C"), louder('é'), louder('é' COLLATE "C");
+> É | É | É | é

@@ -123,7 +123,7 @@ func (f *Frame) EndTransaction(commit, chain bool) error {
 }
 
 func (f *Frame) embedding(sql *SQL, value func(slot int) *expr.Expr) *bind.Embedding {
-	e := &bind.Embedding{Names: sql.Names, Value: value, Precedence: f.Precedence, Resolved: f.Call.Routine.Form != catalog.QuotedBody}
+	e := &bind.Embedding{Names: sql.Names, Value: value, Precedence: f.Precedence, Collation: f.Call.Collation, Resolved: f.Call.Routine.Form != catalog.QuotedBody}
 	if sql.Returns {
 		e.Returns = f.Call
 	}
