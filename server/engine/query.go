@@ -199,7 +199,9 @@ func (x *Execution) append(writes []coordinator.Written) (first error) {
 func withoutRow(user access.Actor, writes []*plan.Write, err error) error {
 	const integrityViolations = "23"
 	hidden := func(w *plan.Write) bool { return !user.ReadsAll(access.OfRelation(user.Catalog, w.Table)) }
-	if failure := sqlerr.From(err); strings.HasPrefix(string(failure.Code), integrityViolations) && slices.ContainsFunc(writes, hidden) {
+	failure := sqlerr.From(err)
+	showsRow := strings.HasPrefix(string(failure.Code), integrityViolations) || failure.Code == sqlerr.WithCheckOptionViolation
+	if showsRow && slices.ContainsFunc(writes, hidden) {
 		return failure.WithDetail("")
 	}
 	return err

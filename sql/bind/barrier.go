@@ -12,7 +12,7 @@ import (
 // guardView returns a view's rows as its reader gets them. needs are those of its query. Unless the reader
 // could meet them too, the view is all that stands between them and some rows, and is a barrier by default.
 func (b *Binder) guardView(view *catalog.View, rows plan.Node, needs []access.Need) plan.Node {
-	hides := slices.ContainsFunc(needs, func(need access.Need) bool { return !couldMeet(b.Actor, need) || !couldMeet(b.user, need) })
+	hides := b.hidesFrom(b.Actor, needs)
 	if hides {
 		plan.Conceal(rows)
 	}
@@ -20,6 +20,11 @@ func (b *Binder) guardView(view *catalog.View, rows plan.Node, needs []access.Ne
 		return behindBarrier(rows)
 	}
 	return rows
+}
+
+// hidesFrom reports whether a view with some needs reads what its reader, or the user, could not.
+func (b *Binder) hidesFrom(reader access.Actor, needs []access.Need) bool {
+	return slices.ContainsFunc(needs, func(need access.Need) bool { return !couldMeet(reader, need) || !couldMeet(b.user, need) })
 }
 
 // couldMeet reports whether a need that may be another role's gives nothing that the actor does not have.

@@ -58,6 +58,7 @@ func (in *inserter) needSelectIfRead(target catalog.Relation, source *source) {
 func (in *inserter) needOnTarget(privilege access.Privileges, places []int) {
 	in.commands |= privilege
 	in.reads = in.reads || privilege == access.Select
+	in.needOnViews(privilege, places)
 	need := in.stamp
 	if need.Kind != access.NeedPrivilege {
 		return

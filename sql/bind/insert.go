@@ -19,11 +19,13 @@ import (
 type inserter struct {
 	*scope
 	table *catalog.Table
+	// beneath has the view that the statement names, if it does, and then those between that and the table.
+	beneath []*writtenView
 	// stamp is the first need that the statement has of the table.
 	stamp access.Need
 	// targets is the list of columns, if the statement has one.
 	targets []*pg.ResTarget
-	// places says which of the table's columns each value goes to.
+	// places says which of the named relation's columns each value goes to.
 	places []int
 	// defaults holds those that have been bound.
 	defaults []*expr.Expr
@@ -42,14 +44,21 @@ func (s *scope) newInserter(rv *pg.RangeVar, privilege access.Privileges, target
 	if err != nil {
 		return nil, err
 	}
-	table, ok := stored.(*catalog.Table)
+	_, computed := stored.(*catalog.Virtual)
 	if noun := catalog.Noun(stored); noun != "table" && noun != "view" {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, `cannot change %s "%s"`, noun, rv.Relname)
-	} else if !ok {
-		return nil, sqlerr.Unsupported(`writing to the view "%s"`, rv.Relname)
+	} else if computed {
+		return nil, sqlerr.Unsupported(`writing to the system relation "%s"`, rv.Relname)
 	}
-	in := &inserter{scope: s.newScope(s), table: table, stamp: s.need(privilege, table), targets: targets, defaults: make([]*expr.Expr, len(table.Columns))}
-	in.places, err = targetPlaces(&table.Header, targets)
+	in := &inserter{scope: s.newScope(s), stamp: s.need(privilege, stored), targets: targets}
+	in.table, _ = stored.(*catalog.Table)
+	if view, isView := stored.(*catalog.View); isView {
+		if err := in.enterViews(view, privilege); err != nil {
+			return nil, err
+		}
+	}
+	in.defaults = make([]*expr.Expr, len(in.table.Columns))
+	in.places, err = targetPlaces(stored.Describe(), targets)
 	return in, err
 }
 
@@ -85,17 +94,20 @@ func (s *scope) insert(n *pg.InsertStmt) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := rows.node.Columns()
-	in.scope = s.rowScope(&in.table.Header, columns)
-	in.parent, in.visible[0].stored = s, in.table
-	if err := in.visible[0].rename(n.Relation.Alias, "table"); err != nil {
-		return nil, err
+	node, columns := rows.node, rows.node.Columns()
+	c := change{row: refs(columns)}
+	if len(n.ReturningList) > 0 {
+		if node, columns, err = in.asNamed(node, columns, expr.Column{}, nil); err != nil {
+			return nil, err
+		}
+		in.scope = s.rowScope(in.named().Describe(), columns)
+		in.parent = s
+		_ = in.visible[0].rename(n.Relation.Alias, "table") // it names no columns
+		if c.returned, err = in.returning(n.ReturningList, in.visible[0], columns); err != nil {
+			return nil, err
+		}
 	}
-	returned, err := in.returning(n.ReturningList, in.visible[0], columns)
-	if err != nil {
-		return nil, err
-	}
-	rel, err := in.store("INSERT", rows.node, change{row: refs(columns), returned: returned})
+	rel, err := in.store("INSERT", node, c)
 	if err != nil {
 		return nil, err
 	}
@@ -174,10 +186,14 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 	} else if len(values) < len(in.targets) {
 		return nil, sqlerr.At(in.targets[len(values)].Location, sqlerr.SyntaxError, "INSERT has more target columns than expressions")
 	}
-	in.needOnTarget(access.Insert, in.places[:len(values)])
+	places, err := in.placesInTable(access.Insert, in.places[:len(values)], in.targets)
+	if err != nil {
+		return nil, err
+	}
+	in.needOnTarget(access.Insert, places)
 	row = make([]*expr.Expr, len(in.table.Columns))
 	for i, value := range values {
-		place := in.places[i]
+		place := places[i]
 		if column := in.table.Columns[place]; column.Generated != "" {
 			if value, err = in.overridden(column, value); err != nil {
 				return nil, err
@@ -194,7 +210,7 @@ func (in *inserter) complete(values []*expr.Expr) (row []*expr.Expr, err error) 
 	}
 	for place, value := range row {
 		if value == nil {
-			if row[place], err = in.defaultOf(place); err != nil {
+			if row[place], err = in.insertedDefault(place); err != nil {
 				return nil, err
 			}
 		}
@@ -210,6 +226,18 @@ func (b *Binder) assign(value *expr.Expr, column catalog.Column, what string) (*
 		return nil, err
 	}
 	return b.convert(value, column.Declared())
+}
+
+// insertedDefault is defaultOf, unless a view that the row goes through has a default of its own.
+func (in *inserter) insertedDefault(place int) (*expr.Expr, error) {
+	value, err := in.defaultInViews(in.beneath, place)
+	if column := in.table.Columns[place]; value != nil && column.Generated != "" {
+		value, err = in.overridden(column, value)
+	}
+	if value != nil || err != nil {
+		return value, err
+	}
+	return in.defaultOf(place)
 }
 
 func (in *inserter) defaultOf(place int) (_ *expr.Expr, err error) {

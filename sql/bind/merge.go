@@ -41,7 +41,7 @@ func (s *scope) merge(n *pg.MergeStmt) (*relation, error) {
 		}
 		clauses = append(clauses, when)
 	}
-	target, err := s.newModifier(n.Relation, actionPrivileges[clauses[0].CommandType], n.ReturningList)
+	target, err := s.newModifier(n.Relation, actionPrivileges[clauses[0].CommandType], n.ReturningList, keepShown)
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +103,7 @@ var actionPrivileges = map[pg.CmdType]access.Privileges{
 }
 
 func (m *merger) when(n *pg.MergeWhenClause) (a mergeAction, err error) {
-	m.need(actionPrivileges[n.CommandType], m.table)
-	m.reads = m.reads || n.CommandType == pg.CmdType_CMD_NOTHING
+	m.needOnTarget(actionPrivileges[n.CommandType], nil)
 	noTarget, noSource := expr.IsNull(m.rowID.Ref()), expr.IsNull(m.inSource.Ref())
 	applies := expr.And(expr.Not(noTarget), expr.Not(noSource))
 	switch n.MatchKind {
@@ -132,7 +131,7 @@ func (m *merger) when(n *pg.MergeWhenClause) (a mergeAction, err error) {
 func (m *merger) insertedRow(n *pg.MergeWhenClause) (_ []*expr.Expr, err error) {
 	defer m.enter(inValues)()
 	m.targets, m.overriding = parse.ResTargets(n.TargetList), n.Override
-	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
+	if m.places, err = targetPlaces(m.named().Describe(), m.targets); err != nil {
 		return nil, err
 	}
 	values, err := m.cells(n.Values)

@@ -16,7 +16,7 @@ import (
 // modifier plans a change to the rows that a table has: it deletes them by their ids, and may insert new versions.
 type modifier struct {
 	*inserter
-	// item is the table as names see it, and rowID the id of each of its rows.
+	// item is the table or view as names see it, and rowID the id of each of its rows.
 	item  *fromItem
 	rowID expr.Column
 	// opened has every place where the table is read.
@@ -31,8 +31,8 @@ type target struct {
 	table *catalog.Table
 }
 
-// newModifier binds the table of an UPDATE, a DELETE, a MERGE or an upsert.
-func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, returning []*pg.Node) (*modifier, error) {
+// newModifier binds the table of an UPDATE, a DELETE, a MERGE or an upsert. narrow is as for asNamed.
+func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, returning []*pg.Node, narrow func(*viewedRows)) (*modifier, error) {
 	in, err := s.newInserter(rv, privilege, nil)
 	if err != nil {
 		return nil, err
@@ -43,9 +43,13 @@ func (s *scope) newModifier(rv *pg.RangeVar, privilege access.Privileges, return
 		return nil, err
 	}
 	m.rowID = rows.node.Columns()[len(rows.columns)]
-	m.item, err = m.storedItem(rv, nil, m.table, rows)
+	if rows.node, rows.columns, err = m.asNamed(rows.node, rows.columns, m.rowID, narrow); err != nil {
+		return nil, err
+	}
+	rows.names = catalog.Names(m.named().Describe().Columns)
+	m.item, err = m.storedItem(rv, nil, m.named(), rows)
 	m.item.sources[0].id = m.rowID
-	m.needSelectIfRead(m.table, m.item.sources[0])
+	m.needSelectIfRead(m.named(), m.item.sources[0])
 	return m, err
 }
 
@@ -79,7 +83,7 @@ func (m *modifier) chosenRows(items []*pg.Node, where *pg.Node) (plan.Node, erro
 }
 
 func (s *scope) delete(n *pg.DeleteStmt) (*relation, error) {
-	m, err := s.newModifier(n.Relation, access.Delete, n.ReturningList)
+	m, err := s.newModifier(n.Relation, access.Delete, n.ReturningList, keepShown)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ func (s *scope) delete(n *pg.DeleteStmt) (*relation, error) {
 }
 
 func (s *scope) update(n *pg.UpdateStmt) (*relation, error) {
-	m, err := s.newModifier(n.Relation, access.Update, n.ReturningList)
+	m, err := s.newModifier(n.Relation, access.Update, n.ReturningList, keepShown)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +120,11 @@ func (m *modifier) apply(command string, rows plan.Node, c change) (_ *relation,
 		var row []expr.Column
 		rows, row = m.extend(rows, c.row)
 		c.row = refs(row)
+		if len(row) > 0 {
+			if rows, row, err = m.asNamed(rows, row, expr.Column{}, nil); err != nil {
+				return nil, err
+			}
+		}
 		if c.returned, err = m.returning(m.returningList, m.item.sources[0], row); err != nil {
 			return nil, err
 		}
@@ -129,18 +138,13 @@ func (m *modifier) apply(command string, rows plan.Node, c change) (_ *relation,
 }
 
 // storedRow returns the target's columns. To keep a value is not to read it, so this needs no privilege.
-func (m *modifier) storedRow() (row []*expr.Expr) {
-	for _, f := range m.item.sources[0].fields {
-		row = append(row, f.value)
-	}
-	return row
-}
+func (m *modifier) storedRow() []*expr.Expr { return refs(m.targetRow()) }
 
 // updatedRow binds SET, and returns a value for each of the table's columns.
 func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	defer m.enter(inUpdate)()
 	targets := parse.ResTargets(list)
-	places, err := targetPlaces(&m.table.Header, targets)
+	places, err := targetPlaces(m.named().Describe(), targets)
 	if sqlerr.Is(err, sqlerr.DuplicateColumn) {
 		return nil, sqlerr.New(sqlerr.SyntaxError, "multiple assignments to same column")
 	} else if err != nil {
@@ -150,18 +154,21 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(targets) > 0 {
+	if places, err = m.placesInTable(access.Update, places[:len(targets)], targets); err != nil {
+		return nil, err
+	} else if len(targets) > 0 {
 		m.needOnTarget(access.Update, places)
 	}
 	row := m.storedRow()
-	for i, place := range places[:len(targets)] {
+	for i, place := range places {
 		switch column := m.table.Columns[place]; {
 		case values[i] != nil && (column.IsComputed() || column.Generated == catalog.IdentityAlways):
 			err = sqlerr.New(sqlerr.GeneratedAlways, `column "%s" can only be updated to DEFAULT`, column.Name)
 		case targets[i].Indirection != nil:
-			row[place], err = m.assignPart(m.mention(row[place]), column, targets[i], values[i])
+			m.needOnTarget(access.Select, places[i:i+1])
+			row[place], err = m.assignPart(row[place], column, targets[i], values[i])
 		case values[i] == nil:
-			row[place], err = m.defaultOf(place)
+			row[place], err = m.updatedDefault(place)
 		default:
 			row[place], err = m.assign(values[i], column, "expression")
 		}
@@ -169,10 +176,23 @@ func (m *modifier) updatedRow(list []*pg.Node) ([]*expr.Expr, error) {
 			return nil, err
 		}
 	}
-	assigned := func(place int) bool { return slices.Contains(places[:len(targets)], place) }
+	assigned := func(place int) bool { return slices.Contains(places, place) }
 	return row, m.compute(m.table, row, false, func(column catalog.Column, reads []int) bool {
 		return assigned(m.table.Position(column.ID)) || slices.ContainsFunc(reads, assigned)
 	})
+}
+
+// updatedDefault returns what SET column = DEFAULT gives. Unlike an INSERT, that looks no further than the view that it names.
+func (m *modifier) updatedDefault(place int) (*expr.Expr, error) {
+	column := m.table.Columns[place]
+	if len(m.beneath) == 0 || column.IsComputed() {
+		return m.defaultOf(place)
+	}
+	value, err := m.defaultInViews(m.beneath[:1], place)
+	if value != nil || err != nil {
+		return value, err
+	}
+	return m.assign(expr.Null(column.Type), column, "default expression")
 }
 
 // assignedValues returns a value for each target, and nil for DEFAULT.

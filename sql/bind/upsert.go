@@ -23,10 +23,12 @@ type upserter struct {
 	// proposed are the columns of the rows to be inserted, and ordinal gives their order.
 	proposed []expr.Column
 	ordinal  expr.Column
+	unshown unshownRows
 }
 
 func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
-	m, err := s.newModifier(n.Relation, access.Insert, n.ReturningList)
+	var unshown unshownRows
+	m, err := s.newModifier(n.Relation, access.Insert, n.ReturningList, unshown.mark)
 	if err != nil {
 		return nil, err
 	}
@@ -34,21 +36,21 @@ func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {
 		return nil, sqlerr.Unsupported("ON CONFLICT with a list of partitions")
 	}
 	m.targets, m.overriding = parse.ResTargets(n.Cols), n.Override
-	if m.places, err = targetPlaces(&m.table.Header, m.targets); err != nil {
+	if m.places, err = targetPlaces(m.named().Describe(), m.targets); err != nil {
 		return nil, err
 	}
 	rel, err := m.rows(n.SelectStmt.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	}
-	keys, err := s.arbiters(m.table, n.Relation.Alias, n.OnConflictClause)
+	keys, err := m.arbiters(n.Relation.Alias, n.OnConflictClause)
 	if err != nil {
 		return nil, err
 	}
 	if n.OnConflictClause.Infer != nil {
 		m.needSelectOnKeys(keys)
 	}
-	u := &upserter{modifier: m, proposed: slices.Clone(rel.node.Columns())}
+	u := &upserter{modifier: m, unshown: unshown, proposed: slices.Clone(rel.node.Columns())}
 	single := isOneRow(rel.node)
 	var rows plan.Node
 	rows, u.ordinal = u.numbered(rel.node)
@@ -96,8 +98,9 @@ func (u *upserter) validProposals(rows plan.Node) (plan.Node, error) {
 }
 
 // arbiters returns the keys on which a row may conflict: those that the clause describes, or else all.
-func (b *Binder) arbiters(table *catalog.Table, alias *pg.Alias, n *pg.OnConflictClause) (keys []tableKey, err error) {
-	keys, _ = b.keysOf(table)
+func (m *modifier) arbiters(alias *pg.Alias, n *pg.OnConflictClause) (keys []tableKey, err error) {
+	table := m.table
+	keys, _ = m.keysOf(table)
 	keys = slices.DeleteFunc(keys, func(key tableKey) bool { return !key.IsUnique() || !table.IsWithin(key.Table) })
 	switch {
 	case n.Infer == nil && n.Action == pg.OnConflictAction_ONCONFLICT_UPDATE:
@@ -105,7 +108,7 @@ func (b *Binder) arbiters(table *catalog.Table, alias *pg.Alias, n *pg.OnConflic
 			WithHint("For example, ON CONFLICT (column_name).")
 	case n.Infer == nil:
 	case n.Infer.Conname == "":
-		keys, err = b.inferKeys(table, alias, keys, n.Infer)
+		keys, err = m.inferKeys(alias, keys, n.Infer)
 	case table.FindConstraint(n.Infer.Conname) < 0:
 		return nil, sqlerr.New(sqlerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, n.Infer.Conname, table.Name.Name)
 	default:
@@ -122,9 +125,9 @@ func (b *Binder) arbiters(table *catalog.Table, alias *pg.Alias, n *pg.OnConflic
 
 // inferKeys finds the keys of just the listed values. A partial one needs its predicate
 // to follow from the one that is written. The first is the one that the most rows conflict on.
-func (b *Binder) inferKeys(table *catalog.Table, alias *pg.Alias, keys []tableKey, n *pg.InferClause) ([]tableKey, error) {
-	columns := b.newColumns(table.Columns)
-	s := b.rowScope(&table.Header, columns)
+func (m *modifier) inferKeys(alias *pg.Alias, keys []tableKey, n *pg.InferClause) ([]tableKey, error) {
+	columns := m.newColumns(m.table.Columns)
+	s := m.namedOver(columns)
 	_ = s.visible[0].rename(alias, "table") // it names no columns
 	wanted, err := parse.Map(n.IndexElems, func(node *pg.Node) (*expr.Expr, error) {
 		if element := node.GetIndexElem(); element.Expr != nil {
@@ -140,15 +143,15 @@ func (b *Binder) inferKeys(table *catalog.Table, alias *pg.Alias, keys []tableKe
 		return nil, err
 	}
 	within := func(some, all []*expr.Expr) bool {
-		return !slices.ContainsFunc(some, func(e *expr.Expr) bool { return b.indexOf(all, e) < 0 })
+		return !slices.ContainsFunc(some, func(e *expr.Expr) bool { return m.indexOf(all, e) < 0 })
 	}
 	var found []tableKey
 	for _, key := range keys {
-		values, predicate, err := b.keyParts(key.Key, keyedRow{&table.Header, columns})
+		values, predicate, err := m.keyParts(key.Key, keyedRow{&m.table.Header, columns})
 		if err != nil {
 			return nil, err
 		}
-		if within(values, wanted) && within(wanted, values) && b.implies(expr.And(given), predicate) {
+		if within(values, wanted) && within(wanted, values) && m.implies(expr.And(given), predicate) {
 			found = append(found, key)
 		}
 	}
@@ -267,10 +270,14 @@ func (u *upserter) firstOfKeys(rows plan.Node, keys []rowKey) plan.Node {
 
 // updateConflicts is DO UPDATE. A key that is proposed twice shows when its row is replaced twice, or in the check of its claim.
 func (u *upserter) updateConflicts(rows plan.Node, keys []tableKey, n *pg.OnConflictClause) (*relation, error) {
-	excluded, _ := u.newSource("excluded", nil, catalog.Names(u.table.Columns), u.proposed) // only an alias can be wrong
+	rows, proposed, err := u.asNamed(rows, u.proposed, expr.Column{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	excluded, _ := u.newSource("excluded", nil, catalog.Names(u.named().Describe().Columns), proposed) // only an alias can be wrong
 	u.visible = append(slices.Clone(u.item.sources), excluded)
-	u.needSelectIfRead(u.table, excluded)
-	_, condition, err := u.match(keys[0], u.item.node.Columns()[:len(u.proposed)])
+	u.needSelectIfRead(u.named(), excluded)
+	_, condition, err := u.match(keys[0], u.targetRow())
 	if err != nil {
 		return nil, err
 	}
@@ -287,6 +294,7 @@ func (u *upserter) updateConflicts(rows plan.Node, keys []tableKey, n *pg.OnConf
 	if rows, err = u.policeConflicts(&plan.Join{Kind: plan.RightJoin, Left: u.item.node, Right: rows, Condition: condition}); err != nil {
 		return nil, err
 	}
+	rows = u.refuseUnshown(rows)
 	if wanted != nil {
 		rows = u.filter(rows, expr.Case(types.Bool, inserts, expr.True, wanted))
 	}

@@ -99,6 +99,9 @@ func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation
 	if rows, err = in.policeNewRows(command, rows, &c); err != nil {
 		return nil, err
 	}
+	if rows, err = in.leaveViews(rows, &c); err != nil {
+		return nil, err
+	}
 	// A sorted table takes its rows in another order than the client expects them back.
 	reorders := w.Returns && len(in.table.SortBy) > 0 && command == "INSERT"
 	if reorders && c.order.ID == 0 {
@@ -169,13 +172,13 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 		return nil, nil
 	}
 	if len(row) > 0 {
-		target.padding, target.stored, target.written = nil, in.table, true
+		target.padding, target.stored, target.written = nil, in.named(), true
 	}
 	for i, column := range row {
 		target.fields[i].value, in.owners[column.ID] = column.Ref(), in.scope
-		in.setCollation(column, derivation{name: in.table.Columns[i].Collation})
+		in.setCollation(column, derivation{name: in.named().Describe().Columns[i].Collation})
 	}
-	in.needSelectIfRead(in.table, target)
+	in.needSelectIfRead(in.named(), target)
 	list, err := in.selectList(inReturning, targets)
 	if err != nil {
 		return nil, err

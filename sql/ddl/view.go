@@ -43,7 +43,7 @@ func (b *binder) replaceView(old, view *catalog.View) (*statement.Statement, err
 	}
 	view.ID, view.Comment = old.ID, old.Comment
 	for i, column := range old.Columns {
-		view.Columns[i].Comment = column.Comment
+		view.Columns[i].Comment, view.Columns[i].Default, view.Columns[i].Uses = column.Comment, column.Default, column.Uses
 	}
 	if len(view.Columns) == len(old.Columns) {
 		return statement.New("CREATE VIEW", replace(view)), nil
@@ -72,5 +72,17 @@ func checkReplacement(old, replacement []catalog.Column) error {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, was.Name, was.Declared(), now.Declared())
 		}
 	}
+	return nil
+}
+
+// changeViewDefault binds SET DEFAULT or DROP DEFAULT on a copy of a view.
+func (b *binder) changeViewDefault(view *catalog.View, n *pg.AlterTableCmd) error {
+	place := view.Find(n.Name)
+	if place < 0 {
+		return bind.UndefinedColumn(&view.Header, n.Name)
+	} else if n.Def != nil {
+		return b.setDefault(&view.Columns[place], n.Def)
+	}
+	view.Columns[place].Default, view.Columns[place].Uses = "", nil
 	return nil
 }

@@ -79,7 +79,7 @@ func (b *binder) setCheckOption(view *catalog.View, value string) error {
 		return sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for enum option "check_option": %s`, value).
 			WithDetail(`Valid values are "local" and "cascaded".`)
 	}
-	return sqlerr.Unsupported("WITH CHECK OPTION")
+	return b.RequireUpdatable(view)
 }
 
 // alterView binds the actions of ALTER VIEW.
@@ -90,8 +90,11 @@ func (b *binder) alterView(old *catalog.View, actions []*pg.Node) ([]statement.S
 		switch n := node.GetAlterTableCmd(); n.Subtype {
 		case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
 			err = b.alterViewOptions(view, n)
+		case pg.AlterTableType_AT_ColumnDefault:
+			err = b.changeViewDefault(view, n)
 		default:
-			err = b.unsupportedAction(n)
+			err = sqlerr.New(sqlerr.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, actionName(n), view.Name.Name).
+				WithDetail("This operation is not supported for views.")
 		}
 		if err != nil {
 			return nil, err

@@ -69,6 +69,8 @@ type Config struct {
 	SpellPolicy     func(table *catalog.Header, stored access.Condition) string
 	// Verifier returns that of a role's password as PostgreSQL prints it, or nothing.
 	Verifier func(*access.Role) (string, error)
+	// UpdatableColumns says which of a view's columns can be written through it, and whether rows can be deleted.
+	UpdatableColumns func(*catalog.View) (columns []bool, deletable bool)
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
 	// Locks lists those of the whole cluster.

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -50,18 +51,13 @@ func isStandard(relation catalog.Relation) bool { return strings.Contains("rpv",
 
 func yesOrNo(b bool) types.Value { return str(choose(b, "YES", "NO")) }
 
-func isWritable(relation catalog.Relation) bool {
-	_, stored := relation.(*catalog.Table)
-	return stored
-}
-
 func listStandardTables(d *Database, add func(row)) {
 	eachStandard(d, func(relation catalog.Relation) {
 		kind := choose(kindOf(relation) == "v", "VIEW", "BASE TABLE")
 		if relation.Describe().Name.Schema == catalog.TempSchema {
 			kind = "LOCAL TEMPORARY"
 		}
-		r := d.about("table", relation, row{"table_type": str(kind), "is_insertable_into": yesOrNo(isWritable(relation)), "is_typed": yesOrNo(false)})
+		r := d.about("table", relation, row{"table_type": str(kind), "is_insertable_into": yesOrNo(d.writesOf(relation).insertable()), "is_typed": yesOrNo(false)})
 		if table, ok := relation.(*catalog.Table); ok && table.OfType != 0 && table.Parent == nil {
 			d.about("user_defined_type", d.ByID(table.OfType), r)["is_typed"] = yesOrNo(true)
 		}
@@ -70,13 +66,17 @@ func listStandardTables(d *Database, add func(row)) {
 }
 
 func listStandardColumns(d *Database, add func(row)) {
+	var taken writes
 	eachColumn(d, func(relation catalog.Relation, number int, c catalog.Column) {
 		if !isStandard(relation) || !d.concernsColumn(relation, c.ID) {
 			return
 		}
+		if taken.of != relation.Describe().ID {
+			taken = d.writesOf(relation)
+		}
 		r := d.about("table", relation, row{
 			"column_name": str(c.Name), "ordinal_position": num(number), "dtd_identifier": str(fmt.Sprint(number)),
-			"is_nullable": yesOrNo(!d.forbidsNull(c)), "is_updatable": yesOrNo(isWritable(relation)),
+			"is_nullable": yesOrNo(!d.forbidsNull(c)), "is_updatable": yesOrNo(taken.updatable(number)),
 			"is_self_referencing": yesOrNo(false),
 		})
 		maps.Copy(r, d.generationOf(relation, c))
@@ -117,8 +117,10 @@ func listStandardViews(d *Database, add func(row)) {
 			return
 		}
 		definition := choose(d.Actor.Inherits(d.rightsOn(view).Owner), str(d.definitionOf(view)), types.Null)
-		r := d.about("table", view, row{"view_definition": definition, "check_option": str("NONE")})
-		for _, ability := range strings.Fields("updatable insertable_into trigger_updatable trigger_deletable trigger_insertable_into") {
+		r := d.about("table", view, row{"view_definition": definition, "check_option": str(cmp.Or(strings.ToUpper(string(view.Options.CheckOption)), "NONE"))})
+		r["is_updatable"] = yesOrNo(d.writesOf(view).insertable())
+		r["is_insertable_into"] = r["is_updatable"]
+		for _, ability := range strings.Fields("trigger_updatable trigger_deletable trigger_insertable_into") {
 			r["is_"+ability] = yesOrNo(false)
 		}
 		add(r)

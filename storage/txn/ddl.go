@@ -79,6 +79,8 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 	}
 	if d.ViewOptions != (catalog.ViewOptions{}) {
 		return t.RequireFormat(2, "a view's option")
+	} else if d.Kind == state.KindView && slices.ContainsFunc(d.Columns, func(c state.Column) bool { return c.Default != "" }) {
+		return t.RequireFormat(2, "a default for a view's column")
 	}
 	if d.Kind == state.KindDomain || d.Kind == state.KindComposite || slices.ContainsFunc(d.Columns, func(c state.Column) bool { return c.Composite }) {
 		return t.RequireFormat(2, "a domain or a composite type")

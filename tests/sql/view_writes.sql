@@ -1,0 +1,40 @@
+CREATE TABLE item (id int PRIMARY KEY, name text DEFAULT 'unnamed', price int, tax int GENERATED ALWAYS AS (price / 10) STORED, secret text DEFAULT 's');
+CREATE TABLE cap AS SELECT 100 AS most;
+CREATE VIEW cheap AS SELECT price AS cost, id, upper(name) AS loud, name, tax, id AS again FROM item WHERE price < (SELECT most FROM cap);
+CREATE VIEW odd AS SELECT id, cost, loud, name FROM cheap WHERE id % 2 = 1 WITH LOCAL CHECK OPTION;
+CREATE VIEW sure AS SELECT * FROM odd WITH CASCADED CHECK OPTION;
+INSERT INTO cheap VALUES (10, 1), (500, 2) RETURNING *;
+INSERT INTO cheap VALUES (10, 3, 'x');
+INSERT INTO cheap (id, again) VALUES (3, 3);
+INSERT INTO cheap (id, tax) VALUES (3, 3);
+INSERT INTO odd (id, cost) VALUES (4, 1);
+INSERT INTO odd (id, cost) VALUES (3, 900);
+INSERT INTO sure (id, cost) VALUES (5, 900);
+INSERT INTO sure (id, cost) VALUES (5, NULL);
+ALTER VIEW cheap ALTER name SET DEFAULT 'bargain';
+INSERT INTO sure (id, cost) SELECT 5, 50 RETURNING sure.loud;
+-- Only the rows that a view shows are changed.
+UPDATE cheap c SET cost = cost + 1, name = loud WHERE c.id <> 5 RETURNING *;
+UPDATE sure SET cost = most FROM cap WHERE id = 5;
+UPDATE odd SET name = DEFAULT WHERE id = 5 RETURNING name;
+UPDATE cheap SET name = DEFAULT WHERE id = 5 RETURNING name;
+UPDATE odd SET loud = 'x';
+INSERT INTO cheap AS c (id, name) VALUES (2, 'new'), (6, 'six') ON CONFLICT (again) DO UPDATE SET name = c.loud || excluded.loud RETURNING id, loud;
+INSERT INTO odd (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 8;
+INSERT INTO cheap (id) VALUES (1) ON CONFLICT (loud) DO NOTHING;
+MERGE INTO sure USING (VALUES (1), (5), (7)) s (n) ON id = n WHEN MATCHED AND id = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET cost = cost + 1
+    WHEN NOT MATCHED THEN INSERT (id, cost) VALUES (n, n) RETURNING merge_action(), sure.*;
+MERGE INTO sure USING (VALUES (9)) s (n) ON id = n WHEN NOT MATCHED THEN INSERT (id, cost) VALUES (n, 999);
+WITH gone AS (DELETE FROM odd WHERE cost < 10 RETURNING loud) SELECT * FROM gone;
+SELECT * FROM item;
+-- Other views refuse, and the catalog says so.
+CREATE VIEW totals AS SELECT count(*) FROM item;
+CREATE VIEW ones AS SELECT 1 AS one FROM item WHERE id = 6;
+CREATE VIEW both_ AS SELECT id FROM item, cap;
+DELETE FROM totals;
+UPDATE both_ SET id = 1;
+INSERT INTO ones DEFAULT VALUES;
+DELETE FROM ones RETURNING *;
+CREATE VIEW no AS SELECT DISTINCT id FROM item WITH CHECK OPTION;
+SELECT table_name, check_option, is_updatable, is_insertable_into, pg_relation_is_updatable(table_name::regclass, false) FROM information_schema.views WHERE table_schema = current_schema;
+SELECT column_name, is_updatable FROM information_schema.columns WHERE table_schema = current_schema AND table_name = 'odd';
