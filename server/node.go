@@ -171,7 +171,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 	forward.Connect(e.Transactions, n.members, e.Transport)
 	e.Log = querylog.New(c.NodeName, n.statementEnded)
 	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
-	e.Node, e.Logger, e.MaxSessions = &n.exec, c.Logger, c.MaxConnections
+	e.Node, e.Logger, e.MaxSessions, e.Started = &n.exec, c.Logger, c.MaxConnections, time.Now()
 	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
 	e.Upkeep = upkeep.New(upkeep.Config{
 		Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger, Expire: e.ExpirePartitions,

@@ -107,11 +107,11 @@ var sessionSettings = []*Setting{
 	}, {
 		Name: "pg_trgm.similarity_threshold", Default: "0.3", Group: Formatting,
 		Description: "How similar two texts must be for the operator % of pg_trgm.",
-		Domain:      fraction(func(v *Values) *float64 { return &v.SimilarityThreshold }),
+		Domain:      realNumber(0, 1, func(v *Values) *float64 { return &v.SimilarityThreshold }),
 	}, {
-		Name: "client_encoding", Default: "UTF8", Group: Formatting, Flags: Reported,
-		Description: "The client's character set. Text is never converted.",
-		Domain:      textual("", nil, canonicalEncoding).only("UTF8", "SQL_ASCII"),
+		Name: clientEncodingName, Default: "UTF8", Group: Formatting, Flags: Reported,
+		Description: "The encoding of the text that the client sends and gets, and the default of COPY's.",
+		Domain:      anyText(func(v *Values) *string { return &v.ClientEncoding }),
 	},
 }
 

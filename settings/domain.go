@@ -81,6 +81,18 @@ func integer(low, high int64, at field[int]) Domain {
 	return quantity(plainNumber, low, high, func(v *Values, n int64) { at.store(v, int(n)) })
 }
 
+func realNumber(low, high float64, at field[float64]) Domain {
+	allowed := fmt.Sprintf("%g .. %g", low, high)
+	return Domain{Type: "real", Allowed: allowed, assign: func(v *Values, name, text string) (string, error) {
+		n, ok := parseNumber(strings.TrimSpace(text))
+		if !ok || n < low || n > high {
+			return "", invalid(name, text, allowed)
+		}
+		at.store(v, n)
+		return strconv.FormatFloat(n, 'g', 6, 64), nil
+	}}
+}
+
 func byteSize(at field[int64]) Domain { return quantity(inBytes, 0, 1<<50, at.store) }
 
 func duration(at field[time.Duration]) Domain {
@@ -116,19 +128,6 @@ func enum[T ~string](at field[T], choices ...string) Domain {
 
 func anyText(at field[string]) Domain {
 	return textual("", at, func(_ *Values, text string) (string, bool) { return text, true })
-}
-
-// fraction is a domain of the numbers from 0 to 1.
-func fraction(at field[float64]) Domain {
-	const allowed = "0 to 1"
-	return Domain{Type: "real", Allowed: allowed, Max: 1, assign: func(v *Values, name, text string) (string, error) {
-		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if within := f >= 0 && f <= 1; err != nil || !within {
-			return "", invalid(name, text, allowed)
-		}
-		at.store(v, f)
-		return strconv.FormatFloat(f, 'g', 6, 64), nil
-	}}
 }
 
 // textual is a domain of the strings that canonical accepts, given the values so far.

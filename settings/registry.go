@@ -51,7 +51,7 @@ const (
 )
 
 var (
-	all      = slices.Concat(engineSettings, sessionSettings, compatibilitySettings, presetSettings)
+	all      = slices.Concat(engineSettings, sessionSettings, compatibilitySettings, plannerSettings, presetSettings)
 	byName   = indexByName()
 	defaults = applyDefaults()
 )

@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-const timeZoneName = "TimeZone"
+const (
+	timeZoneName       = "TimeZone"
+	clientEncodingName = "client_encoding"
+)
 
 // State is the settings of one connection. A copy is a snapshot: assigning it
 // back rolls every later change back.
@@ -16,11 +19,13 @@ type State struct {
 	current layer
 	// local is set once current may differ from session.
 	local bool
-	zones Zones
+	names Names
 }
 
-// Zones returns the canonical name of a time zone, if there is such a zone.
-type Zones func(name string) (canonical string, ok bool)
+// Names returns the canonical name of a time zone, or of an encoding, if there is such a one.
+type Names struct {
+	Zone, Encoding func(name string) (canonical string, ok bool)
+}
 
 // layer is a value for every setting. Its map is never modified, only replaced.
 type layer struct {
@@ -42,9 +47,9 @@ const (
 )
 
 // NewState returns the defaults.
-func NewState(zones Zones) State {
+func NewState(names Names) State {
 	initial := layer{values: defaults}
-	return State{start: initial, session: initial, current: initial, zones: zones}
+	return State{start: initial, session: initial, current: initial, names: names}
 }
 
 // Values returns the values in force. The caller must not modify them.
@@ -117,10 +122,15 @@ func changeable(name string) (*Setting, error) {
 
 func (s *State) canonical(setting *Setting, text string) (string, error) {
 	if setting.Name == timeZoneName {
-		if zone, ok := s.zones(text); ok {
+		if zone, ok := s.names.Zone(text); ok {
 			return zone, nil
 		}
 		return "", invalid(setting.Name, text, "a zone's name or an offset")
+	} else if setting.Name == clientEncodingName {
+		if encoding, ok := s.names.Encoding(text); ok {
+			return encoding, nil
+		}
+		return "", invalid(setting.Name, text, "the name of an encoding that converts to UTF8")
 	}
 	trial := s.current.values
 	return setting.assign(&trial, setting.Name, text)

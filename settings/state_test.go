@@ -9,7 +9,10 @@ import (
 )
 
 func newState() State {
-	return NewState(func(name string) (string, bool) { return strings.ToUpper(name), strings.EqualFold(name, "cet") })
+	return NewState(Names{
+		Zone:     func(name string) (string, bool) { return strings.ToUpper(name), strings.EqualFold(name, "cet") },
+		Encoding: func(name string) (string, bool) { return "LATIN1", name == "iso-8859-1" },
+	})
 }
 
 func outcome(s *State, name, text string) string {
@@ -44,8 +47,10 @@ func TestSetThenShow(t *testing.T) {
 		{"datestyle", "sql, iso", "22023"},
 		{"timezone", "cet", "CET"},
 		{"timezone", "mars", "22023"},
-		{"client_encoding", "'utf-8'", "UTF8"},
-		{"client_encoding", "LATIN1", "0A000"},
+		{"client_encoding", "iso-8859-1", "LATIN1"},
+		{"client_encoding", "EBCDIC", "22023"},
+		{"random_page_cost", "1.10", "1.1"},
+		{"effective_cache_size", "3", "24kB"},
 		{"standard_conforming_strings", "off", "0A000"},
 		{"search_path", `"open`, "22023"},
 		{"search_path", `a,,b`, "22023"},
@@ -98,7 +103,7 @@ func TestSearchPath(t *testing.T) {
 }
 
 func TestATransactionThatSetsNothingCopiesNothing(t *testing.T) {
-	s := new(NewState(nil))
+	s := new(NewState(Names{}))
 	if s.Begun() != s || s.Ended() != s {
 		t.Error("the state was copied")
 	}

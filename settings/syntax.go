@@ -113,15 +113,3 @@ func canonicalDateStyle(v *Values, text string) (string, bool) {
 	}
 	return cmp.Or(format, oldFormat) + ", " + cmp.Or(order, oldOrder), ok
 }
-
-// canonicalEncoding ignores punctuation, as PostgreSQL does: asyncpg sends 'utf-8' with the quotes.
-func canonicalEncoding(_ *Values, text string) (string, bool) {
-	switch strings.NewReplacer("-", "", "_", "", "'", "").Replace(strings.ToUpper(text)) {
-	case "UTF8", "UNICODE":
-		return "UTF8", true
-	case "SQLASCII":
-		return "SQL_ASCII", true
-	default:
-		return text, true
-	}
-}

@@ -7,7 +7,7 @@ type System map[string]string
 
 // Values returns what a session that sets nothing has.
 func (system System) Values() Values {
-	state := NewState(nil)
+	state := NewState(Names{})
 	state.Adopt(system)
 	return *state.Values()
 }

@@ -20,6 +20,7 @@ var (
 	plainNumber    scale
 	inBytes        = scale{{"TB", 1 << 40}, {"GB", 1 << 30}, {"MB", 1 << 20}, {"kB", 1 << 10}, {"B", 1}}
 	inKilobytes    = scale{{"TB", 1 << 30}, {"GB", 1 << 20}, {"MB", 1 << 10}, {"kB", 1}, {"B", 1.0 / 1024}}
+	inPages        = scale{{"TB", 1 << 27}, {"GB", 1 << 17}, {"MB", 1 << 7}, {"kB", 1.0 / 8}, {"B", 1.0 / 8192}, {"8kB", 1}}
 	inMilliseconds = scale{{"d", 86_400_000}, {"h", 3_600_000}, {"min", 60_000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}}
 )
 
@@ -48,8 +49,8 @@ func parseNumber(text string) (float64, bool) {
 // format uses the largest unit that divides n.
 func (s scale) format(n int64) string {
 	for _, unit := range s {
-		if size := int64(unit.size); n > 0 && n%size == 0 {
-			return strconv.FormatInt(n/size, 10) + unit.name
+		if count := float64(n) / unit.size; n > 0 && count == math.Trunc(count) {
+			return strconv.FormatFloat(count, 'f', 0, 64) + unit.name
 		}
 	}
 	return strconv.FormatInt(n, 10)

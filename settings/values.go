@@ -50,6 +50,7 @@ type Values struct {
 	ApplicationName   string
 	ClientMinMessages string
 	SearchPath        string
+	ClientEncoding    string
 	TimeZone          string
 	DateStyle         string
 	IntervalStyle     string

@@ -53,8 +53,8 @@ type Login struct {
 	Role     catalog.ID
 	User     string
 	Database string
-	// Client is where the connection comes from.
-	Client netip.AddrPort
+	// Client is where the connection comes from, and Server where it has come to.
+	Client, Server netip.AddrPort
 	// Options are applied in order.
 	Options []Option
 }

@@ -43,6 +43,7 @@ type Engine struct {
 	Logger       *slog.Logger
 	// MaxSessions bounds the connections that are logged in at once.
 	MaxSessions int
+	Started     time.Time
 
 	catalogs pgcatalog.Cache
 

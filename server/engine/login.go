@@ -25,7 +25,7 @@ func (b *Backend) logIn(probe *txn.Txn) (*access.Role, error) {
 		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, `permission denied for database "%s"`, b.login.Database).
 			WithDetail("User does not have CONNECT privilege.")
 	}
-	state := settings.NewState(canonicalZone)
+	state := settings.NewState(settings.Names{Zone: canonicalZone, Encoding: canonicalEncoding})
 	state.Adopt(probe.SystemSettings())
 	assume(&state, settings.Identity{SessionUser: uint32(user.ID)}, rights, settings.AsDefault)
 	set := func(name, value string) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
 	"github.com/shoaldb/shoal/sql/value/calendar"
+	"github.com/shoaldb/shoal/sql/value/charset"
 )
 
 func canonicalZone(name string) (string, bool) {
@@ -91,4 +92,12 @@ func (b *Backend) Notify(severity bind.Severity, notice *sqlerr.Error) {
 	if level == "info" || slices.Index(severities, level) >= slices.Index(severities, b.values().ClientMinMessages) {
 		b.client.Notice(string(severity), notice)
 	}
+}
+
+func canonicalEncoding(name string) (string, bool) {
+	encoding := charset.Named(name)
+	if encoding == nil || encoding.CheckReadable() != nil {
+		return "", false
+	}
+	return encoding.Name(), true
 }

@@ -143,7 +143,7 @@ func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 	})
 	ctx := namesIn(env, database, store, actor)
 	database.ParseType = func(text string) (types.Type, error) { return bind.ParseType(ctx, text) }
-	database.UpdatableColumns = func(view *catalog.View) ([]bool, bool) { return bind.UpdatableColumns(ctx, view) }
+	database.Views = bind.ViewInspector{Context: &ctx}
 	// SQL that cannot be spelled is shown as it is stored, so that one broken definition does not hide the whole catalog.
 	database.SpellView = func(view *catalog.View) string {
 		text, _ := bind.SpellView(ctx, view)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/shoaldb/shoal/settings"
@@ -11,6 +12,8 @@ import (
 
 // Transaction is a backend's statements from Begin to Commit or Rollback. What a block means to a client is the session's business.
 type Transaction struct {
+	// id is 0 until a function has asked for one.
+	id      atomic.Int64
 	backend *Backend
 	start   time.Time
 	// used is set once a statement has run.

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/access"
@@ -45,6 +47,21 @@ func (v *view) Database() string    { return v.login.Database }
 func (v *view) PID() int32          { return int32(v.key.PID) }
 func (v *view) Schemas() []string   { return v.catalog.SearchPath() }
 func (v *view) LastQueryID() string { return v.previous }
+
+func (v *view) Addresses() (client, server netip.AddrPort) { return v.login.Client, v.login.Server }
+func (v *view) NodeStart() time.Time                       { return v.engine.Started }
+func (v *view) Query() string                              { return v.x.request.Statement.Text }
+
+// TransactionID needs no counter that nodes share. It is the microsecond at which the transaction began,
+// and enough of the backend's random PID to part those that began together. It lasts until 2091.
+func (v *view) TransactionID(assign bool) int64 {
+	const pidBits, startOf2020 = 12, 1577836800_000000
+	tx := v.x.tx
+	if assign {
+		tx.id.Store(max(tx.start.UnixMicro()-startOf2020, 1)<<pidBits | int64(v.key.PID)%(1<<pidBits))
+	}
+	return tx.id.Load()
+}
 
 func (v *view) SessionUser() string {
 	return v.actor.As(catalog.ID(v.values().Identity.SessionUser)).Self().Name

@@ -26,7 +26,6 @@ type conn struct {
 	// secure is nil without TLS, and certificate is the one that its handshake has shown.
 	secure      *tls.Conn
 	certificate *x509.Certificate
-	session     *session.Session
 	// reported is the value of each setting that the client was last told.
 	reported   map[string]string
 	reportedOf *settings.State
@@ -59,7 +58,7 @@ func (c *conn) serve() {
 
 func (c *conn) sayFatal(fatal *sqlerr.Error) {
 	c.interrupt()
-	c.send(errorResponse("FATAL", fatal))
+	c.send(c.errorResponse("FATAL", fatal))
 	_ = c.flush() // there is nobody left to tell
 }
 
@@ -161,7 +160,7 @@ func (c *conn) fail(err error) error {
 	if cause := context.Cause(c.session.Context()); cause != nil {
 		return cause
 	}
-	response := errorResponse("ERROR", failure)
+	response := c.errorResponse("ERROR", failure)
 	response.Position = int32(position)
 	c.send(response)
 	return c.flush()
@@ -180,7 +179,7 @@ func (c *conn) reportSettings() {
 		value, _ := state.Show(setting.Name) // it is declared, so it has one
 		if old, told := c.reported[setting.Name]; !told || old != value {
 			c.reported[setting.Name] = value
-			c.send(&pgproto3.ParameterStatus{Name: setting.Name, Value: value})
+			c.send(&pgproto3.ParameterStatus{Name: setting.Name, Value: c.encoded(value)})
 		}
 	}
 }

@@ -13,7 +13,7 @@ func TestStartUp(t *testing.T) {
 		"FATAL 42601; EOF":                   startup("user", "shoal", "options", "-x"),
 		"AuthenticationOk; FATAL 3D000; EOF": startup("user", "shoal", "database", "nonesuch"),
 		"AuthenticationOk; FATAL 42704; EOF": startup("user", "shoal", "nonesuch", "1"),
-		"AuthenticationOk; FATAL 0A000; EOF": startup("user", "shoal", "client_encoding", "LATIN1"),
+		"AuthenticationOk; FATAL 22023; EOF": startup("user", "shoal", "client_encoding", "EBCDIC"),
 		"FATAL 0A000; EOF":                   {ProtocolVersion: 2 << 16},
 	} {
 		dial(t, address).exchange(want, message)

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/server/session"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/charset"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -24,6 +26,30 @@ type output struct {
 	writer io.Writer
 	buffer []byte
 	err    error
+	// session is nil until the client has logged in. Its settings say what encoding text is sent in.
+	session *session.Session
+}
+
+// encoded returns a name or a message as the client gets it, with ? for each character that its encoding lacks.
+func (out *output) encoded(text string) string {
+	if out.session == nil {
+		return text
+	}
+	encoding := session.ClientEncoding(out.session.Settings().Values())
+	if encoding == nil {
+		return text
+	} else if whole, err := encoding.AppendEncoded(nil, []byte(text)); err == nil {
+		return string(whole)
+	}
+	var lossy []byte
+	for _, c := range text {
+		character, err := encoding.AppendEncoded(nil, []byte(string(c)))
+		if err != nil {
+			character = []byte{'?'}
+		}
+		lossy = append(lossy, character...)
+	}
+	return string(lossy)
 }
 
 func (out *output) send(message pgproto3.BackendMessage) {
@@ -64,7 +90,7 @@ func (out *output) Describe(columns []session.Column) {
 	fields := make([]pgproto3.FieldDescription, len(columns))
 	for i, column := range columns {
 		field := pgproto3.FieldDescription{
-			Name: []byte(column.Name), DataTypeOID: column.ClientType().OID(), DataTypeSize: -1, TypeModifier: column.ClientType().TypMod(),
+			Name: []byte(out.encoded(column.Name)), DataTypeOID: column.ClientType().OID(), DataTypeSize: -1, TypeModifier: column.ClientType().TypMod(),
 			TableOID: uint32(column.Origin.Relation), TableAttributeNumber: uint16(column.Origin.Column),
 		}
 		if !column.Type.Array {
@@ -88,9 +114,13 @@ func (out *output) RowWriter(env *function.Env, columns []session.Column) func(*
 			printers[i] = codec.NewPrinter(env, column.Type)
 		}
 	}
+	encodings, err := encodingsOf(columns, session.ClientEncoding(&env.Settings))
 	return func(batch *vector.Batch) error {
+		if err != nil {
+			return err
+		}
 		for row := range batch.Len {
-			if err := out.sendRow(printers, batch.Columns, row); err != nil {
+			if err := out.sendRow(printers, encodings, batch.Columns, row); err != nil {
 				return err
 			}
 		}
@@ -98,14 +128,36 @@ func (out *output) RowWriter(env *function.Env, columns []session.Column) func(*
 	}
 }
 
+// encodingsOf returns what each column's values are converted to, if anything. It returns nil for a nil encoding.
+func encodingsOf(columns []session.Column, encoding *charset.Encoding) ([]*charset.Encoding, error) {
+	if encoding == nil {
+		return nil, nil
+	}
+	each := make([]*charset.Encoding, len(columns))
+	for i, column := range columns {
+		converted, err := session.IsConverted(column.Type, column.Binary)
+		if err != nil {
+			return nil, err
+		} else if converted {
+			each[i] = encoding
+		}
+	}
+	return each, nil
+}
+
 // sendRow prints a DataRow in place, and fills in each length afterwards.
-func (out *output) sendRow(printers []*codec.Printer, columns []*vector.Vector, row int) error {
+func (out *output) sendRow(printers []*codec.Printer, encodings []*charset.Encoding, columns []*vector.Vector, row int) (err error) {
 	start := len(out.buffer)
 	message := append(out.buffer, 'D', 0, 0, 0, 0, byte(len(columns)>>8), byte(len(columns)))
 	for i, column := range columns {
 		message = append(message, 0xff, 0xff, 0xff, 0xff) // the length of a null
 		if value := len(message); !column.IsNull(row) {
 			message = printers[i].Append(message, column, row)
+			if encodings != nil && encodings[i] != nil {
+				if message, err = encodings[i].AppendEncoded(message[:value], bytes.Clone(message[value:])); err != nil {
+					return err
+				}
+			}
 			binary.BigEndian.PutUint32(message[value-4:], uint32(len(message)-value))
 		}
 	}
@@ -132,15 +184,17 @@ func (out *output) Suspend() { out.send(&pgproto3.PortalSuspended{}) }
 
 // Notice implements session.Client.
 func (out *output) Notice(severity string, notice *sqlerr.Error) {
-	out.send((*pgproto3.NoticeResponse)(errorResponse(severity, notice)))
+	out.send((*pgproto3.NoticeResponse)(out.errorResponse(severity, notice)))
 }
 
-func errorResponse(severity string, failure *sqlerr.Error) *pgproto3.ErrorResponse {
+func (out *output) errorResponse(severity string, failure *sqlerr.Error) *pgproto3.ErrorResponse {
+	printable := func(text string) string { return out.encoded(printable(text)) }
 	response := &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(failure.Code),
 		Message: printable(failure.Message), Detail: printable(failure.Detail),
 		Hint: printable(failure.Hint), Where: printable(failure.Where),
-		SchemaName: failure.Schema, TableName: failure.Table, ConstraintName: failure.Constraint, ColumnName: failure.Column, DataTypeName: failure.DataType,
+		SchemaName: printable(failure.Schema), TableName: printable(failure.Table), ConstraintName: printable(failure.Constraint),
+		ColumnName: printable(failure.Column), DataTypeName: printable(failure.DataType),
 	}
 	if failure == engine.ErrStalePlan {
 		response.Routine = "RevalidateCachedQuery" // by which drivers know to prepare again

@@ -49,7 +49,7 @@ func (c *conn) start() (*session.Session, error) {
 		return nil, err
 	}
 	c.send(&pgproto3.AuthenticationOk{})
-	login.Client = c.peer()
+	login.Client, login.Server = c.peer(), c.socket.LocalAddr().(*net.TCPAddr).AddrPort()
 	return session.Connect(ctx, c.server.Engine, login, c)
 }
 

@@ -52,6 +52,16 @@ func expandFormats(codes []int16, count int, mismatch string) ([]bool, error) {
 	return binary, nil
 }
 
+// argumentText returns an argument with any text in it as UTF-8.
+func argumentText(env *function.Env, t types.Type, argument []byte, binary bool) (string, error) {
+	if ClientEncoding(&env.Settings) == nil {
+		return string(argument), nil
+	} else if converted, err := IsConverted(t, binary); !converted {
+		return string(argument), err
+	}
+	return fromClient(&env.Settings, string(argument))
+}
+
 func decodeArguments(env *function.Env, parameters []types.Type, arguments [][]byte, formats []int16) ([]types.Value, error) {
 	binary, err := expandFormats(formats, len(arguments), "parameter formats but %d parameters")
 	if err != nil {
@@ -59,7 +69,9 @@ func decodeArguments(env *function.Env, parameters []types.Type, arguments [][]b
 	}
 	values := make([]types.Value, len(arguments))
 	for i, argument := range arguments {
-		switch text := string(argument); {
+		text, err := argumentText(env, parameters[i], argument, binary[i])
+		switch {
+		case err != nil:
 		case argument == nil:
 			values[i] = types.Null
 		case binary[i]:

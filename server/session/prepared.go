@@ -25,6 +25,10 @@ func (s *Session) Prepare(name, text string, oids []uint32) error {
 	if name == "" {
 		delete(s.statements, "")
 	}
+	text, err := fromClient(s.Settings().Values(), text)
+	if err != nil {
+		return err
+	}
 	statements, err := s.split(text)
 	if err != nil {
 		return err

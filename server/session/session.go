@@ -53,6 +53,10 @@ func (s *Session) Close() {
 func (s *Session) Query(text string) error {
 	delete(s.statements, "")
 	s.ClosePortal("")
+	text, err := fromClient(s.Settings().Values(), text)
+	if err != nil {
+		return err
+	}
 	statements, err := s.split(text)
 	if err != nil {
 		return err

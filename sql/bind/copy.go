@@ -13,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/charset"
 )
 
 func (b *Binder) copy(n *pg.CopyStmt) (*statement.Statement, error) {
@@ -27,6 +28,9 @@ func (b *Binder) copy(n *pg.CopyStmt) (*statement.Statement, error) {
 		option, err := parse.ReadOption(node)
 		return plan.CopyOption(option), err
 	})
+	if err == nil {
+		options, err = b.withClientEncoding(options)
+	}
 	if err == nil && n.Filename != "" {
 		err = b.requireSuperuser("COPY to or from a file")
 	}
@@ -57,6 +61,22 @@ func (b *Binder) copy(n *pg.CopyStmt) (*statement.Statement, error) {
 	step := rows.Steps[0].(*statement.Query)
 	step.Export = &statement.Export{Path: n.Filename, Columns: rows.Columns, Options: options}
 	return &statement.Statement{Tag: "COPY", Count: statement.RowsReturned, Command: rows.Name(), Steps: rows.Steps}, nil
+}
+
+// withClientEncoding gives COPY the client's encoding, unless it names another.
+func (b *Binder) withClientEncoding(options []plan.CopyOption) ([]plan.CopyOption, error) {
+	encoding := b.Env.Settings.ClientEncoding
+	format := func(names ...string) bool {
+		return slices.ContainsFunc(options, func(o plan.CopyOption) bool { return o.Name == "format" && slices.Contains(names, o.Value) })
+	}
+	switch {
+	case !charset.Named(encoding).NeedsConversion(), format("parquet", "json"): // those formats have UTF-8
+	case format("binary"):
+		return nil, sqlerr.Unsupported("binary COPY in a client encoding other than UTF8")
+	case !slices.ContainsFunc(options, func(o plan.CopyOption) bool { return o.Name == "encoding" }):
+		options = append(options, plan.CopyOption{Name: "encoding", Value: encoding})
+	}
+	return options, nil
 }
 
 func (b *Binder) tableColumns(rv *pg.RangeVar, targets []*pg.ResTarget) (*statement.Statement, error) {

@@ -109,8 +109,6 @@ func (b *Binder) LookupRelation(rv *pg.RangeVar) (catalog.Relation, error) {
 	} else if relation != nil {
 		b.literals.watch(relation)
 		return relation, nil
-	} else if isPostgresRelation(name) {
-		return nil, sqlerr.Unsupported("the system relation %s", name.Name).At(rv.Location)
 	}
 	return nil, sqlerr.At(rv.Location, sqlerr.UndefinedTable, `relation "%s" does not exist`, written(name))
 }

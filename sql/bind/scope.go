@@ -339,6 +339,9 @@ func (b *Binder) systemColumn(src *source, name string, at int32) (*expr.Expr, e
 		return b.rowAddress(src, at)
 	} else if name == "xmax" {
 		return b.deleter(src), nil
+	} else if _, computed := src.stored.(*catalog.Virtual); computed && name == "xmin" {
+		// Tools look at it for what may have changed, and any of a computed relation's rows may have at each commit.
+		return b.unlessPadded(src, expr.Int(types.XID, int64(max(uint32(b.Env.Generation), 1)))), nil
 	} else if name != tableOID {
 		return nil, sqlerr.Unsupported("the system column %s", name).At(at)
 	}

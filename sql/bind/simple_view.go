@@ -125,9 +125,20 @@ func (b *Binder) RequireUpdatable(view *catalog.View) error {
 	return err
 }
 
+// ViewInspector answers the catalog's questions about stored views.
+type ViewInspector struct{ *Context }
+
+// Uses returns a test of whether a view reads a column of a relation. One that cannot be bound reads none.
+func (in ViewInspector) Uses(view *catalog.View) func(catalog.ID, catalog.ColumnID) bool {
+	query, err := newBinder(parse.Statement{}, *in.Context).ResolveView(view)
+	return func(relation catalog.ID, column catalog.ColumnID) bool {
+		return err == nil && query.Uses(relation, column)
+	}
+}
+
 // UpdatableColumns says which of a view's columns can be written through it. It reports false if not even a DELETE can go through.
-func UpdatableColumns(ctx Context, view *catalog.View) (updatable []bool, deletable bool) {
-	views, err := newBinder(parse.Statement{}, ctx).viewsDownFrom(view, access.Delete)
+func (in ViewInspector) UpdatableColumns(view *catalog.View) (updatable []bool, deletable bool) {
+	views, err := newBinder(parse.Statement{}, *in.Context).viewsDownFrom(view, access.Delete)
 	if err != nil {
 		return nil, false
 	}

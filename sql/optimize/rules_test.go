@@ -28,7 +28,7 @@ func read(t *testing.T, path string) string {
 // planWithout returns the plan of a query, or its error.
 func planWithout(t *testing.T, rules, query string) string {
 	t.Helper()
-	state := settings.NewState(nil)
+	state := settings.NewState(settings.Names{})
 	if err := state.Set("disabled_optimizer_rules", rules, settings.ForSession); err != nil {
 		t.Fatal(err)
 	}

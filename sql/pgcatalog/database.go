@@ -27,6 +27,7 @@ const (
 	heapID              = 2
 	btreeID             = 403
 	defaultTablespaceID = 1663
+	globalTablespaceID  = 1664
 	internalLanguageID  = 12
 	defaultCollationID  = 100
 	cCollationID        = 950
@@ -69,8 +70,7 @@ type Config struct {
 	SpellPolicy     func(table *catalog.Header, stored access.Condition) string
 	// Verifier returns that of a role's password as PostgreSQL prints it, or nothing.
 	Verifier func(*access.Role) (string, error)
-	// UpdatableColumns says which of a view's columns can be written through it, and whether rows can be deleted.
-	UpdatableColumns func(*catalog.View) (columns []bool, deletable bool)
+	Views    Views
 	// Sessions lists the connections to every node.
 	Sessions func() []Session
 	// Locks lists those of the whole cluster.
@@ -79,15 +79,29 @@ type Config struct {
 	Named func() Named
 }
 
+// Views answers what takes binding a view's query.
+type Views interface {
+	// UpdatableColumns says which of a view's columns can be written through it, and whether rows can be deleted.
+	UpdatableColumns(*catalog.View) (columns []bool, deletable bool)
+	// Uses returns a test of whether a view reads a column of a relation.
+	Uses(*catalog.View) func(relation catalog.ID, column catalog.ColumnID) bool
+}
+
 // Database is a Source with this package's schemas laid over it. It is a catalog.Catalog
 // and a function.Objects, and is safe for concurrent use. Making one costs nothing.
 type Database struct {
 	Config
-	directory func() *directory
-	// entries are the directory's, or those that one scan wants.
-	entries func() []entry
-	schemas func() schemaList
-	named   Named
+	loaded *loaded
+	// chosen, unless nil, has the only entries that one scan wants.
+	chosen []entry
+	named  Named
+}
+
+// loaded is what a database works out when it is first needed.
+type loaded struct {
+	directoryOnce, schemasOnce sync.Once
+	directory                  *directory
+	schemas                    schemaList
 }
 
 // schemaList is every schema, built-in ones first.
@@ -97,11 +111,23 @@ type schemaList struct {
 }
 
 // New returns the database as config describes it.
-func New(config Config) *Database {
-	d := &Database{Config: config}
-	d.directory, d.schemas = sync.OnceValue(d.loadDirectory), sync.OnceValue(d.listSchemas)
-	d.entries = func() []entry { return d.directory().entries }
-	return d
+func New(config Config) *Database { return &Database{Config: config, loaded: &loaded{}} }
+
+func (d *Database) directory() *directory {
+	d.loaded.directoryOnce.Do(func() { d.loaded.directory = d.loadDirectory() })
+	return d.loaded.directory
+}
+
+func (d *Database) schemas() schemaList {
+	d.loaded.schemasOnce.Do(func() { d.loaded.schemas = d.listSchemas() })
+	return d.loaded.schemas
+}
+
+func (d *Database) entries() []entry {
+	if d.chosen != nil {
+		return d.chosen
+	}
+	return d.directory().entries
 }
 
 // IsBuiltin reports whether a schema is one of this package's.

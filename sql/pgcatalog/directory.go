@@ -16,9 +16,8 @@ type directory struct {
 	entries []entry
 	keys    []*vector.Vector
 	types   []catalog.ID
-	indexed map[catalog.ID]bool
-	// keyed has entry.constraints of each table that has a key.
-	keyed map[catalog.ID]int32
+	// places says where each table is among the entries.
+	places map[catalog.ID]int32
 }
 
 type entry struct {
@@ -28,6 +27,8 @@ type entry struct {
 	name   catalog.Name
 	// Constraints and defaults have no stored ids, so they are numbered in the entries' order. These count those of the entries before.
 	constraints, defaults int32
+	// indexed is set for a table that has an index or a key.
+	indexed bool
 }
 
 // Version identifies a database's definitions. The zero value is for those that are not committed.
@@ -43,19 +44,19 @@ func (d *Database) loadDirectory() *directory {
 	if last := d.Cache.last.Load(); last != nil && last.version == d.Version {
 		return last
 	}
-	made := newDirectory(d.Source, d.Version)
-	made.keys = keysOf(made.entries, d.schemas().ids)
+	made := newDirectory(d.Source, d.Version, d.schemas().ids)
 	if d.Version != (Version{}) {
 		d.Cache.last.Store(made)
 	}
 	return made
 }
 
-func newDirectory(source Source, version Version) *directory {
-	dir := &directory{version: version, indexed: map[catalog.ID]bool{}, keyed: map[catalog.ID]int32{}}
+func newDirectory(source Source, version Version, schemaIDs map[string]catalog.ID) *directory {
+	dir := &directory{version: version, places: map[catalog.ID]int32{}}
+	var indexed []catalog.ID
 	var constraints, defaults int32
 	add := func(id, parent catalog.ID, name catalog.Name) {
-		dir.entries = append(dir.entries, entry{id, parent, name, constraints, defaults})
+		dir.entries = append(dir.entries, entry{id: id, parent: parent, name: name, constraints: constraints, defaults: defaults})
 	}
 	for _, b := range builtins().all {
 		add(b.ID, 0, b.Name)
@@ -70,20 +71,20 @@ func newDirectory(source Source, version Version) *directory {
 			}
 		case *catalog.Index:
 			add(h.ID, r.Table, h.Name)
-			dir.indexed[r.Table] = true
+			indexed = append(indexed, r.Table)
 		case *catalog.Table:
 			var parent catalog.ID
 			if r.Parent != nil {
 				parent = r.Parent.ID
 			}
+			dir.places[h.ID] = int32(len(dir.entries))
 			add(h.ID, parent, h.Name)
-			others := constraints
-			own := constraintsOf(r, others)
+			own := constraintsOf(r, constraints)
 			constraints += int32(len(own))
 			for _, c := range own {
 				if c.isKey() {
 					add(c.id, h.ID, c.indexName())
-					dir.indexed[h.ID], dir.keyed[h.ID] = true, others
+					indexed = append(indexed, h.ID)
 				}
 			}
 		default:
@@ -95,7 +96,19 @@ func newDirectory(source Source, version Version) *directory {
 			}
 		}
 	}
+	for _, table := range indexed {
+		dir.entries[dir.places[table]].indexed = true
+	}
+	dir.keys = keysOf(dir.entries, schemaIDs)
 	return dir
+}
+
+// table returns the zero entry for what is not a stored table.
+func (dir *directory) table(id catalog.ID) entry {
+	if place, stored := dir.places[id]; stored {
+		return dir.entries[place]
+	}
+	return entry{}
 }
 
 // tableOf returns the only entry that could have a constraint, whose OID is firstConstraintID or more.

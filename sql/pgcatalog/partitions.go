@@ -105,7 +105,7 @@ func listPartitionedTables(d *Database, add func(row)) {
 		r := row{
 			"partrelid": num(table.ID), "partstrat": str(p.Strategy.String()[:1]), "partnatts": num(len(p.Key)),
 			"partattrs":     fromZero(types.Int2, mapped(p.Key, func(part catalog.KeyPart) types.Value { return num(table.Position(part.Column) + 1) })),
-			"partclass":     fromZero(types.OID, make([]types.Value, len(p.Key))),
+			"partclass":     classesOf(table.KeyTypes(p.Key)),
 			"partcollation": fromZero(types.OID, collations), "partexprs": strOrNull(strings.Join(expressions, ", ")),
 		}
 		if fallback := p.Default(); fallback != nil {

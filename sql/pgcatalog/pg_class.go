@@ -86,7 +86,7 @@ func listRelations(d *Database, add func(row)) {
 				// Tools look for foreign keys only on tables that have triggers.
 				r["relhastriggers"] = choose(c.Kind == catalog.ForeignKey && table.Parent == nil, yes, r["relhastriggers"])
 			}
-			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.directory().indexed[h.ID]), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
+			r["relhasindex"], r["relispopulated"] = types.BoolValue(d.directory().table(h.ID).indexed), types.BoolValue(table.Materialized == nil || table.Materialized.Populated)
 			if table.Parent != nil {
 				r["relispartition"], r["relpartbound"] = yes, str(d.boundOf(table))
 			}

@@ -87,7 +87,7 @@ func (d *Database) referenced(c *constraint) *catalog.Table {
 
 // referencedKey returns the key that a foreign key refers to, or nil if none was declared.
 func (d *Database) referencedKey(c *constraint) *constraint {
-	for _, key := range constraintsOf(d.referenced(c), d.directory().keyed[c.References]) {
+	for _, key := range constraintsOf(d.referenced(c), d.directory().table(c.References).constraints) {
 		if !key.Deferrable && (catalog.Key{Constraint: key.Constraint}).Covers(c.ReferencedColumns) {
 			return key
 		}

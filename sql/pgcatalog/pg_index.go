@@ -73,7 +73,7 @@ func listIndexes(d *Database, add func(row)) {
 			"indexrelid": num(x.ID), "indrelid": num(x.table.ID), "indnatts": num(len(numbers)), "indnkeyatts": num(len(x.Keys)),
 			"indisunique": types.BoolValue(x.Unique), "indisprimary": types.BoolValue(x.primary), "indnullsnotdistinct": types.BoolValue(x.NullsEqual),
 			"indimmediate": types.BoolValue(!x.deferrable), "indisvalid": yes, "indisready": yes, "indislive": yes,
-			"indkey": fromZero(types.Int2, numbers), "indoption": fromZero(types.Int2, options), "indcollation": none, "indclass": none,
+			"indkey": fromZero(types.Int2, numbers), "indoption": fromZero(types.Int2, options), "indcollation": none, "indclass": classesOf(mapped(x.Columns[:len(x.Keys)], func(c catalog.Column) types.Type { return c.Type })),
 			"indexprs": strOrNull(strings.Join(expressions, ", ")), "indpred": choose(x.Predicate == "", types.Null, str("("+x.Predicate+")")),
 		})
 	})

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/charset"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -27,7 +29,11 @@ func init() {
 			add(row{"oid": num(methodIDs[name]), "amname": str(name), "amtype": str("i")})
 		}
 	}
-	listers["pg_catalog.pg_tablespace"] = only(row{"oid": num(defaultTablespaceID), "spcname": str("pg_default"), "spcowner": num(ownerID)})
+	listers["pg_catalog.pg_tablespace"] = only(
+		row{"oid": num(defaultTablespaceID), "spcname": str("pg_default"), "spcowner": num(ownerID)},
+		row{"oid": num(globalTablespaceID), "spcname": str("pg_global"), "spcowner": num(ownerID)},
+	)
+	listers["pg_catalog.pg_conversion"] = listConversions
 	listers["pg_catalog.pg_settings"] = listSettings
 	listers["pg_catalog.pg_tables"] = listTableSummaries
 	listers["pg_catalog.pg_views"] = func(d *Database, add func(row)) {
@@ -40,15 +46,9 @@ func init() {
 			if m := table.Materialized; m != nil {
 				add(row{
 					"schemaname": str(table.Name.Schema), "matviewname": str(table.Name.Name), "matviewowner": d.ownerName(table),
-					"hasindexes": types.BoolValue(d.directory().indexed[table.ID]), "ispopulated": types.BoolValue(m.Populated), "definition": str(d.definitionOf(table.AsView())),
+					"hasindexes": types.BoolValue(d.directory().table(table.ID).indexed), "ispopulated": types.BoolValue(m.Populated), "definition": str(d.definitionOf(table.AsView())),
 				})
 			}
-		})
-	}
-	// The counters that Shoal does not keep are null.
-	listers["pg_catalog.pg_stat_user_tables"] = func(d *Database, add func(row)) {
-		each(d, func(table *catalog.Table) {
-			add(row{"relid": num(table.ID), "schemaname": str(table.Name.Schema), "relname": str(table.Name.Name), "n_live_tup": choose(d.showsSize(table), num(d.Contents(table.ID).Rows), types.Null)})
 		})
 	}
 }
@@ -57,6 +57,24 @@ func only(rows ...row) lister {
 	return func(_ *Database, add func(row)) {
 		for _, r := range rows {
 			add(r)
+		}
+	}
+}
+
+// listConversions gives those to and from UTF8, which are all that there are.
+func listConversions(_ *Database, add func(row)) {
+	const firstConversionID = 4400
+	for number := 0; charset.Numbered(number) != nil; number++ {
+		other := charset.Numbered(number)
+		if !other.NeedsConversion() || other.CheckReadable() != nil {
+			continue
+		}
+		for i, pair := range [][2]*charset.Encoding{{other, charset.UTF8}, {charset.UTF8, other}} {
+			add(row{
+				"oid": num(firstConversionID + 2*number + i), "conname": str(strings.ToLower(pair[0].Name() + "_to_" + pair[1].Name())),
+				"connamespace": num(catalogSchemaID), "conowner": num(ownerID), "condefault": yes,
+				"conforencoding": num(pair[0].Number()), "contoencoding": num(pair[1].Number()),
+			})
 		}
 	}
 }
@@ -90,7 +108,7 @@ func listTableSummaries(d *Database, add func(row)) {
 		if name := relation.Describe().Name; isTable(relation) {
 			add(row{
 				"schemaname": str(name.Schema), "tablename": str(name.Name), "tableowner": d.ownerName(relation),
-				"hasindexes": types.BoolValue(d.directory().indexed[relation.Describe().ID]), "hasrules": no, "hastriggers": no, "rowsecurity": types.BoolValue(d.rowSecurityOf(relation).Enabled),
+				"hasindexes": types.BoolValue(d.directory().table(relation.Describe().ID).indexed), "hasrules": no, "hastriggers": no, "rowsecurity": types.BoolValue(d.rowSecurityOf(relation).Enabled),
 			})
 		}
 	})

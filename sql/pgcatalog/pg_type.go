@@ -132,6 +132,9 @@ func typeRow(t types.Type) row {
 	case !t.Array:
 		r["typarray"], r["typispreferred"] = num(types.ArrayOf(t).OID()), types.BoolValue(info.Preferred)
 	}
+	if t == types.Name { // which PostgreSQL holds as an array of fixed length
+		r["typelem"] = num(types.Byte.OID())
+	}
 	return r
 }
 

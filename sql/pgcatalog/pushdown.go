@@ -33,25 +33,32 @@ func keysOf(entries []entry, schemaIDs map[string]catalog.ID) []*vector.Vector {
 	return table.Batch().Columns
 }
 
-var standardKeys = map[string]key{"table_schema": bySchema, "table_name": byOwnName}
+var (
+	standardKeys = map[string]key{"table_schema": bySchema, "table_name": byOwnName}
+	countedKeys  = map[string]key{"relid": byID, "schemaname": bySchema, "relname": byOwnName}
+)
 
 // keys has, for a relation, columns whose value in every row is that of the entry that was being visited.
 var keys = map[string]map[string]key{
-	"pg_catalog.pg_class":             {"oid": byID, "relname": byOwnName, "relnamespace": bySchemaID},
-	"pg_catalog.pg_attribute":         {"attrelid": byID},
-	"pg_catalog.pg_attrdef":           {"adrelid": byID},
-	"pg_catalog.pg_constraint":        {"conrelid": byID, "connamespace": bySchemaID},
-	"pg_catalog.pg_index":             {"indexrelid": byID, "indrelid": byParent},
-	"pg_catalog.pg_inherits":          {"inhrelid": byID, "inhparent": byParent},
-	"pg_catalog.pg_partitioned_table": {"partrelid": byID},
-	"pg_catalog.pg_rewrite":           {"ev_class": byID},
-	"pg_catalog.pg_sequence":          {"seqrelid": byID},
-	"pg_catalog.pg_tables":            {"schemaname": bySchema, "tablename": byOwnName},
-	"pg_catalog.pg_views":             {"schemaname": bySchema, "viewname": byOwnName},
-	"pg_catalog.pg_matviews":          {"schemaname": bySchema, "matviewname": byOwnName},
-	"pg_catalog.pg_indexes":           {"schemaname": bySchema, "indexname": byOwnName},
-	"pg_catalog.pg_sequences":         {"schemaname": bySchema, "sequencename": byOwnName},
-	"pg_catalog.pg_stat_user_tables":  {"relid": byID, "schemaname": bySchema, "relname": byOwnName},
+	"pg_catalog.pg_class":              {"oid": byID, "relname": byOwnName, "relnamespace": bySchemaID},
+	"pg_catalog.pg_attribute":          {"attrelid": byID},
+	"pg_catalog.pg_attrdef":            {"adrelid": byID},
+	"pg_catalog.pg_constraint":         {"conrelid": byID, "connamespace": bySchemaID},
+	"pg_catalog.pg_index":              {"indexrelid": byID, "indrelid": byParent},
+	"pg_catalog.pg_inherits":           {"inhrelid": byID, "inhparent": byParent},
+	"pg_catalog.pg_partitioned_table":  {"partrelid": byID},
+	"pg_catalog.pg_rewrite":            {"ev_class": byID},
+	"pg_catalog.pg_sequence":           {"seqrelid": byID},
+	"pg_catalog.pg_tables":             {"schemaname": bySchema, "tablename": byOwnName},
+	"pg_catalog.pg_views":              {"schemaname": bySchema, "viewname": byOwnName},
+	"pg_catalog.pg_matviews":           {"schemaname": bySchema, "matviewname": byOwnName},
+	"pg_catalog.pg_indexes":            {"schemaname": bySchema, "indexname": byOwnName},
+	"pg_catalog.pg_sequences":          {"schemaname": bySchema, "sequencename": byOwnName},
+	"pg_catalog.pg_stat_user_tables":   countedKeys,
+	"pg_catalog.pg_stat_all_tables":    countedKeys,
+	"pg_catalog.pg_statio_user_tables": countedKeys,
+	"pg_catalog.pg_statio_all_tables":  countedKeys,
+	"pg_catalog.pg_stats":              {"schemaname": bySchema, "tablename": byOwnName},
 
 	"information_schema.tables":            standardKeys,
 	"information_schema.columns":           standardKeys,
@@ -77,6 +84,6 @@ func (d *Database) narrowedFor(b *builtin, preselect catalog.Preselect) *Databas
 		return d
 	}
 	view := *d
-	view.entries = func() []entry { return mapped(candidates, func(candidate int) entry { return all[candidate] }) }
+	view.chosen = mapped(candidates, func(candidate int) entry { return all[candidate] })
 	return &view
 }

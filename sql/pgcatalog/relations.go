@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	_ "embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +80,21 @@ func (b *builtin) in(d *Database) *catalog.Virtual {
 		}
 		return nil
 	}}
+}
+
+// derive gives a relation the rows of another, less the columns that it lacks. Unless nil, adapt edits each row and says whether to keep it.
+func derive(name, from string, adapt func(d *Database, r row) bool) {
+	schema, own, _ := strings.Cut(name, ".")
+	listers[name] = func(d *Database, add func(row)) {
+		b := builtins().byName[catalog.Name{Schema: schema, Name: own}]
+		listers[from](d, func(r row) {
+			r = maps.Clone(r)
+			if adapt == nil || adapt(d, r) {
+				maps.DeleteFunc(r, func(column string, _ types.Value) bool { return b.Find(column) < 0 })
+				add(r)
+			}
+		})
+	}
 }
 
 func (b *builtin) appendRow(rows *vector.Table, r row) {

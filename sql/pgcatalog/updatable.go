@@ -32,7 +32,7 @@ func (d *Database) writesOf(relation catalog.Relation) (w writes) {
 		w.of, w.deletable = r.ID, r.Materialized == nil
 	case *catalog.View:
 		w.of = r.ID
-		w.columns, w.deletable = d.UpdatableColumns(r)
+		w.columns, w.deletable = d.Views.UpdatableColumns(r)
 	}
 	return w
 }

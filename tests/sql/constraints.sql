@@ -100,7 +100,6 @@ SELECT xmin FROM old;
 ! 0A000 the system column xmin is not supported
 -- @shoal
 SELECT * FROM pg_statistic;
-! 0A000 the system relation pg_statistic is not supported
 SELECT * FROM pg_stat_statements;
 ! 42P01 relation "pg_stat_statements" does not exist
 

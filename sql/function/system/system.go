@@ -20,6 +20,7 @@ type Session interface {
 	function.Session
 	Sequences
 	Locks
+	Connection
 	PID() int32
 	// SessionUser is who the session is before any SET ROLE.
 	SessionUser() string
