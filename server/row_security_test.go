@@ -52,6 +52,27 @@ func TestThePastIsReadUnderThePoliciesOfBothTimes(t *testing.T) {
 	admin.expect("RESTORE TABLE t TO "+strings.TrimPrefix(past, "SET snapshot_at = "), "2BP01")
 }
 
+func TestRoutinesOpenNoWayIntoThePast(t *testing.T) {
+	admin, reader := startWithReader(t)
+	admin.expect(`CREATE TABLE secret AS SELECT 'old' AS word; CREATE TABLE allowed AS SELECT 1 AS n; GRANT SELECT ON allowed TO bi;
+		ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (n IN (SELECT n FROM allowed));
+		CREATE FUNCTION helper() RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT word FROM secret); END';
+		CREATE FUNCTION tell() RETURNS text LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN RETURN helper(); END'; REVOKE ALL ON FUNCTION tell FROM PUBLIC;
+		CREATE FUNCTION rows_of_t() RETURNS bigint LANGUAGE plpgsql STABLE AS 'BEGIN RETURN (SELECT count(*) FROM t); END';
+		CREATE FUNCTION admits(int) RETURNS bool LANGUAGE plpgsql STABLE AS 'BEGIN RETURN $1 IN (SELECT n FROM allowed); END'`, "")
+	past := admin.now()
+	moment := strings.TrimPrefix(past, "SET snapshot_at = ")
+	admin.expect(`UPDATE secret SET word = 'new'; DELETE FROM allowed; GRANT EXECUTE ON FUNCTION tell TO bi;
+		CREATE FUNCTION wrapped() RETURNS text LANGUAGE plpgsql STABLE SET snapshot_at = `+moment+` AS 'BEGIN RETURN tell(); END'`, "")
+
+	reader.expect("SELECT wrapped()", "new")
+	reader.expect("SELECT set_config('snapshot_at', '"+moment+"', false), tell()", moment+"|new")
+	reader.expect("SELECT tell()", "42501")
+	reader.expect("SELECT set_config('snapshot_at', '', false), rows_of_t()", "|0")
+	admin.expect("ALTER POLICY p ON t USING (admits(n))", "")
+	reader.expect(past+"; SELECT n FROM t", "42501")
+}
+
 func TestARestoredTableKeepsItsPolicies(t *testing.T) {
 	admin, reader := startWithReader(t)
 	admin.expect("ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (n = 2); ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO bi", "")
@@ -129,4 +150,7 @@ func TestVerifiersAreForSuperusers(t *testing.T) {
 	admin.expect("SELECT rolpassword FROM pg_authid WHERE rolname IN ('hashed', 'team') ORDER BY rolname", pencil+"; ")
 	reader.expect("SELECT rolname FROM pg_authid", "42501")
 	reader.expect("SELECT usename FROM pg_shadow", "42501")
+	admin.expect(`CREATE FUNCTION user_lookup(wanted text, OUT uname text, OUT phash text) LANGUAGE plpgsql SECURITY DEFINER
+		AS 'BEGIN SELECT usename, passwd FROM pg_catalog.pg_shadow WHERE usename = wanted INTO uname, phash; END'`, "")
+	reader.expect("SELECT * FROM user_lookup('hashed')", "hashed|"+pencil)
 }

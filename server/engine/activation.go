@@ -29,6 +29,7 @@ type activation struct {
 	restricted bool
 	// snapshot is its caller's, unless it is volatile and so takes its own.
 	snapshot *txn.Txn
+	inPast   bool
 	// mayCommit is set for a procedure that no transaction block encloses, and trying counts the blocks with handlers that it is in.
 	mayCommit bool
 	trying    int
@@ -51,8 +52,9 @@ func newActivation(env *function.Env, routine *catalog.Routine) *activation {
 			a.role, a.foreign = stored.Owner, true
 		}
 	}
-	if routine.Volatility != catalog.Volatile {
-		a.snapshot = v.store
+	// The caller must not lead another role's rights to a snapshot in which the call has not been authorized.
+	if routine.Volatility != catalog.Volatile || a.role != 0 && v.values().SnapshotAt != "" {
+		a.snapshot, a.inPast = v.store, v.inPast
 	}
 	return a
 }

@@ -94,7 +94,8 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	actor, deputy := x.actorIn(x.tx.store.Access()), cmp.Or(role, x.request.Role)
 	actor.ID = cmp.Or(deputy, actor.ID)
 	var present catalog.Catalog
-	if x.facts.Settings.SnapshotAt != "" {
+	inPast := x.facts.Settings.SnapshotAt != "" || x.caller != nil && x.caller.inPast
+	if inPast {
 		present = x.databaseOf(env, x.tx.store.Frozen(), actor)
 	}
 	if rights, old := store.PastAccess(); old || present != nil {
@@ -102,7 +103,7 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	}
 	database := x.databaseOf(env, store, actor)
 	env.Objects = database
-	env.Session = &view{Backend: x.Backend, x: x, actor: actor, deputed: deputy != 0, catalog: database, previous: x.lastQueryID, store: store}
+	env.Session = &view{Backend: x.Backend, x: x, actor: actor, deputed: deputy != 0, catalog: database, previous: x.lastQueryID, store: store, inPast: inPast}
 	viewOf(env).seen, viewOf(env).restricted = x.now(), role != 0 || deputy != 0 && (x.caller == nil || x.caller.restricted)
 	ctx := namesIn(env, database, store, actor)
 	ctx.Present, ctx.Host, ctx.Define, ctx.Link = present, host{x, env}, ddl.Bind, routine.Link

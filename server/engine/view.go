@@ -28,6 +28,8 @@ type view struct {
 	// store is the statement's snapshot, and catalog all that it can name.
 	store   *txn.Txn
 	catalog *pgcatalog.Database
+	// inPast is set if snapshot_at has chosen store, whatever the setting is by now.
+	inPast bool
 	// pool is set for the workers of a running plan, each of which holds one of its slots.
 	pool *pipeline.Pool
 

@@ -29,6 +29,8 @@ type Context struct {
 	Catalog catalog.Catalog
 	// Present, unless nil, is the catalog of today, when Catalog is that of snapshot_at.
 	Present catalog.Catalog
+	// amidPast is set while Catalog is today's in a statement that reads the past.
+	amidPast bool
 	// SearchPath, unless nil, lists the schemas of search_path that exist. pg_catalog is implied.
 	SearchPath func() []string
 	Env        *function.Env

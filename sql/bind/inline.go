@@ -34,6 +34,7 @@ func (b *Binder) inlinable(call *RoutineCall) *Binder {
 	ctx.Actor, ctx.Embedding, ctx.ParamTypes, ctx.ParamValues, ctx.Literals, ctx.Define = b.user, bodyEmbedding(call), nil, nil, nil, nil
 	inner := newBinder(body[0], ctx)
 	inner.ids, inner.views, inner.expanding = b.ids, b.views, append(slices.Clip(b.expanding), r.ID)
+	inner.policies = slices.Clip(b.policies)
 	return inner
 }
 

@@ -116,6 +116,7 @@ func (b *Binder) enterPresent() (leave func()) {
 	context, user := b.Context, b.user
 	if b.Present != nil {
 		b.Catalog, b.Present, b.Actor.Past, b.user.Past = b.Present, nil, nil, nil
+		b.amidPast = true
 	}
 	return func() { b.Context, b.user = context, user }
 }

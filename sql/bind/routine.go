@@ -189,6 +189,8 @@ func (s *scope) invoke(n *pg.FuncCall, call *RoutineCall, inputs []*expr.Expr) (
 	s.needExecute(call.Routine)
 	if inlined := s.inline(call, inputs); inlined != nil {
 		return inlined, nil
+	} else if s.amidPast && call.Routine.Volatility != catalog.Immutable { // it would run on the old snapshot
+		return nil, sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to read the past under a policy that calls %s", call.Routine.Name.Name)
 	}
 	declared, err := s.link(call)
 	if err != nil {
