@@ -21,20 +21,27 @@ func advisoryLock(a system.Advisory) txn.AdvisoryLock {
 }
 
 func (v *view) LockAdvisory(ctx context.Context, a system.Advisory, session, wait bool) (got bool, err error) {
-	err = v.Wait(func() error {
-		got, err = v.store.LockAdvisory(ctx, advisoryLock(a), session, wait)
+	err = v.Wait(func() (err error) {
+		var record uint64
+		got, record, err = v.store.LockAdvisory(ctx, advisoryLock(a), session, wait)
+		if v.routineOwner != nil || v.x.caller != nil {
+			v.x.noteStale(record)
+		}
 		return err
 	})
 	return got, err
 }
 
-func (v *view) UnlockAdvisory(a system.Advisory) (had bool) {
-	l := advisoryLock(a)
-	_ = v.Wait(func() error { had = v.locks.Unlock(l); return nil }) // it has only the error that it is given
-	if !had {
-		v.x.warnLater(sqlerr.New(sqlerr.Warning, "you don't own a lock of type %s", l.Mode))
-	}
-	return had
+func (v *view) UnlockAdvisory(ctx context.Context, a system.Advisory) (had bool, _ error) {
+	err := v.Wait(func() error {
+		l := advisoryLock(a)
+		had = v.locks.Unlock(l)
+		if !had {
+			v.warn(ctx, sqlerr.New(sqlerr.Warning, "you don't own a lock of type %s", l.Mode))
+		}
+		return nil
+	})
+	return had, err
 }
 
 // UnlockAll releases the advisory locks that outlast transactions.

@@ -35,8 +35,8 @@ type Backend struct {
 	locks     *txn.Locker
 	onCommit  map[catalog.ID]statement.OnCommit
 	drawn     drawn
-	// admitted is set while one of its statements has a place at the gate.
-	admitted atomic.Bool
+	// leaveGate is set while one of its statements has a place at the gate, and gives that up.
+	leaveGate atomic.Pointer[func()]
 	// unnamedCursors counts those that routines have opened.
 	unnamedCursors int
 

@@ -73,7 +73,7 @@ func (e *Engine) admit(b *Backend) error {
 		rand.Read(random[:])
 		b.key = Key{PID: binary.BigEndian.Uint32(random[:]) & math.MaxInt32, Secret: binary.BigEndian.Uint32(random[4:])}
 	}
-	b.locks = e.Transactions.NewLocker(int32(b.key.PID), b.database, func() time.Duration { return b.values().LockTimeout })
+	b.locks = e.Transactions.NewLocker(int32(b.key.PID), b.database, waiter{b})
 	e.backends[b.key.PID] = b
 	return nil
 }

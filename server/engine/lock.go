@@ -27,6 +27,8 @@ type locking struct {
 	first bool
 	// eager keeps it from leaving its locks to its commit.
 	eager bool
+	// mayBeStale is set while it is worth running again for a routine that noteStale has been told of.
+	mayBeStale bool
 	// upTo is the end of the changes that have been locked, and waited the time that that took in this attempt.
 	upTo   txn.Savepoint
 	waited time.Duration
@@ -37,6 +39,28 @@ type locking struct {
 }
 
 func (l *locking) begin(point txn.Savepoint) { l.upTo, l.waited, l.noted = point, 0, nil }
+
+// waiter is a backend's txn.Waiter.
+type waiter struct{ *Backend }
+
+func (w waiter) LockTimeout() time.Duration { return w.values().LockTimeout }
+
+// BeforeWaiting leaves the gate, or enough waiters could keep a lock's holder from getting through it.
+func (w waiter) BeforeWaiting() {
+	if leave := w.leaveGate.Load(); leave != nil {
+		(*leave)()
+	}
+}
+
+var errStaleRoutine = &txn.Overtaken{Cause: sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")}
+
+// noteStale is told the record that came with a lock that a routine has asked for. The routine expects to see that from
+// its next statement on, but within a write it keeps the write's snapshot. The write then runs again, with the lock.
+func (x *Execution) noteStale(record uint64) {
+	if store := x.tx.store; len(x.tx.writing) > 0 && record > store.Number() && !store.KeepsSnapshot() {
+		x.calls.overtaken.Store(true)
+	}
+}
 
 // checkLocks fails if the leader has lost locks that the user relies on.
 func (b *Backend) checkLocks() error {
@@ -120,6 +144,7 @@ func (x *Execution) lock(place Place) error {
 			}
 			newest = max(newest, record)
 		}
+		x.noteStale(newest)
 		if !x.mustMoveTo(newest) {
 			break
 		} else if err := x.bind(); err != nil { // a name may have come to mean another table, or none

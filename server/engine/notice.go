@@ -1,22 +1,18 @@
 package engine
 
 import (
+	"context"
 	"slices"
-	"sync"
 
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// notices keeps a statement's messages in order, and from being repeated.
+// notices keeps a statement that is bound again from repeating its messages.
 type notices struct {
 	// bound has the messages that binding has given, of which the first so many are from before the present binding.
 	bound   []string
 	earlier int
-
-	mu sync.Mutex
-	// warnings are from workers, which may not use the client.
-	warnings []*sqlerr.Error
 }
 
 func (n *notices) rewind() { n.earlier = len(n.bound) }
@@ -29,23 +25,15 @@ func (x *Execution) notifyOnce(severity bind.Severity, notice *sqlerr.Error) {
 	}
 }
 
-// maxWarnings bounds those that one plan can leave waiting.
-const maxWarnings = 1000
-
-// warnLater has a warning sent when the plan ends. Any goroutine may call it.
-func (x *Execution) warnLater(warning *sqlerr.Error) {
-	n := &x.notices
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if len(n.warnings) < maxWarnings {
-		n.warnings = append(n.warnings, warning)
+// warn sends a warning from a worker, which may use the client only in its execution's turn.
+func (v *view) warn(ctx context.Context, warning *sqlerr.Error) {
+	if v.routineOwner == nil {
+		select {
+		case v.x.turn <- struct{}{}:
+			defer func() { <-v.x.turn }()
+		case <-ctx.Done():
+			return
+		}
 	}
-}
-
-// sendNotices must wait for the workers to have ended.
-func (x *Execution) sendNotices() {
-	for _, warning := range x.notices.warnings {
-		x.Notify(bind.Warning, warning)
-	}
-	x.notices.warnings = nil
+	v.Notify(bind.Warning, warning)
 }

@@ -114,7 +114,6 @@ func (x *Execution) optimize(env *function.Env, query *plan.Query) error {
 // runPlan optimizes a plan, runs it on the cluster, and adds what it wrote to the transaction.
 // paced says that a client takes the rows as it likes, and may pause for ever.
 func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, emit Sink) error {
-	defer x.sendNotices()
 	noteReads := x.watchReads(env, query)
 	s, err := surveyOf(query)
 	if err == nil {
@@ -128,9 +127,9 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 		return x.emitConstants(row, emit)
 	}
 	job := coordinator.Job{Env: forWorkers(*env, x.engine.Node.Pool), Query: query, Sequences: viewOf(env), Emit: emit}
-	leave := func() {}
 	if s.heavy {
-		if leave, err = x.admit(); err != nil {
+		leave, err := x.admit()
+		if err != nil {
 			return err
 		}
 		defer leave()
@@ -165,7 +164,6 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	if err := cmp.Or(err, x.append(outcome.Writes)); err != nil {
 		return err
 	}
-	leave() // whoever has the locks may need the room
 	return x.lockChanges()
 }
 

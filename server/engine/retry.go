@@ -29,6 +29,11 @@ func (x *Execution) writeUntilWon(place Place) (*Spool, error) {
 	for losses := 1; ; losses++ {
 		point, mark, began := x.tx.store.Savepoint(), x.locks.Mark(), time.Now()
 		x.locking.begin(point)
+		if !x.keepsSnapshot {
+			x.calls.overtaken.Store(false)
+			// A routine that locks something new each time would never be done.
+			x.locking.mayBeStale = x.effects.repeatable && losses < lossesBeforeTurn
+		}
 		rows, err := x.write(place == Alone)
 		if err == nil {
 			x.releaseSpare(start, turn, losses > 1 && x.locks.TookNoRowsSince(mark))
@@ -85,9 +90,11 @@ func (x *Execution) mayRepeat(place Place, err error) bool {
 		return true
 	case overtaken == nil && !x.calls.overtaken.Load() || x.tx.store.KeepsSnapshot():
 		return false
+	case x.keepsSnapshot:
+		x.calls.overtaken.Store(true)
+		return false
 	}
-	x.calls.overtaken.Store(x.keepsSnapshot)
-	return !x.keepsSnapshot
+	return true
 }
 
 // releaseSpare gives back what a statement took only in order to win.

@@ -60,7 +60,9 @@ func (x *Execution) write(commit bool) (*Spool, error) {
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
 	err := x.tx.whileWriting(x.effects.written, func() error { return x.runSteps(true, rows.Append) })
-	if err == nil {
+	if x.locking.mayBeStale && x.calls.overtaken.Load() && x.ctx.Err() == nil {
+		err = errStaleRoutine
+	} else if err == nil {
 		err = x.lockChanges()
 	}
 	if err == nil && !x.locksAtCommit() {
@@ -187,14 +189,18 @@ func (x *Execution) compact(step *statement.Compact) error {
 // admit waits for the node to have room for more heavy work. leave may be called more than once.
 // A routine's statement takes no place beside its caller's, or it could wait for that.
 func (x *Execution) admit() (leave func(), _ error) {
-	if x.admitted.Load() {
+	if x.leaveGate.Load() != nil {
 		return func() {}, nil
 	}
 	defer x.entry.Dequeue()
 	leaveGate, err := x.engine.Gate.Enter(x.ctx, x.entry.Enqueue)
-	x.admitted.Store(err == nil)
-	return sync.OnceFunc(func() {
-		x.admitted.Store(false)
+	if err != nil {
+		return nil, err
+	}
+	leave = sync.OnceFunc(func() {
+		x.leaveGate.Store(nil)
 		leaveGate()
-	}), err
+	})
+	x.leaveGate.Store(&leave)
+	return leave, nil
 }

@@ -22,27 +22,28 @@ func (l *Locker) lockOf(a AdvisoryLock, session bool) lock.Lock {
 }
 
 // LockAdvisory takes a lock for the transaction, or for the session. Unless it is to wait, it reports whether it got it.
-func (t *Txn) LockAdvisory(ctx context.Context, a AdvisoryLock, session, wait bool) (bool, error) {
+// If the transaction's is new, record is one whose snapshot shows what its earlier holders did.
+func (t *Txn) LockAdvisory(ctx context.Context, a AdvisoryLock, session, wait bool) (got bool, record uint64, _ error) {
 	if err := t.requireLocks("an advisory lock"); err != nil {
-		return false, err
+		return false, 0, err
 	}
 	l := t.locks
-	err := l.checkRoomFor(a)
+	err := l.checkRoom()
 	if err == nil && session {
 		err = l.lockForSession(ctx, a, wait)
 	} else if err == nil {
-		_, err = l.acquire(ctx, []lock.Lock{l.lockOf(a, false)}, acquisition{explicit: true, noWait: !wait})
+		record, err = l.acquire(ctx, []lock.Lock{l.lockOf(a, false)}, acquisition{explicit: true, noWait: !wait})
 	}
 	if errors.Is(err, errRefused) {
-		return false, nil
+		return false, 0, nil
 	}
-	return err == nil, err
+	return err == nil, record, err
 }
 
-func (l *Locker) checkRoomFor(a AdvisoryLock) error {
+func (l *Locker) checkRoom() error {
 	defer l.enter()()
-	if len(l.advisory)+l.spans[l.lockOf(a, false).Resource] >= maxHeldSpans {
-		return sqlerr.New(sqlerr.OutOfMemory, "a session cannot take more than %d advisory locks", maxHeldSpans)
+	if len(l.advisory)+len(l.singles) >= maxHeldSpans {
+		return sqlerr.New(sqlerr.OutOfMemory, "a session cannot hold more than %d locks", maxHeldSpans)
 	}
 	return nil
 }

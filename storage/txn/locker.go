@@ -31,14 +31,21 @@ var (
 
 const whyLost = "The leader has changed, or could not reach this node."
 
+// Waiter is the session that a Locker works for. Any goroutine may call it.
+type Waiter interface {
+	// LockTimeout is 0 for none.
+	LockTimeout() time.Duration
+	// BeforeWaiting gives up whatever a lock's holder might need in order to finish.
+	BeforeWaiting()
+}
+
 // Locker takes one session's locks from the leader. It is safe for concurrent use.
 //
 // A lock is explicit if the user asked for it, and otherwise only spares a write its 40001. The leader may lose both.
 // Explicit ones are then gone for good, and nothing that relied on them commits. The others are taken again with the commit.
 type Locker struct {
 	manager *Manager
-	// timeout returns lock_timeout.
-	timeout func() time.Duration
+	session Waiter
 	waiting atomic.Pointer[lock.Resource]
 
 	// busy guards the rest.
@@ -52,25 +59,35 @@ type Locker struct {
 	first, explicit int
 	// lastRows is the serial of its last request for rows or keys.
 	lastRows int
-	// relations has the serial under which each is held, and spans counts what has been asked for of each resource.
-	relations map[relationLock]int
-	spans     map[lock.Resource]int
+	// singles has the serial under which each is held, and spans counts what has been asked for of each resource.
+	singles map[singleLock]int
+	spans   map[lock.Resource]int
 	// advisory counts the times that each lock of the session's own has been taken.
 	advisory map[AdvisoryLock]int
 	// lapsed is set if some of the transaction's writes lack their locks. The others say that explicit ones have been lost.
 	lapsed, explicitLost, advisoryLost bool
 }
 
-type relationLock struct {
-	id   catalog.ID
+// singleLock is a lock on a relation, or an advisory one. A transaction remembers those, and does not ask twice.
+type singleLock struct {
+	lock.Resource
 	mode lock.Mode
+	key  uint64
+}
+
+func asSingle(l lock.Lock) (_ singleLock, is bool) {
+	single := singleLock{Resource: l.Resource, mode: l.Mode}
+	if l.Kind == lock.Advisory {
+		single.key = l.Set[0].First
+	}
+	return single, l.Kind&(lock.Relation|lock.Advisory) != 0
 }
 
 // NewLocker returns one for a session. It must be closed.
-func (m *Manager) NewLocker(pid int32, database catalog.ID, timeout func() time.Duration) *Locker {
+func (m *Manager) NewLocker(pid int32, database catalog.ID, session Waiter) *Locker {
 	return &Locker{
-		manager: m, timeout: timeout, busy: make(mutex, 1), owner: lock.Owner{Node: m.cluster.Load().name(), PID: pid, Database: database},
-		relations: map[relationLock]int{}, spans: map[lock.Resource]int{}, advisory: map[AdvisoryLock]int{},
+		manager: m, session: session, busy: make(mutex, 1), owner: lock.Owner{Node: m.cluster.Load().name(), PID: pid, Database: database},
+		singles: map[singleLock]int{}, spans: map[lock.Resource]int{}, advisory: map[AdvisoryLock]int{},
 	}
 }
 
@@ -115,7 +132,7 @@ func (l *Locker) check() error {
 // lose counts everything as lost. If the leader still has some of it, its next audit frees that.
 func (l *Locker) lose() {
 	l.lapsed, l.explicitLost, l.advisoryLost = l.lapsed || l.first != 0, l.explicit != 0, len(l.advisory) > 0
-	clear(l.relations)
+	clear(l.singles)
 	l.disown()
 }
 
@@ -169,8 +186,8 @@ func (l *Locker) acquire(ctx context.Context, locks []lock.Lock, how acquisition
 		l.explicit = cmp.Or(l.explicit, l.serial)
 	}
 	for _, taken := range request.Locks {
-		if taken.Kind == lock.Relation {
-			l.relations[relationLock{taken.Object, taken.Mode}] = l.serial
+		if single, is := asSingle(taken); is {
+			l.singles[single] = l.serial
 		} else {
 			l.spans[taken.Resource] += len(taken.Set)
 		}
@@ -181,12 +198,12 @@ func (l *Locker) acquire(ctx context.Context, locks []lock.Lock, how acquisition
 	return record, nil
 }
 
-// missing leaves out the relations that are held already, and widens the locks on a resource of which too many parts are.
+// missing leaves out the single locks that are held already, and widens the locks on a resource of which too many parts are.
 func (l *Locker) missing(locks []lock.Lock, how acquisition) (missing []lock.Lock) {
 	for _, wanted := range locks {
-		if wanted.Kind == lock.Relation && l.relations[relationLock{wanted.Object, wanted.Mode}] != 0 {
+		if single, is := asSingle(wanted); is && l.singles[single] != 0 {
 			continue
-		} else if wanted.Kind != lock.Advisory && l.spans[wanted.Resource] > maxHeldSpans {
+		} else if l.spans[wanted.Resource] > maxHeldSpans {
 			wanted.Set, wanted.Approximate = nil, true
 		}
 		wanted.Approximate = wanted.Approximate && !how.explicit
@@ -197,7 +214,7 @@ func (l *Locker) missing(locks []lock.Lock, how acquisition) (missing []lock.Loc
 
 // obtain sees a request through, with whichever node leads.
 func (l *Locker) obtain(ctx context.Context, request lock.Request) (record uint64, _ error) {
-	if timeout := l.timeout(); timeout > 0 {
+	if timeout := l.session.LockTimeout(); timeout > 0 {
 		// A deadline would travel to the leader, which might end the call first, and so seem to have failed.
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
@@ -236,6 +253,7 @@ func (l *Locker) obtain(ctx context.Context, request lock.Request) (record uint6
 
 // await returns once a request has been granted or lost, or has been withdrawn because ctx ended.
 func (l *Locker) await(ctx context.Context, request lock.Request) (LockReply, bool) {
+	l.session.BeforeWaiting()
 	l.waiting.Store(&request.Locks[0].Resource)
 	defer l.waiting.Store(nil)
 	for {
@@ -279,7 +297,9 @@ func (l *Locker) release(moment LockMark, kinds lock.Kind) {
 }
 
 func (l *Locker) forget(moment LockMark) {
-	maps.DeleteFunc(l.relations, func(_ relationLock, serial int) bool { return serial > moment.serial })
+	if l.serial > moment.serial {
+		maps.DeleteFunc(l.singles, func(_ singleLock, serial int) bool { return serial > moment.serial })
+	}
 	if l.explicit > moment.serial {
 		l.explicit, l.explicitLost = 0, false
 	}
@@ -289,7 +309,7 @@ func (l *Locker) forget(moment LockMark) {
 	}
 }
 
-// Release gives up the locks of some kinds, other than relations, that have been taken since a moment.
+// Release gives up the locks of some kinds, other than single ones, that have been taken since a moment.
 func (l *Locker) Release(moment LockMark, kinds lock.Kind) {
 	defer l.enter()()
 	l.release(moment, kinds)

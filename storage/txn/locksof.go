@@ -14,6 +14,11 @@ import (
 	"github.com/shoaldb/shoal/storage/state"
 )
 
+type relationLock struct {
+	id   catalog.ID
+	mode lock.Mode
+}
+
 // locksOf returns the locks that keep others from committing what would conflict with some steps, whose deletes name rows as s does.
 // Only what s has needs any: nobody else can see the rest.
 func locksOf(steps []step, s *state.Snapshot, rowMode lock.Mode) (locks []lock.Lock) {
@@ -96,9 +101,6 @@ func definitionLocks(d *state.Definition, s *state.Snapshot, take func(lock.Mode
 	return []lock.Lock{{Resource: lock.Resource{Kind: lock.Names, Object: d.Parent}, Mode: lock.Exclusive, Set: lock.One(name.Sum64())}}
 }
 
-// maxLockedKeys is the most values that a claim locks one by one. With more it locks every value.
-const maxLockedKeys = 1 << 16
-
 // keyLocks returns the locks of some claims. Adding a value conflicts only with adding it, so those have a resource to themselves.
 func (t *Txn) keyLocks(claims []claim) (locks []lock.Lock) {
 	for _, c := range claims {
@@ -111,7 +113,7 @@ func (t *Txn) keyLocks(claims []claim) (locks []lock.Lock) {
 		} else if c.Use == catalog.KeyReferenced {
 			l.Mode = lock.Share
 		}
-		l.Approximate = len(c.keys.Hashes) == 0 || len(c.keys.Hashes) > maxLockedKeys
+		l.Approximate = len(c.keys.Hashes) == 0 // there were too many to list
 		if !l.Approximate {
 			var values lock.Builder
 			for _, hash := range c.keys.Hashes {

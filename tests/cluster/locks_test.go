@@ -56,3 +56,21 @@ func TestWorkersTakeEachJobOnce(t *testing.T) {
 	})
 	clients[0].Want("SELECT count(*), count(DISTINCT id) FROM done", "60|60")
 }
+
+func TestWaitersLeaveRoomForTheHolder(t *testing.T) {
+	const waiters = 40 // more than a node admits at once
+	nodes, clients := startServers(t, 1)
+	holder := clients[0]
+	holder.Run("CREATE TABLE t AS SELECT 1 AS n; SELECT pg_advisory_lock(1)")
+	var waits []func() (string, error)
+	for range waiters {
+		waits = append(waits, rig.Dial(t, nodes[0].URL()).Start("SELECT pg_advisory_xact_lock(n) FROM t"))
+	}
+	holder.Await("SELECT count(*) FROM pg_locks WHERE NOT granted", fmt.Sprint(waiters))
+	holder.Want("SELECT pg_advisory_unlock(n) FROM t", "t")
+	for _, wait := range waits {
+		if _, err := wait(); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -91,3 +91,10 @@ SELECT objsubid FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'advis
 > 1
 SELECT pg_advisory_unlock(-7342), pg_advisory_unlock(-7342);
 > t | f
+SELECT n, hashtext(left('migrations of é, and more', n)), hashtextextended(left('migrations of é, and more', n), n - 11) FROM unnest('{0,3,9,11,12,25}'::int[]) n;
+> 0 | -1477818771 | 2966498420977113747
+> 11 | 964907434 | 4415972146489282986
+> 12 | 1091518322 | 6549815366764579067
+> 25 | -529359080 | -6338403125869532089
+> 3 | -831144490 | 294159834657652593
+> 9 | -1537331349 | -6120023742129462878

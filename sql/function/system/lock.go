@@ -17,7 +17,7 @@ type Locks interface {
 	// LockAdvisory takes a lock for the transaction, or for the session. Unless it is to wait, it reports whether it got it.
 	LockAdvisory(ctx context.Context, a Advisory, session, wait bool) (bool, error)
 	// UnlockAdvisory reports whether the session had the lock.
-	UnlockAdvisory(a Advisory) bool
+	UnlockAdvisory(ctx context.Context, a Advisory) (bool, error)
 	UnlockAll()
 	// Blockers returns the PIDs of the sessions that one waits for.
 	Blockers(ctx context.Context, pid int32) ([]int32, error)
@@ -104,7 +104,8 @@ func declareAdvisory(suffix string, shared bool, key []types.Type) {
 		}, key...)
 	}
 	declare("pg_advisory_unlock"+suffix, types.Bool, function.Volatile, func(c call) (types.Value, error) {
-		return types.BoolValue(c.UnlockAdvisory(named(c))), nil
+		had, err := c.UnlockAdvisory(c.ctx, named(c))
+		return types.BoolValue(had), err
 	}, key...)
 }
 
