@@ -50,7 +50,7 @@ func (s *scope) arrayExpr(n *pg.A_ArrayExpr, t types.Type) (*expr.Expr, error) {
 	}
 	values := make([]types.Value, len(elements))
 	for i, element := range elements {
-		if element.Op != expr.OpConst || element.Type.Array {
+		if element.Op != expr.OpConst || element.Type.Array || s.collations[element].explicit {
 			return internalCall(arrayConstructor, t, elements...), nil
 		}
 		values[i] = element.Value
@@ -93,6 +93,8 @@ func (s *scope) subscript(e *expr.Expr, subscripts []*pg.A_Indices, at int32) (*
 		return s.jsonSubscript(e, subscripts, at)
 	} else if e.Type == types.Name && len(subscripts) == 1 && !subscripts[0].IsSlice {
 		return s.nameSubscript(e, subscripts[0].Uidx)
+	} else if e.Type.Category() == types.CategoryGeometric {
+		return nil, sqlerr.Unsupported("subscripting type %s", e.Type).At(at)
 	} else if !e.Type.Array {
 		return nil, sqlerr.At(at, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", e.Type.Base())
 	}
@@ -246,6 +248,8 @@ func (s *scope) quantifiedArray(name string, n *pg.A_Expr) (*expr.Expr, error) {
 		return internalCall("array_"+quantifier, types.Bool, left, array, expr.Int(types.Int4, int64(test.Relation))), err
 	case slices.Contains([]string{"~~", "~~*", "~", "~*"}, test.Func.Name) && element.Category() == types.CategoryString:
 		return internalCall("array_like_"+quantifier, types.Bool, left, array, textConst(caselessOperator(name, args[0]))), nil
+	case element.Category() == types.CategoryNetwork || element.Category() == types.CategoryRange || left.Type.Category() == types.CategoryRange:
+		return internalCall("array_test_"+quantifier, types.Bool, left, array, textConst(test.Func.ID())), nil
 	}
 	return nil, sqlerr.Unsupported("operator %s with ANY or ALL of an array", name).At(n.Location)
 }

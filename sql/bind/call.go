@@ -14,6 +14,7 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 const maxArguments = 100
@@ -50,6 +51,9 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 		}
 		return e, err
 	}
+	if e, err := s.rangeConstructor(name, n, args); e != nil || err != nil {
+		return e, cmp.Or(err, refuseAggregateSyntax(name, n))
+	}
 	call, err := s.resolveCall(caselessCall(name, args), n.Location, args)
 	if err != nil && len(args) == 1 && refuseAggregateSyntax(name, n) == nil { // f(t) may stand for t.f
 		if member, ambiguous := s.findMember(args[0], name, n.Location); member != nil || ambiguous != nil {
@@ -67,6 +71,11 @@ func (s *scope) callWith(name string, n *pg.FuncCall, args []*expr.Expr) (*expr.
 	}
 	if slices.Contains(elementSearches, name) {
 		if err := s.checkSearchable(n.Location, call.args); err != nil {
+			return nil, err
+		}
+	}
+	if name == "width_bucket" && len(args) == 2 {
+		if call.args[0], call.args[1], err = s.collatedPair(vector.Less, n.Location, call.args[0], call.args[1]); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +125,7 @@ func (b *Binder) builtinCandidates(name string, args []*expr.Expr) []candidate {
 	list = appendCandidates(list, function.Aggregates.Named(name), arity)
 	list = appendCandidates(list, function.Sets.Named(name), arity)
 	list = appendCandidates(list, windowFunctions[name], arity)
-	return append(list, b.extensionCandidates(name, args)...)
+	return caselessCandidates(append(list, b.extensionCandidates(name, args)...), args)
 }
 
 func (b *Binder) resolveCall(name string, at int32, args []*expr.Expr) (resolvedCall, error) {

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/parse"
@@ -113,8 +114,15 @@ func (b *Binder) collationOf(exprs ...*expr.Expr) (d derivation) {
 			own.name = e.Args[0].Type.Defined.Attributes[e.Args[1].Value.Int-1].Collation
 		case e.Op == expr.OpColumn:
 			own = b.columnCollations[e.Column]
+		case e.Op == expr.OpCall && e.Func.Name == "record_field" && e.Args[0].Type.IsComposite():
+			own.name = e.Args[0].Type.Defined.Attributes[e.Args[1].Value.Int-1].Collation
 		default:
 			own = b.collationOf(e.Args...)
+		}
+		if own.name == "" && e.Declared != nil && e.Declared.Domain != nil { // a cast to a domain
+			if domain, exists := b.Catalog.ByID(catalog.ID(e.Declared.Domain.OID)).(*catalog.Type); exists {
+				own.name = domain.Base().Collation
+			}
 		}
 		if own.name == "" && e.Type.Kind == types.KindName {
 			own.name = "C"

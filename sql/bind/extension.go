@@ -14,8 +14,12 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// extensionPin and an extension's id stand for its schema in stored SQL.
-const extensionPin = pinSchema + "_of_"
+// makerPin and an id stand in stored SQL for the schema of a function that comes with that object: an extension, or a range type.
+const makerPin = pinSchema + "_of_"
+
+func makerPath(maker catalog.ID, name string) []*pg.Node {
+	return []*pg.Node{pg.MakeStrNode(makerPin + strconv.Itoa(int(maker))), pg.MakeStrNode(name)}
+}
 
 // FindExtension returns nil unless the database has one by the name, in whatever schema.
 func (b *Binder) FindExtension(name string) *catalog.Extension {
@@ -38,11 +42,14 @@ func (b *Binder) visibleExtension(schema, name string) *catalog.Extension {
 	return nil
 }
 
-// pinnedSchema returns the schema that the pin of an extension stands for, or else name itself.
-func pinnedSchema(in catalog.Catalog, name string) string {
-	if id, pinned := strings.CutPrefix(name, extensionPin); pinned && in != nil {
-		if e, exists := in.ByID(pinnedID(id)).(*catalog.Extension); exists {
-			return e.Name.Schema
+// unpinned returns the name that a function with a makerPin has today, and any other as it is.
+func unpinned(in catalog.Catalog, name catalog.Name) catalog.Name {
+	if id, pinned := strings.CutPrefix(name.Schema, makerPin); pinned && in != nil {
+		switch maker := in.ByID(pinnedID(id)).(type) {
+		case *catalog.Extension:
+			name.Schema = maker.Name.Schema
+		case *catalog.Type:
+			name = maker.Name
 		}
 	}
 	return name
@@ -90,7 +97,7 @@ func (b *Binder) useExtension(sig *function.Signature, name string, path *[]*pg.
 	if b.resolution != nil {
 		b.resolution.objects[e.ID] = true
 		if path != nil {
-			*path = []*pg.Node{pg.MakeStrNode(extensionPin + strconv.Itoa(int(e.ID))), pg.MakeStrNode(bare)}
+			*path = makerPath(e.ID, bare)
 		}
 	}
 	if b.stored != nil {
@@ -137,4 +144,12 @@ func caselessCall(name string, args []*expr.Expr) string {
 		return caseless
 	}
 	return name
+}
+
+// caselessCandidates keeps min and max of citext from being those of text, the type that resolution prefers.
+func caselessCandidates(list []candidate, args []*expr.Expr) []candidate {
+	return slices.DeleteFunc(list, func(c candidate) bool {
+		f, isAggregate := c.Declared.(*function.Aggregate)
+		return isAggregate && f.Yield == function.YieldsArgument && c.params[0] == types.Text && args[0].Type.Is(types.KindCIText)
+	})
 }

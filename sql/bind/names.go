@@ -28,7 +28,7 @@ func (b *Binder) SplitName(path []string, at int32) (catalog.Name, error) {
 		return catalog.Name{}, sqlerr.At(at, sqlerr.FeatureNotSupported, "cross-database references are not implemented: %s", strings.Join(path, "."))
 	}
 	if b.stored != nil || b.resolution != nil {
-		return catalog.Name{Schema: pinnedSchema(b.Catalog, path[len(path)-2]), Name: path[len(path)-1]}, nil
+		return unpinned(b.Catalog, catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}), nil
 	}
 	return catalog.Name{Schema: path[len(path)-2], Name: path[len(path)-1]}, nil
 }

@@ -60,6 +60,8 @@ func comparisonsOf(args []*expr.Expr) []candidate {
 	for _, arg := range args {
 		if t := arg.Type; t.Is(types.KindEnum) || t.Category() == types.CategoryRange {
 			return appendCandidates(nil, []*function.Signature{{Args: []types.Type{t, t}, Result: t}}, len(args))
+		} else if t.Is(types.KindCIText) { // which is compared with other strings as text
+			return appendCandidates(nil, append([]*function.Signature{{Args: []types.Type{t, t}, Result: t}}, comparisons...), len(args))
 		}
 	}
 	return appendCandidates(nil, comparisons, len(args))

@@ -64,7 +64,8 @@ func nameObjects(ctx Context, tree *pg.Node) (err error) {
 			field.Sval = fieldName(ctx.Catalog, field.Sval)
 		}
 		if path := node.GetFuncCall().GetFuncname(); len(path) == 2 {
-			path[0] = pg.MakeStrNode(pinnedSchema(ctx.Catalog, path[0].GetString_().GetSval()))
+			name := unpinned(ctx.Catalog, catalog.Name{Schema: parse.LastWord(path[:1]), Name: parse.LastWord(path)})
+			path[0], path[1] = pg.MakeStrNode(name.Schema), pg.MakeStrNode(name.Name)
 		}
 		if call := node.GetFuncCall(); pinnedName(call.GetFuncname()) != "" {
 			err = nameLiteral(ctx.Catalog, plain, node, parent.GetTypeCast() != nil)

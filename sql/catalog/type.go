@@ -17,6 +17,10 @@ type Type struct {
 	LastColumn ColumnID
 	// Constraints are a domain's. Each is a Check or a NotNull.
 	Constraints []Constraint
+	// Multirange is a range's. A range has one column too, of its subtype, and a multirange has one of its range.
+	Multirange types.Named
+	// PartOf, unless 0, is what the type is made and dropped with: a multirange's range, or the extension of citext.
+	PartOf ID
 	// Type is made from the rest by the store.
 	Type types.Type
 }

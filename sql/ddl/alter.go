@@ -38,6 +38,8 @@ func (b *binder) alterable(rv *pg.RangeVar, kind pg.ObjectType, missingOK bool) 
 		t, err := b.lookupType(parse.RelationPath(rv))
 		if err != nil {
 			return nil, err
+		} else if t.PartOf != 0 {
+			return nil, sqlerr.Unsupported("altering a type that is a part of another object")
 		}
 		return t, b.requireOwner(t)
 	}

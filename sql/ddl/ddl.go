@@ -95,6 +95,8 @@ func (b *binder) creation(tree *pg.Node) (*statement.Statement, error) {
 		return b.createEnum(n.CreateEnumStmt)
 	case *pg.Node_CreateExtensionStmt:
 		return b.createExtension(n.CreateExtensionStmt)
+	case *pg.Node_CreateRangeStmt:
+		return b.createRange(n.CreateRangeStmt)
 	case *pg.Node_IndexStmt:
 		return b.createIndex(n.IndexStmt)
 	case *pg.Node_CreateStatsStmt:

@@ -87,6 +87,10 @@ func (b *binder) droppable(name catalog.Name, kind pg.ObjectType) (catalog.Relat
 		return nil, sqlerr.New(code, `%s "%s" does not exist`, nouns[kind], name.Name)
 	case *catalog.Virtual:
 		return nil, systemCatalog(name.Name)
+	case *catalog.Type:
+		if whole := b.Catalog.ByID(relation.PartOf); whole != nil {
+			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop type %s because %s %s requires it", name.Name, catalog.Noun(whole), whole.Describe().Name.Name)
+		}
 	case *catalog.Sequence:
 		if relation.Identity {
 			return nil, sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop sequence %s because its identity column requires it", name.Name)

@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // createExtension takes CREATE on the database, since PostgreSQL trusts all that are built in, and on the schema.
@@ -41,7 +42,15 @@ func (b *binder) createExtension(n *pg.CreateExtensionStmt) (*statement.Statemen
 	}
 	made := &catalog.Extension{Header: catalog.Header{Name: name, Comment: available.Comment}}
 	stmt.Steps = append(stmt.Steps, create(made))
-	return stmt, b.giveID(&made.Header)
+	if err := b.giveID(&made.Header); err != nil || n.Extname != extension.CIText {
+		return stmt, err
+	}
+	citext, err := b.newType([]string{name.Schema, name.Name}, types.ClassBase)
+	if err != nil {
+		return nil, err
+	}
+	citext.PartOf, stmt.Steps = made.ID, append(stmt.Steps, create(citext))
+	return stmt, b.giveID(&citext.Header)
 }
 
 func (b *binder) ownedExtension(name string) (*access.Object, error) {

@@ -57,6 +57,9 @@ func (r *Registry[F]) Register(f F) F {
 // Named returns the overloads of name.
 func (r *Registry[F]) Named(name string) []F { return r.byName[name] }
 
+// ByID returns nil unless a function has the ID.
+func (r *Registry[F]) ByID(id string) F { return r.byID[id] }
+
 // Must returns the overload declared with exactly these arguments. It is for
 // the planner's own calls, where a miss is a bug.
 func (r *Registry[F]) Must(name string, args ...types.Type) F {

@@ -30,6 +30,9 @@ func listDependencies(d *Database, add func(row)) {
 		}
 		switch r := relation.(type) {
 		case *catalog.Type:
+			if whole := d.ByID(r.PartOf); whole != nil {
+				depend("pg_type", r.ID, classOf(whole), r.PartOf, 0, choose(catalog.IsType(whole), "i", "e"))
+			}
 			for _, column := range r.Columns {
 				uses("pg_type", r.ID, column.Uses...)
 			}

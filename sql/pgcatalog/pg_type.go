@@ -99,7 +99,7 @@ func ioStem(t types.Type) string {
 		return "cash_"
 	case t.Is(types.KindPolygon):
 		return "poly_"
-	case t == types.Refcursor:
+	case t == types.Refcursor, t.Is(types.KindCIText):
 		return "text"
 	case t.Array && strings.HasPrefix(name, "_"):
 		return "array_"

@@ -25,11 +25,18 @@ type Field struct {
 	Modifier []int32 `json:"modifier,omitempty"`
 	// Composite says that a user's type is one, or an array of one. It is of format 2.
 	Composite bool `json:"composite,omitempty"`
+	// Subtype is the OID of the bounds of a user's range or multirange, and Caseless marks citext. They are of format 2.
+	Subtype  uint32 `json:"subtype,omitempty"`
+	Caseless bool   `json:"caseless,omitempty"`
 }
 
 // FieldOf returns the stored form of a column.
 func FieldOf(c catalog.Column) Field {
 	f := Field{ID: c.ID, OID: c.Type.OID(), Composite: c.Type.Kind == types.KindRecord && c.Type.UserOID() != 0}
+	f.Caseless = c.Type.Kind == types.KindCIText
+	if c.Type.Kind == types.KindRange || c.Type.Kind == types.KindMultirange {
+		f.Subtype = c.Type.Subtype().OID()
+	}
 	if mod := c.Type.Mod; mod.Set {
 		f.Modifier = []int32{mod.Size, int32(mod.Scale)}
 	}
@@ -42,6 +49,8 @@ func (f Field) Type() (types.Type, error) {
 		t := types.CompositeOf(f.OID&^types.ArrayBit, "", nil)
 		t.Array = f.OID&types.ArrayBit != 0
 		return t, nil
+	} else if f.Caseless || f.Subtype != 0 {
+		return f.comparedByKey()
 	} else if f.OID >= types.FirstUserOID {
 		return types.Undescribed(f.OID), nil
 	}
@@ -53,4 +62,16 @@ func (f Field) Type() (types.Type, error) {
 		t.Mod = types.Modifier{Set: true, Size: f.Modifier[0], Scale: int16(f.Modifier[1])}
 	}
 	return t, nil
+}
+
+// comparedByKey returns a user's type whose values do not compare as their bytes, with just enough to compare them. A multirange does so as a range.
+func (f Field) comparedByKey() (t types.Type, err error) {
+	kind, described := types.KindCIText, types.Description{OID: f.OID &^ types.ArrayBit, Class: types.ClassBase}
+	if f.Subtype != 0 {
+		kind, described.Class = types.KindRange, types.ClassRange
+		described.Base, err = Field{OID: f.Subtype}.Type()
+	}
+	t = types.Define(kind, described)
+	t.Array = f.OID&types.ArrayBit != 0
+	return t, err
 }

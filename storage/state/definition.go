@@ -15,19 +15,22 @@ type Kind string
 
 // The kinds.
 const (
-	KindRole      Kind = "role"
-	KindDatabase  Kind = "database"
-	KindSchema    Kind = "schema"
-	KindTable     Kind = "table"
-	KindPartition Kind = "partition"
-	KindView      Kind = "view"
-	kindRoutine   Kind = "routine"
-	KindSequence  Kind = "sequence"
-	KindExtension Kind = "extension"
-	kindIndex     Kind = "index"
-	KindEnum      Kind = "enum"
-	KindDomain    Kind = "domain"
-	KindComposite Kind = "composite"
+	KindRole       Kind = "role"
+	KindDatabase   Kind = "database"
+	KindSchema     Kind = "schema"
+	KindTable      Kind = "table"
+	KindPartition  Kind = "partition"
+	KindView       Kind = "view"
+	KindSequence   Kind = "sequence"
+	KindExtension  Kind = "extension"
+	kindIndex      Kind = "index"
+	KindEnum       Kind = "enum"
+	kindRange      Kind = "range"
+	kindMultirange Kind = "multirange"
+	kindCIText     Kind = "citext"
+	KindDomain     Kind = "domain"
+	KindComposite  Kind = "composite"
+	kindRoutine    Kind = "routine"
 )
 
 // Definition is the stored form of anything that has a name. Names form a tree:
@@ -92,6 +95,8 @@ type Definition struct {
 
 	// An enum has these. A composite has Columns and LastColumn, and a domain has one column and Constraints.
 	Members []types.Member `json:"members,omitempty"`
+	// A range has this, and one column. So has a multirange, which BelongsTo its range.
+	Multirange types.Named `json:"multirange,omitzero"`
 }
 
 // Column is the stored form of a column.

@@ -114,7 +114,7 @@ func (d *Definition) SetObject(relation catalog.Relation) {
 // It returns nil if it cannot do without them.
 func (e *Entry) Without(doomed map[catalog.ID]bool) (_ *Definition, lost []string) {
 	d, isDoomed := *e.Definition, func(id catalog.ID) bool { return doomed[id] }
-	if doomed[d.OfType] || d.Kind == KindDomain && slices.ContainsFunc(d.Columns[0].needs(), isDoomed) {
+	if doomed[d.OfType] || d.IsType() && doomed[d.BelongsTo] || (d.Kind == KindDomain || d.Kind == kindRange) && slices.ContainsFunc(d.Columns[0].needs(), isDoomed) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(d.KeyExpressions, func(part KeyExpression) bool { return slices.ContainsFunc(part.Uses, isDoomed) }) {

@@ -57,6 +57,7 @@ var classes = map[Kind]access.Class{
 	KindDatabase: access.Database, KindSchema: access.Schema, KindSequence: access.Sequence, KindEnum: access.Type, kindIndex: access.Index,
 	KindDomain: access.Type, KindComposite: access.Type, KindExtension: access.Type,
 	kindRoutine: access.Function,
+	kindRange:   access.Type, kindMultirange: access.Type, kindCIText: access.Type,
 }
 
 // Class says which privileges apply to d.

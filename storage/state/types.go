@@ -10,7 +10,10 @@ import (
 )
 
 // typeClasses has the kinds that are types.
-var typeClasses = map[Kind]types.Class{KindEnum: types.ClassEnum, KindDomain: types.ClassDomain, KindComposite: types.ClassComposite}
+var typeClasses = map[Kind]types.Class{
+	KindEnum: types.ClassEnum, KindDomain: types.ClassDomain, KindComposite: types.ClassComposite,
+	kindRange: types.ClassRange, kindMultirange: types.ClassMultirange, kindCIText: types.ClassBase,
+}
 
 // IsType reports whether d is a type's.
 func (d *Definition) IsType() bool { return typeClasses[d.Kind] != 0 }
@@ -22,6 +25,7 @@ func (d *Definition) setType(t *catalog.Type) {
 		}
 	}
 	d.Members, d.LastColumn, d.Columns, d.Constraints = t.Members, t.LastColumn, nil, nil
+	d.Multirange, d.BelongsTo = t.Multirange, t.PartOf
 	if len(t.Columns) > 0 {
 		d.SetColumns(t.Columns)
 	}
@@ -32,7 +36,7 @@ func (d *Definition) setType(t *catalog.Type) {
 
 // asType reverses setType.
 func (d *Definition) asType(header catalog.Header) *catalog.Type {
-	t := &catalog.Type{Header: header, Class: typeClasses[d.Kind], Members: d.Members, LastColumn: d.LastColumn}
+	t := &catalog.Type{Header: header, Class: typeClasses[d.Kind], Members: d.Members, LastColumn: d.LastColumn, Multirange: d.Multirange, PartOf: d.BelongsTo}
 	for _, c := range d.Constraints {
 		t.Constraints = append(t.Constraints, catalog.Constraint(c))
 	}
@@ -47,6 +51,12 @@ func describe(t *catalog.Type) types.Type {
 	case types.ClassDomain:
 		base := t.Base().Declared()
 		return types.Define(base.Kind, types.Description{OID: uint32(t.ID), Name: t.Name.Name, Class: t.Class, Base: base})
+	case types.ClassRange:
+		return types.Define(types.KindRange, types.Description{OID: uint32(t.ID), Name: t.Name.Name, Class: t.Class, Base: t.Base().Type, Multirange: t.Multirange})
+	case types.ClassMultirange:
+		return types.Define(types.KindMultirange, types.Description{OID: uint32(t.ID), Name: t.Name.Name, Class: t.Class, Base: t.Base().Type})
+	case types.ClassBase:
+		return types.Define(types.KindCIText, types.Description{OID: uint32(t.ID), Name: t.Name.Name, Class: t.Class})
 	default:
 		return types.EnumOf(uint32(t.ID), t.Name.Name, t.Members)
 	}

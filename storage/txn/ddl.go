@@ -74,7 +74,9 @@ func (t *Txn) checkFormat(d *state.Definition) error {
 	if !d.HasFormat1Partitioning() {
 		return t.RequireFormat(2, "this way of partitioning")
 	}
-	if d.Kind == state.KindExtension {
+	if d.Multirange.OID != 0 {
+		return t.RequireFormat(2, "a range type")
+	} else if d.Kind == state.KindExtension {
 		return t.RequireFormat(2, "an extension")
 	}
 	if d.ViewOptions != (catalog.ViewOptions{}) {

@@ -60,6 +60,8 @@ FROM people ORDER BY id;
 > 6 | 5 | Öl | ohr | f | f | t | f
 > 7 | 8 | Öl | b | NULL | NULL | NULL | NULL
 > 8 | 1 | Öl | b | t | t | t | t
+SELECT max(s), width_bucket('b' COLLATE "unicode", '{a,C}') FROM unnest(ARRAY['b' COLLATE "unicode", 'C']) s;
+> C | 1
 SELECT count(*) FROM people WHERE de < 'b';
 > 4
 SELECT 'a' < 'B', 'a' < 'B' COLLATE "unicode", 'a' COLLATE "unicode" = 'A';
@@ -112,3 +114,8 @@ SELECT 'a' COLLATE "nothing";
 -- @shoal
 SELECT id FROM people ORDER BY ROW(de, id);
 ! 0A000 ordering records by text that has a linguistic collation is not supported
+
+CREATE DOMAIN word AS text COLLATE "unicode";
+CREATE TYPE entry AS (headword text COLLATE "unicode");
+SELECT max(plain::word), max((ROW(plain)::entry).headword), max((CASE WHEN id > 0 THEN ROW(plain)::entry END).headword) FROM people;
+> Zoe | Zoe | Zoe

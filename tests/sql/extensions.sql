@@ -68,3 +68,41 @@ SELECT * FROM crosstab('SELECT * FROM sales', 'SELECT 1 UNION ALL SELECT 1') AS 
 ! 42710 duplicate category name
 SELECT * FROM crosstab('SELECT * FROM sales') AS (shop text, a int);
 ! 42804 invalid crosstab return type
+
+-- Case counts for nothing in a citext, wherever its rows are.
+CREATE EXTENSION citext;
+CREATE TABLE users (email citext PRIMARY KEY, team citext, n int);
+INSERT INTO users SELECT 'U' || n || '@x', (ARRAY['Red', 'RED', 'blue', 'Émile', 'émile'])[1 + n % 5] FROM generate_series(1, 300) n;
+INSERT INTO users VALUES ('u7@X');
+! 23505 duplicate key value violates unique constraint "users_pkey"
+INSERT INTO users VALUES ('u7@X', 'Zed') ON CONFLICT (email) DO UPDATE SET team = excluded.team RETURNING email;
+> U7@x
+SELECT lower(team), count(*) FROM users GROUP BY team ORDER BY team;
+> blue | 59
+> red | 120
+> zed | 1
+> émile | 120
+SELECT count(DISTINCT team), lower(min(team)), pg_typeof(max(team)) FROM users;
+> 4 | blue | citext
+SELECT count(*) FILTER (WHERE team = 'rED'), count(*) FILTER (WHERE team = 'Red'::text), count(*) FILTER (WHERE team IN ('BLUE', 'zed')),
+	count(*) FILTER (WHERE team LIKE 'r%'), count(*) FILTER (WHERE team !~ '^R'), count(*) FILTER (WHERE team = ANY ('{red}')) FROM users;
+> 120 | 60 | 60 | 120 | 180 | 120
+SELECT email FROM users WHERE email = 'u12@X';
+> U12@x
+SELECT count(*) FROM users WHERE email > 'u95';
+> 6
+SELECT email FROM users JOIN (VALUES ('u1@X'::citext), ('u250@x')) v(wanted) ON email = wanted;
+> U1@x
+> U250@x
+SELECT strpos(c, 'BC'), replace(c, 'A', '\1'), split_part(c, 'B', 2), translate(c, 'Ab', 'x'), regexp_replace(c, 'C', '-', 'g'), regexp_match(c, 'B', 'c'),
+	regexp_split_to_table(c, 'B'), strpos(c, 'BC'::text) FROM CAST('abcABC' AS citext) c;
+> 2 | bcBC | cA | xcxC | ab-AB- | {B} | C | 5
+> 2 | bcBC | cA | xcxC | ab-AB- | {B} | a | 5
+> 2 | bcBC | cA | xcxC | ab-AB- | {B} | cA | 5
+DROP TYPE citext;
+! 2BP01 cannot drop type citext because extension citext requires it
+DROP EXTENSION citext;
+! 2BP01 cannot drop extension citext because other objects depend on it
+DROP EXTENSION citext CASCADE;
+SELECT 'a'::citext;
+! 42704 type "citext" does not exist

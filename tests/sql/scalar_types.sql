@@ -7,6 +7,12 @@ SELECT min(c), pg_typeof(max(c)), count(*) FILTER (WHERE i << '10.0.0.0/8') FROM
 > 10.0.0.0/8 | inet | 2
 SELECT a.i FROM hosts a JOIN hosts b ON a.i = b.c WHERE a.i > '10.0.0.0';
 > 10.1.2.3
+SELECT i, i <<= ANY ('{10.1/16,9/8}'::cidr[]), c && ALL (ARRAY[i, NULL]), masklen(i) <@ ANY (ARRAY[int4range(8, 9)]) FROM hosts;
+> 10.0.0.1/24 | f | NULL | f
+> 10.1.2.3 | t | NULL | f
+> 10.1.2.3/8 | f | NULL | t
+> 9.255.0.1 | t | f | f
+> ::1 | f | f | f
 INSERT INTO hosts (c) VALUES ('10.1.2.3/8');
 ! 22P02 invalid cidr value: "10.1.2.3/8"
 
@@ -77,3 +83,33 @@ SELECT v || 'c' FROM kept;
 -- @shoal
 SELECT p <-> p FROM kept;
 ! 0A000 operator point <-> point is not supported
+SELECT pg_input_is_valid('1234', 'inet'), pg_input_is_valid('101', 'bit(3)'), sql_error_code FROM pg_input_error_info('[2,1]', 'int4range');
+> f | t | 22000
+
+-- A user's range types.
+CREATE TYPE floatrange AS RANGE (subtype = float8, subtype_diff = float8mi);
+CREATE TYPE size AS ENUM ('small', 'medium', 'large');
+CREATE TYPE sizes AS RANGE (subtype = size);
+CREATE TABLE bands (f floatrange UNIQUE, m floatmultirange, s sizes);
+INSERT INTO bands VALUES (floatrange(0, 2.5), '{[1,2],(2,3)}', '[small,large)'), ('(2.5,)', floatmultirange(), sizes('medium', NULL));
+INSERT INTO bands VALUES ('[-0,2.5)');
+! 23505 duplicate key value violates unique constraint "bands_f_key"
+CREATE VIEW low AS SELECT f * floatrange(1, 3) AS part FROM bands;
+ALTER TYPE size ADD VALUE 'huge';
+SELECT f, m - multirange(f), s @> 'huge'::size, upper(s), (SELECT range_agg(part) FROM low) FROM bands ORDER BY f;
+> [0,2.5) | {[2.5,3)} | f | large | {[1,2.5),(2.5,3)}
+> (2.5,) | {} | t | NULL | {[1,2.5),(2.5,3)}
+SELECT rngsubtype::regtype, rngmultitypid::regtype, opcname FROM pg_range JOIN pg_opclass c ON c.oid = rngsubopc WHERE rngtypid = 'sizes'::regtype;
+> size | sizes_multirange | enum_ops
+DROP TYPE floatmultirange;
+! 2BP01 cannot drop type floatmultirange because type floatrange requires it
+DROP TYPE floatrange;
+! 2BP01 cannot drop type floatrange because other objects depend on it
+DROP TYPE size CASCADE;
+SELECT '{}'::sizes_multirange;
+! 42704 type "sizes_multirange" does not exist
+TABLE bands;
+> (2.5,) | {}
+> [0,2.5) | {[1,3)}
+CREATE TYPE documents AS RANGE (subtype = json);
+! 42704 data type json has no default operator class for access method "btree"

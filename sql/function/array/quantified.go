@@ -9,11 +9,12 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Each takes a value, an array, and a vector.Relation or the name of a pattern operator.
+// Each takes a value, an array, and a vector.Relation, the name of a pattern operator, or the ID of any other.
 func init() {
 	for suffix, decisive := range map[string]bool{"any": true, "all": false} {
 		declareInternal("array_"+suffix, comparing(decisive)).CalledOnNull = true
 		declareInternal("array_like_"+suffix, quantified(decisive, matching)).CalledOnNull = true
+		declareInternal("array_test_"+suffix, quantified(decisive, applying)).CalledOnNull = true
 	}
 }
 
@@ -115,5 +116,27 @@ func matching() test {
 		pattern.AppendValue(b)
 		err := body(&function.Call{Env: s.Env, Len: 1, Args: []*vector.Vector{value.Vector(), pattern.Vector()}, Out: out})
 		return err == nil && vector.Values[bool](out.Vector())[0] != negated, err
+	}
+}
+
+// applying tests by an operator, as in ip <<= ANY (networks).
+func applying() test {
+	var body function.Body
+	var operands [2]*vector.Builder
+	call := function.Call{Len: 1, Args: make([]*vector.Vector, 2), Out: vector.NewBuilder(types.Bool, nil)}
+	return func(s *site, a, b types.Value) (bool, error) {
+		if body == nil {
+			body = function.Scalars.ByID(s.value(2).Bytes).New()
+			operands = [2]*vector.Builder{vector.NewBuilder(s.Args[0].Type, nil), vector.NewBuilder(s.Args[1].Type.Element(), nil)}
+		}
+		for i, value := range [...]types.Value{a, b} {
+			operands[i].Reset()
+			operands[i].AppendValue(value)
+			call.Args[i] = operands[i].Vector()
+		}
+		call.Env = s.Env
+		call.Out.Reset()
+		err := body(&call)
+		return err == nil && vector.Values[bool](call.Out.Vector())[0], err
 	}
 }

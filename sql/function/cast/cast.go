@@ -43,7 +43,7 @@ func find(from, to types.Type) (conversion, bool) {
 	switch {
 	case from.Base() == to.Base():
 		return conversion{Implicit, function.Immutable, relabel}, true
-	case from.IsRange() && from.Multirange() == to:
+	case to.IsMultirange() && to.Range() == from:
 		return conversion{Explicit, function.Immutable, relabel}, true
 	case from.IsComposite() && to == types.Record:
 		return conversion{Implicit, function.Immutable, anonymize}, true

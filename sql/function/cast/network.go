@@ -11,7 +11,7 @@ import (
 func init() {
 	direct[[2]types.Kind{types.KindCIDR, types.KindInet}] = conversion{context: Implicit, kernel: relabel}
 	declare(types.Inet, types.CIDR, Assignment, function.Pure1(func(s string) string { return network.Encode(network.Decode(s).Masked()) }))
-	for _, to := range []types.Kind{types.KindText, types.KindVarchar, types.KindChar} {
+	for _, to := range []types.Kind{types.KindText, types.KindVarchar, types.KindChar, types.KindCIText} {
 		// Unlike its output, the text of an inet always has the mask, as that of a cidr does.
 		showMask := func(_, to types.Type, lenient bool) function.Kernel { return format(types.CIDR, to, lenient) }
 		direct[[2]types.Kind{types.KindInet, to}] = conversion{context: Assignment, kernel: showMask}

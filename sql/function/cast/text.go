@@ -30,6 +30,13 @@ func init() {
 		direct[[2]types.Kind{from, types.KindByte}] = conversion{context: Assignment, kernel: parse}
 		direct[[2]types.Kind{types.KindXML, from}] = conversion{context: Assignment, kernel: restring}
 	}
+	for _, to := range kinds[:2] {
+		direct[[2]types.Kind{types.KindCIText, to}] = conversion{context: Implicit, kernel: restring}
+	}
+	for _, from := range kinds {
+		direct[[2]types.Kind{from, types.KindCIText}] = conversion{context: Assignment, kernel: restring}
+	}
+	direct[[2]types.Kind{types.KindBool, types.KindCIText}] = conversion{context: Assignment, kernel: spellBool}
 	direct[[2]types.Kind{types.KindByte, types.KindText}] = conversion{context: Implicit, kernel: format}
 	declare(types.Byte, types.Int4, Explicit, function.Pure1(func(s string) int32 { return int32(int8((s + "\x00")[0])) }))
 	declare(types.Int4, types.Byte, Explicit, function.Try1(func(n int32) (string, error) {

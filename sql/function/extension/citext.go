@@ -24,19 +24,14 @@ func init() {
 		before, _, found := strings.Cut(strings.ToLower(s), strings.ToLower(sought))
 		return int32((utf8.RuneCountInString(before) + 1) * vector.Bit(found))
 	}), text, text)
-	citext.declare(Caseless+"replace", text, function.EachRow(replaceCaseless), text, text, text)
+	citext.declare(Caseless+"replace", text, withFlags(function.Scalars.Must("regexp_replace", text, text, text, text), "giq", 3), text, text, text)
 	citext.declare(Caseless+"split_part", text, function.EachRow(splitCaseless), text, text, types.Int4)
 	citext.declare(Caseless+"translate", text, function.Try3(translateCaseless), text, text, text)
 
 	for name, fixed := range map[string]int{"regexp_match": 2, "regexp_split_to_array": 2, "regexp_replace": 3} {
 		args := slices.Repeat([]types.Type{text}, fixed+1)
 		f := function.Scalars.Must(name, args...)
-		kernel := func() function.Body {
-			body := f.New()
-			return func(call *function.Call) error {
-				return body(&function.Call{Env: call.Env, Len: call.Len, Args: ignoringCase(call.Args, fixed), Out: call.Out})
-			}
-		}
+		kernel := withFlags(f, "i", fixed)
 		citext.declare(Caseless+name, f.Result, kernel, args...)
 		citext.declare(Caseless+name, f.Result, kernel, args[:fixed]...)
 	}
@@ -49,17 +44,26 @@ func init() {
 	}
 }
 
-// ignoringCase puts an i before the flags, which follow the fixed arguments. A c among them still wins.
-func ignoringCase(args []*vector.Vector, fixed int) []*vector.Vector {
-	flags := vector.NewBuilder(text, nil)
-	for row := range args[0].Len {
-		if len(args) > fixed {
-			flags.AppendString("i" + args[fixed].String(row))
-		} else {
-			flags.AppendString("i")
+func withFlags(f *function.Scalar, flags string, fixed int) function.Kernel {
+	return func() function.Body {
+		body := f.New()
+		return func(call *function.Call) error {
+			return body(&function.Call{Env: call.Env, Len: call.Len, Args: prependFlags(call.Args, flags, fixed), Out: call.Out})
 		}
 	}
-	return append(args[:fixed:fixed], flags.Vector())
+}
+
+// prependFlags puts some before any that follow the fixed arguments. Those so have the last word.
+func prependFlags(args []*vector.Vector, flags string, fixed int) []*vector.Vector {
+	all := vector.NewBuilder(text, nil)
+	for row := range args[0].Len {
+		if len(args) > fixed {
+			all.AppendString(flags + args[fixed].String(row))
+		} else {
+			all.AppendString(flags)
+		}
+	}
+	return append(args[:fixed:fixed], all.Vector())
 }
 
 type caselessSet struct{ function.Generator }
@@ -69,50 +73,32 @@ func (s caselessSet) Start(env *function.Env, args []*vector.Vector, row int) er
 	for i, arg := range args {
 		one[i] = vector.FromValues(text, arg.Peek(row))
 	}
-	return s.Generator.Start(env, ignoringCase(one, 2), 0)
+	return s.Generator.Start(env, prependFlags(one, "i", 2), 0)
 }
 
-// finder splits at a text in any case, and keeps the last one compiled.
-type finder struct {
-	sought  string
-	pattern *regexp.Regexp
+// splitter keeps the last separator compiled.
+type splitter struct {
+	separator string
+	pattern   *regexp.Regexp
 }
 
-func (f *finder) split(call *function.Call, row int) (_ []string, err error) {
-	s, sought := call.Args[0].String(row), call.Args[1].String(row)
-	if f.pattern == nil || f.sought != sought {
-		f.sought = strings.Clone(sought)
-		if f.pattern, err = regexp.Compile("(?i)" + regexp.QuoteMeta(f.sought)); err != nil {
-			return nil, sqlerr.New(sqlerr.InvalidRegularExpression, "invalid regular expression: %v", err)
+func splitCaseless(s *splitter, call *function.Call, row int) (err error) {
+	whole, separator, n := call.Args[0].String(row), call.Args[1].String(row), int(call.Args[2].Integer(row))
+	if s.pattern == nil || s.separator != separator {
+		s.separator = strings.Clone(separator)
+		if s.pattern, err = regexp.Compile("(?i)" + regexp.QuoteMeta(s.separator)); err != nil {
+			return sqlerr.New(sqlerr.InvalidRegularExpression, "invalid regular expression: %v", err)
 		}
 	}
-	if err := function.CheckCount(len(s) / max(len(sought), 1)); err != nil {
-		return nil, err
-	}
-	return f.pattern.Split(s, -1), nil
-}
-
-func replaceCaseless(f *finder, call *function.Call, row int) error {
-	parts, err := f.split(call, row)
-	replacement := call.Args[2].String(row)
-	if f.sought == "" { // it is found at both ends too
-		parts = slices.Concat([]string{""}, parts, []string{""})
-	}
-	if err := cmp.Or(err, function.CheckSize(len(parts)*len(replacement))); err != nil {
+	if err := function.CheckCount(min(n, len(whole))); err != nil {
 		return err
 	}
-	call.Out.AppendString(strings.Join(parts, replacement))
-	return nil
-}
-
-func splitCaseless(f *finder, call *function.Call, row int) error {
-	parts, err := f.split(call, row)
-	if n := int(call.Args[2].Integer(row)); n >= 1 && n <= len(parts) {
+	if parts := s.pattern.Split(whole, max(n, 0)+1); n >= 1 && n <= len(parts) {
 		call.Out.AppendString(parts[n-1])
 	} else {
 		call.Out.AppendNull()
 	}
-	return err
+	return nil
 }
 
 // translateCaseless translates the letters in lower case, and then the result's in upper case.

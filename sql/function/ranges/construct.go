@@ -11,24 +11,40 @@ import (
 
 func init() {
 	for kind := types.KindInt4Range; kind <= types.KindTSTZRange; kind++ {
-		for _, f := range Constructors(types.Type{Kind: kind}) {
+		t := types.Type{Kind: kind}
+		for _, f := range slices.Concat(Constructors(t), Constructors(t.Multirange())) {
 			function.Scalars.Register(f)
 		}
+	}
+	for name, body := range map[string]function.Body{constructsRange: constructRange, constructsMultirange: constructMultirange} {
+		f := function.Declare(name, types.AnyElement, function.Stateless(body), types.Any)
+		f.Variadic, f.CalledOnNull, f.Internal = true, true, true
 	}
 	function.Declare("multirange", multiple, function.Stateless(constructMultirange), single).Fails(function.NeverFails)
 }
 
-// Constructors returns the functions that are named after a range type and after its multirange.
+// These construct a value of whatever type their call has.
+const constructsRange, constructsMultirange = "range_construct", "multirange_construct"
+
+// Constructors returns the functions that are named after a range or multirange type.
 func Constructors(t types.Type) []*function.Scalar {
-	named := func(result types.Type, body function.Body, args ...types.Type) *function.Scalar {
-		return &function.Scalar{Signature: function.Signature{Name: result.String(), Args: args, Result: result}, CalledOnNull: true, New: function.Stateless(body)}
+	named := func(body function.Body, args ...types.Type) *function.Scalar {
+		return &function.Scalar{Signature: function.Signature{Name: t.String(), Args: args, Result: t}, CalledOnNull: true, New: function.Stateless(body)}
 	}
-	variadic := named(t.Multirange(), constructMultirange, t)
+	if t.IsRange() {
+		return []*function.Scalar{named(constructRange, t.Subtype(), t.Subtype()), named(constructRange, t.Subtype(), t.Subtype(), types.Text)}
+	}
+	variadic := named(constructMultirange, t.Range())
 	variadic.Variadic = true
-	return []*function.Scalar{
-		named(t, constructRange, t.Subtype(), t.Subtype()), named(t, constructRange, t.Subtype(), t.Subtype(), types.Text),
-		named(t.Multirange(), constructMultirange), variadic,
+	return []*function.Scalar{named(constructMultirange), variadic}
+}
+
+// Registered returns what a plan calls in place of the constructors of a user's type, which other nodes do not know.
+func Registered(t types.Type) *function.Scalar {
+	if t.IsRange() {
+		return function.Scalars.Named(constructsRange)[0]
 	}
+	return function.Scalars.Named(constructsMultirange)[0]
 }
 
 func constructRange(call *function.Call) (err error) {

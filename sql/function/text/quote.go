@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/network"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -19,6 +20,8 @@ func init() {
 			return "NULL", nil
 		case v.Type.Is(types.KindBool):
 			return QuoteLiteral(strconv.FormatBool(v.Peek(row).Int != 0)), nil
+		case v.Type.Is(types.KindInet): // its cast to text always has the mask
+			return QuoteLiteral(string(network.Append(nil, network.Decode(v.String(row)), true))), nil
 		case v.Type.Is(types.KindChar):
 			return QuoteLiteral(strings.TrimRight(v.String(row), " ")), nil
 		}

@@ -24,6 +24,8 @@ const (
 	ClassComposite  Class = 'c'
 	ClassRange      Class = 'r'
 	ClassMultirange Class = 'm'
+	// ClassBase is that of citext, the one type that an extension makes.
+	ClassBase Class = 'b'
 )
 
 // Description is all that reading, printing and ordering the values of a user's type takes, so that they need no catalog.
@@ -33,11 +35,19 @@ type Description struct {
 	// Name is without the schema's.
 	Name  string
 	Class Class
-	// Base is the type beneath a domain, or that of a range's bounds.
+	// Base is the type beneath a domain, that of a range's bounds, or the range of a multirange.
 	Base Type
+	// Multirange is a range's.
+	Multirange Named
 	// Members are an enum's, and Attributes a composite's, in order.
 	Members    []Member
 	Attributes []Attribute
+}
+
+// Named identifies a user's type.
+type Named struct {
+	OID  uint32 `json:"id"`
+	Name string `json:"name"`
 }
 
 // Definition is an interned Description: equal ones have one address, which keeps types comparable. It is immutable.

@@ -54,6 +54,8 @@ func (w *typeWriter) description(d *Description) {
 	w.numbers(int(d.OID), int(d.Class), len(d.Members), len(d.Attributes))
 	w.texts(d.Name)
 	w.reference(d.Base)
+	w.numbers(int(d.Multirange.OID))
+	w.texts(d.Multirange.Name)
 	for _, m := range d.Members {
 		w.texts(m.Key, m.Label)
 	}
@@ -103,6 +105,7 @@ func (r *typeReader) description() Description {
 	d := Description{OID: uint32(r.number()), Class: Class(r.number())}
 	members, attributes := r.number(), r.number()
 	d.Name, d.Base = r.text(), r.reference()
+	d.Multirange = Named{uint32(r.number()), r.text()}
 	for range members {
 		d.Members = append(d.Members, Member{Key: r.text(), Label: r.text()})
 	}

@@ -78,18 +78,31 @@ func (t Type) IsRange() bool {
 // IsMultirange reports whether t is a multirange type.
 func (t Type) IsMultirange() bool { return t.Category() == CategoryRange && !t.IsRange() }
 
-// Range returns t if it is a range type, and otherwise the one that t is the multirange of.
+// Range returns t if it is a range type, and otherwise the one that t is the multirange of. It looks through an array.
 func (t Type) Range() Type {
-	if t.IsRange() {
-		return Type{Kind: t.Kind}
+	switch {
+	case t.Kind == KindMultirange:
+		return t.Defined.Base
+	case t.Kind == KindRange || t.Kind <= KindTSTZRange:
+		return Type{Kind: t.Kind, Defined: t.Defined}
 	}
 	return Type{Kind: t.Kind - Kind(len(subtypes))}
 }
 
 // Multirange returns the multirange type of a range type.
-func (t Type) Multirange() Type { return Type{Kind: t.Kind + Kind(len(subtypes))} }
+func (t Type) Multirange() Type {
+	if t.Kind == KindRange {
+		named := t.Defined.Multirange
+		return Define(KindMultirange, Description{OID: named.OID, Name: named.Name, Class: ClassMultirange, Base: t.Range()})
+	}
+	return Type{Kind: t.Kind + Kind(len(subtypes))}
+}
 
 // Subtype returns the type of the bounds of a range or a multirange, or of an array of either.
 func (t Type) Subtype() Type {
-	return Type{Kind: subtypes[int(t.Kind-KindInt4Range)%len(subtypes)]}
+	r := t.Range()
+	if r.Kind == KindRange {
+		return r.Defined.Base
+	}
+	return Type{Kind: subtypes[r.Kind-KindInt4Range]}
 }

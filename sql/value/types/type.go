@@ -226,7 +226,7 @@ var kinds = [...]Info{
 	KindCircle:                  {"circle", "circle", 718, 719, 24, CategoryGeometric, false, LayoutBytes},
 	KindRange:                   {"range", "range", 0, 0, -1, CategoryRange, false, LayoutBytes},
 	KindMultirange:              {"multirange", "multirange", 0, 0, -1, CategoryRange, false, LayoutBytes},
-	KindCIText:                  {"citext", "citext", 16300, 16301, -1, CategoryString, false, LayoutBytes},
+	KindCIText:                  {"citext", "citext", 0, 0, -1, CategoryString, false, LayoutBytes},
 	KindAnyRange:                {"anyrange", "anyrange", 3831, 0, -1, CategoryPseudo, false, LayoutBytes},
 	KindAnyMultirange:           {"anymultirange", "anymultirange", 4537, 0, -1, CategoryPseudo, false, LayoutBytes},
 	KindAnyCompatibleRange:      {"anycompatiblerange", "anycompatiblerange", 5080, 0, -1, CategoryPseudo, false, LayoutBytes},
@@ -328,7 +328,6 @@ var (
 	Refcursor = Type{Kind: KindRefcursor}
 	Snapshot  = Type{Kind: KindSnapshot}
 	Point     = Type{Kind: KindPoint}
-	CIText    = Type{Kind: KindCIText}
 
 	Any           = Type{Kind: KindAny}
 	AnyElement    = Type{Kind: KindAnyElement}
