@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/shoaldb/shoal/server"
 )
 
@@ -22,6 +24,19 @@ func TestPartitionsShowInSystemBlocks(t *testing.T) {
 	c.expect(blocks, "t|one|2|100; t|two|3|200")
 	c.expect("ALTER TABLE t DETACH PARTITION one;"+blocks, "one||2|100; t|two|3|200")
 	c.expect("SELECT k, sum(v) FROM t GROUP BY k", "2|20100")
+}
+
+func TestAFailingRowIsShownAsItWasWritten(t *testing.T) {
+	c := connect(t, start(t, server.Config{}).URL())
+	c.expect(`CREATE TABLE p (a int, b text) PARTITION BY LIST (a);
+		CREATE TABLE q (b text CHECK (b <> 'x'), a int);
+		ALTER TABLE p ATTACH PARTITION q FOR VALUES IN (1)`, "")
+	for table, row := range map[string]string{"p": "(1, 'x')", "q": "('x', 1)", "q AS outside": "('y', 2)"} {
+		_, err := c.Exec(t.Context(), "INSERT INTO "+table+" VALUES "+row)
+		if failure, is := errors.AsType[*pgconn.PgError](err); !is || !strings.Contains(failure.Detail, strings.ReplaceAll(row, "'", "")) {
+			t.Errorf("%s into %s gave %#v", row, table, err)
+		}
+	}
 }
 
 func TestExplainRunsOnlyWithAnalyze(t *testing.T) {

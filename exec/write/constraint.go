@@ -57,7 +57,7 @@ func (c constraints) enforce(b *vector.Batch) error {
 	if failure == nil {
 		return nil
 	}
-	return failure.WithDetail("Failing row contains (%s).", codec.DescribeRow(c.env, b.Columns[:len(table.Columns)], first))
+	return failure.WithDetail("Failing row contains (%s).", codec.DescribeRow(c.env, c.node.AsDeclared(b.Columns), first))
 }
 
 // firstFalse returns v.Len if every row is true or null.

@@ -265,7 +265,7 @@ func (c *routeCache) errNoPartition(b *vector.Batch, row int) error {
 	switch written := c.node.Table; {
 	case !written.Includes(id):
 		return sqlerr.New(sqlerr.CheckViolation, `new row for relation "%s" violates partition constraint`, written.Name.Name).
-			WithDetail("Failing row contains (%s).", codec.DescribeRow(c.env, b.Columns, row))
+			WithDetail("Failing row contains (%s).", codec.DescribeRow(c.env, c.node.AsDeclared(b.Columns), row))
 	case len(c.node.Partitions) > 0 && !c.allows(id):
 		err.Message, level = `row for relation "`+written.Name.Name+`" is in none of the partitions that were named`, &written.Partitioning
 	}

@@ -143,9 +143,8 @@ func (in *inserter) store(command string, rows plan.Node, c change) (_ *relation
 // It puts the row of a partition in the order of its root's columns, which is that of its blocks.
 func (b *Binder) feed(w *plan.Write, input plan.Node, order []expr.Column) (err error) {
 	if len(w.Row) > 0 && w.Table.Parent != nil {
-		var positions []int
-		w.Table, positions = w.Table.InStoredOrder()
-		w.Row = pick(w.Row, positions)
+		w.Table, w.Declared = w.Table.InStoredOrder()
+		w.Row = pick(w.Row, w.Declared)
 	}
 	if len(w.Row) > 0 {
 		w.KeyExpressions, err = b.keyExpressions(w.Table, &w.Table.Root().Partitioning, w.Row)

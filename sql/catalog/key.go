@@ -123,7 +123,8 @@ func KeysOf(in Catalog, table *Table) (k Keys) {
 		k.Own = append(k.Own, above.DeclaredKeys()...)
 		k.addAttached(in, above.ID)
 	}
-	k.addPartitions(in, table)
+	beneath := keysBeneath(in, table)
+	k.Own, k.Referring = append(k.Own, beneath.Own...), append(k.Referring, beneath.Referring...)
 	// A table is not attached to itself, nor a partition to its table.
 	for _, key := range k.Own {
 		if key.Kind != ForeignKey {
@@ -136,6 +137,34 @@ func KeysOf(in Catalog, table *Table) (k Keys) {
 		}
 	}
 	return k
+}
+
+// Versioned is a Catalog that can tell when it has the same definitions as another.
+type Versioned interface {
+	// Definitions returns a number that changes when any does, or 0 if some are not committed.
+	Definitions() uint64
+}
+
+// versionedKeys are those of a table's partitions in one version of the definitions.
+type versionedKeys struct {
+	Keys
+	version uint64
+}
+
+// keysBeneath returns the keys of a table's partitions. It visits each of them only once after each DDL statement.
+func keysBeneath(in Catalog, table *Table) Keys {
+	found := &versionedKeys{}
+	if versioned, ok := in.(Versioned); ok && table.Partitioning.hasIndex() {
+		found.version = versioned.Definitions()
+	}
+	if found.version != 0 {
+		if last := table.Partitioning.index.declared.Load(); last != nil && last.version == found.version {
+			return last.Keys
+		}
+		defer table.Partitioning.index.declared.Store(found)
+	}
+	found.addPartitions(in, table)
+	return found.Keys
 }
 
 func (k *Keys) addPartitions(in Catalog, table *Table) {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -17,6 +18,7 @@ type partitionIndex struct {
 	router                      *Router
 	survey                      survey
 	keys                        []ListedKey
+	declared                    atomic.Pointer[versionedKeys]
 }
 
 // survey is what one walk of a tree of partitions finds.

@@ -112,6 +112,8 @@ func Expr(e *expr.Expr) string {
 type document struct {
 	Fragments []fragment `json:"Fragments"`
 	footer
+	// width is about the bytes of a row of the result.
+	width int
 }
 
 type fragment struct {
@@ -215,6 +217,14 @@ func (p *Plan) describe(env *function.Env, show Options) *document {
 	}
 	for id, f := range p.Fragments {
 		doc.Fragments = append(doc.Fragments, fragment{ID: id, Nodes: len(f.Peers), Root: d.operator(f.Root)})
+	}
+	for _, column := range p.Fragments[0].Root.Columns() {
+		const ofVaryingSize = 32
+		if size := int(column.Type.Kind.Info().Size); size > 0 && !column.Type.Array {
+			doc.width += size
+		} else {
+			doc.width += ofVaryingSize
+		}
 	}
 	return doc
 }

@@ -63,7 +63,7 @@ func TestText(t *testing.T) {
 		show Options
 		want string
 	}{
-		{Options{Analyze: true, Costs: true, Timing: true, Summary: true}, `Fragment 0 on the coordinator
+		{Options{Analyze: true, Costs: true, Timing: true, Summary: true}, `Fragment 0 on the coordinator  (cost=0.00..0.30 rows=10 width=4)
   Receive from fragment 1  (rows=10)
       merge: x DESC NULLS LAST
 Fragment 1 on 2 nodes

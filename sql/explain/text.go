@@ -15,7 +15,30 @@ func (doc *document) lines() (lines []string) {
 		}
 		lines = f.Root.appendLines(append(lines, fmt.Sprintf("Fragment %d on %s", f.ID, where)), "  ")
 	}
+	lines[0] += doc.estimate()
 	return append(lines, doc.footer.lines()...)
+}
+
+// estimate ends the first line as PostgreSQL does, which is where postgres_fdw and others read it. Each row of each operator costs the same.
+func (doc *document) estimate() string {
+	const rowCost = 0.01
+	result := doc.Fragments[0].Root.Rows
+	if result == nil {
+		return ""
+	}
+	var rows float64
+	for _, f := range doc.Fragments {
+		rows += f.Root.allRows()
+	}
+	return fmt.Sprintf("  (cost=0.00..%.2f rows=%.0f width=%d)", rows*rowCost, *result, doc.width)
+}
+
+func (o *operator) allRows() float64 {
+	rows := *o.Rows
+	for _, input := range o.Inputs {
+		rows += input.allRows()
+	}
+	return rows
 }
 
 func (o *operator) appendLines(lines []string, indent string) []string {

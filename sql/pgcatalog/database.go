@@ -133,6 +133,9 @@ func (d *Database) entries() []entry {
 // IsBuiltin reports whether a schema is one of this package's.
 func IsBuiltin(schema string) bool { return schema == catalogSchema || schema == informationSchema }
 
+// Definitions implements catalog.Versioned.
+func (d *Database) Definitions() uint64 { return d.Version.Record }
+
 // HasSchema reports whether a schema exists.
 func (d *Database) HasSchema(name string) bool { return IsBuiltin(name) || d.Source.HasSchema(name) }
 

@@ -161,7 +161,11 @@ func constraintDefinition(d *Database, args []types.Value) (types.Value, error) 
 	if c == nil {
 		return d.domainConstraintDefinition(args[0].Int), nil
 	}
-	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + choose(c.Kind == catalog.Check, d.conditionOf(c), columnList(c.table, c.Columns))
+	body := choose(c.Kind == catalog.Check, d.conditionOf(c), columnList(c.table, c.Columns))
+	if pretty := len(args) > 1 && args[1] == yes; c.Kind == catalog.Check && !pretty { // tools strip the two pairs that PostgreSQL gives
+		body = "(" + body + ")"
+	}
+	definition := strings.ToUpper(string(c.Kind)) + choose(c.NullsEqual, " NULLS NOT DISTINCT ", " ") + body
 	if table := d.referenced(c); table != nil {
 		definition += " REFERENCES " + d.Name(types.KindRegClass, uint32(table.ID)) + columnList(table, c.ReferencedColumns)
 	}

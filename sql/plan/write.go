@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // Write stores and deletes rows. It commits nothing: each node that runs it sends the
@@ -16,6 +17,8 @@ type Write struct {
 	Table *catalog.Table
 	// Partitions, unless empty, are the only ones of Table that rows may go to.
 	Partitions []catalog.ID
+	// Declared, unless nil, says where a partition itself has each of Row's columns, which are in the order of its root's.
+	Declared []int
 	// KeyExpressions computes, over Row, those of the Partitioning.Parts of Table's root that are not columns.
 	KeyExpressions []*expr.Expr
 	// Origins, if it Moves rows, has the partition of each block that they come from, by number. They stay in it.
@@ -74,6 +77,15 @@ func (w *Write) Exprs() (all []**expr.Expr) {
 		all = append(append(all, places(w.Claims[i].Hashed, w.Claims[i].Kept)...), &w.Claims[i].When)
 	}
 	return append(all, places(w.KeyExpressions)...)
+}
+
+// AsDeclared returns the first columns of a batch, which are those of Row, in the order in which an error shows them.
+func (w *Write) AsDeclared(columns []*vector.Vector) []*vector.Vector {
+	shown := slices.Clone(columns[:len(w.Row)])
+	for i, position := range w.Declared {
+		shown[position] = columns[i]
+	}
+	return shown
 }
 
 // PartitionKeys returns a row's value of each of the Partitioning.Parts of Table's root.

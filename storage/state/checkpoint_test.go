@@ -40,6 +40,25 @@ func TestACheckpointKeepsTheOrderOfPartitions(t *testing.T) {
 	}
 }
 
+func TestACheckpointKeepsPartitionsWhoseIdsAreBelowTheirTables(t *testing.T) {
+	s, table := withPartitions(0)
+	root := s.Get(table)
+	for id := table - 1; id > table-4; id-- {
+		parent, bound := id+1, []byte(nil)
+		if parent == table {
+			bound = block.EncodeBound(root.Table(), catalog.Bound{To: catalog.RangeEnd{Max: true}})
+		}
+		Must(s.Apply(state.Change{Create: &state.Definition{
+			ID: id, Kind: state.KindPartition, Parent: root.Parent, Name: fmt.Sprint("below", id), PartitionOf: parent, Bound: bound, Buckets: 1,
+			Strategy: "list", PartitionBy: root.PartitionBy,
+		}}, nil))
+	}
+	want, got := s.Get(table).Table().Partitioning, Must(s.Checkpoint().Load()).Get(table).Table().Partitioning
+	if !reflect.DeepEqual(got, want) || got.Partition(table-3) == nil {
+		t.Errorf("the partitions are %+v, want %+v", got, want)
+	}
+}
+
 func BenchmarkLoadCheckpoint(b *testing.B) {
 	for _, count := range []int{2000, 20_000} {
 		s, _ := withPartitions(count)

@@ -75,3 +75,6 @@ SELECT current_setting('enable_seqscan'), current_setting('random_page_cost'), c
 > off | 1.1 | 1GB
 SET cursor_tuple_fraction = 2;
 ! 22023 2 is outside the valid range for parameter "cursor_tuple_fraction" (0 .. 1)
+ALTER TABLE u ADD CHECK (t_id > 0);
+SELECT pg_get_constraintdef(oid), pg_get_constraintdef(oid, true) FROM pg_constraint WHERE conrelid = 'u'::regclass AND contype = 'c';
+> CHECK ((t_id > 0)) | CHECK (t_id > 0)

@@ -197,3 +197,10 @@ ALTER TABLE brief DETACH PARTITION brief_odd;
 DROP TABLE brief;
 SELECT sum(n) FROM brief_odd;
 > 25000000
+-- A key that one partition gets holds for the next write to its table.
+INSERT INTO k VALUES (0, 'twice');
+DELETE FROM k WHERE note = 'twice';
+CREATE UNIQUE INDEX ON k0 (id);
+CREATE UNIQUE INDEX ON k1 (id);
+INSERT INTO k VALUES (0, 'twice');
+! 23505 duplicate key value violates unique constraint
