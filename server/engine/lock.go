@@ -113,6 +113,8 @@ func (x *Execution) lockTables() (moved bool, _ error) {
 			take(replace.Relation.Describe().ID, lock.AccessExclusive)
 		} else if truncate, ok := step.(*statement.Truncate); ok {
 			take(truncate.Table, lock.AccessExclusive)
+		} else if inspect, ok := step.(*statement.Inspect); ok {
+			take(inspect.Table, lock.AccessExclusive)
 		}
 	}
 	record, err := x.locks.LockRelations(x.ctx, locks)

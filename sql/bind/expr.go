@@ -55,7 +55,7 @@ func (s *scope) dispatch(node *pg.Node) (*expr.Expr, error) {
 		if s.stored != nil && pinnedName(n.FuncCall.Funcname) != "" {
 			return pinnedLiteral(s.Catalog, n.FuncCall)
 		}
-		return s.funcCall(n.FuncCall)
+		return s.callOrCast(node)
 	case *pg.Node_MergeSupportFunc:
 		return s.mergeAction(n.MergeSupportFunc)
 	case *pg.Node_SqlvalueFunction:

@@ -40,7 +40,9 @@ type resolution struct {
 	types      map[*pg.TypeName]catalog.Relation
 	fields     map[*pg.String]string
 	fieldStars map[*pg.A_Indirection][]*pg.Node
-	routines   map[*pg.FuncCall]*catalog.Routine
+	// casts has those that were written as calls.
+	casts    map[*pg.Node]*pg.TypeCast
+	routines map[*pg.FuncCall]*catalog.Routine
 
 	// uses are the columns that it reads, and keys the tables whose primary keys a GROUP BY relies on.
 	uses map[statement.Origin]bool
@@ -63,7 +65,7 @@ func (b *Binder) resolver() *Binder {
 	r.resolution = &resolution{
 		mentions: map[*pg.RangeVar]*source{}, references: map[*pg.ColumnRef]reference{}, stars: map[*pg.ColumnRef][]*pg.Node{},
 		labels: map[*pg.ResTarget]string{}, naturals: map[*pg.JoinExpr][]string{}, literals: map[int32]*expr.Expr{},
-		types: map[*pg.TypeName]catalog.Relation{}, fields: map[*pg.String]string{}, fieldStars: map[*pg.A_Indirection][]*pg.Node{},
+		types: map[*pg.TypeName]catalog.Relation{}, casts: map[*pg.Node]*pg.TypeCast{}, fields: map[*pg.String]string{}, fieldStars: map[*pg.A_Indirection][]*pg.Node{},
 		uses: map[statement.Origin]bool{}, keys: map[catalog.ID]bool{}, objects: map[catalog.ID]bool{},
 	}
 	return r
@@ -298,6 +300,9 @@ func (r *resolution) expandStars(node *pg.Node) {
 func (b *Binder) pinObjects(tree *pg.Node) {
 	r, plain := b.resolution, function.NewEnv(b.Env.Context)
 	r.pinRoutines(tree)
+	for call, cast := range r.casts {
+		call.Node = &pg.Node_TypeCast{TypeCast: cast}
+	}
 	for name, pin := range r.fields {
 		name.Sval = pin
 	}

@@ -185,6 +185,6 @@ func (b *Binder) BoundValue(key catalog.Column, node *pg.Node) (types.Value, err
 		if !coercible(e.Type, key.Type, cast.Assignment) {
 			return nil, sqlerr.At(parse.Location(node), sqlerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, key.Type, key.Name)
 		}
-		return b.convert(e, key.Type)
+		return b.convert(e, key.Declared())
 	})
 }

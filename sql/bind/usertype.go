@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -45,6 +46,27 @@ func (b *Binder) userType(n *pg.TypeName) (_ types.Type, found bool, _ error) {
 	}
 	t, err := arrayOf(t, n.Location)
 	return t, true, err
+}
+
+// callOrCast binds f(x), which is a cast if f is no function but a user's type. As in PostgreSQL that is not a composite, nor temporary unless it says so.
+func (s *scope) callOrCast(node *pg.Node) (*expr.Expr, error) {
+	n := node.GetFuncCall()
+	e, undefined := s.funcCall(n)
+	if !sqlerr.Is(undefined, sqlerr.UndefinedFunction) || len(n.Args) != 1 || n.Args[0].GetNamedArgExpr() != nil || refuseAggregateSyntax("", n) != nil {
+		return e, undefined
+	}
+	name, _ := s.SplitName(parse.Words(n.Funcname), n.Location)
+	if t, isType := s.FindType(name).(*catalog.Type); !isType || t.Class == types.ClassComposite || t.Name.Schema == catalog.TempSchema && name.Schema == "" {
+		return nil, undefined
+	}
+	written := &pg.TypeCast{Arg: n.Args[0], TypeName: &pg.TypeName{Names: n.Funcname, Typemod: -1, Location: n.Location}, Location: n.Location}
+	e, err := s.typeCast(written)
+	if sqlerr.Is(err, sqlerr.CannotCoerce) {
+		return nil, undefined
+	} else if s.resolution != nil {
+		s.resolution.casts[node] = written
+	}
+	return e, err
 }
 
 // CurrentType returns the type that has an OID, as it is in a catalog, which may be nil.

@@ -174,8 +174,9 @@ func (in *inserter) returning(targets []*pg.Node, target *source, row []expr.Col
 		target.padding, target.stored, target.written = nil, in.named(), true
 	}
 	for i, column := range row {
-		target.fields[i].value, in.owners[column.ID] = column.Ref(), in.scope
-		in.setCollation(column, derivation{name: in.named().Describe().Columns[i].Collation})
+		described := in.named().Describe().Columns[i]
+		in.setCollation(column, derivation{name: described.Collation})
+		target.fields[i].value, in.owners[column.ID] = in.as(column.Ref(), described.Declared()), in.scope
 	}
 	in.needSelectIfRead(in.named(), target)
 	list, err := in.selectList(inReturning, targets)

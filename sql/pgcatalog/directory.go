@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"sort"
+	"sync"
 	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -16,6 +17,9 @@ type directory struct {
 	entries []entry
 	keys    []*vector.Vector
 	types   []catalog.ID
+	// rowTypes has the stored relations that have one. rowTypeKeys has rowTypeColumns of each such type, and then of its array.
+	rowTypes    []entry
+	rowTypeKeys func() []*vector.Vector
 	// places says where each table is among the entries.
 	places map[catalog.ID]int32
 }
@@ -63,6 +67,9 @@ func newDirectory(source Source, version Version, schemaIDs map[string]catalog.I
 	}
 	for _, relation := range source.Relations() {
 		h := relation.Describe()
+		if catalog.HasType(relation) && !catalog.IsType(relation) {
+			dir.rowTypes = append(dir.rowTypes, entry{id: h.ID, name: h.Name})
+		}
 		switch r := relation.(type) {
 		case *catalog.Type:
 			dir.types = append(dir.types, h.ID)
@@ -100,6 +107,7 @@ func newDirectory(source Source, version Version, schemaIDs map[string]catalog.I
 		dir.entries[dir.places[table]].indexed = true
 	}
 	dir.keys = keysOf(dir.entries, schemaIDs)
+	dir.rowTypeKeys = sync.OnceValue(func() []*vector.Vector { return keysOfRowTypes(dir.rowTypes, schemaIDs) })
 	return dir
 }
 

@@ -1,6 +1,8 @@
 package pgcatalog
 
 import (
+	"slices"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -72,7 +74,9 @@ var keys = map[string]map[string]key{
 // narrowedFor returns the database as a scan of b needs it, in which eachEntry passes over what the scan would reject.
 func (d *Database) narrowedFor(b *builtin, preselect catalog.Preselect) *Database {
 	known := keys[b.Name.String()]
-	if known == nil {
+	if b.Name.Name == "pg_type" {
+		return d.narrowedToRowTypes(b, preselect)
+	} else if known == nil {
 		return d
 	}
 	all, columns := d.entries(), map[int]*vector.Vector{}
@@ -85,5 +89,39 @@ func (d *Database) narrowedFor(b *builtin, preselect catalog.Preselect) *Databas
 	}
 	view := *d
 	view.chosen = mapped(candidates, func(candidate int) entry { return all[candidate] })
+	return &view
+}
+
+// rowTypeColumns are those of pg_type that the directory keeps for row types, which are most of its rows.
+var rowTypeColumns = []string{"oid", "typname", "typnamespace", "typtype", "typrelid", "typelem"}
+
+func keysOfRowTypes(relations []entry, schemaIDs map[string]catalog.ID) []*vector.Vector {
+	table := vector.NewTable([]types.Type{types.OID, types.Name, types.OID, types.Byte, types.OID, types.OID}, nil)
+	add := func(values ...types.Value) {
+		for i, value := range values {
+			table.Columns[i].AppendValue(value)
+		}
+		table.Len++
+	}
+	for _, e := range relations {
+		schema := num(schemaIDs[e.name.Schema])
+		add(num(e.id), str(e.name.Name), schema, str("c"), num(e.id), num(0))
+		add(num(e.id|types.ArrayBit), str("_"+e.name.Name), schema, str("b"), num(0), num(e.id))
+	}
+	return table.Batch().Columns
+}
+
+// narrowedToRowTypes is narrowedFor for pg_type. Its entries are the relations whose types the scan may want.
+func (d *Database) narrowedToRowTypes(b *builtin, preselect catalog.Preselect) *Database {
+	all, columns := d.directory().rowTypes, map[int]*vector.Vector{}
+	for i, name := range rowTypeColumns {
+		columns[b.Find(name)] = d.directory().rowTypeKeys()[i]
+	}
+	candidates, narrowed := preselect(2*len(all), columns)
+	if !narrowed {
+		return d
+	}
+	view := *d
+	view.chosen = slices.Compact(mapped(candidates, func(candidate int) entry { return all[candidate/2] }))
 	return &view
 }

@@ -155,6 +155,9 @@ SELECT typname, typtype, typcategory, typrelid::regclass FROM pg_type WHERE oid 
 > _person | b | A | -
 > person | c | C | person
 > staff | c | C | staff
+SELECT typname, typelem::regtype FROM pg_type WHERE typname IN ('_staff', 'guest') AND typnamespace = current_schema::regnamespace;
+> _staff | staff
+> guest | -
 SELECT * FROM person;
 ! 42809 cannot open relation "person"
 DROP TYPE person CASCADE;

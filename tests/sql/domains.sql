@@ -58,6 +58,8 @@ SELECT pg_typeof(p), pg_typeof(p + 1), pg_typeof(coalesce(p, p)), pg_typeof(coal
 > positive | integer | positive | integer | positive[] | positive | integer | integer | even
 SELECT pg_typeof(max(p)), pg_typeof(array_agg(p)), pg_typeof(any_value(p)) FROM t;
 > integer | positive[] | positive
+UPDATE t SET p = p WHERE id = 1 RETURNING pg_typeof(p);
+> positive
 PREPARE half (even) AS SELECT $1 / 2;
 EXECUTE half(8);
 > 4
@@ -70,7 +72,7 @@ SELECT * FROM json_to_record('{"a": 0}') AS r(a positive);
 
 -- What is made from a query keeps its domains.
 CREATE TABLE copied AS SELECT p, p::int AS plain, (id + 1)::positive AS made FROM t;
-CREATE VIEW v AS SELECT id::positive, c FROM t;
+CREATE VIEW v AS SELECT id::positive, c, positive(id + 1) FROM t;
 SELECT table_name, column_name, data_type, domain_name, character_maximum_length FROM information_schema.columns
   WHERE table_schema = current_schema AND table_name IN ('copied', 'v');
 > copied | made | integer | positive | NULL
@@ -78,6 +80,7 @@ SELECT table_name, column_name, data_type, domain_name, character_maximum_length
 > copied | plain | integer | NULL | NULL
 > v | c | character varying | code | 3
 > v | id | integer | positive | NULL
+> v | positive | integer | positive | NULL
 
 -- A new constraint must hold of what is stored.
 ALTER DOMAIN positive ADD CONSTRAINT small CHECK (VALUE < 5) NOT VALID;

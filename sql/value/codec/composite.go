@@ -67,11 +67,13 @@ func recordParser(env *function.Env, t types.Type) *Parser {
 			if rest == "" {
 				return dst, malformed("Unexpected end of input.")
 			}
-			if dst, err = fields[i].append(dst, string(unquoted), len(rest) == before); err != nil {
+			dst, err = fields[i].append(dst, string(unquoted), len(rest) == before)
+			if err != nil {
 				return dst, err
 			}
 		}
-		switch rest, found = strings.CutPrefix(rest, ")"); {
+		rest, found = strings.CutPrefix(rest, ")")
+		switch {
 		case !found:
 			return dst, malformed("Too many columns.")
 		case strings.TrimLeft(rest, spaces) != "":
