@@ -2,9 +2,7 @@ package codec
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/jsonpath"
@@ -37,64 +35,6 @@ func appendJSONPath(dst []byte, held string) []byte {
 		return append(dst, held...)
 	}
 	return append(dst, path.Shown()...)
-}
-
-// AppendJSONB checks JSON and appends it as jsonb holds it: keys are unique and
-// ordered by length and then bytes, and space, escapes and numbers have one spelling.
-func AppendJSONB(dst []byte, text string) ([]byte, error) {
-	if err := jsontext.Validate(text); err != nil {
-		return dst, err
-	}
-	return appendCanonical(dst, jsontext.Trim(text))
-}
-
-func appendCanonical(dst []byte, value string) (_ []byte, err error) {
-	switch jsontext.KindOf(value) {
-	case jsontext.String:
-		text, err := jsontext.Unquote(value)
-		return jsontext.AppendQuoted(dst, text), err
-	case jsontext.Number:
-		if strings.ContainsAny(value, "eE") || strings.HasPrefix(value, "-0") || len(value) > maxFractionDigits {
-			d, err := ParseDecimal(value)
-			if err != nil {
-				return dst, err
-			}
-			value = d.String()
-		}
-	case jsontext.Array:
-		dst = append(dst, '[')
-		start := len(dst)
-		for element := range jsontext.Elements(value) {
-			if dst, err = appendCanonical(appendIf(dst, len(dst) > start, ", "), element); err != nil {
-				return dst, err
-			}
-		}
-		return append(dst, ']'), nil
-	case jsontext.Object:
-		return appendCanonicalObject(dst, value)
-	}
-	return append(dst, value...), nil
-}
-
-func appendCanonicalObject(dst []byte, object string) (_ []byte, err error) {
-	type member struct{ key, value string }
-	members := make([]member, 0, 8)
-	for key, value := range jsontext.Members(object) {
-		if key, err = jsontext.Unquote(key); err != nil {
-			return dst, err
-		}
-		members = append(members, member{key, value})
-	}
-	slices.Reverse(members) // the last of equal keys wins
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Or(len(a.key)-len(b.key), strings.Compare(a.key, b.key)) })
-	dst = append(dst, '{')
-	for i, m := range slices.CompactFunc(members, func(a, b member) bool { return a.key == b.key }) {
-		dst = append(jsontext.AppendQuoted(appendIf(dst, i > 0, ", "), m.key), ": "...)
-		if dst, err = appendCanonical(dst, m.value); err != nil {
-			return dst, err
-		}
-	}
-	return append(dst, '}'), nil
 }
 
 // NewJSONPrinter returns a printer of t as to_json converts it. Unlike the others it takes nulls.

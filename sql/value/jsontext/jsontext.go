@@ -1,8 +1,8 @@
 // Package jsontext walks JSON where it lies, without building a tree.
 //
 // Both json and jsonb are held as text, the latter in one canonical spelling, so the
-// same code reads both. Only Validate accepts arbitrary input; the rest expect
-// what it has passed. Results share the memory of their arguments.
+// same code reads both. Only Validate and the functions that measure accept arbitrary
+// input; the rest expect what it has passed. Results share the memory of their arguments.
 package jsontext
 
 import (
@@ -103,24 +103,12 @@ func skipPunctuation(text string) string {
 
 // valueLength measures the first value of text, which lies inside a container.
 func valueLength(text string) int {
-	if kind := KindOf(text); kind != String && kind < Array {
-		return strings.IndexAny(text, ",]}"+spaces)
+	switch KindOf(text) {
+	case String:
+		return QuotedLength(text)
+	case Array, Object:
+		length, _ := ContainerLength(text)
+		return length
 	}
-	for at, depth := 0, 0; ; at++ {
-		switch text[at] {
-		case '"':
-			for at++; text[at] != '"'; at++ {
-				if text[at] == '\\' {
-					at++
-				}
-			}
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-		if depth == 0 {
-			return at + 1
-		}
-	}
+	return strings.IndexAny(text, ",]}"+spaces)
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// maxDepth is how deeply values may nest: about what PostgreSQL's stack allows.
-const maxDepth = 12000
+// MaxDepth is how deeply values may nest: about what PostgreSQL's stack allows.
+const MaxDepth = 12000
 
 func invalid(format string, args ...any) error {
 	return sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json").WithDetail(format, args...)
@@ -58,7 +58,7 @@ func (v *validator) expected(what string) error {
 
 func (v *validator) value(depth int) error {
 	switch {
-	case depth > maxDepth:
+	case depth > MaxDepth:
 		return sqlerr.New(sqlerr.StatementTooComplex, "stack depth limit exceeded")
 	case v.accept(`"`):
 		return v.string()

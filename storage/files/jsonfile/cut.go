@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/files/tabular"
 )
@@ -124,7 +125,7 @@ func isOneArray(data []byte) bool {
 	if !strings.HasPrefix(text, "[") {
 		return false
 	}
-	length, _ := containerLength(text)
+	length, _ := jsontext.ContainerLength(text)
 	return length < 0 || !strings.HasPrefix(strings.TrimLeft(text[length:], spaces), "[")
 }
 
@@ -168,9 +169,9 @@ func lastRecordEnd(text string, inArray, first bool) (end int) {
 		length := 1
 		switch text[at] {
 		case '"':
-			length = quotedLength(text[at:])
+			length = jsontext.QuotedLength(text[at:])
 		case '{', '[':
-			length, _ = containerLength(text[at:])
+			length, _ = jsontext.ContainerLength(text[at:])
 			if length > 0 && !inArray {
 				end = at + length
 			}

@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -49,12 +48,11 @@ func (s *scanner) expected(what string) {
 
 // peek passes over space and returns the byte after it, or 0.
 func (s *scanner) peek() byte {
-	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return c
-		}
+	s.at = jsontext.AfterSpace(s.text, s.at)
+	if s.at == len(s.text) {
+		return 0
 	}
-	return 0
+	return s.text[s.at]
 }
 
 func (s *scanner) accept(c byte) bool {
@@ -136,13 +134,13 @@ func (s *scanner) value() string {
 		return s.quoted()
 	case '{', '[':
 		var depth int
-		length, depth = containerLength(rest)
+		length, depth = jsontext.ContainerLength(rest)
 		if depth > maxNesting {
 			s.fail(sqlerr.New(sqlerr.ProgramLimitExceeded, "a value is nested more than %d deep", maxNesting))
 			return ""
 		}
 	default:
-		length = numberLength(rest)
+		length = jsontext.NumberLength(rest)
 		for i := 0; length == 0 && i < len(words); i++ {
 			if strings.HasPrefix(rest, words[i]) {
 				length = len(words[i])
@@ -159,9 +157,9 @@ func (s *scanner) value() string {
 
 func (s *scanner) quoted() string {
 	rest := s.text[s.at:]
-	length := plainLength(rest, 1) + 1
+	length := jsontext.PlainLength(rest, 1) + 1
 	if length > len(rest) || rest[length-1] != '"' {
-		length = quotedLength(rest)
+		length = jsontext.QuotedLength(rest)
 		if length < 0 || jsontext.Validate(rest[:length]) != nil {
 			s.expected("a complete string, with sound escapes and no control characters")
 			return ""
@@ -169,89 +167,4 @@ func (s *scanner) quoted() string {
 	}
 	s.at += length
 	return rest[:length]
-}
-
-// plainLength returns the offset of the first quote, backslash or control character from an offset on, or else the length.
-func plainLength(text string, at int) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(text); at += 8 {
-		b := text[at : at+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A byte borrows if it is less than what is taken from it. Only the first that does is sure to be marked rightly.
-		if found := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & tops; found != 0 {
-			return at + bits.TrailingZeros64(found)/8
-		}
-	}
-	for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
-		at++
-	}
-	return at
-}
-
-// quotedLength measures the string that text starts with, or returns -1 if it does not end.
-func quotedLength(text string) int {
-	for at := plainLength(text, 1); at < len(text); at = plainLength(text, at+1) {
-		switch text[at] {
-		case '"':
-			return at + 1
-		case '\\':
-			at++
-		}
-	}
-	return -1
-}
-
-// containerLength measures the array or object that text starts with, or returns -1 if it does not end.
-func containerLength(text string) (length, deepest int) {
-	for at, depth := 0, 0; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			quoted := quotedLength(text[at:])
-			if quoted < 0 {
-				return -1, deepest
-			}
-			at += quoted - 1
-		case '{', '[':
-			depth++
-			deepest = max(deepest, depth)
-		case '}', ']':
-			depth--
-			if depth == 0 {
-				return at + 1, deepest
-			}
-		}
-	}
-	return -1, deepest
-}
-
-// numberLength returns 0 if text does not start with a number.
-func numberLength(text string) int {
-	start := 0
-	if strings.HasPrefix(text, "-") {
-		start = 1
-	}
-	end := afterDigits(text, start)
-	if end == start || text[start] == '0' && end > start+1 {
-		return 0
-	}
-	if end+1 < len(text) && text[end] == '.' && text[end+1]-'0' <= 9 {
-		end = afterDigits(text, end+1)
-	}
-	if end+1 < len(text) && (text[end] == 'e' || text[end] == 'E') {
-		digits := end + 1
-		if text[digits] == '+' || text[digits] == '-' {
-			digits++
-		}
-		if after := afterDigits(text, digits); after > digits {
-			return after
-		}
-	}
-	return end
-}
-
-func afterDigits(text string, at int) int {
-	for at < len(text) && text[at]-'0' <= 9 {
-		at++
-	}
-	return at
 }
