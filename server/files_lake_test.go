@@ -100,6 +100,7 @@ func TestCopyOfJSON(t *testing.T) {
 		t.Errorf("the export is %s", got)
 	}
 	c.expect(`copy t from 'in.json' (format json, strict)`, "42804")
+	c.expect(`create type pair as (a text, b int); create table pairs (doc pair); copy pairs from 'in.json' (format json); select doc::text from pairs order by 1`, "(,1); ")
 	c.expect(`create table other (x int); copy other from 'in.json' (format json)`, "42703")
 	c.expect(`create table docs (body jsonb); copy docs from 'in.json' (format json); select body->>'n' from docs order by 1`, "1.239; 7")
 	c.expect(`copy docs to 'docs.json' (format json); copy docs from 'docs.json' (format json); select count(*), count(distinct body) from docs`, "4|2")

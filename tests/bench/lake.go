@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -130,6 +132,7 @@ const lakeDays = 1000
 
 // timeLake queries a folder for each day, on an imitation of S3, with nodes that have just started.
 func timeLake(ctx context.Context, c config, dir string) error {
+	signal.Ignore(syscall.SIGPIPE) // a node hangs up on the slower of two hedged reads
 	b, err := startBucket(c.s3Latency)
 	if err != nil {
 		return err

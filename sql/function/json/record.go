@@ -90,6 +90,11 @@ func column(call *function.Call, row int) (types.Value, error) {
 	return convert(call.Env, member(object, call.Args[1].String(row)), call.Out.Type(), types.Null)
 }
 
+// Convert reads sound JSON as a value of t, as populating a record does. No text at all is null.
+func Convert(env *function.Env, json string, t types.Type) (types.Value, error) {
+	return convert(env, json, t, types.Null)
+}
+
 // convert reads a JSON value as t. A composite keeps those of base's fields that an object has no members for.
 func convert(env *function.Env, json string, t types.Type, base types.Value) (_ types.Value, err error) {
 	switch kind := jsontext.KindOf(json); {

@@ -115,9 +115,17 @@ func (f *File) Outline(ctx context.Context) (Outline, error) {
 			return Outline{}, err
 		}
 	}
-	return f.outline(), nil
+	o := f.outline()
+	if f.sheet != nil {
+		o.Notices = f.sheet.Notices()
+	}
+	if f.book != nil && f.book.Uncalculated {
+		o.Notices = append(o.Notices, tabular.Notice{Text: "some formulas of the workbook have no saved result, and are null; save it again in a spreadsheet to have them calculated"})
+	}
+	return o, nil
 }
 
+// outline has no notices.
 func (f *File) outline() Outline {
 	o := Outline{Name: f.Name, Format: f.Format}
 	switch f.Format {
@@ -132,11 +140,8 @@ func (f *File) outline() Outline {
 			o.Columns = []catalog.Column{{Name: jsonfile.WholeColumn, Type: types.JSONB}}
 		}
 	default:
-		o.Columns, o.Notices = f.sheet.Columns(), f.sheet.Notices()
+		o.Columns = f.sheet.Columns()
 		o.Positional = len(o.Columns) > 0 && !f.sheet.HasHeader()
-	}
-	if f.book != nil && f.book.Uncalculated {
-		o.Notices = append(o.Notices, tabular.Notice{Text: "some formulas of the workbook have no saved result, and are null; save it again in a spreadsheet to have them calculated"})
 	}
 	return o
 }

@@ -3,6 +3,8 @@ package jsonfile
 import (
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/function/json"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -28,9 +30,10 @@ type converter struct {
 // column is a batch's values for one that is wanted.
 type column struct {
 	tabular.Wanted
-	class   class
-	parser  *codec.Parser
-	builder *vector.Builder
+	class      class
+	isDatetime bool
+	parser     *codec.Parser
+	builder    *vector.Builder
 	// By row. A value is empty if no key gave one.
 	values []string
 	nulls  []bool
@@ -43,7 +46,8 @@ func (f *feed) newConverter(c *chunk) *converter {
 	v := &converter{feed: f, scanner: c.scanner(), bindings: map[string]*binding{}, first: &binding{}, starts: make([]int, 0, rows)}
 	for _, wanted := range f.Wanted {
 		v.columns = append(v.columns, column{
-			Wanted: wanted, class: classOf(wanted.Type), parser: codec.NewParser(f.env, wanted.Type), builder: vector.NewBuilder(wanted.Type, nil),
+			Wanted: wanted, class: classOf(wanted.Type), isDatetime: wanted.Type.Category() == types.CategoryDatetime,
+			parser: codec.NewParser(f.env, wanted.Type), builder: vector.NewBuilder(wanted.Type, nil),
 			values: make([]string, rows), nulls: make([]bool, rows),
 		})
 	}
@@ -59,7 +63,7 @@ func (v *converter) run(emit func(*vector.Batch) error) error {
 		fault, faultAt := s.err, s.start
 		for i := range v.columns {
 			c := &v.columns[i]
-			if row, err := c.convert(batch.Len, v.Whole); err != nil {
+			if row, err := v.convert(c, batch.Len); err != nil {
 				batch.Len, fault, faultAt = row, tabular.InColumn(err, c.Name), v.starts[row]
 				continue
 			}
@@ -147,10 +151,14 @@ func checkInside(value string) error {
 }
 
 // convert fills the builder, or returns the first row that it cannot take.
-func (c *column) convert(rows int, whole bool) (int, error) {
+func (v *converter) convert(c *column, rows int) (int, error) {
+	c.builder.Reset()
+	if c.class == nested {
+		return c.convertNested(v.env, rows)
+	}
 	var fault error
 	for row, value := range c.values[:rows] {
-		c.nulls[row] = value == "" || value[0] == 'n' && !whole
+		c.nulls[row] = value == "" || value[0] == 'n' && !v.Whole
 		if c.nulls[row] {
 			continue
 		}
@@ -160,7 +168,6 @@ func (c *column) convert(rows int, whole bool) (int, error) {
 			break
 		}
 	}
-	c.builder.Reset()
 	row, err := c.parser.ParseColumn(c.values[:rows], c.nulls[:rows], c.builder)
 	switch {
 	case err == nil:
@@ -169,6 +176,21 @@ func (c *column) convert(rows int, whole bool) (int, error) {
 		return row, c.misfit(c.values[row])
 	}
 	return row, err
+}
+
+// convertNested fills arrays and composites as json_populate_record does.
+func (c *column) convertNested(env *function.Env, rows int) (int, error) {
+	for row, text := range c.values[:rows] {
+		if err := checkInside(text); err != nil {
+			return row, err
+		}
+		value, err := json.Convert(env, text, c.Type)
+		if err != nil {
+			return row, err
+		}
+		c.builder.AppendValue(value)
+	}
+	return rows, nil
 }
 
 func (c *column) misfit(value string) error {
@@ -185,18 +207,13 @@ func (c *column) spell(value string) (spelled string, err error) {
 		return value, nil
 	case kind == jsontext.String:
 		spelled, err = jsontext.Unquote(value)
-		fits = c.class == text && (c.Type.Category() != types.CategoryDatetime || holdsMoment(c.Type.Kind, kindOfString(spelled)))
+		fits = c.class == text && (!c.isDatetime || holdsMoment(c.Type.Kind, kindOfString(spelled)))
 	case kind == jsontext.Number:
 		spelled, fits = value, c.class == number && (!c.Type.Mod.Set || !isRounded(value, int(c.Type.Mod.Scale)))
 	case kind == jsontext.Boolean:
 		spelled, fits = value, c.class == boolean
 	default:
 		spelled, err = value, jsontext.Validate(value)
-		if err == nil && kind == jsontext.Array && c.class == array {
-			var literal []byte
-			literal, err = appendArray(nil, value, classOf(c.Type.Element()) == anything)
-			spelled = string(literal)
-		}
 	}
 	if err == nil && c.Guessed && !fits {
 		return "", c.misfit(value)
@@ -208,32 +225,4 @@ func (c *column) spell(value string) (spelled string, err error) {
 func isRounded(number string, scale int) bool {
 	_, fraction, _ := strings.Cut(number, ".")
 	return len(strings.TrimRight(fraction, "0")) > scale || strings.ContainsAny(number, "eE")
-}
-
-var elementEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// appendArray appends a JSON array as SQL writes one. Unless its elements are to stay JSON, inner arrays are dimensions.
-func appendArray(dst []byte, array string, ofJSON bool) (_ []byte, err error) {
-	dst = append(dst, '{')
-	start := len(dst)
-	for element := range jsontext.Elements(array) {
-		if len(dst) > start {
-			dst = append(dst, ',')
-		}
-		switch kind := jsontext.KindOf(element); {
-		case kind == jsontext.Null:
-			dst = append(dst, "NULL"...)
-		case kind == jsontext.Array && !ofJSON:
-			dst, err = appendArray(dst, element, false)
-		default:
-			if !ofJSON {
-				element, err = jsontext.Text(element)
-			}
-			dst = append(append(append(dst, '"'), elementEscaper.Replace(element)...), '"')
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return append(dst, '}'), nil
 }

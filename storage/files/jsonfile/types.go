@@ -17,13 +17,13 @@ const (
 	boolean
 	number
 	text
-	array
+	nested
 )
 
 func classOf(t types.Type) class {
 	switch {
-	case t.Array && !t.Mod.Vector:
-		return array
+	case t.Array, t.IsComposite():
+		return nested
 	case t.Is(types.KindJSON), t.Is(types.KindJSONB):
 		return anything
 	case t.Is(types.KindBool):

@@ -29,7 +29,7 @@ func sampleCells(next func() ([]string, error), size int64) (sample []record, al
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, nil, false, err
 		}
-		sample, size, whole = append(sample, r), size-int64(r.size)-1, err != nil
+		sample, size, whole = append(sample, r), size-int64(r.size+r.overhead()/16), err != nil
 		if !r.isBlank() {
 			margin = min(margin, r.firstFilled())
 		}

@@ -68,19 +68,25 @@ func chooseQuoting(sample []byte, whole bool, delimiter byte, options *Options) 
 // misfits counts the records that do not have the usual width. A fault is worse than any number of them.
 func misfits(sample []byte, whole bool, d dialect) int {
 	records, fault := splitSample(sample, whole, d)
-	if fault != nil {
+	if fault != nil && !errors.Is(fault, errSampleFull) {
 		return math.MaxInt
 	}
 	_, count := usualWidth(records)
 	return len(withoutBlanks(records)) - count
 }
 
+var errSampleFull = errors.New("the sample has too many rows to hold")
+
 // splitSample returns the records up to the first fault, and without one that the sample's end may have cut.
 func splitSample(sample []byte, whole bool, d dialect) (records []record, fault error) {
+	// Only rows of very few bytes take this much more memory than their text.
+	room := max(16*len(sample), 16<<20)
 	for s := newSplitter(bytes.NewReader(sample), d); ; {
 		switch r, err := s.next(); {
+		case room < 0:
+			return records, errSampleFull
 		case err == nil:
-			records = append(records, r)
+			records, room = append(records, r), room-r.overhead()
 		case whole && errors.Is(err, io.EOF), !whole && errors.Is(err, errNeverClosed):
 			return records, nil
 		case errors.Is(err, io.EOF):

@@ -136,7 +136,7 @@ func (e *evidence) add(c cell) {
 		}
 		return
 	}
-	const kept = 50
+	const kept = 20
 	e.values++
 	if len(e.first) < kept {
 		e.first = append(e.first, s)

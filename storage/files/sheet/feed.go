@@ -77,14 +77,13 @@ func (f *feed) nextRow() (record, error) {
 }
 
 func (f *feed) Next() (plan.Morsel, error) {
-	const cellOverhead = 24
 	var rows []record
 	var fault error
 	for size := 0; size < morselBytes && !f.ended; {
 		r, err := f.nextRow()
 		f.ended = err != nil
 		if !f.ended {
-			rows, size = append(rows, r), size+r.size+cellOverhead*max(len(r.cells), f.layout.width)
+			rows, size = append(rows, r), size+r.size+r.overhead()+f.layout.width
 		} else if !errors.Is(err, io.EOF) {
 			fault = tabular.Placed(err, f.name, r.line)
 		}

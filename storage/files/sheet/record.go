@@ -44,6 +44,9 @@ func (r record) isBlank() bool {
 	return r.firstFilled() < 0
 }
 
+// overhead is about the memory that the row takes beside its text.
+func (r record) overhead() int { return 64 + 24*len(r.cells) }
+
 // firstFilled returns -1 for a row that is blank.
 func (r record) firstFilled() int {
 	return slices.IndexFunc(r.cells, func(c cell) bool { return !c.isBlank() })

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,10 +20,11 @@ const (
 	maxPackedBytes   = 128 << 20
 	maxUnpackedBytes = 512 << 20
 	// A sheet or a table of strings of more than heldBytes is unpacked to a temporary file.
-	heldBytes = 4 << 20
-	// maxTokenBytes is far more than the 32,767 characters that a cell can have.
-	maxTokenBytes = 4 << 20
-	maxNesting    = 100
+	heldBytes   = 4 << 20
+	maxRowBytes = 16 << 20
+	// maxElements bounds a part that is decoded whole.
+	maxElements = 2_000_000
+	maxNesting  = 100
 )
 
 // inspect checks a workbook against the limits, and reads through its cells. The library would
@@ -44,7 +46,7 @@ func inspect(content []byte) (uncalculated bool, _ error) {
 		return false, err
 	}
 	for _, part := range archive.File {
-		if hasCells(part) {
+		if hasCells(part) || decodedWhole.MatchString(part.Name) {
 			found, err := readThrough(part)
 			if err != nil {
 				return false, fmt.Errorf("%s: %w", part.Name, err)
@@ -54,6 +56,9 @@ func inspect(content []byte) (uncalculated bool, _ error) {
 	}
 	return uncalculated, nil
 }
+
+// decodedWhole matches the parts that the library turns into structures when it opens a workbook.
+var decodedWhole = regexp.MustCompile(`(?i)(styles|calcChain|theme\d*|workbook|content_types\])\.xml(\.rels)?$`)
 
 func hasCells(part *zip.File) bool {
 	name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
@@ -87,12 +92,18 @@ func readThrough(part *zip.File) (uncalculated bool, _ error) {
 	decoder := xml.NewDecoder(limited)
 	// A formula whose result is empty text has a cell of type str.
 	awaitsResult, inValue, isText := false, false, false
-	for depth := 0; depth <= maxNesting; {
-		limited.N = maxTokenBytes
+	const rowDepth = 3
+	streamed := hasCells(part)
+	for depth, elements := 0, 0; depth <= maxNesting; {
+		if depth < rowDepth {
+			limited.N = maxRowBytes
+		}
 		token, err := decoder.Token()
 		switch {
 		case limited.N == 0:
-			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a cell is longer than %d MB", maxTokenBytes>>20)
+			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a row is longer than %d MB", maxRowBytes>>20)
+		case elements > maxElements && !streamed:
+			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "its styles or its chain of formulas have more than %d elements", maxElements)
 		case errors.Is(err, io.EOF):
 			return uncalculated, nil
 		case err != nil:
@@ -100,7 +111,7 @@ func readThrough(part *zip.File) (uncalculated bool, _ error) {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			depth, inValue = depth+1, t.Name.Local == "v"
+			depth, elements, inValue = depth+1, elements+1, t.Name.Local == "v"
 			if t.Name.Local == "c" {
 				awaitsResult, isText = false, slices.Contains(t.Attr, xml.Attr{Name: xml.Name{Local: "t"}, Value: "str"})
 			}

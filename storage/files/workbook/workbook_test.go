@@ -105,6 +105,7 @@ func TestADamagedOrHugeWorkbookIsRefused(t *testing.T) {
 		"unexpected EOF":    {start, uint64(len(start))},
 		"checksum":          {"<worksheet/>", 12},
 		"unpack to at most": {start, 1 << 40},
+		"row is longer":     {"<worksheet><sheetData><row>" + strings.Repeat(" ", maxRowBytes+1<<16), maxRowBytes + 1<<16 + 27},
 		"nested":            {strings.Repeat("<a>", 200), 600},
 	} {
 		var bad bytes.Buffer
