@@ -25,7 +25,7 @@ func TestOfTwoTransactionsThatBreakAKeyTogetherTheSecondFails(t *testing.T) {
 		{"INSERT INTO parent SELECT " + many, "INSERT INTO parent VALUES (200)", "23505", "20003|1"},
 		{"INSERT INTO parent VALUES (200)", "INSERT INTO parent SELECT " + many, "23505", "3|1"},
 		{"INSERT INTO parent SELECT " + many, "INSERT INTO parent SELECT -" + many, "", "40004|1"},
-		{"DELETE FROM parent WHERE id = 2", "INSERT INTO child VALUES (2)", "23503", "1|1"},
+		{"DELETE FROM parent WHERE id = 2", "INSERT INTO child VALUES (2)", "40001", "1|1"},
 		{"INSERT INTO child VALUES (2)", "DELETE FROM parent WHERE id = 2", "23503", "2|2"},
 		{"INSERT INTO child VALUES (2)", "UPDATE parent SET id = 3 WHERE id = 2", "23503", "2|2"},
 		{"INSERT INTO child VALUES (2)", "UPDATE parent SET note = 'seen'", "", "2|2"},

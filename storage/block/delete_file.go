@@ -52,7 +52,7 @@ func checkDeleteFile(index *Index, filed catalog.Filed) error {
 
 // markFiled sets the marks of the rows, from some place in their block on, that a delete file has.
 func (r *Reader) markFiled(ctx context.Context, filed catalog.Filed, from int, marks []bool) error {
-	index, err := r.writtenIndex(ctx, xxh3.HashString128(filed.Path), &catalog.Segment{Path: filed.Path})
+	index, err := r.writtenIndex(ctx, indexKey{source: xxh3.HashString128(filed.Path)}, &catalog.Segment{Path: filed.Path})
 	if err == nil {
 		err = checkDeleteFile(index, filed)
 	}

@@ -138,21 +138,34 @@ func (b *inlineBlock) rowsSharedWith(other Inline) int {
 	return sort.Search(len(b.ends), func(row int) bool { return !shares(row) })
 }
 
-// recentInline finds the last version of an inline block that was decoded, for as long as an index holds it. It is safe for concurrent use.
-type recentInline [256]atomic.Pointer[weak.Pointer[inlineBlock]]
+// recentInline finds the last version of an inline block that was decoded, for as long as an index holds it.
+type recentInline [256]atomic.Pointer[inlineVersion]
 
-func (r *recentInline) decode(segment *catalog.Segment) (*inlineBlock, error) {
+type inlineVersion struct {
+	rows weak.Pointer[inlineBlock]
+	key  indexKey
+}
+
+// inlineIndex returns the index of an inline segment, which will be cached under a key. It evicts
+// the version that the segment has grown from, or a stream of small writes would fill the cache with them.
+func (r *Reader) inlineIndex(key indexKey, segment *catalog.Segment) (*Index, error) {
 	const telling = 64 // bytes, enough for the header and a row of a narrow table
-	slot := &r[xxh3.HashSeed(segment.Inline[:min(len(segment.Inline), telling)], uint64(segment.FirstBlock))%uint64(len(r))]
+	slot := &r.inline[xxh3.HashSeed(segment.Inline[:min(len(segment.Inline), telling)], uint64(segment.FirstBlock))%uint64(len(r.inline))]
 	var earlier *inlineBlock
-	if last := slot.Load(); last != nil {
-		earlier = last.Value()
+	last := slot.Load()
+	if last != nil {
+		earlier = last.rows.Value()
 	}
-	b, err := Inline(segment.Inline).decodeAfter(earlier)
-	if err == nil {
-		slot.Store(new(weak.Make(b)))
+	rows, err := Inline(segment.Inline).decodeAfter(earlier)
+	if err != nil {
+		return nil, err
 	}
-	return b, err
+	slot.Store(&inlineVersion{weak.Make(rows), key})
+	if earlier != nil && len(earlier.ends) <= len(rows.ends) && 2*earlier.rowsSharedWith(rows.source) > len(earlier.ends) {
+		r.indexes.Forget(last.key)
+	}
+	index := &Index{source: key.source, columns: map[catalog.ColumnID]*indexedColumn{}}
+	return index, index.addInline(segment, rows)
 }
 
 // Summary describes the rows. The log does not hold it, since it would be larger than they are.

@@ -67,7 +67,7 @@ func (r *Reader) Index(ctx context.Context, segment *catalog.Segment) (*Index, e
 	source := sourceOf(segment)
 	key := indexKey{source, xxh3.Hash128(recast[byte](segment.Tablets)), xxh3.Hash128(recast[byte](segment.Gone)), segment.FirstBlock}
 	return r.cachedIndex(ctx, key, func() (*Index, error) {
-		written, err := r.writtenIndex(ctx, source, segment)
+		written, err := r.writtenIndex(ctx, key, segment)
 		if err != nil {
 			return nil, err
 		}
@@ -91,21 +91,16 @@ func (r *Reader) cachedIndex(ctx context.Context, key indexKey, load func() (*In
 	return index, err
 }
 
-func (r *Reader) writtenIndex(ctx context.Context, source xxh3.Uint128, segment *catalog.Segment) (*Index, error) {
+func (r *Reader) writtenIndex(ctx context.Context, key indexKey, segment *catalog.Segment) (*Index, error) {
 	if segment.Path == "" {
-		rows, err := r.inline.decode(segment)
-		if err != nil {
-			return nil, err
-		}
-		index := &Index{source: source, columns: map[catalog.ColumnID]*indexedColumn{}}
-		return index, index.addInline(segment, rows)
+		return r.inlineIndex(key, segment)
 	}
-	return r.cachedIndex(ctx, indexKey{source: source}, func() (*Index, error) { return r.readIndex(ctx, segment.Path) })
+	return r.cachedIndex(ctx, indexKey{source: key.source}, func() (*Index, error) { return r.readIndex(ctx, segment.Path) })
 }
 
 // Files returns the Parquet files that a segment was written to, whether or not they are all still there.
 func (r *Reader) Files(ctx context.Context, path string) (files []string, err error) {
-	index, err := r.writtenIndex(ctx, xxh3.HashString128(path), &catalog.Segment{Path: path})
+	index, err := r.writtenIndex(ctx, indexKey{source: xxh3.HashString128(path)}, &catalog.Segment{Path: path})
 	if err != nil {
 		return nil, err
 	}

@@ -70,10 +70,8 @@ func (c *Cache) evict(bytes int64) (freed int64) {
 	defer c.mu.Unlock()
 	for freed < bytes && c.idle.next != &c.idle {
 		oldest := c.idle.next
-		oldest.unlink()
-		oldest.forget()
 		freed += oldest.account.Used()
-		oldest.account.Close()
+		oldest.evict()
 	}
 	return freed
 }
@@ -89,6 +87,13 @@ func (c *Cache) newEntry() *entry {
 	e := &entry{cache: c, account: c.account.Child("a cached block", 0), pins: 1}
 	e.account.Charge(entryBytes)
 	return e
+}
+
+// evict frees an entry that is idle.
+func (e *entry) evict() {
+	e.unlink()
+	e.forget()
+	e.account.Close()
 }
 
 func (e *entry) unlink() {
@@ -146,6 +151,15 @@ func (m *Map[K, V]) Has(key K) bool {
 	m.cache.mu.Lock()
 	defer m.cache.mu.Unlock()
 	return m.slots[key] != nil
+}
+
+// Forget evicts the value of key, unless it is in use.
+func (m *Map[K, V]) Forget(key K) {
+	m.cache.mu.Lock()
+	defer m.cache.mu.Unlock()
+	if s := m.slots[key]; s != nil && s.pins == 0 {
+		s.evict()
+	}
 }
 
 // Get returns the value of key, pinned. Of the callers that miss together, one loads

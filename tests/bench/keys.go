@@ -5,6 +5,7 @@ import (
 	"crypto/md5"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,9 +78,12 @@ func (c *contest) loadWithKeys(ctx context.Context) error {
 
 // loadRandomKeys leaves the tables few and many.
 func (c *contest) loadRandomKeys(ctx context.Context) error {
-	file := literal(filepath.Join(c.dir, "uuids.csv"))
-	err := c.shoal.drain(ctx, fmt.Sprintf("COPY (SELECT md5(n::text)::uuid, n FROM generate_series(1, %d) n) TO %s (FORMAT csv)", manyKeys, file))
-	if err != nil {
+	var rows []byte
+	for n := 1; n <= manyKeys; n++ {
+		rows = fmt.Appendf(rows, "%x,%d\n", md5.Sum(fmt.Append(nil, n)), n)
+	}
+	file := filepath.Join(c.dir, "uuids.csv")
+	if err := os.WriteFile(file, rows, 0o600); err != nil {
 		return err
 	}
 	load := func(name, key string) runner {
@@ -87,7 +91,9 @@ func (c *contest) loadRandomKeys(ctx context.Context) error {
 			if err := c.shoal.drain(ctx, fmt.Sprintf("DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s (id uuid %s, n bigint)", name, key)); err != nil {
 				return 0, err
 			}
-			return c.timed(ctx, c.shoal, "COPY "+name+" FROM "+file+" (FORMAT csv)")()
+			start := time.Now()
+			err := c.shoal.copyFrom(ctx, name, file)
+			return time.Since(start).Seconds() * 1000, err
 		}
 	}
 	times, err := c.interleave(load("many", "PRIMARY KEY"), load("unkeyed", ""))
@@ -135,7 +141,7 @@ func (c *contest) upsertInBlock(ctx context.Context) error {
 			if err == nil {
 				err = server.drain(ctx, "COMMIT")
 			}
-			return float64(time.Since(start).Microseconds()) / 1000, err
+			return time.Since(start).Seconds() * 1000, err
 		}
 	}
 	times, err := c.interleave(block(c.shoal), block(postgres))
