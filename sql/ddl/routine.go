@@ -53,9 +53,6 @@ func (b *binder) createRoutine(n *pg.CreateFunctionStmt) (*statement.Statement, 
 	} else if err := b.routineBody(r, n); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(n.Options, func(node *pg.Node) bool { return node.GetDefElem().Defname == "window" }) {
-		return nil, sqlerr.Unsupported("a window function")
-	}
 	return stmt, nil
 }
 
@@ -159,7 +156,7 @@ func (b *binder) routineOption(r *catalog.Routine, option *pg.DefElem) error {
 		return setEstimate(r, name, option.Arg)
 	case "set":
 		return b.routineSetting(r, option.Arg.GetVariableSetStmt())
-	case "support", "transform":
+	case "support", "transform", "window":
 		return sqlerr.Unsupported("a routine's %s", strings.ToUpper(name)).At(option.Location)
 	}
 	return nil

@@ -17,6 +17,20 @@ func init() {
 	listers["information_schema.parameters"] = listStandardParameters
 	listers["information_schema.routine_privileges"] = func(d *Database, add func(row)) { listRoutinePrivileges(d, true, add) }
 	listers["information_schema.role_routine_grants"] = func(d *Database, add func(row)) { listRoutinePrivileges(d, false, add) }
+	listers["information_schema.view_routine_usage"] = func(d *Database, add func(row)) {
+		each(d, func(view *catalog.View) {
+			d.addOwnedRoutines(view.Reads, add, func() row { return d.about("table", view, row{}) })
+		})
+	}
+	listers["information_schema.check_constraint_routine_usage"] = func(d *Database, add func(row)) {
+		each(d, func(table *catalog.Table) {
+			for _, c := range table.Constraints {
+				d.addOwnedRoutines(c.Uses, add, func() row {
+					return row{"constraint_catalog": str(d.Database), "constraint_schema": str(table.Name.Schema), "constraint_name": str(c.Name)}
+				})
+			}
+		})
+	}
 	for _, used := range []string{"routine", "sequence", "table"} {
 		listers["information_schema.routine_"+used+"_usage"] = func(d *Database, add func(row)) { listRoutineUsage(d, used, add) }
 	}
@@ -30,6 +44,15 @@ func specificName(r *catalog.Routine) types.Value {
 func (d *Database) specific(r *catalog.Routine, entry row) row {
 	d.about("specific", r, entry)["specific_name"] = specificName(r)
 	return entry
+}
+
+// addOwnedRoutines adds a row for each of some objects that is a routine of the user's.
+func (d *Database) addOwnedRoutines(used []catalog.ID, add func(row), describe func() row) {
+	for _, id := range used {
+		if r := d.storedRoutine(int64(id)); r != nil && d.Actor.Inherits(d.rightsOn(r).Owner) {
+			add(d.specific(r, describe()))
+		}
+	}
 }
 
 // eachUsableRoutine visits those that the user owns or may call.

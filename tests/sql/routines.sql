@@ -167,6 +167,9 @@ INSERT INTO checked DEFAULT VALUES RETURNING *;
 > 7 | 14
 INSERT INTO checked VALUES (0);
 ! 23514 new row for relation "checked" violates check constraint "checked_n_check"
+SELECT table_name, constraint_name FROM information_schema.view_routine_usage v JOIN information_schema.check_constraint_routine_usage c USING (specific_schema)
+WHERE specific_schema = current_schema;
+> gross | checked_n_check
 DROP FUNCTION with_tax;
 ! 2BP01 cannot drop function with_tax(numeric) because other objects depend on it
 DROP FUNCTION with_tax, or_zero CASCADE;
@@ -226,6 +229,16 @@ SELECT replace(pg_get_functiondef('squares'::regproc), current_schema || '.', ''
 > "CREATE OR REPLACE FUNCTION squares(n integer)\n RETURNS TABLE(i integer, square bigint)\n LANGUAGE sql\n STABLE STRICT ROWS 5\n SET search_path TO 'public', 'A b'\nAS $function$SELECT g, g * g FROM generate_series(1, n) g$function$\n"
 SELECT aggtransfn, aggfinalfn, aggtranstype::regtype, agginitval FROM pg_aggregate WHERE aggfnoid = 'median(anycompatible)'::regprocedure;
 > array_append | middle | anycompatiblearray | {}
+SELECT routine_name, routine_type, r.data_type, parameter_name, parameter_mode, p.data_type, parameter_default
+FROM information_schema.routines r JOIN information_schema.parameters p USING (specific_schema, specific_name)
+WHERE routine_schema = current_schema AND routine_name IN ('f', 'restock');
+> f | FUNCTION | text | a | IN | integer | NULL
+> f | FUNCTION | text | a | IN | text | NULL
+> f | FUNCTION | text | b | IN | integer | 10
+> f | FUNCTION | text | c | IN | text | 'c'::text
+> restock | PROCEDURE | NULL | amount | INOUT | numeric | NULL
+> restock | PROCEDURE | NULL | was | OUT | numeric | NULL
+> restock | PROCEDURE | NULL | which | IN | integer | NULL
 
 -- A statement's routines cannot change what it is writing.
 CREATE TABLE counter (id int, n int);

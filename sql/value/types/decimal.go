@@ -79,6 +79,28 @@ func DecodeDecimal(encoded string) Decimal {
 	return Decimal{Coef: coef, Scale: int(encoded[2])<<8 | int(encoded[3])}
 }
 
+// DecodeScaled is DecodeDecimal without a big.Int, for a finite value of up to 16 digits and a scale below 19. For others ok may be false.
+func DecodeScaled(encoded string) (coef int64, scale uint8, ok bool) {
+	const header, mostBytes, mostScale = 4, 7, 18
+	if len(encoded) < header || len(encoded) > header+mostBytes || encoded[2] != 0 || encoded[3] > mostScale {
+		return 0, 0, false
+	}
+	for i := header; i < len(encoded); i++ {
+		coef = coef<<8 | int64(encoded[i])
+	}
+	return coef * int64(int8(encoded[1])), encoded[3], true
+}
+
+// compareScaled compares two encoded numerics, if DecodeScaled takes both.
+func compareScaled(a, b string) (order int, ok bool) {
+	x, xScale, xOK := DecodeScaled(a)
+	y, yScale, yOK := DecodeScaled(b)
+	if !xOK || !yOK {
+		return 0, false
+	}
+	return Mul64(x, int64(Pow10[yScale].Lo)).Compare(Mul64(y, int64(Pow10[xScale].Lo))), true
+}
+
 // String returns PostgreSQL's text form.
 func (d Decimal) String() string {
 	switch d.Class {

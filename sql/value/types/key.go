@@ -90,6 +90,10 @@ func Compare(t Type, a, b Value) int {
 		return cmp.Compare(FloatKey(a.Float), FloatKey(b.Float))
 	case layout == LayoutBytes && t.Bytewise():
 		return strings.Compare(a.Bytes, b.Bytes)
+	case t.Is(KindNumeric):
+		if order, ok := compareScaled(a.Bytes, b.Bytes); ok {
+			return order
+		}
 	}
 	var left, right [32]byte
 	return bytes.Compare(AppendKey(left[:0], t, a), AppendKey(right[:0], t, b))

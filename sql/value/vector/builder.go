@@ -152,7 +152,11 @@ func (b *Builder) AppendValue(value types.Value) {
 	case value.Null:
 		b.AppendNull()
 	case b.typ.Is(types.KindNumeric):
-		b.AppendDecimal(types.DecodeDecimal(value.Bytes))
+		if coef, scale, ok := types.DecodeScaled(value.Bytes); ok && b.layout != types.LayoutBytes {
+			b.AppendScaled(types.Int128From(coef), scale)
+		} else {
+			b.AppendDecimal(types.DecodeDecimal(value.Bytes))
+		}
 	case b.layout == types.LayoutBool:
 		Append(b, value.Int != 0)
 	case b.layout == types.LayoutInt32:

@@ -104,7 +104,9 @@ func (v *Vector) Entries() Vector {
 // Value returns a copy of one row.
 func (v *Vector) Value(row int) types.Value {
 	value := v.Peek(row)
-	value.Bytes = strings.Clone(value.Bytes)
+	if v.Layout == types.LayoutBytes { // the bytes of a scaled numeric are its own already
+		value.Bytes = strings.Clone(value.Bytes)
+	}
 	return value
 }
 
