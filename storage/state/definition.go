@@ -191,7 +191,8 @@ func (s *Snapshot) newEntry(d *Definition) (*Entry, error) {
 		}
 	case d.Kind == KindPartition:
 		e.Relation, e.Rows = &catalog.Table{Header: header}, Rows{}.emptied().finished()
-		e.dependOn(slices.Concat(d.Needs(), d.Referenced(), []catalog.ID{d.PartitionOf})...)
+		e.dependOn(slices.DeleteFunc(append(d.Needs(), d.Referenced()...), func(id catalog.ID) bool { return id == d.PartitionOf })...)
+		e.keys = append(e.keys, append(key(d.PartitionOf, byPartition), key(d.ID, "")...))
 		return e, s.decodePartition(e, partitioning)
 	case d.Kind == KindView:
 		e.Relation = &catalog.View{Header: header, Query: d.Query, Reads: d.Reads, Options: d.ViewOptions}

@@ -132,7 +132,8 @@ func key(id catalog.ID, suffix string) []byte {
 // The keys of the index are an id, one of these, and more.
 const (
 	byName       = "n" // a parent, and a child's name
-	byDependency = "d" // a relation, and the id of a view or partition that cannot outlive it
+	byDependency = "d" // a relation, and the id of a view or the like that cannot outlive it
+	byPartition  = "p" // a table, and the id of one of its partitions
 	byListKey    = "k" // a table, and a key of one of its list partitions
 	byGroup      = "g" // a database, the name of a colocation group, a zero byte and a member's id
 	byRetention  = "r" // 0, and the id of a table whose partitions expire
@@ -311,7 +312,12 @@ func (s *Snapshot) RelationOf(e *Entry) catalog.Relation {
 }
 
 // Users returns what needs id and is not its child: views, partitions, indexes, and tables that use a sequence or a type.
-func (s *Snapshot) Users(id catalog.ID) []*Entry { return s.findAll(key(id, byDependency)) }
+func (s *Snapshot) Users(id catalog.ID) []*Entry {
+	return append(s.OtherUsers(id), s.findAll(key(id, byPartition))...)
+}
+
+// OtherUsers is Users less a table's partitions, in a time that does not grow with their number.
+func (s *Snapshot) OtherUsers(id catalog.ID) []*Entry { return s.findAll(key(id, byDependency)) }
 
 // CompactableTables yields, by id, the tables that compaction might improve. None is a partition.
 func (s *Snapshot) CompactableTables() iter.Seq[*Entry] {

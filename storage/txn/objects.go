@@ -54,8 +54,8 @@ func (t *Txn) RelationsIn(schema string) (relations []catalog.Relation) {
 
 // Attached returns the sequences and indexes that belong to a table, or the tables, partitions and indexes that use a sequence or an enum.
 func (t *Txn) Attached(id catalog.ID) (relations []catalog.Relation) {
-	for _, e := range t.read().Users(id) {
-		if e.PartitionOf != id && e.Query == "" && e.Routine == nil {
+	for _, e := range t.read().OtherUsers(id) {
+		if e.Query == "" && e.Routine == nil {
 			relations = append(relations, t.working.RelationOf(e))
 		}
 	}
