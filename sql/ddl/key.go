@@ -41,8 +41,14 @@ func isKey(n *pg.Constraint) bool {
 	return n.Contype == pg.ConstrType_CONSTR_PRIMARY || n.Contype == pg.ConstrType_CONSTR_UNIQUE || n.Contype == pg.ConstrType_CONSTR_FOREIGN
 }
 
+// isUnenforced also knows WITH (enforced = false), which is how pg_dump can write a unique key that is NOT ENFORCED.
 func (b *binder) isUnenforced(n *pg.Constraint) bool {
-	return slices.Contains(b.Syntax().Clauses.Enforcements, parse.Enforcement{At: n.Location})
+	options, _ := parse.ReadOptions(n.Options) // the others tune an index that is not built
+	turnsOff := func(option parse.Option) bool {
+		on, err := option.Boolean()
+		return option.Name == "enforced" && err == nil && !on
+	}
+	return slices.ContainsFunc(options, turnsOff) || slices.Contains(b.Syntax().Clauses.Enforcements, parse.Enforcement{At: n.Location})
 }
 
 // keyOptions returns those that every kind of key has.

@@ -58,6 +58,9 @@ func listRelations(d *Database, add func(row)) {
 			"relpersistence": str(choose(h.Name.Schema == catalog.TempSchema, "t", "p")), "relispopulated": yes,
 			"relreplident": str(choose(isTable(relation) || kind == "m", "d", "n")), "relam": num(choose(kind == "r" || kind == "m", heapID, 0)), "reltuples": {Float: -1},
 		}
+		if x, ok := relation.(*index); ok && x.unenforced { // pg_dump writes a unique key from its index
+			r["reloptions"] = listOrNull(types.Text, []types.Value{str("enforced=false")})
+		}
 		if view, ok := relation.(*catalog.View); ok {
 			r["reloptions"] = listOrNull(types.Text, mapped(view.Options.List(), str))
 		}

@@ -40,7 +40,7 @@ func (c *constraint) index() *index {
 		Header:     catalog.Header{ID: c.id, Name: c.indexName()},
 		IndexShape: catalog.IndexShape{Method: "btree", Keys: keys, Included: c.Included, Unique: true, NullsEqual: c.NullsEqual},
 	}, c.table, c.Kind == catalog.PrimaryKey)
-	x.deferrable = c.Deferrable
+	x.deferrable, x.unenforced = c.Deferrable, c.Unenforced
 	return x
 }
 

@@ -26,8 +26,8 @@ var methodIDs = map[string]int{"btree": btreeID, "hash": 405, "gist": 783, "gin"
 // index is a declared index, or stands for a key under the same OID, because tools find keys through pg_index.
 type index struct {
 	catalog.Index
-	table               *catalog.Table
-	primary, deferrable bool
+	table                           *catalog.Table
+	primary, deferrable, unenforced bool
 }
 
 func (d *Database) spelledIndex(stored *catalog.Index) *index {

@@ -144,3 +144,8 @@ INSERT INTO rising SELECT n / 2, n % 2 FROM generate_series(79, 119) n;
 INSERT INTO rising SELECT n, 2 FROM generate_series(0, 39) n;
 INSERT INTO rising SELECT n, 3 FROM generate_series(0, 39) n UNION ALL SELECT n, 3 FROM generate_series(39, 59) n;
 ! 23505
+-- @shoal
+ALTER TABLE loose ADD CONSTRAINT dumped UNIQUE (id) WITH (enforced='false');
+-- @shoal
+SELECT reloptions FROM pg_class WHERE relname = 'dumped' AND relnamespace = current_schema::regnamespace;
+> {enforced=false}
