@@ -9,6 +9,7 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/ddl"
+	"github.com/shoaldb/shoal/sql/function/text"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
 )
@@ -76,6 +77,21 @@ func (x *Execution) edit(edit statement.Edit) error {
 		return e.Change.Make(x.admin())
 	}
 	return sqlerr.Internal("cannot make the edit %T", edit)
+}
+
+func (x *Execution) schemaElement(e *statement.SchemaElement) error {
+	path := x.facts.Settings.SearchPath
+	x.facts.Settings.SearchPath = strings.TrimSuffix(text.QuoteIdentifier(e.Schema)+","+strings.TrimSpace(path), ",")
+	ctx := x.contextIn(x.tx.store.Frozen(), e.Owner)
+	x.facts.Settings.SearchPath = path
+	bound, err := bind.Bind(e.Statement, ctx)
+	if err == nil {
+		err = authorize.Statement(ctx.Actor, bound)
+	}
+	if err != nil {
+		return err
+	}
+	return x.takeEach(bound.Steps, true, Discard)
 }
 
 func (x *Execution) create(e *statement.Create) error {

@@ -86,9 +86,18 @@ func (x *Execution) runSteps(writes bool, emit Sink) error {
 	return x.takeSteps(writes, emit)
 }
 
-func (x *Execution) takeSteps(writes bool, emit Sink) (err error) {
-	for i := 0; i < len(x.Statement.Steps) && err == nil; i++ {
-		switch step := x.Statement.Steps[i].(type) {
+func (x *Execution) takeSteps(writes bool, emit Sink) error {
+	if err := x.takeEach(x.Statement.Steps, writes, emit); err != nil {
+		return err
+	}
+	return x.enforceKeys()
+}
+
+func (x *Execution) takeEach(steps []statement.Step, writes bool, emit Sink) (err error) {
+	for i := 0; i < len(steps) && err == nil; i++ {
+		switch step := steps[i].(type) {
+		case *statement.SchemaElement:
+			err = x.schemaElement(step)
 		case *statement.Query:
 			err = x.query(step, writes, emit)
 		case *statement.Call:
@@ -108,10 +117,7 @@ func (x *Execution) takeSteps(writes bool, emit Sink) (err error) {
 			err = sqlerr.Internal("cannot run %T", step)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return x.enforceKeys()
+	return err
 }
 
 // effects is what running a statement does, as far as its steps tell.

@@ -118,6 +118,7 @@ const (
 	AmbiguousParameter            Code = "42P08"
 	AmbiguousAlias                Code = "42P09"
 	InvalidColumnReference        Code = "42P10"
+	InvalidSchemaDefinition       Code = "42P15"
 	WithCheckOptionViolation      Code = "44000"
 	InvalidCursorDefinition       Code = "42P11"
 	InvalidFunctionDefinition     Code = "42P13"

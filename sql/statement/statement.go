@@ -12,6 +12,7 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/parse"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -98,7 +99,7 @@ type Cursor struct {
 	Binary, Hold, Scroll bool
 }
 
-// Step is a *Query, a *Compact, a *Lock, an *Execute, an Edit or an Action.
+// Step is a *Query, a *Compact, a *Lock, a *SchemaElement, an *Execute, an Edit or an Action.
 type Step interface{ step() }
 
 // Query runs a plan, which may write.
@@ -132,6 +133,16 @@ type Call struct {
 }
 
 func (*Call) step() {}
+
+// SchemaElement is a statement inside CREATE SCHEMA. It alone is bound when its turn comes, since it may name what those before it create.
+type SchemaElement struct {
+	Statement parse.Statement
+	// It runs for the schema's owner, with the schema first in the search path.
+	Schema string
+	Owner  catalog.ID
+}
+
+func (*SchemaElement) step() {}
 
 // Execute stands for a prepared statement. Args read no columns, and have its parameters' types.
 type Execute struct {
