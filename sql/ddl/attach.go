@@ -129,7 +129,7 @@ func (b *binder) checkAttachable(parent, table *catalog.Table) error {
 	switch p := &table.Partitioning; {
 	case table.Parent != nil:
 		return sqlerr.New(sqlerr.WrongObjectType, `"%s" is already a partition`, table.Name.Name)
-	case slices.ContainsFunc(parent.Constraints, func(c catalog.Constraint) bool { return c.References == table.ID }):
+	case slices.ContainsFunc(parent.Constraints, func(c catalog.Constraint) bool { return slices.Contains(familyIDs(table), c.References) }):
 		return sqlerr.New(sqlerr.ObjectInUse, `cannot attach "%s" to a table whose foreign key refers to it`, table.Name.Name)
 	case table.OfType != 0:
 		return sqlerr.New(sqlerr.WrongObjectType, "cannot attach a typed table as partition")
