@@ -172,8 +172,8 @@ func (a *Attempt) Deliver(report []byte) error {
 	return a.guard(func() error { return a.registry.Deliver(report) })
 }
 
-// Close stops whatever still runs, frees everything, and returns the node's profile.
-func (a *Attempt) Close() Profile {
+// Close stops whatever still runs, and frees everything.
+func (a *Attempt) Close() {
 	a.mu.Lock()
 	a.closed = true
 	a.mu.Unlock()
@@ -181,11 +181,6 @@ func (a *Attempt) Close() Profile {
 	a.running.Wait()
 	a.scope.close()
 	a.account.Close()
-	profile := make(Profile, len(a.stats))
-	for id, stats := range a.stats {
-		profile[id] = stats.Metrics()
-	}
-	return profile
 }
 
 // Receipts returns those of the writes that have ended here. Their files are the caller's to commit or discard.

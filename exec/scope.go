@@ -85,14 +85,17 @@ func (s *scope) close() {
 }
 
 func (s *scope) newTask(node plan.Node) *pipeline.Task {
-	return &pipeline.Task{
+	task := &pipeline.Task{
 		Env: s.env, Pool: s.pool, Disk: s.node.Disk,
 		Account: s.account.Child("an operator", 0), Stats: s.stats[node.Info().ID],
 	}
+	task.Stats.Follow(task.Account)
+	return task
 }
 
 func closeTask(task *pipeline.Task) {
 	task.Stats.Max("peak_memory_bytes", task.Account.Peak())
+	task.Stats.Follow(nil)
 	task.Account.Close()
 }
 

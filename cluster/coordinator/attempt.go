@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"sync"
 
 	"github.com/shoaldb/shoal/cluster/member"
@@ -43,14 +44,18 @@ func (a *attempt) run(ctx context.Context, job Job, emit func(*vector.Batch) err
 	if len(a.nodes) == 1 {
 		alone := a.config.Node.Start(ctx, spec)
 		defer func() { a.peers[a.self].report, a.peers[a.self].receipts = closeAndReport(alone), alone.Receipts() }()
+		a.publishProgress(job, "", alone)
 		return alone.Result(emit)
 	}
-	// The peers run under ctx, so that a failure still leaves a way to ask for their profiles.
+	// The peers' calls outlast a failure or a cancel, so that there is still a way to ask for their profiles.
+	calls, endCalls := outlasting(ctx)
+	defer endCalls()
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	own := a.startParticipant(running, attemptID(rand.Text()), a.nodes, spec)
 	defer func() { err = cmp.Or(err, a.finish(own)) }()
-	a.startPeers(ctx, own.id, env.Facts, fail)
+	a.startPeers(calls, own.id, env.Facts, fail)
+	a.publishProgress(job, own.id, own.Attempt)
 	if running.Err() != nil {
 		return context.Cause(running)
 	}
@@ -133,12 +138,15 @@ func (a *attempt) outcome(attempts int) Outcome {
 				m.Node, m.Metrics = a.nodes[peer].Name, a.peers[peer].report.Profile[m.OperatorID]
 				if m.Metrics != nil {
 					o.Profile = append(o.Profile, m)
+				} else if !slices.Contains(o.Unreported, m.Node) {
+					o.Unreported = append(o.Unreported, m.Node)
 				}
 			}
 		})
 	}
 	for _, state := range a.peers {
 		o.PeakMemory = max(o.PeakMemory, state.report.PeakMemory)
+		o.Memory += state.report.Memory
 	}
 	return o
 }

@@ -36,11 +36,13 @@ type startRequest struct {
 	Plan []byte
 }
 
-// report is what a participant returns when its attempt has ended.
+// report is what a participant returns when its attempt has ended, or it is asked for its progress.
 type report struct {
 	Profile    exec.Profile
 	PeakMemory int64
-	Receipts   []encodedReceipt
+	// Memory is what it holds, in a report of its progress.
+	Memory   int64
+	Receipts []encodedReceipt
 }
 
 // streamID names the rows that a fragment has for one receiver.
@@ -61,6 +63,7 @@ func (c *Coordinator) handleCalls() {
 	pullRows.Handle(t, c.sendRows)
 	declineRows.Handle(t, c.declineRows)
 	publishFilter.Handle(t, c.deliverFilter)
+	getProgress.Handle(t, c.getProgress)
 	leaseValues.Handle(t, c.leaseValues)
 }
 

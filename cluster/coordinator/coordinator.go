@@ -77,6 +77,9 @@ func (c *Coordinator) AwaitIdle(ctx context.Context) {
 type Outcome struct {
 	explain.Plan
 	Attempts int
+	// Memory is what all the nodes hold, while it runs. Unreported names those whose figures are missing.
+	Memory     int64
+	Unreported []string
 	// Writes is empty after a failure. Otherwise the caller must commit or discard their files.
 	Writes []Written
 }
@@ -98,6 +101,8 @@ type Job struct {
 	Emit func(*vector.Batch) error
 	// Undo, unless nil, takes back what an attempt has done to the session, before the next.
 	Undo func()
+	// Watch, unless nil, is told how to follow each attempt as it starts.
+	Watch func(Progress)
 }
 
 // Explain returns the plan that Run would start with.

@@ -54,8 +54,8 @@ func (c *Coordinator) endParticipant(p *participant) report {
 }
 
 func closeAndReport(a *exec.Attempt) report {
-	profile := a.Close()
-	return report{Profile: profile, PeakMemory: a.PeakMemory()}
+	a.Close()
+	return reportOf(a)
 }
 
 func (p *participant) columnsOf(fragment plan.FragmentID) []types.Type {

@@ -129,7 +129,7 @@ func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
 	if err != nil || !wait {
 		return err
 	}
-	return q.task.Pool.Block(func() error {
+	return q.task.Wait(pipeline.ForReceiver, func() error {
 		recheck := time.NewTicker(idleAfter / 2)
 		defer recheck.Stop()
 		q.mu.Lock()

@@ -146,7 +146,7 @@ func (in *fanIn) run(source Source, batches chan<- *PinnedBatch) (err error) {
 
 // next returns nil at the end, and errIdle if idle fires first.
 func (in *fanIn) next(batches <-chan *PinnedBatch, idle <-chan time.Time) (pinned *PinnedBatch, err error) {
-	err = in.task.Pool.Block(func() error {
+	err = in.task.Wait(pipeline.ForSender, func() error {
 		select {
 		case pinned = <-batches:
 			return nil

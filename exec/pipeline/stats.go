@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
@@ -13,6 +14,9 @@ import (
 type Stats struct {
 	rowsOut atomic.Int64
 	nanos   atomic.Int64
+	waits   waitStats
+	// account is that of the operator's latest run.
+	account atomic.Pointer[memory.Account]
 
 	mu    sync.Mutex
 	named map[string]int64
@@ -37,12 +41,19 @@ func (s *Stats) update(metric string, f func(int64) int64) {
 	s.named[metric] = f(s.named[metric])
 }
 
+// Follow has the metrics show what an account holds, until it is called again. The account may be nil.
+func (s *Stats) Follow(account *memory.Account) { s.account.Store(account) }
+
 // Metrics returns every metric's value.
 func (s *Stats) Metrics() map[string]int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	metrics := map[string]int64{"rows_out": s.rowsOut.Load(), "time_ns": s.nanos.Load()}
 	maps.Copy(metrics, s.named)
+	s.waits.report(metrics)
+	if held := s.account.Load().Used(); held > 0 {
+		metrics["memory_bytes"] = held
+	}
 	return metrics
 }
 

@@ -55,7 +55,7 @@ func RunFeed(task *pipeline.Task, node *plan.Scan, outside Outside, registry *dy
 			positions[i] = i
 		}
 	}
-	err := task.Pool.Block(func() (err error) {
+	err := task.Wait(pipeline.ForInput, func() (err error) {
 		switch source := node.Source.(type) {
 		case *plan.Computed:
 			feed, err = s.compute(source.Relation)
@@ -78,11 +78,12 @@ func (s *feedScan) supply(feed *numberedFeed, positions []int, out pipeline.Sink
 		filter := s.filtering(positions, next)
 		emit := func(b *vector.Batch) error {
 			s.Load.countRows(b.Len)
+			s.task.Stats.Add("rows_read", int64(b.Len))
 			return slicer.Push(filter, b)
 		}
 		return func() (number int, work func() error) {
 			var morsel plan.Morsel
-			err := s.task.Pool.Block(func() (err error) {
+			err := s.task.Wait(pipeline.ForInput, func() (err error) {
 				number, morsel, err = feed.next()
 				return err
 			})

@@ -62,6 +62,7 @@ func (r *reader) read(m morsel) (err error) {
 	if r.prunes(m) {
 		r.ahead.finish(m, false)
 		r.task.Stats.Add("dynamic_filter_blocks_pruned", int64(vector.Bit(!m.further)))
+		r.task.Stats.Add("rows_to_read", -int64(m.to-m.from))
 		return nil
 	}
 	if !m.further {
@@ -71,7 +72,7 @@ func (r *reader) read(m morsel) (err error) {
 	defer r.release()
 	r.fetched = r.ahead.reach(r, m)
 	if r.fetched != nil {
-		_ = r.task.Pool.Block(func() error { r.fetched.Wait(); return nil })
+		_ = r.task.Wait(pipeline.ForStore, func() error { r.fetched.Wait(); return nil })
 	}
 	if m.deleted != nil {
 		if r.deleted, err = r.blocks.MarkDeleted(r.task.Env.Context, m.deleted, m.from, m.to, r.deleted); err != nil {

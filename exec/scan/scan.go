@@ -94,6 +94,7 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 		}
 	}
 	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
+	s.task.Stats.Add("rows_to_read", rowsOf(blocks))
 	pruned.Count("pruned", s.task.Stats.Add)
 	Volume{}.Count("read", s.task.Stats.Add)
 	return blocks, nil
@@ -108,7 +109,7 @@ func (s *scanning) awaitFilters() error {
 		}
 		patience, stop := context.WithTimeout(s.task.Env.Context, s.task.Env.Settings.DynamicFilterWaitTimeout)
 		defer stop()
-		return s.task.Pool.Block(func() error {
+		return s.task.Wait(pipeline.ForDynamicFilter, func() error {
 			for _, target := range s.node.Dynamic {
 				if entry := s.registry.Entry(target.ID); entry.Awaited() {
 					select {

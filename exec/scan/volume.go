@@ -43,3 +43,10 @@ func (v Volume) Count(fate string, add func(metric string, n int64)) {
 	add("rows_"+fate, v.Rows)
 	add("bytes_"+fate, v.Bytes)
 }
+
+func rowsOf(morsels []morsel) (rows int64) {
+	for _, m := range morsels {
+		rows += int64(m.to - m.from)
+	}
+	return rows
+}

@@ -124,7 +124,7 @@ func (w *writer) finish() (receipt *block.Receipt, err error) {
 	for _, encoder := range w.encoders {
 		summary = summary.Merge(encoder.Summary())
 	}
-	err = w.task.Pool.Block(func() (err error) {
+	err = w.task.Wait(pipeline.ForStore, func() (err error) {
 		receipt, err = w.files.Finish(summary)
 		return err
 	})
@@ -176,7 +176,7 @@ func (w *writer) store(c *cut) error {
 	if err != nil {
 		return err
 	}
-	return w.task.Pool.Block(func() error {
+	return w.task.Wait(pipeline.ForStore, func() error {
 		err := w.files.Add(c.position, tablet, encoded)
 		if err == nil && w.moves != nil {
 			err = w.moves.Add(c.position, tablet, rows.Columns[len(w.table.Columns)])

@@ -175,9 +175,21 @@ func (s *scope) storedItem(rv *pg.RangeVar, pin *relationPin, stored catalog.Rel
 	} else {
 		src.schema = header.Name.Schema
 	}
+	if _, isView := stored.(*catalog.View); !isView {
+		nameScan(rel.node, src.name)
+	}
 	src.knownAs, src.renamesColumns = src.name, len(alias.GetColnames()) > 0
 	if s.resolution != nil {
 		s.resolution.mentions[rv] = src
 	}
 	return item, err
+}
+
+// nameScan tells a table's scan, which may be beneath its policies, what the query calls it.
+func nameScan(node plan.Node, name string) {
+	if scan, isScan := node.(*plan.Scan); isScan && name != scan.Source.Name(false) {
+		scan.Alias = name
+	} else if inputs := node.Inputs(); len(inputs) > 0 {
+		nameScan(*inputs[0], name)
+	}
 }

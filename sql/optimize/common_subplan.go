@@ -71,6 +71,9 @@ func anonymous(node plan.Node) plan.Node {
 		for _, column := range append(node.DefinedColumns(), node.KeyColumns()...) {
 			column.Name = ""
 		}
+		if scan, ok := node.(*plan.Scan); ok {
+			scan.Alias = ""
+		}
 		for _, place := range node.Exprs() {
 			eachColumn(*place, func(ref *expr.Expr) { ref.Name = "" }) // the copy's references are its own
 		}

@@ -13,6 +13,8 @@ type Scan struct {
 	Annotations
 	stamp
 	Source Source
+	// Alias is the name that the query gives the source, if any. Only profiles use it.
+	Alias string
 	// Read lists the columns that Filter or Output needs.
 	Read []ScanColumn
 	// Filter, unless nil, prunes blocks by their bounds and then rows.
