@@ -151,7 +151,7 @@ func (c *client) judge(sql string, err error) answer {
 // hasCause reports whether the world's faults, or other clients, can explain an error.
 func (c *client) hasCause(err *pgconn.PgError) bool {
 	switch sqlerr.Code(err.Code) {
-	case sqlerr.SerializationFailure, sqlerr.SystemError:
+	case sqlerr.SerializationFailure, sqlerr.DeadlockDetected, sqlerr.SystemError:
 		return true
 	case sqlerr.TransactionResolutionUnknown:
 		return c.node.doubtful

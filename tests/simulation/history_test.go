@@ -43,7 +43,7 @@ func simulate(t *testing.T, seed uint64) {
 	w := newWorld(t, seed, cmp.Or(*nodes, 3+int(seed/3%3)), weather{trip: 20 * time.Millisecond, jitter: 10 * time.Millisecond}, &objecttest.Memory{})
 	defer w.close()
 	books, values := newLedger(), &registers{}
-	workloads := []workload{books, values, newCounter(), families{}}
+	workloads := []workload{books, values, newCounter(), families{}, turns{}}
 	w.visit(0, func(c *client) {
 		c.must("ALTER SYSTEM SET history_retention = '2s'")
 		for _, each := range workloads {
