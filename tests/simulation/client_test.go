@@ -74,6 +74,10 @@ func (c *client) connect(ctx context.Context) error {
 	}
 	config.DialFunc = func(ctx context.Context, _, address string) (net.Conn, error) { return c.outside.Dial(ctx, address) }
 	c.conn, err = pgconn.ConnectConfig(ctx, config)
+	if err == nil && locked(c.world, func() bool { return c.node.killed }) {
+		c.hangUp() // errors are judged by the node's faults, and this may be its successor
+		return net.ErrClosed
+	}
 	return err
 }
 
