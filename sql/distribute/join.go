@@ -37,7 +37,10 @@ type strategy struct {
 
 func (p *planner) placeJoin(join *plan.Join) placed {
 	j := newJoinSides(join, p.placeInput(join, join.Left), p.placeInput(join, join.Right))
-	if j.left.form == single && j.right.form == single {
+	if p.spreadsUpsert(join, j) {
+		note(join, spreadUpsert)
+		j.left.placed, j.right.placed = p.shuffle(j.left.placed, j.left.on, p.everyone), p.shuffle(j.right.placed, j.right.on, p.everyone)
+	} else if j.left.form == single && j.right.form == single {
 		note(join, onOneNode)
 	} else {
 		all, obstacle := p.strategies(j)

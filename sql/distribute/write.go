@@ -39,17 +39,30 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 
 // IsLargeUpsert reports whether a node is one whose work is worth spreading, however few blocks it reads.
 func IsLargeUpsert(node plan.Node) bool {
-	const manyRows = 1 << 18
 	write, ok := node.(*plan.Write)
-	if !ok || !write.Upsert {
+	return ok && write.Upsert && proposesMany(write)
+}
+
+// proposesMany reports whether a part of an upsert has its proposed rows, which it numbers, and those are many.
+func proposesMany(part plan.Node) (many bool) {
+	const manyRows = 1 << 18
+	plan.Walk(part, func(node plan.Node) {
+		proposed, ok := node.(*plan.Ordinality)
+		many = many || ok && proposed.Rows >= manyRows
+	})
+	return many
+}
+
+// spreadsUpsert reports whether a join would leave a large upsert's rows on one node, to be written there.
+// A table that is distributed by the key draws them to its own nodes instead.
+func (p *planner) spreadsUpsert(join *plan.Join, j *joinSides) bool {
+	if !p.upserting || p.local || len(j.left.on) == 0 || needsSession(join) {
 		return false
 	}
-	large := false
-	plan.Walk(write, func(node plan.Node) {
-		proposed, ok := node.(*plan.Ordinality)
-		large = large || ok && proposed.Rows >= manyRows
-	})
-	return large
+	stays := func(proposed, stored *side) bool {
+		return proposed.form == single && proposesMany(proposed.node) && j.keysInto(stored, proposed) == nil
+	}
+	return stays(&j.left, &j.right) || stays(&j.right, &j.left)
 }
 
 func (p *planner) shuffleTablets(input placed, write *plan.Write) placed {

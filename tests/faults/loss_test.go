@@ -3,6 +3,7 @@ package faults_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,7 +92,13 @@ func TestALostCoordinatorFreesItsWorkers(t *testing.T) {
 
 			nodes[0].Kill()
 			for _, n := range nodes {
-				if left, err := os.ReadDir(n.TempDir()); err != nil || len(left) > 0 {
+				left, err := os.ReadDir(n.TempDir())
+				// A node may have been stopped between making a file and unlinking it.
+				left = slices.DeleteFunc(left, func(file os.DirEntry) bool {
+					info, err := file.Info()
+					return err != nil || info.Size() == 0
+				})
+				if err != nil || len(left) > 0 {
 					t.Errorf("%s has left %v, %v", n.Name, left, err)
 				}
 			}

@@ -57,5 +57,5 @@ TRUNCATE scratch;
 ! 25006 cannot execute TRUNCATE TABLE in a read-only transaction
 ROLLBACK;
 -- @shoal
-SELECT hashtext('a');
-! 0A000 function hashtext is not supported
+SELECT to_tsvector('a');
+! 0A000 function to_tsvector is not supported
