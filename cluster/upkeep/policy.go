@@ -13,9 +13,8 @@ import (
 const (
 	// A block of so many stored bytes is not small, however few rows it has.
 	fullBytes = 32 << 20
-	// Inline rows are in every node's memory and in every checkpoint. They go to a file
-	// once a closed block of them has the first size, or all of a table's have the second.
-	heavyInlineBlock = 64 << 10
+	// Inline rows are in every node's memory and in every checkpoint. Their blocks
+	// merge as other small ones do, and all go to files once a table's have this size.
 	heavyInlineTable = 2 << 20
 	// While a table is being written to, it takes so many small blocks to make a merge, or deleted rows to make a rewrite.
 	busyFanIn   = 8
@@ -64,7 +63,7 @@ func (p policy) mayPick(table *catalog.Table, contents *catalog.Contents) bool {
 			return true
 		}
 	}
-	return p.flush || inline >= heavyInlineBlock || slices.ContainsFunc(contents.Tablets(), func(t catalog.Tablet) bool {
+	return p.flush || inline >= heavyInlineTable || slices.ContainsFunc(contents.Tablets(), func(t catalog.Tablet) bool {
 		return t.Blocks >= quietFanIn && int64(t.Blocks-1)*int64(table.RowsPerBlock) > t.Rows
 	})
 }
@@ -78,9 +77,8 @@ func (p policy) pick(table *catalog.Table, tablets []tablet) (picked []tablet) {
 	}
 	for _, blocks := range tablets {
 		var needy, small tablet
-		for i, b := range blocks {
-			closed := b.Path == "" && slices.ContainsFunc(blocks[i+1:], func(later txn.Block) bool { return later.Path == "" })
-			if p.wasteful(b) || b.Path == "" && (p.flush || inline >= heavyInlineTable) || closed && b.Bytes >= heavyInlineBlock {
+		for _, b := range blocks {
+			if p.wasteful(b) || b.Path == "" && (p.flush || inline >= heavyInlineTable) {
 				needy = append(needy, b)
 			}
 			if live(b) < cmp.Or(p.fullRows, table.RowsPerBlock)/2 && b.Bytes < fullBytes {
@@ -99,7 +97,7 @@ func (p policy) pick(table *catalog.Table, tablets []tablet) (picked []tablet) {
 func (p policy) wasteful(b txn.Block) bool {
 	deleted := b.Deleted()
 	switch {
-	case b.Path == "" && b.Bytes < heavyInlineBlock:
+	case b.Path == "":
 		return false
 	case p.quiet:
 		return 5*deleted >= b.Rows || b.Segment.Unused > b.Segment.Rows

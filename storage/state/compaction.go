@@ -174,7 +174,7 @@ func (r *Rows) retire(from Source) {
 	}
 	slices.Sort(left.Gone)
 	left.Tablets = slices.DeleteFunc(left.Tablets, func(t block.Tablet) bool { return t.Blocks == 0 })
-	r.replace(h, newSegment(left, h.more))
+	r.replace(h, h.altered(left))
 }
 
 // checkCompaction gives way to another compaction, and to any change of what the new blocks were written for.

@@ -102,7 +102,7 @@ func (s *Snapshot) delete(r *Removal) error {
 		stored.Deleted = withDeletion(stored.Deleted, d)
 		s.notePartitionWritten(h.Tablets[tablet].Partition)
 	}
-	next.replace(h, newSegment(stored, h.more))
+	next.replace(h, h.altered(stored))
 	s.write(table.ID, next.finished())
 	return nil
 }

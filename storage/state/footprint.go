@@ -7,8 +7,8 @@ const residentCopies = 2
 
 // The limits on inline rows, in bytes as they are stored.
 const (
-	// maxInlineBlock is the size at which an inline block takes no more rows.
-	maxInlineBlock = 256 << 10
+	// maxInlineBlock is the size at which an inline block takes no more rows. Each version of one that is read is copied whole.
+	maxInlineBlock = 32 << 10
 	// InlineCap is for the whole store. Compaction keeps it under half of this, and above it writes go to files.
 	InlineCap = 16 << 20
 )

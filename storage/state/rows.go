@@ -250,7 +250,7 @@ func (r Rows) without(gone func(catalog.ID) bool) *Rows {
 	inside := func(t block.Tablet) bool { return gone(t.Partition) }
 	for _, h := range r.All() {
 		if slices.ContainsFunc(h.Tablets, inside) {
-			r.replace(h, newSegment(h.WithTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside)), h.more))
+			r.replace(h, h.altered(h.WithTablets(slices.DeleteFunc(slices.Clone(h.Tablets), inside))))
 		}
 	}
 	return r.finished()

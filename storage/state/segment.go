@@ -92,13 +92,22 @@ func (h *Segment) accepts(w *block.Written) bool {
 		bytes.Equal(tabletKey(h.Tablets[0]), tabletKey(w.Tablets[0])) && h.Inline.Accepts(w.Inline)
 }
 
+// altered returns the version of h that has other tablets or deletions.
+func (h *Segment) altered(stored StoredSegment) *Segment { return newSegment(h.rebased(stored)) }
+
+// rebased gives a later version h's inline rows, in one piece if somebody has joined them.
+func (h *Segment) rebased(stored StoredSegment) (StoredSegment, *list[[]byte]) {
+	if joined := h.joined.Load(); joined != nil {
+		stored.Inline = *joined
+		return stored, nil
+	}
+	return stored, h.more
+}
+
 func (h *Segment) extended(w *block.Written) *Segment {
-	stored, tablet, values := h.StoredSegment, h.Tablets[0], w.Inline.Values()
+	stored, more := h.rebased(h.StoredSegment)
+	tablet, values := h.Tablets[0], w.Inline.Values()
 	tablet.Rows += w.Rows
 	stored.Rows, stored.Bytes, stored.Tablets = tablet.Rows, stored.Bytes+int64(len(values)), []block.Tablet{tablet}
-	more := h.more
-	if joined := h.joined.Load(); joined != nil {
-		stored.Inline, more = *joined, nil
-	}
 	return newSegment(stored, more.with(values))
 }
