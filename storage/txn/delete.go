@@ -63,22 +63,38 @@ func locate(ctx context.Context, blocks *block.Reader, h *state.Segment, r block
 	return d, nil
 }
 
+// appendIndex has one table's appends among a transaction's first steps, by the segment that each went to.
+type appendIndex struct {
+	steps     int
+	bySegment map[int64][]*state.Addition
+}
+
+// appendsTo returns the transaction's appends that are in a segment. The table's must have been located.
+func (t *Txn) appendsTo(table catalog.ID, segment int64) []*state.Addition {
+	if t.appended == nil {
+		t.appended = map[catalog.ID]*appendIndex{}
+	}
+	if t.appended[table] == nil {
+		t.appended[table] = &appendIndex{bySegment: map[int64][]*state.Addition{}}
+	}
+	index := t.appended[table]
+	for ; index.steps < len(t.steps); index.steps++ {
+		if own := t.steps[index.steps].Append; own != nil && own.Table == table {
+			at := t.locations[own].Segment
+			index.bySegment[at] = append(index.bySegment[at], own)
+		}
+	}
+	return index.bySegment[segment]
+}
+
 // byOwner splits a removal into those of the transaction's own appends, and that of the rows that were committed.
 func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
-	for i := range t.steps {
-		own := t.steps[i].Append
-		if own == nil || own.Table != whole.Table {
-			continue
-		}
-		at := t.locations[own]
-		if at.Segment != whole.Segment {
-			continue
-		}
+	for _, own := range t.appendsTo(whole.Table, whole.Segment) {
 		if own.Inline == nil {
 			whole.Own = own
 			break
 		}
-		d, from := whole.Blocks[0], uint64(at.Offset)
+		d, from := whole.Blocks[0], uint64(t.locations[own].Offset)
 		if to := from + uint64(own.Rows); d.Rows.IntersectsWithInterval(from, to) {
 			mine := roaring.New()
 			mine.AddRange(from, to)
@@ -101,7 +117,7 @@ func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
 // movedTables returns the tables between which the transaction has moved rows. The
 // numbers that those got stay what they are only so long as nobody else writes to either, or compacts it.
 func (t *Txn) movedTables() (ids []catalog.ID) {
-	for i := range t.steps {
+	for i := 0; t.edited && i < len(t.steps); i++ {
 		ids = append(ids, t.steps[i].moves...)
 	}
 	return ids

@@ -61,8 +61,10 @@ type Txn struct {
 	base, working *state.Snapshot
 	steps         []step
 	locations     state.Locations
-	claims        []claim
-	checkKeys     KeyCheck
+	// appended indexes steps by table. It is forgotten when their locations may have changed.
+	appended  map[catalog.ID]*appendIndex
+	claims    []claim
+	checkKeys KeyCheck
 	// alteredEnums has those that a step may have replaced.
 	alteredEnums []catalog.ID
 	// serial counts the calls of addSteps, Claim and Settle.
@@ -131,7 +133,7 @@ func (t *Txn) Refresh(ctx context.Context) error {
 	}
 	if len(t.steps) > 0 {
 		if working := t.working.Advance(s); working != nil {
-			t.base, t.working = s, working
+			t.base, t.working, t.appended = s, working, nil
 			return nil
 		}
 	}
@@ -147,7 +149,7 @@ func (t *Txn) moveTo(base *state.Snapshot, steps []step) error {
 	p := t.proposal(steps, base.Number)
 	done, err := p.Rebase(t.temp.graft(base))
 	if err == nil {
-		t.base, t.working, t.steps, t.locations = base, done.Snapshot, steps, done.Locations
+		t.base, t.working, t.steps, t.locations, t.appended = base, done.Snapshot, steps, done.Locations, nil
 	}
 	return err
 }
