@@ -33,7 +33,7 @@ groups:
       - alert: ShoalQueriesQueue
         expr: min_over_time(shoal_queries_queued[10m]) > 0
         annotations:
-          summary: "Queries have been waiting on {{ $labels.instance }} for ten minutes. It needs more memory."
+          summary: "Queries have been waiting on {{ $labels.instance }} for ten minutes. It needs more memory, or a workload group higher limits."
       - alert: ShoalQueriesRetried
         expr: rate(shoal_query_retries_total[5m]) > 0
         for: 15m

@@ -19,6 +19,7 @@ import (
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/exec/stream"
 	"github.com/shoaldb/shoal/exec/temp"
+	"github.com/shoaldb/shoal/exec/workload"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -37,6 +38,8 @@ type Node struct {
 	Store  object.Store
 	Blocks *block.Reader
 	Files  datafile.Access
+	// Workloads shares out the pool, the budget and the disk.
+	Workloads *workload.Manager
 }
 
 // Spec is one node's part in one attempt at a query.
@@ -54,6 +57,8 @@ type Spec struct {
 	Shares map[int][]plan.Share
 	// Peers may be nil if every fragment runs here alone.
 	Peers Peers
+	// Workload is what the plan has been admitted to. If it is nil the attempt opens its own.
+	Workload *workload.Query
 }
 
 // Peers reaches the same attempt on the other nodes.
@@ -79,6 +84,7 @@ type Receipt struct {
 // Attempt is a running Spec. Its methods are safe for concurrent use, and are called from outside the pool.
 type Attempt struct {
 	node     *Node
+	workload *workload.Query
 	pool     *pipeline.Pool
 	spec     Spec
 	env      *function.Env
@@ -101,12 +107,17 @@ type Attempt struct {
 // Start readies an attempt, which ends with ctx. The caller must close it.
 func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 	ctx, cancel := context.WithCancelCause(ctx)
+	share := spec.Workload
+	if share == nil {
+		share = n.Workloads.Open(&spec.Facts)
+	}
 	a := &Attempt{
-		node: n, pool: n.Pool.ForQuery(), spec: spec, cancel: cancel,
+		node: n, workload: share, pool: share.Pool.Until(ctx.Done()), spec: spec, cancel: cancel,
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
-		account: n.Budget.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
+		account: share.Memory.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, outputs: map[plan.FragmentID]*producer{},
 	}
+	a.env.Yield = a.pool.YieldIfPreempted
 	a.registry = dynfilter.NewRegistry(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
 	var roots []plan.Node
 	for _, fragment := range spec.Fragments {
@@ -181,6 +192,9 @@ func (a *Attempt) Close() {
 	a.running.Wait()
 	a.scope.close()
 	a.account.Close()
+	if a.spec.Workload == nil {
+		a.workload.Close()
+	}
 }
 
 // Receipts returns those of the writes that have ended here. Their files are the caller's to commit or discard.
@@ -192,6 +206,9 @@ func (a *Attempt) Receipts() []Receipt {
 
 // PeakMemory returns the most bytes that the attempt has held at once.
 func (a *Attempt) PeakMemory() int64 { return a.account.Peak() }
+
+// Times returns what the plan has had of this node's workers so far.
+func (a *Attempt) Times() pipeline.Times { return a.pool.Times() }
 
 var errEnded = sqlerr.New(sqlerr.QueryCanceled, "the query has ended")
 

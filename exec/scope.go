@@ -86,7 +86,7 @@ func (s *scope) close() {
 
 func (s *scope) newTask(node plan.Node) *pipeline.Task {
 	task := &pipeline.Task{
-		Env: s.env, Pool: s.pool, Disk: s.node.Disk,
+		Env: s.env, Pool: s.pool, Disk: s.workload.Disk,
 		Account: s.account.Child("an operator", 0), Stats: s.stats[node.Info().ID],
 	}
 	task.Stats.Follow(task.Account)

@@ -30,6 +30,8 @@ type Config struct {
 	FilesDir string
 	// NodeName is generated if empty.
 	NodeName string
+	// NodeGroup names the nodes that share this one's queries; by default it is "default".
+	NodeGroup string
 
 	// Listen is for clients; by default it is a free port of 127.0.0.1, and so is HTTPListen.
 	Listen     string

@@ -21,30 +21,6 @@ func TestPausedQueriesHoldNoWorker(t *testing.T) {
 	connect(t, url).await("SELECT count(*) FROM system.query_log WHERE state = 'running'", "5")
 }
 
-func TestQueriesQueueBeyondTheNodesMemory(t *testing.T) {
-	url := start(t, server.Config{Workers: 2, MemoryLimit: 64 << 20, FilesDir: t.TempDir()}).URL()
-	watcher, hog, patient, hasty := connect(t, url), connect(t, url), connect(t, url), connect(t, url)
-	watcher.expect("CREATE TABLE t AS SELECT 1000 AS n", "")
-	watcher.expect("BEGIN; DECLARE c CURSOR FOR SELECT n FROM t; FETCH c", "1000")
-	const states = "SELECT state, queued_ms > 0 FROM system.query_log WHERE query LIKE 'SELECT % FROM t' ORDER BY started_at"
-
-	watcher.expect("COPY t TO 'one.csv' (FORMAT csv, HEADER)", "")
-
-	slept := hog.later("SELECT pg_sleep(n) FROM t")
-	watcher.await(states, "running|f")
-	hasty.await("SET statement_timeout = 50; TABLE t", "57014")
-	hasty.await("SET statement_timeout = 50; SELECT FROM read_csv('one.csv')", "57014")
-	answer := patient.later("SELECT n FROM t")
-	watcher.await(states, "running|f; queued|t")
-	if err := hog.PgConn().CancelRequest(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	if got := <-slept + " " + <-answer; got != "57014 1000" {
-		t.Errorf("got %s, want 57014 1000", got)
-	}
-	watcher.expect(states, "canceled|f; finished|t")
-}
-
 func TestHeldCursorLargerThanMemory(t *testing.T) {
 	c := connect(t, start(t, server.Config{MemoryLimit: 16 << 20}).URL())
 	c.expect("DECLARE c CURSOR WITH HOLD FOR SELECT i, repeat('x', 100) FROM generate_series(1, 300000) AS g(i)", "")

@@ -23,6 +23,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/upkeep"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/workload"
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/engine"
@@ -157,7 +158,7 @@ func (n *Node) bind(address string) (net.Listener, error) {
 func (n *Node) join(ctx context.Context) (err error) {
 	c := &n.config
 	n.members, err = member.Start(ctx, member.Config{
-		Store: n.exec.Store, Network: c.Network, Name: c.NodeName, SQLAddress: n.SQLAddress(), Version: settings.Release,
+		Store: n.exec.Store, Network: c.Network, Name: c.NodeName, NodeGroup: c.NodeGroup, SQLAddress: n.SQLAddress(), Version: settings.Release,
 		Cores: c.Workers, MemoryLimit: c.MemoryLimit, GossipListen: c.GossipListen, PeerListen: c.PeerListen,
 		Advertise: c.Advertise, Join: c.Join, Logger: c.Logger,
 	})
@@ -172,7 +173,9 @@ func (n *Node) join(ctx context.Context) (err error) {
 	e.Log = querylog.New(c.NodeName, n.statementEnded)
 	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
 	e.Node, e.Logger, e.MaxSessions, e.Started = &n.exec, c.Logger, c.MaxConnections, time.Now()
-	e.Gate = admission.NewGate(func() int { return admission.Capacity(c.MemoryLimit, c.Workers, len(n.members.Live())) })
+	e.Gate = admission.NewGate(e.System.PlacesElsewhere)
+	e.System.Gate = e.Gate
+	n.exec.Workloads = workload.New(workload.Resources{Pool: n.exec.Pool, Budget: n.exec.Budget, Disk: n.exec.Disk, Cached: n.cache.Held})
 	e.Upkeep = upkeep.New(upkeep.Config{
 		Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger, Expire: e.ExpirePartitions,
 	})

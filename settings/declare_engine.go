@@ -81,6 +81,10 @@ var engineSettings = []*Setting{
 			"8 sort, 16 nested loop, 32 multicast, 64 window, 128 exchange.",
 		Domain: integer(-1, 255, func(v *Values) *int { return &v.SpillableOperatorMask }),
 	}, {
+		Name: WorkloadGroupName, Default: DefaultGroup, Group: Connection,
+		Description: "The workload group whose share and limits the session's statements have. Only a superuser sets or resets it.",
+		Domain:      anyText(func(v *Values) *string { return &v.WorkloadGroup }),
+	}, {
 		Name: "snapshot_at", Group: Connection,
 		Description: "Read, and only read, as of this commit number or time; empty is the present.",
 		Domain:      anyText(func(v *Values) *string { return &v.SnapshotAt }),

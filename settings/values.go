@@ -30,6 +30,7 @@ type Values struct {
 	SpillMode             SpillMode
 	SpillableOperatorMask int
 	QueryMemoryLimit      int64
+	WorkloadGroup         string
 
 	StatementTimeout         time.Duration
 	LockTimeout              time.Duration

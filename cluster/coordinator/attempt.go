@@ -39,7 +39,7 @@ func (a *attempt) run(ctx context.Context, job Job, emit func(*vector.Batch) err
 	env := job.Env
 	spec := exec.Spec{
 		Fragments: a.fragments, Self: a.self, Facts: env.Facts, Shares: a.shares[a.self],
-		Session: env.Session, Objects: env.Objects, Sequences: job.Sequences, Load: job.Load,
+		Session: env.Session, Objects: env.Objects, Sequences: job.Sequences, Load: job.Load, Workload: job.Workload,
 	}
 	if len(a.nodes) == 1 {
 		alone := a.config.Node.Start(ctx, spec)

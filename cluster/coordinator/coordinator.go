@@ -19,6 +19,7 @@ import (
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/stream"
+	"github.com/shoaldb/shoal/exec/workload"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -95,6 +96,8 @@ type Job struct {
 	Env       *function.Env
 	Query     *plan.Query
 	Sequences stream.Sequences
+	// Workload is what it has been admitted to on this node.
+	Workload *workload.Query
 	// Load is nil but for COPY FROM.
 	Load *scan.Load
 	// Emit is called for one borrowed batch at a time.
@@ -107,7 +110,7 @@ type Job struct {
 
 // Explain returns the plan that Run would start with.
 func (c *Coordinator) Explain(env *function.Env, q *plan.Query) (explain.Plan, error) {
-	l, err := c.layOut(env.Context, env, q, c.workers(nil))
+	l, err := c.layOut(env.Context, env, q, c.workers(env.Group, nil))
 	if err != nil {
 		return explain.Plan{}, err
 	}
@@ -125,8 +128,8 @@ func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 	}
 	var lost []member.ID
 	for {
-		nodes := c.workers(lost)
-		if outcome.Attempts > 0 && outcome.Attempts == retries {
+		nodes := c.workers(env.Group, lost)
+		if outcome.Attempts > 0 && outcome.Attempts == retries && position(nodes, c.config.Members.Self().ID) >= 0 {
 			nodes = []member.Member{c.config.Members.Self()}
 		}
 		l, err := c.layOut(ctx, env, q, nodes)
@@ -156,14 +159,6 @@ func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 			job.Undo()
 		}
 	}
-}
-
-// workers returns the nodes that can share a query with this one, itself included.
-func (c *Coordinator) workers(lost []member.ID) []member.Member {
-	self := c.config.Members.Self()
-	return slices.DeleteFunc(c.config.Members.Live(), func(node member.Member) bool {
-		return node.ID != self.ID && (node.State != member.Alive || node.Version != self.Version || slices.Contains(lost, node.ID))
-	})
 }
 
 func position(nodes []member.Member, id member.ID) plan.Peer {

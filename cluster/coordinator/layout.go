@@ -18,8 +18,10 @@ import (
 
 // layout is a plan spread over the nodes of one attempt.
 type layout struct {
-	nodes     []member.Member
-	self      plan.Peer
+	nodes []member.Member
+	self  plan.Peer
+	// workers is how many of the nodes share the scans. That is all but a coordinator from another node group, which comes last.
+	workers   int
 	fragments []plan.Fragment
 	// shares is by peer, then by the scan's operator id. It lacks the scans that run on one node.
 	shares []map[int][]plan.Share
@@ -37,8 +39,17 @@ type keptBlocks struct {
 
 func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Query, nodes []member.Member) (*layout, error) {
 	ids, root := *q.IDs, plan.CopyTree(q.Root)
-	l := &layout{nodes: nodes, self: position(nodes, c.config.Members.Self().ID), pruned: map[*plan.Scan]scan.Volume{}}
-	scans := scansOf(root)
+	self := c.config.Members.Self()
+	l := &layout{nodes: nodes, self: position(nodes, self.ID), workers: len(nodes), pruned: map[*plan.Scan]scan.Volume{}}
+	scans, outside := scansOf(root), l.self < 0
+	switch {
+	case outside && len(scans) == 0 && !contains(root, readsSharedFiles):
+		return c.layOut(ctx, env, q, []member.Member{self})
+	case len(nodes) == 0:
+		return nil, errNoWorkers(env.Group)
+	case outside:
+		l.nodes, l.self = append(slices.Clone(nodes), self), plan.Peer(len(nodes))
+	}
 	if env.Settings.EnableBlockPruning {
 		for _, node := range scans {
 			kept := scan.PruneTablets(node)
@@ -50,13 +61,13 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	if err != nil {
 		return nil, err
 	}
-	if opened.isSmall(&env.Settings, scans) && !contains(root, readsSharedFiles) && !contains(root, distribute.IsLargeUpsert) {
-		l.nodes, l.self = nodes[l.self:l.self+1], 0
+	if !outside && opened.isSmall(&env.Settings, scans) && !contains(root, readsSharedFiles) && !contains(root, distribute.IsLargeUpsert) {
+		l.nodes, l.self, l.workers = []member.Member{self}, 0, 1
 	}
-	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: len(l.nodes), Coordinator: l.self})
+	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: l.workers, Coordinator: l.self})
 	l.fragments = distributed.Fragments
-	if len(l.nodes) > 1 && !slices.ContainsFunc(l.fragments, func(f plan.Fragment) bool { return len(f.Peers) > 1 }) {
-		return c.layOut(ctx, env, q, nodes[l.self:l.self+1])
+	if len(l.nodes) > 1 && !slices.ContainsFunc(l.fragments, l.involvesPeers) {
+		return c.layOut(ctx, env, q, []member.Member{self})
 	}
 	for range l.nodes {
 		l.shares = append(l.shares, map[int][]plan.Share{})
@@ -64,7 +75,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	for _, fragment := range l.fragments {
 		for _, node := range scansOf(fragment.Root) {
 			choice := "local"
-			if len(fragment.Peers) > 1 {
+			if l.involvesPeers(fragment) {
 				choice = l.assign(node, distributed.Routes[node], opened, env.Settings.AutoBlockShuffleThreshold)
 				c.config.Logger.Debug("assigned a scan", "table", node.Table().Name, "assignment", choice)
 			}
@@ -75,6 +86,8 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	}
 	return l, nil
 }
+
+func (l *layout) involvesPeers(f plan.Fragment) bool { return len(f.Peers) > 1 || f.Peers[0] != l.self }
 
 func readsSharedFiles(node plan.Node) bool {
 	scan, ok := node.(*plan.Scan)
@@ -145,8 +158,8 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 
 // names identifies the nodes to placement. Unlike its id, a node's name can outlast a restart, as its disk cache does.
 func (l *layout) names() []string {
-	names := make([]string, len(l.nodes))
-	for i, node := range l.nodes {
+	names := make([]string, l.workers)
+	for i, node := range l.nodes[:l.workers] {
 		names[i] = node.Name
 	}
 	return names
@@ -154,7 +167,7 @@ func (l *layout) names() []string {
 
 // assign gives every node its share of a scan, and returns the choice with its reason.
 func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, threshold int) (choice string) {
-	segments, nodes := node.Contents().Segments, len(l.nodes)
+	segments, nodes := node.Contents().Segments, l.workers
 	var shares [][]plan.Share
 	switch kept, byBlock := opened[node]; {
 	case route != nil:

@@ -40,7 +40,7 @@ func (c *Cluster) startGossip(config Config, key []byte) error {
 	options.Transport, options.Delegate, options.Events = transport, delegate{c}, delegate{c}
 	options.EnableCompression = false
 	if description := (delegate{c}).NodeMeta(0); len(description)+len(Draining) > memberlist.MetaMaxSize {
-		err = errors.New("the node's name is too long")
+		err = errors.New("the node's name or group is too long")
 	} else {
 		c.gossip, err = memberlist.Create(options)
 	}

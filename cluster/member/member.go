@@ -24,6 +24,7 @@ import (
 	"github.com/hashicorp/memberlist"
 
 	"github.com/shoaldb/shoal/cluster/network"
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -52,7 +53,11 @@ type Member struct {
 	Version       string `json:"version"`
 	Cores         int    `json:"cores"`
 	MemoryLimit   int64  `json:"memory_limit"`
+	NodeGroup     string `json:"node_group,omitempty"`
 }
+
+// Group returns the node's node group. Release 0.1.0 announces none.
+func (m Member) Group() string { return cmp.Or(m.NodeGroup, settings.DefaultGroup) }
 
 // Config is what a node needs to join. Only Store is required.
 type Config struct {
@@ -61,6 +66,7 @@ type Config struct {
 	Network network.Network
 	// Name is generated if it is empty.
 	Name, SQLAddress, Version string
+	NodeGroup                 string
 	Cores                     int
 	MemoryLimit               int64
 	// GossipListen and PeerListen default to a free port of 127.0.0.1.
@@ -119,7 +125,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 		changed: make(chan struct{}), joining: map[string]bool{}, failing: map[string]bool{},
 		self: Member{
 			ID: id, Name: cmp.Or(config.Name, "node-"+strings.ToLower(string(id[:6]))), State: Alive,
-			SQLAddress: config.SQLAddress, Version: config.Version, Cores: config.Cores, MemoryLimit: config.MemoryLimit,
+			SQLAddress: config.SQLAddress, Version: config.Version, Cores: config.Cores, MemoryLimit: config.MemoryLimit, NodeGroup: config.NodeGroup,
 		},
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))

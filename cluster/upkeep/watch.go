@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shoaldb/shoal/cluster/member"
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -40,6 +42,9 @@ type watched struct {
 }
 
 func (w *watcher) look(ctx context.Context) {
+	if w.isLeftToOthers() {
+		return
+	}
 	tables := make(map[catalog.ID]*watched, len(w.tables))
 	versions := slices.Collect(w.config.Transactions.CompactableTables())
 	versions = slices.DeleteFunc(versions, func(v txn.TableVersion) bool { return v.Table.ManualCompaction })
@@ -80,6 +85,13 @@ func (w *watcher) look(ctx context.Context) {
 	w.tables = tables
 }
 
+// isLeftToOthers reports whether compaction has a node group that this node is not in, and a live node there.
+func (w *watcher) isLeftToOthers() bool {
+	wanted, members := w.config.Transactions.WorkloadGroup(settings.CompactionGroup).NodeGroup, w.config.Members
+	return wanted != "" && wanted != members.Self().Group() &&
+		slices.ContainsFunc(members.Live(), func(node member.Member) bool { return node.Group() == wanted })
+}
+
 // tend compacts what is worth it of a table. It reports false if there is more to do, or another node is at work on that.
 func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *watched, p policy) (done bool, err error) {
 	if !p.mayPick(version.Table, version.Contents()) {
@@ -95,6 +107,7 @@ func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *wat
 	}
 	defer w.unlock(version.Table.ID)
 	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: version.Table.ID, jobRows: backgroundJobRows}
+	r.env.Group = w.config.Transactions.WorkloadGroup(settings.CompactionGroup)
 	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, w.config.Node.Budget.Limit()/backgroundShare
 	err = r.compact(func(table *catalog.Table, tablets []tablet) ([]tablet, error) { return p.pick(table, tablets), nil })
 	if r.cutRows > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoaldb/shoal/server"
+	"github.com/shoaldb/shoal/settings"
 )
 
 type serveOptions struct {
@@ -58,6 +59,7 @@ func newServeCommand() *cobra.Command {
 	f.StringVar(&o.Advertise, "advertise", "", "the host that other nodes dial (default --listen's)")
 	f.StringSliceVar(&o.Join, "join", nil, "gossip addresses, beside those found in the store")
 	f.StringVar(&o.NodeName, "node-name", "", "the node's name (default a generated one)")
+	f.StringVar(&o.NodeGroup, "node-group", settings.DefaultGroup, "the nodes that share this node's queries")
 	f.Var((*byteSize)(&o.MemoryLimit), "memory-limit", "the memory of the process, such as 8GB (default 75% of the machine or cgroup)")
 	f.StringVar(&o.TempDir, "temp-dir", "", "the folder for spill files (default the system's, or /var/tmp if that is in memory)")
 	f.Var((*byteSize)(&o.TempLimit), "temp-limit", "the total size of spill files (default 80% of the free space)")

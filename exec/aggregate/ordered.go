@@ -155,7 +155,7 @@ func (c *call) feeder(task *pipeline.Task, keys []sort.Key) pipeline.Push {
 	var unseen vector.BatchPicker
 	var fresh []int32
 	return func(b *vector.Batch) error {
-		if err := task.Err(); err != nil {
+		if err := task.Yield(); err != nil {
 			return err
 		}
 		columns := b.Columns[:1+len(c.Args)]

@@ -110,7 +110,7 @@ func (p *prober) walkIntervals(rows []int32, settled []bool, found func(left, ri
 		if err == nil && len(keptLeft) > 0 {
 			err = found(keptLeft, keptRight)
 		}
-		return cmp.Or(err, p.task.Err())
+		return cmp.Or(err, p.task.Yield())
 	}
 	for _, row := range rows {
 		for run := p.run(int(row)); len(run) > 0 && (settled == nil || !settled[row]); {

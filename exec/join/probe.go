@@ -134,7 +134,7 @@ func (p *prober) walk(x *index, rows []int32, settled []bool, found func(left, r
 		if settled != nil {
 			c.drop(func(row int32) bool { return settled[row] })
 		}
-		if err := p.task.Err(); err != nil {
+		if err := p.task.Yield(); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,8 @@
 // chain is a pipeline, and a batch travels it by plain calls on one goroutine.
 //
 // Operators and local sinks always run holding a slot of the node's Pool. Whatever
-// waits, for a peer, a client or another worker, must do so inside Pool.Block.
+// waits, for a peer, a client or another worker, must do so inside Pool.Block, and
+// a long loop that pushes nothing calls Task.Yield.
 package pipeline
 
 import "github.com/shoaldb/shoal/sql/value/vector"

@@ -1,56 +1,61 @@
 package pipeline
 
-import (
-	"slices"
-	"sync"
-	"time"
-)
+import "time"
 
-// Pool bounds how many goroutines compute at once on a node. Slots are handed out first come,
-// first served. A morsel can be long, though, so a query that has just arrived at a busy
-// node may take one slot more than there are: if it is short, it never waits for the others.
+// Pool is one query's way to a node's slots, which bound how many goroutines compute at once. See scheduler for who gets one.
 type Pool struct {
-	*slots
-	// arrived is when the query that uses this Pool did, or zero.
-	arrived time.Time
+	*query
+	// stopped, once closed, ends every wait for a slot: the worker has only to unwind, and does so in one beyond the pool's size.
+	stopped <-chan struct{}
 }
 
-// newQueryAge is how long a query counts as having just arrived.
-const newQueryAge = 20 * time.Millisecond
-
-type slots struct {
-	size int
-
-	mu        sync.Mutex
-	used      int
-	busySince time.Time
-	waiting   []*waiter
+// Times is what a query has had of one node's slots.
+type Times struct {
+	// CPU adds up how long each slot was held. Wait is how long the query wanted a slot and held none.
+	CPU, Wait time.Duration
+	// Queued counts its workers that want a slot now.
+	Queued int
 }
 
-type waiter struct {
-	pool    *Pool
-	granted chan struct{}
-}
+// NewPool returns size slots, for a query in a group of its own.
+func NewPool(size int) *Pool { return (&scheduler{size: size}).newPool(NewGroup()) }
 
-// NewPool returns a pool of size slots.
-func NewPool(size int) *Pool { return &Pool{slots: &slots{size: size}} }
+// ForQuery returns the same slots, for a new query of a group.
+func (p *Pool) ForQuery(group *Group) *Pool { return p.newPool(group) }
 
-// ForQuery returns the same slots, for a query that arrives now.
-func (p *Pool) ForQuery() *Pool { return &Pool{p.slots, time.Now()} }
+// Until returns the same query's pool, for work that ends when stopped is closed.
+func (p *Pool) Until(stopped <-chan struct{}) *Pool { return &Pool{p.query, stopped} }
 
 // Size returns the number of slots.
 func (p *Pool) Size() int { return p.size }
 
-// Busy returns the number of slots in use.
+// Busy returns the number of slots in use, by any query.
 func (p *Pool) Busy() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.used
 }
 
+// Times returns the query's so far.
+func (p *Pool) Times() Times {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.isActive() {
+		p.settle()
+	}
+	return Times{p.cpu, p.waited, len(p.waiting)}
+}
+
+// IdleSince returns when the query last held a slot or wanted one. It reports false if it still does.
+func (p *Pool) IdleSince() (since time.Time, idle bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.changed, !p.isActive()
+}
+
 // Do runs work in a slot.
 func (p *Pool) Do(work func() error) error {
-	p.acquire(nil)
+	p.acquire()
 	defer p.release()
 	return work()
 }
@@ -58,59 +63,47 @@ func (p *Pool) Do(work func() error) error {
 // Block gives up the caller's slot while it runs wait.
 func (p *Pool) Block(wait func() error) error {
 	p.release()
-	defer p.acquire(nil)
+	defer p.acquire()
 	return wait()
 }
 
-// Yield lets those who are waiting for a slot go first.
+// Yield lets the query's other workers, and any query that is owed more, have the caller's slot first.
 func (p *Pool) Yield() {
-	p.release()
-	p.acquire(nil)
+	if p.waiters.Load() > 0 || p.preempted.Load() {
+		p.await(p.request(1))
+	}
 }
 
-// acquire waits for a slot, unless it turns out not to be needed.
-func (p *Pool) acquire(unneeded <-chan struct{}) bool {
-	p.mu.Lock()
-	if p.used < p.size || p.mayOvertake() {
-		p.used++
-		if p.used == 1 {
-			p.busySince = time.Now()
-		}
-		p.mu.Unlock()
+// YieldIfPreempted is Yield only if another query is owed the slot. It is cheap enough for every row.
+func (p *Pool) YieldIfPreempted() {
+	if p.preempted.Load() {
+		p.Yield()
+	}
+}
+
+func (p *Pool) acquire() { p.await(p.request(0)) }
+
+func (p *Pool) await(granted chan struct{}) {
+	if granted == nil {
+		return
+	}
+	select {
+	case <-granted:
+	case <-p.stopped:
+		p.withdraw(granted, 1)
+	}
+}
+
+// acquireUnless waits for a slot, unless it turns out not to be needed.
+func (p *Pool) acquireUnless(unneeded <-chan struct{}) bool {
+	granted := p.request(0)
+	if granted == nil {
 		return true
 	}
-	w := &waiter{p, make(chan struct{})}
-	p.waiting = append(p.waiting, w)
-	p.mu.Unlock()
 	select {
-	case <-w.granted:
+	case <-granted:
 		return true
 	case <-unneeded:
-		return !p.withdraw(w)
-	}
-}
-
-func (p *Pool) mayOvertake() bool {
-	return p.used == p.size && p.busySince.Before(p.arrived) && time.Since(p.arrived) < newQueryAge
-}
-
-// withdraw fails if the waiter has been granted a slot meanwhile.
-func (s *slots) withdraw(w *waiter) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	at := slices.Index(s.waiting, w)
-	if at >= 0 {
-		s.waiting = slices.Delete(s.waiting, at, at+1)
-	}
-	return at >= 0
-}
-
-func (s *slots) release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.used--
-	if next := slices.IndexFunc(s.waiting, func(w *waiter) bool { return s.used < s.size || w.pool.mayOvertake() }); next >= 0 {
-		close(s.waiting[next].granted)
-		s.used, s.waiting = s.used+1, slices.Delete(s.waiting, next, next+1)
+		return !p.withdraw(granted, 0)
 	}
 }

@@ -96,7 +96,7 @@ func (w *Worker) enter(next *Stats) *Stats {
 }
 
 // Metered returns out as the edge from one operator to the next: it counts the
-// producer's rows, charges the time beyond it to the consumer, and stops a canceled query.
+// producer's rows, charges the time beyond it to the consumer, gives way to other queries, and stops a canceled one.
 func Metered(producer *Task, consumer *Stats, out Sink) Sink {
 	return func(w *Worker) LocalSink { return &meter{w, producer, consumer, out(w)} }
 }
@@ -109,7 +109,7 @@ type meter struct {
 }
 
 func (m *meter) Push(b *vector.Batch) error {
-	if err := m.producer.Err(); err != nil {
+	if err := m.producer.Yield(); err != nil {
 		return err
 	}
 	m.producer.Stats.rowsOut.Add(int64(b.Len))

@@ -23,12 +23,18 @@ type Task struct {
 	Stats   *Stats
 }
 
-// Err returns why the query was stopped, or nil. Long loops poll it.
+// Err returns why the query was stopped, or nil.
 func (t *Task) Err() error {
 	if t.Env.Context.Err() != nil {
 		return context.Cause(t.Env.Context)
 	}
 	return nil
+}
+
+// Yield is Err for a loop that holds a slot and no lock. It first gives way to any query that is owed the slot.
+func (t *Task) Yield() error {
+	t.Pool.YieldIfPreempted()
+	return t.Err()
 }
 
 // Await blocks until ready can be received from, or the query is stopped.
@@ -74,7 +80,7 @@ func (t *Task) Parallel(n int, work func(w *Worker) error) error {
 	errs, unneeded := make([]error, n), make(chan struct{})
 	for i := 1; i < n; i++ {
 		others.Go(func() {
-			if t.Pool.acquire(unneeded) {
+			if t.Pool.acquireUnless(unneeded) {
 				defer t.Pool.release()
 				errs[i] = t.runWorker(work)
 			}

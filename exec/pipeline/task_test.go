@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -64,23 +63,5 @@ func TestThePoolBoundsWorkAndSurvivesAPanic(t *testing.T) {
 	})
 	if err != nil || done.Load() != 1000 {
 		t.Errorf("%d morsels ran: %v", done.Load(), err)
-	}
-}
-
-func TestOnlyANewcomerToABusyPoolOvertakes(t *testing.T) {
-	pool, gone := NewPool(1), make(chan struct{})
-	close(gone)
-	first := pool.ForQuery()
-	first.acquire(nil)
-	// It counts as new for as long as the test may last.
-	newcomer := &Pool{pool.slots, time.Now().Add(time.Hour)}
-	if first.acquire(gone) || pool.acquire(gone) {
-		t.Error("a query overtook itself")
-	}
-	if !newcomer.acquire(gone) {
-		t.Error("the newcomer had to wait")
-	}
-	if newcomer.acquire(gone) || pool.Busy() != 2 {
-		t.Errorf("%d workers share one core", pool.Busy())
 	}
 }

@@ -46,7 +46,7 @@ func (w *runWriter) end() error {
 			return err
 		}
 	}
-	return w.task.Err()
+	return w.task.Yield()
 }
 
 func (s *sorting) merge(runs []*spill.Buffer, next pipeline.LocalSink) error {

@@ -92,7 +92,7 @@ func (p *backingFile) punch(spans []span) {
 		}
 		if size := run.to - run.from; size >= leastWorthACall && punch(p.file, run.from, size) {
 			p.held.Add(-size)
-			p.disk.used.Add(-size)
+			p.disk.count(-size)
 		}
 	}
 }
@@ -102,5 +102,5 @@ func (p *backingFile) close() {
 	p.freeing.Lock()
 	defer p.freeing.Unlock()
 	_, _ = p.file.Close(), p.direct.Close()
-	p.disk.used.Add(-p.held.Swap(0))
+	p.disk.count(-p.held.Swap(0))
 }

@@ -13,8 +13,13 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
-// Disk is a node's room for spill files. It is safe for concurrent use.
+// Disk is a node's room for spill files, as someone with some quotas sees it. It is safe for concurrent use.
 type Disk struct {
+	*space
+	quotas []*Quota
+}
+
+type space struct {
 	absent          bool
 	dir             string
 	limit           int64
@@ -26,7 +31,7 @@ type Disk struct {
 
 // NewDisk spills up to limit bytes into dir. An empty dir is the system's, and a limit of 0 is none.
 func NewDisk(dir string, limit int64) *Disk {
-	return &Disk{dir: dir, limit: limit, backingFileSize: 128 << 20}
+	return &Disk{space: &space{dir: dir, limit: limit, backingFileSize: 128 << 20}}
 }
 
 // NoDisk returns a disk on which every spill fails, for a node that has no folder for them.
@@ -35,6 +40,12 @@ func NoDisk() *Disk {
 	d.absent = true
 	return d
 }
+
+// Within returns the same disk, for files that also count against the quotas.
+func (d *Disk) Within(quotas ...*Quota) *Disk { return &Disk{d.space, quotas} }
+
+// Limit returns the most bytes that spill files may have, or 0.
+func (d *Disk) Limit() int64 { return d.limit }
 
 // Used returns the bytes now in spill files.
 func (d *Disk) Used() int64 { return d.used.Load() }
@@ -57,14 +68,49 @@ func (d *Disk) create() (*os.File, error) {
 }
 
 func (d *Disk) reserve(bytes int64) error {
-	if used := d.used.Add(bytes); d.limit > 0 && used > d.limit {
-		d.used.Add(-bytes)
-		return sqlerr.New(sqlerr.DiskFull, "spill files would exceed the node's limit of %d bytes", d.limit).
-			WithHint("Raise --temp-limit or --memory-limit.")
+	d.count(bytes)
+	if err := d.checkLimits(); err != nil {
+		d.count(-bytes)
+		return err
 	}
 	d.written.Add(bytes)
 	return nil
 }
+
+func (d *Disk) count(bytes int64) {
+	d.used.Add(bytes)
+	for _, quota := range d.quotas {
+		quota.used.Add(bytes)
+	}
+}
+
+func (d *Disk) checkLimits() error {
+	if d.limit > 0 && d.Used() > d.limit {
+		return sqlerr.New(sqlerr.DiskFull, "spill files would exceed the node's limit of %d bytes", d.limit).
+			WithHint("Raise --temp-limit or --memory-limit.")
+	}
+	for _, quota := range d.quotas {
+		if limit := quota.limit.Load(); limit > 0 && quota.Used() > limit {
+			return sqlerr.New(sqlerr.DiskFull, "spill files would exceed the limit of %d bytes for %s", limit, quota.holder).WithHint("%s", quota.hint)
+		}
+	}
+	return nil
+}
+
+// Quota bounds one holder's spill files. It is safe for concurrent use.
+type Quota struct {
+	holder, hint string
+	limit, used  atomic.Int64
+}
+
+// NewQuota returns one without a limit. The error for passing it names the holder and gives the hint.
+func NewQuota(holder, hint string) *Quota { return &Quota{holder: holder, hint: hint} }
+
+// SetLimit changes the limit, of which 0 is none.
+func (q *Quota) SetLimit(bytes int64) { q.limit.Store(bytes) }
+
+// Used returns the bytes that count against it.
+func (q *Quota) Used() int64 { return q.used.Load() }
 
 func diskError(err error) error {
 	code := sqlerr.IOError

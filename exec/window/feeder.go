@@ -62,7 +62,7 @@ func (f *feeder) flush() {
 	}
 	f.sinceCheck += len(f.rows)
 	if f.err == nil && f.sinceCheck >= vector.BatchSize {
-		f.sinceCheck, f.err = 0, cmp.Or(f.sortedRun.task.Err(), f.sortedRun.account.Require(0))
+		f.sinceCheck, f.err = 0, cmp.Or(f.sortedRun.task.Yield(), f.sortedRun.account.Require(0))
 	}
 	f.groups, f.rows = f.groups[:0], f.rows[:0]
 }

@@ -145,7 +145,7 @@ func (s *sortedRun) append(b *vector.Batch) error {
 	if err := s.rows.append(b.Len, b.Columns...); err != nil {
 		return err
 	}
-	return s.task.Err()
+	return s.task.Yield()
 }
 
 func (s *sortedRun) noteStarts(groups, partitionRows, partitionGroups []int32) error {

@@ -134,7 +134,7 @@ func (w *writer) finish() (receipt *block.Receipt, err error) {
 // storeReady stores blocks until there are none that have been cut and not taken.
 func (w *writer) storeReady() error {
 	for c := w.sequence.take(); c != nil; c = w.sequence.take() {
-		if err := w.task.Err(); err != nil {
+		if err := w.task.Yield(); err != nil {
 			return err
 		}
 		if err := w.store(c); err != nil {

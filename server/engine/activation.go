@@ -132,7 +132,7 @@ func (a *activation) Context() (bind.Context, error) {
 	x.ctx, x.keepsSnapshot = a.env.Context, true
 	ctx, err := x.readSnapshot()
 	if err == nil {
-		viewOf(ctx.Env).routineOwner = a.owner
+		viewOf(ctx.Env).routineOwner, ctx.Env.Yield = a.owner, a.env.Yield
 		a.env, a.foreign = ctx.Env, false
 	}
 	return ctx, err
@@ -151,6 +151,7 @@ func (a *activation) execution(request frame.Request) *Execution {
 }
 
 func (a *activation) Run(request frame.Request, open func(*statement.Statement) (Sink, error)) (processed int64, err error) {
+	a.owner.slot.Release()
 	x, caller := a.execution(request), a.env.Context
 	defer context.AfterFunc(caller, func() { x.cancel(context.Cause(caller)) })()
 	kept := false
@@ -181,6 +182,7 @@ func (a *activation) Run(request frame.Request, open func(*statement.Statement) 
 		return 0, err
 	}
 	err = x.Run(InBlock, func(batch *vector.Batch) error {
+		defer a.owner.slot.Release()
 		processed += int64(batch.Len)
 		return emit(batch)
 	})
@@ -321,6 +323,7 @@ func (a *activation) EndTransaction(commit, chain bool) error {
 	} else if a.trying > 0 {
 		return sqlerr.New(sqlerr.InvalidTransactionTermination, "cannot end the transaction while a subtransaction is active")
 	}
+	x.slot.Release()
 	x.calls.statements, x.calls.edits, x.calls.cursors = x.calls.statements+1, x.calls.edits+1, nil
 	_, err := x.client.Act(x, &statement.NextTransaction{Commit: commit, Chain: chain}, Discard)
 	return err

@@ -27,7 +27,10 @@ func (v *view) LockAdvisory(ctx context.Context, a system.Advisory, session, wai
 		if v.routineOwner != nil || v.x.caller != nil {
 			v.x.noteStale(record)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return v.x.regainSeat()
 	})
 	return got, err
 }

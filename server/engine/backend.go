@@ -35,8 +35,7 @@ type Backend struct {
 	locks     *txn.Locker
 	onCommit  map[catalog.ID]statement.OnCommit
 	drawn     drawn
-	// leaveGate is set while one of its statements has a place at the gate, and gives that up.
-	leaveGate atomic.Pointer[func()]
+	seat      seat
 	// unnamedCursors counts those that routines have opened.
 	unnamedCursors int
 

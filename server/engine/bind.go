@@ -147,6 +147,8 @@ func (h host) DescribeCopy(path string, columns []catalog.Column, how plan.Copy)
 func (h host) StorableSetting(a statement.Assignment) (name, value string, _ error) {
 	if isIdentity(a.Name) {
 		return "", "", sqlerr.Unsupported("a routine's SET %s", a.Name).WithHint("Use SECURITY DEFINER.")
+	} else if namesWorkloadGroup(a.Name) {
+		return "", "", sqlerr.Unsupported("a routine's SET %s", a.Name)
 	} else if a.Default {
 		return h.x.settings.Load().Storable(a.Name, nil, false)
 	}

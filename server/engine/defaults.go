@@ -11,6 +11,10 @@ import (
 )
 
 func (x *Execution) configure(stmt *statement.Configure) (err error) {
+	kept, err := x.protectedDefault(stmt)
+	if err != nil {
+		return err
+	}
 	stored, value := catalog.Default{Role: stmt.Role, Database: stmt.Database}, &stmt.Value
 	if stmt.Default {
 		value = nil
@@ -26,7 +30,10 @@ func (x *Execution) configure(stmt *statement.Configure) (err error) {
 	if stored.Name == "snapshot_at" && stmt.Role == 0 && !stmt.Default {
 		return sqlerr.New(sqlerr.CantChangeRuntimeParam, `parameter "snapshot_at" can have a default only for a role`)
 	}
-	return x.tx.store.Configure(stored, stmt.Default)
+	if err := x.tx.store.Configure(stored, stmt.Default); err != nil || kept == nil {
+		return err
+	}
+	return x.tx.store.Configure(*kept, false)
 }
 
 // RefreshSettings follows every ALTER SYSTEM that any node has acknowledged.

@@ -73,6 +73,8 @@ func (x *Execution) edit(edit statement.Edit) error {
 		return x.renameDatabase(e)
 	case *statement.Configure:
 		return x.configure(e)
+	case *statement.ChangeWorkloadGroup:
+		return x.changeWorkloadGroup(e)
 	case *statement.Administer:
 		return e.Change.Make(x.admin())
 	}

@@ -174,6 +174,8 @@ func TestAStoreOfFormat1GetsNamesInItsSQL(t *testing.T) {
 	w.want(`CREATE TABLE u (hosts inet[])`, "55000")
 	w.want(`CREATE TYPE floatrange AS RANGE (subtype = float8)`, "55000")
 	w.want(`CREATE EXTENSION unaccent`, "55000")
+	w.want(`CREATE WORKLOAD GROUP g`, "55000")
+	w.want(`ALTER ROLE shoal SET workload_group = 'default'`, "55000")
 	w.want(`CREATE DATABASE english LOCALE 'en_US.UTF-8'`, "55000")
 	tx := Begin(e.Transactions)
 	defer tx.Rollback()

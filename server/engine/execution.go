@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -74,6 +75,8 @@ type Execution struct {
 	calls         *calls
 	// turn has room for one: whoever runs a routine of the plan, or takes its rows.
 	turn chan struct{}
+	// slot is that of the routine which has the turn.
+	slot *pipeline.Slot
 	// mayCommit lets a procedure that it calls end the transaction.
 	mayCommit bool
 

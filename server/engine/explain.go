@@ -43,7 +43,8 @@ func (x *Execution) explain(writes bool, emit Sink) error {
 
 // layOut finds the plan that a step would start with.
 func (x *Execution) layOut(step *statement.Query) error {
-	env := x.stepEnv(step.Role)
+	env := new(*x.stepEnv(step.Role))
+	env.Group = x.workloadGroup()
 	err := x.optimize(env, step.Plan)
 	if err == nil {
 		x.ran, err = x.engine.Coordinator.Explain(env, step.Plan)

@@ -55,6 +55,11 @@ func (b *Backend) rightsNow() (access.Catalog, error) { return b.currentRights(b
 // change makes one assignment, of a setting or of the identity.
 func (b *Backend) change(state *settings.State, a statement.Assignment, scope settings.Scope, source rightsSource) error {
 	a.Name = strings.ToLower(a.Name)
+	if namesWorkloadGroup(a.Name) {
+		if err := b.checkGroupChoice(state.Values().Identity, a, source); err != nil {
+			return err
+		}
+	}
 	switch {
 	case a.Name == settings.RoleName || a.Name == settings.SessionUserName:
 		rights, err := source()

@@ -154,8 +154,7 @@ func (x *Execution) runCheck(env *function.Env, query *plan.Query, emit Sink) er
 	if err := optimize.Query(env, query); err != nil {
 		return err
 	}
-	_, err := x.engine.Coordinator.Run(coordinator.Job{Env: forWorkers(*env, x.engine.Node.Pool), Query: query, Sequences: viewOf(env), Emit: emit})
-	if err != nil {
+	if err := x.runUnqueued(*env, query, emit); err != nil {
 		return x.engine.Transactions.Explain(x.ctx, env.Generation, err)
 	}
 	return nil

@@ -45,13 +45,6 @@ type waiter struct{ *Backend }
 
 func (w waiter) LockTimeout() time.Duration { return w.values().LockTimeout }
 
-// BeforeWaiting leaves the gate, or enough waiters could keep a lock's holder from getting through it.
-func (w waiter) BeforeWaiting() {
-	if leave := w.leaveGate.Load(); leave != nil {
-		(*leave)()
-	}
-}
-
 var errStaleRoutine = &txn.Overtaken{Cause: sqlerr.New(sqlerr.SerializationFailure, "could not serialize access due to concurrent update")}
 
 // noteStale is told the record that came with a lock that a routine has asked for. The routine expects to see that from

@@ -32,7 +32,9 @@ func (b *Backend) logIn(probe *txn.Txn) (*access.Role, error) {
 		return b.change(&state, statement.Assignment{Name: name, Value: value}, settings.AsDefault, func() (access.Catalog, error) { return rights, nil })
 	}
 	for _, stored := range b.ownDefaults(probe) {
-		if err := set(stored.Name, stored.Value); err != nil {
+		if namesWorkloadGroup(stored.Name) { // a superuser has stored it
+			_ = state.Set(stored.Name, stored.Value, settings.AsDefault) // it takes any text
+		} else if err := set(stored.Name, stored.Value); err != nil {
 			b.client.Notice(string(bind.Warning), sqlerr.From(err))
 		}
 	}

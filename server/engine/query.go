@@ -114,6 +114,10 @@ func (x *Execution) optimize(env *function.Env, query *plan.Query) error {
 // runPlan optimizes a plan, runs it on the cluster, and adds what it wrote to the transaction.
 // paced says that a client takes the rows as it likes, and may pause for ever.
 func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, emit Sink) error {
+	defer x.leaveSeat()
+	if err := x.takeSeat(); err != nil {
+		return err
+	}
 	noteReads := x.watchReads(env, query)
 	s, err := surveyOf(query)
 	if err == nil {
@@ -126,19 +130,15 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	if row, known := plan.ConstantRow(query.Root); known && x.Statement.Explain == nil {
 		return x.emitConstants(row, emit)
 	}
-	job := coordinator.Job{Env: forWorkers(*env, x.engine.Node.Pool), Query: query, Sequences: viewOf(env), Emit: emit}
-	if s.heavy {
-		leave, err := x.admit()
-		if err != nil {
-			return err
-		}
-		defer leave()
-		if paced {
-			job.Emit = func(batch *vector.Batch) error {
-				leave()
-				return emit(batch)
-			}
-		}
+	working := *env
+	admitted, err := x.admit(&working.Facts, query.Root, s, paced)
+	if err != nil {
+		return err
+	}
+	defer admitted.Close()
+	job := coordinator.Job{Env: forWorkers(working, admitted), Query: query, Sequences: viewOf(env), Workload: admitted, Emit: emit}
+	if paced {
+		job.Emit = func(batch *vector.Batch) error { return admitted.Pause(func() error { return emit(batch) }) }
 	}
 	if s.load != nil {
 		if job.Load, err = x.beginLoad(s.load, s.writes[0].Table); err != nil {
@@ -149,6 +149,7 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	statements := x.calls.statements
 	job.Emit, job.Undo = x.inTurn(job.Emit), x.undoRoutines()
 	outcome, err := x.engine.Coordinator.Run(job)
+	admitted.Close() // before any wait for locks
 	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile, Concealed: s.concealed}
 	x.entry.SetUsage(usage)
 	x.ran = outcome.Plan

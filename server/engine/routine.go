@@ -92,6 +92,10 @@ func errInUse(table *catalog.Table) error {
 
 // call takes the step of CALL or DO.
 func (x *Execution) call(step *statement.Call, emit Sink) error {
+	defer x.leaveSeat()
+	if err := x.takeSeat(); err != nil {
+		return err
+	}
 	env := x.stepEnv(0)
 	args, err := parse.Map(step.Procedure.Args, func(arg *expr.Expr) (*expr.Expr, error) {
 		value, err := expr.EvalConstant(env, arg)
@@ -121,7 +125,7 @@ func withView(env *function.Env, change func(*view)) *function.Env {
 
 var _ frame.Caller = (*view)(nil)
 
-// Enter gives up the worker's slot, since the routine's statements may need it.
+// Enter gives up the worker's slot, since the routine's statements may need it. The routine takes one again whenever it computes at length.
 func (v *view) Enter(env *function.Env, routine *catalog.Routine, work func(frame.Host) error) error {
 	if v.routineOwner != nil {
 		return newActivation(env, routine).run(work)
@@ -133,7 +137,15 @@ func (v *view) Enter(env *function.Env, routine *catalog.Routine, work func(fram
 		case <-env.Context.Done():
 			return context.Cause(env.Context)
 		}
-		env := withView(env, func(inner *view) { inner.pool, inner.routineOwner, inner.mayCommit = nil, v.x, false })
+		share := v.workload
+		if share == nil {
+			share = v.x.openUnqueued(new(env.Facts))
+			defer share.Close()
+		}
+		v.x.slot = share.Pool.Until(env.Context.Done()).NewSlot()
+		defer v.x.slot.Close()
+		env := withView(env, func(inner *view) { inner.workload, inner.routineOwner, inner.mayCommit = nil, v.x, false })
+		env.Yield = v.x.slot.Poll
 		a := newActivation(env, routine)
 		a.mayCommit = v.mayCommit && !routine.SecurityDefiner && routine.Settings == nil
 		return a.run(work)

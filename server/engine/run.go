@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -179,34 +177,16 @@ func (x *Execution) checkWritable(e effects) error {
 
 // compact commits table by table, so no rollback could undo it. A temporary table is not in the store, and is left as it is.
 func (x *Execution) compact(step *statement.Compact) error {
-	leave, err := x.admit()
-	if err != nil {
+	defer x.leaveSeat()
+	if err := x.takeSeat(); err != nil {
 		return err
 	}
-	defer leave()
+	env := *x.env
+	env.Group = x.workloadGroup()
 	for _, table := range step.Tables {
-		if err := x.engine.Upkeep.Optimize(x.env, table, x.login.User); err != nil {
+		if err := x.engine.Upkeep.Optimize(&env, table, x.login.User); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// admit waits for the node to have room for more heavy work. leave may be called more than once.
-// A routine's statement takes no place beside its caller's, or it could wait for that.
-func (x *Execution) admit() (leave func(), _ error) {
-	if x.leaveGate.Load() != nil {
-		return func() {}, nil
-	}
-	defer x.entry.Dequeue()
-	leaveGate, err := x.engine.Gate.Enter(x.ctx, x.entry.Enqueue)
-	if err != nil {
-		return nil, err
-	}
-	leave = sync.OnceFunc(func() {
-		x.leaveGate.Store(nil)
-		leaveGate()
-	})
-	x.leaveGate.Store(&leave)
-	return leave, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/shoaldb/shoal/cluster/coordinator"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -62,15 +61,15 @@ func (x *Execution) unaffected(env *function.Env, ids *plan.IDs, scan *plan.Scan
 	}
 	table, filter := scan.Table(), scan.Filter
 	rowsKept := func(ctx context.Context, contents *catalog.Contents) (*roaring64.Bitmap, error) {
-		rows, later := roaring64.New(), forWorkers(*env, x.engine.Node.Pool)
+		rows, later := roaring64.New(), *env
 		later.Context = ctx
 		again := &plan.Scan{Source: &plan.Stored{Table: table, Contents: contents}, Read: read, Filter: filter, Output: []expr.Column{id.Column}}
-		_, err := x.engine.Coordinator.Run(coordinator.Job{Env: later, Query: &plan.Query{Root: again, IDs: ids}, Emit: func(batch *vector.Batch) error {
+		err := x.runUnqueued(later, &plan.Query{Root: again, IDs: ids}, func(batch *vector.Batch) error {
 			for _, row := range vector.Values[int64](batch.Columns[0])[:batch.Len] {
 				rows.Add(uint64(row))
 			}
 			return nil
-		}})
+		})
 		return rows, err
 	}
 	return func(ctx context.Context, was, now *catalog.Contents) bool {

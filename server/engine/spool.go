@@ -6,21 +6,18 @@ import (
 
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/exec/workload"
 	"github.com/shoaldb/shoal/sql/statement"
-	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
-
-// maxSpoolInMemory is small because the rows may wait for hours, and nothing can ask them to spill later.
-const maxSpoolInMemory = 4 << 20
 
 // Spool holds rows for a client, mostly on disk, until its execution is closed. One goroutine uses it at a time.
 type Spool struct {
 	x       *Execution
 	columns []statement.Column
 	// These are nil until there is a row.
-	account *memory.Account
+	room    *workload.Held
 	spiller *spill.Spiller
 	rows    *spill.Buffer
 	length  int64
@@ -40,9 +37,12 @@ func (s *Spool) Append(batch *vector.Batch) error {
 	if s.rows == nil {
 		s.open()
 	}
+	if err := s.room.Check(); err != nil {
+		return err
+	}
 	s.rows.Append(batch)
 	s.length += int64(batch.Len)
-	if s.account.Used() > maxSpoolInMemory && s.x.env.Settings.EnableSpill {
+	if s.room.MustSpill() && s.x.env.Settings.EnableSpill {
 		return s.rows.Spill()
 	}
 	return s.rows.Relieve()
@@ -54,8 +54,8 @@ func (s *Spool) open() {
 	for i, column := range s.columns {
 		columns[i] = column.Type
 	}
-	s.account = node.Budget.Child("the rows held for a client", env.Settings.QueryMemoryLimit)
-	s.spiller = spill.NewSpiller(&pipeline.Task{Env: env, Pool: node.Pool, Disk: node.Disk, Account: s.account, Stats: &pipeline.Stats{}}, spill.Exchange)
+	s.room = node.Workloads.Hold(s.x.workloadGroup(), &env.Settings)
+	s.spiller = spill.NewSpiller(&pipeline.Task{Env: env, Pool: node.Pool, Disk: s.room.Disk, Account: s.room.Memory, Stats: &pipeline.Stats{}}, spill.Exchange)
 	s.rows = s.spiller.NewBuffer(columns)
 }
 
@@ -109,6 +109,10 @@ func (s *Spool) Drain(emit Sink) error {
 	if s.rows == nil {
 		return nil
 	}
+	// A chunk stays in memory for as long as the client takes over it.
+	if err := s.room.Check(); err != nil {
+		return err
+	}
 	return s.rows.Drain(emit)
 }
 
@@ -116,7 +120,7 @@ func (s *Spool) Drain(emit Sink) error {
 func (s *Spool) Free() {
 	if s.rows != nil {
 		s.spiller.Close()
-		s.account.Close()
+		s.room.Memory.Close()
 	}
 	s.rows = nil
 }

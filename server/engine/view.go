@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/exec/workload"
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
@@ -30,8 +30,8 @@ type view struct {
 	catalog *pgcatalog.Database
 	// inPast is set if snapshot_at has chosen store, whatever the setting is by now.
 	inPast bool
-	// pool is set for the workers of a running plan, each of which holds one of its slots.
-	pool *pipeline.Pool
+	// workload is set for the workers of a running plan, each of which holds a slot of its pool.
+	workload *workload.Query
 
 	// seen is when it was made. routineOwner is set within a routine, and is the execution whose turn that has.
 	seen         moment
@@ -82,18 +82,21 @@ func (v *view) Configure(name string, value *string, local bool) error {
 	return v.assign([]statement.Assignment{assignment}, local, true, func() (access.Catalog, error) { return v.actor.Catalog, nil })
 }
 
-// forWorkers returns env as the workers of a pool see it.
-func forWorkers(env function.Env, pool *pipeline.Pool) *function.Env {
+// forWorkers returns env as the workers of a plan see it.
+func forWorkers(env function.Env, admitted *workload.Query) *function.Env {
 	working := *viewOf(&env)
-	working.pool, env.Session = pool, &working
+	working.workload, env.Session = admitted, &working
 	return &env
 }
 
 func (v *view) Wait(wait func() error) error {
-	if v.pool == nil {
+	if v.routineOwner != nil {
+		v.routineOwner.slot.Release()
+	}
+	if v.workload == nil {
 		return wait()
 	}
-	return v.pool.Block(wait)
+	return v.workload.Pool.Until(v.x.ctx.Done()).Block(func() error { return v.workload.Pause(wait) })
 }
 
 var errOthersSession = sqlerr.New(sqlerr.InsufficientPrivilege, "permission denied to signal another user's session")

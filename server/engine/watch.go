@@ -22,7 +22,7 @@ const hangUpInterval = 50 * time.Millisecond
 // or the client's hanging up will stop. A panic becomes the error.
 func (x *Execution) Watch(work func() error) (err error) {
 	defer x.running.Store(x.running.Swap(x))
-	if timeout := x.values().StatementTimeout; timeout > 0 {
+	if timeout := x.workloadGroup().Timeout(x.values().StatementTimeout); timeout > 0 {
 		defer time.AfterFunc(timeout, func() { x.cancel(errStatementTimeout) }).Stop()
 	}
 	x.watchClient()

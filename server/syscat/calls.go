@@ -36,6 +36,7 @@ type statementFilter struct {
 
 // HandleCalls lets every node read this one's rows. It must come before the transport serves.
 func (s *Schema) HandleCalls() {
+	s.handleWorkloadCalls()
 	getUsage.Handle(s.Transport, func(context.Context, transport.None) (Usage, error) {
 		return Usage{s.ReservedBytes(), s.Cache.Stats().Bytes, s.Node.Disk.Used(), envelope.NewestFormat}, nil
 	})

@@ -77,6 +77,7 @@ var nodeColumns = []column[nodeRow]{
 	bigint("temp_bytes", func(r nodeRow) int64 { return r.Usage.TempBytes }).when(nodeRow.answered),
 	integer("format", nodeRow.format).when(func(r nodeRow) bool { return r.format() != 0 }),
 	boolean("is_leader", func(r nodeRow) bool { return r.IsLeader }),
+	text("node_group", nodeRow.Group),
 }
 
 // Nodes lists every node that is known.

@@ -12,6 +12,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/access"
@@ -33,6 +34,7 @@ type Schema struct {
 	Node         *exec.Node
 	Transactions *txn.Manager
 	Cache        *cache.Cache
+	Gate         *admission.Gate
 	Log          *querylog.Log
 	// OwnSessions lists the connections to this node.
 	OwnSessions func() []pgcatalog.Session
@@ -52,13 +54,14 @@ type Scope struct {
 type table func(s *Schema, scope Scope) *catalog.Virtual
 
 var tables = map[string]table{
-	"settings":      settingsTable,
-	"nodes":         nodesTable,
-	"sessions":      sessionsTable,
-	"blocks":        blocksTable,
-	"commits":       commitsTable,
-	"query_log":     queryLogTable,
-	"query_profile": queryProfileTable,
+	"settings":        settingsTable,
+	"nodes":           nodesTable,
+	"sessions":        sessionsTable,
+	"blocks":          blocksTable,
+	"workload_groups": workloadGroupsTable,
+	"commits":         commitsTable,
+	"query_log":       queryLogTable,
+	"query_profile":   queryProfileTable,
 }
 
 // Relation returns a table, or nil if there is none by that name.

@@ -18,6 +18,8 @@ func (b *binder) vacuum(n *pg.VacuumStmt) (*statement.Statement, error) {
 		return b.restore(n.Rels[0].GetVacuumRelation().Relation)
 	} else if command == parse.RestoreDatabase {
 		return b.restoreDatabase(n.Rels[0].GetVacuumRelation().Relation)
+	} else if command == parse.CreateWorkloadGroup || command == parse.AlterWorkloadGroup || command == parse.DropWorkloadGroup {
+		return b.workloadGroup(n)
 	}
 	var tables []*catalog.Table
 	for _, node := range n.Rels {

@@ -18,7 +18,7 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
-// Cluster is the nodes that a plan may use: peers 0 to Size-1.
+// Cluster is the nodes that a plan may use: peers 0 to Size-1. A Coordinator beyond those does only what no other node can.
 type Cluster struct {
 	Size        int
 	Coordinator plan.Peer
@@ -36,7 +36,7 @@ type Plan struct {
 // Query takes q's tree apart to make its plan.
 func Query(env *function.Env, q *plan.Query, cluster Cluster) Plan {
 	p := &planner{
-		env: env, ids: q.IDs, settings: &env.Settings, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster.Size == 1,
+		env: env, ids: q.IDs, settings: &env.Settings, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster == Cluster{Size: 1},
 		shared: map[plan.SharedID]distribution{}, readInLoop: map[plan.SharedID]bool{}, cuts: map[plan.Node]cut{},
 		routes: map[*plan.Scan][]plan.Peer{},
 	}

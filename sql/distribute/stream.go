@@ -29,8 +29,8 @@ func (p *planner) placeUnion(union *plan.Union) placed {
 	}
 	for i, branch := range branches {
 		if branch.form == single && offered.form != single {
-			// The union runs on every peer, and this branch must not. Its rows stay where they are.
-			branch = p.shuffle(branch, nil, p.coordinator)
+			// The union runs on every peer, and this branch must not. Its rows stay where they are, if that is one of them.
+			branch = p.shuffle(branch, nil, []plan.Peer{min(p.coordinator[0], p.everyone[len(p.everyone)-1])})
 		}
 		union.Branches[i] = branch.node
 	}

@@ -21,6 +21,19 @@ type Env struct {
 	Session Session
 	// Objects is nil except on the coordinator, in a statement that has a snapshot.
 	Objects Objects
+	// Yield, unless nil, lets another query have the core if it is owed one.
+	Yield func()
+}
+
+// Poll returns why the statement has been stopped, or nil, after giving way to other queries. Long loops call it, holding no lock.
+func (e *Env) Poll() error {
+	if e.Yield != nil {
+		e.Yield()
+	}
+	if e.Context.Err() != nil {
+		return context.Cause(e.Context)
+	}
+	return nil
 }
 
 // Objects names what the catalog holds, for the types such as regclass that print an OID as a name.
@@ -44,6 +57,9 @@ type Facts struct {
 	InlineFull bool
 	// NewMembers has, by each enum's OID, the keys of the members that the transaction has added to it.
 	NewMembers map[uint32][]string
+	// Group is the workload group of a plan that has been admitted, and MemoryNeed what each node sets aside for it.
+	Group      settings.WorkloadGroup
+	MemoryNeed int64
 }
 
 // CheckCommitted refuses a member that its own transaction has added to an older enum.

@@ -68,7 +68,7 @@ func RowWise[R Native](f func(call *Call, row int) (R, error)) Kernel {
 	write := Writer[R]()
 	return Stateless(func(call *Call) error {
 		for row := range call.Len {
-			if err := call.Env.Context.Err(); err != nil {
+			if err := call.Env.Poll(); err != nil {
 				return err
 			}
 			result, err := f(call, row)

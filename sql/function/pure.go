@@ -40,7 +40,7 @@ func EachRow[State any](f func(state *State, call *Call, row int) error) Kernel 
 		state := new(State)
 		return func(call *Call) error {
 			for row := range call.Len {
-				if err := call.Env.Context.Err(); err != nil {
+				if err := call.Env.Poll(); err != nil {
 					return err
 				}
 				if err := f(state, call, row); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Clauses are the parts of a statement that PostgreSQL's grammar lacks.
 type Clauses struct {
-	// Options holds DISTRIBUTED and PROPERTIES, as the options of WITH that mean the same, or the FORMAT json of a COPY.
+	// Options holds DISTRIBUTED and PROPERTIES, as the options of WITH that mean the same, the FORMAT json of a COPY, or a workload group's.
 	Options []*pg.Node
 	// PartitionBy is that of CREATE TABLE AS.
 	PartitionBy *pg.PartitionSpec
@@ -21,6 +21,8 @@ type Clauses struct {
 	// Command is empty unless the whole statement is Shoal's own. Moment is what follows the TO of a Restore.
 	Command Command
 	Moment  string
+	// Tolerant is a Command's IF EXISTS or IF NOT EXISTS.
+	Tolerant bool
 }
 
 // lifter takes Shoal's own clauses out of a text. It leaves spaces, so that positions stay true.
@@ -126,6 +128,8 @@ func (l *lifter) statement() error {
 		return l.command(first)
 	} else if first == Restore && l.word(1) == "database" {
 		return l.command(RestoreDatabase)
+	} else if command := l.workloadCommand(); command != "" {
+		return l.workloadGroup(command)
 	} else if l.word(0) == "copy" {
 		l.copyFormat()
 		return nil

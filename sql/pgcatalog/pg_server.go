@@ -87,7 +87,7 @@ func listSettings(d *Database, add func(row)) {
 			"unit": strOrNull(setting.Unit()), "min_val": limit(setting.Min), "max_val": limit(setting.Max),
 			"enumvals": listOrNull(types.Text, mapped(setting.Choices, str)),
 			"name":     str(setting.Name), "setting": str(setting.Bare(value)), "category": str(setting.Group), "short_desc": str(setting.Description),
-			"context": str(choose(setting.Group == settings.Preset, "internal", "user")), "vartype": str(setting.Type),
+			"context": str(choose(setting.Group == settings.Preset, "internal", choose(setting.Name == settings.WorkloadGroupName, "superuser", "user"))), "vartype": str(setting.Type),
 			"source": str(choose(value == setting.Default, "default", "session")), "extra_desc": strOrNull(setting.Allowed),
 			"boot_val": str(setting.Bare(setting.Default)), "reset_val": str(setting.Bare(d.resetValue(setting))), "pending_restart": no,
 		})

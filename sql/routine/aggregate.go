@@ -71,7 +71,7 @@ func (a *accumulator) Add(groups []int32, args []*vector.Vector) error {
 }
 
 func (a *accumulator) advance(g *group, args []*vector.Vector, row int) (types.Value, error) {
-	if err := a.registers.Env.Context.Err(); err != nil {
+	if err := a.registers.Env.Poll(); err != nil {
 		return types.Null, err
 	}
 	switch {

@@ -151,7 +151,7 @@ func newSealedHost(ctx bind.Context) *sealedHost { return &sealedHost{ctx: ctx} 
 // follow takes the settings and the context of a caller.
 func (h *sealedHost) follow(outer *function.Env) {
 	if outer != h.outer {
-		h.outer, h.ctx.Env = outer, &function.Env{Facts: outer.Facts, Context: outer.Context, Session: h}
+		h.outer, h.ctx.Env = outer, &function.Env{Facts: outer.Facts, Context: outer.Context, Session: h, Yield: outer.Yield}
 	}
 }
 

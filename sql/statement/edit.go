@@ -168,6 +168,16 @@ type Configure struct {
 	System bool
 }
 
+// ChangeWorkloadGroup creates a workload group, drops it, or sets some of its options.
+type ChangeWorkloadGroup struct {
+	anEdit
+	Name         string
+	Create, Drop bool
+	Options      map[string]string
+	// Tolerant is IF EXISTS or IF NOT EXISTS.
+	Tolerant bool
+}
+
 // Administer changes roles, owners or privileges. An access.Admin allows or refuses each change as it is made,
 // since what the next one takes depends on it.
 type Administer struct {

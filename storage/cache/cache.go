@@ -29,6 +29,7 @@ type Cache struct {
 	mu sync.Mutex
 	// idle is the head of a ring of the unpinned entries; idle.next is the oldest.
 	idle         entry
+	idleBytes    int64
 	hits, misses int64
 }
 
@@ -37,6 +38,8 @@ type entry struct {
 	account    *memory.Account
 	pins       int
 	prev, next *entry
+	// size is what it held when it last became idle.
+	size int64
 	// forget takes the entry out of its Map. It is nil if the entry is in none.
 	forget func()
 }
@@ -60,6 +63,13 @@ func (c *Cache) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return Stats{c.account.Used(), c.hits, c.misses}
+}
+
+// Held returns the bytes of the entries that could be evicted, and of those that are pinned.
+func (c *Cache) Held() (idle, pinned int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.idleBytes, c.account.Used() - c.idleBytes
 }
 
 // Close frees every entry. None may be pinned.
@@ -99,6 +109,7 @@ func (e *entry) evict() {
 func (e *entry) unlink() {
 	e.prev.next, e.next.prev = e.next, e.prev
 	e.prev, e.next = nil, nil
+	e.cache.idleBytes -= e.size
 }
 
 // Pin keeps an entry's memory from being freed. The zero Pin holds nothing.
@@ -122,6 +133,8 @@ func (p *Pin) Release() {
 	default:
 		e.prev, e.next = c.idle.prev, &c.idle
 		e.prev.next, c.idle.prev = e, e
+		e.size = e.account.Used()
+		c.idleBytes += e.size
 	}
 }
 

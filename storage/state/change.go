@@ -43,6 +43,8 @@ type Change struct {
 	Secure *RightsChange `json:"secure,omitempty"`
 	// Configure changes a setting's default.
 	Configure *DefaultChange `json:"configure,omitempty"`
+	// Workload changes a workload group.
+	Workload *WorkloadChange `json:"workload_group,omitempty"`
 	// Horizon gives up the snapshots before this one.
 	Horizon uint64 `json:"horizon,omitempty"`
 	// Format raises the store's format.
@@ -169,6 +171,8 @@ func (s *Snapshot) replay(c Change) error {
 		return s.secure(c.Secure)
 	case c.Configure != nil:
 		return s.configure(c.Configure)
+	case c.Workload != nil:
+		return s.changeWorkload(c.Workload)
 	case c.Format != 0:
 		s.Format = max(s.Format, c.Format)
 		return nil

@@ -21,6 +21,7 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 		return err
 	}
 	s.nextID, s.Format, s.defaults, s.Inherited = restored.nextID, restored.Format, restored.defaults, restored.Generation()
+	s.workloads = restored.workloads
 	s.entries, s.index, s.paged, s.Footprint = iradix.New[*Entry](), iradix.New[catalog.ID](), &pagedEntries{}, Footprint{}
 	adopt := func(e Entry) {
 		e.stamps = stamps{Defined: s.Number}
@@ -48,6 +49,8 @@ type Checkpoint struct {
 	Horizon   uint64            `json:"horizon,omitempty"`
 	Arrivals  []arrival         `json:"arrivals,omitempty"`
 	Inherited uint64            `json:"inherited,omitempty"`
+
+	WorkloadGroups map[string]groupOptions `json:"workload_groups,omitempty"`
 }
 
 type storedEntry struct {
@@ -65,6 +68,7 @@ type storedEntry struct {
 func (s *Snapshot) Checkpoint() *Checkpoint {
 	c := &Checkpoint{Number: s.Number, Time: s.Time, Term: s.Term, NextID: s.nextID, Defaults: s.LiveDefaults()}
 	c.Horizon, c.Arrivals, c.Inherited = s.Horizon, s.arrivals.oldestFirst(), s.Inherited
+	c.WorkloadGroups = s.workloads.stored
 	if s.Format > envelope.OldestFormat {
 		c.Format = s.Format
 	}
@@ -102,6 +106,9 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 	s := Empty()
 	s.Number, s.Time, s.Term, s.nextID = c.Number, c.Time, c.Term, c.NextID
 	s.Format, s.defaults = max(s.Format, c.Format), newDefaults(c.Defaults)
+	if s.workloads, err = newWorkloads(c.WorkloadGroups); err != nil {
+		return nil, envelope.Damaged(commitlog.CheckpointName(c.Number), "A workload group is invalid: %s.", err)
+	}
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
 	partitions := map[catalog.ID][]catalog.ID{}
 	for _, stored := range c.Entries {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
@@ -56,6 +57,16 @@ func TestACheckpointKeepsPartitionsWhoseIdsAreBelowTheirTables(t *testing.T) {
 	want, got := s.Get(table).Table().Partitioning, Must(s.Checkpoint().Load()).Get(table).Table().Partitioning
 	if !reflect.DeepEqual(got, want) || got.Partition(table-3) == nil {
 		t.Errorf("the partitions are %+v, want %+v", got, want)
+	}
+}
+
+func TestACheckpointKeepsWorkloadGroups(t *testing.T) {
+	s, _ := withPartitions(0)
+	Must(s.Apply(state.Change{Workload: &state.WorkloadChange{Name: "etl", Create: true, Options: map[string]string{"max_temp": "2kB"}}}, nil))
+	Must(s.Apply(state.Change{Workload: &state.WorkloadChange{Name: "etl", Options: map[string]string{"cpu_weight": "5"}}}, nil))
+	got, _ := Must(s.Checkpoint().Load()).WorkloadGroup("etl")
+	if want := (settings.WorkloadGroup{Name: "etl", CPUWeight: 5, MaxTemp: 2048, MaxQueued: -1}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

@@ -30,8 +30,13 @@ func newDefaults(all []catalog.Default) defaults {
 	return d
 }
 
-// configure never conflicts: of two values for one setting, the later stands.
+// configure conflicts only with the drop of a workload group that it names. Of two values for one setting, the later stands.
 func (s *Snapshot) configure(c *DefaultChange) error {
+	if c.Name == settings.WorkloadGroupName && !c.Reset {
+		if err := s.CheckWorkloadGroup(c.Value); err != nil {
+			return err
+		}
+	}
 	all := slices.DeleteFunc(s.LiveDefaults(), func(d catalog.Default) bool {
 		return d.Role == c.Role && d.Database == c.Database && (d.Name == c.Name || c.Name == "")
 	})

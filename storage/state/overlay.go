@@ -70,6 +70,7 @@ func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
 	}
 	next := base.Overlay(nil)
 	next.entries, next.index, next.paged, next.defaults = s.entries, s.index, s.paged, s.defaults
+	next.workloads = s.workloads
 	next.Footprint, next.deferring = s.Footprint, s.deferring
 	for edits := base.journal.edits; edits != nil && edits.value.record > s.base.Number; edits = edits.earlier {
 		id := edits.value.id

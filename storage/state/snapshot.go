@@ -63,8 +63,9 @@ type Snapshot struct {
 	// compactable has the ids of the tables that are not small. A working snapshot does not keep it up.
 	compactable *iradix.Tree[catalog.ID]
 
-	defaults defaults
-	journal  journal
+	defaults  defaults
+	workloads workloads
+	journal   journal
 
 	// base is set in a working snapshot. deferring then has the tables whose Rows are deferred.
 	base      *Snapshot

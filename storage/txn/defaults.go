@@ -13,6 +13,10 @@ func (t *Txn) Configure(d catalog.Default, reset bool) error {
 	action := "set a default for " + d.Name
 	if reset {
 		action = "reset defaults"
+	} else if d.Name == settings.WorkloadGroupName {
+		if err := t.RequireFormat(workloadFormat, "a workload group"); err != nil {
+			return err
+		}
 	}
 	return t.addSteps(step{Change: state.Change{Configure: &state.DefaultChange{Default: d, Reset: reset}}, action: action})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/function"
@@ -98,7 +99,8 @@ func (r *databaseRestoration) fill(was *state.Entry) error {
 
 func (r *databaseRestoration) restoreDefaults(database catalog.ID) error {
 	for _, d := range r.past.LiveDefaults() {
-		if d.Database != database || r.isGone(d.Role) {
+		lostGroup := d.Name == settings.WorkloadGroupName && r.CheckWorkloadGroup(d.Value) != nil
+		if d.Database != database || r.isGone(d.Role) || lostGroup {
 			continue
 		}
 		if err := r.do(state.Change{Configure: &state.DefaultChange{Default: d}}); err != nil {

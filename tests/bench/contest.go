@@ -73,6 +73,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runKeys(ctx)
 	case c.cold:
 		return c.runCold(ctx)
+	case c.sharing:
+		return c.runSharing(ctx)
 	case c.latency:
 		return c.runLatency(ctx)
 	case c.clients > 1:

@@ -49,6 +49,7 @@ type config struct {
 	writes                             bool
 	keys, wire                         string
 	hold, latency, againstOne          bool
+	sharing                            bool
 }
 
 func parseFlags() config {
@@ -88,6 +89,7 @@ func parseFlags() config {
 	flag.IntVar(&c.clients, "clients", 1, "check every query from so many connections at once")
 	flag.StringVar(&c.wire, "wire", "", "time a round trip and a million rows, beside the PostgreSQL at this `URL`")
 	flag.BoolVar(&c.latency, "latency", false, "time a small query on TPC-H's tables, alone and beside long ones")
+	flag.BoolVar(&c.sharing, "sharing", false, "time a short query beside endless joins, and the shares of two workload groups")
 	flag.BoolVar(&c.s3, "s3", false, "keep the store in an imitation of S3, and count the requests of warm queries")
 	flag.DurationVar(&c.s3Latency, "s3-latency", 0, "with -s3, delay every request so long")
 	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")

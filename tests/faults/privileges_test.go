@@ -127,6 +127,7 @@ func TestTheTableOfPrivilegesHasEveryKindOfStatement(t *testing.T) {
 		}
 	}
 	kinds := []string{string(parse.Optimize), string(parse.Restore), string(parse.RestoreDatabase)}
+	kinds = append(kinds, string(parse.CreateWorkloadGroup), string(parse.AlterWorkloadGroup), string(parse.DropWorkloadGroup))
 	for _, folder := range []string{"../../sql/bind", "../../sql/ddl"} {
 		for _, path := range txntest.Must(filepath.Glob(folder + "/*.go")) {
 			kinds = append(kinds, regexp.MustCompile(`Node_\w+Stmt\b`).FindAllString(string(txntest.Must(os.ReadFile(path))), -1)...)

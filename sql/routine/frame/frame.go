@@ -1,8 +1,6 @@
 package frame
 
 import (
-	"context"
-
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -103,12 +101,7 @@ func (f *Frame) Allocate(variables int) {
 }
 
 // Stopped returns why the statement has been stopped, or nil.
-func (f *Frame) Stopped() error {
-	if f.Env.Context.Err() != nil {
-		return context.Cause(f.Env.Context)
-	}
-	return nil
-}
+func (f *Frame) Stopped() error { return f.Env.Poll() }
 
 // Try undoes what work has done, other than to variables, if it fails.
 func (f *Frame) Try(work func() error) error {

@@ -31,7 +31,8 @@ type Budget struct {
 // NewBudget returns a budget of limit bytes.
 func NewBudget(limit int64) *Budget {
 	b := &Budget{}
-	b.budget, b.name, b.limit = b, "the node", limit
+	b.budget, b.name = b, "the node"
+	b.SetLimit(limit)
 	return b
 }
 
@@ -42,7 +43,7 @@ func (b *Budget) OnPressure(cache *Account, reclaim func(bytes int64) (freed int
 }
 
 // Limit returns the size of the budget.
-func (b *Budget) Limit() int64 { return b.limit }
+func (b *Budget) Limit() int64 { return b.limit.Load() }
 
 // Trim returns idle slabs to the operating system.
 func (b *Budget) Trim() { b.pool.trim(0) }
@@ -50,9 +51,9 @@ func (b *Budget) Trim() { b.pool.trim(0) }
 // YieldToHeap returns how much of the budget is in the Go heap, as small slices are, and
 // unmaps the idle slabs that those have displaced.
 func (b *Budget) YieldToHeap() int64 {
-	b.pool.trim(b.limit - b.Used())
+	b.pool.trim(b.limit.Load() - b.Used())
 	if slabsAreOnHeap {
-		return b.limit
+		return b.limit.Load()
 	}
 	return max(0, b.Used()-b.pool.lentBytes.Load())
 }
@@ -63,7 +64,7 @@ type Account struct {
 	budget *Budget
 	parent *Account
 	name   string
-	limit  int64 // 0 leaves it to the parent
+	limit  atomic.Int64 // 0 leaves it to the parent
 	used   atomic.Int64
 	peak   atomic.Int64
 
@@ -79,7 +80,8 @@ func (a *Account) Child(name string, limit int64) *Account {
 	if a == nil {
 		return nil
 	}
-	child := &Account{budget: a.budget, parent: a, name: name, limit: limit}
+	child := &Account{budget: a.budget, parent: a, name: name}
+	child.SetLimit(limit)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.children == nil {
@@ -88,6 +90,9 @@ func (a *Account) Child(name string, limit int64) *Account {
 	a.children[child] = struct{}{}
 	return child
 }
+
+// SetLimit changes the limit. What is held beyond it stays held.
+func (a *Account) SetLimit(limit int64) { a.limit.Store(limit) }
 
 // Charge counts bytes that are held elsewhere, or with a negative number lets them go.
 func (a *Account) Charge(bytes int64) {
@@ -112,10 +117,10 @@ func (a *Account) Peak() int64 { return a.peak.Load() }
 
 // Room returns how many more bytes would fit if the cache gave up all of its own.
 func (a *Account) Room() int64 {
-	room := a.budget.limit - a.budget.Used() + a.budget.cache.Load().Used()
+	room := a.budget.limit.Load() - a.budget.Used() + a.budget.cache.Load().Used()
 	for ; a.parent != nil; a = a.parent {
-		if a.limit > 0 {
-			room = min(room, a.limit-a.Used())
+		if a.limit.Load() > 0 {
+			room = min(room, a.limit.Load()-a.Used())
 		}
 	}
 	return room
@@ -132,14 +137,14 @@ func (a *Account) Require(bytes int64) error {
 		return nil
 	}
 	return sqlerr.New(sqlerr.OutOfMemory, "out of memory").
-		WithDetail("%s holds %d bytes and needs %d more; %s is limited to %d.", a.name, a.Used(), bytes, full.name, full.limit)
+		WithDetail("%s holds %d bytes and needs %d more; %s is limited to %d.", a.name, a.Used(), bytes, full.name, full.limit.Load())
 }
 
 func (a *Account) exceeded(bytes int64) *Account {
 	for ; a != nil; a = a.parent {
 		// Others may take what the cache gives up, so it is asked until it has nothing left.
-		for a.limit > 0 {
-			excess := a.used.Load() + bytes - a.limit
+		for a.limit.Load() > 0 {
+			excess := a.used.Load() + bytes - a.limit.Load()
 			if excess <= 0 {
 				break
 			}

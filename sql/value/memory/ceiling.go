@@ -36,7 +36,7 @@ func (a *Account) refuseHopeless(bytes int) {
 	}
 	err := RequireHeap(bytes)
 	if a != nil {
-		err = requireWithin(a.budget.limit, bytes)
+		err = requireWithin(a.budget.limit.Load(), bytes)
 	}
 	if err != nil {
 		panic(err)

@@ -24,7 +24,7 @@ func allocate[T any](a *Account, needed, n int) []T {
 		}
 		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(words))), n)
 	}
-	slab := a.budget.pool.get(n*size, a.budget.limit-a.budget.Used())
+	slab := a.budget.pool.get(n*size, a.budget.limit.Load()-a.budget.Used())
 	base := unsafe.Pointer(unsafe.SliceData(slab))
 	a.Charge(int64(len(slab)))
 	a.mu.Lock()
