@@ -40,12 +40,14 @@ func (s *Service) Optimize(env *function.Env, table *catalog.Table, user string)
 	return err
 }
 
-// staleFiles returns those in which another program would find other rows or columns than the tablets have there.
+// staleFiles returns those in which another program would find other rows or columns than the tablets have there,
+// and those whose documents could be shredded.
 func (s *Service) staleFiles(ctx context.Context, table *catalog.Table, tablets []tablet) (map[string]bool, error) {
 	store, rows, stale := s.config.Node.Store, map[string]int64{}, map[string]bool{"": true}
+	shreds := s.config.Transactions.Format() >= block.ShreddingFormat
 	for _, b := range slices.Concat(tablets...) {
 		rows[b.Path] += int64(b.Rows)
-		stale[b.Path] = stale[b.Path] || b.Deleted() > 0
+		stale[b.Path] = stale[b.Path] || b.Deleted() > 0 || b.Unshredded && shreds
 	}
 	files, listed := map[string]object.Info{}, map[string]bool{}
 	for name := range rows {

@@ -151,6 +151,7 @@ func (r *run) rewrite(c *txn.Compaction, tablets []tablet) (*block.Receipt, erro
 	spec := exec.Spec{Fragments: fragment, Shares: shares, Facts: r.env.Facts}
 	// What is read here is about to be replaced, and must not push other blocks out of the cache.
 	spec.Facts.Generation, spec.Facts.Settings.EnableBlockCache = c.Generation, false
+	spec.Facts.StoreFormat = r.config.Transactions.Format()
 	attempt := r.config.Node.Start(r.env.Context, spec)
 	defer attempt.Close()
 	if err := attempt.Result(func(*vector.Batch) error { return nil }); err != nil {

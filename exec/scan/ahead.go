@@ -3,7 +3,6 @@ package scan
 import (
 	"sync"
 
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/block"
 )
 
@@ -55,14 +54,11 @@ func (a *readAhead) reach(r *reader, m morsel) *block.Fetch {
 }
 
 func (a *readAhead) extend(r *reader, end int) {
-	var columns []catalog.Column
+	columns := r.wanted
 	if a.finished >= firstAhead && 4*a.fruitful < a.finished {
+		columns = nil
 		for _, position := range r.tested.positions {
-			columns = append(columns, r.node.Read[position].Stored)
-		}
-	} else {
-		for _, column := range r.node.Read {
-			columns = append(columns, column.Stored)
+			columns = append(columns, r.wanted[position])
 		}
 	}
 	for account := r.task.Account; a.next < end; a.next++ {

@@ -31,6 +31,9 @@ func wantedPartitions(node *plan.Scan) []catalog.ID {
 		read[expr.ColumnID(column.Stored.ID)] = column.Ref()
 	}
 	computed := node.Source.(*plan.Stored).KeyExpressions
+	if len(computed) > 0 {
+		p.filter = asWritten(node, read)
+	}
 	for i, part := range p.parts {
 		var id expr.ColumnID
 		if column := read[expr.ColumnID(part.Column)]; column != nil {

@@ -51,6 +51,9 @@ type extent struct {
 
 // extentOf describes e in one block, if e is a column, or one widened in a way that keeps its values.
 func (p pruner) extentOf(e *expr.Expr, place int) (extent, bool) {
+	if column := p.node.PathColumn(e.Uncast()); column != nil {
+		return pathExtent(column.Path, p.index, place)
+	}
 	column, isColumn := storedColumn(p.node, e)
 	if !isColumn {
 		return extent{}, false
@@ -65,7 +68,7 @@ func (p pruner) extentOf(e *expr.Expr, place int) (extent, bool) {
 
 func storedColumn(node *plan.Scan, e *expr.Expr) (catalog.Column, bool) {
 	id := e.Uncast().Column
-	if at := slices.IndexFunc(node.Read, func(c plan.ScanColumn) bool { return c.ID == id }); at >= 0 {
+	if at := slices.IndexFunc(node.Read, func(c plan.ScanColumn) bool { return c.ID == id && c.Path == nil }); at >= 0 {
 		return node.Read[at].Stored, true
 	}
 	return catalog.Column{}, false

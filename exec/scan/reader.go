@@ -158,11 +158,10 @@ func (r *reader) flush() error {
 }
 
 func (r *reader) load(c *columns) (err error) {
-	env := r.task.Env
 	for _, position := range c.positions[len(c.whole):] {
 		pinned := &r.pinned[position]
 		if pinned.Vector == nil {
-			*pinned, err = r.blocks.FetchedColumn(env.Context, r.fetched, r.current.index, r.current.place, r.node.Read[position].Stored, env.Settings.EnableBlockCache)
+			*pinned, err = r.column(position)
 			if err != nil {
 				return err
 			}
@@ -175,6 +174,14 @@ func (r *reader) load(c *columns) (err error) {
 		c.whole = append(c.whole, pinned.Vector)
 	}
 	return nil
+}
+
+func (r *reader) column(position int) (block.Pinned, error) {
+	env, column := r.task.Env, &r.node.Read[position]
+	if column.Path != nil {
+		return r.pathColumn(position)
+	}
+	return r.blocks.FetchedColumn(env.Context, r.fetched, r.current.index, r.current.place, column.Stored, env.Settings.EnableBlockCache)
 }
 
 func (r *reader) release() {

@@ -20,7 +20,7 @@ import (
 
 // Run is the operator for a stored table. It reads this node's shares.
 func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, registry *dynfilter.Registry, out pipeline.Sink) error {
-	s := &scanning{task: task, node: node, blocks: blocks, registry: registry}
+	s := &scanning{task: task, node: node, blocks: blocks, registry: registry, wanted: wantedColumns(task.Env, node)}
 	assigned, err := s.assigned(shares)
 	if err != nil || len(assigned) == 0 {
 		return err
@@ -48,6 +48,7 @@ type scanning struct {
 	blocks   *block.Reader
 	registry *dynfilter.Registry
 	ahead    readAhead
+	wanted   []block.Wanted // for each of the node's Read
 }
 
 // morsel is rows [from, to) of a block.

@@ -17,6 +17,7 @@ import (
 func Unnest(task *pipeline.Task, node *plan.Unnest, input pipeline.Input, out pipeline.Sink) error {
 	return input(pipeline.Through(out, func(next pipeline.LocalSink) pipeline.Push {
 		u := &unnester{task: task, next: next}
+		u.onlyArrays = !slices.ContainsFunc(node.Calls, func(call plan.SetCall) bool { return !call.Func.Unnests })
 		for _, call := range node.Calls {
 			u.calls = append(u.calls, &setCall{
 				generator: call.Func.New(), calledOnNull: call.Func.CalledOnNull,
@@ -45,6 +46,10 @@ type unnester struct {
 	sources []int32
 	picker  vector.BatchPicker
 	batch   vector.Batch
+	// onlyArrays says that every call is unnest. lengths and texts are scratch for that case.
+	onlyArrays bool
+	lengths    []int
+	texts      []string
 }
 
 type setCall struct {
@@ -61,6 +66,9 @@ func (u *unnester) push(b *vector.Batch) (err error) {
 		if c.args, err = c.program.Eval(b); err != nil {
 			return u.pushFailed(b, err)
 		}
+	}
+	if u.onlyArrays {
+		return u.pushArrays(b)
 	}
 	for row := range b.Len {
 		if err := u.expand(b, row); err != nil {

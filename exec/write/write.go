@@ -189,7 +189,7 @@ func (w *writer) borrowEncoder() *block.Encoder {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.encoders) == 0 {
-		return block.NewEncoder(w.table, w.task.Account)
+		return block.NewEncoder(w.table, w.task.Account).InFormat(w.task.Env.StoreFormat)
 	}
 	encoder := w.encoders[len(w.encoders)-1]
 	w.encoders = w.encoders[:len(w.encoders)-1]

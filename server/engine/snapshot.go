@@ -91,6 +91,7 @@ func (x *Execution) stepEnv(role catalog.ID) *function.Env {
 func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	env := &function.Env{Facts: x.facts, Context: x.ctx}
 	env.Generation, env.InlineFull, env.NewMembers = store.Generation(), store.InlineFull(), x.tx.store.NewMembers()
+	env.StoreFormat = store.Format()
 	actor, deputy := x.actorIn(x.tx.store.Access()), cmp.Or(role, x.request.Role)
 	actor.ID = cmp.Or(deputy, actor.ID)
 	var present catalog.Catalog

@@ -33,6 +33,18 @@ type ColumnStats struct {
 	Nulls    int64
 	Distinct float64
 	Width    float64 // the average bytes of a value
+	// Paths describes the frequent paths of a jsonb column, by shred.NameOf.
+	Paths map[string]PathStats
+}
+
+// PathStats summarizes the scalars at a path, in those blocks where it is frequent.
+type PathStats struct {
+	Min, Max        types.Value // numerics, or null
+	Distinct, Width float64
+	// Present is the fraction of the rows that have one.
+	Present float64
+	// These say that every block is described, and has nothing else at the path.
+	OnlyNumbers, OnlyIntegers bool
 }
 
 // Segment locates the blocks of one write. It is all that a node needs to read them.

@@ -53,6 +53,8 @@ type Facts struct {
 	QueryID string
 	// Generation identifies the snapshot that the statement was bound to. The files that it writes are named after it.
 	Generation uint64
+	// StoreFormat is the store's format in that snapshot.
+	StoreFormat int
 	// InlineFull is set if that snapshot has all the inline rows that a store may, so that only the smallest writes add more.
 	InlineFull bool
 	// NewMembers has, by each enum's OID, the keys of the members that the transaction has added to it.

@@ -8,6 +8,7 @@ package function
 
 import (
 	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/shred"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -59,6 +60,8 @@ type Scalar struct {
 	Failure    Failure
 	Arithmetic Arithmetic
 	Form       Form
+	// Reads, unless nil, says what a call takes from its first argument, a jsonb, given the others. A null one must give null.
+	Reads func(constants []types.Value) (shred.Access, bool)
 	// ASCIIOnly, unless nil, takes this function's place under a collation that knows only the letters of ASCII.
 	ASCIIOnly *Scalar
 	// CaseSensitive, unless nil, gives this function's result from arguments in lower case.
@@ -158,7 +161,11 @@ type Set struct {
 	NeverFails    bool
 	// Series marks a function of a first value, a last one and perhaps a step. It can fail only because of the step.
 	Series bool
-	New    func() Generator
+	// Unnests marks the function that gives the elements of an SQL array.
+	Unnests bool
+	// ListsElements marks a function that gives the elements of a jsonb array, as they are or as text.
+	ListsElements bool
+	New           func() Generator
 }
 
 // Column is one output of a Set.

@@ -52,6 +52,11 @@ const (
 	DateField
 	// CheckedFirst gives its first argument, null or not, unless the others make it fail.
 	CheckedFirst
+	// Contains is @> of jsonb.
+	Contains
+	// JSONString and JSONNumber give the value of a jsonb of that kind, and null for any other.
+	JSONString
+	JSONNumber
 )
 
 // Yield says what an aggregate's result has to do with its rows.

@@ -14,6 +14,7 @@ var shop = tables{
 	newTable("items", 4_000_000, field{"order_id", types.Int4, 1_000_000}, field{"product", types.Int4, 200_000},
 		field{"supplier", types.Int4, 10_000}, field{"quantity", types.Int4, 50}),
 	newTable("stock", 800_000, field{"product", types.Int4, 200_000}, field{"supplier", types.Int4, 10_000}, field{"held", types.Int4, 1000}),
+	newTable("events", 1_000_000, field{"doc", types.JSONB, 1_000_000}),
 }
 
 type field struct {

@@ -47,7 +47,7 @@ func hasEqualVariants(t types.Type) bool {
 	switch t.Kind {
 	case types.KindNumeric, types.KindChar:
 		return !t.Mod.Set
-	case types.KindFloat4, types.KindFloat8, types.KindInterval, types.KindCIText:
+	case types.KindFloat4, types.KindFloat8, types.KindInterval, types.KindCIText, types.KindJSONB:
 		return true
 	}
 	return t.Element().Category() == types.CategoryRange && hasEqualVariants(t.Subtype())

@@ -44,7 +44,7 @@ func (t tracer) addCutoff(node plan.Node) {
 	}
 	t.nullsPass, t.streaming = true, true
 	t.visit = func(scan *plan.Scan, value *expr.Expr) {
-		if value.Op != expr.OpColumn {
+		if value.Op != expr.OpColumn && scan.PathColumn(value) == nil {
 			return // computing it twice would cost what the Sort saves
 		}
 		if sort.Cutoff == 0 {
@@ -229,6 +229,9 @@ const nearlyAll = 0.9
 func storedDistinct(scan *plan.Scan, value *expr.Expr) float64 {
 	if operand, ok := beforeWidening(value); ok {
 		value = operand
+	}
+	if path := scan.PathColumn(value); path != nil {
+		value = path.Ref()
 	}
 	for _, column := range scan.Read {
 		if column.ID == value.Column && scan.Contents() != nil {

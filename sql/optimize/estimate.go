@@ -158,6 +158,8 @@ func (s *estimator) describe(e *expr.Expr, rows float64) columnEstimate {
 		if !known {
 			c = columnEstimate{distinct: rows, domain: rows}
 		}
+	case e.Op == expr.OpRaise:
+		return s.describe(e.Args[0], rows)
 	case e.Type.Is(types.KindBool):
 		c.distinct, c.domain = 2, 2
 	case e.Op == expr.OpCall && e.IsVolatile():

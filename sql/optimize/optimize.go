@@ -31,6 +31,8 @@ type optimizer struct {
 	// result is the columns that the root must have in the end.
 	result []expr.Column
 	fallibility
+	// spared counts the calls and casts that each path of a scan stands for.
+	spared map[expr.ColumnID]int
 	// finished skips the remaining steps.
 	finished bool
 	// err is the first fault found. The step carries on to its end, and is the last.

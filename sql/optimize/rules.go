@@ -40,6 +40,12 @@ var (
 	//	leaves:  SELECT id FROM orders WHERE total::int = 3
 	ruleUnwrapCasts = settings.DeclareRule("unwrap_casts")
 
+	// Have a scan compute what the query takes from stored jsonb, and read only those paths.
+	//
+	//	changes: SELECT (doc->'user'->>'id')::int FROM events JOIN regions r ON doc->>'region' = r.name
+	//	leaves:  SELECT doc->name FROM events, regions
+	rulePushPaths = settings.DeclareRule("push_json_paths")
+
 	// Drop a Sort whose order nothing can see.
 	//
 	//	changes: SELECT count(*) FROM (SELECT * FROM orders ORDER BY day) o

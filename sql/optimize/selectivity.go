@@ -146,7 +146,7 @@ func (s *estimator) orderTerms(terms []*expr.Expr, rows float64) []*expr.Expr {
 		return terms
 	}
 	risky, safe := partition(terms, s.o.canFail)
-	slices.SortStableFunc(risky, func(a, b *expr.Expr) int { return calls(a) - calls(b) })
+	slices.SortStableFunc(risky, func(a, b *expr.Expr) int { return s.o.callsAsWritten(a) - s.o.callsAsWritten(b) })
 	if !s.o.enabled(ruleOrderConditions) {
 		return append(safe, risky...)
 	}

@@ -34,6 +34,7 @@ var steps = []step{
 	pruning,
 	{rule: ruleFoldConstants, with: ruleSimplifyBooleans | ruleUnwrapCasts, apply: (*optimizer).foldConstants},
 	{name: "normalizing", apply: (*optimizer).normalize},
+	{rule: rulePushPaths, apply: (*optimizer).pushPaths},
 	bounding,
 	{name: "guarding subqueries", apply: inPlace((*optimizer).guardSubqueries)},
 	{name: "resolving orders", with: ruleRemoveUnusedSorts, apply: (*optimizer).resolveOrders},

@@ -35,6 +35,8 @@ type ScanColumn struct {
 	Stored catalog.Column
 	// Place is where the source lists it.
 	Place int
+	// Path, unless nil, computes it from a column of a table. Stored then has an id that the table lacks.
+	Path *Path
 }
 
 func (s *Scan) Columns() []expr.Column     { return s.Output }
@@ -65,6 +67,7 @@ func (s *Scan) Heading(verbose bool) (name, detail string) {
 
 func (s *Scan) Describe(out Printer) {
 	describeColumns(out, s)
+	s.describePaths(out)
 	out.Property("filter", out.Expr(s.Filter))
 	for _, target := range s.Dynamic {
 		out.Property(fmt.Sprintf("dynamic filter %d", target.ID), out.Expr(target.Key)+out.FilterOrigin(target.ID))

@@ -115,7 +115,7 @@ func must[T any](value T, err error) T {
 }
 
 func write(t *testing.T, store object.Store, table *catalog.Table, blocks ...*vector.Batch) *Receipt {
-	w, encoder := NewWriter(t.Context(), store, table, 1), NewEncoder(table, nil)
+	w, encoder := NewWriter(t.Context(), store, table, 1), NewEncoder(table, nil).InFormat(ShreddingFormat)
 	for position := len(blocks) - 1; position >= 0; position-- {
 		if err := w.Add(position, Tablet{}, must(encoder.Encode(blocks[position]))); err != nil {
 			panic(err)
@@ -242,8 +242,13 @@ func TestAnotherReaderSeesTheSameRows(t *testing.T) {
 }
 
 func TestDamageIsNamed(t *testing.T) {
-	store := objecttest.NewStore(t)
 	table, rows := sample(60)
+	checkDamageIsNamed(t, table, rows)
+	checkDamageIsNamed(t, documentTable, documents(40, event))
+}
+
+func checkDamageIsNamed(t *testing.T, table *catalog.Table, rows *vector.Batch) {
+	store := objecttest.NewStore(t)
 	receipt := write(t, store, table, rows)
 	readAll := func() error {
 		reader := newReader(store)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/shred"
 	"github.com/shoaldb/shoal/storage/envelope"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -75,7 +76,9 @@ func listChunks(ctx context.Context, store object.Store, path string, wanted fun
 	for _, b := range wanted(index).Blocks {
 		within := chunks[b.Path]
 		for _, column := range index.columns {
-			within = append(within, column.chunks[b.place])
+			for _, chunk := range column.chunksFor(b.place, shred.Path{}) {
+				within = append(within, *chunk)
+			}
 		}
 		chunks[b.Path] = within
 	}

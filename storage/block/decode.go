@@ -30,10 +30,14 @@ type decoder struct {
 	present    int
 	dictionary []byte
 	entries    int
+	// dense leaves the null rows out of the result, and their marks in nulls.
+	dense bool
+	nulls []bool
 }
 
-func decodeChunk(data []byte, t types.Type, form decimalForm, rows int, kept, scratch *memory.Account) (*vector.Vector, error) {
-	d := &decoder{kept: kept, scratch: scratch, in: cursor{rest: data}}
+func (d *decoder) decode(data []byte, t types.Type, form decimalForm, rows int) (*vector.Vector, error) {
+	kept, scratch := d.kept, d.scratch
+	d.in = cursor{rest: data}
 	d.v = &vector.Vector{Type: t, Layout: t.Layout(), Len: rows, Scale: form.Scale}
 	header, body := d.readPage()
 	if header.Type == format.DictionaryPage {
@@ -46,8 +50,11 @@ func decodeChunk(data []byte, t types.Type, form decimalForm, rows int, kept, sc
 	}
 	d.in.rest = body
 	d.readNulls(int(details.Statistics.NullCount))
+	if d.dense && d.in.err == nil {
+		d.nulls, d.v.Nulls, d.v.Len = d.v.Nulls, nil, d.present
+	}
 	if len(scales) > 0 {
-		d.v.Shown = decodeInto(d, memory.Make[uint8](kept, rows), scales, scaleRuns.DecodeLevels)
+		d.v.Shown = decodeInto(d, memory.Make[uint8](kept, d.v.Len), scales, scaleRuns.DecodeLevels)
 		spread(d, d.v.Shown, form.Scale)
 	}
 	if d.in.err != nil {

@@ -42,10 +42,13 @@ func newTallies(columns []catalog.Column) []tally {
 func summarize(tallies []tally) Summary {
 	summary := make(Summary, len(tallies))
 	for i := range tallies {
-		t := &tallies[i]
-		summary[i] = ColumnSummary{FieldOf(t.column), t.appendBounds(nil), int64(t.rows), int64(t.values), t.bytes, slices.Clone(t.sketch[:])}
+		summary[i] = tallies[i].summary("")
 	}
 	return summary
+}
+
+func (t *tally) summary(path string) ColumnSummary {
+	return ColumnSummary{FieldOf(t.column), path, t.appendBounds(nil), int64(t.rows), int64(t.values), t.bytes, slices.Clone(t.sketch[:])}
 }
 
 // describer holds the scratch space of describing. Its zero value is ready.

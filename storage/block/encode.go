@@ -49,6 +49,8 @@ type chunk struct {
 	// saved is the bytes that compression took off the data page.
 	saved    int
 	checksum uint64
+	// shredding is nil unless the column is jsonb and the encoder shreds.
+	shredding *shredding
 }
 
 // Encoder turns rows into blocks, reusing its memory. It is not safe for concurrent use.
@@ -56,6 +58,8 @@ type Encoder struct {
 	tallies []tally // for each column
 	account *memory.Account
 	charged int64
+	// paths is nil unless it shreds jsonb.
+	paths map[pathKey]*tally
 
 	block      Encoded
 	describer  describer
@@ -78,10 +82,7 @@ func (e *Encoder) Encode(b *vector.Batch) (*Encoded, error) {
 	e.block = Encoded{rows: b.Len, data: e.block.data[:0], chunks: e.block.chunks[:0]}
 	for i := range e.tallies {
 		e.encodeColumn(&e.tallies[i], b.Columns[i])
-		for _, spare := range e.spares {
-			spare.Free()
-		}
-		e.spares = e.spares[:0]
+		e.freeSpares()
 	}
 	held := int64(cap(e.block.data) + cap(e.page) + cap(e.scratch) + 4*(cap(e.lengths)+cap(e.dictionary.codes)))
 	e.account.Charge(held - e.charged)
@@ -90,12 +91,19 @@ func (e *Encoder) Encode(b *vector.Batch) (*Encoded, error) {
 }
 
 // Summary describes all the rows that have been encoded.
-func (e *Encoder) Summary() Summary { return summarize(e.tallies) }
+func (e *Encoder) Summary() Summary { return append(summarize(e.tallies), e.pathSummary()...) }
 
 // spare returns a builder that lasts until the end of the column.
 func (e *Encoder) spare(t types.Type) *vector.Builder {
 	e.spares = append(e.spares, vector.NewBuilder(t, e.account))
 	return e.spares[len(e.spares)-1]
+}
+
+func (e *Encoder) freeSpares() {
+	for _, spare := range e.spares {
+		spare.Free()
+	}
+	e.spares = e.spares[:0]
 }
 
 // keep takes the result of a library's encoder that was given e.scratch. It holds the first error for Encode.
@@ -108,12 +116,25 @@ func (e *Encoder) keep(encoded []byte, err error) []byte {
 }
 
 func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
-	column, c := total.column, chunk{start: len(e.block.data)}
-	values := present(v, e.spare(column.Type), &e.describer.rows)
+	t := total.column.Type
+	values := present(v, e.spare(t), &e.describer.rows)
+	if t.Is(types.KindJSONB) && e.paths != nil {
+		e.encodeDocuments(total, v, values)
+		return
+	} else if t.Is(types.KindNumeric) {
+		values = narrowest(values, e.spare(t))
+	}
+	c, distinct := e.encodeChunk(total.column, v.Len, v.Nulls, values)
+	c.description = e.describer.describe(total, v.Len, values, distinct)
+	e.block.chunks = append(e.block.chunks, c)
+}
+
+// encodeChunk writes the values of the rows that are not null. It also returns them, or their dictionary if they have one.
+func (e *Encoder) encodeChunk(column catalog.Column, rows int, nulls []bool, values *vector.Vector) (c chunk, distinct *vector.Vector) {
+	c.description, c.start = description{column: column, rows: rows, values: values.Len}, len(e.block.data)
 	stored := values
 	if column.Type.Is(types.KindNumeric) {
-		values = narrowest(values, e.spare(column.Type))
-		c.form, stored = chooseForm(column.Type, values), values
+		c.form = chooseForm(column.Type, values)
 		if c.form.isText() {
 			stored = e.numericsAsText(values)
 		}
@@ -125,21 +146,21 @@ func (e *Encoder) encodeColumn(total *tally, v *vector.Vector) {
 	if coded {
 		distinct = e.writeDictionary(stored, values)
 	}
-	c.description, c.dataPage = e.describer.describe(total, v.Len, values, distinct), len(e.block.data)
+	c.dataPage = len(e.block.data)
 
-	e.startDataPage(v, values.Len)
+	e.startDataPage(rows, nulls, values.Len)
 	if coded {
 		c.encoding = e.appendCodes()
 	} else {
 		c.encoding = e.appendValues(physical, c.form, stored)
 	}
-	c.saved = e.writeDataPage(c.encoding, v.Len, v.Len-values.Len)
+	c.saved = e.writeDataPage(c.encoding, rows, rows-values.Len)
 	c.pagesEnd = len(e.block.data)
 	if slices.ContainsFunc(stored.Shown, func(shown uint8) bool { return shown != stored.Scale }) {
 		e.block.data = append(e.block.data, e.keep(scaleRuns.EncodeLevels(e.scratch, stored.Shown))...)
 	}
 	c.end, c.checksum = len(e.block.data), xxh3.Hash(e.block.data[c.start:])
-	e.block.chunks = append(e.block.chunks, c)
+	return c, distinct
 }
 
 func (e *Encoder) numericsAsText(values *vector.Vector) *vector.Vector {
@@ -186,12 +207,12 @@ func (e *Encoder) writeDictionary(stored, values *vector.Vector) *vector.Vector 
 }
 
 // startDataPage begins e.page with the definition levels: 1 for a value, 0 for a null.
-func (e *Encoder) startDataPage(v *vector.Vector, values int) {
-	if values == v.Len {
-		e.scratch = append(binary.AppendUvarint(e.scratch[:0], uint64(v.Len)<<1), 1)
+func (e *Encoder) startDataPage(rows int, nulls []bool, values int) {
+	if values == rows || values == 0 {
+		e.scratch = append(binary.AppendUvarint(e.scratch[:0], uint64(rows)<<1), byte(min(values, 1)))
 	} else {
-		e.levels = vector.Sized(e.levels, v.Len)
-		for i, null := range v.Nulls {
+		e.levels = vector.Sized(e.levels, rows)
+		for i, null := range nulls {
 			e.levels[i] = byte(1 - vector.Bit(null))
 		}
 		e.keep(levelRuns.EncodeLevels(e.scratch, e.levels))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/shred"
 	"github.com/shoaldb/shoal/storage/diskcache"
 	"github.com/shoaldb/shoal/storage/object"
 )
@@ -93,23 +94,32 @@ type span struct {
 
 func (s *span) end() int64 { return s.offset + s.size }
 
+// Wanted is a column of a table, or with a Name, what Derive makes of a path in one.
+type Wanted struct {
+	Column catalog.Column
+	Path   shred.Path
+	Name   string
+}
+
 // PlanFetch returns what would read some columns of index.Blocks[block], but for those in either cache if cached is set.
-func (r *Reader) PlanFetch(index *Index, block int, columns []catalog.Column, cached bool) *Fetch {
+func (r *Reader) PlanFetch(index *Index, block int, columns []Wanted, cached bool) *Fetch {
 	info := &index.Blocks[block]
 	disk := r.diskFor(cached)
 	var chunks []*placedChunk
-	for _, column := range columns {
-		stored := index.columns[column.ID]
-		if stored == nil || stored.inline != nil || cached && r.columns.Has(columnKey{index.source, info.place, column.ID}) {
+	for _, wanted := range columns {
+		stored, key := index.columns[wanted.Column.ID], columnKey{index.source, info.place, wanted.Column.ID}
+		if stored == nil || stored.inline != nil || cached && r.isCached(stored, derivedKey{key, wanted.Name}) {
 			continue
 		}
-		if chunk := &stored.chunks[info.place]; disk == nil || !disk.Has(chunk.diskKey(info.Path)) {
-			chunks = append(chunks, chunk)
+		for _, chunk := range stored.chunksFor(info.place, wanted.Path) {
+			if disk == nil || !disk.Has(chunk.diskKey(info.Path)) {
+				chunks = append(chunks, chunk)
+			}
 		}
 	}
 	slices.SortFunc(chunks, func(a, b *placedChunk) int { return cmp.Compare(a.offset, b.offset) })
 	var spans []span
-	for _, c := range chunks {
+	for _, c := range slices.Compact(chunks) {
 		if len(spans) == 0 || c.offset > spans[len(spans)-1].end()+maxGap {
 			spans = append(spans, span{offset: c.offset})
 		}
@@ -120,6 +130,12 @@ func (r *Reader) PlanFetch(index *Index, block int, columns []catalog.Column, ca
 		return nil
 	}
 	return &Fetch{reader: r, disk: disk, path: info.Path, spans: spans}
+}
+
+// isCached reports whether a column, or what is derived from one, can be had without reading.
+func (r *Reader) isCached(stored *indexedColumn, key derivedKey) bool {
+	fromWhole := key.name == "" || !stored.isShredded(key.place)
+	return r.derived.Has(key) || fromWhole && r.columns.Has(key.columnKey)
 }
 
 // Size returns the memory that it takes.

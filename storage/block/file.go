@@ -19,7 +19,7 @@ const (
 	maxFileChunks = 16 << 10
 )
 
-// file is a Parquet file that is being written. Its schema is that of its first block.
+// file is a Parquet file that is being written. Its schema is that of its first block, and then the parts of any.
 type file struct {
 	path string
 	out  object.Writer
@@ -28,6 +28,8 @@ type file struct {
 	size     int64
 	forms    []decimalForm
 	footer   format.FileMetaData
+	// parts has the place of each in a row group's columns.
+	parts map[partKey]int
 }
 
 func createFile(ctx context.Context, store object.Store, path string, first *Encoded) (*file, error) {
@@ -50,7 +52,7 @@ func (f *file) accepts(b *Encoded) bool {
 }
 
 func (f *file) full() bool {
-	return f.size >= maxFileBytes || len(f.footer.RowGroups)*max(1, len(f.forms)) >= maxFileChunks
+	return f.size >= maxFileBytes || len(f.footer.RowGroups)*max(1, len(f.forms)+len(f.parts)) >= maxFileChunks
 }
 
 // add writes a block as a row group, and returns where it starts.
@@ -59,7 +61,10 @@ func (f *file) add(b *Encoded) (int64, error) {
 	group := format.RowGroup{NumRows: int64(b.rows), Ordinal: int16(len(f.footer.RowGroups)), Columns: make([]format.ColumnChunk, len(b.chunks))}
 	for i, c := range b.chunks {
 		group.Columns[i].MetaData = c.metadata(start)
-		group.TotalByteSize += group.Columns[i].MetaData.TotalUncompressedSize
+		f.addParts(&group, i, c.shredding, start)
+	}
+	for _, c := range group.Columns {
+		group.TotalByteSize += c.MetaData.TotalUncompressedSize
 	}
 	f.footer.RowGroups = append(f.footer.RowGroups, group)
 	f.footer.NumRows += group.NumRows
@@ -89,6 +94,9 @@ func (c *chunk) metadata(blockStart int64) format.ColumnMetaData {
 // finish makes the file durable, or drops it.
 func (f *file) finish() error {
 	defer f.out.Abort()
+	if err := f.fillGaps(); err != nil {
+		return err
+	}
 	footer, err := thrift.Marshal(&compactThrift, &f.footer)
 	if err != nil {
 		return err

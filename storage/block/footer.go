@@ -34,5 +34,6 @@ func Mirrors(ctx context.Context, store object.Store, file object.Info, rows int
 	same := func(e format.SchemaElement, c catalog.Column) bool {
 		return e.FieldID == int32(c.ID) && e.Name == c.Name
 	}
-	return footer.NumRows == rows && slices.EqualFunc(footer.Schema[1:], columns, same), nil
+	withoutParts := slices.DeleteFunc(footer.Schema[1:], func(e format.SchemaElement) bool { return e.FieldID == 0 })
+	return footer.NumRows == rows && slices.EqualFunc(withoutParts, columns, same), nil
 }

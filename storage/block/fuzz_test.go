@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/shred"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -34,14 +35,21 @@ func FuzzMetadata(f *testing.F) {
 		f.Add(bounds, column.Type.OID())
 		f.Add((&placedChunk{offset: 4, size: 100, bounds: bounds}).appendPacked(nil), column.Type.OID())
 	}
+	encoded := must(NewEncoder(documentTable, nil).InFormat(ShreddingFormat).Encode(documents(40, event)))
+	f.Add(encoded.chunks[0].shredding.pack(4), uint32(0))
 	f.Fuzz(func(t *testing.T, packed []byte, oid uint32) {
+		parted := &indexedColumn{typ: types.JSONB, chunks: make([]placedChunk, 1)}
+		if index := (&Index{Blocks: make([]Info, 1), columns: map[catalog.ColumnID]*indexedColumn{1: parted}}); index.addParts(parted, packed) == nil {
+			parted.chunksFor(0, shred.Path{Only: shred.Selection{Partial: true}})
+			index.PartBounds(1, 0, keys("id"))
+		}
 		field := Field{ID: 1, OID: oid}
 		typ, unknown := field.Type()
 		inline, undecoded := Inline(packed).decode()
 		if isNested(typ) || inline != nil && slices.ContainsFunc(inline.columns, func(c catalog.Column) bool { return isNested(c.Type) }) {
 			return
 		}
-		stored := &storedIndex{Files: []string{"f"}, Blocks: []storedBlock{{Rows: 3}}, Columns: []storedColumn{{field, packed}}}
+		stored := &storedIndex{Files: []string{"f"}, Blocks: []storedBlock{{Rows: 3}}, Columns: []storedColumn{{Field: field, Chunks: packed}}}
 		if index := (&Index{columns: map[catalog.ColumnID]*indexedColumn{}}); index.addStored(stored) == nil {
 			useBounds(index)
 		}

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
@@ -38,6 +39,8 @@ type Info struct {
 	Bytes     int64 // as stored
 	// Path names the Parquet file. It is empty for an inline block.
 	Path string
+	// Unshredded says that it has a jsonb column, and is in a file that was written in format 1.
+	Unshredded bool
 
 	// place is the block's among all that the segment was written with.
 	place int32
@@ -60,6 +63,8 @@ type indexedColumn struct {
 	// A column has chunks, by their blocks' places, or is inline.
 	chunks []placedChunk
 	inline *vector.Vector
+	// shredded is nil, or has the parts of each of the chunks.
+	shredded []shreddedChunk
 }
 
 // Bounds returns the bounds of a column. Deleted rows count in them.
@@ -117,6 +122,9 @@ func (x *Index) size() int64 {
 	}
 	for _, c := range x.columns {
 		size += columnOverhead + c.bounds.Min.Size() + c.bounds.Max.Size() + len(c.chunks)*int(8+unsafe.Sizeof(placedChunk{}))
+		for i := range c.shredded {
+			size += c.shredded[i].size()
+		}
 		if c.inline != nil {
 			size += cap(c.inline.Data) + 8*cap(c.inline.Offsets) + cap(c.inline.Nulls)
 		}
@@ -145,7 +153,7 @@ func (x *Index) selected(segment *catalog.Segment) *Index {
 	for id, c := range x.columns {
 		now.columns[id] = c
 		if len(places) < len(x.Blocks) {
-			now.columns[id] = &indexedColumn{typ: c.typ, bounds: c.bounds.at(places), chunks: c.chunks}
+			now.columns[id] = &indexedColumn{typ: c.typ, bounds: c.bounds.at(places), chunks: c.chunks, shredded: c.shredded}
 		}
 	}
 	return now
@@ -179,8 +187,8 @@ func (x *Index) addStored(stored *storedIndex) error {
 			least.AppendValue(in.value(t))
 			greatest.AppendValue(in.value(t))
 		}
-		if in.err != nil {
-			return in.err
+		if err := cmp.Or(in.err, x.addParts(c, column.Parts)); err != nil {
+			return err
 		}
 		c.bounds.Min, c.bounds.Max, x.columns[column.ID] = least.Vector(), greatest.Vector(), c
 	}

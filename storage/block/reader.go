@@ -26,6 +26,7 @@ type Reader struct {
 	indexes *cache.Map[indexKey, *Index]
 	columns *cache.Map[columnKey, *vector.Vector]
 	runs    *cache.Map[runKey, *keyRun]
+	derived *cache.Map[derivedKey, *Derived]
 	cache   *cache.Cache
 	disk    *diskcache.Cache
 
@@ -50,7 +51,7 @@ type columnKey struct {
 // NewReader returns a reader that keeps what it decodes in c.
 func NewReader(store object.Store, c *cache.Cache) *Reader {
 	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, *vector.Vector](c)}
-	r.runs, r.cache = cache.NewMap[runKey, *keyRun](c), c
+	r.runs, r.derived, r.cache = cache.NewMap[runKey, *keyRun](c), cache.NewMap[derivedKey, *Derived](c), c
 	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
 	return r
 }
@@ -167,14 +168,11 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 		return Pinned{Vector: stored.inline}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
-		chunk, source := &stored.chunks[info.place], rangeReader(r.store)
-		if fetched != nil {
-			source = fetched
+		if stored.isShredded(info.place) {
+			return r.partsOf(fetched, info, stored, column, cached).documents(ctx, account)
 		}
-		if disk := r.diskFor(cached); disk != nil && !fetched.has(chunk) {
-			source = chunkThroughDisk{disk, chunk, source}
-		}
-		return loadChunk(ctx, source, info, chunk, column, account)
+		chunk := &stored.chunks[info.place]
+		return loadChunk(ctx, r.sourceFor(chunk, fetched, cached), info, chunk, column, account)
 	}
 	if cached {
 		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, load)
@@ -182,6 +180,18 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 		p.Vector, p.Pin, err = r.columns.Bypass(load)
 	}
 	return p, err
+}
+
+// sourceFor returns the nearest place that has a chunk.
+func (r *Reader) sourceFor(chunk *placedChunk, fetched *Fetch, cached bool) rangeReader {
+	source := rangeReader(r.store)
+	if fetched != nil {
+		source = fetched
+	}
+	if disk := r.diskFor(cached); disk != nil && !fetched.has(chunk) {
+		return chunkThroughDisk{disk, chunk, source}
+	}
+	return source
 }
 
 // unstored makes up a column that a block does not hold.
@@ -197,16 +207,20 @@ func unstored(column catalog.Column, info *Info, account *memory.Account) *vecto
 }
 
 func loadChunk(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {
-	scratch := account.Child("a block being decoded", 0)
-	defer scratch.Close()
-	data := memory.Make[byte](scratch, int(c.size))
+	return (&decoder{kept: account}).load(ctx, store, info, c, column)
+}
+
+func (d *decoder) load(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column) (*vector.Vector, error) {
+	d.scratch = d.kept.Child("a block being decoded", 0)
+	defer d.scratch.Close()
+	data := memory.Make[byte](d.scratch, int(c.size))
 	if err := store.ReadAt(ctx, info.Path, data, c.offset); err != nil {
 		return nil, explain(info.Path, err)
 	}
 	if xxh3.Hash(data) != c.checksum {
 		return nil, envelope.Damaged(info.Path, "The checksum of column %q at offset %d does not match.", column.Name, c.offset)
 	}
-	v, err := decodeChunk(data, column.Type, c.form, info.Rows, account, scratch)
+	v, err := d.decode(data, column.Type, c.form, info.Rows)
 	if err != nil {
 		return nil, envelope.Damaged(info.Path, "Column %q at offset %d cannot be decoded: %s.", column.Name, c.offset, err)
 	}

@@ -27,6 +27,8 @@ type storedColumn struct {
 	Field
 	// Chunks has a placedChunk for each block.
 	Chunks []byte `json:"chunks"`
+	// Parts, of format 2, has the parts of each block of a jsonb column.
+	Parts []byte `json:"parts,omitempty"`
 }
 
 // placedBlock is a block that is in a file.
@@ -35,6 +37,7 @@ type placedBlock struct {
 	// tablet counts just this block.
 	tablet Tablet
 	chunks []placedChunk
+	bytes  int64
 }
 
 // placedChunk is a chunk that is in a file.
@@ -44,6 +47,16 @@ type placedChunk struct {
 	form                decimalForm
 	// bounds is two values. It is the last part of the packed form, and is not kept when that is read.
 	bounds []byte
+	// parts is its share of a storedColumn's Parts. That too is kept only while writing.
+	parts []byte
+}
+
+// placed returns c in a block that starts at an offset of its file.
+func (c *chunk) placed(start int64, bounds []byte) placedChunk {
+	return placedChunk{
+		offset: start + int64(c.start), size: int64(c.end - c.start), nulls: int64(c.rows - c.values),
+		checksum: c.checksum, form: c.form, bounds: bounds, parts: c.shredding.pack(start),
+	}
 }
 
 func (c *placedChunk) appendPacked(dst []byte) []byte {
@@ -68,13 +81,13 @@ func newStoredIndex(columns []catalog.Column, blocks []placedBlock) *storedIndex
 		index.Columns[i].Field = FieldOf(column)
 	}
 	for _, b := range blocks {
-		stored := storedBlock{File: slices.Index(index.Files, b.path), Rows: int(b.tablet.Rows), Slot: b.tablet.Slot, Bucket: b.tablet.Bucket}
+		stored := storedBlock{File: slices.Index(index.Files, b.path), Rows: int(b.tablet.Rows), Bytes: b.bytes, Slot: b.tablet.Slot, Bucket: b.tablet.Bucket}
 		if stored.File < 0 {
 			stored.File, index.Files = len(index.Files), append(index.Files, b.path)
 		}
 		for i, c := range b.chunks {
 			index.Columns[i].Chunks = c.appendPacked(index.Columns[i].Chunks)
-			stored.Bytes += c.size
+			index.Columns[i].Parts = append(index.Columns[i].Parts, c.parts...)
 		}
 		index.Blocks = append(index.Blocks, stored)
 	}

@@ -15,6 +15,8 @@ type Summary []ColumnSummary
 // ColumnSummary describes one column of some rows.
 type ColumnSummary struct {
 	Field
+	// Path, of format 2, names a part of a jsonb column. The rest then describes its integers, its numerics, or its scalars as text.
+	Path string `json:"path,omitempty"`
 	// Range is the least and the greatest value, each of which is null if unknown.
 	Range  []byte `json:"range"`
 	Rows   int64  `json:"rows"`
@@ -28,18 +30,23 @@ func (c *ColumnSummary) bounds(t types.Type) (least, greatest types.Value) {
 	return in.value(t), in.value(t)
 }
 
-func (s Summary) find(id catalog.ColumnID) int {
-	return slices.IndexFunc(s, func(c ColumnSummary) bool { return c.ID == id })
+// find returns the place of what describes the same as other, or -1. A path is described once for each type.
+func (s Summary) find(other *ColumnSummary) int {
+	return slices.IndexFunc(s, func(c ColumnSummary) bool {
+		return c.ID == other.ID && c.Path == other.Path && (c.Path == "" || c.OID == other.OID)
+	})
 }
 
 // Merge returns the summary of the rows of both.
 func (s Summary) Merge(other Summary) Summary {
 	merged := slices.Clone(s)
 	for _, theirs := range other {
-		i := s.find(theirs.ID)
+		i := s.find(&theirs)
 		t, err := theirs.Type()
 		if i < 0 {
-			merged = append(merged, theirs)
+			if theirs.Path == "" || merged.paths() < maxDescribedPaths {
+				merged = append(merged, theirs)
+			}
 			continue
 		}
 		if mine := &s[i]; err == nil && mine.OID == theirs.OID {
@@ -76,7 +83,7 @@ func (s Summary) withSketches(convert func(Sketch) Sketch) Summary {
 // Size returns about the bytes that s keeps alive.
 func (s Summary) Size() (bytes int64) {
 	for i := range s {
-		bytes += int64(unsafe.Sizeof(s[i])) + int64(len(s[i].Range)+len(s[i].Sketch))
+		bytes += int64(unsafe.Sizeof(s[i])) + int64(len(s[i].Path)+len(s[i].Range)+len(s[i].Sketch))
 	}
 	return bytes
 }
@@ -94,7 +101,7 @@ func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
 	all := make(map[catalog.ColumnID]catalog.ColumnStats, len(s))
 	for _, c := range s {
 		t, err := c.Type()
-		if err != nil {
+		if err != nil || c.Path != "" {
 			continue
 		}
 		nulls := math.Round(float64(c.Rows-c.Values) * float64(rows) / float64(max(c.Rows, 1)))
@@ -103,6 +110,9 @@ func (s Summary) Stats(rows int64) map[catalog.ColumnID]catalog.ColumnStats {
 		stats.Distinct = min(math.Round(c.Sketch.distinct()), float64(rows)-nulls)
 		if (t.IsInteger() || t.Is(types.KindDate)) && c.Values > 0 {
 			stats.Distinct = min(stats.Distinct, float64(uint64(stats.Max.Int-stats.Min.Int))+1)
+		}
+		if t.Is(types.KindJSONB) {
+			stats.Paths = s.pathStats(&c)
 		}
 		all[c.ID] = stats
 	}

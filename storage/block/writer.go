@@ -106,12 +106,9 @@ func (w *Writer) newObject(extension string) string {
 
 // note returns the block's segment if that is now full.
 func (w *Writer) note(position int, tablet Tablet, b *Encoded, path string, start int64) *draft {
-	placed := placedBlock{path: path, tablet: tablet, chunks: make([]placedChunk, len(b.chunks))}
+	placed := placedBlock{path: path, tablet: tablet, chunks: make([]placedChunk, len(b.chunks)), bytes: int64(len(b.data))}
 	for i, c := range b.chunks {
-		placed.chunks[i] = placedChunk{
-			offset: start + int64(c.start), size: int64(c.end - c.start), nulls: int64(c.rows - c.values),
-			checksum: c.checksum, form: c.form, bounds: c.appendBounds(nil),
-		}
+		placed.chunks[i] = c.placed(start, c.appendBounds(nil))
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

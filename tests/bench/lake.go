@@ -34,10 +34,12 @@ func runFiles(ctx context.Context, c config) error {
 	switch c.files {
 	case "json":
 		return timeJSON(ctx, c, dir)
+	case "documents":
+		return raceDocuments(ctx, c, dir)
 	case "lake":
 		return timeLake(ctx, c, dir)
 	}
-	return errors.New("-files takes json or lake")
+	return errors.New("-files takes json, documents or lake")
 }
 
 func (c *config) onNewNodes(ctx context.Context, dir string, work func(cluster, *client) error) error {

@@ -41,6 +41,7 @@ type config struct {
 	trickle   string
 	routines  string
 	files     string
+	release   string
 
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
@@ -95,7 +96,8 @@ func parseFlags() config {
 	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")
 	flag.StringVar(&c.routines, "routines", "", "time functions in PL/pgSQL and SQL on a million rows, beside the PostgreSQL at this `URL`")
 	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")
-	flag.StringVar(&c.files, "files", "", "time loading a gigabyte of `json` for each -sf, or queries of a lake on an imitation of S3")
+	flag.StringVar(&c.files, "files", "", "time loading a gigabyte of `json` for each -sf, queries of documents in jsonb, or those of a lake on an imitation of S3")
+	flag.StringVar(&c.release, "release", "", "with -files documents, the `binary` of 0.1.0, to compare size and whole documents with")
 	flag.StringVar(&c.keys, "keys", "", "time loads with keys, and look-ups and writes by key beside the PostgreSQL at this `URL`")
 	flag.Parse()
 	return c

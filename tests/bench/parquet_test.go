@@ -32,7 +32,8 @@ func (e engines) must(err error) {
 func TestParquetOfOtherWritersAndForThem(t *testing.T) {
 	e := engines{T: t, dir: t.TempDir()}
 	t.Setenv("SHOAL_FILES_DIR", e.dir)
-	nodes, err := startCluster(t.Context(), config{nodeCount: 1, store: t.TempDir()}, t.TempDir())
+	store := t.TempDir()
+	nodes, err := startCluster(t.Context(), config{nodeCount: 1, store: store}, t.TempDir())
 	e.must(err)
 	defer nodes.Close()
 	e.shoal, err = connect(t.Context(), nodes[0].url, nil)
@@ -43,6 +44,7 @@ func TestParquetOfOtherWritersAndForThem(t *testing.T) {
 	defer e.duck.Close()
 	e.roundTripThroughDuckDB()
 	e.readArrowFiles()
+	e.readShreddedFiles(store)
 }
 
 func (e engines) expect(query string, want ...string) {

@@ -23,7 +23,8 @@ func init() {
 		f := declare("array_to_string", types.Text, join, args...)
 		f.CalledOnNull, f.Volatility = true, function.Stable
 	}
-	function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray).NeverFails = true
+	unnest := function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray)
+	unnest.NeverFails, unnest.Unnests = true, true
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4)
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4, types.Bool)
 }

@@ -129,16 +129,7 @@ func elementAt(value string, index int) string {
 	if jsontext.KindOf(value) != jsontext.Array {
 		return absent
 	}
-	if index < 0 {
-		index += jsontext.Count(value)
-	}
-	for element := range jsontext.Elements(value) {
-		index--
-		if index == -1 {
-			return element
-		}
-	}
-	return absent
+	return jsontext.Element(value, index)
 }
 
 // indexIn reads a step of a path as an array's index.

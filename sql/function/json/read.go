@@ -73,14 +73,21 @@ func arrayLength(json string) (int32, error) {
 
 type lister = func(*function.Env, []*vector.Vector, int) ([]types.Value, error)
 
+func requireElements(value string) error {
+	switch jsontext.KindOf(value) {
+	case jsontext.Array:
+		return nil
+	case jsontext.Object:
+		return invalid("cannot extract elements from an object")
+	}
+	return invalid("cannot extract elements from a scalar")
+}
+
 func listElements(result types.Type) lister {
 	return func(_ *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {
 		array := jsontext.Trim(args[0].String(row))
-		switch kind := jsontext.KindOf(array); {
-		case kind == jsontext.Object:
-			return nil, invalid("cannot extract elements from an object")
-		case kind != jsontext.Array:
-			return nil, invalid("cannot extract elements from a scalar")
+		if err := requireElements(array); err != nil {
+			return nil, err
 		}
 		for element := range jsontext.Elements(array) {
 			value, err := valueOf(element, result)

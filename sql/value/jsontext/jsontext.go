@@ -49,18 +49,20 @@ func KindOf(value string) Kind {
 
 const spaces = " \t\r\n"
 
+var endsScalar = [256]bool{',': true, ']': true, '}': true, ' ': true, '\t': true, '\r': true, '\n': true}
+
 // Trim removes the space around a value.
 func Trim(text string) string { return strings.Trim(text, spaces) }
 
 // Elements yields the elements of an array, or the keys and values of an object in turn.
 func Elements(array string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := skipPunctuation(array[1:]); rest[0] != ']' && rest[0] != '}'; {
-			end := valueLength(rest)
+		for rest := SkipPunctuation(array[1:]); rest[0] != ']' && rest[0] != '}'; {
+			end := ValueLength(rest)
 			if !yield(rest[:end]) {
 				return
 			}
-			rest = skipPunctuation(rest[end:])
+			rest = SkipPunctuation(rest[end:])
 		}
 	}
 }
@@ -94,15 +96,30 @@ func Count(container string) int {
 	return count
 }
 
-func skipPunctuation(text string) string {
+// Element returns an element of an array, counting from 0 or back from -1, or "" if there is none.
+func Element(array string, index int) string {
+	if index < 0 {
+		index += Count(array)
+	}
+	for element := range Elements(array) {
+		index--
+		if index == -1 {
+			return element
+		}
+	}
+	return ""
+}
+
+// SkipPunctuation passes over what lies between the keys and values of a container.
+func SkipPunctuation(text string) string {
 	for text[0] <= ' ' || text[0] == ',' || text[0] == ':' {
 		text = text[1:]
 	}
 	return text
 }
 
-// valueLength measures the first value of text, which lies inside a container.
-func valueLength(text string) int {
+// ValueLength measures the first value of text.
+func ValueLength(text string) int {
 	switch KindOf(text) {
 	case String:
 		return QuotedLength(text)
@@ -110,5 +127,10 @@ func valueLength(text string) int {
 		length, _ := ContainerLength(text)
 		return length
 	}
-	return strings.IndexAny(text, ",]}"+spaces)
+	for at := range len(text) {
+		if endsScalar[text[at]] {
+			return at
+		}
+	}
+	return len(text)
 }
