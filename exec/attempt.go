@@ -24,6 +24,7 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
+	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/files/datafile"
@@ -64,8 +65,8 @@ type Spec struct {
 // Peers reaches the same attempt on the other nodes.
 type Peers interface {
 	// Pull calls Serve on a peer, and lends each batch from the memory of account. It returns
-	// nil only if they all came. Ending ctx stops it, and the peer sends no more.
-	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) error
+	// what Serve did, and no error only if they all came. Ending ctx stops it, and the peer sends no more.
+	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) (hashed bool, _ error)
 	// Decline calls Decline on a peer.
 	Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error
 	// Publish calls Deliver on a peer.
@@ -96,6 +97,11 @@ type Attempt struct {
 	splits map[int]scan.Split
 	// outputs has the fragments that run here and send to receivers.
 	outputs map[plan.FragmentID]*producer
+	// fragments is the plan's, and then those of addStandbyExchanges.
+	fragments []plan.Fragment
+	// choices is by the fragment of an adaptive exchange, and probes has that of each adaptive join's probe side.
+	choices map[plan.FragmentID]*exchange.Choice
+	probes  map[*plan.Join]plan.FragmentID
 	scope   *scope
 
 	mu       sync.Mutex
@@ -116,6 +122,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: share.Memory.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
 		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, outputs: map[plan.FragmentID]*producer{},
+		fragments: slices.Clip(spec.Fragments), choices: map[plan.FragmentID]*exchange.Choice{}, probes: map[*plan.Join]plan.FragmentID{},
 	}
 	a.env.Yield = a.pool.YieldIfPreempted
 	a.registry = dynfilter.NewRegistry(spec.Fragments, spec.Self, spec.Facts.Settings.DynamicFilterStyle, a.account, a.publish)
@@ -130,12 +137,35 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 	}
 	a.scope = a.newScope(nil, roots...)
 	for id, fragment := range spec.Fragments {
-		if root, sends := fragment.Root.(*plan.Exchange); sends && slices.Contains(roots, fragment.Root) {
-			p := a.scope.newProducer(root, root.Input, spill.Exchange, len(root.Receivers))
-			p.sink, a.outputs[plan.FragmentID(id)] = p.queue.Sink(root), p
+		if root, sends := fragment.Root.(*plan.Exchange); sends {
+			a.addExchange(plan.FragmentID(id), root, fragment.Peers)
 		}
 	}
+	a.addStandbyExchanges()
 	return a
+}
+
+func (a *Attempt) addExchange(id plan.FragmentID, root *plan.Exchange, senders []plan.Peer) {
+	if root.Adaptive {
+		a.choices[id] = &exchange.Choice{}
+	}
+	if !slices.Contains(senders, a.spec.Self) {
+		return
+	}
+	p := a.scope.newProducer(root, root.Input, spill.Exchange, len(root.Receivers))
+	p.task.Stats.Add("rows_sent", 0)
+	p.task.Stats.Add("bytes_sent", 0)
+	if root.Adaptive {
+		p.fill(p.queue.AdaptiveSink(root, len(senders), a.choices[id]))
+	} else {
+		p.fill(p.queue.Sink(root, len(senders)))
+	}
+	a.outputs[id] = p
+}
+
+// Columns returns the types of the rows that a fragment sends.
+func (a *Attempt) Columns(fragment plan.FragmentID) []types.Type {
+	return plan.Types(a.fragments[fragment].Root.Columns())
 }
 
 // Result runs fragment 0. It calls emit for one batch at a time, which is borrowed; emit may block.
@@ -157,8 +187,9 @@ func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 
 // Serve gives send the rows that a fragment has for a receiver, starting it if need be.
 // A batch may be of any length, and is borrowed. If ctx ends, the rest are dropped.
-func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) error) error {
-	return a.guard(func() error {
+// hashed says that the fragment's exchange is adaptive, and has not broadcast all its rows.
+func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) error) (hashed bool, err error) {
+	err = a.guard(func() error {
 		p, reader := a.readerOf(fragment, to)
 		return p.source(reader)(ctx, func(pinned exchange.PinnedBatch) error {
 			defer pinned.Release()
@@ -167,6 +198,8 @@ func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.P
 			return send(pinned.Rows)
 		})
 	})
+	choice := a.choices[fragment]
+	return choice != nil && choice.Hashed(), err
 }
 
 // Decline says that a receiver will never ask for a fragment's rows.
@@ -213,8 +246,13 @@ func (a *Attempt) Times() pipeline.Times { return a.pool.Times() }
 var errEnded = sqlerr.New(sqlerr.QueryCanceled, "the query has ended")
 
 func (a *Attempt) readerOf(fragment plan.FragmentID, to plan.Peer) (*producer, int) {
-	receivers := a.spec.Fragments[fragment].Root.(*plan.Exchange).Receivers
+	receivers := a.fragments[fragment].Root.(*plan.Exchange).Receivers
 	return a.outputs[fragment], slices.Index(receivers, to)
+}
+
+// receives reports whether any of a fragment's rows can be for this node.
+func (a *Attempt) receives(fragment plan.FragmentID) bool {
+	return slices.Contains(a.fragments[fragment].Root.(*plan.Exchange).Receivers, a.spec.Self)
 }
 
 // guard runs work unless the attempt is closed, and keeps it open until work returns.

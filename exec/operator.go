@@ -74,7 +74,7 @@ func (o *operator) VisitScan(node *plan.Scan) {
 		o.err = scan.RunFeed(o.task, node, scan.Outside{Files: o.s.node.Files, Split: o.s.splits[node.ID], Load: o.s.spec.Load}, o.s.registry, o.out)
 		return
 	}
-	o.err = scan.Run(o.task, node, o.s.sharesOf(node), o.s.node.Blocks, o.s.registry, o.out)
+	o.err = o.scanShares(node, o.s.sharesOf(node))
 }
 
 func (o *operator) VisitValues(node *plan.Values) {
@@ -127,6 +127,16 @@ func (o *operator) VisitNextValues(node *plan.NextValues) {
 
 func (o *operator) VisitJoin(node *plan.Join) {
 	defer o.s.abandonFilters(node)
+	o.task.Place, o.task.Places = o.s.splits[node.ID].Place, o.s.splits[node.ID].Of
+	if node.Adaptive {
+		j := o.adapt(node)
+		defer j.close()
+		o.err = join.Run(o.task, node, o.s.registry, j.left, j.right, o.out)
+		return
+	}
+	if build := o.s.buildExchange(node); build != nil && build.Kind == plan.Broadcast {
+		o.s.hasWholeBuild(node)
+	}
 	o.err = join.Run(o.task, node, o.s.registry, o.input(node.Left), o.input(node.Right), o.out)
 }
 
@@ -178,15 +188,21 @@ func (s *scope) sharesOf(node *plan.Scan) []plan.Share {
 }
 
 func (s *scope) receive(task *pipeline.Task, node *plan.Receive, out pipeline.Sink) error {
+	if !s.receives(node.From) {
+		return nil
+	}
 	var sources []exchange.Source
-	for _, peer := range s.spec.Fragments[node.From].Peers {
+	for _, peer := range s.fragments[node.From].Peers {
 		if peer == s.spec.Self {
 			p, reader := s.readerOf(node.From, peer)
 			sources = append(sources, p.source(reader))
 			continue
 		}
 		sources = append(sources, func(ctx context.Context, lend func(exchange.PinnedBatch) error) error {
-			err := s.spec.Peers.Pull(ctx, peer, node.From, task.Account, lend)
+			hashed, err := s.spec.Peers.Pull(ctx, peer, node.From, task.Account, lend)
+			if hashed {
+				s.choices[node.From].SetHashed()
+			}
 			if err != nil && s.Attempt.env.Context.Err() == nil {
 				// The pull may have been stopped before the peer heard of it.
 				s.background(func() error { return s.spec.Peers.Decline(s.Attempt.env.Context, peer, node.From) })

@@ -20,19 +20,28 @@ type producer struct {
 	queue   *exchange.Queue
 	sink    pipeline.Sink
 
-	// fate is settled by the first reader to ask for rows, or the last to decline them.
+	// fate is settled by the first reader to ask for rows, the last to decline them, or claim.
 	fate sync.Once
 }
 
 func (s *scope) newProducer(owner, subplan plan.Node, class spill.Class, readers int) *producer {
 	p := &producer{scope: s, task: s.newTask(owner), subplan: subplan}
 	p.queue = exchange.NewQueue(p.task, class, readers)
-	if class == spill.Exchange {
-		p.task.Stats.Add("rows_sent", 0)
-		p.task.Stats.Add("bytes_sent", 0)
-	}
 	s.producers = append(s.producers, p)
 	return p
+}
+
+// fill sets the sink, and counts its rows as the owner's.
+func (p *producer) fill(sink pipeline.Sink) { p.sink = pipeline.Metered(p.task, p.task.Stats, sink) }
+
+// claim takes the subplan for its one reader to run by itself.
+func (p *producer) claim() (subplan plan.Node, err error) {
+	err = sqlerr.Internal("the nodes disagree on whether a join's probe side is exchanged")
+	p.fate.Do(func() {
+		p.queue.End(err)
+		subplan, err = p.subplan, nil
+	})
+	return subplan, err
 }
 
 // source returns one reader's rows. The first to be run starts the producer.
@@ -46,7 +55,7 @@ func (p *producer) source(reader int) exchange.Source {
 func (p *producer) run() (err error) {
 	defer sqlerr.Recover(&err)
 	err = p.task.Pool.Do(func() error {
-		if err := p.scope.input(p.subplan, p.task.Stats)(pipeline.Metered(p.task, p.task.Stats, p.sink)); err != nil {
+		if err := p.scope.input(p.subplan, p.task.Stats)(p.sink); err != nil {
 			return err
 		}
 		return p.queue.Settle()

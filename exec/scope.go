@@ -52,7 +52,7 @@ func (a *Attempt) newScope(r *recursion, roots ...plan.Node) *scope {
 	}
 	for _, with := range withs {
 		p := s.newProducer(with, with.Producer, spill.Multicast, len(readers[with.Shared]))
-		p.sink = p.queue.Multicast(plan.Types(with.Producer.Columns()))
+		p.fill(p.queue.Multicast(plan.Types(with.Producer.Columns())))
 		s.shared[with.Shared] = &multicast{p, readers[with.Shared]}
 	}
 	return s
@@ -110,6 +110,11 @@ func (s *scope) forgo(node plan.Node) {
 		}
 	case *plan.Join:
 		s.abandonFilters(node)
+		if node.Adaptive {
+			s.declineAll(s.probes[node])
+			s.forgo(node.Right)
+			return
+		}
 	case *plan.With:
 		s.forgo(node.Body)
 		return
@@ -120,7 +125,10 @@ func (s *scope) forgo(node plan.Node) {
 }
 
 func (s *scope) declineAll(fragment plan.FragmentID) {
-	for _, peer := range s.spec.Fragments[fragment].Peers {
+	if !s.receives(fragment) {
+		return
+	}
+	for _, peer := range s.fragments[fragment].Peers {
 		if peer == s.spec.Self {
 			p, reader := s.readerOf(fragment, peer)
 			p.decline(reader)

@@ -20,6 +20,9 @@ type Values struct {
 	EnableBlockCache          bool
 	QueryRetries              int
 
+	EnableAdaptiveExecution bool
+	AdaptiveExecutionMode   AdaptiveMode
+
 	DisabledOptimizerRules RuleSet
 
 	EnableDynamicFilters     bool
@@ -72,6 +75,16 @@ const (
 	FilterAuto     FilterStyle = "auto"
 	FilterGlobalOr FilterStyle = "global_or"
 	FilterCase     FilterStyle = "case"
+)
+
+// AdaptiveMode says when joins adapt.
+type AdaptiveMode string
+
+// The adaptive modes.
+const (
+	AdaptAuto   AdaptiveMode = "auto"
+	ForceSwitch AdaptiveMode = "force_switch"
+	ForceSplit  AdaptiveMode = "force_split"
 )
 
 // SpillMode says when operators spill.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/sql/explain"
@@ -52,7 +51,8 @@ func (a *attempt) run(ctx context.Context, job Job, emit func(*vector.Batch) err
 	defer endCalls()
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	own := a.startParticipant(running, attemptID(rand.Text()), a.nodes, spec)
+	own := a.newParticipant(attemptID(rand.Text()), a.nodes)
+	a.startParticipant(running, own, spec)
 	defer func() { err = cmp.Or(err, a.finish(own)) }()
 	a.startPeers(calls, own.id, env.Facts, fail)
 	a.publishProgress(job, own.id, own.Attempt)
@@ -114,15 +114,6 @@ func (a *attempt) eachOther(work func(plan.Peer, *peerState)) *sync.WaitGroup {
 		}
 	}
 	return &working
-}
-
-func (a *attempt) lostNodes() (lost []member.ID) {
-	for peer, state := range a.peers {
-		if state.lost {
-			lost = append(lost, a.nodes[peer].ID)
-		}
-	}
-	return lost
 }
 
 func (a *attempt) outcome(attempts int) Outcome {

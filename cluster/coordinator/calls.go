@@ -16,8 +16,8 @@ import (
 var (
 	// participate runs an attempt on a node for as long as the coordinator keeps the call open.
 	participate = transport.Task[startRequest, report]{Name: "query.Participate"}
-	// pullRows streams Arrow batches, and replies with the number of rows in them.
-	pullRows = transport.Stream[streamID, int64]{Name: "query.PullRows"}
+	// pullRows streams Arrow batches, and then says what it has sent.
+	pullRows = transport.Stream[streamID, streamEnd]{Name: "query.PullRows"}
 	// declineRows says that a receiver will never pull its rows.
 	declineRows = transport.Method[streamID, transport.None]{Name: "query.DeclineRows"}
 	// publishFilter delivers one node's contribution to a dynamic filter.
@@ -43,6 +43,8 @@ type report struct {
 	// Memory is what it holds, in a report of its progress.
 	Memory   int64
 	Receipts []encodedReceipt
+	// Unreachable has the peers that it failed to call.
+	Unreachable []plan.Peer
 }
 
 // streamID names the rows that a fragment has for one receiver.
@@ -50,6 +52,12 @@ type streamID struct {
 	Attempt  attemptID
 	Fragment plan.FragmentID
 	Receiver plan.Peer
+}
+
+type streamEnd struct {
+	Rows int64
+	// Hashed is as exec.Attempt.Serve has it.
+	Hashed bool
 }
 
 type filterUpdate struct {
@@ -81,8 +89,9 @@ func (c *Coordinator) participate(ctx context.Context, request startRequest) (fi
 	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { stop(c.errAttemptEnded()) })
 	spec := exec.Spec{Fragments: shipped.Fragments, Self: request.Self, Facts: shipped.Facts, Shares: request.Shares}
-	spec.Sequences = leasedSequences{c.config.Transport, request.Nodes[request.Coordinator], request.Attempt}
-	p := c.startParticipant(running, request.Attempt, request.Nodes, spec)
+	p := c.newParticipant(request.Attempt, request.Nodes)
+	spec.Sequences = leasedSequences{p, request.Coordinator}
+	c.startParticipant(running, p, spec)
 	return func() report {
 		stop(c.errAttemptEnded())
 		ended := c.endParticipant(p)
@@ -91,17 +100,17 @@ func (c *Coordinator) participate(ctx context.Context, request startRequest) (fi
 	}, nil
 }
 
-func (c *Coordinator) sendRows(ctx context.Context, stream streamID, send transport.Sender) (rows int64, err error) {
+func (c *Coordinator) sendRows(ctx context.Context, stream streamID, send transport.Sender) (end streamEnd, err error) {
 	p := c.findParticipant(stream.Attempt)
 	if p == nil {
-		return 0, c.errAttemptEnded()
+		return end, c.errAttemptEnded()
 	}
-	encoder := arrowio.NewEncoder(p.columnsOf(stream.Fragment))
-	err = p.Serve(ctx, stream.Fragment, stream.Receiver, func(batch *vector.Batch) error {
-		rows += int64(batch.Len)
+	encoder := arrowio.NewEncoder(p.Columns(stream.Fragment))
+	end.Hashed, err = p.Serve(ctx, stream.Fragment, stream.Receiver, func(batch *vector.Batch) error {
+		end.Rows += int64(batch.Len)
 		return send(func(buffer []byte) []byte { return encoder.Append(buffer, batch) })
 	})
-	return rows, err
+	return end, err
 }
 
 // declineRows, like deliverFilter, has nothing to do once the attempt has ended here.

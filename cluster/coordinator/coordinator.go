@@ -117,8 +117,8 @@ func (c *Coordinator) Explain(env *function.Env, q *plan.Query) (explain.Plan, e
 	return explain.Plan{Fragments: l.fragments}, nil
 }
 
-// Run runs a job, leaving its plan as it is. If a node is lost before any rows have been emitted, it tries again without that
-// node, and at the last on this node alone. The outcome is valid after a failure too.
+// Run runs a job, leaving its plan as it is. If a node is lost before any rows have been emitted, it tries again on all
+// the others. The outcome is valid after a failure too.
 func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 	defer func(start time.Time) { outcome.Elapsed = time.Since(start) }(time.Now())
 	ctx, env, q := job.Env.Context, job.Env, job.Query
@@ -128,11 +128,7 @@ func (c *Coordinator) Run(job Job) (outcome Outcome, err error) {
 	}
 	var lost []member.ID
 	for {
-		nodes := c.workers(env.Group, lost)
-		if outcome.Attempts > 0 && outcome.Attempts == retries && position(nodes, c.config.Members.Self().ID) >= 0 {
-			nodes = []member.Member{c.config.Members.Self()}
-		}
-		l, err := c.layOut(ctx, env, q, nodes)
+		l, err := c.layOut(ctx, env, q, c.workers(env.Group, lost))
 		if err != nil {
 			return outcome, err
 		}

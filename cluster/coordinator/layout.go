@@ -14,6 +14,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/block"
 )
 
 // layout is a plan spread over the nodes of one attempt.
@@ -33,8 +34,9 @@ type layout struct {
 type prunedScans map[*plan.Scan]keptBlocks
 
 type keptBlocks struct {
-	blocks []placement.Block
-	volume scan.Volume
+	blocks  []placement.Block
+	indexes map[*catalog.Segment]*block.Index
+	volume  scan.Volume
 }
 
 func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Query, nodes []member.Member) (*layout, error) {
@@ -64,7 +66,10 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	if !outside && opened.isSmall(&env.Settings, scans) && !contains(root, readsSharedFiles) && !contains(root, distribute.IsLargeUpsert) {
 		l.nodes, l.self, l.workers = []member.Member{self}, 0, 1
 	}
-	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, distribute.Cluster{Size: l.workers, Coordinator: l.self})
+	cluster := distribute.Cluster{Size: l.workers, Coordinator: l.self}
+	cluster.IsOrdered = func(node *plan.Scan, key catalog.Column) bool { return opened.isOrdered(node, key, cluster.Size) }
+	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, cluster)
+	ranged := opened.sharesByRange(distributed.Ranged, cluster.Size)
 	l.fragments = distributed.Fragments
 	if len(l.nodes) > 1 && !slices.ContainsFunc(l.fragments, l.involvesPeers) {
 		return c.layOut(ctx, env, q, []member.Member{self})
@@ -76,13 +81,16 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 		for _, node := range scansOf(fragment.Root) {
 			choice := "local"
 			if l.involvesPeers(fragment) {
-				choice = l.assign(node, distributed.Routes[node], opened, env.Settings.AutoBlockShuffleThreshold)
+				choice = l.assign(node, distributed.Routes[node], ranged[node], opened, env.Settings.AutoBlockShuffleThreshold)
 				c.config.Logger.Debug("assigned a scan", "table", node.Table().Name, "assignment", choice)
 			}
 			if !node.Concealed { // the choice goes by the number of blocks
 				node.Notes = append(node.Notes, "assignment: "+choice)
 			}
 		}
+	}
+	if cluster.Size > distribute.LeastWidth {
+		l.narrowBroadcasts()
 	}
 	return l, nil
 }
@@ -132,7 +140,7 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 		if !placement.SplitsSegments(len(node.Contents().Segments), nodes, values.AutoBlockShuffleThreshold) {
 			continue
 		}
-		var kept keptBlocks
+		kept := keptBlocks{indexes: map[*catalog.Segment]*block.Index{}}
 		segments := slices.DeleteFunc(slices.Clone(node.Contents().Segments), func(segment *catalog.Segment) bool {
 			return values.EnableBlockPruning && !scan.MayMatch(node, segment)
 		})
@@ -142,6 +150,7 @@ func (c *Coordinator) pruneBlocks(ctx context.Context, values *settings.Values, 
 			if err != nil {
 				return nil, err
 			}
+			kept.indexes[segment] = index
 			places := vector.AllRows(len(index.Blocks))
 			if values.EnableBlockPruning {
 				places = scan.Prune(node, index)
@@ -166,12 +175,17 @@ func (l *layout) names() []string {
 }
 
 // assign gives every node its share of a scan, and returns the choice with its reason.
-func (l *layout) assign(node *plan.Scan, route []plan.Peer, opened prunedScans, threshold int) (choice string) {
+func (l *layout) assign(node *plan.Scan, route []plan.Peer, ranged [][]plan.Share, opened prunedScans, threshold int) (choice string) {
 	segments, nodes := node.Contents().Segments, l.workers
 	var shares [][]plan.Share
 	switch kept, byBlock := opened[node]; {
 	case route != nil:
 		shares, choice = placement.ByBucket(segments, route, nodes), "bucket (an operator relies on the table's distribution)"
+	case ranged != nil:
+		if byBlock {
+			l.pruned[node] = l.pruned[node].Plus(scan.VolumeOf(segments...).Minus(kept.volume))
+		}
+		shares, choice = ranged, "range (an operator relies on the table's order)"
 	case byBlock:
 		l.pruned[node] = l.pruned[node].Plus(scan.VolumeOf(segments...).Minus(kept.volume))
 		shares, choice = placement.ByBlock(node.Table().ID, kept.blocks, l.names()), fmt.Sprintf("block (segments: %d < %d nodes × %d)", len(segments), nodes, threshold)

@@ -22,21 +22,24 @@ type participant struct {
 	id        attemptID
 	self      plan.Peer
 	nodes     []member.Member
-	fragments []plan.Fragment
 	transport *transport.Transport
 	sequences stream.Sequences
 	ended     chan struct{}
+
+	unreachable unreachable
+}
+
+func (c *Coordinator) newParticipant(id attemptID, nodes []member.Member) *participant {
+	return &participant{id: id, nodes: nodes, transport: c.config.Transport, ended: make(chan struct{})}
 }
 
 // startParticipant readies an attempt here, where the other nodes can find it until endParticipant.
-func (c *Coordinator) startParticipant(ctx context.Context, id attemptID, nodes []member.Member, spec exec.Spec) *participant {
-	p := &participant{id: id, self: spec.Self, nodes: nodes, fragments: spec.Fragments, transport: c.config.Transport, ended: make(chan struct{})}
-	spec.Peers, p.sequences = remote{p}, spec.Sequences
+func (c *Coordinator) startParticipant(ctx context.Context, p *participant, spec exec.Spec) {
+	spec.Peers, p.self, p.sequences = remote{p}, spec.Self, spec.Sequences
 	p.Attempt = c.config.Node.Start(ctx, spec)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.participants[id] = p
-	return p
+	c.participants[p.id] = p
 }
 
 func (c *Coordinator) findParticipant(id attemptID) *participant {
@@ -50,7 +53,9 @@ func (c *Coordinator) endParticipant(p *participant) report {
 	c.mu.Lock()
 	delete(c.participants, p.id)
 	c.mu.Unlock()
-	return closeAndReport(p.Attempt)
+	ended := closeAndReport(p.Attempt)
+	ended.Unreachable = p.unreachable.list()
+	return ended
 }
 
 func closeAndReport(a *exec.Attempt) report {
@@ -58,15 +63,11 @@ func closeAndReport(a *exec.Attempt) report {
 	return reportOf(a)
 }
 
-func (p *participant) columnsOf(fragment plan.FragmentID) []types.Type {
-	return plan.Types(p.fragments[fragment].Root.Columns())
-}
-
 // remote is the exec.Peers through which a participant calls the others.
 type remote struct{ *participant }
 
-func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) error {
-	columns, received := r.columnsOf(fragment), int64(0)
+func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) (hashed bool, _ error) {
+	columns, received := r.Columns(fragment), int64(0)
 	sent, err := pullRows.Call(ctx, r.transport, r.nodes[from], streamID{r.id, fragment, r.self}, func(batch transport.Batch) error {
 		pinned, err := decodeBatch(batch, columns, account)
 		if err != nil {
@@ -75,10 +76,10 @@ func (r remote) Pull(ctx context.Context, from plan.Peer, fragment plan.Fragment
 		received += int64(pinned.Rows.Len)
 		return lend(pinned)
 	})
-	if err == nil && sent != received {
-		return sqlerr.Internal("node %q sent %d rows, and %d arrived", r.nodes[from].Name, sent, received)
+	if err == nil && sent.Rows != received {
+		return false, sqlerr.Internal("node %q sent %d rows, and %d arrived", r.nodes[from].Name, sent.Rows, received)
 	}
-	return err
+	return sent.Hashed, r.called(from, err)
 }
 
 // decodeBatch copies a batch into an account's memory, and returns its rows as a view of that.
@@ -97,10 +98,10 @@ func decodeBatch(batch transport.Batch, columns []types.Type, account *memory.Ac
 
 func (r remote) Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error {
 	_, err := declineRows.Call(ctx, r.transport, r.nodes[from], streamID{r.id, fragment, r.self})
-	return err
+	return r.called(from, err)
 }
 
 func (r remote) Publish(ctx context.Context, to plan.Peer, filter []byte) error {
 	_, err := publishFilter.Call(ctx, r.transport, r.nodes[to], filterUpdate{r.id, filter})
-	return err
+	return r.called(to, err)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -120,13 +119,12 @@ func appendProgressions(values []int64, all []progression) []int64 {
 
 // leasedSequences is the coordinator's sequences as a peer reaches them.
 type leasedSequences struct {
-	transport   *transport.Transport
-	coordinator member.Member
-	attempt     attemptID
+	*participant
+	coordinator plan.Peer
 }
 
 func (s leasedSequences) NextValues(ctx context.Context, sequence catalog.ID, values []int64) error {
-	leased, err := leaseValues.Call(ctx, s.transport, s.coordinator, leaseRequest{s.attempt, sequence, len(values)})
+	leased, err := leaseValues.Call(ctx, s.transport, s.nodes[s.coordinator], leaseRequest{s.id, sequence, len(values)})
 	appendProgressions(values[:0], leased)
-	return err
+	return s.called(s.coordinator, err)
 }

@@ -4,6 +4,8 @@
 // the node whose name hashes highest with its table and number. A node keeps those that prefer it up to an equal
 // share, and the rest go to their next preference that has room. So the nodes' counts are within one of each other,
 // repeated queries find their blocks in the same caches, and a node that joins or leaves moves little beyond its own share.
+//
+// A plan may instead rely on whole buckets, or on ranges of a key, being on one node.
 package placement
 
 import (

@@ -86,3 +86,8 @@ func Lost(peer member.Member) *sqlerr.Error {
 
 // IsLost reports whether err means that some node could not reach another.
 func IsLost(err error) bool { return sqlerr.Is(err, sqlerr.SystemError) }
+
+// IsLossOf reports whether that other node is peer.
+func IsLossOf(err error, peer member.Member) bool {
+	return IsLost(err) && sqlerr.From(err).Message == Lost(peer).Message
+}

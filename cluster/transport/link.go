@@ -82,11 +82,12 @@ func (t *Transport) connect(l *link) (err error) {
 		}
 		return heardConn{conn, &l.heard}, nil
 	}
+	window := min(streamWindow, allWindows/max(len(t.members.Live()), 1))
 	l.conn, err = grpc.NewClient("passthrough:///"+string(l.peer.ID),
 		// The dialer's connections are mutual TLS already.
 		grpc.WithContextDialer(dial), grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithInitialWindowSize(streamWindow), grpc.WithInitialConnWindowSize(connectionWindow),
-		grpc.WithReadBufferSize(socketBuffer), grpc.WithWriteBufferSize(socketBuffer),
+		grpc.WithInitialWindowSize(int32(window)), grpc.WithInitialConnWindowSize(connectionWindow),
+		grpc.WithReadBufferSize(readBuffer), grpc.WithWriteBufferSize(writeBuffer),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestMessage), grpc.ForceCodecV2(codec{})), grpc.WithDisableRetry(),
 	)
 	if err == nil {

@@ -41,10 +41,14 @@ const serviceName = "shoal.Peer"
 func fullName(method string) string { return "/" + serviceName + "/" + method }
 
 const (
-	// streamWindow is the bytes that a sender may be ahead of one receiver.
+	// streamWindow is the bytes that a sender may be ahead of one receiver. In a large
+	// cluster it is less, so that a stream from every peer holds no more than allWindows.
 	streamWindow     = 1 << 20
+	allWindows       = 16 << 20
 	connectionWindow = 16 << 20
-	socketBuffer     = 256 << 10
+	// Each connection has a read buffer, which need hold only a record of TLS. Write buffers are pooled.
+	readBuffer  = 32 << 10
+	writeBuffer = 256 << 10
 	// One message holds at least one row, which may be huge.
 	largestMessage = math.MaxInt32
 	// warmHandlers goroutines keep their grown stacks between calls. More start when these are busy.
@@ -72,7 +76,7 @@ func New(members *member.Cluster) *Transport {
 	t := &Transport{members: members, links: map[member.ID]*link{}, service: grpc.ServiceDesc{ServiceName: serviceName}, local: map[string]any{}}
 	t.server = grpc.NewServer(
 		grpc.InitialWindowSize(streamWindow), grpc.InitialConnWindowSize(connectionWindow),
-		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
+		grpc.ReadBufferSize(readBuffer), grpc.WriteBufferSize(writeBuffer),
 		grpc.MaxRecvMsgSize(largestMessage), grpc.WaitForHandlers(true), grpc.NumStreamWorkers(warmHandlers),
 		grpc.ForceServerCodecV2(codec{}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: silenceLimit}),

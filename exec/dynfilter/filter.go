@@ -25,17 +25,14 @@ type Filter struct {
 
 func merge(summaries []*Summary, style settings.FilterStyle) *Filter {
 	f := &Filter{style: style, listed: true}
-	for _, summary := range summaries {
+	for _, summary := range condense(summaries, style) {
 		f.abandoned, f.null = f.abandoned || summary.Abandoned, f.null || summary.Null
 		if !summary.Abandoned && !summary.isEmpty() {
 			f.summaries, f.hashes, f.listed = append(f.summaries, summary), append(f.hashes, summary.Hashes...), f.listed && summary.Hashes != nil
 		}
 	}
-	if len(f.summaries) > 1 && style != settings.FilterCase && !slices.ContainsFunc(f.summaries, func(p *Summary) bool { return p.Bitmap == nil }) {
-		f.mergeBitmaps()
-	}
 	if len(f.summaries) > 1 {
-		f.findRoutes(len(summaries))
+		f.findRoutes(len(f.summaries[0].Residues))
 	}
 	return f
 }
@@ -44,7 +41,7 @@ func merge(summaries []*Summary, style settings.FilterStyle) *Filter {
 func (f *Filter) findRoutes(n int) {
 	routes := make([]*Summary, n)
 	for _, summary := range f.summaries {
-		if summary.Residues == nil {
+		if n == 0 || len(summary.Residues) != n {
 			return
 		}
 		for residue, has := range summary.Residues {
@@ -65,29 +62,6 @@ func (f *Filter) findRoutes(n int) {
 		}
 	}
 	f.blooms = kernel.NewPartitionedBloom(blooms)
-}
-
-func (f *Filter) mergeBitmaps() {
-	all := &Summary{Least: f.summaries[0].Least, Greatest: f.summaries[0].Greatest}
-	for _, summary := range f.summaries {
-		all.Least.Int, all.Greatest.Int = min(all.Least.Int, summary.Least.Int), max(all.Greatest.Int, summary.Greatest.Int)
-	}
-	if all.span() >= maxBitmapBits {
-		return
-	}
-	all.newBitmap()
-	for _, summary := range f.summaries {
-		offset := uint64(summary.Least.Int - all.Least.Int)
-		into, carry := all.Bitmap[offset/64:], uint64(0)
-		for i, word := range summary.Bitmap {
-			into[i] |= word<<(offset%64) | carry
-			carry = word >> 1 >> (63 - offset%64)
-		}
-		if carry != 0 {
-			into[len(summary.Bitmap)] |= carry
-		}
-	}
-	f.summaries = []*Summary{all}
 }
 
 // MayMatch reports whether a block could have a key that passes. Its bounds are

@@ -118,3 +118,43 @@ func TestTheSummariesOfAPartitionedJoinPassAllItsKeys(t *testing.T) {
 		}
 	})
 }
+
+func TestOneOfManyNodesMergesAFilter(t *testing.T) {
+	const id = 3
+	for _, spread := range []int64{1, 1 << 40} { // bitmaps, and Bloom filters
+		peers := []plan.Peer{0, 1, 2, 3, 4, 5, 6}
+		fragments := []plan.Fragment{
+			{Root: &plan.Join{Left: &plan.Receive{}, Right: &plan.Receive{}, Filters: []plan.FilterSource{{ID: id, Global: true, Partitioned: true}}}, Peers: peers},
+			{Root: &plan.Scan{Dynamic: []plan.FilterTarget{{ID: id}}}, Peers: peers},
+		}
+		registries, sent := make([]*Registry, len(peers)), 0
+		for _, peer := range peers {
+			registries[peer] = NewRegistry(fragments, peer, settings.FilterAuto, nil, func(to plan.Peer, report []byte) {
+				sent++
+				if err := registries[to].Deliver(report); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		var keys []int64
+		shares := make([][]int64, len(peers))
+		for key := range int64(100) {
+			node := vector.HashInt(key*spread) % uint64(len(peers))
+			keys, shares[node] = append(keys, key*spread, -1-key), append(shares[node], key*spread)
+		}
+		for peer, registry := range registries {
+			if err := registry.PublishKeys(id, vector.Of(types.Int8, shares[peer]), false); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for peer, registry := range registries {
+			passed := new(Tester).Keep(registry.Entry(id).Filter(), vector.Of(types.Int8, keys), vector.AllRows(len(keys)))
+			if len(passed) != 100 || slices.ContainsFunc(passed, func(row int32) bool { return row%2 == 1 }) {
+				t.Errorf("on peer %d rows %v pass", peer, passed)
+			}
+		}
+		if want := 2 * (len(peers) - 1); sent != want {
+			t.Errorf("%d reports were sent, not %d", sent, want)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package dynfilter
 import (
 	"bytes"
 	"encoding/gob"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,13 +31,36 @@ type Entry struct {
 	// Cutoff is set if the filter comes from a sort by this key.
 	Cutoff *plan.SortKey
 
-	global  bool
-	sources int
-	targets []plan.Peer
+	// global says that the filter has a part from each of several sources.
+	global, partitioned bool
+	sources, targets    []plan.Peer
 
-	mu        sync.Mutex
-	published bool
-	summaries map[plan.Peer]*Summary
+	mu sync.Mutex
+	// whole is set if this node's own summary is all of the filter, and own once it has been made that.
+	published, whole, own bool
+	// parts has what a node that merges has been sent, and reports says by how many. It is -1 when no more are needed.
+	parts   []*Summary
+	reports int
+	// partsSize and filterSize are charged to the account.
+	partsSize, filterSize int64
+}
+
+// SetWhole says that this node's join has all the keys. That is of no use to a target on a node that does not run the join.
+func (n *Entry) SetWhole() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.whole = !slices.ContainsFunc(n.targets, func(target plan.Peer) bool { return !slices.Contains(n.sources, target) })
+}
+
+// fewSources send their parts to every target, which spares the scans a second hop. More would send too many.
+const fewSources = 4
+
+// mergers returns the nodes that are sent every part. They pass the filter on to the other targets.
+func (n *Entry) mergers(id plan.FilterID) []plan.Peer {
+	if len(n.sources) <= fewSources {
+		return n.targets
+	}
+	return []plan.Peer{n.sources[int(id)%len(n.sources)]}
 }
 
 // Filter returns the filter, or nil if a summary is still missing.
@@ -59,15 +81,15 @@ func NewRegistry(fragments []plan.Fragment, self plan.Peer, style settings.Filte
 func (b *Registry) register(node plan.Node, peers []plan.Peer) {
 	entry := func(id plan.FilterID) *Entry {
 		if b.entries[id] == nil {
-			b.entries[id] = &Entry{Ready: make(chan struct{}), sources: 1, summaries: map[plan.Peer]*Summary{}}
+			b.entries[id] = &Entry{Ready: make(chan struct{})}
 		}
 		return b.entries[id]
 	}
 	switch node := node.(type) {
 	case *plan.Join:
 		for _, source := range node.Filters {
-			if n := entry(source.ID); source.Global {
-				n.global, n.sources = true, len(peers)
+			if n := entry(source.ID); source.Global || node.Adaptive {
+				n.global, n.partitioned, n.sources = true, source.Partitioned, peers
 			}
 		}
 	case *plan.Sort:
@@ -85,36 +107,64 @@ func (b *Registry) register(node plan.Node, peers []plan.Peer) {
 // Entry returns the place of a filter that the plan has.
 func (b *Registry) Entry(id plan.FilterID) *Entry { return b.entries[id] }
 
+// report is one source's part of a filter or, if Merged, all of it.
 type report struct {
-	ID      plan.FilterID
-	From    plan.Peer
-	Summary *Summary
+	ID        plan.FilterID
+	Merged    bool
+	Summaries []*Summary
 }
 
 // PublishKeys gives out the summary of these keys. Their nulls count only if nullsEqual.
 func (b *Registry) PublishKeys(id plan.FilterID, keys *vector.Vector, nullsEqual bool) error {
-	summary, sources := summarize(keys, nullsEqual), b.entries[id].sources
-	// Bitmaps merge into one, which beats routing. Bloom filters of different sizes do not.
-	if sources > 1 && (b.style == settings.FilterCase || b.style == settings.FilterAuto && summary.Bloom != nil) {
-		summary.findResidues(keys, sources)
+	summary, n := summarize(keys, nullsEqual), b.entries[id]
+	switch {
+	case n.isLocal() || len(n.sources) == 1:
+	case b.style == settings.FilterGlobalOr || b.style == settings.FilterAuto && summary.Bloom == nil:
+		// Bitmaps merge into one, which beats routing. Bloom filters of different sizes do not.
+	case n.partitioned:
+		summary.Residues = make([]bool, len(n.sources))
+		summary.Residues[b.self] = true
+	default:
+		summary.findResidues(keys, len(n.sources))
 	}
 	return b.Publish(id, summary)
 }
 
-// Publish gives out this node's summary of a filter.
+func (n *Entry) isLocal() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return !n.global || n.whole
+}
+
+// Publish gives out this node's summary of a filter. A sort does so again and again, as does a join in a recursive query.
 func (b *Registry) Publish(id plan.FilterID, summary *Summary) error {
-	n := b.entries[id]
+	n, part := b.entries[id], report{ID: id, Summaries: []*Summary{summary}}
 	n.mu.Lock()
 	n.published = true
 	n.mu.Unlock()
-	b.post(report{id, b.self, summary})
+	// The other nodes may be going by their own summaries, and then no merged filter would come.
+	if n.isLocal() || summary.Abandoned {
+		b.install(n, part.Summaries, true)
+	}
+	if n.isLocal() {
+		return nil
+	}
+	mergers := n.mergers(id)
+	if err := b.sendTo(mergers, part); err != nil || !slices.Contains(mergers, b.self) {
+		return err
+	}
+	return b.collect(part)
+}
+
+// sendTo sends a report to those of the peers that are not this node.
+func (b *Registry) sendTo(peers []plan.Peer, r report) error {
 	var encoded bytes.Buffer
-	for _, peer := range n.targets {
-		if !n.global || peer == b.self {
+	for _, peer := range peers {
+		if peer == b.self {
 			continue
 		}
 		if encoded.Len() == 0 {
-			if err := gob.NewEncoder(&encoded).Encode(report{id, b.self, summary}); err != nil {
+			if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
 				return err
 			}
 		}
@@ -141,25 +191,66 @@ func (b *Registry) Deliver(encoded []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&r); err != nil {
 		return err
 	}
-	b.post(r)
+	if !r.Merged {
+		return b.collect(r)
+	}
+	b.install(b.entries[r.ID], r.Summaries, false)
 	return nil
 }
 
-// post replaces the sender's earlier summary, as a sort does, and a join in a recursive query.
-func (b *Registry) post(r report) {
-	n := b.entries[r.ID]
+// collect takes a part, on a node that merges.
+func (b *Registry) collect(part report) error {
+	n := b.entries[part.ID]
+	all := b.addPart(n, part.Summaries[0])
+	if all == nil {
+		return nil
+	}
+	b.install(n, all, false)
+	if len(n.sources) <= fewSources {
+		return nil
+	}
+	return b.sendTo(n.targets, report{part.ID, true, all})
+}
+
+// addPart returns all the parts, once: when this is the last, or makes the rest needless.
+func (b *Registry) addPart(n *Entry, part *Summary) (all []*Summary) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if earlier := n.summaries[r.From]; earlier != nil {
-		b.account.Charge(-earlier.size())
+	if n.reports < 0 {
+		return nil
 	}
-	b.account.Charge(r.Summary.size())
-	n.summaries[r.From] = r.Summary
+	n.parts, n.reports = condense(append(n.parts, part), b.style), n.reports+1
+	if n.reports == len(n.sources) || part.Abandoned {
+		all, n.parts, n.reports = n.parts, nil, -1
+	}
+	b.recharge(&n.partsSize, n.parts)
+	return all
+}
+
+// install makes the filter that scans see. One that this node has made by itself gives way to no other's.
+func (b *Registry) install(n *Entry, summaries []*Summary, own bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.own && !own {
+		return
+	}
+	n.own = own
+	b.recharge(&n.filterSize, summaries)
 	style := b.style
 	if n.Cutoff != nil {
 		style = settings.FilterAuto
 	}
-	if len(n.summaries) == n.sources && n.filter.Swap(merge(slices.Collect(maps.Values(n.summaries)), style)) == nil {
+	if earlier := n.filter.Swap(merge(summaries, style)); earlier == nil {
 		close(n.Ready)
 	}
+}
+
+// recharge replaces a charge by that for some summaries.
+func (b *Registry) recharge(charged *int64, summaries []*Summary) {
+	var size int64
+	for _, summary := range summaries {
+		size += summary.size()
+	}
+	b.account.Charge(size - *charged)
+	*charged = size
 }

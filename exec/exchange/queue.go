@@ -24,6 +24,8 @@ var ErrUnwanted = errors.New("every reader has left")
 const (
 	// window is how far, in bytes, producers run ahead of a reader that is consuming.
 	window = 4 << 20
+	// wholeWindow is the same for all such readers together.
+	wholeWindow = 2 * window
 	// A reader that has taken nothing for this long is not consuming.
 	idleAfter = 50 * time.Millisecond
 )
@@ -35,9 +37,11 @@ type Queue struct {
 	// writes has a token for each queued chunk that is on its way to disk.
 	writes  chan struct{}
 	writing sync.WaitGroup
+	// withheld, unless nil, has rows that the producer queues last.
+	withheld *holding
 
 	mu      sync.Mutex
-	changed chan struct{} // closed and replaced at every change, if anyone has asked for it
+	taken   signal // for the producers: a reader has taken a chunk, wants one, or has left
 	readers []*Reader
 	// resident lists the queued chunks that are in memory, oldest first.
 	resident []*queuedChunk
@@ -54,6 +58,8 @@ type Queue struct {
 type queuedChunk struct {
 	*spill.Chunk
 	readers int
+	// share is its size divided among the readers that it was for.
+	share   int
 	evicted atomic.Bool
 }
 
@@ -81,6 +87,9 @@ func (q *Queue) Close() { q.spiller.Close() }
 
 // Settle is for the producer's last step. It writes out, if memory is wanted, what only idle readers will take.
 func (q *Queue) Settle() error {
+	if err := q.withheld.release(); err != nil {
+		return err
+	}
 	q.mu.Lock()
 	q.complete = true
 	q.mu.Unlock()
@@ -97,23 +106,34 @@ func (q *Queue) End(failure error) {
 	q.announce()
 }
 
-func (q *Queue) announce() {
-	if q.changed != nil {
-		close(q.changed)
-		q.changed = nil
+// signal wakes those who wait for it. It is guarded by the queue's lock, and has a channel only while someone waits.
+type signal struct{ raised chan struct{} }
+
+func (s *signal) raise() {
+	if s.raised != nil {
+		close(s.raised)
+		s.raised = nil
 	}
 }
 
-// awaitChange releases the lock until something changes, the timeout fires, or stop is closed.
-func (q *Queue) awaitChange(timeout <-chan time.Time, stop <-chan struct{}) {
-	if q.changed == nil {
-		q.changed = make(chan struct{})
+// announce wakes the producers and every reader.
+func (q *Queue) announce() {
+	q.taken.raise()
+	for _, r := range q.readers {
+		r.given.raise()
 	}
-	changed := q.changed
+}
+
+// await releases the lock until the signal is raised, the timeout fires, or stop is closed.
+func (q *Queue) await(s *signal, timeout <-chan time.Time, stop <-chan struct{}) {
+	if s.raised == nil {
+		s.raised = make(chan struct{})
+	}
+	raised := s.raised
 	q.mu.Unlock()
 	defer q.mu.Lock()
 	select {
-	case <-changed:
+	case <-raised:
 	case <-timeout:
 	case <-stop:
 	case <-q.task.Env.Context.Done():
@@ -122,7 +142,7 @@ func (q *Queue) awaitChange(timeout <-chan time.Time, stop <-chan struct{}) {
 
 // put gives a chunk to some readers, and then holds the producer back for as long as it should be.
 func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
-	wait, err := q.enqueue(&queuedChunk{Chunk: chunk, readers: 1}, to)
+	wait, err := q.enqueue(&queuedChunk{Chunk: chunk, readers: 1, share: chunk.Size / max(len(to), 1)}, to)
 	if err == nil {
 		err = q.relieve()
 	}
@@ -134,10 +154,17 @@ func (q *Queue) put(chunk *spill.Chunk, to []*Reader) error {
 		defer recheck.Stop()
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		for q.mustWait() && q.failure == nil && q.task.Err() == nil {
-			q.awaitChange(recheck.C, nil)
+		for {
+			// Only a reader that turns idle does so without a signal.
+			timeout := recheck.C
+			if !slices.ContainsFunc(q.readers, (*Reader).isConsuming) {
+				timeout = nil
+			}
+			if !q.mustWait() || q.failure != nil || q.task.Err() != nil {
+				return q.task.Err()
+			}
+			q.await(&q.taken, timeout, nil)
 		}
-		return q.task.Err()
 	})
 }
 
@@ -146,8 +173,9 @@ func (q *Queue) enqueue(p *queuedChunk, to []*Reader) (wait bool, _ error) {
 	defer q.mu.Unlock()
 	for _, r := range to {
 		if !r.left {
-			r.backlog, r.bytes = append(r.backlog, p), r.bytes+p.Size
+			r.backlog, r.bytes, r.shares = append(r.backlog, p), r.bytes+p.Size, r.shares+p.share
 			p.readers++
+			r.given.raise()
 		}
 	}
 	q.resident, q.bytes, q.rows = append(q.resident, p), q.bytes+p.Size, q.rows+p.Rows
@@ -155,7 +183,6 @@ func (q *Queue) enqueue(p *queuedChunk, to []*Reader) (wait bool, _ error) {
 	if q.release(p) {
 		p.Free()
 	}
-	q.announce()
 	if q.deserted() {
 		return false, ErrUnwanted
 	}
@@ -165,14 +192,17 @@ func (q *Queue) enqueue(p *queuedChunk, to []*Reader) (wait bool, _ error) {
 // mustWait is never true for long while a reader starves, which is what rules out deadlock.
 func (q *Queue) mustWait() bool {
 	behind, wanted := false, false
+	all, paced := 0, 0
 	for _, r := range q.readers {
 		consuming := r.isConsuming()
 		if consuming && r.bytes > window {
 			return true
+		} else if consuming {
+			paced += r.shares
 		}
-		behind, wanted = behind || r.bytes > window, wanted || consuming
+		behind, wanted, all = behind || r.bytes > window, wanted || consuming, all+r.shares
 	}
-	return behind && !wanted
+	return paced > wholeWindow || !wanted && (behind || all > wholeWindow)
 }
 
 // release reports whether that was the queued chunk's last reader, who should free it. Doing that

@@ -13,6 +13,8 @@ type Reader struct {
 	queue    *Queue
 	backlog  []*queuedChunk
 	bytes    int
+	shares   int // of the backlog's chunks
+	given    signal
 	starving int // workers waiting for a chunk
 	lastTook time.Time
 	left     bool
@@ -97,10 +99,10 @@ func (r *Reader) take(stop <-chan struct{}) (*queuedChunk, error) {
 	defer q.mu.Unlock()
 	r.starving++
 	if len(r.backlog) == 0 {
-		q.announce()
+		q.taken.raise()
 	}
 	for len(r.backlog) == 0 && !q.ended && q.failure == nil && !r.left && !isClosed(stop) && q.task.Err() == nil {
-		q.awaitChange(nil, stop)
+		q.await(&r.given, nil, stop)
 	}
 	r.starving--
 	if err := q.task.Err(); err != nil || q.failure != nil {
@@ -110,8 +112,8 @@ func (r *Reader) take(stop <-chan struct{}) (*queuedChunk, error) {
 		return nil, q.outcome
 	}
 	p := r.backlog[0]
-	r.backlog, r.bytes, r.lastTook = r.backlog[1:], r.bytes-p.Size, time.Now()
-	q.announce()
+	r.backlog, r.bytes, r.shares, r.lastTook = r.backlog[1:], r.bytes-p.Size, r.shares-p.share, time.Now()
+	q.taken.raise()
 	return p, nil
 }
 
@@ -130,8 +132,9 @@ func (r *Reader) Leave() (last bool) {
 	q := r.queue
 	q.mu.Lock()
 	backlog := r.backlog
-	r.backlog, r.bytes, r.left = nil, 0, true
-	q.announce()
+	r.backlog, r.bytes, r.shares, r.left = nil, 0, 0, true
+	r.given.raise()
+	q.taken.raise()
 	last = q.deserted()
 	q.mu.Unlock()
 	for _, p := range backlog {

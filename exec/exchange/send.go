@@ -1,10 +1,9 @@
 package exchange
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -15,6 +14,11 @@ const (
 	// one for a shared CTE is a size worth a write to disk.
 	networkChunkSize = 448 << 10
 	sharedChunkSize  = 1536 << 10
+	// outboxBudget bounds the rows that an exchange is gathering into chunks on one node, and
+	// those of one chunk from each sender, however many workers and nodes there are.
+	outboxBudget = 8 << 20
+	// To keep within it, workers share outboxes sooner than make chunks smaller than this.
+	smallChunkSize = 128 << 10
 )
 
 // Multicast returns the sink that gives every row to every reader.
@@ -22,24 +26,16 @@ func (q *Queue) Multicast(columns []types.Type) pipeline.Sink {
 	return q.toAll(columns, sharedChunkSize)
 }
 
-// Sink returns the sink of an Exchange. The queue's readers are its Receivers, in order.
-func (q *Queue) Sink(node *plan.Exchange) pipeline.Sink {
-	columns := plan.Types(node.Columns())
+// Sink returns the sink of an Exchange that runs on so many nodes. The queue's readers are its Receivers, in order.
+func (q *Queue) Sink(node *plan.Exchange, senders int) pipeline.Sink {
 	if node.Kind == plan.Gather || node.Kind == plan.Broadcast {
-		return q.toAll(columns, networkChunkSize)
+		return q.broadcast(node, senders)
 	}
-	route := make([]int, len(node.Route))
-	for i, peer := range node.Route {
-		route[i] = slices.Index(node.Receivers, peer)
-	}
-	return func(w *pipeline.Worker) pipeline.LocalSink {
-		r := &router{keys: expr.Compile(q.task.Env, node.Keys, node.Columns()), route: route, rows: make([][]int32, len(q.readers))}
-		for i := range q.readers {
-			r.outboxes = append(r.outboxes, &outbox{queue: q, columns: columns, to: q.readers[i : i+1], size: networkChunkSize})
-		}
-		w.OnFlush(r.Close)
-		return r
-	}
+	return q.hash(node, senders)
+}
+
+func (q *Queue) broadcast(node *plan.Exchange, senders int) pipeline.Sink {
+	return q.toAll(plan.Types(node.Columns()), min(networkChunkSize, outboxBudget/max(senders, q.task.Workers())))
 }
 
 func (q *Queue) toAll(columns []types.Type, size int) pipeline.Sink {
@@ -50,90 +46,93 @@ func (q *Queue) toAll(columns []types.Type, size int) pipeline.Sink {
 	}
 }
 
-// outbox gathers one worker's rows for some readers into chunks.
+// newLanes returns sets of outboxes, each with one for each reader: a set for each worker, if the budget allows.
+func (q *Queue) newLanes(columns []types.Type, senders int) [][]outbox {
+	workers, readers := q.task.Workers(), len(q.readers)
+	size := min(max(outboxBudget/(workers*readers), smallChunkSize), networkChunkSize, outboxBudget/max(readers, senders))
+	lanes := make([][]outbox, min(workers, outboxBudget/(readers*size)))
+	for lane := range lanes {
+		lanes[lane] = make([]outbox, readers)
+		for i := range readers {
+			lanes[lane][i] = outbox{queue: q, columns: columns, to: q.readers[i : i+1], size: size}
+		}
+	}
+	return lanes
+}
+
+// outbox gathers rows for some readers into chunks. It is safe for concurrent use.
 type outbox struct {
 	queue   *Queue
 	columns []types.Type
 	to      []*Reader
 	size    int
-	rows    *vector.Table
-	// full is how many bytes of each column the last chunk had, as a guess at the next.
+
+	mu   sync.Mutex
+	rows *vector.Table
+	// full guesses at the bytes that each column of a chunk will have. Without it they would double their way to twice that.
 	full []int
 }
 
-func (o *outbox) table() *vector.Table {
-	if o.rows == nil {
-		o.rows = o.queue.spiller.NewTable(o.columns)
-		for i, size := range o.full {
-			o.rows.Columns[i].ReserveBytes(size)
-		}
-	}
-	return o.rows
-}
-
 func (o *outbox) Push(b *vector.Batch) error {
-	o.table().Append(b)
-	return o.sendIfFull()
+	return o.send(o.fill(func(t *vector.Table) { t.Append(b) }))
 }
 
-func (o *outbox) sendIfFull() error {
-	// Rows count too, since they may have no columns.
-	if o.rows.Size()+o.rows.Len < o.size {
+func (o *outbox) pushRows(b *vector.Batch, rows []int32) error {
+	if len(rows) == 0 {
 		return nil
 	}
+	return o.send(o.fill(func(t *vector.Table) { t.AppendRows(b.Columns, rows) }))
+}
+
+// fill has add append some rows, and gives up all that there are if they make a chunk.
+func (o *outbox) fill(add func(*vector.Table)) (rows *vector.Table) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.rows == nil {
+		o.rows = o.queue.spiller.NewTable(o.columns)
+		o.reserve()
+	}
+	add(o.rows)
+	// Rows count too, since they may have no columns.
+	used := o.rows.Size() + o.rows.Len
+	if used < o.size {
+		if o.full == nil && used >= o.size/4 {
+			o.guess(used)
+			o.reserve()
+		}
+		return nil
+	}
+	o.guess(used)
+	rows, o.rows = o.rows, nil
+	return rows
+}
+
+func (o *outbox) guess(used int) {
+	const margin = 1.1
 	o.full = o.full[:0]
 	for _, column := range o.rows.Batch().Columns {
-		o.full = append(o.full, len(column.Data))
+		o.full = append(o.full, int(margin*float64(len(column.Data))*float64(max(o.size, used))/float64(used)))
 	}
-	return o.Close()
+}
+
+func (o *outbox) reserve() {
+	for i, size := range o.full {
+		column := o.rows.Columns[i]
+		column.ReserveBytes(size - len(column.Vector().Data))
+	}
 }
 
 func (o *outbox) Close() error {
-	if o.rows == nil {
+	o.mu.Lock()
+	rows := o.rows
+	o.rows, o.full = nil, nil // what follows may be cut short too
+	o.mu.Unlock()
+	return o.send(rows)
+}
+
+func (o *outbox) send(rows *vector.Table) error {
+	if rows == nil {
 		return nil
 	}
-	chunk := o.queue.spiller.NewChunk(o.columns, o.rows)
-	o.rows = nil
-	return o.queue.put(chunk, o.to)
-}
-
-// router deals one worker's rows to outboxes by the hash of their keys.
-type router struct {
-	keys     *expr.Program
-	route    []int
-	outboxes []*outbox
-	hasher   vector.Hasher
-	rows     [][]int32
-}
-
-func (r *router) Push(b *vector.Batch) error {
-	keys, err := r.keys.Eval(b)
-	if err != nil {
-		return err
-	}
-	route, dealt, place := r.route, r.rows, vector.NewModulus(len(r.route))
-	for row, hash := range r.hasher.Hash(keys, b.Len) {
-		rows := &dealt[route[place.Of(hash)]]
-		*rows = append(*rows, int32(row))
-	}
-	for i, o := range r.outboxes {
-		if len(r.rows[i]) == 0 {
-			continue
-		}
-		o.table().AppendRows(b.Columns, r.rows[i])
-		r.rows[i] = r.rows[i][:0]
-		if err := o.sendIfFull(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *router) Close() error {
-	for _, o := range r.outboxes {
-		if err := o.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return o.queue.put(o.queue.spiller.NewChunk(o.columns, rows), o.to)
 }

@@ -31,6 +31,9 @@ func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, lef
 	}
 	j := &joining{task: task, shape: newShape(node), spiller: spill.NewSpiller(task, class), out: out}
 	defer j.spiller.Close()
+	if node.Copies != nil {
+		j.copies = &copies{node.Copies, task.Place, task.Places}
+	}
 	err := right(j.openBuild)
 	if failure := sqlerr.AsDataError(err); failure != nil && !j.keepsLoneBuild() {
 		if err := j.publish(node, nil, registry); err != nil {

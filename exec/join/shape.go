@@ -25,6 +25,8 @@ type shape struct {
 	low, high *bound
 	// compared is the columns that condition and test read, and output the join's own.
 	compared, output layout
+	// copies is set if the build has copies of other nodes' rows.
+	copies *copies
 }
 
 // side is the rows of one input as the join holds them: the columns that it

@@ -63,6 +63,9 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 	if s.tracksBuild() {
 		t.matched = memory.Zeroed[uint32](account, t.rows/32+1)
 	}
+	if s.copies != nil {
+		t.markCopies(s.copies)
+	}
 	if s.judgesBuild() && s.condition != nil {
 		t.failed = memory.Zeroed[uint32](account, len(t.matched))
 	}

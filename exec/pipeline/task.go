@@ -21,6 +21,8 @@ type Task struct {
 	// Account is closed when the operator returns, which frees all that it holds.
 	Account *memory.Account
 	Stats   *Stats
+	// Place, of a join, is this node's among the Places that run it.
+	Place, Places int
 }
 
 // Err returns why the query was stopped, or nil.

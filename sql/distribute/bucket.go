@@ -79,10 +79,17 @@ func (p *planner) obstacleTo(d distribution) string {
 	return d.obstacle
 }
 
-// rely takes up the offers of the scans that d comes from. The others' blocks can go to any peer.
+// rely takes up the offers of the scans that d comes from, and keeps its joins from adapting. Other scans' blocks can go to any peer.
 func (p *planner) rely(d distribution) {
-	for _, scan := range d.scans {
-		p.routes[scan] = d.route
+	if d.route == nil && d.scans != nil {
+		p.rangeAlike(d.scans)
+	} else {
+		for _, scan := range d.scans {
+			p.routes[scan] = d.route
+		}
+	}
+	for _, join := range d.joins {
+		delete(p.adaptations, join)
 	}
 }
 

@@ -5,6 +5,9 @@
 // offers a distribution in turn. Colocation is therefore just the absence of an
 // exchange. The tree is then cut into fragments at the exchanges.
 //
+// An operator that uses an offer says so, with rely. What nothing relies on stays free: a scan's
+// blocks may go to any node, and a join may choose its exchanges while it runs.
+//
 // Rows are copied to several nodes only by an exchange, never by computing them on
 // each, so a volatile expression is evaluated once for a row.
 package distribute
@@ -13,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -22,6 +26,8 @@ import (
 type Cluster struct {
 	Size        int
 	Coordinator plan.Peer
+	// IsOrdered, unless nil, reports whether ranges of an integer column would divide a scan's blocks well among them.
+	IsOrdered func(*plan.Scan, catalog.Column) bool
 }
 
 // Plan is a distributed query.
@@ -31,24 +37,33 @@ type Plan struct {
 	// Routes holds the scans whose buckets the plan relies on: bucket b must be read by
 	// route[b mod len(route)]. Any peer of its fragment may read any block of another scan.
 	Routes map[*plan.Scan][]plan.Peer
+	// Ranged likewise holds those that must be divided by ranges of a key. The scans of one group need the same ranges.
+	Ranged [][]RangedScan
 }
 
 // Query takes q's tree apart to make its plan.
 func Query(env *function.Env, q *plan.Query, cluster Cluster) Plan {
 	p := &planner{
-		env: env, ids: q.IDs, settings: &env.Settings, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster == Cluster{Size: 1},
+		env: env, ids: q.IDs, settings: &env.Settings, coordinator: []plan.Peer{cluster.Coordinator}, local: cluster.Size == 1 && cluster.Coordinator == 0,
 		shared: map[plan.SharedID]distribution{}, readInLoop: map[plan.SharedID]bool{}, cuts: map[plan.Node]cut{},
-		routes: map[*plan.Scan][]plan.Peer{},
+		routes: map[*plan.Scan][]plan.Peer{}, producers: map[plan.SharedID]plan.Node{}, adaptations: map[*plan.Join]adaptation{},
+		query: q, isOrdered: cluster.IsOrdered, keyColumns: map[expr.ColumnID]bool{}, rangeKeys: map[*plan.Scan]plan.ScanColumn{},
 	}
 	for peer := range plan.Peer(cluster.Size) {
 		p.everyone = append(p.everyone, peer)
 	}
 	p.findLoopReaders(q.Root)
-	return Plan{p.fragments(p.gather(p.place(q.Root)).node), p.routes}
+	if !p.local {
+		p.findKeyColumns(q.Root)
+	}
+	root := p.gather(p.place(q.Root)).node
+	p.adapt()
+	return Plan{p.fragments(root), p.routes, p.ranged}
 }
 
 type planner struct {
 	env                   *function.Env
+	query                 *plan.Query
 	ids                   *plan.IDs
 	settings              *settings.Values
 	everyone, coordinator []plan.Peer
@@ -56,13 +71,21 @@ type planner struct {
 	local bool
 	// upserting is set while the input of a large upsert is placed.
 	upserting bool
-	// shared holds the distribution of each With's rows.
-	shared map[plan.SharedID]distribution
+	// shared holds the distribution of each With's rows, and producers what makes them.
+	shared    map[plan.SharedID]distribution
+	producers map[plan.SharedID]plan.Node
 	// readInLoop holds the Withs that the Step of a Recursive reads.
 	readInLoop map[plan.SharedID]bool
 	// cuts holds the nodes that become the root of a fragment.
-	cuts   map[plan.Node]cut
-	routes map[*plan.Scan][]plan.Peer
+	cuts        map[plan.Node]cut
+	routes      map[*plan.Scan][]plan.Peer
+	adaptations map[*plan.Join]adaptation
+
+	isOrdered  func(*plan.Scan, catalog.Column) bool
+	keyColumns map[expr.ColumnID]bool
+	// rangeKeys has the offers of ordered, and ranged those that have been taken up.
+	rangeKeys map[*plan.Scan]plan.ScanColumn
+	ranged    [][]RangedScan
 }
 
 // placed is a subtree whose exchanges are in place, and where its rows come out.
@@ -92,7 +115,10 @@ func (p *planner) placeScan(scan *plan.Scan) placed {
 	case scan.Table() == nil:
 		return placed{scan, distribution{form: arbitrary}}
 	}
-	return placed{scan, p.bucketed(scan)}
+	if d := p.bucketed(scan); d.form == hashed {
+		return placed{scan, d}
+	}
+	return placed{scan, p.ordered(scan)}
 }
 
 // needsSession reports whether a node uses what only the coordinator has: the session, or the catalog.

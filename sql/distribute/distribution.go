@@ -20,11 +20,14 @@ const (
 
 // distribution says which peers hold which rows. It is immutable.
 type distribution struct {
-	form  form
-	keys  []class
+	form form
+	keys []class
+	// route is nil if the rows are not hashed after all, but divided by ranges of the scans' one key.
 	route []plan.Peer
-	// scans, if any, are the tables whose buckets these are.
+	// scans, if any, are the tables whose buckets or ranges these are.
 	scans []*plan.Scan
+	// joins are those that must run as planned for the rows to be where this says.
+	joins []*plan.Join
 	// obstacle, unless empty, says why using those would be slower than an exchange.
 	obstacle string
 }
@@ -125,8 +128,7 @@ func (d distribution) intersect(other distribution) distribution {
 	if !d.alike(other) {
 		return distribution{form: arbitrary}
 	}
-	d.scans, d.obstacle = slices.Concat(d.scans, other.scans), cmp.Or(d.obstacle, other.obstacle)
-	return d.mapKeys(func(i int, key class) (common class) {
+	return d.with(other).mapKeys(func(i int, key class) (common class) {
 		for _, m := range key {
 			if twin, found := other.keys[i].find(m.value); found {
 				common = append(common, member{m.value, m.scattered || twin.scattered})
@@ -134,6 +136,12 @@ func (d distribution) intersect(other distribution) distribution {
 		}
 		return common
 	})
+}
+
+// with returns d, depending also on all that another distribution does, which is alike.
+func (d distribution) with(other distribution) distribution {
+	d.scans, d.joins, d.obstacle = slices.Concat(d.scans, other.scans), slices.Concat(d.joins, other.joins), cmp.Or(d.obstacle, other.obstacle)
+	return d
 }
 
 // nullExtended returns what is left of c when an outer join may replace its columns

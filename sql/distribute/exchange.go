@@ -86,7 +86,7 @@ func (p *planner) bringTogether(node plan.Node, verdict string, input placed, ke
 	case noKeys:
 		input = p.gather(input)
 	default:
-		input = p.shuffle(input, refs(keys), p.everyone)
+		input = p.shuffleToFew(input, refs(keys))
 	}
 	return above(node, input)
 }

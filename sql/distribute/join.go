@@ -21,10 +21,14 @@ type side struct {
 
 // joinSides is a join while the way to bring its rows together is being chosen.
 type joinSides struct {
+	node        *plan.Join
 	left, right side
 	nullsEqual  []bool
 	// fallible rules out leaving a side in place beside a part of the other: a peer whose part is empty would miss an error.
 	fallible bool
+	// hot has the hot keys, once surveyed.
+	hot      []hotKey
+	surveyed bool
 }
 
 // strategy is one way to do that.
@@ -55,7 +59,7 @@ func (p *planner) placeJoin(join *plan.Join) placed {
 func newJoinSides(join *plan.Join, left, right placed) *joinSides {
 	is := func(kinds ...plan.JoinKind) bool { return slices.Contains(kinds, join.Kind) }
 	j := &joinSides{
-		fallible: join.Fallible,
+		node: join, fallible: join.Fallible,
 		left: side{
 			placed:   left,
 			copyable: is(plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin),
@@ -84,14 +88,12 @@ func (p *planner) strategies(j *joinSides) (all []strategy, obstacle string) {
 	if j.aligned() {
 		obstacle = cmp.Or(j.obstacle(), p.obstacleTo(left.distribution), p.obstacleTo(right.distribution))
 		if obstacle == "" {
-			return []strategy{{0, colocated, func() { p.rely(left.distribution); p.rely(right.distribution) }}}, ""
+			return []strategy{{0, colocated, func() { p.rely(left.with(right.distribution)) }}}, ""
 		}
 	}
 	ofBuild, buildObstacle := p.movingOneSide(j, "build", right, left)
 	ofProbe, probeObstacle := p.movingOneSide(j, "probe", left, right)
-	both := strategy{left.size() + right.size(), "colocate: false (neither side is distributed by the join keys)", func() {
-		left.placed, right.placed = p.shuffle(left.placed, left.on, p.everyone), p.shuffle(right.placed, right.on, p.everyone)
-	}}
+	both := strategy{left.size() + right.size(), "colocate: false (neither side is distributed by the join keys)", func() { p.shuffleBoth(j) }}
 	if len(left.on) == 0 {
 		both = strategy{both.cost * float64(len(p.everyone)), noKeys, func() {
 			left.placed, right.placed = p.gather(left.placed), p.gather(right.placed)
@@ -106,6 +108,9 @@ func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (
 		if obstacle == "" && stays.scans != nil && !p.settings.EnableBucketShuffleJoin {
 			obstacle = "colocate: false (enable_bucket_shuffle_join is off)"
 		}
+		if obstacle == "" && p.splitHotKeys(j, true).deals(moves == &j.left) {
+			obstacle = "colocate: false (skew: the " + name + " side has hot keys)"
+		}
 		if obstacle == "" {
 			all = append(all, strategy{moves.size(), "colocate: false (only the " + name + " side has to move)", func() {
 				moves.placed = p.shuffleInto(moves.placed, keys, stays.distribution)
@@ -118,8 +123,10 @@ func (p *planner) movingOneSide(j *joinSides, name string, moves, stays *side) (
 	switch whole := moves.size() * float64(len(p.everyone)); {
 	case stays.form == single:
 		all = append(all, strategy{whole, "colocate: false (one side is on one node)", func() { moves.placed = p.gather(moves.placed) }})
+	case moves.copyable && moves == &j.right:
+		all = append(all, strategy{whole, "colocate: false (the build side is broadcast)", func() { p.broadcastBuild(j) }})
 	case moves.copyable:
-		all = append(all, strategy{whole, "colocate: false (the " + name + " side is broadcast)", func() { moves.placed = p.broadcast(moves.placed) }})
+		all = append(all, strategy{whole, "colocate: false (the probe side is broadcast)", func() { moves.placed = p.broadcast(moves.placed) }})
 	}
 	return all, obstacle
 }
@@ -159,6 +166,9 @@ func (j *joinSides) aligned() bool {
 
 // keysInto returns the expressions by which rows of moves find their matches in stays, or nil.
 func (j *joinSides) keysInto(stays, moves *side) (keys []*expr.Expr) {
+	if stays.route == nil {
+		return nil
+	}
 	for _, key := range stays.keys {
 		k := j.findKey(func(k int, withNulls bool) bool { return key.locates(stays.on[k], withNulls) })
 		if k < 0 {
@@ -175,6 +185,7 @@ func (j *joinSides) output() distribution {
 	if base.form == replicated {
 		base = j.right.distribution
 	}
+	base.joins = append(slices.Clip(base.joins), j.node)
 	return base.mapKeys(func(i int, _ class) class {
 		return slices.Concat(j.left.members(i, &j.right), j.right.members(i, &j.left))
 	})

@@ -12,7 +12,7 @@ func (p *planner) placeWith(with *plan.With) placed {
 	if p.readInLoop[with.Shared] {
 		producer = p.gather(producer)
 	}
-	p.shared[with.Shared] = producer.distribution
+	p.shared[with.Shared], p.producers[with.Shared] = producer.distribution, producer.node
 	body := p.place(with.Body)
 	with.Producer, with.Body = producer.node, body.node
 	if !p.local {

@@ -117,9 +117,11 @@ type document struct {
 }
 
 type fragment struct {
-	ID    int       `json:"Fragment"`
-	Nodes int       `json:"Nodes"`
-	Root  *operator `json:"Plan"`
+	ID    int `json:"Fragment"`
+	Nodes int `json:"Nodes"`
+	// onCoordinator is set if that is its one node.
+	onCoordinator bool
+	Root          *operator `json:"Plan"`
 }
 
 type operator struct {
@@ -138,6 +140,7 @@ type operator struct {
 type describer struct {
 	env       *function.Env
 	show      Options
+	fragments []plan.Fragment
 	names     map[expr.ColumnID]string
 	namesakes map[string]int
 	// filterOrigins says what each dynamic filter is built from.
@@ -147,7 +150,7 @@ type describer struct {
 
 func newDescriber(env *function.Env, show Options, fragments []plan.Fragment) *describer {
 	d := &describer{
-		env: env, show: show, names: map[expr.ColumnID]string{}, namesakes: map[string]int{},
+		env: env, show: show, fragments: fragments, names: map[expr.ColumnID]string{}, namesakes: map[string]int{},
 		filterOrigins: map[plan.FilterID]string{}, metrics: map[int]map[string]map[string]int64{},
 	}
 	// Naming from the leaves up lets a table's column keep its plain name.
@@ -216,7 +219,7 @@ func (p *Plan) describe(env *function.Env, show Options) *document {
 		doc.Withheld = "estimates and counts, which would tell of rows that the user may not read"
 	}
 	for id, f := range p.Fragments {
-		doc.Fragments = append(doc.Fragments, fragment{ID: id, Nodes: len(f.Peers), Root: d.operator(f.Root)})
+		doc.Fragments = append(doc.Fragments, fragment{ID: id, Nodes: len(f.Peers), onCoordinator: slices.Equal(f.Peers, p.Fragments[0].Peers), Root: d.operator(f.Root)})
 	}
 	for _, column := range p.Fragments[0].Root.Columns() {
 		const ofVaryingSize = 32

@@ -17,7 +17,11 @@ func (p *properties) add(label, value string) {
 func (d *describer) properties(node plan.Node) properties {
 	p := &printer{d: d}
 	node.Describe(p)
-	return append(p.lines, node.Info().Notes...)
+	p.lines = append(p.lines, node.Info().Notes...)
+	if join, ok := node.(*plan.Join); ok {
+		p.lines.add("adapted", d.adaptation(join))
+	}
+	return p.lines
 }
 
 // printer is the plan.Printer of one node.

@@ -9,9 +9,11 @@ import (
 
 func (doc *document) lines() (lines []string) {
 	for _, f := range doc.Fragments {
-		where := "the coordinator"
-		if f.Nodes > 1 {
-			where = fmt.Sprintf("%d nodes", f.Nodes)
+		where := fmt.Sprintf("%d nodes", f.Nodes)
+		if f.onCoordinator {
+			where = "the coordinator"
+		} else if f.Nodes == 1 {
+			where = "1 node"
 		}
 		lines = f.Root.appendLines(append(lines, fmt.Sprintf("Fragment %d on %s", f.ID, where)), "  ")
 	}

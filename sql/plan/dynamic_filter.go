@@ -11,9 +11,10 @@ type FilterID int32
 type FilterSource struct {
 	ID  FilterID
 	Key int
-	// Global is set when a target is in another fragment. Each of the join's peers
-	// then reports its part to each of the targets' peers, which merge them.
+	// Global is set when a target is in another fragment. The parts that the join's peers have are then merged.
 	Global bool
+	// Partitioned says that peer i of n has every key whose hash is i modulo n, and perhaps others.
+	Partitioned bool
 }
 
 // FilterTarget is a dynamic filter as a scan sees it: a row whose Key is not in the set can be dropped.

@@ -29,6 +29,12 @@ type Exchange struct {
 	Keys      []*expr.Expr
 	Route     []Peer
 	Receivers []Peer
+	// Split, unless nil, takes a join's hot keys out of the Route.
+	Split *Split
+	// Adaptive marks the build side of an adaptive join. It is broadcast if it has at
+	// most about Limit bytes, and otherwise hashed. Kind is the way that was expected.
+	Adaptive bool
+	Limit    int64
 }
 
 func (e *Exchange) Columns() []expr.Column         { return e.Input.Columns() }
@@ -47,7 +53,7 @@ func (e *Exchange) Clone() Node {
 func (e *Exchange) Heading(bool) (name, detail string) { return "Exchange", e.Kind.String() }
 
 func (e *Exchange) Describe(out Printer) {
-	if e.Kind != Tablet {
+	if e.Kind == Hash || e.Kind == Bucket {
 		out.Property("keys", list(e.Keys, out.Expr))
 	}
 }

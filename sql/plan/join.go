@@ -60,6 +60,13 @@ type Join struct {
 	// Fallible says that a side or its keys can fail. Every peer must then learn of the failure, whichever rows it has.
 	Fallible bool
 
+	// Adaptive says that Right is the Receive of an adaptive Exchange. If all its rows are broadcast
+	// Left's stay where they are. Otherwise they are hashed: by Left's own Exchange, or else with Split.
+	Adaptive bool
+	Split    *Split
+	// Copies, in a right or full join, is the Split by which it gets rows of Right that belong to other peers.
+	Copies *Split
+
 	// Filters are published when Right has been read.
 	Filters []FilterSource
 	// Output, if Pruned, is the part of the join's columns that anything reads.

@@ -37,6 +37,7 @@ func TestWritesAreSeenAtOnceAndSurviveAKill(t *testing.T) {
 
 func TestAKilledWorkerCostsARetry(t *testing.T) {
 	nodes := startNodes(t)
+	nodes[0].Run("SET query_retries = 1") // the last try, too, is on all the nodes that are left
 	wait := nodes[0].Start("INSERT INTO numbers " + untilOneIsLost)
 	nodes[1].Await(busyNodes, "3")
 	nodes[2].Kill()

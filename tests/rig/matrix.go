@@ -30,6 +30,8 @@ var Matrix = []Variant{
 	{Name: "cluster-spill", Nodes: 3, BlockRows: 5, Settings: shuffled + "spill_mode=force dynamic_filter_wait_timeout=0"},
 	{Name: "cluster-unaided", Nodes: 3, BlockRows: 4, Settings: "enable_dynamic_filter_pushdown=off enable_block_cache=off " +
 		"enable_block_pruning=off enable_colocate_plan=off enable_bucket_shuffle_join=off auto_block_shuffle_threshold=0"},
+	{Name: "cluster-switch", Nodes: 3, BlockRows: 2, Settings: distributed + "adaptive_execution_mode=force_switch"},
+	{Name: "cluster-split", Nodes: 3, BlockRows: 8, Settings: shuffled + "adaptive_execution_mode=force_split"},
 	{Name: "buckets", Nodes: 3, BlockRows: 4, Buckets: 5, Settings: shuffled + filterStyle + "global_or min_tablets_for_dup_table_shuffle=1"},
 	{Name: "buckets-four-nodes", Nodes: 4, BlockRows: 4, Buckets: 3, Settings: distributed + "enable_bucket_shuffle_join=off"},
 }

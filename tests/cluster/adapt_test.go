@@ -1,0 +1,62 @@
+package cluster_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/shoaldb/shoal/tests/rig"
+)
+
+func wantAnalysis(t *testing.T, c *rig.Client, sql, words string, present bool) {
+	t.Helper()
+	if plan := c.Run("EXPLAIN ANALYZE " + sql); strings.Contains(plan, words) != present {
+		t.Errorf("%s\nwant %q to be there: %t\n%s", sql, words, present, strings.ReplaceAll(plan, "; ", "\n"))
+	}
+}
+
+const bytesSent = "(SELECT sum(value) FROM system.query_profile WHERE query_id = last_query_id() AND metric = 'bytes_sent')"
+
+func TestJoinsChooseTheirExchangeByMeasuredSize(t *testing.T) {
+	c := startNodes(t, 3)[0]
+	c.Run(`SET broadcast_join_threshold = '32kB';
+		CREATE TABLE facts WITH (rows_per_block = 5000) AS SELECT nullif(n, 9) AS n FROM generate_series(1, 30000) n;
+		CREATE TABLE sizes AS SELECT 60000 AS size`)
+	const (
+		many = "(SELECT 2 * generate_series(1, size) AS k FROM sizes) b"
+		few  = "(SELECT -n AS k FROM facts GROUP BY n HAVING count(*) + n < 6) b"
+	)
+	for _, q := range []struct{ sql, want, change string }{
+		{"SELECT count(*), count(k) FROM facts LEFT JOIN " + many + " ON n = k", "30000|15000", "the broadcast became a shuffle"},
+		{"SELECT count(*), count(k) FROM facts LEFT JOIN " + few + " ON -n = k", "30000|4", "the shuffle became a broadcast"},
+	} {
+		c.Want(q.sql, q.want)
+		wantAnalysis(t, c, q.sql, q.change, true)
+		c.Run("SET enable_adaptive_execution = off")
+		wantAnalysis(t, c, q.sql, "adapted", false)
+		c.Run("RESET enable_adaptive_execution")
+	}
+
+	// An aggregate that needs no exchange of its own relies on the join's.
+	const grouped = "SELECT count(*), max(rows) FROM (SELECT count(*) AS rows FROM (SELECT n % -7 AS r FROM facts) f LEFT JOIN " + few + " ON r = k GROUP BY r) g"
+	c.Run("SET disabled_optimizer_rules = aggregate_before_joins, remove_unused_joins")
+	c.Want(grouped, "8|4286")
+	wantAnalysis(t, c, grouped, "adapted", false)
+}
+
+func TestTablesInTheOrderOfTheirKeyAreColocated(t *testing.T) {
+	c := startNodes(t, 3)[1]
+	c.Run(`CREATE TABLE orders WITH (rows_per_block = 9000) AS SELECT 2 * n AS id FROM generate_series(1, 270000) n;
+		CREATE TABLE items WITH (rows_per_block = 5000, blocks_per_segment = 2) AS SELECT 3::bigint * (n / 2) AS id FROM generate_series(1, 300000) n;
+		INSERT INTO orders VALUES (NULL), (6), (450000);
+		INSERT INTO items VALUES (NULL), (2)`)
+	for sql, want := range map[string]string{
+		"SELECT count(*), count(o.id), count(i.id) FROM orders o FULL JOIN items i ON o.id = i.id": "495005|345002|300004",
+		"SELECT count(*) FROM (SELECT FROM items GROUP BY id HAVING count(*) = 1) g":               "4",
+	} {
+		wantPlan(t, c, sql, "Gather", "colocate: true", "assignment: range")
+		c.Want(sql, want)
+		c.Want("SELECT "+bytesSent+" < 1000", "t")
+	}
+	c.Run("SET enable_colocate_plan = off")
+	wantPlan(t, c, "SELECT DISTINCT id FROM items", "Gather Hash")
+}
