@@ -65,6 +65,9 @@ type Relation struct {
 	coded  bool
 }
 
+// NewRelation returns a relation without columns or rows, which comes in batches of so many.
+func NewRelation(batchRows int) Relation { return Relation{Values: &plan.Values{}, cut: batchRows} }
+
 // DrawRelation draws up to most rows with a column of each type.
 func DrawRelation(t *rapid.T, ids *plan.IDs, most int, columns ...types.Type) Relation {
 	r := Relation{Values: &plan.Values{}, Tuples: make([]Row, rapid.IntRange(0, most).Draw(t, "rows"))}

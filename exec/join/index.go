@@ -12,12 +12,15 @@ import (
 // index finds the build rows that may match a probe row. It gives the first, and
 // a chain leads to the rest in ascending order. Once built it is read-only.
 type index struct {
-	keys   []*vector.Vector
+	// uses has the numbers of its keys.
+	uses   []int
 	finder finder
 	// next holds the row after each, or none. It is nil if no chain has two rows.
 	next []int32
 	// exact says that every row of a chain matches, so keys need no comparing.
 	exact bool
+	// earlier has the alternatives that come before this one.
+	earlier []*index
 }
 
 const none = -1
@@ -33,9 +36,10 @@ type candidates struct {
 	hasher      vector.Hasher
 }
 
-// newIndex indexes n rows by their keys, leaving out those that skip marks.
-func newIndex(keys []*vector.Vector, n int, skip []bool, account *memory.Account) *index {
-	x := &index{keys: keys, exact: true}
+// newIndex indexes n rows by some of their keys, leaving out those that skip marks.
+func newIndex(all []*vector.Vector, uses []int, n int, skip []bool, account *memory.Account) *index {
+	x := &index{uses: uses, exact: true}
+	keys := x.keysAmong(all, nil)
 	c := chains{account: account, rows: n, skip: skip}
 	if len(keys) == 0 {
 		x.finder = newEverything(&c)
@@ -46,6 +50,14 @@ func newIndex(keys []*vector.Vector, n int, skip []bool, account *memory.Account
 	}
 	x.next = c.next
 	return x
+}
+
+func (x *index) keysAmong(all, scratch []*vector.Vector) []*vector.Vector {
+	keys := scratch[:0]
+	for _, k := range x.uses {
+		keys = append(keys, all[k])
+	}
+	return keys
 }
 
 // chains links rows while an index is built, from the last row to the first.
@@ -220,7 +232,7 @@ type hashed struct {
 const cachedSlots = 32 << 10
 
 func newHashed(keys []*vector.Vector, c *chains) *hashed {
-	width := uint(bits.Len(uint(2*c.rows + 1)))
+	width := uint(bits.Len(uint(2*(c.rows-vector.CountMarks(c.skip)) + 1)))
 	h := &hashed{slots: memory.Zeroed[uint64](c.account, 1<<width), shift: 64 - width}
 	var hasher vector.Hasher
 	var slicer vector.BatchPicker

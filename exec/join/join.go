@@ -3,7 +3,8 @@
 // Workers gather the right input, which becomes one columnar table with an index,
 // and the left input streams past it. If the right input outgrows its memory both
 // are partitioned by hash, on disk, and each partition is joined by the same code: a Grace hash join.
-// Without keys it is a nested loop, or a band join over the sorted right input if the condition has an inequality.
+// The rows that share a key, which without keys is all of them, are tried in turn unless the plan's Search offers better:
+// an index for each branch of an OR, or a tree over the sorted rows for inequalities and for a row's top matches.
 package join
 
 import (

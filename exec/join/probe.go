@@ -37,12 +37,15 @@ type prober struct {
 	// failure is the last error that was noted against a probe row.
 	failure *sqlerr.Error
 
+	searcher
 	candidates       candidates
 	comparing, going assembler
 	own              verdicts
 	// Scratch for one batch.
 	left, right, rows []int32
 	marks, settled    []bool
+	patterns          []nullPattern
+	someKeys          []*vector.Vector
 }
 
 func newProber(task *pipeline.Task, s *shape, next pipeline.LocalSink) *prober {
@@ -77,32 +80,38 @@ func (p *prober) match(t *table, b *vector.Batch, v verdicts) error {
 	for _, position := range p.probe.keys {
 		p.keys = append(p.keys, b.Columns[position])
 	}
-	rows := p.joinable(len(p.keys), func(int) bool { return true })
-	var err error
-	switch {
-	case p.judgesProbe():
-		err = p.walk(t.index, rows, v.matched, func(left, right []int32) error { return p.judge(left, right, v) })
-	case p.judgesBuild():
-		p.settled = cleared(p.settled, b.Len)
-		err = p.walk(t.index, rows, p.settled, p.markBuild)
-	default:
-		err = p.walk(t.index, rows, nil, func(left, right []int32) error { return p.pushPairs(left, right, v) })
+	for _, x := range t.indexes {
+		if err := p.matchBy(x, v); err != nil {
+			return err
+		}
 	}
-	if err != nil || !p.testsByKey() {
-		return err
+	if p.testKeys == 0 {
+		return nil
 	}
-	return p.findNullTests(v)
+	return p.findUnknowns(v)
 }
 
-// joinable returns the rows whose first n keys can match, and of which wanted holds if any cannot.
-func (p *prober) joinable(n int, wanted func(row int) bool) []int32 {
-	nulls := p.nullKeys(p.keys, n, p.marks)
-	if nulls == nil && n == len(p.keys) {
+func (p *prober) matchBy(x *index, v verdicts) error {
+	rows := p.joinable(x.uses, nil)
+	switch {
+	case p.judgesProbe():
+		return p.walk(x, rows, v.matched, func(left, right []int32) error { return p.judge(left, right, v) })
+	case p.judgesBuild():
+		p.settled = cleared(p.settled, p.batch.Len)
+		return p.walk(x, rows, p.settled, p.markBuild)
+	}
+	return p.walk(x, rows, nil, func(left, right []int32) error { return p.pushPairs(left, right, v) })
+}
+
+// joinable returns the rows that can match in some keys, and of which wanted holds unless it is nil.
+func (p *prober) joinable(uses []int, wanted func(row int) bool) []int32 {
+	nulls := p.nullKeys(p.keys, uses, p.marks)
+	if nulls == nil && wanted == nil {
 		return vector.AllRows(p.batch.Len)
 	}
 	p.rows = p.rows[:0]
 	for row := range p.batch.Len {
-		if (nulls == nil || !nulls[row]) && wanted(row) {
+		if (nulls == nil || !nulls[row]) && (wanted == nil || wanted(row)) {
 			p.rows = append(p.rows, int32(row))
 		}
 	}
@@ -112,11 +121,14 @@ func (p *prober) joinable(n int, wanted func(row int) bool) []int32 {
 // walk gives found the matching pairs of rows, a batch at a time. It follows all
 // their chains together, and leaves a chain once its probe row is settled.
 func (p *prober) walk(x *index, rows []int32, settled []bool, found func(left, right []int32) error) error {
-	if p.table.intervals != nil {
-		return p.walkIntervals(rows, settled, found)
-	}
 	c := &p.candidates
-	x.finder.find(p.keys[:len(x.keys)], rows, c)
+	p.someKeys = x.keysAmong(p.keys, p.someKeys)
+	x.finder.find(p.someKeys, rows, c)
+	if p.table.sorted != nil {
+		if err := p.search(settled, found); err != nil {
+			return err
+		}
+	}
 	for len(c.rows) > 0 {
 		left, right := c.rows, c.heads
 		if x.next == nil || p.firstMatchSettles(x) {
@@ -170,14 +182,13 @@ func (p *prober) advance(next []int32) (left, right []int32) {
 // confirm drops, in place, the pairs whose keys differ or that fail the condition.
 func (p *prober) confirm(x *index, left, right []int32) (_, _ []int32, _ error) {
 	if !x.exact {
-		p.marks = vector.Sized(p.marks, len(left))
-		vector.SetMarks(p.marks)
-		for k, key := range x.keys {
-			vector.Match(p.keys[k], left, key, right, p.marks)
-		}
+		p.compareKeys(x, left, right)
 		if vector.CountMarks(p.marks) < len(left) {
 			left, right = vector.Keep(left, p.marks, true), vector.Keep(right, p.marks, true)
 		}
+	}
+	for _, other := range x.earlier {
+		left, right = p.dropFoundBy(other, left, right)
 	}
 	if p.filter == nil || len(left) == 0 {
 		return left, right, nil
@@ -195,9 +206,18 @@ func (p *prober) confirm(x *index, left, right []int32) (_, _ []int32, _ error) 
 	return left[:len(kept)], right[:len(kept)], err
 }
 
+// compareKeys marks in p.marks the pairs that are alike in the keys of an index.
+func (p *prober) compareKeys(x *index, left, right []int32) {
+	p.marks = vector.Sized(p.marks, len(left))
+	vector.SetMarks(p.marks)
+	for _, k := range x.uses {
+		vector.Match(p.keys[k], left, p.table.keys[k], right, p.marks)
+	}
+}
+
 func (p *prober) pairs(a *assembler, left, right []int32) *vector.Batch {
 	// Pairs are in probe order, so if no chain gave two and there are enough, each row gave one.
-	whole := len(left) == p.batch.Len && p.table.index.next == nil && !p.testsByKey()
+	whole := len(left) == p.batch.Len && p.table.isUnique()
 	return a.assemble(len(left), picks{p.batch.Columns, left, whole}, picks{columns: p.table.columns, rows: right}, nil)
 }
 
@@ -252,21 +272,6 @@ func (p *prober) judge(left, right []int32, v verdicts) error {
 		}
 	}
 	return nil
-}
-
-func (p *prober) findNullTests(v verdicts) error {
-	key := p.keys[p.plainKeys]
-	found := func(left, _ []int32) error { setAt(v.unknown, left); return nil }
-	if x := p.table.nullTests; x != nil {
-		rows := p.joinable(p.plainKeys, func(row int) bool { return !v.matched[row] })
-		if err := p.walk(x, rows, v.unknown, found); err != nil {
-			return err
-		}
-	}
-	if vector.CountMarks(key.Nulls) == 0 {
-		return nil
-	}
-	return p.walk(p.table.anyTests(), p.joinable(p.plainKeys, key.IsNull), v.unknown, found)
 }
 
 // conclude pushes what follows from the last batch having met every build row.

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/exec/sort"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -15,14 +16,18 @@ type shape struct {
 	stopsEarly   bool
 	probe, build side
 	nullsEqual   []bool
-	// plainKeys counts the keys of the plan. One more follows them if a mark
-	// join's test is an equality, and then test is nil.
-	plainKeys int
-	condition *expr.Expr
-	test      *expr.Expr
-	// low and high, in a join without keys, are terms of the condition by which a value
-	// of the build is at most, and at least, one of the probe. Either may be nil.
-	low, high *bound
+	// Keys are numbered. First come plainKeys of the plan, then the testKeys of a mark join, which
+	// leave test nil, and last those of alternatives. hashed lists the first two kinds.
+	plainKeys, testKeys int
+	hashed              []int
+	condition           *expr.Expr
+	test                *expr.Expr
+	// These are the plan's Search. An alternative lists its keys, with the plain ones.
+	bounds       []bound
+	alternatives [][]int
+	top          int64
+	order        []sort.Key
+	ties         bool
 	// compared is the columns that condition and test read, and output the join's own.
 	compared, output layout
 	// copies is set if the build has copies of other nodes' rows.
@@ -52,9 +57,10 @@ type source struct {
 
 func newShape(node *plan.Join) *shape {
 	s := &shape{kind: node.Kind, stopsEarly: node.StopsEarly, plainKeys: len(node.Keys), condition: node.Condition, test: node.Test}
-	keys := slices.Clone(node.Keys)
-	if key, ok := node.TestKey(); ok {
-		keys, s.test = append(keys, key), nil
+	keys := slices.Concat(node.Keys, node.TestKeys())
+	s.testKeys = len(keys) - s.plainKeys
+	if s.testKeys > 0 {
+		s.test = nil
 	}
 	var compared expr.ColumnSet
 	for _, e := range []*expr.Expr{s.condition, s.test} {
@@ -65,17 +71,33 @@ func newShape(node *plan.Join) *shape {
 	needed := compared.Union(expr.SetOf(node.Columns()))
 	s.probe, s.build = newSide(node.Left.Columns(), needed), newSide(node.Right.Columns(), needed)
 	for _, key := range keys {
-		s.probe.addKey(key.Left)
-		s.build.addKey(key.Right)
-		s.nullsEqual = append(s.nullsEqual, key.NullsEqual)
+		s.hashed = append(s.hashed, s.addKey(key))
 	}
-	if len(keys) == 0 {
-		s.findBounds()
-	}
+	s.addSearch(&node.Search)
 	all := slices.Concat(s.probe.input, s.build.input)
 	s.compared = s.layOut(slices.DeleteFunc(all, func(c expr.Column) bool { return !compared.Has(c.ID) }), node.Mark)
 	s.output = s.layOut(node.Columns(), node.Mark)
 	return s
+}
+
+// addKey returns the key's number.
+func (s *shape) addKey(key plan.JoinKey) int {
+	s.probe.keys, s.build.keys = append(s.probe.keys, s.probe.add(key.Left)), append(s.build.keys, s.build.add(key.Right))
+	s.nullsEqual = append(s.nullsEqual, key.NullsEqual)
+	return len(s.nullsEqual) - 1
+}
+
+func (s *shape) addSearch(search *plan.Search) {
+	for _, b := range search.Bounds {
+		s.addBound(b)
+	}
+	for _, equalities := range search.Alternatives {
+		s.addAlternative(equalities)
+	}
+	s.top, s.ties = search.Top, search.Ties
+	for _, term := range search.Order {
+		s.order = append(s.order, sort.Key{Position: s.build.add(term.Value), Descending: term.Descending, NullsFirst: term.NullsFirst})
+	}
 }
 
 func newSide(input []expr.Column, needed expr.ColumnSet) side {
@@ -88,7 +110,10 @@ func newSide(input []expr.Column, needed expr.ColumnSet) side {
 	return s
 }
 
-func (s *side) addKey(key *expr.Expr) { s.keys = append(s.keys, s.add(key)) }
+func (s *side) gives(e *expr.Expr) bool {
+	columns := e.Columns()
+	return !columns.IsEmpty() && columns.SubsetOf(expr.SetOf(s.input))
+}
 
 // add returns the position of a value, which it adds if need be.
 func (s *side) add(value *expr.Expr) int {
@@ -110,7 +135,9 @@ func (s *shape) layOut(columns []expr.Column, mark expr.Column) layout {
 	return l
 }
 
-func (s *shape) testsByKey() bool { return len(s.nullsEqual) > s.plainKeys }
+func (s *shape) testKeysOf(keys []*vector.Vector) []*vector.Vector {
+	return keys[s.plainKeys:len(s.hashed)]
+}
 
 // padsProbe reports whether a probe row without a match comes out beside nulls.
 func (s *shape) padsProbe() bool { return s.kind == plan.LeftJoin || s.kind == plan.FullJoin }
@@ -138,10 +165,10 @@ func (s *shape) keepsLoneProbe() bool {
 // keepsLoneBuild is keepsLoneProbe for the other side.
 func (s *shape) keepsLoneBuild() bool { return s.tracksBuild() && s.kind != plan.RightSemiJoin }
 
-// nullKeys marks the rows that one of the first n keys keeps from matching. It returns nil if no key has nulls.
-func (s *shape) nullKeys(keys []*vector.Vector, n int, scratch []bool) (marks []bool) {
-	for k, key := range keys[:n] {
-		switch {
+// nullKeys marks the rows that one of the listed keys keeps from matching. It returns nil if no key has nulls.
+func (s *shape) nullKeys(keys []*vector.Vector, uses []int, scratch []bool) (marks []bool) {
+	for _, k := range uses {
+		switch key := keys[k]; {
 		case key.Nulls == nil || s.nullsEqual[k]:
 		case marks == nil:
 			marks = append(scratch[:0], key.Nulls...)

@@ -2,7 +2,6 @@ package join
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
@@ -20,24 +19,24 @@ type table struct {
 	// columns have one more row, of nulls, if the join pads probe rows.
 	columns []*vector.Vector
 	keys    []*vector.Vector
-	index   *index
-	// intervals, unless nil, stands in for the index.
-	intervals *intervals
+	// index is by the hashed keys. It is nil if there are alternatives and no such keys.
+	index *index
+	// indexes are those that a probe row is looked up in: that one, or one for each alternative.
+	indexes []*index
+	// sorted, unless nil, stands in for the long chains of index.
+	sorted *sortedChains
 	// matched has a bit for each row, if the join tracks them.
 	matched []uint32
 	// failed has one too, if the join judges them, and failure is the error that one of those rows met.
 	failed  []uint32
 	failure atomic.Pointer[sqlerr.Error]
-
-	// A mark join that tests by key is null for a row that has no equal, if it or
-	// a row that it would otherwise match is null there. These find those rows.
-	nullTests *index
-	anyTests  func() *index
+	// nullGroups is for a mark join that tests by keys.
+	nullGroups []nullGroup
 }
 
 // newTable indexes rows, which must outlast it.
-func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory.Account) (t *table, err error) {
-	t = &table{rows: rows.Len}
+func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory.Account) (*table, error) {
+	t := &table{rows: rows.Len}
 	for _, builder := range rows.Columns {
 		if s.padsProbe() {
 			builder.AppendNull()
@@ -55,9 +54,7 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 		}
 		t.keys = append(t.keys, &key)
 	}
-	t.index = newIndex(t.keys, t.rows, s.nullKeys(t.keys, len(t.keys), nil), account)
-	t.intervals, err = newIntervals(ctx, s, t, account)
-	if err != nil {
+	if err := t.makeIndexes(ctx, s, account); err != nil {
 		return nil, err
 	}
 	if s.tracksBuild() {
@@ -69,34 +66,47 @@ func newTable(ctx context.Context, s *shape, rows *vector.Table, account *memory
 	if s.judgesBuild() && s.condition != nil {
 		t.failed = memory.Zeroed[uint32](account, len(t.matched))
 	}
-	if s.testsByKey() {
-		t.indexNullTests(s, account)
+	if s.testKeys > 0 {
+		t.groupByNulls(s, account)
 	}
 	return t, nil
 }
 
-func (t *table) indexNullTests(s *shape, account *memory.Account) {
-	plain, skip := t.keys[:s.plainKeys], s.nullKeys(t.keys, s.plainKeys, nil)
-	t.anyTests = sync.OnceValue(func() *index { return newIndex(plain, t.rows, skip, account) })
-	if nulls := t.keys[s.plainKeys].Nulls; nulls != nil {
-		others := make([]bool, t.rows)
-		for row, null := range nulls {
-			others[row] = !null || skip != nil && skip[row]
-		}
-		t.nullTests = newIndex(plain, t.rows, others, account)
+func (t *table) makeIndexes(ctx context.Context, s *shape, account *memory.Account) (err error) {
+	indexBy := func(uses []int) *index { return newIndex(t.keys, uses, t.rows, s.nullKeys(t.keys, uses, nil), account) }
+	if len(s.alternatives) == 0 || s.plainKeys > 0 {
+		t.index = indexBy(s.hashed)
 	}
+	// Keys that are unique leave nothing for alternatives to narrow.
+	if len(s.alternatives) == 0 || t.index != nil && t.index.next == nil {
+		t.indexes = []*index{t.index}
+		t.sorted, err = newSortedChains(ctx, s, t, account)
+		return err
+	}
+	for _, uses := range s.alternatives {
+		x := indexBy(uses)
+		x.earlier, t.indexes = t.indexes, append(t.indexes, x)
+	}
+	return nil
 }
+
+// isUnique reports whether no probe row can have two candidates.
+func (t *table) isUnique() bool { return t.index != nil && t.index.next == nil && t.nullGroups == nil }
 
 // mark records that a row has matched, and reports whether it had already.
 func (t *table) mark(row int32) bool { return setBit(t.matched, row) }
 
+func (t *table) isUnmarked(row int32) bool { return !hasBit(t.matched, row) }
+
 // firstUnmarked returns the first row from some row on that has not matched, or else t.rows.
 func (t *table) firstUnmarked(row int) int {
-	for row < t.rows && atomic.LoadUint32(&t.matched[row/32])>>(row%32)&1 != 0 {
+	for row < t.rows && !t.isUnmarked(int32(row)) {
 		row++
 	}
 	return row
 }
+
+func hasBit(bits []uint32, row int32) bool { return atomic.LoadUint32(&bits[row/32])>>(row%32)&1 != 0 }
 
 func setBit(bits []uint32, row int32) (was bool) {
 	word, bit := &bits[row/32], uint32(1)<<(row%32)

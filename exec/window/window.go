@@ -68,10 +68,14 @@ func (w *window) openLocalSink(*pipeline.Worker) pipeline.LocalSink {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.localSinks = append(w.localSinks, shares)
-	return pipeline.Push(func(b *vector.Batch) error {
+	add := pipeline.Push(func(b *vector.Batch) error {
 		shares.Add(b)
 		return shares.Relieve()
 	})
+	if w.node.Top > 0 {
+		return w.newTopSink(add)
+	}
+	return add
 }
 
 func (w *window) finish(out pipeline.Sink) error {

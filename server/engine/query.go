@@ -108,6 +108,7 @@ func surveyOf(query *plan.Query) (s survey, err error) {
 // optimize improves a plan, and notes how long that took.
 func (x *Execution) optimize(env *function.Env, query *plan.Query) error {
 	defer func(start time.Time) { x.planning = time.Since(start) }(time.Now())
+	query.Sampler = x.engine.Node.Blocks
 	return optimize.Query(env, query)
 }
 

@@ -3,6 +3,8 @@ package catalog
 import (
 	"iter"
 	"slices"
+
+	"github.com/shoaldb/shoal/sql/expr"
 )
 
 // PartitionColumn is what a partition has of its own for one of its table's columns.
@@ -149,5 +151,5 @@ func (t *Table) UnverifiedChecks() (names []string) {
 
 // Position returns where the column with an id is, or -1.
 func (h *Header) Position(id ColumnID) int {
-	return slices.IndexFunc(h.Columns, func(c Column) bool { return c.ID == id })
+	return expr.Locate(len(h.Columns), id, func(i int) ColumnID { return h.Columns[i].ID })
 }

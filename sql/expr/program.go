@@ -158,10 +158,8 @@ func (c compiler) compileOperation(e *Expr) step {
 }
 
 func (c compiler) position(id ColumnID) int {
-	for i, column := range c.input {
-		if column.ID == id {
-			return i
-		}
+	if i := Position(c.input, id); i >= 0 {
+		return i
 	}
 	panic(fmt.Sprintf("expr: column %d is not in the input", id))
 }

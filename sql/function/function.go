@@ -107,6 +107,8 @@ type Aggregate struct {
 	// IgnoresDuplicates says that DISTINCT makes no difference.
 	IgnoresDuplicates bool
 	Yield             Yield
+	// Extreme is Less for min, and Greater for max.
+	Extreme vector.Relation
 	// OnCoordinator marks an aggregate that needs Env.Session.
 	OnCoordinator bool
 

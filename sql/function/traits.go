@@ -57,6 +57,11 @@ const (
 	// JSONString and JSONNumber give the value of a jsonb of that kind, and null for any other.
 	JSONString
 	JSONNumber
+	// Intersects holds only of two ranges, networks or values that have a point in common, or of which one is empty.
+	Intersects
+	// AnyElement and AllElements compare a value with the elements of an array, by the vector.Relation that comes third.
+	AnyElement
+	AllElements
 )
 
 // Yield says what an aggregate's result has to do with its rows.
@@ -69,4 +74,8 @@ const (
 	YieldsCount
 	// YieldsArgument gives the argument of one of the rows, or null.
 	YieldsArgument
+	// YieldsSum adds up its argument, in the type of its result.
+	YieldsSum
+	// YieldsArray gives an array with an element for each row, or null.
+	YieldsArray
 )

@@ -1,8 +1,11 @@
 package optimize_test
 
 import (
+	"context"
+
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // shop has statistics and no rows. Each id is NOT NULL, and an integer takes the values from 1 on.
@@ -15,6 +18,36 @@ var shop = tables{
 		field{"supplier", types.Int4, 10_000}, field{"quantity", types.Int4, 50}),
 	newTable("stock", 800_000, field{"product", types.Int4, 200_000}, field{"supplier", types.Int4, 10_000}, field{"held", types.Int4, 1000}),
 	newTable("events", 1_000_000, field{"doc", types.JSONB, 1_000_000}),
+	visits,
+}
+
+// visits alone has a sample. A quarter of its rows have the visitor 1, and half have both the page and the referrer 1.
+var visits = newTable("visits", 2_000_000, field{"visitor", types.Int4, 100_000}, field{"page", types.Int4, 1000}, field{"referrer", types.Int4, 1000})
+
+type visitsSample struct{}
+
+func (s visitsSample) Sample(_ context.Context, contents *catalog.Contents, _ bool) (catalog.Sample, error) {
+	if contents != &visits.contents {
+		return nil, nil
+	}
+	return s, nil
+}
+
+func (visitsSample) Blocks() []uint8 { return make([]uint8, 2000) }
+func (visitsSample) Partial() bool   { return false }
+
+func (s visitsSample) Column(_ context.Context, column catalog.Column) (*vector.Vector, error) {
+	values, period := make([]int32, len(s.Blocks())), 2
+	if column.Name == "visitor" {
+		period = 4
+	}
+	for row := range values {
+		values[row] = 1
+		if row%period != 0 {
+			values[row] = int32(2 + row/2)
+		}
+	}
+	return vector.Of(column.Type, values), nil
 }
 
 type field struct {

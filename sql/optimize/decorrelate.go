@@ -127,12 +127,17 @@ func (o *optimizer) limitToWindow(limit *plan.Limit) plan.Node {
 		place = o.addNumbering(window, plan.Rank).Ref()
 	}
 	var terms []*expr.Expr
+	var offset *expr.Expr
 	if limit.Offset != nil {
-		offset := expr.Coalesce(types.Int8, limit.Offset, expr.Int(types.Int8, 0))
+		offset = expr.Coalesce(types.Int8, limit.Offset, expr.Int(types.Int8, 0))
 		terms = append(terms, expr.Compare(vector.Greater, number, offset))
-		place = expr.Call(function.Scalars.Must("-", types.Int8, types.Int8), types.Int8, place, offset)
 	}
-	if limit.Count != nil {
+	if wanted, known := limit.RowsWanted(); known {
+		terms = append(terms, expr.Compare(vector.LessOrEqual, place, expr.Int(types.Int8, wanted)))
+	} else if limit.Count != nil {
+		if limit.Offset != nil {
+			place = expr.Call(function.Scalars.Must("-", types.Int8, types.Int8), types.Int8, place, offset)
+		}
 		terms = append(terms, expr.Or(expr.IsNull(limit.Count), expr.Compare(vector.LessOrEqual, place, limit.Count)))
 	}
 	return filtered(window, o.simplify(expr.And(terms...)).Conjuncts())

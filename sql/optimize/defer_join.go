@@ -14,7 +14,7 @@ func (d *deferrer) rewriteJoin(j *plan.Join, want demand) (plan.Node, pending) {
 		mirror(j) // a subquery of one row, whose failure can wait only as the right side
 	}
 	correlated := len(j.Keys) > 0 || j.Condition != nil
-	if key, hashed := j.TestKey(); hashed && correlated && d.isRisky(key.Right) {
+	if correlated && slices.ContainsFunc(j.TestKeys(), func(key plan.JoinKey) bool { return d.isRisky(key.Right) }) {
 		j.Pairwise = true
 	}
 	var leftRead, rightRead expr.ColumnSet
@@ -85,13 +85,8 @@ func (want demand) ofSide(keepsAll bool, keys expr.ColumnSet) demand {
 	return demand{drops: true, read: keys}
 }
 
-// hashedKeys returns what a join computes for each row of its sides: its keys, and a mark join's test if that is an equality.
-func hashedKeys(j *plan.Join) []plan.JoinKey {
-	if key, ok := j.TestKey(); ok {
-		return append(slices.Clip(j.Keys), key)
-	}
-	return j.Keys
-}
+// hashedKeys returns what a join computes for each row of its sides: its keys, and a mark join's test if that is equalities.
+func hashedKeys(j *plan.Join) []plan.JoinKey { return append(slices.Clip(j.Keys), j.TestKeys()...) }
 
 // soundestRow returns one of node's rows, and fails only if all of them are in doubt.
 func soundestRow(node plan.Node, failures []expr.Column) plan.Node {

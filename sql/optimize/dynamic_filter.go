@@ -74,6 +74,8 @@ type tracer struct {
 	// streaming leaves out the scans that end before the traced node gives a row.
 	streaming bool
 	visit     func(scan *plan.Scan, key *expr.Expr)
+	// visitReader may be nil.
+	visitReader func(reader *plan.SharedScan, key *expr.Expr)
 }
 
 // tracing makes a step that adds dynamic filters.
@@ -136,6 +138,10 @@ func (t tracer) trace(node plan.Node, key *expr.Expr) {
 	switch n := node.(type) {
 	case *plan.Scan:
 		t.visit(n, key)
+	case *plan.SharedScan:
+		if t.visitReader != nil {
+			t.visitReader(n, key)
+		}
 	case *plan.Filter:
 		t.trace(n.Input, key)
 	case *plan.Barrier:

@@ -19,6 +19,8 @@ type columnEstimate struct {
 	// origin is the node that made the column, and population its rows before any filter.
 	origin     plan.Node
 	population float64
+	// stored is nil unless the values are those of a scan.
+	stored *storedColumn
 }
 
 // estimator guesses the rows of nodes, inputs first. A column travels up one
@@ -27,6 +29,9 @@ type estimator struct {
 	columns   map[expr.ColumnID]columnEstimate
 	producers map[plan.SharedID]plan.Node
 	o         *optimizer
+	// samples is set if the plan has joins, for whose sake it is worth consulting them.
+	samples bool
+	sampled map[*plan.Scan]*sampledScan
 }
 
 // Guesses for what has no statistics.
@@ -44,7 +49,8 @@ func (s *estimator) estimate(node plan.Node) {
 	}
 	switch n := node.(type) {
 	case *plan.Scan:
-		rows = s.filter(n.Output, s.scan(n), &n.Filter)
+		all := s.scan(n)
+		rows = s.correctBySample(n, all, s.filter(n.Output, all, &n.Filter))
 	case *plan.Filter:
 		rows = s.filter(n.Columns(), rows, &n.Condition)
 	case *plan.Values:
@@ -64,6 +70,8 @@ func (s *estimator) estimate(node plan.Node) {
 		s.combine(n.Output, branches, rows)
 	case *plan.Aggregate:
 		rows = s.aggregate(n)
+	case *plan.Window:
+		s.numberRows(n, rows)
 	case *plan.Unnest:
 		rows *= setRows(n.Calls[0])
 	case *plan.Limit:
@@ -112,6 +120,9 @@ func (s *estimator) scan(scan *plan.Scan) float64 {
 			}
 		}
 		c.domain = c.distinct
+		if s.samples {
+			c.stored = &storedColumn{scan, column.Column}
+		}
 		s.columns[column.ID] = c
 	}
 	return rows
@@ -176,6 +187,9 @@ func (s *estimator) describe(e *expr.Expr, rows float64) columnEstimate {
 		if e.Op != expr.OpCast || e.Type.Category() != types.CategoryNumeric {
 			c.low, c.high = 0, 0
 		}
+		if e.Uncast().Op != expr.OpColumn {
+			c.stored = nil
+		}
 	}
 	c.distinct = max(min(c.distinct, rows), 1)
 	return c
@@ -203,7 +217,7 @@ func (s *estimator) combine(columns []expr.Column, lists [][]*expr.Expr, rows fl
 				c = a
 			}
 		}
-		c.distinct, c.domain, c.origin = c.distinct+constants, c.domain+constants, nil
+		c.distinct, c.domain, c.origin, c.stored = c.distinct+constants, c.domain+constants, nil, nil
 		s.columns[column.ID] = c
 	}
 }
@@ -212,13 +226,23 @@ func (s *estimator) aggregate(a *plan.Aggregate) float64 {
 	rows := s.groups(a.Keys, a.Input.Info().Rows)
 	for _, key := range a.Keys {
 		c := s.describe(key.Ref(), rows)
-		c.population = max(min(c.population, rows), c.domain)
+		c.population, c.stored = max(min(c.population, rows), c.domain), nil
 		s.columns[key.ID] = c
 	}
 	for _, call := range a.Calls {
 		s.columns[call.Output.ID] = columnEstimate{distinct: rows, domain: rows, origin: a, population: rows}
 	}
 	return rows
+}
+
+// numberRows describes row_number, so that a limit on it is seen to keep so many rows of each partition.
+func (s *estimator) numberRows(w *plan.Window, rows float64) {
+	for _, call := range w.Calls {
+		if call.Func == plan.RowNumber {
+			each := rows / s.groups(w.Partition, rows)
+			s.columns[call.Output.ID] = columnEstimate{distinct: each, domain: each, low: 1, high: each}
+		}
+	}
 }
 
 // groups returns how many combinations the keys take in so many rows. Those from one table cannot outnumber its rows.

@@ -42,12 +42,8 @@ func (o *optimizer) wantedRows(with *plan.With) *expr.Expr {
 		if !ok || reader.Shared != with.Shared {
 			return
 		}
-		sources := substitution{}
-		for i, column := range reader.Output {
-			sources[column.ID] = columns[plan.Position(columns, reader.From[i])].Ref()
-		}
 		if terms := slices.DeleteFunc(filter.Condition.Conjuncts(), o.canFail); len(terms) > 0 {
-			branches = append(branches, expr.And(terms...).Substitute(sources))
+			branches = append(branches, expr.And(terms...).Substitute(sourcesOf(reader, columns)))
 		}
 	})
 	if len(branches) < len(readersOf(with)) {

@@ -67,7 +67,7 @@ func (o *optimizer) isCheap(node plan.Node) bool {
 			stored += n.Contents().Rows
 		case *plan.Join:
 			joins++
-			return n.Kind != plan.InnerJoin || n.Lateral || nodes > maxNodes
+			return n.Kind != plan.InnerJoin && n.Kind != plan.LeftJoin || n.Lateral || nodes > maxNodes
 		case *plan.Values:
 			return len(n.Tuples) > maxTuples
 		default:

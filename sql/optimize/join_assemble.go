@@ -11,7 +11,11 @@ func (g *joinGraph) assemble(t *joinTree) plan.Node {
 	if t.probe == nil {
 		return g.relations[t.set.first()].node
 	}
-	probe, build := g.assemble(t.probe), g.assemble(t.build)
+	return g.joinNodes(t, g.assemble(t.probe), g.assemble(t.build))
+}
+
+// joinNodes makes the join at the top of a tree.
+func (g *joinGraph) joinNodes(t *joinTree, probe, build plan.Node) plan.Node {
 	var terms []*expr.Expr
 	for i := range g.predicates {
 		if p := &g.predicates[i]; p.appliesAt(t.probe, t.build) {
@@ -82,5 +86,10 @@ var mirroredKinds = map[plan.JoinKind]plan.JoinKind{
 	plan.SemiJoin: plan.RightSemiJoin, plan.AntiJoin: plan.RightAntiJoin,
 }
 
-// mirror exchanges the sides of a join that has no keys yet.
-func mirror(j *plan.Join) { j.Kind, j.Left, j.Right = mirroredKinds[j.Kind], j.Right, j.Left }
+// mirror exchanges the sides of a join.
+func mirror(j *plan.Join) {
+	j.Kind, j.Left, j.Right = mirroredKinds[j.Kind], j.Right, j.Left
+	for i, key := range j.Keys {
+		j.Keys[i].Left, j.Keys[i].Right = key.Right, key.Left
+	}
+}

@@ -3,6 +3,7 @@ package optimize
 import (
 	"math"
 
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
@@ -35,6 +36,10 @@ type joinTree struct {
 	system bool
 	// streams is set if the tree should not be built into a table, since it may never end.
 	streams bool
+	// ungrouped, unless nil, is the tree whose rows this one groups by keys. variants remembers the answer of grouping.variants.
+	ungrouped *joinTree
+	keys      []expr.Column
+	variants  []*joinTree
 }
 
 func (t *joinTree) cost() float64 { return t.fixed + t.flow }
@@ -76,7 +81,14 @@ func (g *joinGraph) canJoin(a, b *joinTree) bool {
 
 // join returns the cheaper way to join two trees.
 func (g *joinGraph) join(a, b *joinTree) joinTree {
-	rows := g.size(a.set | b.set)
+	if g.grouping != nil {
+		return g.grouping.join(a, b)
+	}
+	return g.cheaperJoin(a, b, g.size(a.set|b.set))
+}
+
+// cheaperJoin chooses the build side.
+func (g *joinGraph) cheaperJoin(a, b *joinTree, rows float64) joinTree {
 	one, other := g.hashJoin(a, b, rows), g.hashJoin(b, a, rows)
 	switch {
 	case a.streams && !b.streams:
@@ -121,7 +133,7 @@ func (g *joinGraph) hashJoin(probe, build *joinTree, rows float64) joinTree {
 	pairs := rows
 	for i := range g.predicates {
 		if p := &g.predicates[i]; p.appliesAt(probe, build) {
-			if p.isKey(probe.set, build.set) {
+			if p.hashable && (p.reads&probe.set).isSingle() && (p.reads&build.set).isSingle() || p.isKey(probe.set, build.set) {
 				keyed = true
 			} else {
 				pairs /= p.selectivity

@@ -43,11 +43,14 @@ type joinGraph struct {
 	terms      []*expr.Expr
 	classes    []*class
 	predicates []predicate
-	// computed holds the values of Projects that lay between the joins, to be computed after them.
+	// computed holds the values of Projects that lay between the joins, to be computed after them by result.
 	computed substitution
+	result   *plan.Project
 	sizes    map[relations]float64
 	// components holds each relation's, if a key can fail. See findGuards.
 	components []relations
+	// grouping, unless nil, lets the search group the rows of a tree.
+	grouping *grouping
 }
 
 // relation is an input of a graph.
@@ -69,6 +72,8 @@ type relation struct {
 type class struct {
 	members []member
 	spans   relations
+	// skews remembers the answers of skew.
+	skews map[relations]float64
 }
 
 type member struct {
@@ -79,6 +84,7 @@ type member struct {
 	size float64
 	// filterable is whether a dynamic filter on value would reach a scan.
 	filterable bool
+	common     []commonValue
 }
 
 // predicate is any other condition.
@@ -88,6 +94,8 @@ type predicate struct {
 	selectivity float64
 	// operands are the relations that each side reads, if it is an equality.
 	operands [2]relations
+	// hashable is set for an OR of which each branch has an equality between relations.
+	hashable bool
 }
 
 // isReorderable reports whether node is a join that a graph can take apart, or
@@ -196,6 +204,7 @@ func (g *joinGraph) classify() {
 		if isEquality(term) || term.Op == expr.OpNotDistinct {
 			p.operands = [2]relations{g.reading(term.Args[0]), g.reading(term.Args[1])}
 		}
+		p.hashable = term.Op == expr.OpOr && g.enabled(ruleHashAlternatives) && every(term.Args, g.equatesRelations)
 		switch {
 		case g.isPlain(p.reads):
 			r := g.relations[p.reads.first()]
@@ -215,6 +224,12 @@ func (g *joinGraph) classify() {
 			g.connect(1<<i | 1<<j)
 		}
 	}
+}
+
+func (g *joinGraph) equatesRelations(e *expr.Expr) bool {
+	return slices.ContainsFunc(e.Conjuncts(), func(term *expr.Expr) bool {
+		return isEquality(term) && g.reading(term.Args[0]).isSingle() && g.reading(term.Args[1]).isSingle() && !g.reading(term).isSingle()
+	})
 }
 
 func (g *joinGraph) connect(set relations) {

@@ -21,8 +21,13 @@ type planner struct {
 // orderJoins estimates the rows of every node, and chooses the order, build sides and keys of the joins.
 func (o *optimizer) orderJoins(root plan.Node) plan.Node {
 	p := &planner{optimizer: o, sorted: map[plan.Node]bool{}, estimator: estimator{columns: map[expr.ColumnID]columnEstimate{}, producers: map[plan.SharedID]plan.Node{}, o: o}}
+	if o.enabled(ruleSampleTables) && anyNode(root, isJoin) {
+		p.samples, p.sampled = true, map[*plan.Scan]*sampledScan{}
+	}
 	return p.plan(root)
 }
+
+func isJoin(node plan.Node) bool { _, ok := node.(*plan.Join); return ok }
 
 func (p *planner) plan(node plan.Node) plan.Node {
 	if p.stopped() {
@@ -30,7 +35,11 @@ func (p *planner) plan(node plan.Node) plan.Node {
 	}
 	p.noteSorted(node)
 	if _, isProject := node.(*plan.Project); !isProject && p.enabled(ruleReorderJoins) && isReorderable(node, 1) {
-		return p.reorder(node)
+		g := p.graphOf(node)
+		if p.stopped() {
+			return node
+		}
+		return g.finish(g.search())
 	}
 	switch n := node.(type) {
 	case *plan.Join:
@@ -42,8 +51,7 @@ func (p *planner) plan(node plan.Node) plan.Node {
 		p.planInPlace(n)
 		return n
 	case *plan.Aggregate:
-		n.Input = p.plan(n.Input)
-		p.aggregateBeforeJoins(n)
+		p.planAggregate(n)
 	case *plan.With:
 		n.Producer = p.plan(n.Producer)
 		p.producers[n.Shared] = n.Producer
@@ -86,31 +94,35 @@ func (p *planner) planInPlace(j *plan.Join) {
 	}
 }
 
-func (p *planner) reorder(node plan.Node) plan.Node {
+// graphOf takes a tree of joins apart, and plans its relations.
+func (p *planner) graphOf(node plan.Node) *joinGraph {
 	g := &joinGraph{planner: p, anyOrder: p.sorted[node], owners: map[expr.ColumnID]int{}, computed: substitution{}, sizes: map[relations]float64{}}
 	g.gather(node, 0, 1)
-	var result *plan.Project
 	if len(g.computed) > 0 {
-		result = extend(node)
+		g.result = extend(node)
 	}
 	g.classify()
 	g.findGuards()
 	for _, r := range g.relations {
 		r.node = p.plan(r.node)
 	}
-	if p.stopped() {
-		return node
+	if !p.stopped() {
+		g.measure()
 	}
-	g.measure()
-	joined := g.assemble(g.search())
+	return g
+}
+
+// finish makes the nodes that take the place of the graph's.
+func (g *joinGraph) finish(tree *joinTree) plan.Node {
+	joined := g.assemble(tree)
 	g.narrowMembers()
-	if result == nil {
+	if g.result == nil {
 		return joined
 	}
-	result.Input = joined
-	rename(result, g.computed)
-	p.estimate(result)
-	return result
+	g.result.Input = joined
+	rename(g.result, g.computed)
+	g.estimate(g.result)
+	return g.result
 }
 
 // The limits of the exhaustive search: how many trees it starts from, and the cost below which it would not repay its time.

@@ -23,6 +23,7 @@ func (g *joinGraph) measure() {
 		r.factor = r.node.Info().Rows
 		if r.join != nil {
 			g.measureAttached(r, 1<<i)
+			r.overlaps = g.overlapsOfSkew(i)
 		}
 		for j := range (r.neighbours & (1<<i - 1)).all() {
 			if factor := dependence(g.classes, 1<<i, 1<<j); factor > 1 {
@@ -56,6 +57,7 @@ func (g *joinGraph) measureClass(c *class) {
 	for i := range c.members {
 		c.members[i].size = max(c.members[i].columnEstimate.distinct, domain)
 	}
+	g.findCommonValues(c.members)
 }
 
 // in returns the member of set that has fewest values, or nil.
@@ -112,7 +114,7 @@ func (g *joinGraph) measureAttached(r *relation, self relations) {
 		g.measureClass(link)
 		r.links = append(r.links, link)
 		size := max(link.members[0].size, link.members[1].size)
-		matches /= size
+		matches *= link.skew(link.spans) / size
 		matched *= link.members[1].columnEstimate.distinct / size
 	}
 	factor := dependence(r.links, r.needs, self)
@@ -147,7 +149,7 @@ func (g *joinGraph) size(set relations) float64 {
 	}
 	for _, c := range g.classes {
 		if shared := c.spans & set; shared != 0 && !shared.isSingle() {
-			rows *= c.selectivity(set)
+			rows *= c.evenSelectivity(set) * c.skew(set)
 		}
 	}
 	for _, p := range g.predicates {
@@ -159,8 +161,8 @@ func (g *joinGraph) size(set relations) float64 {
 	return clampRows(rows)
 }
 
-// selectivity is the chance that the members in set are all equal.
-func (c *class) selectivity(set relations) float64 {
+// evenSelectivity is the chance that the members in set are all equal, if no value is commoner than another.
+func (c *class) evenSelectivity(set relations) float64 {
 	chance, smallest := 1.0, math.Inf(1)
 	for i := range c.members {
 		if m := &c.members[i]; m.relation&set != 0 {

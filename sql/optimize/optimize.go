@@ -5,7 +5,7 @@
 //
 // The main algorithms are predicate pushdown; subquery decorrelation after Neumann and Kemper;
 // join ordering by greedy operator ordering, refined by dynamic programming over connected subsets;
-// eager aggregation after Yan and Larson; and sideways information passing. Only the planning
+// eager aggregation and counting after Yan and Larson; and sideways information passing. Only the planning
 // of joins goes by estimates, and no answer depends on those. A plan is made for one
 // execution, so parameters and stable functions count as constants.
 //
@@ -17,6 +17,7 @@ package optimize
 
 import (
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/invariants"
@@ -26,8 +27,9 @@ import (
 
 // optimizer is what the rewrites of one statement share.
 type optimizer struct {
-	env *function.Env
-	ids *plan.IDs
+	env     *function.Env
+	ids     *plan.IDs
+	sampler catalog.Sampler
 	// result is the columns that the root must have in the end.
 	result []expr.Column
 	fallibility
@@ -47,7 +49,7 @@ var verifying = invariants.Enabled
 // root has the columns that it had.
 func Query(env *function.Env, q *plan.Query) (err error) {
 	defer sqlerr.Recover(&err)
-	o := &optimizer{env: env, ids: q.IDs, result: q.Root.Columns()}
+	o := &optimizer{env: env, ids: q.IDs, sampler: q.Sampler, result: q.Root.Columns()}
 	q.Root = o.run(steps, q.Root)
 	return o.err
 }

@@ -72,7 +72,9 @@ func bound(t testing.TB, env *function.Env, query string) *plan.Query {
 	if err != nil {
 		t.Fatalf("%s: %v", query, err)
 	}
-	return bound.Steps[0].(*statement.Query).Plan
+	q := bound.Steps[0].(*statement.Query).Plan
+	q.Sampler = visitsSample{}
+	return q
 }
 
 // optimized has the plan verified after each step, and checks its estimates.
@@ -92,13 +94,16 @@ func optimized(t *testing.T, env *function.Env, query string) (*plan.Query, erro
 
 func TestEstimates(t *testing.T) {
 	for query, want := range map[string]float64{
-		"select * from orders where customer = 7":                                           10,
-		"select * from orders where id between 1001 and 3000":                               2000,
-		"select * from orders where customer in (1, 2, 3)":                                  30,
-		"select * from orders o join customers c on o.customer = c.id where region = 1":     40_000,
-		"select * from items i join stock s using (product, supplier)":                      4_000_000,
-		"select c.id, name from orders o join customers c on customer = c.id group by 1, 2": 100_000,
-		"select * from customers where id in (select customer from orders where id <= 50)":  50,
+		"select * from orders where customer = 7":                                             10,
+		"select * from orders where id between 1001 and 3000":                                 2000,
+		"select * from orders where customer in (1, 2, 3)":                                    30,
+		"select * from orders o join customers c on o.customer = c.id where region = 1":       40_000,
+		"select * from items i join stock s using (product, supplier)":                        4_000_000,
+		"select c.id, name from orders o join customers c on customer = c.id group by 1, 2":   100_000,
+		"select * from customers where id in (select customer from orders where id <= 50)":    50,
+		"select * from visits join customers on visitor = id where page = 1 and referrer = 1": 1_000_000,
+		"select * from visits join customers on visitor = id where page = 7":                  2000,
+		"select * from visits a join visits b using (visitor)":                                500_000 * 500_000,
 	} {
 		q, err := optimized(t, function.NewEnv(t.Context()), query)
 		if err != nil {
@@ -107,6 +112,15 @@ func TestEstimates(t *testing.T) {
 		if got := q.Root.Info().Rows; got < 0.9*want || got > 1.1*want {
 			t.Errorf("%s: %.0f rows, want about %.0f", query, got, want)
 		}
+	}
+}
+
+func TestHiddenRowsAreNotSampled(t *testing.T) {
+	env := function.NewEnv(t.Context())
+	q := bound(t, env, "select * from visits join customers on visitor = id where page = 1 and referrer = 1")
+	plan.Conceal(q.Root)
+	if err := optimize.Query(env, q); err != nil || q.Root.Info().Rows > 10 {
+		t.Errorf("%.0f rows, and the error %v", q.Root.Info().Rows, err)
 	}
 }
 

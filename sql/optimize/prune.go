@@ -75,6 +75,9 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 			return unit()
 		}
 		n.Input = p.prune(n.Input, reads(n))
+		if !p.final && p.enabled(ruleRemoveUnusedJoins) && !isVolatile(n) && every(n.Calls, ignoresDuplicates) {
+			n.Input = withoutRepeatingJoins(n.Input, reads(n))
+		}
 	case *plan.Window:
 		n.Calls, _ = partition(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) })
 		if len(n.Calls) == 0 {
@@ -153,6 +156,29 @@ func isNeedless(j *plan.Join, need expr.ColumnSet) bool {
 		}
 	}
 	return uniqueOn(j.Right, equated)
+}
+
+func ignoresDuplicates(call plan.AggregateCall) bool {
+	return call.Distinct || call.Func.IgnoresDuplicates
+}
+
+// withoutRepeatingJoins drops the left joins that add nothing that is needed, from rows of which it does not matter how often each comes.
+func withoutRepeatingJoins(node plan.Node, need expr.ColumnSet) plan.Node {
+	switch n := node.(type) {
+	case *plan.Filter, *plan.Project:
+		if input := n.Inputs()[0]; !isVolatile(n) {
+			*input = withoutRepeatingJoins(*input, need.Union(reads(n)))
+		}
+	case *plan.Join:
+		if n.Lateral || isVolatile(n) {
+			return n
+		}
+		if n.Kind == plan.LeftJoin && !outputs(n.Right).Intersects(need) && !hasEffects(n.Right) {
+			return withoutRepeatingJoins(n.Left, need)
+		}
+		return rewriteInputs(n, func(input plan.Node) plan.Node { return withoutRepeatingJoins(input, need.Union(reads(n))) })
+	}
+	return node
 }
 
 // pruneRows drops from columns, and from each row of their values, those that are not needed.

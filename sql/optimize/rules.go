@@ -12,7 +12,13 @@ var (
 	//	leaves:  WITH o AS (SELECT random() AS r) SELECT * FROM o a, o b
 	ruleInlineCTEs = settings.DeclareRule("inline_ctes")
 
-	// Drop a left or mark join that repeats no row and whose columns nothing reads.
+	// Make IN (subquery) of a comparison with the elements of a subquery's array.
+	//
+	//	changes: SELECT day FROM orders WHERE customer = ANY (ARRAY(SELECT id FROM customers WHERE region = 1))
+	//	leaves:  SELECT day FROM orders WHERE customer = ANY (ARRAY[id, 7])
+	ruleJoinArrays = settings.DeclareRule("join_arrays")
+
+	// Drop a left or mark join whose columns nothing reads, if it repeats no row or repeats do not matter.
 	//
 	//	changes: SELECT c.name FROM customers c LEFT JOIN (SELECT DISTINCT customer FROM orders) o ON customer = c.id
 	//	leaves:  SELECT c.name FROM customers c LEFT JOIN orders ON customer = c.id
@@ -45,6 +51,12 @@ var (
 	//	changes: SELECT (doc->'user'->>'id')::int FROM events JOIN regions r ON doc->>'region' = r.name
 	//	leaves:  SELECT doc->name FROM events, regions
 	rulePushPaths = settings.DeclareRule("push_json_paths")
+
+	// Make IN (VALUES ...) of a long list of rows.
+	//
+	//	changes: SELECT held FROM stock WHERE (product, supplier) IN ((1,1),(2,2),(3,3),(4,4),(5,5),(6,6),(7,7),(8,8),(9,9),(1,2),(2,3),(3,4),(4,5),(5,6),(6,7),(7,8))
+	//	leaves:  SELECT held FROM stock WHERE (product, supplier) IN ((1, 1), (2, 2))
+	ruleJoinRowLists = settings.DeclareRule("join_row_lists")
 
 	// Drop a Sort whose order nothing can see.
 	//
@@ -138,6 +150,12 @@ var (
 	//	leaves:  SELECT * FROM (SELECT max(random()) FROM orders) a, (SELECT max(random()) FROM orders) b
 	ruleShareAggregates = settings.DeclareRule("share_aggregates")
 
+	// Correct the estimates of a query with joins by a sample of each table's rows.
+	//
+	//	changes: SELECT name FROM customers JOIN visits ON id = visitor WHERE page = 1 AND referrer = 1
+	//	leaves:  SELECT visitor FROM visits WHERE page = 1 AND referrer = 1
+	ruleSampleTables = settings.DeclareRule("sample_tables")
+
 	// Choose the order of joins by cost.
 	//
 	//	changes: SELECT count(*) FROM orders, regions r, customers c WHERE customer = c.id AND region = r.id
@@ -160,16 +178,57 @@ var (
 	//	leaves:  SELECT r.name, sum(100 / supplier) FROM items JOIN regions r ON quantity = r.id GROUP BY 1
 	ruleAggregateBeforeJoins = settings.DeclareRule("aggregate_before_joins")
 
+	// Group and count the inputs of joins that multiply their rows, so that an aggregate does not see each pair.
+	//
+	//	changes: SELECT sum(quantity), sum(held) FROM items JOIN stock USING (supplier)
+	//	leaves:  SELECT sum(quantity), sum(total) FROM items JOIN orders ON order_id = id
+	ruleGroupManyToManyJoins = settings.DeclareRule("group_many_to_many_joins")
+
+	// Look up by hash the rows that a row is IN, or NOT IN, where nulls keep that from being a semi or anti join.
+	//
+	//	changes: SELECT quantity FROM items WHERE (product, supplier) NOT IN (SELECT product, supplier FROM stock)
+	ruleHashRowTests = settings.DeclareRule("hash_row_tests")
+
 	// Filter the large side of a mark join by its small side (semi-join reduction).
 	//
 	//	changes: SELECT EXISTS (SELECT FROM orders WHERE customer = r.id) FROM regions r
 	ruleReduceBuildSide = settings.DeclareRule("reduce_build_side")
+
+	// Keep of a shared CTE's rows those that the join above some reader could match: the OR of its readers' dynamic filters.
+	//
+	//	changes: WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o JOIN regions ON customer = id + 25
+	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o
+	ruleReduceCTEs = settings.DeclareRule("reduce_ctes")
 
 	// Let a Sort beneath a Limit keep only the leading rows.
 	//
 	//	changes: SELECT id FROM orders ORDER BY day LIMIT 3
 	//	leaves:  SELECT id FROM orders ORDER BY day FETCH FIRST 3 ROWS WITH TIES
 	ruleTopN = settings.DeclareRule("top_n")
+
+	// Give a join on an OR of equalities a hash table for each branch.
+	//
+	//	changes: SELECT name FROM orders o JOIN customers c ON customer = c.id OR note = name
+	//	leaves:  SELECT name FROM orders o JOIN customers c ON customer = c.id OR note < name
+	ruleHashAlternatives = settings.DeclareRule("hash_alternatives")
+
+	// Search a join's sorted rows by its inequalities, or by the ends of its ranges or networks.
+	//
+	//	changes: SELECT id FROM orders a WHERE NOT EXISTS (SELECT FROM orders b WHERE b.customer = a.customer AND b.id > a.id)
+	//	leaves:  SELECT name FROM orders o JOIN customers c ON customer = c.id AND note::int > region
+	ruleBandJoins = settings.DeclareRule("band_joins")
+
+	// Stop a join at each row's first matches, if a LIMIT, DISTINCT ON, rank, min or max would drop the others.
+	//
+	//	changes: SELECT (SELECT total FROM orders WHERE id <= c.id ORDER BY id DESC LIMIT 1) FROM customers c
+	//	leaves:  SELECT (SELECT sum(total) FROM orders WHERE id <= c.id) FROM customers c
+	ruleTopMatches = settings.DeclareRule("top_matches")
+
+	// Let a Window beneath a limit on its row_number or rank keep only the leading rows of each partition.
+	//
+	//	changes: SELECT DISTINCT ON (day) id FROM orders ORDER BY day, total
+	//	leaves:  SELECT DISTINCT ON (id) day FROM orders ORDER BY id, total
+	ruleTopOfPartitions = settings.DeclareRule("top_of_partitions")
 
 	// Let a join pass its keys to the scans that feed it (sideways information passing).
 	//

@@ -31,11 +31,13 @@ var (
 // steps is the optimizer.
 var steps = []step{
 	inlining,
+	{rule: ruleJoinArrays, apply: inputsFirst((*optimizer).joinArrays)},
 	pruning,
 	{rule: ruleFoldConstants, with: ruleSimplifyBooleans | ruleUnwrapCasts, apply: (*optimizer).foldConstants},
 	{name: "normalizing", apply: (*optimizer).normalize},
 	{rule: rulePushPaths, apply: (*optimizer).pushPaths},
 	bounding,
+	{rule: ruleJoinRowLists, apply: inputsFirst((*optimizer).joinRowLists)},
 	{name: "guarding subqueries", apply: inPlace((*optimizer).guardSubqueries)},
 	{name: "resolving orders", with: ruleRemoveUnusedSorts, apply: (*optimizer).resolveOrders},
 
@@ -58,13 +60,22 @@ var steps = []step{
 
 	{rule: ruleShareAggregates, apply: (*optimizer).shareRepeats},
 	bounding,
-	{name: "planning joins", with: ruleReorderJoins | ruleChooseBuildSide | ruleOrderConditions | ruleAggregateBeforeJoins, apply: (*optimizer).orderJoins},
+	{
+		name: "planning joins", apply: (*optimizer).orderJoins,
+		with: ruleSampleTables | ruleReorderJoins | ruleChooseBuildSide | ruleOrderConditions | ruleAggregateBeforeJoins | ruleGroupManyToManyJoins,
+	},
+	{name: "choosing how to compare rows", with: ruleHashRowTests, apply: parentsFirst((*optimizer).chooseRowTests)},
 	{name: "deferring errors", apply: (*optimizer).deferErrors},
 	{rule: ruleReduceBuildSide, apply: inputsFirst((*optimizer).reduceBuild)},
+	{rule: ruleReduceCTEs, apply: parentsFirst((*optimizer).reduceProducer)},
 	{name: "placing CTEs", apply: inputsFirst((*optimizer).sinkWith)},
 	{name: "finishing columns", with: pruning.with, apply: (*optimizer).finishColumns},
 	{rule: ruleTopN, apply: parentsFirst((*optimizer).boundSort)},
 	bounding,
+	{rule: ruleHashAlternatives, apply: parentsFirst((*optimizer).findAlternatives)},
+	{rule: ruleBandJoins, apply: parentsFirst((*optimizer).findBounds)},
+	{rule: ruleTopMatches, apply: parentsFirst((*optimizer).limitMatches)},
+	{rule: ruleTopOfPartitions, apply: parentsFirst((*optimizer).limitPartitions)},
 	{name: "marking fallible joins", apply: inPlace((*optimizer).markFallibleJoins)},
 	{rule: ruleJoinFilters, apply: tracing(tracer.addDynamicFilters)},
 	{rule: ruleTopNFilters, apply: tracing(tracer.addCutoff)},

@@ -29,7 +29,7 @@ func (k JoinKind) String() string {
 }
 
 // Join pairs the rows that are equal in Keys and satisfy Condition. It builds a
-// table of Right and streams Left past it; without keys every pair is tried.
+// table of Right and streams Left past it; without keys or a Search every pair is tried.
 type Join struct {
 	Annotations
 	Kind        JoinKind
@@ -38,6 +38,7 @@ type Join struct {
 	Keys []JoinKey
 	// Condition is over both sides. Nil is true.
 	Condition *expr.Expr
+	Search    Search
 	// Lateral lets Right read Left's columns. The optimizer leaves no such join.
 	Lateral bool
 	// Subquery says that Right stood in an expression, and not in FROM.
@@ -50,7 +51,7 @@ type Join struct {
 	// the three-valued OR of Test over the row's matches.
 	Mark expr.Column
 	Test *expr.Expr
-	// Pairwise has Test evaluated for the matches alone, though it is an equality.
+	// Pairwise has Test evaluated for the matches alone, though it could be keys.
 	Pairwise bool
 
 	// A data error of Right, or of its keys, is raised only if Left has a row or the join keeps right rows
@@ -89,19 +90,29 @@ func (k JoinKey) Condition() *expr.Expr {
 	return expr.Compare(vector.Equal, k.Left, k.Right)
 }
 
-// TestKey returns a mark join's Test as one more key, if it can be one.
-func (j *Join) TestKey() (JoinKey, bool) {
-	test := j.Test
-	if test == nil || j.Pairwise || test.Op != expr.OpCompare || test.Relation != vector.Equal {
-		return JoinKey{}, false
+// TestKeys returns a mark join's Test as more keys, if it is nothing but equalities between the sides.
+func (j *Join) TestKeys() (keys []JoinKey) {
+	if j.Test == nil || j.Pairwise {
+		return nil
 	}
 	left, right := expr.SetOf(j.Left.Columns()), expr.SetOf(j.Right.Columns())
-	for _, key := range []JoinKey{{Left: test.Args[0], Right: test.Args[1]}, {Left: test.Args[1], Right: test.Args[0]}} {
-		if key.Left.Columns().SubsetOf(left) && key.Right.Columns().SubsetOf(right) {
-			return key, true
-		}
+	fits := func(key JoinKey) bool {
+		return key.Left.Columns().SubsetOf(left) && key.Right.Columns().SubsetOf(right)
 	}
-	return JoinKey{}, false
+	for _, test := range j.Test.Conjuncts() {
+		if test.Op != expr.OpCompare || test.Relation != vector.Equal {
+			return nil
+		}
+		key := JoinKey{Left: test.Args[0], Right: test.Args[1]}
+		if !fits(key) {
+			key.Left, key.Right = key.Right, key.Left
+		}
+		if !fits(key) {
+			return nil
+		}
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 // PassesLeftOnFailure reports whether the join can have a Failure: whether each row that it gives has a left row in it.
@@ -138,7 +149,7 @@ func (j *Join) Exprs() []**expr.Expr {
 	for i := range j.Keys {
 		all = append(all, &j.Keys[i].Left, &j.Keys[i].Right)
 	}
-	return all
+	return append(all, j.Search.exprs()...)
 }
 
 func (j *Join) KeyColumns() []*expr.Column { return nil }
@@ -155,12 +166,13 @@ func (j *Join) DefinedColumns() (all []*expr.Column) {
 func (j *Join) Clone() Node {
 	c := *j
 	c.Keys = slices.Clone(c.Keys)
+	c.Search = c.Search.clone()
 	c.Filters = slices.Clone(c.Filters)
 	return &c
 }
 
 func (j *Join) Heading(bool) (name, detail string) {
-	if len(j.Keys) == 0 {
+	if len(j.Keys) == 0 && len(j.Search.Alternatives) == 0 {
 		return "NestedLoopJoin", j.Kind.String()
 	}
 	return "HashJoin", j.Kind.String()
@@ -174,10 +186,14 @@ func (j *Join) Describe(out Printer) {
 		return out.Operand(key.Left) + " = " + out.Operand(key.Right)
 	}))
 	out.Property("condition", out.Expr(j.Condition))
+	j.Search.describe(out)
 	if j.Kind == MarkJoin {
 		test := "EXISTS"
 		if j.Test != nil {
 			test = "ANY (" + out.Expr(j.Test) + ")"
+		}
+		if j.Pairwise {
+			test += " pair by pair"
 		}
 		out.Property("mark", out.Column(j.Mark)+" := "+test)
 	}

@@ -14,6 +14,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -74,6 +75,8 @@ type Query struct {
 	// reaches it through Filter, Project, Unnest and Limit alone.
 	Root Node
 	IDs  *IDs
+	// Sampler, unless nil, is for estimates.
+	Sampler catalog.Sampler
 }
 
 // IDs hands out the identifiers of one statement.
@@ -134,7 +137,7 @@ func Types(columns []expr.Column) []types.Type {
 
 // Position returns where the column is among columns, or -1.
 func Position(columns []expr.Column, id expr.ColumnID) int {
-	return slices.IndexFunc(columns, func(column expr.Column) bool { return column.ID == id })
+	return expr.Position(columns, id)
 }
 
 // Unary is embedded in the nodes that have one input.

@@ -14,6 +14,9 @@ type Window struct {
 	Partition []expr.Column
 	Order     []SortKey
 	Calls     []WindowCall
+	// Top, unless zero, promises that only so many leading rows of each partition are wanted, and with Ties their peers.
+	Top  int64
+	Ties bool
 }
 
 // WindowFunc names a function that exists only over windows, as SQL does.
@@ -143,6 +146,9 @@ func (w *Window) Heading(bool) (name, detail string) { return "Window", "" }
 func (w *Window) Describe(out Printer) {
 	out.Property("partition", list(w.Partition, out.Column))
 	out.Property("order", list(w.Order, out.SortKey))
+	if w.Top > 0 {
+		out.Property("top", describeTop(w.Top, w.Ties))
+	}
 	out.Property("calls", list(w.Calls, func(call WindowCall) string { return call.describe(out) }))
 }
 

@@ -27,6 +27,7 @@ type Reader struct {
 	columns *cache.Map[columnKey, *vector.Vector]
 	runs    *cache.Map[runKey, *keyRun]
 	derived *cache.Map[derivedKey, *Derived]
+	samples samples
 	cache   *cache.Cache
 	disk    *diskcache.Cache
 
@@ -52,6 +53,7 @@ type columnKey struct {
 func NewReader(store object.Store, c *cache.Cache) *Reader {
 	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, *vector.Vector](c)}
 	r.runs, r.derived, r.cache = cache.NewMap[runKey, *keyRun](c), cache.NewMap[derivedKey, *Derived](c), c
+	r.samples = newSamples(c)
 	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
 	return r
 }

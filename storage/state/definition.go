@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/storage/block"
@@ -146,7 +147,7 @@ func (c *Column) column() (catalog.Column, error) {
 
 // PositionOf returns where a column is among Columns, or -1.
 func (d *Definition) PositionOf(id catalog.ColumnID) int {
-	return slices.IndexFunc(d.Columns, func(c Column) bool { return c.ID == id })
+	return expr.Locate(len(d.Columns), id, func(i int) catalog.ColumnID { return d.Columns[i].ID })
 }
 
 func (d *Definition) positionsOf(ids []catalog.ColumnID) (positions []int) {

@@ -24,6 +24,7 @@ type query struct {
 
 var workloads = map[string]workload{
 	"events": {generate: generateEvents, queries: eventsQueries},
+	"forum":  {generate: generateForum, queries: forumQueries},
 	"tpch": {
 		generate: func(scale float64) string { return fmt.Sprintf("CALL dbgen(sf = %g)", scale) },
 		queries:  builtInQueries("tpch_queries"),

@@ -23,7 +23,7 @@ func TestGuardedErrors(t *testing.T) {
 		shoal = append([]*rig.Session{trial.reference}, shoal...)
 	}
 	for trial.more() {
-		query := trial.statement()
+		query := pick(trial.generator, trial.statement, trial.statement, trial.shape)()
 		if !strings.Contains(query.String(), forZero) {
 			continue
 		}

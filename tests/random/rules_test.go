@@ -24,8 +24,8 @@ func TestEachRuleDisabled(t *testing.T) {
 	for _, session := range all[1:] {
 		session.Must(t, "SET search_path = "+all[0].Must(t, "SHOW search_path").Rows[0])
 	}
-	// Each statement runs some thirty times, so there are fewer than in other tests.
+	// Each statement runs some forty times, so there are fewer than in other tests.
 	for trial.more() && trial.statements() < *queries/2 {
-		trial.compare(trial.statement())
+		trial.compare(pick(trial.generator, trial.statement, trial.statement, trial.shape)())
 	}
 }

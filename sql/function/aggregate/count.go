@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -71,8 +72,13 @@ func newCountSum(_ *function.Env, _ []types.Type, account *memory.Account) funct
 
 func (c *countSum) Add(groups []int32, args []*vector.Vector) error {
 	counts, parts := c.counts, vector.Values[int64](args[0])[:len(groups)]
+	var signs int64
 	for i, g := range groups {
 		counts[g] += parts[i]
+		signs |= counts[g]
+	}
+	if signs < 0 { // pairs that are counted without being made can be that many
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")
 	}
 	return nil
 }

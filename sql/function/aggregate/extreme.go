@@ -23,7 +23,7 @@ func init() {
 
 func declareExtreme(name string, wins vector.Relation, t types.Type) *function.Aggregate {
 	f := mergesItself(declare(name, t, extremeOf(wins), t))
-	f.IgnoresDuplicates, f.Yield = true, function.YieldsArgument
+	f.IgnoresDuplicates, f.Yield, f.Extreme = true, function.YieldsArgument, wins
 	return f
 }
 

@@ -28,10 +28,13 @@ var (
 
 func init() {
 	for _, sum := range exactSums {
+		sum.Yield = function.YieldsSum
 		declareAverage(sum, types.Numeric, types.Numeric)
 	}
 	mergesItself(declare("sum", types.Float4, floatSumOf(types.Float4), types.Float4))
 	doubles := mergesItself(declare("sum", types.Float8, floatSumOf(types.Float8), types.Float8))
+	doubles.Yield = function.YieldsSum
+	declareRepeats()
 	widened := mergedBy(doubles, internal(declare("sum_widened", types.Float8, floatSumOf(types.Float8), types.Float4)))
 	for _, sum := range []*function.Aggregate{doubles, widened} {
 		compose("avg", types.Float8, sum.Args, function.Stateless(averageFloats), sum, countValues)
@@ -39,6 +42,14 @@ func init() {
 	mergesItself(declare("sum", types.Money, foldOf(money.Add), types.Money))
 	intervals := mergesItself(declare("sum", types.Interval, foldOf(addIntervals), types.Interval))
 	declareAverage(intervals, types.Interval, types.Float8)
+}
+
+// declareRepeats declares the product that stands for adding a value many times. It overflows only where that sum would.
+func declareRepeats() {
+	for _, t := range []types.Type{types.Int8, types.Numeric, types.Float8} {
+		multiply := func() function.Body { return function.Scalars.Must("*", t, t).New() }
+		function.Declare("times", t, multiply, t, t).Fails(function.NeverFails).Internal = true
+	}
 }
 
 // declareAverage declares avg as the operator / on a sum and a count, converted to these types.

@@ -25,7 +25,8 @@ func init() {
 	}
 	declare("array_fill", anyArray, fill, types.AnyElement, int4Array).CalledOnNull = true
 	declare("array_fill", anyArray, fill, types.AnyElement, int4Array, int4Array).CalledOnNull = true
-	aggregate.DeclareCollector("array_agg", anyArray, collector, types.AnyElement).Admits = func(t types.Type) bool { return !t.Array }
+	ofElements := aggregate.DeclareCollector("array_agg", anyArray, collector, types.AnyElement)
+	ofElements.Admits, ofElements.Yield = func(t types.Type) bool { return !t.Array }, function.YieldsArray
 	aggregate.DeclareCollector("array_agg", anyArray, collector, anyArray)
 }
 

@@ -12,7 +12,11 @@ import (
 // Each takes a value, an array, and a vector.Relation, the name of a pattern operator, or the ID of any other.
 func init() {
 	for suffix, decisive := range map[string]bool{"any": true, "all": false} {
-		declareInternal("array_"+suffix, comparing(decisive)).CalledOnNull = true
+		compare := declareInternal("array_"+suffix, comparing(decisive))
+		compare.CalledOnNull, compare.Form = true, function.AllElements
+		if decisive {
+			compare.Form = function.AnyElement
+		}
 		declareInternal("array_like_"+suffix, quantified(decisive, matching)).CalledOnNull = true
 		declareInternal("array_test_"+suffix, quantified(decisive, applying)).CalledOnNull = true
 	}

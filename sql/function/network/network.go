@@ -24,12 +24,14 @@ var (
 )
 
 func init() {
-	declareTest("<<=", func(a, b netip.Prefix) bool { return a.Bits() >= b.Bits() && b.Contains(a.Addr()) })
-	declareTest("<<", func(a, b netip.Prefix) bool { return a.Bits() > b.Bits() && b.Contains(a.Addr()) })
-	declareTest(">>=", func(a, b netip.Prefix) bool { return a.Bits() <= b.Bits() && a.Contains(b.Addr()) })
-	declareTest(">>", func(a, b netip.Prefix) bool { return a.Bits() < b.Bits() && a.Contains(b.Addr()) })
-	declareTest("&&", netip.Prefix.Overlaps)
+	declareOverlap("<<=", func(a, b netip.Prefix) bool { return a.Bits() >= b.Bits() && b.Contains(a.Addr()) })
+	declareOverlap("<<", func(a, b netip.Prefix) bool { return a.Bits() > b.Bits() && b.Contains(a.Addr()) })
+	declareOverlap(">>=", func(a, b netip.Prefix) bool { return a.Bits() <= b.Bits() && a.Contains(b.Addr()) })
+	declareOverlap(">>", func(a, b netip.Prefix) bool { return a.Bits() < b.Bits() && a.Contains(b.Addr()) })
+	declareOverlap("&&", netip.Prefix.Overlaps)
 	declareTest("inet_same_family", sameFamily)
+	declareEnd("first_host", func(octet, mask byte) byte { return octet & mask })
+	declareEnd("last_host", func(octet, mask byte) byte { return octet | ^mask })
 
 	declareProperty("family", types.Int4, inet, func(p netip.Prefix) int32 { return int32(4 + 2*vector.Bit(p.Addr().Is6())) })
 	declareProperty("masklen", types.Int4, inet, func(p netip.Prefix) int32 { return int32(p.Bits()) })
@@ -59,9 +61,22 @@ func init() {
 	declareSetMask(cidr, netip.Prefix.Masked)
 }
 
-func declareTest(name string, test func(a, b netip.Prefix) bool) {
+func declareTest(name string, test func(a, b netip.Prefix) bool) *function.Scalar {
 	kernel := function.Pure2(func(a, b string) bool { return test(network.Decode(a), network.Decode(b)) })
-	function.Declare(name, types.Bool, kernel, inet, inet).Fails(function.NeverFails)
+	return function.Declare(name, types.Bool, kernel, inet, inet).Fails(function.NeverFails)
+}
+
+func declareOverlap(name string, test func(a, b netip.Prefix) bool) {
+	declareTest(name, test).Form = function.Intersects
+}
+
+// declareEnd declares the first or the last host of a network, by which a join searches.
+func declareEnd(name string, host func(octet, mask byte) byte) {
+	kernel := function.Pure1(func(value string) string {
+		p := network.Decode(value)
+		return mapped(p, p.Addr().BitLen(), host)
+	})
+	function.Declare(name, inet, kernel, inet).Fails(function.NeverFails).Internal = true
 }
 
 func declareProperty[R int32 | string](name string, result, arg types.Type, of func(netip.Prefix) R) {

@@ -71,10 +71,13 @@ func (s *site) point(arg int) set {
 }
 
 func declareTest(name string, test func(s *site) bool, args ...types.Type) {
-	function.Declare(name, types.Bool, kernel(func(s *site) error {
+	f := function.Declare(name, types.Bool, kernel(func(s *site) error {
 		vector.Append(s.call.Out, test(s))
 		return nil
 	}), args...).Fails(function.NeverFails)
+	if name == "&&" || name == "@>" || name == "<@" {
+		f.Form = function.Intersects
+	}
 }
 
 // placed makes a test of where two sets lie, which no empty one passes.
