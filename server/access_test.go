@@ -231,7 +231,7 @@ func TestPasswordsAreNeverShown(t *testing.T) {
 		shown = append(shown, fmt.Sprintf("%#v", err), watcher.ask("SELECT query FROM pg_stat_activity"))
 	}
 	expectLogins(t, node, map[string]string{"u:" + secret: "ok", "u:not-" + secret: "28P01"})
-	shown = append(shown, watcher.ask("SELECT * FROM system.query_log"), watcher.ask("SELECT * FROM system.commits"), string(must(os.ReadFile(log.Name()))))
+	shown = append(shown, watcher.ask("SELECT * FROM system.query_log"), watcher.ask("SELECT * FROM system.query_history"), watcher.ask("SELECT * FROM system.commits"), string(must(os.ReadFile(log.Name()))))
 	for _, text := range shown {
 		if strings.Contains(text, secret) {
 			t.Errorf("the password shows in %s", text)

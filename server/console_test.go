@@ -1,22 +1,17 @@
 package server_test
 
 import (
-	"context"
-	"errors"
-	"flag"
+	"fmt"
+	"html"
 	"io"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"net/url"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/shoaldb/shoal/server"
 )
-
-var screenshots = flag.String("screenshots", "", "also open the console in headless Chromium, and leave pictures in this `folder`")
 
 type answer struct {
 	Status     string
@@ -71,7 +66,7 @@ func TestConsoleShowsAUserOnlyTheirOwn(t *testing.T) {
 	user.expect("SET application_name = $$"+markup+"$$; SELECT $$"+markup+"$$::int", "22P02")
 	own := "/statements/" + user.ask("SELECT last_query_id()")
 
-	for _, path := range []string{"/", own} {
+	for _, path := range []string{"/", own, "/history?q=" + url.QueryEscape(markup)} {
 		response, page := visit(t, b, "bi:pw", "", path)
 		if !strings.Contains(page, "&lt;script&gt;") || strings.Contains(page, "<script") || strings.Contains(page, "<img") || strings.Contains(page, "classified") {
 			t.Errorf("%s is\n%s", path, page)
@@ -88,59 +83,78 @@ func TestConsoleShowsAUserOnlyTheirOwn(t *testing.T) {
 	}
 }
 
-func TestConsoleDrawsSkew(t *testing.T) {
-	store := t.TempDir()
-	a, b := startPair(t, store)
-	c := start(t, server.Config{Store: store, NodeName: "c"})
-	if err := errors.Join(a.AwaitCluster(t.Context(), 3), b.AwaitCluster(t.Context(), 3)); err != nil {
-		t.Fatal(err)
-	}
-	admin := connect(t, a.URL())
-	admin.expect(`CREATE TABLE orders WITH (rows_per_block = 2000) AS
-			SELECT n AS id, CASE WHEN n % 10 < 8 THEN 1 ELSE n % 3000 END AS customer, md5(n::text) AS note FROM generate_series(1, 60000) n;
-		CREATE TABLE customers WITH (rows_per_block = 500) AS SELECT n AS id, n % 7 AS region FROM generate_series(1, 3000) n;
-		SET broadcast_join_threshold = 0; SET spill_mode = force`, "")
-	admin.expect("SELECT $$"+markup+"$$::int", "22P02")
-	failed := "/statements/" + admin.ask("SELECT last_query_id()")
-	admin.ask("SELECT region, count(DISTINCT note)\nFROM orders o JOIN customers c ON c.id = o.customer\nGROUP BY region ORDER BY 2 DESC")
-	skewed := "/statements/" + admin.ask("SELECT last_query_id()")
-	sleeper := connect(t, c.URL())
-	asleep := sleeper.later("SELECT pg_sleep(600)")
-	admin.await("SELECT count(*) FROM system.query_log WHERE query LIKE 'SELECT pg_sleep%'", "1")
+// operatorOn returns an operator's part of the whole plan on a statement's page.
+func operatorOn(page, heading string) string {
+	_, plan, _ := strings.Cut(page, `id="plan"`)
+	_, rest, _ := strings.Cut(plan, heading)
+	part, _, _ := strings.Cut(rest, "</details>")
+	return part
+}
 
-	_, overview := visit(t, b, "", "", "/")
-	running, recent, _ := strings.Cut(overview, `id="recent"`)
-	if !strings.Contains(running, "<code>SELECT pg_sleep(600)") || !strings.Contains(running, c.SQLAddress()) || !strings.Contains(recent, skewed) {
-		t.Errorf("the overview is\n%s", overview)
+func TestConsoleExplainsAPlan(t *testing.T) {
+	a, b := startPair(t, t.TempDir())
+	admin := connect(t, a.URL())
+	admin.expect(`CREATE TABLE orders WITH (rows_per_block = 2000) AS SELECT n AS id, CASE WHEN n % 10 < 9 THEN 1 ELSE n % 3000 END AS customer FROM generate_series(1, 20000) n;
+		CREATE TABLE customers AS SELECT n AS id, n % 7 AS region FROM generate_series(1, 3000) n;
+		SET broadcast_join_threshold = 0; SET local_execution_max_blocks = 0`, "")
+	pageOf := func(sql string) string {
+		t.Helper()
+		admin.ask(sql)
+		_, page := visit(t, b, "", "", "/statements/"+admin.ask("SELECT last_query_id()"))
+		return page
 	}
-	_, page := visit(t, b, "", "", skewed)
-	for operator, skew := range map[string]bool{"<b>HashJoin</b>": true, "<b>Scan</b>\n    orders": false} {
-		_, rest, found := strings.Cut(page, operator)
-		rows, _, _ := strings.Cut(rest, "</tbody>")
-		if !found || strings.Contains(rows, "<mark") != skew || strings.Count(rows, `class="node"`) != 3 {
-			t.Errorf("%s is drawn as\n%s", operator, rows)
-		}
-	}
-	if *screenshots != "" {
-		for name, path := range map[string]string{"overview": "/", "plan": skewed, "failed": failed} {
-			if dom := browse(t, name, "http://"+b.HTTPAddress()+path); !strings.Contains(dom, "<title>Shoal") || strings.Contains(dom, "<img") {
-				t.Errorf("Chromium made this of %s:\n%s", path, dom)
+	expect := func(part string, wanted ...string) {
+		t.Helper()
+		for _, words := range wanted {
+			if words, absent := strings.CutPrefix(words, "no "); strings.Contains(part, words) == absent {
+				t.Errorf("%q is wrongly present or absent in\n%s", words, part)
 			}
 		}
 	}
+	page := pageOf("SELECT region, count(*) FROM orders o JOIN customers c ON c.id = o.customer WHERE o.id % 97 <> 0 GROUP BY region")
+	expect(operatorOn(page, "<b>HashJoin</b>"), "keys: o.customer = c.id", "<mark")
+	expect(operatorOn(page, "<b>Scan</b> orders"), " as o ", "o.id % 97 &lt;&gt; 0", "no <mark")
+	expect(operatorOn(page, "<b>Scan</b> customers"), "3,000 rows", "no <mark") // its one block is on one node
+	expect(pageOf("SELECT * FROM orders WHERE id % 10000 = 0"), `Rows scanned<dd class="meter">20,000<`)
+	expect(pageOf("DO $$ BEGIN RAISE 'of reset_password' USING DETAIL = 'the detail', HINT = 'the hint'; END $$"), "</b> of reset_password", "</small> the detail", "</small> the hint")
+
+	sleeper := connect(t, a.URL())
+	asleep := sleeper.later("SELECT pg_sleep(600)")
+	admin.await("SELECT count(*) FROM system.query_log WHERE query LIKE 'SELECT pg_sleep%'", "1")
+	_, overview := visit(t, b, "", "", "/")
+	running, recent, _ := strings.Cut(overview, `id="recent"`)
+	expect(running, "<code>SELECT pg_sleep(600)", a.SQLAddress())
+	expect(recent, "system.query_log")
 	admin.expect("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query LIKE 'SELECT pg_sleep%'", "t")
 	<-asleep
 }
 
-// browse takes a picture of a page, and returns its document as Chromium has it.
-func browse(t *testing.T, name, url string) string {
-	arguments := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --hide-scrollbars --window-size=1360,1800 --dump-dom`),
-		"--user-data-dir="+t.TempDir(), "--screenshot="+filepath.Join(*screenshots, name+".png"))
-	if os.Geteuid() == 0 {
-		arguments = append(arguments, "--no-sandbox") // it does not start as root otherwise
+func TestConsolePagesThroughTheHistory(t *testing.T) {
+	node := start(t, server.Config{})
+	admin := connect(t, node.URL())
+	admin.expect("SELECT pg_sleep(0.1), 'marked'", "|marked")
+	for i := range 120 {
+		admin.expect(fmt.Sprintf("SELECT %d, 'Marked'; SELECT 'other'", i), "other")
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
-	return string(must(exec.CommandContext(ctx, "chromium", append(arguments, url)...).Output()))
+	links, next := regexp.MustCompile(`/statements/[^"]+`), regexp.MustCompile(`href="([^"]+)" rel="next"`)
+	seen, pages := map[string]bool{}, 0
+	for path := "/history?q=select+MARKED&order=slowest"; path != ""; pages++ {
+		_, page := visit(t, node, "", "", path)
+		if strings.Contains(page, "pg_sleep") != (pages == 0) {
+			t.Errorf("page %d is\n%s", pages, page)
+		}
+		for _, link := range links.FindAllString(page, -1) {
+			seen[link] = true
+		}
+		path = ""
+		if link := next.FindStringSubmatch(page); link != nil {
+			path = html.UnescapeString(link[1])
+		}
+	}
+	if len(seen) != 121 || pages != 3 {
+		t.Errorf("%d pages had %d statements", pages, len(seen))
+	}
+	if response, _ := visit(t, node, "", "", "/history?after=x"); response.StatusCode != http.StatusBadRequest {
+		t.Errorf("a bad place gave %s", response.Status)
+	}
 }

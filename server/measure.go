@@ -6,6 +6,7 @@ func (n *Node) measure() {
 	m.Gauge("connections", "Clients that are logged in.", func() int64 { return int64(n.engine.Sessions()) })
 	m.Gauge("queries_running", "Statements that have started and not ended.", func() int64 { return int64(n.engine.Log.Running()) })
 	m.Gauge("queries_queued", "Statements that are waiting to be admitted.", func() int64 { return int64(n.engine.Queued()) })
+	m.Counter("query_history_dropped_total", "Statements that came too fast for system.query_history to keep.", n.engine.System.History.Dropped.Load)
 	m.Gauge("workers", "How many workers may compute at once.", func() int64 { return int64(n.exec.Pool.Size()) })
 	m.Gauge("workers_busy", "Workers that are computing, for any node's statements.", func() int64 { return int64(n.exec.Pool.Busy()) })
 	m.Gauge("cluster_live_nodes", "Nodes that this one takes to be alive, itself included.", func() int64 { return int64(len(n.members.Live())) })

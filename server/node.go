@@ -172,6 +172,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 	forward.Connect(e.Transactions, n.members, e.Transport)
 	e.Log = querylog.New(c.NodeName, n.statementEnded)
 	e.System = &syscat.Schema{Members: n.members, Transport: e.Transport, Node: &n.exec, Cache: n.cache, Transactions: e.Transactions, Log: e.Log, OwnSessions: e.Activity}
+	e.System.History = n.startHistory()
 	e.Node, e.Logger, e.MaxSessions, e.Started = &n.exec, c.Logger, c.MaxConnections, time.Now()
 	e.Gate = admission.NewGate(e.System.PlacesElsewhere)
 	e.System.Gate = e.Gate
@@ -184,6 +185,7 @@ func (n *Node) join(ctx context.Context) (err error) {
 	e.HandleCalls()
 	e.Transport.Serve()
 	n.onStop(e.Transport.Close)
+	n.onStop(e.System.History.Close)
 	e.Upkeep.Start()
 	n.onStop(e.Upkeep.Close)
 	return nil

@@ -98,6 +98,10 @@ func TestFiguresOfHiddenRowsAreWithheld(t *testing.T) {
 	reader.expect("SELECT count(*) FROM system.query_profile WHERE query_id = '"+id+"'", "0")
 	reader.expect("SELECT row_count, peak_memory_bytes FROM system.query_log WHERE query_id = '"+id+"'", "1|")
 	reader.expect("SELECT count(*) FROM system.blocks WHERE table_name = 'events'", "0")
+	reader.expect("SELECT 1 / (count(*) - 1000) FROM events WHERE n >= 0", "22012")
+	const failed = "SELECT rows_read, cpu_ms IS NULL, EXISTS (SELECT FROM system.query_history_plan WHERE detail = 'events') FROM system.query_history WHERE state = 'failed'"
+	admin.expect(failed, "1000|f|t")
+	reader.expect(failed, "|t|f")
 	reader.expect("SELECT reltuples, pg_table_size(oid) FROM pg_class WHERE relname = 'events'", "-1|")
 	// Both the policy and the user's condition prune.
 	admin.expect("SELECT sum(value) FROM system.query_profile WHERE query_id = '"+id+"' AND metric = 'blocks_read'", "2")

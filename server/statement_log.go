@@ -4,7 +4,9 @@ import (
 	"context"
 	"log/slog"
 	"strings"
+	"time"
 
+	"github.com/shoaldb/shoal/server/history"
 	"github.com/shoaldb/shoal/server/querylog"
 )
 
@@ -24,4 +26,20 @@ func (n *Node) statementEnded(r *querylog.Record) {
 		slog.String("error_code", string(r.ErrorCode)), slog.Int64("duration_ms", r.Duration.Milliseconds()),
 		slog.Int64("queued_ms", r.Queued.Milliseconds()), slog.Int64("rows", r.Rows), slog.Int("attempts", r.Attempts),
 		slog.Int64("peak_memory_bytes", r.PeakMemory), slog.Int64("spill_bytes", r.Spilled))
+}
+
+// startHistory leaves the deleting to the node that also cleans up: the first of those alive.
+func (n *Node) startHistory() *history.History {
+	transactions := n.engine.Transactions
+	return history.Start(history.Config{
+		Store: n.exec.Store, Run: n.engine.Log.Run(), Logger: n.config.Logger,
+		Retention: func() time.Duration { return transactions.KnownSystemSettings().Values().QueryHistoryRetention },
+		Sweeps: func(ctx context.Context) bool {
+			if n.members.Live()[0].ID != n.ID() {
+				return false
+			}
+			_, err := transactions.SystemSettings(ctx)
+			return err == nil
+		},
+	})
 }

@@ -101,5 +101,10 @@ var engineSettings = []*Setting{
 		Description: "How long old snapshots stay readable. Only ALTER SYSTEM sets it.",
 		Domain: quantity(inMilliseconds, 0, (36500 * 24 * time.Hour).Milliseconds(),
 			func(v *Values, n int64) { v.HistoryRetention = time.Duration(n) * time.Millisecond }),
+	}, {
+		Name: "query_history_retention", Default: "7d", Group: Connection, Flags: SystemOnly,
+		Description: "How long system.query_history keeps a statement; 0 keeps none. Only ALTER SYSTEM sets it.",
+		Domain: quantity(inMilliseconds, 0, (36500 * 24 * time.Hour).Milliseconds(),
+			func(v *Values, n int64) { v.QueryHistoryRetention = time.Duration(n) * time.Millisecond }),
 	},
 }

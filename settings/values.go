@@ -47,9 +47,10 @@ type Values struct {
 	DefaultReadOnly  bool
 	RowSecurity      bool
 
-	SnapshotAt       string
-	HistoryRetention time.Duration
-	Identity         Identity
+	SnapshotAt            string
+	HistoryRetention      time.Duration
+	QueryHistoryRetention time.Duration
+	Identity              Identity
 
 	ApplicationName   string
 	ClientMinMessages string

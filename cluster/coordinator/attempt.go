@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/explain"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -138,6 +139,8 @@ func (a *attempt) outcome(attempts int) Outcome {
 	for _, state := range a.peers {
 		o.PeakMemory = max(o.PeakMemory, state.report.PeakMemory)
 		o.Memory += state.report.Memory
+		times := state.report.Times
+		o.Times = pipeline.Times{CPU: o.Times.CPU + times.CPU, Wait: max(o.Times.Wait, times.Wait), Queued: o.Times.Queued + times.Queued}
 	}
 	return o
 }

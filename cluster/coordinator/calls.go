@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/exec/arrowio"
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -40,6 +41,7 @@ type startRequest struct {
 type report struct {
 	Profile    exec.Profile
 	PeakMemory int64
+	Times      pipeline.Times
 	// Memory is what it holds, in a report of its progress.
 	Memory   int64
 	Receipts []encodedReceipt

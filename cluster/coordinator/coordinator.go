@@ -17,6 +17,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/member"
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/scan"
 	"github.com/shoaldb/shoal/exec/stream"
 	"github.com/shoaldb/shoal/exec/workload"
@@ -81,6 +82,8 @@ type Outcome struct {
 	// Memory is what all the nodes hold, while it runs. Unreported names those whose figures are missing.
 	Memory     int64
 	Unreported []string
+	// Times are summed over the nodes, but for Wait, which is the longest.
+	Times pipeline.Times
 	// Writes is empty after a failure. Otherwise the caller must commit or discard their files.
 	Writes []Written
 }

@@ -23,7 +23,7 @@ const (
 )
 
 func reportOf(a *exec.Attempt) report {
-	return report{Profile: a.Profile(), PeakMemory: a.PeakMemory(), Memory: a.Memory()}
+	return report{Profile: a.Profile(), PeakMemory: a.PeakMemory(), Memory: a.Memory(), Times: a.Times()}
 }
 
 func (c *Coordinator) getProgress(_ context.Context, id attemptID) (report, error) {

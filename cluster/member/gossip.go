@@ -94,6 +94,9 @@ func (c *Cluster) change(apply func()) {
 	defer c.mu.Unlock()
 	apply()
 	c.ordered = nil
+	if len(c.absences) > 0 {
+		c.absences.forget(c.reachable())
+	}
 	close(c.changed)
 	c.changed = make(chan struct{})
 }

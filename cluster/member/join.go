@@ -79,7 +79,12 @@ func (c *Cluster) listRegistered(ctx context.Context) {
 	} else if ctx.Err() == nil {
 		c.log.Warn("could not read the nodes in the store", "error", err)
 	}
-	c.change(func() { c.registered, c.listIsStale = registered, c.listIsStale || err != nil })
+	c.change(func() {
+		c.registered, c.listIsStale = registered, c.listIsStale || err != nil
+		if err == nil {
+			c.absences.note(registered, now)
+		}
+	})
 }
 
 // joinMissing starts to dial, all at once, the known addresses at which no node is live.

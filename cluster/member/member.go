@@ -104,6 +104,8 @@ type Cluster struct {
 	listIsStale bool
 	// suspected holds the live nodes that have failed to answer this one, until they do.
 	suspected map[ID]bool
+	// absences has the nodes that may be lost.
+	absences absences
 	// ordered is what Live returns, or nil after a change.
 	ordered []Member
 	// changed is closed and replaced when live or suspected changes.
@@ -121,7 +123,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	id := ID(rand.Text())
 	c := &Cluster{
 		id: id, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), registry: newRegistry(config.Store, id),
-		live: map[ID]Member{}, suspected: map[ID]bool{},
+		live: map[ID]Member{}, suspected: map[ID]bool{}, absences: absences{},
 		changed: make(chan struct{}), joining: map[string]bool{}, failing: map[string]bool{},
 		self: Member{
 			ID: id, Name: cmp.Or(config.Name, "node-"+strings.ToLower(string(id[:6]))), State: Alive,

@@ -3,22 +3,64 @@ package scan
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"github.com/shoaldb/shoal/storage/files/datafile"
 )
 
-// compute returns the rows of a system relation, in one morsel.
-func (s *scanning) compute(relation *catalog.Virtual) (plan.Feed, error) {
+// compute returns the rows of a system relation: a morsel for each part that the filters leave, or one for all.
+func (s *feedScan) compute(relation *catalog.Virtual) (plan.Feed, error) {
+	if relation.Parts == nil {
+		rows, err := s.fill(relation, relation.Fill)
+		return &morselFeed{func(emit func(*vector.Batch) error) error { return emit(rows) }}, err
+	}
+	parts, err := relation.Parts()
+	var feed morselFeed
+	for _, part := range parts {
+		if s.keepsGroup(s.boundsOf(part)) {
+			feed = append(feed, func(emit func(*vector.Batch) error) error { return s.readPart(relation, part, emit) })
+		}
+	}
+	return &feed, err
+}
+
+func (s *feedScan) boundsOf(part catalog.Part) datafile.Bounds {
+	return func(column int) (least, greatest types.Value) {
+		if bound, known := part.Greatest[s.node.Read[column].Stored.Name]; known {
+			return types.Null, bound
+		}
+		return types.Null, types.Null
+	}
+}
+
+func (s *feedScan) readPart(relation *catalog.Virtual, part catalog.Part, emit func(*vector.Batch) error) error {
+	var fill catalog.Fill
+	err := s.task.Wait(pipeline.ForStore, func() (err error) {
+		fill, err = part.Load()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	rows, err := s.fill(relation, fill)
+	if err != nil {
+		return err
+	}
+	return emit(rows)
+}
+
+func (s *feedScan) fill(relation *catalog.Virtual, fill catalog.Fill) (*vector.Batch, error) {
 	var columns []types.Type
 	for _, column := range relation.Columns {
 		columns = append(columns, column.Type)
 	}
 	rows := vector.NewTable(columns, nil)
-	err := relation.Fill(rows, s.preselect)
-	return &batchFeed{rows.Batch()}, err
+	err := fill(rows, s.preselect)
+	return rows.Batch(), err
 }
 
 // preselect is a catalog.Preselect. A candidate need not be a row, so a condition that fails on one only ends the narrowing.
@@ -65,14 +107,12 @@ func (s *scanning) partOver(known map[int]*vector.Vector) *plan.Scan {
 	return part
 }
 
-// batchFeed has one morsel.
-type batchFeed struct{ rows *vector.Batch }
+// morselFeed has the morsels that have yet to be taken.
+type morselFeed []plan.Morsel
 
-func (f *batchFeed) Next() (plan.Morsel, error) {
-	rows := f.rows
-	if rows == nil {
-		return nil, nil
+func (f *morselFeed) Next() (next plan.Morsel, _ error) {
+	if len(*f) > 0 {
+		next, *f = (*f)[0], (*f)[1:]
 	}
-	f.rows = nil
-	return func(emit func(*vector.Batch) error) error { return emit(rows) }, nil
+	return next, nil
 }

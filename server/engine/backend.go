@@ -118,13 +118,19 @@ func (b *Backend) LogFailure(text string, err error) { b.finishEntry(b.beginEntr
 
 func (b *Backend) beginEntry(text string) *querylog.Entry {
 	user, _ := b.Setting(settings.SessionUserName) // it is declared, so it has one
-	entry := b.engine.Log.Begin(catalog.ID(b.values().Identity.SessionUser), user, b.values().ApplicationName, text)
+	entry := b.engine.Log.Begin(querylog.Origin{
+		Role: catalog.ID(b.values().Identity.SessionUser), User: user, DatabaseID: b.database, Database: b.login.Database,
+		Application: b.values().ApplicationName, WorkloadGroup: b.workloadGroup().Name,
+	}, text)
 	b.publish(func(a *activity) { a.statement = entry })
 	return entry
 }
 
 func (b *Backend) finishEntry(entry *querylog.Entry, err error) {
-	entry.Finish(err)
+	record := entry.Finish(err)
+	if b.values().QueryHistoryRetention > 0 {
+		b.engine.System.History.Add(record)
+	}
 	b.lastQueryID = entry.ID()
 	if failure := sqlerr.From(err); err != nil && (failure.Code == sqlerr.InternalError || failure.Code == sqlerr.DataCorrupted) {
 		b.engine.Logger.Error("statement failed", "query_id", entry.ID(), "error", failure, "stack", failure.Stack)

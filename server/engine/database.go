@@ -41,7 +41,7 @@ func (x *Execution) vacate(database string, force bool) error {
 				WithDetail("There are %d other sessions using the database.", len(sessions))
 		}
 		for i := 0; force && i < len(sessions); i++ {
-			if !viewOf(x.env).actor.Oversees(sessions[i].Role) {
+			if !viewOf(x.env).actor.MaySignal(sessions[i].Role) {
 				return errOthersSession
 			}
 			x.engine.send(ctx, signal{Kind: terminateSession, Key: Key{PID: uint32(sessions[i].PID)}})

@@ -149,16 +149,14 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	}
 	statements := x.calls.statements
 	job.Emit, job.Undo = x.inTurn(job.Emit), x.undoRoutines()
-	outcome, err := x.engine.Coordinator.Run(job)
+	outcome, err := x.runWatched(job, s.concealed)
 	admitted.Close() // before any wait for locks
-	usage := querylog.Usage{Attempts: outcome.Attempts, PeakMemory: outcome.PeakMemory, Profile: outcome.Profile, Concealed: s.concealed}
-	x.entry.SetUsage(usage)
 	x.ran = outcome.Plan
 	if err != nil {
 		return withoutRow(x.user(), s.writes, x.engine.Transactions.Explain(x.ctx, env.Generation, err))
 	}
 	if s.load != nil {
-		x.announceSkipped(usage.Total(scan.SkippedRows))
+		x.announceSkipped(outcome.Total(scan.SkippedRows))
 	}
 	if x.calls.statements != statements {
 		err = x.checkUndisturbed(env, outcome.Writes)
@@ -175,7 +173,7 @@ func (x *Execution) emitConstants(row []*expr.Expr, emit Sink) error {
 	for i, constant := range row {
 		batch.Columns[i] = vector.FromValues(constant.Type, constant.Value)
 	}
-	x.entry.SetUsage(querylog.Usage{Attempts: 1})
+	x.entry.AddUsage(querylog.Usage{Attempts: 1}, 0, false)
 	return emit(batch)
 }
 

@@ -24,7 +24,7 @@ const (
 // Run takes the statement's steps. It may be called once. The rows of a write reach emit
 // only when all of it has succeeded, so a client sees no row of a statement that then fails.
 func (x *Execution) Run(place Place, emit Sink) error {
-	x.tx.used, x.mayCommit = true, x.mayCommit || place != InBlock
+	x.tx.used, x.mayCommit, emit = true, x.mayCommit || place != InBlock, x.toClient(emit)
 	if x.Statement.Standalone && place == InBlock {
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "%s cannot run inside a transaction block", x.Statement.Name())
 	}

@@ -179,5 +179,8 @@ func (c *snapshot) Relation(name catalog.Name) catalog.Relation {
 	if name.Schema == syscat.Name {
 		return c.system.Relation(name.Name, c.scope)
 	}
-	return c.Source.Relation(name)
+	if stored := c.Source.Relation(name); stored != nil {
+		return stored
+	}
+	return c.system.ExtensionView(name, c.scope)
 }

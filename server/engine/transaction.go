@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -117,6 +118,9 @@ func (t *Transaction) commitStore(commit func(context.Context) error) error {
 	if err := t.applyOnCommit(); err != nil {
 		return err
 	}
+	current := t.backend.activity.statement // only this goroutine sets it
+	current.SetWait(querylog.ForCommit)
+	defer current.SetWait(querylog.ForNothing)
 	return commit(t.backend.ctx)
 }
 

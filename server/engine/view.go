@@ -106,7 +106,7 @@ func (v *view) Signal(ctx context.Context, pid int32, terminate bool) (bool, err
 		sessions := v.engine.System.Sessions(ctx)
 		if at := slices.IndexFunc(sessions, func(s pgcatalog.Session) bool { return s.PID == int(pid) }); at < 0 {
 			return false, nil
-		} else if !v.actor.Oversees(sessions[at].Role) {
+		} else if !v.actor.MaySignal(sessions[at].Role) {
 			return false, errOthersSession
 		}
 	}

@@ -93,11 +93,9 @@ func (r *Registry) Observe(record *querylog.Record) {
 	}
 	r.rows.Add(float64(record.Rows))
 	r.retries.Add(float64(max(record.Attempts-1, 0)))
-	for _, operator := range record.Profile {
-		for metric, n := range operator.Metrics {
-			if total := r.profiled[metric]; total != nil {
-				total.Add(float64(n))
-			}
+	if record.Profile != nil {
+		for metric, total := range r.profiled {
+			total.Add(float64(record.Total(metric)))
 		}
 	}
 }

@@ -6,16 +6,14 @@ import (
 	"time"
 
 	"github.com/shoaldb/shoal/cluster/transport"
-	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
 	"github.com/shoaldb/shoal/storage/envelope"
 )
 
 // The calls by which a node reads the other nodes' rows.
 var (
-	getUsage       = transport.Method[transport.None, Usage]{Name: "system.GetUsage"}
-	listSessions   = transport.Method[transport.None, []pgcatalog.Session]{Name: "system.ListSessions"}
-	listStatements = transport.Method[statementFilter, []querylog.Record]{Name: "system.ListStatements"}
+	getUsage     = transport.Method[transport.None, Usage]{Name: "system.GetUsage"}
+	listSessions = transport.Method[transport.None, []pgcatalog.Session]{Name: "system.ListSessions"}
 )
 
 // callTimeout is how long a node that is alive by gossip may take to answer.
@@ -27,13 +25,6 @@ type Usage struct {
 	Format                                int
 }
 
-// statementFilter picks records of the query log, and leaves out their large fields where those are not wanted.
-type statementFilter struct {
-	// ID, unless nil, is that of the only statement wanted.
-	ID            *string
-	Text, Profile bool
-}
-
 // HandleCalls lets every node read this one's rows. It must come before the transport serves.
 func (s *Schema) HandleCalls() {
 	s.handleWorkloadCalls()
@@ -43,22 +34,7 @@ func (s *Schema) HandleCalls() {
 	listSessions.Handle(s.Transport, func(context.Context, transport.None) ([]pgcatalog.Session, error) {
 		return s.OwnSessions(), nil
 	})
-	listStatements.Handle(s.Transport, s.ownStatements)
-}
-
-func (s *Schema) ownStatements(_ context.Context, filter statementFilter) ([]querylog.Record, error) {
-	records := slices.DeleteFunc(s.Log.Records(), func(r querylog.Record) bool {
-		return filter.ID != nil && r.ID != *filter.ID || !filter.Text && r.Profile == nil
-	})
-	for i := range records {
-		if !filter.Text {
-			records[i].Text = ""
-		}
-		if !filter.Profile {
-			records[i].Profile = nil
-		}
-	}
-	return records, nil
+	s.handleStatementCalls()
 }
 
 // ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.

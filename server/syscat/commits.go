@@ -26,7 +26,7 @@ func commitsTable(_ *Schema, scope Scope) *catalog.Virtual {
 	return virtual(commitColumns, func(add func(commitRow)) error {
 		return scope.Txn.Commits(scope.Context, func(c txn.Commit) {
 			user := scope.Actor.RoleNamed(c.User)
-			add(commitRow{c, scope.Actor.IsSuperuser() || user != nil && scope.Actor.Oversees(user.ID)})
+			add(commitRow{c, scope.Actor.IsSuperuser() || user != nil && scope.Actor.Monitors(user.ID)})
 		})
 	})
 }

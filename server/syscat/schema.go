@@ -13,6 +13,7 @@ import (
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/exec"
 	"github.com/shoaldb/shoal/server/admission"
+	"github.com/shoaldb/shoal/server/history"
 	"github.com/shoaldb/shoal/server/querylog"
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/access"
@@ -36,6 +37,7 @@ type Schema struct {
 	Cache        *cache.Cache
 	Gate         *admission.Gate
 	Log          *querylog.Log
+	History      *history.History
 	// OwnSessions lists the connections to this node.
 	OwnSessions func() []pgcatalog.Session
 }
@@ -44,7 +46,7 @@ type Schema struct {
 type Scope struct {
 	Context  context.Context
 	Settings *settings.State
-	// Actor is shown only the statements that it oversees, and the tables that it may read.
+	// Actor is shown only the statements that it monitors, and the tables that it may read.
 	Actor access.Actor
 	// Txn is frozen, so that any worker may read it.
 	Txn *txn.Txn
@@ -60,8 +62,14 @@ var tables = map[string]table{
 	"blocks":          blocksTable,
 	"workload_groups": workloadGroupsTable,
 	"commits":         commitsTable,
-	"query_log":       queryLogTable,
-	"query_profile":   queryProfileTable,
+
+	"query_log":             statementRows.ofLogs(querylog.Selection{}),
+	"query_progress":        progressRows.ofLogs(querylog.Selection{UnderWay: true}),
+	"query_plan":            planRows.ofLogs(querylog.Selection{}),
+	"query_profile":         profileRows.ofLogs(querylog.Selection{}),
+	"query_history":         statementRows.ofHistory,
+	"query_history_plan":    planRows.ofHistory,
+	"query_history_profile": profileRows.ofHistory,
 }
 
 // Relation returns a table, or nil if there is none by that name.
@@ -84,14 +92,23 @@ type column[R any] struct {
 
 // virtual returns the relation of the rows that list passes to add.
 func virtual[R any](columns []column[R], list func(add func(R)) error) *catalog.Virtual {
-	relation := &catalog.Virtual{Fill: func(rows *vector.Table, _ catalog.Preselect) error {
-		return list(func(row R) {
-			for i, c := range columns {
-				rows.Columns[i].AppendValue(c.value(row))
-			}
-			rows.Len++
-		})
-	}}
+	relation := relationOf(columns)
+	relation.Fill = func(rows *vector.Table, _ catalog.Preselect) error {
+		return list(func(row R) { appendRow(rows, columns, row) })
+	}
+	return relation
+}
+
+func appendRow[R any](rows *vector.Table, columns []column[R], row R) {
+	for i, c := range columns {
+		rows.Columns[i].AppendValue(c.value(row))
+	}
+	rows.Len++
+}
+
+// relationOf returns one that has no rows yet.
+func relationOf[R any](columns []column[R]) *catalog.Virtual {
+	relation := &catalog.Virtual{}
 	for i, c := range columns {
 		relation.Columns = append(relation.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: c.name, Type: c.typ})
 	}

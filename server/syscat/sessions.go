@@ -43,7 +43,7 @@ func (s *Schema) Sessions(ctx context.Context) (all []pgcatalog.Session) {
 func sessionsTable(s *Schema, scope Scope) *catalog.Virtual {
 	return virtual(sessionColumns, func(add func(sessionRow)) error {
 		for _, session := range s.Sessions(scope.Context) {
-			if scope.Actor.Oversees(session.Role) {
+			if scope.Actor.Monitors(session.Role) {
 				add(session)
 			}
 		}

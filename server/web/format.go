@@ -10,6 +10,7 @@ import (
 
 var formats = template.FuncMap{
 	"count": formatCount, "bytes": formatBytes, "duration": formatDuration, "percent": percent, "brief": brief,
+	"waits": func(names []string) string { return strings.ReplaceAll(strings.Join(names, ", "), "_", " ") },
 	"clock": func(t time.Time) string { return t.UTC().Format(time.DateTime) },
 }
 

@@ -44,6 +44,9 @@ func (a Actor) reach(follows func(Membership) bool) []catalog.ID {
 		if database != nil && database.Owner == roles[i] && !slices.Contains(roles, DatabaseOwner) {
 			roles = append(roles, DatabaseOwner)
 		}
+		if roles[i] == Monitor && !slices.Contains(roles, ReadAllStats) {
+			roles = append(roles, ReadAllStats)
+		}
 	}
 	return roles
 }
@@ -79,9 +82,17 @@ func (a Actor) administrator(candidates []catalog.ID, role catalog.ID) catalog.I
 	return 0
 }
 
-// Oversees reports whether the actor may see and stop the statements of a user. A superuser's are for superusers.
+// Oversees reports whether the actor has all rights over the statements of a user. A superuser's are for superusers.
 func (a Actor) Oversees(user catalog.ID) bool {
 	return a.IsSuperuser() || a.Inherits(user) && !a.As(user).IsSuperuser()
+}
+
+// Monitors reports whether the actor may see that a user has run a statement, with its text and figures.
+func (a Actor) Monitors(user catalog.ID) bool { return a.Oversees(user) || a.Inherits(ReadAllStats) }
+
+// MaySignal reports whether the actor may cancel the statements of a user, and end their sessions.
+func (a Actor) MaySignal(user catalog.ID) bool {
+	return a.Oversees(user) || a.Inherits(SignalBackend) && !a.As(user).IsSuperuser()
 }
 
 // Holds returns the actor's privileges on an object, and those of them that it may grant.

@@ -31,7 +31,19 @@ const (
 	DatabaseOwner catalog.ID = 6171
 	ReadAllData   catalog.ID = 6181
 	WriteAllData  catalog.ID = 6182
+	// Monitor is a member of ReadAllStats without any grant.
+	Monitor       catalog.ID = 3373
+	ReadAllStats  catalog.ID = 3375
+	SignalBackend catalog.ID = 4200
 )
+
+// MonitoringFormat is the first format of a store that may name the roles for monitoring.
+const MonitoringFormat = 2
+
+// IsForMonitoring reports whether a role is one of those.
+func IsForMonitoring(id catalog.ID) bool {
+	return id == Monitor || id == ReadAllStats || id == SignalBackend
+}
 
 // BootstrapName is the name of the bootstrap superuser, which never changes.
 const BootstrapName = "shoal"
@@ -45,6 +57,9 @@ func InitialRoles() []*Role {
 		{ID: DatabaseOwner, Name: "pg_database_owner"},
 		{ID: ReadAllData, Name: "pg_read_all_data"},
 		{ID: WriteAllData, Name: "pg_write_all_data"},
+		{ID: Monitor, Name: "pg_monitor"},
+		{ID: ReadAllStats, Name: "pg_read_all_stats"},
+		{ID: SignalBackend, Name: "pg_signal_backend"},
 	}
 }
 

@@ -14,11 +14,19 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// makerPin and an id stand in stored SQL for the schema of a function that comes with that object: an extension, or a range type.
+// makerPin and an id stand in stored SQL for the schema of a function or view that comes with that object: an extension, or a range type.
 const makerPin = pinSchema + "_of_"
 
 func makerPath(maker catalog.ID, name string) []*pg.Node {
 	return []*pg.Node{pg.MakeStrNode(makerPin + strconv.Itoa(int(maker))), pg.MakeStrNode(name)}
+}
+
+// storedSchemaOf returns what stored SQL has for the schema of a computed relation.
+func storedSchemaOf(relation *catalog.Virtual) string {
+	if relation.Extension != 0 {
+		return makerPin + strconv.Itoa(int(relation.Extension))
+	}
+	return relation.Name.Schema
 }
 
 // FindExtension returns nil unless the database has one by the name, in whatever schema.

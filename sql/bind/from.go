@@ -181,6 +181,9 @@ func (s *scope) storedItem(rv *pg.RangeVar, pin *relationPin, stored catalog.Rel
 	src.knownAs, src.renamesColumns = src.name, len(alias.GetColnames()) > 0
 	if s.resolution != nil {
 		s.resolution.mentions[rv] = src
+		if computed, is := stored.(*catalog.Virtual); is && computed.Extension != 0 {
+			s.resolution.objects[computed.Extension] = true
+		}
 	}
 	return item, err
 }

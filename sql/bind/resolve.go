@@ -210,11 +210,11 @@ func (b *Binder) pinRelations(tree *pg.Node) {
 	}
 	for rv, src := range r.mentions {
 		header := src.stored.Describe()
-		switch _, computed := src.stored.(*catalog.Virtual); {
+		switch virtual, computed := src.stored.(*catalog.Virtual); {
 		case computed && rv.Alias == nil && src.name != rv.Relname:
-			rv.Schemaname, rv.Alias = header.Name.Schema, &pg.Alias{Aliasname: src.name}
+			rv.Schemaname, rv.Alias = storedSchemaOf(virtual), &pg.Alias{Aliasname: src.name}
 		case computed: // its name is for ever
-			rv.Schemaname = header.Name.Schema
+			rv.Schemaname = storedSchemaOf(virtual)
 		case relationPinOf(rv) == nil:
 			relationPin{id: header.ID, columns: header.Columns, name: src.name, alias: rv.Alias}.writeTo(rv)
 		}

@@ -63,6 +63,9 @@ func nameObjects(ctx Context, tree *pg.Node) (err error) {
 		if field := node.GetString_(); field != nil && parent.GetAIndirection() != nil {
 			field.Sval = fieldName(ctx.Catalog, field.Sval)
 		}
+		if rv := node.GetRangeVar(); rv != nil {
+			rv.Schemaname = unpinned(ctx.Catalog, catalog.Name{Schema: rv.Schemaname}).Schema
+		}
 		if path := node.GetFuncCall().GetFuncname(); len(path) == 2 {
 			name := unpinned(ctx.Catalog, catalog.Name{Schema: parse.LastWord(path[:1]), Name: parse.LastWord(path)})
 			path[0], path[1] = pg.MakeStrNode(name.Schema), pg.MakeStrNode(name.Name)

@@ -210,12 +210,26 @@ type View struct {
 // Virtual is a relation that the coordinator computes when it is read, such as system.nodes.
 type Virtual struct {
 	Header
-	// Fill appends the rows to a table of the relation's columns. It may leave out those that preselect rejects.
-	Fill func(rows *vector.Table, preselect Preselect) error
+	Fill Fill
+	// Parts, unless nil, takes the place of Fill in a relation that is too large to hold at once.
+	Parts func() ([]Part, error)
+	// Extension is 0 unless the relation comes with one.
+	Extension ID
 	// Capture, unless nil, is called when a statement that reads the relation is bound.
 	Capture func()
 	// Secret leaves it to superusers.
 	Secret bool
+}
+
+// Fill appends rows to a table of a relation's columns. It may leave out those that preselect rejects.
+type Fill func(rows *vector.Table, preselect Preselect) error
+
+// Part is some of a virtual relation's rows.
+type Part struct {
+	// Greatest has upper bounds of some columns, by their names.
+	Greatest map[string]types.Value
+	// Load does the waiting, and leaves the computing to what it returns.
+	Load func() (Fill, error)
 }
 
 // Preselect tries a scan's conditions on candidates of which only some columns are known, by their places.

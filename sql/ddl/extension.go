@@ -12,7 +12,7 @@ import (
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
-// createExtension takes CREATE on the database, since PostgreSQL trusts all that are built in, and on the schema.
+// createExtension takes CREATE on the database, and on the schema. PostgreSQL trusts all that are built in but pg_stat_statements.
 func (b *binder) createExtension(n *pg.CreateExtensionStmt) (*statement.Statement, error) {
 	stmt, available := statement.New("CREATE EXTENSION"), extension.Named(n.Extname)
 	if available == nil {
@@ -21,6 +21,11 @@ func (b *binder) createExtension(n *pg.CreateExtensionStmt) (*statement.Statemen
 		return stmt, b.skipIf(n.IfNotExists, sqlerr.New(sqlerr.DuplicateObject, `extension "%s" already exists`, n.Extname))
 	} else if err := b.requireToCreateSchema(); err != nil {
 		return nil, err
+	}
+	if n.Extname == extension.StatStatements {
+		if err := b.requireSuperuser(`create extension "` + n.Extname + `"`); err != nil {
+			return nil, err
+		}
 	}
 	options, err := parse.ReadOptions(n.Options)
 	if err != nil {

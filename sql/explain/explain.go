@@ -146,6 +146,8 @@ type describer struct {
 	// filterOrigins says what each dynamic filter is built from.
 	filterOrigins map[plan.FilterID]string
 	metrics       map[int]map[string]map[string]int64
+	// abridged is nil for EXPLAIN, which prints expressions whole.
+	abridged *abridgement
 }
 
 func newDescriber(env *function.Env, show Options, fragments []plan.Fragment) *describer {
@@ -237,12 +239,7 @@ func (d *describer) operator(node plan.Node) *operator {
 	o := &operator{ID: info.ID, Properties: d.properties(node), Metrics: d.metrics[info.ID]}
 	o.Name, o.Detail = node.Heading(d.show.Verbose)
 	if d.show.Costs {
-		// JSON has no infinity, and the estimate of a long chain of joins can overflow.
-		const mostRows = 1e18
-		o.Rows = new(float64(mostRows))
-		if info.Rows < mostRows {
-			*o.Rows = math.Round(info.Rows)
-		}
+		o.Rows = new(shownEstimate(node))
 	}
 	if d.show.Verbose {
 		o.Output = []string{}
@@ -254,6 +251,15 @@ func (d *describer) operator(node plan.Node) *operator {
 		o.Inputs = append(o.Inputs, d.operator(*input))
 	}
 	return o
+}
+
+// shownEstimate is finite: JSON has no infinity, and the estimate of a long chain of joins can overflow.
+func shownEstimate(node plan.Node) float64 {
+	const mostRows = 1e18
+	if rows := node.Info().Rows; rows < mostRows {
+		return math.Round(rows)
+	}
+	return mostRows
 }
 
 func milliseconds(nanos int64) float64 { return float64(nanos/1000) / 1000 }

@@ -15,6 +15,9 @@ import (
 const longestList = 10
 
 func (d *describer) expr(e *expr.Expr) string {
+	if d.abridged.omitsTerm() {
+		return ellipsis
+	}
 	switch e.Op {
 	case expr.OpConst:
 		return d.constant(e.Type, e.Value)
@@ -110,7 +113,10 @@ func (d *describer) operand(e *expr.Expr) string {
 }
 
 func (d *describer) constant(t types.Type, value types.Value) string {
+	standIn := d.abridged.standIn(value)
 	switch {
+	case standIn != "":
+		return standIn
 	case value.Null:
 		return "NULL"
 	case t.Is(types.KindBool):

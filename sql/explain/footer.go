@@ -43,10 +43,10 @@ func (p *Plan) footer(show Options) (f footer) {
 		return f
 	}
 	if show.Buffers {
-		f.Buffers = &buffers{p.total("blocks_read"), p.total("bytes_read"), p.total("spill_read_bytes"), p.total("spill_write_bytes")}
+		f.Buffers = &buffers{p.Total("blocks_read"), p.Total("bytes_read"), p.Total("spill_read_bytes"), p.Total("spill_write_bytes")}
 	}
 	if show.WAL {
-		f.Files = new(p.total("files_written"))
+		f.Files = new(p.Total("files_written"))
 	}
 	if show.Memory {
 		f.PeakMemory = &p.PeakMemory
@@ -63,8 +63,8 @@ func (p *Plan) footer(show Options) (f footer) {
 	return f
 }
 
-// total sums a metric over all operators and nodes.
-func (p *Plan) total(metric string) (sum int64) {
+// Total sums a metric over all operators and nodes.
+func (p *Plan) Total(metric string) (sum int64) {
 	for _, m := range p.Profile {
 		sum += m.Metrics[metric]
 	}

@@ -38,7 +38,7 @@ func listActivity(d *Database, add func(row)) {
 			"datid": num(d.ID), "datname": str(s.Database), "pid": num(s.PID), "usesysid": num(s.Role), "usename": str(s.User),
 			"application_name": str(s.Application), "query": str("<insufficient privilege>"),
 		}
-		if d.Actor.Oversees(s.Role) {
+		if d.Actor.Monitors(s.Role) {
 			maps.Copy(r, row{
 				"client_addr": str(s.Client.Addr().Unmap().String()), "client_port": num(int(s.Client.Port())),
 				"backend_start": instant(s.Connected), "xact_start": instant(s.TransactionStart), "query_start": instant(s.QueryStart),

@@ -13,7 +13,7 @@ type Load struct {
 func init() {
 	listers["pg_catalog.pg_stat_progress_copy"] = func(d *Database, add func(row)) {
 		for _, s := range d.Sessions() {
-			if l := s.Load; l != nil && d.Actor.Oversees(s.Role) {
+			if l := s.Load; l != nil && d.Actor.Monitors(s.Role) {
 				add(row{
 					"pid": num(s.PID), "datid": num(d.ID), "datname": str(s.Database), "relid": num(l.Table),
 					"command": str("COPY FROM"), "type": str(choose(l.FromFile, "FILE", "PIPE")),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
 )
 
@@ -108,7 +109,7 @@ func (s *Snapshot) writeEntries(c *Checkpoint) {
 	}
 	for e := range s.unpaged() {
 		switch {
-		case reused[e.ID]:
+		case reused[e.ID], s.Format < access.MonitoringFormat && access.IsForMonitoring(e.ID):
 		case s.Format >= pageFormat && e.fitsPage():
 			w.add(e, s.stored(e))
 		default:

@@ -26,6 +26,20 @@ func (s *Snapshot) withInitialRoles() *Snapshot {
 	return s
 }
 
+// NamedRoles returns those that have rights on d or, if it is a role, are in its memberships and default privileges.
+func (d *Definition) NamedRoles() []catalog.ID {
+	named := d.Roles()
+	if d.Role != nil {
+		for _, m := range d.Role.MemberOf {
+			named = append(named, m.Role, m.Grantor)
+		}
+		for _, e := range d.Role.DefaultACLs {
+			named = append(named, access.Rights{Grants: e.Grants}.Roles()...)
+		}
+	}
+	return named
+}
+
 // checkRoles fails if a definition names a role that is gone, or makes one a member of itself.
 func (s *Snapshot) checkRoles(d *Definition) error {
 	named, roles := d.Roles(), s.Access()

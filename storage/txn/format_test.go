@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/storage/backup"
 	"github.com/shoaldb/shoal/storage/object"
@@ -79,4 +80,23 @@ func TestABackupKeepsTheFormatOfBothStores(t *testing.T) {
 			expectFormats(t, store, map[string]string{"shoal-store": fmt.Sprint(want), "log/": fmt.Sprint(want)})
 		}
 	}
+}
+
+func TestFormat1NeverNamesARoleForMonitoring(t *testing.T) {
+	store := InFormat1(objecttest.NewStore(t))
+	m := Open(t, store)
+	member := func() *access.Role {
+		return &access.Role{Name: "ops", Attributes: access.Attributes{MemberOf: []access.Membership{{Role: access.Monitor, Grantor: access.BootstrapSuperuser}}}}
+	}
+	tx := Begin(m)
+	ExpectCode(t, tx.PutRole(Ctx, member()), sqlerr.ObjectNotInPrerequisiteState)
+	ExpectCode(t, tx.Secure(tx.DatabaseID(), access.Rights{Owner: access.SignalBackend}), sqlerr.ObjectNotInPrerequisiteState)
+	tx.Rollback()
+	Check(cmp.Or(Commit(m, Create("t")), m.Checkpoint(Ctx)))
+	if checkpoint := string(Must(store.Get(Ctx, Must(store.List(Ctx, "checkpoints/", ""))[0].Name))); strings.Contains(checkpoint, "pg_monitor") {
+		t.Errorf("the checkpoint is %s", checkpoint)
+	}
+	Check(m.UpgradeFormat(Ctx))
+	tx = Begin(m)
+	Check(cmp.Or(tx.PutRole(Ctx, member()), tx.Commit(Ctx)))
 }

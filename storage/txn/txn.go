@@ -184,6 +184,9 @@ func (t *Txn) addSteps(steps ...step) error {
 		if err := t.assignRights(working, s.Change); err != nil {
 			return err
 		}
+		if err := t.checkRolesKnown(s.Change); err != nil {
+			return err
+		}
 		if _, err := working.Apply(s.Change, t.locations); err != nil {
 			return err
 		}

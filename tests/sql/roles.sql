@@ -214,6 +214,10 @@ DROP ROLE access_made;
 ROLLBACK;
 SELECT rolname FROM pg_roles WHERE rolname IN ('access_bad', 'access_made');
 > access_made
+GRANT pg_monitor TO access_made;
+SELECT pg_has_role('access_made', 'pg_read_all_stats', 'USAGE'), pg_has_role('access_made', 'pg_signal_backend', 'MEMBER'),
+  'pg_monitor'::regrole::oid, 'pg_read_all_stats'::regrole::oid, 'pg_signal_backend'::regrole::oid;
+> t | f | 3373 | 3375 | 4200
 DROP ROLE access_none;
 ! 42704 role "access_none" does not exist
 DROP ROLE CURRENT_USER;

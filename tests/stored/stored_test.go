@@ -98,7 +98,7 @@ func createFixture(t *testing.T, folder string) {
 	if strings.Contains(transcript, "\n! ") {
 		t.Fatal("a statement of build.sql failed")
 	}
-	for _, private := range []string{"secrets", "nodes", ".staging"} {
+	for _, private := range []string{"secrets", "nodes", "history", ".staging"} {
 		check(t, os.RemoveAll(filepath.Join(built, private)))
 	}
 	check(t, os.CopyFS(filepath.Join(folder, "store"), os.DirFS(built)))

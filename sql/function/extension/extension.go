@@ -20,14 +20,16 @@ type Extension struct {
 
 // The names that other packages act on. PLpgSQL is in every database from the start.
 const (
-	PLpgSQL   = "plpgsql"
-	CIText    = "citext"
-	Tablefunc = "tablefunc"
+	PLpgSQL        = "plpgsql"
+	CIText         = "citext"
+	Tablefunc      = "tablefunc"
+	StatStatements = "pg_stat_statements"
 )
 
 // All is in the order of their names. The versions and comments are PostgreSQL 17's, which dumps repeat.
 var All = []Extension{
 	{CIText, "1.6", "data type for case-insensitive character strings", ""},
+	{StatStatements, "1.11", "track planning and execution statistics of all SQL statements executed", "pg_stat_statements pg_stat_statements_info"},
 	{"pg_trgm", "1.6", "text similarity measurement and index searching based on trigrams",
 		"show_trgm set_limit word_similarity strict_word_similarity <% %> <<% %>> <<-> <->> <<<-> <->>>"},
 	{"pgcrypto", "1.3", "cryptographic functions",
