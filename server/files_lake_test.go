@@ -60,10 +60,13 @@ func TestFoldersAreColumns(t *testing.T) {
 func TestAQueryOfOneDayOpensOnlyItsFiles(t *testing.T) {
 	var mu sync.Mutex
 	var opened []string
+	seen := map[string]bool{}
 	bucket := objecttest.NewBucket(t, func(w http.ResponseWriter, r *http.Request, bucket http.Handler) {
 		if r.Header.Get("Range") != "" {
 			mu.Lock()
-			opened = append(opened, r.URL.Path[strings.Index(r.URL.Path, "day="):])
+			if id := r.Header.Get("Amz-Sdk-Invocation-Id"); !seen[id] { // a slow request is sent twice
+				seen[id], opened = true, append(opened, r.URL.Path[strings.Index(r.URL.Path, "day="):])
+			}
 			mu.Unlock()
 		}
 		bucket.ServeHTTP(w, r)

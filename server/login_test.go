@@ -43,6 +43,7 @@ func TestPasswordHoldsOnEveryNode(t *testing.T) {
 			}
 		}
 	}
+	connect(t, "postgres://shoal:first@"+later.SQLAddress()+"/shoal").expect("SELECT system_user", "scram-sha-256:shoal")
 }
 
 // selfSign writes a new certificate for 127.0.0.1, and its key.

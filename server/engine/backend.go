@@ -52,6 +52,8 @@ type Login struct {
 	Role     catalog.ID
 	User     string
 	Database string
+	// Method is how the user has proved who they are, or empty if they did not have to.
+	Method string
 	// Client is where the connection comes from, and Server where it has come to.
 	Client, Server netip.AddrPort
 	// Options are applied in order.

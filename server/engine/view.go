@@ -51,6 +51,7 @@ func (v *view) Schemas() []string   { return v.catalog.SearchPath() }
 func (v *view) LastQueryID() string { return v.previous }
 
 func (v *view) Addresses() (client, server netip.AddrPort) { return v.login.Client, v.login.Server }
+func (v *view) Authenticated() (method, user string)       { return v.login.Method, v.login.User }
 func (v *view) NodeStart() time.Time                       { return v.engine.Started }
 func (v *view) Query() string                              { return v.x.request.Statement.Text }
 

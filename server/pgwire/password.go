@@ -32,6 +32,7 @@ func (c *conn) authenticate(ctx context.Context, login *engine.Login) error {
 		c.server.Logger.Warn("login refused", "user", login.User, "client", c.socket.RemoteAddr())
 		return err
 	}
+	login.Method = "scram-sha-256"
 	c.send(&pgproto3.AuthenticationSASLFinal{Data: signature})
 	return nil
 }

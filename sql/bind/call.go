@@ -111,6 +111,8 @@ func (b *Binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 	}
 	if name == "pg_typeof" {
 		return expr.Int(types.RegType, int64(b.declaredType(args[0]).OID())), nil
+	} else if name == "pg_collation_for" {
+		return b.collationFor(args[0])
 	}
 	t, ok := types.ByName(name)
 	if !ok || t.Kind >= types.KindAny || t == types.Unknown || args[0].Type.Is(types.KindRecord) || !coercible(args[0].Type, t, cast.Explicit) {

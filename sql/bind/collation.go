@@ -132,6 +132,18 @@ func (b *Binder) collationOf(exprs ...*expr.Expr) (d derivation) {
 	return d
 }
 
+// collationFor binds COLLATION FOR.
+func (b *Binder) collationFor(e *expr.Expr) (*expr.Expr, error) {
+	switch d := b.collationOf(e); {
+	case !isCollatable(e.Type):
+		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "collations are not supported by type %s", e.Type.Base())
+	case d.rival != "" || d.name == "" && e.Type == types.Unknown:
+		return expr.Null(types.Text), nil
+	default:
+		return textConst(quoteName(cmp.Or(d.name, defaultCollation))), nil
+	}
+}
+
 // stronger combines two derivations. Of those that order alike, one that knows only ASCII wins.
 func (b *Binder) stronger(d, other derivation) derivation {
 	switch {

@@ -153,8 +153,10 @@ func (s *scope) addTableFunction(calls *tableFunctions, syntax *pg.Node, definit
 	d, operands := s.findDeferred(deferredSet, e), result.values
 	if d != nil && d.at == syntax.GetFuncCall().GetLocation() {
 		calls.sets, operands = append(calls.sets, d), d.operands
-		result.values, result.fields = refs(d.columns), columnNames(d.columns)
-		result.scalar, result.unnamed = len(d.columns) == 1, len(d.set.Columns) == 0
+		result.values, result.scalar = refs(d.columns), len(d.columns) == 1
+		if len(d.set.Columns) > 0 {
+			result.fields, result.unnamed = columnNames(d.columns), false
+		}
 	}
 	if s.defined.column != "" && !e.Type.IsComposite() {
 		result.fields, result.unnamed = []string{s.defined.column}, false

@@ -306,6 +306,8 @@ func (s *scope) bareName(ref *pg.ColumnRef) (*expr.Expr, error) {
 	stored := slices.DeleteFunc(slices.Clone(s.visible), func(src *source) bool { return src.stored == nil || src.merged })
 	if len(stored) == 1 && isSystemColumn(stored[0], name) {
 		return s.systemColumn(stored[0], name, at)
+	} else if name == tableOID && s.clause.noSubqueries && len(s.visible) == 1 {
+		return nil, sqlerr.Unsupported("tableoid in a table's definition").At(at)
 	}
 	return nil, s.missingColumn(name, name, at)
 }

@@ -37,6 +37,9 @@ func (b *binder) comment(n *pg.CommentStmt) (*statement.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.Objtype == pg.ObjectType_OBJECT_INDEX && b.tableOfKeyIndex(rangeVar(name)) != nil {
+		return nil, sqlerr.Unsupported("a comment on the index of a key").WithHint("Use COMMENT ON CONSTRAINT.")
+	}
 	relation, err := b.alterable(rangeVar(name), n.Objtype, false)
 	if err != nil {
 		return nil, err

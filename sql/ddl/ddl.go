@@ -139,6 +139,8 @@ func (b *binder) creationName(rv *pg.RangeVar) (catalog.Name, error) {
 	switch temporary := rv.Relpersistence == "t"; {
 	case err != nil:
 		return name, err
+	case name.Schema == catalog.TempSchema && rv.Relpersistence == "u":
+		return name, sqlerr.At(rv.Location, sqlerr.InvalidTableDefinition, "only temporary relations may be created in temporary schemas")
 	case name.Schema == catalog.TempSchema:
 	case name.Schema != "" && !b.Catalog.HasSchema(name.Schema):
 		return name, bind.UndefinedSchema(name.Schema).At(rv.Location)

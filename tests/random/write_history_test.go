@@ -13,7 +13,7 @@ import (
 const stepsPerHistory = 120
 
 // TestRandomWrites runs histories of DDL and writes. After each step it compares the result, the
-// catalog and every relation's rows. It needs PostgreSQL to say which steps would violate a key.
+// catalog and every relation's rows. It needs PostgreSQL to say which steps can be compared.
 func TestRandomWrites(t *testing.T) {
 	if *postgres == "" {
 		t.Skip("it needs -postgres")
@@ -96,7 +96,7 @@ func (h *history) take(s step) verdict {
 		h.reference.Must(h.t, begin)
 	}
 	want := h.reference.Run(s.sql, s.input)
-	if guarded && isBeyondShoal(want) {
+	if guarded && isBeyondShoal(s, want) {
 		h.reference.Must(h.t, undo)
 		h.burned = true
 		return passedOver
@@ -139,9 +139,10 @@ func (h *history) take(s step) verdict {
 	return outcome
 }
 
-// isBeyondShoal reports whether PostgreSQL has failed for a key, for a limit of its own, or for want of a constant's collation.
-func isBeyondShoal(want rig.Result) bool {
-	return want.Code == "23505" || want.Code == "42P22" || want.Code == unsupported && !strings.HasPrefix(want.Message, "cached plan")
+// isBeyondShoal reports whether PostgreSQL has failed for a limit of its own, for want of a constant's
+// collation, or for a key that an update may yet have mended: it checks each row, and Shoal the statement.
+func isBeyondShoal(s step, want rig.Result) bool {
+	return want.Code == "23505" && strings.Contains(s.sql, "UPDATE") || want.Code == "42P22" || want.Code == unsupported && !strings.HasPrefix(want.Message, "cached plan")
 }
 
 // hasSeveralFaults reports whether both sides may be right to name different ones: those of two actions, a literal

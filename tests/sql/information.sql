@@ -78,3 +78,9 @@ SET cursor_tuple_fraction = 2;
 ALTER TABLE u ADD CHECK (t_id > 0);
 SELECT pg_get_constraintdef(oid), pg_get_constraintdef(oid, true) FROM pg_constraint WHERE conrelid = 'u'::regclass AND contype = 'c';
 > CHECK ((t_id > 0)) | CHECK (t_id > 0)
+SELECT system_user, COLLATION FOR ('a'), COLLATION FOR ('a'::text), COLLATION FOR ('a'::text COLLATE "C"), COLLATION FOR ('a'::name);
+> NULL | NULL | "\"default\"" | "\"C\"" | "\"C\""
+SELECT COLLATION FOR (1);
+! 42804 collations are not supported by type integer
+CREATE UNLOGGED TABLE pg_temp.unlogged (a int);
+! 42P16 only temporary relations may be created in temporary schemas

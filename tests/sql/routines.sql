@@ -264,3 +264,12 @@ CREATE FUNCTION loud(s text) RETURNS text RETURN upper(s);
 CREATE FUNCTION louder(s text) RETURNS text LANGUAGE sql AS 'SELECT upper(s) FROM counter LIMIT 1';
 SELECT loud('é'), loud('é' COLLATE "C"), louder('é'), louder('é' COLLATE "C");
 > É | É | É | é
+
+-- A set of plain values has its function's name, in a view too.
+CREATE FUNCTION evens(n int) RETURNS SETOF int LANGUAGE sql AS 'SELECT generate_series(2, n, 2)';
+CREATE VIEW small_evens AS SELECT * FROM evens(4);
+SELECT evens FROM small_evens;
+> 2
+> 4
+SELECT evens FROM evens(2);
+> 2

@@ -14,6 +14,8 @@ import (
 type Connection interface {
 	// Addresses returns the client's end and the server's. Work without a client has neither.
 	Addresses() (client, server netip.AddrPort)
+	// Authenticated says who logged in, and how. The method is empty for one who was trusted.
+	Authenticated() (method, user string)
 	// NodeStart is when the node that has the session started.
 	NodeStart() time.Time
 	// Query is the text of the statement.
@@ -41,6 +43,12 @@ func init() {
 	for _, name := range []string{"pg_postmaster_start_time", "pg_conf_load_time"} {
 		declare(name, types.TimestampTZ, function.Stable, func(c call) (types.Value, error) { return types.Value{Int: c.NodeStart().UnixMicro()}, nil })
 	}
+	declare("system_user", types.Text, function.Stable, func(c call) (types.Value, error) {
+		if method, user := c.Authenticated(); method != "" {
+			return text(method + ":" + user), nil
+		}
+		return types.Null, nil
+	})
 	declare("current_query", types.Text, function.Volatile, func(c call) (types.Value, error) { return text(c.Query()), nil })
 	for name, setting := range map[string]string{"pg_client_encoding": "client_encoding", "getdatabaseencoding": "server_encoding"} {
 		declare(name, types.Name, function.Stable, func(c call) (types.Value, error) {
