@@ -1,6 +1,7 @@
 package sql_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
