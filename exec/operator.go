@@ -27,7 +27,7 @@ func (s *scope) input(node plan.Node, consumer *pipeline.Stats) pipeline.Input {
 			name, _ := node.Heading(false)
 			out = pipeline.Checked(name, plan.Types(node.Columns()), out)
 		}
-		o := &operator{s: s, task: task, out: pipeline.Metered(task, consumer, out)}
+		o := &operator{s: s, task: task, out: pipeline.Bounded(pipeline.Metered(task, consumer, out))}
 		defer o.forgoUnread()
 		node.Accept(o)
 		return o.err

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"unsafe"
 )
 
 const (
@@ -54,6 +55,23 @@ func NewState(names Names) State {
 
 // Values returns the values in force. The caller must not modify them.
 func (s *State) Values() *Values { return &s.current.values }
+
+// Size estimates the heap that the state takes.
+func (s *State) Size() int {
+	const entryBytes = 64
+	size := int(unsafe.Sizeof(*s))
+	for name, text := range s.session.shown {
+		size += 2*entryBytes + len(name) + len(text)
+	}
+	if s.local {
+		for name, text := range s.current.shown {
+			if lasting, set := s.session.shown[name]; !set || lasting != text {
+				size += entryBytes + len(name) + len(text)
+			}
+		}
+	}
+	return size
+}
 
 // Show returns a setting's value as text.
 func (s *State) Show(name string) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoaldb/shoal/server"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 const maxDemoNodes = 16
@@ -55,6 +56,7 @@ func (o *demoOptions) run(ctx context.Context, out io.Writer) (err error) {
 	}
 
 	first, last := nodes[0], nodes[len(nodes)-1]
+	defer memory.GovernHeap(first.Budget(), heapShare(server.DefaultMemoryLimit()))()
 	fmt.Fprintf(out, "A cluster of %d is running on the temporary store %s\n", len(nodes), store)
 	if err := giveTour(ctx, out, first, last, o.rows); err != nil && ctx.Err() == nil {
 		return err
@@ -70,10 +72,10 @@ func (o *demoOptions) run(ctx context.Context, out io.Writer) (err error) {
 
 // startNodes returns those that did start, even with an error.
 func (o *demoOptions) startNodes(ctx context.Context, store string) (nodes []*server.Node, err error) {
-	memory := limitMemory(server.DefaultMemoryLimit()) / int64(o.nodes)
+	budget := limitMemory(server.DefaultMemoryLimit()) / int64(o.nodes)
 	for i := range o.nodes {
 		node, err := server.Start(server.Config{
-			Store: store, NodeName: fmt.Sprintf("node-%d", i+1), MemoryLimit: memory,
+			Store: store, NodeName: fmt.Sprintf("node-%d", i+1), MemoryLimit: budget,
 			Listen: loopbackIfFree(usualSQLPort + i), HTTPListen: loopbackIfFree(usualHTTPPort + i),
 		})
 		if err != nil {

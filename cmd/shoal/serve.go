@@ -17,6 +17,7 @@ import (
 
 	"github.com/shoaldb/shoal/server"
 	"github.com/shoaldb/shoal/settings"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 type serveOptions struct {
@@ -100,7 +101,7 @@ func (o *serveOptions) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer followBudget(node.Budget(), process-o.MemoryLimit)()
+	defer memory.GovernHeap(node.Budget(), heapShare(process))()
 	o.reloadOnSignal(ctx, node, hangUps)
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drainTimeout)
 	defer cancel()

@@ -6,29 +6,31 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// A run's chunks are from this size to twice that. It is small because a merge holds one of every run.
-const runChunkSize = 128 << 10
+// chunkSize is the least size of a run's chunks, and half the most. It is small because a merge holds one of every run.
+// Each column of a chunk also has headers, on disk and in the heap, which must not outweigh its rows.
+func (s *sorting) chunkSize() int { return max(128<<10, 512*len(s.columns)) }
 
 // runWriter gathers sorted rows.
 type runWriter struct {
-	task    *pipeline.Task
-	rows    *spill.Buffer
-	toDisk  bool
-	pending int // bytes, roughly, that are not yet written
+	task      *pipeline.Task
+	rows      *spill.Buffer
+	toDisk    bool
+	chunkSize int
+	pending   int // bytes, roughly, that are not yet written
 }
 
 func (s *sorting) newRun(toDisk bool) *runWriter {
-	return &runWriter{task: s.task, rows: s.spiller.NewBuffer(s.columns), toDisk: toDisk}
+	return &runWriter{task: s.task, rows: s.spiller.NewBuffer(s.columns), toDisk: toDisk, chunkSize: s.chunkSize()}
 }
 
 // add appends the listed rows of a batch.
 func (w *runWriter) add(b *vector.Batch, rows []int32) error {
 	width := b.Size()/b.Len + 1
-	for step := min(vector.BatchSize, runChunkSize/width+1); len(rows) > 0; {
+	for step := min(vector.BatchSize, w.chunkSize/width+1); len(rows) > 0; {
 		n := min(step, len(rows))
 		w.rows.AppendRows(b.Columns, rows[:n])
 		rows, w.pending = rows[n:], w.pending+n*width
-		if w.pending < runChunkSize {
+		if w.pending < w.chunkSize {
 			continue
 		}
 		if err := w.end(); err != nil {
@@ -60,14 +62,14 @@ func (s *sorting) merge(runs []*spill.Buffer, next pipeline.LocalSink) error {
 // combineRuns merges neighbours, on disk, until one merge has room for a chunk of each run that is left.
 func (s *sorting) combineRuns() error {
 	for {
-		fanIn := max(2*s.task.Workers(), int(s.spiller.Room()/(2*runChunkSize)))
+		fanIn := max(2*s.task.Workers(), int(s.spiller.Room())/(2*s.chunkSize()))
 		if len(s.runs) <= fanIn*s.task.Workers() {
 			return nil
 		}
 		combined := make([]*spill.Buffer, (len(s.runs)+fanIn-1)/fanIn)
 		// A worker is always granted some room, so under a small budget not all can merge at once.
 		const writerChunks = 4 // the rows being gathered, their encoding, and its compression
-		fitting := int(s.task.Account.Room()) / ((fanIn + writerChunks) * 2 * runChunkSize)
+		fitting := int(s.task.Account.Room()) / ((fanIn + writerChunks) * 2 * s.chunkSize())
 		err := s.task.Each(min(max(fitting, 1), s.task.Workers()), len(combined), func() func(int) error {
 			return func(i int) error {
 				run := s.newRun(true)

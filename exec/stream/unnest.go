@@ -20,7 +20,7 @@ func Unnest(task *pipeline.Task, node *plan.Unnest, input pipeline.Input, out pi
 		u.onlyArrays = !slices.ContainsFunc(node.Calls, func(call plan.SetCall) bool { return !call.Func.Unnests })
 		for _, call := range node.Calls {
 			u.calls = append(u.calls, &setCall{
-				generator: call.Func.New(), calledOnNull: call.Func.CalledOnNull,
+				generator: call.Func.Guarded(), calledOnNull: call.Func.CalledOnNull,
 				program: expr.Compile(task.Env, call.Args, node.Input.Columns()),
 				results: vector.NewTable(plan.Types(call.Output), task.Account),
 			})

@@ -22,6 +22,9 @@ func advisoryLock(a system.Advisory) txn.AdvisoryLock {
 
 func (v *view) LockAdvisory(ctx context.Context, a system.Advisory, session, wait bool) (got bool, err error) {
 	err = v.Wait(func() (err error) {
+		if err := v.holdLocks(); err != nil {
+			return err
+		}
 		var record uint64
 		got, record, err = v.store.LockAdvisory(ctx, advisoryLock(a), session, wait)
 		if v.routineOwner != nil || v.x.caller != nil {

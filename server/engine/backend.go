@@ -12,12 +12,17 @@ import (
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/txn"
 )
 
 // Backend is one user's place on a node: their identity, settings and temporary relations, and the transaction that they have open.
 // It belongs to one goroutine. Others may call only Terminate, and what functions reach through Env.Session.
 type Backend struct {
+	// Holding counts what the backend, its session and its connection keep between statements.
+	Holding memory.Holding
+	held    held
+
 	engine    *Engine
 	client    Client
 	login     Login
@@ -113,6 +118,7 @@ func (b *Backend) Close() {
 	}
 	b.locks.Close()
 	b.temporary.Clear()
+	b.Holding.Close()
 }
 
 // LogFailure records a text that failed before it could be started.

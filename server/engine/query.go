@@ -171,7 +171,7 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 func (x *Execution) emitConstants(row []*expr.Expr, emit Sink) error {
 	batch := &vector.Batch{Len: 1, Columns: make([]*vector.Vector, len(row))}
 	for i, constant := range row {
-		batch.Columns[i] = vector.FromValues(constant.Type, constant.Value)
+		batch.Columns[i] = vector.OfValue(constant.Type, constant.Value)
 	}
 	x.entry.AddUsage(querylog.Usage{Attempts: 1}, 0, false)
 	return emit(batch)

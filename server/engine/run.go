@@ -58,6 +58,9 @@ func (x *Execution) write(commit bool) (*Spool, error) {
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
 	err := x.tx.whileWriting(x.effects.written, func() error { return x.runSteps(true, rows.Append) })
+	if err == nil {
+		err = x.holdStored()
+	}
 	if x.locking.mayBeStale && x.calls.overtaken.Load() && x.ctx.Err() == nil {
 		err = errStaleRoutine
 	} else if err == nil {

@@ -71,7 +71,7 @@ func (b *Backend) assign(assignments []statement.Assignment, local, started bool
 		case started && before.ReadOnly && !now.ReadOnly:
 			return sqlerr.New(sqlerr.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
 		}
-		return nil
+		return b.Holding.Resize(&b.held.settings, state.Size())
 	})
 }
 

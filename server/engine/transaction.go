@@ -35,6 +35,8 @@ type Savepoint struct {
 	store    txn.Savepoint
 	timing   timing
 	locks    txn.LockMark
+	// held is about the memory of this point and those before it.
+	held int
 }
 
 // Begin starts a transaction. The backend must have no other.
@@ -137,6 +139,7 @@ func (t *Transaction) end() {
 	t.backend.locks.RollbackTo(txn.LockMark{})
 	t.backend.tx = nil
 	t.backend.publishTemporary(nil)
+	t.backend.recount()
 }
 
 // refresh gives the next statement the snapshot that the isolation level calls for.

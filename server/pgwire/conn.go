@@ -75,6 +75,7 @@ func (c *conn) run() (err error) {
 		return err
 	}
 	defer c.session.Close()
+	c.in.holding = &c.session.Holding
 	alive := c.session.Context()
 	defer context.AfterFunc(alive, c.interrupt)()
 	defer context.AfterFunc(c.server.closing, c.shutDown)()
@@ -114,7 +115,9 @@ func (c *conn) step() error {
 		return c.flush()
 	case kind == 'Q':
 		var query pgproto3.Query
-		if err := c.in.decode(&query, maxStatementMessage); err != nil {
+		if err := c.in.decode(&query, maxStatementMessage); sqlerr.Is(err, sqlerr.OutOfMemory) {
+			return c.finish(err)
+		} else if err != nil {
 			return err
 		}
 		return c.finish(c.session.Query(query.String))
@@ -144,6 +147,7 @@ func (c *conn) finish(failure error) error {
 			return err
 		}
 	}
+	c.session.Rest()
 	c.reportSettings()
 	return c.ready()
 }

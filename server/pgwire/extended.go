@@ -2,6 +2,8 @@ package pgwire
 
 import (
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/shoaldb/shoal/sql/sqlerr"
 )
 
 // stepExtended handles a message of the extended protocol.
@@ -38,7 +40,9 @@ func handle[M any, P interface {
 	pgproto3.FrontendMessage
 }](c *conn, limit int, act func(P) error) (failure, err error) {
 	message := P(new(M))
-	if err := c.in.decode(message, limit); err != nil {
+	if err := c.in.decode(message, limit); sqlerr.Is(err, sqlerr.OutOfMemory) {
+		return err, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return act(message), nil

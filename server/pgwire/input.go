@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // The largest bodies that are accepted. COPY data is streamed, and has no limit.
@@ -28,6 +28,10 @@ type input struct {
 	reader *bufio.Reader
 	unread int // of the current message's body
 	buffer []byte
+	// holding is nil until the client has logged in. size is the part of it that a long body takes, until the next message.
+	holding *memory.Holding
+	size    memory.Part
+	long    bool
 }
 
 func newInput(r io.Reader) input { return input{reader: bufio.NewReaderSize(r, inputBuffer)} }
@@ -38,6 +42,10 @@ func violation(format string, args ...any) *sqlerr.Error {
 
 // header advances to the next message and returns its type.
 func (in *input) header() (byte, error) {
+	if in.long {
+		in.holding.Set(&in.size, 0)
+		in.long = false
+	}
 	skipped, err := in.reader.Discard(in.unread)
 	in.unread -= skipped
 	if err != nil {
@@ -85,14 +93,20 @@ func (in *input) Read(p []byte) (int, error) {
 }
 
 // body returns the current message's body, which lasts until the next call. Memory
-// grows as bytes arrive, so that merely claiming a length costs nothing.
+// grows as bytes arrive, so that merely claiming a length costs nothing. After a 53200 the connection can go on.
 func (in *input) body(limit int) ([]byte, error) {
 	if in.unread > limit {
 		return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "message of %d bytes exceeds the limit of %d", in.unread, limit)
 	}
 	body := in.buffer[:0]
 	for in.unread > 0 {
-		body = slices.Grow(body, min(in.unread, max(len(body), inputBuffer)))
+		if len(body) == cap(body) {
+			size := len(body) + min(in.unread, max(len(body), inputBuffer))
+			if err := in.hold(size); err != nil {
+				return nil, err
+			}
+			body = append(make([]byte, 0, size), body...)
+		}
 		n, err := in.Read(body[len(body):cap(body)])
 		if err != nil && in.unread > 0 {
 			return nil, err
@@ -103,6 +117,18 @@ func (in *input) body(limit int) ([]byte, error) {
 		in.buffer = body
 	}
 	return body, nil
+}
+
+// hold is asked before a body gets a buffer of some size.
+func (in *input) hold(size int) error {
+	if size <= inputBuffer || in.holding == nil {
+		return nil
+	}
+	in.long = true
+	if err := in.holding.Resize(&in.size, size); err != nil {
+		return err
+	}
+	return memory.ClaimHeap(2 * size) // decoding copies it
 }
 
 // decode fills message from the current body.

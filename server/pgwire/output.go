@@ -15,6 +15,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/charset"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
@@ -154,6 +155,9 @@ func (out *output) sendRow(printers []*codec.Printer, encodings []*charset.Encod
 		if value := len(message); !column.IsNull(row) {
 			message = printers[i].Append(message, column, row)
 			if encodings != nil && encodings[i] != nil {
+				if err := memory.ClaimHeap(2 * (len(message) - value)); err != nil {
+					return err
+				}
 				if message, err = encodings[i].AppendEncoded(message[:value], bytes.Clone(message[value:])); err != nil {
 					return err
 				}
@@ -185,6 +189,7 @@ func (out *output) Suspend() { out.send(&pgproto3.PortalSuspended{}) }
 // Notice implements session.Client.
 func (out *output) Notice(severity string, notice *sqlerr.Error) {
 	out.send((*pgproto3.NoticeResponse)(out.errorResponse(severity, notice)))
+	_ = out.flushIfFull() // the next flush fails too
 }
 
 func (out *output) errorResponse(severity string, failure *sqlerr.Error) *pgproto3.ErrorResponse {
@@ -204,5 +209,7 @@ func (out *output) errorResponse(severity string, failure *sqlerr.Error) *pgprot
 
 // printable makes text that may quote bad input fit for a zero-terminated UTF-8 field.
 func printable(text string) string {
+	const longest = 1 << 20
+	text = text[:min(len(text), longest)]
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }

@@ -75,7 +75,7 @@ func (v servant) Act(x *engine.Execution, action statement.Action, emit engine.S
 func (s *Session) discard(x *engine.Execution, what *statement.Discard) error {
 	if what.All {
 		s.closePortals(func(p *portal) bool { return p.Execution != x })
-		clear(s.statements)
+		s.closeStatements()
 		s.UnlockAll()
 		s.ResetAll()
 		if err := s.set(&statement.Set{Assignments: []statement.Assignment{{Name: settings.SessionUserName, Default: true}}}); err != nil {

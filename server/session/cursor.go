@@ -16,8 +16,7 @@ func (s *Session) declare(p *portal) error {
 		return errDuplicateCursor(declared.Name)
 	}
 	p.declared = true
-	s.register(declared.Name, &portal{Execution: p.Execution, source: p.source, columns: columnsOf(declared.Columns, declared.Binary), hold: declared.Hold})
-	return nil
+	return s.register(declared.Name, &portal{Execution: p.Execution, source: p.source, columns: columnsOf(declared.Columns, declared.Binary), hold: declared.Hold})
 }
 
 // fetch moves a cursor, and passes on the rows that were asked for. Canceling x, the FETCH, cancels the cursor.

@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // portal is a statement that has been started, and the rows that it has yet to give. A cursor is a portal too.
@@ -30,6 +31,7 @@ type portal struct {
 	declared bool
 	// hold marks a cursor that outlives its transaction, and held says that its rows have been set aside.
 	hold, held bool
+	size       memory.Part
 	position
 }
 
@@ -52,13 +54,17 @@ func (s *Session) open(name, source string, request engine.Request) (*portal, er
 		return nil, err
 	}
 	p.columns = columnsOf(p.Statement.Columns, false)
-	s.register(name, p)
-	return p, nil
+	return p, s.register(name, p)
 }
 
-func (s *Session) register(name string, p *portal) {
+// register keeps a portal even if it fails, for the rollback to close.
+func (s *Session) register(name string, p *portal) error {
 	s.opened++
 	p.number, s.portals[name] = s.opened, p
+	if name == "" { // there is only one
+		return nil
+	}
+	return s.Holding.Resize(&p.size, len(name)+p.Size())
 }
 
 func errDuplicateCursor(name string) error {
@@ -173,6 +179,7 @@ func (s *Session) ClosePortal(name string) {
 	if p == nil || p.declared {
 		return
 	}
+	s.Holding.Set(&p.size, 0)
 	p.Cancel()
 	if p.rows != nil {
 		p.rows.close()

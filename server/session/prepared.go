@@ -7,6 +7,7 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -18,12 +19,16 @@ type prepared struct {
 	// made and fromSQL are for pg_prepared_statements.
 	made    time.Time
 	fromSQL bool
+	size    memory.Part
 }
+
+// preparedBytes is about what a statement takes beside its syntax, and columnBytes what each of its columns adds.
+const preparedBytes, columnBytes = 512, 128
 
 // Prepare is the protocol's Parse. An OID of 0 leaves a parameter's type to be inferred.
 func (s *Session) Prepare(name, text string, oids []uint32) error {
 	if name == "" {
-		delete(s.statements, "")
+		s.CloseStatement("")
 	}
 	text, err := fromClient(s.Settings().Values(), text)
 	if err != nil {
@@ -67,6 +72,10 @@ func (s *Session) keep(name string, stmt *prepared) error {
 	if s.statements[name] != nil {
 		return sqlerr.New(sqlerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
+	size := preparedBytes + len(name) + max(stmt.Statement.Size(), len(stmt.source)) + columnBytes*(len(stmt.Parameters)+len(stmt.Columns))
+	if err := s.Holding.Resize(&stmt.size, size); err != nil {
+		return err
+	}
 	s.statements[name], stmt.made = stmt, time.Now()
 	return nil
 }
@@ -101,11 +110,22 @@ func (s *Session) DescribeStatement(name string) ([]types.Type, []Column, error)
 }
 
 // CloseStatement forgets a prepared statement, if there is one.
-func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
+func (s *Session) CloseStatement(name string) {
+	if stmt := s.statements[name]; stmt != nil {
+		s.Holding.Set(&stmt.size, 0)
+		delete(s.statements, name)
+	}
+}
+
+func (s *Session) closeStatements() {
+	for name := range s.statements {
+		s.CloseStatement(name)
+	}
+}
 
 func (s *Session) deallocate(name string) error {
 	if name == "" {
-		clear(s.statements)
+		s.closeStatements()
 		return nil
 	}
 	_, err := s.statement(name)

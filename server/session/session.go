@@ -51,7 +51,7 @@ func (s *Session) Close() {
 
 // Query runs the statements of a simple query, as one transaction unless they say otherwise.
 func (s *Session) Query(text string) error {
-	delete(s.statements, "")
+	s.CloseStatement("")
 	s.ClosePortal("")
 	text, err := fromClient(s.Settings().Values(), text)
 	if err != nil {
@@ -82,9 +82,16 @@ func (s *Session) Query(text string) error {
 	return nil
 }
 
-func (s *Session) split(text string) ([]parse.Statement, error) {
+func (s *Session) split(text string) (statements []parse.Statement, err error) {
 	s.source = text
-	statements, err := s.recent.split(text)
+	if len(text) <= parse.LongText {
+		statements, err = s.recent.split(text)
+	} else {
+		err = s.Interruptibly(func(ctx context.Context) (err error) {
+			statements, err = parse.SplitUntil(ctx, text)
+			return err
+		})
+	}
 	if err != nil {
 		err = withoutSecret(text, sqlerr.From(err))
 		s.LogFailure(text, err)
@@ -100,6 +107,9 @@ func withoutSecret(text string, failure *sqlerr.Error) error {
 	complaint, _, _ := strings.Cut(failure.Message, " at or near ")
 	return sqlerr.New(failure.Code, "%s", complaint).WithDetail("The statement holds a password, so it is not quoted.")
 }
+
+// Rest lets go of the last statement's text, which may be long. No error may be left to report.
+func (s *Session) Rest() { s.source = "" }
 
 // Fail aborts the transaction. It returns the error for the client, and which character
 // of the statement that points at, counting from 1.

@@ -177,8 +177,11 @@ func (s *Session) savepoint(name string) error {
 	if s.tx.status == Idle {
 		return onlyInBlock("SAVEPOINT")
 	}
-	s.tx.marks = append(s.tx.marks, mark{s.tx.Savepoint(), name, s.opened})
-	return nil
+	point, err := s.tx.SavepointAfter(s.tx.marks[len(s.tx.marks)-1].Savepoint)
+	if err == nil {
+		s.tx.marks = append(s.tx.marks, mark{point, name, s.opened})
+	}
+	return err
 }
 
 // findSavepoint returns the place among the marks of the latest savepoint of that name.

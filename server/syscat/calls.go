@@ -7,6 +7,7 @@ import (
 
 	"github.com/shoaldb/shoal/cluster/transport"
 	"github.com/shoaldb/shoal/sql/pgcatalog"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/storage/envelope"
 )
 
@@ -39,7 +40,8 @@ func (s *Schema) HandleCalls() {
 
 // ReservedBytes returns the memory that statements hold on this node: all that is in use but the cache.
 func (s *Schema) ReservedBytes() int64 {
-	return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes-s.Transactions.Resident(), 0)
+	borrowed, reserved := memory.HeapUse()
+	return max(s.Node.Budget.Used()-s.Cache.Stats().Bytes-s.Transactions.Resident()-borrowed, 0) + reserved
 }
 
 // gather calls a method on every live node, and returns the responses of those that answer in time.

@@ -20,6 +20,7 @@ import (
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -176,8 +177,9 @@ type Binder struct {
 	subqueryLabels map[*pg.SubLink]string
 	// literals is nil unless the statement keeps its Literals.
 	literals *Literals
-	// scopes counts the scopes made so far.
-	scopes int
+	// scopes counts the scopes made so far, and ctesRead the queries of WITH clauses.
+	scopes, ctesRead int
+	meter            memory.Meter
 	// barriers names the enclosing constructs from which a recursive query cannot read itself.
 	barriers []string
 	// folders says whether WHERE chooses the files that give a read_ function its columns.
@@ -226,6 +228,16 @@ func (b *Binder) Notify(severity Severity, code sqlerr.Code, format string, args
 	if b.Host != nil && !b.Describing() {
 		b.Host.Notify(severity, sqlerr.New(code, format, args...))
 	}
+}
+
+// proceed fails if the statement has been canceled, or has outgrown the heap. Nested views, and
+// the like, can take exponential time, and a star stands for any number of columns.
+func (b *Binder) proceed() error {
+	const bytesPerNode = 256
+	if err := b.Env.Context.Err(); err != nil {
+		return err
+	}
+	return b.meter.Reach(b.ids.Footprint() + (len(b.at)+b.scopes)*bytesPerNode)
 }
 
 func (b *Binder) bind() (*statement.Statement, error) {

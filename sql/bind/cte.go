@@ -44,12 +44,13 @@ func (s *scope) with(n *pg.WithClause, body func(*scope) (*relation, error)) (*r
 	}
 	clause := &withClause{syntax: n, recursive: n.Recursive}
 	var ctes []*cte
+	named := map[string]bool{}
 	for _, node := range n.Ctes {
 		c := &cte{CommonTableExpr: node.GetCommonTableExpr(), clause: clause, home: s.newScope(s), shared: s.ids.Shared()}
-		if slices.ContainsFunc(ctes, func(other *cte) bool { return other.Ctename == c.Ctename }) {
+		if named[c.Ctename] {
 			return nil, sqlerr.At(c.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, c.Ctename)
 		}
-		c.home.ctes, ctes = ctes, append(ctes, c)
+		c.home.ctes, ctes, named[c.Ctename] = ctes, append(ctes, c), true
 	}
 	inner := s.newScope(s)
 	inner.ctes = ctes
@@ -140,6 +141,9 @@ func (s *scope) findCTE(name string) *cte {
 	return nil
 }
 
+// maxCTEs bounds the height of a plan, which has a level for each query of a WITH that is read.
+const maxCTEs = 4000
+
 // readCTE binds one mention of a WITH query in FROM.
 func (s *scope) readCTE(c *cte, at int32) (*relation, error) {
 	if c.recursion != nil {
@@ -152,6 +156,12 @@ func (s *scope) readCTE(c *cte, at int32) (*relation, error) {
 		return nil, sqlerr.At(at, sqlerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.Ctename)
 	} else if c.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever && c.rows.write == nil && !isVolatile(c.rows.node) {
 		return c.bind()
+	}
+	if !c.read {
+		s.ctesRead++
+	}
+	if s.ctesRead > maxCTEs {
+		return nil, sqlerr.At(at, sqlerr.StatementTooComplex, "stack depth limit exceeded").WithHint("A statement may read at most %d WITH queries.", maxCTEs)
 	}
 	c.read = true
 	return s.sharedScan(c.shared, c.Ctename, c.rows.columns, c.rows.names), nil

@@ -16,6 +16,9 @@ import (
 // expr binds an expression. A string literal, a NULL or a parameter may come back
 // as a constant of type Unknown, which its context must coerce.
 func (s *scope) expr(node *pg.Node) (*expr.Expr, error) {
+	if err := s.proceed(); err != nil {
+		return nil, err
+	}
 	e, err := s.dispatch(node)
 	if err != nil {
 		return nil, err

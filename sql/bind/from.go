@@ -83,6 +83,9 @@ func (s *scope) see(sources []*source) (restore func()) {
 }
 
 func (s *scope) fromItem(syntax *pg.Node) (*fromItem, error) {
+	if err := s.proceed(); err != nil {
+		return nil, err
+	}
 	switch n := syntax.Node.(type) {
 	case *pg.Node_RangeVar:
 		return s.namedItem(n.RangeVar)

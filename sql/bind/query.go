@@ -56,7 +56,7 @@ func (b *Binder) typeLiterals(rel *relation) error {
 
 // branch is query for a caller that types the literals.
 func (s *scope) branch(stmt *pg.SelectStmt) (*relation, error) {
-	if err := s.Env.Context.Err(); err != nil { // nested views can take exponential time
+	if err := s.proceed(); err != nil {
 		return nil, err
 	}
 	if stmt.IntoClause != nil {

@@ -39,6 +39,9 @@ func EvalConstant(env *function.Env, e *Expr) (types.Value, error) {
 	if err != nil {
 		return types.Null, err
 	}
+	if result := results[0]; len(result.Data) > function.LongValue && len(result.Offsets) == 2 {
+		return result.Peek(0), nil // nothing else will use the program's memory
+	}
 	return results[0].Value(0), nil
 }
 
@@ -106,7 +109,7 @@ func (c compiler) compileAll(exprs []*Expr) []step {
 func (c compiler) compile(e *Expr) step {
 	switch {
 	case e.Op == OpConst:
-		return &constantStep{value: vector.FromValues(e.Type, e.Value)}
+		return &constantStep{value: vector.OfValue(e.Type, e.Value)}
 	case e.Op == OpColumn:
 		return &columnStep{position: c.position(e.Column)}
 	case e.Op == OpSubject:
@@ -135,7 +138,7 @@ func (c compiler) compileOperation(e *Expr) step {
 	case OpCall, OpCast:
 		return newCallStep(c, e)
 	case OpCompare, OpNotDistinct:
-		return &compareStep{args: c.compileAll(e.Args), relation: e.Relation, nullsEqual: e.Op == OpNotDistinct}
+		return newCompareStep(c, e)
 	case OpIn:
 		return newInStep(c, e)
 	case OpIsNull:

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -30,11 +29,9 @@ type callStep struct {
 func newCallStep(c compiler, e *Expr) *callStep {
 	s := &callStep{args: c.compileAll(e.Args), speculative: true, values: make([]*vector.Vector, len(e.Args))}
 	s.call = function.Call{Env: c.env, Out: vector.NewBuilder(e.Type, nil)}
-	if e.Op == OpCast {
-		s.body = cast.Kernel(e.Args[0].Type, e.Type, e.Lenient)()
-	} else {
-		s.body, s.calledOnNull = e.Func.New(), e.Func.CalledOnNull
-		s.speculative = e.Func.Volatility != function.Volatile
+	s.body = e.NewBody()
+	if e.Op == OpCall {
+		s.calledOnNull, s.speculative = e.Func.CalledOnNull, e.Func.Volatility != function.Volatile
 	}
 	// A string's size may depend on an argument, which in a null's slot could be anything.
 	s.speculative = s.speculative && (e.Type.Layout() != types.LayoutBytes || e.Type.Is(types.KindNumeric))

@@ -28,6 +28,17 @@ type compareStep struct {
 	relation   vector.Relation
 	nullsEqual bool
 	nulls      nullUnion
+	// byKeys is nil for most types.
+	byKeys *keyComparison
+}
+
+func newCompareStep(c compiler, e *Expr) *compareStep {
+	s := &compareStep{args: c.compileAll(e.Args), relation: e.Relation, nullsEqual: e.Op == OpNotDistinct}
+	if s.nullsEqual {
+		s.relation = vector.Equal
+	}
+	s.byKeys = newKeyComparison(c.env, e, s.relation)
+	return s
 }
 
 func (s *compareStep) eval(in scope) (*vector.Vector, error) {
@@ -37,11 +48,14 @@ func (s *compareStep) eval(in scope) (*vector.Vector, error) {
 	}
 	a, b, out := args[0], args[1], s.sized(in.len())
 	nulls := s.nulls.of(a, b)
-	if !s.nullsEqual {
+	if s.byKeys == nil {
 		vector.Compare(s.relation, a, b, out)
+	} else if err := s.byKeys.run(a, b, out); err != nil {
+		return nil, err
+	}
+	if !s.nullsEqual {
 		return s.result(nulls), nil
 	}
-	vector.Compare(vector.Equal, a, b, out)
 	for i, null := range nulls {
 		if null {
 			out[i] = a.IsNull(i) == b.IsNull(i)

@@ -30,6 +30,8 @@ type Signature struct {
 	TakesRegex bool
 	// Extension, unless empty, must be installed for SQL to see the function, which is then in its schema.
 	Extension string
+	// Scratch, unless nil, says how much heap the body takes.
+	Scratch Scratch
 	// Routine is nil for a built-in function.
 	Routine *Routine
 }
@@ -78,6 +80,7 @@ type Kernel func() Body
 //
 // Unless it is volatile it must have no effect but its result: it may be run on
 // values that no row needs, and is run again on the real ones if that fails.
+// Guard says what it owes to the memory limit and to cancelling.
 type Body func(call *Call) error
 
 // Call is one batch of calls.

@@ -63,7 +63,7 @@ func Writer[T Native]() func(b *vector.Builder, value T) {
 
 // RowWise lifts a function of one row to a Kernel. It costs a few nanoseconds a
 // row, so hot functions loop over their vectors themselves. Since a row may take
-// long, it stops between rows when the statement is canceled.
+// long, it stops between rows when the statement is canceled. Once that is so, f may give up with any result.
 func RowWise[R Native](f func(call *Call, row int) (R, error)) Kernel {
 	write := Writer[R]()
 	return Stateless(func(call *Call) error {
@@ -77,7 +77,7 @@ func RowWise[R Native](f func(call *Call, row int) (R, error)) Kernel {
 			}
 			write(call.Out, result)
 		}
-		return nil
+		return call.Env.Context.Err()
 	})
 }
 

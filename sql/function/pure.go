@@ -34,7 +34,7 @@ func Optional[T Native](call *Call, arg, row int, absent T) T {
 }
 
 // EachRow makes a Kernel of a function that appends one row's result to call.Out
-// itself. Each call site has its own state, which starts as zero.
+// itself. Each call site has its own state, which starts as zero. Canceling is as in RowWise.
 func EachRow[State any](f func(state *State, call *Call, row int) error) Kernel {
 	return func() Body {
 		state := new(State)
@@ -47,7 +47,7 @@ func EachRow[State any](f func(state *State, call *Call, row int) error) Kernel 
 					return err
 				}
 			}
-			return nil
+			return call.Env.Context.Err()
 		}
 	}
 }

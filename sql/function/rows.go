@@ -1,6 +1,8 @@
 package function
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -18,7 +20,7 @@ type listed struct {
 
 func (l *listed) Start(env *Env, args []*vector.Vector, row int) (err error) {
 	l.values, err = l.list(env, args, row)
-	return err
+	return cmp.Or(err, env.Context.Err())
 }
 
 func (l *listed) Next(out []*vector.Builder, limit int) (int, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
+	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -70,9 +71,14 @@ func (f folder) fold(e *expr.Expr) *expr.Expr {
 }
 
 func (f folder) evaluate(e, written *expr.Expr) *expr.Expr {
+	if f.stopped() {
+		return e
+	}
 	value, err := expr.EvalConstant(f.env, e)
 	if err == nil {
 		return expr.Const(e.Type, value)
+	} else if sqlerr.Is(err, sqlerr.OutOfMemory) { // as it would for each of the others, and then for a row
+		f.fail(err)
 	}
 	checked := written.Any(func(part *expr.Expr) bool { return part.Op == expr.OpChecked })
 	if written.Volatility() == function.Immutable && !checked { // PostgreSQL computes the others only for a row

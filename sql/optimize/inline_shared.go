@@ -14,6 +14,9 @@ func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 		return rewriteInputs(root, o.inlineShared)
 	}
 	with.Producer, with.Body = o.inlineShared(with.Producer), o.inlineShared(with.Body)
+	if o.stopped() {
+		return with
+	}
 	readers := len(readersOf(with))
 	switch {
 	case readers == 0 && !hasEffects(with.Producer):

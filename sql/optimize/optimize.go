@@ -16,6 +16,8 @@
 package optimize
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
@@ -23,6 +25,7 @@ import (
 	"github.com/shoaldb/shoal/sql/invariants"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // optimizer is what the rewrites of one statement share.
@@ -38,7 +41,8 @@ type optimizer struct {
 	// finished skips the remaining steps.
 	finished bool
 	// err is the first fault found. The step carries on to its end, and is the last.
-	err error
+	err   error
+	meter memory.Meter
 }
 
 // verifying has the plan checked after every step. The package's tests set it.
@@ -59,7 +63,7 @@ func (o *optimizer) run(steps []step, root plan.Node) plan.Node {
 		o.blame("binding", verify(root))
 	}
 	for _, s := range steps {
-		if o.finished || o.err != nil {
+		if o.finished || o.stopped() {
 			break
 		}
 		if !o.enabled(s.rule) {
@@ -86,11 +90,13 @@ func (o *optimizer) fail(err error) {
 	}
 }
 
-// stopped reports whether the statement has failed or been canceled. The rewrites
-// that are slow on thousands of joins then return what they were given.
+// stopped reports whether the statement has failed, been canceled or outgrown the heap. The rewrites
+// that are slow on thousands of nodes then return what they were given.
 func (o *optimizer) stopped() bool {
-	if err := o.env.Context.Err(); err != nil {
-		o.fail(sqlerr.From(err))
+	if o.err == nil {
+		if err := cmp.Or(o.env.Context.Err(), o.meter.Reach(o.ids.Footprint())); err != nil {
+			o.fail(sqlerr.From(err))
+		}
 	}
 	return o.err != nil
 }

@@ -30,7 +30,7 @@ func TestVerifierNamesTheRuleAtFault(t *testing.T) {
 		"is not beneath its producer":      reader(a.ID),
 		"its producer does not give":       &plan.With{Shared: 1, Producer: rows(a), Body: reader(9)},
 	} {
-		o := &optimizer{env: function.NewEnv(t.Context())}
+		o := &optimizer{env: function.NewEnv(t.Context()), ids: &plan.IDs{}}
 		o.run([]step{{rule: ruleTopN, apply: func(*optimizer, plan.Node) plan.Node { return broken }}}, unit())
 		if o.err == nil || !strings.Contains(o.err.Error(), "after the rule top_n: ") || !strings.Contains(o.err.Error(), want) {
 			t.Errorf("got %v, want %s", o.err, want)

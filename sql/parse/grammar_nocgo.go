@@ -68,3 +68,6 @@ func grammarError(err error) (message string, position int, ok bool) {
 	}
 	return "", 0, false
 }
+
+// trimHeap has nothing to do: the grammar's memory is in Go's heap.
+func trimHeap() {}

@@ -6,6 +6,7 @@
 package parse
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -16,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // Statement is one parsed statement.
@@ -32,10 +34,35 @@ type Statement struct {
 
 // Split parses statements separated by semicolons. Empty ones are left out.
 func Split(sql string) ([]Statement, error) {
-	if err := checkEncoding(sql); err != nil {
+	if len(sql) > LongText {
+		if err := memory.ClaimHeap(parsingSize(sql)); err != nil {
+			return nil, err
+		}
+	}
+	return split(sql)
+}
+
+// LongText is the length up to which a text is parsed too soon, and in too little memory, to be stopped or refused.
+const LongText = 16 << 10
+
+// SplitUntil is Split for a client's text. It waits for memory if need be, and gives up when ctx ends.
+func SplitUntil(ctx context.Context, sql string) ([]Statement, error) {
+	if len(sql) <= LongText {
+		return split(sql)
+	}
+	var statements []Statement
+	err := memory.RunDetached(ctx, parsingSize(sql), func() (err error) {
+		statements, err = split(sql)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	if err := checkSize(sql); err != nil {
+	return statements, nil
+}
+
+func split(sql string) ([]Statement, error) {
+	if err := checkEncoding(sql); err != nil {
 		return nil, err
 	}
 	if err := checkDepth(sql); err != nil {
@@ -90,7 +117,7 @@ func (s Statement) Between(start, end int32) string { return s.input[start:end] 
 
 // Scan returns the tokens of a text that is in another language than SQL, but is made of the same.
 func Scan(text string) ([]*pg.ScanToken, error) {
-	if err := checkSize(text); err != nil {
+	if err := memory.RequireHeap(parsingSize(text)); err != nil {
 		return nil, err
 	}
 	return scan(text)
@@ -107,6 +134,9 @@ func scan(sql string) ([]*pg.ScanToken, error) {
 // run passes sql through the scanner or the parser, and decodes what it returns.
 func run(stage func(string) ([]byte, error), sql string, into proto.Message) error {
 	encoded, err := stage(sql)
+	if len(sql) > LongText {
+		trimHeap()
+	}
 	if message, position, ok := grammarError(err); ok {
 		at := byteOffset(sql, position)
 		return describe(message, sql[max(at, 0):]).At(at)

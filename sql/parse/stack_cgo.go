@@ -5,6 +5,9 @@ package parse
 /*
 #include <pthread.h>
 #include <stdint.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 extern void shoalCallHandle(uintptr_t);
 
@@ -21,6 +24,12 @@ static int call_on_thread(uintptr_t handle, size_t stack_bytes) {
 	int failure = pthread_create(&thread, &attributes, start, (void *)handle);
 	pthread_attr_destroy(&attributes);
 	return failure ? failure : pthread_join(thread, NULL);
+}
+
+static void trim_heap(void) {
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
 }
 */
 import "C"
@@ -43,6 +52,9 @@ func onLargeStack(f func()) error {
 	}
 	return nil
 }
+
+// trimHeap returns to the system what C has freed. glibc would keep it, for each thread that has parsed a long text.
+func trimHeap() { C.trim_heap() }
 
 //export shoalCallHandle
 func shoalCallHandle(handle C.uintptr_t) { cgo.Handle(handle).Value().(func())() }

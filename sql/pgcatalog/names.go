@@ -152,8 +152,12 @@ func (d *Database) findRoutine(kind types.Kind, written string) (uint32, error) 
 	if typed != (kind == types.KindRegProcedure || kind == types.KindRegOperator) {
 		return 0, sqlerr.New(sqlerr.InvalidTextRepresentation, "%s left parenthesis", choose(typed, "unexpected", "expected a"))
 	}
+	const maxArguments = 100
 	var inputs []uint32
-	for _, arg := range strings.FieldsFunc(args, func(c rune) bool { return c == ',' }) {
+	for arg := range strings.FieldsFuncSeq(args, func(c rune) bool { return c == ',' }) {
+		if len(inputs) == maxArguments {
+			return 0, sqlerr.New(sqlerr.TooManyArguments, "too many arguments")
+		}
 		oid, err := d.findType(arg)
 		if err != nil {
 			return 0, err
@@ -200,17 +204,20 @@ func splitName(written string) (path []string, _ error) {
 // cutName returns an empty name if s does not start with one.
 func cutName(s string) (name, rest string) {
 	if !strings.HasPrefix(s, `"`) {
-		end := strings.IndexAny(s+".", ". \t\n")
+		end := strings.IndexAny(s, ". \t\n")
+		if end < 0 {
+			end = len(s)
+		}
 		return strings.Map(func(c rune) rune { return choose('A' <= c && c <= 'Z', c+'a'-'A', c) }, s[:end]), s[end:]
 	}
 	for rest = s; strings.HasPrefix(rest, `"`); {
-		piece, after, closed := strings.Cut(rest[1:], `"`)
+		_, after, closed := strings.Cut(rest[1:], `"`)
 		if !closed {
 			return "", ""
 		}
-		name, rest = name+choose(len(rest) == len(s), "", `"`)+piece, after
+		rest = after
 	}
-	return name, rest
+	return strings.ReplaceAll(s[1:len(s)-len(rest)-1], `""`, `"`), rest
 }
 
 // names reports whether an object of the kind has the OID.

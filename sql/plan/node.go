@@ -92,6 +92,12 @@ func (ids *IDs) Column(name string, t types.Type) expr.Column {
 	return expr.Column{ID: ids.lastColumn, Type: t, Name: name}
 }
 
+// Footprint estimates the heap that the statement's plans take, from how many columns have been made for them.
+func (ids *IDs) Footprint() int {
+	const bytesPerColumn = 256
+	return int(ids.lastColumn) * bytesPerColumn
+}
+
 // Shared returns a new id for a With or a Recursive.
 func (ids *IDs) Shared() SharedID { ids.lastShared++; return ids.lastShared }
 

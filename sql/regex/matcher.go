@@ -31,6 +31,8 @@ type Matcher struct {
 
 	automata       []*automaton
 	cached, marked int // bytes of the automata's caches, and of their places
+	listed         int // bytes of the matches, or of the choices that may be taken back
+	meter          memory.Meter
 	closure        closure
 	scratchThreads []int32
 	scratchKey     []byte
@@ -107,6 +109,7 @@ func (m *Matcher) spend(work int) {
 	m.work += work
 	if m.work >= workBetweenChecks && m.err == nil {
 		m.work, m.err = 0, m.context.Err()
+		m.require(m.listed)
 	}
 }
 
@@ -114,13 +117,15 @@ func (m *Matcher) spend(work int) {
 func (m *Matcher) reserve(bytes int) {
 	if bytes > 0 {
 		m.marked += bytes
-		m.require(m.marked)
+		m.require(m.listed)
 	}
 }
 
-func (m *Matcher) require(bytes int) {
+// require stops the search if the heap has no room for it to go on, with lists of so many bytes.
+func (m *Matcher) require(listed int) {
+	m.listed = listed
 	if m.err == nil {
-		m.err = memory.RequireHeap(bytes)
+		m.err = m.meter.Reach(m.cached + m.marked + listed)
 	}
 }
 
@@ -152,7 +157,7 @@ func (m *Matcher) sideOf(r rune) side {
 
 // begin starts on a subject, and finds in one pass for each look-around all the places at which it matches.
 func (m *Matcher) begin(ctx context.Context, s string) {
-	m.context, m.subject, m.starts, m.wasted, m.err = ctx, s, nil, 0, nil
+	m.context, m.subject, m.starts, m.wasted, m.listed, m.err = ctx, s, nil, 0, 0, nil
 	for _, a := range m.lookarounds {
 		if a.ahead {
 			m.automaton(a.body, backward|floating).mark(len(s), 0)

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 func invalidPattern(reason string) error {
@@ -24,6 +25,8 @@ const (
 	maxDepth = 500     // of parentheses
 	maxSize  = 500_000 // of a pattern in bytes, and in nodes with its counted repetitions written out
 	maxCount = 255
+
+	treeBytesPerByte = 320
 )
 
 // tree is a parsed pattern.
@@ -58,6 +61,8 @@ func parse(pattern string, o options) (tree, error) {
 	p := parser{tree: tree{options: o}, rest: pattern}
 	if len(pattern) >= maxSize {
 		return tree{}, errComplex
+	} else if err := memory.ClaimHeap(treeBytesPerByte * len(pattern)); err != nil {
+		return tree{}, err
 	}
 	p.embeddedOptions()
 	p.root = p.alternatives()

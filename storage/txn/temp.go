@@ -24,6 +24,8 @@ type Temp struct {
 	objects map[catalog.ID][]string // by table, or under 0 once their table is not known
 	// pin is nil while there are no objects.
 	pin *pin
+	// sizes remembers those of the definitions, for Size.
+	sizes map[*state.Definition]int
 }
 
 // NewTemp returns an empty temporary schema.

@@ -57,6 +57,8 @@ type Txn struct {
 	frozen bool
 
 	temp *Temp
+	// redefined is the size of the temporary definitions that its steps have had.
+	redefined int
 	// working is base with the temporary schema, and with steps applied.
 	base, working *state.Snapshot
 	steps         []step
@@ -179,6 +181,8 @@ func (t *Txn) addSteps(steps ...step) error {
 		if d := cmp.Or(s.Create, s.Replace); d != nil {
 			if err := checkLifetime(d); err != nil {
 				return err
+			} else if isTemp(d.ID) {
+				t.redefined += sizeOf(d)
 			}
 		}
 		if err := t.assignRights(working, s.Change); err != nil {

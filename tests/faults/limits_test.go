@@ -43,9 +43,11 @@ func TestLimitsRefuseAndSpareTheNode(t *testing.T) {
 		{"array_fill", "", "SELECT array_fill(1, ARRAY[100000, 100000])", "54000"},
 		{"a value beyond the node", "", "SELECT repeat('x', 1000000000)", "53200"},
 		{"padding beyond the node", "", "SELECT format('%200000000s', 'x')", "53200"},
-		{"pieces beyond the node", "", "SELECT string_to_array(repeat('x', 10000000), NULL)", "53200"},
+		{"pieces beyond the node", "", "SELECT array_remove(string_to_array(repeat('x', 10000000), NULL), 'y')", "53200"},
 		{"a batch beyond the node", "SELECT max(length(repeat('x', 10000 + n))) FROM numbers", "SELECT max(length(repeat('x', 1000000 + n))) FROM numbers", "53200"},
-		{"a sort's batch beyond the node", "", "SELECT repeat('x', 10000000), n FROM numbers ORDER BY n", "53200"},
+		{"WITH queries", chainOfCTEs(300), chainOfCTEs(4001), "54001"},
+		{"a jsonpath", "", "SELECT ('$.' || repeat('a', 2000000))::jsonpath", "54001"},
+		{"tokens after a quote in a comment", "", "SELECT /* ' */ 5 IN (" + strings.Repeat("1,", 2_000_000) + "1)", "53200"},
 		{"string_agg", "", "SELECT string_agg(repeat('x', 10000), '') FROM numbers a, numbers b", "53200"},
 	} {
 		if limit.within != "" {

@@ -42,6 +42,10 @@ var unending = map[string]string{
 	"numeric":          "SELECT max(factorial(20000 + a.n) % 7) FROM numbers a, numbers b",
 	"pattern":          "SELECT count(*) FROM numbers a, numbers b WHERE repeat('a', 8000) || a.n LIKE '%' || repeat('a_', 1000) || 'b%' || b.n || '%'",
 	"back-reference":   `SELECT count(*) FROM numbers a, numbers b WHERE repeat('a', 12) || a.n || b.n ~ '^(a*)*\1b'`,
+	"one pattern":      "SELECT repeat('a', 2000000 + n) || 'b' LIKE '%' || repeat('a_', 20000) || 'b%' FROM numbers WHERE n < 3",
+	"automaton":        "SELECT repeat('a', 2000000 + n) ~ (repeat('[ab]{1,200}', 200) || '[cd]') FROM numbers WHERE n < 3",
+	"jsonpath":         "SELECT jsonb_path_exists((repeat('[', 3000) || repeat(']', 3000))::jsonb, '$.**.**.**.a')",
+	"containment":      "SELECT array_fill(1, ARRAY[200000]) && array_fill(2, ARRAY[200000])",
 	"planning":         "SELECT count(*) FROM numbers" + strings.Repeat(", (SELECT n FROM numbers)", 3000),
 }
 
@@ -62,6 +66,13 @@ var stoppers = map[string]func(t *testing.T, c *rig.Client, another node, sql st
 		c.Run(fmt.Sprint("SET statement_timeout = ", headStart.Milliseconds()))
 		told := time.Now().Add(headStart)
 		_, err := c.Try(sql)
+		return told, err
+	},
+	"pg_terminate_backend": func(_ *testing.T, c *rig.Client, another node, sql string) (time.Time, error) {
+		wait := startAndLetRun(c, another, sql)
+		told := time.Now()
+		another.Want(fmt.Sprintf("SELECT pg_terminate_backend(%d)", c.PID()), "t")
+		_, err := wait()
 		return told, err
 	},
 	"a dropped connection": func(_ *testing.T, c *rig.Client, another node, sql string) (time.Time, error) {
@@ -112,6 +123,19 @@ func TestEveryStatementCanBeStopped(t *testing.T) {
 		wantWithin(t, "stopping after "+way, stopLimit, delays...)
 	}
 	nodes[0].Want(reads[0].sql, reads[0].want)
+}
+
+func TestNoStatementOutlastsSIGTERM(t *testing.T) {
+	n := startCluster(t, 1, "--drain-timeout", "1ms")[0]
+	for _, name := range []string{"one pattern", "automaton", "jsonpath", "containment"} {
+		startAndLetRun(rig.Dial(t, n.URL()), n, unending[name])
+	}
+	told := time.Now()
+	n.Drain()
+	if err := n.Wait(); err != nil {
+		t.Error(err)
+	}
+	wantWithin(t, "exiting", time.Second, time.Since(told))
 }
 
 var phaseRows = flag.Int("phases", 0, "the rows of a table on which statements are stopped at every tenth of their course")

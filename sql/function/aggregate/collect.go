@@ -5,13 +5,14 @@ import (
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
+	"unsafe"
 )
 
 // Collector describes an aggregate that strings together some bytes for each row, as array_agg does.
 type Collector struct {
 	// Row appends what one row contributes, which may be nothing. Its arguments may be null.
 	Row func(dst []byte, args []*vector.Vector, row int) ([]byte, error)
-	// Finish appends the result of a group that has had rows.
+	// Finish appends the result of a group that has had rows. What was collected is borrowed.
 	Finish func(dst []byte, collected string) ([]byte, error)
 }
 
@@ -52,7 +53,8 @@ func (c *collection) Emit(from, to int, out *vector.Builder) (err error) {
 			out.AppendNull()
 			continue
 		}
-		if c.scratch, err = c.Finish(c.scratch[:0], string(c.bytes(g))); err != nil {
+		collected := c.bytes(g)
+		if c.scratch, err = c.Finish(c.scratch[:0], unsafe.String(unsafe.SliceData(collected), len(collected))); err != nil {
 			return err
 		}
 		out.AppendBytes(c.scratch)

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -84,20 +85,28 @@ type Combiner = func(dst []byte, a, b string) ([]byte, error)
 
 // DeclareFold registers an aggregate that combines its values of t, in any order and grouping.
 func DeclareFold(name string, t types.Type, build func(actual types.Type) Combiner) {
-	mergesItself(declare(name, t, func(_ *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
-		return &bytesFold{buffers: buffers{account: account}, combine: build(args[0])}
+	mergesItself(declare(name, t, func(env *function.Env, args []types.Type, account *memory.Account) function.Accumulator {
+		return &bytesFold{env: env, buffers: buffers{account: account}, combine: build(args[0])}
 	}, t))
 }
 
 type bytesFold struct {
 	buffers
+	env     *function.Env
 	combine Combiner
 	scratch []byte
 }
 
 func (f *bytesFold) Add(groups []int32, args []*vector.Vector) (err error) {
 	for row, group := range groups {
-		if g, value := int(group), args[0].String(row); f.started(g) {
+		g, value := int(group), args[0].String(row)
+		if len(value)+len(f.bytes(g)) > function.LongValue {
+			scratch := 3*len(value) + function.DecodedSize(args[0].Type, value)
+			if err := cmp.Or(f.env.Context.Err(), memory.RequireHeap(scratch)); err != nil {
+				return err
+			}
+		}
+		if f.started(g) {
 			f.scratch, err = f.combine(f.scratch[:0], string(f.bytes(g)), value)
 		} else {
 			f.scratch = append(f.scratch[:0], value...)

@@ -20,11 +20,10 @@ func newRangeUnion(_ *function.Env, args []types.Type, account *memory.Account) 
 	algebra := ranges.Of(args[0])
 	return &collection{buffers: buffers{account: account}, Collector: Collector{
 		Row: func(dst []byte, args []*vector.Vector, row int) ([]byte, error) {
-			return append(dst, args[0].String(row)...), nil
+			return append(memory.Grow(dst, len(args[0].String(row))), args[0].String(row)...), nil
 		},
 		Finish: func(dst []byte, collected string) ([]byte, error) {
-			const leastBoundBytes = 6
-			if err := function.CheckCount(len(collected) / leastBoundBytes); err != nil {
+			if err := memory.ClaimHeap(function.DecodedSize(types.Type{Kind: types.KindInt4Multirange}, collected)); err != nil {
 				return dst, err
 			}
 			return algebra.AppendEncoded(dst, algebra.Normalize(algebra.Decode(nil, collected))), nil

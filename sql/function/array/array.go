@@ -83,10 +83,15 @@ func (s *site) result(a types.Array) (types.Value, error) {
 	return types.Value{Bytes: unsafe.String(unsafe.SliceData(s.encoded), len(s.encoded))}, nil
 }
 
-// same is IS NOT DISTINCT FROM for elements of the first argument.
+func (s *site) canceled() bool { return s.Env.Context.Err() != nil }
+
+// same is IS NOT DISTINCT FROM for elements of the first argument. It gives up on long ones once the statement is canceled.
 func (s *site) same(a, b types.Value) bool {
+	const long = 256
 	if a.Null || b.Null {
 		return a.Null == b.Null
+	} else if len(a.Bytes)+len(b.Bytes) > long && s.canceled() {
+		return false
 	}
 	return types.Compare(s.Args[0].Type.Element(), a, b) == 0
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function/aggregate"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -71,20 +72,42 @@ func collector(_ *function.Env, args []types.Type) aggregate.Collector {
 			case t.Array && len(value.Bytes) <= 1:
 				return dst, subscriptError("cannot accumulate empty arrays")
 			}
-			return types.AppendElement(dst, t, value), nil
+			return types.AppendElement(memory.Grow(dst, len(value.Bytes)), t, value), nil
 		},
 		Finish: func(dst []byte, collected string) ([]byte, error) {
-			result, ok := types.List(types.DecodeArray("\x00"+collected, t).Elements), true
-			if t.Array {
-				result, ok = stack(result.Elements, t.Element())
-			}
-			if !ok {
-				return dst, subscriptError("cannot accumulate arrays of different dimensionality")
-			}
-			_, err := codec.CountElements(result.Dims)
-			return result.AppendEncoded(dst, t.Element()), err
+			return appendCollected(dst, t, types.EncodedElements(collected))
 		},
 	}
+}
+
+// appendCollected appends the array of some values of t. If those are arrays, it has one more dimension than they do.
+func appendCollected(dst []byte, t types.Type, values types.EncodedElements) ([]byte, error) {
+	dims := []types.Dimension{{Lower: 1}}
+	var layer []types.Dimension
+	for rest := values; rest != ""; dims[0].Length++ {
+		value := rest.Next(t)
+		if !t.Array {
+			continue
+		}
+		layer, _ = types.CutDimensions(value.Bytes, layer[:0])
+		if dims[0].Length == 0 {
+			dims = append(dims, layer...)
+		} else if !slices.Equal(layer, dims[1:]) {
+			return dst, subscriptError("cannot accumulate arrays of different dimensionality")
+		}
+	}
+	if _, err := codec.CountElements(dims); err != nil {
+		return dst, err
+	}
+	dst = memory.Grow(types.AppendDimensions(dst, dims), len(values))
+	if !t.Array {
+		return append(dst, values...), nil
+	}
+	for values != "" {
+		_, elements := types.CutDimensions(values.Next(t).Bytes, layer[:0])
+		dst = append(dst, elements...)
+	}
+	return dst, nil
 }
 
 func appendElement(s *site) (types.Value, error) {
@@ -167,7 +190,7 @@ func repeated(value types.Value, dims []types.Dimension) ([]types.Value, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(function.CheckSize(count*len(value.Bytes)), function.CheckCount(count)); err != nil {
+	if err := cmp.Or(function.CheckLength(count*len(value.Bytes)), function.CheckCount(count)); err != nil {
 		return nil, err
 	}
 	return slices.Repeat([]types.Value{value}, count), nil

@@ -3,28 +3,31 @@ package array
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 func init() {
-	declare("cardinality", int4, cardinality, anyArray).Fails(function.NeverFails)
-	declare("array_ndims", int4, ofShape(func(dims []types.Dimension) types.Value { return types.Value{Int: int64(len(dims))} }), anyArray)
+	declare("cardinality", int4, cardinality, anyArray).Fails(function.NeverFails).Takes(function.InPlace)
+	declare("array_ndims", int4, ofShape(func(dims []types.Dimension) types.Value { return types.Value{Int: int64(len(dims))} }), anyArray).Takes(function.InPlace)
 	declare("array_dims", types.Text, ofShape(func(dims []types.Dimension) types.Value {
 		return types.Value{Bytes: string(codec.AppendBounds(nil, dims))}
-	}), anyArray)
-	declare("array_length", int4, ofDimension(func(d types.Dimension) int32 { return d.Length }), anyArray, int4).Fails(function.NeverFails)
-	declare("array_lower", int4, ofDimension(func(d types.Dimension) int32 { return d.Lower }), anyArray, int4)
-	declare("array_upper", int4, ofDimension(types.Dimension.Upper), anyArray, int4)
+	}), anyArray).Takes(function.InPlace)
+	declare("array_length", int4, ofDimension(func(d types.Dimension) int32 { return d.Length }), anyArray, int4).Fails(function.NeverFails).Takes(function.InPlace)
+	declare("array_lower", int4, ofDimension(func(d types.Dimension) int32 { return d.Lower }), anyArray, int4).Takes(function.InPlace)
+	declare("array_upper", int4, ofDimension(types.Dimension.Upper), anyArray, int4).Takes(function.InPlace)
 	for _, args := range [][]types.Type{{anyArray, types.Text}, {anyArray, types.Text, types.Text}} {
 		f := declare("array_to_string", types.Text, join, args...)
 		f.CalledOnNull, f.Volatility = true, function.Stable
 	}
 	unnest := function.DeclareSet("unnest", types.AnyElement, func() function.Generator { return new(unnester) }, anyArray)
 	unnest.NeverFails, unnest.Unnests = true, true
+	unnest.Scratch = function.Scratch{function.InPlace}
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4)
 	function.DeclareSet("generate_subscripts", int4, function.Listed(subscripts), anyArray, int4, types.Bool)
 }
@@ -80,18 +83,19 @@ func join(s *site) (types.Value, error) {
 	}
 	elements, text, separator := s.elements.Vector(), s.encoded[:0], ""
 	for i := range elements.Len {
+		text = memory.Grow(text, len(separator))
 		switch {
 		case !elements.IsNull(i):
 			text = s.printer.Append(append(text, separator...), elements, i)
 		case len(s.Args) > 2 && !s.null(2):
-			text = append(append(text, separator...), s.value(2).Bytes...)
+			text = append(memory.Grow(append(text, separator...), len(s.value(2).Bytes)), s.value(2).Bytes...)
 		default:
 			continue
 		}
 		separator = s.Args[1].String(s.row)
 	}
 	s.encoded = text
-	return types.Value{Bytes: string(text)}, nil
+	return types.Value{Bytes: unsafe.String(unsafe.SliceData(text), len(text))}, nil
 }
 
 func subscripts(_ *function.Env, args []*vector.Vector, row int) (list []types.Value, _ error) {

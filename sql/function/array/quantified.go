@@ -44,6 +44,8 @@ func quantify(s *site, decisive bool, elements []types.Value, holds test) (types
 	for _, element := range elements {
 		if value.Null || element.Null {
 			unknown = true
+		} else if len(value.Bytes) > function.LongValue && s.canceled() {
+			break
 		} else if outcome, err := holds(s, value, element); err != nil || outcome == decisive {
 			return types.BoolValue(decisive), err
 		}

@@ -41,7 +41,7 @@ func init() {
 func (s *site) someElement(of, in int, present bool) bool {
 	others := s.array(in).Elements
 	return slices.ContainsFunc(s.array(of).Elements, func(a types.Value) bool {
-		return present == (!a.Null && slices.ContainsFunc(others, func(b types.Value) bool { return s.same(a, b) }))
+		return s.canceled() || present == (!a.Null && slices.ContainsFunc(others, func(b types.Value) bool { return s.same(a, b) }))
 	})
 }
 

@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
 // A slice has a lower and an upper subscript for each dimension. One that was left out is the extreme integer.
 func init() {
-	declareInternal("array_element", rowWise(element))
+	declareInternal("array_element", rowWise(element)).Takes(function.InPlace)
 	declareInternal("name_element", rowWise(nameElement))
 	declareInternal("array_slice", rowWise(slice))
 	declareInternal("array_assign", rowWise(assignElement)).CalledOnNull = true

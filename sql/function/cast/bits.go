@@ -6,7 +6,9 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 func init() {
@@ -28,6 +30,9 @@ func fitBits(from, to types.Type, lenient bool) function.Kernel {
 		if size := int(to.Mod.Size); lenient && len(bits) > size {
 			bits = bits[:size]
 		} else if lenient && to.Kind == types.KindBit {
+			if err := memory.ClaimHeap(2 * size); err != nil {
+				return "", err
+			}
 			bits += strings.Repeat("0", size-len(bits))
 		}
 		return bits, codec.CheckBitLength(len(bits), to)
@@ -36,12 +41,12 @@ func fitBits(from, to types.Type, lenient bool) function.Kernel {
 
 func declareBitCasts[T int32 | int64](integer types.Type) {
 	direct[[2]types.Kind{integer.Kind, types.KindBit}] = conversion{context: Explicit, kernel: func(_, to types.Type, _ bool) function.Kernel {
-		return function.Pure1(func(n T) string {
-			bits := make([]byte, max(to.Mod.Size, 1))
+		return function.EachRow(func(_ *struct{}, call *function.Call, row int) error {
+			n, bits := vector.Values[T](call.Args[0])[row], call.Out.ExtendString(int(max(to.Mod.Size, 1)))
 			for i := range bits {
 				bits[i] = '0' + byte(n>>(len(bits)-1-i)&1)
 			}
-			return string(bits)
+			return nil
 		})
 	}}
 	declare(types.Bit, integer, Explicit, function.Try1(func(bits string) (n T, _ error) {

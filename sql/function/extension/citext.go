@@ -2,7 +2,6 @@ package extension
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	_ "github.com/shoaldb/shoal/sql/function/regex"
-	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -26,7 +25,7 @@ func init() {
 	}), text, text)
 	citext.declare(Caseless+"replace", text, withFlags(function.Scalars.Must("regexp_replace", text, text, text, text), "giq", 3), text, text, text)
 	citext.declare(Caseless+"split_part", text, function.EachRow(splitCaseless), text, text, types.Int4)
-	citext.declare(Caseless+"translate", text, function.Try3(translateCaseless), text, text, text)
+	citext.declare(Caseless+"translate", text, function.Try3(translateCaseless), text, text, text).Takes(8)
 
 	for name, fixed := range map[string]int{"regexp_match": 2, "regexp_split_to_array": 2, "regexp_replace": 3} {
 		args := slices.Repeat([]types.Type{text}, fixed+1)
@@ -77,28 +76,26 @@ func (s caselessSet) Start(env *function.Env, args []*vector.Vector, row int) er
 }
 
 // splitter keeps the last separator compiled.
-type splitter struct {
-	separator string
-	pattern   *regexp.Regexp
-}
+type splitter struct{ *regex.Matcher }
 
 func splitCaseless(s *splitter, call *function.Call, row int) (err error) {
+	const flags = "iq"
 	whole, separator, n := call.Args[0].String(row), call.Args[1].String(row), int(call.Args[2].Integer(row))
-	if s.pattern == nil || s.separator != separator {
-		s.separator = strings.Clone(separator)
-		if s.pattern, err = regexp.Compile("(?i)" + regexp.QuoteMeta(s.separator)); err != nil {
-			return sqlerr.New(sqlerr.InvalidRegularExpression, "invalid regular expression: %v", err)
+	if !s.Is(separator, flags) {
+		if s.Matcher, err = regex.Compile(separator, flags); err != nil {
+			return err
 		}
 	}
-	if err := function.CheckCount(min(n, len(whole))); err != nil {
-		return err
-	}
-	if parts := s.pattern.Split(whole, max(n, 0)+1); n >= 1 && n <= len(parts) {
-		call.Out.AppendString(parts[n-1])
+	matches, err := s.FindAll(call.Env.Context, whole, 0, max(n, 0)+1)
+	// An empty separator lies only between characters.
+	matches = slices.DeleteFunc(matches, func(match []int) bool { return match[1] == 0 || match[0] == len(whole) })
+	matches = slices.Concat([][]int{{0, 0}}, matches, [][]int{{len(whole), len(whole)}})
+	if n >= 1 && n < len(matches) {
+		call.Out.AppendString(whole[matches[n-1][1]:matches[n][0]])
 	} else {
 		call.Out.AppendNull()
 	}
-	return nil
+	return err
 }
 
 // translateCaseless translates the letters in lower case, and then the result's in upper case.

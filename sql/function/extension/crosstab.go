@@ -54,6 +54,7 @@ func pivot(env *function.Env, args []*vector.Vector, row int) (rows []types.Valu
 	}
 	var current []types.Value
 	var filled, size int
+	var meter memory.Meter
 	finish := func() {
 		if current != nil {
 			rows = append(rows, types.List(current).Value(text))
@@ -82,7 +83,7 @@ func pivot(env *function.Env, args []*vector.Vector, row int) (rows []types.Valu
 			current[leading+place] = fields[leading+1]
 		}
 		filled++
-		if err := cmp.Or(env.Context.Err(), memory.RequireHeap(size)); err != nil {
+		if err := cmp.Or(env.Context.Err(), meter.Reach(size)); err != nil {
 			return nil, err
 		}
 	}

@@ -6,22 +6,24 @@ import (
 	"unicode"
 
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 func init() {
 	const trgm member = "pg_trgm"
-	trgm.declare("similarity", types.Float4, bySimilarity(func(_ *function.Env, s float32) float64 { return float64(s) }), text, text)
-	trgm.declare("<->", types.Float4, bySimilarity(func(_ *function.Env, s float32) float64 { return float64(1 - s) }), text, text)
+	trgm.declare("similarity", types.Float4, bySimilarity(func(_ *function.Env, s float32) float64 { return float64(s) }), text, text).Takes(trigramBytes)
+	trgm.declare("<->", types.Float4, bySimilarity(func(_ *function.Env, s float32) float64 { return float64(1 - s) }), text, text).Takes(trigramBytes)
 	trgm.declare("%", types.Bool, bySimilarity(func(env *function.Env, s float32) bool {
 		return float64(s) >= env.Settings.SimilarityThreshold
-	}), text, text).Volatility = function.Stable
+	}), text, text).Takes(trigramBytes).Volatility = function.Stable
 	trgm.declare("show_limit", types.Float4, function.RowWise(func(call *function.Call, _ int) (float64, error) {
 		return float64(float32(call.Env.Settings.SimilarityThreshold)), nil
 	})).Volatility = function.Stable
 }
+
+// trigramBytes is the memory of a trigram in a growing slice.
+const trigramBytes = 18
 
 // trigrams is a sorted set. Each has three characters of 21 bits.
 type trigrams []uint64
@@ -58,9 +60,7 @@ func similarity(a, b trigrams) float32 {
 func bySimilarity[R bool | float64](result func(*function.Env, float32) R) function.Kernel {
 	return function.EachRow(func(sets *[2]trigrams, call *function.Call, row int) error {
 		for i, arg := range call.Args {
-			if err := memory.RequireHeap(16 * len(arg.String(row))); err != nil {
-				return err
-			} else if row == 0 || !arg.Constant {
+			if row == 0 || !arg.Constant {
 				sets[i].read(arg.String(row))
 			}
 		}

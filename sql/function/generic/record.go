@@ -1,8 +1,11 @@
 package generic
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -40,6 +43,7 @@ func constructRecord(named bool) function.Kernel {
 			if named {
 				field.Name = call.Args[i-1].String(row)
 			}
+			*encoded = memory.Grow(*encoded, len(field.Value.Bytes))
 			if t := call.Out.Type(); t.IsComposite() {
 				*encoded = types.AppendAttribute(*encoded, &t.Defined.Attributes[i], field.Value)
 			} else {
@@ -104,7 +108,7 @@ func recordCompared(call *function.Call, row int) (types.Value, error) {
 func recordSearched(call *function.Call, row int) (types.Value, error) {
 	within := recordsIn(call.Args[0], row)
 	for _, sought := range recordsIn(call.Args[1], row) {
-		if err := checkedSearch(types.Record, sought, within); err != nil {
+		if err := cmp.Or(checkedSearch(types.Record, sought, within), call.Env.Context.Err()); err != nil {
 			return types.Null, err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -23,7 +24,12 @@ func callVariadic(call *function.Call, row int) (types.Value, error) {
 		spread.Args = append(spread.Args, vector.FromValues(fixed.Type, fixed.Peek(row)))
 	}
 	if !array.IsNull(row) {
-		for _, element := range types.DecodeArray(array.String(row), array.Type.Element()).Elements {
+		const bytesPerArgument = 1 << 10 // its vector, and perhaps a printer
+		elements := types.DecodeArray(array.String(row), array.Type.Element()).Elements
+		if err := memory.ClaimHeap(len(elements) * bytesPerArgument); err != nil {
+			return types.Null, err
+		}
+		for _, element := range elements {
 			spread.Args = append(spread.Args, vector.FromValues(array.Type.Element(), element))
 		}
 	} else if f.Name != "format" { // which alone takes null for no arguments

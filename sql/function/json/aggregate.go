@@ -8,6 +8,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -44,7 +45,10 @@ func (g gathering) array(env *function.Env, args []types.Type) aggregate.Collect
 			return printer.Append(dst, args[0], row), nil
 		},
 		Finish: func(dst []byte, items string) ([]byte, error) {
-			return appendAs(dst, "["+strings.TrimPrefix(strings.TrimPrefix(items, ", "), "\n ")+"]", g.result)
+			if err := g.claim(items); err != nil {
+				return dst, err
+			}
+			return appendAs(env.Context, dst, "["+strings.TrimPrefix(strings.TrimPrefix(items, ", "), "\n ")+"]", g.result)
 		},
 	}
 }
@@ -69,15 +73,26 @@ func (g gathering) object(env *function.Env, args []types.Type) aggregate.Collec
 			return values.Append(append(append(append(dst, ", "...), key...), " : "...), args[1], row), err
 		},
 		Finish: func(dst []byte, members string) ([]byte, error) {
+			if err := g.claim(members); err != nil {
+				return dst, err
+			}
 			if g.unique {
 				if err := checkUnique(braced(strings.ReplaceAll(members, omitted, ""))); err != nil {
 					return dst, err
 				}
 				members = withoutOmitted(members)
 			}
-			return appendAs(dst, braced(members), g.result)
+			return appendAs(env.Context, dst, braced(members), g.result)
 		},
 	}
+}
+
+// claim is asked before what has been gathered is finished.
+func (g gathering) claim(items string) error {
+	if g.result == types.JSON && !g.unique {
+		return memory.ClaimHeap(len(items))
+	}
+	return memory.ClaimHeap(function.DecodedSize(g.result, items))
 }
 
 func braced(members string) string { return "{ " + strings.TrimPrefix(members, ", ") + " }" }

@@ -1,6 +1,8 @@
 package json
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -23,16 +25,20 @@ func init() {
 		if !s.null(2) {
 			value = s.text(2)
 		}
-		return assign(json, path, 0, value)
+		return assign(s.Env.Context, json, path, 0, value)
 	}, jsonb, textArray, jsonb, text)
 	f.CalledOnNull, f.Internal = true, true
 }
 
 // assign is like jsonb_set, but makes what the path lacks, and pads arrays with nulls.
-func assign(json string, path []types.Value, depth int, value string) (_ string, err error) {
+func assign(ctx context.Context, json string, path []types.Value, depth int, value string) (_ string, err error) {
 	const maxPadding = 1 << 22
 	if depth == len(path) {
 		return value, nil
+	} else if depth > jsontext.MaxDepth {
+		return absent, sqlerr.New(sqlerr.StatementTooComplex, "stack depth limit exceeded")
+	} else if err := ctx.Err(); err != nil {
+		return absent, err
 	}
 	step := path[depth].Bytes
 	index, isIndex := indexIn(step)
@@ -44,10 +50,10 @@ func assign(json string, path []types.Value, depth int, value string) (_ string,
 	}
 	switch jsontext.KindOf(json) {
 	case jsontext.Object:
-		if value, err = assign(member(json, step), path, depth+1, value); err != nil {
+		if value, err = assign(ctx, member(json, step), path, depth+1, value); err != nil {
 			return absent, err
 		}
-		return edit{path: path[depth : depth+1], value: value, create: true}.apply(json, 0)
+		return edit{ctx: ctx, path: path[depth : depth+1], value: value, create: true}.apply(json, 0)
 	case jsontext.Array:
 	default:
 		return absent, invalid("cannot replace existing key")
@@ -65,9 +71,14 @@ func assign(json string, path []types.Value, depth int, value string) (_ string,
 	}
 	if index < len(items) {
 		old = items[index]
+	} else if err := function.CheckCount(index + 1 - len(items)); err != nil {
+		return absent, err
 	} else {
 		items = append(items, slices.Repeat([]string{"null"}, index+1-len(items))...)
 	}
-	items[index], err = assign(old, path, depth+1, value)
-	return arrayOf(items), err
+	items[index], err = assign(ctx, old, path, depth+1, value)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return absent, err
+	}
+	return arrayOf(items), nil
 }

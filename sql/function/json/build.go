@@ -1,12 +1,14 @@
 package json
 
 import (
+	"context"
 	"slices"
-	"strings"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -20,13 +22,13 @@ func init() {
 		}
 		declareWriter(prefix+"_object", t, objectOfTexts, textArray)
 		declareWriter(prefix+"_object", t, objectOfTexts, textArray, textArray)
-		declareWriter(prefix+"_strip_nulls", t, func(s *site) (string, error) { return stripNulls(s.document(0)), nil }, t)
+		declareWriter(prefix+"_strip_nulls", t, func(s *site) (string, error) { return s.stripNulls(s.document(0)), nil }, t)
 	}
 	for name, t := range map[string]types.Type{"array_to_json": types.ArrayOf(types.AnyElement), "row_to_json": types.Record} {
 		declareWriter(name, types.JSON, convertInLines, t).Volatility = function.Stable
 		declareWriter(name, types.JSON, convertInLines, t, types.Bool).Volatility = function.Stable
 	}
-	function.Declare("jsonb_pretty", text, function.Try1(pretty), jsonb)
+	function.Declare("jsonb_pretty", text, function.Unary(pretty), jsonb)
 }
 
 func buildArray(s *site) (string, error)  { return s.array(0, false), nil }
@@ -66,7 +68,7 @@ func (s *site) object(first int, g gathering) (string, error) {
 	return objectOf(members), nil
 }
 
-func objectOf(members []string) string { return "{" + strings.Join(members, ", ") + "}" }
+func objectOf(members []string) string { return enclosed("{", members, ", ", "}") }
 
 // asKey quotes the JSON of a value of t, to be a key in result.
 func asKey(json string, t types.Type, null bool, result types.Type) (string, error) {
@@ -141,7 +143,7 @@ func rejoin(container, separator string, rewrite func(key, value string) string)
 			add(key+":", value)
 		}
 	}
-	return container[:1] + strings.Join(items, separator) + container[len(container)-1:]
+	return enclosed(container[:1], items, separator, container[len(container)-1:])
 }
 
 func convertInLines(s *site) (string, error) {
@@ -172,55 +174,70 @@ func convertInLines(s *site) (string, error) {
 }
 
 // stripNulls also writes each string afresh, as PostgreSQL does.
-func stripNulls(json string) string {
+func (s *site) stripNulls(json string) string {
 	switch kind := jsontext.KindOf(json); {
+	case s.canceled():
+		return absent
 	case kind == jsontext.String:
 		if text, err := jsontext.Unquote(json); err == nil {
 			return quote(text)
 		}
 	case kind >= jsontext.Array:
-		return rejoin(json, ",", func(key, value string) string {
+		stripped := rejoin(json, ",", func(key, value string) string {
 			switch {
 			case key == "":
-				return stripNulls(value)
+				return s.stripNulls(value)
 			case value == "null":
 				return absent
 			}
-			return stripNulls(key[:len(key)-1]) + ":" + stripNulls(value)
+			return s.stripNulls(key[:len(key)-1]) + ":" + s.stripNulls(value)
 		})
+		if s.canceled() { // or each container around it would copy it
+			return absent
+		}
+		return stripped
 	}
 	return json
 }
 
-func pretty(json string) (string, error) {
-	const maxBytes = 1 << 28
-	out := appendPretty(nil, json, "\n", maxBytes)
-	if len(out) > maxBytes {
-		return "", sqlerr.New(sqlerr.ProgramLimitExceeded, "requested length too large")
-	}
-	return string(out), nil
+func pretty(env *function.Env, json string) (string, error) {
+	out, err := appendPretty(env.Context, nil, json, 0)
+	return unsafe.String(unsafe.SliceData(out), len(out)), err
 }
 
-// appendPretty stops soon after passing the limit, since indentation grows with the square of the depth.
-func appendPretty(dst []byte, json, margin string, limit int) []byte {
-	if jsontext.KindOf(json) < jsontext.Array || len(dst) > limit {
-		return append(dst, json...)
+// appendPretty has a limit of its own, since indentation grows with the square of the depth.
+func appendPretty(ctx context.Context, dst []byte, json string, depth int) (_ []byte, err error) {
+	const maxBytes = 1 << 28
+	switch {
+	case len(dst) > maxBytes:
+		return nil, function.ErrTooLarge
+	case jsontext.KindOf(json) < jsontext.Array:
+		return append(memory.Grow(dst, len(json)), json...), nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	}
 	dst = append(dst, json[0])
-	inner := margin + "    "
 	for i, item := range elements(json) {
 		switch {
 		case json[0] == '{' && i%2 == 1:
 			dst = append(dst, ": "...)
 		case i > 0:
-			dst = append(append(dst, ','), inner...)
+			dst = appendMargin(append(dst, ','), depth+1)
 		default:
-			dst = append(dst, inner...)
+			dst = appendMargin(dst, depth+1)
 		}
-		dst = appendPretty(dst, item, inner, limit)
-		if len(dst) > limit {
-			return dst
+		if dst, err = appendPretty(ctx, dst, item, depth+1); err != nil {
+			return nil, err
 		}
 	}
-	return append(append(dst, margin...), json[len(json)-1])
+	return append(appendMargin(dst, depth), json[len(json)-1]), nil
+}
+
+func appendMargin(dst []byte, depth int) []byte {
+	const indent = "    "
+	dst = append(memory.Grow(dst, (depth+1)*len(indent)), '\n')
+	for range depth {
+		dst = append(dst, indent...)
+	}
+	return dst
 }

@@ -1,6 +1,8 @@
 package json
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
@@ -78,13 +80,21 @@ func deleteKeys(json string, keys []types.Value) (string, error) {
 	if jsontext.KindOf(json) < jsontext.Array {
 		return absent, errDeleteFromScalar
 	}
+	doomed := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		if !key.Null {
+			doomed[key.Bytes] = true
+		}
+	}
 	return rejoin(json, ",", func(key, value string) string {
 		named := value
 		if key != "" {
 			named = key[:len(key)-1]
 		}
-		if named[0] == '"' && slices.ContainsFunc(keys, func(k types.Value) bool { return !k.Null && keyIs(named, k.Bytes) }) {
-			return absent
+		if named[0] == '"' {
+			if name, err := jsontext.Unquote(named); err == nil && doomed[name] {
+				return absent
+			}
 		}
 		return key + value
 	}), nil
@@ -93,7 +103,7 @@ func deleteKeys(json string, keys []types.Value) (string, error) {
 func deleteIndex(s *site) (string, error) {
 	switch jsontext.KindOf(s.text(0)) {
 	case jsontext.Array:
-		return edit{}.inArray(s.text(0), int(s.Args[1].Peek(s.row).Int), 0)
+		return edit{ctx: s.Env.Context}.inArray(s.text(0), int(s.Args[1].Peek(s.row).Int), 0)
 	case jsontext.Object:
 		return absent, invalid("cannot delete from object using integer index")
 	}
@@ -102,6 +112,7 @@ func deleteIndex(s *site) (string, error) {
 
 // edit is a change at the end of a path.
 type edit struct {
+	ctx    context.Context
 	path   []types.Value
 	value  string // absent deletes
 	create bool   // add the value if the last step finds nothing
@@ -115,7 +126,7 @@ func (s *site) set(value string) (string, error) {
 
 func (s *site) edit(e edit) (string, error) {
 	json, path := s.text(0), s.texts(1)
-	e.path = path.Elements
+	e.ctx, e.path = s.Env.Context, path.Elements
 	switch {
 	case len(path.Dims) > 1:
 		return absent, sqlerr.New(sqlerr.ArraySubscriptError, "wrong number of array subscripts")
@@ -131,6 +142,8 @@ func (s *site) edit(e edit) (string, error) {
 func (e edit) apply(json string, depth int) (_ string, err error) {
 	if depth == len(e.path) {
 		return e.value, nil
+	} else if err := e.ctx.Err(); err != nil {
+		return absent, err
 	}
 	step, last := e.path[depth], depth == len(e.path)-1
 	switch kind := jsontext.KindOf(json); {
@@ -152,7 +165,8 @@ func (e edit) apply(json string, depth int) (_ string, err error) {
 	case value != absent && last && e.insert:
 		return absent, invalid("cannot replace existing key")
 	}
-	if value, err = e.apply(value, depth+1); err != nil {
+	value, err = e.apply(value, depth+1)
+	if err := cmp.Or(err, e.ctx.Err()); err != nil {
 		return absent, err
 	}
 	json, err = deleteKeys(json, e.path[depth:depth+1])
@@ -183,7 +197,10 @@ func (e edit) inArray(array string, index, depth int) (_ string, err error) {
 	case last && e.create:
 		items = slices.Insert(items, min(max(index, 0), len(items)), e.value)
 	}
-	return arrayOf(items), err
+	if err := cmp.Or(err, e.ctx.Err()); err != nil {
+		return absent, err
+	}
+	return arrayOf(items), nil
 }
 
 func setLax(s *site) (string, error) {

@@ -5,14 +5,17 @@
 package json
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -39,6 +42,8 @@ func (s *site) null(arg int) bool       { return s.Args[arg].IsNull(s.row) }
 func (s *site) text(arg int) string     { return s.Args[arg].String(s.row) }
 func (s *site) document(arg int) string { return jsontext.Trim(s.text(arg)) }
 
+func (s *site) canceled() bool { return s.Env.Context.Err() != nil }
+
 func (s *site) texts(arg int) types.Array { return types.DecodeArray(s.text(arg), text) }
 
 // converted returns an argument of any type as JSON.
@@ -56,7 +61,7 @@ func declareReader(name string, result types.Type, read func(*site) string, args
 		value, err := valueOf(read(s), result)
 		call.Out.AppendValue(value)
 		return err
-	}), args...)
+	}), args...).Takes(function.InPlace, 1)
 }
 
 func valueOf(json string, t types.Type) (value types.Value, err error) {
@@ -82,17 +87,17 @@ func writing(write func(*site) (string, error)) function.Kernel {
 			call.Out.AppendNull()
 			return err
 		}
-		s.scratch, err = appendAs(s.scratch[:0], json, call.Out.Type())
+		s.scratch, err = appendAs(call.Env.Context, s.scratch[:0], json, call.Out.Type())
 		call.Out.AppendBytes(s.scratch)
 		return err
 	})
 }
 
-func appendAs(dst []byte, json string, t types.Type) ([]byte, error) {
+func appendAs(ctx context.Context, dst []byte, json string, t types.Type) ([]byte, error) {
 	if t == jsonb {
-		return codec.AppendJSONB(dst, json)
+		return codec.AppendJSONBUntil(ctx, dst, json)
 	}
-	return append(dst, json...), nil
+	return append(memory.Grow(dst, len(json)), json...), nil
 }
 
 func invalid(format string, args ...any) error {
@@ -103,7 +108,24 @@ func quote(s string) string { return string(jsontext.AppendQuoted(nil, s)) }
 
 func elements(array string) []string { return slices.Collect(jsontext.Elements(array)) }
 
-func arrayOf(elements []string) string { return "[" + strings.Join(elements, ", ") + "]" }
+func arrayOf(elements []string) string { return enclosed("[", elements, ", ", "]") }
+
+// enclosed joins items, whose sum may be far more than the document that they are parts of.
+func enclosed(opener string, items []string, separator, closer string) string {
+	size := len(opener) + len(closer)
+	for _, item := range items {
+		size += len(item) + len(separator)
+	}
+	out := append(memory.Grow(nil, size), opener...)
+	for i, item := range items {
+		if i > 0 {
+			out = append(out, separator...)
+		}
+		out = append(out, item...)
+	}
+	out = append(out, closer...)
+	return unsafe.String(unsafe.SliceData(out), len(out))
+}
 
 // keyIs reports whether a quoted key spells name. One that text cannot hold spells nothing.
 func keyIs(quoted, name string) bool {

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/jsonpath"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // origin is a value that a path takes items from: the document, the variables, or a pair that keyvalue made.
@@ -20,21 +22,21 @@ type origin struct {
 	offsets map[*byte]int
 }
 
-func (o *origin) idOf(object string) int64 {
+func (o *origin) idOf(ctx context.Context, object string) int64 {
 	const idsPerOrigin = 10_000_000_000
 	if len(object) == len(o.text) {
 		return o.number * idsPerOrigin
 	}
 	if o.offsets == nil {
 		o.offsets = map[*byte]int{}
-		o.layOut(o.text, 0)
+		o.layOut(ctx, o.text, 0)
 	}
 	return o.number*idsPerOrigin + int64(o.offsets[unsafe.StringData(object)])
 }
 
 // layOut returns where a value that is put at an offset ends. Numbers and containers are aligned to a word.
 // A container has a word of its own and one for each child, and then the children, keys before values.
-func (o *origin) layOut(value string, at int) int {
+func (o *origin) layOut(ctx context.Context, value string, at int) int {
 	const word = 4
 	kind, aligned := jsontext.KindOf(value), (at+word-1)&-word
 	switch kind {
@@ -52,8 +54,8 @@ func (o *origin) layOut(value string, at int) int {
 		o.offsets[unsafe.StringData(value)], stride = aligned, 2
 	}
 	for first := range stride {
-		for i := first; i < len(children); i += stride {
-			at = o.layOut(children[i], at)
+		for i := first; i < len(children) && ctx.Err() == nil; i += stride {
+			at = o.layOut(ctx, children[i], at)
 		}
 	}
 	return at
@@ -88,8 +90,11 @@ func (q *query) keyValues(n *jsonpath.Node, object string, emit sink) error {
 	if jsontext.KindOf(object) != jsontext.Object {
 		return sqlerr.New(sqlerr.JSONObjectNotFound, "jsonpath item method .keyvalue() can only be applied to an object")
 	}
-	id := q.origin.idOf(object)
+	id := q.origin.idOf(q.env.Context, object)
 	for key, value := range jsontext.Members(object) {
+		if err := memory.ClaimHeap(2 * (len(key) + len(value))); err != nil { // a chain of these has a copy for each
+			return err
+		}
 		pair := origin{text: fmt.Sprintf(`{"id": %d, "key": %s, "value": %s}`, id, key, value), number: q.origins}
 		if n != q.probed { // a pair that nothing looks at takes no number
 			q.origins++

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func (q *query) sign(n *jsonpath.Node, emit sink) error {
 		if n.Text == "-" {
 			d = d.Neg()
 		}
-		err = emit(d.String())
+		err = cmp.Or(emit(d.String()), q.env.Context.Err())
 	}
 	return err
 }
@@ -56,7 +57,7 @@ func (q *query) arithmetic(n *jsonpath.Node, emit sink) (err error) {
 		}
 	}
 	result, err := calculate(operands[0], n.Text, operands[1])
-	if err != nil {
+	if err := cmp.Or(err, q.env.Context.Err()); err != nil {
 		return err
 	}
 	return emit(result.String())

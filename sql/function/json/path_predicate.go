@@ -1,6 +1,7 @@
 package json
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/value/jsonpath"
@@ -63,6 +64,7 @@ func (q *query) testPairs(n *jsonpath.Node) (truth, error) {
 	for _, left := range lefts {
 		for _, right := range rights {
 			outcome, err := q.testPair(n, left, right)
+			err = cmp.Or(err, q.env.Context.Err())
 			if err != nil || outcome == unknown && q.Strict || outcome == yes && !q.Strict {
 				return outcome, err
 			}

@@ -4,10 +4,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/jsonpath"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // sink takes the items of a sequence, each as canonical JSON.
@@ -38,9 +41,10 @@ func eachChild(container string, emit sink) error {
 }
 
 func (q *query) collect(n *jsonpath.Node, unwrap bool) (items []string, err error) {
+	var meter memory.Meter
 	keep := func(item string) error {
 		items = append(items, item)
-		return q.env.Context.Err()
+		return meter.Add(function.ValueSize + len(item)) // as it would take in a list of rows, or in an array
 	}
 	if unwrap {
 		keep = q.unwrapping(keep)
@@ -51,6 +55,9 @@ func (q *query) collect(n *jsonpath.Node, unwrap bool) (items []string, err erro
 
 // each emits the items of an expression.
 func (q *query) each(n *jsonpath.Node, emit sink) error {
+	if err := q.env.Context.Err(); err != nil {
+		return err
+	}
 	switch n.Op {
 	case jsonpath.Literal:
 		return emit(n.Text)
@@ -99,6 +106,9 @@ func (q *query) missing(code sqlerr.Code, format string, args ...any) error {
 }
 
 func (q *query) step(n *jsonpath.Node, item string, emit sink) error {
+	if err := q.env.Context.Err(); err != nil {
+		return err
+	}
 	switch kind := jsontext.KindOf(item); n.Op {
 	case jsonpath.Member:
 		if value := member(item, n.Text); value != absent {
@@ -152,13 +162,16 @@ func (q *query) descend(n *jsonpath.Node, item string, level int, emit sink) err
 			return err
 		}
 	}
-	if !container || level >= n.To {
-		return q.env.Context.Err()
+	if err := q.env.Context.Err(); err != nil || !container || level >= n.To {
+		return err
 	}
 	return eachChild(item, func(child string) error { return q.descend(n, child, level+1, emit) })
 }
 
 func (q *query) subscripts(n *jsonpath.Node, items []string, emit sink) error {
+	if err := memory.ClaimHeap(len(items) * int(unsafe.Sizeof(""))); err != nil { // each filter within may list as many
+		return err
+	}
 	outer := q.last
 	defer func() { q.last = outer }()
 	q.last = len(items) - 1

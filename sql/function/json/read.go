@@ -12,8 +12,8 @@ func init() {
 		declareReaders(prefix, t, t, "", "")
 		declareReaders(prefix, t, text, ">", "_text")
 		function.DeclareSet(prefix+"_object_keys", text, function.Listed(listMembers(prefix+"_object_keys", nil)), t)
-		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t).Fails(function.NeverFails)
-		function.Declare(prefix+"_array_length", types.Int4, function.Try1(arrayLength), t)
+		function.Declare(prefix+"_typeof", text, function.Pure1(func(json string) string { return jsontext.KindOf(jsontext.Trim(json)).String() }), t).Fails(function.NeverFails).Takes(function.InPlace)
+		function.Declare(prefix+"_array_length", types.Int4, function.Try1(arrayLength), t).Takes(function.InPlace)
 	}
 }
 
@@ -31,7 +31,7 @@ func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
 		value := s.document(0)
 		for _, step := range s.texts(1).Elements {
 			value = descend(value, step.Bytes)
-			if step.Null {
+			if step.Null || s.canceled() {
 				return absent
 			}
 		}
@@ -39,7 +39,7 @@ func declareReaders(prefix string, t, result types.Type, arrow, suffix string) {
 	}, t, textArray).Fails(function.NeverFails)
 	declareReader(prefix+"_extract_path"+suffix, result, func(s *site) string {
 		value := s.document(0)
-		for arg := 1; arg < len(s.Args); arg++ {
+		for arg := 1; arg < len(s.Args) && !s.canceled(); arg++ {
 			value = descend(value, s.text(arg))
 		}
 		return value

@@ -1,12 +1,14 @@
 package json
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -47,7 +49,9 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 	}
 	var encoded []byte
 	for _, field := range fields {
-		if json := member(object, field.Name); json != absent {
+		if err := env.Context.Err(); err != nil {
+			return types.Null, err
+		} else if json := member(object, field.Name); json != absent {
 			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
 				return types.Null, err
 			}
@@ -60,7 +64,9 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 func populateComposite(env *function.Env, t types.Type, base types.Value, object string) (_ types.Value, err error) {
 	var encoded []byte
 	for i, field := range t.Fields(base.Bytes) {
-		if json := member(object, field.Name); json != absent {
+		if err := env.Context.Err(); err != nil {
+			return types.Null, err
+		} else if json := member(object, field.Name); json != absent {
 			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
 				return types.Null, err
 			}
@@ -75,8 +81,10 @@ func populateEach(env *function.Env, args []*vector.Vector, row int) ([]types.Va
 		return nil, nil
 	}
 	list, err := listElements(types.JSON)(env, args[1:], row)
+	var meter memory.Meter
 	for i := 0; err == nil && i < len(list); i++ {
 		list[i], err = populate(env, args, row, list[i].Bytes)
+		err = cmp.Or(err, env.Context.Err(), meter.Add(len(list[i].Bytes)))
 	}
 	return list, err
 }
@@ -131,7 +139,7 @@ var errNotArray = sqlerr.New(sqlerr.InvalidTextRepresentation, "expected JSON ar
 // convertArray reads nested JSON arrays. They have as many dimensions as the first element lies deep, and any that lie deeper are elements.
 func convertArray(env *function.Env, json string, element types.Type) (_ types.Value, err error) {
 	var array types.Array
-	for first := json; jsontext.KindOf(first) == jsontext.Array; first = elementAt(first, 0) {
+	for first := json; jsontext.KindOf(first) == jsontext.Array && len(array.Dims) <= types.MaxDimensions; first = elementAt(first, 0) {
 		array.Dims = append(array.Dims, types.Dimension{Length: int32(len(elements(first))), Lower: 1})
 	}
 	if _, err := codec.CountElements(array.Dims); err != nil {
@@ -154,8 +162,10 @@ func convertArray(env *function.Env, json string, element types.Type) (_ types.V
 		items = inner
 	}
 	array.Elements = make([]types.Value, len(items))
+	var meter memory.Meter
 	for i, item := range items {
-		if array.Elements[i], err = convert(env, item, element, types.Null); err != nil {
+		array.Elements[i], err = convert(env, item, element, types.Null)
+		if err := cmp.Or(err, env.Context.Err(), meter.Add(len(array.Elements[i].Bytes))); err != nil {
 			return types.Null, err
 		}
 	}

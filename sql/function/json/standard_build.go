@@ -1,6 +1,8 @@
 package json
 
 import (
+	"context"
+
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -30,21 +32,21 @@ const (
 )
 
 // Is is IS JSON, of a text, a KindSet, and whether keys must be unique.
-var Is = internal(function.Declare("is_json", types.Bool, function.Try3(func(json string, kinds int32, unique bool) (bool, error) {
+var Is = internal(function.Declare("is_json", types.Bool, function.Ternary(func(env *function.Env, json string, kinds int32, unique bool) (bool, error) {
 	if jsontext.Validate(json) != nil {
 		return false, nil
 	}
 	json = jsontext.Trim(json)
-	return kinds&(1<<jsontext.KindOf(json)) != 0 && (!unique || checkAllUnique(json) == nil), nil
-}), text, types.Int4, types.Bool)).Fails(function.NeverFails)
+	return kinds&(1<<jsontext.KindOf(json)) != 0 && (!unique || checkAllUnique(env.Context, json) == nil), nil
+}), text, types.Int4, types.Bool)).Fails(function.NeverFails).Takes(8)
 
 // ParseUnique is JSON(text WITH UNIQUE KEYS).
-var ParseUnique = internal(function.Declare("json_with_unique_keys", types.JSON, function.Try1(func(json string) (string, error) {
+var ParseUnique = internal(function.Declare("json_with_unique_keys", types.JSON, function.Unary(func(env *function.Env, json string) (string, error) {
 	if err := jsontext.Validate(json); err != nil {
 		return "", err
 	}
-	return json, checkAllUnique(jsontext.Trim(json))
-}), text))
+	return json, checkAllUnique(env.Context, jsontext.Trim(json))
+}), text)).Takes(8)
 
 func internal(f *function.Scalar) *function.Scalar {
 	f.Internal = true
@@ -52,14 +54,16 @@ func internal(f *function.Scalar) *function.Scalar {
 }
 
 // checkAllUnique is checkUnique for every object within a value.
-func checkAllUnique(json string) error {
+func checkAllUnique(ctx context.Context, json string) error {
 	switch kind := jsontext.KindOf(json); {
 	case kind < jsontext.Array:
 		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
 	case kind == jsontext.Object:
 		if err := checkUnique(json); err != nil {
 			return err
 		}
 	}
-	return eachChild(json, checkAllUnique)
+	return eachChild(json, func(child string) error { return checkAllUnique(ctx, child) })
 }

@@ -3,6 +3,7 @@
 package numformat
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -13,9 +14,9 @@ import (
 
 func init() {
 	for _, t := range []types.Type{types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric} {
-		function.Declare("to_char", types.Text, withNumberFormat(toChar), t, types.Text).Fails(function.AcceptsAnyFirst).Volatility = function.Stable
+		function.Declare("to_char", types.Text, withNumberFormat(toChar), t, types.Text).Fails(function.AcceptsAnyFirst).Takes(3, itemBytes).Volatility = function.Stable
 	}
-	function.Declare("to_number", types.Numeric, withNumberFormat(toNumber), types.Text, types.Text).Volatility = function.Stable
+	function.Declare("to_number", types.Numeric, withNumberFormat(toNumber), types.Text, types.Text).Takes(3, itemBytes).Volatility = function.Stable
 }
 
 // withNumberFormat lifts a function of one row and its second argument, which is parsed again only when it changes.
@@ -31,7 +32,7 @@ func withNumberFormat(f func(call *function.Call, row int, p *numberFormat) erro
 					}
 					p = parsed
 				}
-				if err := f(call, row, p); err != nil {
+				if err := cmp.Or(f(call, row, p), call.Env.Context.Err()); err != nil {
 					return err
 				}
 			}
@@ -39,6 +40,9 @@ func withNumberFormat(f func(call *function.Call, row int, p *numberFormat) erro
 		}
 	}
 }
+
+// itemBytes is the memory of an item in a growing slice.
+const itemBytes = 96
 
 // item is a keyword, in upper case, or else one literal character.
 type item struct {

@@ -2,6 +2,8 @@
 package ranges
 
 import (
+	"cmp"
+
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/ranges"
@@ -48,7 +50,7 @@ func kernel(f func(s *site) error) function.Kernel {
 					}
 				}
 				s.out = s.out[:0]
-				if err := f(s); err != nil {
+				if err := cmp.Or(f(s), call.Env.Context.Err()); err != nil {
 					return err
 				}
 			}

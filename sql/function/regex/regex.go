@@ -2,15 +2,18 @@
 package regex
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/regex"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -102,7 +105,7 @@ func declare(name string, result, subject types.Type, full layout, required int,
 			value, err := body(s)
 			call.Out.AppendValue(value)
 			return err
-		}), full[:count].args(subject)...).Fails(function.AcceptsAnyFirst).TakesRegex = true
+		}), full[:count].args(subject)...).Fails(function.AcceptsAnyFirst).Takes(1).TakesRegex = true
 	}
 }
 
@@ -205,26 +208,34 @@ func (s *search) limit() int {
 
 func (s *search) captures() (arrays []types.Value, _ error) {
 	all, err := s.all(s.limit())
+	var meter memory.Meter
 	for _, match := range all {
 		var groups []types.Value
 		for group := min(1, s.Groups()); group <= s.Groups(); group++ {
 			groups = append(groups, s.piece(match[2*group:]))
 		}
-		arrays = append(arrays, types.List(groups).Value(text))
+		array := types.List(groups).Value(text)
+		arrays = append(arrays, array)
+		if err := cmp.Or(s.ctx.Err(), meter.Add(function.ValueSize+len(array.Bytes))); err != nil {
+			return nil, err
+		}
 	}
 	return arrays, err
 }
 
 // split ignores an empty match at either end or just after another match.
-func (s *search) split() (fields []types.Value, _ error) {
+func (s *search) split() ([]types.Value, error) {
 	all, err := s.all(math.MaxInt)
-	done := 0
+	if err := cmp.Or(err, function.CheckCount(len(all))); err != nil {
+		return nil, err
+	}
+	fields, done := make([]types.Value, 0, len(all)+1), 0
 	for _, match := range all {
 		if match[0] < len(s.subject) && match[1] > done {
 			fields, done = append(fields, types.Value{Bytes: s.subject[done:match[0]]}), match[1]
 		}
 	}
-	return append(fields, types.Value{Bytes: s.subject[done:]}), err
+	return append(fields, types.Value{Bytes: s.subject[done:]}), nil
 }
 
 func (s *search) replace() (types.Value, error) {
@@ -232,12 +243,13 @@ func (s *search) replace() (types.Value, error) {
 	var out []byte
 	done := 0
 	for _, match := range all[min(max(s.occurrence-1, 0), len(all)):] {
-		out, done = s.expand(append(out, s.subject[done:match[0]]...), match), match[1]
-		if err := function.CheckSize(len(out)); err != nil {
+		out, done = s.expand(append(memory.Grow(out, match[0]-done+len(s.replacement)), s.subject[done:match[0]]...), match), match[1]
+		if err := cmp.Or(s.ctx.Err(), function.CheckLength(len(out))); err != nil {
 			return types.Null, err
 		}
 	}
-	return types.Value{Bytes: string(append(out, s.subject[done:]...))}, err
+	out = append(memory.Grow(out, len(s.subject)-done), s.subject[done:]...)
+	return types.Value{Bytes: unsafe.String(unsafe.SliceData(out), len(out))}, err
 }
 
 // expand appends the replacement, in which \1 to \9 are groups and \& the whole match.
@@ -245,7 +257,8 @@ func (s *search) expand(dst []byte, match []int) []byte {
 	for rest := s.replacement; rest != ""; rest = rest[1:] {
 		if rest[0] == '\\' && len(rest) > 1 {
 			if group := strings.IndexByte("&123456789", rest[1]); group >= 0 {
-				dst, rest = append(dst, s.piece(match[min(2*group, len(match)):]).Bytes...), rest[1:]
+				piece := s.piece(match[min(2*group, len(match)):]).Bytes
+				dst, rest = append(memory.Grow(dst, len(piece)), piece...), rest[1:]
 				continue
 			}
 			if rest[1] == '\\' {

@@ -11,9 +11,9 @@ import (
 )
 
 func init() {
-	function.Declare("similar_to_escape", text, function.Try1(func(pattern string) (string, error) { return fromSimilar(pattern, `\`) }), text)
-	function.Declare("similar_to_escape", text, function.Try2(fromSimilar), text, text)
-	function.Declare("substring", text, function.EachRow(similarSubstring), text, text, text).Fails(function.AcceptsAnyFirst)
+	function.Declare("similar_to_escape", text, function.Try1(func(pattern string) (string, error) { return fromSimilar(pattern, `\`) }), text).Takes(8)
+	function.Declare("similar_to_escape", text, function.Try2(fromSimilar), text, text).Takes(8)
+	function.Declare("substring", text, function.EachRow(similarSubstring), text, text, text).Fails(function.AcceptsAnyFirst).Takes(1, 8)
 }
 
 func similarSubstring(s *search, call *function.Call, row int) error {

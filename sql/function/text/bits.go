@@ -26,7 +26,7 @@ func init() {
 	function.Declare("get_bit", int4, function.Try2(bitAt), bit, int4)
 	function.Declare("set_bit", bit, function.Try3(withBit), bit, int4, int4)
 	function.Declare("||", types.Varbit, function.Try2(func(a, b string) (string, error) {
-		if err := function.CheckSize(len(a) + len(b)); err != nil {
+		if err := function.CheckLength(len(a) + len(b)); err != nil {
 			return "", err
 		}
 		return a + b, nil

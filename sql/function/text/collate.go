@@ -5,9 +5,11 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/collation"
-	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
+
+// No character has a key of more than about this many bytes for each of its own.
+const keyBytesPerByte = 32
 
 // The binder calls these where a collation has an order of its own. All but the first take strings or arrays of them.
 func init() {
@@ -27,7 +29,7 @@ func init() {
 			return eachString(func(dst []byte, key string) []byte { return append(dst, key[strings.LastIndexByte(key, 0)+1:]...) })
 		}, types.Any, text),
 	} {
-		f.Fails(function.NeverFails).Internal = true
+		f.Fails(function.NeverFails).Takes(keyBytesPerByte).Internal = true
 	}
 }
 
@@ -60,14 +62,12 @@ func keying(reversible bool) function.Kernel {
 
 // eachString maps the first argument, or if that is an array, its elements.
 func eachString(appendMapped func(dst []byte, s string) []byte) function.Body {
-	// No character has a key of more than about this many bytes for each of its own.
-	const growth = 32
 	var mapped []byte
 	return func(call *function.Call) error {
 		v := call.Args[0]
 		for row := range call.Len {
 			s := v.String(row)
-			if err := memory.RequireHeap(growth * len(s)); err != nil {
+			if err := call.Env.Context.Err(); err != nil {
 				return err
 			}
 			if !v.Type.Array {

@@ -32,8 +32,8 @@ func init() {
 			return string(h.Sum(nil))
 		}), bytea).Fails(function.Leakproof)
 	}
-	function.Declare("encode", text, function.Try2(encode), bytea, text)
-	function.Declare("decode", bytea, function.Try2(decode), text, text)
+	function.Declare("encode", text, function.Try2(encode), bytea, text).Takes(6)
+	function.Declare("decode", bytea, function.Try2(decode), text, text).Takes(12)
 	for name, base := range map[string]int{"to_bin": 2, "to_oct": 8, "to_hex": 16} {
 		function.Declare(name, text, function.Pure1(func(n int32) string { return strconv.FormatUint(uint64(uint32(n)), base) }), int4)
 		function.Declare(name, text, function.Pure1(func(n int64) string { return strconv.FormatUint(uint64(n), base) }), types.Int8)

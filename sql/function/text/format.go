@@ -10,6 +10,7 @@ import (
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -60,9 +61,9 @@ func (p *printed) join(row, from int, separator string) error {
 	before := ""
 	for i := from; i < len(p.Args); i++ {
 		if !p.Args[i].IsNull(row) {
-			p.result, before = p.printers[i].Append(append(p.result, before...), p.Args[i], row), separator
+			p.result, before = p.printers[i].Append(append(memory.Grow(p.result, len(before)), before...), p.Args[i], row), separator
 		}
-		if err := function.CheckSize(len(p.result)); err != nil {
+		if err := function.CheckLength(len(p.result)); err != nil {
 			return err
 		}
 	}
@@ -77,8 +78,8 @@ func (p *printed) format(row int) error {
 	for rest := p.Args[0].String(row); ; {
 		literal, after, found := strings.Cut(rest, "%")
 		p.result = append(p.result, literal...)
-		if !found {
-			return nil
+		if err := cmp.Or(p.Env.Context.Err(), function.CheckLength(len(p.result))); err != nil || !found {
+			return err
 		}
 		if strings.HasPrefix(after, "%") {
 			p.result, rest = append(p.result, '%'), after[1:]
@@ -134,7 +135,7 @@ func (p *printed) convert(spec []string, next *int, row int) error {
 		value.Bytes = QuoteLiteral(value.Bytes)
 	}
 	padded, err := pad(value.Bytes, max(int32(columns.Int), -int32(columns.Int), length(value.Bytes)), " ", !leftward && columns.Int > 0)
-	p.result = append(p.result, padded...)
+	p.result = append(memory.Grow(p.result, len(padded)), padded...)
 	return err
 }
 

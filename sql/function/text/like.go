@@ -1,6 +1,7 @@
 package text
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ import (
 func init() {
 	declare := func(name string, d dialect, args ...types.Type) *function.Scalar {
 		f := function.Declare(name, types.Bool, like(d), args...)
-		f.Form = function.Like
+		f.Form, f.Scratch = function.Like, function.Scratch{1 + vector.Bit(d.foldCase), 64}
 		return f
 	}
 	for _, t := range []types.Type{text, types.Char} {
@@ -35,17 +36,19 @@ type pattern struct {
 	dialect
 	source string
 	pieces []piece
-	// needle is the longest literal that may be anywhere, which any match must contain. If case is folded, it is ASCII.
+	// needle is the start of the longest literal that may be anywhere, which any match must contain. If case is folded, it is ASCII.
 	needle string
 	// dangling marks a final escape character. It is an error only if matching reaches it.
 	dangling bool
+	// ctx is that of the present call. Once it has ended, a long search finds nothing.
+	ctx context.Context
 }
 
 // piece is literals with one wildcard character between each two.
 type piece []string
 
 func compileLike(source string, d dialect) *pattern {
-	p := &pattern{dialect: d, source: strings.Clone(source), pieces: []piece{nil}}
+	p := &pattern{dialect: d, source: strings.Clone(source), pieces: []piece{nil}, ctx: context.Background()}
 	if d.foldCase {
 		source = strings.ToLower(source)
 	}
@@ -74,7 +77,7 @@ func compileLike(source string, d dialect) *pattern {
 	for i := 1; i < len(p.pieces)-1; i++ {
 		for _, literal := range p.pieces[i] {
 			if len(literal) > len(p.needle) && (!d.foldCase || utf8.RuneCountInString(literal) == len(literal)) {
-				p.needle = literal
+				p.needle = literal[:min(len(literal), longestNeedle)]
 			}
 		}
 	}
@@ -136,7 +139,7 @@ func (p *pattern) cutSuffix(s string, literals piece) (string, bool) {
 func (p *pattern) cutThrough(s string, literals piece) (string, bool) {
 	for {
 		at := index(s, literals[0])
-		if at < 0 {
+		if at < 0 || len(literals) > 1 && p.ctx.Err() != nil {
 			return "", false
 		}
 		if rest, ok := p.cutPrefix(s[at:], literals); ok || at == len(s) {
@@ -161,6 +164,7 @@ func like(d dialect) function.Kernel {
 				if source := sources.String(row); source != p.source {
 					p = compileLike(source, d)
 				}
+				p.ctx = call.Env.Context
 				end := row + 1
 				if sources.Constant && len(p.source) <= longestQuickPattern {
 					end = len(out)
@@ -172,7 +176,7 @@ func like(d dialect) function.Kernel {
 				}
 				row = end
 			}
-			return nil
+			return call.Env.Context.Err()
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	function.Declare("quote_ident", text, function.Pure1(QuoteIdentifier), text)
+	function.Declare("quote_ident", text, function.Pure1(QuoteIdentifier), text).Takes(4)
 	quote := function.RowWise(func(call *function.Call, row int) (string, error) {
 		v := call.Args[0]
 		switch {
@@ -28,8 +28,8 @@ func init() {
 		return QuoteLiteral(string(codec.NewPrinter(call.Env, v.Type).Append(nil, v, row))), nil
 	})
 	for t, volatility := range map[types.Type]function.Volatility{text: function.Immutable, types.AnyElement: function.Stable} {
-		function.Declare("quote_literal", text, quote, t).Volatility = volatility
-		nullable := function.Declare("quote_nullable", text, quote, t)
+		function.Declare("quote_literal", text, quote, t).Takes(6).Volatility = volatility
+		nullable := function.Declare("quote_nullable", text, quote, t).Takes(6)
 		nullable.Volatility, nullable.CalledOnNull = volatility, true
 	}
 }

@@ -7,10 +7,13 @@ import (
 	"github.com/shoaldb/shoal/sql/value/kernel"
 )
 
+// longestNeedle bounds what search may compare at each byte.
+const longestNeedle = 32
+
 // index is strings.Index, tuned for prose. That one stops wherever the needle's first
 // byte occurs; this tests its first and last bytes together.
 func index(s, needle string) int {
-	if len(needle) < 2 || len(s) < 64 {
+	if len(needle) < 2 || len(needle) > longestNeedle || len(s) < 64 {
 		return strings.Index(s, needle)
 	}
 	return search(s, needle, 0)

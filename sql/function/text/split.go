@@ -5,9 +5,11 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -28,8 +30,8 @@ func init() {
 		function.Declare("string_to_array", types.ArrayOf(text), toArray, args...).CalledOnNull = true
 		function.DeclareSet("string_to_table", text, toTable, args...).CalledOnNull = true
 	}
-	function.Declare("parse_ident", types.ArrayOf(text), function.RowWise(parseIdent), text)
-	function.Declare("parse_ident", types.ArrayOf(text), function.RowWise(parseIdent), text, types.Bool)
+	function.Declare("parse_ident", types.ArrayOf(text), function.RowWise(parseIdent), text).Takes(80)
+	function.Declare("parse_ident", types.ArrayOf(text), function.RowWise(parseIdent), text, types.Bool).Takes(80)
 }
 
 func splitPart(s, delimiter string, n int32) (string, error) {
@@ -64,7 +66,7 @@ type splitter struct {
 
 func (p *splitter) Start(_ *function.Env, args []*vector.Vector, row int) error {
 	err := p.split(args, row)
-	p.Open(string(p.array))
+	p.Open(unsafe.String(unsafe.SliceData(p.array), len(p.array)))
 	return err
 }
 
@@ -84,9 +86,12 @@ func (p *splitter) split(args []*vector.Vector, row int) error {
 			fields += strings.Count(s, delimiter)
 		}
 	}
-	if err := function.CheckCount(fields); err != nil {
+	const header, bytesPerField = 9, 5
+	size := header + len(s) + fields*bytesPerField
+	if err := function.CheckLength(size); err != nil {
 		return err
 	}
+	p.array = memory.Grow(p.array, size)
 	hasNull := len(args) > 2 && !args[2].IsNull(row)
 	array := types.AppendDimensions(p.array, []types.Dimension{{Length: int32(fields), Lower: 1}})
 	for ; fields > 0; fields-- {

@@ -1,12 +1,14 @@
 package text
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -28,19 +30,19 @@ var (
 func init() {
 	for t, u := range map[types.Type]unit{text: characters, bytea: rawBytes} {
 		for _, name := range []string{"substr", "substring"} {
-			function.Declare(name, t, function.Stateless(u.substrings), t, int4).Fails(function.AcceptsAnyFirst)
-			function.Declare(name, t, function.Stateless(u.substrings), t, int4, int4).Fails(function.AcceptsAnyFirst)
+			function.Declare(name, t, function.Stateless(u.substrings), t, int4).Fails(function.AcceptsAnyFirst).Takes(function.InPlace)
+			function.Declare(name, t, function.Stateless(u.substrings), t, int4, int4).Fails(function.AcceptsAnyFirst).Takes(function.InPlace)
 		}
 		function.Declare("overlay", t, function.RowWise(u.overlay), t, t, int4)
 		function.Declare("overlay", t, function.RowWise(u.overlay), t, t, int4, int4)
 		function.Declare("position", int4, function.Pure2(u.position), t, t).Fails(function.NeverFails)
 	}
 	function.Declare("strpos", int4, function.Pure2(characters.position), text, text).Fails(function.NeverFails)
-	function.Declare("left", text, function.Pure2(left), text, int4).Fails(function.NeverFails)
-	function.Declare("right", text, function.Pure2(right), text, int4).Fails(function.NeverFails)
+	function.Declare("left", text, function.Pure2(left), text, int4).Fails(function.NeverFails).Takes(function.InPlace)
+	function.Declare("right", text, function.Pure2(right), text, int4).Fails(function.NeverFails).Takes(function.InPlace)
 	for name, trim := range map[string]func(string, string) string{"btrim": strings.Trim, "ltrim": strings.TrimLeft, "rtrim": strings.TrimRight} {
 		function.Declare(name, text, function.Pure1(func(s string) string { return trim(s, " ") }), text).Fails(function.NeverFails)
-		function.Declare(name, text, function.Pure2(trim), text, text).Fails(function.NeverFails)
+		function.Declare(name, text, function.Pure2(textTrimmer(trim, name != "rtrim", name != "ltrim")), text, text).Fails(function.NeverFails)
 		function.Declare(name, bytea, function.Pure2(bytesTrimmer(name != "rtrim", name != "ltrim")), bytea, bytea).Fails(function.NeverFails)
 	}
 	for name, before := range map[string]bool{"lpad": true, "rpad": false} {
@@ -82,7 +84,11 @@ func (u unit) substrings(call *function.Call) error {
 				return errNegativeLength
 			}
 		}
-		call.Out.AppendString(u.slice(source.String(row), int(starts[row]), count))
+		s := source.String(row)
+		if len(s) > function.LongValue && call.Env.Context.Err() != nil {
+			return call.Env.Context.Err()
+		}
+		call.Out.AppendString(u.slice(s, int(starts[row]), count))
 	}
 	return nil
 }
@@ -121,12 +127,37 @@ func right(s string, n int32) string {
 	return s[advance(s, -int(n)):]
 }
 
+// textTrimmer is trim, which may search the whole set for each character.
+func textTrimmer(trim func(s, set string) string, leading, trailing bool) func(s, set string) string {
+	return func(s, set string) string {
+		if len(set) <= fewCharacters {
+			return trim(s, set)
+		}
+		members := map[rune]bool{}
+		for _, r := range set {
+			members[r] = true
+		}
+		isMember := func(r rune) bool { return members[r] }
+		if leading {
+			s = strings.TrimLeftFunc(s, isMember)
+		}
+		if trailing {
+			s = strings.TrimRightFunc(s, isMember)
+		}
+		return s
+	}
+}
+
 func bytesTrimmer(leading, trailing bool) func(s, set string) string {
 	return func(s, set string) string {
-		for leading && s != "" && strings.IndexByte(set, s[0]) >= 0 {
+		var members [256]bool
+		for i := range len(set) {
+			members[set[i]] = true
+		}
+		for leading && s != "" && members[s[0]] {
 			s = s[1:]
 		}
-		for trailing && s != "" && strings.IndexByte(set, s[len(s)-1]) >= 0 {
+		for trailing && s != "" && members[s[len(s)-1]] {
 			s = s[:len(s)-1]
 		}
 		return s
@@ -142,12 +173,13 @@ func pad(s string, width int32, fill string, before bool) (string, error) {
 	if int(width)*utf8.UTFMax > function.MaxValueBytes {
 		return "", function.ErrTooLarge
 	}
-	if err := function.CheckSize(int(width)); err != nil {
+	times, rest := int(missing/length(fill)), left(fill, missing%length(fill))
+	size := len(s) + times*len(fill) + len(rest)
+	if err := cmp.Or(function.CheckLength(size), memory.ClaimHeap(2*size)); err != nil {
 		return "", err
 	}
-	padding := strings.Repeat(fill, int(missing/length(fill))) + left(fill, missing%length(fill))
 	if before {
-		return padding + s, nil
+		return strings.Repeat(fill, times) + rest + s, nil
 	}
-	return s + padding, nil
+	return s + strings.Repeat(fill, times) + rest, nil
 }

@@ -24,23 +24,23 @@ var (
 
 func init() {
 	for _, t := range []types.Type{text, bytea} {
-		function.Declare("||", t, function.Stateless(concatenate), t, t).Fails(function.NeverFails)
-		function.Declare("octet_length", int4, function.Pure1(octets), t).Fails(function.NeverFails)
+		function.Declare("||", t, function.Stateless(concatenate), t, t).Fails(function.NeverFails).Takes(function.InPlace)
+		function.Declare("octet_length", int4, function.Pure1(octets), t).Fails(function.NeverFails).Takes(function.InPlace)
 		function.Declare("bit_length", int4, function.Pure1(func(s string) int32 { return 8 * octets(s) }), t)
 	}
-	function.Declare("length", int4, function.Pure1(octets), bytea).Fails(function.NeverFails)
+	function.Declare("length", int4, function.Pure1(octets), bytea).Fails(function.NeverFails).Takes(function.InPlace)
 	function.Declare("octet_length", int4, function.Pure1(octets), types.Char).Fails(function.NeverFails)
 	for _, name := range []string{"length", "char_length", "character_length"} {
-		function.Declare(name, int4, function.Stateless(lengths), text).Fails(function.NeverFails)
+		function.Declare(name, int4, function.Stateless(lengths), text).Fails(function.NeverFails).Takes(function.InPlace)
 		function.Declare(name, int4, function.Pure1(func(s string) int32 { return length(strings.TrimRight(s, " ")) }), types.Char).Fails(function.NeverFails)
 	}
 	declareRecasing("lower", recase(unicode.ToLower), recase(lowerASCII))
 	declareRecasing("upper", recase(unicode.ToUpper), recase(upperASCII))
 	declareRecasing("initcap", initcap(unicode.MaxRune), initcap(unicode.MaxASCII))
-	function.Declare("reverse", text, function.EachRow(reverse), text).Fails(function.NeverFails)
-	function.Declare("repeat", text, function.Try2(repeat), text, int4)
-	function.Declare("replace", text, function.Try3(replace), text, text, text).Fails(function.NeverFails)
-	function.Declare("translate", text, function.EachRow((*translator).translate), text, text, text)
+	function.Declare("reverse", text, function.EachRow(reverse), text).Fails(function.NeverFails).Takes(function.InPlace)
+	function.Declare("repeat", text, function.EachRow(repeat), text, int4).Takes(function.InPlace)
+	function.Declare("replace", text, function.Try3(replace), text, text, text).Fails(function.NeverFails).Takes(1)
+	function.Declare("translate", text, function.EachRow((*translator).translate), text, text, text).Takes(3, 16)
 	function.Declare("chr", text, function.Try1(chr), int4)
 	function.Declare("ascii", int4, function.Pure1(firstCodePoint), text)
 	function.Declare("starts_with", types.Bool, function.Pure2(strings.HasPrefix), text, text).Fails(function.Leakproof)
@@ -89,7 +89,7 @@ func concatenate(call *function.Call) error {
 		a, b := call.Args[0].String(row), call.Args[1].String(row)
 		const longValue = 4 << 10 // shorter ones are not worth the checks
 		if size := len(a) + len(b); size > longValue {
-			if err := cmp.Or(call.Env.Context.Err(), function.CheckSize(size)); err != nil {
+			if err := cmp.Or(call.Env.Context.Err(), function.CheckLength(size)); err != nil {
 				return err
 			}
 		}
@@ -162,18 +162,24 @@ func reverse(_ *struct{}, call *function.Call, row int) error {
 	return nil
 }
 
-func repeat(s string, count int32) (string, error) {
-	if err := function.CheckSize(len(s) * int(count)); err != nil {
-		return "", err
+func repeat(_ *struct{}, call *function.Call, row int) error {
+	s, count := call.Args[0].String(row), max(int(vector.Values[int32](call.Args[1])[row]), 0)
+	if err := function.CheckLength(len(s) * count); err != nil {
+		return err
 	}
-	return strings.Repeat(s, max(0, int(count))), nil
+	out := call.Out.ExtendString(len(s) * count)
+	// A copy cannot be preempted, and a short source stays in the processor's cache.
+	for done := copy(out, s); done < len(out); {
+		done += copy(out[done:], out[:min(done, max(function.LongValue/len(s), 1)*len(s))])
+	}
+	return nil
 }
 
 func replace(s, from, to string) (string, error) {
 	if from == "" {
 		return s, nil
 	}
-	if function.CheckSize(len(s)*len(to)) != nil { // only then is it worth counting
+	if len(s)*len(to) > function.LongValue && len(to) > len(from) { // only then is it worth counting
 		if err := function.CheckSize(len(s) + strings.Count(s, from)*(len(to)-len(from))); err != nil {
 			return "", err
 		}
@@ -185,13 +191,16 @@ func replace(s, from, to string) (string, error) {
 type translator struct {
 	from, to         string
 	sources, targets []rune
-	ascii            *[utf8.RuneSelf]rune
-	out              []byte
+	// places, unless the sources are few, has the first place of each.
+	places map[rune]int
+	ascii  *[utf8.RuneSelf]rune
+	out    []byte
 }
 
 func (t *translator) translate(call *function.Call, row int) error {
 	if from, to := call.Args[1].String(row), call.Args[2].String(row); from != t.from || to != t.to {
 		t.from, t.to, t.sources, t.targets, t.ascii = strings.Clone(from), strings.Clone(to), []rune(from), []rune(to), nil
+		t.places = placesOf(t.sources)
 	} else if t.ascii == nil {
 		t.ascii = new([utf8.RuneSelf]rune)
 		for c := range t.ascii {
@@ -214,10 +223,29 @@ func (t *translator) translate(call *function.Call, row int) error {
 	return nil
 }
 
+// fewCharacters are searched faster than they are put in a map.
+const fewCharacters = 64
+
+func placesOf(characters []rune) map[rune]int {
+	if len(characters) <= fewCharacters {
+		return nil
+	}
+	places := map[rune]int{}
+	for i, r := range slices.Backward(characters) {
+		places[r] = i
+	}
+	return places
+}
+
 // target returns -1 for a character that is dropped.
 func (t *translator) target(r rune) rune {
-	switch i := slices.Index(t.sources, r); {
-	case i < 0:
+	i, found := t.places[r]
+	if t.places == nil {
+		i = slices.Index(t.sources, r)
+		found = i >= 0
+	}
+	switch {
+	case !found:
 		return r
 	case i < len(t.targets):
 		return t.targets[i]

@@ -17,11 +17,11 @@ import (
 
 func init() {
 	for _, args := range [][]types.Type{{text}, {text, text}} {
-		function.Declare("normalize", text, function.RowWise(normalize), args...)
+		function.Declare("normalize", text, function.RowWise(normalize), args...).Takes(24) // one character may become eighteen
 		function.Declare("is_normalized", types.Bool, function.RowWise(func(call *function.Call, row int) (bool, error) {
 			normal, err := normalize(call, row)
 			return normal == call.Args[0].String(row), err
-		}), args...)
+		}), args...).Takes(24)
 	}
 	function.Declare("unicode_version", text, function.RowWise(func(*function.Call, int) (string, error) {
 		return strings.TrimSuffix(unicode.Version, ".0"), nil

@@ -13,7 +13,7 @@ import (
 func init() {
 	declare := func(name string, result, arg types.Type, kernel function.Kernel) *function.Scalar {
 		f := function.Declare(name, result, kernel, arg, types.Text)
-		f.Volatility = function.Stable
+		f.Volatility, f.Scratch = function.Stable, function.Scratch{3, 160} // a node for each character of the format
 		return f
 	}
 	for _, t := range []types.Type{types.Timestamp, types.TimestampTZ, types.Interval} {

@@ -7,7 +7,6 @@ import (
 	"github.com/shoaldb/shoal/sql/bind"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/function"
-	"github.com/shoaldb/shoal/sql/function/cast"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -56,11 +55,7 @@ func (k *kernelCall) evaluator(args []Evaluator) Evaluator {
 
 func (k *kernelCall) prepare() {
 	e := k.e
-	if e.Op == expr.OpCast {
-		k.body = cast.Kernel(e.Args[0].Type, e.Type, e.Lenient)()
-	} else {
-		k.body = e.Func.New()
-	}
+	k.body = e.NewBody()
 	k.call = function.Call{Len: 1, Args: make([]*vector.Vector, len(e.Args)), Out: vector.NewBuilder(e.Type, nil)}
 	k.builders = make([]*vector.Builder, len(e.Args))
 	for i, arg := range e.Args {

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -34,8 +35,8 @@ func (f *Frame) Request(sql *SQL) Request {
 }
 
 // Dynamic returns the statements of a text, in which $1 onwards are the arguments.
-func Dynamic(text string, arguments []*Datum) ([]Request, error) {
-	parsed, err := parse.Split(text)
+func Dynamic(ctx context.Context, text string, arguments []*Datum) ([]Request, error) {
+	parsed, err := parse.SplitUntil(ctx, text)
 	requests := make([]Request, len(parsed))
 	for i, stmt := range parsed {
 		requests[i].Statement = stmt

@@ -64,7 +64,7 @@ func (q *query) requests(a *activation) ([]frame.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	return frame.Dynamic(text.Value.Bytes, arguments)
+	return frame.Dynamic(a.Env.Context, text.Value.Bytes, arguments)
 }
 
 // request is requests where there must be just one.

@@ -9,13 +9,14 @@ import (
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // unpacker spreads one array at a time into a vector of its elements.
 type unpacker struct {
-	types.Array
+	Dims     []types.Dimension
 	elements *vector.Builder
 }
 
@@ -24,10 +25,10 @@ func newUnpacker(t types.Type) *unpacker {
 }
 
 func (u *unpacker) unpack(encoded string) *vector.Vector {
-	u.Decode(encoded, u.elements.Type())
-	u.elements.Reset()
-	for _, value := range u.Elements {
-		u.elements.AppendValue(value)
+	var rest types.EncodedElements
+	u.Dims, rest = types.CutDimensions(encoded, u.Dims[:0])
+	for u.elements.Reset(); rest != ""; {
+		u.elements.AppendValue(rest.Next(u.elements.Type()))
 	}
 	return u.elements.Vector()
 }
@@ -37,7 +38,7 @@ func appendArray(dst []byte, dims []types.Dimension, elements *vector.Vector) []
 	if elements.Len == 0 {
 		dims = nil
 	}
-	dst = types.AppendDimensions(dst, dims)
+	dst = memory.Grow(types.AppendDimensions(dst, dims), elements.Size()+elements.Len)
 	for row := range elements.Len {
 		dst = types.AppendElement(dst, elements.Type, elements.Peek(row))
 	}
@@ -96,6 +97,7 @@ func appendNested(dst []byte, dims []types.Dimension, punctuation string, elemen
 }
 
 func appendArrayElement(dst, text []byte, punctuation string) []byte {
+	dst = roomToQuote(dst, text)
 	if len(text) > 0 && !bytes.ContainsAny(text, punctuation+`"\`+spaces) && !bytes.EqualFold(text, []byte("null")) {
 		return append(dst, text...)
 	}

@@ -19,7 +19,7 @@ func CheckBitLength(length int, t types.Type) error {
 	case t.Mod.Set && length > int(t.Mod.Size):
 		return sqlerr.New(sqlerr.StringDataRightTruncation, "bit string too long for type %s", t)
 	}
-	return function.CheckSize(length)
+	return function.CheckLength(length)
 }
 
 // appendParsedBits reads binary digits, perhaps after a b, or hexadecimal ones after an x.

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 const hexDigits = "0123456789abcdef"
@@ -54,6 +55,7 @@ func DecodeEscapes(dst []byte, text string) ([]byte, error) {
 func appendHexBytea(dst []byte, value string) []byte { return appendHex(append(dst, `\x`...), value) }
 
 func appendHex(dst []byte, value string) []byte {
+	dst = memory.Grow(dst, 2*len(value))
 	for i := range len(value) {
 		dst = append(dst, hexDigits[value[i]>>4], hexDigits[value[i]&15])
 	}
@@ -67,6 +69,7 @@ func appendEscapedBytea(dst []byte, value string) []byte {
 // EncodeEscapes appends value in bytea's escape format, with the chosen bytes in octal.
 func EncodeEscapes(dst []byte, value string, octal func(byte) bool) []byte {
 	for _, c := range []byte(value) {
+		dst = memory.Grow(dst, len(`\000`))
 		switch {
 		case c == '\\':
 			dst = append(dst, c, c)

@@ -2,17 +2,25 @@ package codec
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // AppendJSONB checks JSON and appends it as jsonb holds it: keys are unique and
 // ordered by length and then bytes, and space, escapes and numbers have one spelling.
 func AppendJSONB(dst []byte, text string) ([]byte, error) {
-	c := canonicalizer{text: text, out: dst}
+	return AppendJSONBUntil(context.Background(), dst, text)
+}
+
+// AppendJSONBUntil is AppendJSONB that gives up when ctx ends.
+func AppendJSONBUntil(ctx context.Context, dst []byte, text string) ([]byte, error) {
+	c := canonicalizer{ctx: ctx, text: text, out: memory.Grow(dst, len(text))}
 	err := c.value(0)
 	if err == nil && (c.peek() != 0 || c.at < len(text)) {
 		err = errNotJSON
@@ -28,6 +36,7 @@ var errNotJSON = errors.New("the text is not JSON")
 
 // canonicalizer checks and rewrites a text in one pass.
 type canonicalizer struct {
+	ctx  context.Context
 	text string
 	at   int
 	out  []byte
@@ -85,9 +94,22 @@ func (c *canonicalizer) number() error {
 			return err
 		}
 		written = d.String()
+		if err := c.makeRoom(len(written)); err != nil {
+			return err
+		}
 	}
 	c.out = append(c.out, written...)
 	return nil
+}
+
+// makeRoom comes before the two steps that can take more than their share of the text does: writing
+// out an exponent, and moving an object's members, which is done again for each object around it.
+func (c *canonicalizer) makeRoom(bytes int) error {
+	c.out = memory.Grow(c.out, bytes)
+	if len(c.out)+bytes <= function.LongValue {
+		return nil
+	}
+	return c.ctx.Err()
 }
 
 // string also returns its text.
@@ -153,6 +175,7 @@ func (c *canonicalizer) object(depth int) error {
 		more, err := c.more(len(members) == 0, '}')
 		if !more {
 			if err == nil && !ordered {
+				err = c.makeRoom(len(c.out) - members[0].start)
 				c.reorder(members)
 			}
 			return err

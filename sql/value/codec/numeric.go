@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/number"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -22,13 +23,17 @@ const (
 const int64Digits = 18
 
 type numericReader struct {
+	env *function.Env
 	Parser
 	typ     types.Type
 	scratch []int64
 }
 
-func numericParser(t types.Type) *Parser {
-	r := &numericReader{typ: t}
+// slowBits is the size of a number that takes long to read, though it may be as short as 1e131071.
+const slowBits = 1 << 10
+
+func numericParser(env *function.Env, t types.Type) *Parser {
+	r := &numericReader{typ: t, env: env}
 	r.one = r.parse
 	if t.Mod.Set && t.Mod.Scale >= 0 && t.Mod.Scale <= int64Digits {
 		r.column = r.parseColumn
@@ -49,6 +54,8 @@ func (r *numericReader) parse(text string, out *vector.Builder) error {
 	d, err := ParseDecimal(text)
 	if err != nil {
 		return err
+	} else if d.Class == types.Finite && d.Coef.BitLen() > slowBits && r.env.Context.Err() != nil {
+		return r.env.Context.Err()
 	}
 	return appendFitted(out, d, r.typ.Mod)
 }

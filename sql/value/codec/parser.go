@@ -11,9 +11,11 @@ package codec
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -50,7 +52,7 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 	case types.KindFloat4, types.KindFloat8:
 		return fixedParser(func(text string) (float64, error) { return parseFloat(text, t) })
 	case types.KindNumeric:
-		return numericParser(t)
+		return numericParser(env, t)
 	case types.KindText, types.KindVarchar, types.KindChar, types.KindName, types.KindUnknown, types.KindACLItem, types.KindNodeTree,
 		types.KindRefcursor, types.KindCIText:
 		return stringParser(t)
@@ -73,7 +75,7 @@ func NewParser(env *function.Env, t types.Type) *Parser {
 	case types.KindJSON:
 		return bytesParser(appendParsedJSON)
 	case types.KindJSONB:
-		return bytesParser(AppendJSONB)
+		return bytesParser(func(dst []byte, text string) ([]byte, error) { return AppendJSONBUntil(env.Context, dst, text) })
 	case types.KindJSONPath:
 		return bytesParser(appendParsedJSONPath)
 	case types.KindRecord:
@@ -111,12 +113,31 @@ func (p *Parser) rowByRow(texts []string, nulls []bool, out *vector.Builder) (in
 
 // ParseValue reads one value of t from its text format.
 func ParseValue(env *function.Env, t types.Type, text string) (types.Value, error) {
-	return NewParser(env, t).value(text, vector.NewBuilder(t, nil))
+	return parseOne(env, NewParser(env, t), t, text)
 }
 
 // ParseBinaryValue reads one value of t from its binary format.
 func ParseBinaryValue(env *function.Env, t types.Type, data string) (types.Value, error) {
-	return NewBinaryParser(env, t).value(data, vector.NewBuilder(t, nil))
+	return parseOne(env, NewBinaryParser(env, t), t, data)
+}
+
+// parseOne does for a long literal or parameter what a function.Guard does for a cast. It may be beneath one, and so reserves nothing.
+func parseOne(env *function.Env, p *Parser, t types.Type, text string) (types.Value, error) {
+	if len(text) <= function.LongValue {
+		return p.value(text, vector.NewBuilder(t, nil))
+	} else if err := memory.ClaimHeap(function.ParsedSize(t, text)); err != nil {
+		return types.Null, err
+	}
+	var value types.Value
+	text = strings.Clone(text)
+	err := memory.RunDetached(env.Context, 0, func() (err error) {
+		value, err = p.value(text, vector.NewBuilder(t, nil))
+		return err
+	})
+	if err != nil {
+		return types.Null, err
+	}
+	return value, nil
 }
 
 func (p *Parser) value(text string, scratch *vector.Builder) (types.Value, error) {

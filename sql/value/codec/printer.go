@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -68,11 +69,17 @@ func NewPrinter(env *function.Env, t types.Type) *Printer {
 }
 
 // Append appends a row of v, which has the printer's type. The row must not be null.
-func (p *Printer) Append(dst []byte, v *vector.Vector, row int) []byte { return p.print(dst, v, row) }
+func (p *Printer) Append(dst []byte, v *vector.Vector, row int) []byte {
+	if len(dst) > function.LongValue { // only here, and where a long value is printed, does a long text grow
+		const usualText = 1 << 10
+		dst = memory.Grow(dst, usualText)
+	}
+	return p.print(dst, v, row)
+}
 
 // FormatValue returns the text format of a value of t that is not null.
 func FormatValue(env *function.Env, t types.Type, value types.Value) string {
-	return string(NewPrinter(env, t).Append(nil, vector.FromValues(t, value), 0))
+	return string(NewPrinter(env, t).Append(nil, vector.OfValue(t, value), 0))
 }
 
 func fixedPrinter[T vector.Fixed](format func([]byte, T) []byte) *Printer {
@@ -84,5 +91,6 @@ func bytesPrinter(format func([]byte, string) []byte) *Printer {
 }
 
 func appendVerbatim(dst []byte, v *vector.Vector, row int) []byte {
-	return append(dst, v.String(row)...)
+	value := v.String(row)
+	return append(memory.Grow(dst, len(value)), value...)
 }

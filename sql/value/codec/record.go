@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -52,6 +53,7 @@ func recordPrinter(env *function.Env, t types.Type) *Printer {
 
 // appendField appends a field of a record or a bound of a range, in quotes if it has any of the punctuation.
 func appendField(dst, text []byte, punctuation string) []byte {
+	dst = roomToQuote(dst, text)
 	if len(text) > 0 && !bytes.ContainsAny(text, punctuation+`"\`+spaces) {
 		return append(dst, text...)
 	}
@@ -63,6 +65,14 @@ func appendField(dst, text []byte, punctuation string) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// roomToQuote grows dst for a long text. Each level of nesting doubles its quotes and backslashes.
+func roomToQuote(dst, text []byte) []byte {
+	if len(text) <= function.LongValue {
+		return dst
+	}
+	return memory.Grow(dst, len(text)+bytes.Count(text, []byte(`"`))+bytes.Count(text, []byte(`\`))+len(`""`))
 }
 
 func binaryRecordPrinter(env *function.Env, t types.Type) *Printer {

@@ -17,6 +17,7 @@ type parser struct {
 	readNumber          func(string) (types.Decimal, error)
 	err                 error
 	filters, subscripts int // that are open
+	digits              int // of its numbers
 }
 
 // Parse reads a path, and its numbers with readNumber.
@@ -204,10 +205,16 @@ func (p *parser) value(t token) *Node {
 		return &Node{Op: Variable, Text: t.text}
 	case number:
 		d, err := p.readNumber(t.text)
-		if err == nil {
-			return &Node{Text: d.String()}
+		if err != nil {
+			p.fail(err)
+			break
 		}
-		p.fail(err)
+		n := &Node{Text: d.String()}
+		p.digits += len(n.Text)
+		if p.digits > maxBytes {
+			p.fail(errTooLong)
+		}
+		return n
 	}
 	return &Node{Text: quote(t.text)}
 }

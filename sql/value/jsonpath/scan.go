@@ -36,10 +36,15 @@ const (
 var nextToken = regexp.MustCompile(`^(?s)(?:\s|/\*.*?\*/)*(?:(` + numberPattern + `)|(` + stringPattern + `)|\$(` + stringPattern + `|` + wordPattern + `)|(` +
 	wordPattern + `)|(\*\*|&&|\|\||[=!<>]=|<>|[^"\\])|$)`)
 
-// maxTokens bounds how deeply a path can nest.
-const maxTokens = 10000
+// maxTokens bounds how deeply a path can nest, and maxBytes its text, also with its numbers written out.
+const maxTokens, maxBytes = 10000, 1 << 20
+
+var errTooLong = sqlerr.New(sqlerr.StatementTooComplex, "jsonpath is too long")
 
 func scan(text string) (tokens []token, err error) {
+	if len(text) > maxBytes {
+		return nil, errTooLong
+	}
 	for match := nextToken.FindStringSubmatch(text); match != nil; match = nextToken.FindStringSubmatch(text) {
 		var t token
 		for i, kind := range [...]tokenKind{number, quoted, variable, word, symbol} {
@@ -53,7 +58,7 @@ func scan(text string) (tokens []token, err error) {
 		tokens, text = append(tokens, t), text[len(match[0]):]
 		switch {
 		case len(tokens) > maxTokens:
-			return nil, sqlerr.New(sqlerr.StatementTooComplex, "jsonpath is too long")
+			return nil, errTooLong
 		case err != nil || t.kind == end:
 			return tokens, err
 		}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shoaldb/shoal/sql/sqlerr"
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // The characters that have a short escape, and the letter of each.
@@ -18,14 +19,15 @@ const (
 
 // AppendQuoted appends s as a JSON string.
 func AppendQuoted(dst []byte, s string) []byte {
-	dst = append(dst, '"')
+	const longestEscape = len(`\u0000`)
+	dst = append(memory.Grow(dst, len(s)+2), '"')
 	for _, c := range []byte(s) {
 		if c >= ' ' && c != '"' && c != '\\' {
 			dst = append(dst, c)
 		} else if i := strings.IndexByte(escapable, c); i >= 0 {
-			dst = append(dst, '\\', escapeLetters[i])
+			dst = append(memory.Grow(dst, longestEscape), '\\', escapeLetters[i])
 		} else {
-			dst = fmt.Appendf(dst, `\u%04x`, c)
+			dst = fmt.Appendf(memory.Grow(dst, longestEscape), `\u%04x`, c)
 		}
 	}
 	return append(dst, '"')

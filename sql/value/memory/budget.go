@@ -3,8 +3,11 @@
 // Accounts form a tree: the node, its queries and caches, their operators.
 // Allocating never fails; it charges the account. Holders ask Fits before a large
 // allocation and between batches, and answer a no by spilling or failing. That
-// keeps error paths out of kernels, and bounds the overshoot by one batch. Only
-// a slice larger than the whole budget is refused, by a panic with the error 53200.
+// keeps error paths out of kernels, and bounds the overshoot by one batch. Only a
+// slice that would take the process past its limit is refused, by a panic with the error 53200.
+//
+// Go's heap is measured instead, and borrows from the budget: see GovernHeap. Whoever may take much of it asks
+// first, by RequireHeap, ClaimHeap, a Meter or Reserve. What a session keeps there is in its Holding.
 //
 // Large slices live outside the Go heap, where the collector neither scans them
 // nor doubles them. They must hold no pointers, and must not be touched once they

@@ -14,7 +14,7 @@ func Make[T any](a *Account, n int) []T { return allocate[T](a, n, n) }
 func allocate[T any](a *Account, needed, n int) []T {
 	var element T
 	size := int(unsafe.Sizeof(element))
-	a.refuseHopeless(needed * size)
+	refuseOn(a.admit(needed*size, n*size))
 	if a == nil || n*size < minSlab {
 		a.Charge(int64(n * size))
 		// Words keep byte slices aligned for whatever they are later viewed as.
@@ -74,7 +74,12 @@ func Resize[T any](a *Account, s []T, n int) []T {
 }
 
 func grow[T any](a *Account, s []T, n int) []T {
-	larger := allocate[T](a, n, max(n, 2*cap(s)))[:n]
+	room := 2 * cap(s)
+	if a == nil {
+		var element T
+		room = nextHeapSize(cap(s), int(unsafe.Sizeof(element)))
+	}
+	larger := allocate[T](a, n, max(n, room))[:n]
 	copy(larger, s)
 	Free(a, s)
 	return larger

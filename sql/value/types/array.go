@@ -3,6 +3,9 @@ package types
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
 
 // MaxDimensions is the most dimensions that an array has.
@@ -36,6 +39,11 @@ func (a Array) AppendEncoded(dst []byte, element Type) []byte {
 		return AppendDimensions(dst, nil)
 	}
 	dst = AppendDimensions(dst, a.Dims)
+	size := len(a.Elements) * (1 + max(element.Layout().Width(), 4))
+	for i := range a.Elements {
+		size += len(a.Elements[i].Bytes)
+	}
+	dst = memory.Grow(dst, size)
 	for _, value := range a.Elements {
 		dst = AppendElement(dst, element, value)
 	}
@@ -66,7 +74,11 @@ func DecodeArray(encoded string, element Type) Array {
 func (a *Array) Decode(encoded string, element Type) {
 	var rest EncodedElements
 	a.Dims, rest = CutDimensions(encoded, a.Dims[:0])
-	for a.Elements = a.Elements[:0]; rest != ""; {
+	count := min(len(a.Dims), 1)
+	for _, dim := range a.Dims {
+		count *= int(dim.Length)
+	}
+	for a.Elements = slices.Grow(a.Elements[:0], min(max(count, 0), len(rest))); rest != ""; {
 		a.Elements = append(a.Elements, rest.Next(element))
 	}
 }
@@ -162,16 +174,18 @@ func cutElement(s string, t Type) (Value, string) {
 func word32(s string) uint32 { return binary.LittleEndian.Uint32([]byte(s[:4])) }
 func word64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
-// appendKey orders arrays by their elements, then by their shape, then by their bounds.
-func (a Array) appendKey(dst []byte, element Type) []byte {
-	for _, value := range a.Elements {
-		dst = appendMemberKey(dst, element, value)
+// appendArrayKey orders arrays by their elements, then by their shape, then by their bounds.
+func appendArrayKey(dst []byte, element Type, encoded string) []byte {
+	var room [MaxDimensions]Dimension
+	dims, rest := CutDimensions(encoded, room[:0])
+	for rest != "" {
+		dst = appendMemberKey(memory.Grow(dst, usualKey), element, rest.Next(element))
 	}
-	dst = append(dst, 0, byte(len(a.Dims)))
-	for _, dim := range a.Dims {
+	dst = append(dst, 0, byte(len(dims)))
+	for _, dim := range dims {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(dim.Length))
 	}
-	for _, dim := range a.Dims {
+	for _, dim := range dims {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(dim.Lower)^1<<31)
 	}
 	return dst

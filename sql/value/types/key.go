@@ -6,7 +6,12 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
+
+	"github.com/shoaldb/shoal/sql/value/memory"
 )
+
+// usualKey is room for the key of most parts of a value.
+const usualKey = 17
 
 // AppendKey appends bytes that sort as v does among the non-null values of t.
 // Equal values have equal keys, and no key is a prefix of another.
@@ -23,7 +28,7 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 	}
 	switch {
 	case t.Array:
-		return DecodeArray(v.Bytes, t.Element()).appendKey(dst, t.Element())
+		return appendArrayKey(dst, t.Element(), v.Bytes)
 	case t.Is(KindNumeric):
 		return DecodeDecimal(v.Bytes).appendKey(dst)
 	case t.Is(KindJSONB):
@@ -51,6 +56,7 @@ func (t Type) Bytewise() bool {
 
 // AppendBytesKey appends s with its zero bytes escaped, and a terminator.
 func AppendBytesKey(dst []byte, s string) []byte {
+	dst = memory.Grow(dst, len(s)+2)
 	for {
 		before, after, found := strings.Cut(s, "\x00")
 		dst = append(dst, before...)
@@ -94,6 +100,9 @@ func Compare(t Type, a, b Value) int {
 		if order, ok := compareScaled(a.Bytes, b.Bytes); ok {
 			return order
 		}
+	}
+	if t.Layout() == LayoutBytes && a.Bytes == b.Bytes {
+		return 0
 	}
 	var left, right [32]byte
 	return bytes.Compare(AppendKey(left[:0], t, a), AppendKey(right[:0], t, b))

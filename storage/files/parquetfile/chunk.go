@@ -86,7 +86,7 @@ func (c *chunkReader) readDictionary(header *format.DictionaryPageHeader, stored
 	} else if count < 0 || count > 8*len(data) {
 		return errShort
 	}
-	if err := c.pages.held.add(len(data) + count*int(unsafe.Sizeof(datum{}))); err != nil {
+	if err := c.pages.held.Add(len(data) + count*int(unsafe.Sizeof(datum{}))); err != nil {
 		return err
 	}
 	s := source{data: bytes.Clone(data)}

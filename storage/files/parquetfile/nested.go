@@ -15,11 +15,11 @@ import (
 // maxValueBytes bounds one list, struct or map, since a few bytes of levels can stand for billions of entries.
 const maxValueBytes = 256 << 20
 
-func checkValueSize(bytes int) error {
+func checkValueSize(meter *memory.Meter, bytes int) error {
 	if bytes > maxValueBytes {
 		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a value is larger than %d MB", maxValueBytes>>20)
 	}
-	return memory.RequireHeap(bytes)
+	return meter.Reach(bytes)
 }
 
 // assembler puts a nested value together as JSON, from the entries of its primitive columns.
@@ -28,6 +28,7 @@ type assembler struct {
 	leaves []*leafReader
 	base   int
 	json   []byte
+	meter  memory.Meter
 
 	// By leaf.
 	values   []*vector.Builder
@@ -81,7 +82,7 @@ func (a *assembler) writePrimitive(leaf int) error {
 	if err := a.leaves[leaf].readValue(value); err != nil {
 		return err
 	}
-	if err := checkValueSize(len(a.json) + value.Size()); err != nil {
+	if err := checkValueSize(&a.meter, len(a.json)+value.Size()); err != nil {
 		return err
 	}
 	a.json = a.printers[leaf].Append(a.json, value.Vector(), 0)
@@ -116,7 +117,7 @@ func (a *assembler) writeEntries(s *shape) error {
 				return err
 			}
 		}
-		if err := cmp.Or(a.write(s.parts[len(s.parts)-1]), checkValueSize(len(a.json))); err != nil {
+		if err := cmp.Or(a.write(s.parts[len(s.parts)-1]), checkValueSize(&a.meter, len(a.json))); err != nil {
 			return err
 		}
 	}

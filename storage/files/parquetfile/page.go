@@ -32,18 +32,11 @@ type pageReader struct {
 	// end is where the chunk says that it ends. Early writers left a header out of that, so it only limits reading ahead.
 	end      int64
 	expanded []byte
-	held     *holding
+	// held is the memory that the pages and dictionaries of one row group have taken.
+	held *memory.Meter
 }
 
-// holding is the memory that the pages and dictionaries of one row group have taken.
-type holding int
-
-func (h *holding) add(bytes int) error {
-	*h += holding(bytes)
-	return memory.RequireHeap(int(*h))
-}
-
-func newPageReader(input io.ReaderAt, size int64, chunk *chunkMetadata, held *holding) (*pageReader, error) {
+func newPageReader(input io.ReaderAt, size int64, chunk *chunkMetadata, held *memory.Meter) (*pageReader, error) {
 	start := chunk.DataPageOffset
 	if chunk.DictionaryPageOffset > 0 && (chunk.DictionaryPageOffset < start || start == 0) {
 		start = chunk.DictionaryPageOffset
@@ -63,7 +56,7 @@ func (r *pageReader) fill(n int) error {
 		return errShort
 	}
 	kept, more := len(r.unread), int(max(lacking, min(readSize, r.end-r.offset)))
-	if err := r.held.add(max(kept+more-cap(r.buffer), 0)); err != nil {
+	if err := r.held.Add(max(kept+more-cap(r.buffer), 0)); err != nil {
 		return err
 	}
 	r.buffer = slices.Grow(r.buffer[:0], kept+more)[:kept+more]
@@ -116,7 +109,7 @@ func (r *pageReader) expand(stored []byte, size int64) ([]byte, error) {
 	case size < 0, size > max(r.chunk.TotalUncompressedSize, usualPage):
 		return nil, errPageSize
 	}
-	if err := r.held.add(max(int(size)-cap(r.expanded), 0)); err != nil {
+	if err := r.held.Add(max(int(size)-cap(r.expanded), 0)); err != nil {
 		return nil, err
 	}
 	r.expanded = vector.Sized(r.expanded, int(size))

@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"github.com/shoaldb/shoal/sql/value/codec"
+	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // ReadGroup gives emit the columns at some positions of one row group, in borrowed batches. None may be of type Unknown.
 func (f *File) ReadGroup(group int, positions []int, emit func(*vector.Batch) error) error {
-	var held holding
+	var held memory.Meter
 	cursors := make([]*cursor, len(positions))
 	for i, position := range positions {
 		cursors[i] = &cursor{file: f, field: &f.fields[position], group: group, held: &held, out: vector.NewBuilder(f.columns[position].Type, nil)}
@@ -40,7 +41,7 @@ type cursor struct {
 	file  *File
 	group int
 	place string
-	held  *holding
+	held  *memory.Meter
 	out   *vector.Builder
 
 	leaves []*leafReader
@@ -101,13 +102,14 @@ func (c *cursor) open() error {
 func (c *cursor) arrayReader(l *leafReader) func() error {
 	builder := vector.NewBuilder(l.typ, nil)
 	var encoded []byte
+	var meter memory.Meter
 	return func() error {
 		if l.definition < c.entries.definition {
 			c.out.AppendValue(types.Value{Null: l.definition < c.defined, Bytes: string(types.AppendDimensions(nil, nil))})
 			return l.step()
 		}
 		for builder.Reset(); builder.Len() == 0 || l.more && l.repetition > 0; {
-			if err := cmp.Or(l.readValue(builder), checkValueSize(builder.Size())); err != nil {
+			if err := cmp.Or(l.readValue(builder), checkValueSize(&meter, builder.Size())); err != nil {
 				return err
 			}
 		}
