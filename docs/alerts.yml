@@ -43,3 +43,12 @@ groups:
         expr: increase(shoal_compaction_failures_total[1h]) + increase(shoal_cleanup_failures_total[1h]) > 3
         annotations:
           summary: "Compaction or clean-up is failing on {{ $labels.instance }}, so the store grows."
+      - alert: ShoalSubscriptionBehind
+        expr: shoal_subscription_lag_seconds > 60 or shoal_subscription_failed > 0
+        for: 5m
+        annotations:
+          summary: "A subscription on {{ $labels.instance }} is failing or far behind. See system.subscriptions."
+      - alert: ShoalSourceRetainsWAL
+        expr: shoal_subscription_retained_bytes > 5e9
+        annotations:
+          summary: "A PostgreSQL server keeps over 5 GB of WAL for a subscription. Mend, enable or drop that before its disk is full."

@@ -1,5 +1,10 @@
 package server
 
+import (
+	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/value/vector"
+)
+
 // measure publishes what the node's parts count for themselves.
 func (n *Node) measure() {
 	m, budget, disk := n.metrics, n.exec.Budget, n.exec.Disk
@@ -46,7 +51,34 @@ func (n *Node) measure() {
 	m.Counter("cleanup_buried_records_total", "Commit records that clean-up has shrunk to tombstones.", done.RecordsTrimmed.Load)
 	m.Gauge("snapshots_held", "Transactions and temporary schemas that hold clean-up back.", func() int64 { return int64(n.engine.Transactions.Pins()) })
 
+	n.measureSubscriptions()
+
 	m.Gauge("temp_bytes", "The size of the spill files.", disk.Used)
 	m.Counter("spill_written_bytes_total", "Bytes written to spill files.", func() int64 { written, _ := disk.Traffic(); return written })
 	m.Counter("spill_read_bytes_total", "Bytes read from spill files.", func() int64 { _, read := disk.Traffic(); return read })
+}
+
+// measureSubscriptions has no label for each, since users name them.
+func (n *Node) measureSubscriptions() {
+	greatest := func(of func(catalog.SubscriptionStatus) int64) func() int64 {
+		return func() (most int64) {
+			for _, status := range n.follow.Own() {
+				most = max(most, of(status))
+			}
+			return most
+		}
+	}
+	m := n.metrics
+	m.Gauge("subscription_failed", "1 while a subscription that this node applies is failing.", greatest(func(s catalog.SubscriptionStatus) int64 {
+		return int64(vector.Bit(s.State == catalog.Failed))
+	}))
+	m.Gauge("subscription_lag_seconds", "The greatest lag of the subscriptions that this node applies.", greatest(func(s catalog.SubscriptionStatus) int64 {
+		if lag, known := s.Lag(); known && s.State != catalog.Disabled {
+			return int64(lag.Seconds())
+		}
+		return 0
+	}))
+	m.Gauge("subscription_retained_bytes", "The most WAL that a source keeps for one of this node's subscriptions.", greatest(func(s catalog.SubscriptionStatus) int64 { return s.Retained }))
+	m.Counter("subscription_changes_total", "Inserts, updates and deletes that this node has been sent.", n.follow.Changes.Load)
+	m.Counter("subscription_copies_total", "Tables that this node has copied from a source.", n.follow.Copies.Load)
 }

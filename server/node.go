@@ -27,6 +27,7 @@ import (
 	"github.com/shoaldb/shoal/server/admission"
 	"github.com/shoaldb/shoal/server/auth"
 	"github.com/shoaldb/shoal/server/engine"
+	"github.com/shoaldb/shoal/server/follow"
 	"github.com/shoaldb/shoal/server/metrics"
 	"github.com/shoaldb/shoal/server/pgwire"
 	"github.com/shoaldb/shoal/server/querylog"
@@ -55,6 +56,7 @@ type Node struct {
 	exec      exec.Node
 	members   *member.Cluster
 	engine    engine.Engine
+	follow    *follow.Service
 	metrics   *metrics.Registry
 	clients   *pgwire.Server
 
@@ -85,6 +87,8 @@ func Start(config Config) (*Node, error) {
 	}
 	// Only a node that has come up may shut the older versions out.
 	n.engine.Transactions.KeepUpgrading(ctx, config.Logger)
+	n.follow.Start()
+	n.onStop(n.follow.Close)
 	n.serve()
 	config.Logger.Info("ready", "sql", n.sql.Addr().String(), "http", n.HTTPAddress(), "store", config.Store, "version", settings.Release)
 	return n, nil
@@ -181,6 +185,8 @@ func (n *Node) join(ctx context.Context) (err error) {
 		Transactions: e.Transactions, Node: &n.exec, Members: n.members, Transport: e.Transport, Logger: c.Logger, Expire: e.ExpirePartitions,
 	})
 	e.Coordinator = coordinator.New(coordinator.Config{Members: n.members, Transport: e.Transport, Node: &n.exec, Blocks: n.exec.Blocks, Logger: c.Logger})
+	n.follow = follow.New(e, n.members)
+	e.System.SubscriptionStatuses = n.follow.Statuses
 	e.System.HandleCalls()
 	e.HandleCalls()
 	e.Transport.Serve()
@@ -266,6 +272,7 @@ func (n *Node) Shutdown(ctx context.Context) error {
 		n.config.Logger.Info("draining", "connections", n.engine.Sessions())
 		n.members.Drain()
 	}
+	n.follow.Close()
 	n.clients.Shutdown(ctx)
 	n.engine.Coordinator.AwaitIdle(ctx)
 	return n.stop()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -42,6 +43,10 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
+}
+
+func addURLFlag(flags *pflag.FlagSet, url *string) {
+	flags.StringVar(url, "url", cmp.Or(os.Getenv("SHOAL_URL"), "postgres://shoal@"+loopback(usualSQLPort)+"/shoal"), "the server (or SHOAL_URL)")
 }
 
 func addS3Flags(flags *pflag.FlagSet, endpoint *string, pathStyle **bool) {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -55,7 +53,7 @@ func newLoadCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&l.table, "table", "", "the table's name, as SQL writes it")
-	f.StringVar(&l.url, "url", cmp.Or(os.Getenv("SHOAL_URL"), "postgres://shoal@"+loopback(usualSQLPort)+"/shoal"), "the server (or SHOAL_URL)")
+	addURLFlag(f, &l.url)
 	f.BoolVar(&l.dryRun, "dry-run", false, "print the table that would be created, and connect to nothing")
 	f.StringVar(&l.format, "format", "", "csv, json, parquet or xlsx, if a file's name and first bytes do not tell")
 	for _, option := range datafile.AllOptions {

@@ -31,7 +31,7 @@ func newCommand() *cobra.Command {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newLoadCommand(), newBackupCommand(), newHealthCommand(), &cobra.Command{
+	root.AddCommand(newServeCommand(), newDemoCommand(), newLoadCommand(), newFollowCommand(), newBackupCommand(), newHealthCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

@@ -43,6 +43,8 @@ type Backend struct {
 	seat      seat
 	// unnamedCursors counts those that routines have opened.
 	unnamedCursors int
+	// applies is set for an Applier's.
+	applies bool
 
 	// running is what a cancel request stops.
 	running        atomic.Pointer[Execution]

@@ -30,6 +30,10 @@ func (x *Execution) edit(edit statement.Edit) error {
 			return err
 		}
 		return x.drop(e.IDs, e.Cascade)
+	case *statement.SetSubscription:
+		return x.setSubscription(e)
+	case *statement.DropSubscription:
+		return x.dropSubscription(e.Subscription)
 	case *statement.Truncate:
 		return store.Truncate(e.Table)
 	case *statement.Validate:

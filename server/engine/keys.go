@@ -29,6 +29,10 @@ type madeClaim struct {
 
 // claim gives the transaction a claim, and the files of its transition table.
 func (x *Execution) claim(c catalog.Claim, keys block.Keys, objects []string) {
+	if x.applies && c.Key.Kind == catalog.ForeignKey { // the source has checked it, and sends the rows that its action changed
+		block.Discard(x.tx.store.Store(), objects)
+		return
+	}
 	deferred := c.Cause != catalog.ByDefinition && c.Action() != catalog.Restrict && x.tx.timing.defers(c.Key)
 	x.tx.store.Claim(c, keys, objects, deferred)
 	x.claims = append(x.claims, madeClaim{c, deferred})

@@ -122,6 +122,9 @@ func (x *Execution) runPlan(env *function.Env, query *plan.Query, paced bool, em
 	noteReads := x.watchReads(env, query)
 	s, err := surveyOf(query)
 	if err == nil {
+		err = x.checkCopied(env, query)
+	}
+	if err == nil {
 		err = x.optimize(env, query)
 	}
 	if err != nil {

@@ -57,7 +57,9 @@ func (x *Execution) write(commit bool) (*Spool, error) {
 	x.acted, x.claims = Acted{}, nil
 	start := x.tx.store.Savepoint()
 	x.tx.store.ActAs(viewOf(x.env).actor.ID)
-	err := x.tx.whileWriting(x.effects.written, func() error { return x.runSteps(true, rows.Append) })
+	err := x.keepingFollowed(start, func() error {
+		return x.tx.whileWriting(x.effects.written, func() error { return x.runSteps(true, rows.Append) })
+	})
 	if err == nil {
 		err = x.holdStored()
 	}

@@ -92,6 +92,9 @@ func (x *Execution) contextIn(store *txn.Txn, role catalog.ID) bind.Context {
 	env := &function.Env{Facts: x.facts, Context: x.ctx}
 	env.Generation, env.InlineFull, env.NewMembers = store.Generation(), store.InlineFull(), x.tx.store.NewMembers()
 	env.StoreFormat = store.Format()
+	if x.applies { // a label comes with the rows that have it
+		env.NewMembers = nil
+	}
 	actor, deputy := x.actorIn(x.tx.store.Access()), cmp.Or(role, x.request.Role)
 	actor.ID = cmp.Or(deputy, actor.ID)
 	var present catalog.Catalog
@@ -130,6 +133,10 @@ func (b *Backend) databaseOf(env *function.Env, store *txn.Txn, actor access.Act
 		Source:  &snapshot{Source: store, system: b.engine.System, scope: scope},
 		Version: version, Cache: &b.engine.catalogs,
 		ID: store.DatabaseID(), Database: b.login.Database, Actor: actor, Defaults: store.Defaults, Settings: scope.Settings,
+		Subscriptions: store.Subscriptions,
+		SubscriptionStatuses: func() map[catalog.ID]catalog.SubscriptionStatus {
+			return b.engine.System.SubscriptionStatuses(env.Context)
+		},
 		Locks: func() []pgcatalog.Lock { return b.describeLocks(env.Context) },
 		Named: b.client.Named, Sessions: func() []pgcatalog.Session { return b.engine.System.Sessions(env.Context) },
 	})

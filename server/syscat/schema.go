@@ -40,6 +40,8 @@ type Schema struct {
 	History      *history.History
 	// OwnSessions lists the connections to this node.
 	OwnSessions func() []pgcatalog.Session
+	// SubscriptionStatuses has one for each subscription.
+	SubscriptionStatuses func(context.Context) map[catalog.ID]catalog.SubscriptionStatus
 }
 
 // Scope is the statement that reads a table.
@@ -62,6 +64,7 @@ var tables = map[string]table{
 	"blocks":          blocksTable,
 	"workload_groups": workloadGroupsTable,
 	"commits":         commitsTable,
+	"subscriptions":   subscriptionsTable,
 
 	"query_log":             statementRows.ofLogs(querylog.Selection{}),
 	"query_progress":        progressRows.ofLogs(querylog.Selection{UnderWay: true}),

@@ -74,6 +74,8 @@ type Host interface {
 
 	// StorableSetting returns an assignment as a routine's SET clause keeps it.
 	StorableSetting(statement.Assignment) (name, value string, _ error)
+	// Subscriptions returns those of every database.
+	Subscriptions() []*catalog.Subscription
 	// NewID returns an id that nothing else will have.
 	NewID(temporary bool) (catalog.ID, error)
 	// As returns the context of a step that runs for another role.

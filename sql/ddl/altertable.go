@@ -211,7 +211,7 @@ func (a *alteration) finish() ([]statement.Step, error) {
 		steps = append(steps, &statement.Drop{IDs: a.dropped, Cascade: true})
 	}
 	if a.rewrite {
-		steps = append(steps, &statement.Truncate{Table: a.table.ID})
+		steps = append(steps, &statement.Truncate{Table: a.table.ID, Rearranges: len(a.retyped) == 0})
 	}
 	edits := []statement.Step{replace(a.table)}
 	if !slices.EqualFunc(a.old.Columns, a.table.Columns, func(x, y catalog.Column) bool { return x.ID == y.ID }) {

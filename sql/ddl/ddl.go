@@ -36,6 +36,9 @@ func Bind(base *bind.Binder, tree *pg.Node) (*statement.Statement, error) {
 	if stmt, err := b.routineStatement(tree); stmt != nil || err != nil {
 		return stmt, err
 	}
+	if stmt, err := b.subscriptionStatement(tree); stmt != nil || err != nil {
+		return stmt, err
+	}
 	if stmt, err := b.administration(tree); stmt != nil || err != nil {
 		return stmt, err
 	}

@@ -75,6 +75,9 @@ type Config struct {
 	Sessions func() []Session
 	// Locks lists those of the whole cluster.
 	Locks func() []Lock
+	// Subscriptions lists those of every database, and SubscriptionStatuses asks the nodes about them.
+	Subscriptions        func() []*catalog.Subscription
+	SubscriptionStatuses func() map[catalog.ID]catalog.SubscriptionStatus
 	// Named lists what the statement's own session keeps.
 	Named func() Named
 }

@@ -51,6 +51,8 @@ type Drop struct {
 type Truncate struct {
 	anEdit
 	Table catalog.ID
+	// Rearranges says that the statement goes on to write the same values again.
+	Rearranges bool
 }
 
 // Inspect says that the statement holds only for the rows that a table has now, so it conflicts with whatever else writes that.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/commitlog"
 	"github.com/shoaldb/shoal/storage/leader"
@@ -57,6 +58,7 @@ func Copy(ctx context.Context, from, to object.Store, progress func(done, total 
 	}
 	contents := s.Checkpoint()
 	contents.Horizon, contents.Arrivals, contents.Term = 0, nil, leader.Term{}
+	contents.Subscriptions = severed(contents.Subscriptions)
 	log, err := commitlog.Open[state.Transaction, state.Checkpoint](ctx, to, s.Format)
 	if err != nil {
 		return 0, err
@@ -67,6 +69,16 @@ func Copy(ctx context.Context, from, to object.Store, progress func(done, total 
 		err = errOccupied
 	}
 	return contents.Number, err
+}
+
+// severed returns subscriptions that can neither consume nor drop what the original's have at their sources.
+func severed(all []*catalog.Subscription) (copies []*catalog.Subscription) {
+	for _, sub := range all {
+		sub = new(*sub)
+		sub.Options.Enabled, sub.Options.Slot, sub.Options.Secret, sub.Options.OwnsPublication = false, "", "", false
+		copies = append(copies, sub)
+	}
+	return copies
 }
 
 // copyPasswords comes before the data, since a verifier is deleted as soon as it is replaced.

@@ -45,6 +45,8 @@ type Change struct {
 	Configure *DefaultChange `json:"configure,omitempty"`
 	// Workload changes a workload group.
 	Workload *WorkloadChange `json:"workload_group,omitempty"`
+	// Subscribe defines, advances or drops a subscription.
+	Subscribe *SubscriptionChange `json:"subscribe,omitempty"`
 	// Horizon gives up the snapshots before this one.
 	Horizon uint64 `json:"horizon,omitempty"`
 	// Format raises the store's format.
@@ -173,6 +175,8 @@ func (s *Snapshot) replay(c Change) error {
 		return s.configure(c.Configure)
 	case c.Workload != nil:
 		return s.changeWorkload(c.Workload)
+	case c.Subscribe != nil:
+		return s.subscribe(c.Subscribe)
 	case c.Format != 0:
 		s.Format = max(s.Format, c.Format)
 		return nil
@@ -343,6 +347,8 @@ func (s *Snapshot) drop(ids []catalog.ID) error {
 			if err := s.checkUnused(e); err != nil {
 				return err
 			}
+		} else if err := s.checkUnsubscribed(e); err != nil {
+			return err
 		}
 		s.remove(e)
 		if e.Partition != nil {

@@ -23,6 +23,7 @@ func (s *Snapshot) restore(contents *Checkpoint) error {
 	s.nextID, s.Format, s.defaults, s.Inherited = restored.nextID, restored.Format, restored.defaults, restored.Generation()
 	s.workloads = restored.workloads
 	s.entries, s.index, s.paged, s.Footprint = iradix.New[*Entry](), iradix.New[catalog.ID](), &pagedEntries{}, Footprint{}
+	s.subscriptions = restored.subscriptions
 	adopt := func(e Entry) {
 		e.stamps = stamps{Defined: s.Number}
 		s.addUnlisted(&e)
@@ -51,6 +52,7 @@ type Checkpoint struct {
 	Inherited uint64            `json:"inherited,omitempty"`
 
 	WorkloadGroups map[string]groupOptions `json:"workload_groups,omitempty"`
+	Subscriptions  []*catalog.Subscription `json:"subscriptions,omitempty"`
 }
 
 type storedEntry struct {
@@ -69,6 +71,7 @@ func (s *Snapshot) Checkpoint() *Checkpoint {
 	c := &Checkpoint{Number: s.Number, Time: s.Time, Term: s.Term, NextID: s.nextID, Defaults: s.LiveDefaults()}
 	c.Horizon, c.Arrivals, c.Inherited = s.Horizon, s.arrivals.oldestFirst(), s.Inherited
 	c.WorkloadGroups = s.workloads.stored
+	c.Subscriptions = s.Subscriptions()
 	if s.Format > envelope.OldestFormat {
 		c.Format = s.Format
 	}
@@ -110,6 +113,7 @@ func (c *Checkpoint) Load() (_ *Snapshot, err error) {
 		return nil, envelope.Damaged(commitlog.CheckpointName(c.Number), "A workload group is invalid: %s.", err)
 	}
 	s.lineage = lineage{Horizon: c.Horizon, arrivals: listOf(c.Arrivals), Changed: c.Number, Inherited: c.Inherited}
+	s.subscriptions = newSubscriptions(c.Subscriptions)
 	partitions := map[catalog.ID][]catalog.ID{}
 	for _, stored := range c.Entries {
 		e, err := s.loadEntry(stored)

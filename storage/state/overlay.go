@@ -45,7 +45,8 @@ func (s *Snapshot) HasEntriesOf(other *Snapshot) bool {
 
 // onlyEdits reports whether the journal's edits are all that c does to the catalog.
 func (c Change) onlyEdits() bool {
-	return c.Append != nil || c.Delete != nil || c.Compact != nil || c.Claim != nil || c.Advance != nil || c.ReserveBelow != 0 || c.Horizon != 0
+	return c.Append != nil || c.Delete != nil || c.Compact != nil || c.Claim != nil || c.Advance != nil || c.ReserveBelow != 0 || c.Horizon != 0 ||
+		c.Subscribe != nil
 }
 
 // Overlay returns a working snapshot: a draft of s, with entries that the log does not have,
@@ -65,7 +66,7 @@ func (s *Snapshot) Overlay(entries []*Entry) *Snapshot {
 // Entries that only others have changed are taken as they are. A table that the transaction has only appended to
 // gets their rows, and its own are put after those when somebody reads the table.
 func (s *Snapshot) Advance(base *Snapshot) *Snapshot {
-	if s.base == nil || base.journal.after > s.base.Number {
+	if s.base == nil || base.journal.after > s.base.Number || s.subscriptions != s.base.subscriptions {
 		return nil
 	}
 	next := base.Overlay(nil)

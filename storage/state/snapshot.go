@@ -66,6 +66,8 @@ type Snapshot struct {
 	defaults  defaults
 	workloads workloads
 	journal   journal
+	// subscriptions are outside the entries, since each is replaced several times a second.
+	subscriptions *subscriptions
 
 	// base is set in a working snapshot. deferring then has the tables whose Rows are deferred.
 	base      *Snapshot
@@ -122,7 +124,7 @@ func (e *Entry) Label() string {
 // Empty returns the snapshot before the first record.
 func Empty() *Snapshot {
 	s := &Snapshot{Format: envelope.OldestFormat, nextID: firstUserID, entries: iradix.New[*Entry](), index: iradix.New[catalog.ID](), paged: &pagedEntries{}}
-	s.compactable = iradix.New[catalog.ID]()
+	s.compactable, s.subscriptions = iradix.New[catalog.ID](), &subscriptions{}
 	return s.withInitialRoles()
 }
 

@@ -69,6 +69,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runRoutines(ctx)
 	case c.trickle != "":
 		return c.runTrickle(ctx)
+	case c.follow != "":
+		return c.runFollow(ctx)
 	case c.keys != "":
 		return c.runKeys(ctx)
 	case c.cold:

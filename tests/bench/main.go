@@ -43,6 +43,9 @@ type config struct {
 	files     string
 	release   string
 
+	follow, followParts string
+	followFor           time.Duration
+
 	generateOnly, printOnly, checkOnly bool
 	precise, parquet, work, explain    bool
 	study, versus                      string
@@ -99,6 +102,9 @@ func parseFlags() config {
 	flag.StringVar(&c.files, "files", "", "time loading a gigabyte of `json` for each -sf, queries of documents in jsonb, or those of a lake on an imitation of S3")
 	flag.StringVar(&c.release, "release", "", "with -files documents, the `binary` of 0.1.0, to compare size and whole documents with")
 	flag.StringVar(&c.keys, "keys", "", "time loads with keys, and look-ups and writes by key beside the PostgreSQL at this `URL`")
+	flag.StringVar(&c.follow, "follow", "", "time shoal follow, on a PostgreSQL that is started from this `directory` of programs")
+	flag.StringVar(&c.followParts, "follow-parts", "copy,pgbench,transaction", "with -follow, the `parts` to time")
+	flag.DurationVar(&c.followFor, "follow-for", time.Minute, "with -follow, how long pgbench runs at half its rate")
 	flag.Parse()
 	return c
 }
