@@ -73,8 +73,8 @@ func (n *Node) measureSubscriptions() {
 		return int64(vector.Bit(s.State == catalog.Failed))
 	}))
 	m.Gauge("subscription_lag_seconds", "The greatest lag of the subscriptions that this node applies.", greatest(func(s catalog.SubscriptionStatus) int64 {
-		if lag, known := s.Lag(); known && s.State != catalog.Disabled {
-			return int64(lag.Seconds())
+		if !s.AsOf.IsZero() && s.State != catalog.Disabled {
+			return int64(s.Lag().Seconds())
 		}
 		return 0
 	}))

@@ -2,7 +2,6 @@ package syscat
 
 import (
 	"context"
-	"time"
 
 	"github.com/shoaldb/shoal/sql/access"
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -23,10 +22,7 @@ var subscriptionColumns = []column[Subscription]{
 	column[Subscription]{"applied_lsn", types.Type{Kind: types.KindLSN}, func(r Subscription) types.Value {
 		return types.Value{Int: types.FromUnsigned(uint64(r.Applied))}
 	}}.when(func(r Subscription) bool { return r.Applied != 0 }),
-	milliseconds("lag_ms", func(r Subscription) time.Duration {
-		lag, _ := r.Lag()
-		return lag
-	}).when(func(r Subscription) bool { return !r.AsOf.IsZero() }),
+	milliseconds("lag_ms", Subscription.Lag).when(func(r Subscription) bool { return !r.AsOf.IsZero() }),
 	bigint("retained_bytes", func(r Subscription) int64 { return r.Retained }).when(func(r Subscription) bool { return r.Retained >= 0 }),
 	text("error_message", func(r Subscription) string { return r.Error }).when(func(r Subscription) bool { return r.Error != "" }),
 	{"left_out", types.ArrayOf(types.Text), func(r Subscription) types.Value {

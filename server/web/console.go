@@ -67,6 +67,7 @@ func (c *Console) guard(show func(http.ResponseWriter, *http.Request, access.Act
 
 type overview struct {
 	Nodes           []node
+	Subscriptions   []syscat.Subscription
 	Running, Recent []querylog.Record
 }
 
@@ -92,7 +93,7 @@ func (c *Console) nodes(ctx context.Context) (nodes []node) {
 }
 
 func (c *Console) overview(w http.ResponseWriter, r *http.Request, user access.Actor) {
-	o := overview{Nodes: c.nodes(r.Context())}
+	o := overview{Nodes: c.nodes(r.Context()), Subscriptions: c.System.Subscriptions(r.Context(), user)}
 	statements := c.System.Statements(r.Context(), user)
 	slices.SortFunc(statements, func(a, b querylog.Record) int { return b.Started.Compare(a.Started) })
 	for _, s := range statements {

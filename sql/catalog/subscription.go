@@ -108,7 +108,5 @@ type SubscriptionStatus struct {
 	LeftOut []string
 }
 
-// Lag returns how old the state is that the tables show, or false before they show any.
-func (s SubscriptionStatus) Lag() (time.Duration, bool) {
-	return max(time.Since(s.AsOf), 0), !s.AsOf.IsZero()
-}
+// Lag returns how old the state is that the tables show, which they do unless AsOf is zero.
+func (s SubscriptionStatus) Lag() time.Duration { return max(time.Since(s.AsOf), 0) }

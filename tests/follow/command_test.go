@@ -73,6 +73,13 @@ func TestSubscriptions(t *testing.T) {
 			test(t, source.pair(t, node.URL(), plainTable))
 		})
 	}
+	t.Run("metrics", func(t *testing.T) {
+		p := source.pair(t, node.URL(), plainTable)
+		p.follow(follower.Options{})
+		p.source.Run("DELETE FROM t WHERE id < 4")
+		p.catchUp()
+		wantWords(t, page(t, node, "/metrics"), "shoal_subscription_copies_total 1\n", "shoal_subscription_changes_total 3\n", "shoal_subscription_failed 0\n")
+	})
 }
 
 func tablesWithoutIdentity(t *testing.T, p *pair) {

@@ -1,7 +1,9 @@
 package follow_test
 
 import (
+	"io"
 	"io/fs"
+	"net/http"
 	"os"
 	"reflect"
 	"strings"
@@ -48,6 +50,16 @@ func TestStatements(t *testing.T) {
 	c.Run("RESET ROLE")
 	c.Run("DROP SUBSCRIPTION t")
 	c.Want("DROP SUBSCRIPTION IF EXISTS t; SELECT count(*) FROM pg_subscription", "0")
+}
+
+// page returns one of the node's HTTP routes.
+func page(t *testing.T, node *server.Node, route string) string {
+	request := txntest.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://shoal@"+node.HTTPAddress()+route, nil))
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	check(t, err)
+	defer response.Body.Close()
+	return string(txntest.Must(io.ReadAll(response.Body)))
 }
 
 // filesWith names the objects of a store that have a text.
@@ -127,6 +139,7 @@ func TestOnlyOneApplierWritesWhatIsFollowed(t *testing.T) {
 	_, err = winner.Commit(next, catalog.Progress{Ready: true, Applied: 8}, nil)
 	txntest.ExpectCode(t, err, sqlerr.SerializationFailure)
 	c.Want("SELECT count(*), (SELECT applied_lsn FROM system.subscriptions) FROM t", "3|0/7")
+	wantWords(t, page(t, node, "/"), "Subscriptions <small>1</small>", `class="state disabled"`, "Running")
 
 	for _, statement := range []string{
 		"INSERT INTO t VALUES (1)", "INSERT INTO part VALUES (1)", "UPDATE v SET e = NULL", "DELETE FROM t WHERE false", "COPY t FROM STDIN", "TRUNCATE part", "DELETE FROM mine",
