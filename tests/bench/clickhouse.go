@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
-
-	"github.com/shoaldb/shoal/exec"
 )
 
 // clickHouseDriver answers each line of SQL with a line of JSON. It times the query itself, so the pipe does not count.
