@@ -70,7 +70,7 @@ func TestColocatedPlans(t *testing.T) {
 		{"select t1.v, count(*) from t1 left join (select * from t2 where id = 8) t2 using (id) group by 1", "Gather Hash", colocated},
 		{"select v, count(*) from t1 where not exists (select from t2 where t2.id = t1.id and t2.id = 8) group by 1", "Gather Hash", ""},
 		{"select * from t a join t b on a.k1 = b.k2 and a.k2 = b.k1", "Gather Bucket", ""},
-		{"select count(*) from t a join t b on a.k1 = b.k1", "Gather Hash Hash", "neither side"},
+		{"select a.k3 from t a join t b on a.k1 = b.k1", "Gather Hash Hash", "neither side"},
 		{"select * from t1 join t2 using (v)", "Gather Hash Hash", "assignment: block"},
 		{"select * from t1 full join wide using (id)", "Gather", colocated},
 		{"select * from t1 full join loose using (id)", "Gather Bucket", byBucket},
