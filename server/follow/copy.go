@@ -79,7 +79,7 @@ func (a *applier) firstCopy() error {
 
 func (a *applier) copyInParallel(snapshot *source.Snapshot) error {
 	for _, table := range a.mirror.Tables() {
-		if table.Altered() { // the next attempt would not know how to read its older changes
+		if a.mirror.Altered(table) { // the next attempt would not know
 			a.mirror.SetCopied(table, 0)
 		}
 	}

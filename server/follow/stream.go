@@ -19,8 +19,8 @@ const (
 	gatherTime, backlogGatherTime, backlogAge = 200 * time.Millisecond, time.Second, 3 * time.Second
 	// idleCommit is how often a position is stored and confirmed while the source writes only what is not published.
 	idleCommit = 5 * time.Second
-	// The changes in memory are written once they take this share of the node's, or maxPending.
-	pendingShare, maxPending = 16, 64 << 20
+	// The changes in memory are written once they take this share of the node's, within these bounds.
+	pendingShare, minPending, maxPending = 16, 1 << 20, 64 << 20
 )
 
 // streamer is an applier that is reading the source's changes.
@@ -156,6 +156,7 @@ func (s *streamer) truncate(oids []uint32) error {
 		table, err := s.table(oid)
 		if table != nil {
 			delete(s.pending, oid)
+			s.mirror.SetTruncated(table)
 			s.dirty, err = true, s.target.Truncate(table.ID)
 		}
 		if err != nil {
@@ -193,7 +194,7 @@ func (s *streamer) change(oid uint32, old, next row) error {
 	s.dirty, s.pendingBytes = true, s.pendingBytes+old.size()+next.size()
 	if err := b.change(old, next); err != nil {
 		return s.doubt(table, err)
-	} else if s.pendingBytes > min(s.engine.Node.Budget.Limit()/pendingShare, maxPending) {
+	} else if s.pendingBytes > s.pendingLimit {
 		return s.flush()
 	}
 	return nil
@@ -290,6 +291,10 @@ func (s *streamer) betweenTransactions() error {
 func (s *streamer) settle() error {
 	if err := s.flush(); err != nil || s.position < s.hold {
 		return err
+	}
+	doubted := s.mirror.DoubtRewritten()
+	if doubted {
+		return s.copyAgain()
 	} else if err := s.mirror.Constrain(s.target); err != nil {
 		return err
 	}

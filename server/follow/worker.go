@@ -33,6 +33,8 @@ type worker struct {
 	// recopied has the times at which each table has lately been copied again for a change that did not fit it.
 	recopied map[uint32][]time.Time
 
+	// pendingLimit is the memory that changes may take before they are written. It is halved whenever an applier runs out.
+	pendingLimit int64
 	// logged is the last failure in the log, which is not told of every attempt.
 	logged string
 
@@ -48,6 +50,7 @@ type worker struct {
 func (s *Service) startWorker(ctx context.Context, sub *catalog.Subscription) *worker {
 	w := &worker{Service: s, id: sub.ID, options: sub.Options, status: storedStatus(sub), recopied: map[uint32][]time.Time{}}
 	w.status.Node, w.logger = s.members.Self().Name, s.engine.Logger.With("subscription", sub.Options.Name)
+	w.pendingLimit = min(s.engine.Node.Budget.Limit()/pendingShare, maxPending)
 	if m, err := mirror.Load(sub.Objects); err == nil { // if not, the applier reports it
 		w.status.LeftOut = m.LeftOut()
 	}
@@ -104,6 +107,9 @@ func (w *worker) keepApplying(ctx context.Context) {
 			return
 		} else if a.succeeded {
 			pause = firstPause
+		}
+		if sqlerr.Is(err, sqlerr.OutOfMemory) {
+			w.pendingLimit = max(w.pendingLimit/2, minPending)
 		}
 		pause = min(pause, longestPauseAfterRefusal)
 		if !mirror.IsRefusal(err) || !a.copied {

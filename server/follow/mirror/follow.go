@@ -23,7 +23,7 @@ type migration struct {
 	gone []*Object
 	// previous has all of them, by the keys that they had.
 	previous map[key]*Object
-	// moved is set if anything has been renamed.
+	// moved is set if anything has been renamed or rewritten.
 	moved bool
 	// collation is the one to name for a column that has the source database's, if any.
 	collation string

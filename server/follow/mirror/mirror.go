@@ -65,13 +65,15 @@ type Mirror struct {
 	ordered []*Object
 	// touched has those that may differ from what is stored, or have gone.
 	touched map[key]bool
+	// rewritten has the tables whose new files have yet to be accounted for, and truncated those for which the stream has.
+	rewritten, truncated map[*Object]bool
 	// unconstrained is set while some may lack a key or a NOT NULL.
 	unconstrained bool
 }
 
 // Load returns the mirror that has been stored, or for nil a new one.
 func Load(stored map[string]*catalog.Followed) (*Mirror, error) {
-	m := &Mirror{objects: map[key]*Object{}, touched: map[key]bool{}, unconstrained: true}
+	m := &Mirror{objects: map[key]*Object{}, touched: map[key]bool{}, rewritten: map[*Object]bool{}, truncated: map[*Object]bool{}, unconstrained: true}
 	for _, name := range slices.Sorted(maps.Keys(stored)) {
 		o := &Object{ID: stored[name].ID, CopiedAt: stored[name].CopiedAt}
 		decoder := json.NewDecoder(bytes.NewReader(stored[name].Description))
@@ -135,10 +137,28 @@ func (m *Mirror) Partitioned() (oids []uint32) {
 // SetCopied records where a table has been copied, or with 0, that it must be.
 func (m *Mirror) SetCopied(table *Object, at catalog.LSN) {
 	table.CopiedAt, table.earlier, m.touched[keyOf(&table.Object)] = at, nil, true
+	delete(m.rewritten, table)
 }
 
-// Altered reports whether changes to the table may still come with other columns than it has now.
-func (o *Object) Altered() bool { return o.earlier != nil }
+// SetTruncated records that the stream has truncated a table.
+func (m *Mirror) SetTruncated(table *Object) { m.truncated[table] = true }
+
+// DoubtRewritten is for when the stream has passed the catalog. A table whose new file no TRUNCATE
+// accounts for may have been unlogged meanwhile, and so must be copied. It reports whether any must.
+func (m *Mirror) DoubtRewritten() (some bool) {
+	for table := range m.rewritten {
+		if !m.truncated[table] && m.Table(table.OID) == table {
+			m.SetCopied(table, 0)
+			some = true
+		}
+	}
+	clear(m.rewritten)
+	clear(m.truncated)
+	return some
+}
+
+// Altered reports whether applying a table's changes takes something that is not stored, such as the columns that it has had.
+func (m *Mirror) Altered(table *Object) bool { return table.earlier != nil || m.rewritten[table] }
 
 // Fit returns the column that each value of a change is for, given their types and where its transaction committed.
 // Names would mislead, since any number of renames may lie between. It returns false unless there is just one answer.

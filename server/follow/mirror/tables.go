@@ -139,6 +139,9 @@ func (g *migration) planTable(table *Object, was *source.Object) error {
 		g.doubtful[table] = true
 	} else if table.HasRows() {
 		table.remember(was, c, g.now.Position)
+		if was.File != table.File && table.MayUnlog {
+			g.rewritten[table], g.moved = true, true
+		}
 	}
 	if was.Parent == 0 || moved { // otherwise it changes with its table
 		if err := g.planColumns(table, c); err != nil {

@@ -143,7 +143,8 @@ func (c *Conn) collation(ctx context.Context) (string, error) {
 // outlined is a row of outline.sql.
 type outlined struct {
 	OID, Parent, File uint32
-	Partitioned, Sent bool
+	// Named is set if some publication lists the table itself.
+	Partitioned, Sent, Named bool
 	// Attached changes if it is attached again, and Entries if it is put in a publication again.
 	Attached, Entries string
 	Filter            string
@@ -209,5 +210,6 @@ func (o outline) complete(table *Object) {
 			fmt.Fprintf(&membership, "%d/%s;", queue[0].File, queue[0].Attached)
 		}
 	}
+	table.MayUnlog = !t.Named
 	table.Filter, table.Membership = t.Filter, strconv.FormatUint(xxh3.HashString(membership.String()), 16)
 }

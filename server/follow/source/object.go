@@ -70,6 +70,8 @@ type Object struct {
 	// File changes when it is rewritten or truncated, and Membership when the stream may have missed some of its changes.
 	File       uint32 `json:"file,omitempty"`
 	Membership string `json:"membership,omitempty"`
+	// MayUnlog is set if nothing keeps it from being unlogged for a while, which would show only in File.
+	MayUnlog bool `json:"may_unlog,omitempty"`
 	// Filter, unless empty, is the condition of the rows that are published.
 	Filter string `json:"filter,omitempty"`
 }

@@ -11,6 +11,7 @@ WITH publications AS (
 )
 SELECT c.oid::int8, c.relkind = 'p' AS partitioned, i.inhparent::int8 AS parent, i.xmin::text AS attached, c.relfilenode::int8 AS file,
     s.relid IS NOT NULL AS sent, s.filter, string_to_array(s.listed, ' ')::int[] AS listed,
+    EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = c.oid) AS named,
     (SELECT string_agg(concat_ws('.', p.version, r.oid, n.oid), ' ' ORDER BY p.oid)
         FROM publications p
         LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
