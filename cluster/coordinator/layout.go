@@ -68,7 +68,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 	}
 	cluster := distribute.Cluster{Size: l.workers, Coordinator: l.self}
 	cluster.IsOrdered = func(node *plan.Scan, key catalog.Column) bool { return opened.isOrdered(node, key, cluster.Size) }
-	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids}, cluster)
+	distributed := distribute.Query(env, &plan.Query{Root: root, IDs: &ids, Sampler: q.Sampler}, cluster)
 	ranged := opened.sharesByRange(distributed.Ranged, cluster.Size)
 	l.fragments = distributed.Fragments
 	if len(l.nodes) > 1 && !slices.ContainsFunc(l.fragments, l.involvesPeers) {

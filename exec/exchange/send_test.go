@@ -53,7 +53,7 @@ func TestAShuffleAmongManyNodesKeepsToItsBudget(t *testing.T) {
 		q.End(task.Pool.Do(func() error { return input(q.Sink(node, nodes)) }))
 		readers.Wait()
 		t.Logf("it held at most %d bytes", task.Account.Peak())
-		if received.Load() != batches*vector.BatchSize || task.Account.Peak() > 48<<20 {
+		if received.Load() != batches*vector.BatchSize || task.Account.Peak() > 40<<20 {
 			t.Errorf("%d rows arrived, and it held %d bytes", received.Load(), task.Account.Peak())
 		}
 	})

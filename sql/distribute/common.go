@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/optimize"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -147,7 +148,7 @@ func (p *planner) sampleKeys(scan *plan.Scan, keys []*expr.Expr) frequencies {
 	if len(columns) == 0 || slices.ContainsFunc(keys, func(key *expr.Expr) bool { return key.IsVolatile() || callsSession(key) || key.Any(callsRoutine) }) {
 		return nil
 	}
-	var sample *vector.Batch //SAMPLE
+	sample := optimize.Sample(p.env, p.query, scan, columns)
 	if sample == nil || sample.Len == 0 {
 		return nil
 	}

@@ -21,7 +21,7 @@ func (p *planner) ordered(scan *plan.Scan) distribution {
 		return distribution{form: arbitrary}
 	}
 	for _, column := range scan.Read {
-		if column.Type.IsInteger() && column.Stored.ID != catalog.RowID.ID && p.keyColumns[column.ID] && p.isOrdered(scan, column.Stored) {
+		if column.Type.IsInteger() && column.Path == nil && column.Stored.ID != catalog.RowID.ID && p.keyColumns[column.ID] && p.isOrdered(scan, column.Stored) {
 			p.rangeKeys[scan] = column
 			return distribution{form: hashed, keys: []class{{{value: column.Ref()}}}, scans: []*plan.Scan{scan}}
 		}

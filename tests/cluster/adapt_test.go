@@ -43,6 +43,50 @@ func TestJoinsChooseTheirExchangeByMeasuredSize(t *testing.T) {
 	wantAnalysis(t, c, grouped, "adapted", false)
 }
 
+// busiest is the query for how many times the mean node's rows the busiest one received.
+const busiest = `(SELECT max(rows) / avg(rows) FROM (SELECT sum(value) AS rows FROM system.query_profile
+	WHERE query_id = last_query_id() AND operator = 'Receive' AND metric = 'rows_out' GROUP BY node) nodes)`
+
+func TestHotKeysAreSplitAcrossNodes(t *testing.T) {
+	c := startNodes(t, 3)[0]
+	// The hot key comes last, and all the rows are in one block.
+	c.Run(`SET broadcast_join_threshold = 0; SET disabled_optimizer_rules = aggregate_before_joins;
+		CREATE TABLE facts AS SELECT n, CASE WHEN n > 6000 THEN 8 ELSE n END AS k, CASE WHEN n <= 6000 THEN n END AS sparse FROM generate_series(1, 30000) n;
+		CREATE TABLE keys WITH (rows_per_block = 1000) AS SELECT 2 * (n % 3500) AS id, n AS v FROM generate_series(1, 4000) n`)
+	const first = "SELECT count(*), sum(n), sum(v) FROM facts JOIN keys ON k = id"
+	for _, sql := range []string{
+		first,
+		"SELECT count(*), sum(n), sum(v) FROM facts LEFT JOIN keys ON sparse = id",
+		"SELECT count(*), sum(n), sum(v) FROM facts RIGHT JOIN keys ON k = id",
+		"SELECT count(*), sum(n), sum(v) FROM facts FULL JOIN keys ON k + 2 = id",
+		"SELECT count(*), sum(n) FROM facts WHERE EXISTS (SELECT FROM keys WHERE k = id AND v < n)",
+		"SELECT count(*), sum(v) FROM keys WHERE EXISTS (SELECT FROM facts WHERE k = id)",
+		"SELECT count(*), sum(v) FROM keys WHERE NOT EXISTS (SELECT FROM facts WHERE k = id)",
+		"SELECT count(*), sum(n), sum(total) FROM facts JOIN (SELECT id, sum(v) AS total FROM keys GROUP BY id) g ON k = id",
+		"SELECT count(*), max(rows) FROM (SELECT count(*) AS rows, sum(n + v) FROM facts JOIN keys ON k = id GROUP BY k) g",
+	} {
+		wantPlan(t, c, sql, "", "hot keys: 1 split")
+		wantLocalAnswer(t, c, sql)
+		c.Run(sql)
+		c.Want("SELECT "+busiest+" < 1.3", "t")
+	}
+	const padded = "SELECT count(*), sum(b.v) FROM facts LEFT JOIN keys a ON n = a.id LEFT JOIN keys b ON a.v = b.id"
+	wantLocalAnswer(t, c, padded)
+	c.Run(padded)
+	c.Want("SELECT "+busiest+" < 1.3", "t")
+	c.Run("SET spill_mode = force")
+	wantLocalAnswer(t, c, "SELECT count(*), sum(n), sum(v) FROM facts RIGHT JOIN keys ON k = id")
+
+	c.Run("RESET spill_mode; SET disabled_optimizer_rules = reorder_joins, choose_build_side, aggregate_before_joins")
+	const hotBuild = "SELECT count(*), sum(n), sum(v) FROM keys JOIN facts ON k = id"
+	c.Want(hotBuild, c.Run(first))
+	c.Want("SELECT "+busiest+" < 1.3", "t")
+
+	c.Run("SET enable_adaptive_execution = off")
+	c.Run(first)
+	c.Want("SELECT "+busiest+" > 2", "t")
+}
+
 func TestTablesInTheOrderOfTheirKeyAreColocated(t *testing.T) {
 	c := startNodes(t, 3)[1]
 	c.Run(`CREATE TABLE orders WITH (rows_per_block = 9000) AS SELECT 2 * n AS id FROM generate_series(1, 270000) n;
