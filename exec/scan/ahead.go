@@ -47,7 +47,7 @@ func (a *readAhead) reach(r *reader, m morsel) *block.Fetch {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.next = max(a.next, m.turn)
-	if r.blocks.Distant() {
+	if r.blocks.Distant() && !r.task.Env.Narrow {
 		a.extend(r, min(len(a.blocks), m.turn+min(firstAhead+4*m.turn, mostAhead)))
 	}
 	return a.blocks[m.turn].fetch

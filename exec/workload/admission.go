@@ -88,7 +88,7 @@ func (m *Manager) review() {
 		admitted, refusal := c.judge(w.Query)
 		if admitted {
 			m.start(w.Query)
-			c.count(w.Query, working, 0, w.demand.Memory)
+			c.count(w.Query, working, 0, w.reserved(working, 0))
 		} else if refusal == nil {
 			return false
 		}
@@ -118,10 +118,10 @@ const (
 )
 
 const (
-	// A query that has not computed for pausedAfter is paused, as one in Pause is at once.
-	pausedAfter = 100 * time.Millisecond
-	// It is stalled after a second of Pause. Otherwise it may be waiting for a peer or the store, and is given longer.
-	stalledAfter, stalledUnexplainedAfter = time.Second, 10 * time.Second
+	// A query in Pause is paused at once, and stalled after this long.
+	stalledAfter = time.Second
+	// Any other that does not compute may be waiting for a peer or the store, and is given longer.
+	pausedUnexplainedAfter, stalledUnexplainedAfter = 2 * time.Second, 10 * time.Second
 	// After so much CPU time a query has taken the memory that it wants, and its estimate no longer counts.
 	measuredAfter = 500 * time.Millisecond
 )
@@ -129,12 +129,24 @@ const (
 func (q *Query) activity() activity {
 	since, isIdle := q.Pool.IdleSince()
 	switch idle, pausing := time.Since(since), q.pauses.Load() > 0; {
-	case !isIdle, !pausing && idle < pausedAfter:
+	case !isIdle, !pausing && idle < pausedUnexplainedAfter:
 		return working
 	case pausing && idle >= stalledAfter, idle >= stalledUnexplainedAfter:
 		return stalled
 	}
 	return paused
+}
+
+// reserved returns what the query is taken to need beyond what it uses.
+func (q *Query) reserved(state activity, used int64) int64 {
+	switch {
+	// When it pauses its peers may keep more than this node does, and only this node can hold its user back.
+	case q.demand.LargeResult && q.demand.Buffers > 0:
+		return max(q.demand.Memory+q.demand.Buffers-used, 0)
+	case state == working && q.Pool.Times().CPU < measuredAfter:
+		return max(q.demand.Memory-used, 0)
+	}
+	return 0
 }
 
 // census is who has a node's memory at one moment.
@@ -150,10 +162,10 @@ type census struct {
 // tally describes some queries.
 type tally struct {
 	working int
-	// reserved is what those that are working are still expected to take.
+	// reserved is what they are still expected to take.
 	reserved int64
-	// paused includes the stalled.
-	paused, stalled pile
+	// paused includes the stalled, and pausing adds those with large results that are still at work.
+	pausing, paused, stalled pile
 	// mostAdmissible is a quarter of the need of one that waits. Only so small a query may overtake it.
 	mostAdmissible int64
 }
@@ -177,25 +189,26 @@ func (m *Manager) takeCensus() *census {
 	idle, pinned := m.node.Cached()
 	c := &census{Manager: m, free: m.node.Budget.Limit() - m.node.Budget.Used() + idle, byUser: map[userID]*tally{}, byGroup: map[*group]*tally{}}
 	for q := range m.queries {
-		state, used, reserved := q.activity(), q.Memory.Used(), int64(0)
-		if state == working && q.Pool.Times().CPU < measuredAfter {
-			reserved = max(q.demand.Memory-used, 0)
-		}
+		state, used := q.activity(), q.Memory.Used()
 		// Queries share what they pin, so each is taken to hold an equal part.
-		c.count(q, state, perQuery+used+pinned/int64(len(m.queries)), reserved)
+		c.count(q, state, perQuery+used+pinned/int64(len(m.queries)), q.reserved(state, used))
 	}
 	return c
 }
 
 func (c *census) count(q *Query, state activity, held, reserved int64) {
 	for _, t := range [...]*tally{&c.all, tallyOf(c.byUser, q.user), tallyOf(c.byGroup, q.group)} {
+		if state != working || q.demand.LargeResult {
+			t.pausing.add(held + reserved)
+		}
+		t.reserved += reserved
 		if state == working {
-			t.working, t.reserved = t.working+1, t.reserved+reserved
+			t.working++
 			continue
 		}
-		t.paused.add(held)
+		t.paused.add(held + reserved)
 		if state == stalled {
-			t.stalled.add(held)
+			t.stalled.add(held + reserved)
 		}
 	}
 }
@@ -216,7 +229,7 @@ func byRules(q *Query, own *tally, limit, free int64, quiet bool) (admitted bool
 	switch {
 	case own.stalled.rest() > allowance:
 		return false, errPaused(own.stalled.total)
-	case own.paused.rest() > allowance:
+	case own.paused.rest() > allowance, q.demand.LargeResult && !q.demand.Nested && own.pausing.rest() > allowance:
 		return false, nil
 	case q.demand.Nested, own.working == 0 && (free > 0 || quiet):
 		return true, nil

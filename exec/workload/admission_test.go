@@ -151,6 +151,17 @@ func TestAUsersPausedQueriesAreBounded(t *testing.T) {
 	})
 }
 
+func TestQueriesThatAreLikelyToPauseLeaveHalfFree(t *testing.T) {
+	simulate(t, func(n *node) {
+		var sent []*request
+		for range 9 {
+			sent = append(sent, n.send(ann, Demand{Memory: 6 * mb, Buffers: 4 * mb, LargeResult: true}, 6*mb, computes))
+		}
+		n.want("+++++++??", sent...)
+		n.want("+", n.send(ann, Demand{Memory: 6 * mb}, 0, computes))
+	})
+}
+
 func TestOneLargePausedQueryStopsNothing(t *testing.T) {
 	simulate(t, func(n *node) {
 		n.send(ann, Demand{Memory: 30 * mb}, 100*mb, pauses)

@@ -10,7 +10,9 @@ type Demand struct {
 	Buffers int64
 	// Unbounded is set if it makes rows of its own, and so may be large without reading anything.
 	Unbounded bool
-	// Streams is set if it passes a large result straight from its scans, so that one worker would keep up with a client.
+	// LargeResult is set if its client is likely to leave it paused.
+	LargeResult bool
+	// Streams is set if it passes such a result straight from its scans, so that one worker would keep up with a client.
 	Streams bool
 	// Nested is set for a routine's statement, which must not wait for the memory of its caller.
 	Nested bool
@@ -25,11 +27,12 @@ const (
 	mostPerWorker          = 32 << 20
 	// On several nodes: an exchange's queues, and on the coordinator, each peer's stream and the start of the result.
 	perExchange, perStream, perResult = 8 << 20, 3 << 19, 1 << 20
+	allStreams                        = 16 << 20
 )
 
 // Estimate sizes an optimized plan, for so many nodes with so many workers each.
 func Estimate(root plan.Node, nodes, workers int) Demand {
-	d := Demand{Memory: perQuery, Streams: sizeOf(root) > perResult}
+	d := Demand{Memory: perQuery, LargeResult: mostReturned(root) > perResult, Streams: sizeOf(root) > perResult}
 	// add counts one node's share of some rows, up to what the workers can do with.
 	add := func(bytes float64, perWorker int) {
 		d.Memory += int64(min(bytes/float64(nodes), float64(workers*perWorker)))
@@ -59,10 +62,23 @@ func Estimate(root plan.Node, nodes, workers int) Demand {
 	})
 	if nodes > 1 {
 		d.Memory += int64(min(largest/float64(nodes), perExchange))
-		d.Buffers = int64(min(largest, float64(perResult+perStream*(nodes-1))))
+		d.Buffers = int64(min(largest, float64(perResult+min(perStream*(nodes-1), allStreams))))
 	}
 	d.Memory = min(d.Memory, int64(workers*mostPerWorker))
 	return d
+}
+
+// mostReturned does not trust a join to have fewer rows than its inputs.
+func mostReturned(node plan.Node) float64 {
+	most := sizeOf(node)
+	switch node.(type) {
+	case *plan.Aggregate, *plan.Limit:
+		return most
+	}
+	for _, input := range node.Inputs() {
+		most = max(most, mostReturned(*input))
+	}
+	return most
 }
 
 func sizeOf(node plan.Node) float64 { return node.Info().Rows * float64(len(node.Columns())*perValue) }

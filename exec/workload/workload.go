@@ -33,7 +33,7 @@ type Manager struct {
 	groups  map[string]*group
 	users   map[userID]*temp.Quota
 	queries map[*Query]struct{}
-	// needed adds up the needs of the queries.
+	// needed adds up the demands of the queries.
 	needed  int64
 	queue   []*waiter
 	polling bool
@@ -125,7 +125,7 @@ func (m *Manager) newQuery(facts *function.Facts, demand Demand) *Query {
 func (m *Manager) start(q *Query) {
 	q.Pool, q.Memory, q.Disk = m.node.Pool.ForQuery(q.group.cores), q.group.memory.Child("the statement", 0), m.diskFor(q.group, q.user)
 	m.queries[q] = struct{}{}
-	m.needed += q.demand.Memory
+	m.needed += q.demand.Memory + q.demand.Buffers
 }
 
 // Need returns the memory that has been set aside for the query.
@@ -152,7 +152,7 @@ func (q *Query) Close() {
 	defer m.mu.Unlock()
 	if _, open := m.queries[q]; open {
 		delete(m.queries, q)
-		m.needed -= q.demand.Memory
+		m.needed -= q.demand.Memory + q.demand.Buffers
 		m.review()
 	}
 }

@@ -93,7 +93,7 @@ func (x *Execution) admit(facts *function.Facts, root plan.Node, s survey, paced
 	if !s.heavy && s.load == nil && !demand.Unbounded && x.Statement.Cursor == nil {
 		return node.Workloads.Open(facts), nil
 	}
-	demand.Streams, demand.Nested = demand.Streams && paced && among, x.caller != nil
+	demand.LargeResult, demand.Streams, demand.Nested = demand.LargeResult && paced, demand.Streams && paced && among, x.caller != nil
 	if !among { // this node must answer for what a pause keeps on the others
 		demand.Buffers += demand.Memory
 	}
@@ -104,7 +104,7 @@ func (x *Execution) admit(facts *function.Facts, root plan.Node, s survey, paced
 	if err != nil {
 		return nil, err
 	}
-	facts.MemoryNeed = admitted.Need()
+	facts.MemoryNeed, facts.Narrow = admitted.Need(), admitted.Narrow
 	if admitted.Narrow {
 		facts.Settings.PipelineDOP, facts.Settings.LocalExecutionMaxBlocks = 1, math.MaxInt32
 	}

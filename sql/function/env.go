@@ -62,6 +62,8 @@ type Facts struct {
 	// Group is the workload group of a plan that has been admitted, and MemoryNeed what each node sets aside for it.
 	Group      settings.WorkloadGroup
 	MemoryNeed int64
+	// Narrow is set for a plan that has been admitted only to stream rows in the least memory.
+	Narrow bool
 }
 
 // CheckCommitted refuses a member that its own transaction has added to an older enum.

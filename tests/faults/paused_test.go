@@ -73,9 +73,10 @@ func TestPausedQueriesSpareTheNodes(t *testing.T) {
 	} {
 		t.Run(way.name, func(t *testing.T) {
 			way.pause(t)
-			admin.Run("CREATE TABLE loaded AS SELECT * FROM big WHERE i <= 300000")
-			admin.Want("SELECT count(DISTINCT s) FROM loaded", "300000")
-			admin.Run("DROP TABLE loaded")
+			other := rig.Dial(t, admin.URL())
+			other.Run("CREATE TABLE loaded AS SELECT * FROM big WHERE i <= 300000")
+			other.Want("SELECT count(DISTINCT s) FROM loaded", "300000")
+			other.Run("DROP TABLE loaded")
 			for _, n := range nodes {
 				resident := n.Metrics()["process_resident_memory_bytes"]
 				t.Logf("%s has %.0f MB resident", n.Name, resident/(1<<20))
