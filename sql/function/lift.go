@@ -77,7 +77,7 @@ func RowWise[R Native](f func(call *Call, row int) (R, error)) Kernel {
 			}
 			write(call.Out, result)
 		}
-		return call.Env.Context.Err()
+		return call.Env.Poll()
 	})
 }
 

@@ -47,7 +47,7 @@ func EachRow[State any](f func(state *State, call *Call, row int) error) Kernel 
 					return err
 				}
 			}
-			return call.Env.Context.Err()
+			return call.Env.Poll()
 		}
 	}
 }

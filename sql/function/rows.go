@@ -20,7 +20,7 @@ type listed struct {
 
 func (l *listed) Start(env *Env, args []*vector.Vector, row int) (err error) {
 	l.values, err = l.list(env, args, row)
-	return cmp.Or(err, env.Context.Err())
+	return cmp.Or(err, env.Poll())
 }
 
 func (l *listed) Next(out []*vector.Builder, limit int) (int, error) {

@@ -102,7 +102,7 @@ func (f *bytesFold) Add(groups []int32, args []*vector.Vector) (err error) {
 		g, value := int(group), args[0].String(row)
 		if len(value)+len(f.bytes(g)) > function.LongValue {
 			scratch := 3*len(value) + function.DecodedSize(args[0].Type, value)
-			if err := cmp.Or(f.env.Context.Err(), memory.RequireHeap(scratch)); err != nil {
+			if err := cmp.Or(f.env.Poll(), memory.RequireHeap(scratch)); err != nil {
 				return err
 			}
 		}

@@ -83,7 +83,7 @@ func (s *site) result(a types.Array) (types.Value, error) {
 	return types.Value{Bytes: unsafe.String(unsafe.SliceData(s.encoded), len(s.encoded))}, nil
 }
 
-func (s *site) canceled() bool { return s.Env.Context.Err() != nil }
+func (s *site) canceled() bool { return s.Env.Poll() != nil }
 
 // same is IS NOT DISTINCT FROM for elements of the first argument. It gives up on long ones once the statement is canceled.
 func (s *site) same(a, b types.Value) bool {

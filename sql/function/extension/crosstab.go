@@ -83,7 +83,7 @@ func pivot(env *function.Env, args []*vector.Vector, row int) (rows []types.Valu
 			current[leading+place] = fields[leading+1]
 		}
 		filled++
-		if err := cmp.Or(env.Context.Err(), meter.Reach(size)); err != nil {
+		if err := cmp.Or(env.Poll(), meter.Reach(size)); err != nil {
 			return nil, err
 		}
 	}

@@ -108,7 +108,7 @@ func recordCompared(call *function.Call, row int) (types.Value, error) {
 func recordSearched(call *function.Call, row int) (types.Value, error) {
 	within := recordsIn(call.Args[0], row)
 	for _, sought := range recordsIn(call.Args[1], row) {
-		if err := cmp.Or(checkedSearch(types.Record, sought, within), call.Env.Context.Err()); err != nil {
+		if err := cmp.Or(checkedSearch(types.Record, sought, within), call.Env.Poll()); err != nil {
 			return types.Null, err
 		}
 	}

@@ -42,7 +42,7 @@ func (s *site) null(arg int) bool       { return s.Args[arg].IsNull(s.row) }
 func (s *site) text(arg int) string     { return s.Args[arg].String(s.row) }
 func (s *site) document(arg int) string { return jsontext.Trim(s.text(arg)) }
 
-func (s *site) canceled() bool { return s.Env.Context.Err() != nil }
+func (s *site) canceled() bool { return s.Env.Poll() != nil }
 
 func (s *site) texts(arg int) types.Array { return types.DecodeArray(s.text(arg), text) }
 

@@ -34,7 +34,7 @@ func (q *query) sign(n *jsonpath.Node, emit sink) error {
 		if n.Text == "-" {
 			d = d.Neg()
 		}
-		err = cmp.Or(emit(d.String()), q.env.Context.Err())
+		err = cmp.Or(emit(d.String()), q.env.Poll())
 	}
 	return err
 }
@@ -57,7 +57,7 @@ func (q *query) arithmetic(n *jsonpath.Node, emit sink) (err error) {
 		}
 	}
 	result, err := calculate(operands[0], n.Text, operands[1])
-	if err := cmp.Or(err, q.env.Context.Err()); err != nil {
+	if err := cmp.Or(err, q.env.Poll()); err != nil {
 		return err
 	}
 	return emit(result.String())

@@ -64,7 +64,7 @@ func (q *query) testPairs(n *jsonpath.Node) (truth, error) {
 	for _, left := range lefts {
 		for _, right := range rights {
 			outcome, err := q.testPair(n, left, right)
-			err = cmp.Or(err, q.env.Context.Err())
+			err = cmp.Or(err, q.env.Poll())
 			if err != nil || outcome == unknown && q.Strict || outcome == yes && !q.Strict {
 				return outcome, err
 			}

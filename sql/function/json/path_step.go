@@ -55,7 +55,7 @@ func (q *query) collect(n *jsonpath.Node, unwrap bool) (items []string, err erro
 
 // each emits the items of an expression.
 func (q *query) each(n *jsonpath.Node, emit sink) error {
-	if err := q.env.Context.Err(); err != nil {
+	if err := q.env.Poll(); err != nil {
 		return err
 	}
 	switch n.Op {
@@ -106,7 +106,7 @@ func (q *query) missing(code sqlerr.Code, format string, args ...any) error {
 }
 
 func (q *query) step(n *jsonpath.Node, item string, emit sink) error {
-	if err := q.env.Context.Err(); err != nil {
+	if err := q.env.Poll(); err != nil {
 		return err
 	}
 	switch kind := jsontext.KindOf(item); n.Op {
@@ -162,7 +162,7 @@ func (q *query) descend(n *jsonpath.Node, item string, level int, emit sink) err
 			return err
 		}
 	}
-	if err := q.env.Context.Err(); err != nil || !container || level >= n.To {
+	if err := q.env.Poll(); err != nil || !container || level >= n.To {
 		return err
 	}
 	return eachChild(item, func(child string) error { return q.descend(n, child, level+1, emit) })

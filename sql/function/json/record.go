@@ -49,7 +49,7 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 	}
 	var encoded []byte
 	for _, field := range fields {
-		if err := env.Context.Err(); err != nil {
+		if err := env.Poll(); err != nil {
 			return types.Null, err
 		} else if json := member(object, field.Name); json != absent {
 			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
@@ -64,7 +64,7 @@ func populate(env *function.Env, args []*vector.Vector, row int, object string) 
 func populateComposite(env *function.Env, t types.Type, base types.Value, object string) (_ types.Value, err error) {
 	var encoded []byte
 	for i, field := range t.Fields(base.Bytes) {
-		if err := env.Context.Err(); err != nil {
+		if err := env.Poll(); err != nil {
 			return types.Null, err
 		} else if json := member(object, field.Name); json != absent {
 			if field.Value, err = convert(env, json, field.Type, field.Value); err != nil {
@@ -84,7 +84,7 @@ func populateEach(env *function.Env, args []*vector.Vector, row int) ([]types.Va
 	var meter memory.Meter
 	for i := 0; err == nil && i < len(list); i++ {
 		list[i], err = populate(env, args, row, list[i].Bytes)
-		err = cmp.Or(err, env.Context.Err(), meter.Add(len(list[i].Bytes)))
+		err = cmp.Or(err, env.Poll(), meter.Add(len(list[i].Bytes)))
 	}
 	return list, err
 }
@@ -165,7 +165,7 @@ func convertArray(env *function.Env, json string, element types.Type) (_ types.V
 	var meter memory.Meter
 	for i, item := range items {
 		array.Elements[i], err = convert(env, item, element, types.Null)
-		if err := cmp.Or(err, env.Context.Err(), meter.Add(len(array.Elements[i].Bytes))); err != nil {
+		if err := cmp.Or(err, env.Poll(), meter.Add(len(array.Elements[i].Bytes))); err != nil {
 			return types.Null, err
 		}
 	}

@@ -96,7 +96,7 @@ func (t tiers) finish(call *function.Call, inIntegers bool) error {
 				continue
 			}
 		}
-		if err := call.Env.Context.Err(); err != nil {
+		if err := call.Env.Poll(); err != nil {
 			return err
 		}
 		result, err := t.exact(call.Args, row)

@@ -32,7 +32,7 @@ func withNumberFormat(f func(call *function.Call, row int, p *numberFormat) erro
 					}
 					p = parsed
 				}
-				if err := cmp.Or(f(call, row, p), call.Env.Context.Err()); err != nil {
+				if err := cmp.Or(f(call, row, p), call.Env.Poll()); err != nil {
 					return err
 				}
 			}

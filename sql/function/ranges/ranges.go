@@ -50,7 +50,7 @@ func kernel(f func(s *site) error) function.Kernel {
 					}
 				}
 				s.out = s.out[:0]
-				if err := cmp.Or(f(s), call.Env.Context.Err()); err != nil {
+				if err := cmp.Or(f(s), call.Env.Poll()); err != nil {
 					return err
 				}
 			}

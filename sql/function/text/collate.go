@@ -67,7 +67,7 @@ func eachString(appendMapped func(dst []byte, s string) []byte) function.Body {
 		v := call.Args[0]
 		for row := range call.Len {
 			s := v.String(row)
-			if err := call.Env.Context.Err(); err != nil {
+			if err := call.Env.Poll(); err != nil {
 				return err
 			}
 			if !v.Type.Array {

@@ -40,7 +40,7 @@ func printer(body func(*printed, int) error, strictFirst bool) function.Kernel {
 			p.printers = append(p.printers, codec.NewPrinter(call.Env, arg.Type))
 		}
 		for row := range call.Len {
-			if err := call.Env.Context.Err(); err != nil {
+			if err := call.Env.Poll(); err != nil {
 				return err
 			}
 			p.result = p.result[:0]
@@ -78,7 +78,7 @@ func (p *printed) format(row int) error {
 	for rest := p.Args[0].String(row); ; {
 		literal, after, found := strings.Cut(rest, "%")
 		p.result = append(p.result, literal...)
-		if err := cmp.Or(p.Env.Context.Err(), function.CheckLength(len(p.result))); err != nil || !found {
+		if err := cmp.Or(p.Env.Poll(), function.CheckLength(len(p.result))); err != nil || !found {
 			return err
 		}
 		if strings.HasPrefix(after, "%") {

@@ -158,7 +158,7 @@ func like(d dialect) function.Kernel {
 		return func(call *function.Call) error {
 			subjects, sources, out := call.Args[0], call.Args[1], vector.Extend[bool](call.Out, call.Len)
 			for row := 0; row < len(out); {
-				if err := call.Env.Context.Err(); err != nil {
+				if err := call.Env.Poll(); err != nil {
 					return err
 				}
 				if source := sources.String(row); source != p.source {
@@ -176,7 +176,7 @@ func like(d dialect) function.Kernel {
 				}
 				row = end
 			}
-			return call.Env.Context.Err()
+			return call.Env.Poll()
 		}
 	}
 }

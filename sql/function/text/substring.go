@@ -85,8 +85,8 @@ func (u unit) substrings(call *function.Call) error {
 			}
 		}
 		s := source.String(row)
-		if len(s) > function.LongValue && call.Env.Context.Err() != nil {
-			return call.Env.Context.Err()
+		if len(s) > function.LongValue && call.Env.Poll() != nil {
+			return call.Env.Poll()
 		}
 		call.Out.AppendString(u.slice(s, int(starts[row]), count))
 	}

@@ -89,7 +89,7 @@ func concatenate(call *function.Call) error {
 		a, b := call.Args[0].String(row), call.Args[1].String(row)
 		const longValue = 4 << 10 // shorter ones are not worth the checks
 		if size := len(a) + len(b); size > longValue {
-			if err := cmp.Or(call.Env.Context.Err(), function.CheckLength(size)); err != nil {
+			if err := cmp.Or(call.Env.Poll(), function.CheckLength(size)); err != nil {
 				return err
 			}
 		}
