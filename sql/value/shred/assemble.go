@@ -3,7 +3,6 @@ package shred
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -44,50 +43,48 @@ func (l Layout) Recipe(path Path) *Recipe {
 	return r
 }
 
-// source is a part that is being read.
-type source struct {
-	values *vector.Vector // nil if it is not in the recipe
-	next   int
-	parent int
-	holes  bool
-}
-
-type assembler struct {
-	sources []source
-	broken  bool
-}
-
 // Assemble takes the values of each of Parts, without nulls, and returns those of the first as JSON. The result may be one of
 // those vectors, and otherwise is charged to kept. It still has holes if they cannot be in the way of Rest.
 func (r *Recipe) Assemble(values []*vector.Vector, kept, scratch *memory.Account) (*vector.Vector, error) {
-	a, size := assembler{sources: make([]source, len(r.layout))}, 0
+	sources, size := make([]source, len(r.layout)), 0
 	for i, number := range r.Parts {
 		v := values[i]
 		if r.trimmed[number] && r.layout[number].Kinds&Objects != 0 && !v.IsScaled() {
 			v = r.only.trim(v, scratch)
 		}
-		a.sources[number] = source{values: v, parent: r.layout[number].Parent}
-		size += spelledSize(v)
-		if i > 0 {
-			a.sources[r.layout[number].Parent].holes = true
-			size -= holeSize * v.Len
+		if len(r.Parts) == 1 && !v.IsScaled() {
+			return v, nil
+		}
+		size += spelledSize(v) - holeSize*v.Len*min(i, 1)
+		if !r.open(&sources[number], number, v, scratch) {
+			return nil, ErrMismatch
 		}
 	}
-	top := &a.sources[r.Parts[0]]
-	if !top.holes && !top.values.IsScaled() {
-		return top.values, nil
-	}
-	rows := top.values.Len
-	data, offsets := memory.Make[byte](kept, max(size, 0))[:0], memory.Make[int64](kept, rows+1)
+	top := &sources[r.Parts[0]]
+	data, offsets := memory.Make[byte](kept, max(size, 0))[:0], memory.Make[int64](kept, top.Len+1)
 	offsets[0] = 0
-	for row := range rows {
-		data = a.appendNext(data, r.Parts[0])
+	for row := range top.Len {
+		data = top.fill(data, sources)
 		offsets[row+1] = int64(len(data))
 	}
-	if a.broken || slices.ContainsFunc(a.sources, func(s source) bool { return s.values != nil && s.next != s.values.Len }) {
+	if slices.ContainsFunc(r.Parts, func(number int) bool { return sources[number].next != sources[number].Len }) {
 		return nil, ErrMismatch
 	}
-	return &vector.Vector{Type: types.JSONB, Layout: types.LayoutBytes, Len: rows, Data: data, Offsets: offsets}, nil
+	return &vector.Vector{Type: types.JSONB, Layout: types.LayoutBytes, Len: top.Len, Data: data, Offsets: offsets}, nil
+}
+
+// open makes a source of a part's values, and reports whether each of its holes has a part to fill it.
+func (r *Recipe) open(s *source, number int, values *vector.Vector, account *memory.Account) bool {
+	s.Vector = *values
+	if s.Codes != nil { // so that appendShort can read beyond the last entries, which may be all of them
+		s.Data = memory.Make[byte](account, len(values.Data)+word)
+		copy(s.Data, values.Data)
+	}
+	var children [MaxParts]bool
+	for _, part := range r.Parts[1:] {
+		children[part] = r.layout[part].Parent == number
+	}
+	return s.Offsets == nil || !slices.Contains(children[:], true) || s.findHoles(func(part int) bool { return children[part] }, account)
 }
 
 // spelledSize returns a size that the text of all the rows does not exceed.
@@ -103,40 +100,6 @@ func spelledSize(v *vector.Vector) (size int) {
 	}
 	return size
 }
-
-// appendNext appends the next value of a part. A part's values are in the order of their holes, so none has to be looked up.
-func (a *assembler) appendNext(dst []byte, part int) []byte {
-	s := &a.sources[part]
-	row := s.next
-	s.next++
-	if s.values.Layout != types.LayoutBytes {
-		return appendNumber(dst, s.values, row)
-	}
-	text := s.values.String(row)
-	for s.holes {
-		end := strings.IndexByte(text, holeEnd)
-		if end < holeSize-1 {
-			break
-		}
-		child := int(hexValue(text[end-2])<<4 | hexValue(text[end-1]))
-		if !a.canFill(part, child) {
-			a.broken = true
-			break
-		}
-		dst, text = a.appendNext(append(dst, text[:end+1-holeSize]...), child), text[end+1:]
-	}
-	return append(dst, text...)
-}
-
-func (a *assembler) canFill(part, child int) bool {
-	if child <= part || child >= len(a.sources) {
-		return false
-	}
-	s := &a.sources[child]
-	return s.values != nil && s.parent == part && s.next < s.values.Len
-}
-
-func hexValue(digit byte) byte { return digit&0xf + 9*(digit>>6) }
 
 // trim returns templates without the members that do not matter. It looks at each entry of a dictionary once.
 func (s Selection) trim(templates *vector.Vector, account *memory.Account) *vector.Vector {

@@ -67,11 +67,11 @@ func appendNumber(dst []byte, numbers *vector.Vector, row int) []byte {
 	if scale < numbers.Scale {
 		coef /= pow10(numbers.Scale - scale)
 	}
-	if scale == 0 {
-		return strconv.AppendInt(dst, coef, 10)
-	}
 	if coef < 0 {
 		dst, coef = append(dst, '-'), -coef
+	}
+	if scale == 0 {
+		return strconv.AppendInt(dst, coef, 10)
 	}
 	unit := pow10(scale)
 	dst = strconv.AppendInt(dst, coef/unit, 10)

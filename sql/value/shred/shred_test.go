@@ -69,7 +69,7 @@ func TestPartsGiveWhatTheDocumentsHave(t *testing.T) {
 			recipe := layout.Recipe(Path{Steps: steps})
 			var values []*vector.Vector
 			for _, number := range recipe.Parts {
-				values = append(values, columns[number].Values)
+				values = append(values, coded(columns[number].Values))
 			}
 			assembled, err := recipe.Assemble(values, nil, nil)
 			if err != nil {
@@ -125,4 +125,40 @@ func TestHolesWithoutValuesAreRefused(t *testing.T) {
 			t.Errorf("%q gave %v", templates, err)
 		}
 	}
+}
+
+func BenchmarkAssemble(b *testing.B) {
+	var documents []string
+	for row := range 1 << 16 {
+		documents = append(documents, fmt.Sprintf(`{"at": "2024-01-01T%08d", "id": %[1]d, "kind": "k%d", "tags": ["t%d", "u%d"], "user": {"id": %d, "geo": {"city": "city %d", `+
+			`"country": "c%[3]d"}, "plan": "free"}, "device": {"os": "os%[2]d", "mobile": true, "version": %[4]d}, "amount": %[6]d.50}`, row, row%5, row%40, row%7, row*7919%200000, row%900))
+	}
+	layout := Choose(vectorOf(documents))
+	var values []*vector.Vector
+	for _, column := range Split(vectorOf(documents), layout, nil) {
+		values = append(values, coded(column.Values))
+	}
+	for b.Loop() {
+		if _, err := layout.Recipe(Path{}).Assemble(values, nil, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// coded gives text a dictionary.
+func coded(v *vector.Vector) *vector.Vector {
+	if v.IsScaled() {
+		return v
+	}
+	var entries []string
+	codes, known := make([]int32, v.Len), map[string]int32{}
+	for row := range codes {
+		if _, seen := known[v.Entry(row)]; !seen {
+			known[v.Entry(row)], entries = int32(len(entries)), append(entries, v.Entry(row))
+		}
+		codes[row] = known[v.Entry(row)]
+	}
+	result := vectorOf(entries)
+	result.Len, result.Codes = v.Len, codes
+	return result
 }
