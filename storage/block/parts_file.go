@@ -19,16 +19,17 @@ type partKey struct {
 
 // addParts adds those of one column to a row group, and to the schema any that it lacks. So blocks of any shapes can share a file.
 func (f *file) addParts(group *format.RowGroup, column int, s *shredding, start int64) {
-	if s == nil || len(s.chunks) == 0 {
+	if s == nil {
 		return
 	}
 	if f.parts == nil {
 		f.parts = map[partKey]int{}
 	}
+	// What has holes is not JSON. A file that has none says the same, so that a table's files can be read together.
 	root := &f.footer.Schema[1+column]
-	root.LogicalType.Value = &format.StringType{} // what has holes is not JSON
+	root.LogicalType.Value = &format.StringType{}
 	root.ConvertedType.Set(deprecated.UTF8)
-	for _, c := range s.chunks[1:] {
+	for _, c := range s.chunks[min(1, len(s.chunks)):] {
 		key := partKey{column, c.column.Name}
 		place, known := f.parts[key]
 		if !known {

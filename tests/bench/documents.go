@@ -98,7 +98,7 @@ func (r *documentRace) measure(ctx context.Context, c config, file string, queri
 		if f.load, err = c.timed(ctx, shoal, fmt.Sprintf("CREATE TABLE events (doc jsonb); COPY events FROM %s (FORMAT %s)", literal(file), format))(); err != nil {
 			return err
 		}
-		f.megabytes = storedMegabytes(c.store)
+		f.megabytes = storedMegabytes(filepath.Join(c.store, "data")) + storedMegabytes(filepath.Join(c.store, "log")) // and not the space in reserve
 		if queries != nil {
 			if err := shoal.drain(ctx, createCountries); err != nil {
 				return err

@@ -21,7 +21,7 @@ func (e engines) readShreddedFiles(store string) {
 	}
 	page, err := os.ReadFile("../../docs/storage-format.md")
 	e.must(err)
-	query := strings.Replace(regexp.MustCompile(`(?s)SELECT list_reduce.*?union_by_name = true\)`).FindString(string(page)), "…", strings.Join(files, ", "), 1)
+	query := strings.Replace(regexp.MustCompile(`(?s)SELECT list_reduce.*?union_by_name = true\)\)`).FindString(string(page)), "…", strings.Join(files, ", "), 1)
 	theirs, err := e.duck.rows(e.Context(), "SELECT doc::VARCHAR AS text FROM ("+query+") ORDER BY 1")
 	e.must(err)
 	var want []string
