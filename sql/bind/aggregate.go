@@ -81,8 +81,14 @@ func (s *scope) aggregate(call aggregateCall, result types.Type, at int32, args,
 	}
 	owner.directArgs = append(owner.directArgs, direct...)
 	if !slices.ContainsFunc(operands, (*expr.Expr).IsVolatile) {
+		s.eachColumn(operands, func(ref *expr.Expr, inner *deferred) bool {
+			if d.lead == 0 && inner == nil {
+				d.lead = ref.Column
+			}
+			return false
+		})
 		for _, earlier := range owner.aggregates {
-			if s.sameDeferred(d, earlier) {
+			if earlier.lead == d.lead && s.sameDeferred(d, earlier) {
 				return earlier.columns[0].Ref(), nil
 			}
 		}

@@ -22,7 +22,9 @@ type deferred struct {
 	subquery  *subquery
 	set       *function.Set
 	aggregate aggregateCall
-	window    windowCall
+	// lead is the first plain column that an aggregate reads, which tells most from each other at once.
+	lead   expr.ColumnID
+	window windowCall
 }
 
 type deferredKind uint8

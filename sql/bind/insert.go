@@ -64,15 +64,22 @@ func (s *scope) newInserter(rv *pg.RangeVar, privilege access.Privileges, target
 
 // targetPlaces finds the listed columns. An empty list means all of them.
 func targetPlaces(table *catalog.Header, targets []*pg.ResTarget) (places []int, err error) {
+	next, latest := 0, -1
 	for i, target := range targets {
-		place := table.Find(target.Name)
+		// Long lists are mostly in the table's order.
+		place := next
+		if place == len(table.Columns) || table.Columns[place].Name != target.Name {
+			place = table.Find(target.Name)
+		}
 		if place < 0 {
 			return nil, UndefinedColumn(table, target.Name).At(target.Location)
 		}
-		if earlier := slices.Index(places, place); earlier >= 0 && (targets[earlier].Indirection == nil || targets[i].Indirection == nil) {
-			return nil, RepeatedColumn(target.Name).At(target.Location)
+		if place <= latest {
+			if earlier := slices.Index(places, place); earlier >= 0 && (targets[earlier].Indirection == nil || targets[i].Indirection == nil) {
+				return nil, RepeatedColumn(target.Name).At(target.Location)
+			}
 		}
-		places = append(places, place)
+		places, next, latest = append(places, place), place+1, max(latest, place)
 	}
 	for place := 0; len(targets) == 0 && place < len(table.Columns); place++ {
 		places = append(places, place)

@@ -68,6 +68,7 @@ type source struct {
 	merged bool
 	// outOfReach is set while binding the right side of a RIGHT or FULL join, of which this is the left.
 	outOfReach bool
+	index      fieldIndex
 }
 
 // field is a column of a source.
@@ -183,7 +184,8 @@ func findField(sources []*source, name string, qualified bool, at int32) (found 
 		if src.merged && !qualified {
 			continue
 		}
-		for i := range src.fields {
+		from, to := src.index.narrow(src.fields, name)
+		for i := from; i < to; i++ {
 			switch {
 			case src.fields[i].name != name:
 			case found != nil:

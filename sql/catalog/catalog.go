@@ -103,7 +103,12 @@ func Names(columns []Column) []string {
 
 // Find returns where the column with a name is, or -1.
 func (h *Header) Find(name string) int {
-	return slices.IndexFunc(h.Columns, func(c Column) bool { return c.Name == name })
+	for i := range h.Columns {
+		if h.Columns[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 // SystemColumnID returns the id by which a column such as ctid is granted, which is PostgreSQL's number for it, or else 0.

@@ -1,7 +1,6 @@
 package ddl
 
 import (
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -128,10 +127,12 @@ func checkColumns(columns []catalog.Column) error {
 	if len(columns) > maxColumns {
 		return sqlerr.New(sqlerr.TooManyColumns, "tables can have at most %d columns", maxColumns)
 	}
-	for i, column := range columns {
-		if slices.ContainsFunc(columns[:i], func(earlier catalog.Column) bool { return earlier.Name == column.Name }) {
+	named := make(map[string]bool, len(columns))
+	for _, column := range columns {
+		if named[column.Name] {
 			return bind.RepeatedColumn(column.Name)
 		}
+		named[column.Name] = true
 		if category := column.Type.Element().Category(); category == types.CategoryPseudo || category == types.CategoryUnknown {
 			return sqlerr.New(sqlerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, column.Type)
 		}

@@ -63,8 +63,8 @@ func (o *optimizer) fromParts(f *function.Aggregate, args []*expr.Expr, output e
 func (o *optimizer) addAggregateCall(a *plan.Aggregate, call plan.AggregateCall) *expr.Expr {
 	if o.enabled(ruleSimplifyAggregates) {
 		call = simplifyCall(a.Input, call)
-		for _, other := range a.Calls {
-			if sameCall(other, call) {
+		for i := range a.Calls {
+			if other := &a.Calls[i]; sameCall(other, &call) {
 				return other.Output.Ref()
 			}
 		}
@@ -74,9 +74,11 @@ func (o *optimizer) addAggregateCall(a *plan.Aggregate, call plan.AggregateCall)
 	return call.Output.Ref()
 }
 
-func sameCall(a, b plan.AggregateCall) bool {
-	return a.Func == b.Func && a.Distinct == b.Distinct && slices.Equal(a.Order, b.Order) &&
-		slices.EqualFunc(a.Args, b.Args, sameValue) && sameValue(a.Filter, b.Filter)
+func sameCall(a, b *plan.AggregateCall) bool {
+	if a.Func != b.Func || len(a.Args) > 0 && len(b.Args) > 0 && a.Args[0].Column != b.Args[0].Column {
+		return false // as it is for nearly all of a wide table's
+	}
+	return a.Distinct == b.Distinct && slices.Equal(a.Order, b.Order) && slices.EqualFunc(a.Args, b.Args, sameValue) && sameValue(a.Filter, b.Filter)
 }
 
 func simplifyCall(input plan.Node, call plan.AggregateCall) plan.AggregateCall {

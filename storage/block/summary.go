@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
 
@@ -32,9 +33,13 @@ func (c *ColumnSummary) bounds(t types.Type) (least, greatest types.Value) {
 
 // find returns the place of what describes the same as other, or -1. A path is described once for each type.
 func (s Summary) find(other *ColumnSummary) int {
-	return slices.IndexFunc(s, func(c ColumnSummary) bool {
+	same := func(c ColumnSummary) bool {
 		return c.ID == other.ID && c.Path == other.Path && (c.Path == "" || c.OID == other.OID)
-	})
+	}
+	if at := expr.Locate(len(s), other.ID, func(i int) catalog.ColumnID { return s[i].ID }); at < 0 || same(s[at]) {
+		return at
+	}
+	return slices.IndexFunc(s, same)
 }
 
 // Merge returns the summary of the rows of both.
