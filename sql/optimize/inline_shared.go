@@ -82,7 +82,12 @@ func (o *optimizer) isCheap(node plan.Node) bool {
 		return !costly
 	}
 	trial, _ := o.clone(node)
-	return o.orderJoins(o.pushFilters(trial, nil)).Info().Rows > 2*float64(stored)
+	limit := 2 * float64(stored)
+	// A copy can often do without some of the left joins.
+	if anyNode(node, func(node plan.Node) bool { j, ok := node.(*plan.Join); return ok && j.Kind == plan.LeftJoin }) {
+		limit = float64(stored)
+	}
+	return o.orderJoins(o.pushFilters(trial, nil)).Info().Rows > limit
 }
 
 // share returns a With, as yet without a body, whose producer gives node's rows,

@@ -81,6 +81,12 @@ var (
 	//	leaves:  SELECT id FROM customers WHERE id NOT IN (SELECT customer FROM orders)
 	ruleSemiJoins = settings.DeclareRule("semi_joins")
 
+	// Evaluate before a join a subquery that reads one of its sides, and whose result is to equal a value of the other.
+	//
+	//	changes: SELECT name FROM customers c JOIN orders o ON o.id = (SELECT id FROM orders WHERE id <= c.id ORDER BY id DESC LIMIT 1)
+	//	leaves:  SELECT name FROM customers c JOIN orders o ON o.id = (SELECT max(id) FROM orders WHERE customer = c.id)
+	ruleSinkSubqueries = settings.DeclareRule("sink_subqueries")
+
 	// Strip from the top of an EXISTS or IN subquery what cannot change whether a row matches.
 	//
 	//	changes: SELECT id FROM customers c WHERE EXISTS (SELECT FROM orders WHERE customer = c.id LIMIT 5)

@@ -42,6 +42,7 @@ var steps = []step{
 	{name: "resolving orders", with: ruleRemoveUnusedSorts, apply: (*optimizer).resolveOrders},
 
 	pushdown,
+	{rule: ruleSinkSubqueries, apply: inputsFirst((*optimizer).sinkSubquery)},
 	{name: "decorrelating", with: ruleTrimSubqueries | ruleLiftCorrelatedOperators | rulePullUpCorrelatedFilters, apply: (*optimizer).decorrelate},
 	{rule: ruleReduceOuterJoins, apply: func(_ *optimizer, root plan.Node) plan.Node { return reduceOuterJoins(root, nil) }},
 	pushdown,

@@ -74,7 +74,10 @@ func (p pair) order(whole bool) *piece {
 
 func (p pair) latest() *piece {
 	from := sql(" FROM "+p.b+" WHERE ?", p.condition())
-	switch p.IntN(4) {
+	switch p.IntN(5) {
+	case 2:
+		chosen := pick(p.generator, sql("SELECT max(b.id)?", from), sql("SELECT b.id? ORDER BY ? LIMIT 1", from, p.order(true)))
+		return sql("SELECT a.id, c.s FROM "+p.a+" JOIN "+p.tables[1].name+" c ON c.id = (?)", chosen)
 	case 0:
 		return sql("SELECT a.id, (SELECT ?? ORDER BY ? LIMIT 1) AS c FROM "+p.a, p.expression(p.both, integer, 1), from, p.order(true))
 	case 1:
