@@ -126,7 +126,7 @@ func (s *sampledScan) read(columns []expr.Column) *vector.Batch {
 // Where the sample is believed: so many of its rows are no accident, and statistics are off by such a factor.
 const (
 	significantRows = 8
-	farOff          = 2
+	farOff          = 3
 )
 
 // fraction returns the share of rows that pass the tested terms, given what statistics expect.

@@ -21,6 +21,7 @@ SELECT sum(id * (SELECT id FROM rates WHERE (at, id) < (e.at, e.id) ORDER BY at 
 SELECT count(*), sum(e.id * r.id) FROM events e JOIN rates r ON r.at = (SELECT max(at) FROM rates WHERE at <= e.at);
 > 36 | 39090
 SELECT count(*), sum(e.id * r.id) FROM rates r, events e WHERE r.currency = e.currency AND r.id = (SELECT id FROM rates WHERE currency = e.currency AND at <= e.at ORDER BY at DESC, id LIMIT 1);
+> 14 | 16815
 SELECT sum(id * (SELECT min(at) FROM rates WHERE currency = e.currency AND at >= e.at)) FROM events e;
 > 16956
 SELECT count(*), sum(event * rate) FROM (SELECT DISTINCT ON (e.id) e.id AS event, rate FROM events e LEFT JOIN rates r ON r.at <= e.at ORDER BY e.id, r.at DESC, r.id) s;
