@@ -46,6 +46,7 @@ func newRegistry(store object.Store, id ID) *registry {
 func registrationName(id ID) string { return registryFolder + string(id) }
 
 func (r *registry) renew(ctx context.Context, self Member) error {
+	self.NodeGroup = "" // 0.1.0 refuses a field that it does not know, and gossip has this one
 	sealed, err := envelope.Seal(registrationKind, &registration{self, r.nonce})
 	if err != nil {
 		return err
