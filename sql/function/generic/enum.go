@@ -21,7 +21,7 @@ func declareOfEnum(name string, result types.Type, body enumBody, args ...types.
 	f := function.Declare(name, result, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
 		return body(call.Args[0].Type.Defined.Members, call, row)
 	}), args...)
-	f.CalledOnNull, f.Admits = true, func(t types.Type) bool { return t.Is(types.KindEnum) }
+	f.CalledOnNull, f.Volatility, f.Admits = true, function.Stable, func(t types.Type) bool { return t.Is(types.KindEnum) }
 }
 
 func member(place func(count int) int) enumBody {

@@ -16,13 +16,14 @@ import (
 func init() {
 	for prefix, t := range flavors {
 		function.Declare("json_column", types.AnyElement, function.RowWise(column), t, text).Internal = true
-		function.Declare(prefix+"_populate_record", types.Record, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
+		one := function.Declare(prefix+"_populate_record", types.Record, function.RowWise(func(call *function.Call, row int) (types.Value, error) {
 			if call.Args[1].IsNull(row) {
 				return call.Args[0].Peek(row), nil
 			}
 			return populate(call.Env, call.Args, row, jsontext.Trim(call.Args[1].String(row)))
-		}), types.Record, t).CalledOnNull = true
-		function.DeclareSet(prefix+"_populate_recordset", types.Record, function.Listed(populateEach), types.Record, t).CalledOnNull = true
+		}), types.Record, t)
+		each := function.DeclareSet(prefix+"_populate_recordset", types.Record, function.Listed(populateEach), types.Record, t)
+		one.CalledOnNull, one.Volatility, each.CalledOnNull, each.Volatility = true, function.Stable, true, function.Stable
 	}
 }
 
