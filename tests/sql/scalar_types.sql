@@ -113,3 +113,5 @@ TABLE bands;
 > [0,2.5) | {[1,3)}
 CREATE TYPE documents AS RANGE (subtype = json);
 ! 42704 data type json has no default operator class for access method "btree"
+SELECT '0800. b01.0205'::macaddr, 'ff fffffffff'::macaddr, '0x:1:2:3:4:0x5'::macaddr, '-0:1:2:3:4:+5'::macaddr;
+> 08:00:b0:01:02:05 | ff:ff:ff:ff:ff:0f | 00:01:02:03:04:05 | 00:01:02:03:04:05

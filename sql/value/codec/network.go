@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -55,23 +56,52 @@ func readNetwork(dst []byte, w *wire, t types.Type) ([]byte, error) {
 	return network.AppendEncoded(dst, p), nil
 }
 
-// macSpellings matches six octets between one kind of separator, or twelve digits in halves, thirds or whole.
-var macSpellings = regexp.MustCompile(strings.NewReplacer("O", "([[:xdigit:]]{1,8})", "P", "([[:xdigit:]]{2})").Replace(
-	`^\s*(?:O:O:O:O:O:O|O-O-O-O-O-O|PPP[:-]?PPP|PP\.PP\.PP|PP-PP-PP)\s*$`))
+// macLayouts has an x for an octet of any number of digits, and a 2 for one of at most two.
+var macLayouts = []string{"x:x:x:x:x:x", "x-x-x-x-x-x", "222:222", "222-222", "22.22.22", "22-22-22", "222222"}
+
+// scannedHex is a number as C's scanf takes it, which is how PostgreSQL reads an octet.
+var scannedHex = regexp.MustCompile(`^([-+]?)(?:0[xX]([[:xdigit:]]*)|([[:xdigit:]]+))`)
 
 func appendParsedMAC(dst []byte, text string, t types.Type) ([]byte, error) {
-	groups := macSpellings.FindStringSubmatch(text)
-	if groups == nil {
-		return dst, invalidSyntax(t, text)
-	}
-	for _, digits := range slices.DeleteFunc(groups[1:], func(group string) bool { return group == "" }) {
-		octet, err := strconv.ParseUint(digits, 16, 8)
-		if err != nil {
+	for _, layout := range macLayouts {
+		octets, fits := scanOctets(text, layout)
+		if !fits {
+			continue
+		} else if slices.Max(octets) > math.MaxUint8 {
 			return dst, sqlerr.New(sqlerr.NumericValueOutOfRange, `invalid octet value in "macaddr" value: "%s"`, text)
 		}
-		dst = append(dst, byte(octet))
+		for _, octet := range octets {
+			dst = append(dst, byte(octet))
+		}
+		return dst, nil
 	}
-	return dst, nil
+	return dst, invalidSyntax(t, text)
+}
+
+func scanOctets(text, layout string) (octets []uint32, fits bool) {
+	for _, item := range layout {
+		if item != 'x' && item != '2' {
+			if text, fits = strings.CutPrefix(text, string(item)); !fits {
+				return nil, false
+			}
+			continue
+		}
+		text = strings.TrimLeft(text, spaces)
+		field := text
+		if item == '2' {
+			field = text[:min(len(text), 2)]
+		}
+		parts := scannedHex.FindStringSubmatch(field)
+		if parts == nil {
+			return nil, false
+		}
+		n, _ := strconv.ParseUint("0"+parts[2]+parts[3], 16, 64) // too many digits give the greatest
+		if parts[1] == "-" {
+			n = -n
+		}
+		octets, text = append(octets, uint32(n)), text[len(parts[0]):]
+	}
+	return octets, strings.Trim(text, spaces) == ""
 }
 
 // appendParsedMAC8 allows one kind of separator, after any octet.
