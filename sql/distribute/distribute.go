@@ -55,6 +55,7 @@ func Query(env *function.Env, q *plan.Query, cluster Cluster) Plan {
 	p.findLoopReaders(q.Root)
 	if !p.local {
 		p.findKeyColumns(q.Root)
+		p.concealed = plan.Conceals(q.Root)
 	}
 	root := p.gather(p.place(q.Root)).node
 	p.adapt()
@@ -69,6 +70,8 @@ type planner struct {
 	everyone, coordinator []plan.Peer
 	// local keeps all that is being placed on the coordinator, in one fragment.
 	local bool
+	// concealed keeps figures out of the notes.
+	concealed bool
 	// upserting is set while the input of a large upsert is placed.
 	upserting bool
 	// shared holds the distribution of each With's rows, and producers what makes them.

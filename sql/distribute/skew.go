@@ -73,7 +73,7 @@ func (p *planner) splitHotKeys(j *joinSides, either bool) (s joinSplit) {
 	switch {
 	case split == 0:
 		return s
-	case plan.Conceals(j.node):
+	case p.concealed:
 		return joinSplit{probe, build, "hot keys: split across nodes"}
 	}
 	return joinSplit{probe, build, fmt.Sprintf("hot keys: %d split across nodes (about %.0f%% of the work)", split, 100*share)}

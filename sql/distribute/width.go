@@ -28,7 +28,9 @@ func (p *planner) shuffleToFew(input placed, keys []*expr.Expr) placed {
 	}
 	moved := p.shuffle(input, keys, few)
 	moved.node.(*plan.Exchange).Receivers = few
-	note(moved.node, fmt.Sprintf("receivers: %d of %d nodes", len(few), len(p.everyone)))
+	if !p.concealed {
+		note(moved.node, fmt.Sprintf("receivers: %d of %d nodes", len(few), len(p.everyone)))
+	}
 	moved.obstacle = "colocate: false (its input is on only some of the nodes)"
 	return moved
 }
