@@ -118,6 +118,9 @@ func Describe(stmt parse.Statement, ctx Context) (*statement.Statement, []types.
 
 // ParseType reads a type's name as SQL writes it.
 func ParseType(ctx Context, text string) (types.Type, error) {
+	if len(text) > parse.LongText {
+		return types.Type{}, sqlerr.New(sqlerr.SyntaxError, `invalid type name "%.63s..."`, text)
+	}
 	parsed, err := parse.Split("PREPARE p (" + text + ") AS SELECT")
 	if err != nil {
 		return types.Type{}, sqlerr.Unlocated(err)

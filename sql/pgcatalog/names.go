@@ -184,6 +184,9 @@ func (d *Database) findRoutine(kind types.Kind, written string) (uint32, error) 
 
 var errNameSyntax = sqlerr.New(sqlerr.InvalidName, "invalid name syntax")
 
+// maxNameParts is far more than any name has. Up to it, the caller's error says what kind of name is wrong.
+const maxNameParts = 100
+
 // splitName reads names with dots between them. Those without quotes are folded to lower case.
 func splitName(written string) (path []string, _ error) {
 	for rest, more := written, true; more; {
@@ -193,6 +196,9 @@ func splitName(written string) (path []string, _ error) {
 			return nil, errNameSyntax
 		}
 		path = append(path, name)
+		if len(path) > maxNameParts {
+			return nil, sqlerr.New(sqlerr.SyntaxError, "improper qualified name (too many dotted names)")
+		}
 		rest, more = strings.CutPrefix(strings.TrimSpace(rest), ".")
 		if !more && rest != "" {
 			return nil, errNameSyntax

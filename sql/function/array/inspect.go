@@ -83,6 +83,9 @@ func join(s *site) (types.Value, error) {
 	}
 	elements, text, separator := s.elements.Vector(), s.encoded[:0], ""
 	for i := range elements.Len {
+		if len(text) > function.LongValue && s.canceled() {
+			break
+		}
 		text = memory.Grow(text, len(separator))
 		switch {
 		case !elements.IsNull(i):
