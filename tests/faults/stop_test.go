@@ -168,10 +168,13 @@ func TestEveryPhaseCanBeStopped(t *testing.T) {
 				timeout := max(whole*(tenth+1)/10, time.Millisecond)
 				c.Run(fmt.Sprint("SET statement_timeout = ", timeout.Milliseconds()))
 				began = time.Now()
-				if _, err := c.Try(sql); err != nil && rig.Code(err) != "57014" {
+				_, err := c.Try(sql)
+				if err != nil && rig.Code(err) != "57014" {
 					t.Fatalf("%s: %v", sql, err)
 				}
-				awaitStillness(t, nodes, sql)
+				if err != nil { // a write that has succeeded holds memory until its transaction ends
+					awaitStillness(t, nodes, sql)
+				}
 				took = append(took, max(time.Since(began)-timeout, 0))
 				c.Run("ROLLBACK; RESET statement_timeout")
 			}

@@ -3,6 +3,7 @@ package codec
 import (
 	"cmp"
 	"strconv"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/jsonpath"
@@ -74,7 +75,7 @@ func jsonValuePrinter(env *function.Env, t types.Type) *Printer {
 		if numeric && isDigit(text[len(text)-1]) {
 			return append(dst, text...)
 		}
-		return jsontext.AppendQuoted(dst, string(text))
+		return jsontext.AppendQuoted(dst, unsafe.String(unsafe.SliceData(text), len(text)))
 	}}
 }
 

@@ -212,6 +212,10 @@ func (g *governor) grant(bytes int64, p purpose, mayBorrow bool) (granted, hopel
 	if short > 0 {
 		g.lend(g.loanFor(size))
 	}
+	// A large value may be copied once or twice without asking, and the cache and idle slabs should not be in the way then.
+	spare := min(3*bytes, g.budget.Limit()/4)
+	g.budget.Fits(spare)
+	g.budget.pool.trim(g.budget.Limit() - g.budget.Used() - spare)
 	switch p {
 	case claiming:
 		g.claims[1] += bytes
