@@ -44,7 +44,7 @@ const (
 
 // Key returns a string that only paths of the same column with the same values and errors have.
 func (p *Path) Key() string {
-	return fmt.Sprint(p.Steps, p.Only, p.Each, p.Within, Fingerprint(p.Value))
+	return fmt.Sprint(p.Steps, p.Only, p.Each, p.Within, p.Fallible, Fingerprint(p.Value))
 }
 
 // Fingerprint spells out an expression of calls, casts, constants and one column.

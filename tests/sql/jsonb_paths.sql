@@ -71,6 +71,8 @@ EXPLAIN SELECT id FROM counted WHERE (doc->>'n')::int > 39000;
 ~ filter: (doc->>'n')::integer > 39000
 SELECT sum((doc->>'n')::smallint) FROM counted WHERE id < 9;
 > 36000
+SELECT sum((doc->>'n')::int) FROM counted;
+> 820000
 INSERT INTO counted VALUES (41, '{"n": "x"}');
 SELECT sum((doc->>'n')::int) FROM counted WHERE id::text <> '41';
 > 820000
