@@ -262,9 +262,9 @@ func (w *documentWriter) statement() string {
 	case 0:
 		return fmt.Sprintf("SELECT id, %s FROM %s WHERE id BETWEEN %d AND %d", w.cast("doc", steps, "int", "bigint", "numeric", "real", "boolean"), w.source(), first, first+w.IntN(9))
 	case 1:
-		// PostgreSQL keeps conditions of one cost in their order, so the guard must spell the path as the cast does.
+		// PostgreSQL keeps conditions of one cost in their order, but for equalities, so the guard must spell the path as the cast does.
 		path := w.reach("doc", steps, "")
-		return fmt.Sprintf("SELECT id FROM d WHERE jsonb_typeof(%s) = 'number' AND (%[1]s%s)::numeric %s", path, pick(w.generator, "", " #>> '{}'"), pick(w.generator, "= 1", "> 2.25", "< 0", ">= 200"))
+		return fmt.Sprintf("SELECT id FROM d WHERE jsonb_typeof(%s) LIKE 'number' AND (%[1]s%s)::numeric %s", path, pick(w.generator, "", " #>> '{}'"), pick(w.generator, "= 1", "> 2.25", "< 0", ">= 200"))
 	case 2:
 		return fmt.Sprintf("SELECT id FROM d WHERE %s %s", number, pick(w.generator, "= 1", "> 100", "IS NULL"))
 	case 3:
