@@ -80,11 +80,11 @@ func readShape(dst []byte, w *wire, t types.Type) ([]byte, error) {
 
 // shapeSpellings match the text of each kind, once it has no spaces and an n in the place of each number.
 var shapeSpellings = func() map[types.Kind]*regexp.Regexp {
-	const two = `\[P,?P,?\]|\(P,?P,?\)|P,?P,?`
+	const two = `\[P,?P,?[\])]|\(P,?P,?\)|P,?P,?`
 	spellings := map[types.Kind]*regexp.Regexp{}
 	for kind, pattern := range map[types.Kind]string{
 		types.KindPoint: `P`, types.KindLseg: two, types.KindBox: `\(P,?P,?\)|P,?P,?`, types.KindLine: `\{n,n,n\}|` + two,
-		types.KindPath: `\[P(,P)*\]|\(P(,P)*\)|P(,P)*`, types.KindPolygon: `\(P(,P)*\)|P(,P)*`,
+		types.KindPath: `\[P(,P)*[\])]|\(P(,P)*\)|P(,P)*`, types.KindPolygon: `\(P(,P)*\)|P(,P)*`,
 		types.KindCircle: `<P,?n[>)]|\(\(n,n\),?n[>)]|P,?n`,
 	} {
 		spellings[kind] = regexp.MustCompile("^(" + strings.ReplaceAll(pattern, "P", `(n,n|\(n,n\))`) + ")$")
