@@ -63,6 +63,13 @@ install_clients() {
 	export PSQL="$clients/psql/bin/psql"
 }
 
+# install_monitors installs Debian's Chromium, and only unpacks its Prometheus, since installing that may start a service.
+install_monitors() {
+	apt-get update -qq
+	command -v chromium >/dev/null || apt-get install -qq -y --no-install-recommends chromium
+	(cd "$scratch" && apt-get download prometheus && dpkg -x prometheus_*.deb prometheus)
+}
+
 # conform ARG... replays recorded SQL at url. Beside the score that is asked for, no answer may be wrong.
 conform() {
 	../shared/conformance/run "$url" "$@" | tee "$scratch/score"

@@ -277,6 +277,9 @@ func (c *caller) aggregate(f *function.Aggregate, sorts bool) *piece {
 	if c.sums && !c.inOrder {
 		c.edgePercent = 0
 	}
+	if c.sums && len(r.args) == 2 { // a constant's variance is only rounding, by which corr and regr_slope divide
+		c.columnPercent = 100
+	}
 	switch {
 	case f.DirectArgs == function.Hypothetical:
 		return sql(f.Name+"(?) WITHIN GROUP (ORDER BY ?"+direction+")", c.constant(element, c.chance(70)), c.column(element))
