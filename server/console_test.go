@@ -96,7 +96,7 @@ func TestConsoleExplainsAPlan(t *testing.T) {
 	admin := connect(t, a.URL())
 	admin.expect(`CREATE TABLE orders WITH (rows_per_block = 2000) AS SELECT n AS id, CASE WHEN n % 10 < 9 THEN 1 ELSE n % 3000 END AS customer FROM generate_series(1, 20000) n;
 		CREATE TABLE customers AS SELECT n AS id, n % 7 AS region FROM generate_series(1, 3000) n;
-		SET broadcast_join_threshold = 0; SET local_execution_max_blocks = 0`, "")
+		SET broadcast_join_threshold = 0; SET local_execution_max_blocks = 0; SET enable_adaptive_execution = off`, "")
 	pageOf := func(sql string) string {
 		t.Helper()
 		admin.ask(sql)

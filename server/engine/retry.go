@@ -21,11 +21,12 @@ const (
 
 // writeUntilWon runs a statement that writes, and runs it again on a newer snapshot for as long as others change its rows first.
 // It keeps the locks of the attempts that it has lost, so that those who wait behind it do not all wake to lose again.
+// It may no longer need those, so it gives them up and tries once more before it reports a deadlock.
 func (x *Execution) writeUntilWon(place Place) (*Spool, error) {
 	if err := x.beginWriting(place); err != nil {
 		return nil, err
 	}
-	start, turn := x.locks.Mark(), false
+	start, turn, kept := x.locks.Mark(), false, false
 	for losses := 1; ; losses++ {
 		point, mark, began := x.tx.store.Savepoint(), x.locks.Mark(), time.Now()
 		x.locking.begin(point)
@@ -38,13 +39,19 @@ func (x *Execution) writeUntilWon(place Place) (*Spool, error) {
 		if err == nil {
 			x.releaseSpare(start, turn, losses > 1 && x.locks.TookNoRowsSince(mark))
 			return rows, nil
-		} else if losses == maxLosses || !x.mayRepeat(place, err) {
+		}
+		tangled := kept && x.effects.repeatable && sqlerr.Is(err, sqlerr.DeadlockDetected)
+		if losses == maxLosses || !tangled && !x.mayRepeat(place, err) {
 			return nil, err
 		}
 		x.freeSpools()
 		if place != Alone {
 			x.tx.store.RollbackTo(point)
-		} else if _, overtaken := errors.AsType[*txn.Overtaken](err); !overtaken { // it lost at its commit, and locks have not helped
+		}
+		// If it has lost at its commit, locks have not helped.
+		_, overtaken := errors.AsType[*txn.Overtaken](err)
+		kept = !tangled && (overtaken || place != Alone)
+		if !kept {
 			x.locks.RollbackTo(start)
 			time.Sleep(rand.N(time.Millisecond << min(losses-1, 6)))
 		}

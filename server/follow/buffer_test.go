@@ -54,7 +54,7 @@ func TestABufferHasTheEffectOfItsChanges(t *testing.T) {
 				rest := slices.Clone(source)
 				if len(rest) > 0 && luck.IntN(3) > 0 {
 					at := luck.IntN(len(rest))
-					old, rest = rest[at], slices.Delete(rest, at, at+1)
+					old, rest = source[at], slices.Delete(rest, at, at+1)
 					sentOld = row{old[0], null, null}
 				}
 				if old != nil && l.full {

@@ -39,7 +39,8 @@ func TestOnlyFormat2HasPages(t *testing.T) {
 	manyTables(old, 130)
 	manyTables(m, 130)
 	plain, paged := old.Head().Checkpoint(), m.Head().Checkpoint()
-	if len(plain.Pages) != 0 || len(paged.Pages) != 2 || len(plain.Entries) != len(paged.Entries)+128 {
+	const inPages, newRoles = 128, 3
+	if len(plain.Pages) != 0 || len(paged.Pages) != 2 || len(plain.Entries)+newRoles != len(paged.Entries)+inPages {
 		t.Errorf("format 1 has %d pages and %d entries, and format 2 has %d and %d", len(plain.Pages), len(plain.Entries), len(paged.Pages), len(paged.Entries))
 	}
 	Expect(t, Begin(Open(t, m.Store())), Dump(Begin(old)))
