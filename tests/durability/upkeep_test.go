@@ -44,7 +44,7 @@ func TestTablesAreKeptInShapeUnasked(t *testing.T) {
 	c.Run("DELETE FROM worn WHERE n % 10 > 0")
 	c.Run(strings.Repeat("INSERT INTO wide VALUES (repeat('x', 20000));", 14))
 	c.Await("SELECT table_name, count(*), count(path), sum(row_count), sum(deleted_row_count) FROM system.blocks GROUP BY 1 ORDER BY 1",
-		"manual|8|8|80000|0; small|1|1|80000|0; wide|2|1|14|0; worn|1|1|2000|0")
+		"manual|8|8|80000|0; small|1|1|80000|0; wide|1|1|14|0; worn|1|1|2000|0")
 	awaitTidy(t, store, c)
 	c.Want("SELECT sum(n) FROM small UNION ALL SELECT sum(n) FROM worn ORDER BY 1", "20010000; 400040000")
 	wantCode(t, c, "SET snapshot_at = 3; SELECT 1", "72000")

@@ -81,7 +81,8 @@ func appendParsedMAC(dst []byte, text string, t types.Type) ([]byte, error) {
 func scanOctets(text, layout string) (octets []uint32, fits bool) {
 	for _, item := range layout {
 		if item != 'x' && item != '2' {
-			if text, fits = strings.CutPrefix(text, string(item)); !fits {
+			text, fits = strings.CutPrefix(text, string(item))
+			if !fits {
 				return nil, false
 			}
 			continue
