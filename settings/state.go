@@ -139,12 +139,13 @@ func changeable(name string) (*Setting, error) {
 }
 
 func (s *State) canonical(setting *Setting, text string) (string, error) {
-	if setting.Name == timeZoneName {
+	switch setting.Name {
+	case timeZoneName:
 		if zone, ok := s.names.Zone(text); ok {
 			return zone, nil
 		}
 		return "", invalid(setting.Name, text, "a zone's name or an offset")
-	} else if setting.Name == clientEncodingName {
+	case clientEncodingName:
 		if encoding, ok := s.names.Encoding(text); ok {
 			return encoding, nil
 		}

@@ -109,9 +109,10 @@ func (b *Binder) typeFunction(name string, at int32, args []*expr.Expr) (*expr.E
 	if len(args) != 1 {
 		return nil, nil
 	}
-	if name == "pg_typeof" {
+	switch name {
+	case "pg_typeof":
 		return expr.Int(types.RegType, int64(b.declaredType(args[0]).OID())), nil
-	} else if name == "pg_collation_for" {
+	case "pg_collation_for":
 		return b.collationFor(args[0])
 	}
 	t, ok := types.ByName(name)

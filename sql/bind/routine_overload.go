@@ -63,7 +63,7 @@ func (b *Binder) overloadOf(r *catalog.Routine, labels []string, whole bool) (*o
 	o.declared, o.Name, o.Result = call.Parameters, r.Name.Name, types.Void
 	o.Admits = func(element types.Type) bool {
 		inputs := r.InputTypes()
-		return !(element.Array && slices.Contains(inputs, catalog.AnyNonArrayOID)) && (element.Is(types.KindEnum) || !slices.Contains(inputs, catalog.AnyEnumOID))
+		return (!element.Array || !slices.Contains(inputs, catalog.AnyNonArrayOID)) && (element.Is(types.KindEnum) || !slices.Contains(inputs, catalog.AnyEnumOID))
 	}
 	return o, nil
 }

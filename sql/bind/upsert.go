@@ -23,7 +23,7 @@ type upserter struct {
 	// proposed are the columns of the rows to be inserted, and ordinal gives their order.
 	proposed []expr.Column
 	ordinal  expr.Column
-	unshown unshownRows
+	unshown  unshownRows
 }
 
 func (s *scope) upsert(n *pg.InsertStmt) (*relation, error) {

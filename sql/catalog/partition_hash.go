@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sort"
 	"github.com/shoaldb/shoal/sql/value/calendar"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"sort"
 )
 
 // A dump of PostgreSQL copies rows straight into their partitions, so a hash partition must hold

@@ -1,9 +1,9 @@
 package catalog
 
 import (
-	"sort"
 	"github.com/shoaldb/shoal/sql/value/calendar"
 	"github.com/shoaldb/shoal/sql/value/types"
+	"sort"
 )
 
 // Period is a length along a partition key: Months, or else a Step. That counts microseconds

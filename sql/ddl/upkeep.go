@@ -14,11 +14,12 @@ import (
 // vacuum binds all that the grammar reads as VACUUM or ANALYZE. The latter has nothing to do, because every write gathers statistics.
 func (b *binder) vacuum(n *pg.VacuumStmt) (*statement.Statement, error) {
 	command := b.Syntax().Clauses.Command
-	if command == parse.Restore {
+	switch command {
+	case parse.Restore:
 		return b.restore(n.Rels[0].GetVacuumRelation().Relation)
-	} else if command == parse.RestoreDatabase {
+	case parse.RestoreDatabase:
 		return b.restoreDatabase(n.Rels[0].GetVacuumRelation().Relation)
-	} else if command == parse.CreateWorkloadGroup || command == parse.AlterWorkloadGroup || command == parse.DropWorkloadGroup {
+	case parse.CreateWorkloadGroup, parse.AlterWorkloadGroup, parse.DropWorkloadGroup:
 		return b.workloadGroup(n)
 	}
 	var tables []*catalog.Table

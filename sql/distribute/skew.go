@@ -47,9 +47,10 @@ func (p *planner) splitHotKeys(j *joinSides, either bool) (s joinSplit) {
 	probe := &plan.Split{Bits: partitionBits, Anchored: anchored, NullsMatch: nullsMatch}
 	build := &plan.Split{Bits: partitionBits, NullsMatch: nullsMatch}
 	var hot []hotKey
-	if p.settings.AdaptiveExecutionMode == settings.AdaptAuto {
+	switch p.settings.AdaptiveExecutionMode {
+	case settings.AdaptAuto:
 		hot = p.hotKeys(j)
-	} else if p.settings.AdaptiveExecutionMode == settings.ForceSplit {
+	case settings.ForceSplit:
 		probe.Bits, build.Bits = 2, 2
 		hot = []hotKey{{partition: 0, probe: 1}, {partition: 1, probe: 1}, {partition: 2, build: 1}}
 	}

@@ -27,9 +27,10 @@ func (l *lifter) workloadGroup(command Command) error {
 	start, end := l.tokens[0].Start, l.tokens[2].End
 	copy(l.blanked[start:end], "ANALYZE"+strings.Repeat(" ", int(end-start)))
 	l.tokens, l.clauses.Command = l.tokens[3:], command
-	if command == CreateWorkloadGroup {
+	switch command {
+	case CreateWorkloadGroup:
 		l.clauses.Tolerant = l.takeWords("if", "not", "exists")
-	} else if command == DropWorkloadGroup {
+	case DropWorkloadGroup:
 		l.clauses.Tolerant = l.takeWords("if", "exists")
 	}
 	switch l.word(0) {

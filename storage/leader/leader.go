@@ -61,10 +61,10 @@ type Step struct {
 // Admit reports whether the node self may write a step's commit after a record that leaves the log in t,
 // and whether it has to take over first.
 func (t Term) Admit(self string, s Step) (admitted, takeOver bool) {
-	switch {
-	case s.Action == Race:
+	switch s.Action {
+	case Race:
 		return true, false
-	case s.Action == Relay:
+	case Relay:
 		return t.Node == self && t.Epoch == s.Term.Epoch, false
 	default:
 		takeOver = s.Action != Lead && t.Epoch == s.Term.Epoch

@@ -108,9 +108,10 @@ func (t *Txn) keyLocks(claims []claim) (locks []lock.Lock) {
 			continue
 		}
 		l := lock.Lock{Resource: lock.Resource{Kind: lock.Keys, Object: c.On}, Mode: lock.Exclusive}
-		if c.Use == catalog.KeyAdded {
+		switch c.Use {
+		case catalog.KeyAdded:
 			l.Part = 1
-		} else if c.Use == catalog.KeyReferenced {
+		case catalog.KeyReferenced:
 			l.Mode = lock.Share
 		}
 		l.Approximate = len(c.keys.Hashes) == 0 // there were too many to list

@@ -53,9 +53,9 @@ func (w *routineWriter) function() (definition string, f userFunction) {
 		f.parameters, declared = append(f.parameters, p), append(declared, p.name+" "+typeOf(p.kind))
 	}
 	w.scope, w.result, w.calls = scope{columns: f.parameters}, f.result, 1
-	language, body := "sql", ""
+	var language, body string
 	if w.chance(35) {
-		body = "SELECT " + w.value(f.result)
+		language, body = "sql", "SELECT " + w.value(f.result)
 	} else {
 		language, body = "plpgsql", w.block(2)
 	}

@@ -163,7 +163,7 @@ func merge(left, right string) (string, error) {
 func abbreviate(p netip.Prefix) string {
 	octets, mask := p.Addr().AsSlice(), "/"+strconv.Itoa(p.Bits())
 	dotted := func(octets []byte) string {
-		return strings.ReplaceAll(strings.Trim(fmt.Sprint(octets), "[]"), " ", ".")
+		return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", octets), "[]"), " ", ".")
 	}
 	switch reached := max((p.Bits()+7)/8, 1); {
 	case p.Addr().Is4():

@@ -128,7 +128,8 @@ var words = []string{"null", "true", "false", "NaN", "Infinity", "-Infinity"}
 
 func (s *scanner) value() string {
 	c := s.peek()
-	rest, length := s.text[s.at:], 0
+	rest := s.text[s.at:]
+	var length int
 	switch c {
 	case '"':
 		return s.quoted()
