@@ -52,7 +52,7 @@ func (c *caller) excused(got, want rig.Result) bool {
 		return true
 	case !utf8.ValidString(want.String()) || quotedStrayByte.MatchString(want.String()): // as when PostgreSQL casts a "char" to char
 		return true
-	case c.partsDate && want.Message == "date out of range for timestamp":
+	case (c.partsDate || c.calls > 1) && want.Message == "date out of range for timestamp": // Shoal takes parts of a date, and compares it, without a cast
 		return true
 	case want.Code == "42725" && got.Code == "42804": // nothing types the arguments, and PostgreSQL has more types to choose from
 		return true
@@ -273,7 +273,7 @@ func (c *caller) aggregating() *piece {
 func (c *caller) aggregate(f *function.Aggregate, sorts bool) *piece {
 	r, _ := routineOf(&f.Signature)
 	element, direction := c.anyType(), pick(c.generator, "", " DESC", " NULLS FIRST")
-	c.sums = slices.Contains([]string{"float4", "float8", "interval"}, r.result) && !f.OrderedSet
+	c.sums = slices.Contains([]string{"float4", "float8", "interval", "money"}, r.result) && !f.OrderedSet
 	if c.sums && !c.inOrder {
 		c.edgePercent = 0
 	}

@@ -55,7 +55,7 @@ func (w *routineWriter) function() (definition string, f userFunction) {
 	w.scope, w.result, w.calls = scope{columns: f.parameters}, f.result, 1
 	var language, body string
 	if w.chance(35) {
-		language, body = "sql", "SELECT " + w.value(f.result)
+		language, body = "sql", "SELECT "+w.value(f.result)
 	} else {
 		language, body = "plpgsql", w.block(2)
 	}
