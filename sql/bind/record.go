@@ -155,8 +155,12 @@ func (b *Binder) noteIfLost(syntax *pg.Node, e *expr.Expr) {
 		return
 	}
 	switch syntax.Node.(type) {
-	case *pg.Node_CaseExpr, *pg.Node_CoalesceExpr, *pg.Node_MinMaxExpr, *pg.Node_AExpr, *pg.Node_SubLink, *pg.Node_AIndirection:
+	case *pg.Node_CaseExpr, *pg.Node_CoalesceExpr, *pg.Node_MinMaxExpr, *pg.Node_AExpr, *pg.Node_SubLink:
 		b.lostRecords[e] = true
+	case *pg.Node_AIndirection:
+		if e.Op != expr.OpColumn { // a field of a whole row is just that column
+			b.lostRecords[e] = true
+		}
 	case *pg.Node_FuncCall:
 		if d := b.deferred[e.Column]; d != nil && d.kind >= deferredSet {
 			b.lostRecords[e] = true

@@ -46,8 +46,9 @@ type pathPusher struct {
 	unnests map[*plan.Unnest]*elements
 }
 
-// pathRequest is an operation, by its fingerprint, on a column.
+// pathRequest is an operation, by its fingerprint, on a node's column. An aggregate's key has the id of the column that it groups.
 type pathRequest struct {
+	node      plan.Node
 	column    expr.ColumnID
 	operation string
 }
@@ -149,7 +150,7 @@ func (p *pathPusher) supply(node plan.Node, column expr.ColumnID, op operation) 
 			return p.supply(n.Input, column, op)
 		}
 	}
-	request := pathRequest{column, op.fingerprint()}
+	request := pathRequest{node, column, op.fingerprint()}
 	if p.made[request] == nil {
 		p.made[request] = p.define(node, column, op)
 	}

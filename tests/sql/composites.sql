@@ -187,3 +187,7 @@ SELECT (coalesce(ROW(1, 2))).f1;
 ! 42703 could not identify column "f1" in record data type
 SELECT (r).f1 FROM (VALUES (ROW(1, 2))) v(r);
 ! 42809 record type has not been registered
+
+-- A record that is a field of a whole row keeps its own fields.
+SELECT ((outer_row).c).*, ((outer_row).c).y FROM (SELECT r AS c FROM (VALUES (1, 'a')) r (x, y)) outer_row;
+> 1 | a | a

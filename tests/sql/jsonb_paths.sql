@@ -99,6 +99,12 @@ INSERT INTO by_kind SELECT doc FROM ev;
 SELECT count(*) FROM by_kind WHERE doc->>'kind' = 'k2';
 > 51
 
+-- A path that a scan gives does not pass an aggregate or its grouping sets.
+SELECT count(doc->>'kind') FROM (SELECT DISTINCT doc FROM ev WHERE doc->>'kind' = 'k1') d;
+> 51
+SELECT count(doc->>'kind'), count(*) FROM (SELECT doc FROM ev WHERE doc->>'kind' = 'k1' GROUP BY ROLLUP (doc)) d;
+> 51 | 52
+
 -- A path takes its column's privilege, and a policy guards its casts.
 CREATE ROLE paths_reader;
 DO $$ BEGIN EXECUTE format('GRANT USAGE ON SCHEMA %I TO paths_reader', current_schema); END $$;
