@@ -137,8 +137,11 @@ func TestFollowingThroughFaults(t *testing.T) {
 	p.catchUp()
 	p.sameEverything()
 	for _, node := range nodes {
-		if strings.Contains(node.Log(), "in doubt") || strings.Contains(node.Log(), "all tables will be copied") {
-			t.Errorf("%s had to mend a table by copying it", node.Name)
+		for line := range strings.Lines(node.Log()) {
+			// A column may come and go while nobody follows, and then only a copy can tell what its table has.
+			if strings.Contains(line, "in doubt") && !strings.Contains(line, "no longer tells of") || strings.Contains(line, "all tables will be copied") {
+				t.Errorf("%s had to mend a table by copying it: %s", node.Name, line)
+			}
 		}
 	}
 	t.Logf("%d transfers, and %d queries in balance", transfers.Load(), readings.Load())
