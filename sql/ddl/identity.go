@@ -42,10 +42,17 @@ func (b *binder) withSequences(table *catalog.Table, edits ...statement.Step) ([
 	return slices.Concat(before, edits, after), nil
 }
 
-// drawFromSequence has a column draw its default from a sequence of its own, which is like model once the options are applied.
-func (b *binder) drawFromSequence(table *catalog.Table, column *catalog.Column, model catalog.Series, options []*pg.Node) (err error) {
+func checkIdentityType(column *catalog.Column) error {
 	if !column.Type.IsInteger() || column.Domain != nil {
 		return sqlerr.New(sqlerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")
+	}
+	return nil
+}
+
+// drawFromSequence has a column draw its default from a sequence of its own, which is like model once the options are applied.
+func (b *binder) drawFromSequence(table *catalog.Table, column *catalog.Column, model catalog.Series, options []*pg.Node) (err error) {
+	if err := checkIdentityType(column); err != nil {
+		return err
 	}
 	s := &catalog.Sequence{Series: model, Identity: column.Generated.IsIdentity()}
 	s.Name = b.freeName(table.Name, []string{column.Name}, "seq")
@@ -144,8 +151,8 @@ func (a *alteration) alterIdentity(column *catalog.Column, n *pg.AlterTableCmd) 
 }
 
 func (a *alteration) changeIdentitySequence(column *catalog.Column, options []*pg.Node) error {
-	if !column.Type.IsInteger() {
-		return sqlerr.New(sqlerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")
+	if err := checkIdentityType(column); err != nil {
+		return err
 	}
 	sequence := a.identitySequence(a.old, column.ID)
 	if sequence == nil {

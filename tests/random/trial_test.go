@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/tests/rig"
 )
@@ -68,7 +69,6 @@ func newTrialOf(t *testing.T, chosen []rig.Variant) *trial {
 		session.Must(t, "SET statement_timeout = '30s'")
 		sessions = append(sessions, session)
 	}
-	sessions[0].Must(t, fmt.Sprint("SET statement_timeout = ", patience.Milliseconds()))
 	tr := &trial{
 		generator:  &generator{Rand: rand.New(rand.NewPCG(*seed, 0))},
 		t:          t,
@@ -79,14 +79,21 @@ func newTrialOf(t *testing.T, chosen []rig.Variant) *trial {
 		sameColumn: func(got, want rig.Column) bool { return got == want },
 		excused:    func(_, _ rig.Result) bool { return false },
 	}
+	tr.limitReference(*patience)
 	t.Cleanup(tr.report)
 	return tr
+}
+
+func (tr *trial) limitReference(timeout time.Duration) {
+	tr.reference.Must(tr.t, fmt.Sprint("SET statement_timeout = ", timeout.Milliseconds()))
 }
 
 // setUp runs statements that must succeed on every session.
 func (tr *trial) setUp(statements ...string) {
 	tr.t.Helper()
 	tr.setup = append(tr.setup, statements...)
+	tr.limitReference(0)
+	defer tr.limitReference(*patience)
 	for _, session := range append([]*rig.Session{tr.reference}, tr.others...) {
 		for _, statement := range statements {
 			session.Must(tr.t, statement)

@@ -190,6 +190,11 @@ SELECT to_regclass('s');
 > NULL
 CREATE TABLE bad (s text GENERATED ALWAYS AS IDENTITY);
 ! 22023 identity column type must be smallint, integer, or bigint
+CREATE DOMAIN ticket AS int;
+CREATE TABLE ticketed (n int GENERATED ALWAYS AS IDENTITY);
+ALTER TABLE ticketed ALTER n TYPE ticket;
+! 22023 identity column type must be smallint, integer, or bigint
+DROP TABLE ticketed;
 CREATE TABLE bad (n serial DEFAULT 1);
 ! 42601 multiple default values specified for column "n" of table "bad"
 
