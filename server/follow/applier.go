@@ -27,6 +27,8 @@ type applier struct {
 	fingerprint string
 	checkedAt   time.Time
 	checkCost   time.Duration
+	// surveyed is the fingerprint for which the publication was last kept up. The mirror may have been given a later catalog.
+	surveyed string
 	// hold is a position before which nothing may be committed, since the transaction has a table or a definition as it is there.
 	hold catalog.LSN
 	// dirty is set while there is anything to commit but a position.
@@ -180,15 +182,18 @@ func (a *applier) scope() source.Scope {
 	return source.Scope{Publications: a.options.Publications, Schemas: a.options.Schemas, Known: a.mirror.Partitioned()}
 }
 
-// check asks whether the source's catalog has changed, and returns its version.
+// check keeps the publication up with the source's catalog, and returns the version of the catalog after that.
 func (a *applier) check() (source.Version, error) {
 	start := time.Now()
 	version, err := a.conn.Version(a.ctx)
 	a.checkedAt, a.checkCost = time.Now(), min(time.Since(start), 2*a.checkCost+time.Millisecond) // one slow answer says little
-	if err != nil || version.Fingerprint == a.fingerprint {
+	if err != nil || version.Fingerprint == a.surveyed {
+		return version, err
+	} else if err := a.keepPublication(a.ctx, a.conn, version); err != nil {
 		return version, err
 	}
-	return version, a.keepPublication(a.ctx, a.conn, version)
+	a.surveyed = version.Fingerprint
+	return a.conn.Version(a.ctx)
 }
 
 // reconcile brings the definitions up to the source's present ones, and copies the tables that need it.

@@ -36,6 +36,8 @@ type streamer struct {
 	// checked is the position at which the catalog was last known to be the mirror's. described is set if a table has been described since.
 	checked   catalog.LSN
 	described bool
+	// unchecked has the transactions that have been read since the last look at the catalog.
+	unchecked []uint32
 	// pauseAt, unless 0, is where to wait for a verifier.
 	pauseAt     catalog.LSN
 	committedAt time.Time
@@ -110,7 +112,7 @@ func (s *streamer) take(m source.Message) error {
 		if err := s.pauseBefore(catalog.LSN(change.FinalLSN)); err != nil {
 			return err
 		}
-		s.current = catalog.LSN(change.FinalLSN)
+		s.current, s.unchecked = catalog.LSN(change.FinalLSN), append(s.unchecked, change.Xid)
 	case *pglogrepl.CommitMessage:
 		s.current, s.position, s.asOf = 0, catalog.LSN(change.TransactionEndLSN), change.CommitTime
 	case *pglogrepl.RelationMessage:
@@ -219,13 +221,18 @@ func (r *relation) layoutIn(table *mirror.Object, at catalog.LSN) *layout {
 }
 
 func (s *streamer) reconcile() error {
-	s.checked, s.described = s.position, false
+	if err := s.conn.AwaitVisible(s.ctx, s.unchecked); err != nil {
+		return err
+	}
+	s.checked, s.described, s.unchecked = s.position, false, s.unchecked[:0]
 	return s.applier.reconcile()
 }
 
 // checkDue reports whether to look at the catalog. DDL that no change follows sends no description, and only moves the position.
+// It may do even that just before it becomes visible, so a position that stands still is looked at again too.
 func (s *streamer) checkDue() bool {
-	return s.described || s.checked != s.position && time.Since(s.checkedAt) >= max(min(restShare*s.checkCost, 10*round), gatherTime/2)
+	rested := time.Since(s.checkedAt)
+	return s.described || rested >= longestRest || s.checked != s.position && rested >= max(restShare*s.checkCost, gatherTime/2)
 }
 
 // flush writes the pending changes in the open transaction.

@@ -18,8 +18,8 @@ import (
 const (
 	// The pause after a failure doubles. It is the longer for a refusal, since trying again may mean copying a table.
 	firstPause, longestPause, longestPauseAfterRefusal = 100 * time.Millisecond, 5 * time.Second, time.Minute
-	// restShare is how many times as long as a look at the source's catalog has taken that the next one waits.
-	restShare = 50
+	// restShare is how many times as long as a look at the source's catalog has taken that the next one waits, up to longestRest.
+	restShare, longestRest = 50, 10 * time.Second
 )
 
 // worker has one subscription, for as long as its options stay as they are. It runs an applier again whenever one fails.
@@ -176,7 +176,7 @@ func (w *worker) watch(ctx context.Context) (err error) {
 		}
 		start := time.Now()
 		version, err := conn.Version(ctx)
-		rest = max(rest, min(restShare*time.Since(start), 10*round))
+		rest = max(rest, min(restShare*time.Since(start), longestRest))
 		if err == nil {
 			err = w.keepPublication(ctx, conn, version)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shoaldb/shoal/cmd/shoal/follower"
 	"github.com/shoaldb/shoal/server"
@@ -162,4 +163,26 @@ func (s scenario) run(p *pair, backlog bool) {
 	p.shoal.Want(p.status("left_out"), "{}")
 	p.shoal.Run("DROP SUBSCRIPTION " + p.name)
 	p.source.Want("SELECT slot_name FROM pg_replication_slots WHERE database = current_database() AND NOT temporary UNION ALL SELECT pubname FROM pg_publication", "")
+}
+
+// A commit that waits for a synchronous standby is in the stream, while the source's catalog does not yet show it.
+func TestDDLThatIsStreamedBeforeItIsVisible(t *testing.T) {
+	t.Parallel()
+	source := startPostgres(t, "synchronous_standby_names = 'absent'", "synchronous_commit = local")
+	p := source.pair(t, startNode(t, server.Config{}).URL(), plainTable)
+	p.follow(follower.Options{})
+	before := p.copies()
+	committed := dial(t, p.sourceURL).Start("SET synchronous_commit = on; ALTER TABLE t ADD c int; UPDATE t SET c = id")
+	const waiting = " FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+	p.source.Await("SELECT count(*)"+waiting, "1")
+	p.source.Await("SELECT sent_lsn >= '"+p.source.Run("SELECT pg_current_wal_flush_lsn()")+"' FROM pg_stat_replication", "t")
+	time.Sleep(time.Second) // in which the applier would take the new column for a fault
+	p.source.Run("SELECT pg_cancel_backend(pid)" + waiting)
+	_, err := committed()
+	check(t, err)
+	p.catchUp()
+	p.sameEverything()
+	if p.copiedSince(before) > 0 {
+		t.Error("the table was copied again")
+	}
 }

@@ -71,6 +71,27 @@ func TestWhatAMirrorAltersAndWhatItCopiesAgain(t *testing.T) {
 	}
 }
 
+// Rows that the source has since mended would break it, so the applier must hear that the stream has to catch up first.
+func TestANewConstraintIsAChange(t *testing.T) {
+	t.Parallel()
+	node := startNode(t, server.Config{})
+	dial(t, node.URL()).Run(unconnected + ")")
+	applier := target{txntest.Must(node.Engine().ConnectApplier(t.Context(), node.Engine().Transactions.Head().Subscriptions()[0], nil))}
+	defer applier.Close()
+	m := txntest.Must(mirror.Load(nil))
+	for i, c := range []struct{ notNull, keyed, changed bool }{{false, false, true}, {false, false, false}, {true, false, true}, {true, true, true}, {true, true, false}} {
+		now := catalogOf(catalog.LSN(10+i), 1, "1 a")
+		now.Objects[0].Columns[0].NotNull = c.notNull
+		if c.keyed {
+			now.Objects[0].Keys = []source.Key{{OID: 20001, Name: "k", Definition: "UNIQUE (a)"}}
+		}
+		if changed := txntest.Must(m.Follow(applier, now, false)); changed != c.changed {
+			t.Errorf("catalog %d: changed is %t", i, changed)
+		}
+		check(t, m.Constrain(applier))
+	}
+}
+
 func TestAConnectionStringTakesItsPasswordAlong(t *testing.T) {
 	const password = `a b&c='\+%`
 	for _, given := range []string{"postgres://app@127.0.0.1/shop", "postgres://app@127.0.0.1/shop?sslmode=disable", "host=127.0.0.1 user=app dbname=shop"} {

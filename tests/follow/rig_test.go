@@ -179,6 +179,8 @@ func (p *pair) status(columns string) string {
 // catchUp returns once Shoal has all that the source has committed.
 func (p *pair) catchUp() {
 	p.t.Helper()
+	// The position of the last commit is reached before its DDL is visible, so this waits for a later one.
+	p.source.Run("SELECT pg_logical_emit_message(true, 'mark', '')")
 	caughtUp := p.status("state = 'streaming' AND applied_lsn >= '" + p.source.Run("SELECT pg_current_wal_flush_lsn()") + "'")
 	for deadline := time.Now().Add(rig.Patience); p.shoal.Run(caughtUp) != "t"; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {

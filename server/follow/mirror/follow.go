@@ -69,7 +69,7 @@ func (m *Mirror) Follow(target Target, now *source.Catalog, release bool) (chang
 		return false, cmp.Or(g.conflict, err)
 	}
 	m.unconstrained = true
-	return changed || g.moved, runAll(target, g.after)
+	return changed || g.moved || slices.ContainsFunc(m.ordered, (*Object).lacksConstraint), runAll(target, g.after)
 }
 
 const firstUserOID = 16384

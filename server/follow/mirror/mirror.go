@@ -205,6 +205,14 @@ func IsRefusal(err error) bool {
 	return err != nil && (sqlerr.AsDataError(sqlerr.From(err)) != nil || sqlerr.Is(err, sqlerr.InternalError))
 }
 
+// lacksConstraint reports whether Constrain has something to add to the object.
+func (o *Object) lacksConstraint() bool {
+	untried := func(k source.Key) bool { return !k.Tried }
+	return o.Kind == source.Table && (slices.ContainsFunc(o.Columns, lacksNotNull) || slices.ContainsFunc(o.Keys, untried))
+}
+
+func lacksNotNull(c source.Column) bool { return c.NotNull && !c.Checked && !c.Absent }
+
 // Constrain adds the keys and NOT NULLs that the source has come to have. The rows must have caught up with its catalog.
 func (m *Mirror) Constrain(target Target) error {
 	if !m.unconstrained {
@@ -216,7 +224,7 @@ func (m *Mirror) Constrain(target Target) error {
 			continue
 		}
 		for i := range o.Columns {
-			if c := &o.Columns[i]; c.NotNull && !c.Checked && !c.Absent {
+			if c := &o.Columns[i]; lacksNotNull(*c) {
 				c.Checked, m.touched[keyOf(&o.Object)] = true, true
 				jobs = append(jobs, optional(o, alterColumn(o, c)+" SET NOT NULL"))
 			}

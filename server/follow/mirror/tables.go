@@ -89,7 +89,7 @@ func (g *migration) checkExisting(table *Object, inCatalog string, attached bool
 func (g *migration) planAttach(table *Object) {
 	attach := required(table)
 	for i, c := range table.Columns {
-		if c.NotNull && !c.Checked && !c.Absent {
+		if lacksNotNull(c) {
 			attach.statements = append(attach.statements, alterColumn(table, &table.Columns[i])+" SET NOT NULL")
 		}
 	}

@@ -60,6 +60,26 @@ func (c *Conn) Version(ctx context.Context) (Version, error) {
 	return queryRow[Version](ctx, c, fingerprintSQL)
 }
 
+// AwaitVisible returns once queries see some transactions that the stream has brought. The stream
+// has a commit as soon as it is flushed, and queries only later, after any synchronous standby has it.
+func (c *Conn) AwaitVisible(ctx context.Context, transactions []uint32) error {
+	type snapshot struct {
+		Next    uint32
+		Running []uint32
+	}
+	for len(transactions) > 0 {
+		now, err := queryRow[snapshot](ctx, c, `
+			SELECT pg_snapshot_xmax(s)::xid::text::int8 AS next, ARRAY(SELECT pg_snapshot_xip(s)::xid::text::int8) AS running FROM pg_current_snapshot() s`)
+		hidden := func(xid uint32) bool { return int32(xid-now.Next) >= 0 || slices.Contains(now.Running, xid) } // IDs wrap around
+		if err != nil || !slices.ContainsFunc(transactions, hidden) {
+			return err
+		} else if err := pause(ctx, 5*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Catalog returns the present one.
 func (c *Conn) Catalog(ctx context.Context, scope Scope) (*Catalog, error) {
 	return c.catalogAt(ctx, "", scope)
