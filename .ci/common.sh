@@ -39,11 +39,15 @@ as_postgres() {
 	(cd / && PGDATA="$scratch/postgres/data" "${user[@]}" "$scratch/postgresql/bin/$1" "${@:2}")
 }
 
-# start_postgres installs and starts PostgreSQL 17, whose answers are the right ones, and sets postgres to its URL.
-start_postgres() {
+install_postgres() {
 	micromamba create -q -y -p "$scratch/postgresql" -c conda-forge postgresql=17 >/dev/null
 	export PSQL="$scratch/postgresql/bin/psql"
 	chmod a+x "$scratch"
+}
+
+# start_postgres installs and starts PostgreSQL 17, whose answers are the right ones, and sets postgres to its URL.
+start_postgres() {
+	install_postgres
 	install -d -m 777 "$scratch/postgres"
 	as_postgres initdb --no-sync -U postgres -A trust -E UTF8 --locale=C.UTF-8 >/dev/null
 	local port options="-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off -c max_parallel_workers_per_gather=0"
