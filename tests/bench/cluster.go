@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
+	"strings"
 	"time"
 )
 
@@ -96,7 +96,10 @@ func startNode(ctx context.Context, c config, dir string, index int) (*node, err
 	}
 	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Stdout, command.Stderr = log, log
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.Cancel = func() error {
+		n.peakResident = peakResident(command.Process.Pid)
+		return command.Process.Signal(os.Interrupt)
+	}
 	command.WaitDelay = 10 * time.Second
 	if err := command.Start(); err != nil {
 		return nil, err
@@ -104,12 +107,17 @@ func startNode(ctx context.Context, c config, dir string, index int) (*node, err
 	go func() {
 		defer close(n.exited)
 		_ = command.Wait() // a crash shows as failed queries, and in the log
-		n.peakResident = command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-		if runtime.GOOS != "darwin" {
-			n.peakResident *= 1024
-		}
 	}()
 	return n, nil
+}
+
+// peakResident asks Linux, and gives 0 elsewhere. The figure of getrusage would be at least this program's own when it started the process.
+func peakResident(pid int) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, figure, _ := strings.Cut(string(status), "VmHWM:")
+	var kilobytes int64
+	_, _ = fmt.Sscan(figure, &kilobytes)
+	return kilobytes << 10
 }
 
 var readyLine = regexp.MustCompile(`msg=ready .*sql=(\S+) http=(\S+) `)
