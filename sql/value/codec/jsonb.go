@@ -170,7 +170,7 @@ func compareKeys(a, b member) int {
 
 func (c *canonicalizer) object(depth int) error {
 	c.out = append(c.out, c.take(1)...)
-	members, ordered := make([]member, 0, 8), true
+	members, ordered := make([]member, 0, 16), true
 	for {
 		more, err := c.more(len(members) == 0, '}')
 		if !more {
