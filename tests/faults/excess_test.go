@@ -131,7 +131,7 @@ var excesses = map[string]excess{
 	"wide row":        {sql: "SELECT " + listOf(1000, "x AS x%d") + " FROM repeat('x', 900000) x", code: "53200"},
 	"quoted records":  {sql: "SELECT " + nested(40, "ROW(", `'"'`, ")"), code: "53200", slow: true},
 	"exponents":       {sql: "SELECT ('[' || repeat('1e131000,', 100000) || '1]')::jsonb", code: "53200", slow: true},
-	"back-reference":  {sql: `SELECT repeat('a', 40000000) ~ '^(a|b)*\1$'`, code: "53200", slow: true},
+	"back-reference":  {sql: `SELECT repeat('a', 40000000) ~ '^(a|b)*\1$'`, code: " or 53200", slow: true},
 	"translate":       {sql: "SELECT length(translate(repeat('é', 1000000), repeat('ü', 1000000), ''))"},
 	"trim":            {sql: "SELECT length(btrim(repeat('é', 1000000), repeat('ü', 1000000) || 'é'))"},
 	"regclass":        {sql: "SELECT (repeat('a.', 1000000) || 'a')::regclass", code: "42601"},

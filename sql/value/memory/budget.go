@@ -136,6 +136,10 @@ func (a *Account) Fits(bytes int64) bool { return a.exceeded(bytes) == nil }
 // Require is Fits for a holder that cannot spill: it fails with 53200.
 func (a *Account) Require(bytes int64) error {
 	full := a.exceeded(bytes)
+	if full != nil && full.parent == nil {
+		a.budget.recallLoan()
+		full = a.exceeded(bytes)
+	}
 	if full == nil {
 		return nil
 	}

@@ -82,7 +82,12 @@ func (a *Account) admit(needed, size int) error {
 	}
 	// Operators ask between batches, so they may overshoot, but not by more than this.
 	overshoot := a.budget.Limit() / 4
-	if a.budget.Fits(int64(needed)) || int64(needed) <= max(a.budget.Room(), 0)+overshoot {
+	fits := func() bool { return a.budget.Fits(int64(needed)) || int64(needed) <= max(a.budget.Room(), 0)+overshoot }
+	if fits() {
+		return nil
+	}
+	a.budget.recallLoan()
+	if fits() {
 		return nil
 	}
 	return errNoHeap(int64(needed))

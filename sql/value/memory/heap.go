@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
@@ -90,6 +89,8 @@ type gauge struct {
 	samples []metrics.Sample
 	// used includes garbage. live leaves out that, and whatever is newer than the last collection.
 	used, live int64
+	// free is not used, but is still resident.
+	free int64
 	// allocated only grows.
 	allocated int64
 }
@@ -104,7 +105,7 @@ func (g *gauge) read() {
 	metrics.Read(g.samples)
 	value := func(i int) int64 { return int64(g.samples[i].Value.Uint64()) }
 	total, released, free, objects, marked := value(0), value(1), value(2), value(3), value(4)
-	g.used = total - released - free
+	g.used, g.free = total-released-free, free
 	g.live, g.allocated = g.used-objects+min(marked, objects), value(5)
 }
 
@@ -157,14 +158,27 @@ func (g *governor) follow() {
 	g.lend(max(g.loan.Used(), g.loanFor(g.gauge.live)))
 	due := g.loan.Used() > 0 && time.Now().After(g.review)
 	g.mu.Unlock()
-	if !due {
-		return
+	if due {
+		g.repay()
 	}
-	began := time.Now()
+}
+
+// recallLoan comes before a refusal, since a loan may stand for nothing but garbage.
+func (b *Budget) recallLoan() {
+	if g := governing.Load(); g != nil && g.budget == b && g.loan.Used() > 0 {
+		g.repay()
+	}
+}
+
+// repay collects the heap, and gives back what of the loan is then not needed.
+func (g *governor) repay() {
+	g.mu.Lock()
+	began, review := time.Now(), g.review
+	g.mu.Unlock()
 	debug.FreeOSMemory() // before the cache may take its place
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if began.After(g.review) { // or the loan has grown meanwhile
+	if g.review.Equal(review) { // or the loan has grown meanwhile
 		const restsPerCollection = 20
 		g.lend(min(g.loan.Used(), g.loanFor(g.projected())))
 		g.review = time.Now().Add(max(leastLoanTime, restsPerCollection*time.Since(began)))
@@ -193,7 +207,7 @@ func (g *governor) admit(bytes int64, p purpose) error {
 		if attempt > 0 { // whoever has filled the heap may have been refused, and be letting go
 			time.Sleep(2 * tick)
 		}
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 	return errNoHeap(bytes)
 }
@@ -203,6 +217,9 @@ func (g *governor) grant(bytes int64, p purpose, mayBorrow bool) (granted, hopel
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	size, allowed := g.projected()+bytes, g.allowance()
+	if bytes > largeRequest && !mayBorrow { // it may fit in none of the gaps
+		size += g.gauge.free
+	}
 	most := allowed - g.loan.Used() + g.mostLent(bytes)
 	short := size - allowed
 	// A small request may overdraw the budget, as an operator's last batch may.

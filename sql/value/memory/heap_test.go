@@ -50,6 +50,17 @@ func TestTheHeapBorrowsFromTheBudgetAndRepays(t *testing.T) {
 	}
 }
 
+func TestALoanForGarbageRefusesNoOperator(t *testing.T) {
+	operator := govern(t).Child("an operator", 0)
+	defer operator.Close()
+	if err := RequireHeap(150 * megabyte); err != nil {
+		t.Fatal(err)
+	}
+	if err := operator.Require(150 * megabyte); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestTheHeapCannotBorrowWhatOperatorsHold(t *testing.T) {
 	operator := govern(t).Child("an operator", 0)
 	defer operator.Close()
