@@ -138,13 +138,15 @@ func TestAnExportIsCompressedByItsName(t *testing.T) {
 func TestAWorkbookIsASheet(t *testing.T) {
 	book := excelize.NewFile()
 	day := time.Date(2024, time.January, 31, 10, 30, 0, 0, time.UTC)
-	for i, row := range [][]any{{"Sales"}, {}, {"Sold At", "Net", "Typed", "Note"}, {day, 1.234, "2,5"}, {day, 0.1, "1.234,5", "'); drop table t; --"}} {
+	for i, row := range [][]any{
+		{"Sales"}, {}, {"Sold At", "Net", "Typed", "Kilos", "Note"}, {day, 1.234, "2,5", "1.255"}, {day, 0.1, "1.234,5", 86, "'); drop table t; --"},
+	} {
 		if err := book.SetSheetRow("Sheet1", fmt.Sprint("B", i+2), &row); err != nil {
 			t.Fatal(err)
 		}
 	}
 	c, _ := withFiles(t, map[string]string{"a.xlsx": must(book.WriteToBuffer()).String()})
-	const want = "2024-01-31 10:30:00|0.1|1234.5|'); drop table t; --; 2024-01-31 10:30:00|1.234|2.5|"
+	const want = "2024-01-31 10:30:00|0.1|1234.5|86|'); drop table t; --; 2024-01-31 10:30:00|1.234|2.5|1255|"
 	c.expect(`create table t as select * from read_xlsx('a.xlsx'); select * from t order by net`, want)
 	c.expect(`select * from read_csv('a.xlsx', sheet => 'Sheet1') order by net`, want)
 	c.expect(`truncate t; copy t from 'a.xlsx' (format xlsx); select * from t order by net`, want)

@@ -82,7 +82,7 @@ func (f *File) openWorkbook(input io.Reader) (err error) {
 	if f.book, err = workbook.Open(input, f.options.sheetName); err != nil {
 		return tabular.Placed(err, f.Name, 0)
 	}
-	if f.sheet, err = sheet.OpenCells(f.Name, f.book.Next, f.options.sheet); err != nil {
+	if f.sheet, err = sheet.OpenCells(f.Name, f.book, f.options.sheet); err != nil {
 		f.book.Close()
 	}
 	return err

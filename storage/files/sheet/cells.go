@@ -5,22 +5,28 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/shoaldb/shoal/storage/files/tabular"
 )
 
+// Cells is a sheet of a workbook.
+type Cells interface {
+	// Next returns each row in turn, also those that are empty, and then io.EOF.
+	Next() ([]string, error)
+	// IsDecimal reports whether a cell is a number in which a point is the decimal mark, whatever other cells use.
+	IsDecimal(cell string) bool
+}
+
 // sampleCells reads a sample of a workbook's rows, and returns a source of all of them. Both leave
 // out the empty columns to the left of the table.
-func sampleCells(next func() ([]string, error), size int64) (sample []record, all rowSource, whole bool, _ error) {
+func sampleCells(cells Cells, size int64) (sample []record, all rowSource, whole bool, _ error) {
 	line, margin := 0, math.MaxInt
 	read := func() (record, error) {
-		texts, err := next()
+		texts, err := cells.Next()
 		line++
 		r := record{line: line, cells: make([]cell, len(texts))}
 		for i, text := range texts {
-			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-			r.cells[i], r.size = cell{text: text, plain: fraction != "" && allDigits(whole) && allDigits(fraction)}, r.size+len(text)+1
+			r.cells[i], r.size = cell{text: text, plain: cells.IsDecimal(text)}, r.size+len(text)+1
 		}
 		return r, err
 	}

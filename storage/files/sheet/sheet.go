@@ -85,9 +85,9 @@ func Open(name string, text io.Reader, options Options) (*File, error) {
 	return f, f.passHeader()
 }
 
-// OpenCells is Open for a workbook. next returns each row in turn, also those that are empty, and then io.EOF.
-func OpenCells(name string, next func() ([]string, error), options Options) (*File, error) {
-	sample, rows, whole, err := sampleCells(next, options.SampleSize)
+// OpenCells is Open for a workbook.
+func OpenCells(name string, cells Cells, options Options) (*File, error) {
+	sample, rows, whole, err := sampleCells(cells, options.SampleSize)
 	if err != nil {
 		return nil, tabular.Placed(err, name, 0)
 	}

@@ -29,32 +29,30 @@ const (
 
 // inspect checks a workbook against the limits, and reads through its cells. The library would
 // take a wrong checksum or broken XML for the end of a sheet.
-func inspect(content []byte) (uncalculated bool, _ error) {
+func (s *Sheet) inspect(content []byte) error {
 	if bytes.HasPrefix(content, []byte(OldMagic)) {
-		return false, sqlerr.Unsupported("reading a workbook that is encrypted or in the .xls format").WithHint("Save it as .xlsx, without a password.")
+		return sqlerr.Unsupported("reading a workbook that is encrypted or in the .xls format").WithHint("Save it as .xlsx, without a password.")
 	} else if len(content) > maxPackedBytes {
-		return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a workbook can have at most %d MB", maxPackedBytes>>20)
+		return sqlerr.New(sqlerr.ProgramLimitExceeded, "a workbook can have at most %d MB", maxPackedBytes>>20)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return false, err
+		return err
 	}
 	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(part.Name, "workbook.xml") }) {
-		return false, tabular.Malformed("it is a zip archive, but not an .xlsx workbook").WithHint("Unpack it, or save it as .xlsx or CSV.")
+		return tabular.Malformed("it is a zip archive, but not an .xlsx workbook").WithHint("Unpack it, or save it as .xlsx or CSV.")
 	}
 	if err := checkSizes(archive.File); err != nil {
-		return false, err
+		return err
 	}
 	for _, part := range archive.File {
 		if hasCells(part) || decodedWhole.MatchString(part.Name) {
-			found, err := readThrough(part)
-			if err != nil {
-				return false, fmt.Errorf("%s: %w", part.Name, err)
+			if err := s.readThrough(part); err != nil {
+				return fmt.Errorf("%s: %w", part.Name, err)
 			}
-			uncalculated = uncalculated || found
 		}
 	}
-	return uncalculated, nil
+	return nil
 }
 
 // decodedWhole matches the parts that the library turns into structures when it opens a workbook.
@@ -81,11 +79,11 @@ func checkSizes(parts []*zip.File) error {
 	return memory.RequireHeap(int(held))
 }
 
-// readThrough also reports whether a cell has a formula and no result.
-func readThrough(part *zip.File) (uncalculated bool, _ error) {
+// readThrough also notes the decimals, and whether a cell has a formula and no result.
+func (s *Sheet) readThrough(part *zip.File) error {
 	content, err := part.Open()
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer content.Close()
 	limited := &io.LimitedReader{R: content}
@@ -101,13 +99,13 @@ func readThrough(part *zip.File) (uncalculated bool, _ error) {
 		token, err := decoder.Token()
 		switch {
 		case limited.N == 0:
-			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "a row is longer than %d MB", maxRowBytes>>20)
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "a row is longer than %d MB", maxRowBytes>>20)
 		case elements > maxElements && !streamed:
-			return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "its styles or its chain of formulas have more than %d elements", maxElements)
+			return sqlerr.New(sqlerr.ProgramLimitExceeded, "its styles or its chain of formulas have more than %d elements", maxElements)
 		case errors.Is(err, io.EOF):
-			return uncalculated, nil
+			return nil
 		case err != nil:
-			return false, err
+			return err
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
@@ -118,10 +116,13 @@ func readThrough(part *zip.File) (uncalculated bool, _ error) {
 			awaitsResult = awaitsResult || t.Name.Local == "f" && !isText
 		case xml.CharData:
 			awaitsResult = awaitsResult && !inValue
+			if inValue && !isText {
+				s.decimals.add(string(t))
+			}
 		case xml.EndElement:
 			depth, inValue = depth-1, false
-			uncalculated = uncalculated || awaitsResult && t.Name.Local == "c"
+			s.Uncalculated = s.Uncalculated || awaitsResult && t.Name.Local == "c"
 		}
 	}
-	return false, sqlerr.New(sqlerr.ProgramLimitExceeded, "its XML is nested more than %d deep", maxNesting)
+	return sqlerr.New(sqlerr.ProgramLimitExceeded, "its XML is nested more than %d deep", maxNesting)
 }

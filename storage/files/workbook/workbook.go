@@ -30,6 +30,7 @@ type Sheet struct {
 
 	book     *excelize.File
 	from1904 bool
+	decimals decimals
 	// The library streams a row either as it is stored or as it is shown, and only the second tells what a number means.
 	stored, shown *excelize.Rows
 }
@@ -47,7 +48,7 @@ func Open(input io.Reader, name string) (_ *Sheet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Uncalculated, err = inspect(content); err != nil {
+	if err := s.inspect(content); err != nil {
 		return nil, err
 	}
 	if s.book, err = excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: heldBytes}); err != nil {
