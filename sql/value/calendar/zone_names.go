@@ -120,7 +120,7 @@ var recentZone atomic.Pointer[Zone]
 
 const (
 	posixName   = `(<[^<>]*>|[^-+,0-9<]*)`
-	posixOffset = `([-+]?0*\d{1,3}(?::[0-5]?\d){0,2})`
+	posixOffset = `([-+]?0*\d{1,3}(?::[0-5]?\d(?::(?:60|[0-5]?\d))?)?)`
 	posixChange = `,(?:J?\d+|M\d+\.[1-5]\.[0-6])(?:/[-+]?[\d:]+)?`
 )
 

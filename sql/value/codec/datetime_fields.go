@@ -2,6 +2,8 @@ package codec
 
 import (
 	"cmp"
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/shoaldb/shoal/sql/value/calendar"
@@ -221,11 +223,11 @@ func (m *moment) number(text string, textMonth bool) error {
 }
 
 // runTogether reads yyyymmdd, yymmdd, hhmmss or hhmm.
-func (m *moment) runTogether(text string, clockOnly bool) (err error) {
+func (m *moment) runTogether(text string, clockOnly bool) error {
 	digits, _, fractional := strings.Cut(text, ".")
-	n, ok := plainInteger(digits)
+	n, err := strconv.ParseInt(digits, 10, 64) // too many digits give the greatest
 	switch {
-	case !ok:
+	case errors.Is(err, strconv.ErrSyntax):
 		return errSyntax
 	case !fractional && !clockOnly && !m.has(hasDate) && len(digits) >= 6:
 		m.year, m.month, m.day, m.shortYear = int(min(n/10000, 1<<30)), int(n/100%100), int(n%100), len(digits) == 6

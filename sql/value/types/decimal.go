@@ -2,7 +2,9 @@ package types
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"math"
 	"math/big"
 	"strings"
 )
@@ -99,6 +101,22 @@ func compareScaled(a, b string) (order int, ok bool) {
 		return 0, false
 	}
 	return Mul64(x, int64(Pow10[yScale].Lo)).Compare(Mul64(y, int64(Pow10[xScale].Lo))), true
+}
+
+// compareRoughly compares two encoded numerics if their signs or sizes decide it, which spares writing out the digits of a huge one.
+func compareRoughly(a, b string) (order int, ok bool) {
+	const header = 4
+	if len(a) < header || len(b) < header {
+		return 0, false
+	} else if a[1] != b[1] {
+		return cmp.Compare(int8(a[1]), int8(b[1])), true
+	}
+	// Each logarithm is at most a byte too large.
+	log2 := func(encoded string) float64 {
+		return 8*float64(len(encoded)-header) - math.Log2(10)*float64(int(encoded[2])<<8|int(encoded[3]))
+	}
+	gap := log2(a) - log2(b)
+	return int(int8(a[1])) * cmp.Compare(gap, 0), math.Abs(gap) > 9
 }
 
 // String returns PostgreSQL's text form.

@@ -99,6 +99,8 @@ func Compare(t Type, a, b Value) int {
 	case t.Is(KindNumeric):
 		if order, ok := compareScaled(a.Bytes, b.Bytes); ok {
 			return order
+		} else if order, ok := compareRoughly(a.Bytes, b.Bytes); ok {
+			return order
 		}
 	}
 	if t.Layout() == LayoutBytes && a.Bytes == b.Bytes {
