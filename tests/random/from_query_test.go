@@ -17,7 +17,12 @@ func TestRandomNames(t *testing.T) {
 		return isCrash(r) || r.Code == "42P22" || strings.Contains(r.Message, "not all of the same row type")
 	}
 	// A name that two items of FROM have, of which one may not be referred to, is wrong in two ways.
-	trial.excused = func(got, want rig.Result) bool { return got.Code == "42P10" && want.Code == "42702" }
+	// So is one that is unknown, and is used both as a column and as a table.
+	trial.excused = func(got, want rig.Result) bool {
+		var name string
+		_, _ = fmt.Sscanf(want.Message, "missing FROM-clause entry for table %s", &name)
+		return got.Message == "column "+name+" does not exist" || got.Code == "42P10" && want.Code == "42702"
+	}
 	trial.setUp(namedRelationsSetUp...)
 	for g := (&namer{trial.generator}); trial.more(); {
 		g.names = 0
@@ -144,7 +149,7 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 		p, column := g.target(t)
 		parts, columns = append(parts, p), append(columns, column)
 	}
-	rollup := g.chance(20)
+	rollup, wrapped := g.chance(20), false
 	for range g.IntN(3) {
 		// ROLLUP is given references only: whether an expression within another is nulled with it differs by the plan.
 		own.depth = pick(g.generator, 0, 0, in.depth)
@@ -158,7 +163,7 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 		use := pick(g.generator, "", "", "to_jsonb(?)", "(? IS NULL)", "(SELECT (?)::text)")
 		if use != "" && !strings.ContainsAny(key.String(), "(' ") {
 			rollup = rollup && use == "to_jsonb(?)" // in the others PostgreSQL 17 may not see that ROLLUP has nulled the key
-			key = term{sql(use, key.piece), attribute{class: "other"}}
+			key, wrapped = term{sql(use, key.piece), attribute{class: "other"}}, true
 		}
 		add(key)
 	}
@@ -169,7 +174,7 @@ func (g *namer) groupedTargets(own, in sight) (_ *piece, columns []attribute, gr
 	switch {
 	case len(keys) == 0:
 		group = sql("")
-	case rollup:
+	case rollup && (len(keys) == 1 || !wrapped): // within a call, PostgreSQL 17 takes two keys of one origin for the same
 		group = sql(" GROUP BY ROLLUP (?)", list(keys...)).or(group)
 	}
 	if g.chance(20) {

@@ -40,6 +40,9 @@ var added = regexp.MustCompile(`^operator is not unique: unknown \?\| unknown|^f
 // quotedStrayByte matches a value that a result has quoted, and that has a byte which is not UTF-8.
 var quotedStrayByte = regexp.MustCompile(`(?:^| )"(?:[^"\\]|\\.)*?\\x[89a-f]`)
 
+// partialQuad matches the refusal of an IPv6 network that ends in less than a whole IPv4 address. PostgreSQL fills that up with zeros.
+var partialQuad = regexp.MustCompile(`type (inet|cidr): ".*:([\d.]*\.\.[\d.]*|\.[\d.]*|\d+\.\d*(\.\d*)?)/\d+"`)
+
 // unordered matches the refusals to compare JSON.
 var unordered = regexp.MustCompile(`operator for type json|^function (min|max)\(json(path)?\[\]\)`)
 
@@ -55,6 +58,8 @@ func (c *caller) excused(got, want rig.Result) bool {
 	case (c.partsDate || c.calls > 1) && want.Message == "date out of range for timestamp": // Shoal takes parts of a date, and compares it, without a cast
 		return true
 	case want.Code == "42725" && got.Code == "42804": // nothing types the arguments, and PostgreSQL has more types to choose from
+		return true
+	case want.Code == "" && partialQuad.MatchString(got.Message):
 		return true
 	case unordered.MatchString(got.Message): // PostgreSQL says so once it has two elements to compare
 		return true

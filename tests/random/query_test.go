@@ -2,6 +2,7 @@ package random_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 )
 
@@ -56,10 +57,16 @@ func outputs(shape []kind) (columns []column) {
 	return columns
 }
 
+var groupingSets = regexp.MustCompile(`ROLLUP|CUBE|GROUPING SETS`)
+
 // oneRow is a query of at most one row.
 func (g *generator) oneRow(s scope, k kind) *piece {
 	if g.chance(30) {
-		return sql("? ORDER BY 1"+g.direction()+" LIMIT 1", g.selection(s, []kind{k}))
+		first, rows := " ORDER BY 1"+g.direction()+" LIMIT 1", g.selection(s, []kind{k})
+		if groupingSets.MatchString(rows.String()) { // PostgreSQL 17 does not sort by a key that WHERE has fixed, though these null it
+			rows = sql("SELECT * FROM (? OFFSET 0) sets", rows)
+		}
+		return sql("?"+first, rows)
 	}
 	from, s := g.fromWhere(s)
 	return sql("SELECT ??", g.aggregate(s.columns, k, sql("")), from)
