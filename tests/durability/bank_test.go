@@ -71,8 +71,8 @@ func (b *bank) serve(ctx context.Context, luck *rand.Rand, work func(*rig.Client
 			err = work(c, luck)
 		}
 		c.HangUp()
-		// Losing a race or a node is all that may go wrong.
-		if code := rig.Code(err); code != "" && code != "40001" && code != "40P01" && !strings.HasPrefix(code, "08") {
+		// Losing a race or a node is all that may go wrong. When all are killed in turn, a query can run out of retries.
+		if code := rig.Code(err); code != "" && code != "40001" && code != "40P01" && code != "58000" && !strings.HasPrefix(code, "08") {
 			b.t.Errorf("a client got %v", err)
 		} else if err != nil {
 			b.mu.Lock()
