@@ -74,6 +74,7 @@ func (x *Execution) bindPrepared(ctx bind.Context, stmt *Prepared, depth int) (*
 }
 
 func sameColumn(a, b statement.Column) bool {
+	a.Type.Domain, b.Type.Domain = a.Domain, b.Domain
 	return a.Name == b.Name && a.Type.OID() == b.Type.OID() && a.Type.Mod == b.Type.Mod
 }
 

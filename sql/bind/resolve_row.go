@@ -107,7 +107,7 @@ func (b *Binder) resolveStored(table *catalog.Header, stored Expression, target,
 			_, err = r.assignStored(e, *target, "expression")
 		}
 		if err == nil && fixed != nil {
-			r.writeCasts(tree, e, row[table.Position(fixed.ID)])
+			r.writeCasts(tree, e, row[table.Position(fixed.ID)], fixed.Domain != nil)
 		}
 		return err
 	})
@@ -144,13 +144,19 @@ func (b *Binder) resolveRow(tree *pg.Node, reads []catalog.ColumnID, bind func(*
 }
 
 // writeCasts adds to a tree the casts that binding it as e has given a column, and the literals of that column's category.
-func (b *Binder) writeCasts(tree *pg.Node, e *expr.Expr, column expr.Column) {
+func (b *Binder) writeCasts(tree *pg.Node, e *expr.Expr, column expr.Column, hasDomain bool) {
 	casts := map[int32]types.Type{}
 	e.Any(func(e *expr.Expr) bool {
 		if e.Op == expr.OpCast && e.Args[0].Column == column.ID {
 			casts[b.at[e.Args[0]]] = e.Type
 		} else if _, cast := casts[b.at[e]]; e.Column == column.ID && e.Type.Is(types.KindVarchar) && !cast {
 			casts[b.at[e]] = types.Text // a varchar has no operators but those of text
+		}
+		operates := e.Op == expr.OpCall || e.Op == expr.OpCompare || e.Op == expr.OpNotDistinct || e.Op == expr.OpIn
+		for _, arg := range e.Args {
+			if hasDomain && operates && arg.Column == column.ID && !arg.Type.Is(types.KindVarchar) {
+				casts[b.at[arg]] = arg.Type // and a domain none but those of its base
+			}
 		}
 		return false
 	})

@@ -35,7 +35,7 @@ func (a *alteration) retype(place int, n *pg.ColumnDef) error {
 	was, wanted := column.Type, *column
 	err = a.setType(&wanted, n)
 	if err == nil && wanted.Type.Base() != was.Base() {
-		err = a.keepTypes(column, wanted.Type.Category() != was.Category())
+		err = a.keepTypes(column, wanted.Type.Category() != was.Category() || column.Domain != nil)
 	}
 	if err != nil {
 		return err

@@ -139,11 +139,12 @@ func (h *history) take(s step) verdict {
 	return outcome
 }
 
-// isBeyondShoal reports whether PostgreSQL has failed for a limit of its own, for want of a constant's
+// isBeyondShoal reports whether PostgreSQL has failed for a limit or a fault of its own, for want of a constant's
 // collation, for a key that an update may yet have mended (it checks each row, and Shoal the statement),
 // or for a column of VALUES that the statement may not read.
 func isBeyondShoal(s step, want rig.Result) bool {
-	if strings.HasPrefix(want.Message, "value for domain") && strings.Contains(s.sql, ") v(x, y)") {
+	lostItsRow := strings.HasSuffix(want.Message, "of type record has wrong type") // with generated columns of a partition
+	if lostItsRow || strings.HasPrefix(want.Message, "value for domain") && strings.Contains(s.sql, ") v(x, y)") {
 		return true
 	}
 	return want.Code == "23505" && strings.Contains(s.sql, "UPDATE") || want.Code == "42P22" || want.Code == unsupported && !strings.HasPrefix(want.Message, "cached plan")

@@ -177,3 +177,19 @@ ALTER TABLE trimmed ALTER a DROP EXPRESSION IF EXISTS;
 ! 42703 column "a" of relation "trimmed" does not exist
 ALTER TABLE trimmed ALTER a DROP IDENTITY IF EXISTS;
 ! 42703 column "a" of relation "trimmed" does not exist
+
+-- The check of a column that had a domain goes on computing in the domain's base type.
+CREATE DOMAIN few AS int[];
+CREATE TABLE listed (items few CHECK (items <> '{1}'::few), n int);
+PREPARE listing AS SELECT n FROM listed;
+ALTER TABLE listed ALTER items TYPE int USING n;
+! 42846 cannot cast type integer to integer[]
+ALTER TABLE listed ALTER items TYPE text;
+INSERT INTO listed VALUES ('{ 1 }');
+! 23514 new row for relation "listed" violates check constraint "listed_items_check"
+INSERT INTO listed VALUES ('{ 2 }') RETURNING items;
+> { 2 }
+CREATE DOMAIN amount AS int;
+ALTER TABLE listed ALTER n TYPE amount;
+EXECUTE listing;
+! 0A000 cached plan must not change result type

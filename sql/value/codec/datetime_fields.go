@@ -222,12 +222,15 @@ func (m *moment) number(text string, textMonth bool) error {
 	return m.claim(hasDay)
 }
 
+// longestField is about the most that PostgreSQL reads as a date or a time.
+const longestField = 128
+
 // runTogether reads yyyymmdd, yymmdd, hhmmss or hhmm.
 func (m *moment) runTogether(text string, clockOnly bool) error {
 	digits, _, fractional := strings.Cut(text, ".")
 	n, err := strconv.ParseInt(digits, 10, 64) // too many digits give the greatest
 	switch {
-	case errors.Is(err, strconv.ErrSyntax):
+	case errors.Is(err, strconv.ErrSyntax), len(digits) > longestField:
 		return errSyntax
 	case !fractional && !clockOnly && !m.has(hasDate) && len(digits) >= 6:
 		m.year, m.month, m.day, m.shortYear = int(min(n/10000, 1<<30)), int(n/100%100), int(n%100), len(digits) == 6
