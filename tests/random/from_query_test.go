@@ -19,8 +19,7 @@ func TestRandomNames(t *testing.T) {
 	// A name that two items of FROM have, of which one may not be referred to, is wrong in two ways.
 	// So is one that is unknown, and is used both as a column and as a table.
 	trial.excused = func(got, want rig.Result) bool {
-		var name string
-		_, _ = fmt.Sscanf(want.Message, "missing FROM-clause entry for table %s", &name)
+		_, name, _ := strings.Cut(want.Message, "FROM-clause entry for table ")
 		return got.Message == "column "+name+" does not exist" || got.Code == "42P10" && want.Code == "42702"
 	}
 	trial.setUp(namedRelationsSetUp...)
