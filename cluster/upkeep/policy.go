@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shoaldb/shoal/exec/write"
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/state"
@@ -11,8 +12,10 @@ import (
 )
 
 const (
-	// A block of so many stored bytes is not small, however few rows it has.
+	// OPTIMIZE takes a block of so many stored bytes for full, however few rows it has.
 	fullBytes = 32 << 20
+	// usualCompression is about how many times as large a block is in memory as in the store.
+	usualCompression = 4
 	// Inline rows are in every node's memory and in every checkpoint. Their blocks
 	// merge as other small ones do, and all go to files once a table's have this size.
 	heavyInlineTable = 2 << 20
@@ -30,6 +33,13 @@ type policy struct {
 	flush bool
 	// fullRows, unless 0, stands in for the table's rows_per_block.
 	fullRows int
+	// memory is what a job may use.
+	memory int64
+}
+
+// isSmall reports whether merging a block with others would make a larger one. A job with little memory cuts blocks short.
+func (p policy) isSmall(table *catalog.Table, b txn.Block) bool {
+	return live(b) < cmp.Or(p.fullRows, table.RowsPerBlock)/2 && int(b.Bytes)*usualCompression < write.BlockBytes(int(p.memory), 1)
 }
 
 // toFlush returns the tables whose inline rows must go to files. Once they have half of the store's cap,
@@ -81,7 +91,7 @@ func (p policy) pick(table *catalog.Table, tablets []tablet) (picked []tablet) {
 			if p.wasteful(b) || b.Path == "" && (p.flush || inline >= heavyInlineTable) {
 				needy = append(needy, b)
 			}
-			if live(b) < cmp.Or(p.fullRows, table.RowsPerBlock)/2 && b.Bytes < fullBytes {
+			if p.isSmall(table, b) {
 				small = append(small, b)
 			}
 		}

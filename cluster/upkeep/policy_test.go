@@ -57,6 +57,19 @@ func TestSmallWritesLeaveFewBlocksAndAreRewrittenFewTimes(t *testing.T) {
 	}
 }
 
+func TestBlocksAreNotMergedWithoutTheMemoryToMakeLargerOnes(t *testing.T) {
+	s := &simulation{table: catalog.Table{RowsPerBlock: catalog.DefaultRowsPerBlock}}
+	for i := range 20 {
+		s.write(catalog.DefaultRowsPerBlock / 3)
+		s.blocks[i].Bytes = 2 << 20
+	}
+	for memory, want := range map[int64]int{48 << 20: 0, 1 << 30: 1} {
+		if picked := (policy{memory: memory}).pick(&s.table, []tablet{s.blocks}); len(picked) != want {
+			t.Errorf("with %d bytes, %d tablets are picked", memory, len(picked))
+		}
+	}
+}
+
 func TestOptimizeTakesAllOfAFileThatItTouches(t *testing.T) {
 	table := &catalog.Table{RowsPerBlock: 10}
 	in := func(number int64, path string, rows int) txn.Block {

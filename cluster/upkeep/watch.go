@@ -62,7 +62,7 @@ func (w *watcher) look(ctx context.Context) {
 			state.written, state.writtenAt, state.done, state.doneQuiet = version.Written, time.Now(), false, false
 		}
 		quiet := time.Since(state.writtenAt) >= quietAfter
-		p := policy{quiet: quiet, flush: flushed[version.Table.ID], fullRows: state.fullRows}
+		p := policy{quiet: quiet, flush: flushed[version.Table.ID], fullRows: state.fullRows, memory: w.config.Node.Budget.Limit() / backgroundShare}
 		handled := state.doneQuiet || state.done && !quiet
 		if handled && !p.flush || time.Now().Before(state.notBefore) {
 			continue
@@ -108,7 +108,7 @@ func (w *watcher) tend(ctx context.Context, version txn.TableVersion, state *wat
 	defer w.unlock(version.Table.ID)
 	r := &run{Service: w.Service, env: function.NewEnv(ctx), table: version.Table.ID, jobRows: backgroundJobRows}
 	r.env.Group = w.config.Transactions.WorkloadGroup(settings.CompactionGroup)
-	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, w.config.Node.Budget.Limit()/backgroundShare
+	r.env.Settings.PipelineDOP, r.env.Settings.QueryMemoryLimit = 1, p.memory
 	err = r.compact(func(table *catalog.Table, tablets []tablet) ([]tablet, error) { return p.pick(table, tablets), nil })
 	if r.cutRows > 0 {
 		state.fullRows = r.cutRows

@@ -104,8 +104,13 @@ type sequencer struct {
 	blocks, tabletsWritten int
 }
 
+// BlockBytes returns the size in memory at which a write with so much room cuts a block short.
+func BlockBytes(room, workers int) int {
+	return min(max(room/(blocksPerWorker*workers), minBlockBytes), maxBlockBytes)
+}
+
 func newSequencer(blockRows, room, workers int) *sequencer {
-	blockBytes := min(max(room/(blocksPerWorker*workers), minBlockBytes), maxBlockBytes)
+	blockBytes := BlockBytes(room, workers)
 	return &sequencer{
 		blockRows: blockRows, blockBytes: blockBytes,
 		maxEarlyBytes: 2 * workers * blockBytes, maxPendingBytes: max(room/pendingShare, 2*blockBytes),
