@@ -65,7 +65,7 @@ type query struct {
 	waiting []chan struct{}
 	// changed is when it last took a slot, gave one up, or began to want one.
 	changed time.Time
-	// Until it has had favoredUntil of CPU time, it ranks as if it had had none.
+	// Until it has had favoredUntil of CPU time, it ranks for one slot as if it had had none.
 	favoredUntil time.Duration
 
 	preempted   atomic.Bool
@@ -78,18 +78,20 @@ func (s *scheduler) newPool(group *Group) *Pool {
 
 func (q *query) isActive() bool { return q.held > 0 || len(q.waiting) > 0 }
 
-func (q *query) attained() time.Duration {
-	if q.cpu < q.favoredUntil {
+// attained is what the query is ranked by for its nth slot.
+func (q *query) attained(nth int) time.Duration {
+	if q.cpu < q.favoredUntil && nth == 1 {
 		return 0
 	}
 	return q.cpu
 }
 
-func (q *query) outranks(other *query) bool {
+// outranks reports whether the query should have one more slot, sooner than another has its nth.
+func (q *query) outranks(other *query, nth int) bool {
 	if q.group != other.group {
 		return q.group.served < other.group.served
 	}
-	return q.attained() < other.attained()
+	return q.attained(q.held+1) < other.attained(nth)
 }
 
 // request gives up some slots and asks for one. It returns nil if that is granted at once.
@@ -186,6 +188,9 @@ func (s *scheduler) limitCredit(g *Group) { g.served = max(g.served, s.virtual-g
 func (s *scheduler) dispatch() {
 	for s.waiters.Load() > 0 {
 		next := s.neediest()
+		if s.used >= s.size && next.grace() == 0 {
+			s.preemptFor(next)
+		}
 		if s.used-s.overdue(next) >= s.size {
 			s.preemptFor(next)
 			break
@@ -201,17 +206,25 @@ func (s *scheduler) dispatch() {
 
 func (s *scheduler) neediest() (best *query) {
 	for _, q := range s.active {
-		if len(q.waiting) > 0 && (best == nil || q.outranks(best)) {
+		if len(q.waiting) > 0 && (best == nil || q.outranks(best, best.held+1)) {
 			best = q
 		}
 	}
 	return best
 }
 
+// grace is how long the query lets others take to yield. It does not wait for its first slot while it has had less time than that.
+func (q *query) grace() time.Duration {
+	if q.held == 0 && q.attained(1) < quantum {
+		return 0
+	}
+	return quantum
+}
+
 // overdue counts the slots that should have been yielded to a query by now.
 func (s *scheduler) overdue(to *query) (slots int) {
 	for _, q := range s.active {
-		if q.preempted.Load() && s.now.Sub(q.preemptedAt) >= quantum && to.outranks(q) {
+		if q.preempted.Load() && s.now.Sub(q.preemptedAt) >= to.grace() && to.outranks(q, q.held) {
 			slots += q.held
 		}
 	}
@@ -220,7 +233,7 @@ func (s *scheduler) overdue(to *query) (slots int) {
 
 func (s *scheduler) preemptFor(next *query) {
 	for _, q := range s.active {
-		if q.held > 0 && next.outranks(q) && !q.preempted.Load() {
+		if q.held > 0 && next.outranks(q, q.held) && !q.preempted.Load() {
 			q.preemptedAt = s.now
 			q.preempted.Store(true)
 		}

@@ -73,7 +73,7 @@ func TestAShortQueryPassesLongOnes(t *testing.T) {
 				n.endless(group, 2)
 			}
 			time.Sleep(time.Second)
-			if took := n.elapsed(group, 20*time.Millisecond); took < 20*time.Millisecond || took > 28*time.Millisecond {
+			if took := n.elapsed(group, 20*time.Millisecond); took < 20*time.Millisecond || took > 31*time.Millisecond {
 				t.Errorf("20 ms of work took %v beside %d long queries", took, long)
 			}
 		})
@@ -142,6 +142,21 @@ func TestWorkersThatNeverYieldStarveNobody(t *testing.T) {
 		time.Sleep(time.Second)
 		if took := n.elapsed(group, 10*time.Millisecond); took > 10*time.Millisecond+2*quantum {
 			t.Errorf("10 ms of work took %v", took)
+		}
+	})
+}
+
+func TestATinyQueryWaitsForNobodyToYield(t *testing.T) {
+	simulate(t, 2, func(t *testing.T, n *node) {
+		group := NewGroup()
+		n.endless(group, 2)
+		n.endless(group, 2)
+		for range 200 {
+			time.Sleep(quantum + batchTime/3)
+			start := time.Now()
+			if err := n.ForQuery(group).Do(func() error { return nil }); err != nil || time.Since(start) > 0 {
+				t.Fatalf("it waited %v: %v", time.Since(start), err)
+			}
 		}
 	})
 }
