@@ -131,6 +131,9 @@ func (c *cluster) commit(ctx context.Context, r *request) (err error) {
 			err = cmp.Or(c.wait(ctx, step.Pause), errNotAdmitted)
 		default:
 			err = c.manager.write(r, step).err()
+			if errors.Is(err, errNotAdmitted) { // if the epoch goes on, it has lost its locks and must end
+				c.suspect(step.Term.Epoch)
+			}
 		}
 		if !errors.Is(err, errNotAdmitted) {
 			return err
