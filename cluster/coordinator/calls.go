@@ -33,8 +33,8 @@ type startRequest struct {
 	Nodes             []member.Member
 	Self, Coordinator plan.Peer
 	Shares            map[int][]plan.Share
-	// Plan is a shippedPlan, encoded once for all nodes.
-	Plan []byte
+	// Plan is encoded once for all nodes.
+	Plan encodedPlan
 }
 
 // report is what a participant returns when its attempt has ended, or it is asked for its progress.

@@ -1,8 +1,6 @@
 package coordinator
 
 import (
-	"bytes"
-	"encoding/gob"
 	"math"
 
 	"github.com/shoaldb/shoal/sql/expr"
@@ -19,7 +17,7 @@ type shippedPlan struct {
 	NegativeZeros map[int]bool
 }
 
-func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error) {
+func encodePlan(fragments []plan.Fragment, facts function.Facts) (encodedPlan, error) {
 	shipped := shippedPlan{Facts: facts, NegativeZeros: map[int]bool{}}
 	for _, fragment := range fragments {
 		fragment.Root = plan.ForPeers(fragment.Root)
@@ -30,14 +28,12 @@ func encodePlan(fragments []plan.Fragment, facts function.Facts) ([]byte, error)
 			shipped.NegativeZeros[place] = true
 		}
 	})
-	var encoded bytes.Buffer
-	err := gob.NewEncoder(&encoded).Encode(&shipped)
-	return encoded.Bytes(), err
+	return shipped.encode()
 }
 
-func decodePlan(encoded []byte) (*shippedPlan, error) {
-	var shipped shippedPlan
-	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&shipped); err != nil {
+func decodePlan(encoded encodedPlan) (*shippedPlan, error) {
+	shipped, err := encoded.decode()
+	if err != nil {
 		return nil, err
 	}
 	shipped.eachConstant(func(place int, constant *types.Value) {
@@ -45,7 +41,7 @@ func decodePlan(encoded []byte) (*shippedPlan, error) {
 			constant.Float = math.Copysign(0, -1)
 		}
 	})
-	return &shipped, nil
+	return shipped, nil
 }
 
 func (p *shippedPlan) eachConstant(visit func(place int, constant *types.Value)) {

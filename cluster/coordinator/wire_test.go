@@ -3,6 +3,7 @@ package coordinator
 import (
 	"math"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -88,6 +89,24 @@ func TestAScanShipsOnlyThePartitionsThatPeersMustKnow(t *testing.T) {
 		got := scansOf(shipped.Fragments[1].Root)[0].Table()
 		if !reflect.DeepEqual(got.Partitioning.Partitions, want) || got.Parent != nil || got.Distribution.Buckets != source.Table.Distribution.Buckets {
 			t.Errorf("a peer is told of %+v", got)
+		}
+	}
+}
+
+func TestPlansShareStreamsInAnyOrder(t *testing.T) {
+	nodes, _ := plan.Specimens()
+	var sent []encodedPlan
+	for _, node := range slices.Concat(nodes, nodes) {
+		encoded, err := (&shippedPlan{Fragments: []plan.Fragment{{Root: node}}}).encode()
+		if err != nil {
+			t.Fatal(err)
+		}
+		sent = append(sent, encoded)
+	}
+	for i, encoded := range slices.Backward(sent) {
+		shipped, err := encoded.decode()
+		if want := nodes[i%len(nodes)]; err != nil || reflect.TypeOf(shipped.Fragments[0].Root) != reflect.TypeOf(want) {
+			t.Fatalf("a %T came as %+v, %v", want, shipped, err)
 		}
 	}
 }

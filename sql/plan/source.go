@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/gob"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -20,11 +19,6 @@ type Source interface {
 	// Heavy reports whether reading it is work that must wait for admission.
 	Heavy() bool
 	forPeers() Source
-}
-
-func init() {
-	gob.Register(&Stored{})
-	gob.Register(&Files{})
 }
 
 // Stored is a table, with the rows that it has in the statement's snapshot.

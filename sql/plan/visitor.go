@@ -31,10 +31,20 @@ type Visitor interface {
 	VisitReceive(*Receive)
 }
 
-// Every kind of node can be sent to peers.
-func init() {
+// Specimens returns an empty one of each kind of node and source that can be sent to peers.
+func Specimens() (nodes []Node, sources []Source) {
 	for method := range reflect.TypeFor[Visitor]().Methods() {
-		kind := method.Type.In(0)
-		gob.RegisterName(kind.String(), reflect.New(kind.Elem()).Interface())
+		nodes = append(nodes, reflect.New(method.Type.In(0).Elem()).Interface().(Node))
+	}
+	return nodes, []Source{&Stored{}, &Files{}}
+}
+
+func init() {
+	nodes, sources := Specimens()
+	for _, node := range nodes {
+		gob.RegisterName(reflect.TypeOf(node).String(), node)
+	}
+	for _, source := range sources {
+		gob.Register(source)
 	}
 }
