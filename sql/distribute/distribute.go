@@ -86,6 +86,7 @@ type planner struct {
 
 	isOrdered  func(*plan.Scan, catalog.Column) bool
 	keyColumns map[expr.ColumnID]bool
+	stores     bool
 	// rangeKeys has the offers of ordered, and ranged those that have been taken up.
 	rangeKeys map[*plan.Scan]plan.ScanColumn
 	ranged    [][]RangedScan

@@ -20,16 +20,27 @@ func (p *planner) ordered(scan *plan.Scan) distribution {
 	if !p.settings.EnableColocatePlan || !p.settings.EnableBlockPruning || p.isOrdered == nil {
 		return distribution{form: arbitrary}
 	}
-	for _, column := range scan.Read {
-		if column.Type.IsInteger() && column.Path == nil && column.Stored.ID != catalog.RowID.ID && p.keyColumns[column.ID] && p.isOrdered(scan, column.Stored) {
-			p.rangeKeys[scan] = column
-			return distribution{form: hashed, keys: []class{{{value: column.Ref()}}}, scans: []*plan.Scan{scan}}
+	for _, isKey := range []bool{true, false} {
+		for _, column := range scan.Read {
+			wanted := p.keyColumns[column.ID] == isKey && (isKey || p.stores)
+			if wanted && column.Type.IsInteger() && column.Path == nil && column.Stored.ID != catalog.RowID.ID && p.isOrdered(scan, column.Stored) {
+				p.rangeKeys[scan] = column
+				return distribution{form: hashed, keys: []class{{{value: column.Ref()}}}, scans: []*plan.Scan{scan}}
+			}
 		}
 	}
 	return distribution{form: arbitrary}
 }
 
-// findKeyColumns notes the columns by which some operator brings rows together.
+// keepOrder takes up an offer of ranges for rows that are to be stored. Each node's blocks then have neighboring keys, and
+// so narrow bounds, and the new table is ordered too. No answer relies on it, so the joins on the way may still adapt.
+func (p *planner) keepOrder(d distribution) {
+	if d.route == nil && d.scans != nil {
+		p.rangeAlike(d.scans)
+	}
+}
+
+// findKeyColumns notes the columns by which some operator brings rows together, and whether any rows are stored.
 func (p *planner) findKeyColumns(root plan.Node) {
 	plan.Walk(root, func(node plan.Node) {
 		var keys []*expr.Expr
@@ -42,6 +53,8 @@ func (p *planner) findKeyColumns(root plan.Node) {
 			keys = refs(node.Keys)
 		case *plan.Window:
 			keys = refs(node.Partition)
+		case *plan.Write:
+			p.stores = p.stores || !node.DeletesOnly()
 		}
 		for _, key := range keys {
 			p.keyColumns[key.Uncast().Column] = true

@@ -27,6 +27,7 @@ func (p *planner) placeWrite(write *plan.Write) placed {
 		// Rows from one node are returned in their order only if they stay there.
 		inOrder := input.form == single && write.Returns && !IsLargeUpsert(write)
 		if inOrder || source == "" || tablets < p.settings.MinTabletsForShuffle || p.local || needsSession(write) {
+			p.keepOrder(input.distribution)
 			return input
 		}
 		return p.shuffleTablets(input, write)

@@ -133,7 +133,10 @@ func (o *optimizer) markFallibleJoins(root plan.Node) {
 	known := map[plan.Node]bool{}
 	plan.Walk(root, func(node plan.Node) {
 		if j, ok := node.(*plan.Join); ok {
-			j.Fallible = o.probeRaises(j, known) || o.buildRaises(j, known)
+			// A side whose rows come out without a match is read, and fails, whatever the other has.
+			readsLeft := j.Kind == plan.LeftJoin || j.Kind == plan.FullJoin || j.Kind == plan.AntiJoin
+			readsRight := j.Kind == plan.RightJoin || j.Kind == plan.FullJoin || j.Kind == plan.RightAntiJoin
+			j.Fallible = !readsLeft && o.probeRaises(j, known) || !readsRight && o.buildRaises(j, known)
 		}
 	})
 }

@@ -104,3 +104,14 @@ func TestTablesInTheOrderOfTheirKeyAreColocated(t *testing.T) {
 	c.Run("SET enable_colocate_plan = off")
 	wantPlan(t, c, "SELECT DISTINCT id FROM items", "Gather Hash")
 }
+
+func TestAWriteOnSeveralNodesKeepsTheOrderOfItsSource(t *testing.T) {
+	c := startNodes(t, 3)[1]
+	c.Run(`CREATE TABLE source WITH (rows_per_block = 9000) AS SELECT n AS id, n % 7 AS v FROM generate_series(1, 600000) n;
+		CREATE TABLE target (id int PRIMARY KEY, v int) WITH (rows_per_block = 9000);
+		INSERT INTO target SELECT id, -1 FROM source WHERE id % 2 = 0`)
+	const upsert = "INSERT INTO target SELECT * FROM source ON CONFLICT (id) DO UPDATE SET v = excluded.v"
+	wantPlan(t, c, upsert, "Gather", "colocate: true", "assignment: range")
+	c.Run(upsert)
+	c.Want("SELECT count(*), count(DISTINCT id) FROM target WHERE v = id % 7", "600000|600000")
+}
