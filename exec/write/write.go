@@ -151,7 +151,13 @@ func (w *writer) assemble(c *cut) *vector.Batch {
 	if len(c.spans) > 1 {
 		whole := w.newTable()
 		for i, column := range whole.Columns {
-			column.Reserve(c.rows, 0)
+			bytes := 0
+			for _, p := range c.spans {
+				if offsets := p.piece.rows.Columns[i].Offsets; offsets != nil {
+					bytes += int(offsets[p.to] - offsets[p.from])
+				}
+			}
+			column.Reserve(c.rows, bytes)
 			for _, p := range c.spans {
 				rows := p.piece.rows.Columns[i].Slice(p.from, p.to)
 				column.AppendVector(&rows)

@@ -30,9 +30,9 @@ type decoder struct {
 	present    int
 	dictionary []byte
 	entries    int
-	// dense leaves the null rows out of the result, and their marks in nulls.
-	dense bool
-	nulls []bool
+	// dense leaves the null rows out of the result, and their marks in nulls unless unmarked is set too.
+	dense, unmarked bool
+	nulls           []bool
 }
 
 func (d *decoder) decode(data []byte, t types.Type, form decimalForm, rows int) (*vector.Vector, error) {
@@ -119,6 +119,10 @@ func (d *decoder) readNulls(nulls int) {
 	levels := d.in.take(uint64(d.in.uint32()))
 	d.present = d.v.Len
 	if nulls == 0 {
+		return
+	} else if d.unmarked {
+		d.check(0 < nulls && nulls <= d.present)
+		d.present -= nulls
 		return
 	}
 	marks := decodeInto(d, memory.Make[uint8](d.kept, d.v.Len), levels, levelRuns.DecodeLevels)

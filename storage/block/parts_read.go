@@ -27,7 +27,7 @@ func (r *Reader) partsOf(fetched *Fetch, info *Info, stored *indexedColumn, colu
 // read returns the values of some parts, and marks the rows that the first lacks, or returns nil for none.
 func (p partReader) read(ctx context.Context, parts []int, account *memory.Account) (values []*vector.Vector, missing []bool, _ error) {
 	for i, number := range parts {
-		c, d := &p.chunks[number], decoder{kept: account, dense: true}
+		c, d := &p.chunks[number], decoder{kept: account, dense: true, unmarked: i > 0}
 		v, err := d.load(ctx, p.source(c), p.info, c, catalog.Column{Name: p.column.Name + p.layout.Name(number), Type: c.partType()})
 		if err != nil {
 			return nil, nil, err
@@ -35,8 +35,6 @@ func (p partReader) read(ctx context.Context, parts []int, account *memory.Accou
 		values = append(values, v)
 		if i == 0 {
 			missing = d.nulls
-		} else {
-			memory.Free(account, d.nulls)
 		}
 	}
 	return values, missing, nil

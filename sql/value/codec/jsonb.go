@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/value/jsontext"
@@ -44,11 +45,12 @@ type canonicalizer struct {
 
 // peek passes over space and returns the byte after it, or 0.
 func (c *canonicalizer) peek() byte {
-	c.at = jsontext.AfterSpace(c.text, c.at)
-	if c.at == len(c.text) {
-		return 0
+	for ; c.at < len(c.text); c.at++ {
+		if b := c.text[c.at]; b > ' ' || b != ' ' && b != '\n' && b != '\r' && b != '\t' {
+			return b
+		}
 	}
-	return c.text[c.at]
+	return 0
 }
 
 func (c *canonicalizer) take(n int) string {
@@ -80,7 +82,8 @@ func (c *canonicalizer) value(depth int) (err error) {
 }
 
 func (c *canonicalizer) number() error {
-	written := c.take(jsontext.NumberLength(c.text[c.at:]))
+	start := c.at
+	written := c.take(jsontext.NumberLength(c.text[start:]))
 	if written == "" {
 		return errNotJSON
 	}
@@ -88,15 +91,17 @@ func (c *canonicalizer) number() error {
 	for i := range len(written) {
 		respell = respell || written[i] > '9'
 	}
-	if respell {
-		d, err := ParseDecimal(written)
-		if err != nil {
-			return err
-		}
-		written = d.String()
-		if err := c.makeRoom(len(written)); err != nil {
-			return err
-		}
+	if !respell {
+		c.out = jsontext.AppendPiece(c.out, c.text, start, c.at)
+		return nil
+	}
+	d, err := ParseDecimal(written)
+	if err != nil {
+		return err
+	}
+	written = d.String()
+	if err := c.makeRoom(len(written)); err != nil {
+		return err
 	}
 	c.out = append(c.out, written...)
 	return nil
@@ -114,12 +119,12 @@ func (c *canonicalizer) makeRoom(bytes int) error {
 
 // string also returns its text.
 func (c *canonicalizer) string() (string, error) {
-	rest := c.text[c.at:]
-	if end := jsontext.PlainLength(rest, 1); end < len(rest) && rest[end] == '"' {
-		c.out = append(c.out, c.take(end+1)...)
-		return rest[1:end], nil
+	start := c.at
+	if end := jsontext.PlainLength(c.text, start+1); end < len(c.text) && c.text[end] == '"' {
+		c.out, c.at = jsontext.AppendPiece(c.out, c.text, start, end+1), end+1
+		return c.text[start+1 : end], nil
 	}
-	quoted := c.take(max(jsontext.QuotedLength(rest), 0))
+	quoted := c.take(max(jsontext.QuotedLength(c.text[start:]), 0))
 	if jsontext.Validate(quoted) != nil {
 		return "", errNotJSON
 	}
@@ -128,31 +133,36 @@ func (c *canonicalizer) string() (string, error) {
 	return text, err
 }
 
-// more takes what comes before an item of a container, or else its closer, and reports whether an item follows.
-func (c *canonicalizer) more(first bool, closer byte) (bool, error) {
-	switch next := c.peek(); {
-	case next == closer:
-		c.out = append(c.out, c.take(1)...)
-		return false, nil
-	case first:
-		return true, nil
-	case next == ',':
-		c.out, c.at = append(c.out, ", "...), c.at+1
-		return true, nil
+// open takes the bracket that starts a container, and reports whether an item follows.
+func (c *canonicalizer) open(closer byte) bool {
+	c.out, c.at = append(c.out, c.text[c.at]), c.at+1
+	return c.peek() != closer
+}
+
+// more takes the comma after an item, if there is one.
+func (c *canonicalizer) more() bool {
+	if c.peek() != ',' {
+		return false
 	}
-	return false, errNotJSON
+	c.out, c.at = append(c.out, ',', ' '), c.at+1
+	return true
+}
+
+func (c *canonicalizer) close(closer byte) error {
+	if c.peek() != closer {
+		return errNotJSON
+	}
+	c.out, c.at = append(c.out, closer), c.at+1
+	return nil
 }
 
 func (c *canonicalizer) array(depth int) error {
-	c.out = append(c.out, c.take(1)...)
-	for first := true; ; first = false {
-		if more, err := c.more(first, ']'); !more {
-			return err
-		}
+	for more := c.open(']'); more; more = c.more() {
 		if err := c.value(depth + 1); err != nil {
 			return err
 		}
 	}
+	return c.close(']')
 }
 
 // member is a key, and where it has been written with its value.
@@ -161,25 +171,22 @@ type member struct {
 	start, end int
 }
 
-func compareKeys(a, b member) int {
-	if len(a.key) != len(b.key) {
-		return len(a.key) - len(b.key)
+func keyPrecedes(a, b string) bool {
+	switch {
+	case len(a) != len(b):
+		return len(a) < len(b)
+	case a != "" && a[0] != b[0]:
+		return a[0] < b[0]
 	}
-	return strings.Compare(a.key, b.key)
+	return a < b
 }
 
-func (c *canonicalizer) object(depth int) error {
-	c.out = append(c.out, c.take(1)...)
-	members, ordered := make([]member, 0, 16), true
-	for {
-		more, err := c.more(len(members) == 0, '}')
-		if !more {
-			if err == nil && !ordered {
-				err = c.makeRoom(len(c.out) - members[0].start)
-				c.reorder(members)
-			}
-			return err
-		}
+// fewMembers are kept in order as they come. More would take quadratic time, and are sorted at the end.
+const fewMembers = 16
+
+func (c *canonicalizer) object(depth int) (err error) {
+	members, first, ordered := make([]member, 0, fewMembers), len(c.out)+1, true
+	for more := c.open('}'); more; more = c.more() {
 		m := member{start: len(c.out)}
 		if c.peek() != '"' {
 			return errNotJSON
@@ -190,23 +197,45 @@ func (c *canonicalizer) object(depth int) error {
 		if c.peek() != ':' {
 			return errNotJSON
 		}
-		c.out, c.at = append(c.out, ": "...), c.at+1
+		c.out, c.at = append(c.out, ':', ' '), c.at+1
 		if err := c.value(depth + 1); err != nil {
 			return err
 		}
-		m.end, ordered = len(c.out), ordered && (len(members) == 0 || compareKeys(members[len(members)-1], m) < 0)
-		members = append(members, m)
+		m.end, members = len(c.out), append(members, m)
+		at := len(members) - 1
+		for ; at > 0 && !keyPrecedes(members[at-1].key, m.key) && len(members) <= fewMembers; at-- {
+			members[at] = members[at-1]
+		}
+		ordered = ordered && at == len(members)-1 && (at == 0 || keyPrecedes(members[at-1].key, m.key))
+		members[at] = m
 	}
-}
-
-// reorder rewrites the object that the output ends with. The last of equal keys wins.
-func (c *canonicalizer) reorder(members []member) {
-	start, end := members[0].start, len(c.out)
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(compareKeys(a, b), b.start-a.start) })
-	for i, m := range members {
-		if i == 0 || m.key != members[i-1].key {
-			c.out = append(appendIf(c.out, i > 0, ", "), c.out[m.start:m.end]...)
+	if !ordered {
+		if err := c.reorder(members, first); err != nil {
+			return err
 		}
 	}
-	c.out = append(append(c.out[:start], c.out[end:]...), '}')
+	return c.close('}')
+}
+
+// reorder rewrites the members that the output ends with, from an offset on. The last of equal keys wins.
+func (c *canonicalizer) reorder(members []member, start int) error {
+	end := len(c.out)
+	if err := c.makeRoom(end - start); err != nil {
+		return err
+	}
+	if len(members) > fewMembers {
+		slices.SortFunc(members, func(a, b member) int {
+			return cmp.Or(len(a.key)-len(b.key), strings.Compare(a.key, b.key), b.start-a.start)
+		})
+	}
+	out, written := c.out, unsafe.String(&c.out[0], cap(c.out))
+	for i := range members {
+		if m := &members[i]; i == 0 {
+			out = jsontext.AppendPiece(out, written, m.start, m.end)
+		} else if m.key != members[i-1].key {
+			out = jsontext.AppendPiece(append(out, ',', ' '), written, m.start, m.end)
+		}
+	}
+	c.out = append(out[:start], out[end:]...)
+	return nil
 }

@@ -3,6 +3,7 @@ package shred
 import (
 	"errors"
 	"slices"
+	"unsafe"
 
 	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -52,7 +53,11 @@ func (r *Recipe) Assemble(values []*vector.Vector, kept, scratch *memory.Account
 		if r.trimmed[number] && r.layout[number].Kinds&Objects != 0 && !v.IsScaled() {
 			v = r.only.trim(v, scratch)
 		}
-		if len(r.Parts) == 1 && !v.IsScaled() {
+		if v.IsScaled() && len(r.Parts) == 1 {
+			return spellNumbers(v, kept), nil
+		} else if v.IsScaled() {
+			v = spellNumbers(v, scratch)
+		} else if len(r.Parts) == 1 {
 			return v, nil
 		}
 		size += spelledSize(v) - holeSize*v.Len*min(i, 1)
@@ -76,23 +81,21 @@ func (r *Recipe) Assemble(values []*vector.Vector, kept, scratch *memory.Account
 // open makes a source of a part's values, and reports whether each of its holes has a part to fill it.
 func (r *Recipe) open(s *source, number int, values *vector.Vector, account *memory.Account) bool {
 	s.Vector = *values
-	if s.Codes != nil { // so that appendShort can read beyond the last entries, which may be all of them
-		s.Data = memory.Make[byte](account, len(values.Data)+word)
+	if s.Codes != nil { // so that the last entries, which may be all of them, move as words
+		s.Data = memory.Make[byte](account, len(values.Data)+jsontext.Word)
 		copy(s.Data, values.Data)
 	}
+	s.text = unsafe.String(unsafe.SliceData(s.Data), len(s.Data))
 	var children [MaxParts]bool
 	for _, part := range r.Parts[1:] {
 		children[part] = r.layout[part].Parent == number
 	}
-	return s.Offsets == nil || !slices.Contains(children[:], true) || s.findHoles(func(part int) bool { return children[part] }, account)
+	return !slices.Contains(children[:], true) || s.findHoles(func(part int) bool { return children[part] }, account)
 }
 
-// spelledSize returns a size that the text of all the rows does not exceed.
+// spelledSize returns that of the text of all the rows.
 func spelledSize(v *vector.Vector) (size int) {
-	switch {
-	case v.IsScaled():
-		return v.Len * longestNumber(v)
-	case v.Codes == nil:
+	if v.Codes == nil {
 		return int(v.Offsets[v.Len] - v.Offsets[0])
 	}
 	for _, code := range v.Codes {

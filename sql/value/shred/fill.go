@@ -3,6 +3,7 @@ package shred
 import (
 	"bytes"
 
+	"github.com/shoaldb/shoal/sql/value/jsontext"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
@@ -10,6 +11,8 @@ import (
 // source is a part whose values are being used up. They are in the order of their holes, so none has to be looked up.
 type source struct {
 	vector.Vector
+	// text is the Data, perhaps with a word to spare.
+	text string
 	next int
 	// holes has those of all the entries, and those of one are from its firstHole to the next one's. Both are nil in a part that has none to fill.
 	holes     []hole
@@ -50,36 +53,36 @@ func (s *source) findHoles(isChild func(part int) bool, account *memory.Account)
 
 func hexValue(digit byte) byte { return digit&0xf + 9*(digit>>6) }
 
-// fill appends the next value of s, and within it those of the parts that it has holes for. A part that runs out is left with next beyond its Len.
+// fill appends the next value of s, and within it those of the parts that it has holes for.
 func (s *source) fill(dst []byte, all []source) []byte {
-	entry := s.next
-	s.next++
-	switch {
-	case entry >= s.Len:
+	entry := s.take()
+	if entry < 0 {
 		return dst
-	case s.Offsets == nil:
-		return appendNumber(dst, &s.Vector, entry)
-	case s.Codes != nil:
-		entry = int(s.Codes[entry])
 	}
-	from := s.Offsets[entry]
+	from := int(s.Offsets[entry])
 	if s.firstHole != nil {
 		for _, h := range s.holes[s.firstHole[entry]:s.firstHole[entry+1]] {
-			dst, from = all[h.part].fill(appendShort(dst, s.Data[from:h.at]), all), h.at+holeSize
+			dst, from = jsontext.AppendPiece(dst, s.text, from, int(h.at)), int(h.at)+holeSize
+			// Most parts have no holes, and are not worth a call.
+			if part := &all[h.part]; part.firstHole != nil {
+				dst = part.fill(dst, all)
+			} else if value := part.take(); value >= 0 {
+				dst = jsontext.AppendPiece(dst, part.text, int(part.Offsets[value]), int(part.Offsets[value+1]))
+			}
 		}
 	}
-	return appendShort(dst, s.Data[from:s.Offsets[entry+1]])
+	return jsontext.AppendPiece(dst, s.text, from, int(s.Offsets[entry+1]))
 }
 
-// word is how many bytes move in one instruction.
-const word = 16
-
-// appendShort is append. Most pieces of a document are short, and move as one word, which may run past their end.
-func appendShort(dst, piece []byte) []byte {
-	at := len(dst)
-	if len(piece) > word || cap(piece) < word || cap(dst)-at < word {
-		return append(dst, piece...)
+// take returns the entry of the next value, or -1. A part that has run out is left with next beyond its Len.
+func (s *source) take() int {
+	row := s.next
+	s.next++
+	switch {
+	case row >= s.Len:
+		return -1
+	case s.Codes != nil:
+		return int(s.Codes[row])
 	}
-	*(*[word]byte)(dst[at : at+word]) = [word]byte(piece[:word])
-	return dst[:at+len(piece)]
+	return row
 }

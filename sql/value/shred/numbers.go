@@ -1,6 +1,7 @@
 package shred
 
 import (
+	"math/bits"
 	"strconv"
 
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -11,7 +12,7 @@ import (
 // A packed number has at most maxDigits digits, and so is less than digitsLimit.
 const maxDigits, digitsLimit = 18, 1_000_000_000_000_000_000
 
-// packNumbers returns texts as numerics that appendNumber spells the same, or unchanged if that cannot be done in 64 bits.
+// packNumbers returns texts as numerics that spellNumbers spells the same, or unchanged if that cannot be done in 64 bits.
 func packNumbers(texts *vector.Vector, account *memory.Account) *vector.Vector {
 	coefs, shown := memory.Make[int64](account, texts.Len), memory.Make[uint8](account, texts.Len)
 	var scale uint8
@@ -61,24 +62,44 @@ func parseNumber(text string) (coef int64, scale uint8, ok bool) {
 	return coef, scale, true
 }
 
-// appendNumber spells a row of packed numbers.
-func appendNumber(dst []byte, numbers *vector.Vector, row int) []byte {
-	coef, scale := vector.Values[int64](numbers)[row], numbers.ShownScale(row)
-	if scale < numbers.Scale {
-		coef /= pow10(numbers.Scale - scale)
+// spellNumbers returns packed numbers as the text that they were.
+func spellNumbers(numbers *vector.Vector, account *memory.Account) *vector.Vector {
+	data, offsets := memory.Make[byte](account, numbers.Len*longestNumber(numbers)), memory.Make[int64](account, numbers.Len+1)
+	offsets[0] = 0
+	end := 0
+	for row, coef := range vector.Values[int64](numbers) {
+		scale := numbers.ShownScale(row)
+		if scale < numbers.Scale {
+			coef /= pow10(numbers.Scale - scale)
+		}
+		if coef < 0 {
+			data[end], coef, end = '-', -coef, end+1
+		}
+		if scale == 0 {
+			end = putDigits(data, end, uint64(coef), digitsOf(uint64(coef)))
+		} else {
+			whole, fraction := uint64(coef/pow10(scale)), uint64(coef%pow10(scale))
+			end = putDigits(data, end, whole, digitsOf(whole))
+			data[end] = '.'
+			end = putDigits(data, end+1, fraction, int(scale))
+		}
+		offsets[row+1] = int64(end)
 	}
-	if coef < 0 {
-		dst, coef = append(dst, '-'), -coef
+	return &vector.Vector{Type: types.JSONB, Layout: types.LayoutBytes, Len: numbers.Len, Data: data[:end], Offsets: offsets}
+}
+
+func digitsOf(n uint64) int {
+	const log10Of2, unit = 1233, 4096
+	atLeast := bits.Len64(n|1) * log10Of2 / unit
+	return atLeast + vector.Bit(n|1 >= types.Pow10[atLeast].Lo)
+}
+
+// putDigits writes the last digits of n at an offset, and returns their end.
+func putDigits(data []byte, at int, n uint64, count int) int {
+	for digits, i := data[at:at+count], count-1; i >= 0; i-- {
+		digits[i], n = '0'+byte(n%10), n/10
 	}
-	if scale == 0 {
-		return strconv.AppendInt(dst, coef, 10)
-	}
-	unit := pow10(scale)
-	dst = strconv.AppendInt(dst, coef/unit, 10)
-	point := len(dst)
-	dst = strconv.AppendInt(dst, unit+coef%unit, 10) // the leading 1 keeps the zeros after it
-	dst[point] = '.'
-	return dst
+	return at + count
 }
 
 // longestNumber returns a length that no row of packed numbers exceeds.

@@ -21,7 +21,7 @@ type Column struct {
 // collector gathers the values of one part.
 type collector struct {
 	*Part
-	hole    string
+	hole    [2]byte
 	data    []byte
 	offsets []int64
 	rows    []int32
@@ -44,7 +44,7 @@ func Split(documents *vector.Vector, layout Layout, account *memory.Account) []C
 	collectors := make([]collector, len(layout))
 	for number := range layout {
 		c := &collectors[number]
-		c.Part, c.hole, c.offsets = &layout[number], HoleName(number)+string(rune(holeEnd)), memory.Zeroed[int64](account, 1)
+		c.Part, c.hole, c.offsets = &layout[number], [2]byte([]byte(HoleName(number))), memory.Zeroed[int64](account, 1)
 		if number > 0 {
 			collectors[c.Parent].adopt(c)
 		}
@@ -81,30 +81,44 @@ func (c *collector) adopt(child *collector) {
 
 // collect gives c the value that starts at an offset, and returns its end.
 func (s *splitter) collect(c *collector, start int) (end int) {
-	kind := jsontext.KindOf(s.document[start:])
+	text := s.document
+	kind := jsontext.KindOf(text[start:])
 	c.Kinds |= 1 << kind
 	if c.splits && kind >= jsontext.Array {
 		end = s.collectTemplate(c, start, kind)
 	} else {
-		end = start + jsontext.ValueLength(s.document[start:])
-		s.write(c, s.document[start:end])
+		end = start + jsontext.ValueLength(text[start:])
+		s.reserve(c, end-start)
+		c.data = jsontext.AppendPiece(c.data, text, start, end)
 	}
-	n := len(c.rows)
-	c.rows, c.offsets = memory.Resize(s.account, c.rows, n+1), memory.Resize(s.account, c.offsets, n+2)
-	c.rows[n], c.offsets[n+1] = s.row, int64(len(c.data))
+	if n := len(c.rows); n == cap(c.rows) || n+1 == cap(c.offsets) {
+		c.rows, c.offsets = memory.Resize(s.account, c.rows, n+1)[:n], memory.Resize(s.account, c.offsets, n+2)[:n+1]
+	}
+	c.rows, c.offsets = append(c.rows, s.row), append(c.offsets, int64(len(c.data)))
 	return end
 }
 
-func (s *splitter) write(c *collector, text string) {
-	at := len(c.data)
-	c.data = memory.Resize(s.account, c.data, at+len(text))
-	copy(c.data[at:], text)
+// reserve lets so many bytes be appended to c's data within the account's memory.
+func (s *splitter) reserve(c *collector, bytes int) {
+	if cap(c.data)-len(c.data) < bytes {
+		s.grow(c, bytes)
+	}
 }
+
+func (s *splitter) grow(c *collector, bytes int) {
+	c.data = memory.Resize(s.account, c.data, len(c.data)+bytes)[:len(c.data)]
+}
+
+// separator is the length of what canonical JSON has after a key, and between the items of a container.
+const separator = len(", ")
 
 func (s *splitter) collectTemplate(c *collector, start int, kind jsontext.Kind) (end int) {
 	text, written, expected := s.document, start, &c.first
-	at := afterPunctuation(text, start+1)
+	at := start + 1
 	for index := 0; text[at] != '}' && text[at] != ']'; index++ {
+		if index > 0 {
+			at += separator
+		}
 		var child *collector
 		if kind == jsontext.Object {
 			child, at = c.member(text, at, expected)
@@ -113,31 +127,27 @@ func (s *splitter) collectTemplate(c *collector, start int, kind jsontext.Kind) 
 		}
 		if child == nil {
 			at += jsontext.ValueLength(text[at:])
-		} else {
-			s.write(c, text[written:at])
-			s.write(c, child.hole)
-			at = s.collect(child, at)
-			written, expected = at, &child.next
+			continue
 		}
-		at = afterPunctuation(text, at)
+		s.reserve(c, at-written+holeSize)
+		c.data = append(jsontext.AppendPiece(c.data, text, written, at), child.hole[0], child.hole[1], holeEnd)
+		at = s.collect(child, at)
+		written, expected = at, &child.next
 	}
-	s.write(c, text[written:at+1])
+	s.reserve(c, at+1-written)
+	c.data = jsontext.AppendPiece(c.data, text, written, at+1)
 	return at + 1
 }
 
 // member returns the collector, or nil, of the key at an offset, and where its value starts. It learns what to expect next time.
 func (c *collector) member(text string, at int, expected **collector) (child *collector, value int) {
 	if guess := *expected; guess != nil && strings.HasPrefix(text[at:], guess.Label) {
-		return guess, afterPunctuation(text, at+len(guess.Label))
+		return guess, at + len(guess.Label) + separator
 	}
 	end := at + jsontext.QuotedLength(text[at:])
 	child = c.members[text[at:end]]
 	if child != nil {
 		*expected = child
 	}
-	return child, afterPunctuation(text, end)
-}
-
-func afterPunctuation(text string, at int) int {
-	return len(text) - len(jsontext.SkipPunctuation(text[at:]))
+	return child, end + separator
 }
