@@ -74,22 +74,43 @@ func (s *scope) jsonQueryOn(document *expr.Expr, variables []*expr.Expr, n *pg.J
 		return nil, sqlerr.At(n.Location, sqlerr.FeatureNotSupported, "cannot use JSON format with non-string output types")
 	}
 	fallbacks, err := parse.Map([]*pg.JsonBehavior{n.OnEmpty, n.OnError}, func(behavior *pg.JsonBehavior) (*expr.Expr, error) {
-		return s.jsonFallback(cmp.Or(behavior, &pg.JsonBehavior{Btype: kind.behaviors[0]}), t)
+		fallback, err := s.jsonFallback(cmp.Or(behavior, &pg.JsonBehavior{Btype: kind.behaviors[0]}), t)
+		if err == nil && fallback.Op == expr.OpChecked && fallback.Check.Type == declared { // it is checked as the result, if it becomes that
+			fallback = fallback.Args[0]
+		}
+		return fallback, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	call := expr.Call(kind.f.With(readsBySettings(path, variables)), t, slices.Concat([]*expr.Expr{document, path, expr.Int(types.Int4, int64(options))}, fallbacks, variables)...)
+	callWith := func(fallbacks ...*expr.Expr) *expr.Expr {
+		return expr.Call(kind.f.With(readsBySettings(path, variables)), t, slices.Concat([]*expr.Expr{document, path, expr.Int(types.Int4, int64(options))}, fallbacks, variables)...)
+	}
+	call := callWith(fallbacks...)
 	checked, err := s.checked(call, declared, true)
 	if err != nil || checked.Op != expr.OpChecked || options&json.FailOnError != 0 {
 		return checked, err
 	}
-	// To break a domain is an error like any other, unless what ON ERROR gives does so.
-	fallback := fallbacks[1]
+	// To break a domain is an error like any other, unless what ON EMPTY or ON ERROR gives does so.
+	found, fallback := callWith(expr.Null(t), expr.Null(t)), fallbacks[1]
 	if fallback.Type != t {
 		fallback = expr.Cast(expr.Cast(fallback, types.Text), t)
 	}
-	return s.checked(expr.Case(t, expr.Or(expr.IsNull(call), expr.IsNull(expr.Failure(checked))), call, fallback), declared, true)
+	result, err := s.checked(expr.Case(t, expr.Or(expr.IsNull(found), expr.IsNull(expr.Failure(checked))), call, fallback), declared, true)
+	if err == nil {
+		blameFallbacks(result.Check)
+	}
+	return result, err
+}
+
+func blameFallbacks(check *expr.Check) {
+	for i, c := range check.Conditions {
+		check.Conditions[i].Violation = *sqlerr.New(sqlerr.DatatypeMismatch, "could not coerce ON EMPTY or ON ERROR expression to the RETURNING type").
+			WithDetail("%s", c.Violation.Message)
+	}
+	for _, part := range check.Parts {
+		blameFallbacks(part.Check)
+	}
 }
 
 // readsBySettings reports whether what a path finds may depend on the session.

@@ -162,6 +162,7 @@ var grammarCodes = []struct {
 	{"frame end", sqlerr.WindowingError},
 	{"precision for type float", sqlerr.InvalidParameterValue},
 	{"unrecognized partitioning strategy", sqlerr.InvalidParameterValue},
+	{"unrecognized JSON encoding", sqlerr.InvalidParameterValue},
 	{"invalid byte sequence", sqlerr.CharacterNotInRepertoire},
 	{"role name", sqlerr.ReservedName},
 }

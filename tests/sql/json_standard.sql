@@ -137,3 +137,27 @@ INSERT INTO events VALUES ('{"kind": "click"}') RETURNING kind;
 > click
 ALTER TABLE events ADD early boolean GENERATED ALWAYS AS (json_exists(doc, '$.at.datetime() ? (@ < "2024-01-01".datetime())')) STORED;
 ! 42P17 generation expression is not immutable
+
+-- A result that breaks its domain is an error like any other, but one that ON EMPTY or ON ERROR gives cannot be coerced.
+CREATE DOMAIN small_count AS int NOT NULL CHECK (VALUE < 10);
+SELECT json_value(d, '$.n' RETURNING small_count DEFAULT 1 ON EMPTY DEFAULT 2 ON ERROR) FROM (VALUES (jsonb '{"n": 7}'), ('{"n": 70}'), ('{}'), ('{"n": "x"}')) v(d);
+> 1
+> 2
+> 2
+> 7
+SELECT json_value('{"n": 70}', '$.n' RETURNING small_count);
+! 42804 could not coerce ON ERROR expression (NULL) to the RETURNING type
+SELECT json_value('{}', '$.n' RETURNING small_count DEFAULT 2 ON ERROR);
+! 42804 could not coerce ON EMPTY expression (NULL) to the RETURNING type
+SELECT json_value('{}', '$.n' RETURNING small_count DEFAULT 50::small_count ON EMPTY DEFAULT 2 ON ERROR);
+! 42804 could not coerce ON EMPTY expression (DEFAULT) to the RETURNING type
+SELECT json_value('{"n": 7}', '$.n' RETURNING small_count DEFAULT 50::small_count ON EMPTY);
+> 7
+SELECT json_value('{"n": 70}', '$.n' RETURNING small_count ERROR ON ERROR);
+! 23514 value for domain small_count violates check constraint "small_count_check"
+SELECT json_query('{"n": 7}', '$' RETURNING jsonpath), json_value('"$.a"', '$' RETURNING jsonpath);
+> NULL | $."a"
+SELECT json_query('{"n": 7}', '$' RETURNING jsonpath ERROR ON ERROR);
+! 42601 syntax error at or near "{" of jsonpath input
+SELECT json_array(RETURNING bytea FORMAT JSON ENCODING ebcdic);
+! 22023 unrecognized JSON encoding: ebcdic

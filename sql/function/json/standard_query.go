@@ -70,7 +70,7 @@ func (s *standardQuery) run(call *function.Call, row int, body func(*standardQue
 	}
 	s.path.silent = s.options&FailOnError == 0
 	switch value, found, err := body(s); {
-	case err != nil && s.path.report(err) == nil:
+	case err != nil && s.path.report(err) == nil, s.path.silent && sqlerr.Is(err, sqlerr.SyntaxError): // that of a result which is a jsonpath
 		return s.fallback(call.Args[onErrorArg], row, "ON ERROR")
 	case err != nil || found:
 		return value, err
