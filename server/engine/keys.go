@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -136,6 +137,7 @@ func (x *Execution) check(store *txn.Txn, c catalog.Claim, again bool) error {
 		return err
 	}
 	var violation *sqlerr.Error
+	var inTheWay *plan.Query
 	for _, query := range check.Plans {
 		violation = nil
 		err := x.runCheck(ctx.Env, query, func(rows *vector.Batch) error {
@@ -144,11 +146,17 @@ func (x *Execution) check(store *txn.Txn, c catalog.Claim, again bool) error {
 			}
 			user := x.user()
 			violation = check.Violation(ctx.Env, rows, user.ReadsAll(access.OfRelation(user.Catalog, check.Table), check.Columns...))
+			if query == check.Plans[len(check.Plans)-1] && !again && c.Cause == catalog.ByWrite && x.mayAwaitRows() {
+				inTheWay = check.InTheWay(rows)
+			}
 			return violation
 		})
 		if violation == nil {
 			return err
 		}
+	}
+	if inTheWay != nil {
+		return cmp.Or[error](x.awaitRows(ctx.Env, c.On, inTheWay), violation)
 	}
 	return violation
 }

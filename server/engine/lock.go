@@ -11,9 +11,12 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/shoaldb/shoal/sql/catalog"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/function/system"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/sqlerr"
 	"github.com/shoaldb/shoal/sql/statement"
+	"github.com/shoaldb/shoal/sql/value/vector"
 	"github.com/shoaldb/shoal/storage/block"
 	"github.com/shoaldb/shoal/storage/lock"
 	"github.com/shoaldb/shoal/storage/txn"
@@ -35,7 +38,7 @@ type locking struct {
 
 	mu sync.Mutex
 	// noted has the rows of the locking clauses, by block, until they are locked.
-	noted map[system.RowLock]map[int64]*roaring.Bitmap
+	noted map[system.RowLock]rowsByBlock
 }
 
 func (l *locking) begin(point txn.Savepoint) { l.upTo, l.waited, l.noted = point, 0, nil }
@@ -168,9 +171,7 @@ func (x *Execution) lockChanges() error {
 	byTable := func(a, b system.RowLock) int { return cmp.Compare(a.Table, b.Table) }
 	for _, how := range slices.SortedFunc(maps.Keys(l.noted), byTable) {
 		rows := txn.RowLocks{Table: how.Table, Mode: rowModes[how.Strength], NoWait: how.Wait == system.NoWait, SkipLocked: how.Wait == system.SkipLocked}
-		for _, number := range slices.Sorted(maps.Keys(l.noted[how])) {
-			rows.Rows = append(rows.Rows, block.Removal{Block: number, Rows: block.Bitmap{Bitmap: l.noted[how][number]}})
-		}
+		rows.Rows = l.noted[how].removals()
 		if err := store.LockRows(x.ctx, x.engine.Node.Blocks, rows); err != nil {
 			return err
 		}
@@ -183,24 +184,55 @@ func (x *Execution) lockChanges() error {
 	return store.LockWrites(x.ctx, since)
 }
 
+// mayAwaitRows reports whether the statement would be run again if a row that it has waited for were to change.
+func (x *Execution) mayAwaitRows() bool {
+	return x.effects.writes && x.effects.repeatable && !x.keepsSnapshot && !x.tx.store.KeepsSnapshot() && x.tx.store.TakesLocks()
+}
+
+// awaitRows waits for whoever is deleting or updating the rows whose ids a plan gives, and fails as overtaken if they have.
+func (x *Execution) awaitRows(env *function.Env, table catalog.ID, ids *plan.Query) error {
+	blocks := rowsByBlock{}
+	err := x.runCheck(env, ids, func(rows *vector.Batch) error {
+		blocks.add(vector.Values[int64](rows.Columns[0])[:rows.Len])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return x.tx.store.LockRows(x.ctx, x.engine.Node.Blocks, txn.RowLocks{Table: table, Mode: lock.AccessShare, Rows: blocks.removals()})
+}
+
+// rowsByBlock is a set of row ids.
+type rowsByBlock map[int64]*roaring.Bitmap
+
+func (r rowsByBlock) add(ids []int64) {
+	for _, id := range ids {
+		number := id >> catalog.RowIDShift
+		if r[number] == nil {
+			r[number] = roaring.New()
+		}
+		r[number].Add(uint32(id))
+	}
+}
+
+func (r rowsByBlock) removals() (all []block.Removal) {
+	for _, number := range slices.Sorted(maps.Keys(r)) {
+		all = append(all, block.Removal{Block: number, Rows: block.Bitmap{Bitmap: r[number]}})
+	}
+	return all
+}
+
 func (v *view) NoteRows(how system.RowLock, ids []int64) {
 	l := &v.x.locking
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.noted == nil {
-		l.noted = map[system.RowLock]map[int64]*roaring.Bitmap{}
+		l.noted = map[system.RowLock]rowsByBlock{}
 	}
 	if l.noted[how] == nil {
-		l.noted[how] = map[int64]*roaring.Bitmap{}
+		l.noted[how] = rowsByBlock{}
 	}
-	blocks := l.noted[how]
-	for _, id := range ids {
-		number := id >> catalog.RowIDShift
-		if blocks[number] == nil {
-			blocks[number] = roaring.New()
-		}
-		blocks[number].Add(uint32(id))
-	}
+	l.noted[how].add(ids)
 }
 
 func (h host) TakenRows(table catalog.ID, strength system.RowStrength) (ranges system.RowRanges, _ error) {

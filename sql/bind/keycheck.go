@@ -31,6 +31,24 @@ type KeyCheck struct {
 	labels    []string
 	complaint string
 	matchFull bool
+	// binder is set for a unique key.
+	binder *claimBinder
+}
+
+// InTheWay plans the ids of the rows that have the value of which Violation tells. It returns nil unless the key is a unique one.
+func (c *KeyCheck) InTheWay(rows *vector.Batch) *plan.Query {
+	b := c.binder
+	if b == nil {
+		return nil
+	}
+	rel := b.scanAll(*c.Table, b.Catalog.Contents(c.Table.ID))
+	id := b.readRowID(rel.node.(*plan.Scan))
+	stored, same := b.keyed(rel.node, keyedRow{&c.Table.Header, rel.columns}, false), expr.True
+	for i, value := range stored.values {
+		wanted := expr.Const(value.Type, rows.Columns[i].Value(0))
+		same = expr.And(same, equalValues([]*expr.Expr{value}, []*expr.Expr{wanted}, wanted.Value.Null))
+	}
+	return b.step(plan.Keep(b.filter(stored.node, same), []expr.Column{id})).Plan
 }
 
 // Violation returns the error for the first of some rows that the last plan has given.
@@ -135,7 +153,7 @@ func (c *claimBinder) checkUnique(check *KeyCheck) {
 	if claimed := c.claim.Rows; claimed != nil && (!c.key.Valid || 2*claimed.Rows < c.Catalog.Contents(c.key.Table).Rows || c.claim.Few != nil) {
 		rows = c.amongClaimed(rows)
 	}
-	check.Plans, check.labels = append(check.Plans, c.repeats(rows)), c.labels(c.key.table, c.key.Parts())
+	check.Plans, check.labels, check.binder = append(check.Plans, c.repeats(rows)), c.labels(c.key.table, c.key.Parts()), c
 	check.violation, check.complaint = sqlerr.New(sqlerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, c.key.Name), "already exists"
 	if c.claim.Cause == catalog.ByValidation || c.claim.Cause == catalog.ByDefinition {
 		check.violation.Message, check.complaint = fmt.Sprintf(`could not create unique index "%s"`, c.key.Name), "is duplicated"

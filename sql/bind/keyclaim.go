@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -106,8 +107,16 @@ func (p *claimPlanner) claimRemoved(key tableKey) error {
 	if err != nil {
 		return err
 	}
-	p.add(newClaim(key, catalog.KeyRemoved, catalog.ByDelete), removed, p.deletes, p.before)
-	changed := p.changed(key.referenced, key.ReferencedColumns, true)
+	deleted, changed := p.deletes, p.changed(key.referenced, key.ReferencedColumns, true)
+	if p.updates != expr.False && !p.table.IsWithin(key.referenced.ID) { // to that partition, a row that leaves it is deleted
+		was, wasErr := p.isIn(key.referenced, p.before)
+		is, isErr := p.isIn(key.referenced, p.after)
+		if err := cmp.Or(wasErr, isErr); err != nil {
+			return err
+		}
+		deleted, changed = expr.And(was, expr.Or(deleted, expr.And(p.updates, expr.Not(is)))), expr.And(changed, was, is)
+	}
+	p.add(newClaim(key, catalog.KeyRemoved, catalog.ByDelete), removed, deleted, p.before)
 	p.add(newClaim(key, catalog.KeyRemoved, catalog.ByWrite), removed, changed, p.before)
 	if changed != expr.False && key.OnUpdate == catalog.Cascade {
 		claim := &p.write.Claims[len(p.write.Claims)-1]
@@ -116,6 +125,15 @@ func (p *claimPlanner) claimRemoved(key tableKey) error {
 		}
 	}
 	return nil
+}
+
+// isIn returns a condition, which is never null, that a row of the table is in one of its partitions.
+func (p *claimPlanner) isIn(partition *catalog.Table, row keyedRow) (*expr.Expr, error) {
+	within, err := p.withinPartition(p.table, row.columns, partition, nil)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Case(types.Bool, within, expr.True, expr.False), nil
 }
 
 // changed returns the condition that a row is updated, and may then differ in a key that some columns of a table or partition make.

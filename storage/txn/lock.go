@@ -37,6 +37,9 @@ func errConcurrent(detail string) *sqlerr.Error {
 }
 
 // requireLocks fails unless there can be a leader to keep an explicit lock.
+// TakesLocks is false while the store's format has no leader to keep them.
+func (t *Txn) TakesLocks() bool { return t.locks.enabled() }
+
 func (t *Txn) requireLocks(what string) error {
 	if t.locks.enabled() {
 		return nil

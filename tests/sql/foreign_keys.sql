@@ -130,3 +130,19 @@ DROP TABLE zone_2;
 ! 2BP01 cannot drop table zone_2 because other objects depend on it
 TRUNCATE zone_2;
 ! 0A000 cannot truncate a table referenced in a foreign key constraint
+
+-- A row that leaves the one partition that a key refers to is deleted from it, and one that stays is updated.
+CREATE TABLE shelf (n int PRIMARY KEY) PARTITION BY RANGE (n);
+CREATE TABLE low_shelf PARTITION OF shelf FOR VALUES FROM (0) TO (10);
+CREATE TABLE high_shelf PARTITION OF shelf DEFAULT;
+CREATE TABLE jar (name text, n int REFERENCES low_shelf ON UPDATE CASCADE ON DELETE SET NULL);
+INSERT INTO shelf VALUES (1), (8), (12);
+INSERT INTO jar VALUES ('stays', 1), ('leaves', 8);
+UPDATE shelf SET n = n + 5;
+SELECT * FROM jar;
+> leaves | NULL
+> stays | 6
+MERGE INTO shelf USING (VALUES (6), (13)) v(old) ON n = old WHEN MATCHED AND old = 6 THEN UPDATE SET n = 60 WHEN MATCHED THEN UPDATE SET n = 3;
+SELECT * FROM jar;
+> leaves | NULL
+> stays | NULL
