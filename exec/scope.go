@@ -66,7 +66,7 @@ func appendWiths(withs []*plan.With, node plan.Node) []*plan.With {
 	case *plan.With:
 		withs = append(withs, node)
 	}
-	for _, input := range node.Inputs() {
+	for input := range plan.InputsOf(node) {
 		withs = appendWiths(withs, *input)
 	}
 	return withs

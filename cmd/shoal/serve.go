@@ -93,6 +93,9 @@ func (o *serveOptions) serve(ctx context.Context) error {
 		return fmt.Errorf("--memory-limit must be at least %dMB", minMemoryLimit>>20)
 	}
 	o.MemoryLimit, o.Workers = limitMemory(process), divideProcessors()
+	if !o.Profiling {
+		runtime.MemProfileRate = 0 // nobody could read the samples
+	}
 
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)

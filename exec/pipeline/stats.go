@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,26 +18,38 @@ type Stats struct {
 	account atomic.Pointer[memory.Account]
 
 	mu    sync.Mutex
-	named map[string]int64
+	named []namedMetric
+}
+
+// namedMetric is one of the few that an operator has, which are quicker to search than to hash.
+type namedMetric struct {
+	name  string
+	value int64
 }
 
 // Add adds to a metric, which system.query_profile shows under that name.
 func (s *Stats) Add(metric string, n int64) {
-	s.update(metric, func(old int64) int64 { return old + n })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*s.valueOf(metric) += n
 }
 
 // Max raises a metric to at least n.
 func (s *Stats) Max(metric string, n int64) {
-	s.update(metric, func(old int64) int64 { return max(old, n) })
-}
-
-func (s *Stats) update(metric string, f func(int64) int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.named == nil {
-		s.named = map[string]int64{}
+	value := s.valueOf(metric)
+	*value = max(*value, n)
+}
+
+func (s *Stats) valueOf(metric string) *int64 {
+	for i := range s.named {
+		if s.named[i].name == metric {
+			return &s.named[i].value
+		}
 	}
-	s.named[metric] = f(s.named[metric])
+	s.named = append(s.named, namedMetric{name: metric})
+	return &s.named[len(s.named)-1].value
 }
 
 // Follow has the metrics show what an account holds, until it is called again. The account may be nil.
@@ -48,8 +59,11 @@ func (s *Stats) Follow(account *memory.Account) { s.account.Store(account) }
 func (s *Stats) Metrics() map[string]int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	metrics := map[string]int64{"rows_out": s.rowsOut.Load(), "time_ns": s.nanos.Load()}
-	maps.Copy(metrics, s.named)
+	metrics := make(map[string]int64, len(s.named)+2)
+	metrics["rows_out"], metrics["time_ns"] = s.rowsOut.Load(), s.nanos.Load()
+	for _, m := range s.named {
+		metrics[m.name] = m.value
+	}
 	s.waits.report(metrics)
 	if held := s.account.Load().Used(); held > 0 {
 		metrics["memory_bytes"] = held

@@ -13,10 +13,9 @@ import (
 
 // Prune returns the places of those blocks of a segment whose bounds leave room for a row to pass the scan's filter.
 func Prune(node *plan.Scan, index *block.Index) []int32 {
-	p := pruner{node: node, index: index}
+	p, place := pruner{node: node, index: index}, 0
 	kept := make([]int32, 0, len(index.Blocks))
-	for place := range index.Blocks {
-		rows := extents(func(e *expr.Expr) (extent, bool) { return p.extentOf(e, place) })
+	for rows := extents(func(e *expr.Expr) (extent, bool) { return p.extentOf(e, place) }); place < len(index.Blocks); place++ {
 		if node.Filter == nil || rows.mayHold(node.Filter) {
 			kept = append(kept, int32(place))
 		}
@@ -68,8 +67,10 @@ func (p pruner) extentOf(e *expr.Expr, place int) (extent, bool) {
 
 func storedColumn(node *plan.Scan, e *expr.Expr) (catalog.Column, bool) {
 	id := e.Uncast().Column
-	if at := slices.IndexFunc(node.Read, func(c plan.ScanColumn) bool { return c.ID == id && c.Path == nil }); at >= 0 {
-		return node.Read[at].Stored, true
+	for i := range node.Read {
+		if c := &node.Read[i]; c.ID == id && c.Path == nil {
+			return c.Stored, true
+		}
 	}
 	return catalog.Column{}, false
 }

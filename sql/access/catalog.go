@@ -130,9 +130,9 @@ type Rights struct {
 }
 
 // PublicSchemaRights are those of the schema that a database starts with.
-func PublicSchemaRights() Rights {
-	return Rights{Owner: DatabaseOwner, Grants: append(Schema.Initial(DatabaseOwner), Grant{Grantor: DatabaseOwner, Privileges: Usage})}
-}
+func PublicSchemaRights() Rights { return Rights{Owner: DatabaseOwner, Grants: publicSchemaGrants} }
+
+var publicSchemaGrants = slices.Clip(append(Schema.Initial(DatabaseOwner), Grant{Grantor: DatabaseOwner, Privileges: Usage}))
 
 // TempSchemaRights let every role that a session becomes use its temporary schema.
 func TempSchemaRights() Rights {

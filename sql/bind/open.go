@@ -58,7 +58,7 @@ func (b *Binder) openAll(stored catalog.Relation, need access.Need) (*relation, 
 func (b *Binder) scan(source plan.Source, need access.Need) *relation {
 	stored := source.Columns()
 	columns := b.newColumns(stored)
-	scan := &plan.Scan{Source: source, Output: slices.Clone(columns)}
+	scan := &plan.Scan{Source: source, Output: slices.Clone(columns), Read: make([]plan.ScanColumn, 0, len(columns)+1)} // with room for the row id
 	scan.Stamp(need)
 	if table := scan.Table(); table != nil {
 		scan.Keys = b.lookUpKeys(table)

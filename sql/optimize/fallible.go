@@ -26,7 +26,12 @@ const maxCount = 1e15
 
 // survey learns of the columns that root and the nodes beneath it define.
 func (f *fallibility) survey(root plan.Node) {
-	*f = fallibility{bounds: map[expr.ColumnID]float64{}, withs: map[plan.SharedID]*plan.With{}}
+	if f.bounds == nil {
+		f.bounds, f.withs = map[expr.ColumnID]float64{}, map[plan.SharedID]*plan.With{}
+	}
+	f.computed = expr.ColumnSet{}
+	clear(f.bounds)
+	clear(f.withs)
 	bottomUp(root, func(node plan.Node) plan.Node {
 		f.surveyNode(node)
 		return node

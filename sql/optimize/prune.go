@@ -31,6 +31,9 @@ func (p *pruner) exactly(node plan.Node, columns []expr.Column) plan.Node {
 }
 
 func (p *pruner) project(node plan.Node, columns []expr.Column) plan.Node {
+	if top, isProject := node.(*plan.Project); isProject && !p.final && p.enabled(ruleMergeProjections) && slices.Equal(top.Output, columns) {
+		return top
+	}
 	kept := plan.Keep(node, columns)
 	kept.Rows = node.Info().Rows
 	p.mergeProjects(kept)
@@ -54,7 +57,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 	switch n := node.(type) {
 	case *plan.Scan:
 		need, n.Output = need.Union(reads(n)), needed(n.Output, need)
-		n.Read, _ = partition(n.Read, func(column plan.ScanColumn) bool { return need.Has(column.ID) })
+		n.Read = passing(n.Read, func(column plan.ScanColumn) bool { return need.Has(column.ID) })
 	case *plan.Values:
 		pruneRows(&n.Output, n.Tuples, need)
 	case *plan.SharedScan:
@@ -70,7 +73,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 		pruneRows(&n.Output, n.Projections, need)
 		n.Input = p.prune(n.Input, reads(n))
 	case *plan.Aggregate:
-		n.Calls, _ = partition(n.Calls, func(call plan.AggregateCall) bool { return need.Has(call.Output.ID) })
+		n.Calls = passing(n.Calls, func(call plan.AggregateCall) bool { return need.Has(call.Output.ID) })
 		if len(n.Calls)+len(n.Keys) == 0 && !hasEffects(n.Input) {
 			return unit()
 		}
@@ -79,7 +82,7 @@ func (p *pruner) prune(node plan.Node, need expr.ColumnSet) plan.Node {
 			n.Input = withoutRepeatingJoins(n.Input, reads(n))
 		}
 	case *plan.Window:
-		n.Calls, _ = partition(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) })
+		n.Calls = passing(n.Calls, func(call plan.WindowCall) bool { return need.Has(call.Output.ID) })
 		if len(n.Calls) == 0 {
 			return p.prune(n.Input, need)
 		}
@@ -194,7 +197,7 @@ func pruneRows(columns *[]expr.Column, rows [][]*expr.Expr, need expr.ColumnSet)
 }
 
 func needed(columns []expr.Column, need expr.ColumnSet) []expr.Column {
-	return chosen(columns, flags(columns, need))
+	return passing(columns, func(column expr.Column) bool { return need.Has(column.ID) })
 }
 
 func flags(columns []expr.Column, need expr.ColumnSet) []bool {

@@ -28,7 +28,9 @@ func (o *optimizer) pushFilters(node plan.Node, terms []*expr.Expr) plan.Node {
 	case *plan.Scan:
 		n.Filter = conjunction(append(n.Filter.Conjuncts(), terms...))
 	case *plan.Project:
-		terms, stay = o.translate(terms, pairing(n.Output, n.Values), n.Input)
+		if len(terms) > 0 {
+			terms, stay = o.translate(terms, pairing(n.Output, n.Values), n.Input)
+		}
 		n.Input = o.pushFilters(n.Input, terms)
 	case *plan.Union:
 		for i, branch := range n.Branches {

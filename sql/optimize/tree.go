@@ -13,7 +13,7 @@ type substitution = map[expr.ColumnID]*expr.Expr
 
 // rewriteInputs replaces each input of node by its rewrite, and returns node.
 func rewriteInputs(node plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
-	for _, input := range node.Inputs() {
+	for input := range plan.InputsOf(node) {
 		*input = rewrite(*input)
 	}
 	return node
@@ -21,7 +21,7 @@ func rewriteInputs(node plan.Node, rewrite func(plan.Node) plan.Node) plan.Node 
 
 // bottomUp applies a rewrite to every node, inputs first.
 func bottomUp(node plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
-	for _, input := range node.Inputs() {
+	for input := range plan.InputsOf(node) {
 		*input = bottomUp(*input, rewrite)
 	}
 	return rewrite(node)
@@ -189,6 +189,20 @@ func conjunction(terms []*expr.Expr) *expr.Expr {
 		return all
 	}
 	return nil
+}
+
+// passing returns the items that pass a test, which may be the same list.
+func passing[T any](items []T, test func(T) bool) []T {
+	if every(items, test) {
+		return slices.Clip(items)
+	}
+	var pass []T
+	for _, item := range items {
+		if test(item) {
+			pass = append(pass, item)
+		}
+	}
+	return pass
 }
 
 // partition separates the items that pass a test from the rest.

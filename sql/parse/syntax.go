@@ -54,6 +54,14 @@ func Location(node *pg.Node) int32 {
 		return n.AConst.Location
 	case *pg.Node_ColumnRef:
 		return n.ColumnRef.Location
+	case *pg.Node_ParamRef:
+		return n.ParamRef.Location
+	case *pg.Node_RangeVar:
+		return n.RangeVar.Location
+	case *pg.Node_ResTarget:
+		return n.ResTarget.Location
+	case *pg.Node_FuncCall:
+		return n.FuncCall.Location
 	case *pg.Node_AExpr:
 		return leftmost(n.AExpr.Location, Location(n.AExpr.Lexpr))
 	case *pg.Node_BoolExpr:

@@ -12,6 +12,7 @@
 package plan
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/catalog"
@@ -107,8 +108,23 @@ func (ids *IDs) Filter() FilterID { ids.lastFilter++; return ids.lastFilter }
 // Walk calls visit on node and all beneath it, parents first.
 func Walk(node Node, visit func(Node)) {
 	visit(node)
-	for _, input := range node.Inputs() {
+	for input := range InputsOf(node) {
 		Walk(*input, visit)
+	}
+}
+
+// InputsOf yields node.Inputs(), and for most nodes without allocating. Every statement walks its plan dozens of times.
+func InputsOf(node Node) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		if u, isUnary := node.(interface{ unary() *Unary }); isUnary {
+			yield(&u.unary().Input)
+			return
+		}
+		for _, input := range node.Inputs() {
+			if !yield(input) {
+				return
+			}
+		}
 	}
 }
 
@@ -116,7 +132,7 @@ func Walk(node Node, visit func(Node)) {
 func CopyTree(root Node) Node {
 	root = root.Clone()
 	root.Info().Notes = slices.Clip(root.Info().Notes)
-	for _, input := range root.Inputs() {
+	for input := range InputsOf(root) {
 		*input = CopyTree(*input)
 	}
 	return root
@@ -157,3 +173,5 @@ func Over(input Node) Unary { return Unary{Input: input} }
 
 // Inputs returns the one input.
 func (u *Unary) Inputs() []*Node { return []*Node{&u.Input} }
+
+func (u *Unary) unary() *Unary { return u }

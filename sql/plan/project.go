@@ -16,7 +16,7 @@ type Project struct {
 
 // Keep returns a Project that passes the columns along.
 func Keep(input Node, columns []expr.Column) *Project {
-	p := &Project{Unary: Over(input)}
+	p := &Project{Unary: Over(input), Output: make([]expr.Column, 0, len(columns)), Values: make([]*expr.Expr, 0, len(columns))}
 	for _, column := range columns {
 		p.Add(column, column.Ref())
 	}

@@ -3,11 +3,12 @@ package block
 import (
 	"bytes"
 	"encoding/binary"
+	"maps"
 	"sort"
+	"sync/atomic"
 	"weak"
 
 	"github.com/zeebo/xxh3"
-	"sync/atomic"
 
 	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -181,4 +182,27 @@ func (in Inline) Summary() (Summary, error) {
 		d.describe(&tallies[i], b.vectors[i].Len, values, values)
 	}
 	return summarize(tallies), nil
+}
+
+// Widen returns statistics whose bounds also hold the rows, and are otherwise the same. It returns
+// nil if that would not do: a column is new to them, has changed its type, or has paths, which they describe for all rows.
+func (in Inline) Widen(stats map[catalog.ColumnID]catalog.ColumnStats) map[catalog.ColumnID]catalog.ColumnStats {
+	b, err := in.decode()
+	if err != nil {
+		return nil
+	}
+	wider := maps.Clone(stats)
+	var rows []int32
+	for i, column := range b.columns {
+		s, known := stats[column.ID]
+		if !known || len(s.Paths) > 0 {
+			return nil
+		}
+		if values := present(b.vectors[i], vector.NewBuilder(column.Type, nil), &rows); values.Len > 0 {
+			least, greatest := boundsOf(values)
+			s.Min, s.Max = outer(column.Type, s.Min, least, -1), outer(column.Type, s.Max, greatest, 1)
+			wider[column.ID] = s
+		}
+	}
+	return wider
 }

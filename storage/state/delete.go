@@ -103,7 +103,11 @@ func (s *Snapshot) delete(r *Removal) error {
 		s.notePartitionWritten(h.Tablets[tablet].Partition)
 	}
 	next.replace(h, h.altered(stored))
-	s.write(table.ID, next.finished())
+	if next.get(r.Segment) == nil {
+		s.write(table.ID, next.finished())
+	} else {
+		s.write(table.ID, next.finishedAfter(next.gathering.followedBy(segmentChange{segment: r.Segment})))
+	}
 	return nil
 }
 

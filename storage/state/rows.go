@@ -3,8 +3,6 @@ package state
 import (
 	"encoding/binary"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
@@ -60,52 +58,6 @@ func valuesOf[T any](tree *iradix.Tree[T]) (values []T) {
 // emptied returns a version, yet to be finished, that has no rows.
 func (r Rows) emptied() Rows {
 	return Rows{segments: iradix.New[*Segment](), open: iradix.New[int64](), nextSegment: r.nextSegment, nextBlock: r.nextBlock}
-}
-
-// finished returns r as a version of its own.
-func (r Rows) finished() *Rows { return r.finishedAfter(&gathering{}) }
-
-// gathering is how a version's Contents come about: from those of an earlier one, if only appends lie between.
-type gathering struct {
-	earlier *catalog.Contents
-	// appended has the numbers of the segments that differ from the earlier ones.
-	appended *list[int64]
-	appends  int
-	done     atomic.Pointer[catalog.Contents]
-}
-
-// followedBy returns the gathering of the version that appends to a segment.
-func (g *gathering) followedBy(number int64) *gathering {
-	switch done := g.done.Load(); {
-	case done != nil:
-		return &gathering{earlier: done, appended: listOf([]int64{number}), appends: 1}
-	case g.earlier != nil && g.appends < maxRecentWrites:
-		return &gathering{earlier: g.earlier, appended: g.appended.with(number), appends: g.appends + 1}
-	default:
-		return &gathering{}
-	}
-}
-
-func (r Rows) finishedAfter(g *gathering) *Rows {
-	r.gathering, r.Contents = g, sync.OnceValue(r.gather)
-	return &r
-}
-
-func (r *Rows) gather() *catalog.Contents {
-	g, contents := r.gathering, &catalog.Contents{}
-	if g.earlier == nil {
-		for _, h := range r.All() {
-			contents.Put(h.Described())
-		}
-	} else {
-		contents.Segments, contents.Rows, contents.Blocks = slices.Clone(g.earlier.Segments), g.earlier.Rows, g.earlier.Blocks
-		for _, number := range g.appended.oldestFirst() {
-			contents.Put(r.get(number).Described())
-		}
-	}
-	contents.Stats = r.WholeSummary().Stats(contents.Rows)
-	g.done.Store(contents)
-	return contents
 }
 
 // WholeSummary returns the statistics of all the rows, with the inline writes that are not summarized yet.
@@ -242,7 +194,7 @@ func (r Rows) with(added StoredSegment) *Rows {
 	} else {
 		r.add(added)
 	}
-	return r.finishedAfter(r.gathering.followedBy(added.Segment))
+	return r.finishedAfter(r.gathering.followedBy(segmentChange{added.Segment, added.Rows, added.Inline}))
 }
 
 // without returns r less the blocks of some partitions. The summary cannot forget them, which only blurs estimates.

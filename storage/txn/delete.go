@@ -89,7 +89,11 @@ func (t *Txn) appendsTo(table catalog.ID, segment int64) []*state.Addition {
 
 // byOwner splits a removal into those of the transaction's own appends, and that of the rows that were committed.
 func (t *Txn) byOwner(whole *state.Removal) (parts []*state.Removal) {
-	for _, own := range t.appendsTo(whole.Table, whole.Segment) {
+	appends := t.appendsTo(whole.Table, whole.Segment)
+	if first := whole.Blocks[0].Rows; len(appends) > 1 && !first.IsEmpty() { // they are inline, and in the order of their rows
+		appends = appends[sort.Search(len(appends), func(i int) bool { return t.locations[appends[i]].Offset+appends[i].Rows > int64(first.Minimum()) }):]
+	}
+	for _, own := range appends {
 		if own.Inline == nil {
 			whole.Own = own
 			break

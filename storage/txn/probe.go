@@ -71,7 +71,8 @@ func (m *Manager) runProbe(ctx context.Context, p *probe, delay time.Duration) {
 	defer m.probes.finish(p)
 	defer sqlerr.Recover(&p.err)
 	p.err = m.catchUp(ctx)
-	if p.err == nil {
+	// A writer looks for lost records before each of its own, so while one is at work the readers need not.
+	if p.err == nil && len(m.writing) == 0 {
 		p.err = m.checkEnd(ctx, m.Head(), beforeReading)
 	}
 	p.abandoned = ctx.Err() != nil
