@@ -1,13 +1,14 @@
 // Package cache keeps what a node has read and decoded, in the memory that its
-// queries are not using: an LRU cache of pinned entries, with one load for concurrent misses.
+// queries are not using: a cache of pinned entries, with one load for concurrent misses.
 //
 // What is cached never changes, so there is no invalidation. An entry is pinned
-// while it is in use. The others are evicted, least recently used first, when the
-// cache needs room or the budget asks for it. Everything is safe for concurrent use.
+// while it is in use. The others are evicted, in an order after LIRS (Jiang and Zhang, 2002), when
+// the cache needs room or the budget asks for it. Everything is safe for concurrent use.
 package cache
 
 import (
 	"context"
+	"hash/maphash"
 	"sync"
 
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -26,28 +27,23 @@ type Cache struct {
 	budget  *memory.Budget
 	account *memory.Account
 
-	mu sync.Mutex
-	// idle is the head of a ring of the unpinned entries; idle.next is the oldest.
-	idle         entry
-	idleBytes    int64
+	mu           sync.Mutex
+	idle         *order
 	hits, misses int64
 }
 
 type entry struct {
-	cache      *Cache
-	account    *memory.Account
-	pins       int
-	prev, next *entry
-	// size is what it held when it last became idle.
-	size int64
+	cache   *Cache
+	account *memory.Account
+	pins    int
+	standing
 	// forget takes the entry out of its Map. It is nil if the entry is in none.
 	forget func()
 }
 
 // New returns an empty cache that shrinks when the budget is short.
 func New(budget *memory.Budget) *Cache {
-	c := &Cache{budget: budget, account: budget.Child("the block cache", 0)}
-	c.idle.prev, c.idle.next = &c.idle, &c.idle
+	c := &Cache{budget: budget, account: budget.Child("the block cache", 0), idle: newOrder(budget.Limit())}
 	budget.OnPressure(c.account, c.evict)
 	return c
 }
@@ -69,7 +65,7 @@ func (c *Cache) Stats() Stats {
 func (c *Cache) Held() (idle, pinned int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.idleBytes, c.account.Used() - c.idleBytes
+	return c.idle.bytes(), c.account.Used() - c.idle.bytes()
 }
 
 // Close frees every entry. None may be pinned.
@@ -78,19 +74,22 @@ func (c *Cache) Close() { c.evict(c.account.Used()) }
 func (c *Cache) evict(bytes int64) (freed int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for freed < bytes && c.idle.next != &c.idle {
-		oldest := c.idle.next
-		freed += oldest.account.Used()
-		oldest.evict()
+	for victim := c.idle.victim(); freed < bytes && victim != nil; victim = c.idle.victim() {
+		freed += victim.account.Used()
+		c.idle.remember(victim)
+		victim.evict()
 	}
 	return freed
 }
 
-func (c *Cache) makeRoom() {
+// makeRoom reports whether the cache was full.
+func (c *Cache) makeRoom() bool {
 	limit := c.budget.Limit()
-	if excess := c.budget.Used() - (limit - limit/headroom); excess > 0 {
+	excess := c.budget.Used() - (limit - limit/headroom)
+	if excess > 0 {
 		c.evict(excess)
 	}
+	return excess > 0
 }
 
 func (c *Cache) newEntry() *entry {
@@ -101,15 +100,9 @@ func (c *Cache) newEntry() *entry {
 
 // evict frees an entry that is idle.
 func (e *entry) evict() {
-	e.unlink()
+	e.cache.idle.remove(e)
 	e.forget()
 	e.account.Close()
-}
-
-func (e *entry) unlink() {
-	e.prev.next, e.next.prev = e.next, e.prev
-	e.prev, e.next = nil, nil
-	e.cache.idleBytes -= e.size
 }
 
 // Pin keeps an entry's memory from being freed. The zero Pin holds nothing.
@@ -131,10 +124,7 @@ func (p *Pin) Release() {
 	case e.forget == nil:
 		e.account.Close()
 	default:
-		e.prev, e.next = c.idle.prev, &c.idle
-		e.prev.next, c.idle.prev = e, e
-		e.size = e.account.Used()
-		c.idleBytes += e.size
+		c.idle.add(e, e.account.Used())
 	}
 }
 
@@ -145,6 +135,7 @@ type Loader[V any] func(account *memory.Account) (V, error)
 type Map[K comparable, V any] struct {
 	cache *Cache
 	slots map[K]*slot[V]
+	seed  maphash.Seed
 }
 
 type slot[V any] struct {
@@ -156,7 +147,7 @@ type slot[V any] struct {
 
 // NewMap returns an empty map whose entries compete with the others of c.
 func NewMap[K comparable, V any](c *Cache) *Map[K, V] {
-	return &Map[K, V]{cache: c, slots: map[K]*slot[V]{}}
+	return &Map[K, V]{cache: c, slots: map[K]*slot[V]{}, seed: maphash.MakeSeed()}
 }
 
 // Has reports whether key has a value, or is being given one.
@@ -185,6 +176,7 @@ func (m *Map[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, Pin, err
 		if s == nil {
 			s = &slot[V]{entry: c.newEntry(), loading: make(chan struct{})}
 			m.slots[key] = s
+			c.idle.recall(s.entry, maphash.Comparable(m.seed, key))
 			c.misses++
 			c.mu.Unlock()
 			return m.fill(key, s, load)
@@ -193,7 +185,7 @@ func (m *Map[K, V]) Get(ctx context.Context, key K, load Loader[V]) (V, Pin, err
 		if loading == nil {
 			s.pins++
 			if s.pins == 1 {
-				s.unlink()
+				c.idle.remove(s.entry)
 			}
 			c.hits++
 			c.mu.Unlock()
@@ -237,6 +229,6 @@ func run[V any](e *entry, load Loader[V]) (value V, pin Pin, err error) {
 	if value, err = load(e.account); err != nil {
 		return value, Pin{}, err
 	}
-	e.cache.makeRoom()
+	e.crowded = e.cache.makeRoom()
 	return value, Pin{e}, nil
 }

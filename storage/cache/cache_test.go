@@ -49,6 +49,33 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 	}
 }
 
+func TestScansThatDoNotFitKeepAPartAndGiveWayToNewWork(t *testing.T) {
+	s := newSlabs(memory.NewBudget(64 * megabyte))
+	defer s.cache.Close()
+	scan := func(from, to byte) (loads int64) {
+		before := s.loads.Load()
+		for key := from; key < to; key++ {
+			s.pin(t, key).Release()
+		}
+		return s.loads.Load() - before
+	}
+	scan(0, 80)
+	for range 5 {
+		if loads := scan(0, 80); loads > 40 {
+			t.Errorf("a scan of 80 blocks, of which 55 fit, loaded %d", loads)
+		}
+	}
+	scan(100, 130)
+	scan(100, 130)
+	if loads := scan(100, 130); loads > 5 { // a few ghosts share a place
+		t.Errorf("the third scan of 30 other blocks loaded %d", loads)
+	}
+	scan(130, 250)
+	if loads := scan(100, 130); loads > 5 {
+		t.Errorf("one long scan has evicted %d of them", loads)
+	}
+}
+
 func TestAQueryTakesAllButWhatIsPinned(t *testing.T) {
 	budget := memory.NewBudget(8 * megabyte)
 	s, query := newSlabs(budget), budget.Child("a query", 0)
