@@ -159,9 +159,11 @@ func (r *Reader) Column(ctx context.Context, index *Index, block int, column cat
 func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index, block int, column catalog.Column, cached bool) (p Pinned, err error) {
 	stored, info := index.columns[column.ID], &index.Blocks[block]
 	switch {
+	case column.ID == catalog.RowID.ID:
+		return r.RowIDs(info, 0, info.Rows)
 	case stored == nil:
 		p.Vector, p.Pin, err = r.columns.Bypass(func(account *memory.Account) (*vector.Vector, error) {
-			return unstored(column, info, account), nil
+			return filled(column, info.Rows, account), nil
 		})
 		return p, err
 	case stored.typ.Base().OID() != column.Type.Base().OID():
@@ -196,16 +198,16 @@ func (r *Reader) sourceFor(chunk *placedChunk, fetched *Fetch, cached bool) rang
 	return source
 }
 
-// unstored makes up a column that a block does not hold.
-func unstored(column catalog.Column, info *Info, account *memory.Account) *vector.Vector {
-	if column.ID != catalog.RowID.ID {
-		return filled(column, info.Rows, account)
-	}
-	ids := memory.Make[int64](account, info.Rows)
-	for row := range ids {
-		ids[row] = info.Number<<catalog.RowIDShift | int64(row)
-	}
-	return vector.Of(column.Type, ids)
+// RowIDs returns a block's column of row ids, in which only those of the rows [from, to) are defined.
+func (r *Reader) RowIDs(info *Info, from, to int) (p Pinned, err error) {
+	p.Vector, p.Pin, err = r.columns.Bypass(func(account *memory.Account) (*vector.Vector, error) {
+		ids := memory.Make[int64](account, info.Rows)
+		for row := from; row < to; row++ {
+			ids[row] = info.Number<<catalog.RowIDShift | int64(row)
+		}
+		return vector.Of(catalog.RowID.Type, ids), nil
+	})
+	return p, err
 }
 
 func loadChunk(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {

@@ -75,6 +75,8 @@ func (c *contest) run(ctx context.Context, queries []query) error {
 		return c.runKeys(ctx)
 	case c.cold:
 		return c.runCold(ctx)
+	case c.restart && c.s3:
+		return c.runRestart(ctx, queries)
 	case c.sharing:
 		return c.runSharing(ctx)
 	case c.latency:

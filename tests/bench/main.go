@@ -36,12 +36,12 @@ type config struct {
 	settings    []string
 	timeout     time.Duration
 
-	s3, cold  bool
-	s3Latency time.Duration
-	trickle   string
-	routines  string
-	files     string
-	release   string
+	s3, cold, restart bool
+	s3Latency         time.Duration
+	trickle           string
+	routines          string
+	files             string
+	release           string
 
 	follow, followParts string
 	followFor           time.Duration
@@ -96,6 +96,7 @@ func parseFlags() config {
 	flag.BoolVar(&c.sharing, "sharing", false, "time a short query beside endless joins, and the shares of two workload groups")
 	flag.BoolVar(&c.s3, "s3", false, "keep the store in an imitation of S3, and count the requests of warm queries")
 	flag.DurationVar(&c.s3Latency, "s3-latency", 0, "with -s3, delay every request so long")
+	flag.BoolVar(&c.restart, "restart", false, "with -s3, count the reads of data by the queries, before and after a restart that keeps the disk cache")
 	flag.BoolVar(&c.cold, "cold", false, "time the first scan of lineitem after a start, on the store and on a copy in a directory")
 	flag.StringVar(&c.routines, "routines", "", "time functions in PL/pgSQL and SQL on a million rows, beside the PostgreSQL at this `URL`")
 	flag.StringVar(&c.trickle, "trickle", "", "time single-row INSERTs beside the PostgreSQL at this `URL`, and then a scan of them")

@@ -19,6 +19,8 @@ type bucket struct {
 	*httptest.Server
 	// requests leaves out the nodes' registrations and leases, which they renew by the clock.
 	requests atomic.Int64
+	// dataReads counts those that read the files of tables.
+	dataReads atomic.Int64
 }
 
 // startBucket has every node that is started from now on use the bucket, which delays each request.
@@ -31,6 +33,9 @@ func startBucket(latency time.Duration) (*bucket, error) {
 	b.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if name := r.URL.Path + r.URL.Query().Get("prefix"); !strings.Contains(name, "/nodes/") && !strings.Contains(name, "/leases/") {
 			b.requests.Add(1)
+		}
+		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/data/") {
+			b.dataReads.Add(1)
 		}
 		time.Sleep(latency)
 		s3.ServeHTTP(w, r)
@@ -64,6 +69,28 @@ func (c *contest) countRequests(ctx context.Context, queries []query) error {
 	}
 	for count, queries := range byCount {
 		fmt.Printf("store requests when warm: %.0f, for %d of the queries\n", count, queries)
+	}
+	return nil
+}
+
+// runRestart runs the queries on nodes whose disk cache is empty, and then on new ones that find it as those left it.
+func (c *contest) runRestart(ctx context.Context, queries []query) error {
+	c.nodes.Close()
+	if err := os.Setenv("SHOAL_CACHE_LIMIT", "8GB"); err != nil {
+		return err
+	}
+	for _, cache := range []string{"an empty", "a warm"} {
+		before := c.bucket.dataReads.Load()
+		err := c.onNewNodes(ctx, c.dir, func(_ cluster, shoal *client) (err error) {
+			for i := 0; i < len(queries) && err == nil; i++ {
+				err = shoal.drain(ctx, queries[i].text)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		fmt.Printf("reads of data with %s disk cache: %d\n", cache, c.bucket.dataReads.Load()-before)
 	}
 	return nil
 }
