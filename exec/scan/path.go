@@ -55,9 +55,9 @@ func (r *reader) pathColumn(position int) (block.Pinned, error) {
 	case err != nil:
 		return block.Pinned{}, err
 	case path.Errors:
-		return block.Pinned{Vector: derived.Errors, Pin: pin}, nil
+		return block.Pinned{Packed: derived.Errors, Pin: pin}, nil
 	}
-	return block.Pinned{Vector: derived.Values, Pin: pin}, nil
+	return block.Pinned{Packed: derived.Values, Pin: pin}, nil
 }
 
 // derivation computes a path's column for one block. Rows that the query drops or may not see are among
@@ -93,11 +93,19 @@ func (d *derivation) run() (*block.Derived, error) {
 	if err != nil {
 		return nil, err
 	}
-	derived := &block.Derived{Values: d.spread(values, found.Codes), Timed: d.timed}
+	derived := &block.Derived{Values: d.packed(d.spread(values, found.Codes)), Timed: d.timed}
 	if d.path.Fallible {
-		derived.Errors = d.spread(errors, found.Codes)
+		derived.Errors = d.packed(d.spread(errors, found.Codes))
 	}
 	return derived, nil
+}
+
+// packed packs a result that is going to be cached.
+func (d *derivation) packed(v *vector.Vector) vector.Packed {
+	if !d.task.Env.Settings.EnableBlockCache {
+		return vector.AsPacked(v)
+	}
+	return vector.Pack(v, d.kept)
 }
 
 // convertsNumbers reports whether the block holds the path as numerics that can be cast without being spelled out, and without fail.

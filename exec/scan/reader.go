@@ -23,7 +23,7 @@ type reader struct {
 
 	current morsel
 	fetched *block.Fetch
-	pinned  []block.Pinned // for each of the scan's Read
+	pinned  []pinnedColumn // for each of the scan's Read
 	// deleted marks the morsel's rows that are gone, if its block has any. live is scratch for the others.
 	deleted []bool
 	live    []int32
@@ -31,15 +31,20 @@ type reader struct {
 	waiting []int32
 }
 
+type pinnedColumn struct {
+	block.Pinned
+	loaded bool
+}
+
 // columns is some of the scan's Read.
 type columns struct {
 	positions []int
-	whole     []*vector.Vector // nil until the block's are loaded
+	whole     []*vector.Packed // nil until the block's are loaded
 	picker    vector.BatchPicker
 }
 
 func newReader(s *scanning, next pipeline.LocalSink) *reader {
-	r := &reader{scanning: s, next: next, pinned: make([]block.Pinned, len(s.node.Read))}
+	r := &reader{scanning: s, next: next, pinned: make([]pinnedColumn, len(s.node.Read))}
 	needed := expr.And(s.node.Filter).Columns()
 	for _, target := range s.node.Dynamic {
 		needed = needed.Union(target.Key.Columns())
@@ -101,7 +106,7 @@ func (r *reader) prunes(m morsel) bool {
 }
 
 func (r *reader) readBatch(from, to int) error {
-	rows, err := r.test(r.tested.picker.Slice(r.tested.whole, from, to), from)
+	rows, err := r.test(r.tested.picker.SlicePacked(r.tested.whole, from, to), from)
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -114,7 +119,7 @@ func (r *reader) readBatch(from, to int) error {
 		if err := r.load(&r.output); err != nil {
 			return err
 		}
-		return r.next.Push(r.output.picker.Slice(r.output.whole, from, to))
+		return r.next.Push(r.output.picker.SlicePacked(r.output.whole, from, to))
 	}
 	before := len(r.waiting)
 	r.waiting = slices.Grow(r.waiting, len(rows))[:before+len(rows)]
@@ -155,24 +160,22 @@ func (r *reader) flush() error {
 	}
 	rows := r.waiting
 	r.waiting = r.waiting[:0]
-	return r.next.Push(r.output.picker.Pick(r.output.whole, rows))
+	return r.next.Push(r.output.picker.PickPacked(r.output.whole, rows))
 }
 
 func (r *reader) load(c *columns) (err error) {
 	for _, position := range c.positions[len(c.whole):] {
 		pinned := &r.pinned[position]
-		if pinned.Vector == nil {
-			*pinned, err = r.column(position)
+		if !pinned.loaded {
+			pinned.Pinned, err = r.column(position)
 			if err != nil {
 				return err
 			}
 			// A cached vector has a user's type as it was when it was decoded.
-			if t := r.node.Read[position].Stored.Type; t.Defined != pinned.Vector.Type.Defined {
-				pinned.Vector = new(*pinned.Vector)
-				pinned.Vector.Type = t
-			}
+			pinned.Relabel(r.node.Read[position].Stored.Type)
+			pinned.loaded = true
 		}
-		c.whole = append(c.whole, pinned.Vector)
+		c.whole = append(c.whole, &pinned.Packed)
 	}
 	return nil
 }
@@ -189,9 +192,7 @@ func (r *reader) column(position int) (block.Pinned, error) {
 
 func (r *reader) release() {
 	for i := range r.pinned {
-		if r.pinned[i].Vector != nil {
-			r.pinned[i].Release()
-		}
+		r.pinned[i].Release()
 	}
 	clear(r.pinned)
 	r.ahead.finish(r.current, len(r.output.whole) > 0)

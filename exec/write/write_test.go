@@ -151,7 +151,7 @@ func (n *node) scan(tx *txn.Txn, table *catalog.Table) (rows []stored) {
 			var columns [][]int64
 			for _, column := range []catalog.Column{table.Columns[0], table.Columns[1], catalog.RowID} {
 				pinned := must(n.blocks.Column(ctx, index, b, column, true))
-				columns = append(columns, slices.Clone(vector.Values[int64](pinned.Vector)))
+				columns = append(columns, slices.Clone(vector.Values[int64](pinned.Whole())))
 				pinned.Release()
 			}
 			gone := make([]bool, info.Rows)

@@ -151,7 +151,7 @@ func TestRowsComeBackExactlyAndWithinTheirBounds(t *testing.T) {
 			index := must(reader.Index(t.Context(), segmentOf(receipt)))
 			for b := range index.Blocks {
 				got := must(reader.Column(t.Context(), index, b, table.Columns[0], b == 0))
-				checkBlock(r, blocks[b], got.Vector, index.Bounds(table.Columns[0]), b)
+				checkBlock(r, blocks[b], got.Whole(), index.Bounds(table.Columns[0]), b)
 				got.Release()
 			}
 		}))
@@ -202,7 +202,7 @@ func TestDecodedFormsAreTheFastOnes(t *testing.T) {
 	reader := newReader(store)
 	index := must(reader.Index(t.Context(), segmentOf(write(t, store, table, rows))))
 	column := func(i int) *vector.Vector {
-		return must(reader.Column(t.Context(), index, 0, table.Columns[i], true)).Vector
+		return must(reader.Column(t.Context(), index, 0, table.Columns[i], true)).Whole()
 	}
 	if v := column(1); !v.HasSmallDictionary() || v.Entries().Len != 4 || v != column(1) {
 		t.Errorf("four distinct strings did not come as one cached dictionary")
@@ -214,7 +214,7 @@ func TestDecodedFormsAreTheFastOnes(t *testing.T) {
 		t.Errorf("small values of numeric(30,2) came in layout %d at scale %d", v.Layout, v.Scale)
 	}
 	added := catalog.Column{ID: 9, Type: types.Text}
-	if v := must(reader.Column(t.Context(), index, 0, added, true)).Vector; vector.CountMarks(v.Nulls) != 20000 || index.Bounds(added).Nulls[0] != 20000 {
+	if v := must(reader.Column(t.Context(), index, 0, added, true)).Whole(); vector.CountMarks(v.Nulls) != 20000 || index.Bounds(added).Nulls[0] != 20000 {
 		t.Errorf("a column that the segment lacks is not all null")
 	}
 }

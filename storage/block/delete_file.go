@@ -64,7 +64,7 @@ func (r *Reader) markFiled(ctx context.Context, filed catalog.Filed, from int, m
 		return err
 	}
 	defer pinned.Release()
-	copy(marks, vector.Values[bool](pinned.Vector)[from:])
+	copy(marks, vector.Values[bool](pinned.Whole())[from:])
 	return nil
 }
 

@@ -25,7 +25,7 @@ func TestAGrowingInlineBlockIsReadAtEachSizeAndCachedOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := reader.Column(t.Context(), index, 0, table.Columns[0], true)
-		if err != nil || !slices.Equal(vector.Values[int64](got.Vector), values) {
+		if err != nil || !slices.Equal(vector.Values[int64](got.Whole()), values) {
 			t.Fatalf("%d rows came back otherwise: %v", len(values), err)
 		}
 	}

@@ -122,9 +122,10 @@ func (r *Reader) mixColumn(ctx context.Context, index *Index, block int, column 
 	}
 	defer values.Release()
 	var hasher vector.Hasher
+	var picker vector.BatchPicker
 	for from := 0; from < len(hashes); from += vector.BatchSize {
-		part := values.Vector.Slice(from, min(from+vector.BatchSize, len(hashes)))
-		for i, hash := range hasher.Hash([]*vector.Vector{&part}, part.Len) {
+		part := picker.SlicePacked([]*vector.Packed{&values.Packed}, from, min(from+vector.BatchSize, len(hashes)))
+		for i, hash := range hasher.Hash(part.Columns, part.Len) {
 			hashes[from+i] = MixHash(hashes[from+i], hash)
 		}
 	}

@@ -94,7 +94,7 @@ func (r *Reader) Find(ctx context.Context, fetched *Fetch, index *Index, block i
 		if err != nil {
 			return Found{}, err
 		}
-		found := foundIn(whole.Vector, info.Rows, nil, account).follow(wanted.Path.Steps, account)
+		found := foundIn(whole.Whole(), info.Rows, nil, account).follow(wanted.Path.Steps, account)
 		found.Pin = whole.Pin
 		return found, nil
 	}
@@ -171,8 +171,8 @@ func (f *Found) recode(entries *vector.Vector, places []int32) {
 
 // Derived is a column that has been computed from a path of a block's documents. It is shared.
 type Derived struct {
-	// Errors, unless nil, has the packed error of each row whose value could not be computed.
-	Values, Errors *vector.Vector
+	// Errors, for a path that can fail, has the error of each row whose value could not be computed, as sqlerr packs it.
+	Values, Errors vector.Packed
 	// Timed says that some value depends on when the transaction began.
 	Timed bool
 }
@@ -185,7 +185,7 @@ type derivedKey struct {
 // Derive returns what compute makes of index.Blocks[block], which is cached as a column is. wanted.Name must tell it from all else.
 func (r *Reader) Derive(ctx context.Context, index *Index, block int, wanted Wanted, cached bool, compute cache.Loader[*Derived]) (*Derived, cache.Pin, error) {
 	if stored := index.columns[wanted.Column.ID]; !cached || stored == nil || stored.inline != nil {
-		return r.derived.Bypass(compute)
+		return cache.Bypass(r.cache, compute)
 	}
 	return r.derived.Get(ctx, derivedKey{columnKey{index.source, index.Blocks[block].place, wanted.Column.ID}, wanted.Name}, compute)
 }

@@ -49,7 +49,7 @@ func TestShreddedDocumentsComeBackWholeAndByPath(t *testing.T) {
 	store, rows := objecttest.NewStore(t), documents(3000, event)
 	receipt, reader := write(t, store, documentTable, rows), newReader(store)
 	index, column := must(reader.Index(t.Context(), segmentOf(receipt))), documentTable.Columns[0]
-	whole := must(reader.Column(t.Context(), index, 0, column, true)).Vector
+	whole := must(reader.Column(t.Context(), index, 0, column, true)).Whole()
 	for row := range rows.Len {
 		if got, want := whole.Value(row), rows.Columns[0].Value(row); got != want {
 			t.Fatalf("row %d is %v, want %v", row, got, want)

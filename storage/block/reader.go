@@ -24,7 +24,7 @@ import (
 type Reader struct {
 	store   object.Store
 	indexes *cache.Map[indexKey, *Index]
-	columns *cache.Map[columnKey, *vector.Vector]
+	columns *cache.Map[columnKey, vector.Packed]
 	runs    *cache.Map[runKey, *keyRun]
 	derived *cache.Map[derivedKey, *Derived]
 	samples samples
@@ -51,7 +51,7 @@ type columnKey struct {
 
 // NewReader returns a reader that keeps what it decodes in c.
 func NewReader(store object.Store, c *cache.Cache) *Reader {
-	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, *vector.Vector](c)}
+	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, vector.Packed](c)}
 	r.runs, r.derived, r.cache = cache.NewMap[runKey, *keyRun](c), cache.NewMap[derivedKey, *Derived](c), c
 	r.samples = newSamples(c)
 	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
@@ -144,9 +144,9 @@ func explain(path string, err error) error {
 	}
 }
 
-// Pinned is a decoded column. Vector is shared, and must not be touched after Release.
+// Pinned is a decoded column. It is shared, and must not be touched after Release.
 type Pinned struct {
-	Vector *vector.Vector
+	vector.Packed
 	cache.Pin
 }
 
@@ -162,14 +162,11 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 	case column.ID == catalog.RowID.ID:
 		return r.RowIDs(info, 0, info.Rows)
 	case stored == nil:
-		p.Vector, p.Pin, err = r.columns.Bypass(func(account *memory.Account) (*vector.Vector, error) {
-			return filled(column, info.Rows, account), nil
-		})
-		return p, err
+		return r.unshared(func(account *memory.Account) (*vector.Vector, error) { return filled(column, info.Rows, account), nil })
 	case stored.typ.Base().OID() != column.Type.Base().OID():
 		return p, sqlerr.Internal("column %q is stored as %s and read as %s", column.Name, stored.typ, column.Type)
 	case stored.inline != nil:
-		return Pinned{Vector: stored.inline}, nil
+		return Pinned{Packed: vector.AsPacked(stored.inline)}, nil
 	}
 	load := func(account *memory.Account) (*vector.Vector, error) {
 		if stored.isShredded(info.place) {
@@ -178,12 +175,26 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 		chunk := &stored.chunks[info.place]
 		return loadChunk(ctx, r.sourceFor(chunk, fetched, cached), info, chunk, column, account)
 	}
-	if cached {
-		p.Vector, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, load)
-	} else {
-		p.Vector, p.Pin, err = r.columns.Bypass(load)
+	if !cached {
+		return r.unshared(load)
 	}
+	p.Packed, p.Pin, err = r.columns.Get(ctx, columnKey{index.source, info.place, column.ID}, func(account *memory.Account) (vector.Packed, error) {
+		v, err := load(account)
+		if err != nil {
+			return vector.Packed{}, err
+		}
+		return vector.Pack(v, account), nil
+	})
 	return p, err
+}
+
+// unshared returns a column that is freed when it is released, and so is not worth packing.
+func (r *Reader) unshared(load cache.Loader[*vector.Vector]) (Pinned, error) {
+	v, pin, err := cache.Bypass(r.cache, load)
+	if err != nil {
+		return Pinned{}, err
+	}
+	return Pinned{vector.AsPacked(v), pin}, nil
 }
 
 // sourceFor returns the nearest place that has a chunk.
@@ -199,15 +210,14 @@ func (r *Reader) sourceFor(chunk *placedChunk, fetched *Fetch, cached bool) rang
 }
 
 // RowIDs returns a block's column of row ids, in which only those of the rows [from, to) are defined.
-func (r *Reader) RowIDs(info *Info, from, to int) (p Pinned, err error) {
-	p.Vector, p.Pin, err = r.columns.Bypass(func(account *memory.Account) (*vector.Vector, error) {
+func (r *Reader) RowIDs(info *Info, from, to int) (Pinned, error) {
+	return r.unshared(func(account *memory.Account) (*vector.Vector, error) {
 		ids := memory.Make[int64](account, info.Rows)
 		for row := from; row < to; row++ {
 			ids[row] = info.Number<<catalog.RowIDShift | int64(row)
 		}
 		return vector.Of(catalog.RowID.Type, ids), nil
 	})
-	return p, err
 }
 
 func loadChunk(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column, account *memory.Account) (*vector.Vector, error) {

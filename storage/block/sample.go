@@ -190,7 +190,7 @@ func (s *tableSample) readColumn(ctx context.Context, column catalog.Column) (*v
 		}
 		defer pinned.Release()
 		pieces[i] = vector.NewBuilder(column.Type, nil)
-		pieces[i].AppendRows(pinned.Vector, s.rows[i])
+		pieces[i].AppendVector(new(vector.Picker).PickPacked(&pinned.Packed, s.rows[i]))
 		return nil
 	})
 	if err != nil {

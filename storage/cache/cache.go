@@ -218,7 +218,7 @@ func (m *Map[K, V]) fill(key K, s *slot[V], load Loader[V]) (value V, pin Pin, e
 }
 
 // Bypass loads a value that is shared with nobody, and freed when it is released.
-func (m *Map[K, V]) Bypass(load Loader[V]) (V, Pin, error) { return run(m.cache.newEntry(), load) }
+func Bypass[V any](c *Cache, load Loader[V]) (V, Pin, error) { return run(c.newEntry(), load) }
 
 func run[V any](e *entry, load Loader[V]) (value V, pin Pin, err error) {
 	defer func() {

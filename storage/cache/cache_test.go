@@ -122,7 +122,7 @@ func TestFailuresAndBypassesKeepNothing(t *testing.T) {
 			t.Errorf("a failed load gave %v and left %d bytes", err, budget.Used())
 		}
 	}
-	_, pin, err := s.Bypass(func(account *memory.Account) ([]byte, error) { return memory.Make[byte](account, megabyte), nil })
+	_, pin, err := Bypass(s.cache, func(account *memory.Account) ([]byte, error) { return memory.Make[byte](account, megabyte), nil })
 	pin.Release()
 	if err != nil || budget.Used() != 0 {
 		t.Errorf("a bypass gave %v and left %d bytes", err, budget.Used())

@@ -48,6 +48,36 @@ func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)
 func inBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
 
 //go:noescape
+func unpack8To32AVX2(dst []int32, src []byte, base int64)
+
+//go:noescape
+func gather8To32AVX2(dst []int32, src []byte, base int64, rows []int32) (done int)
+
+//go:noescape
+func unpack16To32AVX2(dst []int32, src []byte, base int64)
+
+//go:noescape
+func gather16To32AVX2(dst []int32, src []byte, base int64, rows []int32) (done int)
+
+//go:noescape
+func unpack8To64AVX2(dst []int64, src []byte, base int64)
+
+//go:noescape
+func gather8To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+
+//go:noescape
+func unpack16To64AVX2(dst []int64, src []byte, base int64)
+
+//go:noescape
+func gather16To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+
+//go:noescape
+func unpack32To64AVX2(dst []int64, src []byte, base int64)
+
+//go:noescape
+func gather32To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+
+//go:noescape
 func inBloomAVX2(bloom []uint64, hashes []uint64, flip uint8, out []bool)
 
 //go:noescape

@@ -363,55 +363,55 @@ check:
 TEXT ·gather32AVX2(SB), NOSPLIT, $0-80
 	XORQ         AX, AX
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         rows_base+48(FP), DX
+	MOVQ         src_len+32(FP), DX
 	MOVQ         src_base+24(FP), BX
-	MOVQ         src_len+32(FP), SI
-	DECQ         SI
-	VMOVQ        SI, X0
+	MOVQ         rows_base+48(FP), SI
+	DECQ         DX
+	VMOVQ        DX, X0
 	VPBROADCASTD X0, Y0
 	VMOVDQU      steps<>+0(SB), Y1
-	MOVQ         rows_len+56(FP), SI
+	MOVQ         rows_len+56(FP), DX
 	JMP          check
 
 loop:
-	VMOVDQU      (DX)(AX*4), Y2
+	VMOVDQU      (SI)(AX*4), Y2
 	VPMAXUD      Y0, Y2, Y3
 	VPXOR        Y0, Y3, Y3
 	VPTEST       Y3, Y3
 	JNE          done
-	VPBROADCASTD (DX)(AX*4), Y3
+	VPBROADCASTD (SI)(AX*4), Y3
 	VPADDD       Y1, Y3, Y3
 	VPXOR        Y2, Y3, Y2
 	VPTEST       Y2, Y2
 	JNE          scattered
-	MOVLQZX      (DX)(AX*4), DI
+	MOVLQZX      (SI)(AX*4), DI
 	VMOVDQU      (BX)(DI*4), Y2
 	VMOVDQU      Y2, (CX)(AX*4)
 	JMP          next
 
 scattered:
-	MOVLQZX (DX)(AX*4), DI
+	MOVLQZX (SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, (CX)(AX*4)
-	MOVLQZX 4(DX)(AX*4), DI
+	MOVLQZX 4(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 4(CX)(AX*4)
-	MOVLQZX 8(DX)(AX*4), DI
+	MOVLQZX 8(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 8(CX)(AX*4)
-	MOVLQZX 12(DX)(AX*4), DI
+	MOVLQZX 12(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 12(CX)(AX*4)
-	MOVLQZX 16(DX)(AX*4), DI
+	MOVLQZX 16(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 16(CX)(AX*4)
-	MOVLQZX 20(DX)(AX*4), DI
+	MOVLQZX 20(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 20(CX)(AX*4)
-	MOVLQZX 24(DX)(AX*4), DI
+	MOVLQZX 24(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 24(CX)(AX*4)
-	MOVLQZX 28(DX)(AX*4), DI
+	MOVLQZX 28(SI)(AX*4), DI
 	MOVL    (BX)(DI*4), DI
 	MOVL    DI, 28(CX)(AX*4)
 
@@ -419,7 +419,7 @@ next:
 	ADDQ $0x08, AX
 
 check:
-	CMPQ AX, SI
+	CMPQ AX, DX
 	JLT  loop
 
 done:
@@ -429,7 +429,7 @@ done:
 
 // func inBitmap32AVX2(bitmap []uint64, least int64, greatest int64, keys []int32, flip uint8, out []bool)
 // Requires: AVX, AVX2
-TEXT ·inBitmap32AVX2(SB), NOSPLIT, $0-96
+TEXT ·inBitmap32AVX2(SB), NOSPLIT, $128-96
 	XORQ         AX, AX
 	MOVQ         keys_base+40(FP), CX
 	MOVQ         bitmap_base+0(FP), DX
@@ -439,157 +439,212 @@ TEXT ·inBitmap32AVX2(SB), NOSPLIT, $0-96
 	MOVQ         greatest+32(FP), BX
 	VMOVQ        BX, X1
 	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000003f, BX
+	MOVQ         $0x0000001f, BX
 	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x00000001, BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         out_base+72(FP), BX
-	VMOVDQU      packingOrder<>+0(SB), Y3
+	VMOVDQU      packingOrder<>+0(SB), Y4
 	MOVQ         $0x00000001, SI
-	VMOVQ        SI, X4
-	VPBROADCASTB X4, Y4
-	MOVBQZX      flip+64(FP), SI
 	VMOVQ        SI, X5
 	VPBROADCASTB X5, Y5
+	MOVBQZX      flip+64(FP), SI
+	VMOVQ        SI, X6
+	VPBROADCASTB X6, Y6
 	MOVQ         out_len+80(FP), SI
 	JMP          check
 
 loop:
-	VPMOVSXDQ  (CX)(AX*4), Y6
-	VPCMPGTQ   Y6, Y0, Y7
-	VPCMPGTQ   Y1, Y6, Y8
-	VPOR       Y8, Y7, Y7
-	VPSUBQ     Y0, Y6, Y6
-	VPANDN     Y6, Y7, Y6
-	VPSRLQ     $0x06, Y6, Y8
-	VPXOR      Y9, Y9, Y9
-	VPCMPEQD   Y9, Y9, Y10
-	VPGATHERQQ Y10, (DX)(Y8*8), Y9
-	VPAND      Y2, Y6, Y6
-	VPSRLVQ    Y6, Y9, Y6
-	VPSLLQ     $0x3f, Y6, Y6
-	VPSRLQ     $0x3f, Y6, Y6
-	VPANDN     Y6, Y7, Y6
-	VPMOVSXDQ  16(CX)(AX*4), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VSHUFPS    $0x88, Y7, Y6, Y6
-	VPERMQ     $0xd8, Y6, Y6
-	VPMOVSXDQ  32(CX)(AX*4), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPMOVSXDQ  48(CX)(AX*4), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VPACKSSDW  Y7, Y6, Y6
-	VPMOVSXDQ  64(CX)(AX*4), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPMOVSXDQ  80(CX)(AX*4), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VPMOVSXDQ  96(CX)(AX*4), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPMOVSXDQ  112(CX)(AX*4), Y9
-	VPCMPGTQ   Y9, Y0, Y10
-	VPCMPGTQ   Y1, Y9, Y11
-	VPOR       Y11, Y10, Y10
-	VPSUBQ     Y0, Y9, Y9
-	VPANDN     Y9, Y10, Y9
-	VPSRLQ     $0x06, Y9, Y11
-	VPXOR      Y12, Y12, Y12
-	VPCMPEQD   Y12, Y12, Y13
-	VPGATHERQQ Y13, (DX)(Y11*8), Y12
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y12, Y9
-	VPSLLQ     $0x3f, Y9, Y9
-	VPSRLQ     $0x3f, Y9, Y9
-	VPANDN     Y9, Y10, Y9
-	VSHUFPS    $0x88, Y9, Y8, Y8
-	VPERMQ     $0xd8, Y8, Y8
-	VPACKSSDW  Y8, Y7, Y7
-	VPACKSSWB  Y7, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	VPAND      Y4, Y6, Y6
-	VPXOR      Y5, Y6, Y6
-	VMOVDQU    Y6, (BX)(AX*1)
-	ADDQ       $0x20, AX
+	VPMOVSXDQ    (CX)(AX*4), Y7
+	VPCMPGTQ     Y7, Y0, Y8
+	VPCMPGTQ     Y1, Y7, Y9
+	VPOR         Y9, Y8, Y8
+	VPSUBQ       Y0, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPMOVSXDQ    16(CX)(AX*4), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRAD       $0x1f, Y7, Y8
+	VPANDN       Y7, Y8, Y7
+	VPSRLD       $0x05, Y7, Y9
+	VMOVDQU      Y9, (SP)
+	MOVLQZX      (SP), DI
+	VPBROADCASTD (DX)(DI*4), Y9
+	MOVLQZX      4(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVLQZX      8(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x04, Y10, Y9, Y9
+	MOVLQZX      12(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	MOVLQZX      16(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x10, Y10, Y9, Y9
+	MOVLQZX      20(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVLQZX      24(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x40, Y10, Y9, Y9
+	MOVLQZX      28(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPAND        Y2, Y7, Y7
+	VPSRLVD      Y7, Y9, Y7
+	VPAND        Y3, Y7, Y7
+	VPANDN       Y7, Y8, Y7
+	VPMOVSXDQ    32(CX)(AX*4), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPMOVSXDQ    48(CX)(AX*4), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VPANDN       Y8, Y9, Y8
+	VPSRLD       $0x05, Y8, Y10
+	VMOVDQU      Y10, 32(SP)
+	MOVLQZX      32(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	MOVLQZX      36(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x02, Y11, Y10, Y10
+	MOVLQZX      40(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x04, Y11, Y10, Y10
+	MOVLQZX      44(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	MOVLQZX      48(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x10, Y11, Y10, Y10
+	MOVLQZX      52(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVLQZX      56(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x40, Y11, Y10, Y10
+	MOVLQZX      60(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPAND        Y2, Y8, Y8
+	VPSRLVD      Y8, Y10, Y8
+	VPAND        Y3, Y8, Y8
+	VPANDN       Y8, Y9, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VPMOVSXDQ    64(CX)(AX*4), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPMOVSXDQ    80(CX)(AX*4), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VPANDN       Y8, Y9, Y8
+	VPSRLD       $0x05, Y8, Y10
+	VMOVDQU      Y10, 64(SP)
+	MOVLQZX      64(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	MOVLQZX      68(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x02, Y11, Y10, Y10
+	MOVLQZX      72(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x04, Y11, Y10, Y10
+	MOVLQZX      76(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	MOVLQZX      80(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x10, Y11, Y10, Y10
+	MOVLQZX      84(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVLQZX      88(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x40, Y11, Y10, Y10
+	MOVLQZX      92(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPAND        Y2, Y8, Y8
+	VPSRLVD      Y8, Y10, Y8
+	VPAND        Y3, Y8, Y8
+	VPANDN       Y8, Y9, Y8
+	VPMOVSXDQ    96(CX)(AX*4), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VPMOVSXDQ    112(CX)(AX*4), Y10
+	VPCMPGTQ     Y10, Y0, Y11
+	VPCMPGTQ     Y1, Y10, Y12
+	VPOR         Y12, Y11, Y11
+	VPSUBQ       Y0, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRAD       $0x1f, Y9, Y10
+	VPANDN       Y9, Y10, Y9
+	VPSRLD       $0x05, Y9, Y11
+	VMOVDQU      Y11, 96(SP)
+	MOVLQZX      96(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	MOVLQZX      100(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x02, Y12, Y11, Y11
+	MOVLQZX      104(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x04, Y12, Y11, Y11
+	MOVLQZX      108(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x08, Y12, Y11, Y11
+	MOVLQZX      112(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x10, Y12, Y11, Y11
+	MOVLQZX      116(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x20, Y12, Y11, Y11
+	MOVLQZX      120(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x40, Y12, Y11, Y11
+	MOVLQZX      124(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPAND        Y2, Y9, Y9
+	VPSRLVD      Y9, Y11, Y9
+	VPAND        Y3, Y9, Y9
+	VPANDN       Y9, Y10, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMD       Y7, Y4, Y7
+	VPAND        Y5, Y7, Y7
+	VPXOR        Y6, Y7, Y7
+	VMOVDQU      Y7, (BX)(AX*1)
+	ADDQ         $0x20, AX
 
 check:
 	CMPQ AX, SI
@@ -794,28 +849,28 @@ check:
 TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
 	XORQ         AX, AX
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         rows_base+48(FP), DX
+	MOVQ         src_len+32(FP), DX
 	MOVQ         src_base+24(FP), BX
-	MOVQ         src_len+32(FP), SI
-	DECQ         SI
-	VMOVQ        SI, X0
+	MOVQ         rows_base+48(FP), SI
+	DECQ         DX
+	VMOVQ        DX, X0
 	VPBROADCASTD X0, Y0
 	VMOVDQU      steps<>+0(SB), Y1
-	MOVQ         rows_len+56(FP), SI
+	MOVQ         rows_len+56(FP), DX
 	JMP          check
 
 loop:
-	VMOVDQU      (DX)(AX*4), Y2
+	VMOVDQU      (SI)(AX*4), Y2
 	VPMAXUD      Y0, Y2, Y3
 	VPXOR        Y0, Y3, Y3
 	VPTEST       Y3, Y3
 	JNE          done
-	VPBROADCASTD (DX)(AX*4), Y3
+	VPBROADCASTD (SI)(AX*4), Y3
 	VPADDD       Y1, Y3, Y3
 	VPXOR        Y2, Y3, Y2
 	VPTEST       Y2, Y2
 	JNE          scattered
-	MOVLQZX      (DX)(AX*4), DI
+	MOVLQZX      (SI)(AX*4), DI
 	VMOVDQU      (BX)(DI*8), Y2
 	VMOVDQU      Y2, (CX)(AX*8)
 	VMOVDQU      32(BX)(DI*8), Y2
@@ -823,28 +878,28 @@ loop:
 	JMP          next
 
 scattered:
-	MOVLQZX (DX)(AX*4), DI
+	MOVLQZX (SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, (CX)(AX*8)
-	MOVLQZX 4(DX)(AX*4), DI
+	MOVLQZX 4(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 8(CX)(AX*8)
-	MOVLQZX 8(DX)(AX*4), DI
+	MOVLQZX 8(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 16(CX)(AX*8)
-	MOVLQZX 12(DX)(AX*4), DI
+	MOVLQZX 12(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 24(CX)(AX*8)
-	MOVLQZX 16(DX)(AX*4), DI
+	MOVLQZX 16(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 32(CX)(AX*8)
-	MOVLQZX 20(DX)(AX*4), DI
+	MOVLQZX 20(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 40(CX)(AX*8)
-	MOVLQZX 24(DX)(AX*4), DI
+	MOVLQZX 24(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 48(CX)(AX*8)
-	MOVLQZX 28(DX)(AX*4), DI
+	MOVLQZX 28(SI)(AX*4), DI
 	MOVQ    (BX)(DI*8), DI
 	MOVQ    DI, 56(CX)(AX*8)
 
@@ -852,7 +907,7 @@ next:
 	ADDQ $0x08, AX
 
 check:
-	CMPQ AX, SI
+	CMPQ AX, DX
 	JLT  loop
 
 done:
@@ -862,7 +917,7 @@ done:
 
 // func inBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
 // Requires: AVX, AVX2
-TEXT ·inBitmap64AVX2(SB), NOSPLIT, $0-96
+TEXT ·inBitmap64AVX2(SB), NOSPLIT, $128-96
 	XORQ         AX, AX
 	MOVQ         keys_base+40(FP), CX
 	MOVQ         bitmap_base+0(FP), DX
@@ -872,157 +927,212 @@ TEXT ·inBitmap64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         greatest+32(FP), BX
 	VMOVQ        BX, X1
 	VPBROADCASTQ X1, Y1
-	MOVQ         $0x0000003f, BX
+	MOVQ         $0x0000001f, BX
 	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x00000001, BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
 	MOVQ         out_base+72(FP), BX
-	VMOVDQU      packingOrder<>+0(SB), Y3
+	VMOVDQU      packingOrder<>+0(SB), Y4
 	MOVQ         $0x00000001, SI
-	VMOVQ        SI, X4
-	VPBROADCASTB X4, Y4
-	MOVBQZX      flip+64(FP), SI
 	VMOVQ        SI, X5
 	VPBROADCASTB X5, Y5
+	MOVBQZX      flip+64(FP), SI
+	VMOVQ        SI, X6
+	VPBROADCASTB X6, Y6
 	MOVQ         out_len+80(FP), SI
 	JMP          check
 
 loop:
-	VMOVDQU    (CX)(AX*8), Y6
-	VPCMPGTQ   Y6, Y0, Y7
-	VPCMPGTQ   Y1, Y6, Y8
-	VPOR       Y8, Y7, Y7
-	VPSUBQ     Y0, Y6, Y6
-	VPANDN     Y6, Y7, Y6
-	VPSRLQ     $0x06, Y6, Y8
-	VPXOR      Y9, Y9, Y9
-	VPCMPEQD   Y9, Y9, Y10
-	VPGATHERQQ Y10, (DX)(Y8*8), Y9
-	VPAND      Y2, Y6, Y6
-	VPSRLVQ    Y6, Y9, Y6
-	VPSLLQ     $0x3f, Y6, Y6
-	VPSRLQ     $0x3f, Y6, Y6
-	VPANDN     Y6, Y7, Y6
-	VMOVDQU    32(CX)(AX*8), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VSHUFPS    $0x88, Y7, Y6, Y6
-	VPERMQ     $0xd8, Y6, Y6
-	VMOVDQU    64(CX)(AX*8), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VMOVDQU    96(CX)(AX*8), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VPACKSSDW  Y7, Y6, Y6
-	VMOVDQU    128(CX)(AX*8), Y7
-	VPCMPGTQ   Y7, Y0, Y8
-	VPCMPGTQ   Y1, Y7, Y9
-	VPOR       Y9, Y8, Y8
-	VPSUBQ     Y0, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VPSRLQ     $0x06, Y7, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y10, Y7
-	VPSLLQ     $0x3f, Y7, Y7
-	VPSRLQ     $0x3f, Y7, Y7
-	VPANDN     Y7, Y8, Y7
-	VMOVDQU    160(CX)(AX*8), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VMOVDQU    192(CX)(AX*8), Y8
-	VPCMPGTQ   Y8, Y0, Y9
-	VPCMPGTQ   Y1, Y8, Y10
-	VPOR       Y10, Y9, Y9
-	VPSUBQ     Y0, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VPSRLQ     $0x06, Y8, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y11, Y8
-	VPSLLQ     $0x3f, Y8, Y8
-	VPSRLQ     $0x3f, Y8, Y8
-	VPANDN     Y8, Y9, Y8
-	VMOVDQU    224(CX)(AX*8), Y9
-	VPCMPGTQ   Y9, Y0, Y10
-	VPCMPGTQ   Y1, Y9, Y11
-	VPOR       Y11, Y10, Y10
-	VPSUBQ     Y0, Y9, Y9
-	VPANDN     Y9, Y10, Y9
-	VPSRLQ     $0x06, Y9, Y11
-	VPXOR      Y12, Y12, Y12
-	VPCMPEQD   Y12, Y12, Y13
-	VPGATHERQQ Y13, (DX)(Y11*8), Y12
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y12, Y9
-	VPSLLQ     $0x3f, Y9, Y9
-	VPSRLQ     $0x3f, Y9, Y9
-	VPANDN     Y9, Y10, Y9
-	VSHUFPS    $0x88, Y9, Y8, Y8
-	VPERMQ     $0xd8, Y8, Y8
-	VPACKSSDW  Y8, Y7, Y7
-	VPACKSSWB  Y7, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	VPAND      Y4, Y6, Y6
-	VPXOR      Y5, Y6, Y6
-	VMOVDQU    Y6, (BX)(AX*1)
-	ADDQ       $0x20, AX
+	VMOVDQU      (CX)(AX*8), Y7
+	VPCMPGTQ     Y7, Y0, Y8
+	VPCMPGTQ     Y1, Y7, Y9
+	VPOR         Y9, Y8, Y8
+	VPSUBQ       Y0, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VMOVDQU      32(CX)(AX*8), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRAD       $0x1f, Y7, Y8
+	VPANDN       Y7, Y8, Y7
+	VPSRLD       $0x05, Y7, Y9
+	VMOVDQU      Y9, (SP)
+	MOVLQZX      (SP), DI
+	VPBROADCASTD (DX)(DI*4), Y9
+	MOVLQZX      4(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVLQZX      8(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x04, Y10, Y9, Y9
+	MOVLQZX      12(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	MOVLQZX      16(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x10, Y10, Y9, Y9
+	MOVLQZX      20(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVLQZX      24(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x40, Y10, Y9, Y9
+	MOVLQZX      28(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPAND        Y2, Y7, Y7
+	VPSRLVD      Y7, Y9, Y7
+	VPAND        Y3, Y7, Y7
+	VPANDN       Y7, Y8, Y7
+	VMOVDQU      64(CX)(AX*8), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VMOVDQU      96(CX)(AX*8), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VPANDN       Y8, Y9, Y8
+	VPSRLD       $0x05, Y8, Y10
+	VMOVDQU      Y10, 32(SP)
+	MOVLQZX      32(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	MOVLQZX      36(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x02, Y11, Y10, Y10
+	MOVLQZX      40(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x04, Y11, Y10, Y10
+	MOVLQZX      44(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	MOVLQZX      48(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x10, Y11, Y10, Y10
+	MOVLQZX      52(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVLQZX      56(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x40, Y11, Y10, Y10
+	MOVLQZX      60(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPAND        Y2, Y8, Y8
+	VPSRLVD      Y8, Y10, Y8
+	VPAND        Y3, Y8, Y8
+	VPANDN       Y8, Y9, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VMOVDQU      128(CX)(AX*8), Y8
+	VPCMPGTQ     Y8, Y0, Y9
+	VPCMPGTQ     Y1, Y8, Y10
+	VPOR         Y10, Y9, Y9
+	VPSUBQ       Y0, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VMOVDQU      160(CX)(AX*8), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VPANDN       Y8, Y9, Y8
+	VPSRLD       $0x05, Y8, Y10
+	VMOVDQU      Y10, 64(SP)
+	MOVLQZX      64(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y10
+	MOVLQZX      68(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x02, Y11, Y10, Y10
+	MOVLQZX      72(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x04, Y11, Y10, Y10
+	MOVLQZX      76(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x08, Y11, Y10, Y10
+	MOVLQZX      80(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x10, Y11, Y10, Y10
+	MOVLQZX      84(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x20, Y11, Y10, Y10
+	MOVLQZX      88(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x40, Y11, Y10, Y10
+	MOVLQZX      92(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	VPBLENDD     $0x80, Y11, Y10, Y10
+	VPAND        Y2, Y8, Y8
+	VPSRLVD      Y8, Y10, Y8
+	VPAND        Y3, Y8, Y8
+	VPANDN       Y8, Y9, Y8
+	VMOVDQU      192(CX)(AX*8), Y9
+	VPCMPGTQ     Y9, Y0, Y10
+	VPCMPGTQ     Y1, Y9, Y11
+	VPOR         Y11, Y10, Y10
+	VPSUBQ       Y0, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VMOVDQU      224(CX)(AX*8), Y10
+	VPCMPGTQ     Y10, Y0, Y11
+	VPCMPGTQ     Y1, Y10, Y12
+	VPOR         Y12, Y11, Y11
+	VPSUBQ       Y0, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRAD       $0x1f, Y9, Y10
+	VPANDN       Y9, Y10, Y9
+	VPSRLD       $0x05, Y9, Y11
+	VMOVDQU      Y11, 96(SP)
+	MOVLQZX      96(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y11
+	MOVLQZX      100(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x02, Y12, Y11, Y11
+	MOVLQZX      104(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x04, Y12, Y11, Y11
+	MOVLQZX      108(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x08, Y12, Y11, Y11
+	MOVLQZX      112(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x10, Y12, Y11, Y11
+	MOVLQZX      116(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x20, Y12, Y11, Y11
+	MOVLQZX      120(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x40, Y12, Y11, Y11
+	MOVLQZX      124(SP), DI
+	VPBROADCASTD (DX)(DI*4), Y12
+	VPBLENDD     $0x80, Y12, Y11, Y11
+	VPAND        Y2, Y9, Y9
+	VPSRLVD      Y9, Y11, Y9
+	VPAND        Y3, Y9, Y9
+	VPANDN       Y9, Y10, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VPACKSSWB    Y8, Y7, Y7
+	VPERMD       Y7, Y4, Y7
+	VPAND        Y5, Y7, Y7
+	VPXOR        Y6, Y7, Y7
+	VMOVDQU      Y7, (BX)(AX*1)
+	ADDQ         $0x20, AX
 
 check:
 	CMPQ AX, SI
@@ -1030,9 +1140,586 @@ check:
 	VZEROUPPER
 	RET
 
+// func unpack8To32AVX2(dst []int32, src []byte, base int64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·unpack8To32AVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         base+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	JMP          check
+
+loop:
+	PREFETCHT0 1024(DX)(AX*1)
+	VPMOVZXBD  (DX)(AX*1), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)(AX*4)
+	VPMOVZXBD  8(DX)(AX*1), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)(AX*4)
+	ADDQ       $0x10, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather8To32AVX2(dst []int32, src []byte, base int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather8To32AVX2(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	SHRQ         $0x00, BX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         src_base+24(FP), SI
+	MOVQ         rows_base+56(FP), DI
+	DECQ         BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VMOVDQU      steps<>+0(SB), Y2
+	MOVQ         rows_len+64(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU      (DI)(AX*4), Y3
+	VPMAXUD      Y1, Y3, Y4
+	VPXOR        Y1, Y4, Y4
+	VPTEST       Y4, Y4
+	JNE          done
+	VPBROADCASTD (DI)(AX*4), Y4
+	VPADDD       Y2, Y4, Y4
+	VPXOR        Y3, Y4, Y3
+	VPTEST       Y3, Y3
+	JNE          scattered
+	MOVLQZX      (DI)(AX*4), R8
+	VPMOVZXBD    (SI)(R8*1), Y3
+	VPADDD       Y0, Y3, Y3
+	VMOVDQU      Y3, (CX)(AX*4)
+	JMP          next
+
+scattered:
+	MOVLQZX (DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, (CX)(AX*4)
+	MOVLQZX 4(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 4(CX)(AX*4)
+	MOVLQZX 8(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 8(CX)(AX*4)
+	MOVLQZX 12(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 12(CX)(AX*4)
+	MOVLQZX 16(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 16(CX)(AX*4)
+	MOVLQZX 20(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 20(CX)(AX*4)
+	MOVLQZX 24(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 24(CX)(AX*4)
+	MOVLQZX 28(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVL    R8, 28(CX)(AX*4)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+
+done:
+	MOVQ AX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func unpack16To32AVX2(dst []int32, src []byte, base int64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·unpack16To32AVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         base+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	JMP          check
+
+loop:
+	PREFETCHT0 1024(DX)(AX*2)
+	VPMOVZXWD  (DX)(AX*2), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)(AX*4)
+	VPMOVZXWD  16(DX)(AX*2), Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)(AX*4)
+	ADDQ       $0x10, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather16To32AVX2(dst []int32, src []byte, base int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather16To32AVX2(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	SHRQ         $0x01, BX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         src_base+24(FP), SI
+	MOVQ         rows_base+56(FP), DI
+	DECQ         BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VMOVDQU      steps<>+0(SB), Y2
+	MOVQ         rows_len+64(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU      (DI)(AX*4), Y3
+	VPMAXUD      Y1, Y3, Y4
+	VPXOR        Y1, Y4, Y4
+	VPTEST       Y4, Y4
+	JNE          done
+	VPBROADCASTD (DI)(AX*4), Y4
+	VPADDD       Y2, Y4, Y4
+	VPXOR        Y3, Y4, Y3
+	VPTEST       Y3, Y3
+	JNE          scattered
+	MOVLQZX      (DI)(AX*4), R8
+	VPMOVZXWD    (SI)(R8*2), Y3
+	VPADDD       Y0, Y3, Y3
+	VMOVDQU      Y3, (CX)(AX*4)
+	JMP          next
+
+scattered:
+	MOVLQZX (DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, (CX)(AX*4)
+	MOVLQZX 4(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 4(CX)(AX*4)
+	MOVLQZX 8(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 8(CX)(AX*4)
+	MOVLQZX 12(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 12(CX)(AX*4)
+	MOVLQZX 16(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 16(CX)(AX*4)
+	MOVLQZX 20(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 20(CX)(AX*4)
+	MOVLQZX 24(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 24(CX)(AX*4)
+	MOVLQZX 28(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVL    R8, 28(CX)(AX*4)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+
+done:
+	MOVQ AX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func unpack8To64AVX2(dst []int64, src []byte, base int64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·unpack8To64AVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         base+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	JMP          check
+
+loop:
+	PREFETCHT0 1024(DX)(AX*1)
+	VPMOVZXBQ  (DX)(AX*1), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)(AX*8)
+	VPMOVZXBQ  4(DX)(AX*1), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)(AX*8)
+	VPMOVZXBQ  8(DX)(AX*1), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)(AX*8)
+	VPMOVZXBQ  12(DX)(AX*1), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)(AX*8)
+	ADDQ       $0x10, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather8To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather8To64AVX2(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	SHRQ         $0x00, BX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         src_base+24(FP), SI
+	MOVQ         rows_base+56(FP), DI
+	DECQ         BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VMOVDQU      steps<>+0(SB), Y2
+	MOVQ         rows_len+64(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU      (DI)(AX*4), Y3
+	VPMAXUD      Y1, Y3, Y4
+	VPXOR        Y1, Y4, Y4
+	VPTEST       Y4, Y4
+	JNE          done
+	VPBROADCASTD (DI)(AX*4), Y4
+	VPADDD       Y2, Y4, Y4
+	VPXOR        Y3, Y4, Y3
+	VPTEST       Y3, Y3
+	JNE          scattered
+	MOVLQZX      (DI)(AX*4), R8
+	VPMOVZXBQ    (SI)(R8*1), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, (CX)(AX*8)
+	VPMOVZXBQ    4(SI)(R8*1), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, 32(CX)(AX*8)
+	JMP          next
+
+scattered:
+	MOVLQZX (DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, (CX)(AX*8)
+	MOVLQZX 4(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 8(CX)(AX*8)
+	MOVLQZX 8(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 16(CX)(AX*8)
+	MOVLQZX 12(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 24(CX)(AX*8)
+	MOVLQZX 16(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 32(CX)(AX*8)
+	MOVLQZX 20(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 40(CX)(AX*8)
+	MOVLQZX 24(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 48(CX)(AX*8)
+	MOVLQZX 28(DI)(AX*4), R8
+	MOVBQZX (SI)(R8*1), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 56(CX)(AX*8)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+
+done:
+	MOVQ AX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func unpack16To64AVX2(dst []int64, src []byte, base int64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·unpack16To64AVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         base+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	JMP          check
+
+loop:
+	PREFETCHT0 1024(DX)(AX*2)
+	VPMOVZXWQ  (DX)(AX*2), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)(AX*8)
+	VPMOVZXWQ  8(DX)(AX*2), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)(AX*8)
+	VPMOVZXWQ  16(DX)(AX*2), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)(AX*8)
+	VPMOVZXWQ  24(DX)(AX*2), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)(AX*8)
+	ADDQ       $0x10, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather16To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather16To64AVX2(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	SHRQ         $0x01, BX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         src_base+24(FP), SI
+	MOVQ         rows_base+56(FP), DI
+	DECQ         BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VMOVDQU      steps<>+0(SB), Y2
+	MOVQ         rows_len+64(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU      (DI)(AX*4), Y3
+	VPMAXUD      Y1, Y3, Y4
+	VPXOR        Y1, Y4, Y4
+	VPTEST       Y4, Y4
+	JNE          done
+	VPBROADCASTD (DI)(AX*4), Y4
+	VPADDD       Y2, Y4, Y4
+	VPXOR        Y3, Y4, Y3
+	VPTEST       Y3, Y3
+	JNE          scattered
+	MOVLQZX      (DI)(AX*4), R8
+	VPMOVZXWQ    (SI)(R8*2), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, (CX)(AX*8)
+	VPMOVZXWQ    8(SI)(R8*2), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, 32(CX)(AX*8)
+	JMP          next
+
+scattered:
+	MOVLQZX (DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, (CX)(AX*8)
+	MOVLQZX 4(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 8(CX)(AX*8)
+	MOVLQZX 8(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 16(CX)(AX*8)
+	MOVLQZX 12(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 24(CX)(AX*8)
+	MOVLQZX 16(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 32(CX)(AX*8)
+	MOVLQZX 20(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 40(CX)(AX*8)
+	MOVLQZX 24(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 48(CX)(AX*8)
+	MOVLQZX 28(DI)(AX*4), R8
+	MOVWQZX (SI)(R8*2), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 56(CX)(AX*8)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+
+done:
+	MOVQ AX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func unpack32To64AVX2(dst []int64, src []byte, base int64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·unpack32To64AVX2(SB), NOSPLIT, $0-56
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         base+48(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_len+8(FP), BX
+	JMP          check
+
+loop:
+	PREFETCHT0 1024(DX)(AX*4)
+	VPMOVZXDQ  (DX)(AX*4), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, (CX)(AX*8)
+	VPMOVZXDQ  16(DX)(AX*4), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 32(CX)(AX*8)
+	VPMOVZXDQ  32(DX)(AX*4), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 64(CX)(AX*8)
+	VPMOVZXDQ  48(DX)(AX*4), Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, 96(CX)(AX*8)
+	ADDQ       $0x10, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gather32To64AVX2(dst []int64, src []byte, base int64, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gather32To64AVX2(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	SHRQ         $0x02, BX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         src_base+24(FP), SI
+	MOVQ         rows_base+56(FP), DI
+	DECQ         BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VMOVDQU      steps<>+0(SB), Y2
+	MOVQ         rows_len+64(FP), BX
+	JMP          check
+
+loop:
+	VMOVDQU      (DI)(AX*4), Y3
+	VPMAXUD      Y1, Y3, Y4
+	VPXOR        Y1, Y4, Y4
+	VPTEST       Y4, Y4
+	JNE          done
+	VPBROADCASTD (DI)(AX*4), Y4
+	VPADDD       Y2, Y4, Y4
+	VPXOR        Y3, Y4, Y3
+	VPTEST       Y3, Y3
+	JNE          scattered
+	MOVLQZX      (DI)(AX*4), R8
+	VPMOVZXDQ    (SI)(R8*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, (CX)(AX*8)
+	VPMOVZXDQ    16(SI)(R8*4), Y3
+	VPADDQ       Y0, Y3, Y3
+	VMOVDQU      Y3, 32(CX)(AX*8)
+	JMP          next
+
+scattered:
+	MOVLQZX (DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, (CX)(AX*8)
+	MOVLQZX 4(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 8(CX)(AX*8)
+	MOVLQZX 8(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 16(CX)(AX*8)
+	MOVLQZX 12(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 24(CX)(AX*8)
+	MOVLQZX 16(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 32(CX)(AX*8)
+	MOVLQZX 20(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 40(CX)(AX*8)
+	MOVLQZX 24(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 48(CX)(AX*8)
+	MOVLQZX 28(DI)(AX*4), R8
+	MOVLQZX (SI)(R8*4), R8
+	ADDQ    DX, R8
+	MOVQ    R8, 56(CX)(AX*8)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+
+done:
+	MOVQ AX, done+80(FP)
+	VZEROUPPER
+	RET
+
 // func inBloomAVX2(bloom []uint64, hashes []uint64, flip uint8, out []bool)
 // Requires: AVX, AVX2
-TEXT ·inBloomAVX2(SB), NOSPLIT, $0-80
+TEXT ·inBloomAVX2(SB), NOSPLIT, $256-80
 	XORQ         AX, AX
 	MOVQ         hashes_base+24(FP), CX
 	MOVQ         bloom_base+0(FP), DX
@@ -1058,198 +1745,270 @@ TEXT ·inBloomAVX2(SB), NOSPLIT, $0-80
 	JMP          check
 
 loop:
-	VMOVDQU    (CX)(AX*8), Y6
-	VPSRLQ     $0x28, Y6, Y7
-	VPAND      Y0, Y7, Y7
-	VPXOR      Y8, Y8, Y8
-	VPCMPEQD   Y8, Y8, Y9
-	VPGATHERQQ Y9, (DX)(Y7*8), Y8
-	VPSRLQ     $0x10, Y6, Y7
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y8, Y7
-	VPAND      Y7, Y1, Y7
-	VPSRLQ     $0x16, Y6, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y8, Y9
-	VPAND      Y9, Y7, Y7
-	VPSRLQ     $0x1c, Y6, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y8, Y9
-	VPAND      Y9, Y7, Y7
-	VPSRLQ     $0x22, Y6, Y6
-	VPAND      Y2, Y6, Y6
-	VPSRLVQ    Y6, Y8, Y6
-	VPAND      Y6, Y7, Y6
-	VMOVDQU    32(CX)(AX*8), Y7
-	VPSRLQ     $0x28, Y7, Y8
-	VPAND      Y0, Y8, Y8
-	VPXOR      Y9, Y9, Y9
-	VPCMPEQD   Y9, Y9, Y10
-	VPGATHERQQ Y10, (DX)(Y8*8), Y9
-	VPSRLQ     $0x10, Y7, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y9, Y8
-	VPAND      Y8, Y1, Y8
-	VPSRLQ     $0x16, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x1c, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x22, Y7, Y7
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y9, Y7
-	VPAND      Y7, Y8, Y7
-	VSHUFPS    $0x88, Y7, Y6, Y6
-	VPERMQ     $0xd8, Y6, Y6
-	VMOVDQU    64(CX)(AX*8), Y7
-	VPSRLQ     $0x28, Y7, Y8
-	VPAND      Y0, Y8, Y8
-	VPXOR      Y9, Y9, Y9
-	VPCMPEQD   Y9, Y9, Y10
-	VPGATHERQQ Y10, (DX)(Y8*8), Y9
-	VPSRLQ     $0x10, Y7, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y9, Y8
-	VPAND      Y8, Y1, Y8
-	VPSRLQ     $0x16, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x1c, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x22, Y7, Y7
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y9, Y7
-	VPAND      Y7, Y8, Y7
-	VMOVDQU    96(CX)(AX*8), Y8
-	VPSRLQ     $0x28, Y8, Y9
-	VPAND      Y0, Y9, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPSRLQ     $0x10, Y8, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y10, Y9
-	VPAND      Y9, Y1, Y9
-	VPSRLQ     $0x16, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x1c, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x22, Y8, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y10, Y8
-	VPAND      Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VPACKSSDW  Y7, Y6, Y6
-	VMOVDQU    128(CX)(AX*8), Y7
-	VPSRLQ     $0x28, Y7, Y8
-	VPAND      Y0, Y8, Y8
-	VPXOR      Y9, Y9, Y9
-	VPCMPEQD   Y9, Y9, Y10
-	VPGATHERQQ Y10, (DX)(Y8*8), Y9
-	VPSRLQ     $0x10, Y7, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y9, Y8
-	VPAND      Y8, Y1, Y8
-	VPSRLQ     $0x16, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x1c, Y7, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y9, Y10
-	VPAND      Y10, Y8, Y8
-	VPSRLQ     $0x22, Y7, Y7
-	VPAND      Y2, Y7, Y7
-	VPSRLVQ    Y7, Y9, Y7
-	VPAND      Y7, Y8, Y7
-	VMOVDQU    160(CX)(AX*8), Y8
-	VPSRLQ     $0x28, Y8, Y9
-	VPAND      Y0, Y9, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPSRLQ     $0x10, Y8, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y10, Y9
-	VPAND      Y9, Y1, Y9
-	VPSRLQ     $0x16, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x1c, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x22, Y8, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y10, Y8
-	VPAND      Y8, Y9, Y8
-	VSHUFPS    $0x88, Y8, Y7, Y7
-	VPERMQ     $0xd8, Y7, Y7
-	VMOVDQU    192(CX)(AX*8), Y8
-	VPSRLQ     $0x28, Y8, Y9
-	VPAND      Y0, Y9, Y9
-	VPXOR      Y10, Y10, Y10
-	VPCMPEQD   Y10, Y10, Y11
-	VPGATHERQQ Y11, (DX)(Y9*8), Y10
-	VPSRLQ     $0x10, Y8, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y10, Y9
-	VPAND      Y9, Y1, Y9
-	VPSRLQ     $0x16, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x1c, Y8, Y11
-	VPAND      Y2, Y11, Y11
-	VPSRLVQ    Y11, Y10, Y11
-	VPAND      Y11, Y9, Y9
-	VPSRLQ     $0x22, Y8, Y8
-	VPAND      Y2, Y8, Y8
-	VPSRLVQ    Y8, Y10, Y8
-	VPAND      Y8, Y9, Y8
-	VMOVDQU    224(CX)(AX*8), Y9
-	VPSRLQ     $0x28, Y9, Y10
-	VPAND      Y0, Y10, Y10
-	VPXOR      Y11, Y11, Y11
-	VPCMPEQD   Y11, Y11, Y12
-	VPGATHERQQ Y12, (DX)(Y10*8), Y11
-	VPSRLQ     $0x10, Y9, Y10
-	VPAND      Y2, Y10, Y10
-	VPSRLVQ    Y10, Y11, Y10
-	VPAND      Y10, Y1, Y10
-	VPSRLQ     $0x16, Y9, Y12
-	VPAND      Y2, Y12, Y12
-	VPSRLVQ    Y12, Y11, Y12
-	VPAND      Y12, Y10, Y10
-	VPSRLQ     $0x1c, Y9, Y12
-	VPAND      Y2, Y12, Y12
-	VPSRLVQ    Y12, Y11, Y12
-	VPAND      Y12, Y10, Y10
-	VPSRLQ     $0x22, Y9, Y9
-	VPAND      Y2, Y9, Y9
-	VPSRLVQ    Y9, Y11, Y9
-	VPAND      Y9, Y10, Y9
-	VSHUFPS    $0x88, Y9, Y8, Y8
-	VPERMQ     $0xd8, Y8, Y8
-	VPACKSSDW  Y8, Y7, Y7
-	VPACKSSWB  Y7, Y6, Y6
-	VPERMD     Y6, Y3, Y6
-	VPAND      Y4, Y6, Y6
-	VPXOR      Y5, Y6, Y6
-	VMOVDQU    Y6, (BX)(AX*1)
-	ADDQ       $0x20, AX
+	VMOVDQU      (CX)(AX*8), Y6
+	VPSRLQ       $0x28, Y6, Y7
+	VPAND        Y0, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVLQZX      (SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y7
+	MOVLQZX      8(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	VPBLENDD     $0x0c, Y8, Y7, Y7
+	MOVLQZX      16(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	VPBLENDD     $0x30, Y8, Y7, Y7
+	MOVLQZX      24(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPSRLQ       $0x10, Y6, Y8
+	VPAND        Y2, Y8, Y8
+	VPSRLVQ      Y8, Y7, Y8
+	VPAND        Y8, Y1, Y8
+	VPSRLQ       $0x16, Y6, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VPSRLQ       $0x1c, Y6, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y7, Y9
+	VPAND        Y9, Y8, Y8
+	VPSRLQ       $0x22, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VPSRLVQ      Y6, Y7, Y6
+	VPAND        Y6, Y8, Y6
+	VMOVDQU      32(CX)(AX*8), Y7
+	VPSRLQ       $0x28, Y7, Y8
+	VPAND        Y0, Y8, Y8
+	VMOVDQU      Y8, 32(SP)
+	MOVLQZX      32(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	MOVLQZX      40(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVLQZX      48(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
+	MOVLQZX      56(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPSRLQ       $0x10, Y7, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y8, Y9
+	VPAND        Y9, Y1, Y9
+	VPSRLQ       $0x16, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x1c, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x22, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VPSRLVQ      Y7, Y8, Y7
+	VPAND        Y7, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VMOVDQU      64(CX)(AX*8), Y7
+	VPSRLQ       $0x28, Y7, Y8
+	VPAND        Y0, Y8, Y8
+	VMOVDQU      Y8, 64(SP)
+	MOVLQZX      64(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	MOVLQZX      72(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVLQZX      80(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
+	MOVLQZX      88(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPSRLQ       $0x10, Y7, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y8, Y9
+	VPAND        Y9, Y1, Y9
+	VPSRLQ       $0x16, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x1c, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x22, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VPSRLVQ      Y7, Y8, Y7
+	VPAND        Y7, Y9, Y7
+	VMOVDQU      96(CX)(AX*8), Y8
+	VPSRLQ       $0x28, Y8, Y9
+	VPAND        Y0, Y9, Y9
+	VMOVDQU      Y9, 96(SP)
+	MOVLQZX      96(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	MOVLQZX      104(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVLQZX      112(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x30, Y10, Y9, Y9
+	MOVLQZX      120(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPSRLQ       $0x10, Y8, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y9, Y10
+	VPAND        Y10, Y1, Y10
+	VPSRLQ       $0x16, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x1c, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x22, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VPSRLVQ      Y8, Y9, Y8
+	VPAND        Y8, Y10, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPACKSSDW    Y7, Y6, Y6
+	VMOVDQU      128(CX)(AX*8), Y7
+	VPSRLQ       $0x28, Y7, Y8
+	VPAND        Y0, Y8, Y8
+	VMOVDQU      Y8, 128(SP)
+	MOVLQZX      128(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y8
+	MOVLQZX      136(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVLQZX      144(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
+	MOVLQZX      152(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPSRLQ       $0x10, Y7, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y8, Y9
+	VPAND        Y9, Y1, Y9
+	VPSRLQ       $0x16, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x1c, Y7, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y8, Y10
+	VPAND        Y10, Y9, Y9
+	VPSRLQ       $0x22, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VPSRLVQ      Y7, Y8, Y7
+	VPAND        Y7, Y9, Y7
+	VMOVDQU      160(CX)(AX*8), Y8
+	VPSRLQ       $0x28, Y8, Y9
+	VPAND        Y0, Y9, Y9
+	VMOVDQU      Y9, 160(SP)
+	MOVLQZX      160(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	MOVLQZX      168(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVLQZX      176(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x30, Y10, Y9, Y9
+	MOVLQZX      184(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPSRLQ       $0x10, Y8, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y9, Y10
+	VPAND        Y10, Y1, Y10
+	VPSRLQ       $0x16, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x1c, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x22, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VPSRLVQ      Y8, Y9, Y8
+	VPAND        Y8, Y10, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VMOVDQU      192(CX)(AX*8), Y8
+	VPSRLQ       $0x28, Y8, Y9
+	VPAND        Y0, Y9, Y9
+	VMOVDQU      Y9, 192(SP)
+	MOVLQZX      192(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y9
+	MOVLQZX      200(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x0c, Y10, Y9, Y9
+	MOVLQZX      208(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0x30, Y10, Y9, Y9
+	MOVLQZX      216(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	VPBLENDD     $0xc0, Y10, Y9, Y9
+	VPSRLQ       $0x10, Y8, Y10
+	VPAND        Y2, Y10, Y10
+	VPSRLVQ      Y10, Y9, Y10
+	VPAND        Y10, Y1, Y10
+	VPSRLQ       $0x16, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x1c, Y8, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y9, Y11
+	VPAND        Y11, Y10, Y10
+	VPSRLQ       $0x22, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VPSRLVQ      Y8, Y9, Y8
+	VPAND        Y8, Y10, Y8
+	VMOVDQU      224(CX)(AX*8), Y9
+	VPSRLQ       $0x28, Y9, Y10
+	VPAND        Y0, Y10, Y10
+	VMOVDQU      Y10, 224(SP)
+	MOVLQZX      224(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y10
+	MOVLQZX      232(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y11
+	VPBLENDD     $0x0c, Y11, Y10, Y10
+	MOVLQZX      240(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y11
+	VPBLENDD     $0x30, Y11, Y10, Y10
+	MOVLQZX      248(SP), DI
+	VPBROADCASTQ (DX)(DI*8), Y11
+	VPBLENDD     $0xc0, Y11, Y10, Y10
+	VPSRLQ       $0x10, Y9, Y11
+	VPAND        Y2, Y11, Y11
+	VPSRLVQ      Y11, Y10, Y11
+	VPAND        Y11, Y1, Y11
+	VPSRLQ       $0x16, Y9, Y12
+	VPAND        Y2, Y12, Y12
+	VPSRLVQ      Y12, Y10, Y12
+	VPAND        Y12, Y11, Y11
+	VPSRLQ       $0x1c, Y9, Y12
+	VPAND        Y2, Y12, Y12
+	VPSRLVQ      Y12, Y10, Y12
+	VPAND        Y12, Y11, Y11
+	VPSRLQ       $0x22, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VPSRLVQ      Y9, Y10, Y9
+	VPAND        Y9, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VPACKSSWB    Y7, Y6, Y6
+	VPERMD       Y6, Y3, Y6
+	VPAND        Y4, Y6, Y6
+	VPXOR        Y5, Y6, Y6
+	VMOVDQU      Y6, (BX)(AX*1)
+	ADDQ         $0x20, AX
 
 check:
 	CMPQ AX, SI

@@ -35,19 +35,23 @@ type integerLoops[T Integer] struct {
 	// gather may stop early, before a row that is out of range.
 	gather   func(dst, src []T, rows []int32) (done int)
 	inBitmap func(bitmap []uint64, least, greatest int64, keys []T, flip uint8, out []bool)
+	// packed is by half the width.
+	packed [3]packedLoops[T]
 }
 
-func fastestFor[T Integer]() *integerLoops[T] {
-	if narrow, is := any(&fastest.int32s).(*integerLoops[T]); is {
+func fastestFor[T Integer]() *integerLoops[T] { return loopsFor[T](&fastest) }
+
+func loopsFor[T Integer](of *loops) *integerLoops[T] {
+	if narrow, is := any(&of.int32s).(*integerLoops[T]); is {
 		return narrow
 	}
-	return any(&fastest.int64s).(*integerLoops[T])
+	return any(&of.int64s).(*integerLoops[T])
 }
 
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
-	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32]},
-	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64]},
+	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32], portablePacked[int32]()},
+	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64], portablePacked[int64]()},
 	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
 }
 

@@ -142,6 +142,53 @@ func TestGather(t *testing.T) {
 	})
 }
 
+func checkPacking[T Integer](t *rapid.T, bits int) {
+	values, _ := pair[T](t, bits)
+	base := T(rapid.Int64().Draw(t, "base"))
+	for i := range values {
+		values[i] += base
+	}
+	p, packed := Pack(values, func(bytes int) []byte { return make([]byte, bytes) })
+	span := uint64(int64(slices.Max(values)) - int64(slices.Min(values)))
+	if packed != (span < 1<<(bits/2)) || packed && p.Width > 1 && span < 1<<(4*p.Width) {
+		t.Fatalf("a span of %d takes %d bytes", span, p.Width)
+	} else if !packed {
+		return
+	}
+	from := rapid.IntRange(0, len(values)).Draw(t, "from")
+	got := make([]T, len(values)-from)
+	Unpack(got, p, from)
+	if !slices.Equal(got, values[from:]) {
+		t.Fatalf("unpacking gave %v", got)
+	}
+	var rows []int32
+	for _, first := range rapid.SliceOfN(rapid.IntRange(0, len(values)-1), 1, 20).Draw(t, "runs") {
+		for row := range rapid.IntRange(1, len(values)-first).Draw(t, "length") {
+			rows = append(rows, int32(first+row))
+		}
+	}
+	got, want := make([]T, len(rows)), make([]T, len(rows))
+	GatherPacked(got, p, rows)
+	Gather(want, values, rows)
+	if !slices.Equal(got, want) {
+		t.Fatalf("gathering gave %v", got)
+	}
+	rows[len(rows)/2] = int32(len(values))
+	defer func() {
+		if recover() == nil {
+			t.Fatal("a row out of range was read")
+		}
+	}()
+	GatherPacked(got, p, rows)
+}
+
+func TestPacking(t *testing.T) {
+	eachImplementation(t, func(t *rapid.T) {
+		checkPacking[int32](t, 32)
+		checkPacking[int64](t, 64)
+	})
+}
+
 func TestMatchBytes(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
 		bytes := rapid.SampledFrom([]byte{0, ',', '"', 0x7f, 0x80, 0xac, 0xff})

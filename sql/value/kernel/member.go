@@ -4,6 +4,9 @@ package kernel
 func InBitmap[T Integer](bitmap []uint64, least, greatest int64, keys []T, out []bool) {
 	_, keys = bitmap[uint64(greatest-least)/64], keys[:len(out)]
 	n := inBlocks(len(out))
+	if uint64(greatest-least) >= 1<<31 { // the assembly numbers bits in an int32
+		n = 0
+	}
 	fastestFor[T]().inBitmap(bitmap, least, greatest, keys[:n], 0, out[:n])
 	inBitmapGo(bitmap, least, greatest, keys[n:], 0, out[n:])
 }

@@ -43,22 +43,34 @@ type Picker struct {
 
 // Pick returns the listed rows of src. Strings are not copied.
 func (p *Picker) Pick(src *Vector, rows []int32) *Vector {
-	n := len(rows)
+	p.shape(src, len(rows))
+	switch {
+	case src.Layout.Width() > 0:
+		gatherFixed(p.view.Data, src, rows)
+	case src.Codes != nil:
+		kernel.Gather(p.codes, src.Codes, rows)
+	default:
+		copy(p.codes, rows)
+	}
+	return p.pickMarks(src, rows)
+}
+
+// shape makes the view like src, with room for the values or codes of n rows.
+func (p *Picker) shape(src *Vector, n int) {
 	p.view = *src
 	p.view.Len = n
 	if width := src.Layout.Width(); width > 0 {
 		p.words = Sized(p.words, (n*width+7)/8)
 		p.view.Data = Of(types.Int8, p.words).Data[:n*width]
-		gatherFixed(p.view.Data, src, rows)
 	} else {
 		p.codes = Sized(p.codes, max(n, 1))[:n]
 		p.view.Codes = p.codes
-		if src.Codes != nil {
-			kernel.Gather(p.codes, src.Codes, rows)
-		} else {
-			copy(p.codes, rows)
-		}
 	}
+}
+
+// pickMarks completes the view with the rows' nulls and scales.
+func (p *Picker) pickMarks(src *Vector, rows []int32) *Vector {
+	n := len(rows)
 	if src.Nulls != nil {
 		p.nulls = Sized(p.nulls, n)
 		p.view.Nulls = p.nulls

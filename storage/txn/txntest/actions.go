@@ -108,7 +108,7 @@ func readBlocks(store object.Store, contents *catalog.Contents, columns []catalo
 			var vectors []*vector.Vector
 			for _, column := range columns {
 				kept := vector.NewBuilder(column.Type, nil)
-				kept.AppendRows(Must(reader.Column(Ctx, index, b, column, true)).Vector, live)
+				kept.AppendRows(Must(reader.Column(Ctx, index, b, column, true)).Whole(), live)
 				vectors = append(vectors, kept.Vector())
 			}
 			visit(txn.Block{Segment: segment, Info: info}, vectors)

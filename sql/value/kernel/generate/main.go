@@ -27,6 +27,10 @@ func main() {
 		e.gather(steps)
 		e.inBitmap(order)
 	}
+	for _, w := range widenings() {
+		w.unpack()
+		w.gather(steps)
+	}
 	inBloom(order)
 	and()
 	rows()

@@ -8,17 +8,25 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// quadwords is the element that both probes work in, whatever the width of their keys.
-var quadwords = element{size: 8}
-
 func shiftedRight(v reg.VecVirtual, bits uint8) reg.VecVirtual {
 	return apply(fixed(asm.VPSRLQ), v, operand.U8(bits))
 }
 
-func wordsAt(table reg.Register, places reg.VecVirtual) reg.VecVirtual {
-	found, wanted := zero(), asm.YMM()
-	asm.VPCMPEQD(found, found, wanted)
-	asm.VPGATHERQQ(wanted, operand.Mem{Base: table, Index: places, Scale: 8}, found)
+// wordsAt returns the words of a table at some places, each of which fills a lane of size bytes. It loads them
+// one by one, which on AMD's Zen 3 is quicker than the instruction that gathers.
+func wordsAt(table reg.Register, places reg.VecVirtual, size uint8) (found reg.VecVirtual) {
+	spilled, broadcastWord := asm.AllocLocal(vectorBytes), map[uint8]func(...operand.Op){4: asm.VPBROADCASTD, 8: asm.VPBROADCASTQ}[size]
+	asm.VMOVDQU(places, spilled)
+	for offset := 0; offset < vectorBytes; offset += int(size) {
+		place, word := asm.GP64(), asm.YMM()
+		asm.MOVLQZX(spilled.Offset(offset), place)
+		broadcastWord(operand.Mem{Base: table, Index: place, Scale: size}, word)
+		if offset == 0 {
+			found = word
+		} else {
+			asm.VPBLENDD(operand.U8((1<<(size/4)-1)<<(offset/4)), word, found, found)
+		}
+	}
 	return found
 }
 
@@ -27,19 +35,24 @@ func (e element) inBitmap(order operand.Mem) {
 	function(fmt.Sprintf("inBitmap%dAVX2", 8*e.size), "func(bitmap []uint64, least, greatest int64, keys []int%d, flip uint8, out []bool)", 8*e.size)
 	i := newCounter()
 	keys, bitmap := i.element("keys", e.size), asm.Load(asm.Param("bitmap").Base(), asm.GP64())
-	least, greatest, lowBits := broadcast("least", 8), broadcast("greatest", 8), constant(63, 8)
-	quadwords.writeMarks(i, order, func(offset int) reg.VecVirtual {
+	least, greatest, lowBits, one := broadcast("least", 8), broadcast("greatest", 8), constant(31, 4), constant(1, 4)
+	// four gives the places of four keys, with all bits set for one that has none.
+	four := func(first int) reg.VecVirtual {
 		key := asm.YMM()
 		if e.size == 4 {
-			asm.VPMOVSXDQ(keys.Offset(offset/2), key)
+			asm.VPMOVSXDQ(keys.Offset(4*first), key)
 		} else {
-			asm.VMOVDQU(keys.Offset(offset), key)
+			asm.VMOVDQU(keys.Offset(8*first), key)
 		}
 		outside := apply(asm.VPOR, apply(fixed(asm.VPCMPGTQ), least, key), apply(fixed(asm.VPCMPGTQ), key, greatest))
-		bit := apply(asm.VPANDN, outside, apply(fixed(asm.VPSUBQ), key, least))
-		word := apply(fixed(asm.VPSRLVQ), wordsAt(bitmap, shiftedRight(bit, 6)), apply(asm.VPAND, bit, lowBits))
-		// Only the lowest bit may stay, since packing saturates.
-		return apply(asm.VPANDN, outside, shiftedRight(apply(fixed(asm.VPSLLQ), word, operand.U8(63)), 63))
+		return apply(asm.VPOR, outside, apply(fixed(asm.VPSUBQ), key, least))
+	}
+	element{size: 4}.writeMarks(i, order, func(offset int) reg.VecVirtual {
+		places := lowHalves(four(offset/4), four(offset/4+4))
+		outside := apply(fixed(asm.VPSRAD), places, operand.U8(31))
+		bit := apply(asm.VPANDN, outside, places)
+		word := wordsAt(bitmap, apply(fixed(asm.VPSRLD), bit, operand.U8(5)), 4)
+		return apply(asm.VPANDN, outside, apply(asm.VPAND, apply(fixed(asm.VPSRLVD), word, apply(asm.VPAND, bit, lowBits)), one))
 	})
 }
 
@@ -50,9 +63,9 @@ func inBloom(order operand.Mem) {
 	lastWord := asm.Load(asm.Param("bloom").Len(), asm.GP64())
 	asm.DECQ(lastWord)
 	last, one, lowBits := spread(lastWord, 8), constant(1, 8), constant(63, 8)
-	quadwords.writeMarks(i, order, func(offset int) reg.VecVirtual {
+	element{size: 8}.writeMarks(i, order, func(offset int) reg.VecVirtual {
 		hash := load(hashes.Offset(offset))
-		word, all := wordsAt(bloom, apply(asm.VPAND, shiftedRight(hash, 40), last)), one
+		word, all := wordsAt(bloom, apply(asm.VPAND, shiftedRight(hash, 40), last), 8), one
 		for shift := uint8(16); shift < 40; shift += 6 {
 			all = apply(asm.VPAND, all, apply(fixed(asm.VPSRLVQ), word, apply(asm.VPAND, shiftedRight(hash, shift), lowBits)))
 		}
