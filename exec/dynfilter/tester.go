@@ -26,8 +26,10 @@ func (t *Tester) Keep(f *Filter, keys *vector.Vector, rows []int32) []int32 {
 	} else {
 		t.markInAny(f.summaries, keys)
 	}
-	for i, null := range keys.Nulls {
-		t.marks[i] = vector.Bit(t.marks[i])&^vector.Bit(null)|vector.Bit(null)&vector.Bit(f.null) != 0
+	if keys.Nulls != nil && f.null {
+		vector.OrMarks(t.marks, keys.Nulls)
+	} else if keys.Nulls != nil {
+		vector.ClearMarks(t.marks, keys.Nulls)
 	}
 	t.passed = vector.TrueRows(t.marks, t.passed)
 	if last := len(rows) - 1; int(rows[last]) != last {

@@ -108,10 +108,13 @@ func (p *prober) joinable(uses []int, wanted func(row int) bool) []int32 {
 	nulls := p.nullKeys(p.keys, uses, p.marks)
 	if nulls == nil && wanted == nil {
 		return vector.AllRows(p.batch.Len)
+	} else if wanted == nil {
+		p.rows = vector.FalseRows(nulls, p.rows)
+		return p.rows
 	}
 	p.rows = p.rows[:0]
 	for row := range p.batch.Len {
-		if (nulls == nil || !nulls[row]) && (wanted == nil || wanted(row)) {
+		if (nulls == nil || !nulls[row]) && wanted(row) {
 			p.rows = append(p.rows, int32(row))
 		}
 	}

@@ -173,9 +173,7 @@ func (s *shape) nullKeys(keys []*vector.Vector, uses []int, scratch []bool) (mar
 		case marks == nil:
 			marks = append(scratch[:0], key.Nulls...)
 		default:
-			for row, null := range key.Nulls {
-				marks[row] = vector.Bit(marks[row])|vector.Bit(null) != 0
-			}
+			vector.OrMarks(marks, key.Nulls)
 		}
 	}
 	return marks

@@ -104,10 +104,8 @@ func (u *nullUnion) of(vectors ...*vector.Vector) (nulls []bool) {
 		case nulls == nil:
 			nulls = v.Nulls
 		default:
-			u.marks = vector.Sized(u.marks, len(nulls))
-			for i, null := range v.Nulls {
-				u.marks[i] = vector.Bit(null)|vector.Bit(nulls[i]) != 0
-			}
+			u.marks = append(u.marks[:0], nulls...)
+			vector.OrMarks(u.marks, v.Nulls)
 			nulls = u.marks
 		}
 	}

@@ -84,6 +84,15 @@ func inBloomAVX2(bloom []uint64, hashes []uint64, flip uint8, out []bool)
 func andAVX2(dst []bool, src []bool)
 
 //go:noescape
+func andNotAVX2(dst []bool, src []bool)
+
+//go:noescape
+func orAVX2(dst []bool, src []bool)
+
+//go:noescape
+func gatherBytesAVX2(dst []byte, src []byte, rows []int32) (done int)
+
+//go:noescape
 func rowsAVX2(marks []bool, flip uint8, out []int32, places *[256]uint64) (found int)
 
 //go:noescape

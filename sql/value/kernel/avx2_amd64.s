@@ -2026,14 +2026,125 @@ TEXT ·andAVX2(SB), NOSPLIT, $0-48
 	JMP  check
 
 loop:
-	VMOVDQU (CX)(AX*1), Y0
-	VPAND   (DX)(AX*1), Y0, Y0
+	VMOVDQU (DX)(AX*1), Y0
+	VPAND   (CX)(AX*1), Y0, Y0
 	VMOVDQU Y0, (CX)(AX*1)
 	ADDQ    $0x20, AX
 
 check:
 	CMPQ AX, BX
 	JLT  loop
+	VZEROUPPER
+	RET
+
+// func andNotAVX2(dst []bool, src []bool)
+// Requires: AVX, AVX2
+TEXT ·andNotAVX2(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  check
+
+loop:
+	VMOVDQU (DX)(AX*1), Y0
+	VPANDN  (CX)(AX*1), Y0, Y0
+	VMOVDQU Y0, (CX)(AX*1)
+	ADDQ    $0x20, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func orAVX2(dst []bool, src []bool)
+// Requires: AVX, AVX2
+TEXT ·orAVX2(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	JMP  check
+
+loop:
+	VMOVDQU (DX)(AX*1), Y0
+	VPOR    (CX)(AX*1), Y0, Y0
+	VMOVDQU Y0, (CX)(AX*1)
+	ADDQ    $0x20, AX
+
+check:
+	CMPQ AX, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func gatherBytesAVX2(dst []byte, src []byte, rows []int32) (done int)
+// Requires: AVX, AVX2
+TEXT ·gatherBytesAVX2(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_len+32(FP), DX
+	MOVQ         src_base+24(FP), BX
+	MOVQ         rows_base+48(FP), SI
+	DECQ         DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VMOVDQU      steps<>+0(SB), Y1
+	MOVQ         rows_len+56(FP), DX
+	JMP          check
+
+loop:
+	VMOVDQU      (SI)(AX*4), Y2
+	VPMAXUD      Y0, Y2, Y3
+	VPXOR        Y0, Y3, Y3
+	VPTEST       Y3, Y3
+	JNE          done
+	VPBROADCASTD (SI)(AX*4), Y3
+	VPADDD       Y1, Y3, Y3
+	VPXOR        Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          scattered
+	MOVLQZX      (SI)(AX*4), DI
+	MOVQ         (BX)(DI*1), DI
+	MOVQ         DI, (CX)(AX*1)
+	JMP          next
+
+scattered:
+	MOVLQZX (SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, (CX)(AX*1)
+	MOVLQZX 4(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 1(CX)(AX*1)
+	MOVLQZX 8(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 2(CX)(AX*1)
+	MOVLQZX 12(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 3(CX)(AX*1)
+	MOVLQZX 16(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 4(CX)(AX*1)
+	MOVLQZX 20(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 5(CX)(AX*1)
+	MOVLQZX 24(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 6(CX)(AX*1)
+	MOVLQZX 28(SI)(AX*4), DI
+	MOVBLZX (BX)(DI*1), DI
+	MOVB    DI, 7(CX)(AX*1)
+
+next:
+	ADDQ $0x08, AX
+
+check:
+	CMPQ AX, DX
+	JLT  loop
+
+done:
+	MOVQ AX, done+72(FP)
 	VZEROUPPER
 	RET
 

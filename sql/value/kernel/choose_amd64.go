@@ -15,7 +15,8 @@ func init() {
 		int64s: integerLoops[int64]{outside64AVX2, greater64AVX2, equal64AVX2, gather64AVX2, inBitmap64AVX2, [3]packedLoops[int64]{
 			{unpack8To64AVX2, gather8To64AVX2}, {unpack16To64AVX2, gather16To64AVX2}, {unpack32To64AVX2, gather32To64AVX2},
 		}},
-		and: andAVX2, matchBytes: matchBytesAVX2, findPair: findPairAVX2, inBloom: inBloomAVX2,
+		and: andAVX2, andNot: andNotAVX2, or: orAVX2, gatherBytes: gatherBytesAVX2,
+		matchBytes: matchBytesAVX2, findPair: findPairAVX2, inBloom: inBloomAVX2,
 		rows: func(marks []bool, flip uint8, out []int32) int { return rowsAVX2(marks, flip, out, places) },
 	}
 }

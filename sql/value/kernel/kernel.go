@@ -18,11 +18,12 @@ type loops struct {
 	int32s integerLoops[int32]
 	int64s integerLoops[int64]
 
-	and        func(dst, src []bool)
-	rows       func(marks []bool, flip uint8, out []int32) int
-	matchBytes func(text []byte, a, b byte, out []uint64)
-	findPair   func(heads, tails []byte, first, last, ignored uint8) int
-	inBloom    func(bloom, hashes []uint64, flip uint8, out []bool)
+	and, andNot, or func(dst, src []bool)
+	gatherBytes     func(dst, src []byte, rows []int32) (done int)
+	rows            func(marks []bool, flip uint8, out []int32) int
+	matchBytes      func(text []byte, a, b byte, out []uint64)
+	findPair        func(heads, tails []byte, first, last, ignored uint8) int
+	inBloom         func(bloom, hashes []uint64, flip uint8, out []bool)
 }
 
 // Integer is the element types of the generic kernels.
@@ -52,7 +53,8 @@ var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
 	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32], portablePacked[int32]()},
 	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64], portablePacked[int64]()},
-	and:    andGo, rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
+	and:    andGo, andNot: andNotGo, or: orGo, gatherBytes: gatherGo[byte],
+	rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
 }
 
 // fastest is the best implementation that this processor runs.

@@ -98,6 +98,14 @@ func TestMarks(t *testing.T) {
 				want = append(want, int32(i))
 			}
 		}
+		either, only := slices.Clone(a), slices.Clone(a)
+		Or(either, b)
+		AndNot(only, b)
+		for i := range a {
+			if either[i] != (a[i] || b[i]) || only[i] != (a[i] && !b[i]) {
+				t.Fatalf("at %d, Or gave %v and AndNot %v", i, either[i], only[i])
+			}
+		}
 		And(a, b)
 		out := make([]int32, n+1)
 		if got := Rows(a, wanted, out); !slices.Equal(got, want) || out[n] != 0 {
@@ -106,7 +114,7 @@ func TestMarks(t *testing.T) {
 	})
 }
 
-func checkGather[T Integer](t *rapid.T) {
+func checkGather[T Integer | byte](t *rapid.T, gather func(dst, src []T, rows []int32)) {
 	src := make([]T, 60)
 	for i := range src {
 		src[i] = T(-i)
@@ -118,7 +126,7 @@ func checkGather[T Integer](t *rapid.T) {
 		}
 	}
 	dst := make([]T, len(rows))
-	Gather(dst, src, rows)
+	gather(dst, src, rows)
 	for i, row := range rows {
 		if dst[i] != src[row] {
 			t.Fatalf("row %d gave %d", row, dst[i])
@@ -131,14 +139,15 @@ func checkGather[T Integer](t *rapid.T) {
 				t.Fatal("a row out of range was read")
 			}
 		}()
-		Gather(dst, src, rows)
+		gather(dst, src, rows)
 	}
 }
 
 func TestGather(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
-		checkGather[int32](t)
-		checkGather[int64](t)
+		checkGather(t, GatherBytes)
+		checkGather(t, Gather[int32])
+		checkGather(t, Gather[int64])
 	})
 }
 

@@ -19,16 +19,19 @@ func Truth(v *Vector, scratch *[]bool) []bool {
 	if v.Nulls == nil {
 		return values
 	}
-	truth := Sized(*scratch, v.Len)
-	for i, null := range v.Nulls {
-		truth[i] = Bit(values[i])&^Bit(null) != 0
-	}
-	*scratch = truth
-	return truth
+	*scratch = append((*scratch)[:0], values[:v.Len]...)
+	kernel.AndNot(*scratch, v.Nulls)
+	return *scratch
 }
 
 // AndMarks clears the marks of dst that are not set in src.
 func AndMarks(dst, src []bool) { kernel.And(dst, src) }
+
+// OrMarks sets the marks of dst that are set in src.
+func OrMarks(dst, src []bool) { kernel.Or(dst, src) }
+
+// ClearMarks clears the marks of dst that are set in src.
+func ClearMarks(dst, src []bool) { kernel.AndNot(dst, src) }
 
 // CountMarks returns how many marks are set.
 func CountMarks(marks []bool) int { return bytes.Count(bytesOf(marks), []byte{1}) }

@@ -98,7 +98,11 @@ func (p *Picker) PickPacked(src *Packed, rows []int32) *Vector {
 func (p *BatchPicker) PickPacked(columns []*Packed, rows []int32) *Batch {
 	p.prepare(len(columns), len(rows))
 	for i, column := range columns {
-		p.batch.Columns[i] = p.pickers[i].PickPacked(column, rows)
+		picked := p.pickers[i].PickPacked(column, rows)
+		if picked.Nulls != nil && CountMarks(picked.Nulls) == 0 { // filters often leave none, and operators are quicker then
+			picked.Nulls = nil
+		}
+		p.batch.Columns[i] = picked
 	}
 	return &p.batch
 }

@@ -18,7 +18,7 @@ func Gather[T any](dst, src []T, rows []int32) {
 func gatherFixed(dst []byte, src *Vector, rows []int32) {
 	switch src.Layout.Width() {
 	case 1:
-		Gather(dst, src.Data, rows)
+		kernel.GatherBytes(dst, src.Data, rows)
 	case 4:
 		kernel.Gather(view[int32](dst), view[int32](src.Data), rows)
 	case 8:
@@ -74,12 +74,12 @@ func (p *Picker) pickMarks(src *Vector, rows []int32) *Vector {
 	if src.Nulls != nil {
 		p.nulls = Sized(p.nulls, n)
 		p.view.Nulls = p.nulls
-		Gather(p.nulls, src.Nulls, rows)
+		kernel.GatherBytes(bytesOf(p.nulls), bytesOf(src.Nulls), rows)
 	}
 	if src.Shown != nil {
 		p.shown = Sized(p.shown, n)
 		p.view.Shown = p.shown
-		Gather(p.shown, src.Shown, rows)
+		kernel.GatherBytes(p.shown, src.Shown, rows)
 	}
 	return &p.view
 }

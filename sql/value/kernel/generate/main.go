@@ -32,7 +32,10 @@ func main() {
 		w.gather(steps)
 	}
 	inBloom(order)
-	and()
+	combine("and", asm.VPAND)
+	combine("andNot", asm.VPANDN)
+	combine("or", asm.VPOR)
+	gatherBytes(steps)
 	rows()
 	matchBytes()
 	findPair()

@@ -6,12 +6,29 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func and() {
-	function("andAVX2", "func(dst, src []bool)")
+// combine sets each mark of dst to what an instruction makes of src's and its own.
+func combine(name string, op instruction) {
+	function(name+"AVX2", "func(dst, src []bool)")
 	i := newCounter()
 	dst, src := i.element("dst", 1), i.element("src", 1)
-	i.loop("dst", vectorBytes, func() { asm.VMOVDQU(apply(asm.VPAND, load(dst), src), dst) })
+	i.loop("dst", vectorBytes, func() { asm.VMOVDQU(apply(op, load(src), dst), dst) })
 	finish()
+}
+
+func gatherBytes(steps operand.Mem) {
+	function("gatherBytesAVX2", "func(dst, src []byte, rows []int32) (done int)")
+	i := newCounter()
+	dst := i.element("dst", 1)
+	copyRun := func(first operand.Mem) {
+		eight := asm.GP64()
+		asm.MOVQ(first, eight)
+		asm.MOVQ(eight, dst)
+	}
+	gatherLoop(i, asm.Load(asm.Param("src").Len(), asm.GP64()), 1, steps, copyRun, func(source operand.Mem, n int) {
+		value := asm.GP32()
+		asm.MOVBLZX(source, value)
+		asm.MOVB(value.As8(), dst.Offset(n))
+	})
 }
 
 // rows stores eight rows for every eight marks, the wanted ones first, and advances past those.
