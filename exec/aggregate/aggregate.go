@@ -3,7 +3,8 @@
 // It is two-phase hash aggregation with radix partitioning.
 // Each worker aggregates into a table of its own that is small enough to stay in
 // cache. When that fills, its groups are scattered by hash into partitions, which
-// spill if they must. At the end the partitions are merged, each by one worker.
+// spill if they must. At the end the partitions are merged, each by one worker;
+// if no table has filled, only the groups that several may have take that way.
 // If the table stops reducing its input, rows go to the partitions without it,
 // as do all the rows of aggregates that cannot be merged.
 package aggregate
@@ -74,8 +75,10 @@ func (a *aggregation) finish() error {
 	for _, l := range a.localSinks {
 		groups, partitioned = groups+l.table.groups.Len(), partitioned || l.partitions != nil
 	}
-	if partitioned || !a.node.Partial && a.task.WorkersFor(groups) > 1 {
+	if partitioned {
 		return a.mergePartitions()
+	} else if !a.node.Partial && a.task.WorkersFor(groups) > 1 {
+		return a.mergeOverlap(groups)
 	}
 	return a.task.Single(a.out, func(next pipeline.LocalSink) error {
 		if a.node.Partial || len(a.localSinks) == 1 {

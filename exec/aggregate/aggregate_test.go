@@ -87,3 +87,41 @@ func TestMoreGroupsThanMemory(t *testing.T) {
 		})
 	}
 }
+
+func TestKeysThatRiseAndThatWorkersShare(t *testing.T) {
+	const rows = 40 * vector.BatchSize
+	for name, keyOf := range map[string]func(row int64) int64{
+		"runs across batches":  func(row int64) int64 { return row / 3 },
+		"a fall at the end":    func(row int64) int64 { return row / 3 % (rows/3 - 100) },
+		"a few that all share": func(row int64) int64 { return row * min(row%50, 1) * 1_000_003 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var ids plan.IDs
+			key := ids.Column("k", types.Int8)
+			node := &plan.Aggregate{
+				Unary: plan.Over(&plan.Values{Output: []expr.Column{key}}), Keys: []expr.Column{key},
+				Calls: []plan.AggregateCall{{Output: ids.Column("n", types.Int8), Func: function.Aggregates.Must("count")}},
+			}
+			keys, want := make([]int64, rows), map[int64]int64{}
+			for row := range keys {
+				keys[row] = keyOf(int64(row))
+				want[keys[row]]++
+			}
+			task := exectest.NewTask(t, 256<<20)
+			input := exectest.Generated(task, 2, rows/vector.BatchSize, func(batch int) *vector.Batch {
+				return &vector.Batch{Len: vector.BatchSize, Columns: []*vector.Vector{vector.Of(types.Int8, keys[batch*vector.BatchSize:][:vector.BatchSize])}}
+			})
+			exectest.Each(t, task, func(out pipeline.Sink) error { return Run(task, node, input, out) }, func(b *vector.Batch) {
+				for i, k := range vector.Values[int64](b.Columns[0]) {
+					if n := vector.Values[int64](b.Columns[1])[i]; n != want[k] {
+						t.Errorf("%d has %d rows, want %d", k, n, want[k])
+					}
+					delete(want, k)
+				}
+			})
+			if len(want) > 0 {
+				t.Errorf("%d groups are missing", len(want))
+			}
+		})
+	}
+}

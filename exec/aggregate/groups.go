@@ -19,6 +19,8 @@ type Groups struct {
 	// hash's low half, to spare most comparisons, and the group's number plus one.
 	slots []uint64
 	shift uint
+	// fallen is set once findRising has failed, and unindexed while slots lacks the groups that it made.
+	fallen, unindexed bool
 
 	directIndex directIndex
 	hasher      vector.Hasher
@@ -44,7 +46,10 @@ func (g *Groups) Len() int { return g.keys.Len }
 func (g *Groups) Reset() {
 	g.keys.Reset()
 	g.hashes = g.hashes[:0]
-	clear(g.slots)
+	if g.fallen {
+		clear(g.slots)
+	}
+	g.fallen, g.unindexed = false, false
 	g.directIndex.forget()
 }
 
@@ -54,7 +59,7 @@ func (g *Groups) Free() {
 	memory.Free(g.account, g.hashes)
 	memory.Free(g.account, g.slots)
 	g.directIndex.free()
-	g.hashes, g.slots = nil, nil
+	g.hashes, g.slots, g.fallen, g.unindexed = nil, nil, false, false
 }
 
 // Find returns the group of each of n rows, making new ones as needed. The list lasts until the next call.
@@ -63,6 +68,9 @@ func (g *Groups) Find(keys []*vector.Vector, n int) []int32 {
 	if len(keys) == 0 {
 		clear(g.ids)
 		g.keys.Len, g.hashes = 1, memory.ResizeZeroed(g.account, g.hashes, 1)
+		return g.ids
+	}
+	if n > 0 && g.findRising(keys) {
 		return g.ids
 	}
 	misses, usable := g.directIndex.lookup(keys, g.ids)
@@ -93,6 +101,8 @@ func (g *Groups) Fresh(keys []*vector.Vector, n int, scratch []int32) []int32 {
 
 // markKnown marks the groups that n rows belong to, and makes no new ones.
 func (g *Groups) markKnown(keys []*vector.Vector, n int, marks []bool) {
+	g.fallen = true
+	g.reserve(0)
 	g.unsure, g.supposed = g.unsure[:0], g.supposed[:0]
 	for row, hash := range g.hasher.Hash(keys, n) {
 		for at := hash >> (g.shift & 63); g.slots[at] != 0; at = (at + 1) & uint64(len(g.slots)-1) {
@@ -174,12 +184,14 @@ func (g *Groups) compare(keys []*vector.Vector) {
 // reserve keeps the table at most half full after more groups are added.
 func (g *Groups) reserve(more int) {
 	needed := 2 * (len(g.hashes) + more)
-	if needed <= len(g.slots) {
+	if needed > len(g.slots) {
+		width := uint(bits.Len(uint(needed)))
+		memory.Free(g.account, g.slots)
+		g.slots, g.shift = memory.Zeroed[uint64](g.account, 1<<width), 64-width
+	} else if !g.unindexed {
 		return
 	}
-	width := uint(bits.Len(uint(needed)))
-	memory.Free(g.account, g.slots)
-	g.slots, g.shift = memory.Zeroed[uint64](g.account, 1<<width), 64-width
+	g.unindexed = false
 	slots, mask := g.slots, uint64(len(g.slots)-1)
 	for id, hash := range g.hashes {
 		at := hash >> (g.shift & 63)
