@@ -70,9 +70,7 @@ func (s *inStep) eval(in scope) (*vector.Vector, error) {
 		constant, _ := item.eval(in)
 		s.matches = vector.Sized(s.matches, arg.Len)
 		vector.Compare(vector.Equal, arg, constant, s.matches)
-		for i, match := range s.matches {
-			out[i] = vector.Bit(out[i])|vector.Bit(match) != 0
-		}
+		vector.OrMarks(out, s.matches)
 	}
 	if s.slots != nil {
 		for row, hash := range s.hasher.Hash([]*vector.Vector{arg}, arg.Len) {

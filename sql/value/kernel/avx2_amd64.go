@@ -33,6 +33,9 @@ func gather32AVX2(dst []int32, src []int32, rows []int32) (done int)
 func inBitmap32AVX2(bitmap []uint64, least int64, greatest int64, keys []int32, flip uint8, out []bool)
 
 //go:noescape
+func nearInBitmap32AVX2(bitmap []uint64, least int64, greatest int64, keys []int32, flip uint8, out []bool)
+
+//go:noescape
 func outside64AVX2(values []int64, low int64, high int64, flip uint8, out []bool)
 
 //go:noescape
@@ -46,6 +49,9 @@ func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)
 
 //go:noescape
 func inBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
+
+//go:noescape
+func nearInBitmap64AVX2(bitmap []uint64, least int64, greatest int64, keys []int64, flip uint8, out []bool)
 
 //go:noescape
 func unpack8To32AVX2(dst []int32, src []byte, base int64)

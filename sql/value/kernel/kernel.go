@@ -34,8 +34,9 @@ type integerLoops[T Integer] struct {
 	outside        func(values []T, low, high T, flip uint8, out []bool)
 	greater, equal func(a, b []T, flip uint8, out []bool)
 	// gather may stop early, before a row that is out of range.
-	gather   func(dst, src []T, rows []int32) (done int)
-	inBitmap func(bitmap []uint64, least, greatest int64, keys []T, flip uint8, out []bool)
+	gather func(dst, src []T, rows []int32) (done int)
+	// nearInBitmap is quicker where neighbors have close values, and slower elsewhere. Its bitmap has at least windowBits.
+	inBitmap, nearInBitmap func(bitmap []uint64, least, greatest int64, keys []T, flip uint8, out []bool)
 	// packed is by half the width.
 	packed [3]packedLoops[T]
 }
@@ -51,8 +52,8 @@ func loopsFor[T Integer](of *loops) *integerLoops[T] {
 
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
-	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32], portablePacked[int32]()},
-	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64], portablePacked[int64]()},
+	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32], inBitmapGo[int32], portablePacked[int32]()},
+	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64], inBitmapGo[int64], portablePacked[int64]()},
 	and:    andGo, andNot: andNotGo, or: orGo, gatherBytes: gatherGo[byte],
 	rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
 }

@@ -198,6 +198,30 @@ func TestPacking(t *testing.T) {
 	})
 }
 
+func checkBitmapOfNeighbors[T Integer](t *rapid.T) {
+	least, span := int64(rapid.Int32Range(-1<<30, 1<<30).Draw(t, "least")), rapid.Int64Range(0, 2000).Draw(t, "span")
+	bitmap := rapid.SliceOfN(rapid.Map(rapid.Uint64(), func(v uint64) uint64 { return v * 0x9e3779b97f4a7c15 }), int(span/64+1), int(span/64+1)).Draw(t, "bitmap")
+	key, keys := T(least+rapid.Int64Range(-300, span).Draw(t, "first")), make([]T, 130)
+	for i := range keys {
+		key += T(rapid.Int64Range(0, 15).Draw(t, "step"))
+		keys[i] = key
+	}
+	for _, at := range rapid.SliceOfN(rapid.IntRange(0, len(keys)-1), 0, 3).Draw(t, "strays") {
+		keys[at] += T(rapid.SampledFrom([]int64{-300, -33, 256, 1 << 32, math.MinInt64}).Draw(t, "by"))
+	}
+	got, want := make([]bool, len(keys)), make([]bool, len(keys))
+	InBitmap(bitmap, least, least+span, keys, got)
+	inBitmapGo(bitmap, least, least+span, keys, 0, want)
+	if !slices.Equal(got, want) {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func TestBitmapsOfKeysThatRise(t *testing.T) {
+	rapid.Check(t, checkBitmapOfNeighbors[int32])
+	rapid.Check(t, checkBitmapOfNeighbors[int64])
+}
+
 func TestMatchBytes(t *testing.T) {
 	eachImplementation(t, func(t *rapid.T) {
 		bytes := rapid.SampledFrom([]byte{0, ',', '"', 0x7f, 0x80, 0xac, 0xff})

@@ -1,15 +1,27 @@
 package kernel
 
+import "slices"
+
 // InBitmap marks the keys whose bit is set. Bit 0 stands for least, and the bitmap reaches greatest.
 func InBitmap[T Integer](bitmap []uint64, least, greatest int64, keys []T, out []bool) {
 	_, keys = bitmap[uint64(greatest-least)/64], keys[:len(out)]
-	n := inBlocks(len(out))
-	if uint64(greatest-least) >= 1<<31 { // the assembly numbers bits in an int32
-		n = 0
+	n, inBitmap := inBlocks(len(out)), fastestFor[T]().inBitmap
+	if short := windowBits/64 - len(bitmap); short > 0 {
+		bitmap = append(slices.Clip(bitmap), make([]uint64, short)...)
 	}
-	fastestFor[T]().inBitmap(bitmap, least, greatest, keys[:n], 0, out[:n])
+	if uint64(greatest-least) >= 1<<32 { // the assembly numbers bits in a uint32
+		n = 0
+	} else if n > 0 && (64*len(bitmap) == windowBits || risesSlowly(keys[:8]) && risesSlowly(keys[n-8:n])) {
+		inBitmap = fastestFor[T]().nearInBitmap
+	}
+	inBitmap(bitmap, least, greatest, keys[:n], 0, out[:n])
 	inBitmapGo(bitmap, least, greatest, keys[n:], 0, out[n:])
 }
+
+// windowBits is how much of a bitmap a register holds.
+const windowBits = 256
+
+func risesSlowly[T Integer](keys []T) bool { return uint64(keys[len(keys)-1]-keys[0]) < windowBits/2 }
 
 func inBitmapGo[T Integer](bitmap []uint64, least, greatest int64, keys []T, flip uint8, out []bool) {
 	for i, key := range keys[:len(out)] {

@@ -34,13 +34,8 @@ func (e element) pairwise(name string, compare instruction, order operand.Mem) {
 // packingOrder undoes the interleaving that comes of packing within each half of a register.
 func packingOrder() operand.Mem { return words("packingOrder", 0, 4, 1, 5, 2, 6, 3, 7) }
 
-// lowHalves narrows the quadwords of two registers into the first.
-func lowHalves(first, second reg.VecVirtual) reg.VecVirtual {
-	const evenWords, middleSwapped = 0b10_00_10_00, 0b11_01_10_00
-	asm.VSHUFPS(operand.U8(evenWords), second, first, first)
-	asm.VPERMQ(operand.U8(middleSwapped), first, first)
-	return first
-}
+// These choose the halves of two registers' quadwords, and then put what was chosen in order.
+const evenWords, oddWords, middleSwapped = 0b10_00_10_00, 0b11_01_11_01, 0b11_01_10_00
 
 // writeMarks emits the loop that packs the lane masks given by test into 32 bools at a time.
 func (e element) writeMarks(i counter, packing operand.Mem, test func(offset int) reg.VecVirtual) {
@@ -48,7 +43,10 @@ func (e element) writeMarks(i counter, packing operand.Mem, test func(offset int
 		if e.size == 4 {
 			return test(n * vectorBytes)
 		}
-		return lowHalves(test(2*n*vectorBytes), test((2*n+1)*vectorBytes))
+		first, second := test(2*n*vectorBytes), test((2*n+1)*vectorBytes)
+		asm.VSHUFPS(operand.U8(evenWords), second, first, first)
+		asm.VPERMQ(operand.U8(middleSwapped), first, first)
+		return first
 	}
 	sixteen := func(n int) reg.VecVirtual { return apply(fixed(asm.VPACKSSDW), eight(2*n), eight(2*n+1)) }
 	out, order, ones, flip := i.element("out", 1), load(packing), constant(1, 1), broadcast("flip", 1)

@@ -25,7 +25,8 @@ func main() {
 		e.pairwise("greater", e.greater, order)
 		e.pairwise("equal", e.equal, order)
 		e.gather(steps)
-		e.inBitmap(order)
+		e.inBitmap("inBitmap", false, order)
+		e.inBitmap("nearInBitmap", true, order)
 	}
 	for _, w := range widenings() {
 		w.unpack()
