@@ -204,7 +204,7 @@ func TestDecodedFormsAreTheFastOnes(t *testing.T) {
 	column := func(i int) *vector.Vector {
 		return must(reader.Column(t.Context(), index, 0, table.Columns[i], true)).Whole()
 	}
-	if v := column(1); !v.HasSmallDictionary() || v.Entries().Len != 4 || v != column(1) {
+	if v := column(1); !v.HasSmallDictionary() || v.Entries().Len != 4 || v.Dictionary != column(1).Dictionary {
 		t.Errorf("four distinct strings did not come as one cached dictionary")
 	}
 	if v := column(2); v.Codes != nil || v.String(19999) != "comment number 19999" {
