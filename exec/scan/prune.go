@@ -13,9 +13,10 @@ import (
 
 // Prune returns the places of those blocks of a segment whose bounds leave room for a row to pass the scan's filter.
 func Prune(node *plan.Scan, index *block.Index) []int32 {
-	p, place := pruner{node: node, index: index}, 0
+	p := pruner{node: node, index: index}
 	kept := make([]int32, 0, len(index.Blocks))
-	for rows := extents(func(e *expr.Expr) (extent, bool) { return p.extentOf(e, place) }); place < len(index.Blocks); place++ {
+	for place := range index.Blocks {
+		rows := extents(func(e *expr.Expr) (extent, bool) { return p.extentOf(e, place) })
 		if node.Filter == nil || rows.mayHold(node.Filter) {
 			kept = append(kept, int32(place))
 		}

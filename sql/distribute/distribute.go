@@ -86,7 +86,8 @@ type planner struct {
 
 	isOrdered  func(*plan.Scan, catalog.Column) bool
 	keyColumns map[expr.ColumnID]bool
-	stores     bool
+	// stores says that the plan writes rows, which should keep the order of those that it reads.
+	stores bool
 	// rangeKeys has the offers of ordered, and ranged those that have been taken up.
 	rangeKeys map[*plan.Scan]plan.ScanColumn
 	ranged    [][]RangedScan

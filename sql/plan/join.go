@@ -58,7 +58,8 @@ type Join struct {
 	// that have no match. If Failure's ID is not zero it is not raised at all: each left row comes out once,
 	// beside nulls, with the packed error in that column. Otherwise the column is null.
 	Failure expr.Column
-	// Fallible says that a side or its keys can fail, in a way that matters only if the other has rows. Every peer must then learn of the failure, whichever rows it has.
+	// Fallible says that a side or its keys can fail, in a way that matters only if the other has rows.
+	// Every peer must then learn of the failure, whichever rows it has.
 	Fallible bool
 
 	// Adaptive says that Right is the Receive of an adaptive Exchange. If all its rows are broadcast

@@ -61,11 +61,11 @@ func quotientScales(a, b *vector.Vector, scales []int64) (least, largest int, de
 				return 0, 0, false
 			}
 			divisor := magnitude(divisors[i])
-			place := &y[digitCount(divisor)]
+			place := &y[types.DigitCount(divisor)]
 			under = leadingGroup{place.weight, divisor * place.padding / place.unit}
 		}
 		// The dividend's group is at most the divisor's if the dividend is short of the next group up.
-		place := &x[digitCount(magnitude(dividend))]
+		place := &x[types.DigitCount(magnitude(dividend))]
 		high, next := bits.Mul64(under.value+1, place.unit)
 		_, short := bits.Sub64(magnitude(dividend)*place.padding, next, 0)
 		weight := place.weight - under.weight - vector.Bit(high|short != 0)
@@ -93,12 +93,6 @@ var groupPlaces = func() (places [types.MaxScale + 1][maxNarrowDigits + 2]groupP
 	}
 	return places
 }()
-
-// digitCount is 0 for zero.
-func digitCount(x uint64) int {
-	exponent := bits.Len64(x) * 1233 >> 12 // 1233/4096 is about log10(2)
-	return exponent + vector.Bit(x >= types.Pow10[exponent].Lo)
-}
 
 func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
 

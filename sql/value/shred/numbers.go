@@ -1,7 +1,6 @@
 package shred
 
 import (
-	"math/bits"
 	"strconv"
 
 	"github.com/shoaldb/shoal/sql/value/memory"
@@ -88,11 +87,7 @@ func spellNumbers(numbers *vector.Vector, account *memory.Account) *vector.Vecto
 	return &vector.Vector{Type: types.JSONB, Layout: types.LayoutBytes, Len: numbers.Len, Data: data[:end], Offsets: offsets}
 }
 
-func digitsOf(n uint64) int {
-	const log10Of2, unit = 1233, 4096
-	atLeast := bits.Len64(n|1) * log10Of2 / unit
-	return atLeast + vector.Bit(n|1 >= types.Pow10[atLeast].Lo)
-}
+func digitsOf(n uint64) int { return types.DigitCount(n | 1) }
 
 // putDigits writes the last digits of n at an offset, and returns their end.
 func putDigits(data []byte, at int, n uint64, count int) int {

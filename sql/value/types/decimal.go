@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"math/bits"
 	"strings"
 )
 
@@ -30,6 +31,15 @@ const (
 
 // NewDecimal returns coef × 10^-scale.
 func NewDecimal(coef int64, scale int) Decimal { return Decimal{Coef: big.NewInt(coef), Scale: scale} }
+
+// DigitCount returns the number of decimal digits of n, which is none for zero.
+func DigitCount(n uint64) int {
+	digits := bits.Len64(n) * 1233 >> 12 // 1233/4096 is about log10(2)
+	if n >= Pow10[digits].Lo {
+		digits++
+	}
+	return digits
+}
 
 // BigPow10 returns a new 10^n.
 func BigPow10(n int) *big.Int {

@@ -22,12 +22,12 @@ func AsPacked(v *Vector) Packed { return Packed{rest: *v} }
 func Pack(v *Vector, account *memory.Account) Packed {
 	p, smaller := AsPacked(v), false
 	allocate := func(bytes int) []byte { return memory.Make[byte](account, bytes) }
-	switch {
-	case v.Layout == types.LayoutInt32:
+	switch v.Layout {
+	case types.LayoutInt32:
 		p.integers, smaller = kernel.Pack(Values[int32](v), allocate)
-	case v.Layout == types.LayoutInt64:
+	case types.LayoutInt64:
 		p.integers, smaller = kernel.Pack(Values[int64](v), allocate)
-	case v.Layout == types.LayoutBytes:
+	case types.LayoutBytes:
 		p.integers, smaller = kernel.Pack(v.Codes, allocate)
 	}
 	if smaller && v.Layout == types.LayoutBytes {
