@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/shoaldb/shoal/exec/exchange"
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
 	"github.com/shoaldb/shoal/sql/plan"
@@ -49,23 +50,26 @@ func (a *Attempt) buildExchange(join *plan.Join) *plan.Exchange {
 // adaptiveJoin is one node's run of an adaptive join.
 type adaptiveJoin struct {
 	*operator
-	node  *plan.Join
-	probe plan.FragmentID
+	node   *plan.Join
+	probe  plan.FragmentID
+	choice *exchange.Choice
 	// stays says that the probe side is not to be exchanged. It starts as planned.
-	stays, probed bool
+	stays, built, probed bool
 }
 
 func (o *operator) adapt(node *plan.Join) *adaptiveJoin {
-	return &adaptiveJoin{operator: o, node: node, probe: o.s.probes[node], stays: o.s.buildExchange(node).Kind == plan.Broadcast}
+	return &adaptiveJoin{
+		operator: o, node: node, probe: o.s.probes[node],
+		choice: o.s.choices[node.Right.(*plan.Receive).From], stays: o.s.buildExchange(node).Kind == plan.Broadcast,
+	}
 }
 
 // right runs the build side. If that fails it does so on every node, and they all keep to the plan.
 func (j *adaptiveJoin) right(out pipeline.Sink) error {
-	choice := j.s.choices[j.node.Right.(*plan.Receive).From]
-	err := j.s.input(j.node.Right, j.task.Stats)(choice.Count(out))
-	if whole := !choice.Hashed(); err == nil && whole != j.stays {
-		j.stays = whole
-		j.task.Stats.Add("adapted", 1)
+	err := j.s.input(j.node.Right, j.task.Stats)(j.choice.Count(out))
+	j.built = true
+	if err == nil {
+		j.followBuild()
 	}
 	if j.stays {
 		j.s.hasWholeBuild(j.node)
@@ -73,8 +77,19 @@ func (j *adaptiveJoin) right(out pipeline.Sink) error {
 	return err
 }
 
+func (j *adaptiveJoin) followBuild() {
+	if whole := !j.choice.Hashed(); whole != j.stays {
+		j.stays = whole
+		j.task.Stats.Add("adapted", 1)
+	}
+}
+
+// left runs the probe side. It may do so during the build, once some of that has been hashed.
 func (j *adaptiveJoin) left(out pipeline.Sink) error {
 	j.probed = true
+	if !j.built {
+		j.followBuild()
+	}
 	if j.stays {
 		subplan, err := j.s.outputs[j.probe].claim()
 		if err != nil {

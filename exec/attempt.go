@@ -69,6 +69,8 @@ type Peers interface {
 	Pull(ctx context.Context, from plan.Peer, fragment plan.FragmentID, account *memory.Account, lend func(exchange.PinnedBatch) error) (hashed bool, _ error)
 	// Decline calls Decline on a peer.
 	Decline(ctx context.Context, from plan.Peer, fragment plan.FragmentID) error
+	// TakeOver calls Cede on a peer.
+	TakeOver(ctx context.Context, from plan.Peer, operator int) ([]plan.Share, error)
 	// Publish calls Deliver on a peer.
 	Publish(ctx context.Context, to plan.Peer, report []byte) error
 }
@@ -94,7 +96,8 @@ type Attempt struct {
 	registry *dynfilter.Registry
 	stats    map[int]*pipeline.Stats
 	// splits gives, for each operator, this node's place among those that run it.
-	splits map[int]scan.Split
+	splits  map[int]scan.Split
+	movable map[int]*movableScan
 	// outputs has the fragments that run here and send to receivers.
 	outputs map[plan.FragmentID]*producer
 	// fragments is the plan's, and then those of addStandbyExchanges.
@@ -121,7 +124,7 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 		node: n, workload: share, pool: share.Pool.Until(ctx.Done()), spec: spec, cancel: cancel,
 		env:     &function.Env{Facts: spec.Facts, Context: ctx, Session: spec.Session, Objects: spec.Objects},
 		account: share.Memory.Child("the query", spec.Facts.Settings.QueryMemoryLimit),
-		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, outputs: map[plan.FragmentID]*producer{},
+		stats:   map[int]*pipeline.Stats{}, splits: map[int]scan.Split{}, movable: map[int]*movableScan{}, outputs: map[plan.FragmentID]*producer{},
 		fragments: slices.Clip(spec.Fragments), choices: map[plan.FragmentID]*exchange.Choice{}, probes: map[*plan.Join]plan.FragmentID{},
 	}
 	a.env.Yield = a.pool.YieldIfPreempted
@@ -132,6 +135,9 @@ func (n *Node) Start(ctx context.Context, spec Spec) *Attempt {
 			roots = append(roots, fragment.Root)
 			plan.Walk(fragment.Root, func(node plan.Node) {
 				a.stats[node.Info().ID], a.splits[node.Info().ID] = &pipeline.Stats{}, scan.Split{Place: place, Of: len(fragment.Peers)}
+				if table, ok := node.(*plan.Scan); ok && table.Movable {
+					a.movable[table.ID] = newMovableScan(fragment.Peers, place)
+				}
 			})
 		}
 	}
@@ -188,14 +194,15 @@ func (a *Attempt) Result(emit func(*vector.Batch) error) error {
 // Serve gives send the rows that a fragment has for a receiver, starting it if need be.
 // A batch may be of any length, and is borrowed. If ctx ends, the rest are dropped.
 // hashed says that the fragment's exchange is adaptive, and has not broadcast all its rows.
-func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) error) (hashed bool, err error) {
+func (a *Attempt) Serve(ctx context.Context, fragment plan.FragmentID, to plan.Peer, send func(*vector.Batch) (bytes int, _ error)) (hashed bool, err error) {
 	err = a.guard(func() error {
 		p, reader := a.readerOf(fragment, to)
 		return p.source(reader)(ctx, func(pinned exchange.PinnedBatch) error {
 			defer pinned.Release()
+			bytes, err := send(pinned.Rows)
 			p.task.Stats.Add("rows_sent", int64(pinned.Rows.Len))
-			p.task.Stats.Add("bytes_sent", int64(pinned.Rows.Size()))
-			return send(pinned.Rows)
+			p.task.Stats.Add("bytes_sent", int64(bytes))
+			return err
 		})
 	})
 	choice := a.choices[fragment]

@@ -74,7 +74,7 @@ func (o *operator) VisitScan(node *plan.Scan) {
 		o.err = scan.RunFeed(o.task, node, scan.Outside{Files: o.s.node.Files, Split: o.s.splits[node.ID], Load: o.s.spec.Load}, o.s.registry, o.out)
 		return
 	}
-	o.err = o.scanShares(node, o.s.sharesOf(node))
+	o.err = o.scanTable(node)
 }
 
 func (o *operator) VisitValues(node *plan.Values) {
@@ -131,13 +131,13 @@ func (o *operator) VisitJoin(node *plan.Join) {
 	if node.Adaptive {
 		j := o.adapt(node)
 		defer j.close()
-		o.err = join.Run(o.task, node, o.s.registry, j.left, j.right, o.out)
+		o.err = join.Run(o.task, node, o.s.registry, join.Inputs{Left: j.left, Right: j.right, LeftIsReady: j.choice.Hashed}, o.out)
 		return
 	}
 	if build := o.s.buildExchange(node); build != nil && build.Kind == plan.Broadcast {
 		o.s.hasWholeBuild(node)
 	}
-	o.err = join.Run(o.task, node, o.s.registry, o.input(node.Left), o.input(node.Right), o.out)
+	o.err = join.Run(o.task, node, o.s.registry, join.Inputs{Left: o.input(node.Left), Right: o.input(node.Right)}, o.out)
 }
 
 func (o *operator) VisitAggregate(node *plan.Aggregate) {
@@ -173,18 +173,6 @@ func (o *operator) VisitRecursive(node *plan.Recursive) {
 
 func (o *operator) VisitExchange(*plan.Exchange) {
 	panic("exec: an Exchange is the sink of its fragment's producer, and no operator's input")
-}
-
-func (s *scope) sharesOf(node *plan.Scan) []plan.Share {
-	shares, assigned := s.spec.Shares[node.ID]
-	if assigned || node.Contents() == nil {
-		return shares
-	}
-	shares = make([]plan.Share, len(node.Contents().Segments))
-	for i, segment := range node.Contents().Segments {
-		shares[i] = plan.Share{Segment: segment, Whole: true}
-	}
-	return shares
 }
 
 func (s *scope) receive(task *pipeline.Task, node *plan.Receive, out pipeline.Sink) error {

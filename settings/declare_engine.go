@@ -25,11 +25,11 @@ var engineSettings = []*Setting{
 		Domain:      byteSize(func(v *Values) *int64 { return &v.BroadcastJoinThreshold }),
 	}, {
 		Name: "enable_adaptive_execution", Default: "on", Group: Distribution,
-		Description: "Let a join choose broadcast or shuffle by the measured size of its build side, and split hot keys across nodes.",
+		Description: "Let a join choose broadcast or shuffle, and its build side, by measured sizes, and split hot keys across nodes. Let idle nodes take over blocks from slow ones.",
 		Domain:      boolean(func(v *Values) *bool { return &v.EnableAdaptiveExecution }),
 	}, {
 		Name: "adaptive_execution_mode", Default: "auto", Group: Distribution,
-		Description: "Adapt where that pays (auto), or for tests make even tiny joins change their exchanges or split their keys.",
+		Description: "Adapt where that pays (auto), or for tests make even tiny joins and scans change their plans (force_switch), or split their keys.",
 		Domain:      enum(func(v *Values) *AdaptiveMode { return &v.AdaptiveExecutionMode }, "auto", "force_switch", "force_split"),
 	}, {
 		Name: "enable_colocate_plan", Default: "on", Group: Distribution,

@@ -21,6 +21,8 @@ var (
 	pullRows = transport.Stream[streamID, streamEnd]{Name: "query.PullRows"}
 	// declineRows says that a receiver will never pull its rows.
 	declineRows = transport.Method[streamID, transport.None]{Name: "query.DeclineRows"}
+	// takeOverBlocks asks a node for some of the blocks that it has yet to scan.
+	takeOverBlocks = transport.Method[scanID, []plan.Share]{Name: "query.TakeOverBlocks"}
 	// publishFilter delivers one node's contribution to a dynamic filter.
 	publishFilter = transport.Method[filterUpdate, transport.None]{Name: "query.PublishFilter"}
 )
@@ -62,6 +64,11 @@ type streamEnd struct {
 	Hashed bool
 }
 
+type scanID struct {
+	Attempt  attemptID
+	Operator int
+}
+
 type filterUpdate struct {
 	Attempt attemptID
 	Filter  []byte
@@ -72,6 +79,7 @@ func (c *Coordinator) handleCalls() {
 	participate.Handle(t, c.participate)
 	pullRows.Handle(t, c.sendRows)
 	declineRows.Handle(t, c.declineRows)
+	takeOverBlocks.Handle(t, c.cedeBlocks)
 	publishFilter.Handle(t, c.deliverFilter)
 	getProgress.Handle(t, c.getProgress)
 	leaseValues.Handle(t, c.leaseValues)
@@ -108,19 +116,31 @@ func (c *Coordinator) sendRows(ctx context.Context, stream streamID, send transp
 		return end, c.errAttemptEnded()
 	}
 	encoder := arrowio.NewEncoder(p.Columns(stream.Fragment))
-	end.Hashed, err = p.Serve(ctx, stream.Fragment, stream.Receiver, func(batch *vector.Batch) error {
+	end.Hashed, err = p.Serve(ctx, stream.Fragment, stream.Receiver, func(batch *vector.Batch) (bytes int, _ error) {
 		end.Rows += int64(batch.Len)
-		return send(func(buffer []byte) []byte { return encoder.Append(buffer, batch) })
+		err := send(func(buffer []byte) []byte {
+			buffer = encoder.Append(buffer, batch)
+			bytes = len(buffer)
+			return buffer
+		})
+		return bytes, err
 	})
 	return end, err
 }
 
-// declineRows, like deliverFilter, has nothing to do once the attempt has ended here.
+// declineRows, like the calls below, has nothing to do once the attempt has ended here.
 func (c *Coordinator) declineRows(_ context.Context, stream streamID) (_ transport.None, err error) {
 	if p := c.findParticipant(stream.Attempt); p != nil {
 		err = p.Decline(stream.Fragment, stream.Receiver)
 	}
 	return transport.None{}, err
+}
+
+func (c *Coordinator) cedeBlocks(_ context.Context, scan scanID) (shares []plan.Share, _ error) {
+	if p := c.findParticipant(scan.Attempt); p != nil {
+		shares = p.Cede(scan.Operator)
+	}
+	return shares, nil
 }
 
 func (c *Coordinator) deliverFilter(_ context.Context, update filterUpdate) (_ transport.None, err error) {

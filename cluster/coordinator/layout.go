@@ -82,6 +82,7 @@ func (c *Coordinator) layOut(ctx context.Context, env *function.Env, q *plan.Que
 			choice := "local"
 			if l.involvesPeers(fragment) {
 				choice = l.assign(node, distributed.Routes[node], ranged[node], opened, env.Settings.AutoBlockShuffleThreshold)
+				node.Movable = env.Settings.EnableAdaptiveExecution && distributed.Routes[node] == nil && ranged[node] == nil
 				c.config.Logger.Debug("assigned a scan", "table", node.Table().Name, "assignment", choice)
 			}
 			if !node.Concealed { // the choice goes by the number of blocks

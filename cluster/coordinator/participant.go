@@ -101,6 +101,11 @@ func (r remote) Decline(ctx context.Context, from plan.Peer, fragment plan.Fragm
 	return r.called(from, err)
 }
 
+func (r remote) TakeOver(ctx context.Context, from plan.Peer, operator int) ([]plan.Share, error) {
+	shares, err := takeOverBlocks.Call(ctx, r.transport, r.nodes[from], scanID{r.id, operator})
+	return shares, r.called(from, err)
+}
+
 func (r remote) Publish(ctx context.Context, to plan.Peer, filter []byte) error {
 	_, err := publishFilter.Call(ctx, r.transport, r.nodes[to], filterUpdate{r.id, filter})
 	return r.called(to, err)

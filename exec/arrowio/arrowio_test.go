@@ -77,11 +77,13 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func sample() ([]types.Type, []byte) {
-	columns := []types.Type{types.Int8, types.Text}
-	table := vector.NewTable(columns, nil)
-	table.AppendValues(types.Value{Int: 7}, types.Null)
-	table.AppendValues(types.Null, types.Value{Bytes: "cod"})
-	return columns, NewEncoder(columns).Append(nil, table.Batch())
+	columns := []types.Type{types.Int8, types.Text, types.Text}
+	batch := &vector.Batch{Len: 2, Columns: []*vector.Vector{
+		vector.FromValues(types.Int8, types.Value{Int: 7}, types.Null),
+		vector.FromValues(types.Text, types.Null, types.Value{Bytes: "cod"}),
+		new(vector.Picker).Pick(vector.FromValues(types.Text, types.Value{Bytes: "ling"}), []int32{0, 0}),
+	}}
+	return columns, NewEncoder(columns).Append(nil, batch)
 }
 
 func TestArrowReadsIt(t *testing.T) {
@@ -89,6 +91,7 @@ func TestArrowReadsIt(t *testing.T) {
 	schema := arrow.NewSchema([]arrow.Field{
 		{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
 		{Name: "s", Type: arrow.BinaryTypes.LargeString, Nullable: true},
+		{Name: "d", Type: &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.LargeString}},
 	}, nil)
 	if err := ipc.NewWriter(&stream, ipc.WithSchema(schema)).Close(); err != nil {
 		t.Fatal(err)
@@ -101,7 +104,7 @@ func TestArrowReadsIt(t *testing.T) {
 		t.Fatal(err, reader.Err())
 	}
 	batch := reader.RecordBatch()
-	if got := batch.Column(0).String() + batch.Column(1).String(); got != `[7 (null)][(null) "cod"]` {
+	if got := batch.Column(0).String() + batch.Column(1).String() + batch.Column(2).ValueStr(1); got != `[7 (null)][(null) "cod"]ling` {
 		t.Errorf("Arrow read %s", got)
 	}
 }
@@ -123,7 +126,7 @@ func TestDamageIsAnError(t *testing.T) {
 			}
 		}
 	}
-	if _, err := NewDecoder([]types.Type{types.Text, types.Int8}).Decode(message); !sqlerr.Is(err, sqlerr.DataCorrupted) {
+	if _, err := NewDecoder([]types.Type{types.Text, types.Int8, types.Text}).Decode(message); !sqlerr.Is(err, sqlerr.DataCorrupted) {
 		t.Errorf("other types: %v", err)
 	}
 }

@@ -26,17 +26,32 @@ func NewEncoder(columns []types.Type) *Encoder {
 	return &Encoder{builder: flatbuffers.NewBuilder(0), columns: make([]extent, len(columns))}
 }
 
-// Append adds to dst one message that holds all of batch, which may have any length.
+// Append adds to dst all of batch, which may have any length.
 func (e *Encoder) Append(dst []byte, batch *vector.Batch) []byte {
+	id := 0
+	for _, column := range batch.Columns[:len(e.columns)] {
+		if keepsCodes(column) {
+			entries := column.Entries()
+			dst = e.appendMessage(dst, id, entries.Len, []*vector.Vector{&entries})
+			id++
+		}
+	}
+	return e.appendMessage(dst, -1, batch.Len, batch.Columns[:len(e.columns)])
+}
+
+// keepsCodes leaves out the codes that only select some of many strings.
+func keepsCodes(v *vector.Vector) bool { return v.Codes != nil && len(v.Offsets) <= v.Len }
+
+func (e *Encoder) appendMessage(dst []byte, dictionary, rows int, columns []*vector.Vector) []byte {
 	h := &e.header
-	*h = header{rows: int64(batch.Len), arrays: h.arrays[:0], buffers: h.buffers[:0], forms: h.forms[:0]}
-	for i := range e.columns {
-		e.columns[i] = measure(batch.Columns[i])
-		h.describe(batch.Columns[i], e.columns[i])
+	*h = header{dictionary: int64(dictionary), rows: int64(rows), arrays: h.arrays[:0], buffers: h.buffers[:0], forms: h.forms[:0]}
+	for i, column := range columns {
+		e.columns[i] = measure(column)
+		h.describe(column, e.columns[i])
 	}
 	dst = slices.Grow(h.appendTo(dst, e.builder), int(h.bodySize))
-	for i, size := range e.columns {
-		dst = appendColumn(dst, batch.Columns[i], size)
+	for i, column := range columns {
+		dst = appendColumn(dst, column, e.columns[i])
 	}
 	return dst
 }
@@ -50,6 +65,8 @@ func measure(v *vector.Vector) (size extent) {
 	switch {
 	case v.Layout != types.LayoutBytes || v.Len == 0:
 		size.dataSize = v.Len * v.Layout.Width()
+	case keepsCodes(v):
+		size.dataSize = 4 * v.Len
 	case v.Codes == nil:
 		size.dataSize = int(v.Offsets[v.Len] - v.Offsets[0])
 	default:
@@ -63,17 +80,19 @@ func measure(v *vector.Vector) (size extent) {
 // describe lists the buffers that appendColumn writes.
 func (h *header) describe(v *vector.Vector, size extent) {
 	h.addArray(size.nulls)
-	if v.Layout == types.LayoutBytes {
+	var flags byte
+	if keepsCodes(v) {
+		flags = hasCodes
+	} else if v.Layout == types.LayoutBytes {
 		h.addBuffer(8 * (v.Len + 1))
 	}
 	h.addBuffer(size.dataSize)
-	var shown byte
 	if v.Shown != nil {
-		shown = 1
+		flags |= hasShown
 		h.addArray(0)
 		h.addBuffer(v.Len)
 	}
-	h.forms = append(h.forms, byte(v.Layout), v.Scale, shown)
+	h.forms = append(h.forms, byte(v.Layout), v.Scale, flags)
 }
 
 func (h *header) addArray(nulls int) {
@@ -94,9 +113,12 @@ func appendColumn(dst []byte, v *vector.Vector, size extent) []byte {
 	if size.nulls > 0 {
 		dst = appendValidity(dst, v.Nulls[:v.Len])
 	}
-	if v.Layout == types.LayoutBytes {
+	switch {
+	case keepsCodes(v):
+		dst = append(dst, vector.Of(types.Int4, v.Codes[:v.Len]).Data...)
+	case v.Layout == types.LayoutBytes:
 		dst = appendStrings(dst, v)
-	} else {
+	default:
 		dst = append(dst, v.Data[:size.dataSize]...)
 	}
 	dst = pad(dst, size.dataSize)

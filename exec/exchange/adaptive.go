@@ -57,38 +57,16 @@ func (q *Queue) broadcastUpTo(node *plan.Exchange, senders int, choice *Choice) 
 	broadcast, hash := q.broadcast(node, senders), q.hash(node, senders)
 	var sent atomic.Int64
 	return func(w *pipeline.Worker) pipeline.LocalSink {
-		s := &switching{next: broadcast(w)}
-		s.choose = func(b *vector.Batch) pipeline.LocalSink {
+		return pipeline.Switch(broadcast(w), func(b *vector.Batch) (pipeline.LocalSink, error) {
 			if !choice.Hashed() && max(sent.Load(), choice.received.Load()) <= node.Limit {
 				sent.Add(weight(b))
-				return nil
+				return nil, nil
 			}
 			choice.SetHashed()
-			return hash(w)
-		}
-		return s
+			return hash(w), nil
+		})
 	}
 }
-
-// switching pushes to one local sink until choose returns another.
-type switching struct {
-	next   pipeline.LocalSink
-	choose func(*vector.Batch) pipeline.LocalSink
-}
-
-func (s *switching) Push(b *vector.Batch) error {
-	if s.choose != nil {
-		if other := s.choose(b); other != nil {
-			if err := s.next.Close(); err != nil {
-				return err
-			}
-			s.next, s.choose = other, nil
-		}
-	}
-	return s.next.Push(b)
-}
-
-func (s *switching) Close() error { return s.next.Close() }
 
 // holding keeps back the first rows of an exchange that was planned to hash. If those are all, they are broadcast.
 type holding struct {
@@ -98,7 +76,7 @@ type holding struct {
 
 	mu   sync.Mutex
 	room int64
-	rows *vector.Table
+	rows *vector.CodedTable
 }
 
 func (h *holding) push(b *vector.Batch, router pipeline.LocalSink) error {
@@ -116,7 +94,7 @@ func (h *holding) push(b *vector.Batch, router pipeline.LocalSink) error {
 }
 
 // keep takes a batch if there is room. Otherwise it gives up the earlier rows, if it still has them.
-func (h *holding) keep(b *vector.Batch) (kept bool, earlier *vector.Table) {
+func (h *holding) keep(b *vector.Batch) (kept bool, earlier *vector.CodedTable) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.room -= weight(b)
@@ -126,7 +104,7 @@ func (h *holding) keep(b *vector.Batch) (kept bool, earlier *vector.Table) {
 		return false, earlier
 	}
 	if h.rows == nil {
-		h.rows = h.queue.spiller.NewTable(h.columns)
+		h.rows = h.queue.spiller.NewCodedTable(h.columns)
 	}
 	h.rows.Append(b)
 	return true, nil

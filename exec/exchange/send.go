@@ -68,28 +68,28 @@ type outbox struct {
 	size    int
 
 	mu   sync.Mutex
-	rows *vector.Table
+	rows *vector.CodedTable
 	// full guesses at the bytes that each column of a chunk will have. Without it they would double their way to twice that.
 	full []int
 }
 
 func (o *outbox) Push(b *vector.Batch) error {
-	return o.send(o.fill(func(t *vector.Table) { t.Append(b) }))
+	return o.send(o.fill(func(t *vector.CodedTable) { t.Append(b) }))
 }
 
 func (o *outbox) pushRows(b *vector.Batch, rows []int32) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return o.send(o.fill(func(t *vector.Table) { t.AppendRows(b.Columns, rows) }))
+	return o.send(o.fill(func(t *vector.CodedTable) { t.AppendRows(b.Columns, rows) }))
 }
 
 // fill has add append some rows, and gives up all that there are if they make a chunk.
-func (o *outbox) fill(add func(*vector.Table)) (rows *vector.Table) {
+func (o *outbox) fill(add func(*vector.CodedTable)) (rows *vector.CodedTable) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.rows == nil {
-		o.rows = o.queue.spiller.NewTable(o.columns)
+		o.rows = o.queue.spiller.NewCodedTable(o.columns)
 		o.reserve()
 	}
 	add(o.rows)
@@ -110,15 +110,14 @@ func (o *outbox) fill(add func(*vector.Table)) (rows *vector.Table) {
 func (o *outbox) guess(used int) {
 	const margin = 1.1
 	o.full = o.full[:0]
-	for _, column := range o.rows.Batch().Columns {
-		o.full = append(o.full, int(margin*float64(len(column.Data))*float64(max(o.size, used))/float64(used)))
+	for i := range o.columns {
+		o.full = append(o.full, int(margin*float64(o.rows.DataSize(i))*float64(max(o.size, used))/float64(used)))
 	}
 }
 
 func (o *outbox) reserve() {
 	for i, size := range o.full {
-		column := o.rows.Columns[i]
-		column.ReserveBytes(size - len(column.Vector().Data))
+		o.rows.ReserveData(i, size)
 	}
 }
 
@@ -130,7 +129,7 @@ func (o *outbox) Close() error {
 	return o.send(rows)
 }
 
-func (o *outbox) send(rows *vector.Table) error {
+func (o *outbox) send(rows *vector.CodedTable) error {
 	if rows == nil {
 		return nil
 	}

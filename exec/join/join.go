@@ -3,6 +3,7 @@
 // Workers gather the right input, which becomes one columnar table with an index,
 // and the left input streams past it. If the right input outgrows its memory both
 // are partitioned by hash, on disk, and each partition is joined by the same code: a Grace hash join.
+// Where the estimates were wrong, the sides change places.
 // The rows that share a key, which without keys is all of them, are tried in turn unless the plan's Search offers better:
 // an index for each branch of an OR, or a tree over the sorted rows for inequalities and for a row's top matches.
 package join
@@ -23,9 +24,16 @@ import (
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
-// Run is the operator. It finishes right, and publishes its filters, before it
-// starts left; it never starts left if no row could come of it.
-func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, left, right pipeline.Input, out pipeline.Sink) error {
+// Inputs is the two sides.
+type Inputs struct {
+	Left, Right pipeline.Input
+	// LeftIsReady, unless nil, says whether Left can be run yet, before Right has ended.
+	LeftIsReady func() bool
+}
+
+// Run is the operator. Unless it reverses, it finishes the right side, and publishes its filters,
+// before it starts the left; it never starts that if no row could come of it.
+func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, inputs Inputs, out pipeline.Sink) error {
 	class := spill.HashJoin
 	if len(node.Keys) == 0 {
 		class = spill.NestedLoop
@@ -35,7 +43,14 @@ func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, lef
 	if node.Copies != nil {
 		j.copies = &copies{node.Copies, task.Place, task.Places}
 	}
-	err := right(j.openBuild)
+	if mayReverse(task, node) {
+		return j.newReversal(node, registry, inputs).run()
+	}
+	return j.afterBuild(node, registry, inputs.Left, inputs.Right(j.openBuild))
+}
+
+// afterBuild finishes a join whose right side has been gathered, or has ended with err.
+func (j *joining) afterBuild(node *plan.Join, registry *dynfilter.Registry, left pipeline.Input, err error) error {
 	if failure := sqlerr.AsDataError(err); failure != nil && !j.keepsLoneBuild() {
 		if err := j.publish(node, nil, registry); err != nil {
 			return err
@@ -51,7 +66,7 @@ func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, lef
 		if err != nil {
 			return err
 		}
-		t, err = newTable(j.task.Env.Context, j.shape, rows, task.Account)
+		t, err = newTable(j.task.Env.Context, j.shape, rows, j.task.Account)
 		if err != nil {
 			return err
 		}
@@ -60,7 +75,7 @@ func Run(task *pipeline.Task, node *plan.Join, registry *dynfilter.Registry, lef
 		return err
 	}
 	if t == nil {
-		return j.runPartitioned(left)
+		return j.runPartitioned(node, left)
 	}
 	return j.runInMemory(t, left)
 }
@@ -182,10 +197,14 @@ func (j *joining) probeWith(t *table, left pipeline.Input) error {
 	if j.stopsEarly {
 		return j.probeUntilAllMatch(t, left)
 	}
-	return left(pipeline.Through(j.out, func(next pipeline.LocalSink) pipeline.Push {
+	return left(j.probing(t))
+}
+
+func (j *joining) probing(t *table) pipeline.Sink {
+	return pipeline.Through(j.out, func(next pipeline.LocalSink) pipeline.Push {
 		p := newProber(j.task, j.shape, next)
 		return j.shaped(&j.probe, func(b *vector.Batch) error { return p.probeWhole(t, b) })
-	}))
+	})
 }
 
 // probeUntilAllMatch stops its input as a Limit does, with an error that only it knows. A right semi join pushes nothing meanwhile.
@@ -214,9 +233,16 @@ func (j *joining) runInMemory(t *table, left pipeline.Input) error {
 	if t.rows == 0 && !j.keepsLoneProbe() {
 		return nil
 	}
-	err := j.probeWith(t, left)
-	if err != nil || !j.tracksBuild() {
+	if err := j.probeWith(t, left); err != nil {
 		return err
+	}
+	return j.pushTracked(t)
+}
+
+// pushTracked pushes the build rows, if any, that come out after the probe.
+func (j *joining) pushTracked(t *table) error {
+	if !j.tracksBuild() {
+		return nil
 	}
 	const morselRows = 8 * vector.BatchSize
 	return j.task.Morsels(j.task.WorkersFor(t.rows), t.rows/morselRows+1, j.out, func(next pipeline.LocalSink) func(int) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoaldb/shoal/exec/exectest"
 	"github.com/shoaldb/shoal/exec/pipeline"
+	"github.com/shoaldb/shoal/settings"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/types"
@@ -22,7 +23,7 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 		t.Run(kind.String(), rapid.MakeCheck(func(t *rapid.T) {
 			var ids plan.IDs
 			columns := []types.Type{vectortest.Type().Draw(t, "key"), vectortest.Type().Draw(t, "key"), types.Int4, vectortest.Type().Draw(t, "test")}
-			left, right := exectest.DrawRelation(t, &ids, 60, columns...), exectest.DrawRelation(t, &ids, 60, columns...)
+			left, right := exectest.DrawRelation(t, &ids, 90, columns...), exectest.DrawRelation(t, &ids, 60, columns...)
 			node := &plan.Join{Kind: kind, Left: left.Values, Right: right.Values, Mark: ids.Column("mark", types.Bool)}
 			for k := range rapid.IntRange(0, 2).Draw(t, "keys") {
 				node.Keys = append(node.Keys, plan.JoinKey{Left: left.Output[k].Ref(), Right: right.Output[k].Ref(), NullsEqual: rapid.Bool().Draw(t, "nulls equal")})
@@ -35,8 +36,12 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 				node.Test = expr.Compare(relation, left.Output[3].Ref(), right.Output[3].Ref())
 			}
 			task := exectest.DrawTask(t)
+			if kind != plan.MarkJoin && len(node.Keys) > 0 && rapid.Bool().Draw(t, "reversible") {
+				node.Reversible = true
+				task.Env.Settings.AdaptiveExecutionMode = rapid.SampledFrom([]settings.AdaptiveMode{settings.AdaptAuto, settings.ForceSwitch}).Draw(t, "mode")
+			}
 			got := exectest.Collect(t, task, func(out pipeline.Sink) error {
-				return Run(task, node, nil, left.Input(task, 2), right.Input(task, 2), out)
+				return Run(task, node, nil, Inputs{Left: left.Input(task, 2), Right: right.Input(task, 2)}, out)
 			})
 			exectest.SameRows(t, node.Columns(), got, nestedLoops(node, columns, left.Tuples, right.Tuples))
 		}))
@@ -113,7 +118,7 @@ func TestOneKeyLargerThanMemory(t *testing.T) {
 		return &vector.Batch{Len: 4, Columns: []*vector.Vector{vector.Of(types.Int8, []int64{0, 0, 1, 2})}}
 	})
 	var rows, loneLeft, loneRight int
-	exectest.Each(t, task, func(out pipeline.Sink) error { return Run(task, node, nil, probe, build, out) }, func(b *vector.Batch) {
+	exectest.Each(t, task, func(out pipeline.Sink) error { return Run(task, node, nil, Inputs{Left: probe, Right: build}, out) }, func(b *vector.Batch) {
 		rows, loneRight, loneLeft = rows+b.Len, loneRight+vector.CountMarks(b.Columns[0].Nulls), loneLeft+vector.CountMarks(b.Columns[1].Nulls)
 	})
 	const half = batches * vector.BatchSize / 2
@@ -122,5 +127,38 @@ func TestOneKeyLargerThanMemory(t *testing.T) {
 	}
 	if peak := task.Account.Peak(); peak > 2*limit {
 		t.Errorf("the join held %d bytes of a limit of %d", peak, limit)
+	}
+}
+
+func TestALargeBuildStreamsPastASmallProbe(t *testing.T) {
+	const limit, batches = 16 << 20, 2000
+	var ids plan.IDs
+	left, right := &plan.Values{Output: []expr.Column{ids.Column("k", types.Int8)}}, &plan.Values{Output: []expr.Column{ids.Column("k", types.Int8)}}
+	node := &plan.Join{Kind: plan.LeftJoin, Left: left, Right: right, Keys: []plan.JoinKey{{Left: left.Output[0].Ref(), Right: right.Output[0].Ref()}}, Reversible: true}
+	// Each side has the multiples of step, in so many batches.
+	multiples := func(task *pipeline.Task, step int64, batches int) pipeline.Input {
+		return exectest.Generated(task, 2, batches, func(batch int) *vector.Batch {
+			keys := make([]int64, vector.BatchSize)
+			for i := range keys {
+				keys[i] = step * int64(batch*vector.BatchSize+i)
+			}
+			return &vector.Batch{Len: len(keys), Columns: []*vector.Vector{vector.Of(types.Int8, keys)}}
+		})
+	}
+	for _, c := range []struct {
+		leftBatches int
+		metric      string
+		spills      bool
+	}{{2, "reversed_after_rows", false}, {100, "reversed_on_disk", true}} {
+		task := exectest.NewTask(t, limit)
+		inputs := Inputs{Left: multiples(task, 2*batches/int64(c.leftBatches), c.leftBatches), Right: multiples(task, 1, batches)}
+		var rows, lone int
+		exectest.Each(t, task, func(out pipeline.Sink) error { return Run(task, node, nil, inputs, out) }, func(b *vector.Batch) {
+			rows, lone = rows+b.Len, lone+vector.CountMarks(b.Columns[1].Nulls)
+		})
+		metrics := task.Stats.Metrics()
+		if rows != c.leftBatches*vector.BatchSize || lone != rows/2 || metrics[c.metric] == 0 || metrics["spill_write_bytes"] > 0 != c.spills {
+			t.Errorf("with %d batches on the left: %d rows, %d of them without a match, and %v", c.leftBatches, rows, lone, metrics)
+		}
 	}
 }

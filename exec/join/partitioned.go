@@ -3,12 +3,13 @@ package join
 import (
 	"github.com/shoaldb/shoal/exec/pipeline"
 	"github.com/shoaldb/shoal/exec/spill"
+	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/vector"
 )
 
 // runPartitioned finishes a join whose build did not fit in memory.
-func (j *joining) runPartitioned(left pipeline.Input) error {
+func (j *joining) runPartitioned(node *plan.Join, left pipeline.Input) error {
 	build, err := j.collectPartitions(&j.build)
 	if err != nil {
 		return err
@@ -20,6 +21,10 @@ func (j *joining) runPartitioned(left pipeline.Input) error {
 	probe, err := j.collectPartitions(&j.probe)
 	if err != nil {
 		return err
+	}
+	if mayReverse(j.task, node) && 2*probe.Size() < build.Size() {
+		j.task.Stats.Add("reversed_on_disk", 1)
+		j, build, probe = j.mirrored(node), probe, build
 	}
 	return j.task.Morsels(j.task.Workers(), spill.Fanout, j.out, func(next pipeline.LocalSink) func(int) error {
 		p := newProber(j.task, j.shape, next)

@@ -35,7 +35,7 @@ func drawIntegers(t *rapid.T, ids *plan.IDs, values ...int) exectest.Relation {
 func collect(t *rapid.T, node *plan.Join, left, right exectest.Relation) []exectest.Row {
 	task := exectest.DrawTask(t)
 	return exectest.Collect(t, task, func(out pipeline.Sink) error {
-		return Run(task, node, nil, left.Input(task, 2), right.Input(task, 2), out)
+		return Run(task, node, nil, Inputs{Left: left.Input(task, 2), Right: right.Input(task, 2)}, out)
 	})
 }
 
@@ -103,7 +103,7 @@ func TestTopMatches(t *testing.T) {
 		}
 		task := exectest.NewTask(t, 1<<30)
 		exectest.SameRows(t, node.Columns(), exectest.Collect(t, task, func(out pipeline.Sink) error {
-			return Run(task, node, nil, left.Input(task, 2), right.Input(task, 2), out)
+			return Run(task, node, nil, Inputs{Left: left.Input(task, 2), Right: right.Input(task, 2)}, out)
 		}), want)
 	})
 }

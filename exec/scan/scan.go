@@ -18,8 +18,8 @@ import (
 	"github.com/shoaldb/shoal/storage/block"
 )
 
-// Run is the operator for a stored table. It reads this node's shares.
-func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *block.Reader, registry *dynfilter.Registry, out pipeline.Sink) error {
+// Run is the operator for a stored table. It reads this node's shares, less what is ceded from backlog meanwhile.
+func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, backlog *Backlog, blocks *block.Reader, registry *dynfilter.Registry, out pipeline.Sink) error {
 	s := &scanning{task: task, node: node, blocks: blocks, registry: registry, wanted: wantedColumns(task.Env, node)}
 	assigned, err := s.assigned(shares)
 	if err != nil || len(assigned) == 0 {
@@ -35,10 +35,18 @@ func Run(task *pipeline.Task, node *plan.Scan, shares []plan.Share, blocks *bloc
 	s.bestFirst(assigned)
 	s.ahead.start(assigned)
 	defer s.ahead.close()
+	backlog.open(assigned, task.Stats)
+	defer backlog.close()
 	morsels, rows := s.cut(assigned)
 	return task.Morsels(task.WorkersFor(rows), len(morsels), out, func(next pipeline.LocalSink) func(int) error {
 		r := newReader(s, next)
-		return func(i int) error { return r.read(morsels[i]) }
+		return func(i int) error {
+			if backlog.claim(morsels[i]) {
+				return r.read(morsels[i])
+			}
+			s.ahead.finish(morsels[i], false)
+			return nil
+		}
 	})
 }
 
@@ -53,6 +61,7 @@ type scanning struct {
 
 // morsel is rows [from, to) of a block.
 type morsel struct {
+	segment  *catalog.Segment
 	index    *block.Index
 	place    int
 	from, to int
@@ -91,10 +100,14 @@ func (s *scanning) assigned(shares []plan.Share) (blocks []morsel, _ error) {
 		}
 		for _, place := range places {
 			info := &index.Blocks[place]
-			blocks = append(blocks, morsel{index: index, place: int(place), to: info.Rows, deleted: share.Segment.DeletedFrom(info.Number)})
+			blocks = append(blocks, morsel{segment: share.Segment, index: index, place: int(place), to: info.Rows, deleted: share.Segment.DeletedFrom(info.Number)})
 		}
 	}
-	s.task.Stats.Add("blocks_assigned", int64(len(blocks)))
+	metric := "blocks_assigned"
+	if len(shares) > 0 && shares[0].Ceded {
+		metric = "blocks_taken_over"
+	}
+	s.task.Stats.Add(metric, int64(len(blocks)))
 	s.task.Stats.Add("rows_to_read", rowsOf(blocks))
 	pruned.Count("pruned", s.task.Stats.Add)
 	Volume{}.Count("read", s.task.Stats.Add)
@@ -165,7 +178,7 @@ func (s *scanning) cut(blocks []morsel) (morsels []morsel, rows int) {
 	size := max(leastRows, rows/(morselsPerWorker*s.task.Workers())/vector.BatchSize*vector.BatchSize)
 	for _, b := range blocks {
 		for from := b.from; from < b.to; from += size {
-			morsels = append(morsels, morsel{b.index, b.place, from, min(from+size, b.to), b.deleted, b.turn, from > b.from})
+			morsels = append(morsels, morsel{b.segment, b.index, b.place, from, min(from+size, b.to), b.deleted, b.turn, from > b.from})
 		}
 	}
 	return morsels, rows

@@ -14,7 +14,7 @@ type Buffer struct {
 	columns []types.Type
 	chunks  []*Chunk
 	spilled int // how many leading chunks are on disk
-	tail    *vector.Table
+	tail    *vector.CodedTable
 }
 
 // NewBuffer returns an empty buffer.
@@ -30,13 +30,13 @@ func (b *Buffer) AppendRows(columns []*vector.Vector, rows []int32) {
 	b.room().AppendRows(columns, rows)
 }
 
-func (b *Buffer) room() *vector.Table {
+func (b *Buffer) room() *vector.CodedTable {
 	// The margin keeps the last append from doubling a slab that was nearly right.
 	if b.tail != nil && b.tail.Size()+b.tail.Len > chunkSize*7/8 {
 		b.Seal()
 	}
 	if b.tail == nil {
-		b.tail = b.spiller.NewTable(b.columns)
+		b.tail = b.spiller.NewCodedTable(b.columns)
 	}
 	return b.tail
 }

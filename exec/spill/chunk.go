@@ -18,20 +18,33 @@ type Chunk struct {
 	columns []types.Type
 
 	mu      sync.Mutex
-	table   *vector.Table // nil once the rows are only on disk
+	table   Rows // nil once the rows are only on disk
 	batch   *vector.Batch
 	readers int
 	written *extent
 }
 
-// NewTable returns a table to gather a chunk's rows in.
+// Rows is a table that a chunk can take over.
+type Rows interface {
+	Batch() *vector.Batch
+	Size() int
+	Free()
+}
+
+// NewCodedTable returns a table to gather a chunk's rows in.
+func (s *Spiller) NewCodedTable(columns []types.Type) *vector.CodedTable {
+	return vector.NewCodedTable(columns, s.task.Account)
+}
+
+// NewTable is NewCodedTable for rows that are worked on while they are gathered.
 func (s *Spiller) NewTable(columns []types.Type) *vector.Table {
 	return vector.NewTable(columns, s.task.Account)
 }
 
-// NewChunk takes over a table from NewTable.
-func (s *Spiller) NewChunk(columns []types.Type, table *vector.Table) *Chunk {
-	return &Chunk{Rows: table.Len, Size: table.Size(), spiller: s, columns: columns, table: table, batch: table.Batch()}
+// NewChunk takes over a table of either kind.
+func (s *Spiller) NewChunk(columns []types.Type, table Rows) *Chunk {
+	batch := table.Batch()
+	return &Chunk{Rows: batch.Len, Size: table.Size(), spiller: s, columns: columns, table: table, batch: batch}
 }
 
 // Spill moves the rows to disk, unless they are there or have been freed.
@@ -41,7 +54,7 @@ func (c *Chunk) Spill() error {
 	if c.written != nil || c.table == nil {
 		return nil
 	}
-	const framing = 256
+	const framing = 512
 	account := c.spiller.task.Account
 	scratch := memory.Make[byte](account, c.Size+framing*(1+len(c.columns)))
 	defer memory.Free(account, scratch)

@@ -102,6 +102,15 @@ func (p *Partitions) Relieve() error {
 	return p.Spill()
 }
 
+// Size returns the bytes that all the rows take when in memory.
+func (p *Partitions) Size() (total int64) {
+	for i := range Fanout {
+		_, size := p.Partition(i).Extent()
+		total += size
+	}
+	return total
+}
+
 // Oversized reports whether a partition is too large for one worker to load, and
 // there are bits of the hash left to split it by.
 func (p *Partitions) Oversized(i int) bool {

@@ -27,6 +27,28 @@ func (d *describer) adaptation(join *plan.Join) string {
 	return line
 }
 
+// reversal is adaptation for a change of the build side.
+func (d *describer) reversal(join *plan.Join) string {
+	if limit := d.highest(join, "reversed_after_rows"); limit > 0 {
+		return fmt.Sprintf("the sides changed places, since the build side passed %d rows, against an estimate of %.0f, and the probe side had fewer", limit, join.Right.Info().Rows)
+	} else if d.highest(join, "reversed_on_disk") > 0 {
+		return "the sides changed places, since both had spilled and the probe side was under half the size"
+	}
+	return ""
+}
+
+// takeover is adaptation for a scan.
+func (d *describer) takeover(scan *plan.Scan) string {
+	var blocks int64
+	for _, metrics := range d.metrics[scan.ID] {
+		blocks += metrics["blocks_taken_over"]
+	}
+	if blocks == 0 {
+		return ""
+	}
+	return fmt.Sprintf("nodes that had finished took over %d blocks from slower ones", blocks)
+}
+
 // highest returns an operator's greatest value of a metric on any node.
 func (d *describer) highest(node plan.Node, metric string) (most int64) {
 	for _, metrics := range d.metrics[node.Info().ID] {

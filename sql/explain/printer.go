@@ -18,8 +18,12 @@ func (d *describer) properties(node plan.Node) properties {
 	p := &printer{d: d}
 	node.Describe(p)
 	p.lines = append(p.lines, node.Info().Notes...)
-	if join, ok := node.(*plan.Join); ok {
-		p.lines.add("adapted", d.adaptation(join))
+	switch node := node.(type) {
+	case *plan.Join:
+		p.lines.add("adapted", d.adaptation(node))
+		p.lines.add("adapted", d.reversal(node))
+	case *plan.Scan:
+		p.lines.add("adapted", d.takeover(node))
 	}
 	return p.lines
 }

@@ -11,7 +11,7 @@ import (
 // without a key meets no other. Nor can those of a side that is not output: they are raised for a match.
 func (d *deferrer) rewriteJoin(j *plan.Join, want demand) (plan.Node, pending) {
 	if j.Kind == plan.RightJoin && len(j.Keys) == 0 && uniqueOn(j.Left, expr.ColumnSet{}) {
-		mirror(j) // a subquery of one row, whose failure can wait only as the right side
+		j.Mirror() // a subquery of one row, whose failure can wait only as the right side
 	}
 	correlated := len(j.Keys) > 0 || j.Condition != nil
 	if correlated && slices.ContainsFunc(j.TestKeys(), func(key plan.JoinKey) bool { return d.isRisky(key.Right) }) {

@@ -58,7 +58,7 @@ func (p *planner) planStoppingEarly(j *plan.Join) {
 	j.Right = p.plan(j.Right)
 	p.streamsRecursion = outside
 	j.Rows = j.Left.Info().Rows
-	mirror(j)
+	j.Mirror()
 	splitKeys(j)
 }
 

@@ -31,7 +31,7 @@ func (g *joinGraph) joinNodes(t *joinTree, probe, build plan.Node) plan.Node {
 	case t.probe.pending != nil:
 		j = t.probe.pending.join
 		j.Left, j.Right = build, probe
-		mirror(j)
+		j.Mirror()
 	default:
 		j.Condition, terms = conjunction(append(g.equalities(t.probe.set, t.build.set), terms...)), nil
 	}
@@ -80,16 +80,11 @@ func splitKeys(j *plan.Join) {
 	j.Condition = conjunction(rest)
 }
 
-var mirroredKinds = map[plan.JoinKind]plan.JoinKind{
-	plan.InnerJoin: plan.InnerJoin, plan.FullJoin: plan.FullJoin,
-	plan.LeftJoin: plan.RightJoin, plan.RightJoin: plan.LeftJoin,
-	plan.SemiJoin: plan.RightSemiJoin, plan.AntiJoin: plan.RightAntiJoin,
-}
-
-// mirror exchanges the sides of a join.
-func mirror(j *plan.Join) {
-	j.Kind, j.Left, j.Right = mirroredKinds[j.Kind], j.Right, j.Left
-	for i, key := range j.Keys {
-		j.Keys[i].Left, j.Keys[i].Right = key.Right, key.Left
+// allowReversal lets a join correct its choice of the build side while it runs, unless that would change which errors it
+// raises, keep it from ending, or reorder the rows of system relations.
+func (o *optimizer) allowReversal(node plan.Node) {
+	if j, ok := node.(*plan.Join); ok && j.Kind != plan.MarkJoin && len(j.Keys) > 0 {
+		searches := len(j.Search.Bounds) > 0 || len(j.Search.Alternatives) > 0 || j.Search.Top > 0
+		j.Reversible = !searches && !j.Fallible && j.Failure.ID == 0 && !j.StopsEarly && !isSystem(j.Right) && !o.mayNeverEnd(j.Left)
 	}
 }

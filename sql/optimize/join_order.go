@@ -84,7 +84,7 @@ func (p *planner) planInPlace(j *plan.Join) {
 		swap = p.mustStream(j.Right)
 	}
 	if swap && j.Kind != plan.MarkJoin {
-		mirror(j)
+		j.Mirror()
 	}
 	splitKeys(j)
 	if len(j.Keys) > 0 {

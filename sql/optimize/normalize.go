@@ -17,7 +17,7 @@ func normalizeNode(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *plan.Join:
 		if n.Kind == plan.RightJoin {
-			mirror(n)
+			n.Mirror()
 		}
 	case *plan.Values:
 		if len(n.Tuples) == 1 && len(n.Output) > 0 {

@@ -10,11 +10,11 @@ import (
 // A shared producer starts with its first reader, when the joins above the others may have built nothing yet. So it
 // cannot wait for their dynamic filters. It gets a semi join of its own instead, with copies of their small sides.
 
-// keySet says that a reader's rows matter only if a value of the producer is among those of a join's right key.
+// keySet says that a row matters only if its value is among those that key has in the rows of holder.
 type keySet struct {
-	value *expr.Expr
-	join  *plan.Join
-	key   *expr.Expr
+	value  *expr.Expr
+	holder plan.Node
+	key    *expr.Expr
 }
 
 // reduceProducer keeps of a With's rows those that some reader's join could match, if that spares its scans.
@@ -48,20 +48,24 @@ func (o *optimizer) keySetsOf(with *plan.With) map[*plan.SharedScan][]keySet {
 	t := tracer{optimizer: o, raising: map[plan.Node]bool{}, visit: func(*plan.Scan, *expr.Expr) {}}
 	plan.Walk(with.Body, func(node plan.Node) {
 		j, ok := node.(*plan.Join)
-		if !ok || keepsUnmatchedLeft(j.Kind) || anyNode(j.Right, dependsOnContext) || scannedRows(j.Right) > budget ||
-			j.Right.Info().Rows > budget || o.mayFail(j) || o.mayFailWithin(j.Right) {
+		if !ok || keepsUnmatchedLeft(j.Kind) || scannedRows(j.Right) > budget || j.Right.Info().Rows > budget || o.mayFail(j) || !o.mayCopy(j.Right) {
 			return
 		}
 		for _, key := range j.Keys {
 			t.visitReader = func(reader *plan.SharedScan, value *expr.Expr) {
 				if reader.Shared == with.Shared && !key.NullsEqual && !o.canFail(value) {
-					offered[reader] = append(offered[reader], keySet{value.Substitute(sourcesOf(reader, columns)), j, key.Right})
+					offered[reader] = append(offered[reader], keySet{value.Substitute(sourcesOf(reader, columns)), j.Right, key.Right})
 				}
 			}
 			t.trace(j.Left, key.Left)
 		}
 	})
 	return offered
+}
+
+// mayCopy reports whether running a subplan twice gives the same rows, and no error.
+func (o *optimizer) mayCopy(node plan.Node) bool {
+	return !anyNode(node, dependsOnContext) && !o.mayFailWithin(node)
 }
 
 // sourcesOf maps a reader's columns to its producer's.
@@ -88,7 +92,7 @@ func (o *optimizer) spares(producer plan.Node, sets []keySet) (spares bool) {
 	const fewer = 4
 	keys := 0.0
 	for _, set := range sets {
-		keys += set.join.Right.Info().Rows
+		keys += set.holder.Info().Rows
 	}
 	t := tracer{optimizer: o, raising: map[plan.Node]bool{}, visit: func(scan *plan.Scan, value *expr.Expr) {
 		spares = spares || fewer*keys < min(storedDistinct(scan, value), scan.Rows)
@@ -100,7 +104,7 @@ func (o *optimizer) spares(producer plan.Node, sets []keySet) (spares bool) {
 func (o *optimizer) semiJoinTo(producer plan.Node, sets []keySet) plan.Node {
 	union := &plan.Union{Output: []expr.Column{o.ids.Column("wanted", sets[0].value.Type)}}
 	for _, set := range sets {
-		right, renamed := o.clone(set.join.Right)
+		right, renamed := o.clone(set.holder)
 		keys := &plan.Project{Unary: plan.Over(right), Output: o.freshColumns(union.Output), Values: []*expr.Expr{set.key.Substitute(renamed)}}
 		union.Branches, union.Rows = append(union.Branches, withRowsOf(right, keys)), union.Rows+right.Info().Rows
 	}

@@ -206,6 +206,11 @@ var (
 	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o
 	ruleReduceCTEs = settings.DeclareRule("reduce_ctes")
 
+	// Filter a join's build side by the keys of a small table on its probe side.
+	//
+	//	changes: SELECT quantity, n FROM items JOIN customers c ON supplier = c.id LEFT JOIN (SELECT visitor, count(*) n FROM visits GROUP BY 1) v ON visitor = supplier WHERE region = 1
+	ruleTransferFilters = settings.DeclareRule("transfer_filters")
+
 	// Let a Sort beneath a Limit keep only the leading rows.
 	//
 	//	changes: SELECT id FROM orders ORDER BY day LIMIT 3

@@ -143,7 +143,7 @@ func (o *optimizer) limitJoin(j *plan.Join, want leaders) bool {
 		return false
 	}
 	if mirrors {
-		mirror(j)
+		j.Mirror()
 	}
 	j.Search, j.Rows = search, min(j.Rows, j.Left.Info().Rows*float64(want.count))
 	return true

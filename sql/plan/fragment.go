@@ -30,6 +30,8 @@ type Share struct {
 	Blocks []int32
 	// Whole leaves the segment for the node to open and prune.
 	Whole bool
+	// Ceded says that the blocks were first another node's.
+	Ceded bool
 	// Only, unless nil, is the rows that are this node's. Such shares of a scan come last, and all have the same.
 	Only *KeyRanges
 }

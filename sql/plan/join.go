@@ -62,6 +62,8 @@ type Join struct {
 	// Every peer must then learn of the failure, whichever rows it has.
 	Fallible bool
 
+	// Reversible lets a node build Left instead, if Right turns out to be much the larger there.
+	Reversible bool
 	// Adaptive says that Right is the Receive of an adaptive Exchange. If all its rows are broadcast
 	// Left's stay where they are. Otherwise they are hashed: by Left's own Exchange, or else with Split.
 	Adaptive bool
@@ -89,6 +91,19 @@ func (k JoinKey) Condition() *expr.Expr {
 		return expr.NotDistinct(k.Left, k.Right)
 	}
 	return expr.Compare(vector.Equal, k.Left, k.Right)
+}
+
+var mirroredKinds = map[JoinKind]JoinKind{
+	InnerJoin: InnerJoin, FullJoin: FullJoin, LeftJoin: RightJoin, RightJoin: LeftJoin,
+	SemiJoin: RightSemiJoin, RightSemiJoin: SemiJoin, AntiJoin: RightAntiJoin, RightAntiJoin: AntiJoin,
+}
+
+// Mirror exchanges the sides of any join but a MarkJoin.
+func (j *Join) Mirror() {
+	j.Kind, j.Left, j.Right = mirroredKinds[j.Kind], j.Right, j.Left
+	for i, key := range j.Keys {
+		j.Keys[i].Left, j.Keys[i].Right = key.Right, key.Left
+	}
 }
 
 // TestKeys returns a mark join's Test as more keys, if it is nothing but equalities between the sides.

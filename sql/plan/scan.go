@@ -27,6 +27,8 @@ type Scan struct {
 	Output []expr.Column
 	// Concealed is set if the source has rows or columns that the user may not read.
 	Concealed bool
+	// Movable says that nothing relies on which of its peers reads a block, so an idle one may take over another's.
+	Movable bool
 }
 
 // ScanColumn is a source's column under its id in the plan.

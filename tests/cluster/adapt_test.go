@@ -115,3 +115,54 @@ func TestAWriteOnSeveralNodesKeepsTheOrderOfItsSource(t *testing.T) {
 	c.Run(upsert)
 	c.Want("SELECT count(*), count(DISTINCT id) FROM target WHERE v = id % 7", "600000|600000")
 }
+
+func TestJoinsChooseTheirBuildSideByMeasuredSize(t *testing.T) {
+	for _, nodes := range []int{1, 3} {
+		c := startNodes(t, nodes)[0]
+		c.Run(`SET broadcast_join_threshold = '32kB';
+			CREATE TABLE facts WITH (rows_per_block = 1000) AS SELECT nullif(150 * n, 900) AS n FROM generate_series(1, 6000) n;
+			CREATE TABLE sizes AS SELECT 600000 AS size`)
+		const many = "(SELECT generate_series(1, size) AS k FROM sizes) b"
+		for sql, want := range map[string]string{
+			"SELECT count(*), sum(k) FROM facts JOIN " + many + " ON n = k":                      "3999|1200299100",
+			"SELECT count(*), count(k) FROM facts LEFT JOIN " + many + " ON n = k":               "6000|3999",
+			"SELECT count(*) FROM facts WHERE EXISTS (SELECT FROM " + many + " WHERE n = k)":     "3999",
+			"SELECT count(*) FROM facts WHERE NOT EXISTS (SELECT FROM " + many + " WHERE n = k)": "2001",
+		} {
+			c.Want(sql, want)
+			wantAnalysis(t, c, sql, "the sides changed places", true)
+		}
+		if _, err := c.Try("SELECT sum(n / (k - 450000)) FROM facts JOIN " + many + " ON n = k"); rig.Code(err) != "22012" {
+			t.Errorf("an error above the join became %v", err)
+		}
+	}
+}
+
+func TestIdleNodesTakeOverBlocks(t *testing.T) {
+	c := startNodes(t, 3)[0]
+	// The first segment has nearly all the blocks, and each is long in being read.
+	c.Run(`SET auto_block_shuffle_threshold = 0; SET pipeline_dop = 1;
+		CREATE TABLE facts (n int) WITH (rows_per_block = 100, blocks_per_segment = 1000);
+		INSERT INTO facts SELECT generate_series(1, 6000);
+		INSERT INTO facts SELECT generate_series(6001, 6400);
+		INSERT INTO facts SELECT generate_series(6401, 6800);
+		DELETE FROM facts WHERE n % 100 = 50`)
+	const slow = "SELECT count(*), sum(n) FROM facts WHERE md5(repeat(n::text, 20000)) <> ''"
+	const takenOver = "SELECT coalesce(sum(value), 0) > 0 FROM system.query_profile WHERE query_id = last_query_id() AND metric = 'blocks_taken_over'"
+	c.Run("SET adaptive_execution_mode = force_switch")
+	c.Want(slow, "6732|22892200")
+	c.Want(takenOver, "t")
+	c.Run("SET enable_adaptive_execution = off")
+	c.Want(slow, "6732|22892200")
+	c.Want(takenOver, "f")
+}
+
+func TestDictionariesStayEncodedBetweenNodesAndOnDisk(t *testing.T) {
+	c := startNodes(t, 2)[0]
+	c.Run(`SET broadcast_join_threshold = 0; SET spill_mode = force;
+		CREATE TABLE facts WITH (rows_per_block = 20000) AS SELECT n * 7919 % 100000 AS n, repeat(md5(nullif(n % 5, 0)::text), 8) AS label FROM generate_series(1, 100000) n`)
+	c.Want("SELECT count(*) FROM facts a JOIN facts b ON a.n = b.n + 1 WHERE a.label > b.label OR a.n = 5", c.Run("SELECT count(*) FROM (SELECT n, label > lag(label) OVER (ORDER BY n) AS rises FROM facts) f WHERE rises OR n = 5"))
+	c.Run("SELECT count(*) FROM facts a JOIN facts b ON a.n = b.n + 1 WHERE a.label > b.label")
+	// Spelled out, the labels that change nodes would take 20 MB.
+	c.Want("SELECT "+bytesSent+" < 2000000", "t")
+}

@@ -1,0 +1,28 @@
+package pipeline
+
+import "github.com/shoaldb/shoal/sql/value/vector"
+
+// Switch returns a local sink that pushes to first until choose, which sees each batch before it does, returns another.
+func Switch(first LocalSink, choose func(*vector.Batch) (LocalSink, error)) LocalSink {
+	return &switching{first, choose}
+}
+
+type switching struct {
+	LocalSink
+	choose func(*vector.Batch) (LocalSink, error)
+}
+
+func (s *switching) Push(b *vector.Batch) error {
+	if s.choose == nil {
+		return s.LocalSink.Push(b)
+	}
+	other, err := s.choose(b)
+	if err == nil && other != nil {
+		err = s.LocalSink.Close()
+		s.LocalSink, s.choose = other, nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.LocalSink.Push(b)
+}
