@@ -127,4 +127,5 @@ func TestAnExportedSnapshotIsReadOnAnotherNode(t *testing.T) {
 	importer.expect("INSERT INTO t VALUES (2)", "")
 	importer.expect("BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '"+name+"'; SELECT ctid, * FROM t", "(0,1)|1")
 	importer.expect("SET TRANSACTION SNAPSHOT '"+name+"'", "25001")
+	importer.expect("ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT 'FFF-FFF-F'", "42704")
 }

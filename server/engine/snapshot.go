@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/shoaldb/shoal/server/auth"
@@ -66,8 +67,10 @@ func (x *Execution) importSnapshot(name string) error {
 		return sqlerr.New(sqlerr.ActiveSQLTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
 	case level != settings.RepeatableRead && level != settings.Serializable:
 		return sqlerr.New(sqlerr.FeatureNotSupported, "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ")
-	case err != nil:
+	case strings.Trim(name, "0123456789ABCDEF-") != "":
 		return sqlerr.New(sqlerr.InvalidParameterValue, `invalid snapshot identifier: "%s"`, name)
+	case err != nil:
+		return sqlerr.New(sqlerr.UndefinedObject, `snapshot "%s" does not exist`, name)
 	}
 	if err := x.tx.refresh(x.ctx); err != nil {
 		return err
