@@ -18,7 +18,10 @@ func TestScripts(t *testing.T) {
 	}
 	for turn, s := range readScripts(t) {
 		t.Run(s.name(), func(t *testing.T) {
-			t.Parallel()
+			// In PostgreSQL, another session's new schema has prepared statements parsed again.
+			if *postgres == "" {
+				t.Parallel()
+			}
 			run(t, turn, s)
 		})
 	}
