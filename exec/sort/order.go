@@ -2,7 +2,6 @@ package sort
 
 import (
 	"context"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -75,9 +74,13 @@ func (s *sorter) order(b *vector.Batch, account *memory.Account) ([]int32, error
 		}
 	}
 	for row := range b.Len {
-		entries[row].row = int32(row)
+		entries[row] = entry{row: int32(row)}
 	}
-	s.sortByKey(entries[:b.Len:b.Len], 0)
+	if fused := s.fuseKeys(entries[:b.Len]); fused > 0 {
+		s.sortLoaded(entries[:b.Len:b.Len], fused-1, 0)
+	} else {
+		s.sortByKey(entries[:b.Len:b.Len], 0)
+	}
 	if s.err != nil {
 		return nil, s.err
 	}
@@ -170,9 +173,15 @@ func (s *sorter) sortByKey(entries []entry, key int) {
 }
 
 func (s *sorter) sortByWord(entries []entry, key, depth int) {
-	column := s.columns[key]
-	flip := -uint64(vector.Bit(s.keys[key].Descending))
-	loadWords(entries, column, depth, flip)
+	loadWords(entries, s.columns[key], depth, s.keys[key].flip())
+	s.sortLoaded(entries, key, depth)
+}
+
+func (k Key) flip() uint64 { return -uint64(vector.Bit(k.Descending)) }
+
+// sortLoaded sorts by the words that the entries have, and breaks their ties.
+func (s *sorter) sortLoaded(entries []entry, key, depth int) {
+	column, flip := s.columns[key], s.keys[key].flip()
 	s.sortWords(entries)
 	for start := 0; start < len(entries) && s.err == nil; {
 		word, end := entries[start].word, start+1
@@ -188,47 +197,6 @@ func (s *sorter) sortByWord(entries []entry, key, depth int) {
 			s.sortByKey(entries[start:end], key+1)
 		}
 		start = end
-	}
-}
-
-// A string's word has seven of its bytes, and then how many it had left, up to eight.
-const stringBytesPerWord = 7
-
-func loadWords(entries []entry, v *vector.Vector, depth int, flip uint64) {
-	const signBit = 1 << 63
-	switch v.Layout {
-	case types.LayoutInt32:
-		loadIntegers(entries, vector.Values[int32](v), signBit^flip)
-		return
-	case types.LayoutInt64:
-		loadIntegers(entries, vector.Values[int64](v), signBit^flip)
-		return
-	}
-	for i := range entries {
-		var word uint64
-		switch row := int(entries[i].row); v.Layout {
-		case types.LayoutBool:
-			word = uint64(v.Data[row])
-		case types.LayoutFloat64:
-			word = uint64(types.FloatKey(vector.Values[float64](v)[row])) ^ signBit
-		case types.LayoutInt128:
-			word = v.Scaled(row).Lo
-			if depth == 0 {
-				word = uint64(v.Scaled(row).Hi) ^ signBit
-			}
-		default:
-			var padded [8]byte
-			left := copy(padded[:], v.String(row)[depth*stringBytesPerWord:])
-			padded[stringBytesPerWord] = byte(left)
-			word = binary.BigEndian.Uint64(padded[:])
-		}
-		entries[i].word = word ^ flip
-	}
-}
-
-func loadIntegers[T int32 | int64](entries []entry, values []T, flip uint64) {
-	for i := range entries {
-		entries[i].word = uint64(values[entries[i].row]) ^ flip
 	}
 }
 

@@ -1,6 +1,7 @@
 package sort
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -93,4 +94,21 @@ func TestManyRunsAreMergedWithinTheBudget(t *testing.T) {
 	if peak := task.Account.Peak(); err != nil || next != int64(batches*padding.Len) || peak > budget {
 		t.Errorf("%d rows came in order, with a peak of %d bytes: %v", next, peak, err)
 	}
+}
+
+func TestIntegerKeysThatShareAWord(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const rows = 3 * fewEntries
+		b, keys := &vector.Batch{Len: rows}, make([]Key, 3)
+		for k := range keys {
+			far := rapid.SampledFrom([]int64{2, 1 << 30, 1 << 61, math.MaxInt64}).Draw(t, "far")
+			values := rapid.SliceOfN(rapid.SampledFrom([]int64{-far - 1, -1, 0, 1, far}), rows, rows).Draw(t, "values")
+			b.Columns, keys[k] = append(b.Columns, vector.Of(types.Int8, values)), Key{Position: k, Descending: rapid.Bool().Draw(t, "descending")}
+		}
+		want := slices.Clone(vector.AllRows(rows))
+		slices.SortStableFunc(want, func(i, j int32) int { return Compare(keys, b, int(i), b, int(j)) })
+		if got, err := Order(t.Context(), keys, b, nil); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %v, %v, want %v", got, err, want)
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shoaldb/shoal/sql/function"
+	"github.com/shoaldb/shoal/sql/value/kernel"
 	"github.com/shoaldb/shoal/sql/value/memory"
 	"github.com/shoaldb/shoal/sql/value/types"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -57,14 +58,18 @@ func newIntegerExtreme[T int32 | int64](wins vector.Relation, greatest T, accoun
 
 func (e *integerExtreme[T]) Add(groups []int32, args []*vector.Vector) error {
 	best, values, flip := e.values, vector.Values[T](args[0])[:len(groups)], e.flip
-	if len(best) <= maxLaneGroups {
+	switch {
+	case len(best) == 1 && len(values) > 0:
+		least, greatest := kernel.Extremes(values)
+		best[0] = min(best[0]^flip, least^flip, greatest^flip) ^ flip
+	case len(best) <= maxLaneGroups:
 		// A new extreme soon becomes rare, and not storing leaves the rows independent.
 		for i, g := range groups {
 			if values[i]^flip < best[g]^flip {
 				best[g] = values[i]
 			}
 		}
-	} else {
+	default:
 		for i, g := range groups {
 			best[g] = min(best[g]^flip, values[i]^flip) ^ flip
 		}

@@ -1,5 +1,7 @@
 package aggregate
 
+import "github.com/shoaldb/shoal/sql/value/kernel"
+
 // With few groups, neighbouring rows update the same state, and each update waits
 // for the one before. Dealing the rows to several copies of the states breaks that chain.
 const (
@@ -39,7 +41,7 @@ func sumInLanes[T int32 | int64](groups []int32, values []T, groupCount int) lan
 	const mask = maxLaneGroups - 1
 	var lanes [laneCount]laneTotals
 	if groupCount == 1 {
-		return laneTotals{sumAll(values)}
+		return laneTotals{kernel.Total(values)}
 	}
 	values = values[:len(groups)]
 	i := 0
@@ -54,14 +56,4 @@ func sumInLanes[T int32 | int64](groups []int32, values []T, groupCount int) lan
 		lanes[0][groups[i]&mask] += int64(values[i])
 	}
 	return foldLanes(&lanes, groupCount)
-}
-
-func sumAll[T int32 | int64](values []T) (total int64) {
-	for ; len(values) >= 4; values = values[4:] {
-		total += int64(values[0]) + int64(values[1]) + int64(values[2]) + int64(values[3])
-	}
-	for _, v := range values {
-		total += int64(v)
-	}
-	return total
 }

@@ -27,6 +27,12 @@ func greater32AVX2(a []int32, b []int32, flip uint8, out []bool)
 func equal32AVX2(a []int32, b []int32, flip uint8, out []bool)
 
 //go:noescape
+func extremes32AVX2(values []int32, another int32) (least int32, greatest int32)
+
+//go:noescape
+func total32AVX2(values []int32) (total int64)
+
+//go:noescape
 func gather32AVX2(dst []int32, src []int32, rows []int32) (done int)
 
 //go:noescape
@@ -43,6 +49,12 @@ func greater64AVX2(a []int64, b []int64, flip uint8, out []bool)
 
 //go:noescape
 func equal64AVX2(a []int64, b []int64, flip uint8, out []bool)
+
+//go:noescape
+func extremes64AVX2(values []int64, another int64) (least int64, greatest int64)
+
+//go:noescape
+func total64AVX2(values []int64) (total int64)
 
 //go:noescape
 func gather64AVX2(dst []int64, src []int64, rows []int32) (done int)

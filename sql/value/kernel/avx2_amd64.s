@@ -25,14 +25,14 @@ loop:
 	ADDQ    $0x04, AX
 
 check:
-	CMPQ         AX, SI
-	JLT          loop
-	VEXTRACTI128 $0x01, Y0, X1
-	VPOR         X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPOR         X1, X0, X1
-	VMOVQ        X1, AX
-	MOVQ         AX, overflow+72(FP)
+	CMPQ    AX, SI
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, overflow+72(FP)
 	VZEROUPPER
 	RET
 
@@ -59,14 +59,14 @@ loop:
 	ADDQ    $0x04, AX
 
 check:
-	CMPQ         AX, SI
-	JLT          loop
-	VEXTRACTI128 $0x01, Y0, X1
-	VPOR         X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPOR         X1, X0, X1
-	VMOVQ        X1, AX
-	MOVQ         AX, overflow+72(FP)
+	CMPQ    AX, SI
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, overflow+72(FP)
 	VZEROUPPER
 	RET
 
@@ -104,20 +104,20 @@ loop:
 	ADDQ     $0x04, AX
 
 check:
-	CMPQ         AX, SI
-	JLT          loop
-	VEXTRACTI128 $0x01, Y0, X2
-	VPOR         X2, X0, X0
-	VPSRLDQ      $0x08, X0, X2
-	VPOR         X2, X0, X2
-	VMOVQ        X2, AX
-	MOVQ         AX, left+72(FP)
-	VEXTRACTI128 $0x01, Y1, X0
-	VPOR         X0, X1, X1
-	VPSRLDQ      $0x08, X1, X0
-	VPOR         X0, X1, X0
-	VMOVQ        X0, AX
-	MOVQ         AX, right+80(FP)
+	CMPQ    AX, SI
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y2
+	VPOR    Y2, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y2
+	VPOR    Y2, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, left+72(FP)
+	VPERMQ  $0x4e, Y1, Y0
+	VPOR    Y0, Y1, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, right+80(FP)
 	VZEROUPPER
 	RET
 
@@ -156,14 +156,14 @@ loop:
 	ADDQ     $0x04, AX
 
 check:
-	CMPQ         AX, BX
-	JLT          loop
-	VEXTRACTI128 $0x01, Y0, X1
-	VPOR         X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPOR         X1, X0, X1
-	VMOVQ        X1, AX
-	MOVQ         AX, magnitudes+64(FP)
+	CMPQ    AX, BX
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, magnitudes+64(FP)
 	VZEROUPPER
 	RET
 
@@ -190,15 +190,15 @@ loop:
 	ADDQ     $0x08, AX
 
 check:
-	CMPQ         AX, DX
-	JLT          loop
-	VPOR         Y1, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPOR         X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPOR         X1, X0, X1
-	VMOVQ        X1, AX
-	MOVQ         AX, magnitudes+24(FP)
+	CMPQ    AX, DX
+	JLT     loop
+	VPOR    Y1, Y0, Y0
+	VPERMQ  $0x4e, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPOR    Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, magnitudes+24(FP)
 	VZEROUPPER
 	RET
 
@@ -355,6 +355,91 @@ loop:
 check:
 	CMPQ AX, SI
 	JLT  loop
+	VZEROUPPER
+	RET
+
+// func extremes32AVX2(values []int32, another int32) (least int32, greatest int32)
+// Requires: AVX, AVX2
+TEXT ·extremes32AVX2(SB), NOSPLIT, $0-40
+	XORQ         AX, AX
+	MOVQ         values_base+0(FP), CX
+	MOVLQSX      another+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVLQSX      another+24(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         values_len+8(FP), DX
+	JMP          check
+
+loop:
+	VMOVDQU (CX)(AX*4), Y2
+	VMOVDQU 32(CX)(AX*4), Y3
+	VPMINSD Y3, Y2, Y4
+	VPMAXSD Y3, Y2, Y2
+	VMOVDQU 64(CX)(AX*4), Y3
+	VMOVDQU 96(CX)(AX*4), Y5
+	VPMINSD Y5, Y3, Y6
+	VPMAXSD Y5, Y3, Y3
+	VPMINSD Y6, Y4, Y4
+	VPMINSD Y4, Y0, Y0
+	VMOVDQU Y0, Y0
+	VPMAXSD Y3, Y2, Y2
+	VPMAXSD Y2, Y1, Y1
+	VMOVDQU Y1, Y1
+	ADDQ    $0x20, AX
+
+check:
+	CMPQ    AX, DX
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y2
+	VPMINSD Y2, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y2
+	VPMINSD Y2, Y0, Y0
+	VPSRLDQ $0x04, Y0, Y2
+	VPMINSD Y2, Y0, Y0
+	VMOVQ   X0, AX
+	MOVL    AX, least+32(FP)
+	VPERMQ  $0x4e, Y1, Y0
+	VPMAXSD Y0, Y1, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPMAXSD Y1, Y0, Y0
+	VPSRLDQ $0x04, Y0, Y1
+	VPMAXSD Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVL    AX, greatest+36(FP)
+	VZEROUPPER
+	RET
+
+// func total32AVX2(values []int32) (total int64)
+// Requires: AVX, AVX2
+TEXT ·total32AVX2(SB), NOSPLIT, $0-32
+	XORQ  AX, AX
+	MOVQ  values_base+0(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  values_len+8(FP), DX
+	JMP   check
+
+loop:
+	VPMOVSXDQ (CX)(AX*4), Y1
+	VPMOVSXDQ 16(CX)(AX*4), Y2
+	VPADDQ    Y2, Y1, Y1
+	VPMOVSXDQ 32(CX)(AX*4), Y2
+	VPMOVSXDQ 48(CX)(AX*4), Y3
+	VPADDQ    Y3, Y2, Y2
+	VPADDQ    Y2, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	ADDQ      $0x10, AX
+
+check:
+	CMPQ    AX, DX
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y1
+	VPADDQ  Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, total+24(FP)
 	VZEROUPPER
 	RET
 
@@ -1106,6 +1191,99 @@ loop:
 check:
 	CMPQ AX, SI
 	JLT  loop
+	VZEROUPPER
+	RET
+
+// func extremes64AVX2(values []int64, another int64) (least int64, greatest int64)
+// Requires: AVX, AVX2
+TEXT ·extremes64AVX2(SB), NOSPLIT, $0-48
+	XORQ         AX, AX
+	MOVQ         values_base+0(FP), CX
+	MOVQ         another+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         another+24(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         values_len+8(FP), DX
+	JMP          check
+
+loop:
+	VMOVDQU   (CX)(AX*8), Y2
+	VMOVDQU   32(CX)(AX*8), Y3
+	VPCMPGTQ  Y3, Y2, Y4
+	VPBLENDVB Y4, Y3, Y2, Y4
+	VPCMPGTQ  Y3, Y2, Y5
+	VPBLENDVB Y5, Y2, Y3, Y2
+	VMOVDQU   64(CX)(AX*8), Y3
+	VMOVDQU   96(CX)(AX*8), Y5
+	VPCMPGTQ  Y5, Y3, Y6
+	VPBLENDVB Y6, Y5, Y3, Y6
+	VPCMPGTQ  Y5, Y3, Y7
+	VPBLENDVB Y7, Y3, Y5, Y3
+	VPCMPGTQ  Y6, Y4, Y5
+	VPBLENDVB Y5, Y6, Y4, Y4
+	VPCMPGTQ  Y4, Y0, Y5
+	VPBLENDVB Y5, Y4, Y0, Y0
+	VMOVDQU   Y0, Y0
+	VPCMPGTQ  Y3, Y2, Y4
+	VPBLENDVB Y4, Y2, Y3, Y2
+	VPCMPGTQ  Y2, Y1, Y3
+	VPBLENDVB Y3, Y1, Y2, Y1
+	VMOVDQU   Y1, Y1
+	ADDQ      $0x10, AX
+
+check:
+	CMPQ      AX, DX
+	JLT       loop
+	VPERMQ    $0x4e, Y0, Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPBLENDVB Y3, Y2, Y0, Y0
+	VPSRLDQ   $0x08, Y0, Y2
+	VPCMPGTQ  Y2, Y0, Y3
+	VPBLENDVB Y3, Y2, Y0, Y0
+	VMOVQ     X0, AX
+	MOVQ      AX, least+32(FP)
+	VPERMQ    $0x4e, Y1, Y0
+	VPCMPGTQ  Y0, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y0
+	VPSRLDQ   $0x08, Y0, Y1
+	VPCMPGTQ  Y1, Y0, Y2
+	VPBLENDVB Y2, Y0, Y1, Y0
+	VMOVQ     X0, AX
+	MOVQ      AX, greatest+40(FP)
+	VZEROUPPER
+	RET
+
+// func total64AVX2(values []int64) (total int64)
+// Requires: AVX, AVX2
+TEXT ·total64AVX2(SB), NOSPLIT, $0-32
+	XORQ  AX, AX
+	MOVQ  values_base+0(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  values_len+8(FP), DX
+	JMP   check
+
+loop:
+	VMOVDQU (CX)(AX*8), Y1
+	VMOVDQU 32(CX)(AX*8), Y2
+	VPADDQ  Y2, Y1, Y1
+	VMOVDQU 64(CX)(AX*8), Y2
+	VMOVDQU 96(CX)(AX*8), Y3
+	VPADDQ  Y3, Y2, Y2
+	VPADDQ  Y2, Y1, Y1
+	VPADDQ  Y1, Y0, Y0
+	ADDQ    $0x10, AX
+
+check:
+	CMPQ    AX, DX
+	JLT     loop
+	VPERMQ  $0x4e, Y0, Y1
+	VPADDQ  Y1, Y0, Y0
+	VPSRLDQ $0x08, Y0, Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVQ   X0, AX
+	MOVQ    AX, total+24(FP)
 	VZEROUPPER
 	RET
 

@@ -9,10 +9,10 @@ func init() {
 	places := placesOfBits()
 	fastest = loops{
 		add: addAVX2, subtract: subtractAVX2, multiply: multiplyAVX2, affine: affineAVX2, magnitudes: magnitudesAVX2,
-		int32s: integerLoops[int32]{outside32AVX2, greater32AVX2, equal32AVX2, gather32AVX2, inBitmap32AVX2, nearInBitmap32AVX2, [3]packedLoops[int32]{
+		int32s: integerLoops[int32]{outside32AVX2, greater32AVX2, equal32AVX2, extremes32AVX2, total32AVX2, gather32AVX2, inBitmap32AVX2, nearInBitmap32AVX2, [3]packedLoops[int32]{
 			{unpack8To32AVX2, gather8To32AVX2}, {unpack16To32AVX2, gather16To32AVX2},
 		}},
-		int64s: integerLoops[int64]{outside64AVX2, greater64AVX2, equal64AVX2, gather64AVX2, inBitmap64AVX2, nearInBitmap64AVX2, [3]packedLoops[int64]{
+		int64s: integerLoops[int64]{outside64AVX2, greater64AVX2, equal64AVX2, extremes64AVX2, total64AVX2, gather64AVX2, inBitmap64AVX2, nearInBitmap64AVX2, [3]packedLoops[int64]{
 			{unpack8To64AVX2, gather8To64AVX2}, {unpack16To64AVX2, gather16To64AVX2}, {unpack32To64AVX2, gather32To64AVX2},
 		}},
 		and: andAVX2, andNot: andNotAVX2, or: orAVX2, gatherBytes: gatherBytesAVX2,

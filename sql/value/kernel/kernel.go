@@ -33,6 +33,8 @@ type integerLoops[T Integer] struct {
 	// These give every relation, since operands can be exchanged and results negated.
 	outside        func(values []T, low, high T, flip uint8, out []bool)
 	greater, equal func(a, b []T, flip uint8, out []bool)
+	extremes       func(values []T, another T) (least, greatest T)
+	total          func(values []T) int64
 	// gather may stop early, before a row that is out of range.
 	gather func(dst, src []T, rows []int32) (done int)
 	// nearInBitmap is quicker where neighbors have close values, and slower elsewhere. Its bitmap has at least windowBits.
@@ -52,10 +54,13 @@ func loopsFor[T Integer](of *loops) *integerLoops[T] {
 
 var portable = loops{
 	add: addGo, subtract: subtractGo, multiply: multiplyGo, affine: affineGo, magnitudes: magnitudesGo,
-	int32s: integerLoops[int32]{outsideGo[int32], greaterGo[int32], equalGo[int32], gatherGo[int32], inBitmapGo[int32], inBitmapGo[int32], portablePacked[int32]()},
-	int64s: integerLoops[int64]{outsideGo[int64], greaterGo[int64], equalGo[int64], gatherGo[int64], inBitmapGo[int64], inBitmapGo[int64], portablePacked[int64]()},
-	and:    andGo, andNot: andNotGo, or: orGo, gatherBytes: gatherGo[byte],
+	int32s: portableLoops[int32](), int64s: portableLoops[int64](),
+	and: andGo, andNot: andNotGo, or: orGo, gatherBytes: gatherGo[byte],
 	rows: rowsGo, matchBytes: matchBytesGo, findPair: findPairGo, inBloom: inBloomGo,
+}
+
+func portableLoops[T Integer]() integerLoops[T] {
+	return integerLoops[T]{outsideGo[T], greaterGo[T], equalGo[T], extremesGo[T], totalGo[T], gatherGo[T], inBitmapGo[T], inBitmapGo[T], portablePacked[T]()}
 }
 
 // fastest is the best implementation that this processor runs.

@@ -45,6 +45,9 @@ func checkComparisons[T Integer](t *rapid.T, bits int) {
 	expect("Greater", func(i int) bool { return a[i] > b[i] })
 	Equal(a, b, wanted, out)
 	expect("Equal", func(i int) bool { return a[i] == b[i] })
+	if least, greatest := Extremes(a); least != slices.Min(a) || greatest != slices.Max(a) || Total(a) != totalGo(a) {
+		t.Fatalf("the extremes are %d and %d, and the total %d", least, greatest, Total(a))
+	}
 }
 
 func TestComparisons(t *testing.T) {

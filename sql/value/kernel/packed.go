@@ -31,7 +31,7 @@ func Pack[T Integer](values []T, allocate func(bytes int) []byte) (Packed, bool)
 	if len(values) == 0 {
 		return Packed{}, false
 	}
-	least, greatest := extremes(values)
+	least, greatest := Extremes(values)
 	switch span := uint64(int64(greatest) - int64(least)); {
 	case span < 1<<8:
 		return pack[uint8](values, least, allocate), true
@@ -41,19 +41,6 @@ func Pack[T Integer](values []T, allocate func(bytes int) []byte) (Packed, bool)
 		return pack[uint32](values, least, allocate), true
 	}
 	return Packed{}, false
-}
-
-// extremes takes two values at a time, from each half, so that neither comparison waits for the other.
-func extremes[T Integer](values []T) (least, greatest T) {
-	half := (len(values) + 1) / 2
-	front, back := values[:half], values[len(values)-half:]
-	least, greatest = values[0], values[0]
-	otherLeast, otherGreatest := least, greatest
-	for i, value := range front {
-		least, greatest = min(least, value), max(greatest, value)
-		otherLeast, otherGreatest = min(otherLeast, back[i]), max(otherGreatest, back[i])
-	}
-	return min(least, otherLeast), max(greatest, otherGreatest)
 }
 
 func pack[U unsigned, T Integer](values []T, base T, allocate func(int) []byte) Packed {

@@ -70,8 +70,10 @@ func unpadded(s string) string {
 }
 
 func compareNumerics(a *Vector, i int, b *Vector, j int) int {
-	if a.IsScaled() && b.IsScaled() {
-		scale := max(a.Scale, b.Scale)
+	if scale := max(a.Scale, b.Scale); a.IsScaled() && b.IsScaled() {
+		if a.Layout == types.LayoutInt64 && b.Layout == types.LayoutInt64 && types.Pow10[scale].IsInt64() {
+			return types.Mul64(Values[int64](a)[i], int64(types.Pow10[scale-a.Scale].Lo)).Compare(types.Mul64(Values[int64](b)[j], int64(types.Pow10[scale-b.Scale].Lo)))
+		}
 		left, leftFits := a.Scaled(i).MulChecked(types.Pow10[scale-a.Scale])
 		right, rightFits := b.Scaled(j).MulChecked(types.Pow10[scale-b.Scale])
 		if leftFits && rightFits {

@@ -149,18 +149,36 @@ func compareFloats(r Relation, a, b []float64, out []bool) {
 }
 
 func compareWithString(r Relation, v *Vector, constant string, out []bool) {
-	padded := v.Type.Is(types.KindChar)
-	if padded {
+	switch {
+	case v.Type.Is(types.KindChar):
 		constant = unpadded(constant)
+		for i := range out {
+			out[i] = r.Holds(strings.Compare(unpadded(v.String(i)), constant))
+		}
+	case r == Equal || r == NotEqual:
+		markEqual(v, constant, r == Equal, out)
+	default:
+		for i := range out {
+			out[i] = r.Holds(strings.Compare(v.String(i), constant))
+		}
 	}
-	for i := range out {
-		switch s := v.String(i); {
-		case padded:
-			out[i] = r.Holds(strings.Compare(unpadded(s), constant))
-		case r == Equal || r == NotEqual:
-			out[i] = (s == constant) == (r == Equal)
-		default:
-			out[i] = r.Holds(strings.Compare(s, constant))
+}
+
+// markEqual goes by the lengths first, without a branch. That settles most rows, and all if the constant is empty.
+func markEqual(v *Vector, constant string, wanted bool, out []bool) {
+	offsets, size := v.Offsets, int64(len(constant))
+	if v.Codes == nil {
+		for i, ends := 0, offsets[1:len(out)+1]; i < len(ends); i++ {
+			out[i] = (ends[i]-offsets[i] == size) == wanted
+		}
+	} else {
+		for i, code := range v.Codes[:len(out)] {
+			out[i] = (offsets[code+1]-offsets[code] == size) == wanted
+		}
+	}
+	for i := 0; i < len(out) && size > 0; i++ {
+		if out[i] == wanted {
+			out[i] = (v.String(i) == constant) == wanted
 		}
 	}
 }

@@ -3,6 +3,8 @@ package vector
 import (
 	"math"
 	"math/big"
+	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,7 +22,7 @@ func comparableColumn(t *rapid.T, typ types.Type, n int) *Vector {
 		value := types.Value{
 			Int:   i >> (32 * Bit(typ == types.Int4 && i != int64(int32(i)))),
 			Float: rapid.SampledFrom([]float64{0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.NaN()}).Draw(t, "float"),
-			Bytes: rapid.SampledFrom([]string{"", " ", "a", "a ", "a\t", "ab", "b"}).Draw(t, "text"),
+			Bytes: rapid.SampledFrom([]string{"", " ", "a", "a ", "a\t", "ab", "b", "a\x00", "abcdefgh", "abcdefgh\x00", "abcdefghi", "abcdefghj", "abcdefg\xc3\xa9"}).Draw(t, "text"),
 		}
 		if typ == types.Numeric {
 			value = types.Decimal{Coef: new(big.Int).Lsh(big.NewInt(i), shift), Scale: scale}.Value()
@@ -54,5 +56,24 @@ func TestBatchComparisonsFollowTheOrderOfTheType(t *testing.T) {
 				}
 			}
 		}))
+	}
+}
+
+func TestStringsMatchWhateverTheirLength(t *testing.T) {
+	var values []types.Value
+	for size := range shortString + 3 {
+		for _, last := range []string{"a", "b"} {
+			values = append(values, types.Value{Bytes: strings.Repeat("a", size) + last}, types.Value{Bytes: last + strings.Repeat("a", size)})
+		}
+	}
+	v := FromValues(types.Text, append(values, types.Null, types.Value{})...)
+	for row := range v.Len {
+		same := slices.Repeat([]bool{true}, v.Len)
+		Match(v, AllRows(v.Len), new(Picker).Repeat(v, row, v.Len), AllRows(v.Len), same)
+		for other, got := range same {
+			if got != (v.Peek(row) == v.Peek(other)) {
+				t.Fatalf("%v and %v gave %t", v.Peek(row), v.Peek(other), got)
+			}
+		}
 	}
 }

@@ -86,11 +86,5 @@ func addMagnitude(v, zeros, seen reg.VecVirtual) {
 
 // returnOr stores the OR of the lanes of v as a result.
 func returnOr(v reg.VecVirtual, result string) {
-	half, scalar := asm.XMM(), asm.GP64()
-	asm.VEXTRACTI128(operand.U8(1), v, half)
-	asm.VPOR(half, v.AsX(), v.AsX())
-	asm.VPSRLDQ(operand.U8(8), v.AsX(), half)
-	asm.VPOR(half, v.AsX(), half)
-	asm.VMOVQ(half, scalar)
-	asm.Store(scalar, asm.Return(result))
+	returnFolded(v, 8, result, func(a, b reg.VecVirtual) reg.VecVirtual { return apply(asm.VPOR, a, b) })
 }

@@ -24,6 +24,8 @@ func main() {
 		e.outside(order)
 		e.pairwise("greater", e.greater, order)
 		e.pairwise("equal", e.equal, order)
+		e.extremes()
+		e.total()
 		e.gather(steps)
 		e.inBitmap("inBitmap", false, order)
 		e.inBitmap("nearInBitmap", true, order)
