@@ -14,9 +14,10 @@ import (
 
 // transferFilter keeps of a join's right side the rows whose key some cheap part of the left side has.
 func (o *optimizer) transferFilter(node plan.Node) {
-	const leastRows = 50_000
+	// Below this much work, in nanoseconds, the further join costs what it saves.
+	const leastWork = 5e6
 	j, ok := node.(*plan.Join)
-	if !ok || j.Kind == plan.RightJoin || j.Kind == plan.FullJoin || j.Kind == plan.RightAntiJoin || j.Failure.ID != 0 || scannedRows(j.Right) < leastRows {
+	if !ok || j.Kind == plan.RightJoin || j.Kind == plan.FullJoin || j.Kind == plan.RightAntiJoin || j.Failure.ID != 0 || workOf(j.Right) < leastWork {
 		return
 	}
 	var best keySet

@@ -3,8 +3,6 @@ package vector
 import (
 	"math"
 	"math/big"
-	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -56,24 +54,5 @@ func TestBatchComparisonsFollowTheOrderOfTheType(t *testing.T) {
 				}
 			}
 		}))
-	}
-}
-
-func TestStringsMatchWhateverTheirLength(t *testing.T) {
-	var values []types.Value
-	for size := range shortString + 3 {
-		for _, last := range []string{"a", "b"} {
-			values = append(values, types.Value{Bytes: strings.Repeat("a", size) + last}, types.Value{Bytes: last + strings.Repeat("a", size)})
-		}
-	}
-	v := FromValues(types.Text, append(values, types.Null, types.Value{})...)
-	for row := range v.Len {
-		same := slices.Repeat([]bool{true}, v.Len)
-		Match(v, AllRows(v.Len), new(Picker).Repeat(v, row, v.Len), AllRows(v.Len), same)
-		for other, got := range same {
-			if got != (v.Peek(row) == v.Peek(other)) {
-				t.Fatalf("%v and %v gave %t", v.Peek(row), v.Peek(other), got)
-			}
-		}
 	}
 }

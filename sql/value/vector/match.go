@@ -1,9 +1,6 @@
 package vector
 
 import (
-	"bytes"
-	"encoding/binary"
-
 	"github.com/shoaldb/shoal/sql/value/kernel"
 	"github.com/shoaldb/shoal/sql/value/types"
 )
@@ -17,8 +14,10 @@ func Match(a *Vector, aRows []int32, b *Vector, bRows []int32, same []bool) {
 		matchFixed[int32](a, aRows, b, bRows, same)
 	case alike && a.Layout == types.LayoutInt64:
 		matchFixed[int64](a, aRows, b, bRows, same)
-	case alike && a.Layout == types.LayoutBytes && a.Type.Bytewise():
-		matchStrings(a, aRows, b, bRows, same)
+	case alike && a.Layout == types.LayoutBytes && a.Type.Bytewise() && a.Nulls == nil && b.Nulls == nil:
+		for i, row := range aRows {
+			same[i] = same[i] && a.String(int(row)) == b.String(int(bRows[i]))
+		}
 	default:
 		for i := range aRows {
 			left, right := int(aRows[i]), int(bRows[i])
@@ -40,44 +39,6 @@ func matchFixed[T int32 | int64](a *Vector, aRows []int32, b *Vector, bRows []in
 		null, equal := a.IsNull(int(row)), left[row] == right[bRows[i]]
 		same[i] = Bit(same[i])&Bit(null == b.IsNull(int(bRows[i])))&(Bit(null)|Bit(equal)) != 0
 	}
-}
-
-// matchStrings compares short strings a word at a time, so that no branch depends on them, and many rows' reads can be under way at once.
-func matchStrings(a *Vector, aRows []int32, b *Vector, bRows []int32, same []bool) {
-	hasNulls := a.Nulls != nil || b.Nulls != nil
-	for i, row := range aRows {
-		left, size := a.onward(int(row))
-		right, other := b.onward(int(bRows[i]))
-		var equal int
-		if size <= shortString && len(left) >= shortString && len(right) >= shortString {
-			mask := (*[shortString]byte)(onesThenZeros[shortString-size:])
-			differs := func(at int) uint64 {
-				return (binary.LittleEndian.Uint64(left[at:]) ^ binary.LittleEndian.Uint64(right[at:])) & binary.LittleEndian.Uint64(mask[at:])
-			}
-			equal = Bit(differs(0)|differs(8)|differs(16)|differs(24)|uint64(size^other) == 0)
-		} else {
-			equal = Bit(string(left[:size]) == string(right[:other]))
-		}
-		if hasNulls {
-			null := a.IsNull(int(row))
-			equal = Bit(null == b.IsNull(int(bRows[i]))) & (Bit(null) | equal)
-		}
-		same[i] = Bit(same[i])&equal != 0
-	}
-}
-
-const shortString = 32
-
-// onesThenZeros has, at each offset, a mask for the leading bytes of a short string.
-var onesThenZeros = [2 * shortString]byte(append(bytes.Repeat([]byte{0xFF}, shortString), make([]byte, shortString)...))
-
-// onward returns the bytes from the start of a string to the end of all entries, and how many are its own.
-func (v *Vector) onward(row int) (data []byte, size int) {
-	if v.Codes != nil {
-		row = int(v.Codes[row])
-	}
-	from := v.Offsets[row]
-	return v.Data[from:], int(v.Offsets[row+1] - from)
 }
 
 // Keep returns the elements of s whose mark is as given, packed in place.
