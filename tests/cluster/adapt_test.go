@@ -166,3 +166,17 @@ func TestDictionariesStayEncodedBetweenNodesAndOnDisk(t *testing.T) {
 	// Spelled out, the labels that change nodes would take 20 MB.
 	c.Want("SELECT "+bytesSent+" < 2000000", "t")
 }
+
+func TestASmallTableFiltersABuildSideBeforeItIsShuffled(t *testing.T) {
+	c := startNodes(t, 2)[0]
+	c.Run(`CREATE TABLE facts WITH (rows_per_block = 60000) AS SELECT n, n % 5000 AS k FROM generate_series(1, 600000) n;
+		CREATE TABLE keys AS SELECT n AS id, n % 50 AS kind FROM generate_series(1, 4999) n`)
+	const sql = `SELECT count(*) FILTER (WHERE n = last), sum(last - n) FROM facts f JOIN keys ON f.k = id
+		LEFT JOIN (SELECT k, max(n) AS last FROM facts WHERE k > 1 GROUP BY k) g ON g.k = f.k WHERE kind = 1`
+	const want, rowsSent = "99|3534300000", "SELECT sum(value) < 1000 FROM system.query_profile WHERE query_id = last_query_id() AND metric = 'rows_sent'"
+	c.Want(sql, want)
+	c.Want(rowsSent, "t")
+	c.Run("SET disabled_optimizer_rules = transfer_filters")
+	c.Want(sql, want)
+	c.Want(rowsSent, "f")
+}
