@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/sql/expr"
+	"github.com/shoaldb/shoal/sql/function"
 	"github.com/shoaldb/shoal/sql/plan"
 )
 
@@ -65,7 +66,20 @@ func (o *optimizer) keySetsOf(with *plan.With) map[*plan.SharedScan][]keySet {
 
 // mayCopy reports whether running a subplan twice gives the same rows, and no error.
 func (o *optimizer) mayCopy(node plan.Node) bool {
-	return !anyNode(node, dependsOnContext) && !o.mayFailWithin(node)
+	return !anyNode(node, dependsOnContext) && !anyNode(node, dependsOnArrival) && !o.mayFailWithin(node)
+}
+
+// dependsOnArrival reports whether a node's rows may differ with the order in which its input comes, as those of a LIMIT do.
+func dependsOnArrival(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.Union, *plan.Barrier, *plan.Join:
+		return false
+	case *plan.Aggregate:
+		return !every(n.Calls, func(call plan.AggregateCall) bool {
+			return call.Func.Yield == function.YieldsCount || call.Func.Extreme != 0
+		})
+	}
+	return true
 }
 
 // sourcesOf maps a reader's columns to its producer's.

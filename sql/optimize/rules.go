@@ -204,11 +204,13 @@ var (
 	//
 	//	changes: WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o JOIN regions ON customer = id + 25
 	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o
+	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN (SELECT id FROM regions LIMIT 3) r ON customer = id
 	ruleReduceCTEs = settings.DeclareRule("reduce_ctes")
 
 	// Filter a join's build side by the keys of a small table on its probe side.
 	//
 	//	changes: SELECT quantity, n FROM items JOIN customers c ON supplier = c.id LEFT JOIN (SELECT visitor, count(*) n FROM visits GROUP BY 1) v ON visitor = supplier WHERE region = 1
+	//	leaves:  SELECT quantity, n FROM items JOIN (SELECT id FROM customers LIMIT 4000) c ON supplier = c.id LEFT JOIN (SELECT visitor, count(*) n FROM visits GROUP BY 1) v ON visitor = supplier
 	ruleTransferFilters = settings.DeclareRule("transfer_filters")
 
 	// Let a Sort beneath a Limit keep only the leading rows.

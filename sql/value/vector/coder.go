@@ -34,7 +34,9 @@ func (c *coder) append(src *Vector, rows []int32) {
 		c.nulls = memory.ResizeZeroed(account, c.nulls, c.rows)
 		Gather(c.nulls[first:], src.Nulls, rows)
 	}
-	if src.HasSmallDictionary() && len(src.Offsets) <= BatchSize {
+	// A few rows do not repay a place for every entry.
+	const entriesPerRow = 16
+	if src.HasSmallDictionary() && (src.Dictionary == c.dictionary || len(src.Offsets) <= min(entriesPerRow*len(rows), BatchSize)) {
 		c.numberUpTo(first)
 		c.codes = memory.Resize(account, c.codes, c.rows)
 		c.recode(src, rows, c.codes[first:])
