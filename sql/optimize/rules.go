@@ -204,7 +204,6 @@ var (
 	//
 	//	changes: WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o JOIN regions ON customer = id + 25
 	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN regions ON customer = id UNION ALL SELECT 2 FROM o
-	//	leaves:  WITH o AS MATERIALIZED (SELECT customer FROM orders) SELECT 1 FROM o JOIN (SELECT id FROM regions LIMIT 3) r ON customer = id
 	ruleReduceCTEs = settings.DeclareRule("reduce_ctes")
 
 	// Filter a join's build side by the keys of a small table on its probe side.

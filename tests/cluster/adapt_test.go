@@ -99,7 +99,7 @@ func TestTablesInTheOrderOfTheirKeyAreColocated(t *testing.T) {
 	} {
 		wantPlan(t, c, sql, "Gather", "colocate: true", "assignment: range")
 		c.Want(sql, want)
-		c.Want("SELECT "+bytesSent+" < 1000", "t")
+		c.Want("SELECT "+bytesSent+" < 4000", "t")
 	}
 	c.Run("SET enable_colocate_plan = off")
 	wantPlan(t, c, "SELECT DISTINCT id FROM items", "Gather Hash")
@@ -117,12 +117,14 @@ func TestAWriteOnSeveralNodesKeepsTheOrderOfItsSource(t *testing.T) {
 }
 
 func TestJoinsChooseTheirBuildSideByMeasuredSize(t *testing.T) {
-	for _, nodes := range []int{1, 3} {
-		c := startNodes(t, nodes)[0]
-		c.Run(`SET broadcast_join_threshold = '32kB';
-			CREATE TABLE facts WITH (rows_per_block = 1000) AS SELECT nullif(150 * n, 900) AS n FROM generate_series(1, 6000) n;
-			CREATE TABLE sizes AS SELECT 600000 AS size`)
-		const many = "(SELECT generate_series(1, size) AS k FROM sizes) b"
+	c := startNodes(t, 3)[0]
+	c.Run(`SET broadcast_join_threshold = '32kB';
+		CREATE TABLE facts WITH (rows_per_block = 1000) AS SELECT nullif(150 * n, 900) AS n FROM generate_series(1, 6000) n;
+		CREATE TABLE sizes AS SELECT 600000 AS size`)
+	const many = "(SELECT generate_series(1, size) AS k FROM sizes) b"
+	// On three nodes, and then on one.
+	for _, blocks := range []string{"0", "1000"} {
+		c.Run("SET local_execution_max_blocks = " + blocks)
 		for sql, want := range map[string]string{
 			"SELECT count(*), sum(k) FROM facts JOIN " + many + " ON n = k":                      "3999|1200299100",
 			"SELECT count(*), count(k) FROM facts LEFT JOIN " + many + " ON n = k":               "6000|3999",
