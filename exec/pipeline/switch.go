@@ -8,21 +8,23 @@ func Switch(first LocalSink, choose func(*vector.Batch) (LocalSink, error)) Loca
 }
 
 type switching struct {
-	LocalSink
+	next   LocalSink
 	choose func(*vector.Batch) (LocalSink, error)
 }
 
 func (s *switching) Push(b *vector.Batch) error {
 	if s.choose == nil {
-		return s.LocalSink.Push(b)
+		return s.next.Push(b)
 	}
 	other, err := s.choose(b)
 	if err == nil && other != nil {
-		err = s.LocalSink.Close()
-		s.LocalSink, s.choose = other, nil
+		err = s.next.Close()
+		s.next, s.choose = other, nil
 	}
 	if err != nil {
 		return err
 	}
-	return s.LocalSink.Push(b)
+	return s.next.Push(b)
 }
+
+func (s *switching) Close() error { return s.next.Close() }
