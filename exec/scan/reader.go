@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shoaldb/shoal/exec/pipeline"
-	"github.com/shoaldb/shoal/sql/catalog"
 	"github.com/shoaldb/shoal/sql/expr"
 	"github.com/shoaldb/shoal/sql/plan"
 	"github.com/shoaldb/shoal/sql/value/vector"
@@ -181,13 +180,11 @@ func (r *reader) load(c *columns) (err error) {
 }
 
 func (r *reader) column(position int) (block.Pinned, error) {
-	env, column := r.task.Env, &r.node.Read[position]
+	env, column, m := r.task.Env, &r.node.Read[position], &r.current
 	if column.Path != nil {
 		return r.pathColumn(position)
-	} else if m := &r.current; column.Stored.ID == catalog.RowID.ID { // a look-up needs one of the block's many
-		return r.blocks.RowIDs(&m.index.Blocks[m.place], m.from, m.to)
 	}
-	return r.blocks.FetchedColumn(env.Context, r.fetched, r.current.index, r.current.place, column.Stored, env.Settings.EnableBlockCache)
+	return r.blocks.ColumnRows(env.Context, r.fetched, m.index, m.place, column.Stored, env.Settings.EnableBlockCache, m.from, m.to)
 }
 
 func (r *reader) release() {

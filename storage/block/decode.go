@@ -36,7 +36,6 @@ type decoder struct {
 }
 
 func (d *decoder) decode(data []byte, t types.Type, form decimalForm, rows int) (*vector.Vector, error) {
-	kept, scratch := d.kept, d.scratch
 	d.in = cursor{rest: data}
 	d.v = &vector.Vector{Type: t, Layout: t.Layout(), Len: rows, Scale: form.Scale}
 	header, body := d.readPage()
@@ -54,25 +53,37 @@ func (d *decoder) decode(data []byte, t types.Type, form decimalForm, rows int) 
 		d.nulls, d.v.Nulls, d.v.Len = d.v.Nulls, nil, d.present
 	}
 	if len(scales) > 0 {
-		d.v.Shown = decodeInto(d, memory.Make[uint8](kept, d.v.Len), scales, scaleRuns.DecodeLevels)
+		d.v.Shown = decodeInto(d, memory.Make[uint8](d.kept, d.v.Len), scales, scaleRuns.DecodeLevels)
 		spread(d, d.v.Shown, form.Scale)
 	}
 	if d.in.err != nil {
 		return nil, d.in.err
 	}
-	switch {
+	return d.decodeValues(form, details.Encoding)
+}
+
+// decodePlain takes some of a plain page's values, where there are no nulls.
+func (d *decoder) decodePlain(values []byte, t types.Type, form decimalForm, rows int) (*vector.Vector, error) {
+	d.in, d.present = cursor{rest: values}, rows
+	d.v = &vector.Vector{Type: t, Layout: t.Layout(), Len: rows, Scale: form.Scale}
+	return d.decodeValues(form, format.Plain)
+}
+
+func (d *decoder) decodeValues(form decimalForm, encoding format.Encoding) (*vector.Vector, error) {
+	switch t := d.v.Type; {
 	case t.Is(types.KindNumeric) && form.isText():
-		d.kept = scratch
-		d.readValues(format.ByteArray, details.Encoding)
+		kept := d.kept
+		d.kept = d.scratch
+		d.readValues(format.ByteArray, encoding)
 		d.parseNumerics(kept)
 	case form == standardInterval:
 		d.readStandardIntervals()
-	case t.Is(types.KindUUID) && details.Encoding == format.RLEDictionary:
+	case t.Is(types.KindUUID) && encoding == format.RLEDictionary:
 		d.readCodedStrings()
 	case t.Is(types.KindUUID):
 		d.readStrings()
 	default:
-		d.readValues(physicalType(t, form), details.Encoding)
+		d.readValues(physicalType(t, form), encoding)
 	}
 	return d.v, d.in.err
 }

@@ -26,6 +26,7 @@ type Reader struct {
 	indexes *cache.Map[indexKey, *Index]
 	columns *cache.Map[columnKey, vector.Packed]
 	runs    *cache.Map[runKey, *keyRun]
+	stripes *cache.Map[columnKey, stripes]
 	derived *cache.Map[derivedKey, *Derived]
 	samples samples
 	cache   *cache.Cache
@@ -53,7 +54,7 @@ type columnKey struct {
 func NewReader(store object.Store, c *cache.Cache) *Reader {
 	r := &Reader{indexes: cache.NewMap[indexKey, *Index](c), columns: cache.NewMap[columnKey, vector.Packed](c)}
 	r.runs, r.derived, r.cache = cache.NewMap[runKey, *keyRun](c), cache.NewMap[derivedKey, *Derived](c), c
-	r.samples = newSamples(c)
+	r.stripes, r.samples = cache.NewMap[columnKey, stripes](c), newSamples(c)
 	r.store, r.fetching = timedStore{store, r}, make(chan struct{}, parallelFetches)
 	return r
 }
@@ -160,7 +161,7 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 	stored, info := index.columns[column.ID], &index.Blocks[block]
 	switch {
 	case column.ID == catalog.RowID.ID:
-		return r.RowIDs(info, 0, info.Rows)
+		return r.rowIDs(info, 0, info.Rows)
 	case stored == nil:
 		return r.unshared(func(account *memory.Account) (*vector.Vector, error) { return filled(column, info.Rows, account), nil })
 	case stored.typ.Base().OID() != column.Type.Base().OID():
@@ -190,11 +191,16 @@ func (r *Reader) FetchedColumn(ctx context.Context, fetched *Fetch, index *Index
 
 // unshared returns a column that is freed when it is released, and so is not worth packing.
 func (r *Reader) unshared(load cache.Loader[*vector.Vector]) (Pinned, error) {
+	return r.unsharedFrom(0, load)
+}
+
+// unsharedFrom is unshared for a column that lacks the rows before first.
+func (r *Reader) unsharedFrom(first int, load cache.Loader[*vector.Vector]) (Pinned, error) {
 	v, pin, err := cache.Bypass(r.cache, load)
 	if err != nil {
 		return Pinned{}, err
 	}
-	return Pinned{vector.AsPacked(v), pin}, nil
+	return Pinned{vector.AsPackedFrom(first, v), pin}, nil
 }
 
 // sourceFor returns the nearest place that has a chunk.
@@ -209,12 +215,11 @@ func (r *Reader) sourceFor(chunk *placedChunk, fetched *Fetch, cached bool) rang
 	return source
 }
 
-// RowIDs returns a block's column of row ids, in which only those of the rows [from, to) are defined.
-func (r *Reader) RowIDs(info *Info, from, to int) (Pinned, error) {
-	return r.unshared(func(account *memory.Account) (*vector.Vector, error) {
-		ids := memory.Make[int64](account, info.Rows)
-		for row := from; row < to; row++ {
-			ids[row] = info.Number<<catalog.RowIDShift | int64(row)
+func (r *Reader) rowIDs(info *Info, from, to int) (Pinned, error) {
+	return r.unsharedFrom(from, func(account *memory.Account) (*vector.Vector, error) {
+		ids := memory.Make[int64](account, to-from)
+		for i := range ids {
+			ids[i] = info.Number<<catalog.RowIDShift | int64(from+i)
 		}
 		return vector.Of(catalog.RowID.Type, ids), nil
 	})
@@ -227,16 +232,34 @@ func loadChunk(ctx context.Context, store rangeReader, info *Info, c *placedChun
 func (d *decoder) load(ctx context.Context, store rangeReader, info *Info, c *placedChunk, column catalog.Column) (*vector.Vector, error) {
 	d.scratch = d.kept.Child("a block being decoded", 0)
 	defer d.scratch.Close()
-	data := memory.Make[byte](d.scratch, int(c.size))
+	data, err := c.read(ctx, store, info, column, d.scratch)
+	if err != nil {
+		return nil, err
+	}
+	v, err := d.decode(data, column.Type, c.form, info.Rows)
+	return v, c.undecodable(info, column, err)
+}
+
+// read returns the chunk as it is stored, if its checksum matches.
+func (c *placedChunk) read(ctx context.Context, store rangeReader, info *Info, column catalog.Column, account *memory.Account) ([]byte, error) {
+	data := memory.Make[byte](account, int(c.size))
 	if err := store.ReadAt(ctx, info.Path, data, c.offset); err != nil {
 		return nil, explain(info.Path, err)
 	}
 	if xxh3.Hash(data) != c.checksum {
-		return nil, envelope.Damaged(info.Path, "The checksum of column %q at offset %d does not match.", column.Name, c.offset)
+		return nil, c.mismatch(info, column)
 	}
-	v, err := d.decode(data, column.Type, c.form, info.Rows)
-	if err != nil {
-		return nil, envelope.Damaged(info.Path, "Column %q at offset %d cannot be decoded: %s.", column.Name, c.offset, err)
+	return data, nil
+}
+
+func (c *placedChunk) mismatch(info *Info, column catalog.Column) error {
+	return envelope.Damaged(info.Path, "The checksum of column %q at offset %d does not match.", column.Name, c.offset)
+}
+
+// undecodable explains a decoder's error, which may be nil.
+func (c *placedChunk) undecodable(info *Info, column catalog.Column, err error) error {
+	if err == nil {
+		return nil
 	}
-	return v, nil
+	return envelope.Damaged(info.Path, "Column %q at offset %d cannot be decoded: %s.", column.Name, c.offset, err)
 }

@@ -13,10 +13,15 @@ type Packed struct {
 	// rest lacks the Data, or for strings the Codes, that integers has unless its Width is 0.
 	rest     Vector
 	integers kernel.Packed
+	// first is the number of rest's first row. It is 0 if integers are used.
+	first int
 }
 
 // AsPacked returns v as it is.
 func AsPacked(v *Vector) Packed { return Packed{rest: *v} }
+
+// AsPackedFrom returns a vector of which v is the rows from first on. Only those may be read.
+func AsPackedFrom(first int, v *Vector) Packed { return Packed{rest: *v, first: first} }
 
 // Pack takes over a vector whose arrays are from account, and frees the one that it can hold in less.
 func Pack(v *Vector, account *memory.Account) Packed {
@@ -48,14 +53,14 @@ func (p *Packed) Relabel(t types.Type) {
 }
 
 // Whole returns all the rows. What it has to unpack goes on the Go heap.
-func (p Packed) Whole() *Vector { return new(Picker).unpack(&p, 0, p.rest.Len) }
+func (p Packed) Whole() *Vector { return new(Picker).unpack(&p, p.first, p.first+p.rest.Len) }
 
 // unpack returns the rows [from, to) of src.
 func (p *Picker) unpack(src *Packed, from, to int) *Vector {
 	if src.integers.Width == 0 {
 		p.view = src.rest
 		if to-from < src.rest.Len {
-			p.view = src.rest.Slice(from, to)
+			p.view = src.rest.Slice(from-src.first, to-src.first)
 		}
 		return &p.view
 	}
@@ -79,6 +84,13 @@ func (p *Picker) unpack(src *Packed, from, to int) *Vector {
 
 // PickPacked is Pick from a packed vector.
 func (p *Picker) PickPacked(src *Packed, rows []int32) *Vector {
+	if src.first > 0 {
+		p.shifted = Sized(p.shifted, len(rows))
+		for i, row := range rows {
+			p.shifted[i] = row - int32(src.first)
+		}
+		rows = p.shifted
+	}
 	if src.integers.Width == 0 {
 		return p.Pick(&src.rest, rows)
 	}

@@ -39,6 +39,8 @@ type Picker struct {
 	nulls []bool
 	shown []uint8
 	view  Vector
+	// shifted is scratch for PickPacked.
+	shifted []int32
 }
 
 // Pick returns the listed rows of src. Strings are not copied.
