@@ -161,3 +161,9 @@ SELECT json_query('{"n": 7}', '$' RETURNING jsonpath ERROR ON ERROR);
 ! 42601 syntax error at or near "{" of jsonpath input
 SELECT json_array(RETURNING bytea FORMAT JSON ENCODING ebcdic);
 ! 22023 unrecognized JSON encoding: ebcdic
+
+-- The pairs that keyvalue makes are numbered after the variables.
+SELECT json_query('{"a": {"b": 1}}', '$.keyvalue().value.keyvalue().id');
+> 10000000048
+SELECT * FROM json_table('{"a": {"b": 1}}', '$.keyvalue().value.keyvalue()' PASSING 1 AS x, 2 AS y, 3 AS z COLUMNS (id bigint));
+> 40000000048

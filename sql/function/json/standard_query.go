@@ -192,8 +192,9 @@ func (q *query) loadStandard(env *function.Env, document, path string, passing [
 		}
 		q.passed[i].item = string(item)
 	}
-	q.zoned = true
-	return q.start(env, document, path)
+	err := q.start(env, document, path)
+	q.zoned, q.origins = true, int64(1+len(q.passed)) // each variable is an origin
+	return err
 }
 
 // TableRows gives the rows of one level of JSON_TABLE: for each item of each of some paths, the path's place,
