@@ -62,7 +62,7 @@ func TestInlineRowsHaveOneCapForTheStore(t *testing.T) {
 	}
 }
 
-// BenchmarkGrowth times a point query and an INSERT among many tables, and in a table of many partitions that all have rows.
+// BenchmarkGrowth times a point query, an INSERT and a question to the catalog among many tables, and in a table of many partitions that all have rows.
 func BenchmarkGrowth(b *testing.B) {
 	shapes := []struct {
 		name, first string
@@ -97,6 +97,12 @@ func BenchmarkGrowth(b *testing.B) {
 				b.Run("insert", func(b *testing.B) {
 					for b.Loop() {
 						c.expect(insert, "")
+					}
+				})
+				b.Run("describe", func(b *testing.B) {
+					for b.Loop() {
+						c.expect(`SELECT attname, typname, collname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+							LEFT JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 't500'::regclass AND attnum = 1`, "k|int4|")
 					}
 				})
 				b.Run("both", func(b *testing.B) {

@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,8 @@ type directory struct {
 	rowTypeKeys func() []*vector.Vector
 	// places says where each table is among the entries.
 	places map[catalog.ID]int32
+	// collations has the usual ones, and any other that a column has.
+	collations []string
 }
 
 type entry struct {
@@ -31,8 +34,8 @@ type entry struct {
 	name   catalog.Name
 	// Constraints and defaults have no stored ids, so they are numbered in the entries' order. These count those of the entries before.
 	constraints, defaults int32
-	// indexed is set for a table that has an index or a key.
-	indexed bool
+	// indexed is set for a table that has an index or a key, and constrained for one that has any constraint.
+	indexed, constrained bool
 }
 
 // Version identifies a database's definitions. The zero value is for those that are not committed.
@@ -56,7 +59,7 @@ func (d *Database) loadDirectory() *directory {
 }
 
 func newDirectory(source Source, version Version, schemaIDs map[string]catalog.ID) *directory {
-	dir := &directory{version: version, places: map[catalog.ID]int32{}}
+	dir := &directory{version: version, places: map[catalog.ID]int32{}, collations: append([]string{"default"}, listedCollations()...)}
 	var indexed []catalog.ID
 	var constraints, defaults int32
 	add := func(id, parent catalog.ID, name catalog.Name) {
@@ -88,6 +91,7 @@ func newDirectory(source Source, version Version, schemaIDs map[string]catalog.I
 			add(h.ID, parent, h.Name)
 			own := constraintsOf(r, constraints)
 			constraints += int32(len(own))
+			dir.entries[dir.places[h.ID]].constrained = len(own) > 0
 			for _, c := range own {
 				if c.isKey() {
 					add(c.id, h.ID, c.indexName())
@@ -100,6 +104,9 @@ func newDirectory(source Source, version Version, schemaIDs map[string]catalog.I
 		for _, column := range h.Columns {
 			if hasDefault(column) {
 				defaults++
+			}
+			if column.Collation != "" && !slices.Contains(dir.collations, column.Collation) {
+				dir.collations = append(dir.collations, column.Collation)
 			}
 		}
 	}

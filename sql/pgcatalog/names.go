@@ -38,7 +38,7 @@ func (d *Database) Name(kind types.Kind, oid uint32) string {
 			return name
 		}
 	case types.KindRegCollation:
-		for _, name := range d.collations() {
+		for _, name := range d.directory().collations {
 			if collationID(name) == int(oid) {
 				return text.QuoteIdentifier(name)
 			}

@@ -3,7 +3,6 @@ package pgcatalog
 import (
 	"cmp"
 	"hash/crc32"
-	"slices"
 	"strings"
 	"sync"
 
@@ -28,19 +27,6 @@ func collationID(name string) int {
 	return int(cmp.Or(fixedCollations[name], 1<<30|crc32.ChecksumIEEE([]byte(name))>>2))
 }
 
-// collations returns the usual ones, and any other that a column has.
-func (d *Database) collations() []string {
-	names := append([]string{"default"}, listedCollations()...)
-	for _, relation := range d.Source.Relations() {
-		for _, column := range relation.Describe().Columns {
-			if column.Collation != "" && !slices.Contains(names, column.Collation) {
-				names = append(names, column.Collation)
-			}
-		}
-	}
-	return names
-}
-
 // localeOf returns the provider of a collation, and its locale as that provider spells it.
 func localeOf(name string) (provider, locale string) {
 	switch {
@@ -55,7 +41,7 @@ func localeOf(name string) (provider, locale string) {
 }
 
 func listCollations(d *Database, add func(row)) {
-	for _, name := range d.collations() {
+	for _, name := range d.directory().collations {
 		provider, locale := localeOf(name)
 		libc := choose(provider == "c", str(locale), types.Null)
 		add(row{

@@ -76,7 +76,14 @@ func columnList(table *catalog.Table, ids []catalog.ColumnID) string {
 
 // constraints leaves out the foreign keys whose tables have been dropped.
 func (d *Database) constraints() (all []*constraint) {
-	eachEntry(d, func(e entry, table *catalog.Table) { all = append(all, constraintsOf(table, e.constraints)...) })
+	for _, e := range d.entries() {
+		if !e.constrained {
+			continue
+		}
+		if table, ok := d.relationOf(int64(e.id)).(*catalog.Table); ok {
+			all = append(all, constraintsOf(table, e.constraints)...)
+		}
+	}
 	return slices.DeleteFunc(all, func(c *constraint) bool { return c.Kind == catalog.ForeignKey && d.referenced(c) == nil })
 }
 
