@@ -102,7 +102,7 @@ func BenchmarkGrowth(b *testing.B) {
 				b.Run("describe", func(b *testing.B) {
 					for b.Loop() {
 						c.expect(`SELECT attname, typname, collname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-							LEFT JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 't500'::regclass AND attnum = 1`, "k|int4|")
+							LEFT JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 't500'::regclass AND attnum = 1 ORDER BY attnum`, "k|int4|")
 					}
 				})
 				b.Run("both", func(b *testing.B) {
